@@ -1,0 +1,179 @@
+//! The files that a model uses: found without regard to letter case or slash direction, never
+//! outside its roots, decoded once for all jobs, and every lookup recorded.
+
+pub mod image;
+mod root;
+mod store;
+pub mod text;
+mod tree;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::scene::{Error, Result, Texture};
+pub use store::{Store, read_file};
+pub use tree::{Asset, Tree};
+
+/// One job's view of the files: its root first, then each of `--assets`.
+#[derive(Clone)]
+pub struct Assets {
+    store: Arc<Store>,
+    model: PathBuf,
+    root: Tree,
+    root_was_given: bool,
+    extra: Vec<Tree>,
+    lookups: Arc<Mutex<Lookups>>,
+}
+
+/// What a job depended on.
+#[derive(Clone, Debug, Default)]
+pub struct Lookups {
+    pub read: BTreeSet<PathBuf>,
+    /// Paths, as the format gave them, that no root has.
+    pub missed: BTreeSet<String>,
+    /// Folders whose contents were asked for.
+    pub listed: BTreeSet<String>,
+}
+
+impl Assets {
+    /// Until [`Assets::find_root`] is called, the root is `root` or else the model's own folder.
+    pub fn new(store: &Arc<Store>, model: &Path, root: Option<&Path>, extra: &[PathBuf]) -> Result<Self> {
+        let mount = |path: &Path| match std::fs::metadata(path) {
+            Ok(found) if found.is_dir() => Ok(Tree::new(store, path)),
+            Ok(_) => Err(Error::new("cannot search this for assets: it is not a folder").in_file(path)),
+            Err(error) => Err(Error::io("search this for assets", path, &error)),
+        };
+        Ok(Self {
+            store: Arc::clone(store),
+            model: model.to_owned(),
+            root: root.map_or_else(|| Ok(Tree::new(store, &root::above(model))), mount)?,
+            root_was_given: root.is_some(),
+            extra: extra.iter().map(|path| mount(path)).collect::<Result<_>>()?,
+            lookups: Arc::default(),
+        })
+    }
+
+    /// Settles on the parent of the nearest folder above the model that has one of the `markers` as
+    /// its name, or else on the nearest folder that `has_its_files`.
+    pub fn find_root(&mut self, markers: &[&str], has_its_files: impl Fn(&Tree) -> bool) {
+        if !self.root_was_given {
+            let found = root::find(&self.model, markers, |folder| has_its_files(&Tree::new(&self.store, folder)));
+            self.root = Tree::new(&self.store, &found);
+        }
+    }
+
+    pub fn root(&self) -> &Tree {
+        &self.root
+    }
+
+    fn trees(&self) -> impl Iterator<Item = &Tree> {
+        std::iter::once(&self.root).chain(&self.extra)
+    }
+
+    /// The roots, for a message that says where something was looked for.
+    pub fn places(&self) -> String {
+        self.trees().map(|tree| tree.path().display().to_string()).collect::<Vec<_>>().join(", ")
+    }
+
+    pub fn find(&self, path: &str) -> Option<Asset> {
+        let found = self.trees().find_map(|tree| tree.find(path));
+        if found.is_none() {
+            self.note(|lookups| lookups.missed.insert(path.to_owned()));
+        }
+        found
+    }
+
+    /// The files of a folder that have this extension: root by root, and within one by name in
+    /// upper case. A name hides the same name in later roots.
+    pub fn files(&self, folder: &str, extension: &str) -> Vec<Asset> {
+        self.note(|lookups| lookups.listed.insert(folder.to_owned()));
+        let mut seen = BTreeSet::new();
+        let files = self.trees().flat_map(|tree| tree.files(folder, extension));
+        files.filter(|file| seen.insert(file.name().to_uppercase())).collect()
+    }
+
+    /// The names of the folders in a folder, in lower case.
+    pub fn folders(&self, folder: &str) -> Vec<String> {
+        self.note(|lookups| lookups.listed.insert(folder.to_owned()));
+        let mut first_root = BTreeMap::new();
+        for (root, tree) in self.trees().enumerate() {
+            for name in tree.folders(folder) {
+                first_root.entry(name).or_insert(root);
+            }
+        }
+        let mut names: Vec<_> = first_root.into_iter().collect();
+        names.sort_by_key(|&(_, root)| root);
+        names.into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// The file as a `T`. Jobs share the result, so `decode` must depend on nothing but the bytes.
+    pub fn decoded<T: Send + Sync + 'static>(&self, file: &Asset, decode: fn(Vec<u8>) -> Result<T>) -> Result<Arc<T>> {
+        self.note(|lookups| lookups.read.insert(file.path().to_owned()));
+        self.store.decoded(file.path(), decode)
+    }
+
+    pub fn texture(&self, file: &Asset) -> Result<Arc<Texture>> {
+        self.decoded(file, |bytes| image::decode(&bytes))
+    }
+
+    pub fn lookups(&self) -> Lookups {
+        self.note(|lookups| lookups.clone())
+    }
+
+    fn note<R>(&self, change: impl FnOnce(&mut Lookups) -> R) -> R {
+        change(&mut self.lookups.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn folder_with(files: &[&str]) -> tempfile::TempDir {
+        let folder = tempfile::tempdir().unwrap();
+        for file in files {
+            let path = folder.path().join(file);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, file).unwrap();
+        }
+        folder
+    }
+
+    fn assets(top: &Path, model: &str, extra: &[&str]) -> Assets {
+        let extra: Vec<_> = extra.iter().map(|name| top.join(name)).collect();
+        let mut assets = Assets::new(&Arc::default(), &top.join(model), None, &extra).unwrap();
+        assets.find_root(&["objects3d"], |tree| tree.find("marker").is_some());
+        assets
+    }
+
+    #[test]
+    fn paths_ignore_case_and_slashes_but_never_leave_the_root() {
+        let top = folder_with(&["game/Objects3D/a.3do", "game/Textures/Wall.BMP", "secret.bmp"]);
+        let assets = assets(top.path(), "game/Objects3D/a.3do", &[]);
+        let wall = Some(top.path().join("game/Textures/Wall.BMP"));
+        for path in ["textures\\wall.bmp", "./TEXTURES//WALL.bmp", "nowhere/../textures/wall.bmp", "/textures/wall.bmp"]
+        {
+            assert_eq!(assets.find(path).map(|file| file.path().to_owned()), wall, "{path}");
+        }
+        assert!(assets.find("../secret.bmp").is_none());
+        assert!(assets.find(top.path().join("secret.bmp").to_str().unwrap()).is_none());
+        assert!(assets.lookups().missed.contains("../secret.bmp"));
+    }
+
+    #[test]
+    fn the_root_is_the_game_or_else_where_the_files_are_or_else_the_models_folder() {
+        let top = folder_with(&["a/objects3d/x/m", "b/marker", "b/1/2/m", "b/1/2/3/4/5/6/m"]);
+        let root = |model| assets(top.path(), model, &[]).root().path().strip_prefix(top.path()).unwrap().to_owned();
+        assert_eq!(root("a/objects3d/x/m"), Path::new("a"));
+        assert_eq!(root("b/1/2/m"), Path::new("b"));
+        assert_eq!(root("b/1/2/3/4/5/6/m"), Path::new("b/1/2/3/4/5/6"));
+    }
+
+    #[test]
+    fn an_earlier_root_hides_a_name_in_a_later_one() {
+        let top = folder_with(&["mod/m", "mod/t/b.gaf", "mod/t/_.gaf", "mod/t/c.txt", "base/T/A.GAF", "base/T/B.GAF"]);
+        let files = assets(top.path(), "mod/m", &["base"]).files("t", "gaf");
+        assert_eq!(files.iter().map(Asset::name).collect::<Vec<_>>(), ["b.gaf", "_.gaf", "A.GAF"]);
+    }
+}

@@ -1,0 +1,81 @@
+//! What the jobs of a run share: folder listings and decoded files.
+
+use std::any::{Any, TypeId};
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use crate::scene::{Error, Result, limits};
+
+/// A folder's entries by their names in upper case. Several may differ only in case.
+pub type Listing = BTreeMap<String, Vec<Entry>>;
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Entry {
+    pub name: OsString,
+    pub is_folder: bool,
+}
+
+type Decoded = Arc<OnceLock<Result<Arc<dyn Any + Send + Sync>>>>;
+
+#[derive(Default)]
+pub struct Store {
+    listings: Mutex<HashMap<PathBuf, Arc<OnceLock<Arc<Listing>>>>>,
+    decoded: Mutex<HashMap<(PathBuf, TypeId), Decoded>>,
+    source_bytes: AtomicUsize,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Store {
+    /// A folder that cannot be read is empty.
+    pub fn listing(&self, folder: &Path) -> Arc<Listing> {
+        let slot = Arc::clone(lock(&self.listings).entry(folder.to_owned()).or_default());
+        Arc::clone(slot.get_or_init(|| {
+            let mut listing = Listing::new();
+            for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+                let is_folder =
+                    entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && entry.path().is_dir());
+                let name = entry.file_name();
+                listing.entry(name.to_string_lossy().to_uppercase()).or_default().push(Entry { name, is_folder });
+            }
+            listing.values_mut().for_each(|entries| entries.sort());
+            Arc::new(listing)
+        }))
+    }
+
+    /// Decodes a file once, however many threads ask for it at the same time.
+    pub fn decoded<T: Send + Sync + 'static>(&self, path: &Path, decode: fn(Vec<u8>) -> Result<T>) -> Result<Arc<T>> {
+        let slot = Arc::clone(lock(&self.decoded).entry((path.to_owned(), TypeId::of::<T>())).or_default());
+        let result = slot.get_or_init(|| {
+            let bytes = read_file(path)?;
+            if self.source_bytes.fetch_add(bytes.len(), Ordering::Relaxed) > limits::SHARED_CACHE_BYTES {
+                self.source_bytes.store(0, Ordering::Relaxed);
+                lock(&self.decoded).clear();
+            }
+            Ok(Arc::new(decode(bytes).map_err(|error| error.in_file(path))?))
+        });
+        result.clone()?.downcast().map_err(|_| Error::new("internal error: a cached file changed its type"))
+    }
+}
+
+/// A whole regular file, within the size limit.
+pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let failed = |error| Error::io("read", path, &error);
+    // Opening a named pipe would wait for ever.
+    let metadata = std::fs::metadata(path).map_err(failed)?;
+    if !metadata.is_file() {
+        return Err(Error::new("cannot read: it is not a regular file").in_file(path));
+    }
+    let length = limits::FILE_BYTES
+        .check(metadata.len().try_into().unwrap_or(usize::MAX))
+        .map_err(|error| error.in_file(path))?;
+    let mut bytes = Vec::with_capacity(length);
+    std::fs::File::open(path).and_then(|file| file.take(length as u64).read_to_end(&mut bytes)).map_err(failed)?;
+    Ok(bytes)
+}

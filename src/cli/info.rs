@@ -1,0 +1,87 @@
+//! `polykiln info`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use polykiln::internals::common::spelling::counted;
+use polykiln::internals::scene::Result;
+use polykiln::internals::shot::{Info, Subject};
+
+use super::shot_args::ShotArgs;
+use super::{Outcome, console};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The model
+    input: PathBuf,
+    /// Answer in JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    shot: ShotArgs,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Outcome> {
+    let subject = Subject::open(&arguments.input, &arguments.shot.0, &Arc::default(), &Arc::default())?;
+    let info = subject.info()?;
+    if arguments.json {
+        console::write(&console::json(&info)?)?;
+    } else {
+        console::write_lines(&lines(&info, subject.format.title))?;
+    }
+    Ok(Outcome::Done)
+}
+
+fn lines(info: &Info, title: &str) -> Vec<String> {
+    let field = |name: &str, value: &dyn std::fmt::Display| format!("  {name:<10} {value}");
+    let mut lines =
+        vec![format!("{}: {title}", info.input), field("root", &info.root), field("triangles", &info.triangles)];
+    let point = |[x, y, z]: [f32; 3]| format!("{x:.3}, {y:.3}, {z:.3}");
+    lines.extend(
+        info.bounds.iter().map(|bounds| field("bounds", &format!("{} to {}", point(bounds.min), point(bounds.max)))),
+    );
+    for (name, value) in info.details.iter().filter(|(_, value)| !value.is_null()) {
+        lines.push(field(name, &value.as_str().map_or_else(|| value.to_string(), str::to_owned)));
+    }
+
+    let mut section = |noun: &str, rows: Vec<String>| {
+        if !rows.is_empty() {
+            lines.extend([String::new(), counted(rows.len(), noun)]);
+            lines.extend(rows.into_iter().map(|row| format!("  {row}")));
+        }
+    };
+    let clips = info.clips.iter().enumerate();
+    section(
+        "clip",
+        clips
+            .map(|(i, clip)| {
+                format!("{i:<3} {:<24} {:.3} s{}", clip.name, clip.seconds, if clip.looping { ", loops" } else { "" })
+            })
+            .collect(),
+    );
+    section("part", part_tree(info));
+    section(
+        "texture",
+        info.textures
+            .iter()
+            .map(|used| format!("{:<24} {}", used.name, used.file.as_deref().unwrap_or("MISSING")))
+            .collect(),
+    );
+    section(
+        "warning",
+        info.warnings.iter().map(|warning| format!("{} [{}]", warning.message, warning.kind.name())).collect(),
+    );
+    lines
+}
+
+fn part_tree(info: &Info) -> Vec<String> {
+    const DEEPEST_INDENT: usize = 16;
+    let mut depths: Vec<usize> = Vec::new();
+    let rows = info.parts.iter().map(|part| {
+        let depth = part.parent.and_then(|parent| depths.get(parent)).map_or(0, |depth| depth + 1);
+        depths.push(depth);
+        let name = format!("{}{}", "  ".repeat(depth.min(DEEPEST_INDENT)), part.name);
+        if part.faces == 0 { name } else { format!("{name:<24} {}", counted(part.faces, "face")) }
+    });
+    rows.collect()
+}

@@ -1,0 +1,29 @@
+//! `polykiln rules`.
+
+use polykiln::internals::formats;
+use polykiln::internals::scene::Result;
+
+use super::{Outcome, console};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Answer in JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Outcome> {
+    if arguments.json {
+        console::write(&console::json(&formats::rules().collect::<Vec<_>>())?)?;
+    } else {
+        let lines = formats::rules().flat_map(|rule| {
+            [
+                format!("{} ({})", rule.id, rule.evidence.describe()),
+                format!("    {}", rule.summary),
+                format!("    Off: {}", rule.naive),
+            ]
+        });
+        console::write_lines(&lines.collect::<Vec<_>>())?;
+    }
+    Ok(Outcome::Done)
+}

@@ -1,0 +1,84 @@
+//! The shot options as command-line arguments, built from their one table.
+
+use std::path::PathBuf;
+
+use clap::error::ErrorKind;
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use polykiln::Shot;
+use polykiln::internals::formats;
+use polykiln::internals::shot::{OPTIONS, ShotOption, Takes};
+
+const ASSETS_VARIABLE: &str = "POLYKILN_ASSETS";
+
+pub struct ShotArgs(pub Shot);
+
+fn argument(option: &'static ShotOption) -> Arg {
+    let plain = Arg::new(option.name).long(option.name).help(option.help).help_heading("Shot options");
+    let valued = plain.clone().value_name(option.value);
+    // Checked here and applied later, so that clap words the error as it does all others.
+    let checked =
+        valued.clone().value_parser(|text: &str| Shot::default().set(option.name, text).map(|_| text.to_owned()));
+    let argument = match option.takes {
+        Takes::Flag(_) => plain.action(ArgAction::SetTrue),
+        Takes::Text(_) => checked.allow_hyphen_values(true),
+        Takes::Texts(_) => checked.action(ArgAction::Append),
+        Takes::OptionalText(_) => checked.num_args(0..=1).require_equals(true).default_missing_value("true"),
+        Takes::Path(_) => valued.value_parser(value_parser!(PathBuf)),
+        Takes::Paths(_) => valued.value_parser(value_parser!(PathBuf)).action(ArgAction::Append),
+    };
+    match option.name {
+        "ortho" => argument.conflicts_with("fov"),
+        "assets" => argument.help(format!("{} [also: {ASSETS_VARIABLE}]", option.help)),
+        "set" => {
+            let lines =
+                formats::settings().map(|setting| format!("\n{}={}: {}", setting.key, setting.values(), setting.help));
+            argument.long_help(format!("{}:{}", option.help, lines.collect::<String>()))
+        }
+        _ => argument,
+    }
+}
+
+impl clap::Args for ShotArgs {
+    fn augment_args(command: Command) -> Command {
+        command.args(OPTIONS.iter().map(argument))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for ShotArgs {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut arguments = Self(Shot::default());
+        arguments.update_from_arg_matches(matches)?;
+        Ok(arguments)
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        let shot = &mut self.0;
+        let invalid = |error| clap::Error::raw(ErrorKind::ValueValidation, error);
+        for option in OPTIONS {
+            match option.takes {
+                Takes::Flag(apply) => apply(shot, matches.get_flag(option.name)),
+                Takes::Text(apply) | Takes::Texts(apply) | Takes::OptionalText(apply) => {
+                    matches
+                        .get_many::<String>(option.name)
+                        .into_iter()
+                        .flatten()
+                        .try_for_each(|text| apply(shot, text))
+                        .map_err(invalid)?;
+                }
+                Takes::Path(apply) | Takes::Paths(apply) => {
+                    let inherited =
+                        std::env::var_os(ASSETS_VARIABLE).filter(|_| option.name == "assets").unwrap_or_default();
+                    let given = matches.get_many::<PathBuf>(option.name).into_iter().flatten().cloned();
+                    let paths =
+                        given.chain(std::env::split_paths(&inherited).filter(|path| !path.as_os_str().is_empty()));
+                    paths.for_each(|path| apply(shot, path));
+                }
+            }
+        }
+        shot.validate().map_err(invalid)
+    }
+}

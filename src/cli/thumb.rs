@@ -1,0 +1,101 @@
+//! `polykiln thumb`.
+
+use std::io::{IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use polykiln::internals::assets::{read_file, text};
+use polykiln::internals::farm::{Input, Job, Search, output_names};
+use polykiln::internals::output::{ImageFormat, write_file};
+use polykiln::internals::scene::{Error, Result};
+
+use super::batch::RunArgs;
+use super::shot_args::ShotArgs;
+use super::{Outcome, console};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Models, folders to search for them, or globs
+    #[arg(value_name = "INPUT", required_unless_present = "files_from")]
+    inputs: Vec<PathBuf>,
+    /// A folder that mirrors the inputs; with one model also a file, or - for standard output
+    #[arg(short, long, value_name = "PATH", default_value = "out")]
+    out: PathBuf,
+    /// Read more inputs from this file, one to a line, or - for standard input
+    #[arg(long, value_name = "FILE")]
+    files_from: Option<PathBuf>,
+    /// Leave out the files and folders that match
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// png, webp or jpg [default: by the output's name, or else png]
+    #[arg(long, value_name = "TYPE")]
+    image_format: Option<ImageFormat>,
+    #[command(flatten)]
+    shot: ShotArgs,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+pub fn run(arguments: Arguments) -> Result<Outcome> {
+    let Arguments { mut inputs, out, files_from, exclude, image_format, shot, run } = arguments;
+    run.start_threads()?;
+    if let Some(list) = files_from {
+        inputs.extend(read_list(&list)?);
+    }
+    let inputs = Search { patterns: inputs, exclude, avoid: vec![out.clone()] }.run()?;
+
+    let to_stdout = out == Path::new("-");
+    let (format, outputs) = if to_stdout || names_a_file(&out, &inputs)? {
+        if inputs.len() > 1 {
+            return Err(Error::new(format!(
+                "there are {} models, so -o must be a folder, not `{}`",
+                inputs.len(),
+                out.display()
+            )));
+        }
+        (image_format.or(ImageFormat::of_path(&out)?).unwrap_or_default(), vec![out.clone()])
+    } else {
+        let format = image_format.unwrap_or_default();
+        (format, output_names(&inputs, format.extension()).iter().map(|name| out.join(name)).collect())
+    };
+    if to_stdout && std::io::stdout().is_terminal() {
+        return Err(Error::new("standard output is a terminal: redirect it, or give -o a file"));
+    }
+
+    let shot = Arc::new(shot.0);
+    let jobs: Vec<Job> = inputs
+        .into_iter()
+        .zip(outputs)
+        .map(|(input, output)| Job { input, shot: Arc::clone(&shot), format, output })
+        .collect();
+    let destination =
+        |path: &Path, bytes: &[u8]| if to_stdout { console::write(bytes) } else { write_file(path, bytes) };
+    run.render(&jobs, &destination, &out.display().to_string())
+}
+
+/// A picture's extension makes a file. For one model any other does too, since desktop
+/// thumbnailers choose names of their own.
+fn names_a_file(out: &Path, inputs: &[Input]) -> Result<bool> {
+    if out.is_dir() || out.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
+        return Ok(false);
+    }
+    let is_model = |input: &Input| {
+        std::fs::canonicalize(&input.path).is_ok_and(|model| std::fs::canonicalize(out).is_ok_and(|out| out == model))
+    };
+    if out.exists() && inputs.iter().any(is_model) {
+        return Err(Error::new("the output would overwrite the model").in_file(out));
+    }
+    Ok(ImageFormat::of_path(out)?.is_some() || out.exists() || inputs.len() == 1 && out.extension().is_some())
+}
+
+fn read_list(list: &Path) -> Result<Vec<PathBuf>> {
+    let mut bytes = Vec::new();
+    if list == Path::new("-") {
+        std::io::stdin()
+            .read_to_end(&mut bytes)
+            .map_err(|error| Error::io("read", Path::new("standard input"), &error))?;
+    } else {
+        bytes = read_file(list)?;
+    }
+    Ok(text::decode(&bytes).split(['\n', '\0']).filter(|line| !line.trim().is_empty()).map(PathBuf::from).collect())
+}

@@ -1,0 +1,108 @@
+//! Reads little-endian binary files. Every read is checked, and a failure names its byte.
+
+use crate::scene::{Error, Place, Result, limits};
+
+/// A position in a file.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reader<'a> {
+    file: &'a [u8],
+    offset: usize,
+}
+
+macro_rules! numbers {
+    ($($name:ident),*) => {$(
+        pub fn $name(&mut self) -> Result<$name> {
+            self.array().map($name::from_le_bytes)
+        }
+    )*};
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(file: &'a [u8]) -> Self {
+        Self { file, offset: 0 }
+    }
+
+    /// The same file at another offset, which is checked only when it is read.
+    pub fn at(self, offset: usize) -> Self {
+        Self { offset, ..self }
+    }
+
+    pub fn offset(self) -> usize {
+        self.offset
+    }
+
+    pub fn rest(self) -> &'a [u8] {
+        self.file.get(self.offset..).unwrap_or_default()
+    }
+
+    pub fn error(self, cause: impl Into<String>) -> Error {
+        Error::new(cause).at(Place::Byte(self.offset))
+    }
+
+    pub fn bytes(&mut self, count: usize) -> Result<&'a [u8]> {
+        let Some(bytes) = self.rest().get(..count) else {
+            return Err(self.error(format!("{count} bytes are needed, but the file ends at byte {}", self.file.len())));
+        };
+        self.offset += count;
+        Ok(bytes)
+    }
+
+    pub fn skip(&mut self, count: usize) -> Result<()> {
+        self.bytes(count).map(drop)
+    }
+
+    pub fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
+        let mut array = [0; N];
+        array.copy_from_slice(self.bytes(N)?);
+        Ok(array)
+    }
+
+    numbers!(u8, u16, i16, u32, i32);
+
+    /// A `u32` that is a count or an offset.
+    pub fn size(&mut self) -> Result<usize> {
+        Ok(self.u32()? as usize)
+    }
+
+    /// A reader for each of `count` records. The count is checked against the file first, so it is
+    /// safe to allocate for.
+    pub fn records(self, count: usize, length: usize) -> Result<impl ExactSizeIterator<Item = Self>> {
+        if count.checked_mul(length).is_none_or(|total| total > self.rest().len()) {
+            let end = self.file.len();
+            return Err(
+                self.error(format!("{count} records of {length} bytes do not fit before the file ends at byte {end}"))
+            );
+        }
+        Ok((0..count).map(move |i| self.at(self.offset + i * length)))
+    }
+
+    /// The bytes up to a NUL or the end of the file.
+    pub fn name(self) -> Result<&'a [u8]> {
+        self.clone().skip(1)?;
+        let name = until_nul(self.rest());
+        limits::NAME_BYTES.check(name.len()).map_err(|error| error.at(Place::Byte(self.offset)))?;
+        Ok(name)
+    }
+}
+
+pub fn until_nul(bytes: &[u8]) -> &[u8] {
+    bytes.split(|&byte| byte == 0).next().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_read_names_its_byte() {
+        let mut reader = Reader::new(&[1, 2, 3, 4, 5]);
+        assert_eq!(reader.u16().unwrap(), 0x0201);
+        assert_eq!(reader.u32().unwrap_err().to_string(), "byte 2: 4 bytes are needed, but the file ends at byte 5");
+    }
+
+    #[test]
+    fn an_absurd_count_is_refused_before_anything_is_allocated() {
+        assert!(Reader::new(&[0; 8]).records(usize::MAX / 2, 12).is_err());
+        assert_eq!(Reader::new(&[0; 8]).at(99).records(0, 12).unwrap().len(), 0);
+    }
+}

@@ -1,0 +1,178 @@
+//! Turns files, folders and globs into a sorted list of models.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+use walkdir::WalkDir;
+
+use crate::formats;
+use crate::scene::{Error, Result};
+
+/// A model to render, or a place that should have held some.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Input {
+    /// Usable from the working folder.
+    pub path: PathBuf,
+    /// Its place below what all the patterns have in common, which outputs mirror.
+    pub relative: PathBuf,
+    /// Why it cannot be rendered, if the search already knows.
+    pub fault: Option<Error>,
+}
+
+/// What to search, and what to leave out.
+#[derive(Clone, Debug, Default)]
+pub struct Search {
+    /// Files, folders and globs.
+    pub patterns: Vec<PathBuf>,
+    /// Globs. One that matches a folder leaves out all that is in it.
+    pub exclude: Vec<String>,
+    /// Output folders, which are never searched.
+    pub avoid: Vec<PathBuf>,
+}
+
+/// A glob that ignores letter case, and whose `*` stays within one folder.
+pub fn matcher(glob: &str) -> Result<GlobMatcher> {
+    let built = GlobBuilder::new(glob).case_insensitive(true).literal_separator(true).build();
+    built.map(|glob| glob.compile_matcher()).map_err(|error| Error::new(format!("bad glob `{glob}`: {}", error.kind())))
+}
+
+/// Whether a glob matches a run of whole names anywhere in a path.
+pub fn matches_within(glob: &GlobMatcher, path: &Path) -> bool {
+    path.ancestors().any(|head| {
+        let mut names = head.components();
+        std::iter::from_fn(|| Some(names.as_path()).filter(|_| names.next().is_some())).any(|run| glob.is_match(run))
+    })
+}
+
+/// An absolute path without `.` or `..`, found without asking the file system.
+pub fn normalised(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
+    let mut clean = PathBuf::new();
+    for component in absolute.components() {
+        match component {
+            Component::ParentDir => drop(clean.pop()),
+            other => clean.push(other),
+        }
+    }
+    clean
+}
+
+impl Search {
+    pub fn run(&self) -> Result<Vec<Input>> {
+        let exclude =
+            self.exclude.iter().map(|glob| matcher(glob.trim_end_matches('/'))).collect::<Result<Vec<_>>>()?;
+        let walker = Walker { exclude, avoid: self.avoid.iter().map(|folder| normalised(folder)).collect() };
+        let (mut found, mut common): (BTreeMap<_, _>, Option<PathBuf>) = (BTreeMap::new(), None);
+        for pattern in &self.patterns {
+            let (base, entries) = walker.expand(pattern)?;
+            let base = normalised(&base);
+            // A mistyped path must not move the outputs of the others.
+            if entries.iter().any(|(_, fault)| fault.is_none()) {
+                common = Some(common.map_or(base.clone(), |common| {
+                    common.components().zip(base.components()).take_while(|(a, b)| a == b).map(|(a, _)| a).collect()
+                }));
+            }
+            for entry in entries {
+                found.entry(normalised(&entry.0)).or_insert(entry);
+            }
+        }
+        let common = common.unwrap_or_default();
+        let input = |(whole, (path, fault)): (PathBuf, Entry)| {
+            let below = whole.strip_prefix(&common).unwrap_or(&whole);
+            Input {
+                path,
+                relative: below.components().filter(|name| matches!(name, Component::Normal(_))).collect(),
+                fault,
+            }
+        };
+        Ok(found.into_iter().map(input).collect())
+    }
+}
+
+type Entry = (PathBuf, Option<Error>);
+
+struct Walker {
+    exclude: Vec<GlobMatcher>,
+    avoid: Vec<PathBuf>,
+}
+
+impl Walker {
+    /// The folder that a pattern starts from, and what it stands for.
+    fn expand(&self, pattern: &Path) -> Result<(PathBuf, Vec<Entry>)> {
+        let is_wild = |name: &Component<'_>| name.as_os_str().to_string_lossy().contains(['*', '?', '[', '{']);
+        let (base, glob): (PathBuf, _) = match std::fs::metadata(pattern) {
+            Ok(found) if found.is_dir() => (pattern.to_owned(), None),
+            Err(_) if pattern.components().any(|name| is_wild(&name)) => {
+                let rest = pattern.components().skip_while(|name| !is_wild(name));
+                let glob = rest.map(|name| name.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/");
+                (pattern.components().take_while(|name| !is_wild(name)).collect(), Some(matcher(&glob)?))
+            }
+            found => {
+                let entry = (pattern.to_owned(), found.err().map(|error| Error::io("read", pattern, &error)));
+                let entries = if self.excludes(pattern) { Vec::new() } else { vec![entry] };
+                return Ok((pattern.parent().unwrap_or(pattern).to_owned(), entries));
+            }
+        };
+        let mut entries = self.walk(&base, glob.as_ref());
+        if entries.is_empty() {
+            let cause = if glob.is_some() { "no model matches this" } else { "no model was found in this folder" };
+            entries.push((pattern.to_owned(), Some(Error::new(cause).in_file(pattern))));
+        } else {
+            entries.retain(|(path, _)| !self.excludes(path));
+        }
+        Ok((base, entries))
+    }
+
+    fn excludes(&self, path: &Path) -> bool {
+        self.exclude.iter().any(|glob| matches_within(glob, path))
+    }
+
+    fn walk(&self, base: &Path, glob: Option<&GlobMatcher>) -> Vec<Entry> {
+        let start = if base.as_os_str().is_empty() { Path::new(".") } else { base };
+        let spelt = |path: &Path| base.join(path.strip_prefix(start).unwrap_or(path));
+        // A folder that a glob matches is searched like one that was named.
+        let wanted = |path: &Path| {
+            glob.is_none_or(|glob| path.strip_prefix(start).unwrap_or(path).ancestors().any(|head| glob.is_match(head)))
+        };
+        let searchable = |entry: &walkdir::DirEntry| {
+            let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            entry.depth() == 0
+                || !(hidden || entry.file_type().is_dir() && self.avoid.contains(&normalised(entry.path())))
+        };
+        let (mut files, mut faults) = (Vec::new(), Vec::new());
+        for entry in WalkDir::new(start).follow_links(true).into_iter().filter_entry(searchable) {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() && wanted(entry.path()) => files.push(spelt(entry.path())),
+                Ok(_) => {}
+                Err(error) => {
+                    // Looping and dangling links hide no model, but a folder that may not be read can.
+                    if let (Some(path), Some(cause)) = (error.path(), error.io_error())
+                        && cause.kind() == std::io::ErrorKind::PermissionDenied
+                    {
+                        faults.push((spelt(path), Some(Error::io("read", path, cause))));
+                    }
+                }
+            }
+        }
+        let models = super::in_parallel(&files, |path| is_model(path));
+        files
+            .into_iter()
+            .zip(models)
+            .filter(|&(_, is_model)| is_model)
+            .map(|(path, _)| (path, None))
+            .chain(faults)
+            .collect()
+    }
+}
+
+fn is_model(path: &Path) -> bool {
+    let mut head = Vec::with_capacity(formats::HEAD_BYTES);
+    let length = std::fs::File::open(path).and_then(|file| {
+        let length = file.metadata()?.len();
+        file.take(formats::HEAD_BYTES as u64).read_to_end(&mut head)?;
+        Ok(length.try_into().unwrap_or(usize::MAX))
+    });
+    formats::detect(path, &head, length.unwrap_or(0)).is_some()
+}

@@ -1,0 +1,13 @@
+//! Many models at once: finds them, names their outputs, and runs the jobs on all cores.
+
+mod batch;
+mod inputs;
+mod job;
+mod naming;
+mod report;
+
+pub use batch::{in_parallel, use_threads};
+pub use inputs::{Input, Search};
+pub use job::{Destination, Job};
+pub use naming::output_names;
+pub use report::{JobReport, Report, Status};

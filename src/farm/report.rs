@@ -1,0 +1,67 @@
+//! What became of each job: the file of `--report`.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::scene::Warning;
+use crate::shot::Timings;
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    version: u32,
+    /// Sorted by input.
+    pub jobs: Vec<JobReport>,
+}
+
+impl Report {
+    pub fn new(mut jobs: Vec<JobReport>) -> Self {
+        jobs.sort_by(|a, b| a.input.cmp(&b.input));
+        Self { version: 1, jobs }
+    }
+
+    pub fn count(&self, status: Status) -> usize {
+        self.jobs.iter().filter(|job| job.status == status).count()
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct JobReport {
+    pub input: String,
+    pub outputs: Vec<String>,
+    pub status: Status,
+    pub error: Option<String>,
+    pub warnings: Vec<Warning>,
+    pub stats: Stats,
+    pub timing_ms: Milliseconds,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Ok,
+    /// A valid model with nothing to draw. No picture is written for it.
+    Empty,
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Stats {
+    /// Those that were handed to the rasterizer.
+    pub triangles: usize,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Milliseconds {
+    load: f64,
+    pose: f64,
+    raster: f64,
+    encode: f64,
+}
+
+impl From<Timings> for Milliseconds {
+    fn from(Timings { load, pose, raster, encode }: Timings) -> Self {
+        let ms = |time: Duration| time.as_micros() as f64 / 1000.0;
+        Self { load: ms(load), pose: ms(pose), raster: ms(raster), encode: ms(encode) }
+    }
+}

@@ -1,0 +1,48 @@
+//! The file formats: bytes to a validated model, and a model at a time and view to a draw list.
+
+mod contract;
+pub mod ta;
+
+use std::path::Path;
+
+use crate::common::spelling;
+use crate::scene::{Error, Result, Rule};
+pub use contract::{Context, Format, Setting, SettingKind, Settings};
+
+/// Every format. Adding one is a folder and a line here.
+pub const ALL: &[&Format] = &[&ta::FORMAT];
+
+/// How much of a file [`detect`] needs to see.
+pub const HEAD_BYTES: usize = 512;
+
+/// The format of a file that starts with `head` and is `length` bytes long. Content decides; the
+/// extension only makes sure that a damaged model is reported, not passed over.
+pub fn detect(path: &Path, head: &[u8], length: usize) -> Option<&'static Format> {
+    let named = |format: &&Format| {
+        path.extension().is_some_and(|own| format.extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
+    };
+    ALL.iter().copied().find(|format| (format.recognises)(head, length)).or_else(|| ALL.iter().copied().find(named))
+}
+
+pub fn unrecognised() -> Error {
+    let titles: Vec<_> = ALL.iter().map(|format| format.title).collect();
+    Error::new(format!("not a model that polykiln reads ({})", titles.join(", ")))
+}
+
+pub fn rules() -> impl Iterator<Item = &'static Rule> {
+    ALL.iter().flat_map(|format| format.rules).copied()
+}
+
+pub fn rule(id: &str) -> Result<&'static Rule> {
+    rules().find(|rule| rule.id == id).ok_or_else(|| spelling::unknown("rule", id, rules().map(|rule| rule.id)))
+}
+
+pub fn settings() -> impl Iterator<Item = &'static Setting> {
+    ALL.iter().flat_map(|format| format.settings).copied()
+}
+
+pub fn setting(key: &str) -> Result<&'static Setting> {
+    settings()
+        .find(|setting| setting.key == key)
+        .ok_or_else(|| spelling::unknown("setting", key, settings().map(|setting| setting.key)))
+}

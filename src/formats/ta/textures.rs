@@ -1,0 +1,177 @@
+//! Finds a model's textures: as entries of the game's GAF files, or as Spring's loose images.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::gaf::{Entry, Gaf};
+use super::palette::Palette;
+use super::team::{self, Player};
+use super::{PROFILE, Profile, rules};
+use crate::assets::{Asset, Tree, text};
+use crate::formats::Context;
+use crate::scene::{AlphaClass, Result, Rule, Texture, WarningKind};
+
+const LOOSE_FOLDER: &str = "unittextures/tatex";
+const TEAM_FILE: &str = "logos.gaf";
+
+/// A texture that is ready to draw.
+#[derive(Clone, Debug)]
+pub struct Skin {
+    pub texture: Arc<Texture>,
+    pub file: Asset,
+    pub is_team: bool,
+    /// The rules that made a difference to it.
+    pub rules: Vec<&'static Rule>,
+}
+
+pub fn folder_has_textures(tree: &Tree) -> bool {
+    !tree.files("textures", "gaf").is_empty() || tree.has_folder(LOOSE_FOLDER)
+}
+
+pub struct Library<'a> {
+    context: &'a Context,
+    /// In search order, each opened when the search first reaches it.
+    gafs: Vec<(Asset, OnceCell<Option<Arc<Gaf>>>)>,
+    /// `None` if no root has Spring's folder.
+    loose_team_names: Option<Arc<TeamNames>>,
+}
+
+#[derive(Default)]
+struct TeamNames(BTreeSet<String>);
+
+impl<'a> Library<'a> {
+    pub fn new(context: &'a Context) -> Self {
+        let assets = &context.assets;
+        // The top of a root counts too, for those who give the textures folder itself as `--assets`.
+        let mut files = [assets.files("textures", "gaf"), assets.files("", "gaf")].concat();
+        files.sort_by_key(|file| file.name().eq_ignore_ascii_case(TEAM_FILE));
+        let loose_team_names = assets.folders("unittextures").iter().any(|name| name == "tatex").then(|| {
+            let parse = |bytes: Vec<u8>| {
+                Ok(TeamNames(text::decode(&bytes).split_whitespace().map(str::to_ascii_lowercase).collect()))
+            };
+            let list = assets.find(&format!("{LOOSE_FOLDER}/teamtex.txt"));
+            list.and_then(|file| usable(context, assets.decoded(&file, parse))).unwrap_or_default()
+        });
+        Self { context, gafs: files.into_iter().map(|file| (file, OnceCell::new())).collect(), loose_team_names }
+    }
+
+    /// Spring's, when asked for or when that is where the textures are.
+    pub fn profile(&self, names: &[String]) -> Profile {
+        let is_spring = match self.context.settings.get(&PROFILE) {
+            Some("ta") => false,
+            Some("spring") => true,
+            _ if self.loose_team_names.is_none() => false,
+            _ => {
+                let loose = names.iter().filter(|name| self.loose_file(name).is_some()).count();
+                let packed = names.iter().filter(|name| self.gaf_entry(name).is_some()).count();
+                loose > packed || loose == packed && self.context.assets.root().has_folder(LOOSE_FOLDER)
+            }
+        };
+        if is_spring { Profile::Spring } else { Profile::Ta }
+    }
+
+    /// Where a missing texture was looked for.
+    pub fn searched(&self) -> String {
+        let places = self.context.assets.places();
+        match (self.gafs.len(), &self.loose_team_names) {
+            (0, None) => format!("there is no textures/*.gaf or {LOOSE_FOLDER} in {places}"),
+            (0, Some(_)) => format!("looked in {LOOSE_FOLDER} of {places}"),
+            (_, None) => format!("looked in textures/*.gaf of {places}"),
+            _ => format!("looked in textures/*.gaf and {LOOSE_FOLDER} of {places}"),
+        }
+    }
+
+    /// From the profile's own kind of source, or else from the other.
+    pub fn load(
+        &self,
+        name: &str,
+        profile: Profile,
+        player: Player,
+        palette: &dyn Fn() -> Arc<Palette>,
+    ) -> Option<Skin> {
+        let (packed, loose) = (|| self.load_packed(name, player, palette), || self.load_loose(name, player));
+        match profile {
+            Profile::Ta => packed().or_else(loose),
+            Profile::Spring => loose().or_else(packed),
+        }
+    }
+
+    fn spelt_well_enough(&self, wanted: &str, found: &str) -> bool {
+        wanted == found || self.context.rules.on(&rules::CASE_BLIND_NAMES)
+    }
+
+    fn gaf_entry(&self, name: &str) -> Option<(&Asset, &Gaf, &Entry)> {
+        self.gafs.iter().find_map(|(file, gaf)| {
+            let gaf =
+                gaf.get_or_init(|| usable(self.context, self.context.assets.decoded(file, Gaf::parse))).as_deref()?;
+            Some((file, gaf, gaf.named(name).find(|entry| self.spelt_well_enough(name, &entry.name))?))
+        })
+    }
+
+    fn load_packed(&self, name: &str, player: Player, palette: &dyn Fn() -> Arc<Palette>) -> Option<Skin> {
+        let (file, gaf, entry) = self.gaf_entry(name)?;
+        let switches = &self.context.rules;
+        let is_team = entry.frame_count == team::COUNT
+            && file.name().eq_ignore_ascii_case(TEAM_FILE)
+            && switches.on(&rules::TEAM_COLOUR);
+        let opaque = switches.on(&rules::OPAQUE_TEXTURES);
+        let decoded = gaf.picture(entry, if is_team { player.frame } else { 0 }).and_then(|picture| {
+            let palette = palette();
+            let texel =
+                |&index: &u8| if index == picture.transparent && !opaque { [0; 4] } else { palette.colour(index) };
+            let texture =
+                Texture::new(picture.width, picture.height, &picture.indices.iter().map(texel).collect::<Vec<_>>())?;
+            Ok((Arc::new(texture), picture.indices.contains(&picture.transparent)))
+        });
+        let (texture, has_holes) = usable(
+            self.context,
+            decoded.map_err(|error| error.context(format!("entry `{name}`")).in_file(file.path())),
+        )?;
+        Some(skin(texture, file.clone(), is_team, has_holes && opaque, entry.name != name))
+    }
+
+    /// The file, whether it is a team texture, and whether its name is spelt in another case.
+    fn loose_file(&self, name: &str) -> Option<(Asset, bool, bool)> {
+        let is_team = self.loose_team_names.as_ref()?.0.contains(&name.to_ascii_lowercase());
+        // Other textures keep the frame number that they had in the GAF.
+        let stem = if is_team { name.to_owned() } else { format!("{name}00") };
+        let file = ["tga", "bmp"]
+            .iter()
+            .find_map(|extension| self.context.assets.find(&format!("{LOOSE_FOLDER}/{stem}.{extension}")))?;
+        let recased = file.stem() != stem;
+        self.spelt_well_enough(&stem, &file.stem()).then_some((file, is_team, recased))
+    }
+
+    fn load_loose(&self, name: &str, player: Player) -> Option<Skin> {
+        let (file, is_team, recased) = self.loose_file(name)?;
+        let mut texture = usable(self.context, self.context.assets.texture(&file))?;
+        let is_team = is_team && self.context.rules.on(&rules::TEAM_COLOUR);
+        // To Spring, alpha is reflectivity.
+        let made_opaque = texture.alpha() != AlphaClass::Opaque && self.context.rules.on(&rules::OPAQUE_TEXTURES);
+        if is_team || made_opaque {
+            let changed = texture.map(|texel| {
+                let [r, g, b, alpha] = if is_team { team::paint_over_magenta(texel, player.colour) } else { texel };
+                [r, g, b, if made_opaque { 255 } else { alpha }]
+            });
+            texture = Arc::new(usable(self.context, changed)?);
+        }
+        Some(skin(texture, file, is_team, made_opaque, recased))
+    }
+}
+
+fn skin(texture: Arc<Texture>, file: Asset, is_team: bool, made_opaque: bool, recased: bool) -> Skin {
+    let applied =
+        [(is_team, &rules::TEAM_COLOUR), (made_opaque, &rules::OPAQUE_TEXTURES), (recased, &rules::CASE_BLIND_NAMES)];
+    Skin {
+        texture,
+        file,
+        is_team,
+        rules: applied.into_iter().filter_map(|(applies, rule)| applies.then_some(rule)).collect(),
+    }
+}
+
+/// A file that cannot be used is a warning, and the search goes on without it.
+fn usable<T>(context: &Context, result: Result<T>) -> Option<T> {
+    result.map_err(|error| context.warnings.add(WarningKind::UnreadableAsset, error.to_string())).ok()
+}

@@ -1,0 +1,81 @@
+//! Encodes one frame.
+
+use std::path::Path;
+use std::str::FromStr;
+
+use image::ExtendedColorType;
+use image::codecs::jpeg::JpegEncoder;
+use image::codecs::webp::WebPEncoder;
+
+use crate::common::spelling::choose;
+use crate::scene::{Error, Frame, Result};
+
+const JPEG_QUALITY: u8 = 90;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ImageFormat {
+    #[default]
+    Png,
+    /// Lossless.
+    WebP,
+    Jpeg,
+}
+
+impl ImageFormat {
+    const NAMES: [(&str, Self); 4] =
+        [("png", Self::Png), ("webp", Self::WebP), ("jpg", Self::Jpeg), ("jpeg", Self::Jpeg)];
+
+    pub fn extension(self) -> &'static str {
+        Self::NAMES.iter().find(|(_, format)| *format == self).map_or("png", |(name, _)| name)
+    }
+
+    /// `None` for a name that suggests no kind of picture, and an error for a kind that is not written.
+    pub fn of_path(path: &Path) -> Result<Option<Self>> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy();
+        match extension.parse() {
+            Ok(format) => Ok(Some(format)),
+            Err(error) if image::ImageFormat::from_extension(&*extension).is_some() => Err(Error::in_file(error, path)),
+            Err(_) => Ok(None),
+        }
+    }
+}
+
+impl FromStr for ImageFormat {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        choose("image format", name, &Self::NAMES)
+    }
+}
+
+pub fn encode(frame: &Frame, format: ImageFormat) -> Result<Vec<u8>> {
+    let (width, height) = (frame.size.width() as u32, frame.size.height() as u32);
+    let failed = |error: &dyn std::error::Error| Error::new(format!("cannot encode the picture: {error}"));
+    let mut bytes = Vec::new();
+    match format {
+        ImageFormat::Png => {
+            let mut encoder = png::Encoder::new(&mut bytes, width, height);
+            encoder.set_color(png::ColorType::Rgba);
+            // On filtered renders this is as small as the slowest setting, at a fortieth of the time.
+            encoder.set_compression(png::Compression::Fast);
+            let written = encoder.write_header().and_then(|mut writer| {
+                writer.write_image_data(frame.colour.as_flattened())?;
+                writer.finish()
+            });
+            written.map_err(|error| failed(&error))?;
+        }
+        ImageFormat::WebP => WebPEncoder::new_lossless(&mut bytes)
+            .encode(frame.colour.as_flattened(), width, height, ExtendedColorType::Rgba8)
+            .map_err(|error| failed(&error))?,
+        ImageFormat::Jpeg => JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY)
+            .encode(&over_white(frame), width, height, ExtendedColorType::Rgb8)
+            .map_err(|error| failed(&error))?,
+    }
+    Ok(bytes)
+}
+
+/// JPEG has no alpha.
+fn over_white(frame: &Frame) -> Vec<u8> {
+    let flatten = |channel: u8, alpha: u8| 255 - ((u32::from(255 - channel) * u32::from(alpha) + 127) / 255) as u8;
+    frame.colour.iter().flat_map(|&[r, g, b, alpha]| [r, g, b].map(|channel| flatten(channel, alpha))).collect()
+}

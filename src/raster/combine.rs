@@ -1,0 +1,95 @@
+//! The general shading path: several textures, an added colour, and fog.
+
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use glam::Vec3;
+
+use super::batch::PerBlock;
+use super::lanes::Colours;
+use super::shade::{Block, Blocks, tinted};
+use crate::scene::{Combiner, Shading, Shape, Surface};
+
+#[simd]
+pub fn combine<S: Simd>(
+    simd: S,
+    blocks: &Blocks<'_>,
+    shape: &Shape,
+    shading: &Shading,
+    texels: &[PerBlock<u32>; 4],
+    out: &mut PerBlock<u32>,
+) {
+    let normals = shape.normals.as_deref().unwrap_or_default();
+    for (i, (block, out)) in blocks.iter(simd).zip(out).enumerate() {
+        let (t0, t1) = (Colours::unpack(texels[0][i].load(simd)), Colours::unpack(texels[1][i].load(simd)));
+        let (tint, doubled) = (block.tint(&shading.tint), shading.doubled);
+        let mut colour = match &shading.combiner {
+            Combiner::Single => tinted(t0, tint, doubled),
+            Combiner::Multiply => tinted(t0.times(t1), tint, doubled),
+            Combiner::Add => brightened(tinted(t0, tint, doubled), t1),
+            Combiner::Gloss => brightened(tinted(t0, tint, doubled), t1.times(t0.alphas())).with_alpha_of(tint),
+            Combiner::Metal => {
+                brightened(tinted(t0, tint, doubled), t1.times(t0).times(t0.alphas())).with_alpha_of(tint)
+            }
+            Combiner::Mix(weights) => tinted(t1.mix(t0, block.share(weights)), tint, doubled),
+            Combiner::Surface(surface) => {
+                let (t2, t3) = (Colours::unpack(texels[2][i].load(simd)), Colours::unpack(texels[3][i].load(simd)));
+                let team = Colours::splat(simd, [255; 4]).mix(Colours::splat(simd, surface.team), t2.alphas());
+                let base = tinted(t0.times(team).with_alpha_of(t0), tint, doubled);
+                brightened(
+                    lit(&block, surface, normals, base, t1, t2),
+                    t3.times(Colours::splat(simd, surface.emission)),
+                )
+            }
+        };
+        if let Some(added) = &shading.added {
+            colour = brightened(colour, block.colour(added));
+        }
+        if let Some(fog) = &shading.fog {
+            colour = Colours::splat(simd, fog.colour).mix(colour, block.share(&fog.clearness)).with_alpha_of(colour);
+        }
+        out.store(colour.pack());
+    }
+}
+
+#[inline(always)]
+fn brightened<S: Simd>(colour: Colours<S>, light: Colours<S>) -> Colours<S> {
+    (colour + light).clamped().with_alpha_of(colour)
+}
+
+#[inline(always)]
+fn lit<S: Simd>(
+    block: &Block<'_, S>,
+    surface: &Surface,
+    normals: &[Vec3],
+    base: Colours<S>,
+    normal_map: Colours<S>,
+    occlusion: Colours<S>,
+) -> Colours<S> {
+    // The light's direction in each vertex's tangent frame interpolates like any attribute.
+    let (normals, tangents, light) = (block.corners(normals), block.corners(&surface.tangents), &surface.light);
+    let towards = [0, 1, 2].map(|corner| {
+        let (normal, tangent) = (*normals[corner], tangents[corner].truncate());
+        let bitangent = normal.cross(tangent) * tangents[corner].w;
+        Vec3::new(tangent.dot(light.towards), bitangent.dot(light.towards), normal.dot(light.towards))
+    });
+    let [lx, ly, lz] = unit_vectors(block, towards);
+    let [red, green, ..] = normal_map.to_floats();
+    let (x, y) = (red * (2.0 / 255.0) - 1.0, green * (2.0 / 255.0) - 1.0);
+    let z = (-(x * x + y * y) + 1.0).max(0.0).sqrt();
+    let (facing, open) = ((x * lx + y * ly + z * lz).max(0.0), occlusion.to_floats()[0] * (1.0 / 255.0));
+    let mut channels = base.to_floats();
+    for (i, channel) in channels.iter_mut().enumerate().take(3) {
+        *channel = (*channel * (facing * light.diffuse[i] + light.ambient[i]) * open).min(255.0);
+    }
+    Colours::from_floats(channels)
+}
+
+/// Interpolates a direction and makes it unit length, or leaves it zero.
+#[inline(always)]
+pub fn unit_vectors<S: Simd>(block: &Block<'_, S>, [a, b, c]: [Vec3; 3]) -> [f32x8<S>; 3] {
+    let (x, y, z) =
+        (block.interpolate(a.x, b.x, c.x), block.interpolate(a.y, b.y, c.y), block.interpolate(a.z, b.z, c.z));
+    let length = (x * x + y * y + z * z).sqrt().max(f32::MIN_POSITIVE);
+    [x / length, y / length, z / length]
+}

@@ -1,0 +1,152 @@
+//! Errors, which end a job, and warnings, which do not.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::{Mutex, PoisonError};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Where in a file something is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Byte(usize),
+    /// Counted from 1.
+    Line(usize),
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Byte(offset) => write!(f, "byte {offset}"),
+            Self::Line(line) => write!(f, "line {line}"),
+        }
+    }
+}
+
+/// Why something could not be done. It prints as one line: file, place and cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    file: Option<PathBuf>,
+    place: Option<Place>,
+    cause: String,
+}
+
+#[doc(hidden)]
+impl Error {
+    pub fn new(cause: impl Into<String>) -> Self {
+        Self(Box::new(Details { file: None, place: None, cause: cause.into() }))
+    }
+
+    /// A failure of the operating system, such as `Error::io("read", path, &error)`.
+    pub fn io(verb: &str, path: &Path, error: &std::io::Error) -> Self {
+        let text = error.to_string();
+        let reason = text.split(" (os error").next().unwrap_or(&text);
+        Self::new(format!("cannot {verb}: {reason}")).in_file(path)
+    }
+
+    /// Names the place, unless a more exact one is known already.
+    pub fn at(mut self, place: Place) -> Self {
+        if self.0.file.is_none() {
+            self.0.place.get_or_insert(place);
+        }
+        self
+    }
+
+    /// Names the file, unless the error already belongs to another.
+    pub fn in_file(mut self, file: &Path) -> Self {
+        self.0.file.get_or_insert_with(|| file.to_owned());
+        self
+    }
+
+    /// Puts what was being done before the cause.
+    pub fn context(mut self, what: impl fmt::Display) -> Self {
+        self.0.cause = format!("{what}: {}", self.0.cause);
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.0.file {
+            write!(f, "{}: ", file.display())?;
+        }
+        if let Some(place) = self.0.place {
+            write!(f, "{place}: ")?;
+        }
+        f.write_str(&self.0.cause)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The class of a warning, as `--allow` and reports name it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum WarningKind {
+    /// The model has a fault, and the rest of it was used.
+    Damaged,
+    /// There is nothing to draw, or nothing in view.
+    Empty,
+    /// The model lacks the clip or view that was asked for, and the default was used.
+    Fallback,
+    MissingPalette,
+    MissingTexture,
+    /// A texture, palette or other file that the model needs was found but cannot be used.
+    UnreadableAsset,
+}
+
+impl WarningKind {
+    pub const ALL: [Self; 6] =
+        [Self::Damaged, Self::Empty, Self::Fallback, Self::MissingPalette, Self::MissingTexture, Self::UnreadableAsset];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Damaged => "damaged",
+            Self::Empty => "empty",
+            Self::Fallback => "fallback",
+            Self::MissingPalette => "missing-palette",
+            Self::MissingTexture => "missing-texture",
+            Self::UnreadableAsset => "unreadable-asset",
+        }
+    }
+}
+
+impl FromStr for WarningKind {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let known = Self::ALL.into_iter().find(|kind| kind.name() == text);
+        known.ok_or_else(|| Error::new(format!("expected one of {}", Self::ALL.map(Self::name).join(", "))))
+    }
+}
+
+impl serde::Serialize for WarningKind {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+/// Something that was wrong but left a picture possible.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+pub struct Warning {
+    pub kind: WarningKind,
+    pub message: String,
+}
+
+/// The warnings of one job: each once, in an order that does not depend on threads.
+#[derive(Debug, Default)]
+pub struct Warnings(Mutex<BTreeSet<Warning>>);
+
+impl Warnings {
+    pub fn add(&self, kind: WarningKind, message: impl Into<String>) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(Warning { kind, message: message.into() });
+    }
+
+    pub fn to_vec(&self) -> Vec<Warning> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+    }
+}

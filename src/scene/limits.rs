@@ -1,0 +1,35 @@
+//! Every bound on what an input may ask for. Each lies far above real content.
+
+use super::{Error, Result};
+
+/// The most of something that polykiln accepts.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    /// What is counted, as it reads after a number.
+    pub what: &'static str,
+    pub most: usize,
+}
+
+impl Limit {
+    /// Returns `count`, or an error that names the limit.
+    pub fn check(self, count: usize) -> Result<usize> {
+        if count <= self.most {
+            Ok(count)
+        } else {
+            Err(Error::new(format!("{count} {} is over the limit of {}", self.what, self.most)))
+        }
+    }
+}
+
+pub const FILE_BYTES: Limit = Limit { what: "bytes in one file", most: 512 << 20 };
+pub const PARTS: Limit = Limit { what: "parts in one model", most: 1 << 16 };
+pub const VERTICES: Limit = Limit { what: "vertices in one model", most: 1 << 23 };
+pub const TRIANGLES: Limit = Limit { what: "triangles in one model", most: 1 << 23 };
+pub const NESTING: Limit = Limit { what: "levels of nesting", most: 256 };
+pub const NAME_BYTES: Limit = Limit { what: "bytes in one name", most: 1024 };
+pub const TEXTURE_SIDE: Limit = Limit { what: "texels on one side of a texture", most: 1 << 14 };
+pub const TEXTURE_TEXELS: Limit = Limit { what: "texels in one texture", most: 1 << 26 };
+pub const PICTURE_SIDE: Limit = Limit { what: "pixels on one side of a picture", most: 1 << 14 };
+
+/// Decoded files are dropped from the cache that jobs share when their sources add up to this.
+pub const SHARED_CACHE_BYTES: usize = 256 << 20;

@@ -1,0 +1,46 @@
+//! The contract between the formats and the rasterizer. It depends on nothing else in the crate.
+//!
+//! A [`Model`] gives [`Pose`]s, a pose seen from a [`View`] gives a [`DrawList`], and a draw list
+//! becomes a [`Frame`].
+
+mod diagnostic;
+mod draw;
+mod frame;
+pub mod limits;
+mod look;
+mod model;
+mod quad;
+mod rule;
+mod shading;
+mod space;
+mod state;
+mod texture;
+
+pub use diagnostic::{Error, Place, Result, Warning, WarningKind, Warnings};
+pub use draw::{Draw, DrawList, Guide, GuideKind, Marks, Shape, Source};
+pub use frame::{FaceId, Fate, Fragment, Frame, Size};
+pub use look::{Light, Look, Team};
+pub use model::{Clip, Description, Model, Part, Pose, PoseRequest, Poses, TextureUse};
+pub use quad::{QuadMap, QuadWarp};
+pub(crate) use rule::declare_rules;
+pub use rule::{Evidence, Rule, RuleSwitches};
+pub use shading::{Combiner, Filter, Fog, Layer, Shading, Surface, Tint, Wrap};
+pub use space::{Axes, Bounds, Handedness, View};
+pub use state::{AlphaTest, Blend, Coverage, Cull, Depth, Factor, RenderState};
+pub use texture::{AlphaClass, Level, Texture};
+
+/// Red, green, blue and straight alpha, as stored: no gamma conversion is ever applied.
+pub type Rgba = [u8; 4];
+
+/// Opaque white, which leaves a texel unchanged.
+pub const WHITE: Rgba = [255; 4];
+
+/// Rounds channels in `0..=1` to a colour, clamping what lies outside.
+pub fn rgba(rgb: glam::Vec3, alpha: f32) -> Rgba {
+    [rgb.x, rgb.y, rgb.z, alpha].map(|channel| (channel * 255.0 + 0.5) as u8)
+}
+
+/// The red, green and blue of a colour, in `0..=1`.
+pub fn unit_rgb([r, g, b, _]: Rgba) -> glam::Vec3 {
+    glam::Vec3::new(r.into(), g.into(), b.into()) / 255.0
+}

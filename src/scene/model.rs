@@ -1,0 +1,95 @@
+//! What every format's model can answer.
+
+use glam::Vec3;
+
+use super::{Axes, Bounds, DrawList, Look, Result, View};
+
+/// A loaded and validated model.
+pub trait Model: Send + Sync {
+    fn axes(&self) -> Axes;
+
+    /// In file order.
+    fn clips(&self) -> &[Clip] {
+        &[]
+    }
+
+    /// The clip to show when none is asked for.
+    fn idle_clip(&self) -> Option<usize> {
+        None
+    }
+
+    fn describe(&self) -> Description;
+
+    /// One pose for each time of the request, in order. A format whose poses depend on history
+    /// steps it here, once; what is costly and independent waits for the pose's own methods.
+    fn poses<'m>(&'m self, request: PoseRequest<'m>) -> Poses<'m>;
+}
+
+pub type Poses<'m> = Box<dyn Iterator<Item = Result<Box<dyn Pose + 'm>>> + Send + 'm>;
+
+#[derive(Clone, Copy, Debug)]
+pub struct PoseRequest<'a> {
+    /// An index into [`Model::clips`], or `None` for the model at rest.
+    pub clip: Option<usize>,
+    /// Seconds from the clip's start. See [`Clip::local_time`].
+    pub times: &'a [f64],
+}
+
+/// A model at one moment.
+pub trait Pose: Send + Sync {
+    /// The box around every vertex that a stored face uses, drawn or not.
+    fn bounds(&self) -> Option<Bounds>;
+
+    /// The points that a fitted camera must keep in view: the corners of what is visible.
+    fn subject(&self) -> &[Vec3];
+
+    fn draw(&self, view: &View, look: &Look) -> Result<DrawList>;
+}
+
+/// A named stretch of animation.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Clip {
+    pub name: String,
+    pub seconds: f64,
+    pub looping: bool,
+}
+
+impl Clip {
+    /// A time equal to the length is the last pose. Later ones wrap if the clip loops.
+    pub fn local_time(&self, seconds: f64) -> f64 {
+        if self.looping && self.seconds > 0.0 && !(0.0..=self.seconds).contains(&seconds) {
+            seconds.rem_euclid(self.seconds)
+        } else {
+            seconds.clamp(0.0, self.seconds)
+        }
+    }
+}
+
+/// What `info` shows of a model.
+#[derive(Clone, Debug, Default)]
+pub struct Description {
+    /// Stored faces, counted as fans.
+    pub triangles: usize,
+    pub parts: Vec<Part>,
+    pub textures: Vec<TextureUse>,
+    /// The format's own facts.
+    pub details: serde_json::Map<String, serde_json::Value>,
+}
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Part {
+    pub name: String,
+    /// Always earlier in the list.
+    pub parent: Option<usize>,
+    pub vertices: usize,
+    pub faces: usize,
+}
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct TextureUse {
+    /// As the model spells it.
+    pub name: String,
+    pub found: bool,
+    /// The file that it came from.
+    pub file: Option<String>,
+}

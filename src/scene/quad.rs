@@ -1,0 +1,83 @@
+//! Texturing a quad as one piece, so that a trapezoid shows no kink along its diagonal.
+//!
+//! In the affine frame of one corner and its two edges, the point that the texture coordinates
+//! `(s, t)` map to is `(s, t) + bend * s * t`. A point's place in that frame interpolates across
+//! both triangles like any attribute, and the rasterizer then solves for `(s, t)`.
+
+use glam::{Vec2, Vec3};
+
+/// What turns interpolated frame coordinates into texture coordinates. The default changes nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct QuadWarp {
+    /// How far the fourth corner is from completing a parallelogram.
+    pub bend: Vec2,
+    /// The texture corner at the frame's origin. Each of its ones reverses that axis.
+    pub origin: Vec2,
+}
+
+/// The attributes that lay a whole texture over a quad, from its top left and clockwise.
+#[derive(Clone, Copy, Debug)]
+pub struct QuadMap {
+    pub coordinates: [Vec2; 4],
+    pub warp: QuadWarp,
+}
+
+impl QuadMap {
+    /// Two separately mapped triangles.
+    pub const TRIANGLES: Self = Self {
+        coordinates: [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y],
+        warp: QuadWarp { bend: Vec2::ZERO, origin: Vec2::ZERO },
+    };
+
+    /// `None` for a quad that is concave, twisted or without area, which has no such mapping.
+    pub fn new(corners: [Vec3; 4]) -> Option<Self> {
+        // A dent this shallow is a modeller's rounding, as when a triangle is stored as a quad.
+        const SHALLOW: f32 = 1.0 / 256.0;
+
+        let normal = (corners[2] - corners[0]).cross(corners[3] - corners[1]).try_normalize()?;
+        let area = |a: Vec3, b: Vec3| a.cross(b).dot(normal);
+        let turns: [f32; 4] =
+            std::array::from_fn(|i| area(corners[(i + 1) % 4] - corners[i], corners[(i + 3) % 4] - corners[i]));
+        // The widest corner gives a sound frame even when two others coincide.
+        let base = (1..4).fold(0, |best, i| if turns[i] > turns[best] { i } else { best });
+        if turns[base] <= 0.0 || turns.iter().any(|&turn| turn < -SHALLOW * turns[base]) {
+            return None;
+        }
+
+        let (along_u, along_v, opposite) = (base ^ 1, 3 - base, base ^ 2);
+        let [u, v, diagonal] = [along_u, along_v, opposite].map(|i| corners[i] - corners[base]);
+        let far = (Vec2::new(area(diagonal, v), area(u, diagonal)) / area(u, v)).max(Vec2::ZERO);
+        let mut coordinates = [Vec2::ZERO; 4];
+        coordinates[along_u] = Vec2::X;
+        coordinates[along_v] = Vec2::Y;
+        coordinates[opposite] = far;
+        let warp = QuadWarp { bend: far - Vec2::ONE, origin: Self::TRIANGLES.coordinates[base] };
+        far.is_finite().then_some(Self { coordinates, warp })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn map(corners: [(f32, f32); 4]) -> Option<QuadMap> {
+        QuadMap::new(corners.map(|(x, y)| Vec3::new(x, y, 0.0)))
+    }
+
+    #[test]
+    fn a_parallelogram_has_no_bend() {
+        assert_eq!(map([(0., 0.), (2., 0.), (3., 1.), (1., 1.)]).unwrap().warp.bend, Vec2::ZERO);
+    }
+
+    #[test]
+    fn a_triangle_stored_as_a_quad_is_mapped() {
+        assert!(map([(1., 0.), (1., 0.), (2., 2.), (0., 2.)]).is_some());
+    }
+
+    #[test]
+    fn concave_twisted_and_flat_quads_are_not() {
+        assert!(map([(0., 0.), (4., 0.), (1., 1.), (0., 4.)]).is_none());
+        assert!(map([(0., 0.), (3., 0.), (0., 2.), (2., 2.)]).is_none());
+        assert!(map([(0., 0.), (1., 0.), (2., 0.), (3., 0.)]).is_none());
+    }
+}

@@ -1,0 +1,68 @@
+//! Named draw rules, and the switches that turn them off.
+
+use std::collections::BTreeSet;
+
+/// One visible decision that a format makes.
+#[derive(Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Rule {
+    /// Stable, such as `ta.missing-texture-fill`.
+    pub id: &'static str,
+    pub summary: &'static str,
+    pub evidence: Evidence,
+    /// What a general viewer does instead, and so what turning the rule off does.
+    pub naive: &'static str,
+}
+
+/// How a rule is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Evidence {
+    /// Checked against output of the format's own program.
+    Program,
+    /// Checked against output of another program that reads the format.
+    Peer,
+    Documents,
+}
+
+impl Evidence {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Program => "checked against the real program",
+            Self::Peer => "checked against a peer",
+            Self::Documents => "from documents only",
+        }
+    }
+}
+
+/// Which rules apply. All do unless they were turned off.
+#[derive(Clone, Debug, Default)]
+pub struct RuleSwitches {
+    disabled: BTreeSet<String>,
+}
+
+impl RuleSwitches {
+    pub fn without(ids: impl IntoIterator<Item = String>) -> Self {
+        Self { disabled: ids.into_iter().collect() }
+    }
+
+    pub fn on(&self, rule: &Rule) -> bool {
+        !self.disabled.contains(rule.id)
+    }
+
+    /// The rule if it is on, ready to be recorded on the draws that it shapes.
+    pub fn get(&self, rule: &'static Rule) -> Option<&'static Rule> {
+        self.on(rule).then_some(rule)
+    }
+}
+
+/// Declares a format's rules as statics, and `ALL`, the list of them.
+macro_rules! declare_rules {
+    ($($name:ident = $id:literal, $evidence:ident, $summary:literal, naive: $naive:literal;)*) => {
+        $(
+            pub static $name: $crate::scene::Rule =
+                $crate::scene::Rule { id: $id, summary: $summary, evidence: $crate::scene::Evidence::$evidence, naive: $naive };
+        )*
+        pub const ALL: &[&$crate::scene::Rule] = &[$(&$name),*];
+    };
+}
+pub(crate) use declare_rules;

@@ -1,0 +1,78 @@
+//! Axes, boxes and views. World space is always the file's own, whatever its handedness.
+
+use glam::{Mat4, Vec3};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handedness {
+    Left,
+    Right,
+}
+
+/// How a model stands in its file's coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Axes {
+    pub handedness: Handedness,
+    pub up: Vec3,
+    /// Where the model looks.
+    pub front: Vec3,
+}
+
+impl Axes {
+    /// The direction that is to the right for someone who looks along `forward`.
+    pub fn right_of(self, forward: Vec3, up: Vec3) -> Vec3 {
+        match self.handedness {
+            Handedness::Left => up.cross(forward),
+            Handedness::Right => forward.cross(up),
+        }
+    }
+}
+
+/// An axis-aligned box around at least one point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+impl Bounds {
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
+        points.into_iter().map(|point| Self { min: point, max: point }).reduce(Self::union)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn centre(self) -> Vec3 {
+        (self.min + self.max) * 0.5
+    }
+
+    pub fn diagonal(self) -> f32 {
+        self.min.distance(self.max)
+    }
+}
+
+/// A camera.
+///
+/// View space has x to the right and y up, and looks down -z, so `view_from_world` mirrors when
+/// the file is left-handed. In clip space `z / w` is 1 at the near plane and 0 at the far one,
+/// which suits the spacing of floats. Any projection will do, oblique ones too.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    pub view_from_world: Mat4,
+    pub clip_from_view: Mat4,
+}
+
+impl View {
+    pub fn clip_from_world(&self) -> Mat4 {
+        self.clip_from_view * self.view_from_world
+    }
+
+    pub fn world_from_view(&self) -> Mat4 {
+        self.view_from_world.inverse()
+    }
+
+    pub fn eye(&self) -> Vec3 {
+        self.world_from_view().w_axis.truncate()
+    }
+}

@@ -1,0 +1,138 @@
+//! Where the camera stands and how it projects.
+
+use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
+
+use super::options::{Lens, NamedView, Shot};
+use crate::scene::{Axes, Error, Light, Result, View, unit_rgb};
+
+const DEFAULT_FIELD_OF_VIEW: f32 = 30.0;
+/// The pitch at which the three axes are foreshortened alike.
+const ISOMETRIC_PITCH: f32 = 35.264_39;
+
+/// A direction to look from, in degrees round from the model's front and above its horizon.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bearing {
+    pub yaw: f32,
+    pub pitch: f32,
+}
+
+impl Bearing {
+    pub fn of(shot: &Shot) -> Self {
+        let (yaw, pitch) = match shot.view {
+            Some(NamedView::Front) => (0.0, 0.0),
+            Some(NamedView::Back) => (180.0, 0.0),
+            Some(NamedView::Left) => (90.0, 0.0),
+            Some(NamedView::Right) => (270.0, 0.0),
+            Some(NamedView::Top) => (0.0, 90.0),
+            Some(NamedView::Iso) => (45.0, ISOMETRIC_PITCH),
+            Some(NamedView::ThreeQuarter | NamedView::Game | NamedView::Portrait) | None => (35.0, 25.0),
+        };
+        Self { yaw: shot.yaw.unwrap_or(yaw), pitch: shot.pitch.unwrap_or(pitch) }
+    }
+
+    /// The rotation into view space, which also mirrors if the file is left-handed.
+    pub fn view_from_world(self, axes: Axes) -> Mat3 {
+        let ((sin_yaw, cos_yaw), (sin_pitch, cos_pitch)) = (sin_cos_degrees(self.yaw), sin_cos_degrees(self.pitch));
+        let models_left = -axes.right_of(axes.front, axes.up);
+        let level = axes.front * cos_yaw + models_left * sin_yaw;
+        let right = models_left * cos_yaw - axes.front * sin_yaw;
+        let (up, back) = (axes.up * cos_pitch - level * sin_pitch, level * cos_pitch + axes.up * sin_pitch);
+        Mat3::from_cols(right, up, back).transpose()
+    }
+}
+
+/// Exact at quarter turns, so that a side view shows no sliver of the faces that are edge on.
+fn sin_cos_degrees(degrees: f32) -> (f32, f32) {
+    let (sin, cos) = libm::sincos(f64::from(degrees).rem_euclid(360.0).to_radians());
+    let tidy = |value: f64| if value.abs() < 1e-12 { 0.0 } else { value as f32 };
+    (tidy(sin), tidy(cos))
+}
+
+/// The model's axes after `--model-up` and `--model-front`. One alone takes the other with it.
+pub fn axes(shot: &Shot, own: Axes) -> Axes {
+    let carried = |from: Vec3, to: Vec3, other: Vec3| {
+        if other.dot(to) == 0.0 { other } else { (Quat::from_rotation_arc(from, to) * other).round() }
+    };
+    let (up, front) = match (shot.model_up, shot.model_front) {
+        (Some(up), Some(front)) => (up, front),
+        (Some(up), None) => (up, carried(own.up, up, own.front)),
+        (None, Some(front)) => (carried(own.front, front, own.up), front),
+        (None, None) => (own.up, own.front),
+    };
+    Axes { up, front, ..own }
+}
+
+pub fn lens(shot: &Shot) -> Lens {
+    let iso = shot.view == Some(NamedView::Iso);
+    shot.lens.unwrap_or(if iso { Lens::Orthographic(None) } else { Lens::Perspective(DEFAULT_FIELD_OF_VIEW) })
+}
+
+/// The tangent of half a field of view.
+pub fn half_tangent(degrees: f32) -> f32 {
+    libm::tanf(degrees.to_radians() / 2.0)
+}
+
+/// `half` is the half width and height of the picture at distance 1. `far` may be infinite.
+pub fn perspective(half: Vec2, near: f32, far: f32) -> Mat4 {
+    let slope = near / (far - near);
+    Mat4::from_cols(
+        Vec4::X / half.x,
+        Vec4::Y / half.y,
+        Vec4::new(0.0, 0.0, slope, -1.0),
+        Vec4::Z * (near + near * slope),
+    )
+}
+
+pub fn orthographic(half: Vec2, near: f32, far: f32) -> Mat4 {
+    Mat4::from_cols(
+        Vec4::X / half.x,
+        Vec4::Y / half.y,
+        Vec4::Z / (far - near),
+        Vec4::new(0.0, 0.0, far / (far - near), 1.0),
+    )
+}
+
+/// The near and far plane: those that were asked for, and defaults that do not cross them.
+pub fn depth_range(shot: &Shot, near: f32, far: f32) -> (f32, f32) {
+    let near = shot.near.unwrap_or(shot.far.map_or(near, |far| near.min(far / 2.0)));
+    (near, shot.far.unwrap_or(far.max(near + near.abs())))
+}
+
+pub fn exact(shot: &Shot, axes: Axes, eye: Vec3, target: Vec3, aspect: f32) -> Result<View> {
+    let forward =
+        (target - eye).try_normalize().ok_or_else(|| Error::new("the eye is at the point that it should look at"))?;
+    // Looking straight down, the model's front is at the bottom of the picture, as in `--view top`.
+    let ups = [shot.up.unwrap_or(axes.up), axes.front * forward.dot(axes.up).signum()];
+    let right = ups
+        .into_iter()
+        .find_map(|up| axes.right_of(forward, up).try_normalize())
+        .unwrap_or(forward.any_orthonormal_vector());
+    let rotation = Mat3::from_cols(right, axes.right_of(right, forward), -forward).transpose();
+
+    let (distance, shape) = (eye.distance(target), Vec2::new(aspect, 1.0) / shot.zoom.unwrap_or(1.0));
+    let clip_from_view = match lens(shot) {
+        Lens::Perspective(degrees) => {
+            let (near, far) = depth_range(shot, distance / 1024.0, f32::INFINITY);
+            perspective(shape * half_tangent(degrees), near, far)
+        }
+        Lens::Orthographic(half_height) => {
+            let half_height = half_height.unwrap_or(distance * half_tangent(DEFAULT_FIELD_OF_VIEW));
+            let (near, far) = depth_range(shot, 0.0, 64.0 * distance.max(half_height));
+            orthographic(shape * half_height, near, far)
+        }
+    };
+    Ok(View { view_from_world: Mat4::from_mat3(rotation) * Mat4::from_translation(-eye), clip_from_view })
+}
+
+/// By default the light is above the camera and a little to its left, which gives the three faces
+/// of a box three different shades.
+pub fn light(shot: &Shot, view: &View) -> Option<Light> {
+    const IN_VIEW_SPACE: Vec3 = Vec3::new(-0.22, 0.52, 0.82);
+    (!shot.unlit).then(|| Light {
+        towards: shot
+            .light
+            .unwrap_or_else(|| view.world_from_view().transform_vector3(IN_VIEW_SPACE).normalize_or(Vec3::Y)),
+        ambient: shot.ambient.map_or(Vec3::splat(0.5), unit_rgb),
+        diffuse: shot.diffuse.map_or(Vec3::splat(0.62), unit_rgb),
+    })
+}

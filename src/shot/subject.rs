@@ -1,0 +1,85 @@
+//! A model opened for a shot.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::camera;
+use super::options::Shot;
+use crate::assets::{self, Assets, Store};
+use crate::common::spelling::listed;
+use crate::formats::{self, Context, Format};
+use crate::scene::{Axes, Error, Model, Pose, PoseRequest, Result, RuleSwitches, WarningKind, Warnings};
+
+pub struct Subject {
+    pub path: PathBuf,
+    pub format: &'static Format,
+    pub model: Box<dyn Model>,
+    pub assets: Assets,
+    pub warnings: Arc<Warnings>,
+    pub shot: Shot,
+}
+
+impl Subject {
+    /// `warnings` belongs to the caller, who keeps them even if loading fails.
+    pub fn open(path: &Path, shot: &Shot, store: &Arc<Store>, warnings: &Arc<Warnings>) -> Result<Self> {
+        let load = || {
+            shot.validate()?;
+            let bytes = assets::read_file(path)?;
+            let format = formats::detect(path, &bytes, bytes.len()).ok_or_else(formats::unrecognised)?;
+            let mut context = Context {
+                assets: Assets::new(store, path, shot.root.as_deref(), &shot.assets)?,
+                settings: shot.settings.clone(),
+                rules: RuleSwitches::without(shot.disabled_rules.iter().cloned()),
+                team: shot.team.clone(),
+                warnings: Arc::clone(warnings),
+            };
+            let model = (format.load)(&bytes, &mut context)?;
+            Ok(Self {
+                path: path.to_owned(),
+                format,
+                model,
+                assets: context.assets,
+                warnings: context.warnings,
+                shot: shot.clone(),
+            })
+        };
+        load().map_err(|error: Error| error.in_file(path))
+    }
+
+    pub fn axes(&self) -> Axes {
+        camera::axes(&self.shot, self.model.axes())
+    }
+
+    /// The clip that the shot names: exactly, by number, or by the start of its name in any case.
+    pub fn clip(&self) -> Option<usize> {
+        let Some(wanted) = self.shot.clip.as_deref() else { return self.model.idle_clip() };
+        if wanted == "none" {
+            return None;
+        }
+        let (clips, folded) = (self.model.clips(), wanted.to_lowercase());
+        let named = |matches: &dyn Fn(&str) -> bool| clips.iter().position(|clip| matches(&clip.name));
+        let found = (wanted.parse().ok().filter(|&index: &usize| index < clips.len()))
+            .or_else(|| named(&|name| name == wanted))
+            .or_else(|| named(&|name| name.to_lowercase() == folded))
+            .or_else(|| named(&|name| name.to_lowercase().starts_with(&folded)));
+        found.or_else(|| {
+            let names: Vec<_> =
+                clips.iter().enumerate().map(|(index, clip)| format!("{index} `{}`", clip.name)).collect();
+            let known = if names.is_empty() {
+                "the model has none".to_owned()
+            } else {
+                format!("the model has {}", listed(&names))
+            };
+            self.warnings
+                .add(WarningKind::Fallback, format!("no clip `{wanted}`, so the default pose was used; {known}"));
+            self.model.idle_clip()
+        })
+    }
+
+    /// The pose at the shot's clip and time.
+    pub fn pose(&self) -> Result<Box<dyn Pose + '_>> {
+        let mut poses =
+            self.model.poses(PoseRequest { clip: self.clip(), times: std::slice::from_ref(&self.shot.time) });
+        poses.next().unwrap_or_else(|| Err(Error::new("internal error: the model gave no pose")))
+    }
+}
