@@ -30,7 +30,7 @@ impl Model {
     pub fn render(&self) -> Result<Picture, Error> {
         let (still, size) = (self.0.still(false, &mut Timings::default())?, self.0.size());
         let bare = || Frame::from_colour(size, vec![self.0.shot.background; size.pixels()]);
-        Ok(Picture(still.map_or_else(bare, |still| still.frame)))
+        Ok(Picture(still.map_or_else(bare, output::finished)))
     }
 
     /// What has been wrong so far without preventing a picture, one sentence each.

@@ -17,6 +17,7 @@
 
 mod api;
 mod assets;
+mod check;
 mod common;
 mod farm;
 mod formats;
@@ -40,5 +41,5 @@ pub mod internals {
             }
         )*};
     }
-    open!(assets, common, farm, formats, output, raster, scene, shot);
+    open!(assets, check, common, farm, formats, output, raster, scene, shot);
 }

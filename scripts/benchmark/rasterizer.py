@@ -82,7 +82,9 @@ def main() -> int:
             agreed &= error <= MOST_MEAN_ERROR and mismatch <= MOST_COVERAGE_MISMATCH
             ratios.append(min(peer_times) / our_time)
             times = f"{our_time:.2f} | {min(peer_times):.2f} | {ratios[-1]:.1f}"
-            print(f"| {name} | {size} | {samples} | {covered:.0%} | {times} | {error:.2f} | {mismatch:.3%} |", flush=True)
+            print(
+                f"| {name} | {size} | {samples} | {covered:.0%} | {times} | {error:.2f} | {mismatch:.3%} |", flush=True
+            )
         summary.append(f"{samples}x: geometric mean {statistics.geometric_mean(ratios):.2f}, least {min(ratios):.2f}")
     print(f"\nCPU time of llvmpipe, OpenGL {peers[0].version}, over ours.", *summary, sep="\n")
     if not agreed:

@@ -73,7 +73,9 @@ impl Assets {
 
     /// The roots, for a message that says where something was looked for.
     pub fn places(&self) -> String {
-        self.trees().map(|tree| tree.path().display().to_string()).collect::<Vec<_>>().join(", ")
+        let shown =
+            |path: &Path| if path == Path::new(".") { "this folder".to_owned() } else { path.display().to_string() };
+        self.trees().map(|tree| shown(tree.path())).collect::<Vec<_>>().join(", ")
     }
 
     pub fn find(&self, path: &str) -> Option<Asset> {

@@ -44,7 +44,11 @@ impl RunArgs {
     }
 
     /// Runs `work` on each job behind a progress bar, telling of trouble as it happens.
-    pub fn each<R: Send>(&self, jobs: &[Job], work: impl Fn(&Job) -> (JobReport, R) + Sync) -> Vec<(JobReport, R)> {
+    pub fn each<J: Sync, R: Send>(
+        &self,
+        jobs: &[J],
+        work: impl Fn(&J) -> (JobReport, R) + Sync,
+    ) -> Vec<(JobReport, R)> {
         let bar =
             if self.quiet || jobs.len() < 2 { ProgressBar::hidden() } else { ProgressBar::new(jobs.len() as u64) };
         if let Ok(style) = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left") {
@@ -77,10 +81,18 @@ impl RunArgs {
     }
 
     /// Renders the jobs, writes the report, and sums up. `place` is where the outputs went.
-    pub fn render(&self, jobs: &[Job], destination: Destination<'_>, place: &str) -> Result<Outcome> {
+    pub fn render(
+        &self,
+        jobs: &[impl AsRef<Job> + Sync],
+        destination: Destination<'_>,
+        place: &str,
+    ) -> Result<Outcome> {
         let (start, store) = (Instant::now(), Arc::default());
         let report = Report::new(
-            self.each(jobs, |job| (job.run(&store, destination), ())).into_iter().map(|(report, ())| report).collect(),
+            self.each(jobs, |job| (job.as_ref().run(&store, destination), ()))
+                .into_iter()
+                .map(|(report, ())| report)
+                .collect(),
         );
         if let Some(path) = &self.report {
             write_file(path, &console::json(&report)?)?;

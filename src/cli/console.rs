@@ -3,16 +3,12 @@
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
+use polykiln::internals::check::report::printable;
 use polykiln::internals::scene::{Error, Result};
-
-/// Names come from files, and must not be able to move the cursor or start a line of their own.
-pub fn harmless(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() { c.escape_default().collect() } else { c.to_string() }).collect()
-}
 
 pub fn note(line: &str) {
     // There is nowhere left to report a failure of standard error.
-    let _ = writeln!(std::io::stderr(), "{}", harmless(line));
+    let _ = writeln!(std::io::stderr(), "{}", printable(line));
 }
 
 /// A reader that has had enough, such as `head`, is no failure.
@@ -27,7 +23,7 @@ pub fn write(bytes: &[u8]) -> Result<()> {
 }
 
 pub fn write_lines(lines: &[String]) -> Result<()> {
-    write(lines.iter().map(|line| harmless(line.trim_end()) + "\n").collect::<String>().as_bytes())
+    write(lines.iter().map(|line| printable(line.trim_end()) + "\n").collect::<String>().as_bytes())
 }
 
 pub fn json(value: &impl serde::Serialize) -> Result<Vec<u8>> {

@@ -22,7 +22,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let subject = Subject::open(&arguments.input, &arguments.shot.0, &Arc::default(), &Arc::default())?;
+    let subject = Subject::open(&arguments.input, &arguments.shot.shot()?, &Arc::default(), &Arc::default())?;
     let info = subject.info()?;
     if arguments.json {
         console::write(&console::json(&info)?)?;

@@ -1,8 +1,13 @@
 //! Arguments, progress, messages and exit codes.
 
 mod batch;
+mod check;
 mod console;
+mod diff;
+mod explain;
 mod info;
+mod plan;
+mod results;
 mod rules;
 mod shot_args;
 mod thumb;
@@ -25,8 +30,20 @@ enum Command {
     Thumb(thumb::Arguments),
     /// Show what is in a model and what is missing
     Info(info::Arguments),
+    /// Say which rule drew or dropped each face, or what made one pixel
+    Explain(explain::Arguments),
     /// List the draw rules
     Rules(rules::Arguments),
+    /// Write a plan for the models in a folder
+    Init(plan::InitArgs),
+    /// Render a plan's jobs
+    Run(plan::PlanArgs),
+    /// Render a plan and compare the pictures with its goldens
+    Check(check::CheckArgs),
+    /// Take a plan's new and changed pictures as its goldens
+    Accept(check::AcceptArgs),
+    /// Compare two pictures, or two folders of them
+    Diff(diff::Arguments),
 }
 
 /// How a run ended. The worse of two is the greater.
@@ -49,6 +66,12 @@ pub fn run() -> Outcome {
         Command::Thumb(arguments) => thumb::run(arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Rules(arguments) => rules::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
+        Command::Init(arguments) => plan::init(&arguments),
+        Command::Run(arguments) => plan::run(&arguments),
+        Command::Check(arguments) => check::check(&arguments),
+        Command::Accept(arguments) => check::accept(&arguments),
+        Command::Diff(arguments) => diff::run(&arguments),
     };
     result.unwrap_or_else(|error| {
         console::note(&format!("error: {error}"));

@@ -6,11 +6,27 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use polykiln::Shot;
 use polykiln::internals::formats;
-use polykiln::internals::shot::{OPTIONS, ShotOption, Takes};
+use polykiln::internals::scene::Result;
+use polykiln::internals::shot::{OPTIONS, OptionLayer, ShotOption, Takes, option_named};
 
 const ASSETS_VARIABLE: &str = "POLYKILN_ASSETS";
 
-pub struct ShotArgs(pub Shot);
+pub struct ShotArgs {
+    pub given: OptionLayer,
+}
+
+impl ShotArgs {
+    /// The shot of a command that has no plan. Plans ignore the variable, so that a laptop and CI agree.
+    pub fn shot(&self) -> Result<Shot> {
+        let (mut layer, mut shot) = (self.given.clone(), Shot::default());
+        let inherited = std::env::var_os(ASSETS_VARIABLE).unwrap_or_default();
+        for path in std::env::split_paths(&inherited).filter(|path| !path.as_os_str().is_empty()) {
+            layer.add_path(option_named("assets")?, path);
+        }
+        layer.lay_over(&mut shot)?;
+        shot.validate().map(|()| shot)
+    }
+}
 
 fn argument(option: &'static ShotOption) -> Arg {
     let plain = Arg::new(option.name).long(option.name).help(option.help).help_heading("Shot options");
@@ -28,7 +44,7 @@ fn argument(option: &'static ShotOption) -> Arg {
     };
     match option.name {
         "ortho" => argument.conflicts_with("fov"),
-        "assets" => argument.help(format!("{} [also: {ASSETS_VARIABLE}]", option.help)),
+        "assets" => argument.help(format!("{} [outside plans, also: {ASSETS_VARIABLE}]", option.help)),
         "set" => {
             let lines =
                 formats::settings().map(|setting| format!("\n{}={}: {}", setting.key, setting.values(), setting.help));
@@ -50,35 +66,29 @@ impl clap::Args for ShotArgs {
 
 impl clap::FromArgMatches for ShotArgs {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut arguments = Self(Shot::default());
+        let mut arguments = Self { given: OptionLayer::default() };
         arguments.update_from_arg_matches(matches)?;
         Ok(arguments)
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        let shot = &mut self.0;
         let invalid = |error| clap::Error::raw(ErrorKind::ValueValidation, error);
         for option in OPTIONS {
             match option.takes {
-                Takes::Flag(apply) => apply(shot, matches.get_flag(option.name)),
-                Takes::Text(apply) | Takes::Texts(apply) | Takes::OptionalText(apply) => {
-                    matches
-                        .get_many::<String>(option.name)
-                        .into_iter()
-                        .flatten()
-                        .try_for_each(|text| apply(shot, text))
-                        .map_err(invalid)?;
+                Takes::Flag(_) if matches.get_flag(option.name) => {
+                    self.given.add_text(option, "true").map_err(invalid)?
                 }
-                Takes::Path(apply) | Takes::Paths(apply) => {
-                    let inherited =
-                        std::env::var_os(ASSETS_VARIABLE).filter(|_| option.name == "assets").unwrap_or_default();
-                    let given = matches.get_many::<PathBuf>(option.name).into_iter().flatten().cloned();
-                    let paths =
-                        given.chain(std::env::split_paths(&inherited).filter(|path| !path.as_os_str().is_empty()));
-                    paths.for_each(|path| apply(shot, path));
+                Takes::Flag(_) => {}
+                Takes::Text(_) | Takes::Texts(_) | Takes::OptionalText(_) => {
+                    let mut texts = matches.get_many::<String>(option.name).into_iter().flatten();
+                    texts.try_for_each(|text| self.given.add_text(option, text)).map_err(invalid)?;
+                }
+                Takes::Path(_) | Takes::Paths(_) => {
+                    let paths = matches.get_many::<PathBuf>(option.name).into_iter().flatten();
+                    paths.for_each(|path| self.given.add_path(option, path.clone()));
                 }
             }
         }
-        shot.validate().map_err(invalid)
+        Ok(())
     }
 }

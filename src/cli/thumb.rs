@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use polykiln::internals::assets::{read_file, text};
-use polykiln::internals::farm::{Input, Job, Search, output_names};
+use polykiln::internals::farm::paths::Glob;
+use polykiln::internals::farm::{Input, Job, Kind, Product, Search, output_names};
 use polykiln::internals::output::{ImageFormat, write_file};
 use polykiln::internals::scene::{Error, Result};
 
@@ -25,8 +26,8 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     files_from: Option<PathBuf>,
     /// Leave out the files and folders that match
-    #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
+    #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
+    exclude: Vec<Glob>,
     /// png, webp or jpg [default: by the output's name, or else png]
     #[arg(long, value_name = "TYPE")]
     image_format: Option<ImageFormat>,
@@ -38,11 +39,12 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let Arguments { mut inputs, out, files_from, exclude, image_format, shot, run } = arguments;
+    let shot = Arc::new(shot.shot()?);
     run.start_threads()?;
     if let Some(list) = files_from {
         inputs.extend(read_list(&list)?);
     }
-    let inputs = Search { patterns: inputs, exclude, avoid: vec![out.clone()] }.run()?;
+    let inputs = Search { patterns: inputs, exclude, avoid: vec![out.clone()], ..Search::default() }.run()?;
 
     let to_stdout = out == Path::new("-");
     let (format, outputs) = if to_stdout || names_a_file(&out, &inputs)? {
@@ -62,14 +64,14 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         return Err(Error::new("standard output is a terminal: redirect it, or give -o a file"));
     }
 
-    let shot = Arc::new(shot.0);
     let jobs: Vec<Job> = inputs
         .into_iter()
         .zip(outputs)
-        .map(|(input, output)| Job { input, shot: Arc::clone(&shot), format, output })
+        .map(|(input, output)| Job { input, shot: Arc::clone(&shot), kind: Kind::Thumb(format), output })
         .collect();
-    let destination =
-        |path: &Path, bytes: &[u8]| if to_stdout { console::write(bytes) } else { write_file(path, bytes) };
+    let destination = |Product { path, bytes, .. }: Product<'_>| {
+        if to_stdout { console::write(bytes) } else { write_file(path, bytes) }
+    };
     run.render(&jobs, &destination, &out.display().to_string())
 }
 

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
-use globset::{GlobBuilder, GlobMatcher};
 use walkdir::WalkDir;
 
+use super::paths::{Glob, normalised};
 use crate::formats;
 use crate::scene::{Error, Result};
 
@@ -26,44 +26,17 @@ pub struct Input {
 pub struct Search {
     /// Files, folders and globs.
     pub patterns: Vec<PathBuf>,
-    /// Globs. One that matches a folder leaves out all that is in it.
-    pub exclude: Vec<String>,
+    /// One that matches a folder leaves out all that is in it.
+    pub exclude: Vec<Glob>,
+    /// Names in this folder's own path are not matched against `exclude`.
+    pub home: PathBuf,
     /// Output folders, which are never searched.
     pub avoid: Vec<PathBuf>,
 }
 
-/// A glob that ignores letter case, and whose `*` stays within one folder.
-pub fn matcher(glob: &str) -> Result<GlobMatcher> {
-    let built = GlobBuilder::new(glob).case_insensitive(true).literal_separator(true).build();
-    built.map(|glob| glob.compile_matcher()).map_err(|error| Error::new(format!("bad glob `{glob}`: {}", error.kind())))
-}
-
-/// Whether a glob matches a run of whole names anywhere in a path.
-pub fn matches_within(glob: &GlobMatcher, path: &Path) -> bool {
-    path.ancestors().any(|head| {
-        let mut names = head.components();
-        std::iter::from_fn(|| Some(names.as_path()).filter(|_| names.next().is_some())).any(|run| glob.is_match(run))
-    })
-}
-
-/// An absolute path without `.` or `..`, found without asking the file system.
-pub fn normalised(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
-    let mut clean = PathBuf::new();
-    for component in absolute.components() {
-        match component {
-            Component::ParentDir => drop(clean.pop()),
-            other => clean.push(other),
-        }
-    }
-    clean
-}
-
 impl Search {
     pub fn run(&self) -> Result<Vec<Input>> {
-        let exclude =
-            self.exclude.iter().map(|glob| matcher(glob.trim_end_matches('/'))).collect::<Result<Vec<_>>>()?;
-        let walker = Walker { exclude, avoid: self.avoid.iter().map(|folder| normalised(folder)).collect() };
+        let walker = Walker { search: self, avoid: self.avoid.iter().map(|folder| normalised(folder)).collect() };
         let (mut found, mut common): (BTreeMap<_, _>, Option<PathBuf>) = (BTreeMap::new(), None);
         for pattern in &self.patterns {
             let (base, entries) = walker.expand(pattern)?;
@@ -93,21 +66,24 @@ impl Search {
 
 type Entry = (PathBuf, Option<Error>);
 
-struct Walker {
-    exclude: Vec<GlobMatcher>,
+struct Walker<'a> {
+    search: &'a Search,
     avoid: Vec<PathBuf>,
 }
 
-impl Walker {
+impl Walker<'_> {
     /// The folder that a pattern starts from, and what it stands for.
     fn expand(&self, pattern: &Path) -> Result<(PathBuf, Vec<Entry>)> {
-        let is_wild = |name: &Component<'_>| name.as_os_str().to_string_lossy().contains(['*', '?', '[', '{']);
+        // A folder that exists is meant as it is written, whatever brackets its name has.
+        let is_wild = |head: &&Path| {
+            head.file_name().is_some_and(|name| name.to_string_lossy().contains(['*', '?', '[', '{'])) && !head.is_dir()
+        };
+        let first_wild = pattern.ancestors().filter(is_wild).last();
         let (base, glob): (PathBuf, _) = match std::fs::metadata(pattern) {
             Ok(found) if found.is_dir() => (pattern.to_owned(), None),
-            Err(_) if pattern.components().any(|name| is_wild(&name)) => {
-                let rest = pattern.components().skip_while(|name| !is_wild(name));
-                let glob = rest.map(|name| name.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/");
-                (pattern.components().take_while(|name| !is_wild(name)).collect(), Some(matcher(&glob)?))
+            Err(_) if first_wild.is_some() => {
+                let base = first_wild.and_then(Path::parent).unwrap_or(pattern);
+                (base.to_owned(), Some(Glob::new(&pattern.strip_prefix(base).unwrap_or(pattern).to_string_lossy())?))
             }
             found => {
                 let entry = (pattern.to_owned(), found.err().map(|error| Error::io("read", pattern, &error)));
@@ -126,16 +102,14 @@ impl Walker {
     }
 
     fn excludes(&self, path: &Path) -> bool {
-        self.exclude.iter().any(|glob| matches_within(glob, path))
+        self.search.exclude.iter().any(|glob| glob.matches_within(path.strip_prefix(&self.search.home).unwrap_or(path)))
     }
 
-    fn walk(&self, base: &Path, glob: Option<&GlobMatcher>) -> Vec<Entry> {
+    fn walk(&self, base: &Path, glob: Option<&Glob>) -> Vec<Entry> {
         let start = if base.as_os_str().is_empty() { Path::new(".") } else { base };
         let spelt = |path: &Path| base.join(path.strip_prefix(start).unwrap_or(path));
         // A folder that a glob matches is searched like one that was named.
-        let wanted = |path: &Path| {
-            glob.is_none_or(|glob| path.strip_prefix(start).unwrap_or(path).ancestors().any(|head| glob.is_match(head)))
-        };
+        let wanted = |path: &Path| glob.is_none_or(|glob| glob.matches_start(path.strip_prefix(start).unwrap_or(path)));
         let searchable = |entry: &walkdir::DirEntry| {
             let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
             entry.depth() == 0

@@ -4,10 +4,12 @@ mod batch;
 mod inputs;
 mod job;
 mod naming;
+pub mod paths;
+pub mod plan;
 mod report;
 
 pub use batch::{in_parallel, use_threads};
 pub use inputs::{Input, Search};
-pub use job::{Destination, Job};
+pub use job::{Destination, Job, Kind, Product, Progress};
 pub use naming::output_names;
 pub use report::{JobReport, Report, Status};

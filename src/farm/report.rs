@@ -59,6 +59,12 @@ pub struct Milliseconds {
     encode: f64,
 }
 
+impl Milliseconds {
+    pub fn total(self) -> f64 {
+        self.load + self.pose + self.raster + self.encode
+    }
+}
+
 impl From<Timings> for Milliseconds {
     fn from(Timings { load, pose, raster, encode }: Timings) -> Self {
         let ms = |time: Duration| time.as_micros() as f64 / 1000.0;

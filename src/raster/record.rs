@@ -157,9 +157,9 @@ impl Tracer {
             self.fragments.push(Fragment {
                 face: FaceId { draw: number as u32, triangle: equations.triangle[slot] },
                 fate,
-                samples: self.inside[i].count_ones(),
+                written: fragments.coverage[i].0[lane],
                 depth: x.float.0[lane] * plane.per_x[slot] + y.float.0[lane] * plane.per_y[slot] + plane.origin[slot],
-                texel: draw.shading.layers.first().map(|_| (coordinates, shader.texels[0][i].0[lane].to_le_bytes())),
+                coordinates: draw.shading.layers.first().map(|_| coordinates),
                 colour,
             });
         }

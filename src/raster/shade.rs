@@ -93,7 +93,7 @@ pub struct Shader {
     weights: [[Eight<f32>; 2]; BLOCKS],
     pub sampling: SamplerScratch,
     /// For each layer.
-    pub texels: [PerBlock<u32>; 4],
+    texels: [PerBlock<u32>; 4],
     pub colours: PerBlock<u32>,
 }
 

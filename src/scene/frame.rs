@@ -85,12 +85,12 @@ impl Frame {
 pub struct Fragment {
     pub face: FaceId,
     pub fate: Fate,
-    /// How many of the pixel's samples it covers.
-    pub samples: u32,
+    /// A bit for each sample of the pixel that it was written to.
+    pub written: u32,
     /// At the pixel's centre, on the scale of [`Frame::depth`].
     pub depth: f32,
-    /// Where the first layer was read, and what was found there after filtering.
-    pub texel: Option<(Vec2, Rgba)>,
+    /// Where the first layer was read.
+    pub coordinates: Option<Vec2>,
     /// Before blending.
     pub colour: Rgba,
 }
@@ -100,4 +100,30 @@ pub enum Fate {
     Drawn,
     FailedAlphaTest,
     FailedDepthTest,
+}
+
+/// A rectangle of pixels, from its top left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Region {
+    pub x: usize,
+    pub y: usize,
+    pub width: usize,
+    pub height: usize,
+}
+
+impl Region {
+    /// The least one that holds every pixel whose index is `wanted`.
+    pub fn around(size: Size, wanted: impl Fn(usize) -> bool) -> Option<Self> {
+        let (mut min, mut max) = ([size.width, size.height], [0, 0]);
+        for y in 0..size.height {
+            let Some(first) = (0..size.width).find(|x| wanted(y * size.width + x)) else { continue };
+            let last = (first..size.width).rfind(|x| wanted(y * size.width + x)).unwrap_or(first);
+            (min, max) = ([min[0].min(first), min[1].min(y)], [max[0].max(last + 1), y + 1]);
+        }
+        (max[1] > 0).then(|| Self { x: min[0], y: min[1], width: max[0] - min[0], height: max[1] - min[1] })
+    }
+
+    pub fn contains(self, x: usize, y: usize) -> bool {
+        x.wrapping_sub(self.x) < self.width && y.wrapping_sub(self.y) < self.height
+    }
 }

@@ -18,7 +18,7 @@ mod texture;
 
 pub use diagnostic::{Error, Place, Result, Warning, WarningKind, Warnings};
 pub use draw::{Draw, DrawList, Guide, GuideKind, Marks, Shape, Source};
-pub use frame::{FaceId, Fate, Fragment, Frame, Size};
+pub use frame::{FaceId, Fate, Fragment, Frame, Region, Size};
 pub use look::{Light, Look, Team};
 pub use model::{Clip, Description, Model, Part, Pose, PoseRequest, Poses, TextureUse};
 pub use quad::{QuadMap, QuadWarp};

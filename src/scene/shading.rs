@@ -48,6 +48,18 @@ pub struct Layer {
     pub wrap: [Wrap; 2],
 }
 
+impl Layer {
+    /// The column and row of the full-size texel at some coordinates.
+    pub fn texel_at(&self, coordinates: Vec2) -> [usize; 2] {
+        let sides = [self.texture.full().width(), self.texture.full().height()];
+        [0, 1].map(|axis| {
+            let wrapped =
+                if self.wrap[axis] == Wrap::Repeat { coordinates[axis].rem_euclid(1.0) } else { coordinates[axis] };
+            ((wrapped * sides[axis] as f32) as usize).min(sides[axis] - 1)
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Filter {
     Nearest,

@@ -1,6 +1,6 @@
 //! Axes, boxes and views. World space is always the file's own, whatever its handedness.
 
-use glam::{Mat4, Vec3};
+use glam::{BVec3, Mat4, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Handedness {
@@ -45,6 +45,11 @@ impl Bounds {
 
     pub fn centre(self) -> Vec3 {
         (self.min + self.max) * 0.5
+    }
+
+    /// Bits 0, 1 and 2 of an index choose the greater x, y and z.
+    pub fn corners(self) -> [Vec3; 8] {
+        std::array::from_fn(|i| Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
     }
 
     pub fn diagonal(self) -> f32 {

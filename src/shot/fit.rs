@@ -4,7 +4,7 @@ use glam::{Mat3, Mat4, Vec2, Vec3};
 
 use super::camera;
 use super::options::{Lens, Shot};
-use crate::scene::{Bounds, Frame, Rgba, View};
+use crate::scene::{Bounds, Frame, Region, Rgba, View};
 
 /// The share of the picture's width or height that the subject spans.
 const FILL: f32 = 0.94;
@@ -70,16 +70,10 @@ impl Fit {
 
 /// The box of the pixels that differ from the background, in clip coordinates.
 pub fn painted_area(frame: &Frame, background: Rgba) -> Option<[Vec2; 2]> {
-    let (width, height) = (frame.size.width(), frame.size.height());
-    let (mut min, mut max) = ([width, height], [0, 0]);
-    for (y, row) in frame.colour.chunks_exact(width).enumerate() {
-        let Some(first) = row.iter().position(|&pixel| pixel != background) else { continue };
-        let last = row.iter().rposition(|&pixel| pixel != background).unwrap_or(first);
-        (min, max) = ([min[0].min(first), min[1].min(y)], [max[0].max(last + 1), y + 1]);
-    }
-    let clip =
-        |x: usize, y: usize| Vec2::new(2.0 * x as f32 / width as f32 - 1.0, 1.0 - 2.0 * y as f32 / height as f32);
-    (max[1] > 0).then(|| [clip(min[0], max[1]), clip(max[0], min[1])])
+    let Region { x, y, width, height } = Region::around(frame.size, |i| frame.colour[i] != background)?;
+    let size = Vec2::new(frame.size.width() as f32, frame.size.height() as f32);
+    let clip = |x: usize, y: usize| (Vec2::new(x as f32, y as f32) / size * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
+    Some([clip(x, y + height), clip(x + width, y)])
 }
 
 /// A view cropped to the painted area, if that falls well short of the picture. It does when the

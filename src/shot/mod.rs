@@ -3,14 +3,18 @@
 mod camera;
 mod fit;
 mod info;
+mod layer;
 mod options;
-mod parse;
+mod overlay;
+pub mod parse;
 mod still;
 mod subject;
 mod table;
 
 pub use info::Info;
+pub use layer::OptionLayer;
 pub use options::Shot;
+pub use overlay::Strokes;
 pub use still::{Still, Timings};
 pub use subject::Subject;
-pub use table::{OPTIONS, ShotOption, Takes};
+pub use table::{OPTIONS, ShotOption, Takes, option_named};

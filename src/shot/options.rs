@@ -1,11 +1,12 @@
 //! The shot options: one type for every command, for plan files and for the library.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use glam::Vec3;
 
-use super::table::{OPTIONS, Takes};
+use super::overlay::Overlay;
+use super::table::{self, Takes};
 use crate::common::spelling;
 use crate::formats::Settings;
 use crate::raster::Samples;
@@ -45,6 +46,11 @@ pub struct Shot {
     pub(crate) assets: Vec<PathBuf>,
     pub(crate) settings: Settings,
     pub(crate) disabled_rules: BTreeSet<String>,
+    pub(crate) overlays: BTreeSet<Overlay>,
+    /// The model counts as this tall, so that models in different units can share a camera.
+    pub(crate) height: Option<f32>,
+    /// The model's own name for each clip name that a plan uses.
+    pub(crate) clip_names: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,13 +81,20 @@ impl Shot {
     ///
     /// If there is no such option, or it cannot have that value.
     pub fn set(&mut self, name: &str, value: &str) -> Result<&mut Self> {
-        let option = OPTIONS.iter().find(|option| option.name == name);
-        match option.ok_or_else(|| spelling::unknown("option", name, OPTIONS.iter().map(|option| option.name)))?.takes {
+        match table::option_named(name)?.takes {
             Takes::Flag(apply) => apply(self, spelling::choose("value", value, &[("true", true), ("false", false)])?),
             Takes::Text(apply) | Takes::Texts(apply) | Takes::OptionalText(apply) => apply(self, value)?,
             Takes::Path(apply) | Takes::Paths(apply) => apply(self, value.into()),
         }
         Ok(self)
+    }
+
+    pub(crate) fn scale_lengths(&mut self, factor: f32) {
+        [&mut self.eye, &mut self.target].into_iter().flatten().for_each(|point| *point *= factor);
+        [&mut self.near, &mut self.far].into_iter().flatten().for_each(|length| *length *= factor);
+        if let Some(Lens::Orthographic(Some(half_height))) = &mut self.lens {
+            *half_height *= factor;
+        }
     }
 
     /// Checks what no single option can: that they agree with each other.

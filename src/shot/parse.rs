@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::Vec3;
 
 use crate::common::spelling::choose;
-use crate::scene::{Error, Result, Rgba, Size, Team};
+use crate::scene::{Error, Region, Result, Rgba, Size, Team};
 
 /// Far beyond any model, and small enough that products stay finite.
 pub const HUGE: f64 = 1e12;
@@ -57,6 +57,17 @@ pub fn size(text: &str) -> Result<Size> {
         (Ok(width), Ok(height)) => Size::new(width, height),
         _ => Err(Error::new("expected pixels, such as 256 or 640x480")),
     }
+}
+
+/// So many whole numbers, between commas.
+pub fn whole_numbers<const N: usize>(text: &str, form: &str) -> Result<[usize; N]> {
+    let numbers = text.split(',').map(|number| number.trim().parse::<u32>().ok().map(|number| number as usize));
+    let numbers = numbers.collect::<Option<Vec<_>>>().and_then(|numbers| numbers.try_into().ok());
+    numbers.ok_or_else(|| Error::new(format!("expected whole numbers: {form}")))
+}
+
+pub fn region(text: &str) -> Result<Region> {
+    whole_numbers(text, "X,Y,WIDTH,HEIGHT").map(|[x, y, width, height]| Region { x, y, width, height })
 }
 
 pub fn colour(text: &str) -> Result<Rgba> {

@@ -2,9 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use glam::Vec3;
+
 use super::camera::{self, Bearing};
 use super::fit::{self, Fit};
 use super::options::{Lens, NamedView};
+use super::overlay::{self, Strokes};
 use super::subject::Subject;
 use crate::raster::{self, Records, Target};
 use crate::scene::{Bounds, DrawList, Frame, Look, Pose, Result, Size, View, WarningKind};
@@ -15,6 +18,8 @@ pub struct Still {
     pub list: DrawList,
     pub view: View,
     pub target: Target,
+    /// What `--overlay` wants drawn over the frame.
+    pub strokes: Vec<Strokes>,
 }
 
 /// Where a job's time went.
@@ -89,14 +94,34 @@ impl Subject {
         Ok(Some(still))
     }
 
+    /// Like [`Subject::still`], but a model whose faces are all dropped is framed by those.
+    pub fn still_to_explain(&self) -> Result<Option<Still>> {
+        let timings = &mut Timings::default();
+        if let Some(still) = self.still(true, timings)? {
+            return Ok(Some(still));
+        }
+        let pose = self.pose()?;
+        let corners = pose.bounds().map(Bounds::corners);
+        let view = self.view_of(corners.as_ref().map_or(&[], |corners| corners), Bearing::of(&self.shot))?;
+        view.map(|view| self.draw(&*pose, view, true, timings)).transpose()
+    }
+
     pub fn size(&self) -> Size {
         self.shot.size.unwrap_or(Size::DEFAULT)
     }
 
     /// The exact camera, or one fitted to the pose. `None` if there is nothing to aim at.
     fn view(&self, pose: &dyn Pose, bearing: Bearing) -> Result<Option<View>> {
+        if self.shot.eye.is_some() && self.shot.target.is_some() {
+            // Asking for the subject would make a format load what this camera may never see.
+            return self.view_of(&[], bearing);
+        }
+        self.view_of(pose.subject(), bearing)
+    }
+
+    fn view_of(&self, subject: &[Vec3], bearing: Bearing) -> Result<Option<View>> {
         let (shot, aspect) = (&self.shot, self.size().aspect());
-        let centre = || Bounds::around(pose.subject().iter().copied()).map(Bounds::centre);
+        let centre = || Bounds::around(subject.iter().copied()).map(Bounds::centre);
         if let Some(eye) = shot.eye {
             return shot
                 .target
@@ -106,18 +131,23 @@ impl Subject {
         }
         Ok(centre().and_then(|pivot| {
             let (mut fit, rotation) = (Fit::new(shot, aspect, pivot), bearing.view_from_world(self.axes()));
-            fit.include(rotation, pose.subject());
+            fit.include(rotation, subject);
             fit.view(shot, rotation)
         }))
     }
 
     pub fn draw(&self, pose: &dyn Pose, view: View, explain: bool, timings: &mut Timings) -> Result<Still> {
         let shot = &self.shot;
+        let explain = explain || !shot.overlays.is_empty();
         let look = Look { light: camera::light(shot, &view), filter: shot.filter, explain };
         let list = Timings::measure(&mut timings.pose, || pose.draw(&view, &look))?;
-        let records = Records { faces: explain, ..Records::default() };
+        let records = Records { faces: explain, depth: explain, ..Records::default() };
         let target = Target { background: shot.background, records, ..Target::new(self.size(), shot.samples) };
         let frame = Timings::measure(&mut timings.raster, || raster::render(&list, &view, &target))?;
-        Ok(Still { frame, list, view, target })
+        let mut still = Still { frame, list, view, target, strokes: Vec::new() };
+        if !shot.overlays.is_empty() {
+            still.strokes = overlay::strokes(&shot.overlays, &still, pose.bounds());
+        }
+        Ok(still)
     }
 }

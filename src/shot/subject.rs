@@ -8,7 +8,7 @@ use super::options::Shot;
 use crate::assets::{self, Assets, Store};
 use crate::common::spelling::listed;
 use crate::formats::{self, Context, Format};
-use crate::scene::{Axes, Error, Model, Pose, PoseRequest, Result, RuleSwitches, WarningKind, Warnings};
+use crate::scene::{Axes, Bounds, Error, Model, Pose, PoseRequest, Result, RuleSwitches, WarningKind, Warnings};
 
 pub struct Subject {
     pub path: PathBuf,
@@ -34,16 +34,28 @@ impl Subject {
                 warnings: Arc::clone(warnings),
             };
             let model = (format.load)(&bytes, &mut context)?;
-            Ok(Self {
+            let subject = Self {
                 path: path.to_owned(),
                 format,
                 model,
                 assets: context.assets,
                 warnings: context.warnings,
                 shot: shot.clone(),
-            })
+            };
+            subject.scaled()
         };
         load().map_err(|error: Error| error.in_file(path))
+    }
+
+    /// Scaling a model to the shot's height is the same as scaling the shot's lengths to the model.
+    fn scaled(mut self) -> Result<Self> {
+        let Some(height) = self.shot.height else { return Ok(self) };
+        let at_rest =
+            self.model.poses(PoseRequest { clip: self.model.idle_clip(), times: &[0.0] }).next().transpose()?;
+        let bounds = at_rest.and_then(|pose| Bounds::around(pose.subject().iter().copied()));
+        let own_height = bounds.map(|bounds| (bounds.max - bounds.min).dot(self.axes().up).abs());
+        self.shot.scale_lengths(own_height.filter(|&own| own > 0.0).map_or(1.0, |own| own / height));
+        Ok(self)
     }
 
     pub fn axes(&self) -> Axes {
@@ -53,6 +65,7 @@ impl Subject {
     /// The clip that the shot names: exactly, by number, or by the start of its name in any case.
     pub fn clip(&self) -> Option<usize> {
         let Some(wanted) = self.shot.clip.as_deref() else { return self.model.idle_clip() };
+        let wanted = self.shot.clip_names.get(wanted).map_or(wanted, String::as_str);
         if wanted == "none" {
             return None;
         }

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use super::options::{Lens, NamedView, Shot};
+use super::overlay::Overlay;
 use super::parse;
-use crate::common::spelling::choose;
+use crate::common::spelling::{choose, unknown};
 use crate::formats;
 use crate::raster::Samples;
 use crate::scene::{Error, Filter, Result};
@@ -98,7 +99,20 @@ pub const OPTIONS: &[ShotOption] = &[
     option("assets", "PATH", "Also look for textures here, after the root", Takes::Paths(|shot, path| shot.assets.push(path))),
     option("set", "KEY=VALUE", "A format's own setting", Takes::Texts(setting)),
     option("disable-rule", "ID", "Draw without one of the rules that `polykiln rules` lists", Takes::Texts(disable_rule)),
+    option("overlay", "NAME,...", "Lines over the picture: wireframe, bounds, axes, skeleton", Takes::Texts(overlay)),
 ];
+
+pub fn option_named(name: &str) -> Result<&'static ShotOption> {
+    let option = OPTIONS.iter().find(|option| option.name == name);
+    option.ok_or_else(|| unknown("option", name, OPTIONS.iter().map(|option| option.name)))
+}
+
+fn overlay(shot: &mut Shot, names: &str) -> Result<()> {
+    for name in names.split(',') {
+        shot.overlays.insert(choose("overlay", name, &Overlay::NAMES)?);
+    }
+    Ok(())
+}
 
 fn ortho(shot: &mut Shot, text: &str) -> Result<()> {
     shot.lens = match text {

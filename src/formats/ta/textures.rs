@@ -133,9 +133,11 @@ impl<'a> Library<'a> {
 
     /// The file, whether it is a team texture, and whether its name is spelt in another case.
     fn loose_file(&self, name: &str) -> Option<(Asset, bool, bool)> {
-        let is_team = self.loose_team_names.as_ref()?.0.contains(&name.to_ascii_lowercase());
-        // Other textures keep the frame number that they had in the GAF.
-        let stem = if is_team { name.to_owned() } else { format!("{name}00") };
+        let team_names = &self.loose_team_names.as_ref()?.0;
+        let listed = |name: &str| team_names.contains(&name.to_ascii_lowercase());
+        // Other textures keep the frame number that they had in the GAF. Some games list them with it.
+        let stem = if listed(name) { name.to_owned() } else { format!("{name}00") };
+        let is_team = listed(&stem);
         let file = ["tga", "bmp"]
             .iter()
             .find_map(|extension| self.context.assets.find(&format!("{LOOSE_FOLDER}/{stem}.{extension}")))?;

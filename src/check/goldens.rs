@@ -1,0 +1,147 @@
+//! Checks a plan's pictures against its goldens. Nothing here writes a golden.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::VERSION;
+use super::case::{Case, Judging, Verdict, sort_worst_first};
+use super::compare::Changes;
+use super::manifest::Manifest;
+use super::reel::{Reel, is_picture, pictures_in};
+use super::why::why;
+use crate::assets::{Store, read_file};
+use crate::farm::paths::{resolved, slashed};
+use crate::farm::plan::{Plan, Selection, Task, Tolerance};
+use crate::farm::{JobReport, Product};
+use crate::output::write_file;
+use crate::scene::{Error, Result};
+use crate::shot::Subject;
+
+pub struct Goldens<'a> {
+    pub(super) plan: &'a Plan,
+    pub(super) manifest: Manifest,
+    with_exhibits: bool,
+    store: Arc<Store>,
+}
+
+impl<'a> Goldens<'a> {
+    pub fn open(plan: &'a Plan, with_exhibits: bool) -> Result<Self> {
+        for name in plan.job_names() {
+            let written = resolved(&plan.out.join(name));
+            if plan.job_names().any(|other| written.starts_with(resolved(&plan.golden.join(other)))) {
+                return Err(Error::new("the output folder would overwrite the goldens: choose another `out`")
+                    .in_file(&plan.file));
+            }
+        }
+        Ok(Self { plan, manifest: Manifest::read(&plan.golden)?, with_exhibits, store: Arc::default() })
+    }
+
+    /// Renders a task into the plan's output folder, and judges each picture that it makes.
+    pub fn check(&self, task: &Task) -> (JobReport, Vec<Case>) {
+        let cases = Mutex::new(Vec::new());
+        let report = task.job.attempt(&self.store, |subject, progress| {
+            task.job.produce(subject, progress, &|product| {
+                write_file(product.path, product.bytes)?;
+                let name = slashed(product.path.strip_prefix(&self.plan.out).unwrap_or(product.path));
+                let case = self
+                    .judge(&name, task, subject, product)
+                    .unwrap_or_else(|error| Case::new(&name, Verdict::Error, error.to_string()));
+                cases.lock().unwrap_or_else(PoisonError::into_inner).push(case);
+                Ok(())
+            })
+        });
+        let mut cases = cases.into_inner().unwrap_or_else(PoisonError::into_inner);
+        cases.extend(report.error.iter().map(|error| Case::new(&task.name, Verdict::Error, error)));
+        if cases.is_empty() && self.plan.golden.join(&task.name).is_file() {
+            cases.push(Case { detail: "the model has nothing to draw now".to_owned(), ..self.stale_case(&task.name) });
+        }
+        let seconds = report.timing_ms.total() / 1000.0 / cases.len() as f64;
+        let cases = cases.into_iter().map(|case| Case {
+            input: Some(report.input.clone()),
+            warnings: report.warnings.clone(),
+            seconds,
+            ..case
+        });
+        let cases = cases.collect();
+        (report, cases)
+    }
+
+    fn judge(&self, name: &str, task: &Task, subject: &Subject, product: Product<'_>) -> Result<Case> {
+        let (mut case, changes) = self.compare(name, product.bytes, &task.tolerance)?;
+        if let Some(changes) = changes {
+            let still = task.job.still_to_explain(subject, product.first_frame + case.frame.unwrap_or(0))?;
+            case.why = still.map(|still| why(&still, &changes.levels)).transpose()?;
+        }
+        if matches!(case.result, Verdict::Changed | Verdict::SizeChanged) {
+            case.made_by = self.manifest.made_by.get(name).filter(|version| *version != VERSION).cloned();
+        }
+        Ok(case)
+    }
+
+    /// A picture file against the golden of that name.
+    pub(super) fn compare(&self, name: &str, file: &[u8], tolerance: &Tolerance) -> Result<(Case, Option<Changes>)> {
+        let path = self.plan.golden.join(name);
+        let golden = path.exists().then(|| read_file(&path)).transpose()?;
+        if golden.as_deref() == Some(file) {
+            return Ok((Case::new(name, Verdict::Pass, ""), None));
+        }
+        let expected = golden.map(|bytes| Reel::decode(&bytes).map_err(|error| error.in_file(&path))).transpose()?;
+        Judging { tolerance, with_exhibits: self.with_exhibits }.judge(
+            name,
+            expected.as_ref(),
+            Some(&Reel::decode(file)?),
+        )
+    }
+
+    fn stale_case(&self, name: &str) -> Case {
+        let expected = self.with_exhibits.then(|| Reel::read(&self.plan.golden.join(name)).ok()).flatten();
+        let judged =
+            Judging { tolerance: &Tolerance::default(), with_exhibits: true }.judge(name, expected.as_ref(), None);
+        let exhibits = judged.map(|(case, _)| case.exhibits).unwrap_or_default();
+        Case { exhibits, ..Case::new(name, Verdict::Stale, "no job of the plan makes this picture any more") }
+    }
+
+    /// Puts the cases of a run in order, and records the version beside the pictures that it wrote.
+    /// After a whole run it adds the goldens that no task accounts for.
+    pub fn conclude(&self, mut cases: Vec<Case>, selection: &Selection) -> Result<Vec<Case>> {
+        let made = cases.iter().filter(|case| !matches!(case.result, Verdict::Error | Verdict::Stale));
+        let mut results = Manifest::default();
+        results.made_by.extend(made.map(|case| (case.name.clone(), VERSION.to_owned())));
+        results.write(&self.plan.out)?;
+        if selection.is_whole() {
+            let known: BTreeSet<_> = cases.iter().map(|case| case.name.clone()).collect();
+            // A task that failed may have made a folder of frames before.
+            let accounted_for =
+                |name: &str| Path::new(name).ancestors().any(|head| known.contains(&*head.to_string_lossy()));
+            // Where the file system ignores case, a golden may go by a spelling that is not its own.
+            let folded: BTreeSet<_> = known.iter().map(|name| name.to_lowercase()).collect();
+            let respelt = |name: &str| {
+                folded.contains(&name.to_lowercase()) && self.plan.golden.join(name.to_uppercase()).exists()
+            };
+            cases.extend(
+                self.on_disk()
+                    .iter()
+                    .filter(|name| !accounted_for(name) && !respelt(name))
+                    .map(|name| self.stale_case(name)),
+            );
+        }
+        sort_worst_first(&mut cases);
+        Ok(cases)
+    }
+
+    /// What the manifest lists, and what in a job's folder is named like an output. Other pictures,
+    /// such as textures, are not ours to call stale.
+    fn on_disk(&self) -> BTreeSet<String> {
+        let named_like_an_output = |name: &String| Path::new(name).with_extension("").extension().is_some();
+        let in_job = |job: &'a str| {
+            pictures_in(&self.plan.golden.join(job)).into_iter().map(move |name| format!("{job}/{name}"))
+        };
+        let listed = self
+            .manifest
+            .made_by
+            .keys()
+            .filter(|name| is_picture(Path::new(name)) && self.plan.golden.join(name).is_file());
+        self.plan.job_names().flat_map(in_job).filter(named_like_an_output).chain(listed.cloned()).collect()
+    }
+}

@@ -1,0 +1,142 @@
+//! Names the parts, materials and rules under some pixels.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::raster;
+use crate::scene::{Cull, Draw, DrawList, Frame, RenderState, Result, Source};
+use crate::shot::Still;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Why {
+    pub pixels: usize,
+    /// The greatest first. A pixel counts for what is drawn there, and for a face that a rule
+    /// removed in front of that.
+    pub causes: Vec<Cause>,
+    /// Likewise, by rule.
+    pub rules: Vec<RuleShare>,
+    /// The pixels at which no face is drawn or removed: something that was there has moved or gone.
+    pub bare: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Cause {
+    pub pixels: usize,
+    pub part: String,
+    pub material: String,
+    pub rules: Vec<&'static str>,
+    /// The rules left this face out.
+    pub removed: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct RuleShare {
+    pub id: &'static str,
+    pub pixels: usize,
+}
+
+pub fn rule_ids(source: &Source) -> Vec<&'static str> {
+    source.rules.iter().map(|rule| rule.id).collect()
+}
+
+/// Such as `piece turret, texture ArmV3b, rule ta.missing-texture-fill`.
+pub fn describe(part: &str, material: &str, rules: &[&str], removed: bool) -> String {
+    let by = if removed { "removed by " } else { "" };
+    match rules {
+        [] if removed => format!("{part}, {material}, left out as damaged"),
+        [] => format!("{part}, {material}"),
+        [only] => format!("{part}, {material}, {by}rule {only}"),
+        several => format!("{part}, {material}, {by}rules {}", several.join(", ")),
+    }
+}
+
+/// All that the rules kept from the picture: the dropped faces, and the backs of the drawn ones.
+pub fn removed_faces(list: &DrawList) -> DrawList {
+    let bare = |draw: &Draw, cull, source| Draw {
+        shape: draw.shape,
+        triangles: draw.triangles.clone(),
+        state: RenderState { cull, ..RenderState::default() },
+        source,
+        ..Draw::default()
+    };
+    let backs = list.draws.iter().filter_map(|draw| {
+        let other_side = match draw.state.cull {
+            Cull::None => return None,
+            Cull::Clockwise => Cull::CounterClockwise,
+            Cull::CounterClockwise => Cull::Clockwise,
+        };
+        Some(bare(
+            draw,
+            other_side,
+            Arc::new(Source { rules: draw.source.cull_rule.into_iter().collect(), ..(*draw.source).clone() }),
+        ))
+    });
+    let dropped = list.dropped.iter().map(|draw| bare(draw, Cull::None, Arc::clone(&draw.source)));
+    DrawList { shapes: list.shapes.clone(), draws: backs.chain(dropped).collect(), ..DrawList::default() }
+}
+
+/// `changes` is not 0 at the pixels of `still` to account for.
+pub fn why(still: &Still, changes: &[u8]) -> Result<Why> {
+    // Where a back meets its front, at an outline, it is not in front of anything.
+    const CLEARLY_NEARER: f32 = 1.0 + 1.0 / 256.0;
+
+    let removed_list = removed_faces(&still.list);
+    let removed = raster::render(&removed_list, &still.view, &still.target)?;
+    let draw_at = |frame: &Frame, i: usize| frame.faces[i].map(|face| face.draw as usize);
+    let (mut by_draw, mut pixels, mut bare) = (BTreeMap::<_, usize>::new(), 0, 0);
+    for (i, _) in changes.iter().enumerate().take(still.frame.faces.len()).filter(|(_, change)| **change > 0) {
+        let (drawn, gone) = (draw_at(&still.frame, i), draw_at(&removed, i));
+        let gone = gone.filter(|_| removed.depth[i] > still.frame.depth[i] * CLEARLY_NEARER);
+        for key in [drawn.map(|draw| (false, draw)), gone.map(|draw| (true, draw))].into_iter().flatten() {
+            *by_draw.entry(key).or_default() += 1;
+        }
+        pixels += 1;
+        bare += usize::from(drawn.is_none() && gone.is_none());
+    }
+
+    let (mut by_source, mut by_rule) = (BTreeMap::<_, usize>::new(), BTreeMap::<_, usize>::new());
+    for ((is_removed, draw), count) in by_draw {
+        let source = &(if is_removed { &removed_list } else { &still.list }).draws[draw].source;
+        source.rules.iter().for_each(|rule| *by_rule.entry(rule.id).or_default() += count);
+        *by_source.entry((is_removed, source.part.clone(), source.material.clone(), rule_ids(source))).or_default() +=
+            count;
+    }
+    let cause = |((removed, part, material, rules), pixels)| Cause { pixels, part, material, rules, removed };
+    let mut causes: Vec<_> = by_source.into_iter().map(cause).collect();
+    let mut rules: Vec<_> = by_rule.into_iter().map(|(id, pixels)| RuleShare { id, pixels }).collect();
+    causes.sort_by_key(|cause| std::cmp::Reverse(cause.pixels));
+    rules.sort_by_key(|rule| std::cmp::Reverse(rule.pixels));
+    Ok(Why { pixels, causes, rules, bare })
+}
+
+impl Why {
+    /// A line for each of at most `most` causes, and a summary by rule if that leaves some out.
+    pub fn lines(&self, most: usize) -> Vec<String> {
+        let share = |count: usize| match (200 * count + self.pixels) / (2 * self.pixels.max(1)) {
+            0 => "under 1%".to_owned(),
+            percent => format!("{percent}%"),
+        };
+        let mut rows: Vec<_> = self
+            .causes
+            .iter()
+            .map(|cause| (cause.pixels, describe(&cause.part, &cause.material, &cause.rules, cause.removed)))
+            .collect();
+        rows.extend((self.bare > 0).then(|| (self.bare, "no face is there now".to_owned())));
+        rows.sort_by_key(|&(pixels, _)| std::cmp::Reverse(pixels));
+        let mut lines: Vec<_> = rows
+            .iter()
+            .take(most)
+            .map(|(pixels, words)| format!("{pixels} px: {words} ({})", share(*pixels)))
+            .collect();
+        if rows.len() > most {
+            let rules: Vec<_> =
+                self.rules.iter().take(most).map(|rule| format!("{} {}", rule.id, share(rule.pixels))).collect();
+            let by_rule =
+                if rules.is_empty() { String::new() } else { format!("; in all, by rule: {}", rules.join(", ")) };
+            lines.push(format!("and {} more{by_rule}", rows.len() - most));
+        }
+        lines
+    }
+}

@@ -1,0 +1,115 @@
+//! `polykiln explain`.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use polykiln::internals::check::{Explanation, FaceFate, Question, Visit, explain};
+use polykiln::internals::common::spelling::{counted, listed};
+use polykiln::internals::formats;
+use polykiln::internals::scene::{Result, Rgba};
+use polykiln::internals::shot::parse;
+
+use super::diff::ToleranceArgs;
+use super::shot_args::ShotArgs;
+use super::{Outcome, console};
+
+const SHOWN_CAUSES: usize = 12;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The model
+    input: PathBuf,
+    /// Tell what made this pixel, counted from 0,0 at the top left
+    #[arg(long, value_name = "X,Y", value_parser = |text: &str| parse::whole_numbers::<2>(text, "X,Y"))]
+    pixel: Option<[usize; 2]>,
+    /// Name the parts and rules under the pixels that differ from this picture
+    #[arg(long, value_name = "PICTURE")]
+    against: Option<PathBuf>,
+    #[command(flatten)]
+    tolerance: ToleranceArgs,
+    /// Answer in JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    shot: ShotArgs,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Outcome> {
+    let question = Question {
+        pixel: arguments.pixel,
+        against: arguments.against.clone(),
+        tolerance: arguments.tolerance.allowing(0),
+    };
+    let explanation = explain(&arguments.input, &arguments.shot.shot()?, &question)?;
+    if arguments.json {
+        console::write(&console::json(&explanation)?)?;
+    } else {
+        console::write_lines(&lines(&explanation))?;
+    }
+    Ok(if explanation.against.is_some_and(|why| why.pixels > 0) { Outcome::Negative } else { Outcome::Done })
+}
+
+fn hex(colour: Rgba) -> String {
+    let alpha = if colour[3] == 255 { String::new() } else { format!(" at alpha {}", colour[3]) };
+    format!("{:06x}{alpha}", u32::from_be_bytes(colour) >> 8)
+}
+
+fn lines(explanation: &Explanation) -> Vec<String> {
+    let [width, height] = explanation.size;
+    let (mut lines, mut rules) = (vec![format!("{} at {width}x{height}", explanation.input)], BTreeSet::<&&str>::new());
+    if let Some(pixel) = &explanation.pixel {
+        let faces = if pixel.faces.is_empty() { "no face lies there" } else { "nearest face first" };
+        lines.extend([String::new(), format!("pixel {},{} is {}; {faces}", pixel.x, pixel.y, hex(pixel.colour))]);
+        lines.extend(pixel.faces.iter().flat_map(visit_lines));
+        rules.extend(pixel.faces.iter().flat_map(|visit| &visit.rules));
+    }
+    if let Some(why) = &explanation.against {
+        lines.extend([String::new(), format!("{} changed from that picture", counted(why.pixels, "pixel"))]);
+        lines.extend(why.lines(SHOWN_CAUSES).iter().map(|line| format!("  {line}")));
+        rules.extend(why.rules.iter().map(|rule| &rule.id));
+    }
+    if explanation.pixel.is_none() && explanation.against.is_none() {
+        lines.extend(census_lines(explanation));
+        rules.extend(explanation.parts.iter().flat_map(|part| &part.groups).flat_map(|group| &group.rules));
+    }
+    lines.extend((!rules.is_empty()).then(String::new));
+    lines.extend(
+        formats::rules().filter(|rule| rules.contains(&rule.id)).map(|rule| format!("{}: {}", rule.id, rule.summary)),
+    );
+    lines.extend(explanation.warnings.iter().map(|warning| format!("warning: {}", warning.message)));
+    lines
+}
+
+fn visit_lines(visit: &Visit) -> Vec<String> {
+    let mut lines = vec![format!("  {:<8} {}", visit.fate, visit.describe())];
+    if let Some(colour) = visit.colour.filter(|_| visit.fate != "hidden") {
+        let texel =
+            visit.texel.as_ref().map(|texel| format!("texel {},{} is {}; ", texel.x, texel.y, hex(texel.colour)));
+        lines.push(format!("  {:<8} {}shaded, it is {}", "", texel.unwrap_or_default(), hex(colour)));
+    }
+    lines
+}
+
+fn census_lines(explanation: &Explanation) -> Vec<String> {
+    let mut lines = Vec::new();
+    for part in &explanation.parts {
+        lines.extend([String::new(), part.part.clone()]);
+        for group in &part.groups {
+            let numbers: Vec<_> = group.faces.iter().map(u32::to_string).collect();
+            let (fate, which) = match group.fate {
+                FaceFate::Drawn => ("drawn", String::new()),
+                FaceFate::TurnedAway => ("turned away", String::new()),
+                FaceFate::Dropped => {
+                    ("DROPPED", format!(" (face{} {})", if group.count == 1 { "" } else { "s" }, listed(&numbers)))
+                }
+            };
+            let rules = if group.rules.is_empty() && group.fate == FaceFate::Dropped {
+                "damaged".to_owned()
+            } else {
+                group.rules.join(", ")
+            };
+            lines.push(format!("  {:>5} {fate:<12} {rules}{which}", group.count));
+        }
+    }
+    lines
+}

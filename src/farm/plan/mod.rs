@@ -1,0 +1,148 @@
+//! Plans: work that is repeated, written down in `polykiln.toml`.
+
+mod node;
+mod read;
+mod selection;
+mod starter;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::paths::{Glob, slashed};
+use super::{Job, Kind, Search, output_names};
+use crate::scene::{Error, Place, Region, Result};
+use crate::shot::{OptionLayer, Shot};
+pub use selection::Selection;
+pub use starter::starter;
+
+pub const FILE_NAME: &str = "polykiln.toml";
+
+/// All paths are usable from the working folder.
+pub struct Plan {
+    pub file: PathBuf,
+    /// Where pictures are written.
+    pub out: PathBuf,
+    /// What `check` compares them with.
+    pub golden: PathBuf,
+    defaults: OptionLayer,
+    jobs: Vec<JobEntry>,
+    models: Vec<ModelEntry>,
+}
+
+/// How far a picture may be from its golden. The default is not at all.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tolerance {
+    /// A pixel is unchanged when no channel is off by more.
+    pub levels: u8,
+    /// So many pixels may change.
+    pub pixels: usize,
+    pub ignore: Vec<Region>,
+}
+
+struct JobEntry {
+    line: usize,
+    name: String,
+    kind: Kind,
+    inputs: Vec<PathBuf>,
+    exclude: Vec<Glob>,
+    options: OptionLayer,
+    tolerance: Arc<Tolerance>,
+}
+
+struct ModelEntry {
+    line: usize,
+    globs: Vec<Glob>,
+    options: OptionLayer,
+    height: Option<f32>,
+    clip_names: BTreeMap<String, String>,
+}
+
+/// One model of one of the plan's jobs.
+pub struct Task {
+    pub job: Job,
+    /// The output's path below both `out` and `golden`, with forward slashes.
+    pub name: String,
+    pub tolerance: Arc<Tolerance>,
+}
+
+impl AsRef<Job> for Task {
+    fn as_ref(&self) -> &Job {
+        &self.job
+    }
+}
+
+pub struct Tasks {
+    pub tasks: Vec<Task>,
+    /// What looks like a mistake in the plan, but stops nothing.
+    pub doubts: Vec<Error>,
+}
+
+impl Plan {
+    /// From a plan file, or a folder that holds one.
+    pub fn load(path: &Path) -> Result<Self> {
+        let file = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
+        if !file.exists() {
+            return Err(Error::new("there is no such plan; `polykiln init` writes one").in_file(&file));
+        }
+        read::read(&file).map_err(|error| error.in_file(&file))
+    }
+
+    /// The folders below `out` and `golden` that the jobs own.
+    pub fn job_names(&self) -> impl Iterator<Item = &str> {
+        self.jobs.iter().map(|job| &*job.name)
+    }
+
+    /// Options count in this order: defaults, the job, each `[[model]]` that matches, `overrides`.
+    pub fn tasks(&self, overrides: &OptionLayer) -> Result<Tasks> {
+        let home = self.file.parent().unwrap_or(Path::new("")).to_owned();
+        let at = |line: usize, error: Error| error.at(Place::Line(line)).in_file(&self.file);
+        let avoid: Vec<_> = self.job_names().flat_map(|name| [self.out.join(name), self.golden.join(name)]).collect();
+        let (mut tasks, mut used) = (Vec::new(), vec![false; self.models.len()]);
+        for entry in &self.jobs {
+            let search = Search {
+                patterns: entry.inputs.clone(),
+                exclude: entry.exclude.clone(),
+                home: home.clone(),
+                avoid: avoid.clone(),
+            };
+            let inputs = search.run().map_err(|error| at(entry.line, error))?;
+            let mut shots = BTreeMap::new();
+            for (name, input) in output_names(&inputs, &entry.kind.ending()).into_iter().zip(inputs) {
+                let path = input.path.strip_prefix(&home).unwrap_or(&input.path);
+                let matches = |&i: &usize| self.models[i].globs.iter().any(|glob| glob.matches_within(path));
+                let models: Vec<usize> = (0..self.models.len()).filter(matches).collect();
+                models.iter().for_each(|&i| used[i] = true);
+                if !shots.contains_key(&models) {
+                    let line = models.last().map_or(entry.line, |&i| self.models[i].line);
+                    shots.insert(
+                        models.clone(),
+                        Arc::new(self.shot(entry, &models, overrides).map_err(|error| at(line, error))?),
+                    );
+                }
+                let name = Path::new(&entry.name).join(name);
+                let job =
+                    Job { input, shot: Arc::clone(&shots[&models]), kind: entry.kind, output: self.out.join(&name) };
+                tasks.push(Task { job, name: slashed(&name), tolerance: Arc::clone(&entry.tolerance) });
+            }
+        }
+        let unused = self.models.iter().zip(used).filter(|(_, used)| !used);
+        Ok(Tasks {
+            tasks,
+            doubts: unused.map(|(model, _)| at(model.line, Error::new("this [[model]] matches no input"))).collect(),
+        })
+    }
+
+    fn shot(&self, job: &JobEntry, models: &[usize], overrides: &OptionLayer) -> Result<Shot> {
+        let mut shot = Shot::default();
+        self.defaults.lay_over(&mut shot)?;
+        job.options.lay_over(&mut shot)?;
+        for model in models.iter().map(|&i| &self.models[i]) {
+            model.options.lay_over(&mut shot)?;
+            shot.height = model.height.or(shot.height);
+            shot.clip_names.extend(model.clip_names.clone());
+        }
+        overrides.lay_over(&mut shot)?;
+        shot.validate().map(|()| shot)
+    }
+}

@@ -1,0 +1,132 @@
+//! A TOML value that knows its key and line, so that every complaint about it can name them.
+
+use toml::de::{DeTable, DeValue};
+
+use crate::common::spelling;
+use crate::scene::{Error, Place, Result};
+
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    pub key: &'a str,
+    value: &'a DeValue<'a>,
+    document: &'a str,
+    offset: usize,
+}
+
+fn line_of(document: &str, offset: usize) -> usize {
+    document.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+}
+
+/// Parses a document and hands its top table to `read`.
+pub fn with_document<R>(text: &str, read: impl FnOnce(Node<'_>) -> Result<R>) -> Result<R> {
+    let document = &with_literal_backslashes(text);
+    let table = DeTable::parse(document).map_err(|error| {
+        Error::new(format!("not valid TOML: {}", error.message()))
+            .at(Place::Line(line_of(document, error.span().map_or(0, |span| span.start))))
+    })?;
+    read(Node { key: "", value: &DeValue::Table(table.into_inner()), document, offset: 0 })
+}
+
+/// People write `"units\new"` and mean a path, where TOML would read a line break or refuse. No
+/// value of a plan has a use for control characters, so only `\\`, `\"` and `\u1234` stay escapes.
+fn with_literal_backslashes(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let (mut open, mut characters) = (None, line.char_indices());
+        while let Some((i, character)) = characters.next() {
+            out.push(character);
+            let rest = &line[i + character.len_utf8()..];
+            match (open, character) {
+                (None, '"' | '\'' | '#') => open = Some(character),
+                (Some('"'), '\\') => {
+                    let is_unicode = rest
+                        .strip_prefix('u')
+                        .and_then(|rest| rest.get(..4))
+                        .is_some_and(|hex| hex.bytes().all(|b| b.is_ascii_hexdigit()));
+                    let ends_string = rest
+                        .strip_prefix('"')
+                        .map(|rest| rest.trim_start().chars().next().is_none_or(|next| ",]}#".contains(next)));
+                    if rest.starts_with('\\') || ends_string == Some(false) || is_unicode {
+                        out.extend(characters.next().map(|(_, escaped)| escaped));
+                    } else {
+                        out.push('\\');
+                    }
+                }
+                (Some(quote), _) if quote == character && quote != '#' => open = None,
+                _ => {}
+            }
+        }
+    }
+    out
+}
+
+impl<'a> Node<'a> {
+    pub fn line(self) -> usize {
+        line_of(self.document, self.offset)
+    }
+
+    pub fn blame(self, error: Error) -> Error {
+        error.context(format!("`{}`", self.key)).at(Place::Line(self.line()))
+    }
+
+    pub fn expected(self, what: &str) -> Error {
+        self.blame(Error::new(format!("expected {what}, not this {}", self.value.type_str())))
+    }
+
+    pub fn unknown_key(self, known: impl IntoIterator<Item = &'static str>) -> Error {
+        spelling::unknown("key", self.key, known).at(Place::Line(self.line()))
+    }
+
+    pub fn is_table(self) -> bool {
+        self.value.is_table()
+    }
+
+    /// In file order.
+    pub fn entries(self) -> Result<Vec<Self>> {
+        let table = self.value.as_table().ok_or_else(|| self.expected("a table"))?;
+        Ok(table
+            .iter()
+            .map(|(key, value)| Self { key: key.get_ref(), value: value.get_ref(), offset: key.span().start, ..self })
+            .collect())
+    }
+
+    /// The items of an array. Anything else is a list of one.
+    pub fn items(self) -> Vec<Self> {
+        let item =
+            |item: &'a toml::Spanned<DeValue<'a>>| Self { value: item.get_ref(), offset: item.span().start, ..self };
+        self.value.as_array().map_or_else(|| vec![self], |array| array.iter().map(item).collect())
+    }
+
+    /// The value as it would be typed on the command line. An array is joined with commas.
+    pub fn text(self) -> Result<String> {
+        match self.value {
+            DeValue::String(text) => Ok(text.to_string()),
+            DeValue::Integer(number) if number.radix() == 10 => Ok(number.as_str().to_owned()),
+            DeValue::Integer(_) => Err(self.blame(Error::new("write a number in decimal, and a colour in quotes"))),
+            DeValue::Float(number) => Ok(number.as_str().to_owned()),
+            DeValue::Boolean(on) => Ok(on.to_string()),
+            DeValue::Array(_) => Ok(self.items().into_iter().map(Self::text).collect::<Result<Vec<_>>>()?.join(",")),
+            DeValue::Table(_) | DeValue::Datetime(_) => Err(self.expected("text or a number")),
+        }
+    }
+
+    pub fn parsed<T>(self, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+        parse(&self.text()?).map_err(|error| self.blame(error))
+    }
+
+    pub fn each<T>(self, parse: impl Fn(&str) -> Result<T>) -> Result<Vec<T>> {
+        self.items().into_iter().map(|item| item.parsed(&parse)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn backslashes_in_paths_are_kept_and_real_escapes_still_work() {
+        let text = r#"a = ["units\new\*.3do", 'b\t', "c\\d", "e\", "\u00e9 \"q\" \units"] # "x\"#;
+        let values = with_document(text, |top| top.entries()?[0].each(|text| Ok(text.to_owned()))).unwrap();
+        assert_eq!(values, [r"units\new\*.3do", r"b\t", r"c\d", r"e\", r#"é "q" \units"#]);
+    }
+}

@@ -1,0 +1,228 @@
+//! The keys of a plan file.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::node::{Node, with_document};
+use super::{JobEntry, ModelEntry, Plan, Tolerance};
+use crate::assets::{read_file, text};
+use crate::common::spelling::choose;
+use crate::farm::Kind;
+use crate::farm::paths::{self, Glob};
+use crate::formats::{self, SettingKind};
+use crate::output::ImageFormat;
+use crate::scene::{Error, Place, Result};
+use crate::shot::{OPTIONS, OptionLayer, ShotOption, Takes, option_named, parse};
+
+const VERSION: &str = "1";
+const TOP_KEYS: [&str; 6] = ["version", "out", "golden", "defaults", "job", "model"];
+/// What both `[defaults]` and a job may hold besides shot options.
+const OUTPUT_KEYS: [&str; 2] = ["image-format", "tolerance"];
+const JOB_KEYS: [&str; 4] = ["name", "kind", "inputs", "exclude"];
+const MODEL_KEYS: [&str; 3] = ["match", "height", "clips"];
+
+pub fn read(file: &Path) -> Result<Plan> {
+    let reader = Reader { home: file.parent().unwrap_or(Path::new("")) };
+    with_document(&text::decode(&read_file(file)?), |top| reader.plan(file, &top.entries()?))
+}
+
+struct Reader<'a> {
+    home: &'a Path,
+}
+
+/// The values of [`OUTPUT_KEYS`].
+#[derive(Clone, Default)]
+struct Outputs {
+    format: Option<ImageFormat>,
+    tolerance: Tolerance,
+}
+
+impl Reader<'_> {
+    fn path(&self, written: &str) -> Result<PathBuf> {
+        Ok(paths::below(self.home, written))
+    }
+
+    fn plan(&self, file: &Path, entries: &[Node<'_>]) -> Result<Plan> {
+        let find = |key: &str| entries.iter().copied().find(|node| node.key == key);
+        // A plan of another version may have other keys, so this comes first.
+        if let Some(version) = find("version").filter(|version| version.text().ok().as_deref() != Some(VERSION)) {
+            return Err(version.blame(Error::new(format!("this polykiln reads plans of version {VERSION} only"))));
+        }
+        if let Some(stray) = entries.iter().find(|node| !TOP_KEYS.contains(&node.key)) {
+            let misplaced = |_| stray.blame(Error::new("a shot option belongs under [defaults], [[job]] or [[model]]"));
+            return Err(option_named(stray.key).map_or_else(|_| stray.unknown_key(TOP_KEYS), misplaced));
+        }
+
+        let (mut defaults, mut outputs) = (OptionLayer::default(), Outputs::default());
+        for node in find("defaults").map_or(Ok(Vec::new()), Node::entries)? {
+            if !outputs.read(node)? {
+                self.option(node, &OUTPUT_KEYS, &mut defaults)?;
+            }
+        }
+        let mut jobs: Vec<JobEntry> = Vec::new();
+        for table in find("job").map(Node::items).unwrap_or_default() {
+            let job = self.job(table, outputs.clone())?;
+            let folder = |name: &str| PathBuf::from(name.to_lowercase());
+            let overlaps = |other: &&JobEntry| {
+                folder(&job.name).starts_with(folder(&other.name)) || folder(&other.name).starts_with(folder(&job.name))
+            };
+            if let Some(other) = jobs.iter().find(overlaps) {
+                let cause = format!(
+                    "job `{}` would share a folder with the one on line {}; give it another `name`",
+                    job.name, other.line
+                );
+                return Err(Error::new(cause).at(Place::Line(job.line)));
+            }
+            jobs.push(job);
+        }
+        if jobs.is_empty() {
+            return Err(Error::new("the plan has no [[job]]"));
+        }
+        let models = find("model").map(Node::items).unwrap_or_default().into_iter().map(|table| self.model(table));
+        let folder = |key: &str| find(key).map_or_else(|| self.path(key), |node| node.parsed(|text| self.path(text)));
+        Ok(Plan {
+            file: file.to_owned(),
+            out: folder("out")?,
+            golden: folder("golden")?,
+            defaults,
+            jobs,
+            models: models.collect::<Result<_>>()?,
+        })
+    }
+
+    fn job(&self, table: Node<'_>, mut outputs: Outputs) -> Result<JobEntry> {
+        let (mut name, mut kind, mut inputs, mut exclude, mut options) =
+            (None, "thumb", Vec::new(), Vec::new(), OptionLayer::default());
+        for node in table.entries()? {
+            match node.key {
+                "name" => name = Some(node.parsed(job_name)?),
+                "kind" => kind = node.parsed(|text| choose("kind", text, &[("thumb", "thumb")]))?,
+                "inputs" => inputs = node.each(|text| self.path(text))?,
+                "exclude" => exclude = node.each(Glob::new)?,
+                _ if outputs.read(node)? => {}
+                _ => self.option(node, &[&JOB_KEYS[..], &OUTPUT_KEYS].concat(), &mut options)?,
+            }
+        }
+        if inputs.is_empty() {
+            return Err(Error::new("this [[job]] needs `inputs`").at(Place::Line(table.line())));
+        }
+        let (name, kind) = (name.unwrap_or_else(|| kind.to_owned()), Kind::Thumb(outputs.format.unwrap_or_default()));
+        Ok(JobEntry {
+            line: table.line(),
+            name,
+            kind,
+            inputs,
+            exclude,
+            options,
+            tolerance: Arc::new(outputs.tolerance),
+        })
+    }
+
+    fn model(&self, table: Node<'_>) -> Result<ModelEntry> {
+        let mut model = ModelEntry {
+            line: table.line(),
+            globs: Vec::new(),
+            options: OptionLayer::default(),
+            height: None,
+            clip_names: BTreeMap::new(),
+        };
+        for node in table.entries()? {
+            match node.key {
+                "match" => model.globs = node.each(Glob::new)?,
+                "height" => model.height = Some(node.parsed(parse::positive)?),
+                "clips" => {
+                    model.clip_names = node
+                        .entries()?
+                        .into_iter()
+                        .map(|clip| Ok((clip.key.to_owned(), clip.text()?)))
+                        .collect::<Result<_>>()?
+                }
+                _ => self.option(node, &MODEL_KEYS, &mut model.options)?,
+            }
+        }
+        if model.globs.is_empty() {
+            return Err(Error::new("this [[model]] needs `match`").at(Place::Line(model.line)));
+        }
+        Ok(model)
+    }
+
+    /// `others` are the keys besides shot options that the table may have.
+    fn option(&self, node: Node<'_>, others: &[&'static str], layer: &mut OptionLayer) -> Result<()> {
+        let known = || others.iter().copied().chain(OPTIONS.iter().map(|option| option.name));
+        let option = option_named(node.key).map_err(|_| node.unknown_key(known()))?;
+        match option.takes {
+            _ if option.name == "set" => {
+                node.items().into_iter().try_for_each(|item| self.settings(item, "", option, layer))
+            }
+            Takes::Path(_) => node.parsed(|text| self.path(text)).map(|path| layer.add_path(option, path)),
+            Takes::Paths(_) => node
+                .each(|text| self.path(text))
+                .map(|paths| paths.into_iter().for_each(|path| layer.add_path(option, path))),
+            Takes::Texts(_) => {
+                node.items().into_iter().try_for_each(|item| item.parsed(|text| layer.add_text(option, text)))
+            }
+            _ if option.name == "size" => node.parsed(|text| layer.add_text(option, &text.replace(',', "x"))),
+            _ => node.parsed(|text| layer.add_text(option, text)),
+        }
+    }
+
+    /// `"ta.profile" = "ta"`, or the same without quotes, which TOML makes a table in a table, or `"ta.profile=ta"`.
+    fn settings(&self, node: Node<'_>, key: &str, option: &'static ShotOption, layer: &mut OptionLayer) -> Result<()> {
+        if node.is_table() {
+            let joined = |inner: &str| if key.is_empty() { inner.to_owned() } else { format!("{key}.{inner}") };
+            return node
+                .entries()?
+                .into_iter()
+                .try_for_each(|inner| self.settings(inner, &joined(inner.key), option, layer));
+        }
+        let text = node.text()?;
+        let (key, value) = if key.is_empty() {
+            text.split_once('=').ok_or_else(|| node.expected("a table of settings"))?
+        } else {
+            (key, &*text)
+        };
+        let added = formats::setting(key).and_then(|setting| match setting.kind {
+            SettingKind::File => layer.add_text(option, &format!("{key}={}", self.path(value)?.display())),
+            _ => layer.add_text(option, &format!("{key}={value}")),
+        });
+        added.map_err(|error| error.at(Place::Line(node.line())))
+    }
+}
+
+fn job_name(text: &str) -> Result<String> {
+    let name = text.replace('\\', "/").trim_end_matches('/').to_owned();
+    paths::stays_inside(Path::new(&name))
+        .then_some(name)
+        .ok_or_else(|| Error::new("expected the name of a folder, without `.` or `..`"))
+}
+
+impl Outputs {
+    /// Whether the key was one of its own.
+    fn read(&mut self, node: Node<'_>) -> Result<bool> {
+        match node.key {
+            "image-format" => self.format = Some(node.parsed(str::parse)?),
+            "tolerance" => node.entries()?.into_iter().try_for_each(|limit| self.read_limit(limit))?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn read_limit(&mut self, node: Node<'_>) -> Result<()> {
+        match node.key {
+            "levels" => {
+                self.tolerance.levels = node.parsed(|text| text.parse().map_err(|_| Error::new("expected 0 to 255")))?
+            }
+            "pixels" => {
+                [self.tolerance.pixels] = node.parsed(|text| parse::whole_numbers(text, "a count of pixels"))?
+            }
+            // One region may stand alone, without a list around it.
+            "ignore" => {
+                self.tolerance.ignore =
+                    node.parsed(parse::region).map(|only| vec![only]).or_else(|_| node.each(parse::region))?
+            }
+            _ => return Err(node.unknown_key(["levels", "pixels", "ignore"])),
+        }
+        Ok(())
+    }
+}

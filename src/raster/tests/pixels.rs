@@ -1,0 +1,285 @@
+//! What colour a covered pixel gets, and what is recorded beside it.
+
+use super::*;
+
+const RED: Rgba = [255, 0, 0, 255];
+const BLUE: Rgba = [0, 0, 255, 255];
+const ALL: [f32; 4] = [0.0, 0.0, 1.0, 1.0];
+
+fn one_pixel(list: &DrawList) -> Rgba {
+    draw_flat(list, &target(1, 1, Samples::Four))[0]
+}
+
+fn span(left: f32, right: f32) -> [Vec2; 4] {
+    [[left, 0.0], [right, 0.0], [right, 1.0], [left, 1.0]].map(Vec2::from)
+}
+
+/// Red and green are the texel's own coordinates.
+fn ramps(coordinates: &[Vec2]) -> Layer {
+    layer(256, 256, |x, y| [x as u8, y as u8, 0, 255], coordinates, Filter::Nearest)
+}
+
+#[track_caller]
+fn assert_near(got: Rgba, expected: [f32; 4], levels: f32) {
+    assert!(
+        got.iter().zip(expected).all(|(&got, expected)| (f32::from(got) - expected).abs() <= levels),
+        "{got:?} is not {expected:?}"
+    );
+}
+
+#[test]
+fn attributes_are_perspective_correct_also_after_clipping() {
+    // A floor one unit below the eye, from behind it to 12 units ahead.
+    let mut list = DrawList::default();
+    let floor = [[-8., -1., -12.], [8., -1., -12.], [8., -1., 4.], [-8., -1., 4.]].map(Vec3::from);
+    let textured = add(&mut list, &floor, &QUAD, WHITE);
+    textured.shading.layers = vec![ramps(&span(0.0, 1.0))];
+    let mut tinted = list.clone();
+    let tint = Tint::PerVertex([[0, 0, 0, 255], [255, 0, 0, 255], [255, 255, 0, 255], [0, 255, 0, 255]].into());
+    tinted.draws[0].shading = Shading { tint, ..Shading::default() };
+    // Texel k is centred on (k + 0.5) / 256. A tint's two weights and its result are each rounded.
+    for (list, level, within) in [(list, Vec2::new(256.0, -0.5), 0.6), (tinted, Vec2::new(255.0, 0.0), 1.5)] {
+        let frame = render(&list, &in_perspective(0.1), &target(64, 64, Samples::One)).unwrap();
+        for (x, y) in (40..64).flat_map(|y| (0..64).map(move |x| (x, y))) {
+            let distance = 32.0 / (y as f32 + 0.5 - 32.0);
+            let (u, v) = (((x as f32 + 0.5 - 32.0) / 32.0 * distance + 8.0) / 16.0, (12.0 - distance) / 16.0);
+            assert_near(frame.colour[y * 64 + x], [u * level.x + level.y, v * level.x + level.y, 0.0, 255.0], within);
+        }
+    }
+}
+
+#[test]
+fn a_quad_is_mapped_bilinearly_from_whichever_corner() {
+    let outlines = [[[24., 2.], [40., 6.], [62., 60.], [3., 50.]], [[30., 2.], [30., 2.], [62., 60.], [2., 60.]]];
+    for (outline, first) in outlines.iter().flat_map(|outline| (0..4).map(move |first| (outline, first))) {
+        let corners: [Vec3; 4] = std::array::from_fn(|i| Vec2::from(outline[(first + i) % 4]).extend(0.5));
+        let (map, mut list) = (QuadMap::new(corners).unwrap(), DrawList::default());
+        add(&mut list, &corners, &QUAD, WHITE).shading.layers =
+            vec![Layer { quads: Some([map.warp; 2].into()), ..ramps(&map.coordinates) }];
+        let pixels = draw_flat(&list, &target(64, 64, Samples::One));
+        assert!(pixels.iter().filter(|pixel| pixel[3] > 0).count() > 1500);
+        // Going forward from the texel that a pixel shows must lead back to that pixel.
+        for (i, pixel) in pixels.iter().enumerate().filter(|(_, pixel)| pixel[3] > 0) {
+            let [s, t] = [pixel[0], pixel[1]].map(|texel| (f32::from(texel) + 0.5) / 256.0);
+            let place = corners[0].lerp(corners[1], s).lerp(corners[3].lerp(corners[2], s), t);
+            assert!(place.truncate().distance(Vec2::new((i % 64) as f32, (i / 64) as f32) + 0.5) < 0.25, "pixel {i}");
+        }
+    }
+}
+
+#[test]
+fn filters_and_wrapping_follow_opengl_on_each_axis() {
+    // Two texels, 0 and 200, at four pixels to the texel, from coordinate -0.5 to 1.5.
+    for (filter, wrap, expected) in [
+        (Filter::Nearest, Wrap::Clamp, [0, 0, 0, 0, 0, 0, 0, 0, 200, 200, 200, 200, 200, 200, 200, 200]),
+        (Filter::Nearest, Wrap::Repeat, [200, 200, 200, 200, 0, 0, 0, 0, 200, 200, 200, 200, 0, 0, 0, 0]),
+        (Filter::Bilinear, Wrap::Clamp, [0, 0, 0, 0, 0, 0, 25, 75, 125, 175, 200, 200, 200, 200, 200, 200]),
+        (Filter::Bilinear, Wrap::Repeat, [125, 175, 175, 125, 75, 25, 25, 75, 125, 175, 175, 125, 75, 25, 25, 75]),
+    ] {
+        for axis in 0..2 {
+            let coordinates = span(-0.5, 1.5).map(|uv| if axis == 0 { uv } else { Vec2::new(uv.y, uv.x) });
+            let mut texture = layer(2 - axis, 1 + axis, |x, y| [200 * (x + y) as u8, 0, 0, 255], &coordinates, filter);
+            texture.wrap[axis] = wrap;
+            let mut list = DrawList::default();
+            add_rectangle(&mut list, [0., 0., 16., 1.], 0.5, WHITE).shading.layers = vec![texture];
+            let reds: Vec<u8> = draw_flat(&list, &target(16, 1, Samples::One)).iter().map(|pixel| pixel[0]).collect();
+            assert_eq!(reds, expected, "{filter:?} {wrap:?} on axis {axis}");
+        }
+    }
+}
+
+#[test]
+fn mip_levels_follow_the_texels_to_a_pixel() {
+    // Stripes four texels wide survive two halvings, and are grey at the third.
+    let at_dark_stripe = |filter, texels_to_a_pixel: f32| {
+        let coordinates =
+            span((2.0 - texels_to_a_pixel / 2.0) / 64.0, (2.0 + texels_to_a_pixel / 2.0) / 64.0).map(|uv| uv * Vec2::X);
+        let mut list = DrawList::default();
+        add_rectangle(&mut list, ALL, 0.5, WHITE).shading.layers =
+            vec![layer(64, 64, |x, _| [(x / 4 % 2) as u8 * 200, 0, 0, 255], &coordinates, filter)];
+        one_pixel(&list)[0]
+    };
+    let root_32 = 32f32.sqrt();
+    assert_eq!(
+        [1.0, 4.0, root_32, 8.0, 999.0].map(|scale| at_dark_stripe(Filter::Trilinear, scale)),
+        [0, 0, 50, 100, 100]
+    );
+    assert_eq!([5.0, 6.5].map(|scale| at_dark_stripe(Filter::BilinearMip, scale)), [0, 100]);
+    assert_eq!(at_dark_stripe(Filter::Bilinear, 8.0), 0);
+}
+
+#[test]
+fn every_pair_of_blend_factors_follows_its_formula() {
+    let (source, stored) = ([200u8, 90, 10, 150], [30u8, 220, 140, 255]);
+    let [s, d] = [source, stored].map(|colour| Vec4::from(colour.map(f32::from)) / 255.0);
+    let factors = [
+        (Factor::Zero, Vec4::ZERO),
+        (Factor::One, Vec4::ONE),
+        (Factor::SourceColour, s),
+        (Factor::OneMinusSourceColour, 1.0 - s),
+        (Factor::SourceAlpha, Vec4::splat(s.w)),
+        (Factor::OneMinusSourceAlpha, Vec4::splat(1.0 - s.w)),
+        (Factor::DestinationColour, d),
+        (Factor::OneMinusDestinationColour, 1.0 - d),
+        (Factor::DestinationAlpha, Vec4::ONE),
+        (Factor::OneMinusDestinationAlpha, Vec4::ZERO),
+        (Factor::SourceAlphaSaturate, Vec4::ZERO),
+    ];
+    for ((from_source, fs), (from_stored, fd)) in factors.iter().flat_map(|a| factors.iter().map(move |b| (*a, *b))) {
+        for coverage in [Coverage::Solid, Coverage::Over, Coverage::Keep] {
+            let mut list = DrawList::default();
+            let blend = Blend { source: from_source, destination: from_stored };
+            add_rectangle(&mut list, ALL, 0.5, source).state =
+                RenderState { blend, coverage, ..RenderState::default() };
+            let pixel = draw_flat(&list, &Target { background: stored, ..target(1, 1, Samples::Four) })[0];
+            assert_near(pixel, ((s * fs + d * fd).min(Vec4::ONE) * 255.0).with_w(255.0).into(), 0.501);
+        }
+    }
+}
+
+#[test]
+fn alpha_comes_out_straight_and_holds_added_light() {
+    let blended = |blend, coverage, colours: &[Rgba]| {
+        let mut list = DrawList::default();
+        for &colour in colours {
+            add_rectangle(&mut list, ALL, 0.5, colour).state =
+                RenderState { blend, coverage, ..RenderState::default() };
+        }
+        one_pixel(&list)
+    };
+    assert_eq!(blended(Blend::OVER, Coverage::Over, &[[255, 0, 0, 102]]), [255, 0, 0, 102]);
+    // 0.4 red under 0.4 blue: alpha 0.64, of which red is 0.24 and blue 0.4.
+    assert_near(
+        blended(Blend::OVER, Coverage::Over, &[[255, 0, 0, 102], [0, 0, 255, 102]]),
+        [95.6, 0.0, 159.4, 163.2],
+        1.0,
+    );
+    assert_eq!(blended(Blend::ADD, Coverage::Keep, &[[100, 50, 0, 255]]), [255, 128, 0, 100]);
+    assert_eq!(
+        blended(Blend { source: Factor::DestinationColour, destination: Factor::Zero }, Coverage::Keep, &[RED]),
+        [0; 4]
+    );
+
+    let mut half = DrawList::default();
+    add_rectangle(&mut half, [0.0, 0.0, 0.5, 1.0], 0.5, [10, 99, 201, 7]);
+    assert_eq!(one_pixel(&half), [10, 99, 201, 128]);
+}
+
+#[test]
+fn depth_modes_and_the_alpha_test_decide_what_hides_what() {
+    let (front, less_than_one) = ([255, 0, 0, 191], AlphaTest { least: 0, most: 254 });
+    let state = |depth, alpha_test| RenderState { depth, alpha_test, ..RenderState::default() };
+    for (first, second, expected) in [
+        (state(Depth::TestAndWrite, AlphaTest::ALWAYS), Depth::Test, RED),
+        (state(Depth::TestAndWrite, AlphaTest::ALWAYS), Depth::Off, BLUE),
+        (state(Depth::Test, AlphaTest::ALWAYS), Depth::Test, BLUE),
+        (state(Depth::TestAndWrite, AlphaTest::at_least(191)), Depth::Test, RED),
+        (state(Depth::TestAndWrite, AlphaTest::at_least(192)), Depth::Test, BLUE),
+        (state(Depth::TestAndWrite, less_than_one), Depth::Test, RED),
+    ] {
+        let mut list = DrawList::default();
+        add_rectangle(&mut list, ALL, 0.6, front).state = first;
+        add_rectangle(&mut list, ALL, 0.4, BLUE).state.depth = second;
+        assert_eq!(one_pixel(&list), expected, "{first:?} then {second:?}");
+    }
+}
+
+#[test]
+fn the_later_of_two_coplanar_faces_wins_everywhere_and_a_step_behind_loses() {
+    let on_plane = |[x, y]: [f32; 2], behind: f32| Vec3::new(x, y, -5.0 - 0.7 * x + 0.3 * y - behind);
+    for (behind, shown) in [(0.0, true), (0.01, false)] {
+        let mut list = DrawList::default();
+        add(&mut list, &[[-3.1, 2.9], [4.3, 3.2], [3.7, -3.3], [-2.6, -3.0]].map(|xy| on_plane(xy, 0.0)), &QUAD, RED);
+        add(&mut list, &[[-1.23, 1.1], [2.71, 0.37], [0.11, -1.9]].map(|xy| on_plane(xy, behind)), &[[0, 1, 2]], BLUE);
+        let blues = |list: &DrawList| {
+            render(list, &in_perspective(0.1), &target(200, 200, Samples::Four))
+                .unwrap()
+                .colour
+                .iter()
+                .map(|p| p[2] > 0)
+                .collect::<Vec<_>>()
+        };
+        let together = blues(&list);
+        list.draws.remove(0);
+        assert_eq!(together, blues(&list).iter().map(|&alone| alone && shown).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn combiners_added_colour_and_fog_follow_their_formulas() {
+    let colours = [[200u8, 100, 50, 128], [204, 128, 30, 64], [128, 0, 0, 102], [20, 40, 60, 255]];
+    let tint = [100u8, 120, 90, 200];
+    let unit = |colour: Rgba| Vec4::from(colour.map(f32::from)) / 255.0;
+    let ([t0, t1, t2, t3], c) = (colours.map(unit), unit(tint));
+    let light = Light { towards: Vec3::X, ambient: Vec3::splat(0.1), diffuse: Vec3::ONE };
+    let surface = Surface { tangents: [Vec4::new(1.0, 0.0, 0.0, 1.0); 4].into(), light, team: BLUE, emission: WHITE };
+    let lit = t0 * Vec4::ONE.lerp(unit(BLUE), t2.w) * c * (0.1 + (2.0 * t1.x - 1.0)) * t2.x + t3;
+    let fog = Fog { colour: RED, clearness: [0.25; 4].into() };
+    let with = |combiner| Shading { combiner, ..Shading::default() };
+    for (shading, expected) in [
+        (with(Combiner::Single), t0 * c),
+        (Shading { doubled: true, ..Shading::default() }, (t0 * c * 2.0).with_w(t0.w * c.w)),
+        (with(Combiner::Multiply), t0 * t1 * c),
+        (with(Combiner::Add), (t0 * c + t1).with_w(t0.w * c.w)),
+        (with(Combiner::Gloss), (t0 * c + t0.w * t1).with_w(c.w)),
+        (with(Combiner::Metal), (t0 * c + t0 * t0.w * t1).with_w(c.w)),
+        (with(Combiner::Mix([0.75; 4].into())), t1.lerp(t0, 0.75) * c),
+        (with(Combiner::Surface(Box::new(surface))), lit.with_w(t0.w * c.w)),
+        (Shading { added: Some([colours[3]; 4].into()), ..Shading::default() }, (t0 * c + t3).with_w(t0.w * c.w)),
+        (Shading { fog: Some(fog), ..Shading::default() }, unit(RED).lerp(t0 * c, 0.25).with_w(t0.w * c.w)),
+    ] {
+        let (mut list, target) = (DrawList::default(), target(1, 1, Samples::One));
+        let layers = colours.map(|colour| layer(1, 1, |_, _| colour, &span(0.0, 1.0), Filter::Bilinear)).into();
+        add_rectangle(&mut list, ALL, 0.5, WHITE).shading = Shading { layers, tint: Tint::Flat(tint), ..shading };
+        list.shapes[0].normals = Some([Vec3::Z; 4].into());
+        let fragments = trace(&list, &in_pixels(&target), &target, [0, 0]).unwrap();
+        assert_near(fragments[0].colour, (expected.min(Vec4::ONE) * 255.0).into(), 1.5);
+    }
+}
+
+#[test]
+fn records_name_the_face_its_depth_and_its_normal_and_change_no_colour() {
+    let mut list = DrawList::default();
+    add_rectangle(&mut list, [0., 0., 70., 70.], 0.25, RED);
+    add_rectangle(&mut list, [60., 0., 80., 20.], 0.5, BLUE);
+    list.shapes[1].normals = Some([Vec3::new(0.0, 0.6, 0.8); 4].into());
+    let plain = target(90, 70, Samples::Four);
+    let recorded = Target { records: Records { depth: true, normals: true, faces: true }, ..plain };
+    let frame = render(&list, &in_pixels(&plain), &recorded).unwrap();
+    let at = |x: usize, y: usize| {
+        (
+            frame.faces[y * 90 + x].map(|face| (face.draw, face.triangle)),
+            frame.depth[y * 90 + x],
+            frame.normals[y * 90 + x],
+        )
+    };
+    assert_eq!(at(2, 66), (Some((0, 1)), 0.25, [0; 4]));
+    assert_eq!(at(68, 1), (Some((1, 0)), 0.5, [128, 204, 230, 255]));
+    assert_eq!(at(85, 1), (None, 0.0, [0; 4]));
+    assert_eq!(frame.colour, draw_flat(&list, &plain));
+}
+
+#[test]
+fn a_trace_tells_the_fate_of_every_fragment_and_leaves_nothing_behind() {
+    let (mut list, target, area) = (DrawList::default(), target(100, 100, Samples::Four), [0., 0., 99., 400.]);
+    add_rectangle(&mut list, area, 0.5, RED);
+    add_rectangle(&mut list, area, 0.25, BLUE);
+    add_rectangle(&mut list, area, 0.75, [0; 4]).state.alpha_test = AlphaTest::at_least(1);
+    let fragments = trace(&list, &in_pixels(&target), &target, [70, 81]).unwrap();
+    let told: Vec<_> = fragments.iter().map(|f| (f.face.draw, f.fate, f.written, f.depth)).collect();
+    assert_eq!(
+        told,
+        [(0, Fate::Drawn, 15, 0.5), (1, Fate::FailedDepthTest, 0, 0.25), (2, Fate::FailedAlphaTest, 0, 0.75)]
+    );
+    let mut after = DrawList::default();
+    add_rectangle(&mut after, area, 0.1, BLUE);
+    assert_eq!(draw_flat(&after, &target)[17 * 100 + 6], BLUE);
+}
+
+#[test]
+fn a_draw_that_does_not_fit_its_shape_is_an_error() {
+    let mut list = DrawList::default();
+    add_rectangle(&mut list, ALL, 0.5, RED).shading.tint = Tint::PerVertex([RED].into());
+    let target = target(1, 1, Samples::One);
+    assert!(render(&list, &in_pixels(&target), &target).is_err());
+}

@@ -1,0 +1,91 @@
+//! Random scenes give the same frame on every instruction set and thread count.
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::common::simd::all_levels;
+
+type Vertex = ([f32; 3], [f32; 2], Rgba);
+
+fn vertex() -> impl Strategy<Value = Vertex> {
+    let coordinate = || prop_oneof![20 => -3.0f32..3.0, 1 => -1e9f32..1e9];
+    ([-6.0f32..6.0, -6.0f32..6.0, -12.0f32..1.0], [coordinate(), coordinate()], any::<Rgba>())
+}
+
+/// `choices` picks the state, so that all stages and their variants come up.
+fn add_random(list: &mut DrawList, vertices: &[Vertex], choices: [usize; 8]) {
+    let positions: Vec<Vec3> = vertices.iter().map(|vertex| vertex.0.into()).collect();
+    let coordinates: Vec<Vec2> = vertices.iter().map(|vertex| vertex.1.into()).collect();
+    let triangles: Vec<_> = (2..vertices.len() as u32).map(|i| [i - 2, i - 1, i]).collect();
+    let filter = [Filter::Nearest, Filter::Bilinear, Filter::BilinearMip, Filter::Trilinear][choices[0] % 4];
+    let noise = |x: usize, y: usize| ((x * 7919 + y * 104_729 + 1) as u32).wrapping_mul(2_654_435_761).to_le_bytes();
+    let mut texture = layer(37, 16, noise, &coordinates, filter);
+    texture.wrap = [choices[1], choices[1] / 2].map(|bit| [Wrap::Clamp, Wrap::Repeat][bit % 2]);
+    texture.quads = choices[2]
+        .is_multiple_of(3)
+        .then(|| vec![QuadWarp { bend: Vec2::new(-0.4, 0.2), origin: Vec2::X }; triangles.len()].into());
+    let light = Light { towards: Vec3::Y, ambient: Vec3::splat(0.3), diffuse: Vec3::ONE };
+    let surface =
+        Surface { tangents: vec![Vec4::ONE; vertices.len()].into(), light, team: [9, 99, 199, 255], emission: WHITE };
+    let combiners = [Combiner::Single, Combiner::Single, Combiner::Metal, Combiner::Surface(Box::new(surface))];
+    let doubling = Blend { source: Factor::DestinationColour, destination: Factor::SourceColour };
+    let (blend, coverage) = [
+        (Blend::REPLACE, Coverage::Solid),
+        (Blend::OVER, Coverage::Over),
+        (Blend::ADD, Coverage::Keep),
+        (doubling, Coverage::Keep),
+    ][choices[3] % 4];
+
+    let draw = add(list, &positions, &triangles, WHITE);
+    draw.shading.layers = vec![texture; choices[4] % 3];
+    draw.shading.combiner = combiners[choices[5] % 4].clone();
+    draw.shading.tint = Tint::PerVertex(vertices.iter().map(|vertex| vertex.2).collect());
+    let depth = [Depth::TestAndWrite, Depth::Test, Depth::Off][choices[6] % 3];
+    draw.state = RenderState {
+        cull: Cull::None,
+        depth,
+        alpha_test: AlphaTest::at_least([0, 60][choices[7] % 2]),
+        blend,
+        coverage,
+    };
+    list.shapes.last_mut().unwrap().normals =
+        Some(positions.iter().map(|position| position.normalize_or_zero()).collect());
+}
+
+fn scene() -> impl Strategy<Value = DrawList> {
+    prop::collection::vec((prop::collection::vec(vertex(), 3..12), prop::array::uniform8(0usize..12)), 1..5).prop_map(
+        |draws| {
+            let mut list = DrawList::default();
+            draws.iter().for_each(|(vertices, choices)| add_random(&mut list, vertices, *choices));
+            list
+        },
+    )
+}
+
+fn everything(width: usize, height: usize, samples: Samples) -> Target {
+    Target { records: Records { depth: true, normals: true, faces: true }, ..target(width, height, samples) }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn every_instruction_set_gives_the_same_frame(list in scene(), samples in prop::sample::select(&ALL_SAMPLES[..])) {
+        let frame = |level| render(&list, &in_perspective(0.5), &Target { level, ..everything(75, 67, samples) }).unwrap();
+        let frames: Vec<_> = all_levels().into_iter().map(frame).collect();
+        prop_assert!(frames.iter().all(|frame| *frame == frames[0]));
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 6, failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn every_thread_count_gives_the_same_frame(list in scene()) {
+        let frames = [1, 2, 7].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| render(&list, &in_perspective(0.5), &everything(530, SHARED_FROM_PIXELS / 512, Samples::Four)).unwrap())
+        });
+        prop_assert!(frames[0] == frames[1] && frames[0] == frames[2]);
+    }
+}

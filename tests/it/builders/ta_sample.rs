@@ -1,0 +1,126 @@
+//! The Stoker: a two-legged unit of our own, with its textures and palette.
+
+use super::Files;
+use super::ta::*;
+
+const SIDE: usize = 32;
+
+/// A cut through a block at one height: half its width, and the z of its front and back.
+type Cut = (f32, f32, f32, f32);
+
+/// A block between two cuts `(y, half width, front, back)`, centred on `x`.
+/// The textures are for the front, sides, back, top and bottom. An empty name leaves a face out.
+fn block(piece: Piece, x: f32, low: Cut, high: Cut, [front, side, back, top, bottom]: [&str; 5]) -> Piece {
+    let ring =
+        |(y, half, near, far): Cut| [[x - half, y, near], [x + half, y, near], [x + half, y, far], [x - half, y, far]];
+    let (low, high) = (ring(low), ring(high));
+    let wall = |i: usize| [high[i], high[(i + 1) % 4], low[(i + 1) % 4], low[i]];
+    let lids = [[high[3], high[2], high[1], high[0]], low];
+    let faces =
+        [(wall(0), front), (wall(1), side), (wall(2), back), (wall(3), side), (lids[0], top), (lids[1], bottom)];
+    faces
+        .into_iter()
+        .filter(|(_, name)| !name.is_empty())
+        .fold(piece, |piece, (corners, name)| piece.face(&corners, Face::textured(name)))
+}
+
+/// An eight-sided tube. `place` turns a point across it and a distance along it into a vertex.
+fn tube(mut piece: Piece, radii: [f32; 2], place: impl Fn(f32, f32, usize) -> Point, wall: &str, cap: u8) -> Piece {
+    const OCTAGON: [[f32; 2]; 8] =
+        [[-0.4, 1.], [0.4, 1.], [1., 0.4], [1., -0.4], [0.4, -1.], [-0.4, -1.], [-1., -0.4], [-1., 0.4]];
+    let [start, end] = [0, 1].map(|i| OCTAGON.map(|[u, v]| place(u * radii[i], v * radii[i], i)));
+    for i in 0..8 {
+        piece = piece.face(&[end[(i + 1) % 8], end[i], start[i], start[(i + 1) % 8]], Face::textured(wall));
+    }
+    piece.face(&end, Face::coloured(cap))
+}
+
+fn leg(side: &str, x: f32) -> Piece {
+    let foot = Piece::new(&format!("{side}foot"), [0., -9., -3.]);
+    let foot =
+        block(foot, 0., (-3., 3.6, -7.5, 5.), (0.4, 2.4, -3., 3.), ["hazard", "steel", "steel", "plate", "steel"]);
+    let shin = Piece::new(&format!("{side}shin"), [0., -8., 4.5]);
+    let shin = block(shin, 0., (-9.5, 1.5, -4.6, -1.4), (1.2, 2.1, -2., 2.6), ["ribs", "steel", "ribs", "steel", ""]);
+    let thigh = Piece::new(&format!("{side}thigh"), [x, 0., 0.]);
+    let thigh =
+        block(thigh, 0., (-8.5, 2.4, 1., 6.5), (2.5, 2.8, -4.5, 3.5), ["team", "plate", "vent", "plate", "steel"]);
+    thigh.child(shin.child(foot))
+}
+
+fn arm(side: &str, x: f32) -> Piece {
+    let barrel = Piece::new(&format!("{side}barrel"), [0., -1.2, -6.]);
+    let barrel = tube(barrel, [1.7, 1.3], |u, v, end| [u, v, [0., -10.][end]], "ribs", STEEL + 12);
+    let barrel = tube(barrel, [1.9, 1.9], |u, v, end| [u, v, [-9., -12.][end]], "steel", AMBER + 1);
+    let arm = Piece::new(&format!("{side}arm"), [x, 7.5, 0.]);
+    let arm = block(arm, 0., (-4., 2.9, -6.5, 5.), (1.5, 2.9, -6.5, 6.), ["steel", "vent", "steel", "", "steel"]);
+    block(arm, 0., (1.5, 3.4, -7., 6.5), (4.5, 2.2, -4., 5.), ["plate", "plate", "plate", "team", "steel"])
+        .child(barrel)
+}
+
+fn stoker() -> Piece {
+    let torso = Piece::new("torso", [0., 2.5, 0.]);
+    let torso = block(torso, 0., (0., 5., -5., 4.5), (6., 8., -10., 7.), ["fire", "plate", "vent", "", "steel"]);
+    let torso = block(torso, 0., (6., 8., -10., 7.), (9., 8., -9.4, 7.), ["band", "plate", "plate", "", ""]);
+    let torso = block(torso, 0., (9., 8., -9.4, 7.), (14., 5.5, -3.5, 6.), ["glass", "plate", "vent", "badge", ""]);
+    let chimney = |piece, x: f32, top: f32| {
+        let piece = tube(piece, [2.1, 1.6], |u, v, end| [x + u, [5., top][end], 8. + v], "ribs", STEEL);
+        tube(piece, [2.1, 2.1], |u, v, end| [x + u, top + [-0.5, 1.5][end], 8. + v], "steel", RED + 1)
+    };
+    let torso = chimney(chimney(torso, -3.5, 20.), 3.5, 17.5).child(arm("l", 11.)).child(arm("r", -11.));
+    let pelvis = Piece::new("pelvis", [0., 20., 0.]);
+    let pelvis =
+        block(pelvis, 0., (-3., 3., -2.5, 2.5), (2.5, 4.5, -4., 4.), ["vent", "steel", "vent", "steel", "steel"]);
+    let plate = [[-14., 0., -14.], [14., 0., -14.], [14., 0., 14.], [-14., 0., 14.]];
+    let ground = Piece::new("ground", [0.; 3]).face(&plate, Face::default()).selected();
+    ground.child(pelvis.child(torso).child(leg("l", 7.)).child(leg("r", -7.)))
+}
+
+/// A bevelled, riveted panel in one ramp.
+fn panel(ramp: u8, x: usize, y: usize) -> u8 {
+    let last = SIDE - 1;
+    let grain = u8::from((x * 7 + y * 13 + x * y).is_multiple_of(11));
+    let rivet = [4, last - 4].contains(&x) && [4, last - 4].contains(&y);
+    ramp + match () {
+        () if x == last || y == last || rivet => 9,
+        () if x == 0 || y == 0 => 0,
+        () => 1 + (y / 12) as u8 + grain,
+    }
+}
+
+pub fn files() -> Files {
+    let inside = |x: usize, y: usize| (4..SIDE - 4).contains(&x) && (6..SIDE - 6).contains(&y);
+    let one = |index_at: &dyn Fn(usize, usize) -> u8| vec![Sprite::new(SIDE, index_at)];
+    let teams = |index_at: &dyn Fn(u8, usize, usize) -> u8| {
+        (0..10).map(|player| Sprite::new(SIDE, |x, y| index_at(team_ramp(player), x, y))).collect()
+    };
+    let textures = [
+        ("plate", one(&|x, y| panel(SAND, x, y))),
+        ("steel", one(&|x, y| panel(STEEL, x, y) + 5)),
+        ("ribs", one(&|_, y| STEEL + [3, 5, 6, 11][y % 4])),
+        ("vent", one(&|x, y| if inside(x, y) { STEEL + [14, 13, 4, 8][(y + 2) % 4] } else { panel(SAND, x, y) })),
+        ("hazard", one(&|x, y| if (x + y) / 6 % 2 == 0 { AMBER } else { STEEL + 13 })),
+        (
+            "fire",
+            one(&|x, y| if inside(x, y) && x % 4 != 3 { if y > 13 { AMBER } else { RED + 1 } } else { STEEL + 11 }),
+        ),
+        (
+            "glass",
+            one(&|x, y| {
+                if inside(x, y) && !(15..17).contains(&x) { CYAN + (y / 4) as u8 } else { panel(STEEL, x, y) + 5 }
+            }),
+        ),
+    ];
+    let chevron = |x: usize, y: usize| (6..26).contains(&x) && (19..25).contains(&(y + x.abs_diff(16)));
+    let logos = [
+        ("team", teams(&panel)),
+        ("band", teams(&|ramp, _, y| ramp + 1 + (y / 12) as u8)),
+        ("badge", teams(&|ramp, x, y| if chevron(x, y) { WHITE } else { panel(ramp, x, y) })),
+    ];
+    let files = [
+        ("objects3d/stoker.3do", stoker().bytes()),
+        ("textures/stoker.gaf", gaf(&textures)),
+        ("textures/logos.gaf", gaf(&logos)),
+        ("palettes/palette.pal", palette()),
+    ];
+    files.map(|(name, bytes)| (name.to_owned(), bytes)).into()
+}

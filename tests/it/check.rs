@@ -1,0 +1,185 @@
+//! `check` and `accept`.
+
+use crate::builders::ta::*;
+use crate::builders::ta_rules;
+use crate::support::{Scratch, reference_data};
+
+const PLAN: &str =
+    "[[job]]\nname = 'icons'\ninputs = 'objects3d'\neye = [20, 20, -50]\ntarget = [20, 20, 0]\northo = 20\nsize = 40\n";
+
+pub fn two_tiles(second: Face) -> Vec<u8> {
+    Piece::new("base", [0.0; 3])
+        .tile(0., 0., Face::coloured(RED))
+        .child(Piece::new("turret", [20., 0., 0.]).tile(0., 0., second))
+        .bytes()
+}
+
+/// A mod whose models `a`, `b` and `c` have goldens. Each tile is 256 pixels.
+pub fn accepted_mod() -> Scratch {
+    let scratch = Scratch::with(ta_rules::game().into_iter().filter(|(name, _)| !name.starts_with("objects3d")));
+    for name in ["a", "b", "c"] {
+        scratch.write(format!("objects3d/{name}.3do"), two_tiles(Face::textured("Letter")));
+    }
+    scratch.write("polykiln.toml", PLAN);
+    scratch.run("accept").exits(0).says("added 3 goldens");
+    scratch
+}
+
+fn goldens(scratch: &Scratch) -> Vec<(String, Vec<u8>, std::time::SystemTime)> {
+    let stamp = |name: &str| scratch.path(format!("golden/{name}")).metadata().unwrap().modified().unwrap();
+    scratch
+        .files("golden")
+        .iter()
+        .map(|name| (name.clone(), scratch.read(format!("golden/{name}")), stamp(name)))
+        .collect()
+}
+
+#[test]
+fn every_result_is_told_worst_first_and_no_golden_is_written() {
+    let scratch = accepted_mod();
+    scratch.run("check").exits(0).says("3 pass");
+    scratch.write("objects3d/a.3do", two_tiles(Face::coloured(BLUE)));
+    scratch.save("golden/icons/b.3do.png", &image::RgbaImage::new(8, 9));
+    std::fs::rename(scratch.path("objects3d/c.3do"), scratch.path("objects3d/d.3do")).unwrap();
+    let before = goldens(&scratch);
+    scratch.run("check").exits(1).says("1 size changed, 1 changed, 1 new, 1 stale, 0 pass").says("was 8x9, is 40x40");
+    scratch.write("objects3d/e.3do", "");
+    scratch.run("check --report r.json").exits(2);
+    let results: Vec<_> = scratch.json("r.json")["pictures"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|case| format!("{} {}", case["result"], case["name"]).replace('"', ""))
+        .collect();
+    let expected = ["error icons/e", "size-changed icons/b", "changed icons/a", "new icons/d", "stale icons/c"];
+    assert_eq!(results, expected.map(|start| format!("{start}.3do.png")));
+    assert!(goldens(&scratch) == before);
+    scratch.run("check -o golden").exits(2).says("would overwrite the goldens");
+}
+
+#[test]
+fn a_change_is_traced_to_its_part_material_and_rule() {
+    let scratch = accepted_mod();
+    scratch.write("objects3d/a.3do", two_tiles(Face::textured("Leter")));
+    scratch.write("objects3d/b.3do", two_tiles(Face::default()));
+    scratch.write("objects3d/c.3do", Piece::new("base", [0.0; 3]).tile(0., 0., Face::coloured(RED)).bytes());
+    let run = scratch.run("check").exits(1);
+    let run = run.says("256 px: piece turret, texture Leter, rule ta.missing-texture-fill (100%)");
+    run.says("256 px: piece turret, no texture or colour, removed by rule ta.blank-face-hidden (100%)")
+        .says("256 px: no face is there now");
+}
+
+#[test]
+fn pixels_are_compared_exactly_unless_the_job_allows_more() {
+    let scratch = accepted_mod();
+    let mut golden = scratch.picture("golden/icons/a.3do.png");
+    golden.put_pixel(39, 0, [1, 2, 3, 0].into());
+    scratch.save("golden/icons/a.3do.png", &golden);
+    scratch.run("check").exits(0);
+    golden.get_pixel_mut(3, 30)[1] += 2;
+    golden.get_pixel_mut(4, 31)[3] -= 1;
+    scratch.save("golden/icons/a.3do.png", &golden);
+    for (tolerance, code, words) in [
+        ("", 1, "2 pixels changed, by up to 2 levels"),
+        ("levels = 1", 1, "1 pixel changed, by up to 2 levels (1 allowed)"),
+        ("levels = 2", 0, "3 pass"),
+        ("pixels = 1", 1, "2 pixels changed (1 allowed)"),
+        ("pixels = 2", 0, "3 pass"),
+        ("ignore = [3, 30, 1, 2]", 1, "1 pixel changed, by up to 1 level"),
+        ("ignore = [[3, 30, 1, 1], [4, 31, 1, 1]]", 0, "3 pass"),
+    ] {
+        scratch.write("polykiln.toml", format!("{PLAN}tolerance = {{ {tolerance} }}"));
+        scratch.run("check").exits(code).says(words);
+    }
+}
+
+#[test]
+fn an_upgrade_is_named_until_its_pictures_are_accepted() {
+    let scratch = accepted_mod();
+    let manifest = || String::from_utf8(scratch.read("golden/polykiln-manifest.json")).unwrap();
+    scratch.write("golden/polykiln-manifest.json", manifest().replace(env!("CARGO_PKG_VERSION"), "0.0.7"));
+    assert!(!scratch.run("check").exits(0).text().contains("0.0.7"));
+    scratch.write("objects3d/a.3do", two_tiles(Face::coloured(BLUE)));
+    scratch.run("check").exits(1).says("the golden was made by polykiln 0.0.7");
+    scratch.run("accept").exits(0);
+    assert_eq!(manifest().matches("0.0.7").count(), 2);
+}
+
+#[test]
+fn accept_touches_only_what_differs_and_prunes_only_after_a_whole_sound_run() {
+    let scratch = accepted_mod();
+    let before = goldens(&scratch);
+    scratch.run("accept").exits(0).says("3 goldens in golden already matched");
+    assert!(goldens(&scratch) == before);
+
+    scratch.write("golden/icons/notes.png", "not ours");
+    scratch.remove("objects3d/c.3do");
+    ["a", "b"].iter().for_each(|name| scratch.write(format!("objects3d/{name}.3do"), two_tiles(Face::coloured(BLUE))));
+    scratch.run("accept --only a").exits(0).says("updated 1 golden: icons/a.3do.png");
+    scratch.run("check").exits(1).says("1 changed, 1 stale, 1 pass");
+    scratch.run("accept --only nothing").exits(2).says("no picture of the plan matches `nothing`");
+    scratch.write("objects3d/a.3do", "");
+    scratch.run("accept").exits(2).says("updated 1 golden: icons/b.3do.png").says("kept 1 stale golden");
+    scratch.write("objects3d/a.3do", two_tiles(Face::coloured(BLUE)));
+    scratch.run("accept").exits(0).says("pruned 1 golden: icons/c.3do.png");
+    assert_eq!(scratch.files("golden/icons"), ["a.3do.png", "b.3do.png", "notes.png"]);
+    scratch.run("check").exits(0);
+}
+
+#[test]
+fn the_goldens_of_a_renamed_job_are_stale_and_a_manifest_cannot_point_outside() {
+    let scratch = accepted_mod();
+    let manifest = String::from_utf8(scratch.read("golden/polykiln-manifest.json")).unwrap();
+    scratch
+        .write("golden/polykiln-manifest.json", manifest.replace("\"icons/a", "\"../precious.png\": \"1\", \"icons/a"));
+    scratch.write("precious.png", "");
+    scratch.write("polykiln.toml", PLAN.replace("icons", "thumbs"));
+    scratch.run("check").exits(1).says("3 new, 3 stale");
+    scratch.run("accept").exits(0);
+    assert!(!scratch.path("golden/icons").exists() && scratch.path("precious.png").exists());
+}
+
+#[test]
+fn a_golden_that_cannot_be_read_is_an_error_that_accept_mends() {
+    let scratch = accepted_mod();
+    scratch.write("golden/icons/a.3do.png", "version https://git-lfs.github.com/spec/v1\n");
+    scratch.run("check").exits(2).says("git lfs pull");
+    scratch.run("accept").exits(0).says("updated 1 golden");
+    scratch.run("check").exits(0);
+}
+
+#[test]
+fn results_from_ci_are_adopted_without_rendering() {
+    let (ci, laptop) = (accepted_mod(), accepted_mod());
+    ci.write("objects3d/a.3do", two_tiles(Face::coloured(BLUE)));
+    ci.run("check").exits(1);
+    ci.files("out").iter().for_each(|name| laptop.write(format!("download/{name}"), ci.read(format!("out/{name}"))));
+    laptop.write("download/icons/unknown.3do.png", ci.read("out/icons/a.3do.png"));
+    laptop
+        .run("accept --from download")
+        .exits(0)
+        .says("updated 1 golden: icons/a.3do.png")
+        .says("2 goldens in golden already matched");
+    assert_eq!(laptop.read("golden/icons/a.3do.png"), ci.read("out/icons/a.3do.png"));
+    assert_eq!(laptop.files("golden/icons").len(), 3);
+    laptop.run("accept --from textures").exits(2).says("holds none of the plan's pictures");
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn a_new_user_guards_a_real_mod() {
+    let scratch = Scratch::new();
+    scratch.copy_in(&reference_data().join("corpus/ta/mayhem"));
+    scratch.run("init").exits(0).says("64 models");
+    scratch.run("accept").exits(0).says("added 62 goldens");
+    scratch.run("check").exits(0).says("62 pass");
+    scratch.remove("textures/ARMBLDG.GAF");
+    let changed = || {
+        scratch.json("r.json")["pictures"].as_array().unwrap().iter().filter(|case| case["result"] == "changed").count()
+    };
+    scratch.run("check --report r.json").exits(1).says("rule ta.missing-texture-fill");
+    let before = changed();
+    scratch.run("accept --only armfus").exits(0).says("updated 1 golden");
+    scratch.run("check --report r.json").exits(1);
+    assert_eq!(changed(), before - 1);
+}

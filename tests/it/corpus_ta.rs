@@ -1,0 +1,169 @@
+//! Real Total Annihilation files against what other programs read from them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use polykiln::internals::formats::ta::{gaf::Gaf, parse};
+use polykiln::internals::scene::{Draw, Warnings};
+use polykiln::internals::shot::{Subject, Timings};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::support::reference_data;
+
+fn corpus(name: &str) -> Vec<u8> {
+    std::fs::read(reference_data().join("corpus/ta").join(name)).unwrap()
+}
+
+fn expected(name: &str) -> String {
+    std::fs::read_to_string(reference_data().join("expected/ta").join(name)).unwrap()
+}
+
+fn table(name: &str) -> Vec<BTreeMap<String, String>> {
+    let text = expected(name);
+    let mut lines = text.lines().map(|line| line.split('\t').map(str::to_owned).collect::<Vec<_>>());
+    let header = lines.next().unwrap();
+    lines.map(|row| header.iter().cloned().zip(row).collect()).collect()
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn piece_trees_agree_with_kbot() {
+    let models: BTreeMap<String, Value> = serde_json::from_str(&expected("kbot-3do.json")).unwrap();
+    assert!(models.len() > 140);
+    for (name, model) in models {
+        let object = parse::parse(&corpus(&name), &Warnings::default());
+        assert_eq!(object.is_err(), model.get("error").is_some(), "{name}");
+        let Ok(object) = object else { continue };
+        let pieces = object.pieces.iter().map(|piece| {
+            json!({
+                "name": piece.name, "offset": piece.offset, "parent": piece.parent.map_or(-1, |parent| parent as i64),
+                "primitives": piece.primitives.len(), "selection": piece.selection, "vertices": piece.vertices.len(),
+            })
+        });
+        assert_eq!(pieces.collect::<Value>(), model["pieces"], "{name}");
+        let folded = |names: Vec<String>| {
+            names.iter().map(|name| name.to_lowercase()).collect::<std::collections::BTreeSet<_>>()
+        };
+        let theirs =
+            serde_json::from_value::<Option<Vec<String>>>(model["textures"].clone()).unwrap().unwrap_or_default();
+        assert_eq!(folded(object.texture_names), folded(theirs), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn gaf_frames_agree_with_kbot() {
+    let rows = table("kbot-gaf.tsv");
+    let mut files: Vec<&str> = rows.iter().map(|row| &*row["file"]).collect();
+    files.dedup();
+    assert_eq!(files.len(), 23);
+    for file in files {
+        let gaf = Gaf::parse(corpus(file)).unwrap();
+        let frames = gaf.entries.iter().flat_map(|entry| (0..entry.frame_count).map(move |frame| (entry, frame)));
+        let ours = frames.map(|(entry, frame)| {
+            let p = gaf.picture(entry, frame).unwrap();
+            let hash = format!("{:x}", Sha256::digest(&p.indices));
+            format!(
+                "{} {frame} {} {} {} {} {} {}",
+                entry.name,
+                p.width,
+                p.height,
+                p.origin[0],
+                p.origin[1],
+                p.ticks,
+                &hash[..16]
+            )
+        });
+        let columns = ["entry", "frame", "width", "height", "origin_x", "origin_y", "ticks", "sha256_16"];
+        let theirs =
+            rows.iter().filter(|row| row["file"] == file).map(|row| columns.map(|column| &*row[column]).join(" "));
+        assert_eq!(ours.collect::<Vec<_>>(), theirs.collect::<Vec<_>>(), "{file}");
+    }
+    assert!(Gaf::parse(corpus("ta3d/anims/armcom_gadget.gaf")).unwrap_err().to_string().contains("true-colour"));
+}
+
+/// The column of `models.tsv` that the faces of a draw count under.
+fn outcome(draw: &Draw, drawn: bool) -> &'static str {
+    let by = |id: &str| draw.source.rules.iter().any(|rule| rule.id == id);
+    match drawn {
+        true if by("ta.missing-texture-fill") => "missing_texture_d1",
+        true if draw.shading.layers.is_empty() => "coloured",
+        true => "textured",
+        false if by("ta.selection-hidden") => "selection",
+        false if by("ta.quads-only") => "undrawn_textured_nonquad",
+        false if by("ta.blank-face-hidden") => "undrawn_blank",
+        false => "under_3_corners",
+    }
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn every_face_meets_the_fate_that_the_prototype_gave_it() {
+    let (rows, store, top) = (table("models.tsv"), Arc::default(), reference_data().join("corpus/ta"));
+    assert!(rows.len() > 140);
+    for row in rows.iter().filter(|row| row["pieces"].parse::<usize>().is_ok()) {
+        let name = &row["file"];
+        let mut shot = polykiln::Shot::default();
+        shot.set("set", "ta.profile=ta")
+            .unwrap()
+            .set("size", "8")
+            .unwrap()
+            .set("eye", "0,0,-99")
+            .unwrap()
+            .set("target", "0,0,0")
+            .unwrap();
+        if !name.starts_with("xta") && !name.starts_with("metal") {
+            shot.set("assets", top.join("mayhem").to_str().unwrap()).unwrap();
+        }
+        let subject = Subject::open(&top.join(name), &shot, &store, &Arc::default()).unwrap();
+        let list = subject.still(true, &mut Timings::default()).unwrap().unwrap().list;
+        let mut fates = BTreeMap::new();
+        for (draw, drawn) in
+            list.draws.iter().map(|draw| (draw, true)).chain(list.dropped.iter().map(|draw| (draw, false)))
+        {
+            fates.extend(
+                draw.triangles
+                    .clone()
+                    .map(|i| ((draw.shape, list.shapes[draw.shape].face_of(i)), outcome(draw, drawn))),
+            );
+        }
+        let count = |column: &str| row[column].parse::<usize>().unwrap();
+        assert_eq!(fates.len(), count("primitives"), "{name}");
+        for column in [
+            "selection",
+            "under_3_corners",
+            "missing_texture_d1",
+            "coloured",
+            "textured",
+            "undrawn_textured_nonquad",
+            "undrawn_blank",
+        ] {
+            assert_eq!(fates.values().filter(|&&fate| fate == column).count(), count(column), "{name}: {column}");
+        }
+
+        let info = subject.info().unwrap();
+        let mut missing: Vec<_> =
+            info.textures.iter().filter(|texture| !texture.found).map(|texture| texture.name.to_lowercase()).collect();
+        missing.sort();
+        assert_eq!(missing.join(","), row["missing_names"], "{name}");
+        assert_eq!(
+            (info.parts.len(), info.parts.iter().map(|part| part.vertices).sum()),
+            (count("pieces"), count("vertices")),
+            "{name}"
+        );
+
+        let (mut origins, mut points) = (Vec::<[i32; 3]>::new(), Vec::new());
+        let plus = |a: [i32; 3], b: [i32; 3]| [0, 1, 2].map(|axis| a[axis] + b[axis]);
+        for piece in parse::parse(&corpus(name), &Warnings::default()).unwrap().pieces {
+            let origin = plus(piece.parent.map_or([0; 3], |parent| origins[parent]), piece.offset);
+            origins.push(origin);
+            points.extend(piece.vertices.iter().map(|&vertex| plus(origin, vertex)));
+        }
+        for (axis, letter) in ["x", "y", "z"].into_iter().enumerate() {
+            let values = || points.iter().map(|point| point[axis]);
+            let ours = [values().min(), values().max()].map(|value| value.unwrap_or(0).to_string());
+            assert_eq!(ours, ["min", "max"].map(|end| row[&format!("{end}_{letter}")].clone()), "{name}");
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The same input gives the same bytes.
+
+use crate::builders;
+use crate::support::{Scratch, finish};
+
+#[test]
+fn bytes_are_the_same_for_any_thread_count_and_without_simd() {
+    let scratch = Scratch::with(builders::under("in", builders::all()));
+    // 600 pixels is large enough for threads to share one frame.
+    for shot in [
+        "in --size 96 --aa 16",
+        "in/samples --size 600x530 --background 203040",
+        "in/samples --eye 9,30,-14 --fov 100 --aa 1",
+    ] {
+        let outputs = |jobs: u8, simd: &str| {
+            let out = format!("out/{}/{jobs}{simd}/", shot.len());
+            finish(scratch.command(&format!("thumb {shot} -o {out} --jobs {jobs}")).env("POLYKILN_SIMD", simd))
+                .exits(0);
+            scratch.files(&out).into_iter().map(|name| (scratch.read(format!("{out}{name}")), name)).collect::<Vec<_>>()
+        };
+        let expected = outputs(1, "");
+        assert!(!expected.is_empty());
+        for (jobs, simd) in [(2, ""), (7, ""), (2, "scalar")] {
+            assert!(outputs(jobs, simd) == expected, "{shot} with {jobs} jobs and SIMD `{simd}`");
+        }
+    }
+}
+
+#[test]
+fn a_model_renders_the_same_alone_as_in_a_batch_and_from_any_folder() {
+    let scratch = Scratch::with(builders::all());
+    scratch.run("thumb . -o out").exits(0);
+    let in_batch = scratch.read("out/samples/ta/objects3d/stoker.3do.png");
+    assert_eq!(scratch.run("thumb samples/ta/objects3d/stoker.3do -o -").exits(0).stdout, in_batch);
+    let beside_it = finish(scratch.command("thumb stoker.3do -o -").current_dir(scratch.path("samples/ta/objects3d")));
+    assert_eq!(beside_it.exits(0).stdout, in_batch);
+}

@@ -1,0 +1,14 @@
+//! Tests that drive the binary, or need files. They are one program, which links once.
+
+mod builders;
+mod check;
+mod corpus_ta;
+mod determinism;
+mod diff;
+mod explain;
+mod goldens;
+mod plans;
+mod reports;
+mod support;
+mod ta;
+mod thumb;

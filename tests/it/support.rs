@@ -1,0 +1,159 @@
+//! Runs the binary in a scratch folder.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/golden/samples/ta/objects3d/stoker.3do");
+
+/// One pixel to the unit, with the model's (0, 0) at the bottom left of a 40 pixel picture.
+pub const FACE_ON: &str = "--eye 20,20,-50 --target 20,20,0 --ortho=20 --size 40 --unlit --aa 1 --filter nearest";
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The real models and the expected values, which cannot be published with the project.
+pub fn reference_data() -> PathBuf {
+    let folder =
+        std::env::var_os("POLYKILN_REFERENCE_DATA").map_or_else(|| repository().join("../shared"), PathBuf::from);
+    assert!(folder.join("corpus").is_dir(), "no reference data in {}", folder.display());
+    folder
+}
+
+pub struct Scratch(tempfile::TempDir);
+
+pub struct Run {
+    pub code: i32,
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+}
+
+impl Run {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "stdout: {}\nstderr: {}", self.text(), self.stderr);
+        self
+    }
+
+    /// On either stream.
+    #[track_caller]
+    pub fn says(self, words: &str) -> Self {
+        assert!(
+            self.stderr.contains(words) || self.text().contains(words),
+            "`{words}` is not in:\n{}{}",
+            self.text(),
+            self.stderr
+        );
+        self
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.stdout).into_owned()
+    }
+
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_slice(&self.stdout).unwrap()
+    }
+}
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn with<P: AsRef<Path>>(files: impl IntoIterator<Item = (P, Vec<u8>)>) -> Self {
+        let scratch = Self::new();
+        files.into_iter().for_each(|(name, bytes)| scratch.write(name, bytes));
+        scratch
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(&name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: impl AsRef<Path>) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn picture(&self, name: &str) -> image::RgbaImage {
+        image::load_from_memory(&self.read(name)).unwrap().into_rgba8()
+    }
+
+    pub fn save(&self, name: &str, picture: &image::RgbaImage) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        picture.save(self.path(name)).unwrap();
+    }
+
+    pub fn remove(&self, name: &str) {
+        std::fs::remove_file(self.path(name)).unwrap();
+    }
+
+    /// Copies all that is in a folder to here.
+    pub fn copy_in(&self, folder: &Path) {
+        files_below(folder).iter().for_each(|name| self.write(name, std::fs::read(folder.join(name)).unwrap()));
+    }
+
+    /// Every file below a folder, sorted, with forward slashes.
+    pub fn files(&self, folder: &str) -> Vec<String> {
+        files_below(&self.path(folder))
+    }
+
+    /// The arguments are split at spaces, and `SAMPLE` stands for the sample unit.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_polykiln"));
+        command.args(arguments.split_whitespace().map(|word| if word == "SAMPLE" { SAMPLE } else { word }));
+        command.current_dir(self.0.path());
+        for variable in
+            ["POLYKILN_ASSETS", "POLYKILN_SIMD", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE"]
+        {
+            command.env_remove(variable);
+        }
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        finish(&mut self.command(arguments))
+    }
+
+    /// The picture that `thumb` makes with these arguments.
+    #[track_caller]
+    pub fn thumb(&self, arguments: &str) -> image::RgbaImage {
+        image::load_from_memory(&self.run(&format!("thumb -o - {arguments}")).exits(0).stdout).unwrap().into_rgba8()
+    }
+}
+
+pub fn finish(command: &mut Command) -> Run {
+    let output = command.output().unwrap();
+    Run {
+        code: output.status.code().unwrap(),
+        stdout: output.stdout,
+        stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+    }
+}
+
+pub fn files_below(folder: &Path) -> Vec<String> {
+    let entries = walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    let mut names: Vec<_> =
+        entries.map(|entry| entry.path().strip_prefix(folder).unwrap().to_string_lossy().replace('\\', "/")).collect();
+    names.sort();
+    names
+}
+
+/// The first and last column and row that are not clear.
+pub fn painted_box(picture: &image::RgbaImage) -> [u32; 4] {
+    let painted = || picture.enumerate_pixels().filter(|(_, _, pixel)| pixel[3] > 0);
+    let (xs, ys) = (|| painted().map(|(x, _, _)| x), || painted().map(|(_, y, _)| y));
+    [xs().min(), xs().max(), ys().min(), ys().max()].map(Option::unwrap)
+}
