@@ -8,6 +8,9 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 use crate::scene::{Error, Result, Texture};
 
 pub fn decode(bytes: &[u8]) -> Result<Texture> {
+    if bytes.starts_with(super::dds::SIGNATURE) {
+        return super::dds::decode(bytes);
+    }
     let texels = decode_pixels(bytes, Texture::check_size)?;
     let (width, height) = texels.dimensions();
     Texture::new(width as usize, height as usize, texels.as_chunks().0)
@@ -19,7 +22,7 @@ pub fn decode_pixels<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>)
     let known = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
     let failed = |error: image::ImageError| match known {
         Some(_) => Error::new(error.to_string()),
-        None => Error::new("not a PNG, JPEG, WebP or BMP image, nor a sound TGA"),
+        None => Error::new("not a PNG, JPEG or other image that polykiln reads"),
     };
     let bytes = if known.is_some() { bytes.into() } else { mended_tga(bytes) };
     let mut reader = ImageReader::with_format(Cursor::new(&*bytes), known.unwrap_or(ImageFormat::Tga));

@@ -1,6 +1,7 @@
 //! The files that a model uses: found without regard to letter case or slash direction, never
 //! outside its roots, decoded once for all jobs, and every lookup recorded.
 
+mod dds;
 pub mod image;
 mod root;
 mod store;
@@ -22,6 +23,7 @@ pub struct Assets {
     model: PathBuf,
     root: Tree,
     root_was_given: bool,
+    home: String,
     extra: Vec<Tree>,
     lookups: Arc<Mutex<Lookups>>,
 }
@@ -44,23 +46,39 @@ impl Assets {
             Ok(_) => Err(Error::new("cannot search this for assets: it is not a folder").in_file(path)),
             Err(error) => Err(Error::io("search this for assets", path, &error)),
         };
+        let (own_folder, home) = (root::above(model), root.and_then(|root| root::home_within(root, model)));
+        // A root that lies elsewhere does not hide what is beside the model.
+        let beside = (root.is_some() && home.is_none()).then(|| Ok(Tree::new(store, &own_folder)));
         Ok(Self {
             store: Arc::clone(store),
             model: model.to_owned(),
-            root: root.map_or_else(|| Ok(Tree::new(store, &root::above(model))), mount)?,
+            root: root.map_or_else(|| Ok(Tree::new(store, &own_folder)), mount)?,
             root_was_given: root.is_some(),
-            extra: extra.iter().map(|path| mount(path)).collect::<Result<_>>()?,
+            home: home.unwrap_or_default(),
+            extra: beside.into_iter().chain(extra.iter().map(|path| mount(path))).collect::<Result<_>>()?,
             lookups: Arc::default(),
         })
     }
 
     /// Settles on the parent of the nearest folder above the model that has one of the `markers` as
-    /// its name, or else on the nearest folder that `has_its_files`.
-    pub fn find_root(&mut self, markers: &[&str], has_its_files: impl Fn(&Tree) -> bool) {
+    /// its name; or else on the nearest folder in which `found_in` counts `enough` of its files, or
+    /// the most. That is given the folder and the model's [home](Assets::home) in it.
+    pub fn find_root(&mut self, markers: &[&str], enough: usize, found_in: impl Fn(&Tree, &str) -> usize) {
         if !self.root_was_given {
-            let found = root::find(&self.model, markers, |folder| has_its_files(&Tree::new(&self.store, folder)));
-            self.root = Tree::new(&self.store, &found);
+            let (root, home) = root::find(&self.model, markers, enough, |folder, home| {
+                found_in(&Tree::new(&self.store, folder), home)
+            });
+            (self.root, self.home) = (Tree::new(&self.store, &root), home);
         }
+    }
+
+    /// The model's own folder, as a path in its root.
+    pub fn home(&self) -> &str {
+        &self.home
+    }
+
+    pub fn model_stem(&self) -> std::borrow::Cow<'_, str> {
+        self.model.file_stem().unwrap_or_default().to_string_lossy()
     }
 
     pub fn root(&self) -> &Tree {
@@ -145,7 +163,7 @@ mod tests {
     fn assets(top: &Path, model: &str, extra: &[&str]) -> Assets {
         let extra: Vec<_> = extra.iter().map(|name| top.join(name)).collect();
         let mut assets = Assets::new(&Arc::default(), &top.join(model), None, &extra).unwrap();
-        assets.find_root(&["objects3d"], |tree| tree.find("marker").is_some());
+        assets.find_root(&["objects3d"], 1, |tree, _| tree.find("marker").is_some().into());
         assets
     }
 

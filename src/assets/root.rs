@@ -15,20 +15,48 @@ pub fn above(path: &Path) -> PathBuf {
     }
 }
 
-pub fn find(model: &Path, markers: &[&str], has_its_files: impl Fn(&Path) -> bool) -> PathBuf {
-    let home = above(model);
-    // The absolute path supplies the names of folders that a relative one only implies.
-    let absolute = std::path::absolute(&home).unwrap_or_else(|_| home.clone());
+/// The names along a folder's absolute path, which a relative one only implies.
+fn names(folder: &Path) -> Vec<String> {
     let mut names = Vec::new();
-    for component in absolute.components() {
+    for component in std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned()).components() {
         match component {
-            Component::Normal(name) => names.push(name),
-            Component::ParentDir => drop(names.pop()),
+            Component::Normal(name) => names.push(name.to_string_lossy().into_owned()),
+            Component::ParentDir => _ = names.pop(),
             _ => {}
         }
     }
-    let upwards = || std::iter::successors(Some(home.clone()), |folder| Some(above(folder))).take(names.len() + 1);
+    names
+}
+
+/// The model's folder as a path in `root`, if it lies there.
+pub fn home_within(root: &Path, model: &Path) -> Option<String> {
+    names(&above(model)).strip_prefix(&names(root)[..]).map(|rest| rest.join("/"))
+}
+
+/// The root, and the model's folder as a path in it.
+pub fn find(
+    model: &Path,
+    markers: &[&str],
+    enough: usize,
+    found_in: impl Fn(&Path, &str) -> usize,
+) -> (PathBuf, String) {
+    let own_folder = above(model);
+    let names = names(&own_folder);
+    let homes = (0..=names.len()).rev().map(|depth| names[depth..].join("/"));
+    let mut upwards = std::iter::successors(Some(own_folder.clone()), |folder| Some(above(folder))).zip(homes);
     let marker = names.iter().rev().position(|name| markers.iter().any(|marker| name.eq_ignore_ascii_case(marker)));
-    let game = marker.and_then(|steps| upwards().nth(steps + 1));
-    game.or_else(|| upwards().take(REACH + 1).find(|folder| has_its_files(folder))).unwrap_or_else(|| home.clone())
+    if let Some(game) = marker.and_then(|steps| upwards.nth(steps + 1)) {
+        return game;
+    }
+    let mut best = (0, (own_folder, String::new()));
+    for (folder, home) in upwards.take(REACH + 1) {
+        if best.0 >= enough {
+            break;
+        }
+        let found = found_in(&folder, &home);
+        if found > best.0 {
+            best = (found, (folder, home));
+        }
+    }
+    best.1
 }

@@ -1,10 +1,31 @@
 //! Bytes as text.
 
-use encoding_rs::{Encoding, WINDOWS_1252};
+use encoding_rs::{Encoding, SHIFT_JIS, UTF_8, WINDOWS_1252};
 
 /// A name stored in a binary file by a western Windows program.
 pub fn windows_name(bytes: &[u8]) -> String {
     WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned()
+}
+
+/// What a name in its author's code page may say: as UTF-8, as Shift-JIS, and as Windows-1252.
+pub fn legacy_spellings(bytes: &[u8]) -> Vec<String> {
+    let valid = [UTF_8, SHIFT_JIS, WINDOWS_1252]
+        .map(|encoding| encoding.decode_without_bom_handling_and_without_replacement(bytes));
+    let mut spellings: Vec<String> = valid.into_iter().flatten().map(String::from).collect();
+    spellings.dedup();
+    spellings
+}
+
+/// The first of those.
+pub fn legacy_name(bytes: &[u8]) -> String {
+    std::str::from_utf8(bytes)
+        .map_or_else(|_| legacy_spellings(bytes).into_iter().next().unwrap_or_default(), str::to_owned)
+}
+
+/// The line, from 1, that an offset is on, whichever way lines end.
+pub fn line_at(text: &[u8], offset: usize) -> usize {
+    let count = |end: u8| text.iter().take(offset).filter(|&&byte| byte == end).count();
+    count(b'\n').max(count(b'\r')) + 1
 }
 
 /// A text file: by its byte order mark, or else UTF-8, or else Windows-1252. Lines end in `\n`.

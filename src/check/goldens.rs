@@ -11,10 +11,9 @@ use super::manifest::Manifest;
 use super::reel::{Reel, is_picture, pictures_in};
 use super::why::why;
 use crate::assets::{Store, read_file};
+use crate::farm::JobReport;
 use crate::farm::paths::{resolved, slashed};
 use crate::farm::plan::{Plan, Selection, Task, Tolerance};
-use crate::farm::{JobReport, Product};
-use crate::output::write_file;
 use crate::scene::{Error, Result};
 use crate::shot::Subject;
 
@@ -42,11 +41,11 @@ impl<'a> Goldens<'a> {
         let cases = Mutex::new(Vec::new());
         let report = task.job.attempt(&self.store, |subject, progress| {
             task.job.produce(subject, progress, &|product| {
-                write_file(product.path, product.bytes)?;
-                let name = slashed(product.path.strip_prefix(&self.plan.out).unwrap_or(product.path));
-                let case = self
-                    .judge(&name, task, subject, product)
-                    .unwrap_or_else(|error| Case::new(&name, Verdict::Error, error.to_string()));
+                let (path, first_frame) = (product.path, product.first_frame);
+                product.write()?;
+                let name = slashed(path.strip_prefix(&self.plan.out).unwrap_or(path));
+                let case = self.judge(&name, task, subject, &read_file(path)?, first_frame);
+                let case = case.unwrap_or_else(|error| Case::new(&name, Verdict::Error, error.to_string()));
                 cases.lock().unwrap_or_else(PoisonError::into_inner).push(case);
                 Ok(())
             })
@@ -67,10 +66,10 @@ impl<'a> Goldens<'a> {
         (report, cases)
     }
 
-    fn judge(&self, name: &str, task: &Task, subject: &Subject, product: Product<'_>) -> Result<Case> {
-        let (mut case, changes) = self.compare(name, product.bytes, &task.tolerance)?;
+    fn judge(&self, name: &str, task: &Task, subject: &Subject, file: &[u8], first_frame: usize) -> Result<Case> {
+        let (mut case, changes) = self.compare(name, file, &task.tolerance)?;
         if let Some(changes) = changes {
-            let still = task.job.still_to_explain(subject, product.first_frame + case.frame.unwrap_or(0))?;
+            let still = task.job.still_to_explain(subject, first_frame + case.frame.unwrap_or(0))?;
             case.why = still.map(|still| why(&still, &changes.levels)).transpose()?;
         }
         if matches!(case.result, Verdict::Changed | Verdict::SizeChanged) {

@@ -1,9 +1,14 @@
 //! A picture file as frames.
 
+use std::io::Cursor;
 use std::path::Path;
 
-use crate::assets::{image, read_file};
-use crate::scene::{Error, Frame, Result, Size};
+use image::codecs::{gif::GifDecoder, png::PngDecoder, webp::WebPDecoder};
+use image::{AnimationDecoder, Frames, ImageDecoder, ImageError, ImageFormat, Limits, RgbaImage};
+
+use crate::assets::image::decode_pixels;
+use crate::assets::read_file;
+use crate::scene::{Error, Frame, Result, Size, limits};
 
 /// One frame for a still, and several for an animation. Never none.
 pub struct Reel {
@@ -21,9 +26,27 @@ impl Reel {
         if file.starts_with(b"version https://git-lfs") {
             return Err(Error::new("this is a Git LFS pointer, not the picture: run `git lfs pull`"));
         }
-        let pixels = image::decode_pixels(file, Size::new)?;
-        let size = Size::new(pixels.width() as usize, pixels.height() as usize)?;
-        Ok(Self { frames: vec![Frame::from_colour(size, pixels.as_chunks().0.to_vec())], milliseconds: Vec::new() })
+        if let Some(animation) = animation(file).map_err(undecodable)? {
+            return Self::of_animation(animation);
+        }
+        let pixels = decode_pixels(file, Size::new)?;
+        Ok(Self { frames: vec![frame_of(&pixels)?], milliseconds: Vec::new() })
+    }
+
+    fn of_animation(animation: Frames<'_>) -> Result<Self> {
+        let (mut frames, mut milliseconds) = (Vec::new(), Vec::new());
+        for frame in animation {
+            let frame = frame.map_err(undecodable)?;
+            let (numerator, denominator) = frame.delay().numer_denom_ms();
+            milliseconds.push(numerator / denominator.max(1));
+            frames.push(frame_of(frame.buffer())?);
+            limits::COMPARED_PIXELS.check(frames.len() * frames[0].size.pixels())?;
+        }
+        if frames.is_empty() {
+            Err(Error::new("the animation has no frames"))
+        } else {
+            Ok(Self { frames, milliseconds })
+        }
     }
 
     pub fn size(&self) -> Size {
@@ -40,8 +63,37 @@ impl Reel {
     }
 }
 
+fn undecodable(error: ImageError) -> Error {
+    Error::new(error.to_string())
+}
+
+fn frame_of(pixels: &RgbaImage) -> Result<Frame> {
+    Ok(Frame::from_colour(Size::new(pixels.width() as usize, pixels.height() as usize)?, pixels.as_chunks().0.to_vec()))
+}
+
+/// `None` for a still.
+fn animation(file: &[u8]) -> Result<Option<Frames<'_>>, ImageError> {
+    fn limited<D: ImageDecoder>(mut decoder: D) -> Result<D, ImageError> {
+        let mut most = Limits::no_limits();
+        (most.max_image_width, most.max_image_height) =
+            (Some(limits::PICTURE_SIDE.most as u32), Some(limits::PICTURE_SIDE.most as u32));
+        decoder.set_limits(most).map(|()| decoder)
+    }
+    Ok(match image::guess_format(file) {
+        Ok(ImageFormat::Gif) => Some(limited(GifDecoder::new(Cursor::new(file))?)?.into_frames()),
+        Ok(ImageFormat::WebP) => Some(limited(WebPDecoder::new(Cursor::new(file))?)?)
+            .filter(WebPDecoder::has_animation)
+            .map(WebPDecoder::into_frames),
+        Ok(ImageFormat::Png) => {
+            let decoder = limited(PngDecoder::new(Cursor::new(file))?)?;
+            if decoder.is_apng()? { Some(decoder.apng()?.into_frames()) } else { None }
+        }
+        _ => None,
+    })
+}
+
 pub fn is_picture(path: &Path) -> bool {
-    let known = ["png", "webp", "jpg", "jpeg", "bmp", "tga"];
+    let known = ["png", "gif", "webp", "jpg", "jpeg", "bmp", "tga"];
     path.extension().is_some_and(|extension| known.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 

@@ -99,6 +99,9 @@ impl RunArgs {
         }
         if !self.quiet {
             match &report.jobs[..] {
+                [only] if only.outputs.len() > 1 => {
+                    console::note(&format!("wrote {} to {place}", counted(only.outputs.len(), "frame")))
+                }
                 [only] => only
                     .outputs
                     .iter()

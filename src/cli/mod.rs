@@ -7,10 +7,10 @@ mod diff;
 mod explain;
 mod info;
 mod plan;
+mod render;
 mod results;
 mod rules;
 mod shot_args;
-mod thumb;
 
 use clap::{Parser, Subcommand};
 
@@ -27,7 +27,9 @@ const EXIT_CODES: &str = "Exit codes: 0 done; 1 a negative answer; 2 a usage err
 #[derive(Subcommand)]
 enum Command {
     /// Make one picture of each model
-    Thumb(thumb::Arguments),
+    Thumb(render::ThumbArgs),
+    /// Make an animation of each model as it turns and plays its clip
+    Turntable(render::TurntableArgs),
     /// Show what is in a model and what is missing
     Info(info::Arguments),
     /// Say which rule drew or dropped each face, or what made one pixel
@@ -63,7 +65,8 @@ impl From<Outcome> for std::process::ExitCode {
 
 pub fn run() -> Outcome {
     let result = match Arguments::parse().command {
-        Command::Thumb(arguments) => thumb::run(arguments),
+        Command::Thumb(arguments) => render::thumb(arguments),
+        Command::Turntable(arguments) => render::turntable(arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Rules(arguments) => rules::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),

@@ -47,7 +47,7 @@ impl PlanArgs {
 
 pub fn run(arguments: &PlanArgs) -> Result<Outcome> {
     let (plan, tasks) = arguments.load()?;
-    arguments.run.render(&tasks, &|product| write_file(product.path, product.bytes), &plan.out.display().to_string())
+    arguments.run.render(&tasks, &|product| product.write(), &plan.out.display().to_string())
 }
 
 #[derive(clap::Args)]

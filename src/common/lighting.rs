@@ -7,32 +7,32 @@ use fearless_simd::{dispatch, f32x8, i32x8};
 use fearless_simd_macros::simd;
 use glam::Vec3;
 
-use crate::scene::{Light, Rgba, Tint, WHITE};
+use crate::scene::{Light, Rgba, WHITE};
 
 /// How a surface answers light: `emissive + colour * light`, clamped.
-#[derive(Clone, Debug, Default)]
-pub struct Reflectance {
-    /// Its alpha passes through unlit.
-    pub colour: Tint,
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reflectance<'a> {
+    /// Per vertex, or empty for white. Alpha passes through unlit.
+    pub colours: &'a [Rgba],
     pub emissive: Vec3,
 }
 
 /// The colour of each vertex. The normals are finite unit vectors in the light's space.
-pub fn light_vertices(normals: &[Vec3], light: &Light, surface: &Reflectance) -> Arc<[Rgba]> {
+pub fn light_vertices(normals: &[Vec3], light: &Light, surface: &Reflectance<'_>) -> Arc<[Rgba]> {
     let mut colours: Arc<[Rgba]> = std::iter::repeat_n([0; 4], normals.len()).collect();
-    let out = Arc::make_mut(&mut colours);
-    dispatch!(super::simd::level(), simd => light_all(simd, normals, light, surface, out));
+    light_into(normals, light, surface, Arc::make_mut(&mut colours));
     colours
 }
 
+/// Like [`light_vertices`], into a list as long as `normals`.
+pub fn light_into(normals: &[Vec3], light: &Light, surface: &Reflectance<'_>, out: &mut [Rgba]) {
+    dispatch!(super::simd::level(), simd => light_all(simd, normals, light, surface, out));
+}
+
 #[simd]
-fn light_all<S: Simd>(simd: S, normals: &[Vec3], light: &Light, surface: &Reflectance, out: &mut [Rgba]) {
-    let (flat, own) = match &surface.colour {
-        Tint::Flat(colour) => (*colour, &[][..]),
-        Tint::PerVertex(colours) => (WHITE, &colours[..]),
-    };
+fn light_all<S: Simd>(simd: S, normals: &[Vec3], light: &Light, surface: &Reflectance<'_>, out: &mut [Rgba]) {
     let ((groups, rest), (out_groups, out_rest)) = (normals.as_chunks(), out.as_chunks_mut());
-    let ((own_groups, own_rest), flat) = (own.as_chunks(), [flat; 8]);
+    let ((own_groups, own_rest), flat) = (surface.colours.as_chunks(), [WHITE; 8]);
     for (i, (group, out)) in groups.iter().zip(out_groups).enumerate() {
         *out = light_eight(simd, group, own_groups.get(i).unwrap_or(&flat), light, surface.emissive);
     }
@@ -65,7 +65,7 @@ mod tests {
     #[test]
     fn light_is_ambient_plus_clamped_lambert() {
         let light = Light { towards: Vec3::Z, ambient: Vec3::splat(0.2), diffuse: Vec3::new(0.5, 1.0, 0.0) };
-        let surface = Reflectance { colour: Tint::Flat([255, 255, 255, 102]), emissive: Vec3::new(0.0, 0.0, 0.2) };
+        let surface = Reflectance { colours: &[[255, 255, 255, 102]; 9], emissive: Vec3::new(0.0, 0.0, 0.2) };
         let normals = [Vec3::NEG_Z, Vec3::new(0.6, 0.0, 0.8), Vec3::X].repeat(3);
         let colours = light_vertices(&normals, &light, &surface);
         assert_eq!(*colours, [[51, 51, 102, 102], [153, 255, 102, 102], [51, 51, 102, 102]].repeat(3));
@@ -74,8 +74,8 @@ mod tests {
     #[test]
     fn each_vertex_may_have_its_own_colour() {
         let light = Light { towards: Vec3::Z, ambient: Vec3::splat(0.5), diffuse: Vec3::ZERO };
-        let colour = Tint::PerVertex((0..11).map(|i| [20 * i, 0, 0, i]).collect());
-        let colours = light_vertices(&[Vec3::Z; 11], &light, &Reflectance { colour, emissive: Vec3::ZERO });
+        let own: Vec<_> = (0..11).map(|i| [20 * i, 0, 0, i]).collect();
+        let colours = light_vertices(&[Vec3::Z; 11], &light, &Reflectance { colours: &own, emissive: Vec3::ZERO });
         assert_eq!(*colours, *(0..11).map(|i| [10 * i, 0, 0, i]).collect::<Vec<_>>());
     }
 }

@@ -1,7 +1,10 @@
 //! What several formats need. Nothing here names one.
 
+pub mod faults;
 pub mod lighting;
 pub mod polygon;
 pub mod reader;
 pub mod simd;
+pub mod skinning;
 pub mod spelling;
+pub mod track;

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Input;
+use super::kind::{Kind, numbered_frame};
 use super::report::{JobReport, Stats, Status};
 use crate::assets::Store;
-use crate::output::{self, ImageFormat};
+use crate::output::{self, Content, ImageFormat};
 use crate::scene::{Error, Result, Warnings};
 use crate::shot::{Shot, Still, Subject, Timings};
 
@@ -25,28 +26,18 @@ impl AsRef<Job> for Job {
     }
 }
 
-/// What a job makes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
-    Thumb(ImageFormat),
-}
-
-impl Kind {
-    /// What follows the model's own name in the output's.
-    pub fn ending(self) -> String {
-        match self {
-            Self::Thumb(format) => format.extension().to_owned(),
-        }
-    }
-}
-
-/// One encoded output.
-#[derive(Clone, Copy)]
+/// One output, encoded when its content is called for.
 pub struct Product<'a> {
     pub path: &'a Path,
-    pub bytes: &'a [u8],
     /// Which of the job's frames it starts with.
     pub first_frame: usize,
+    pub content: Content<'a>,
+}
+
+impl Product<'_> {
+    pub fn write(self) -> Result<()> {
+        output::stream_file(self.path, self.content)
+    }
 }
 
 pub type Destination<'a> = &'a (dyn Fn(Product<'_>) -> Result<()> + Sync);
@@ -66,23 +57,54 @@ impl Job {
 
     /// Renders and encodes, and notes the outputs in `progress`. There is none if nothing can be drawn.
     pub fn produce(&self, subject: &Subject, progress: &mut Progress, destination: Destination<'_>) -> Result<()> {
-        let Kind::Thumb(format) = self.kind;
-        let Some(still) = subject.still(false, &mut progress.timings)? else { return Ok(()) };
-        progress.stats.triangles = still.list.triangle_count();
-        Timings::measure(&mut progress.timings.encode, || {
-            destination(Product {
-                path: &self.output,
-                bytes: &output::encode(&output::finished(still), format)?,
-                first_frame: 0,
-            })
-        })?;
-        progress.outputs.push(self.output.clone());
+        let deliver = |path: &Path, first_frame: usize, still: Still, format: ImageFormat| {
+            let bytes = output::encode(&output::finished(still), format)?;
+            let content: Content<'_> = &mut |sink| sink.write_all(&bytes).map_err(output::write_failed);
+            destination(Product { path, first_frame, content })
+        };
+        let Progress { timings, stats, outputs } = progress;
+        match self.kind {
+            Kind::Thumb(format) => {
+                let Some(still) = subject.still(false, timings)? else { return Ok(()) };
+                stats.triangles = still.list.triangle_count();
+                Timings::measure(&mut timings.encode, || deliver(&self.output, 0, still, format))?;
+                outputs.push(self.output.clone());
+            }
+            Kind::Turntable(motion, format) => {
+                let Some(turntable) = Timings::measure(&mut timings.pose, || subject.turntable(motion))? else {
+                    return Ok(());
+                };
+                if let Some(format) = format {
+                    let content: Content<'_> = &mut |sink| output::write_animation(&turntable, format, timings, sink);
+                    destination(Product { path: &self.output, first_frame: 0, content })?;
+                    outputs.push(self.output.clone());
+                } else {
+                    let (frames, path) =
+                        (Vec::from_iter(0..turntable.frames()), |frame| numbered_frame(&self.output, frame));
+                    turntable.draw(
+                        &frames,
+                        timings,
+                        |frame, still| deliver(&path(frame), frame, still, ImageFormat::Png),
+                        Ok,
+                    )?;
+                    outputs.extend(frames.iter().copied().map(path));
+                    // What a longer run left behind would be read as part of this one.
+                    (frames.len()..).take_while(|&frame| std::fs::remove_file(path(frame)).is_ok()).for_each(drop);
+                }
+                stats.triangles = turntable.most_triangles();
+            }
+        }
         Ok(())
     }
 
     /// One of the job's frames again, with all that is needed to explain it.
-    pub fn still_to_explain(&self, subject: &Subject, _frame: usize) -> Result<Option<Still>> {
-        subject.still_to_explain()
+    pub fn still_to_explain(&self, subject: &Subject, frame: usize) -> Result<Option<Still>> {
+        match self.kind {
+            Kind::Thumb(_) => subject.still_to_explain(),
+            Kind::Turntable(motion, _) => {
+                subject.turntable(motion)?.map_or(Ok(None), |turntable| turntable.still_to_explain(frame))
+            }
+        }
     }
 
     /// Opens the model and runs `work` on it. Whatever goes wrong ends this job only.

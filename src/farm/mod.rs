@@ -3,6 +3,7 @@
 mod batch;
 mod inputs;
 mod job;
+mod kind;
 mod naming;
 pub mod paths;
 pub mod plan;
@@ -10,6 +11,7 @@ mod report;
 
 pub use batch::{in_parallel, use_threads};
 pub use inputs::{Input, Search};
-pub use job::{Destination, Job, Kind, Product, Progress};
+pub use job::{Destination, Job, Product, Progress};
+pub use kind::Kind;
 pub use naming::output_names;
 pub use report::{JobReport, Report, Status};

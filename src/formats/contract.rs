@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::assets::Assets;
 use crate::common::spelling;
-use crate::scene::{Error, Model, Result, Rule, RuleSwitches, Team, Warnings};
+use crate::scene::{Error, Model, Result, Rule, RuleSwitches, Team, WarningKind, Warnings};
 
 type Loader = fn(&[u8], &mut Context) -> Result<Box<dyn Model>>;
 
@@ -32,6 +32,13 @@ pub struct Context {
     pub warnings: Arc<Warnings>,
 }
 
+impl Context {
+    /// An asset that cannot be used is a warning, and the model goes without it.
+    pub fn usable<T>(&self, asset: Result<T>) -> Option<T> {
+        asset.map_err(|error| self.warnings.add(WarningKind::UnreadableAsset, error.to_string())).ok()
+    }
+}
+
 /// A format's own option, given with `--set`.
 #[derive(Debug)]
 pub struct Setting {
@@ -45,6 +52,7 @@ pub enum SettingKind {
     /// The first is the default.
     Choice(&'static [&'static str]),
     File,
+    Positive,
 }
 
 impl Setting {
@@ -53,6 +61,7 @@ impl Setting {
         match self.kind {
             SettingKind::Choice(choices) => choices.join("|"),
             SettingKind::File => "FILE".to_owned(),
+            SettingKind::Positive => "NUMBER".to_owned(),
         }
     }
 }
@@ -70,6 +79,8 @@ impl Settings {
             }
             SettingKind::File if value.is_empty() => return Err(Error::new(format!("{} needs a file", setting.key))),
             SettingKind::File => value,
+            SettingKind::Positive if value.parse().is_ok_and(|number: f64| (1e-6..=1e12).contains(&number)) => value,
+            SettingKind::Positive => return Err(Error::new(format!("{} needs a number above 0", setting.key))),
         };
         self.0.insert(setting.key, value.to_owned());
         Ok(())
@@ -77,6 +88,10 @@ impl Settings {
 
     pub fn get(&self, setting: &Setting) -> Option<&str> {
         self.0.get(setting.key).map(String::as_str)
+    }
+
+    pub fn number(&self, setting: &Setting) -> Option<f64> {
+        self.get(setting)?.parse().ok()
     }
 
     pub fn file(&self, setting: &Setting) -> Option<&Path> {

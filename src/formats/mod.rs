@@ -1,6 +1,7 @@
 //! The file formats: bytes to a validated model, and a model at a time and view to a draw list.
 
 mod contract;
+pub mod directx;
 pub mod ta;
 
 use std::path::Path;
@@ -10,7 +11,7 @@ use crate::scene::{Error, Result, Rule};
 pub use contract::{Context, Format, Setting, SettingKind, Settings};
 
 /// Every format. Adding one is a folder and a line here.
-pub const ALL: &[&Format] = &[&ta::FORMAT];
+pub const ALL: &[&Format] = &[&ta::FORMAT, &directx::FORMAT];
 
 /// How much of a file [`detect`] needs to see.
 pub const HEAD_BYTES: usize = 512;

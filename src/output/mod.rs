@@ -1,11 +1,13 @@
 //! Frames as files. It knows no model format.
 
+mod animation;
 mod difference;
 mod drawing;
 mod file;
 mod picture;
 
+pub use animation::{AnimationFormat, write_animation};
 pub use difference::difference_picture;
 pub use drawing::finished;
-pub use file::write_file;
-pub use picture::{ImageFormat, encode};
+pub use file::{Content, in_memory, stream_file, write_failed, write_file};
+pub use picture::{ImageFormat, encode, names_a_picture};

@@ -28,16 +28,11 @@ impl ImageFormat {
     pub fn extension(self) -> &'static str {
         Self::NAMES.iter().find(|(_, format)| *format == self).map_or("png", |(name, _)| name)
     }
+}
 
-    /// `None` for a name that suggests no kind of picture, and an error for a kind that is not written.
-    pub fn of_path(path: &Path) -> Result<Option<Self>> {
-        let extension = path.extension().unwrap_or_default().to_string_lossy();
-        match extension.parse() {
-            Ok(format) => Ok(Some(format)),
-            Err(error) if image::ImageFormat::from_extension(&*extension).is_some() => Err(Error::in_file(error, path)),
-            Err(_) => Ok(None),
-        }
-    }
+/// Whether a path ends like any kind of picture, written by polykiln or not.
+pub fn names_a_picture(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| image::ImageFormat::from_extension(extension).is_some())
 }
 
 impl FromStr for ImageFormat {

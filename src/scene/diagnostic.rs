@@ -146,6 +146,10 @@ impl Warnings {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(Warning { kind, message: message.into() });
     }
 
+    pub fn has(&self, kind: WarningKind) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().any(|warning| warning.kind == kind)
+    }
+
     pub fn to_vec(&self) -> Vec<Warning> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
     }

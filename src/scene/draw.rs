@@ -84,6 +84,19 @@ pub enum GuideKind {
     Bone,
 }
 
+impl Guide {
+    /// A bone to each joint from its parent. A root's has no length.
+    pub fn skeleton(parents: impl Iterator<Item = Option<usize>>, world_from_joint: &[Mat4]) -> Vec<Self> {
+        let origin = |joint: usize| world_from_joint[joint].w_axis.truncate();
+        let bone = |(joint, parent): (usize, Option<usize>)| Self {
+            kind: GuideKind::Bone,
+            from: origin(parent.unwrap_or(joint)),
+            to: origin(joint),
+        };
+        parents.enumerate().map(bone).collect()
+    }
+}
+
 impl DrawList {
     /// Adds a shape and returns the number that draws know it by.
     pub fn add_shape(&mut self, shape: Shape) -> usize {

@@ -30,6 +30,8 @@ pub const NAME_BYTES: Limit = Limit { what: "bytes in one name", most: 1024 };
 pub const TEXTURE_SIDE: Limit = Limit { what: "texels on one side of a texture", most: 1 << 14 };
 pub const TEXTURE_TEXELS: Limit = Limit { what: "texels in one texture", most: 1 << 26 };
 pub const PICTURE_SIDE: Limit = Limit { what: "pixels on one side of a picture", most: 1 << 14 };
+pub const FRAMES: Limit = Limit { what: "frames in one animation", most: 10_000 };
+pub const COMPARED_PIXELS: Limit = Limit { what: "pixels in an animation to compare", most: 1 << 28 };
 
 /// Decoded files are dropped from the cache that jobs share when their sources add up to this.
 pub const SHARED_CACHE_BYTES: usize = 256 << 20;

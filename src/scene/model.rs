@@ -22,17 +22,17 @@ pub trait Model: Send + Sync {
 
     /// One pose for each time of the request, in order. A format whose poses depend on history
     /// steps it here, once; what is costly and independent waits for the pose's own methods.
-    fn poses<'m>(&'m self, request: PoseRequest<'m>) -> Poses<'m>;
+    fn poses(&self, request: PoseRequest) -> Poses<'_>;
 }
 
 pub type Poses<'m> = Box<dyn Iterator<Item = Result<Box<dyn Pose + 'm>>> + Send + 'm>;
 
-#[derive(Clone, Copy, Debug)]
-pub struct PoseRequest<'a> {
+#[derive(Clone, Debug)]
+pub struct PoseRequest {
     /// An index into [`Model::clips`], or `None` for the model at rest.
     pub clip: Option<usize>,
     /// Seconds from the clip's start. See [`Clip::local_time`].
-    pub times: &'a [f64],
+    pub times: Vec<f64>,
 }
 
 /// A model at one moment.

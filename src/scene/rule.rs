@@ -45,6 +45,11 @@ impl RuleSwitches {
         Self { disabled: ids.into_iter().collect() }
     }
 
+    pub fn also_without(mut self, rules: &[&Rule]) -> Self {
+        self.disabled.extend(rules.iter().map(|rule| rule.id.to_owned()));
+        self
+    }
+
     pub fn on(&self, rule: &Rule) -> bool {
         !self.disabled.contains(rule.id)
     }

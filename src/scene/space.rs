@@ -1,6 +1,6 @@
 //! Axes, boxes and views. World space is always the file's own, whatever its handedness.
 
-use glam::{BVec3, Mat4, Vec3};
+use glam::{BVec3, Mat4, Quat, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Handedness {
@@ -18,6 +18,20 @@ pub struct Axes {
 }
 
 impl Axes {
+    /// With another up, another front, or both. One alone takes the other with it.
+    pub fn turned(self, up: Option<Vec3>, front: Option<Vec3>) -> Self {
+        let carried = |from: Vec3, to: Vec3, other: Vec3| {
+            if other.dot(to) == 0.0 { other } else { (Quat::from_rotation_arc(from, to) * other).round() }
+        };
+        let (up, front) = match (up, front) {
+            (Some(up), Some(front)) => (up, front),
+            (Some(up), None) => (up, carried(self.up, up, self.front)),
+            (None, Some(front)) => (carried(self.front, front, self.up), front),
+            (None, None) => (self.up, self.front),
+        };
+        Self { up, front, ..self }
+    }
+
     /// The direction that is to the right for someone who looks along `forward`.
     pub fn right_of(self, forward: Vec3, up: Vec3) -> Vec3 {
         match self.handedness {

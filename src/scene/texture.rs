@@ -1,8 +1,8 @@
 //! Textures, laid out for sampling.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use super::{Error, Result, Rgba, limits};
+use super::{Error, Result, Rgba, WHITE, limits};
 
 /// What a texture's alpha channel holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,6 +12,8 @@ pub enum AlphaClass {
     /// Only 0 and 255.
     CutOut,
     Blended,
+    /// 0 everywhere.
+    Clear,
 }
 
 /// One size of a texture.
@@ -114,12 +116,19 @@ impl Texture {
         }
         let alpha = if texels.iter().fold(255, |all, texel| all & texel[3]) == 255 {
             AlphaClass::Opaque
+        } else if texels.iter().all(|texel| texel[3] == 0) {
+            AlphaClass::Clear
         } else if texels.iter().all(|texel| matches!(texel[3], 0 | 255)) {
             AlphaClass::CutOut
         } else {
             AlphaClass::Blended
         };
         Ok(Self { full: Level::new(width, height, texels), smaller: OnceLock::new(), alpha })
+    }
+
+    /// One white texel.
+    pub fn white() -> Arc<Self> {
+        Arc::new(Self { full: Level::new(1, 1, &[WHITE]), smaller: OnceLock::new(), alpha: AlphaClass::Opaque })
     }
 
     /// A copy with every texel changed.

@@ -1,6 +1,6 @@
 //! Where the camera stands and how it projects.
 
-use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
+use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 
 use super::options::{Lens, NamedView, Shot};
 use crate::scene::{Axes, Error, Light, Result, View, unit_rgb};
@@ -46,20 +46,6 @@ fn sin_cos_degrees(degrees: f32) -> (f32, f32) {
     let (sin, cos) = libm::sincos(f64::from(degrees).rem_euclid(360.0).to_radians());
     let tidy = |value: f64| if value.abs() < 1e-12 { 0.0 } else { value as f32 };
     (tidy(sin), tidy(cos))
-}
-
-/// The model's axes after `--model-up` and `--model-front`. One alone takes the other with it.
-pub fn axes(shot: &Shot, own: Axes) -> Axes {
-    let carried = |from: Vec3, to: Vec3, other: Vec3| {
-        if other.dot(to) == 0.0 { other } else { (Quat::from_rotation_arc(from, to) * other).round() }
-    };
-    let (up, front) = match (shot.model_up, shot.model_front) {
-        (Some(up), Some(front)) => (up, front),
-        (Some(up), None) => (up, carried(own.up, up, own.front)),
-        (None, Some(front)) => (carried(own.front, front, own.up), front),
-        (None, None) => (own.up, own.front),
-    };
-    Axes { up, front, ..own }
 }
 
 pub fn lens(shot: &Shot) -> Lens {

@@ -44,6 +44,12 @@ impl Fit {
         }
     }
 
+    /// Only maxima are taken, so the order of merging cannot matter.
+    pub fn merge(&mut self, other: &Self) {
+        self.pushed = [0, 1].map(|side| self.pushed[side].max(other.pushed[side]));
+        self.in_view_space = self.in_view_space.into_iter().chain(other.in_view_space).reduce(Bounds::union);
+    }
+
     /// `None` if no point was included.
     pub fn view(&self, shot: &Shot, view_from_world: Mat3) -> Option<View> {
         let bounds = self.in_view_space?;

@@ -10,6 +10,7 @@ pub mod parse;
 mod still;
 mod subject;
 mod table;
+mod turntable;
 
 pub use info::Info;
 pub use layer::OptionLayer;
@@ -18,3 +19,4 @@ pub use overlay::Strokes;
 pub use still::{Still, Timings};
 pub use subject::Subject;
 pub use table::{OPTIONS, ShotOption, Takes, option_named};
+pub use turntable::{Motion, Turntable};

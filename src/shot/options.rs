@@ -7,7 +7,6 @@ use glam::Vec3;
 
 use super::overlay::Overlay;
 use super::table::{self, Takes};
-use crate::common::spelling;
 use crate::formats::Settings;
 use crate::raster::Samples;
 use crate::scene::{Error, Filter, Result, Rgba, Size, Team};
@@ -82,7 +81,7 @@ impl Shot {
     /// If there is no such option, or it cannot have that value.
     pub fn set(&mut self, name: &str, value: &str) -> Result<&mut Self> {
         match table::option_named(name)?.takes {
-            Takes::Flag(apply) => apply(self, spelling::choose("value", value, &[("true", true), ("false", false)])?),
+            Takes::Flag(apply) => apply(self, super::parse::flag(value)?),
             Takes::Text(apply) | Takes::Texts(apply) | Takes::OptionalText(apply) => apply(self, value)?,
             Takes::Path(apply) | Takes::Paths(apply) => apply(self, value.into()),
         }

@@ -19,6 +19,10 @@ pub fn number_in(text: &str, range: RangeInclusive<f64>) -> Result<f64> {
     }
 }
 
+pub fn flag(text: &str) -> Result<bool> {
+    choose("value", text, &[("true", true), ("false", false)])
+}
+
 pub fn number(text: &str) -> Result<f32> {
     number_in(text, -HUGE..=HUGE).map(|value| value as f32)
 }

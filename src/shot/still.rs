@@ -22,13 +22,22 @@ pub struct Still {
     pub strokes: Vec<Strokes>,
 }
 
-/// Where a job's time went.
+/// Where a job's time went, summed over its threads.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Timings {
     pub load: Duration,
     pub pose: Duration,
     pub raster: Duration,
     pub encode: Duration,
+}
+
+impl std::ops::AddAssign for Timings {
+    fn add_assign(&mut self, other: Self) {
+        self.load += other.load;
+        self.pose += other.pose;
+        self.raster += other.raster;
+        self.encode += other.encode;
+    }
 }
 
 impl Timings {
@@ -50,18 +59,29 @@ impl Subject {
             .and_then(|pose| self.frame_pose(&*pose, explain, timings))
             .map_err(|error| error.in_file(&self.path))?;
         if still.is_none() {
-            self.warnings.add(WarningKind::Empty, "the model has nothing to draw");
+            self.warn_of_emptiness();
         }
         Ok(still)
     }
 
-    fn frame_pose(&self, pose: &dyn Pose, explain: bool, timings: &mut Timings) -> Result<Option<Still>> {
-        let shot = &self.shot;
-        if let Some(view @ (NamedView::Game | NamedView::Portrait)) = shot.view {
+    pub(super) fn warn_of_emptiness(&self) {
+        // The format may have said so already, and why.
+        if !self.warnings.has(WarningKind::Empty) {
+            self.warnings.add(WarningKind::Empty, "the model has nothing to draw");
+        }
+    }
+
+    pub(super) fn warn_of_absent_view(&self) {
+        if let Some(view @ (NamedView::Game | NamedView::Portrait)) = self.shot.view {
             let name = if view == NamedView::Game { "game" } else { "portrait" };
             self.warnings
                 .add(WarningKind::Fallback, format!("the model has no {name} view, so three-quarter was used"));
         }
+    }
+
+    fn frame_pose(&self, pose: &dyn Pose, explain: bool, timings: &mut Timings) -> Result<Option<Still>> {
+        let shot = &self.shot;
+        self.warn_of_absent_view();
         let Some(view) = Timings::measure(&mut timings.pose, || self.view(pose, Bearing::of(shot)))? else {
             return Ok(None);
         };
@@ -111,7 +131,7 @@ impl Subject {
     }
 
     /// The exact camera, or one fitted to the pose. `None` if there is nothing to aim at.
-    fn view(&self, pose: &dyn Pose, bearing: Bearing) -> Result<Option<View>> {
+    pub(super) fn view(&self, pose: &dyn Pose, bearing: Bearing) -> Result<Option<View>> {
         if self.shot.eye.is_some() && self.shot.target.is_some() {
             // Asking for the subject would make a format load what this camera may never see.
             return self.view_of(&[], bearing);

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::camera;
 use super::options::Shot;
 use crate::assets::{self, Assets, Store};
 use crate::common::spelling::listed;
@@ -51,7 +50,7 @@ impl Subject {
     fn scaled(mut self) -> Result<Self> {
         let Some(height) = self.shot.height else { return Ok(self) };
         let at_rest =
-            self.model.poses(PoseRequest { clip: self.model.idle_clip(), times: &[0.0] }).next().transpose()?;
+            self.model.poses(PoseRequest { clip: self.model.idle_clip(), times: vec![0.0] }).next().transpose()?;
         let bounds = at_rest.and_then(|pose| Bounds::around(pose.subject().iter().copied()));
         let own_height = bounds.map(|bounds| (bounds.max - bounds.min).dot(self.axes().up).abs());
         self.shot.scale_lengths(own_height.filter(|&own| own > 0.0).map_or(1.0, |own| own / height));
@@ -59,7 +58,7 @@ impl Subject {
     }
 
     pub fn axes(&self) -> Axes {
-        camera::axes(&self.shot, self.model.axes())
+        self.model.axes().turned(self.shot.model_up, self.shot.model_front)
     }
 
     /// The clip that the shot names: exactly, by number, or by the start of its name in any case.
@@ -91,8 +90,7 @@ impl Subject {
 
     /// The pose at the shot's clip and time.
     pub fn pose(&self) -> Result<Box<dyn Pose + '_>> {
-        let mut poses =
-            self.model.poses(PoseRequest { clip: self.clip(), times: std::slice::from_ref(&self.shot.time) });
+        let mut poses = self.model.poses(PoseRequest { clip: self.clip(), times: vec![self.shot.time] });
         poses.next().unwrap_or_else(|| Err(Error::new("internal error: the model gave no pose")))
     }
 }

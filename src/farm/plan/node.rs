@@ -2,6 +2,7 @@
 
 use toml::de::{DeTable, DeValue};
 
+use crate::assets::text::line_at;
 use crate::common::spelling;
 use crate::scene::{Error, Place, Result};
 
@@ -13,16 +14,12 @@ pub struct Node<'a> {
     offset: usize,
 }
 
-fn line_of(document: &str, offset: usize) -> usize {
-    document.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
-}
-
 /// Parses a document and hands its top table to `read`.
 pub fn with_document<R>(text: &str, read: impl FnOnce(Node<'_>) -> Result<R>) -> Result<R> {
     let document = &with_literal_backslashes(text);
     let table = DeTable::parse(document).map_err(|error| {
         Error::new(format!("not valid TOML: {}", error.message()))
-            .at(Place::Line(line_of(document, error.span().map_or(0, |span| span.start))))
+            .at(Place::Line(line_at(document.as_bytes(), error.span().map_or(0, |span| span.start))))
     })?;
     read(Node { key: "", value: &DeValue::Table(table.into_inner()), document, offset: 0 })
 }
@@ -62,7 +59,7 @@ fn with_literal_backslashes(text: &str) -> String {
 
 impl<'a> Node<'a> {
     pub fn line(self) -> usize {
-        line_of(self.document, self.offset)
+        line_at(self.document.as_bytes(), self.offset)
     }
 
     pub fn blame(self, error: Error) -> Error {

@@ -11,14 +11,13 @@ use crate::common::spelling::choose;
 use crate::farm::Kind;
 use crate::farm::paths::{self, Glob};
 use crate::formats::{self, SettingKind};
-use crate::output::ImageFormat;
 use crate::scene::{Error, Place, Result};
-use crate::shot::{OPTIONS, OptionLayer, ShotOption, Takes, option_named, parse};
+use crate::shot::{Motion, OPTIONS, OptionLayer, ShotOption, Takes, option_named, parse};
 
 const VERSION: &str = "1";
 const TOP_KEYS: [&str; 6] = ["version", "out", "golden", "defaults", "job", "model"];
 /// What both `[defaults]` and a job may hold besides shot options.
-const OUTPUT_KEYS: [&str; 2] = ["image-format", "tolerance"];
+const OUTPUT_KEYS: [&str; 5] = ["image-format", "tolerance", "frames", "fps", "no-spin"];
 const JOB_KEYS: [&str; 4] = ["name", "kind", "inputs", "exclude"];
 const MODEL_KEYS: [&str; 3] = ["match", "height", "clips"];
 
@@ -33,8 +32,10 @@ struct Reader<'a> {
 
 /// The values of [`OUTPUT_KEYS`].
 #[derive(Clone, Default)]
-struct Outputs {
-    format: Option<ImageFormat>,
+struct Outputs<'a> {
+    /// What it may be depends on the job's kind.
+    format: Option<Node<'a>>,
+    motion: Motion,
     tolerance: Tolerance,
 }
 
@@ -91,13 +92,15 @@ impl Reader<'_> {
         })
     }
 
-    fn job(&self, table: Node<'_>, mut outputs: Outputs) -> Result<JobEntry> {
+    fn job<'n>(&self, table: Node<'n>, mut outputs: Outputs<'n>) -> Result<JobEntry> {
         let (mut name, mut kind, mut inputs, mut exclude, mut options) =
             (None, "thumb", Vec::new(), Vec::new(), OptionLayer::default());
         for node in table.entries()? {
             match node.key {
                 "name" => name = Some(node.parsed(job_name)?),
-                "kind" => kind = node.parsed(|text| choose("kind", text, &[("thumb", "thumb")]))?,
+                "kind" => {
+                    kind = node.parsed(|text| choose("kind", text, &["thumb", "turntable"].map(|kind| (kind, kind))))?
+                }
                 "inputs" => inputs = node.each(|text| self.path(text))?,
                 "exclude" => exclude = node.each(Glob::new)?,
                 _ if outputs.read(node)? => {}
@@ -107,7 +110,12 @@ impl Reader<'_> {
         if inputs.is_empty() {
             return Err(Error::new("this [[job]] needs `inputs`").at(Place::Line(table.line())));
         }
-        let (name, kind) = (name.unwrap_or_else(|| kind.to_owned()), Kind::Thumb(outputs.format.unwrap_or_default()));
+        let (name, kind) = (
+            name.unwrap_or_else(|| kind.to_owned()),
+            if kind == "thumb" { Kind::thumb() } else { Kind::turntable(outputs.motion) },
+        );
+        let kind = outputs.format.map_or(Ok(kind), |format| format.parsed(|text| kind.in_format(text)))?;
+        let kind = kind.validated().map_err(|error| error.at(Place::Line(table.line())))?;
         Ok(JobEntry {
             line: table.line(),
             name,
@@ -197,11 +205,14 @@ fn job_name(text: &str) -> Result<String> {
         .ok_or_else(|| Error::new("expected the name of a folder, without `.` or `..`"))
 }
 
-impl Outputs {
+impl<'a> Outputs<'a> {
     /// Whether the key was one of its own.
-    fn read(&mut self, node: Node<'_>) -> Result<bool> {
+    fn read(&mut self, node: Node<'a>) -> Result<bool> {
         match node.key {
-            "image-format" => self.format = Some(node.parsed(str::parse)?),
+            "image-format" => self.format = Some(node),
+            "frames" => self.motion.frames = Some(node.parsed(Motion::parse_frames)?),
+            "fps" => self.motion.fps = node.parsed(Motion::parse_fps)?,
+            "no-spin" => self.motion.spin = !node.parsed(parse::flag)?,
             "tolerance" => node.entries()?.into_iter().try_for_each(|limit| self.read_limit(limit))?,
             _ => return Ok(false),
         }

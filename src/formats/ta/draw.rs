@@ -10,8 +10,8 @@ use super::pose::Stance;
 use super::rules;
 use crate::common::lighting::{Reflectance, light_vertices};
 use crate::scene::{
-    AlphaClass, AlphaTest, Cull, Draw, DrawList, Filter, Guide, GuideKind, Layer, Light, Look, Marks, RenderState,
-    Shading, Shape, Tint, Wrap,
+    AlphaClass, AlphaTest, Cull, Draw, DrawList, Filter, Guide, Layer, Light, Look, Marks, RenderState, Shading, Shape,
+    Tint, Wrap,
 };
 
 pub fn draw(stance: &Stance<'_>, look: &Look) -> DrawList {
@@ -30,21 +30,22 @@ pub fn draw(stance: &Stance<'_>, look: &Look) -> DrawList {
         }
     }
     if look.explain {
-        let origin = |piece: usize| stance.world_from_piece[piece].w_axis.truncate();
-        let joints = unit.object.pieces.iter().enumerate().map(|(index, piece)| (piece.parent.unwrap_or(index), index));
-        list.guides = joints
-            .map(|(parent, child)| Guide { kind: GuideKind::Bone, from: origin(parent), to: origin(child) })
-            .collect();
+        list.guides = Guide::skeleton(unit.object.pieces.iter().map(|piece| piece.parent), &stance.world_from_piece);
     }
     list
 }
 
 fn tint(mesh: &Mesh, world_from_piece: &Mat4, light: Option<Light>) -> Tint {
-    let colour = Tint::PerVertex(Arc::clone(&mesh.colours));
-    let (Some(light), Some(normals)) = (light, &mesh.shape.normals) else { return colour };
+    let (Some(light), Some(normals)) = (light, &mesh.shape.normals) else {
+        return Tint::PerVertex(Arc::clone(&mesh.colours));
+    };
     // Pieces only move and turn, so the transpose takes the light into their space.
     let towards = world_from_piece.transpose().transform_vector3(light.towards);
-    Tint::PerVertex(light_vertices(normals, &Light { towards, ..light }, &Reflectance { colour, emissive: Vec3::ZERO }))
+    Tint::PerVertex(light_vertices(
+        normals,
+        &Light { towards, ..light },
+        &Reflectance { colours: &mesh.colours, emissive: Vec3::ZERO },
+    ))
 }
 
 fn draw_of(unit: &Unit, mesh: &Mesh, run: &Run, shape: usize, tint: &Tint, look: &Look) -> Draw {

@@ -34,7 +34,7 @@ pub struct Unit {
 
 pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     let object = parse::parse(file, &context.warnings)?;
-    context.assets.find_root(&["objects3d"], textures::folder_has_textures);
+    context.assets.find_root(&["objects3d"], 1, |tree, _| textures::folder_has_textures(tree).into());
     let context = &*context;
     let library = Library::new(context);
     let (profile, player) = (library.profile(&object.texture_names), team::choose(context));
@@ -109,7 +109,7 @@ impl Model for Unit {
         }
     }
 
-    fn poses<'m>(&'m self, request: PoseRequest<'m>) -> Poses<'m> {
-        Box::new(request.times.iter().map(|_| Ok(Box::new(Stance::at_rest(self)) as Box<dyn Pose>)))
+    fn poses(&self, request: PoseRequest) -> Poses<'_> {
+        Box::new(request.times.into_iter().map(|_| Ok(Box::new(Stance::at_rest(self)) as Box<dyn Pose>)))
     }
 }

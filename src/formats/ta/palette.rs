@@ -106,9 +106,8 @@ pub fn find(context: &Context, profile: Profile) -> Found {
         Profile::Spring => [SPRING_FILE, GAME_FILES[0], GAME_FILES[1]],
     };
     for file in paths.into_iter().filter_map(|path| assets.find(path)) {
-        match assets.decoded(&file, Palette::parse) {
-            Ok(palette) => return Found { palette, file: Some(file) },
-            Err(error) => context.warnings.add(WarningKind::UnreadableAsset, error.to_string()),
+        if let Some(palette) = context.usable(assets.decoded(&file, Palette::parse)) {
+            return Found { palette, file: Some(file) };
         }
     }
     in_build_pictures(context).unwrap_or_else(|| {

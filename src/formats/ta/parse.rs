@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::assets::text::windows_name;
+use crate::common::faults::Faults;
 use crate::common::reader::Reader;
-use crate::common::spelling::counted;
-use crate::scene::{Error, Place, Result, WarningKind, Warnings, limits};
+use crate::scene::{Error, Place, Result, Warnings, limits};
 
 const PIECE_BYTES: usize = 52;
 const PRIMITIVE_BYTES: usize = 32;
@@ -115,7 +115,7 @@ pub fn parse(file: &[u8], warnings: &Warnings) -> Result<Object> {
     let mut waiting = vec![(0, None, false)];
     while let Some((offset, parent, beside_root)) = waiting.pop() {
         if !visited.insert(offset) {
-            parser.fault("the pieces form a loop or share a record; the repeat was left out", offset);
+            parser.faults.add("the pieces form a loop or share a record; the repeat was left out", offset);
             continue;
         }
         let number = limits::PARTS.check(parser.object.pieces.len() + 1)? - 1;
@@ -134,7 +134,7 @@ pub fn parse(file: &[u8], warnings: &Warnings) -> Result<Object> {
             primitives,
         };
         if piece.selection >= 0 && piece.selection().is_none() && !piece.primitives.is_empty() {
-            parser.fault("a selection index names no primitive, so nothing was hidden for it", offset);
+            parser.faults.add("a selection index names no primitive, so nothing was hidden for it", offset);
         }
         parser.object.pieces.push(piece);
         if header.sibling != 0 {
@@ -144,10 +144,7 @@ pub fn parse(file: &[u8], warnings: &Warnings) -> Result<Object> {
             waiting.push((header.child, Some(number), beside_root));
         }
     }
-    for (fault, (offset, count)) in parser.faults {
-        let times = if count > 1 { format!(" ({})", counted(count, "time")) } else { String::new() };
-        warnings.add(WarningKind::Damaged, format!("{}: {fault}{times}", Place::Byte(offset)));
-    }
+    parser.faults.tell(Place::Byte, warnings);
     Ok(parser.object)
 }
 
@@ -158,15 +155,10 @@ struct Parser<'a> {
     texture_numbers: BTreeMap<&'a [u8], usize>,
     /// Vertices and corners so far. Records may overlap, so the file's size does not bound them.
     points: usize,
-    /// Each kind of fault, with its first place and its count.
-    faults: BTreeMap<&'static str, (usize, usize)>,
+    faults: Faults,
 }
 
 impl<'a> Parser<'a> {
-    fn fault(&mut self, fault: &'static str, offset: usize) {
-        self.faults.entry(fault).or_insert((offset, 0)).1 += 1;
-    }
-
     fn count_points(&mut self, count: usize) -> Result<()> {
         self.points = limits::VERTICES.check(self.points + count)?;
         Ok(())
@@ -200,7 +192,7 @@ impl<'a> Parser<'a> {
         self.count_points(records.len().max(1))?;
         let mut corners = records.map(|mut corner| corner.u16()).collect::<Result<Vec<_>>>()?;
         if corners.iter().any(|&corner| usize::from(corner) >= vertex_count) {
-            self.fault("a primitive names a vertex that its piece lacks, and was left out", start);
+            self.faults.add("a primitive names a vertex that its piece lacks, and was left out", start);
             corners.clear();
         }
         let name = if name == 0 { &[] } else { self.file.at(name).name()? };

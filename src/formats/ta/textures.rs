@@ -10,7 +10,7 @@ use super::team::{self, Player};
 use super::{PROFILE, Profile, rules};
 use crate::assets::{Asset, Tree, text};
 use crate::formats::Context;
-use crate::scene::{AlphaClass, Result, Rule, Texture, WarningKind};
+use crate::scene::{AlphaClass, Rule, Texture};
 
 const LOOSE_FOLDER: &str = "unittextures/tatex";
 const TEAM_FILE: &str = "logos.gaf";
@@ -51,7 +51,7 @@ impl<'a> Library<'a> {
                 Ok(TeamNames(text::decode(&bytes).split_whitespace().map(str::to_ascii_lowercase).collect()))
             };
             let list = assets.find(&format!("{LOOSE_FOLDER}/teamtex.txt"));
-            list.and_then(|file| usable(context, assets.decoded(&file, parse))).unwrap_or_default()
+            list.and_then(|file| context.usable(assets.decoded(&file, parse))).unwrap_or_default()
         });
         Self { context, gafs: files.into_iter().map(|file| (file, OnceCell::new())).collect(), loose_team_names }
     }
@@ -104,7 +104,7 @@ impl<'a> Library<'a> {
     fn gaf_entry(&self, name: &str) -> Option<(&Asset, &Gaf, &Entry)> {
         self.gafs.iter().find_map(|(file, gaf)| {
             let gaf =
-                gaf.get_or_init(|| usable(self.context, self.context.assets.decoded(file, Gaf::parse))).as_deref()?;
+                gaf.get_or_init(|| self.context.usable(self.context.assets.decoded(file, Gaf::parse))).as_deref()?;
             Some((file, gaf, gaf.named(name).find(|entry| self.spelt_well_enough(name, &entry.name))?))
         })
     }
@@ -124,10 +124,9 @@ impl<'a> Library<'a> {
                 Texture::new(picture.width, picture.height, &picture.indices.iter().map(texel).collect::<Vec<_>>())?;
             Ok((Arc::new(texture), picture.indices.contains(&picture.transparent)))
         });
-        let (texture, has_holes) = usable(
-            self.context,
-            decoded.map_err(|error| error.context(format!("entry `{name}`")).in_file(file.path())),
-        )?;
+        let (texture, has_holes) = self
+            .context
+            .usable(decoded.map_err(|error| error.context(format!("entry `{name}`")).in_file(file.path())))?;
         Some(skin(texture, file.clone(), is_team, has_holes && opaque, entry.name != name))
     }
 
@@ -147,7 +146,7 @@ impl<'a> Library<'a> {
 
     fn load_loose(&self, name: &str, player: Player) -> Option<Skin> {
         let (file, is_team, recased) = self.loose_file(name)?;
-        let mut texture = usable(self.context, self.context.assets.texture(&file))?;
+        let mut texture = self.context.usable(self.context.assets.texture(&file))?;
         let is_team = is_team && self.context.rules.on(&rules::TEAM_COLOUR);
         // To Spring, alpha is reflectivity.
         let made_opaque = texture.alpha() != AlphaClass::Opaque && self.context.rules.on(&rules::OPAQUE_TEXTURES);
@@ -156,7 +155,7 @@ impl<'a> Library<'a> {
                 let [r, g, b, alpha] = if is_team { team::paint_over_magenta(texel, player.colour) } else { texel };
                 [r, g, b, if made_opaque { 255 } else { alpha }]
             });
-            texture = Arc::new(usable(self.context, changed)?);
+            texture = Arc::new(self.context.usable(changed)?);
         }
         Some(skin(texture, file, is_team, made_opaque, recased))
     }
@@ -171,9 +170,4 @@ fn skin(texture: Arc<Texture>, file: Asset, is_team: bool, made_opaque: bool, re
         is_team,
         rules: applied.into_iter().filter_map(|(applies, rule)| applies.then_some(rule)).collect(),
     }
-}
-
-/// A file that cannot be used is a warning, and the search goes on without it.
-fn usable<T>(context: &Context, result: Result<T>) -> Option<T> {
-    result.map_err(|error| context.warnings.add(WarningKind::UnreadableAsset, error.to_string())).ok()
 }

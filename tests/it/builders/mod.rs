@@ -3,6 +3,8 @@
 pub mod ta;
 pub mod ta_rules;
 pub mod ta_sample;
+pub mod x;
+pub mod x_sample;
 
 /// Paths and contents.
 pub type Files = Vec<(String, Vec<u8>)>;
@@ -17,6 +19,16 @@ pub fn all() -> Files {
         under("ta/game", ta_rules::game()),
         under("ta/spring", ta_rules::spring()),
         under("samples/ta", ta_sample::files()),
+        under("x/models", x::textures()),
+        under("samples/x", x_sample::files()),
     ]
     .concat()
+}
+
+pub fn png(width: u32, height: u32, pixel_at: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
+    let mut file = std::io::Cursor::new(Vec::new());
+    image::RgbaImage::from_fn(width, height, |x, y| pixel_at(x, y).into())
+        .write_to(&mut file, image::ImageFormat::Png)
+        .unwrap();
+    file.into_inner()
 }

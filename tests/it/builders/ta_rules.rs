@@ -4,7 +4,7 @@ use super::Files;
 use super::ta::*;
 
 /// A white F on green with a red top left corner, which shows every turn and mirror.
-fn letter_f(x: usize, y: usize) -> u8 {
+pub fn letter_f(x: usize, y: usize) -> u8 {
     match (x, y) {
         (0..3, 0..3) => RED,
         (5..8, 3..14) | (5..13, 3..6) | (5..11, 8..10) => WHITE,

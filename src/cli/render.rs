@@ -1,4 +1,4 @@
-//! `polykiln thumb`.
+//! `polykiln thumb` and `turntable`.
 
 use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -7,15 +7,43 @@ use std::sync::Arc;
 use polykiln::internals::assets::{read_file, text};
 use polykiln::internals::farm::paths::Glob;
 use polykiln::internals::farm::{Input, Job, Kind, Product, Search, output_names};
-use polykiln::internals::output::{ImageFormat, write_file};
+use polykiln::internals::output::{in_memory, names_a_picture};
 use polykiln::internals::scene::{Error, Result};
+use polykiln::internals::shot::Motion;
 
 use super::batch::RunArgs;
 use super::shot_args::ShotArgs;
 use super::{Outcome, console};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct ThumbArgs {
+    /// png, webp or jpg [default: by the output's name, or else png]
+    #[arg(long, value_name = "TYPE")]
+    image_format: Option<String>,
+    #[command(flatten)]
+    common: Arguments,
+}
+
+#[derive(clap::Args)]
+pub struct TurntableArgs {
+    /// gif, png (animated), webp, or frames for a folder of numbered PNGs [default: by the output's name, or else gif]
+    #[arg(long, value_name = "TYPE")]
+    image_format: Option<String>,
+    /// How many frames [default: about three seconds' worth, in whole loops of the clip]
+    #[arg(long, value_name = "N", value_parser = Motion::parse_frames)]
+    frames: Option<usize>,
+    /// Frames a second
+    #[arg(long, value_name = "RATE", value_parser = Motion::parse_fps, default_value_t = Motion::default().fps)]
+    fps: f64,
+    /// Play the clip once without turning the model
+    #[arg(long)]
+    no_spin: bool,
+    #[command(flatten)]
+    common: Arguments,
+}
+
+#[derive(clap::Args)]
+struct Arguments {
     /// Models, folders to search for them, or globs
     #[arg(value_name = "INPUT", required_unless_present = "files_from")]
     inputs: Vec<PathBuf>,
@@ -28,17 +56,25 @@ pub struct Arguments {
     /// Leave out the files and folders that match
     #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
     exclude: Vec<Glob>,
-    /// png, webp or jpg [default: by the output's name, or else png]
-    #[arg(long, value_name = "TYPE")]
-    image_format: Option<ImageFormat>,
     #[command(flatten)]
     shot: ShotArgs,
     #[command(flatten)]
     run: RunArgs,
 }
 
-pub fn run(arguments: Arguments) -> Result<Outcome> {
-    let Arguments { mut inputs, out, files_from, exclude, image_format, shot, run } = arguments;
+pub fn thumb(ThumbArgs { image_format, common }: ThumbArgs) -> Result<Outcome> {
+    run(common, Kind::thumb(), image_format.as_deref())
+}
+
+pub fn turntable(TurntableArgs { image_format, frames, fps, no_spin, common }: TurntableArgs) -> Result<Outcome> {
+    run(common, Kind::turntable(Motion { frames, fps, spin: !no_spin }), image_format.as_deref())
+}
+
+fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<Outcome> {
+    let Arguments { mut inputs, out, files_from, exclude, shot, run } = arguments;
+    let extension =
+        out.extension().and_then(|extension| extension.to_str()).filter(|_| names_a_picture(&out) && !out.is_dir());
+    let kind = format.or(extension).map_or(Ok(kind), |format| kind.in_format(format))?.validated()?;
     let shot = Arc::new(shot.shot()?);
     run.start_threads()?;
     if let Some(list) = files_from {
@@ -47,7 +83,10 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     let inputs = Search { patterns: inputs, exclude, avoid: vec![out.clone()], ..Search::default() }.run()?;
 
     let to_stdout = out == Path::new("-");
-    let (format, outputs) = if to_stdout || names_a_file(&out, &inputs)? {
+    let outputs = if to_stdout || names_a_file(&out, &inputs)? {
+        if kind.makes_a_folder() {
+            return Err(Error::new("numbered frames need a folder for -o"));
+        }
         if inputs.len() > 1 {
             return Err(Error::new(format!(
                 "there are {} models, so -o must be a folder, not `{}`",
@@ -55,10 +94,9 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
                 out.display()
             )));
         }
-        (image_format.or(ImageFormat::of_path(&out)?).unwrap_or_default(), vec![out.clone()])
+        vec![out.clone()]
     } else {
-        let format = image_format.unwrap_or_default();
-        (format, output_names(&inputs, format.extension()).iter().map(|name| out.join(name)).collect())
+        output_names(&inputs, &kind.ending()).iter().map(|name| out.join(name)).collect()
     };
     if to_stdout && std::io::stdout().is_terminal() {
         return Err(Error::new("standard output is a terminal: redirect it, or give -o a file"));
@@ -67,11 +105,10 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     let jobs: Vec<Job> = inputs
         .into_iter()
         .zip(outputs)
-        .map(|(input, output)| Job { input, shot: Arc::clone(&shot), kind: Kind::Thumb(format), output })
+        .map(|(input, output)| Job { input, shot: Arc::clone(&shot), kind, output })
         .collect();
-    let destination = |Product { path, bytes, .. }: Product<'_>| {
-        if to_stdout { console::write(bytes) } else { write_file(path, bytes) }
-    };
+    let destination =
+        |product: Product<'_>| if to_stdout { console::write(&in_memory(product.content)?) } else { product.write() };
     run.render(&jobs, &destination, &out.display().to_string())
 }
 
@@ -87,7 +124,7 @@ fn names_a_file(out: &Path, inputs: &[Input]) -> Result<bool> {
     if out.exists() && inputs.iter().any(is_model) {
         return Err(Error::new("the output would overwrite the model").in_file(out));
     }
-    Ok(ImageFormat::of_path(out)?.is_some() || out.exists() || inputs.len() == 1 && out.extension().is_some())
+    Ok(names_a_picture(out) || out.exists() || inputs.len() == 1 && out.extension().is_some())
 }
 
 fn read_list(list: &Path) -> Result<Vec<PathBuf>> {

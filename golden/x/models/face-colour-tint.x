@@ -1,0 +1,36 @@
+xof 0303txt 0032
+// The second letter is tinted amber.
+Mesh letter {
+  4;
+  0;16;0;, 16;16;0;, 16;0;0;, 0;0;0;;
+  1;
+  4;0,1,2,3;;
+  MeshTextureCoords {
+    4;
+    0;0;, 1;0;, 1;1;, 0;1;;
+  }
+  MeshMaterialList {
+    1; 1; 0;
+    Material {
+      1;1;1;1;; 0; 0;0;0;; 0;0;0;;
+      TextureFilename { "letter.tga"; }
+    }
+  }
+}
+Mesh tinted {
+  4;
+  18;16;0;, 34;16;0;, 34;0;0;, 18;0;0;;
+  1;
+  4;0,1,2,3;;
+  MeshTextureCoords {
+    4;
+    0;0;, 1;0;, 1;1;, 0;1;;
+  }
+  MeshMaterialList {
+    1; 1; 0;
+    Material {
+      1;0.8;0.15;1;; 0; 0;0;0;; 0;0;0;;
+      TextureFilename { "letter.tga"; }
+    }
+  }
+}

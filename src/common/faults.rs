@@ -1,0 +1,29 @@
+//! Faults that a parser recovers from, told once for each cause.
+
+use super::spelling::counted;
+use crate::scene::{Error, Place, WarningKind, Warnings};
+
+/// Each cause in the order met, with its first offset and its count.
+#[derive(Debug, Default)]
+pub struct Faults(Vec<(&'static str, usize, usize)>);
+
+impl Faults {
+    pub fn add(&mut self, cause: &'static str, offset: usize) {
+        match self.0.iter_mut().find(|(known, ..)| *known == cause) {
+            Some((.., count)) => *count += 1,
+            None => self.0.push((cause, offset, 1)),
+        }
+    }
+
+    /// The first, for when nothing could be saved.
+    pub fn first(&self, place: impl Fn(usize) -> Place) -> Option<Error> {
+        self.0.first().map(|&(cause, offset, _)| Error::new(cause).at(place(offset)))
+    }
+
+    pub fn tell(&self, place: impl Fn(usize) -> Place, warnings: &Warnings) {
+        for &(cause, offset, count) in &self.0 {
+            let times = if count > 1 { format!(" ({})", counted(count, "time")) } else { String::new() };
+            warnings.add(WarningKind::Damaged, format!("{}: {cause}{times}", place(offset)));
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Lights the posed meshes and lists their draws: opaque ones in file order, then the others from far to near.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+
+use super::hierarchy::Placement;
+use super::mesh::{Group, Mesh};
+use super::model::Scene;
+use super::pose::{Placed, Stance};
+use super::rules::*;
+use crate::common::lighting::{Reflectance, light_into};
+use crate::scene::{
+    AlphaTest, Blend, Combiner, Coverage, Cull, Depth, Draw, DrawList, Filter, Guide, Layer, Look, RenderState, Rgba,
+    Shading, Shape, Source, Texture, Tint, View, Wrap,
+};
+
+/// Texels at least this opaque hide what is behind them, so that foliage needs no perfect order.
+const SOLID_FROM: u8 = 248;
+const VISIBLE_FROM: u8 = 3;
+
+pub fn draw(stance: &Stance<'_>, view: &View, look: &Look) -> DrawList {
+    let scene = stance.scene;
+    let (mut list, mut blended) = (DrawList::default(), Vec::new());
+    for (placement, placed) in scene.hierarchy.placements.iter().zip(stance.placed()) {
+        let mesh = &scene.meshes[placement.mesh];
+        let (shape, nearness) = sorted_shape(mesh, placed, view);
+        let (shape, tint) = (list.add_shape(shape), tint(mesh, placed, look));
+        let sphere_coordinates =
+            mesh.groups.iter().any(|group| group.finish.sphere.is_some()).then(|| sphere_coordinates(placed, view));
+        for (group, nearness) in mesh.groups.iter().zip(nearness) {
+            let mut draw = Draw {
+                shape,
+                triangles: group.triangles.clone(),
+                state: RenderState { cull: cull(scene, placed), ..RenderState::default() },
+                shading: Shading { tint: tint.clone(), ..texturing(mesh, group, sphere_coordinates.as_ref(), look) },
+                source: Arc::new(source(scene, placement, placed, group)),
+                ..Draw::default()
+            };
+            if group.translucent {
+                let alpha_test = AlphaTest { least: VISIBLE_FROM, most: SOLID_FROM - 1 };
+                let state = RenderState {
+                    depth: Depth::Test,
+                    alpha_test,
+                    blend: Blend::OVER,
+                    coverage: Coverage::Over,
+                    ..draw.state
+                };
+                blended.push((nearness, Draw { state, ..draw.clone() }));
+                draw.state.alpha_test = AlphaTest::at_least(SOLID_FROM);
+            }
+            if !group.translucent || mesh.colours[group.vertices.clone()].iter().any(|colour| colour[3] >= SOLID_FROM) {
+                list.draws.push(draw);
+            }
+        }
+    }
+    blended.sort_by(|a, b| a.0.total_cmp(&b.0));
+    list.draws.extend(blended.into_iter().map(|(_, draw)| draw));
+    if look.explain {
+        list.guides = Guide::skeleton(scene.hierarchy.nodes.iter().map(|node| node.parent), &stance.world_from_node);
+    }
+    list
+}
+
+/// The shape, with the triangles of each translucent group from far to near, and how near each group is.
+fn sorted_shape(mesh: &Mesh, placed: &Placed, view: &View) -> (Shape, Vec<f32>) {
+    let (mut triangles, mut faces, positions) =
+        (Arc::clone(&mesh.triangles), Arc::clone(&mesh.faces), &placed.vertices.positions);
+    let towards_camera = view.view_from_world.row(2).truncate();
+    let sort = |group: &Group| {
+        if !group.translucent {
+            return 0.0;
+        }
+        let nearness = |triangle: usize| {
+            mesh.triangles[triangle].iter().map(|&index| positions[index as usize].dot(towards_camera)).sum()
+        };
+        let mut order: Vec<(f32, usize)> =
+            group.triangles.clone().map(|triangle| (nearness(triangle), triangle)).collect();
+        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (triangles, faces) = (Arc::make_mut(&mut triangles), Arc::make_mut(&mut faces));
+        for (slot, &(_, triangle)) in group.triangles.clone().zip(&order) {
+            (triangles[slot], faces[slot]) = (mesh.triangles[triangle], mesh.faces[triangle]);
+        }
+        order.get(order.len() / 2).map_or(0.0, |middle| middle.0)
+    };
+    let nearness = mesh.groups.iter().map(sort).collect();
+    let normals = Some(Arc::clone(&placed.vertices.normals));
+    (Shape { positions: Arc::clone(positions), normals, triangles, faces: Some(faces), ..Shape::default() }, nearness)
+}
+
+/// Per vertex, with the ambient material set to the diffuse one and no highlight, as most programs have it.
+fn tint(mesh: &Mesh, placed: &Placed, look: &Look) -> Tint {
+    let mut colours: Arc<[Rgba]> = Arc::clone(&mesh.colours);
+    if let Some(light) = &look.light {
+        let lit = Arc::make_mut(&mut colours);
+        for Group { vertices, finish, .. } in &mesh.groups {
+            let surface = Reflectance {
+                colours: &mesh.colours[vertices.clone()],
+                emissive: finish.emissive.clamp(Vec3::ZERO, Vec3::ONE),
+            };
+            light_into(&placed.vertices.normals[vertices.clone()], light, &surface, &mut lit[vertices.clone()]);
+        }
+    }
+    Tint::PerVertex(colours)
+}
+
+fn sphere_coordinates(placed: &Placed, view: &View) -> Arc<[Vec2]> {
+    let seen = |normal: &Vec3| view.view_from_world.transform_vector3(*normal).truncate() * Vec2::new(0.5, -0.5) + 0.5;
+    placed.vertices.normals.iter().map(seen).collect()
+}
+
+fn texturing(mesh: &Mesh, group: &Group, sphere_coordinates: Option<&Arc<[Vec2]>>, look: &Look) -> Shading {
+    let layer = |texture, coordinates, wrap| Layer {
+        texture: Arc::clone(texture),
+        coordinates: Arc::clone(coordinates),
+        quads: None,
+        filter: look.filter.unwrap_or(Filter::Trilinear),
+        wrap: [wrap; 2],
+    };
+    let finish = &group.finish;
+    let base = finish.texture.as_ref().map(|texture| layer(texture, &mesh.coordinates, Wrap::Repeat));
+    let Some((sphere, coordinates)) = finish.sphere.as_ref().zip(sphere_coordinates) else {
+        return Shading { layers: base.into_iter().collect(), ..Shading::default() };
+    };
+    let base =
+        base.unwrap_or_else(|| Layer { texture: Texture::white(), ..layer(&sphere.texture, coordinates, Wrap::Clamp) });
+    let combiner = if sphere.adds { Combiner::Add } else { Combiner::Multiply };
+    Shading { layers: vec![base, layer(&sphere.texture, coordinates, Wrap::Clamp)], combiner, ..Shading::default() }
+}
+
+fn cull(scene: &Scene, placed: &Placed) -> Cull {
+    let on = |rule| scene.switches.on(rule);
+    let flipped = on(&LEFT_HANDED) == (placed.mirrored && !on(&MIRROR_KEEPS_WINDING));
+    match (on(&FRONT_FACES), flipped) {
+        (false, _) => Cull::None,
+        (true, false) => Cull::CounterClockwise,
+        (true, true) => Cull::Clockwise,
+    }
+}
+
+fn source(scene: &Scene, placement: &Placement, placed: &Placed, group: &Group) -> Source {
+    let frame = placement.node.map(|node| &*scene.hierarchy.nodes[node].name).filter(|name| !name.is_empty());
+    let part = match (&*scene.meshes[placement.mesh].name, frame) {
+        ("", Some(frame)) => format!("mesh of frame {frame}"),
+        ("", None) => format!("mesh {}", placement.mesh),
+        (mesh, Some(frame)) if frame != mesh => format!("mesh {mesh} of frame {frame}"),
+        (mesh, _) => format!("mesh {mesh}"),
+    };
+    let rules = [&group.finish.rules[..], &placed.rules].concat();
+    Source { part, material: group.finish.description.clone(), rules, cull_rule: scene.switches.get(&FRONT_FACES) }
+}

@@ -1,0 +1,276 @@
+//! Objects, frames and materials. Templates are skipped: files omit them or get them wrong, so the
+//! standard layouts are built in.
+
+use glam::{Mat4, Vec3, Vec4};
+
+use super::binary::BinaryTokens;
+use super::container::{Container, HEADER_BYTES};
+use super::document::{Child, Document, Frame, Label, Material};
+use super::text::TextTokens;
+use super::tokens::{Token, Tokens};
+use crate::assets::text::legacy_name;
+use crate::common::faults::Faults;
+use crate::scene::{Result, Warnings, limits};
+
+pub struct Parsed<'a> {
+    pub container: Container<'a>,
+    pub document: Document,
+    pub faults: Faults,
+}
+
+pub fn parse<'a>(file: &'a [u8], warnings: &Warnings) -> Result<Parsed<'a>> {
+    fn run<'a>(tokens: impl Tokens<'a>, container: &Container<'_>) -> Result<(Document, Faults)> {
+        let mut parser =
+            Parser { tokens, document: Document::default(), faults: Faults::default(), rate: None, depth: 0 };
+        parser.top_level().map_err(|error| error.at(container.place(parser.tokens.offset())))?;
+        Ok((parser.document, parser.faults))
+    }
+    let container = Container::open(file, warnings)?;
+    let (document, faults) = match container.binary {
+        Some(float_bytes) => run(BinaryTokens::new(&container.bytes, HEADER_BYTES, float_bytes), &container)?,
+        None => run(TextTokens::new(&container.bytes, HEADER_BYTES), &container)?,
+    };
+    Ok(Parsed { container, document, faults })
+}
+
+pub(super) struct Parser<T> {
+    pub tokens: T,
+    pub document: Document,
+    pub faults: Faults,
+    /// The latest AnimTicksPerSecond.
+    pub rate: Option<f64>,
+    depth: usize,
+}
+
+/// What an object holds after its data.
+pub(super) enum Item {
+    /// Its type in lower case. Its `{` has been read.
+    Object(String, Label),
+    Reference(Label),
+}
+
+impl<'a, T: Tokens<'a>> Parser<T> {
+    pub fn fault(&mut self, cause: &'static str) {
+        self.faults.add(cause, self.tokens.offset());
+    }
+
+    /// The next child of the open object, or `None` once that is closed.
+    pub fn item(&mut self) -> Result<Option<Item>> {
+        let mut words: Vec<&[u8]> = Vec::new();
+        loop {
+            // Numbers beyond an object's counts are passed over, but the words after a type are its name.
+            while words.is_empty() && self.tokens.number().is_some() {}
+            match self.tokens.token()? {
+                Token::Word(word) => words.push(word),
+                Token::Text(name) if !words.is_empty() => words.push(name),
+                Token::Text(_) | Token::Guid(_) => {}
+                Token::Open => {
+                    let Some((kind, name)) = words.split_first() else {
+                        return self.reference().map(|label| Some(Item::Reference(label)));
+                    };
+                    let label =
+                        Label { name: legacy_name(&name.join(&b' ')), offset: self.tokens.offset(), guid: self.guid() };
+                    return Ok(Some(Item::Object(String::from_utf8_lossy(kind).to_ascii_lowercase(), label)));
+                }
+                Token::Close => return Ok(None),
+                Token::End => {
+                    self.unclosed();
+                    return Ok(None);
+                }
+            }
+        }
+    }
+
+    fn unclosed(&mut self) {
+        if self.depth > 0 {
+            self.fault("the file ends inside an object");
+            self.depth = 0;
+        }
+    }
+
+    fn guid(&mut self) -> Option<Vec<u8>> {
+        let mut ahead = self.tokens.clone();
+        let (None, Ok(Token::Guid(guid))) = (ahead.number(), ahead.token()) else { return None };
+        self.tokens = ahead;
+        Some(guid.to_ascii_lowercase())
+    }
+
+    fn reference(&mut self) -> Result<Label> {
+        let (mut words, mut guid, offset) = (Vec::new(), None, self.tokens.offset());
+        loop {
+            match self.tokens.token()? {
+                Token::Word(word) | Token::Text(word) => words.push(word),
+                Token::Guid(bytes) => guid = Some(bytes.to_ascii_lowercase()),
+                Token::Open => self.skip()?,
+                Token::Close | Token::End => return Ok(Label { name: legacy_name(&words.join(&b' ')), guid, offset }),
+            }
+        }
+    }
+
+    /// Passes over the rest of the open object.
+    pub fn skip(&mut self) -> Result<()> {
+        let mut open = 1usize;
+        while open > 0 {
+            match self.tokens.token()? {
+                Token::Open => open += 1,
+                Token::Close => open -= 1,
+                Token::End => {
+                    self.unclosed();
+                    break;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the data of an object that has no children of interest.
+    pub fn leaf<R>(&mut self, read: impl FnOnce(&mut Self) -> R) -> Result<R> {
+        let data = read(self);
+        self.skip().map(|()| data)
+    }
+
+    pub fn floats<const N: usize>(&mut self) -> Option<[f32; N]> {
+        let mut values = [0.0; N];
+        for value in &mut values {
+            *value = self.tokens.number()? as f32;
+        }
+        Some(values)
+    }
+
+    /// A negative number is no index, so it becomes one that is out of range.
+    pub fn index(&mut self) -> Option<u32> {
+        self.tokens.number().map(|value| if value < 0.0 { u32::MAX } else { value as u32 })
+    }
+
+    pub fn string(&mut self) -> Option<&'a [u8]> {
+        let mut ahead = self.tokens.clone();
+        let Ok(Token::Text(text)) = ahead.token() else { return None };
+        self.tokens = ahead;
+        Some(text)
+    }
+
+    pub fn matrix(&mut self) -> Mat4 {
+        self.floats().map(|floats| Mat4::from_cols_array(&floats)).unwrap_or_else(|| {
+            self.fault("a matrix has fewer than 16 numbers");
+            Mat4::IDENTITY
+        })
+    }
+
+    /// A count, and that many items or as many as there are.
+    pub fn list<I>(&mut self, item: impl FnMut(&mut Self) -> Option<I>) -> Vec<I> {
+        let count = self.index().unwrap_or(0) as usize;
+        self.items(count, item)
+    }
+
+    pub fn items<I>(&mut self, count: usize, mut item: impl FnMut(&mut Self) -> Option<I>) -> Vec<I> {
+        // A false count must not reserve much, so beyond this the list grows as it is read.
+        const RESERVED: usize = 1 << 16;
+        let (start, mut items) =
+            (self.tokens.offset(), Vec::with_capacity(count.min(self.tokens.most_numbers()).min(RESERVED)));
+        items.extend((0..count).map_while(|_| item(self)));
+        if items.len() < count {
+            self.faults.add("a count is larger than the data that follows it", start);
+        }
+        items
+    }
+
+    fn top_level(&mut self) -> Result<()> {
+        // A surplus `}` ends one round, and the next goes on after it.
+        while !matches!(self.tokens.clone().token(), Ok(Token::End)) {
+            while let Some(item) = self.item()? {
+                if let Item::Object(kind, label) = item {
+                    self.depth = 1;
+                    let child = self.object(&kind, label)?;
+                    self.document.roots.extend(child);
+                    self.depth = 0;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Any object that may stand at the top level or in a frame.
+    fn object(&mut self, kind: &str, label: Label) -> Result<Option<Child>> {
+        match kind {
+            "frame" => return self.frame(label).map(|frame| Some(Child::Frame(frame))),
+            "mesh" => return self.mesh(label).map(|mesh| Some(Child::Mesh(mesh))),
+            "material" => _ = self.material(label)?,
+            "animationset" => self.animation_set(label)?,
+            "animtickspersecond" => {
+                self.rate = self.leaf(|parser| parser.tokens.number())?.filter(|&rate| rate >= 1e-3).or(self.rate);
+                self.document.ticks_per_second = self.document.ticks_per_second.or(self.rate);
+            }
+            "patchmesh" | "patchmesh9" => {
+                self.leaf(|parser| parser.fault("curved patches are not supported, and were left out"))?
+            }
+            "compressedanimationset" => {
+                self.leaf(|parser| parser.fault("compressed clips are not supported, and were left out"))?
+            }
+            _ => self.skip()?,
+        }
+        Ok(None)
+    }
+
+    pub fn frame(&mut self, label: Label) -> Result<usize> {
+        let number = limits::PARTS.check(self.document.frames.len() + 1)? - 1;
+        self.document.frames.push(Frame { label, ..Frame::default() });
+        self.depth = limits::NESTING.check(self.depth + 1)?;
+        while let Some(item) = self.item()? {
+            let child = match item {
+                Item::Object(kind, _) if kind == "frametransformmatrix" => {
+                    self.document.frames[number].parent_from_frame = self.leaf(Self::matrix)?;
+                    None
+                }
+                Item::Object(kind, label) => self.object(&kind, label)?,
+                Item::Reference(label) => Some(Child::Reference(label)),
+            };
+            self.document.frames[number].children.extend(child);
+        }
+        self.depth = self.depth.saturating_sub(1);
+        Ok(number)
+    }
+
+    pub fn material(&mut self, label: Label) -> Result<usize> {
+        let colour = self.floats().map_or(Vec4::ONE, Vec4::from);
+        let _power_and_specular = self.floats::<4>();
+        let mut material =
+            Material { label, colour, emissive: self.floats().map_or(Vec3::ZERO, Vec3::from), ..Material::default() };
+        while let Some(item) = self.item()? {
+            match item {
+                Item::Object(kind, _) if kind == "texturefilename" => {
+                    let name = self.leaf(Self::string)?.and_then(texture_name);
+                    material.texture = material.texture.or(name);
+                }
+                Item::Object(kind, _) if kind == "effectinstance" => material.effect_texture = self.effect_texture()?,
+                Item::Object(..) => self.skip()?,
+                Item::Reference(_) => {}
+            }
+        }
+        self.document.materials.push(material);
+        Ok(limits::PARTS.check(self.document.materials.len())? - 1)
+    }
+
+    /// The effect itself is never run. `Texture0@Name` is what D3DX calls the colour texture.
+    fn effect_texture(&mut self) -> Result<Option<Vec<u8>>> {
+        let (mut conventional, mut likely) = (None, None);
+        while let Some(item) = self.item()? {
+            let Item::Object(kind, _) = item else { continue };
+            let strings = self.leaf(|parser| parser.string().zip(parser.string()))?;
+            let Some((name, value)) = strings.filter(|_| kind == "effectparamstring") else { continue };
+            match String::from_utf8_lossy(name).to_lowercase() {
+                name if name == "texture0@name" => conventional = texture_name(value),
+                name if name.contains("diffuse") => likely = likely.or(texture_name(value)),
+                _ => {}
+            }
+        }
+        Ok(conventional.or(likely))
+    }
+}
+
+/// Exporters write `""` or `"_"` for no texture.
+fn texture_name(stored: &[u8]) -> Option<Vec<u8>> {
+    Some(crate::common::reader::until_nul(stored).trim_ascii())
+        .filter(|name| !matches!(*name, b"" | b"_"))
+        .map(<[u8]>::to_vec)
+}

@@ -1,0 +1,244 @@
+//! The frames of a turning or playing animation: their times, their angles and their one camera.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use glam::{Mat3, Mat4, Vec3};
+use rayon::prelude::*;
+
+use super::camera::Bearing;
+use super::fit::Fit;
+use super::still::{Still, Timings};
+use super::subject::Subject;
+use crate::scene::{Bounds, Clip, Error, Pose, PoseRequest, Result, Size, View, limits};
+
+/// How long a turn takes, give or take what it needs to hold whole loops of the clip.
+const TURN_SECONDS: f64 = 3.0;
+/// A long clip plays faster rather than fill more frames than this, unless they are asked for.
+const MOST_DEFAULT_FRAMES: f64 = 600.0;
+/// Frames in memory at a time are bounded by both of these.
+const BATCH_FRAMES: usize = 64;
+const BATCH_PIXELS: usize = 1 << 20;
+/// Poses are kept from the fit for the drawing, while their vertices add up to no more.
+const KEPT_POINTS: usize = 1 << 19;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Motion {
+    pub frames: Option<usize>,
+    pub fps: f64,
+    pub spin: bool,
+}
+
+impl Default for Motion {
+    fn default() -> Self {
+        Self { frames: None, fps: 20.0, spin: true }
+    }
+}
+
+impl Motion {
+    pub fn parse_frames(text: &str) -> Result<usize> {
+        limits::FRAMES.check(
+            text.parse()
+                .ok()
+                .filter(|&frames| frames > 0)
+                .ok_or_else(|| Error::new("expected a whole number above 0"))?,
+        )
+    }
+
+    pub fn parse_fps(text: &str) -> Result<f64> {
+        super::parse::number_in(text, 0.1..=240.0)
+    }
+
+    /// Each frame's time from the start. A looping clip plays a whole number of times and stops
+    /// one step short, so that the last frame leads into the first.
+    fn times(self, clip: Option<&Clip>) -> Vec<f64> {
+        let (length, looping) = clip.map_or((0.0, true), |clip| (clip.seconds, clip.looping));
+        let wanted = self.frames.map_or(TURN_SECONDS, |frames| frames as f64 / self.fps);
+        let played =
+            if self.spin && looping && length > 0.0 { (wanted / length).round().max(1.0) * length } else { length };
+        let seconds = if self.spin && (length == 0.0 || !looping) { TURN_SECONDS.max(played) } else { played };
+        let frames = self.frames.unwrap_or((seconds * self.fps).round().clamp(1.0, MOST_DEFAULT_FRAMES) as usize);
+        let steps = if looping { frames } else { frames.max(2) - 1 };
+        (0..frames).map(|frame| played * frame as f64 / steps as f64).collect()
+    }
+}
+
+type Batch<'s> = Vec<Box<dyn Pose + 's>>;
+
+pub struct Turntable<'s> {
+    subject: &'s Subject,
+    motion: Motion,
+    clip: Option<usize>,
+    times: Vec<f64>,
+    /// The first frame's. The others turn the model about `pivot`.
+    view: View,
+    pivot: Vec3,
+    /// One for a model that stands still, one for each frame, or none.
+    kept: Batch<'s>,
+    most_triangles: AtomicUsize,
+}
+
+impl Subject {
+    /// `None`, with a warning, if the model has nothing to draw.
+    pub fn turntable(&self, motion: Motion) -> Result<Option<Turntable<'_>>> {
+        self.warn_of_absent_view();
+        let (shot, clip, first) = (&self.shot, self.clip(), self.pose()?);
+        let playing = clip.map(|clip| &self.model.clips()[clip]).filter(|clip| clip.seconds > 0.0);
+        let centre = || Bounds::around(first.subject().iter().copied()).map(Bounds::centre);
+        let Some((view, pivot)) = self.view(&*first, Bearing::of(shot))?.zip(shot.target.or_else(centre)) else {
+            self.warn_of_emptiness();
+            return Ok(None);
+        };
+        let times = motion.times(playing).into_iter().map(|time| shot.time + time).collect();
+        let kept = if playing.is_none() { vec![first] } else { Vec::new() };
+        let mut turntable =
+            Turntable { subject: self, motion, clip, times, view, pivot, kept, most_triangles: AtomicUsize::new(0) };
+        if shot.eye.is_none() {
+            turntable.fit()?;
+        }
+        Ok(Some(turntable))
+    }
+}
+
+impl<'s> Turntable<'s> {
+    pub fn frames(&self) -> usize {
+        self.times.len()
+    }
+
+    /// In any frame that has been drawn.
+    pub fn most_triangles(&self) -> usize {
+        self.most_triangles.load(Ordering::Relaxed)
+    }
+
+    pub fn fps(&self) -> f64 {
+        self.motion.fps
+    }
+
+    pub fn size(&self) -> Size {
+        self.subject.size()
+    }
+
+    /// The model turns to its own right, so that the camera comes round by its left.
+    fn turn(&self, frame: usize) -> Mat3 {
+        let rotation = |yaw: f32| Bearing { yaw, pitch: 0.0 }.view_from_world(self.subject.axes());
+        let degrees = if self.motion.spin { 360.0 * frame as f32 / self.frames() as f32 } else { 0.0 };
+        rotation(0.0).transpose() * rotation(degrees)
+    }
+
+    fn view_of(&self, frame: usize) -> View {
+        if frame == 0 || !self.motion.spin {
+            return self.view;
+        }
+        let turned = Mat4::from_translation(self.pivot)
+            * Mat4::from_mat3(self.turn(frame))
+            * Mat4::from_translation(-self.pivot);
+        View { view_from_world: self.view.view_from_world * turned, ..self.view }
+    }
+
+    fn fit(&mut self) -> Result<()> {
+        let (shot, frames) = (&self.subject.shot, Vec::from_iter(0..self.frames()));
+        let (rotation, blank) = (
+            Bearing::of(shot).view_from_world(self.subject.axes()),
+            Fit::new(shot, self.subject.size().aspect(), self.pivot),
+        );
+        let fit_frame = |frame: usize, pose: &dyn Pose| {
+            let mut fit = blank;
+            fit.include(rotation * self.turn(frame), pose.subject());
+            Ok(fit)
+        };
+        let (mut whole, mut kept, mut points) = (blank, Vec::new(), 0);
+        let keep = |poses: Batch<'s>| {
+            points += poses.iter().map(|pose| pose.subject().len()).sum::<usize>();
+            if points <= KEPT_POINTS { kept.extend(poses) } else { kept.clear() }
+        };
+        let merge = |fit| {
+            whole.merge(&fit);
+            Ok(())
+        };
+        self.each_pose(&frames, fit_frame, merge, keep)?;
+        self.view = whole.view(shot, rotation).unwrap_or(self.view);
+        self.kept.extend(kept);
+        Ok(())
+    }
+
+    /// Runs `work` on the poses of some frames in parallel, a batch at a time, and hands the results
+    /// to `take` in order. Poses that had to be made for it go to `keep`.
+    fn each_pose<R: Send>(
+        &self,
+        frames: &[usize],
+        work: impl Fn(usize, &dyn Pose) -> Result<R> + Sync,
+        mut take: impl FnMut(R) -> Result<()>,
+        mut keep: impl FnMut(Batch<'s>),
+    ) -> Result<()> {
+        let times =
+            if self.kept.is_empty() { frames.iter().map(|&frame| self.times[frame]).collect() } else { Vec::new() };
+        let mut poses = self.subject.model.poses(PoseRequest { clip: self.clip, times });
+        let batch =
+            (BATCH_PIXELS / self.subject.size().pixels()).clamp(1, BATCH_FRAMES).max(rayon::current_num_threads());
+        for frames in frames.chunks(batch) {
+            let made: Batch<'s> = poses.by_ref().take(frames.len()).collect::<Result<_>>()?;
+            let pose = |i: usize, frame: usize| made.get(i).or(self.kept.get(frame)).or(self.kept.first());
+            let on_frame = |(i, &frame)| {
+                work(frame, &**pose(i, frame).ok_or_else(|| Error::new("internal error: a frame has no pose"))?)
+            };
+            frames
+                .par_iter()
+                .with_max_len(1)
+                .enumerate()
+                .map(on_frame)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .try_for_each(|result| take(result?))?;
+            keep(made);
+        }
+        Ok(())
+    }
+
+    /// Draws some frames, in ascending order. Each goes through `work` on the thread that drew it,
+    /// and then to `take` in order, so that only a batch of them is ever in memory.
+    pub fn draw<R: Send>(
+        &self,
+        frames: &[usize],
+        timings: &mut Timings,
+        work: impl Fn(usize, Still) -> Result<R> + Sync,
+        mut take: impl FnMut(R) -> Result<()>,
+    ) -> Result<()> {
+        let draw = |frame: usize, pose: &dyn Pose| {
+            let mut own = Timings::default();
+            let still = self.subject.draw(pose, self.view_of(frame), false, &mut own)?;
+            self.most_triangles.fetch_max(still.list.triangle_count(), Ordering::Relaxed);
+            Timings::measure(&mut own.encode, || work(frame, still)).map(|result| (result, own))
+        };
+        let add = |(result, own): (R, Timings)| {
+            *timings += own;
+            Timings::measure(&mut timings.encode, || take(result))
+        };
+        self.each_pose(frames, draw, add, drop)
+    }
+
+    pub fn still_to_explain(&self, frame: usize) -> Result<Option<Still>> {
+        let mut found = None;
+        let draw = |frame, pose: &dyn Pose| self.subject.draw(pose, self.view_of(frame), true, &mut Timings::default());
+        let take = |still| {
+            found = Some(still);
+            Ok(())
+        };
+        self.each_pose(&[frame.min(self.frames() - 1)], draw, take, drop)?;
+        Ok(found)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_clip_plays_whole_loops_and_a_one_shot_ends_on_its_last_pose() {
+        let clip = |seconds, looping| Clip { name: String::new(), seconds, looping };
+        let motion = |frames, spin| Motion { frames, fps: 2.0, spin };
+        assert_eq!(motion(None, false).times(Some(&clip(2.0, true))), [0.0, 0.5, 1.0, 1.5]);
+        assert_eq!(motion(None, true).times(Some(&clip(1.25, true))), [0.0, 0.5, 1.0, 1.5, 2.0]);
+        assert_eq!(motion(Some(4), true).times(Some(&clip(0.75, true))), [0.0, 0.5625, 1.125, 1.6875]);
+        assert_eq!(motion(Some(3), false).times(Some(&clip(2.0, false))), [0.0, 1.0, 2.0]);
+        assert_eq!(motion(None, true).times(None), [0.0; 6]);
+    }
+}

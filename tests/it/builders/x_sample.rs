@@ -1,0 +1,174 @@
+//! The Koi: a skinned, swimming fish of our own, as a text .x file with its texture.
+
+use std::f32::consts::{PI, TAU};
+use std::fmt::Write;
+
+use glam::{Quat, Vec2, Vec3};
+use libm::{cosf, sinf};
+
+use super::Files;
+
+const LENGTH: f32 = 10.0;
+/// Where the bones of the spine begin, from nose to tail. Each is the child of the one before.
+const JOINTS: [f32; 6] = [0.0, 3.0, 5.0, 7.0, 9.0, 11.0];
+/// The body has the left three quarters of the texture, and the fins the rest.
+const FIN_U: f32 = 0.76;
+
+#[derive(Default)]
+struct Surface {
+    positions: Vec<Vec3>,
+    normals: Vec<Vec3>,
+    coordinates: Vec<Vec2>,
+    /// A quad and its material.
+    faces: Vec<([usize; 4], u8)>,
+}
+
+impl Surface {
+    /// A grid over `place`, which gives a position and texture coordinates for `(s, t)` in `0..=1`.
+    fn patch(&mut self, [rows, columns]: [usize; 2], material: u8, place: &dyn Fn(f32, f32) -> (Vec3, Vec2)) {
+        let first = self.positions.len();
+        for (s, t) in (0..=rows)
+            .flat_map(|row| (0..=columns).map(move |column| (row as f32 / rows as f32, column as f32 / columns as f32)))
+        {
+            let (inner, step) = (s.clamp(0.02, 0.98), 0.01);
+            let (along, across) = (
+                place(inner + step, t).0 - place(inner - step, t).0,
+                place(inner, t + step).0 - place(inner, t - step).0,
+            );
+            self.positions.push(place(s, t).0);
+            self.normals.push(along.cross(across).normalize());
+            self.coordinates.push(place(s, t).1);
+        }
+        let corners = (0..rows).flat_map(|row| (0..columns).map(move |column| first + row * (columns + 1) + column));
+        self.faces.extend(corners.map(|a| ([a, a + columns + 1, a + columns + 2, a + 1], material)));
+    }
+
+    /// Rays from a line on the body to a curved edge. The format has no two-sided faces, so each side is its own.
+    fn fin(&mut self, root: [Vec3; 2], edge: [Vec3; 3]) {
+        let place = |s: f32, t: f32| {
+            let tip = edge[0].lerp(edge[1], t).lerp(edge[1].lerp(edge[2], t), t);
+            (root[0].lerp(root[1], t).lerp(tip, s), Vec2::new(FIN_U + s * (0.99 - FIN_U), t))
+        };
+        self.patch([3, 6], 1, &place);
+        self.patch([3, 6], 1, &|s, t| place(s, 1.0 - t));
+    }
+}
+
+fn koi() -> Surface {
+    let mut surface = Surface::default();
+    surface.patch([20, 14], 0, &|s, t| {
+        let along = s * s * (2.0 - s);
+        let girth = sinf(PI * libm::powf(along, 0.55) * 0.93).max(0.0) * if s > 0.99 { 0.3 } else { 1.0 };
+        (
+            Vec3::new(1.25 * girth * sinf(TAU * t), 1.6 * girth * cosf(TAU * t), LENGTH * along),
+            Vec2::new(along * 0.74, t),
+        )
+    });
+    let v = Vec3::new;
+    surface.fin([v(0., 0.45, 9.3), v(0., -0.45, 9.3)], [v(0., 2.6, 13.6), v(0., 0., 10.4), v(0., -2.4, 13.4)]);
+    surface.fin([v(0., 1.5, 3.2), v(0., 0.85, 7.4)], [v(0., 3.0, 4.4), v(0., 2.3, 6.0), v(0., 1.5, 8.2)]);
+    for side in [1.0, -1.0] {
+        surface.fin(
+            [v(side, -0.7, 2.2), v(side, -0.7, 3.2)],
+            [v(side * 3.3, -1.4, 3.0), v(side * 3.3, -1.6, 4.8), v(side * 1.5, -1.2, 4.8)],
+        );
+        surface.fin(
+            [v(side * 0.4, -1.0, 5.8), v(side * 0.3, -0.9, 6.6)],
+            [v(side * 1.3, -2.0, 6.9), v(side * 1.1, -2.0, 7.8), v(side * 0.5, -1.3, 7.6)],
+        );
+    }
+    surface
+}
+
+/// How much a point at `z` follows a bone: fully at its middle, and not at all at its neighbours'.
+fn weight(bone: usize, z: f32) -> f32 {
+    let along = ((z - 2.0) / 2.0).clamp(0.0, (JOINTS.len() - 1) as f32);
+    (1.0 - (along - bone as f32).abs()).max(0.0)
+}
+
+fn list<T>(items: &[T], item: impl Fn(&T) -> String) -> String {
+    format!("{};\n{};\n", items.len(), items.iter().map(item).collect::<Vec<_>>().join(",\n"))
+}
+
+fn moved(z: f32) -> String {
+    format!("1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,{z},1;;")
+}
+
+fn model() -> Result<String, std::fmt::Error> {
+    let Surface { positions, normals, coordinates, faces } = koi();
+    let vector = |v: &Vec3| format!("{:.3};{:.3};{:.3};", v.x, v.y, v.z);
+    let quads = list(&faces, |([a, b, c, d], _)| format!("4;{a},{b},{c},{d};"));
+    let mut text =
+        String::from("xof 0303txt 0032\n// The Koi: a sample of polykiln's own.\nAnimTicksPerSecond { 20; }\n");
+    for (bone, joint) in JOINTS.iter().enumerate() {
+        writeln!(text, "Frame spine{bone} {{ FrameTransformMatrix {{ {} }}", moved(joint - JOINTS[bone.max(1) - 1]))?;
+    }
+    writeln!(text, "{}\nMesh koi {{\n{}{quads}", "}".repeat(JOINTS.len()), list(&positions, vector))?;
+    writeln!(text, "MeshNormals {{\n{}{quads}}}", list(&normals, vector))?;
+    writeln!(text, "MeshTextureCoords {{\n{}}}", list(&coordinates, |uv| format!("{:.4};{:.4};", uv.x, uv.y)))?;
+    writeln!(text, "MeshMaterialList {{ 2;\n{}", list(&faces, |face| face.1.to_string()).replace(",\n", ","))?;
+    for (name, alpha) in [("body", 1.0), ("fins", 0.8)] {
+        writeln!(
+            text,
+            "Material {name} {{ 1;1;1;{alpha};; 0; 0;0;0;; 0.12;0.12;0.12;; TextureFilename {{ \"koi.png\"; }} }}"
+        )?;
+    }
+    text += "}\n";
+    for (bone, joint) in JOINTS.iter().enumerate() {
+        let held: Vec<_> = positions
+            .iter()
+            .map(|position| weight(bone, position.z))
+            .enumerate()
+            .filter(|(_, weight)| *weight > 0.0)
+            .collect();
+        let weights: Vec<_> = held.iter().map(|(_, weight)| format!("{weight:.3}")).collect();
+        let vertices = list(&held, |(vertex, _)| vertex.to_string()).replace(",\n", ",");
+        writeln!(text, "SkinWeights {{ \"spine{bone}\"; {vertices}{};\n{} }}", weights.join(","), moved(-joint))?;
+    }
+    text += "}\n";
+
+    // A wave runs down the spine, and grows towards the tail.
+    for (clip, ticks, swing) in [("swim", 24u8, 0.26), ("dart", 12, 0.42)] {
+        writeln!(text, "AnimationSet {clip} {{")?;
+        for bone in 0..JOINTS.len() as u8 {
+            let key = |&step: &u8| {
+                let angle =
+                    swing * (0.4 + 0.2 * f32::from(bone)) * sinf(TAU * f32::from(step) / 12.0 - 1.1 * f32::from(bone));
+                let q = Quat::from_rotation_y(angle);
+                format!("{};4;{:.4},0,{:.4},0;;", step * (ticks / 12), q.w, q.y)
+            };
+            writeln!(
+                text,
+                "Animation {{ {{ spine{bone} }} AnimationKey {{ 0; {}}} }}",
+                list(&Vec::from_iter(0..=12), key)
+            )?;
+        }
+        text += "}\n";
+    }
+    Ok(text)
+}
+
+fn texel(x: u32, y: u32) -> [u8; 4] {
+    let (u, v) = (x as f32 / 256.0, y as f32 / 128.0);
+    let (white, orange, black) = (Vec3::new(250., 246., 238.), Vec3::new(240., 84., 18.), Vec3::new(24., 24., 30.));
+    let colour = if u > 0.75 {
+        orange.lerp(white, ((u - 0.75) * 5.0).min(1.0)) * (0.9 + 0.1 * cosf(v * TAU * 12.0))
+    } else {
+        // From the back (0) to the belly (0.5), alike on both sides but for the patches.
+        let down = v.min(1.0 - v);
+        let eye = Vec2::new((u - 0.062) * 13.5, (down - 0.19) * 6.0).length();
+        let patch = sinf(u * 27.0 + 1.6 * sinf(v * TAU * 2.0) + 0.2) + 1.15 - down * 4.6;
+        let spot = sinf(u * 41.0) * sinf(v * TAU * 3.0 + u * 17.0) - 0.84 - down * 0.3;
+        let scales = if u > 0.16 { 0.95 + 0.05 * cosf(u * 150.0 + 2.5 * cosf(v * TAU * 14.0)) } else { 1.0 };
+        let skin = white
+            .lerp(orange, (patch * 6.0).clamp(0.0, 1.0))
+            .lerp(black, (spot * 20.0 * f32::from(u > 0.16)).clamp(0.0, 1.0))
+            * scales;
+        if eye < 0.25 { black.lerp(white, ((eye - 0.15) * 25.0).clamp(0.0, 1.0)) } else { skin }
+    };
+    [colour.x as u8, colour.y as u8, colour.z as u8, 255]
+}
+
+pub fn files() -> Files {
+    vec![("koi.x".to_owned(), model().unwrap().into_bytes()), ("koi.png".to_owned(), super::png(256, 128, texel))]
+}
