@@ -50,17 +50,10 @@ def best_time(runs: list[list[float]]) -> float:
     return statistics.mean(min(run[view] for run in runs) for view in range(len(VIEWS)))
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument("--work", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--ours", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--scenes", nargs="+", choices=list(SCENES), default=list(SCENES))
-    parser.add_argument("--sizes", nargs="+", type=int, default=[256, 512, 1024])
-    parser.add_argument("--passes", type=int, default=3)
-    options = parser.parse_args()
-
+def run(options: argparse.Namespace) -> bool:
+    """Prints the table, and returns whether the pictures agreed."""
     work = options.work
-    ours = Renderer(options.ours, {"RAYON_NUM_THREADS": "1"}, work / "ours.rgba")
+    ours = Renderer(options.release / "examples/bench-raster", {"RAYON_NUM_THREADS": "1"}, work / "ours.rgba")
     software = {"LIBGL_ALWAYS_SOFTWARE": "true", "GALLIUM_DRIVER": "llvmpipe"}
     peers = [
         Renderer(work / "llvmpipe", software | {"LP_NUM_THREADS": threads}, work / "llvmpipe.rgba")
@@ -89,8 +82,4 @@ def main() -> int:
     print(f"\nCPU time of llvmpipe, OpenGL {peers[0].version}, over ours.", *summary, sep="\n")
     if not agreed:
         print("The pictures disagree, so these ratios mean nothing.")
-    return int(not agreed)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    return agreed

@@ -38,14 +38,19 @@ pub struct Lookups {
     pub listed: BTreeSet<String>,
 }
 
+/// Whether a path can serve as a root.
+pub fn check_searchable(path: &Path) -> Result<()> {
+    match std::fs::metadata(path) {
+        Ok(found) if found.is_dir() => Ok(()),
+        Ok(_) => Err(Error::new(format!("cannot search {} for assets: it is not a folder", path.display()))),
+        Err(_) => Err(Error::new(format!("cannot search {} for assets: there is no such folder", path.display()))),
+    }
+}
+
 impl Assets {
     /// Until [`Assets::find_root`] is called, the root is `root` or else the model's own folder.
     pub fn new(store: &Arc<Store>, model: &Path, root: Option<&Path>, extra: &[PathBuf]) -> Result<Self> {
-        let mount = |path: &Path| match std::fs::metadata(path) {
-            Ok(found) if found.is_dir() => Ok(Tree::new(store, path)),
-            Ok(_) => Err(Error::new("cannot search this for assets: it is not a folder").in_file(path)),
-            Err(error) => Err(Error::io("search this for assets", path, &error)),
-        };
+        let mount = |path: &Path| check_searchable(path).map(|()| Tree::new(store, path));
         let (own_folder, home) = (root::above(model), root.and_then(|root| root::home_within(root, model)));
         // A root that lies elsewhere does not hide what is beside the model.
         let beside = (root.is_some() && home.is_none()).then(|| Ok(Tree::new(store, &own_folder)));

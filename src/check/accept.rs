@@ -22,6 +22,8 @@ pub struct Accepted {
     pub pruned: Vec<String>,
     /// Stale, but the run was not fit to decide that.
     pub spared: Vec<String>,
+    /// In an adopted folder, but left there by an earlier run than its last.
+    pub passed_over: Vec<String>,
 }
 
 impl Goldens<'_> {
@@ -46,12 +48,18 @@ impl Goldens<'_> {
 
     /// Takes the tasks' pictures from a folder that `check` or `run` wrote elsewhere, without rendering.
     pub fn adopt(mut self, tasks: &[Task], folder: &Path) -> Result<Accepted> {
-        let (before, mut accepted, theirs) = (self.manifest.clone(), Accepted::default(), Manifest::read(folder)?);
+        std::fs::read_dir(folder).map_err(|error| Error::io("read", folder, &error))?;
+        let (before, mut accepted, theirs) =
+            (self.manifest.clone(), Accepted::default(), Manifest::read(self.plan, folder)?);
         let tasks: BTreeMap<_, _> = tasks.iter().map(|task| (Path::new(&task.name), task)).collect();
         // All are read first, so that one damaged download changes nothing.
         let mut pictures = Vec::new();
         for name in pictures_in(folder) {
             if let Some(task) = Path::new(&name).ancestors().find_map(|head| tasks.get(head)) {
+                if theirs.as_ref().is_some_and(|theirs| !theirs.made_by.contains_key(&name)) {
+                    accepted.passed_over.push(name);
+                    continue;
+                }
                 Reel::read(&folder.join(&name))?;
                 pictures.push((name, task));
             }
@@ -65,7 +73,7 @@ impl Goldens<'_> {
             if self.compare(&name, &file, &task.tolerance).is_ok_and(|(case, _)| case.result == Verdict::Pass) {
                 accepted.unchanged += 1;
             } else {
-                self.take(&name, &file, theirs.made_by.get(&name).map(String::as_str), &mut accepted)?;
+                self.take(&name, &file, theirs.as_ref().map(|theirs| &*theirs.made_by[&name]), &mut accepted)?;
             }
         }
         self.finish(&before).map(|()| accepted)
@@ -99,6 +107,6 @@ impl Goldens<'_> {
 
     fn finish(mut self, before: &Manifest) -> Result<()> {
         self.manifest.made_by.retain(|name, _| self.plan.golden.join(name).exists());
-        if self.manifest == *before { Ok(()) } else { self.manifest.write(&self.plan.golden) }
+        if self.manifest == *before { Ok(()) } else { self.manifest.write(self.plan, &self.plan.golden) }
     }
 }

@@ -56,6 +56,9 @@ pub struct Case {
     pub why: Option<Why>,
     /// The version that made the golden, if it was another.
     pub made_by: Option<String>,
+    /// The rules that the picture was drawn without.
+    #[serde(skip)]
+    pub disabled_rules: Vec<String>,
     #[serde(skip)]
     pub warnings: Vec<Warning>,
     #[serde(skip)]
@@ -173,6 +176,7 @@ impl Case {
             frame: None,
             why: None,
             made_by: None,
+            disabled_rules: Vec::new(),
             warnings: Vec::new(),
             seconds: 0.0,
             share: 0.0,
@@ -188,7 +192,8 @@ impl Case {
                 super::VERSION
             )
         });
-        self.why.iter().flat_map(|why| why.lines(most)).chain(upgrade).collect()
+        let without = self.disabled_rules.iter().map(|rule| format!("drawn without rule {rule}"));
+        without.chain(self.why.iter().flat_map(|why| why.lines(most))).chain(upgrade).collect()
     }
 }
 

@@ -12,9 +12,10 @@ use super::reel::{Reel, is_picture, pictures_in};
 use super::why::why;
 use crate::assets::{Store, read_file};
 use crate::farm::JobReport;
-use crate::farm::paths::{resolved, slashed};
+use crate::farm::paths::slashed;
 use crate::farm::plan::{Plan, Selection, Task, Tolerance};
-use crate::scene::{Error, Result};
+use crate::formats;
+use crate::scene::Result;
 use crate::shot::Subject;
 
 pub struct Goldens<'a> {
@@ -26,14 +27,12 @@ pub struct Goldens<'a> {
 
 impl<'a> Goldens<'a> {
     pub fn open(plan: &'a Plan, with_exhibits: bool) -> Result<Self> {
-        for name in plan.job_names() {
-            let written = resolved(&plan.out.join(name));
-            if plan.job_names().any(|other| written.starts_with(resolved(&plan.golden.join(other)))) {
-                return Err(Error::new("the output folder would overwrite the goldens: choose another `out`")
-                    .in_file(&plan.file));
-            }
-        }
-        Ok(Self { plan, manifest: Manifest::read(&plan.golden)?, with_exhibits, store: Arc::default() })
+        Ok(Self {
+            plan,
+            manifest: Manifest::read(plan, &plan.golden)?.unwrap_or_default(),
+            with_exhibits,
+            store: Arc::default(),
+        })
     }
 
     /// Renders a task into the plan's output folder, and judges each picture that it makes.
@@ -70,6 +69,7 @@ impl<'a> Goldens<'a> {
         let (mut case, changes) = self.compare(name, file, &task.tolerance)?;
         if let Some(changes) = changes {
             let still = task.job.still_to_explain(subject, first_frame + case.frame.unwrap_or(0))?;
+            case.disabled_rules = task.job.shot.disabled_rules.iter().cloned().collect();
             case.why = still.map(|still| why(&still, &changes.levels)).transpose()?;
         }
         if matches!(case.result, Verdict::Changed | Verdict::SizeChanged) {
@@ -107,7 +107,7 @@ impl<'a> Goldens<'a> {
         let made = cases.iter().filter(|case| !matches!(case.result, Verdict::Error | Verdict::Stale));
         let mut results = Manifest::default();
         results.made_by.extend(made.map(|case| (case.name.clone(), VERSION.to_owned())));
-        results.write(&self.plan.out)?;
+        results.write(self.plan, &self.plan.out)?;
         if selection.is_whole() {
             let known: BTreeSet<_> = cases.iter().map(|case| case.name.clone()).collect();
             // A task that failed may have made a folder of frames before.
@@ -132,7 +132,14 @@ impl<'a> Goldens<'a> {
     /// What the manifest lists, and what in a job's folder is named like an output. Other pictures,
     /// such as textures, are not ours to call stale.
     fn on_disk(&self) -> BTreeSet<String> {
-        let named_like_an_output = |name: &String| Path::new(name).with_extension("").extension().is_some();
+        let named_like_an_output = |name: &String| {
+            let model = Path::new(name).with_extension("");
+            formats::is_named_like_a_model(&if model.extension().is_some_and(|ending| ending == "turntable") {
+                model.with_extension("")
+            } else {
+                model
+            })
+        };
         let in_job = |job: &'a str| {
             pictures_in(&self.plan.golden.join(job)).into_iter().map(move |name| format!("{job}/{name}"))
         };

@@ -1,16 +1,16 @@
 //! The small file beside a folder of pictures that says which version made each.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::assets::{read_file, text};
 use crate::farm::paths::stays_inside;
+use crate::farm::plan::Plan;
 use crate::output::write_file;
 use crate::scene::{Error, Result};
 
-const FILE_NAME: &str = "polykiln-manifest.json";
 const FORMAT_VERSION: u32 = 1;
 
 /// One picture to a line, so that branches merge cleanly.
@@ -28,11 +28,16 @@ impl Default for Manifest {
 }
 
 impl Manifest {
-    /// An empty one if the folder has none.
-    pub fn read(folder: &Path) -> Result<Self> {
-        let file = folder.join(FILE_NAME);
+    /// Each plan has its own, so that plans can share a folder.
+    fn path(plan: &Plan, folder: &Path) -> PathBuf {
+        folder.join(format!("{}-manifest.json", plan.file.file_stem().unwrap_or_default().to_string_lossy()))
+    }
+
+    /// `None` if the folder has none.
+    pub fn read(plan: &Plan, folder: &Path) -> Result<Option<Self>> {
+        let file = Self::path(plan, folder);
         if !file.exists() {
-            return Ok(Self::default());
+            return Ok(None);
         }
         let fault = |cause: String| Error::new(cause).in_file(&file);
         let mut manifest: Self = serde_json::from_str(&text::decode(&read_file(&file)?))
@@ -42,11 +47,11 @@ impl Manifest {
         }
         // Its names may be pruned, so none may point outside.
         manifest.made_by.retain(|name, _| stays_inside(Path::new(name)));
-        Ok(manifest)
+        Ok(Some(manifest))
     }
 
-    pub fn write(&self, folder: &Path) -> Result<()> {
+    pub fn write(&self, plan: &Plan, folder: &Path) -> Result<()> {
         let text = serde_json::to_string_pretty(self).map_err(|error| Error::new(error.to_string()))?;
-        write_file(&folder.join(FILE_NAME), (text + "\n").as_bytes())
+        write_file(&Self::path(plan, folder), (text + "\n").as_bytes())
     }
 }

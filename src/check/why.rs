@@ -15,10 +15,12 @@ pub struct Why {
     /// The greatest first. A pixel counts for what is drawn there, and for a face that a rule
     /// removed in front of that.
     pub causes: Vec<Cause>,
-    /// Likewise, by rule.
+    /// Likewise, by rule. First come those that are more common under these pixels than elsewhere.
     pub rules: Vec<RuleShare>,
     /// The pixels at which no face is drawn or removed: something that was there has moved or gone.
     pub bare: usize,
+    /// Whether the background changed, as it has in every corner where nothing is drawn.
+    pub background: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -35,6 +37,8 @@ pub struct Cause {
 pub struct RuleShare {
     pub id: &'static str,
     pub pixels: usize,
+    /// The other pixels of the picture that it shaped.
+    pub elsewhere: usize,
 }
 
 pub fn rule_ids(source: &Source) -> Vec<&'static str> {
@@ -85,10 +89,13 @@ pub fn why(still: &Still, changes: &[u8]) -> Result<Why> {
     let removed_list = removed_faces(&still.list);
     let removed = raster::render(&removed_list, &still.view, &still.target)?;
     let draw_at = |frame: &Frame, i: usize| frame.faces[i].map(|face| face.draw as usize);
+    let (width, last) = (still.frame.size.width(), still.frame.size.pixels() - 1);
+    let corners = [0, width - 1, last + 1 - width, last].into_iter().filter(|&i| still.frame.faces[i].is_none());
+    let background = corners.map(|i| changes.get(i) > Some(&0)).reduce(|a, b| a && b).unwrap_or(false);
     let (mut by_draw, mut pixels, mut bare) = (BTreeMap::<_, usize>::new(), 0, 0);
     for (i, _) in changes.iter().enumerate().take(still.frame.faces.len()).filter(|(_, change)| **change > 0) {
         let (drawn, gone) = (draw_at(&still.frame, i), draw_at(&removed, i));
-        let gone = gone.filter(|_| removed.depth[i] > still.frame.depth[i] * CLEARLY_NEARER);
+        let gone = gone.filter(|_| !background && removed.depth[i] > still.frame.depth[i] * CLEARLY_NEARER);
         for key in [drawn.map(|draw| (false, draw)), gone.map(|draw| (true, draw))].into_iter().flatten() {
             *by_draw.entry(key).or_default() += 1;
         }
@@ -105,10 +112,24 @@ pub fn why(still: &Still, changes: &[u8]) -> Result<Why> {
     }
     let cause = |((removed, part, material, rules), pixels)| Cause { pixels, part, material, rules, removed };
     let mut causes: Vec<_> = by_source.into_iter().map(cause).collect();
-    let mut rules: Vec<_> = by_rule.into_iter().map(|(id, pixels)| RuleShare { id, pixels }).collect();
+    let (elsewhere, drawn_elsewhere) = unchanged_by_rule(still, changes);
+    let share = |(id, pixels)| RuleShare { id, pixels, elsewhere: elsewhere.get(id).copied().unwrap_or(0) };
+    let mut rules: Vec<_> = by_rule.into_iter().map(share).collect();
     causes.sort_by_key(|cause| std::cmp::Reverse(cause.pixels));
-    rules.sort_by_key(|rule| std::cmp::Reverse(rule.pixels));
-    Ok(Why { pixels, causes, rules, bare })
+    // The difference of its two shares, over their common denominator.
+    rules.sort_by_key(|rule| (rule.elsewhere * pixels) as i64 - (rule.pixels * drawn_elsewhere.max(1)) as i64);
+    Ok(Why { pixels, causes, rules, bare, background })
+}
+
+/// The drawn pixels that did not change: by rule, and in all.
+fn unchanged_by_rule(still: &Still, changes: &[u8]) -> (BTreeMap<&'static str, usize>, usize) {
+    let (mut by_draw, mut by_rule) = (vec![0; still.list.draws.len()], BTreeMap::new());
+    let unchanged = still.frame.faces.iter().zip(changes).filter_map(|(face, &change)| face.filter(|_| change == 0));
+    unchanged.for_each(|face| by_draw[face.draw as usize] += 1);
+    for (draw, count) in still.list.draws.iter().zip(&by_draw) {
+        draw.source.rules.iter().for_each(|rule| *by_rule.entry(rule.id).or_default() += count);
+    }
+    (by_rule, by_draw.iter().sum())
 }
 
 impl Why {
@@ -123,7 +144,9 @@ impl Why {
             .iter()
             .map(|cause| (cause.pixels, describe(&cause.part, &cause.material, &cause.rules, cause.removed)))
             .collect();
-        rows.extend((self.bare > 0).then(|| (self.bare, "no face is there now".to_owned())));
+        rows.extend((self.bare > 0).then(|| {
+            (self.bare, (if self.background { "the background" } else { "no face is there now" }).to_owned())
+        }));
         rows.sort_by_key(|&(pixels, _)| std::cmp::Reverse(pixels));
         let mut lines: Vec<_> = rows
             .iter()
@@ -133,8 +156,11 @@ impl Why {
         if rows.len() > most {
             let rules: Vec<_> =
                 self.rules.iter().take(most).map(|rule| format!("{} {}", rule.id, share(rule.pixels))).collect();
-            let by_rule =
-                if rules.is_empty() { String::new() } else { format!("; in all, by rule: {}", rules.join(", ")) };
+            let by_rule = if rules.is_empty() {
+                String::new()
+            } else {
+                format!("; by rule, likeliest first: {}", rules.join(", "))
+            };
             lines.push(format!("and {} more{by_rule}", rows.len() - most));
         }
         lines

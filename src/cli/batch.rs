@@ -1,14 +1,14 @@
 //! What every command that renders many models shares: run options, progress and the verdict.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroU16;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use polykiln::internals::common::spelling::counted;
 use polykiln::internals::farm::{self, Destination, Job, JobReport, Report, Status};
-use polykiln::internals::output::write_file;
 use polykiln::internals::scene::{Result, Warning, WarningKind};
 
 use super::{Outcome, console};
@@ -43,6 +43,11 @@ impl RunArgs {
         job.warnings.iter().filter(|warning| !self.allow.contains(&warning.kind))
     }
 
+    /// The first warning that makes a job fail under `--strict`.
+    pub fn objection<'a>(&self, job: &'a JobReport) -> Option<&'a Warning> {
+        self.heeded(job).next().filter(|_| self.strict)
+    }
+
     /// Runs `work` on each job behind a progress bar, telling of trouble as it happens.
     pub fn each<J: Sync, R: Send>(
         &self,
@@ -54,9 +59,14 @@ impl RunArgs {
         if let Ok(style) = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left") {
             bar.set_style(style);
         }
+        let told = Mutex::new(BTreeSet::new());
+        let is_news = |message: &str| told.lock().is_ok_and(|mut told| told.insert(message.to_owned()));
         let results = farm::in_parallel(jobs, |job| {
             let (report, result) = work(job);
             let warnings = self.heeded(&report).filter(|_| !self.quiet || self.strict);
+            // What a whole game lacks is not repeated for each of its models.
+            let warnings =
+                warnings.filter(|warning| !warning.kind.concerns_shared_files() || is_news(&warning.message));
             let mut lines: Vec<_> = warnings
                 .map(|warning| format!("warning: {}: {} [{}]", report.input, warning.message, warning.kind.name()))
                 .collect();
@@ -74,7 +84,7 @@ impl RunArgs {
     pub fn outcome<'a>(&self, jobs: impl IntoIterator<Item = &'a JobReport>) -> Outcome {
         let outcome = |job: &JobReport| match job.status {
             Status::Error => Outcome::Failed,
-            _ if self.strict && self.heeded(job).next().is_some() => Outcome::Negative,
+            _ if self.objection(job).is_some() => Outcome::Negative,
             _ => Outcome::Done,
         };
         jobs.into_iter().map(outcome).max().unwrap_or(Outcome::Done)
@@ -95,7 +105,7 @@ impl RunArgs {
                 .collect(),
         );
         if let Some(path) = &self.report {
-            write_file(path, &console::json(&report)?)?;
+            console::write_report(path, &console::json(&report)?)?;
         }
         if !self.quiet {
             match &report.jobs[..] {

@@ -61,5 +61,5 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let cases = diff(a, b, pairing, &arguments.tolerance.allowing(arguments.pixels), results.wants_pictures())?;
     arguments.report.iter().try_for_each(|path| write_json(path, &Report::new(Vec::new()), &cases))?;
     let title = format!("{} against {}", b.display(), a.display());
-    results.publish(&Results { title: &title, cases: &cases, accept: None }, arguments.quiet)
+    results.publish(&Results { title: &title, cases: &cases, ..Results::default() }, arguments.quiet)
 }

@@ -80,7 +80,11 @@ fn part_tree(info: &Info) -> Vec<String> {
     let rows = info.parts.iter().map(|part| {
         let depth = part.parent.and_then(|parent| depths.get(parent)).map_or(0, |depth| depth + 1);
         depths.push(depth);
-        let name = format!("{}{}", "  ".repeat(depth.min(DEEPEST_INDENT)), part.name);
+        let name = format!(
+            "{}{}",
+            "  ".repeat(depth.min(DEEPEST_INDENT)),
+            if part.name.is_empty() { "(unnamed)" } else { &part.name }
+        );
         if part.faces == 0 { name } else { format!("{name:<24} {}", counted(part.faces, "face")) }
     });
     rows.collect()

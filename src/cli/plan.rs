@@ -39,6 +39,7 @@ impl PlanArgs {
         self.run.start_threads()?;
         let mut plan = Plan::load(&self.plan)?;
         plan.out = self.out.clone().unwrap_or(plan.out);
+        plan.check_folders()?;
         let Tasks { tasks, doubts } = plan.tasks(&self.shot.given)?;
         doubts.iter().filter(|_| !self.run.quiet).for_each(|doubt| console::note(&format!("warning: {doubt}")));
         Ok((plan, self.selection().narrow(tasks)?))
@@ -67,9 +68,10 @@ pub fn init(arguments: &InitArgs) -> Result<Outcome> {
         return Err(Error::new("expected a folder of models").in_file(folder));
     }
     let (text, models) = plan::starter(folder)?;
+    let place = if folder == Path::new(".") { String::new() } else { format!(" {}", folder.display()) };
     write_file(&file, text.as_bytes())?;
     console::note(&format!(
-        "wrote {} for {}; `polykiln accept` makes their first goldens",
+        "wrote {} for {}; `polykiln accept{place}` makes their first goldens",
         file.display(),
         counted(models, "model")
     ));

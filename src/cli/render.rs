@@ -7,7 +7,7 @@ use std::sync::Arc;
 use polykiln::internals::assets::{read_file, text};
 use polykiln::internals::farm::paths::Glob;
 use polykiln::internals::farm::{Input, Job, Kind, Product, Search, output_names};
-use polykiln::internals::output::{in_memory, names_a_picture};
+use polykiln::internals::output::{in_memory, is_a_picture, names_a_picture};
 use polykiln::internals::scene::{Error, Result};
 use polykiln::internals::shot::Motion;
 
@@ -74,6 +74,20 @@ fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<Outcome
     let Arguments { mut inputs, out, files_from, exclude, shot, run } = arguments;
     let extension =
         out.extension().and_then(|extension| extension.to_str()).filter(|_| names_a_picture(&out) && !out.is_dir());
+    if format.zip(extension).is_some_and(|(format, extension)| {
+        kind.in_format(format).is_ok_and(|asked| kind.in_format(extension) != Ok(asked))
+    }) {
+        return Err(Error::new("the name does not go with --image-format").in_file(&out));
+    }
+    if let Some(number) = inputs
+        .iter()
+        .filter_map(|input| input.to_str())
+        .find(|input| input.parse::<f64>().is_ok() && !Path::new(input).exists())
+    {
+        return Err(Error::new(format!(
+            "there is no model `{number}`; a value for --ortho is written --ortho={number}"
+        )));
+    }
     let kind = format.or(extension).map_or(Ok(kind), |format| kind.in_format(format))?.validated()?;
     let shot = Arc::new(shot.shot()?);
     run.start_threads()?;
@@ -81,6 +95,10 @@ fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<Outcome
         inputs.extend(read_list(&list)?);
     }
     let inputs = Search { patterns: inputs, exclude, avoid: vec![out.clone()], ..Search::default() }.run()?;
+
+    if inputs.is_empty() {
+        return Err(Error::new("there is no model to draw: all were excluded, or none was listed"));
+    }
 
     let to_stdout = out == Path::new("-");
     let outputs = if to_stdout || names_a_file(&out, &inputs)? {
@@ -118,11 +136,8 @@ fn names_a_file(out: &Path, inputs: &[Input]) -> Result<bool> {
     if out.is_dir() || out.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
         return Ok(false);
     }
-    let is_model = |input: &Input| {
-        std::fs::canonicalize(&input.path).is_ok_and(|model| std::fs::canonicalize(out).is_ok_and(|out| out == model))
-    };
-    if out.exists() && inputs.iter().any(is_model) {
-        return Err(Error::new("the output would overwrite the model").in_file(out));
+    if console::holds_something_else(out, is_a_picture) {
+        return Err(Error::new("this file is no picture, so it was not replaced by one").in_file(out));
     }
     Ok(names_a_picture(out) || out.exists() || inputs.len() == 1 && out.extension().is_some())
 }

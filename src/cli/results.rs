@@ -7,7 +7,6 @@ use polykiln::internals::check::report::{Results, github, html, junit};
 use polykiln::internals::check::{Case, Verdict};
 use polykiln::internals::farm::Report;
 use polykiln::internals::farm::paths::{resolved, slashed};
-use polykiln::internals::output::write_file;
 use polykiln::internals::scene::{Error, Result};
 
 use super::{Outcome, console};
@@ -36,17 +35,22 @@ impl ResultArgs {
             Some(Verdict::Pass) | None => Outcome::Done,
             Some(_) => Outcome::Negative,
         };
-        if !quiet || outcome != Outcome::Done {
+        if !quiet || outcome != Outcome::Done || !results.objections.is_empty() {
             console::write_lines(&self.summary(results))?;
         }
-        self.html.iter().try_for_each(|path| write_file(path, &html::page(results)?))?;
-        self.junit.iter().try_for_each(|path| write_file(path, &junit::xml(results)?))?;
+        self.html.iter().try_for_each(|path| console::write_report(path, &html::page(results)?))?;
+        self.junit.iter().try_for_each(|path| console::write_report(path, &junit::xml(results)?))?;
         tell_github(results).map(|()| outcome)
     }
 
     fn summary(&self, results: &Results<'_>) -> Vec<String> {
         let mut lines = Vec::new();
         for case in results.failures().take(SHOWN_CASES) {
+            // A model's own error has been told as it happened.
+            if case.result == Verdict::Error && case.input.as_ref().is_some_and(|input| case.detail.starts_with(input))
+            {
+                continue;
+            }
             lines.push(format!("{}: {}: {}", case.result.words(), case.name, case.detail));
             lines.extend(case.reasons(SHOWN_CAUSES).iter().map(|reason| format!("    {reason}")));
         }
@@ -87,5 +91,5 @@ pub fn write_json(path: &Path, report: &Report, pictures: &[Case]) -> Result<()>
         report: &'a Report,
         pictures: &'a [Case],
     }
-    write_file(path, &console::json(&WithPictures { report, pictures })?)
+    console::write_report(path, &console::json(&WithPictures { report, pictures })?)
 }

@@ -21,7 +21,7 @@ impl ShotArgs {
         let (mut layer, mut shot) = (self.given.clone(), Shot::default());
         let inherited = std::env::var_os(ASSETS_VARIABLE).unwrap_or_default();
         for path in std::env::split_paths(&inherited).filter(|path| !path.as_os_str().is_empty()) {
-            layer.add_path(option_named("assets")?, path);
+            layer.add_path(option_named("assets")?, path).map_err(|error| error.context(ASSETS_VARIABLE))?;
         }
         layer.lay_over(&mut shot)?;
         shot.validate().map(|()| shot)
@@ -84,8 +84,8 @@ impl clap::FromArgMatches for ShotArgs {
                     texts.try_for_each(|text| self.given.add_text(option, text)).map_err(invalid)?;
                 }
                 Takes::Path(_) | Takes::Paths(_) => {
-                    let paths = matches.get_many::<PathBuf>(option.name).into_iter().flatten();
-                    paths.for_each(|path| self.given.add_path(option, path.clone()));
+                    let mut paths = matches.get_many::<PathBuf>(option.name).into_iter().flatten();
+                    paths.try_for_each(|path| self.given.add_path(option, path.clone())).map_err(invalid)?;
                 }
             }
         }

@@ -15,7 +15,7 @@ use crate::scene::{Error, Result};
 pub struct Input {
     /// Usable from the working folder.
     pub path: PathBuf,
-    /// Its place below what all the patterns have in common, which outputs mirror.
+    /// Its place below the search's base, which outputs mirror.
     pub relative: PathBuf,
     /// Why it cannot be rendered, if the search already knows.
     pub fault: Option<Error>,
@@ -30,6 +30,8 @@ pub struct Search {
     pub exclude: Vec<Glob>,
     /// Names in this folder's own path are not matched against `exclude`.
     pub home: PathBuf,
+    /// What [`Input::relative`] starts from. By default, the folder that the patterns have in common.
+    pub base: Option<PathBuf>,
     /// Output folders, which are never searched.
     pub avoid: Vec<PathBuf>,
 }
@@ -43,17 +45,15 @@ impl Search {
             let base = normalised(&base);
             // A mistyped path must not move the outputs of the others.
             if entries.iter().any(|(_, fault)| fault.is_none()) {
-                common = Some(common.map_or(base.clone(), |common| {
-                    common.components().zip(base.components()).take_while(|(a, b)| a == b).map(|(a, _)| a).collect()
-                }));
+                common = Some(shared_start(common.as_ref().unwrap_or(&base), &base));
             }
             for entry in entries {
                 found.entry(normalised(&entry.0)).or_insert(entry);
             }
         }
-        let common = common.unwrap_or_default();
+        let base = self.base.as_deref().map(normalised).or(common).unwrap_or_default();
         let input = |(whole, (path, fault)): (PathBuf, Entry)| {
-            let below = whole.strip_prefix(&common).unwrap_or(&whole);
+            let below = whole.strip_prefix(shared_start(&base, &whole)).unwrap_or(&whole);
             Input {
                 path,
                 relative: below.components().filter(|name| matches!(name, Component::Normal(_))).collect(),
@@ -62,6 +62,10 @@ impl Search {
         };
         Ok(found.into_iter().map(input).collect())
     }
+}
+
+fn shared_start(a: &Path, b: &Path) -> PathBuf {
+    a.components().zip(b.components()).take_while(|(a, b)| a == b).map(|(name, _)| name).collect()
 }
 
 type Entry = (PathBuf, Option<Error>);
@@ -121,9 +125,10 @@ impl Walker<'_> {
                 Ok(entry) if entry.file_type().is_file() && wanted(entry.path()) => files.push(spelt(entry.path())),
                 Ok(_) => {}
                 Err(error) => {
-                    // Looping and dangling links hide no model, but a folder that may not be read can.
+                    // A folder that may not be read can hide models, and so can a dangling link that is named like one.
                     if let (Some(path), Some(cause)) = (error.path(), error.io_error())
-                        && cause.kind() == std::io::ErrorKind::PermissionDenied
+                        && (cause.kind() == std::io::ErrorKind::PermissionDenied
+                            || wanted(path) && formats::is_named_like_a_model(path))
                     {
                         faults.push((spelt(path), Some(Error::io("read", path, cause))));
                     }

@@ -31,6 +31,12 @@ impl Glob {
         path.ancestors().any(|head| self.0.is_match(head))
     }
 
+    /// Like [`Glob::matches_within`], with or without the file's extensions: `tank` finds `a/tank.3do.png`.
+    pub fn names(&self, path: &Path) -> bool {
+        let shortened = |path: &PathBuf| path.extension().map(|_| path.with_extension(""));
+        std::iter::successors(Some(path.to_owned()), shortened).any(|path| self.matches_within(&path))
+    }
+
     /// Whether it matches a run of whole names anywhere in the path.
     pub fn matches_within(&self, path: &Path) -> bool {
         let mut names = path.components();

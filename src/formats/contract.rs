@@ -14,13 +14,20 @@ pub struct Format {
     /// As `info` gives it.
     pub name: &'static str,
     pub title: &'static str,
-    /// Those that nothing but this format uses.
     pub extensions: &'static [&'static str],
+    /// Whether nothing else uses them, so that any file which has one is meant as a model.
+    pub trusts_extension: bool,
     /// Given the start of a file and its whole length.
     pub recognises: fn(&[u8], usize) -> bool,
     pub load: Loader,
     pub rules: &'static [&'static Rule],
     pub settings: &'static [&'static Setting],
+}
+
+impl Format {
+    pub fn names(&self, path: &Path) -> bool {
+        path.extension().is_some_and(|own| self.extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
+    }
 }
 
 /// Everything besides its bytes that decides what a model becomes.

@@ -19,10 +19,12 @@ pub const HEAD_BYTES: usize = 512;
 /// The format of a file that starts with `head` and is `length` bytes long. Content decides; the
 /// extension only makes sure that a damaged model is reported, not passed over.
 pub fn detect(path: &Path, head: &[u8], length: usize) -> Option<&'static Format> {
-    let named = |format: &&Format| {
-        path.extension().is_some_and(|own| format.extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
-    };
+    let named = |format: &&Format| format.trusts_extension && format.names(path);
     ALL.iter().copied().find(|format| (format.recognises)(head, length)).or_else(|| ALL.iter().copied().find(named))
+}
+
+pub fn is_named_like_a_model(path: &Path) -> bool {
+    ALL.iter().any(|format| format.names(path))
 }
 
 pub fn unrecognised() -> Error {

@@ -103,6 +103,10 @@ impl WarningKind {
     pub const ALL: [Self; 6] =
         [Self::Damaged, Self::Empty, Self::Fallback, Self::MissingPalette, Self::MissingTexture, Self::UnreadableAsset];
 
+    pub fn concerns_shared_files(self) -> bool {
+        matches!(self, Self::MissingPalette | Self::UnreadableAsset)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Damaged => "damaged",

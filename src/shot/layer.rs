@@ -23,8 +23,11 @@ impl OptionLayer {
         Ok(())
     }
 
-    pub fn add_path(&mut self, option: &'static ShotOption, path: PathBuf) {
+    /// Every path that an option takes is a place to search.
+    pub fn add_path(&mut self, option: &'static ShotOption, path: PathBuf) -> Result<()> {
+        crate::assets::check_searchable(&path)?;
         self.0.push((option, Given::Path(path)));
+        Ok(())
     }
 
     pub fn is_empty(&self) -> bool {

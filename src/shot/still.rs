@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::camera::{self, Bearing};
 use super::fit::{self, Fit};
 use super::options::{Lens, NamedView};
-use super::overlay::{self, Strokes};
+use super::overlay::{self, Overlay, Strokes};
 use super::subject::Subject;
 use crate::raster::{self, Records, Target};
 use crate::scene::{Bounds, DrawList, Frame, Look, Pose, Result, Size, View, WarningKind};
@@ -104,7 +104,7 @@ impl Subject {
             shot.eye.is_some() || shot.zoom.is_some() || matches!(shot.lens, Some(Lens::Orthographic(Some(_))));
         match painted {
             None => self.warnings.add(WarningKind::Empty, "nothing of the model shows in this view"),
-            Some(area) if !scale_is_fixed => {
+            Some(area) if !scale_is_fixed && !shot.overlays.contains(&Overlay::Bounds) => {
                 if let Some(view) = fit::tightened(&still.view, area) {
                     still = self.draw(pose, view, explain, timings)?;
                 }
@@ -136,7 +136,10 @@ impl Subject {
             // Asking for the subject would make a format load what this camera may never see.
             return self.view_of(&[], bearing);
         }
-        self.view_of(pose.subject(), bearing)
+        match self.shot.overlays.contains(&Overlay::Bounds).then(|| pose.bounds()).flatten() {
+            Some(bounds) => self.view_of(&bounds.corners(), bearing),
+            None => self.view_of(pose.subject(), bearing),
+        }
     }
 
     fn view_of(&self, subject: &[Vec3], bearing: Bearing) -> Result<Option<View>> {

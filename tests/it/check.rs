@@ -4,8 +4,7 @@ use crate::builders::ta::*;
 use crate::builders::ta_rules;
 use crate::support::{Scratch, reference_data};
 
-const PLAN: &str =
-    "[[job]]\nname = 'icons'\ninputs = 'objects3d'\neye = [20, 20, -50]\ntarget = [20, 20, 0]\northo = 20\nsize = 40\n";
+const PLAN: &str = "[[job]]\nname = 'icons'\ninputs = 'objects3d'\nbase = 'objects3d'\neye = [20, 20, -50]\ntarget = [20, 20, 0]\northo = 20\nsize = 40\n";
 
 pub fn two_tiles(second: Face) -> Vec<u8> {
     Piece::new("base", [0.0; 3])
@@ -54,7 +53,15 @@ fn every_result_is_told_worst_first_and_no_golden_is_written() {
     let expected = ["error icons/e", "size-changed icons/b", "changed icons/a", "new icons/d", "stale icons/c"];
     assert_eq!(results, expected.map(|start| format!("{start}.3do.png")));
     assert!(goldens(&scratch) == before);
-    scratch.run("check -o golden").exits(2).says("would overwrite the goldens");
+    for (command, words) in [
+        ("check -o golden", "would overwrite the goldens"),
+        ("run -o golden", "would overwrite the goldens"),
+        ("check --html golden/icons/a.3do.png", "is no report"),
+        ("check --junit polykiln.toml", "is no report"),
+    ] {
+        scratch.run(command).exits(2).says(words);
+    }
+    assert!(goldens(&scratch) == before && scratch.read("polykiln.toml") == PLAN.as_bytes());
 }
 
 #[test]
@@ -112,7 +119,7 @@ fn accept_touches_only_what_differs_and_prunes_only_after_a_whole_sound_run() {
     scratch.run("accept").exits(0).says("3 goldens in golden already matched");
     assert!(goldens(&scratch) == before);
 
-    scratch.write("golden/icons/notes.png", "not ours");
+    scratch.write("golden/icons/notes-v1.2.png", "not ours");
     scratch.remove("objects3d/c.3do");
     ["a", "b"].iter().for_each(|name| scratch.write(format!("objects3d/{name}.3do"), two_tiles(Face::coloured(BLUE))));
     scratch.run("accept --only a").exits(0).says("updated 1 golden: icons/a.3do.png");
@@ -122,7 +129,7 @@ fn accept_touches_only_what_differs_and_prunes_only_after_a_whole_sound_run() {
     scratch.run("accept").exits(2).says("updated 1 golden: icons/b.3do.png").says("kept 1 stale golden");
     scratch.write("objects3d/a.3do", two_tiles(Face::coloured(BLUE)));
     scratch.run("accept").exits(0).says("pruned 1 golden: icons/c.3do.png");
-    assert_eq!(scratch.files("golden/icons"), ["a.3do.png", "b.3do.png", "notes.png"]);
+    assert_eq!(scratch.files("golden/icons"), ["a.3do.png", "b.3do.png", "notes-v1.2.png"]);
     scratch.run("check").exits(0);
 }
 
@@ -162,7 +169,57 @@ fn results_from_ci_are_adopted_without_rendering() {
         .says("2 goldens in golden already matched");
     assert_eq!(laptop.read("golden/icons/a.3do.png"), ci.read("out/icons/a.3do.png"));
     assert_eq!(laptop.files("golden/icons").len(), 3);
+    ci.run("check --unlit").exits(1);
+    ci.run("check --only b").exits(0);
+    ci.run("accept --from out").exits(0).says("passed over 2 pictures that the last run did not make");
     laptop.run("accept --from textures").exits(2).says("holds none of the plan's pictures");
+}
+
+#[test]
+fn plans_share_a_folder_and_more_inputs_rename_no_golden() {
+    let scratch = accepted_mod();
+    let other = "[[job]]\nname = 'other'\nsize = 8\ninputs = ['objects3d/*.3do']";
+    scratch.write("other.toml", other);
+    scratch.run("accept other.toml").exits(0);
+    scratch.run("check").exits(0);
+    scratch.write("extra/d.3do", scratch.read("objects3d/a.3do"));
+    scratch.write("other.toml", other.replace("3do']", "3do', 'extra']"));
+    scratch.run("check other.toml").exits(1).says("1 new, 3 pass");
+    scratch
+        .run("check other.toml --only extra")
+        .exits(1)
+        .says("To accept them: polykiln accept other.toml --only=extra");
+}
+
+#[test]
+fn under_strict_a_warning_fails_the_reports_and_keeps_its_picture_out() {
+    let scratch = accepted_mod();
+    scratch.write("objects3d/a.3do", two_tiles(Face::textured("gone")));
+    let before = goldens(&scratch);
+    scratch.run("accept --strict").exits(1);
+    assert!(goldens(&scratch) == before);
+    scratch.run("accept").exits(0);
+    scratch
+        .run("check --strict --junit -")
+        .exits(1)
+        .says("3 pass, 1 with a warning under --strict")
+        .says(r#"errors="1""#);
+}
+
+#[test]
+fn the_rule_that_sets_the_changed_pixels_apart_comes_first() {
+    let scratch = accepted_mod();
+    let model =
+        Piece::new("base", [0.0; 3]).tile(0., 0., Face::textured("Letter")).tile(20., 0., Face::textured("Team"));
+    scratch.write("objects3d/a.3do", model.bytes());
+    scratch.run("accept").exits(0);
+    scratch.run("check --team red --report r.json").exits(1);
+    assert_eq!(
+        scratch.json("r.json")["pictures"][0]["why"]["rules"][0],
+        serde_json::json!({"id": "ta.team-colour", "pixels": 256, "elsewhere": 0})
+    );
+    scratch.run("check --background 000000").exits(1).says("1088 px: the background");
+    scratch.run("check --disable-rule ta.texture-corners").exits(1).says("drawn without rule ta.texture-corners");
 }
 
 #[test]

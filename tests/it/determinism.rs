@@ -8,14 +8,15 @@ fn bytes_are_the_same_for_any_thread_count_and_without_simd() {
     let scratch = Scratch::with(builders::under("in", builders::all()));
     // 600 pixels is large enough for threads to share one frame.
     for shot in [
-        "in --size 96 --aa 16",
-        "in/samples --size 600x530 --background 203040",
-        "in/samples --eye 9,30,-14 --fov 100 --aa 1",
+        "thumb in --size 96 --aa 16",
+        "thumb in/samples --size 600x530 --background 203040",
+        "thumb in/samples --eye 9,30,-14 --fov 100 --aa 1",
+        "turntable in/samples --size 64 --frames 9",
+        "turntable in/samples --size 48 --frames 70 --image-format webp",
     ] {
         let outputs = |jobs: u8, simd: &str| {
             let out = format!("out/{}/{jobs}{simd}/", shot.len());
-            finish(scratch.command(&format!("thumb {shot} -o {out} --jobs {jobs}")).env("POLYKILN_SIMD", simd))
-                .exits(0);
+            finish(scratch.command(&format!("{shot} -o {out} --jobs {jobs}")).env("POLYKILN_SIMD", simd)).exits(0);
             scratch.files(&out).into_iter().map(|name| (scratch.read(format!("{out}{name}")), name)).collect::<Vec<_>>()
         };
         let expected = outputs(1, "");

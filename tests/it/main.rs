@@ -3,6 +3,7 @@
 mod builders;
 mod check;
 mod corpus_ta;
+mod corpus_x;
 mod determinism;
 mod diff;
 mod explain;
@@ -12,3 +13,5 @@ mod reports;
 mod support;
 mod ta;
 mod thumb;
+mod turntable;
+mod x;

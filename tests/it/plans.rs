@@ -38,13 +38,17 @@ fn options_layer_from_defaults_to_job_to_model_to_command_line() {
     scratch.run("run mod --aa 1").exits(0).says("wrote 3 pictures");
     assert_eq!(
         scratch.files("mod/out"),
-        ["icons/team-colour.3do.png", "icons/texture-corners.3do.png", "large/exact/team-colour.3do.webp"]
+        [
+            "icons/objects3d/team-colour.3do.png",
+            "icons/objects3d/texture-corners.3do.png",
+            "large/exact/objects3d/team-colour.3do.webp"
+        ]
     );
     for (output, options) in [
-        ("icons/texture-corners.3do.png", "texture-corners.3do --size 32 --view front"),
-        ("icons/team-colour.3do.png", "team-colour.3do --size 32 --view front --team 3 --unlit"),
+        ("icons/objects3d/texture-corners.3do.png", "texture-corners.3do --size 32 --view front"),
+        ("icons/objects3d/team-colour.3do.png", "team-colour.3do --size 32 --view front --team 3 --unlit"),
         (
-            "large/exact/team-colour.3do.webp",
+            "large/exact/objects3d/team-colour.3do.webp",
             "team-colour.3do --size 48x40 --eye 8,8,-60 --team 3 --unlit --disable-rule ta.texture-corners",
         ),
     ] {
@@ -54,7 +58,7 @@ fn options_layer_from_defaults_to_job_to_model_to_command_line() {
         );
     }
     scratch.run("run mod/polykiln.toml -o elsewhere --only texture-corners").exits(0);
-    assert_eq!(scratch.files("elsewhere"), ["icons/texture-corners.3do.png"]);
+    assert_eq!(scratch.files("elsewhere"), ["icons/objects3d/texture-corners.3do.png"]);
 }
 
 #[test]
@@ -62,7 +66,7 @@ fn height_scales_a_model_under_a_fixed_camera() {
     let job = "[[job]]\ninputs = 'objects3d/texture-corners.3do'\nsize = 40\nview = 'front'\northo = 2\n";
     let scratch = mod_with(&format!("{job}[[model]]\nmatch = '*'\nheight = 1\n"));
     scratch.run("run mod").exits(0);
-    assert_eq!(painted_box(&scratch.picture("mod/out/thumb/texture-corners.3do.png")), [15, 24, 15, 24]);
+    assert_eq!(painted_box(&scratch.picture("mod/out/thumb/objects3d/texture-corners.3do.png")), [15, 24, 15, 24]);
 }
 
 #[test]
@@ -85,6 +89,12 @@ fn a_mistake_gets_its_line_and_the_nearest_key() {
         (format!("{job}{job}"), "line 3: job `thumb` would share a folder with the one on line 1"),
         (format!("{job}near = 2\nfar = 1"), "line 1: `near` must be less than `far`"),
         (format!("{job}[[model]]\nyaw = 1"), "line 3: this [[model]] needs `match`"),
+        (format!("{job}view = iso"), "line 3: not valid TOML: put `iso` in quotes"),
+        (format!("{job}strict = true"), "line 3: `strict`: this is an option of the command line"),
+        (format!("{job}assets = ['nope']"), "line 3: `assets`: cannot search"),
+        (format!("{job}exclude = '*.3do'"), "line 1: `exclude` leaves this job no model"),
+        (format!("{job}kind = 'turntable'\nimage-format = 'jpg'"), "line 4: `image-format`: unknown image format"),
+        ("[job.icons]\ninputs = 'objects3d'".to_owned(), "line 1: `icons`: start each job with [[job]]"),
         (format!("{job}size = "), "line 3: not valid TOML"),
         (format!("version = 2\nfuture = 1\n{job}"), "line 1: `version`: this polykiln reads plans of version 1 only"),
     ] {
@@ -105,7 +115,7 @@ fn a_plan_saved_on_windows_works() {
         let scratch = mod_with("");
         scratch.write("mod/polykiln.toml", bytes);
         scratch.run("run mod --strict").exits(0);
-        assert_eq!(scratch.files("mod/new"), ["test/thumb/texture-corners.3do.png"]);
+        assert_eq!(scratch.files("mod/new"), ["test/thumb/objects3d/texture-corners.3do.png"]);
     }
 }
 

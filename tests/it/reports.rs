@@ -77,7 +77,7 @@ fn the_page_works_in_a_browser_and_its_command_accepts_one_picture() {
     let screenshots = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("report");
     let mut driver = std::process::Command::new("python3");
     let driven = finish(
-        driver.arg(repository().join("tests/browser/report.py")).arg(scratch.path("report.html")).arg(screenshots),
+        driver.arg(repository().join("tests/readers/report.py")).arg(scratch.path("report.html")).arg(screenshots),
     )
     .exits(0);
     let words = shlex::split(&driven.text()).unwrap();

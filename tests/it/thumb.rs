@@ -101,8 +101,10 @@ fn the_type_of_a_picture_follows_its_name() {
     scratch.run("thumb game --image-format webp").exits(0);
     assert_eq!(scratch.files("out"), ["objects3d/a.3do.webp", "objects3d/b.3do.webp"]);
     scratch.run("thumb SAMPLE -o a.tiff").exits(2).says("png, webp, jpg");
+    scratch.run("thumb SAMPLE -o a.png --image-format webp").exits(2).says("does not go with");
+    scratch.run("thumb SAMPLE --report game/objects3d/b.3do").exits(2).says("is no report");
     scratch.run("thumb game -o one.png").exits(2).says("must be a folder");
-    scratch.run("thumb game/objects3d/a.3do -o game/objects3d/a.3do").exits(2).says("overwrite the model");
+    scratch.run("thumb game/objects3d/a.3do -o game/objects3d/a.3do").exits(2).says("is no picture");
 }
 
 #[test]
@@ -126,7 +128,7 @@ fn a_mistyped_option_gets_the_nearest_one() {
         ("--zoom NaN", "expected a number"),
         ("--eye 1,2,3 --target 1,2,3", "same point"),
         ("--near 5 --far 2", "less than"),
-        ("--assets nowhere", "nowhere: cannot search"),
+        ("--assets nowhere", "cannot search nowhere"),
     ] {
         scratch.run(&format!("thumb SAMPLE {arguments}")).exits(2).says(words);
     }

@@ -19,18 +19,6 @@ Frame mirror {
       }
     }
   }
-  Mesh blue {
-    4;
-    -14;18;1;, 2;18;1;, 2;2;1;, -14;2;1;;
-    1;
-    4;0,1,2,3;;
-    MeshMaterialList {
-      1; 1; 0;
-      Material {
-        0.25;0.45;1;1;; 0; 0;0;0;; 0;0;0;;
-      }
-    }
-  }
 }
 AnimationSet move {
   Animation {

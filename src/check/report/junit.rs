@@ -11,11 +11,15 @@ const CAUSES: usize = 10;
 
 pub fn xml(results: &Results<'_>) -> Result<Vec<u8>> {
     let (errors, seconds) = (results.count(Verdict::Error), results.cases.iter().map(|case| case.seconds).sum::<f64>());
+    // A model that fails only under `--strict` is a failed test too.
+    let objection =
+        |(input, warning): &(String, String)| Case::new(&format!("strict/{input}"), Verdict::Error, warning);
+    let objections: Vec<_> = results.objections.iter().map(objection).collect();
     let counts = [
         ("name", printable(results.title)),
-        ("tests", results.cases.len().to_string()),
+        ("tests", (results.cases.len() + objections.len()).to_string()),
         ("failures", (results.failures().count() - errors).to_string()),
-        ("errors", errors.to_string()),
+        ("errors", (errors + objections.len()).to_string()),
         ("time", format!("{seconds:.3}")),
     ];
     let counts = || counts.iter().map(|(name, value)| (*name, &**value));
@@ -25,7 +29,7 @@ pub fn xml(results: &Results<'_>) -> Result<Vec<u8>> {
             let suite = writer.create_element("testsuite").with_attributes(counts()).with_attribute(("skipped", "0"));
             suite
                 .write_inner_content(|writer| {
-                    results.cases.iter().try_for_each(|case| write_case(writer, results, case))
+                    results.cases.iter().chain(&objections).try_for_each(|case| write_case(writer, results, case))
                 })
                 .map(drop)
         })

@@ -6,6 +6,7 @@ pub mod junit;
 
 use super::{Case, Verdict};
 
+#[derive(Default)]
 pub struct Results<'a> {
     /// What was compared, such as `polykiln.toml`.
     pub title: &'a str,
@@ -13,6 +14,10 @@ pub struct Results<'a> {
     pub cases: &'a [Case],
     /// The words of the command that accepts them all, if there is one.
     pub accept: Option<&'a [String]>,
+    /// The globs that the run was narrowed to.
+    pub only: &'a [String],
+    /// Each model that fails under `--strict`, and its first warning.
+    pub objections: &'a [(String, String)],
 }
 
 impl Results<'_> {
@@ -28,7 +33,13 @@ impl Results<'_> {
     pub fn tally(&self) -> String {
         let counts = Verdict::ALL.into_iter().map(|verdict| (self.count(verdict), verdict));
         let shown = counts.filter(|&(count, verdict)| count > 0 || verdict == Verdict::Pass);
-        shown.map(|(count, verdict)| format!("{count} {}", verdict.words())).collect::<Vec<_>>().join(", ")
+        let strict =
+            (!self.objections.is_empty()).then(|| format!("{} with a warning under --strict", self.objections.len()));
+        shown
+            .map(|(count, verdict)| format!("{count} {}", verdict.words()))
+            .chain(strict)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     /// For a shell: the command that accepts one case, or all. Only a whole run prunes.
@@ -39,7 +50,7 @@ impl Results<'_> {
             Some(case) if case.result != Verdict::Stale => {
                 words.push(format!("--only={}", globset::escape(&case.name)))
             }
-            _ => {}
+            _ => words.extend(self.only.iter().map(|glob| format!("--only={glob}"))),
         }
         let quoted = words.iter().map(|word| match word.split_once('=').filter(|(flag, _)| flag.starts_with("--")) {
             Some((flag, value)) => shlex::try_quote(value).map(|value| format!("{flag}={value}")),

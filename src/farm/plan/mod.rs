@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::paths::{Glob, slashed};
+use super::paths::{Glob, resolved, slashed};
 use super::{Job, Kind, Search, output_names};
 use crate::scene::{Error, Place, Region, Result};
 use crate::shot::{OptionLayer, Shot};
@@ -46,6 +46,8 @@ struct JobEntry {
     kind: Kind,
     inputs: Vec<PathBuf>,
     exclude: Vec<Glob>,
+    /// Outputs mirror what lies below this folder.
+    base: PathBuf,
     options: OptionLayer,
     tolerance: Arc<Tolerance>,
 }
@@ -93,6 +95,18 @@ impl Plan {
         self.jobs.iter().map(|job| &*job.name)
     }
 
+    /// Refuses an output folder that would overwrite the goldens.
+    pub fn check_folders(&self) -> Result<()> {
+        let is_golden =
+            |folder: PathBuf| self.job_names().any(|name| folder.starts_with(resolved(&self.golden.join(name))));
+        if self.job_names().any(|name| is_golden(resolved(&self.out.join(name)))) {
+            return Err(
+                Error::new("the output folder would overwrite the goldens: choose another `out`").in_file(&self.file)
+            );
+        }
+        Ok(())
+    }
+
     /// Options count in this order: defaults, the job, each `[[model]]` that matches, `overrides`.
     pub fn tasks(&self, overrides: &OptionLayer) -> Result<Tasks> {
         let home = self.file.parent().unwrap_or(Path::new("")).to_owned();
@@ -104,13 +118,17 @@ impl Plan {
                 patterns: entry.inputs.clone(),
                 exclude: entry.exclude.clone(),
                 home: home.clone(),
+                base: Some(entry.base.clone()),
                 avoid: avoid.clone(),
             };
             let inputs = search.run().map_err(|error| at(entry.line, error))?;
+            if inputs.is_empty() {
+                return Err(at(entry.line, Error::new("`exclude` leaves this job no model")));
+            }
             let mut shots = BTreeMap::new();
             for (name, input) in output_names(&inputs, &entry.kind.ending()).into_iter().zip(inputs) {
                 let path = input.path.strip_prefix(&home).unwrap_or(&input.path);
-                let matches = |&i: &usize| self.models[i].globs.iter().any(|glob| glob.matches_within(path));
+                let matches = |&i: &usize| self.models[i].globs.iter().any(|glob| glob.names(path));
                 let models: Vec<usize> = (0..self.models.len()).filter(matches).collect();
                 models.iter().for_each(|&i| used[i] = true);
                 if !shots.contains_key(&models) {

@@ -18,8 +18,15 @@ pub struct Node<'a> {
 pub fn with_document<R>(text: &str, read: impl FnOnce(Node<'_>) -> Result<R>) -> Result<R> {
     let document = &with_literal_backslashes(text);
     let table = DeTable::parse(document).map_err(|error| {
-        Error::new(format!("not valid TOML: {}", error.message()))
-            .at(Place::Line(line_at(document.as_bytes(), error.span().map_or(0, |span| span.start))))
+        let line = line_at(document.as_bytes(), error.span().map_or(0, |span| span.start));
+        let value = document.lines().nth(line - 1).and_then(|text| text.split_once('=')).map(|(_, value)| value.trim());
+        let cause = match value
+            .filter(|value| value.starts_with(char::is_alphanumeric) && !error.message().contains("duplicate"))
+        {
+            Some(bare) => format!("not valid TOML: put `{bare}` in quotes"),
+            None => format!("not valid TOML: {}", error.message()),
+        };
+        Error::new(cause).at(Place::Line(line))
     })?;
     read(Node { key: "", value: &DeValue::Table(table.into_inner()), document, offset: 0 })
 }

@@ -18,7 +18,7 @@ const VERSION: &str = "1";
 const TOP_KEYS: [&str; 6] = ["version", "out", "golden", "defaults", "job", "model"];
 /// What both `[defaults]` and a job may hold besides shot options.
 const OUTPUT_KEYS: [&str; 5] = ["image-format", "tolerance", "frames", "fps", "no-spin"];
-const JOB_KEYS: [&str; 4] = ["name", "kind", "inputs", "exclude"];
+const JOB_KEYS: [&str; 5] = ["name", "kind", "inputs", "exclude", "base"];
 const MODEL_KEYS: [&str; 3] = ["match", "height", "clips"];
 
 pub fn read(file: &Path) -> Result<Plan> {
@@ -41,6 +41,9 @@ struct Outputs<'a> {
 
 impl Reader<'_> {
     fn path(&self, written: &str) -> Result<PathBuf> {
+        if written == "~" || written.starts_with("~/") {
+            return Err(Error::new("`~` is not expanded: write the path from the plan's folder"));
+        }
         Ok(paths::below(self.home, written))
     }
 
@@ -51,8 +54,7 @@ impl Reader<'_> {
             return Err(version.blame(Error::new(format!("this polykiln reads plans of version {VERSION} only"))));
         }
         if let Some(stray) = entries.iter().find(|node| !TOP_KEYS.contains(&node.key)) {
-            let misplaced = |_| stray.blame(Error::new("a shot option belongs under [defaults], [[job]] or [[model]]"));
-            return Err(option_named(stray.key).map_or_else(|_| stray.unknown_key(TOP_KEYS), misplaced));
+            return Err(misplaced(*stray).unwrap_or_else(|| stray.unknown_key(TOP_KEYS)));
         }
 
         let (mut defaults, mut outputs) = (OptionLayer::default(), Outputs::default());
@@ -95,6 +97,7 @@ impl Reader<'_> {
     fn job<'n>(&self, table: Node<'n>, mut outputs: Outputs<'n>) -> Result<JobEntry> {
         let (mut name, mut kind, mut inputs, mut exclude, mut options) =
             (None, "thumb", Vec::new(), Vec::new(), OptionLayer::default());
+        let mut base = self.home.to_owned();
         for node in table.entries()? {
             match node.key {
                 "name" => name = Some(node.parsed(job_name)?),
@@ -102,6 +105,7 @@ impl Reader<'_> {
                     kind = node.parsed(|text| choose("kind", text, &["thumb", "turntable"].map(|kind| (kind, kind))))?
                 }
                 "inputs" => inputs = node.each(|text| self.path(text))?,
+                "base" => base = node.parsed(|text| self.path(text))?,
                 "exclude" => exclude = node.each(Glob::new)?,
                 _ if outputs.read(node)? => {}
                 _ => self.option(node, &[&JOB_KEYS[..], &OUTPUT_KEYS].concat(), &mut options)?,
@@ -122,6 +126,7 @@ impl Reader<'_> {
             kind,
             inputs,
             exclude,
+            base,
             options,
             tolerance: Arc::new(outputs.tolerance),
         })
@@ -158,15 +163,17 @@ impl Reader<'_> {
     /// `others` are the keys besides shot options that the table may have.
     fn option(&self, node: Node<'_>, others: &[&'static str], layer: &mut OptionLayer) -> Result<()> {
         let known = || others.iter().copied().chain(OPTIONS.iter().map(|option| option.name));
-        let option = option_named(node.key).map_err(|_| node.unknown_key(known()))?;
+        let option =
+            option_named(node.key).map_err(|_| misplaced(node).unwrap_or_else(|| node.unknown_key(known())))?;
         match option.takes {
             _ if option.name == "set" => {
                 node.items().into_iter().try_for_each(|item| self.settings(item, "", option, layer))
             }
-            Takes::Path(_) => node.parsed(|text| self.path(text)).map(|path| layer.add_path(option, path)),
+            Takes::Path(_) => node.parsed(|text| layer.add_path(option, self.path(text)?)),
             Takes::Paths(_) => node
-                .each(|text| self.path(text))
-                .map(|paths| paths.into_iter().for_each(|path| layer.add_path(option, path))),
+                .items()
+                .into_iter()
+                .try_for_each(|item| item.parsed(|text| layer.add_path(option, self.path(text)?))),
             Takes::Texts(_) => {
                 node.items().into_iter().try_for_each(|item| item.parsed(|text| layer.add_text(option, text)))
             }
@@ -196,6 +203,25 @@ impl Reader<'_> {
         });
         added.map_err(|error| error.at(Place::Line(node.line())))
     }
+}
+
+/// Says where a key belongs, if it is known but stands in the wrong place.
+fn misplaced(node: Node<'_>) -> Option<Error> {
+    let advice = match node.key {
+        "strict" | "allow" | "quiet" | "report" | "html" | "junit" | "only" => {
+            "this is an option of the command line, not of a plan"
+        }
+        key if option_named(key).is_ok() => "a shot option belongs under [defaults], [[job]] or [[model]]",
+        key if OUTPUT_KEYS.contains(&key) => "this belongs under [defaults] or [[job]]",
+        key if JOB_KEYS.contains(&key) => "this belongs under [[job]]",
+        key if MODEL_KEYS.contains(&key) => "this belongs under [[model]]",
+        key if TOP_KEYS.contains(&key) => "this belongs at the top of the plan, before any table",
+        _ if node.entries().is_ok_and(|keys| keys.iter().any(|inner| inner.key == "inputs")) => {
+            "start each job with [[job]], and give it a `name`"
+        }
+        _ => return None,
+    };
+    Some(node.blame(Error::new(advice)))
 }
 
 fn job_name(text: &str) -> Result<String> {

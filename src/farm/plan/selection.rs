@@ -1,6 +1,6 @@
 //! Narrows a plan to some of its pictures.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::Task;
 use crate::farm::paths::Glob;
@@ -15,17 +15,10 @@ impl Selection {
         self.0.is_empty()
     }
 
-    /// A glob may match names in a picture's path, with or without the file's extensions.
-    fn matches(glob: &Glob, path: &Path) -> bool {
-        let shortened = |path: &PathBuf| path.extension().map(|_| path.with_extension(""));
-        std::iter::successors(Some(path.to_owned()), shortened).any(|path| glob.matches_within(&path))
-    }
-
     /// The tasks that are wanted. A glob that matches nothing is an error.
     pub fn narrow(&self, tasks: Vec<Task>) -> Result<Vec<Task>> {
         let wants = |glob: &Glob, task: &Task| {
-            Self::matches(glob, Path::new(&task.name))
-                || glob.text().contains('/') && glob.matches_within(&task.job.input.path)
+            glob.names(Path::new(&task.name)) || glob.text().contains('/') && glob.matches_within(&task.job.input.path)
         };
         if let Some(idle) = self.0.iter().find(|glob| !tasks.iter().any(|task| wants(glob, task))) {
             return Err(Error::new(format!("no picture of the plan matches `{}`", idle.text())));

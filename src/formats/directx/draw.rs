@@ -146,6 +146,8 @@ fn source(scene: &Scene, placement: &Placement, placed: &Placed, group: &Group) 
         (mesh, Some(frame)) if frame != mesh => format!("mesh {mesh} of frame {frame}"),
         (mesh, _) => format!("mesh {mesh}"),
     };
-    let rules = [&group.finish.rules[..], &placed.rules].concat();
+    let mut rules = [&group.finish.rules[..], &placed.rules].concat();
+    rules.sort_by_key(|rule| rule.id);
+    rules.dedup();
     Source { part, material: group.finish.description.clone(), rules, cull_rule: scene.switches.get(&FRONT_FACES) }
 }

@@ -12,6 +12,9 @@ use crate::assets::text::legacy_name;
 use crate::formats::Context;
 use crate::scene::{AlphaClass, Result, Rule, RuleSwitches, Texture, TextureUse};
 
+/// What the SDK's viewer gives a mesh without a material.
+const GREY: Vec4 = Vec4::new(0.5, 0.5, 0.5, 1.0);
+
 #[derive(Clone, Debug)]
 pub struct Finish {
     /// For `explain`.
@@ -88,7 +91,7 @@ pub fn finishes(document: &Document, switches: &RuleSwitches, context: &mut Cont
             },
             None => with_own_textures(plain, material, switches, &mut library),
         };
-        with_alpha(textured, switches)
+        without_filler(textured, switches)
     };
     let describe = |number: usize, name: &str| {
         if name.is_empty() { format!("material {number}") } else { format!("material {name}") }
@@ -99,9 +102,7 @@ pub fn finishes(document: &Document, switches: &RuleSwitches, context: &mut Cont
         .enumerate()
         .map(|(i, material)| finish(material, describe(i, &material.label.name)))
         .collect();
-    // The grey of the SDK's viewer.
-    let without_material =
-        finish(&Material { colour: Vec3::splat(0.5).extend(1.0), ..Material::default() }, "no material".to_owned());
+    let without_material = finish(&Material { colour: GREY, ..Material::default() }, "no material".to_owned());
 
     library.warn_of_missing();
     let overall = overall.map(|(_, file, _)| TextureUse {
@@ -141,7 +142,11 @@ fn with_own_textures(
     finish
 }
 
-fn with_alpha(mut finish: Finish, switches: &RuleSwitches) -> Finish {
+fn without_filler(mut finish: Finish, switches: &RuleSwitches) -> Finish {
+    if finish.colour == Vec4::ZERO && switches.on(&FILLER_COLOURS) {
+        finish.colour = if finish.texture.is_some() { Vec4::ONE } else { GREY };
+        finish.rules.push(&FILLER_COLOURS);
+    }
     let texels = finish.texture.as_ref().map_or(AlphaClass::Opaque, |texture| texture.alpha());
     finish.has_holes = texels != AlphaClass::Opaque;
     if switches.on(&ZERO_ALPHA) && (finish.colour.w <= 0.0 || texels == AlphaClass::Clear) {

@@ -28,8 +28,9 @@ use crate::scene::{Rule, RuleSwitches};
 pub const FORMAT: Format = Format {
     name: "x",
     title: "DirectX .x",
+    extensions: &["x"],
     // Linker scripts and lexer sources end in `.x` too.
-    extensions: &[],
+    trusts_extension: false,
     recognises: container::recognises,
     load: model::load,
     rules: rules::ALL,

@@ -97,12 +97,12 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
 
 impl Scene {
     fn upright_axes(&self) -> Axes {
-        let guess = || upright::guess(&self.hierarchy.nodes, &Stance::new(self, self.idle_clip, 0.0).world_from_node);
-        self.switches
-            .on(&rules::UPRIGHT)
-            .then(guess)
-            .flatten()
-            .map_or(self.axes, |(up, front)| self.axes.turned(Some(up), front))
+        if !self.switches.on(&rules::UPRIGHT) {
+            return self.axes;
+        }
+        let (up, front) =
+            upright::guess(&self.hierarchy.nodes, &Stance::new(self, self.idle_clip, 0.0).world_from_node);
+        self.axes.turned(up, front)
     }
 }
 

@@ -53,7 +53,7 @@ crate::scene::declare_rules! {
         "An alpha that is 0 all over a material, a texture or a mesh's colours was never meant, and counts as 1.",
         naive: "Obeys it, so the model vanishes.";
     FILLER_COLOURS = "x.filler-colours", Documents,
-        "Vertex colours that are all zero are an exporter's filler, and are ignored.",
+        "Vertex colours, or a face colour, that are all zero are an exporter's filler, and are ignored.",
         naive: "Draws the mesh black.";
     IMPLIED_TEXTURE = "x.implied-texture", Documents,
         "A material that names no texture takes the one in its EffectInstance. A model that names none at all takes the image with its own name.",
@@ -65,7 +65,7 @@ crate::scene::declare_rules! {
         "In a file that states no rate, keys under 40 ticks apart count frames, at 30 a second.",
         naive: "Takes 4800 ticks a second, so the clip is over in a blink.";
     UPRIGHT = "x.upright", Documents,
-        "A figure whose bones show plainly where its head, feet and toes are is stood up and faced forward.",
+        "A figure whose bones show plainly where its head and feet are, and its toes or its left and right, is stood up and faced forward.",
         naive: "Takes +y for up and -z for the front.";
 }
 

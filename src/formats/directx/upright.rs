@@ -8,20 +8,35 @@ use super::hierarchy::Node;
 const PLAINLY_UP: f32 = 0.9;
 const PLAINLY_FORWARD: f32 = 0.8;
 
-/// The up axis and, if the toes show it, the front.
-pub fn guess(nodes: &[Node], world_from_node: &[Mat4]) -> Option<(Vec3, Option<Vec3>)> {
+/// The up axis if the head and feet show it, and the front if the toes or the left and right limbs do.
+pub fn guess(nodes: &[Node], world_from_node: &[Mat4]) -> (Option<Vec3>, Option<Vec3>) {
     let names: Vec<String> = nodes.iter().map(|node| node.name.to_lowercase()).collect();
-    let middle = |words: &[&str]| {
-        let named = names
+    let middle = |is_named: &dyn Fn(&str) -> bool| {
+        let places: Vec<Vec3> = names
             .iter()
             .zip(world_from_node)
-            .filter(|(name, _)| words.iter().any(|word| name.contains(word)) && !name.contains("footstep"));
-        let places: Vec<Vec3> = named.map(|(_, matrix)| matrix.w_axis.truncate()).collect();
+            .filter(|(name, _)| is_named(name))
+            .map(|(_, matrix)| matrix.w_axis.truncate())
+            .collect();
         (!places.is_empty()).then(|| places.iter().sum::<Vec3>() / places.len() as f32)
     };
-    let feet = middle(&["foot", "ankle"])?;
-    let up = axis_along(middle(&["head"])? - feet, PLAINLY_UP)?;
-    Some((up, middle(&["toe"]).and_then(|toes| axis_along((toes - feet).reject_from_normalized(up), PLAINLY_FORWARD))))
+    let feet = middle(&|name| (name.contains("foot") || name.contains("ankle")) && !name.contains("footstep"));
+    let side = |word: &str| {
+        middle(&|name| name.contains(word) || name.split(|c: char| !c.is_alphabetic()).any(|part| part == &word[..1]))
+    };
+
+    let guessed_up =
+        middle(&|name| name.contains("head")).zip(feet).and_then(|(head, feet)| axis_along(head - feet, PLAINLY_UP));
+    let up = guessed_up.unwrap_or(Vec3::Y);
+    let by_toes = || {
+        axis_along((middle(&|name| name.contains("toe"))? - feet?).reject_from_normalized(guessed_up?), PLAINLY_FORWARD)
+    };
+    let by_sides = || {
+        axis_along(side("left")? - side("right")?, PLAINLY_FORWARD)
+            .map(|left| up.cross(left))
+            .filter(|front| *front != Vec3::ZERO)
+    };
+    (guessed_up, by_toes().or_else(by_sides))
 }
 
 fn axis_along(direction: Vec3, least_cosine: f32) -> Option<Vec3> {

@@ -18,6 +18,7 @@ pub const FORMAT: Format = Format {
     name: "3do",
     title: "Total Annihilation 3DO",
     extensions: &["3do"],
+    trusts_extension: true,
     recognises: parse::recognises,
     load: model::load,
     rules: rules::ALL,
