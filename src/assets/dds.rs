@@ -20,7 +20,7 @@ enum Layout {
 
 pub fn decode(file: &[u8]) -> Result<Texture> {
     let mut reader = Reader::new(file).at(12);
-    let (height, width) = (reader.size()?, reader.size()?);
+    let (height, width, pitch) = (reader.size()?, reader.size()?, reader.size()?);
     let count = Texture::check_size(width, height)?;
     let (layout, mut data) = layout(reader)?;
     let texels: Vec<Rgba> = match layout {
@@ -57,11 +57,21 @@ pub fn decode(file: &[u8]) -> Result<Texture> {
             data.bytes(count * 4)?.as_chunks().0.iter().map(unpack).collect()
         }
         Layout::Masks(bytes, masks) => {
-            data.bytes(count * bytes)?.chunks_exact(bytes).map(|texel| widen(texel, masks)).collect()
+            let rows = rows(data, width * bytes, height, pitch)?;
+            rows.flat_map(|row| row.chunks_exact(bytes)).map(|texel| widen(texel, masks)).collect()
         }
-        Layout::Palette(colours) => data.bytes(count)?.iter().map(|&index| colours[usize::from(index)]).collect(),
+        Layout::Palette(colours) => {
+            rows(data, width, height, pitch)?.flatten().map(|&index| colours[usize::from(index)]).collect()
+        }
     };
     Texture::new(width, height, &texels[..count])
+}
+
+/// The header's pitch is often wrong, so it counts only as padding to four bytes that the file has room for.
+fn rows(mut data: Reader<'_>, row: usize, height: usize, pitch: usize) -> Result<impl Iterator<Item = &[u8]>> {
+    let is_padded = pitch == row.next_multiple_of(4) && data.rest().len() >= pitch * height;
+    let step = if is_padded { pitch } else { row };
+    Ok(data.bytes(step * height)?.chunks_exact(step).map(move |padded| &padded[..row]))
 }
 
 fn widen(bytes: &[u8], masks: [u32; 4]) -> Rgba {
@@ -88,10 +98,13 @@ fn layout(file: Reader<'_>) -> Result<(Layout, Reader<'_>)> {
             (_, 97..=99) => Layout::Blocks(16, bcdec_rs::bc7),
             (_, 27..=29) => Layout::Masks(4, [0xff, 0xff00, 0xff_0000, 0xff00_0000]),
             (_, 87 | 90 | 91) => Layout::Masks(4, [0xff_0000, 0xff00, 0xff, 0xff00_0000]),
+            (_, 88 | 92 | 93) => Layout::Masks(4, [0xff_0000, 0xff00, 0xff, 0]),
+            (b"DX10", _) => return Err(file.at(128).error(format!("DXGI format {modern} is not supported"))),
             _ => return Err(file.at(84).error(format!("DDS format `{}` is not supported", four_cc.escape_ascii()))),
         }
     } else if flags & PALETTED != 0 && bits == 8 {
-        Layout::Palette(data.bytes(1024)?.as_chunks().0.iter().map(|&[r, g, b, _]| [r, g, b, 255]).collect())
+        let colour = |&[r, g, b, a]: &Rgba| [r, g, b, if flags & HAS_ALPHA == 0 { 255 } else { a }];
+        Layout::Palette(data.bytes(1024)?.as_chunks().0.iter().map(colour).collect())
     } else if matches!(bits, 8 | 16 | 24 | 32) {
         Layout::Masks(bits / 8, if flags & LUMINANCE != 0 { [red, red, red, alpha] } else { [red, green, blue, alpha] })
     } else {
@@ -119,6 +132,15 @@ mod tests {
         assert_eq!(row([0x40, 0, 24, 0xff_0000, 0xff00, 0xff, 0], &[1, 2, 3]), [3, 2, 1, 255]);
         assert_eq!(row([0x41, 0, 16, 0xf00, 0xf0, 0xf, 0xf000], &[0x21, 0x8f]), [255, 34, 17, 136]);
         assert_eq!(row([0x2_0000, 0, 8, 0xff, 0, 0, 0], &[7]), [7, 7, 7, 255]);
+    }
+
+    #[test]
+    fn rows_may_be_padded_and_a_palette_may_have_alpha() {
+        let rows = |data, pitch| rows(Reader::new(data), 3, 2, pitch).unwrap().collect::<Vec<_>>();
+        assert_eq!(rows(b"abc.def.", 4), [b"abc", b"def"]);
+        assert_eq!(rows(b"abcdef", 4), [b"abc", b"def"]);
+        let paletted = |flags| first_row(1, [flags, 0, 8, 0, 0, 0, 0], &[9; 1025]).unwrap()[0];
+        assert_eq!([paletted(0x20), paletted(0x21)], [[9, 9, 9, 255], [9; 4]]);
     }
 
     #[test]

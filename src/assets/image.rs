@@ -7,6 +7,8 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
 use crate::scene::{Error, Result, Texture};
 
+const PNG_END: &[u8] = b"\0\0\0\0IEND\xae\x42\x60\x82";
+
 pub fn decode(bytes: &[u8]) -> Result<Texture> {
     if bytes.starts_with(super::dds::SIGNATURE) {
         return super::dds::decode(bytes);
@@ -24,7 +26,13 @@ pub fn decode_pixels<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>)
         Some(_) => Error::new(error.to_string()),
         None => Error::new("not a PNG, JPEG or other image that polykiln reads"),
     };
-    let bytes = if known.is_some() { bytes.into() } else { mended_tga(bytes) };
+    let bytes = match known {
+        // Some writers leave out the last row's padding, or the closing chunk.
+        Some(ImageFormat::Bmp) => [bytes, &[0; 3]].concat().into(),
+        Some(ImageFormat::Png) if !bytes.ends_with(PNG_END) => [bytes, PNG_END].concat().into(),
+        Some(_) => bytes.into(),
+        None => mended_tga(bytes),
+    };
     let mut reader = ImageReader::with_format(Cursor::new(&*bytes), known.unwrap_or(ImageFormat::Tga));
     reader.no_limits();
     let decoder = reader.into_decoder().map_err(failed)?;
@@ -47,6 +55,18 @@ fn mended_tga(file: &[u8]) -> Cow<'_, [u8]> {
 
 #[cfg(test)]
 mod tests {
+    use image::ImageFormat;
+
+    #[test]
+    fn a_file_may_lack_what_follows_its_last_texel() {
+        for (format, cut) in [(ImageFormat::Bmp, 1), (ImageFormat::Png, 12)] {
+            let mut file = std::io::Cursor::new(Vec::new());
+            image::RgbImage::from_pixel(1, 1, image::Rgb([10, 20, 30])).write_to(&mut file, format).unwrap();
+            let file = file.into_inner();
+            assert_eq!(super::decode(&file[..file.len() - cut]).unwrap().full().row(0), [[10, 20, 30, 255]]);
+        }
+    }
+
     #[test]
     fn a_tga_may_declare_alpha_that_it_lacks() {
         let file = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 24, 8, 30, 20, 10];

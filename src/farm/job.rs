@@ -57,6 +57,9 @@ impl Job {
 
     /// Renders and encodes, and notes the outputs in `progress`. There is none if nothing can be drawn.
     pub fn produce(&self, subject: &Subject, progress: &mut Progress, destination: Destination<'_>) -> Result<()> {
+        let read: Vec<_> = subject.assets.lookups().read.into_iter().chain([subject.path.clone()]).collect();
+        let destination =
+            |product: Product<'_>| refuse_to_replace(&read, product.path).and_then(|()| destination(product));
         let deliver = |path: &Path, first_frame: usize, still: Still, format: ImageFormat| {
             let bytes = output::encode(&output::finished(still), format)?;
             let content: Content<'_> = &mut |sink| sink.write_all(&bytes).map_err(output::write_failed);
@@ -91,6 +94,7 @@ impl Job {
                     // What a longer run left behind would be read as part of this one.
                     (frames.len()..).take_while(|&frame| std::fs::remove_file(path(frame)).is_ok()).for_each(drop);
                 }
+                turntable.warn_if_blank();
                 stats.triangles = turntable.most_triangles();
             }
         }
@@ -131,4 +135,12 @@ impl Job {
             timing_ms: progress.timings.into(),
         }
     }
+}
+
+fn refuse_to_replace(read: &[PathBuf], output: &Path) -> Result<()> {
+    let Ok(existing) = output.canonicalize() else { return Ok(()) };
+    if read.iter().any(|file| file.canonicalize().is_ok_and(|file| file == existing)) {
+        return Err(Error::new(format!("the model uses {}: write the picture elsewhere", output.display())));
+    }
+    Ok(())
 }

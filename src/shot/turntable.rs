@@ -1,23 +1,24 @@
 //! The frames of a turning or playing animation: their times, their angles and their one camera.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use glam::{Mat3, Mat4, Vec3};
 use rayon::prelude::*;
 
 use super::camera::Bearing;
-use super::fit::Fit;
+use super::fit::{Fit, painted_area};
 use super::still::{Still, Timings};
 use super::subject::Subject;
-use crate::scene::{Bounds, Clip, Error, Pose, PoseRequest, Result, Size, View, limits};
+use crate::scene::{Bounds, Clip, Error, Pose, PoseRequest, Result, Size, View, WarningKind, limits};
 
 /// How long a turn takes, give or take what it needs to hold whole loops of the clip.
 const TURN_SECONDS: f64 = 3.0;
 /// A long clip plays faster rather than fill more frames than this, unless they are asked for.
 const MOST_DEFAULT_FRAMES: f64 = 600.0;
-/// Frames in memory at a time are bounded by both of these.
+/// Frames in memory at a time are bounded by each of these.
 const BATCH_FRAMES: usize = 64;
 const BATCH_PIXELS: usize = 1 << 20;
+const BATCH_POINTS: usize = 1 << 19;
 /// Poses are kept from the fit for the drawing, while their vertices add up to no more.
 const KEPT_POINTS: usize = 1 << 19;
 
@@ -74,7 +75,9 @@ pub struct Turntable<'s> {
     pivot: Vec3,
     /// One for a model that stands still, one for each frame, or none.
     kept: Batch<'s>,
+    batch_frames: usize,
     most_triangles: AtomicUsize,
+    has_shown: AtomicBool,
 }
 
 impl Subject {
@@ -89,9 +92,21 @@ impl Subject {
             return Ok(None);
         };
         let times = motion.times(playing).into_iter().map(|time| shot.time + time).collect();
+        let fitting = (BATCH_PIXELS / self.size().pixels()).min(BATCH_POINTS / first.subject().len().max(1));
+        let batch_frames = fitting.min(BATCH_FRAMES).max(rayon::current_num_threads());
         let kept = if playing.is_none() { vec![first] } else { Vec::new() };
-        let mut turntable =
-            Turntable { subject: self, motion, clip, times, view, pivot, kept, most_triangles: AtomicUsize::new(0) };
+        let mut turntable = Turntable {
+            subject: self,
+            motion,
+            clip,
+            times,
+            view,
+            pivot,
+            kept,
+            batch_frames,
+            most_triangles: AtomicUsize::new(0),
+            has_shown: AtomicBool::new(false),
+        };
         if shot.eye.is_none() {
             turntable.fit()?;
         }
@@ -107,6 +122,22 @@ impl<'s> Turntable<'s> {
     /// In any frame that has been drawn.
     pub fn most_triangles(&self) -> usize {
         self.most_triangles.load(Ordering::Relaxed)
+    }
+
+    /// For when all frames have been drawn.
+    pub fn warn_if_blank(&self) {
+        if !self.has_shown.load(Ordering::Relaxed) {
+            self.subject
+                .warnings
+                .add(WarningKind::Empty, "nothing of the model shows in any frame: try another --pitch");
+        }
+    }
+
+    /// For an encoder that could keep nothing of the frames.
+    pub fn warn_if_lost(&self, cause: &str) {
+        if self.has_shown.load(Ordering::Relaxed) {
+            self.subject.warnings.add(WarningKind::Empty, cause);
+        }
     }
 
     pub fn fps(&self) -> f64 {
@@ -172,9 +203,7 @@ impl<'s> Turntable<'s> {
         let times =
             if self.kept.is_empty() { frames.iter().map(|&frame| self.times[frame]).collect() } else { Vec::new() };
         let mut poses = self.subject.model.poses(PoseRequest { clip: self.clip, times });
-        let batch =
-            (BATCH_PIXELS / self.subject.size().pixels()).clamp(1, BATCH_FRAMES).max(rayon::current_num_threads());
-        for frames in frames.chunks(batch) {
+        for frames in frames.chunks(self.batch_frames) {
             let made: Batch<'s> = poses.by_ref().take(frames.len()).collect::<Result<_>>()?;
             let pose = |i: usize, frame: usize| made.get(i).or(self.kept.get(frame)).or(self.kept.first());
             let on_frame = |(i, &frame)| {
@@ -206,6 +235,11 @@ impl<'s> Turntable<'s> {
             let mut own = Timings::default();
             let still = self.subject.draw(pose, self.view_of(frame), false, &mut own)?;
             self.most_triangles.fetch_max(still.list.triangle_count(), Ordering::Relaxed);
+            if !self.has_shown.load(Ordering::Relaxed)
+                && painted_area(&still.frame, self.subject.shot.background).is_some()
+            {
+                self.has_shown.store(true, Ordering::Relaxed);
+            }
             Timings::measure(&mut own.encode, || work(frame, still)).map(|result| (result, own))
         };
         let add = |(result, own): (R, Timings)| {

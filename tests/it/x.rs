@@ -252,3 +252,87 @@ fn a_folder_search_passes_over_other_files_that_end_in_x() {
     let report: Value = scratch.run("thumb . --report -").exits(0).json();
     assert_eq!(report["jobs"].as_array().unwrap().len(), 1);
 }
+
+const RED: &str = "1;0;0;1;;0;0;0;0;;0;0;0;;";
+
+#[test]
+fn a_reference_stands_for_its_object_and_names_may_hold_comment_marks() {
+    let list = |material: &str| format!("MeshMaterialList list {{ 1;1;0; {material} }}");
+    for body in [
+        format!("{} Mesh {{ {SQUARE} {{list}} }}", list(&format!("Material {{ {RED} }}"))),
+        format!("Material Material #25 {{ {RED} }} Mesh {{ {SQUARE} {} }}", list("{Material #25}")),
+        format!("Material red// a comment\n{{ {RED} }} Mesh {{ {SQUARE} {} }}", list("{red}")),
+        format!(
+            "TextureFilename t {{ \"red.png\"; }} Mesh {{ {SQUARE} {} }}",
+            list("Material { 1;1;1;1;;0;0;0;0;;0;0;0;; {t} }")
+        ),
+    ] {
+        let scratch = file(&body);
+        scratch.save("red.png", &image::RgbaImage::from_pixel(1, 1, image::Rgba([255, 0, 0, 255])));
+        let picture = scratch.thumb("a.x --view front --size 8 --unlit --strict");
+        assert_eq!(picture.get_pixel(4, 4).0, [255, 0, 0, 255], "{body}");
+    }
+}
+
+#[test]
+fn the_default_clip_moves_rather_than_holds_a_pose() {
+    let keys = |name: &str, keys: &str| format!("Animation {name} {{ {{f}} AnimationKey {{ 2; {keys} }} }}");
+    let (hold, walk) = (keys("hold", "1; 0;3;1,0,0;;"), keys("walk", "2; 0;3;2,0,0;;, 4800;3;3,0,0;;"));
+    let sets = format!("{walk} AnimationSet Bind {{ {hold} }} AnimationSet Walk {{ {{walk}} }}");
+    assert_eq!(bounds(&file(&format!("Frame f {{ Mesh {{ {SQUARE} }} }} {sets}")), "a.x --time 0.5")[0][0], 2.5);
+}
+
+#[test]
+fn indices_and_names_that_lead_nowhere_are_told() {
+    let identity = "1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1;;";
+    for (inside, after, words) in [
+        (format!("MeshMaterialList {{ 1;1;7; Material {{ {RED} }} }}"), "", "a face names a material"),
+        ("MeshNormals { 1; 0;0;-1;; 1; 4;0,0,0,9;; }".to_owned(), "", "a face names a normal"),
+        (format!("SkinWeights {{ \"f\"; 1; 99; 1; {identity} }}"), "", "a skin weight names a vertex"),
+        ("{lost}".to_owned(), "", "a reference names no earlier object"),
+        (String::new(), "AnimationSet { Animation { {lost} } }", "keys name a frame"),
+    ] {
+        let scratch = file(&format!("Frame f {{ Mesh {{ {SQUARE} {inside} }} }} {after}"));
+        scratch.run("thumb a.x --strict").exits(1).says(&format!("line 2: {words}"));
+    }
+    let scratch = file(&format!("Frame f {{ Mesh {{ {SQUARE} }} }}"));
+    scratch.write("b.x", format!("{HEADER}AnimationSet {{ Animation {{ {{f}} AnimationKey {{ 2; 2; 0;3;1,0,0;;"));
+    scratch.run("thumb a.x --set x.clips=b.x --strict").exits(1).says("b.x: line 2: a count is larger");
+    scratch.write("c.x", &x::compressed(&scratch.read("a.x"))[..20]);
+    scratch.run("thumb c.x").exits(2).says("byte 20: the file is cut short");
+}
+
+#[test]
+fn an_image_with_the_models_name_is_never_replaced_nor_laid_over_its_colours() {
+    let mapped = format!("{SQUARE} MeshTextureCoords {{ 4; 0;0;, 1;0;, 1;1;, 0;1;; }}");
+    let scratch = file(&format!("Mesh {{ {mapped} }}"));
+    let blue = image::RgbaImage::from_pixel(1, 1, image::Rgba([0, 0, 255, 255]));
+    scratch.save("a.png", &blue);
+    scratch.run("thumb a.x -o a.png").exits(2).says("the model uses a.png");
+    assert!(scratch.picture("a.png") == blue);
+    let middle = || scratch.thumb("a.x --view front --size 8 --unlit").get_pixel(4, 4).0;
+    assert_eq!(middle(), [0, 0, 255, 255]);
+    scratch.write("a.x", format!("{HEADER}Mesh {{ {mapped} MeshMaterialList {{ 1;1;0; Material {{ {RED} }} }} }}"));
+    assert_eq!(middle(), [255, 0, 0, 255]);
+}
+
+#[test]
+fn a_bed_is_not_a_figure() {
+    let head = "FrameTransformMatrix { 1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,16,1;; }";
+    let is_turned = |head_name: &str, foot_name: &str| {
+        let scratch = file(&format!("Frame {head_name} {{ {head} }} Frame {foot_name} {{ }} Mesh {{ {SQUARE} }}"));
+        scratch.thumb("a.x --size 16") != scratch.thumb("a.x --size 16 --disable-rule x.upright")
+    };
+    assert!(is_turned("Bip01HeadNub", "lfoot"));
+    assert!(!is_turned("Headboard", "Footboard"));
+}
+
+#[test]
+fn a_turntable_that_shows_nothing_says_why() {
+    let floor = file("Mesh { 3; 0;0;0;, 1;0;0;, 0;0;1;; 1; 3;0,1,2;; }");
+    floor.run("turntable a.x --size 16 --frames 4 --strict").exits(1).says("shows in any frame");
+    floor.run("turntable a.x --size 16 --frames 4 --strict --pitch -30").exits(0);
+    let glass = file(&format!("Mesh {{ {SQUARE} MeshMaterialList {{ 1;1;0; Material {{ 1;0;0;0.4;; }} }} }}"));
+    glass.run("turntable a.x --size 16 --frames 4 --strict").exits(1).says("give a --background");
+    glass.run("turntable a.x --size 16 --frames 4 --strict --background ffffff").exits(0);
+}

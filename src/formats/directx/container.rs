@@ -73,7 +73,7 @@ impl<'a> Container<'a> {
 /// go into one buffer. What precedes a damaged block is kept.
 fn unpack(file: &[u8], warnings: &Warnings) -> Result<Vec<u8>> {
     let (mut blocks, mut out) = (Reader::new(file).at(HEADER_BYTES), file[..HEADER_BYTES].to_vec());
-    blocks.skip(4)?;
+    let stated = blocks.size()?;
     let mut inflater = Box::<DecompressorOxide>::default();
     while blocks.rest().len() > 1 {
         limits::FILE_BYTES.check(out.len()).map_err(|error| error.context("unpacked"))?;
@@ -84,8 +84,15 @@ fn unpack(file: &[u8], warnings: &Warnings) -> Result<Vec<u8>> {
             }
             warnings.add(WarningKind::Damaged, format!("{error}; the blocks before it were used"));
             out.truncate(start);
-            break;
+            return Ok(out);
         }
+    }
+    if out.len() < stated {
+        let error = blocks.error(format!("the file is cut short: it unpacks to {} of {stated} bytes", out.len()));
+        if out.len() == HEADER_BYTES {
+            return Err(error);
+        }
+        warnings.add(WarningKind::Damaged, error.to_string());
     }
     Ok(out)
 }

@@ -61,9 +61,15 @@ pub fn finishes(document: &Document, switches: &RuleSwitches, context: &mut Cont
         .meshes
         .iter()
         .any(|mesh| !mesh.attributes.coordinates.is_empty() || !mesh.extra.coordinates.is_empty());
+    // Exporters add one grey material unasked. Any other was chosen, and an image beside it is only a preview.
+    let is_plain = match &document.materials[..] {
+        [] => true,
+        [only] => only.colour.x == only.colour.y && only.colour.y == only.colour.z,
+        _ => false,
+    };
     let overall = match chosen {
         Some(file) => Some((context.assets.texture(&file)?, file, None)),
-        None if all_names.is_empty() && is_mapped && switches.on(&IMPLIED_TEXTURE) => {
+        None if all_names.is_empty() && is_plain && is_mapped && switches.on(&IMPLIED_TEXTURE) => {
             let (assets, stem) = (&context.assets, context.assets.model_stem());
             let file =
                 EXTENSIONS.iter().find_map(|extension| assets.find(&format!("{}/{stem}.{extension}", assets.home())));

@@ -96,6 +96,7 @@ impl Welder {
 
 impl Builder<'_> {
     pub fn mesh(&mut self, stored: &document::Mesh) -> Mesh {
+        self.note_bad_indices(stored);
         let sources = self.sources(stored);
         let mut welder = Welder { latest: vec![u32::MAX; stored.positions.len()], vertices: Vec::new() };
         let (mut triangles, mut face_numbers, mut colours, mut groups) =
@@ -158,6 +159,23 @@ impl Builder<'_> {
             stored_vertices: stored.positions.len(),
             stored_faces: stored.faces.ends.len(),
             stored_triangles: stored.faces.ranges().map(|corners| corners.len().saturating_sub(2)).sum(),
+        }
+    }
+
+    fn note_bad_indices(&mut self, stored: &document::Mesh) {
+        let beyond = |indices: &[u32], count: usize| count > 0 && indices.iter().any(|&index| index as usize >= count);
+        let at = stored.label.offset;
+        if beyond(&stored.normal_faces.corners, stored.attributes.normals.len()) {
+            self.faults.add("a face names a normal that its mesh lacks", at);
+        }
+        if beyond(&stored.face_materials, stored.materials.len()) {
+            self.faults.add("a face names a material that its mesh lacks, and took the last one", at);
+        }
+        for bone in &stored.bones {
+            if bone.weights.iter().any(|&(vertex, _)| vertex as usize >= stored.positions.len()) {
+                self.faults
+                    .add("a skin weight names a vertex that its mesh lacks, and was left out", bone.frame.offset);
+            }
         }
     }
 

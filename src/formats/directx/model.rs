@@ -49,6 +49,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
 
     let placed = || hierarchy.placements.iter().map(|placement| &meshes[placement.mesh]);
     limits::VERTICES.check(placed().map(|mesh| mesh.positions.len()).sum())?;
+    limits::DRAWS.check(placed().map(|mesh| mesh.groups.len()).sum())?;
     if limits::TRIANGLES.check(placed().map(|mesh| mesh.triangles.len()).sum())? == 0 {
         if let Some(error) = faults.first(|offset| container.place(offset)) {
             return Err(error.context("no face could be read"));
@@ -56,6 +57,12 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
         let advice =
             if document.sets.is_empty() { "" } else { ", only clips: apply them to a model with --set x.clips=FILE" };
         context.warnings.add(WarningKind::Empty, format!("the file holds no geometry{advice}"));
+    } else {
+        for (frame, _) in document.sets.iter().flat_map(|set| &set.animations) {
+            if frames.find(frame).is_none() {
+                faults.add("keys name a frame that the file lacks, and were left out", frame.offset);
+            }
+        }
     }
     faults.tell(|offset| container.place(offset), &context.warnings);
 
@@ -65,7 +72,13 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     let mut preferred = 0;
     if let Some(path) = context.settings.file(&CLIPS) {
         let bytes = context.assets.decoded(&Asset::chosen(path), Ok::<Vec<u8>, _>)?;
-        let other = parse(&bytes, &Warnings::default()).map_err(|error| error.in_file(path))?.document;
+        let damage = Warnings::default();
+        let Parsed { container, document: other, faults } =
+            parse(&bytes, &damage).map_err(|error| error.in_file(path))?;
+        faults.tell(|offset| container.place(offset), &damage);
+        for warning in damage.to_vec() {
+            context.warnings.add(warning.kind, format!("{}: {}", path.display(), warning.message));
+        }
         preferred = bound.len();
         bound.extend(animation::bind(&other.sets, &frames, [other.ticks_per_second, forced_rate], &switches));
         if bound[preferred..].iter().all(|(_, motion)| motion.keys.is_empty()) {
@@ -76,7 +89,10 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     let playable = || (preferred..clips.len()).filter(|&clip| !motions[clip].keys.is_empty());
     let is_idle =
         |&clip: &usize| ["idle", "stand", "loiter"].iter().any(|word| clips[clip].name.to_lowercase().contains(word));
-    let idle_clip = playable().find(is_idle).or_else(|| playable().next());
+    let idle_clip = playable()
+        .find(is_idle)
+        .or_else(|| playable().find(|&clip| clips[clip].seconds > 0.0))
+        .or_else(|| playable().next());
 
     let handedness = if switches.on(&rules::LEFT_HANDED) { Handedness::Left } else { Handedness::Right };
     let axes = Axes { handedness, up: Vec3::Y, front: Vec3::NEG_Z };

@@ -1,6 +1,8 @@
 //! Objects, frames and materials. Templates are skipped: files omit them or get them wrong, so the
 //! standard layouts are built in.
 
+use std::collections::BTreeMap;
+
 use glam::{Mat4, Vec3, Vec4};
 
 use super::binary::BinaryTokens;
@@ -20,8 +22,15 @@ pub struct Parsed<'a> {
 
 pub fn parse<'a>(file: &'a [u8], warnings: &Warnings) -> Result<Parsed<'a>> {
     fn run<'a>(tokens: impl Tokens<'a>, container: &Container<'_>) -> Result<(Document, Faults)> {
-        let mut parser =
-            Parser { tokens, document: Document::default(), faults: Faults::default(), rate: None, depth: 0 };
+        let mut parser = Parser {
+            tokens,
+            document: Document::default(),
+            faults: Faults::default(),
+            rate: None,
+            depth: 0,
+            loose: BTreeMap::new(),
+            bytes_reread: 0,
+        };
         parser.top_level().map_err(|error| error.at(container.place(parser.tokens.offset())))?;
         Ok((parser.document, parser.faults))
     }
@@ -40,6 +49,9 @@ pub(super) struct Parser<T> {
     /// The latest AnimTicksPerSecond.
     pub rate: Option<f64>,
     depth: usize,
+    /// Named objects that mean nothing where they stand, with their types and where their data starts.
+    loose: BTreeMap<String, (String, T)>,
+    bytes_reread: usize,
 }
 
 /// What an object holds after its data.
@@ -79,6 +91,28 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                 }
             }
         }
+    }
+
+    /// Visits the open object's children by type. A reference is read as if its object stood there.
+    pub fn each_child(&mut self, mut visit: impl FnMut(&mut Self, &str) -> Result<()>) -> Result<()> {
+        while let Some(item) = self.item()? {
+            match item {
+                Item::Object(kind, _) => visit(self, &kind)?,
+                Item::Reference(label) => {
+                    let Some((kind, data)) = self.loose.get(&label.name).cloned() else {
+                        self.faults.add("a reference names no earlier object that can stand there", label.offset);
+                        continue;
+                    };
+                    let (start, resume) = (data.offset(), std::mem::replace(&mut self.tokens, data));
+                    visit(self, &kind)?;
+                    self.bytes_reread += std::mem::replace(&mut self.tokens, resume).offset() - start;
+                    limits::FILE_BYTES
+                        .check(self.bytes_reread)
+                        .map_err(|error| error.context("with its references followed"))?;
+                }
+            }
+        }
+        Ok(())
     }
 
     fn unclosed(&mut self) {
@@ -207,7 +241,12 @@ impl<'a, T: Tokens<'a>> Parser<T> {
             "compressedanimationset" => {
                 self.leaf(|parser| parser.fault("compressed clips are not supported, and were left out"))?
             }
-            _ => self.skip()?,
+            _ if kind == "template" || label.name.is_empty() => self.skip()?,
+            _ => {
+                self.loose.entry(label.name).or_insert_with(|| (kind.to_owned(), self.tokens.clone()));
+                limits::PARTS.check(self.loose.len())?;
+                self.skip()?;
+            }
         }
         Ok(None)
     }
@@ -236,17 +275,17 @@ impl<'a, T: Tokens<'a>> Parser<T> {
         let _power_and_specular = self.floats::<4>();
         let mut material =
             Material { label, colour, emissive: self.floats().map_or(Vec3::ZERO, Vec3::from), ..Material::default() };
-        while let Some(item) = self.item()? {
-            match item {
-                Item::Object(kind, _) if kind == "texturefilename" => {
-                    let name = self.leaf(Self::string)?.and_then(texture_name);
-                    material.texture = material.texture.or(name);
+        self.each_child(|parser, kind| {
+            match kind {
+                "texturefilename" => {
+                    let name = parser.leaf(Self::string)?.and_then(texture_name);
+                    material.texture = material.texture.take().or(name);
                 }
-                Item::Object(kind, _) if kind == "effectinstance" => material.effect_texture = self.effect_texture()?,
-                Item::Object(..) => self.skip()?,
-                Item::Reference(_) => {}
+                "effectinstance" => material.effect_texture = parser.effect_texture()?,
+                _ => parser.skip()?,
             }
-        }
+            Ok(())
+        })?;
         self.document.materials.push(material);
         Ok(limits::PARTS.check(self.document.materials.len())? - 1)
     }

@@ -10,13 +10,10 @@ use crate::scene::Result;
 impl<'a, T: Tokens<'a>> Parser<T> {
     pub fn animation_set(&mut self, label: Label) -> Result<()> {
         let mut set = AnimationSet { name: label.name, ticks_per_second: self.rate, animations: Vec::new() };
-        while let Some(item) = self.item()? {
-            match item {
-                Item::Object(kind, _) if kind == "animation" => set.animations.extend(self.animation()?),
-                Item::Object(..) => self.skip()?,
-                Item::Reference(_) => {}
-            }
-        }
+        self.each_child(|parser, kind| match kind {
+            "animation" => parser.animation().map(|animation| set.animations.extend(animation)),
+            _ => parser.skip(),
+        })?;
         self.document.sets.push(set);
         Ok(())
     }

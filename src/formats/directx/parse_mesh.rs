@@ -13,38 +13,37 @@ impl<'a, T: Tokens<'a>> Parser<T> {
     pub fn mesh(&mut self, label: Label) -> Result<usize> {
         let mut mesh = Mesh { label, positions: self.vectors(), faces: self.polygons(), ..Mesh::default() };
         limits::VERTICES.check(mesh.positions.len())?;
-        while let Some(item) = self.item()? {
-            let Item::Object(kind, _) = item else { continue };
-            match &*kind {
-                "meshnormals" => {
-                    (mesh.attributes.normals, mesh.normal_faces) =
-                        self.leaf(|parser| (parser.vectors(), parser.polygons()))?
-                }
-                "meshtexturecoords" if mesh.attributes.coordinates.is_empty() => {
-                    mesh.attributes.coordinates =
-                        self.leaf(|parser| parser.list(|parser| parser.floats().map(Vec2::from)))?;
-                }
-                "meshvertexcolors" => {
-                    mesh.attributes.colours = self.leaf(|parser| parser.colours(mesh.positions.len()))?
-                }
-                "meshmateriallist" => self.material_list(&mut mesh)?,
-                "skinweights" => mesh.bones.push(self.leaf(Self::bone)?),
-                "decldata" => {
-                    let element =
-                        |parser: &mut Self| Some([parser.index()?, parser.index()?, parser.index()?, parser.index()?]);
-                    let (elements, words) = self.leaf(|parser| (parser.list(element), parser.list(Self::index)))?;
-                    vertex_data::declared(&elements, &words, mesh.positions.len(), &mut mesh.extra);
-                }
-                "fvfdata" => {
-                    let (format, words) =
-                        self.leaf(|parser| (parser.index().unwrap_or(0), parser.list(Self::index)))?;
-                    vertex_data::flexible(format, &words, mesh.positions.len(), &mut mesh.extra);
-                }
-                _ => self.skip()?,
-            }
-        }
+        self.each_child(|parser, kind| parser.mesh_child(kind, &mut mesh))?;
         self.document.meshes.push(mesh);
         Ok(limits::PARTS.check(self.document.meshes.len())? - 1)
+    }
+
+    fn mesh_child(&mut self, kind: &str, mesh: &mut Mesh) -> Result<()> {
+        match kind {
+            "meshnormals" => {
+                (mesh.attributes.normals, mesh.normal_faces) =
+                    self.leaf(|parser| (parser.vectors(), parser.polygons()))?
+            }
+            "meshtexturecoords" if mesh.attributes.coordinates.is_empty() => {
+                mesh.attributes.coordinates =
+                    self.leaf(|parser| parser.list(|parser| parser.floats().map(Vec2::from)))?;
+            }
+            "meshvertexcolors" => mesh.attributes.colours = self.leaf(|parser| parser.colours(mesh.positions.len()))?,
+            "meshmateriallist" => self.material_list(mesh)?,
+            "skinweights" => mesh.bones.push(self.leaf(Self::bone)?),
+            "decldata" => {
+                let element =
+                    |parser: &mut Self| Some([parser.index()?, parser.index()?, parser.index()?, parser.index()?]);
+                let (elements, words) = self.leaf(|parser| (parser.list(element), parser.list(Self::index)))?;
+                vertex_data::declared(&elements, &words, mesh.positions.len(), &mut mesh.extra);
+            }
+            "fvfdata" => {
+                let (format, words) = self.leaf(|parser| (parser.index().unwrap_or(0), parser.list(Self::index)))?;
+                vertex_data::flexible(format, &words, mesh.positions.len(), &mut mesh.extra);
+            }
+            _ => self.skip()?,
+        }
+        Ok(())
     }
 
     fn vectors(&mut self) -> Vec<Vec3> {

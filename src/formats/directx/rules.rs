@@ -56,7 +56,7 @@ crate::scene::declare_rules! {
         "Vertex colours, or a face colour, that are all zero are an exporter's filler, and are ignored.",
         naive: "Draws the mesh black.";
     IMPLIED_TEXTURE = "x.implied-texture", Documents,
-        "A material that names no texture takes the one in its EffectInstance. A model that names none at all takes the image with its own name.",
+        "A material that names no texture takes the one in its EffectInstance. A model with no texture and no colours of its own takes the image with its own name.",
         naive: "Draws it untextured.";
     SPHERE_MAPS = "x.sphere-maps", Documents,
         "As in MikuMikuDance, a `.sph` texture multiplies and a `.spa` one adds, both placed by the normal as seen.",

@@ -28,6 +28,13 @@ fn class(byte: u8) -> Class {
     CLASSES[usize::from(byte)]
 }
 
+/// 3ds Max calls things `Material #25`, and some exporters leave that as it is.
+#[cold]
+fn numbers_a_name(after_hash: &[u8]) -> bool {
+    let digits = after_hash.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    digits > 0 && matches!(after_hash[digits..].iter().find(|&&byte| byte != b' '), Some(b'{' | b'}'))
+}
+
 #[derive(Clone)]
 pub struct TextTokens<'a> {
     length: usize,
@@ -52,10 +59,18 @@ impl<'a> TextTokens<'a> {
         loop {
             self.take_until(|byte| class(byte) != Class::Blank);
             match self.rest {
+                [b'#', after @ ..] if numbers_a_name(after) => return,
                 [b'#', ..] | [b'/', b'/', ..] => self.take_until(|byte| matches!(byte, b'\n' | b'\r')),
                 _ => return,
             };
         }
+    }
+
+    fn word(&mut self) -> &'a [u8] {
+        let ends = |&at: &usize| class(self.rest[at]) != Class::Word || self.rest[at..].starts_with(b"//");
+        let (word, rest) = self.rest.split_at((0..self.rest.len()).find(ends).unwrap_or(self.rest.len()));
+        self.rest = rest;
+        word
     }
 
     /// What is between the opening mark and `close`.
@@ -100,7 +115,7 @@ impl<'a> Tokens<'a> for TextTokens<'a> {
                 self.rest = &self.rest[1..];
                 if brace == b'{' { Token::Open } else { Token::Close }
             }
-            _ => Token::Word(self.take_until(|byte| class(byte) != Class::Word)),
+            _ => Token::Word(self.word()),
         })
     }
 

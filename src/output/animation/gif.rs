@@ -42,8 +42,8 @@ pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
     encoder.set_repeat(Repeat::Infinite).map_err(write_failed)?;
     let compress = |number: usize, frame: Frame| {
         // Each frame is wiped before the next, so only what shows of it is stored.
-        let Region { x, y, width, height } =
-            Region::around(size, |i| frame.colour[i][3] >= 128).unwrap_or(Region { x: 0, y: 0, width: 1, height: 1 });
+        let shown = Region::around(size, |i| frame.colour[i][3] >= 128);
+        let Region { x, y, width, height } = shown.unwrap_or(Region { x: 0, y: 0, width: 1, height: 1 });
         let pixels = frame.colour.chunks_exact(size.width()).skip(y).take(height).flat_map(|row| &row[x..x + width]);
         let mut out = gif::Frame {
             delay: pace.delay(number, 100),
@@ -57,8 +57,16 @@ pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
             ..gif::Frame::default()
         };
         out.make_lzw_pre_encoded();
-        Ok(out)
+        Ok((out, shown.is_some()))
     };
-    film.all(compress, |frame| encoder.write_lzw_pre_encoded_frame(&frame).map_err(write_failed))?;
+    let mut any_shows = false;
+    film.all(compress, |(frame, shows)| {
+        any_shows |= shows;
+        encoder.write_lzw_pre_encoded_frame(&frame).map_err(write_failed)
+    })?;
+    if !any_shows {
+        film.turntable
+            .warn_if_lost("the model is too faint for a clear GIF: give a --background, or write png or webp");
+    }
     encoder.into_inner().map(drop).map_err(write_failed)
 }
