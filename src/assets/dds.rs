@@ -74,6 +74,17 @@ fn rows(mut data: Reader<'_>, row: usize, height: usize, pitch: usize) -> Result
     Ok(data.bytes(step * height)?.chunks_exact(step).map(move |padded| &padded[..row]))
 }
 
+/// BC5 holds the x and y of a normal, and z is what makes it a unit long.
+fn two_channels(block: &[u8], out: &mut [u8], pitch: usize) {
+    let mut pairs = [[0; 2]; 16];
+    bcdec_rs::bc5(block, pairs.as_flattened_mut(), 8, false);
+    for (i, [red, green]) in pairs.into_iter().enumerate() {
+        let [x, y] = [red, green].map(|channel| f32::from(channel) / 127.5 - 1.0);
+        let blue = ((1.0 - x * x - y * y).max(0.0).sqrt() * 127.5 + 128.0) as u8;
+        out[i / 4 * pitch + i % 4 * 4..][..4].copy_from_slice(&[red, green, blue, 255]);
+    }
+}
+
 fn widen(bytes: &[u8], masks: [u32; 4]) -> Rgba {
     let texel = bytes.iter().rev().fold(0, |texel, &byte| texel << 8 | u32::from(byte));
     let channel = |mask: u32, absent: u8| match u64::from(mask) {
@@ -95,6 +106,7 @@ fn layout(file: Reader<'_>) -> Result<(Layout, Reader<'_>)> {
             (b"DXT1", _) | (_, 70..=72) => Layout::Blocks(8, bcdec_rs::bc1),
             (b"DXT2" | b"DXT3", _) | (_, 73..=75) => Layout::Blocks(16, bcdec_rs::bc2),
             (b"DXT4" | b"DXT5", _) | (_, 76..=78) => Layout::Blocks(16, bcdec_rs::bc3),
+            (b"ATI2" | b"BC5U", _) | (_, 82 | 83) => Layout::Blocks(16, two_channels),
             (_, 97..=99) => Layout::Blocks(16, bcdec_rs::bc7),
             (_, 27..=29) => Layout::Masks(4, [0xff, 0xff00, 0xff_0000, 0xff00_0000]),
             (_, 87 | 90 | 91) => Layout::Masks(4, [0xff_0000, 0xff00, 0xff, 0xff00_0000]),

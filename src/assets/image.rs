@@ -13,6 +13,9 @@ pub fn decode(bytes: &[u8]) -> Result<Texture> {
     if bytes.starts_with(super::dds::SIGNATURE) {
         return super::dds::decode(bytes);
     }
+    if bytes.starts_with(super::blp::SIGNATURE) {
+        return super::blp::decode(bytes.to_vec());
+    }
     let texels = decode_pixels(bytes, Texture::check_size)?;
     let (width, height) = texels.dimensions();
     Texture::new(width as usize, height as usize, texels.as_chunks().0)

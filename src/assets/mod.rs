@@ -1,8 +1,11 @@
 //! The files that a model uses: found without regard to letter case or slash direction, never
 //! outside its roots, decoded once for all jobs, and every lookup recorded.
 
+mod blp;
 mod dds;
 pub mod image;
+pub mod mpq;
+mod mpq_cipher;
 mod root;
 mod store;
 pub mod text;
@@ -42,7 +45,11 @@ pub struct Lookups {
 pub fn check_searchable(path: &Path) -> Result<()> {
     match std::fs::metadata(path) {
         Ok(found) if found.is_dir() => Ok(()),
-        Ok(_) => Err(Error::new(format!("cannot search {} for assets: it is not a folder", path.display()))),
+        Ok(found) if found.is_file() && mpq::Archive::open(path).is_ok() => Ok(()),
+        Ok(_) => Err(Error::new(format!(
+            "cannot search {} for assets: it is not a folder or a sound archive",
+            path.display()
+        ))),
         Err(_) => Err(Error::new(format!("cannot search {} for assets: there is no such folder", path.display()))),
     }
 }
@@ -50,17 +57,21 @@ pub fn check_searchable(path: &Path) -> Result<()> {
 impl Assets {
     /// Until [`Assets::find_root`] is called, the root is `root` or else the model's own folder.
     pub fn new(store: &Arc<Store>, model: &Path, root: Option<&Path>, extra: &[PathBuf]) -> Result<Self> {
-        let mount = |path: &Path| check_searchable(path).map(|()| Tree::new(store, path));
+        let mount = |path: &Path| {
+            let tree = Tree::new(store, path);
+            if tree.is_in_archive() { Ok(tree) } else { check_searchable(path).map(|()| tree) }
+        };
         let (own_folder, home) = (root::above(model), root.and_then(|root| root::home_within(root, model)));
         // A root that lies elsewhere does not hide what is beside the model.
         let beside = (root.is_some() && home.is_none()).then(|| Ok(Tree::new(store, &own_folder)));
+        let extra: Vec<Tree> = beside.into_iter().chain(extra.iter().map(|path| mount(path))).collect::<Result<_>>()?;
         Ok(Self {
             store: Arc::clone(store),
             model: model.to_owned(),
             root: root.map_or_else(|| Ok(Tree::new(store, &own_folder)), mount)?,
             root_was_given: root.is_some(),
             home: home.unwrap_or_default(),
-            extra: beside.into_iter().chain(extra.iter().map(|path| mount(path))).collect::<Result<_>>()?,
+            extra: extra.into_iter().flat_map(Tree::with_its_archives).collect(),
             lookups: Arc::default(),
         })
     }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use super::mpq::Archive;
 use crate::scene::{Error, Result, limits};
 
 /// A folder's entries by their names in upper case. Several may differ only in case.
@@ -25,6 +26,7 @@ type Decoded = Arc<OnceLock<Result<Arc<dyn Any + Send + Sync>>>>;
 pub struct Store {
     listings: Mutex<HashMap<PathBuf, Arc<OnceLock<Arc<Listing>>>>>,
     decoded: Mutex<HashMap<(PathBuf, TypeId), Decoded>>,
+    archives: Mutex<HashMap<PathBuf, Result<Arc<Archive>>>>,
     source_bytes: AtomicUsize,
 }
 
@@ -49,11 +51,33 @@ impl Store {
         }))
     }
 
+    /// A path may lead into an archive as into a folder. Gives that, and the rest of the path.
+    pub fn archive_around(&self, path: &Path) -> Option<Result<(Arc<Archive>, String)>> {
+        // Each holds a file open.
+        const MOST_OPEN: usize = 64;
+        let file = path.ancestors().find(|place| place.exists()).filter(|place| place.is_file())?;
+        let rest: Vec<_> = path.strip_prefix(file).ok()?.iter().map(|name| name.to_string_lossy()).collect();
+        let mut archives = lock(&self.archives);
+        if archives.len() > MOST_OPEN {
+            archives.clear();
+        }
+        let archive = archives.entry(file.to_owned()).or_insert_with(|| Archive::open(file).map(Arc::new));
+        Some(archive.clone().map(|archive| (archive, rest.join("/"))))
+    }
+
+    /// A file, or a member of an archive.
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        match (!path.exists()).then(|| self.archive_around(path)).flatten().transpose()? {
+            Some((archive, name)) => archive.read(&name, usize::MAX).map_err(|error| error.in_file(path)),
+            None => read_file(path),
+        }
+    }
+
     /// Decodes a file once, however many threads ask for it at the same time.
     pub fn decoded<T: Send + Sync + 'static>(&self, path: &Path, decode: fn(Vec<u8>) -> Result<T>) -> Result<Arc<T>> {
         let slot = Arc::clone(lock(&self.decoded).entry((path.to_owned(), TypeId::of::<T>())).or_default());
         let result = slot.get_or_init(|| {
-            let bytes = read_file(path)?;
+            let bytes = self.read(path)?;
             if self.source_bytes.fetch_add(bytes.len(), Ordering::Relaxed) > limits::SHARED_CACHE_BYTES {
                 self.source_bytes.store(0, Ordering::Relaxed);
                 lock(&self.decoded).clear();

@@ -38,6 +38,15 @@ pub fn decode(bytes: &[u8]) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
+/// A text file that an editor has saved with a byte order mark, as if it had not.
+pub fn without_mark(file: &[u8]) -> std::borrow::Cow<'_, [u8]> {
+    match file {
+        [0xEF, 0xBB, 0xBF, rest @ ..] => rest.into(),
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => decode(file).into_bytes().into(),
+        _ => file.into(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

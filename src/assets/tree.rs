@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Store;
+use super::mpq::Archive;
 
 /// A file that was found.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,6 +35,8 @@ impl Asset {
 pub struct Tree {
     store: Arc<Store>,
     top: PathBuf,
+    /// The archive that the top is or lies in, and the top as a folder in it.
+    archive: Option<(Arc<Archive>, String)>,
 }
 
 /// The names along a path, or `None` if it climbs above its start.
@@ -51,7 +54,20 @@ fn steps(path: &str) -> Option<Vec<&str>> {
 
 impl Tree {
     pub fn new(store: &Arc<Store>, top: &Path) -> Self {
-        Self { store: Arc::clone(store), top: top.to_owned() }
+        Self { store: Arc::clone(store), top: top.to_owned(), archive: store.archive_around(top).and_then(Result::ok) }
+    }
+
+    pub fn is_in_archive(&self) -> bool {
+        self.archive.is_some()
+    }
+
+    /// This tree, and then the archives at its top as a game stacks them: patches, expansions, the base.
+    pub fn with_its_archives(self) -> Vec<Self> {
+        let mut archives = self.files("", "mpq");
+        archives.reverse();
+        archives.sort_by_key(|file| !file.name().to_lowercase().contains("patch"));
+        let archives: Vec<_> = archives.iter().map(|file| Self::new(&self.store, file.path())).collect();
+        [vec![self], archives].concat()
     }
 
     pub fn path(&self) -> &Path {
@@ -83,7 +99,14 @@ impl Tree {
     }
 
     pub fn find(&self, path: &str) -> Option<Asset> {
-        self.walk(&steps(path).filter(|steps| !steps.is_empty())?, false).into_iter().next().map(Asset)
+        let steps = steps(path).filter(|steps| !steps.is_empty())?;
+        let Some((archive, folder)) = &self.archive else {
+            return self.walk(&steps, false).into_iter().next().map(Asset);
+        };
+        // An archive need not list a name to answer to it.
+        let name = steps.join("/");
+        let is_there = !name.contains(':') && archive.has(format!("{folder}/{name}").trim_start_matches('/'));
+        is_there.then(|| Asset(self.top.join(name)))
     }
 
     pub fn has_folder(&self, folder: &str) -> bool {

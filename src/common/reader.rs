@@ -47,6 +47,13 @@ impl<'a> Reader<'a> {
         Ok(bytes)
     }
 
+    /// The next `count` bytes as a file that ends after them, with the same offsets.
+    pub fn section(&mut self, count: usize) -> Result<Self> {
+        let start = self.offset;
+        self.skip(count)?;
+        Ok(Self { file: &self.file[..self.offset.min(self.file.len())], offset: start })
+    }
+
     pub fn skip(&mut self, count: usize) -> Result<()> {
         self.bytes(count).map(drop)
     }

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::paths::{Glob, normalised};
+use crate::assets::mpq::{self, Archive};
 use crate::formats;
 use crate::scene::{Error, Result};
 
@@ -90,8 +91,21 @@ impl Walker<'_> {
                 (base.to_owned(), Some(Glob::new(&pattern.strip_prefix(base).unwrap_or(pattern).to_string_lossy())?))
             }
             found => {
-                let entry = (pattern.to_owned(), found.err().map(|error| Error::io("read", pattern, &error)));
-                let entries = if self.excludes(pattern) { Vec::new() } else { vec![entry] };
+                let is_in_a_file = || pattern.ancestors().any(Path::is_file);
+                let mut entries = match found {
+                    Ok(found) if found.is_file() && mpq::recognises(&head_of(pattern).0) => members(pattern),
+                    Err(error) if !is_in_a_file() => {
+                        vec![(pattern.to_owned(), Some(Error::io("read", pattern, &error)))]
+                    }
+                    _ => vec![(pattern.to_owned(), None)],
+                };
+                if entries.is_empty() {
+                    entries.push((
+                        pattern.to_owned(),
+                        Some(Error::new("no model was found in this archive").in_file(pattern)),
+                    ));
+                }
+                entries.retain(|(path, _)| !self.excludes(path));
                 return Ok((pattern.parent().unwrap_or(pattern).to_owned(), entries));
             }
         };
@@ -135,23 +149,43 @@ impl Walker<'_> {
                 }
             }
         }
-        let models = super::in_parallel(&files, |path| is_model(path));
-        files
-            .into_iter()
-            .zip(models)
-            .filter(|&(_, is_model)| is_model)
-            .map(|(path, _)| (path, None))
-            .chain(faults)
-            .collect()
+        super::in_parallel(&files, |path| models_in(path)).into_iter().flatten().chain(faults).collect()
     }
 }
 
-fn is_model(path: &Path) -> bool {
+/// The start of a file, and its length. One that cannot be read is empty.
+fn head_of(path: &Path) -> (Vec<u8>, usize) {
     let mut head = Vec::with_capacity(formats::HEAD_BYTES);
     let length = std::fs::File::open(path).and_then(|file| {
         let length = file.metadata()?.len();
         file.take(formats::HEAD_BYTES as u64).read_to_end(&mut head)?;
         Ok(length.try_into().unwrap_or(usize::MAX))
     });
-    formats::detect(path, &head, length.unwrap_or(0)).is_some()
+    (head, length.unwrap_or(0))
+}
+
+fn models_in(file: &Path) -> Vec<Entry> {
+    match head_of(file) {
+        (head, _) if mpq::recognises(&head) => members(file),
+        (head, length) => formats::detect(file, &head, length).map(|_| (file.to_owned(), None)).into_iter().collect(),
+    }
+}
+
+/// The models of an archive, as paths that lead into it. Those without a name get their format's extension.
+fn members(file: &Path) -> Vec<Entry> {
+    let archive = match Archive::open(file) {
+        Ok(archive) => archive,
+        Err(error) => return vec![(file.to_owned(), Some(error))],
+    };
+    let model = |name: String| {
+        let path = file.join(&name);
+        match archive.read(&name, formats::HEAD_BYTES) {
+            Ok(head) => {
+                let extension = formats::detect(&path, &head, head.len())?.extensions[0];
+                Some((if Archive::is_unnamed(&name) { path.with_extension(extension) } else { path }, None))
+            }
+            Err(error) => formats::is_named_like_a_model(&path).then(|| (path.clone(), Some(error.in_file(&path)))),
+        }
+    };
+    archive.names().into_iter().filter_map(model).collect()
 }

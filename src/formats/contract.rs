@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::assets::Assets;
 use crate::common::spelling;
-use crate::scene::{Error, Model, Result, Rule, RuleSwitches, Team, WarningKind, Warnings};
+use crate::scene::{Error, Model, Result, Rgba, Rule, RuleSwitches, Team, WarningKind, Warnings};
 
 type Loader = fn(&[u8], &mut Context) -> Result<Box<dyn Model>>;
 
@@ -40,6 +40,29 @@ pub struct Context {
 }
 
 impl Context {
+    /// The team's place among a game's `players`, and its colour. A free colour takes the nearest one's place.
+    pub fn player(&self, players: &[(&str, Rgba)]) -> (usize, Rgba) {
+        let place = match &self.team {
+            Team::Colour(colour) => {
+                let distance =
+                    |other: Rgba| (0..3).map(|i| u32::from(colour[i].abs_diff(other[i])).pow(2)).sum::<u32>();
+                return ((0..players.len()).min_by_key(|&i| distance(players[i].1)).unwrap_or(0), *colour);
+            }
+            Team::Index(index) => Some(*index).filter(|&index| index < players.len()),
+            Team::Name(name) => players.iter().position(|(known, _)| known == name),
+        };
+        let place = place.unwrap_or_else(|| {
+            let names: Vec<_> = players.iter().map(|(name, _)| *name).collect();
+            let (first, last, names) = (names[0], names.len() - 1, names.join(", "));
+            self.warnings.add(
+                WarningKind::Fallback,
+                format!("no such team, so {first} was used; the teams are 0 to {last}: {names}"),
+            );
+            0
+        });
+        (place, players[place].1)
+    }
+
     /// An asset that cannot be used is a warning, and the model goes without it.
     pub fn usable<T>(&self, asset: Result<T>) -> Option<T> {
         asset.map_err(|error| self.warnings.add(WarningKind::UnreadableAsset, error.to_string())).ok()
@@ -60,6 +83,7 @@ pub enum SettingKind {
     Choice(&'static [&'static str]),
     File,
     Positive,
+    Whole,
 }
 
 impl Setting {
@@ -68,7 +92,7 @@ impl Setting {
         match self.kind {
             SettingKind::Choice(choices) => choices.join("|"),
             SettingKind::File => "FILE".to_owned(),
-            SettingKind::Positive => "NUMBER".to_owned(),
+            SettingKind::Positive | SettingKind::Whole => "NUMBER".to_owned(),
         }
     }
 }
@@ -88,6 +112,8 @@ impl Settings {
             SettingKind::File => value,
             SettingKind::Positive if value.parse().is_ok_and(|number: f64| (1e-6..=1e12).contains(&number)) => value,
             SettingKind::Positive => return Err(Error::new(format!("{} needs a number above 0", setting.key))),
+            SettingKind::Whole if value.parse::<u64>().is_ok() => value,
+            SettingKind::Whole => return Err(Error::new(format!("{} needs a whole number", setting.key))),
         };
         self.0.insert(setting.key, value.to_owned());
         Ok(())

@@ -3,6 +3,7 @@
 mod contract;
 pub mod directx;
 pub mod ta;
+pub mod warcraft3;
 
 use std::path::Path;
 
@@ -11,10 +12,10 @@ use crate::scene::{Error, Result, Rule};
 pub use contract::{Context, Format, Setting, SettingKind, Settings};
 
 /// Every format. Adding one is a folder and a line here.
-pub const ALL: &[&Format] = &[&ta::FORMAT, &directx::FORMAT];
+pub const ALL: &[&Format] = &[&ta::FORMAT, &directx::FORMAT, &warcraft3::FORMAT];
 
 /// How much of a file [`detect`] needs to see.
-pub const HEAD_BYTES: usize = 512;
+pub const HEAD_BYTES: usize = 2048;
 
 /// The format of a file that starts with `head` and is `length` bytes long. Content decides; the
 /// extension only makes sure that a damaged model is reported, not passed over.

@@ -82,6 +82,10 @@ pub struct Guide {
 pub enum GuideKind {
     /// From a parent's origin to its child's.
     Bone,
+    /// A point that other models hang on.
+    Attachment,
+    /// An edge of a shape that clicks and missiles hit.
+    Collision,
 }
 
 impl Guide {

@@ -26,6 +26,7 @@ pub const PARTS: Limit = Limit { what: "parts in one model", most: 1 << 16 };
 pub const VERTICES: Limit = Limit { what: "vertices in one model", most: 1 << 23 };
 pub const TRIANGLES: Limit = Limit { what: "triangles in one model", most: 1 << 23 };
 pub const DRAWS: Limit = Limit { what: "uses of a material in one model", most: 1 << 18 };
+pub const PARTICLES: Limit = Limit { what: "live particles in one model", most: 1 << 14 };
 pub const NESTING: Limit = Limit { what: "levels of nesting", most: 256 };
 pub const NAME_BYTES: Limit = Limit { what: "bytes in one name", most: 1024 };
 pub const TEXTURE_SIDE: Limit = Limit { what: "texels on one side of a texture", most: 1 << 14 };

@@ -20,7 +20,7 @@ pub use diagnostic::{Error, Place, Result, Warning, WarningKind, Warnings};
 pub use draw::{Draw, DrawList, Guide, GuideKind, Marks, Shape, Source};
 pub use frame::{FaceId, Fate, Fragment, Frame, Region, Size};
 pub use look::{Light, Look, Team};
-pub use model::{Clip, Description, Model, Part, Pose, PoseRequest, Poses, TextureUse};
+pub use model::{Camera, Clip, Description, Model, Part, Pose, PoseRequest, Poses, TextureUse};
 pub use quad::{QuadMap, QuadWarp};
 pub(crate) use rule::declare_rules;
 pub use rule::{Evidence, Rule, RuleSwitches};

@@ -18,6 +18,16 @@ pub trait Model: Send + Sync {
         None
     }
 
+    /// The same for the portrait view.
+    fn portrait_clip(&self) -> Option<usize> {
+        self.idle_clip()
+    }
+
+    /// The moment of a clip to show when none is asked for, in seconds.
+    fn showing_time(&self, _clip: Option<usize>) -> f64 {
+        0.0
+    }
+
     fn describe(&self) -> Description;
 
     /// One pose for each time of the request, in order. A format whose poses depend on history
@@ -43,7 +53,23 @@ pub trait Pose: Send + Sync {
     /// The points that a fitted camera must keep in view: the corners of what is visible.
     fn subject(&self) -> &[Vec3];
 
+    fn portrait(&self) -> Option<Camera> {
+        None
+    }
+
     fn draw(&self, view: &View, look: &Look) -> Result<DrawList>;
+}
+
+/// A camera that a model stores.
+#[derive(Clone, Copy, Debug)]
+pub struct Camera {
+    pub eye: Vec3,
+    pub target: Vec3,
+    pub up: Vec3,
+    /// Vertical, in degrees.
+    pub field_of_view: f32,
+    pub near: f32,
+    pub far: f32,
 }
 
 /// A named stretch of animation.
@@ -79,7 +105,7 @@ pub struct Description {
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Part {
     pub name: String,
-    /// Always earlier in the list.
+    /// An index into the same list.
     pub parent: Option<usize>,
     pub vertices: usize,
     pub faces: usize,

@@ -49,6 +49,12 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    pub fn edges(self) -> Vec<[Vec3; 2]> {
+        let corners = self.corners();
+        let pairs = (0..8).flat_map(|i| [1, 2, 4].map(|bit| (i, i | bit))).filter(|(from, to)| from != to);
+        pairs.map(|(from, to)| [corners[from], corners[to]]).collect()
+    }
+
     pub fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
         points.into_iter().map(|point| Self { min: point, max: point }).reduce(Self::union)
     }

@@ -91,12 +91,18 @@ fn mean<'a>(texels: impl IntoIterator<Item = &'a Rgba>) -> Rgba {
 }
 
 /// A picture to sample from, with straight alpha and (0, 0) at its top left. Never empty.
-#[derive(Debug)]
 pub struct Texture {
     full: Level,
     /// Made on first use, since only trilinear filtering reads them.
     smaller: OnceLock<Vec<Level>>,
+    stored_levels: Option<Box<dyn Fn() -> Vec<Texture> + Send + Sync>>,
     alpha: AlphaClass,
+}
+
+impl std::fmt::Debug for Texture {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Texture({}x{}, {:?})", self.full.width, self.full.height, self.alpha)
+    }
 }
 
 impl Texture {
@@ -114,6 +120,10 @@ impl Texture {
         if Self::check_size(width, height)? != texels.len() {
             return Err(Error::new(format!("{} texels do not make a texture of {width}x{height}", texels.len())));
         }
+        Ok(Self::of_checked_size(width, height, texels))
+    }
+
+    fn of_checked_size(width: usize, height: usize, texels: &[Rgba]) -> Self {
         let alpha = if texels.iter().fold(255, |all, texel| all & texel[3]) == 255 {
             AlphaClass::Opaque
         } else if texels.iter().all(|texel| texel[3] == 0) {
@@ -123,12 +133,21 @@ impl Texture {
         } else {
             AlphaClass::Blended
         };
-        Ok(Self { full: Level::new(width, height, texels), smaller: OnceLock::new(), alpha })
+        Self { full: Level::new(width, height, texels), smaller: OnceLock::new(), stored_levels: None, alpha }
     }
 
-    /// One white texel.
+    /// One texel.
+    pub fn flat(colour: Rgba) -> Arc<Self> {
+        Arc::new(Self::of_checked_size(1, 1, &[colour]))
+    }
+
     pub fn white() -> Arc<Self> {
-        Arc::new(Self { full: Level::new(1, 1, &[WHITE]), smaller: OnceLock::new(), alpha: AlphaClass::Opaque })
+        Self::flat(WHITE)
+    }
+
+    /// Takes its mip levels, if any, from its file when they are first needed, instead of making them.
+    pub fn with_stored_levels(self, levels: impl Fn() -> Vec<Texture> + Send + Sync + 'static) -> Self {
+        Self { stored_levels: Some(Box::new(levels)), ..self }
     }
 
     /// A copy with every texel changed.
@@ -142,9 +161,12 @@ impl Texture {
         &self.full
     }
 
-    /// The mip levels after the first, down to one texel.
+    /// The mip levels after the first: down to one texel, unless its file stores fewer.
     pub fn smaller(&self) -> &[Level] {
-        self.smaller.get_or_init(|| std::iter::successors(self.full.halved(), Level::halved).collect())
+        self.smaller.get_or_init(|| match &self.stored_levels {
+            Some(levels) => levels().into_iter().map(|level| level.full).collect(),
+            None => std::iter::successors(self.full.halved(), Level::halved).collect(),
+        })
     }
 
     pub fn alpha(&self) -> AlphaClass {

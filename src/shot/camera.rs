@@ -3,7 +3,7 @@
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 
 use super::options::{Lens, NamedView, Shot};
-use crate::scene::{Axes, Error, Light, Result, View, unit_rgb};
+use crate::scene::{Axes, Camera, Error, Light, Result, View, unit_rgb};
 
 const DEFAULT_FIELD_OF_VIEW: f32 = 30.0;
 /// The pitch at which the three axes are foreshortened alike.
@@ -108,6 +108,14 @@ pub fn exact(shot: &Shot, axes: Axes, eye: Vec3, target: Vec3, aspect: f32) -> R
         }
     };
     Ok(View { view_from_world: Mat4::from_mat3(rotation) * Mat4::from_translation(-eye), clip_from_view })
+}
+
+/// A model's own camera, for whatever the shot leaves open.
+pub fn stored(shot: &Shot, axes: Axes, own: Camera, aspect: f32) -> Result<View> {
+    let (near, far) = depth_range(shot, own.near, own.far);
+    let (up, lens) = (shot.up.or(Some(own.up)), shot.lens.or(Some(Lens::Perspective(own.field_of_view))));
+    let shot = Shot { up, lens, near: Some(near), far: Some(far), ..shot.clone() };
+    exact(&shot, axes, shot.eye.unwrap_or(own.eye), shot.target.unwrap_or(own.target), aspect)
 }
 
 /// By default the light is above the camera and a little to its left, which gives the three faces

@@ -33,7 +33,7 @@ pub struct Shot {
     pub(crate) model_up: Option<Vec3>,
     pub(crate) model_front: Option<Vec3>,
     pub(crate) clip: Option<String>,
-    pub(crate) time: f64,
+    pub(crate) time: Option<f64>,
     pub(crate) samples: Samples,
     pub(crate) filter: Option<Filter>,
     pub(crate) unlit: bool,

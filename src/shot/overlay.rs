@@ -13,11 +13,19 @@ pub enum Overlay {
     Bounds,
     Axes,
     Skeleton,
+    Attachments,
+    Collision,
 }
 
 impl Overlay {
-    pub const NAMES: [(&str, Self); 4] =
-        [("wireframe", Self::Wireframe), ("bounds", Self::Bounds), ("axes", Self::Axes), ("skeleton", Self::Skeleton)];
+    pub const NAMES: [(&str, Self); 6] = [
+        ("wireframe", Self::Wireframe),
+        ("bounds", Self::Bounds),
+        ("axes", Self::Axes),
+        ("skeleton", Self::Skeleton),
+        ("attachments", Self::Attachments),
+        ("collision", Self::Collision),
+    ];
 }
 
 /// Lines of one colour and width. One of no length is a dot.
@@ -36,13 +44,16 @@ pub fn strokes(overlays: &BTreeSet<Overlay>, still: &Still, bounds: Option<Bound
         width,
         lines: lines.iter().filter_map(|&line| screen.line(line)).map(|line| line.map(Vec3::truncate)).collect(),
     };
+    let guides = |kind| -> Vec<_> {
+        still.list.guides.iter().filter(|guide| guide.kind == kind).map(|guide| [guide.from, guide.to]).collect()
+    };
     let mut strokes = Vec::new();
     for overlay in overlays {
         match overlay {
             Overlay::Wireframe => {
                 strokes.push(Strokes { colour: [0, 255, 128, 220], width: 1.0, lines: screen.visible_edges() })
             }
-            Overlay::Bounds => strokes.extend(bounds.map(|bounds| pen([255, 200, 0, 255], 1.0, &box_edges(bounds)))),
+            Overlay::Bounds => strokes.extend(bounds.map(|bounds| pen([255, 200, 0, 255], 1.0, &bounds.edges()))),
             Overlay::Axes => {
                 let length = bounds.map_or(1.0, |bounds| bounds.diagonal() * 0.4);
                 let colours = [[255, 40, 40, 255], [0, 200, 0, 255], [40, 110, 255, 255]];
@@ -54,23 +65,19 @@ pub fn strokes(overlays: &BTreeSet<Overlay>, still: &Still, bounds: Option<Bound
                 );
             }
             Overlay::Skeleton => {
-                let bones = || still.list.guides.iter().filter(|guide| guide.kind == GuideKind::Bone);
+                let bones = guides(GuideKind::Bone);
+                strokes.push(pen([255, 0, 220, 255], 1.5, &bones));
                 strokes.push(pen(
                     [255, 0, 220, 255],
-                    1.5,
-                    &bones().map(|bone| [bone.from, bone.to]).collect::<Vec<_>>(),
+                    4.5,
+                    &bones.iter().map(|&[_, joint]| [joint; 2]).collect::<Vec<_>>(),
                 ));
-                strokes.push(pen([255, 0, 220, 255], 4.5, &bones().map(|bone| [bone.to; 2]).collect::<Vec<_>>()));
             }
+            Overlay::Attachments => strokes.push(pen([0, 220, 255, 255], 6.0, &guides(GuideKind::Attachment))),
+            Overlay::Collision => strokes.push(pen([255, 120, 0, 255], 1.0, &guides(GuideKind::Collision))),
         }
     }
     strokes
-}
-
-fn box_edges(bounds: Bounds) -> Vec<[Vec3; 2]> {
-    let corners = bounds.corners();
-    let pairs = (0..8).flat_map(|i| [1, 2, 4].map(|bit| (i, i | bit))).filter(|(from, to)| from != to);
-    pairs.map(|(from, to)| [corners[from], corners[to]]).collect()
 }
 
 struct Screen<'a> {

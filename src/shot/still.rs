@@ -10,7 +10,7 @@ use super::options::{Lens, NamedView};
 use super::overlay::{self, Overlay, Strokes};
 use super::subject::Subject;
 use crate::raster::{self, Records, Target};
-use crate::scene::{Bounds, DrawList, Frame, Look, Pose, Result, Size, View, WarningKind};
+use crate::scene::{Bounds, Camera, DrawList, Frame, Look, Pose, Result, Size, View, WarningKind};
 
 /// A frame, and what it was made from.
 pub struct Still {
@@ -71,8 +71,13 @@ impl Subject {
         }
     }
 
-    pub(super) fn warn_of_absent_view(&self) {
-        if let Some(view @ (NamedView::Game | NamedView::Portrait)) = self.shot.view {
+    /// The model's own camera, if the shot asks for it.
+    pub(super) fn own_camera(&self, pose: &dyn Pose) -> Option<Camera> {
+        pose.portrait().filter(|_| self.shot.view == Some(NamedView::Portrait))
+    }
+
+    pub(super) fn warn_of_absent_view(&self, pose: &dyn Pose) {
+        if let (Some(view @ (NamedView::Game | NamedView::Portrait)), None) = (self.shot.view, self.own_camera(pose)) {
             let name = if view == NamedView::Game { "game" } else { "portrait" };
             self.warnings
                 .add(WarningKind::Fallback, format!("the model has no {name} view, so three-quarter was used"));
@@ -81,7 +86,7 @@ impl Subject {
 
     fn frame_pose(&self, pose: &dyn Pose, explain: bool, timings: &mut Timings) -> Result<Option<Still>> {
         let shot = &self.shot;
-        self.warn_of_absent_view();
+        self.warn_of_absent_view(pose);
         let Some(view) = Timings::measure(&mut timings.pose, || self.view(pose, Bearing::of(shot)))? else {
             return Ok(None);
         };
@@ -100,8 +105,10 @@ impl Subject {
             }
         }
 
-        let scale_is_fixed =
-            shot.eye.is_some() || shot.zoom.is_some() || matches!(shot.lens, Some(Lens::Orthographic(Some(_))));
+        let scale_is_fixed = shot.eye.is_some()
+            || self.own_camera(pose).is_some()
+            || shot.zoom.is_some()
+            || matches!(shot.lens, Some(Lens::Orthographic(Some(_))));
         match painted {
             None => self.warnings.add(WarningKind::Empty, "nothing of the model shows in this view"),
             Some(area) if !scale_is_fixed && !shot.overlays.contains(&Overlay::Bounds) => {
@@ -132,6 +139,9 @@ impl Subject {
 
     /// The exact camera, or one fitted to the pose. `None` if there is nothing to aim at.
     pub(super) fn view(&self, pose: &dyn Pose, bearing: Bearing) -> Result<Option<View>> {
+        if let Some(own) = self.own_camera(pose) {
+            return camera::stored(&self.shot, self.axes(), own, self.size().aspect()).map(Some);
+        }
         if self.shot.eye.is_some() && self.shot.target.is_some() {
             // Asking for the subject would make a format load what this camera may never see.
             return self.view_of(&[], bearing);

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::options::Shot;
-use crate::assets::{self, Assets, Store};
+use super::options::{NamedView, Shot};
+use crate::assets::{Assets, Store};
 use crate::common::spelling::listed;
 use crate::formats::{self, Context, Format};
 use crate::scene::{Axes, Bounds, Error, Model, Pose, PoseRequest, Result, RuleSwitches, WarningKind, Warnings};
@@ -23,7 +23,7 @@ impl Subject {
     pub fn open(path: &Path, shot: &Shot, store: &Arc<Store>, warnings: &Arc<Warnings>) -> Result<Self> {
         let load = || {
             shot.validate()?;
-            let bytes = assets::read_file(path)?;
+            let bytes = store.read(path)?;
             let format = formats::detect(path, &bytes, bytes.len()).ok_or_else(formats::unrecognised)?;
             let mut context = Context {
                 assets: Assets::new(store, path, shot.root.as_deref(), &shot.assets)?,
@@ -63,7 +63,13 @@ impl Subject {
 
     /// The clip that the shot names: exactly, by number, or by the start of its name in any case.
     pub fn clip(&self) -> Option<usize> {
-        let Some(wanted) = self.shot.clip.as_deref() else { return self.model.idle_clip() };
+        let Some(wanted) = self.shot.clip.as_deref() else {
+            return if self.shot.view == Some(NamedView::Portrait) {
+                self.model.portrait_clip()
+            } else {
+                self.model.idle_clip()
+            };
+        };
         let wanted = self.shot.clip_names.get(wanted).map_or(wanted, String::as_str);
         if wanted == "none" {
             return None;
@@ -90,7 +96,9 @@ impl Subject {
 
     /// The pose at the shot's clip and time.
     pub fn pose(&self) -> Result<Box<dyn Pose + '_>> {
-        let mut poses = self.model.poses(PoseRequest { clip: self.clip(), times: vec![self.shot.time] });
+        let clip = self.clip();
+        let time = self.shot.time.unwrap_or_else(|| self.model.showing_time(clip));
+        let mut poses = self.model.poses(PoseRequest { clip, times: vec![time] });
         poses.next().unwrap_or_else(|| Err(Error::new("internal error: the model gave no pose")))
     }
 }

@@ -84,7 +84,7 @@ pub const OPTIONS: &[ShotOption] = &[
         field!(model_front, parse::axis)),
     option("clip", "NAME|INDEX|none", "The animation to pose the model by [default: its idle one]",
         field!(clip, |text: &str| Ok::<_, Error>(text.to_owned()))),
-    option("time", "SECONDS", "The moment of the clip [default: 0]", field!(time, |text| parse::number_in(text, 0.0..=parse::HUGE))),
+    option("time", "SECONDS", "The moment of the clip [default: 0, or when an effect shows]", field!(time, |text| parse::number_in(text, 0.0..=parse::HUGE))),
     option("aa", "1|4|16", "Samples a pixel [default: 4]", field!(samples, |text| choose("sample count", text, &SAMPLES))),
     option("filter", "NAME", "nearest, bilinear or trilinear [default: what suits the format]",
         field!(filter, |text| choose("filter", text, &FILTERS))),
@@ -99,7 +99,7 @@ pub const OPTIONS: &[ShotOption] = &[
     option("assets", "PATH", "Also look for textures here, after the root", Takes::Paths(|shot, path| shot.assets.push(path))),
     option("set", "KEY=VALUE", "A format's own setting", Takes::Texts(setting)),
     option("disable-rule", "ID", "Draw without one of the rules that `polykiln rules` lists", Takes::Texts(disable_rule)),
-    option("overlay", "NAME,...", "Lines over the picture: wireframe, bounds, axes, skeleton", Takes::Texts(overlay)),
+    option("overlay", "NAME,...", "Lines over the picture: wireframe, bounds, axes, skeleton, attachments, collision", Takes::Texts(overlay)),
 ];
 
 pub fn option_named(name: &str) -> Result<&'static ShotOption> {

@@ -83,15 +83,16 @@ pub struct Turntable<'s> {
 impl Subject {
     /// `None`, with a warning, if the model has nothing to draw.
     pub fn turntable(&self, motion: Motion) -> Result<Option<Turntable<'_>>> {
-        self.warn_of_absent_view();
         let (shot, clip, first) = (&self.shot, self.clip(), self.pose()?);
+        self.warn_of_absent_view(&*first);
+        let is_fitted = shot.eye.is_none() && self.own_camera(&*first).is_none();
         let playing = clip.map(|clip| &self.model.clips()[clip]).filter(|clip| clip.seconds > 0.0);
         let centre = || Bounds::around(first.subject().iter().copied()).map(Bounds::centre);
         let Some((view, pivot)) = self.view(&*first, Bearing::of(shot))?.zip(shot.target.or_else(centre)) else {
             self.warn_of_emptiness();
             return Ok(None);
         };
-        let times = motion.times(playing).into_iter().map(|time| shot.time + time).collect();
+        let times = motion.times(playing).into_iter().map(|time| shot.time.unwrap_or(0.0) + time).collect();
         let fitting = (BATCH_PIXELS / self.size().pixels()).min(BATCH_POINTS / first.subject().len().max(1));
         let batch_frames = fitting.min(BATCH_FRAMES).max(rayon::current_num_threads());
         let kept = if playing.is_none() { vec![first] } else { Vec::new() };
@@ -107,7 +108,7 @@ impl Subject {
             most_triangles: AtomicUsize::new(0),
             has_shown: AtomicBool::new(false),
         };
-        if shot.eye.is_none() {
+        if is_fitted {
             turntable.fit()?;
         }
         Ok(Some(turntable))

@@ -3,6 +3,7 @@
 mod builders;
 mod check;
 mod corpus_ta;
+mod corpus_wc3;
 mod corpus_x;
 mod determinism;
 mod diff;
@@ -14,4 +15,5 @@ mod support;
 mod ta;
 mod thumb;
 mod turntable;
+mod wc3;
 mod x;

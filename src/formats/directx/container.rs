@@ -6,7 +6,7 @@ use miniz_oxide::inflate::TINFLStatus;
 use miniz_oxide::inflate::core::inflate_flags::TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF;
 use miniz_oxide::inflate::core::{DecompressorOxide, decompress};
 
-use crate::assets::text;
+use crate::assets::text::{self, without_mark};
 use crate::common::reader::Reader;
 use crate::scene::{Error, Place, Result, WarningKind, Warnings, limits};
 
@@ -20,15 +20,6 @@ pub struct Container<'a> {
     pub binary: Option<usize>,
     /// Such as `txt`.
     pub encoding: String,
-}
-
-/// A text file that an editor has saved with a byte order mark, as if it had not.
-fn without_mark(file: &[u8]) -> Cow<'_, [u8]> {
-    match file {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => rest.into(),
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => text::decode(file).into_bytes().into(),
-        _ => file.into(),
-    }
 }
 
 pub fn recognises(head: &[u8], _: usize) -> bool {

@@ -1,7 +1,7 @@
 //! The ten player colours.
 
 use crate::formats::Context;
-use crate::scene::{Rgba, Team, WarningKind};
+use crate::scene::Rgba;
 
 pub const COUNT: usize = 10;
 
@@ -27,22 +27,8 @@ pub struct Player {
 }
 
 pub fn choose(context: &Context) -> Player {
-    let frame = match &context.team {
-        Team::Colour(colour) => {
-            let distance = |other: Rgba| (0..3).map(|i| u32::from(colour[i].abs_diff(other[i])).pow(2)).sum::<u32>();
-            return Player { frame: (0..COUNT).min_by_key(|&i| distance(PLAYERS[i].1)).unwrap_or(0), colour: *colour };
-        }
-        Team::Index(index) => Some(*index).filter(|&index| index < COUNT),
-        Team::Name(name) => PLAYERS.iter().position(|(known, _)| known == name),
-    };
-    let frame = frame.unwrap_or_else(|| {
-        let names = PLAYERS.map(|(name, _)| name).join(", ");
-        context
-            .warnings
-            .add(WarningKind::Fallback, format!("no such team, so blue was used; the teams are 0 to 9: {names}"));
-        0
-    });
-    Player { frame, colour: PLAYERS[frame].1 }
+    let (frame, colour) = context.player(&PLAYERS);
+    Player { frame, colour }
 }
 
 /// Spring paints the team's colour over magenta texels, by their brightness.

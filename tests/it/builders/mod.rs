@@ -3,6 +3,9 @@
 pub mod ta;
 pub mod ta_rules;
 pub mod ta_sample;
+pub mod wc3;
+pub mod wc3_rules;
+pub mod wc3_sample;
 pub mod x;
 pub mod x_sample;
 
@@ -21,6 +24,8 @@ pub fn all() -> Files {
         under("samples/ta", ta_sample::files()),
         under("x/models", x::textures()),
         under("samples/x", x_sample::files()),
+        under("wc3/models", wc3_rules::files()),
+        under("samples/wc3", wc3_sample::files()),
     ]
     .concat()
 }

@@ -1,0 +1,136 @@
+//! Blizzard's BLP1 textures: JPEG whose four components are blue, green, red and alpha, or a palette.
+
+use std::io::Cursor;
+
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+
+use crate::common::reader::Reader;
+use crate::scene::{Error, Result, Rgba, Texture};
+
+pub const SIGNATURE: &[u8] = b"BLP";
+const LEVELS: usize = 16;
+
+struct Blp {
+    file: Vec<u8>,
+    is_jpeg: bool,
+    alpha_bits: usize,
+    size: [usize; 2],
+    /// Each level's offset and length.
+    levels: [[usize; 2]; LEVELS],
+}
+
+/// Stored mips are often fake or broken. Unless all are sound, the texture has none, as in the viewers.
+pub fn decode(file: Vec<u8>) -> Result<Texture> {
+    let blp = Blp::parse(file)?;
+    Ok(blp.level(0)?.with_stored_levels(move || {
+        let count = blp.size.iter().max().map_or(0, |side| side.ilog2() as usize) + 1;
+        let stored = &blp.levels[..count];
+        let distinct = stored.windows(2).all(|pair| pair[0][0] != pair[1][0] && pair[1][1] > 0);
+        let sound = distinct && blp.size.iter().all(|side| side.is_power_of_two());
+        (1..count).map(|level| blp.level(level).ok().filter(|_| sound)).collect::<Option<_>>().unwrap_or_default()
+    }))
+}
+
+impl Blp {
+    fn parse(file: Vec<u8>) -> Result<Self> {
+        let mut reader = Reader::new(&file);
+        let version = reader.array::<4>()?;
+        if &version != b"BLP1" {
+            return Err(Error::new(format!("{} textures are not supported", version.escape_ascii())));
+        }
+        let (is_jpeg, alpha_bits, size) = (reader.u32()? == 0, reader.size()?, [reader.size()?, reader.size()?]);
+        Texture::check_size(size[0], size[1])?;
+        let mut levels = [[0; 2]; LEVELS];
+        for (i, level) in levels.iter_mut().enumerate() {
+            *level = [reader.at(28 + 4 * i).size()?, reader.at(92 + 4 * i).size()?];
+        }
+        Ok(Self { file, is_jpeg, alpha_bits, size, levels })
+    }
+
+    fn level(&self, level: usize) -> Result<Texture> {
+        let ([width, height], [offset, length]) = (self.size.map(|side| (side >> level).max(1)), self.levels[level]);
+        let (mut shared, mut data) = (Reader::new(&self.file).at(156), Reader::new(&self.file).at(offset));
+        let texels = if self.is_jpeg {
+            let header_length = shared.size()?;
+            let stream = [shared.bytes(header_length)?, data.bytes(length.min(data.rest().len()).max(1))?].concat();
+            self.jpeg(&stream, [width, height], level > 0)
+                .map_err(|error| error.at(crate::scene::Place::Byte(offset)))?
+        } else {
+            let (palette, count) = (shared.bytes(1024)?.as_chunks::<4>().0, width * height);
+            let bits = match self.alpha_bits {
+                bits @ (0 | 1 | 4) => bits,
+                _ => 8,
+            };
+            let (indices, alphas, most) =
+                (data.bytes(count)?, data.bytes((count * bits).div_ceil(8))?, (1u32 << bits) - 1);
+            let alpha = |i: usize| {
+                if bits == 0 {
+                    255
+                } else {
+                    ((u32::from(alphas[i * bits / 8]) >> (i * bits % 8) & most) * 255 / most) as u8
+                }
+            };
+            let texel = |(i, &index): (usize, &u8)| {
+                let [b, g, r, _] = palette[usize::from(index)];
+                [r, g, b, alpha(i)]
+            };
+            indices.iter().enumerate().map(texel).collect()
+        };
+        Texture::new(width, height, &texels)
+    }
+
+    fn jpeg(&self, stream: &[u8], [width, height]: [usize; 2], is_mip: bool) -> Result<Vec<Rgba>> {
+        let failed = |error| Error::new(format!("its JPEG data is damaged: {error}"));
+        let mut decoder = JpegDecoder::new(Cursor::new(stream));
+        decoder.decode_headers().map_err(failed)?;
+        // Asking for the colour space that the data claims to have leaves the components untouched.
+        let (space, (stored_width, stored_height)) =
+            (decoder.input_colorspace().unwrap_or(ColorSpace::CMYK), decoder.dimensions().unwrap_or_default());
+        let (components, slack) = (space.num_components(), if is_mip { self.size[0].max(self.size[1]) } else { 16 });
+        if !(width..=width + slack).contains(&stored_width)
+            || !(height..=height + slack).contains(&stored_height)
+            || components < 3
+        {
+            return Err(Error::new(format!(
+                "its JPEG data is {stored_width}x{stored_height} with {components} components, not {width}x{height} with 4"
+            )));
+        }
+        decoder.set_options(decoder.options().jpeg_set_out_colorspace(space));
+        let samples = decoder.decode().map_err(failed)?;
+        let texel = |t: &[u8]| [t[2], t[1], t[0], t.get(3).copied().filter(|_| self.alpha_bits != 0).unwrap_or(255)];
+        Ok(samples
+            .chunks_exact(stored_width * components)
+            .take(height)
+            .flat_map(|row| row.chunks_exact(components).take(width).map(texel))
+            .collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Two texels, and a mip of one at `mip`.
+    fn paletted(alpha_bits: u32, alphas: &[u8], mip: u32) -> Texture {
+        let mut header = [0u32; 39 + 256];
+        header[..7].copy_from_slice(&[u32::from_le_bytes(*b"BLP1"), 1, alpha_bits, 2, 1, 4, 1]);
+        (header[7], header[8], header[23], header[24], header[40]) = (1182, mip, 9, 2, 0x0010_2030);
+        decode([bytemuck::cast_slice(&header), &[1, 255, 1, 0], alphas].concat()).unwrap()
+    }
+
+    #[test]
+    fn every_depth_of_alpha_is_read_low_bits_first() {
+        for (bits, alphas, expected) in
+            [(0, &[][..], [255, 255]), (1, &[0b10], [0, 255]), (4, &[0xf1], [17, 255]), (8, &[7, 9], [7, 9])]
+        {
+            assert_eq!(paletted(bits, alphas, 1180).full().row(0), [[16, 32, 48, expected[0]], [0, 0, 0, expected[1]]]);
+        }
+    }
+
+    #[test]
+    fn stored_mips_are_used_only_when_they_are_sound() {
+        assert_eq!(paletted(0, &[], 1180).smaller()[0].row(0), [[16, 32, 48, 255]]);
+        assert!(paletted(0, &[], 1182).smaller().is_empty() && paletted(0, &[], 9999).smaller().is_empty());
+    }
+}

@@ -1,0 +1,201 @@
+//! MPQ archives, which Warcraft III maps also are. Read by offset, and tolerant of "protected" maps,
+//! which falsify every field that the game does not need.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use super::mpq_cipher::{self as cipher, HashKind, hash};
+use super::text::legacy_name;
+use crate::scene::{Error, Result, limits};
+
+const SIGNATURE: &[u8] = b"MPQ\x1a";
+const MAP_SIGNATURE: &[u8] = b"HM3W";
+const HEADER_ALIGNMENT: usize = 512;
+/// A map's own header is one such step, and an installer's is a few thousand.
+const SEARCHED_BYTES: usize = 8 << 20;
+
+const IMPLODED: u32 = 0x100;
+const COMPRESSED: u32 = 0x200;
+const ENCRYPTED: u32 = 0x1_0000;
+const ADJUSTED_KEY: u32 = 0x2_0000;
+const SINGLE_UNIT: u32 = 0x100_0000;
+const EXISTS: u32 = 0x8000_0000;
+const NEVER_USED: u32 = u32::MAX;
+
+/// Members whose names the archive does not list go by their numbers, in this folder.
+const UNNAMED: &str = "unnamed/";
+
+pub fn recognises(head: &[u8]) -> bool {
+    head.starts_with(SIGNATURE) || head.starts_with(MAP_SIGNATURE)
+}
+
+pub struct Archive {
+    file: Mutex<File>,
+    start: u32,
+    sector: usize,
+    /// Two hashes of the name, the locale, and the block.
+    slots: Vec<[u32; 4]>,
+    /// Offset, packed size, size and flags.
+    blocks: Vec<[u32; 4]>,
+}
+
+fn words(bytes: &[u8]) -> Vec<u32> {
+    bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect()
+}
+
+impl Archive {
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = Mutex::new(File::open(path).map_err(|error| Error::io("read", path, &error))?);
+        Self { file, start: 0, sector: 0, slots: Vec::new(), blocks: Vec::new() }
+            .with_tables()
+            .map_err(|error| error.in_file(path))
+    }
+
+    fn with_tables(mut self) -> Result<Self> {
+        let mut places = (0..SEARCHED_BYTES as u32)
+            .step_by(HEADER_ALIGNMENT)
+            .map_while(|at| Some((at, self.bytes(at, 32).ok().filter(|bytes| bytes.len() == 32)?)));
+        let (start, header) = places
+            .find(|(_, bytes)| bytes.starts_with(SIGNATURE))
+            .ok_or_else(|| Error::new("not a folder, and not an MPQ archive or a map"))?;
+        let header = words(&header);
+        (self.start, self.sector) = (start, 512 << (header[3] >> 16 & 255).min(20));
+        let table = |offset: u32, count: u32, name: &[u8]| {
+            let mut bytes = self.bytes(offset, (count as usize).min(1 << 20) * 16)?;
+            cipher::decrypt(&mut bytes, hash(name, HashKind::Key));
+            Ok::<_, Error>(words(&bytes).as_chunks().0.to_vec())
+        };
+        let (slots, blocks) =
+            (table(header[4], header[6], b"(hash table)")?, table(header[5], header[7], b"(block table)")?);
+        if slots.is_empty() || blocks.is_empty() {
+            return Err(Error::new("the archive is cut short: its tables lie beyond its end"));
+        }
+        Ok(Self { slots, blocks, ..self })
+    }
+
+    /// As many of these bytes as the file has.
+    fn bytes(&self, offset: u32, length: usize) -> Result<Vec<u8>> {
+        let (mut file, mut bytes) = (self.file.lock().unwrap_or_else(PoisonError::into_inner), Vec::new());
+        let read = file
+            .seek(SeekFrom::Start(self.start.wrapping_add(offset).into()))
+            .and_then(|_| (&mut *file).take(length as u64).read_to_end(&mut bytes));
+        read.map_err(|error| Error::new(format!("cannot read: {error}"))).map(|_| bytes)
+    }
+
+    fn block_named(&self, name: &str) -> Option<usize> {
+        let usable = |block: &usize| self.blocks.get(*block).is_some_and(|block| block[3] & EXISTS != 0);
+        let by_hash = |name: &[u8]| {
+            let (first, wanted) =
+                (hash(name, HashKind::Slot) as usize, [hash(name, HashKind::First), hash(name, HashKind::Second)]);
+            let probes = (0..self.slots.len()).map(|i| self.slots[(first % self.slots.len() + i) % self.slots.len()]);
+            probes
+                .take_while(|slot| slot[3] != NEVER_USED)
+                .filter(|slot| slot[..2] == wanted)
+                .map(|slot| slot[3] as usize & 0x0fff_ffff)
+                .find(usable)
+        };
+        by_hash(name.as_bytes()).or_else(|| name.strip_prefix(UNNAMED)?.split('.').next()?.parse().ok().filter(usable))
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.block_named(name).is_some()
+    }
+
+    /// The first `most` bytes of a member, or a little more.
+    pub fn read(&self, name: &str, most: usize) -> Result<Vec<u8>> {
+        let [offset, packed, size, flags] =
+            self.blocks[self.block_named(name).ok_or_else(|| Error::new("the archive has no such member"))?];
+        let size = limits::FILE_BYTES.check(size as usize)?;
+        let (is_packed, sector) =
+            (flags & (IMPLODED | COMPRESSED) != 0, if flags & SINGLE_UNIT != 0 { size.max(1) } else { self.sector });
+        let sectors = size.div_ceil(sector);
+        let file_name = name.rsplit(['/', '\\']).next().unwrap_or(name);
+        let mut key = hash(file_name.as_bytes(), HashKind::Key);
+        key = if flags & ADJUSTED_KEY != 0 { key.wrapping_add(offset) ^ size as u32 } else { key };
+
+        let starts = if is_packed && flags & SINGLE_UNIT == 0 {
+            let mut table = self.bytes(offset, 4 * (sectors + 1))?;
+            if flags & ENCRYPTED != 0 {
+                // Without its name, a member's key follows from the table's known first word.
+                let recovered = name
+                    .starts_with(UNNAMED)
+                    .then(|| cipher::recover_key(&table, 4 * (sectors as u32 + 1), sector as u32))
+                    .flatten();
+                key = recovered.map_or(key, |table_key| table_key.wrapping_add(1));
+                cipher::decrypt(&mut table, key.wrapping_sub(1));
+            }
+            words(&table)
+        } else {
+            (0..=sectors).map(|i| if is_packed { i as u32 * packed } else { (i * sector).min(size) as u32 }).collect()
+        };
+        let mut out = Vec::new();
+        for i in 0..sectors.min(most.div_ceil(sector)) {
+            let (wanted, damaged) =
+                (sector.min(size - out.len()), || Error::new(format!("sector {i} of this member is damaged")));
+            let length = starts
+                .get(i + 1)
+                .and_then(|end| end.checked_sub(starts[i]))
+                .filter(|&length| length as usize <= 2 * wanted + 64)
+                .ok_or_else(damaged)?;
+            let mut data = self.bytes(offset.wrapping_add(starts[i]), length as usize)?;
+            if flags & ENCRYPTED != 0 {
+                cipher::decrypt(&mut data, key.wrapping_add(i as u32));
+            }
+            let data = if is_packed && data.len() != wanted {
+                unpack(&data, flags & COMPRESSED != 0, wanted)
+            } else {
+                Some(data)
+            };
+            out.extend(data.filter(|data| data.len() == wanted).ok_or_else(damaged)?);
+        }
+        Ok(out)
+    }
+
+    /// A name for every member, with forward slashes: from the archive's own lists, or by number.
+    pub fn names(&self) -> Vec<String> {
+        let list = |name| self.read(name, usize::MAX).unwrap_or_default();
+        let (listed, imported) = (list("(listfile)"), list("war3map.imp"));
+        let imports = imported
+            .get(8..)
+            .unwrap_or_default()
+            .split(|&byte| byte == 0)
+            .flat_map(|entry| [entry, entry.get(1..).unwrap_or_default()]);
+        let imports = imports.map(legacy_name).flat_map(|name| [format!("war3mapImported/{name}"), name]);
+        let known = listed
+            .split(|byte| b"\r\n;".contains(byte))
+            .map(legacy_name)
+            .chain(imports)
+            .map(|name| name.replace('\\', "/"));
+        let (mut named, is_plain) = (BTreeSet::new(), |name: &String| {
+            name.split('/').all(|step| !matches!(step, "" | "." | "..") && !step.contains(':'))
+        });
+        let mut names: Vec<String> = known
+            .filter(is_plain)
+            .filter(|name| self.block_named(name).is_some_and(|block| named.insert(block)))
+            .collect();
+        let in_use: BTreeSet<_> = self.slots.iter().map(|slot| slot[3] as usize & 0x0fff_ffff).collect();
+        let unnamed = (0..self.blocks.len()).filter(|block| in_use.contains(block) && !named.contains(block));
+        names.extend(unnamed.map(|block| format!("{UNNAMED}{block:05}")).filter(|name| self.has(name)));
+        names
+    }
+
+    pub fn is_unnamed(name: &str) -> bool {
+        name.starts_with(UNNAMED) && !name.contains('.')
+    }
+}
+
+fn unpack(data: &[u8], names_its_method: bool, size: usize) -> Option<Vec<u8>> {
+    let limited = |reader: &mut dyn Read| {
+        let mut out = Vec::new();
+        reader.take(size as u64).read_to_end(&mut out).ok().map(|_| out)
+    };
+    match if names_its_method { data.split_first()? } else { (&0x08, data) } {
+        (0x02, stream) => miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(stream, size).ok(),
+        (0x08, stream) => limited(&mut explode::ExplodeReader::new(stream)),
+        (0x10, stream) => limited(&mut bzip2::read::BzDecoder::new(stream)),
+        _ => None,
+    }
+}

@@ -1,0 +1,145 @@
+//! Loads a model with its textures.
+
+use glam::Vec3;
+use serde_json::json;
+
+use super::document::{Document, Role};
+use super::mesh::Mesh;
+use super::pose::{Playing, Stance};
+use super::skeleton::Skeleton;
+use super::textures::Skins;
+use super::{EMITTERS, SEED, mdl, mdx, moment, rules};
+use crate::assets::text;
+use crate::common::faults::Faults;
+use crate::formats::Context;
+use crate::scene::{
+    Axes, Clip, Description, Handedness, Model, Part, Place, Pose, PoseRequest, Poses, Result, RuleSwitches,
+    WarningKind, limits,
+};
+
+const NEWEST_KNOWN: u32 = 1200;
+
+pub struct Figure {
+    pub document: Document,
+    pub skeleton: Skeleton,
+    /// One for each geoset.
+    pub meshes: Vec<Mesh>,
+    pub skins: Skins,
+    pub switches: RuleSwitches,
+    pub seed: u64,
+    pub clips: Vec<Clip>,
+    idle_clip: std::sync::OnceLock<Option<usize>>,
+}
+
+pub fn parse(file: &[u8], faults: &mut Faults) -> Document {
+    if file.starts_with(mdx::SIGNATURE) { mdx::parse(file, faults) } else { mdl::parse(file, faults) }
+}
+
+pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
+    let (file, mut faults) = (text::without_mark(file), Faults::default());
+    let is_binary = file.starts_with(mdx::SIGNATURE);
+    let place = |offset| if is_binary { Place::Byte(offset) } else { Place::Line(text::line_at(&file, offset)) };
+    let document = parse(&file, &mut faults);
+    let layers = |material: usize| document.materials.get(material).map_or(1, |material| material.layers.len());
+    limits::PARTS.check(
+        document.nodes.len()
+            + document.bitmaps.len()
+            + document.geosets.iter().map(|geoset| layers(geoset.material)).sum::<usize>(),
+    )?;
+    limits::VERTICES
+        .check(document.geosets.iter().map(|geoset| geoset.positions.len() * layers(geoset.material)).sum())?;
+    limits::TRIANGLES
+        .check(document.geosets.iter().map(|geoset| geoset.indices.len() / 3 * layers(geoset.material)).sum())?;
+
+    let effects: &[_] =
+        if context.settings.get(&EMITTERS) == Some("off") { &[&rules::PARTICLES, &rules::RIBBONS] } else { &[] };
+    let switches = context.rules.clone().also_without(effects);
+    let skeleton = Skeleton::new(&document, &switches, &mut faults);
+    let meshes: Vec<Mesh> =
+        (0..document.geosets.len()).map(|number| Mesh::new(number, &document, &skeleton, &mut faults)).collect();
+    let has_effects = document.nodes.iter().any(|node| matches!(node.role, Role::Emitter(_) | Role::Ribbon(_)));
+    if let Some(error) =
+        faults.first(place).filter(|_| !has_effects && meshes.iter().all(|mesh| mesh.triangles.is_empty()))
+    {
+        return Err(error.context("nothing to draw could be read"));
+    }
+    faults.tell(place, &context.warnings);
+    if document.version > NEWEST_KNOWN {
+        let message =
+            format!("version {} is newer than {NEWEST_KNOWN}, the last that is known in full", document.version);
+        context.warnings.add(WarningKind::Fallback, message);
+    }
+
+    let clip = |sequence: &super::document::Sequence| Clip {
+        name: sequence.name.clone(),
+        seconds: (sequence.window[1] - sequence.window[0]).max(0.0) / 1000.0,
+        looping: sequence.looping,
+    };
+    let (clips, skins) = (document.sequences.iter().map(clip).collect(), Skins::load(&document, context)?);
+    let seed = context.settings.get(&SEED).and_then(|seed| seed.parse().ok()).unwrap_or(0);
+    Ok(Box::new(Figure {
+        document,
+        skeleton,
+        meshes,
+        skins,
+        switches,
+        seed,
+        clips,
+        idle_clip: std::sync::OnceLock::new(),
+    }))
+}
+
+impl Model for Figure {
+    fn axes(&self) -> Axes {
+        Axes { handedness: Handedness::Right, up: Vec3::Z, front: Vec3::X }
+    }
+
+    fn clips(&self) -> &[Clip] {
+        &self.clips
+    }
+
+    fn idle_clip(&self) -> Option<usize> {
+        *self.idle_clip.get_or_init(|| moment::idle_clip(self))
+    }
+
+    fn portrait_clip(&self) -> Option<usize> {
+        moment::plainest_named(&self.document, "portrait").or_else(|| self.idle_clip())
+    }
+
+    fn showing_time(&self, clip: Option<usize>) -> f64 {
+        moment::showing_time(self, clip).unwrap_or(0.0)
+    }
+
+    fn describe(&self) -> Description {
+        let document = &self.document;
+        let nodes = document.nodes.iter().zip(&self.skeleton.parents);
+        let nodes = nodes.map(|(node, &parent)| Part { name: node.name.clone(), parent, vertices: 0, faces: 0 });
+        let geosets = document.geosets.iter().enumerate().map(|(i, geoset)| Part {
+            name: format!("geoset {i}"),
+            parent: None,
+            vertices: geoset.positions.len(),
+            faces: geoset.indices.len() / 3,
+        });
+        let count =
+            |is_counted: fn(&Role) -> bool| json!(document.nodes.iter().filter(|node| is_counted(&node.role)).count());
+        let details = [
+            ("name", json!(document.name)),
+            ("version", json!(document.version)),
+            ("cameras", json!(document.cameras.len())),
+            ("emitters", count(|role| matches!(role, Role::Emitter(_)))),
+            ("ribbons", count(|role| matches!(role, Role::Ribbon(_)))),
+            ("lights", count(|role| matches!(role, Role::Light(_)))),
+        ];
+        Description {
+            triangles: document.geosets.iter().map(|geoset| geoset.indices.len() / 3).sum(),
+            parts: nodes.chain(geosets).collect(),
+            textures: self.skins.uses.clone(),
+            details: details.into_iter().map(|(key, value)| (key.to_owned(), value)).collect(),
+        }
+    }
+
+    fn poses(&self, PoseRequest { clip, times }: PoseRequest) -> Poses<'_> {
+        let playing = Playing::new(self, clip);
+        Box::new(times.into_iter().map(move |time| Ok(Box::new(Stance::new(playing.clone(), time)) as Box<dyn Pose>)))
+    }
+}
