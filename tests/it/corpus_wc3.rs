@@ -185,11 +185,17 @@ fn a_model_written_out_as_text_gives_the_picture_of_its_binary() {
             .exits(0);
             scratch.picture("out.png")
         };
-        let (text, binary) = (draw(folder.join(&name)), draw(corpus(original)));
+        // war3-model writes keyed colours red first, unlike the viewer, and nothing in a file says so.
+        let text = std::fs::read_to_string(folder.join(&name)).unwrap();
+        let mended = |text: String, [g, b]: [&str; 2]| {
+            text.replace(&format!(": {{ 0, {g}, {b} }}"), &format!(": {{ {b}, {g}, 0 }}"))
+        };
+        scratch.write("text.mdl", [["0.698039", "0.231373"], ["0.705882", "0.835294"]].into_iter().fold(text, mended));
+        let (text, binary) = (draw(scratch.path("text.mdl")), draw(corpus(original)));
         let differing =
             text.pixels().zip(binary.pixels()).filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > 2)).count();
         let painted = binary.pixels().filter(|pixel| pixel.0 != [64, 64, 64, 255]).count();
         println!("{name}: {differing} of {painted}");
-        assert!(painted > 1000 && differing * 100 < painted, "{name}: {differing} of {painted} pixels differ");
+        assert!(painted > 1000 && differing * 1000 < painted, "{name}: {differing} of {painted} pixels differ");
     }
 }

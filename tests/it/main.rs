@@ -1,5 +1,6 @@
 //! Tests that drive the binary, or need files. They are one program, which links once.
 
+mod archives;
 mod builders;
 mod check;
 mod corpus_ta;

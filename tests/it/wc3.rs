@@ -68,6 +68,9 @@ fn an_effect_alone_is_framed_is_seeded_and_survives_a_clear_background() {
     assert!(picture.pixels().filter(|pixel| pixel[3] > 64).count() > 400, "{:?}", painted_box(&picture));
     assert!(picture == scratch.thumb("a.mdl --size 64 --jobs 1"));
     assert!(picture != scratch.thumb("a.mdl --size 64 --set wc3.seed=1"));
+    // 40 a second live for a second each, in two triangles.
+    scratch.run("thumb a.mdl --size 8 --set wc3.density=2 --report report.json").exits(0);
+    assert_eq!(scratch.json("report.json")["jobs"][0]["stats"]["triangles"], 160);
     scratch.run("thumb a.mdl --set wc3.emitters=off").exits(0).says("nothing to draw");
 }
 

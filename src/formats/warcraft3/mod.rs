@@ -34,7 +34,7 @@ pub const FORMAT: Format = Format {
     recognises: |head, _| head.starts_with(mdx::SIGNATURE) || mdl_syntax::recognises(head),
     load: model::load,
     rules: rules::ALL,
-    settings: &[&EMITTERS, &SEED],
+    settings: &[&EMITTERS, &DENSITY, &SEED],
 };
 
 const EMITTERS: Setting = Setting {
@@ -42,5 +42,7 @@ const EMITTERS: Setting = Setting {
     kind: SettingKind::Choice(&["on", "off"]),
     help: "Whether particles and ribbons are drawn",
 };
+const DENSITY: Setting =
+    Setting { key: "wc3.density", kind: SettingKind::Positive, help: "Multiplies the number of particles" };
 const SEED: Setting =
     Setting { key: "wc3.seed", kind: SettingKind::Whole, help: "Chooses another run of the particles' random numbers" };

@@ -8,7 +8,7 @@ use super::mesh::Mesh;
 use super::pose::{Playing, Stance};
 use super::skeleton::Skeleton;
 use super::textures::Skins;
-use super::{EMITTERS, SEED, mdl, mdx, moment, rules};
+use super::{DENSITY, EMITTERS, SEED, mdl, mdx, moment, rules};
 use crate::assets::text;
 use crate::common::faults::Faults;
 use crate::formats::Context;
@@ -27,6 +27,7 @@ pub struct Figure {
     pub skins: Skins,
     pub switches: RuleSwitches,
     pub seed: u64,
+    pub density: f64,
     pub clips: Vec<Clip>,
     idle_clip: std::sync::OnceLock<Option<usize>>,
 }
@@ -84,6 +85,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
         skins,
         switches,
         seed,
+        density: context.settings.number(&DENSITY).unwrap_or(1.0),
         clips,
         idle_clip: std::sync::OnceLock::new(),
     }))

@@ -34,7 +34,7 @@ impl Births {
             false => length,
         };
         let is_on = |time: f64| playing.figure.document.nodes[node].visibility.is_visible(&playing.clock(time));
-        let (mut times, most) = (Vec::new(), 16 * most_alive);
+        let (mut times, most, density) = (Vec::new(), 16 * most_alive, playing.figure.density);
         if emitter.squirts {
             let (keys, [start, end], _) = emitter.rate.active(&playing.clock(0.0));
             let bursts: Vec<_> = if emitter.rate.is_keyed() {
@@ -50,14 +50,15 @@ impl Births {
             {
                 times.extend(std::iter::repeat_n(
                     time,
-                    (count.round() as usize).min(most_alive).min(most - times.len()),
+                    ((f64::from(count) * density).round() as usize).min(most_alive).min(most - times.len()),
                 ));
             }
         } else {
             let step = STEP.max(period / MOST_STEPS);
             let (fastest, mut carry) = ((most_alive as f64 / life).min(most as f64 / period), 0.5);
             for start in (0..(period / step).ceil() as u32).map(|i| f64::from(i) * step).filter(|&start| is_on(start)) {
-                let rate = (f64::from(emitter.rate.number(&playing.clock(start))) / 1000.0).min(fastest).max(0.0);
+                let rate =
+                    (f64::from(emitter.rate.number(&playing.clock(start))) * density / 1000.0).min(fastest).max(0.0);
                 let due = carry + rate * step.min(period - start);
                 times.extend((1..=due as u32).map(|nth| start + (f64::from(nth) - carry) / rate));
                 carry = due.fract();

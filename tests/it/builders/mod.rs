@@ -1,5 +1,6 @@
 //! Makes the binary models under `golden/`, and any that a test needs.
 
+pub mod mpq;
 pub mod ta;
 pub mod ta_rules;
 pub mod ta_sample;
