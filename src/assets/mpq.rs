@@ -32,6 +32,11 @@ pub fn recognises(head: &[u8]) -> bool {
     head.starts_with(SIGNATURE) || head.starts_with(MAP_SIGNATURE)
 }
 
+/// Protected maps spoil their signatures, which the game does not need.
+pub fn is_named_like_one(path: &Path) -> bool {
+    path.extension().is_some_and(|own| ["mpq", "w3x", "w3m", "w3n"].iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
 pub struct Archive {
     file: Mutex<File>,
     start: u32,

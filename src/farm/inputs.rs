@@ -83,6 +83,7 @@ impl Walker<'_> {
         let is_wild = |head: &&Path| {
             head.file_name().is_some_and(|name| name.to_string_lossy().contains(['*', '?', '[', '{'])) && !head.is_dir()
         };
+        let is_in_a_file = pattern.ancestors().skip(1).any(Path::is_file);
         let first_wild = pattern.ancestors().filter(is_wild).last();
         let (base, glob): (PathBuf, _) = match std::fs::metadata(pattern) {
             Ok(found) if found.is_dir() => (pattern.to_owned(), None),
@@ -90,11 +91,13 @@ impl Walker<'_> {
                 let base = first_wild.and_then(Path::parent).unwrap_or(pattern);
                 (base.to_owned(), Some(Glob::new(&pattern.strip_prefix(base).unwrap_or(pattern).to_string_lossy())?))
             }
+            Err(_) if is_in_a_file && pattern.extension().is_none() => (pattern.to_owned(), None),
             found => {
-                let is_in_a_file = || pattern.ancestors().any(Path::is_file);
                 let mut entries = match found {
-                    Ok(found) if found.is_file() && mpq::recognises(&head_of(pattern).0) => members(pattern),
-                    Err(error) if !is_in_a_file() => {
+                    Ok(found) if found.is_file() && is_archive(pattern, &head_of(pattern, formats::HEAD_BYTES).0) => {
+                        members(pattern)
+                    }
+                    Err(error) if !is_in_a_file => {
                         vec![(pattern.to_owned(), Some(Error::io("read", pattern, &error)))]
                     }
                     _ => vec![(pattern.to_owned(), None)],
@@ -128,6 +131,16 @@ impl Walker<'_> {
         let spelt = |path: &Path| base.join(path.strip_prefix(start).unwrap_or(path));
         // A folder that a glob matches is searched like one that was named.
         let wanted = |path: &Path| glob.is_none_or(|glob| glob.matches_start(path.strip_prefix(start).unwrap_or(path)));
+        if let Some(archive) = start.ancestors().find(|place| place.is_file()) {
+            let folded = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
+            let below = |(path, fault): Entry| {
+                let rest: PathBuf = path.components().skip(start.components().count()).collect();
+                let is_wanted = folded(&path).starts_with(folded(start)) && wanted(&start.join(rest));
+                (is_wanted || path == archive).then_some((path, fault))
+            };
+            return members(archive).into_iter().filter_map(below).collect();
+        }
+        let may_hold_wanted = |path: &Path| wanted(path) || mpq::is_named_like_one(path);
         let searchable = |entry: &walkdir::DirEntry| {
             let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
             entry.depth() == 0
@@ -136,7 +149,9 @@ impl Walker<'_> {
         let (mut files, mut faults) = (Vec::new(), Vec::new());
         for entry in WalkDir::new(start).follow_links(true).into_iter().filter_entry(searchable) {
             match entry {
-                Ok(entry) if entry.file_type().is_file() && wanted(entry.path()) => files.push(spelt(entry.path())),
+                Ok(entry) if entry.file_type().is_file() && may_hold_wanted(entry.path()) => {
+                    files.push(spelt(entry.path()))
+                }
                 Ok(_) => {}
                 Err(error) => {
                     // A folder that may not be read can hide models, and so can a dangling link that is named like one.
@@ -149,25 +164,41 @@ impl Walker<'_> {
                 }
             }
         }
-        super::in_parallel(&files, |path| models_in(path)).into_iter().flatten().chain(faults).collect()
+        super::in_parallel(&files, |path| models_in(path))
+            .into_iter()
+            .flatten()
+            .filter(|(path, _)| wanted(path))
+            .chain(faults)
+            .collect()
     }
 }
 
 /// The start of a file, and its length. One that cannot be read is empty.
-fn head_of(path: &Path) -> (Vec<u8>, usize) {
+fn head_of(path: &Path, most: usize) -> (Vec<u8>, usize) {
     let mut head = Vec::with_capacity(formats::HEAD_BYTES);
     let length = std::fs::File::open(path).and_then(|file| {
         let length = file.metadata()?.len();
-        file.take(formats::HEAD_BYTES as u64).read_to_end(&mut head)?;
+        file.take(most as u64).read_to_end(&mut head)?;
         Ok(length.try_into().unwrap_or(usize::MAX))
     });
     (head, length.unwrap_or(0))
 }
 
+fn is_archive(file: &Path, head: &[u8]) -> bool {
+    mpq::recognises(head) || mpq::is_named_like_one(file)
+}
+
 fn models_in(file: &Path) -> Vec<Entry> {
-    match head_of(file) {
-        (head, _) if mpq::recognises(&head) => members(file),
-        (head, length) => formats::detect(file, &head, length).map(|_| (file.to_owned(), None)).into_iter().collect(),
+    let is_model = |(head, length): (Vec<u8>, usize)| formats::detect(file, &head, length).is_some();
+    let head = head_of(file, formats::HEAD_BYTES);
+    if is_archive(file, &head.0) {
+        members(file)
+    } else if is_model(head)
+        || formats::is_named_like_a_model(file) && is_model(head_of(file, formats::LONG_HEAD_BYTES))
+    {
+        vec![(file.to_owned(), None)]
+    } else {
+        Vec::new()
     }
 }
 

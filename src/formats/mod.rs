@@ -16,6 +16,8 @@ pub const ALL: &[&Format] = &[&ta::FORMAT, &directx::FORMAT, &warcraft3::FORMAT]
 
 /// How much of a file [`detect`] needs to see.
 pub const HEAD_BYTES: usize = 2048;
+/// And of one that is named like a model, which may open with a long comment.
+pub const LONG_HEAD_BYTES: usize = 1 << 20;
 
 /// The format of a file that starts with `head` and is `length` bytes long. Content decides; the
 /// extension only makes sure that a damaged model is reported, not passed over.

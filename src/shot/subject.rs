@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::options::{NamedView, Shot};
-use crate::assets::{Assets, Store};
+use crate::assets::{Assets, Store, mpq};
 use crate::common::spelling::listed;
 use crate::formats::{self, Context, Format};
 use crate::scene::{Axes, Bounds, Error, Model, Pose, PoseRequest, Result, RuleSwitches, WarningKind, Warnings};
@@ -24,6 +24,13 @@ impl Subject {
         let load = || {
             shot.validate()?;
             let bytes = store.read(path)?;
+            if mpq::recognises(&bytes) {
+                let example = path.join("units/a.mdx");
+                return Err(Error::new(format!(
+                    "this is an archive: name one of its models, as in {}",
+                    example.display()
+                )));
+            }
             let format = formats::detect(path, &bytes, bytes.len()).ok_or_else(formats::unrecognised)?;
             let mut context = Context {
                 assets: Assets::new(store, path, shot.root.as_deref(), &shot.assets)?,

@@ -85,10 +85,12 @@ impl Subject {
     pub fn turntable(&self, motion: Motion) -> Result<Option<Turntable<'_>>> {
         let (shot, clip, first) = (&self.shot, self.clip(), self.pose()?);
         self.warn_of_absent_view(&*first);
-        let is_fitted = shot.eye.is_none() && self.own_camera(&*first).is_none();
+        let own = self.own_camera(&*first);
         let playing = clip.map(|clip| &self.model.clips()[clip]).filter(|clip| clip.seconds > 0.0);
         let centre = || Bounds::around(first.subject().iter().copied()).map(Bounds::centre);
-        let Some((view, pivot)) = self.view(&*first, Bearing::of(shot))?.zip(shot.target.or_else(centre)) else {
+        let Some((view, pivot)) =
+            self.view(&*first, Bearing::of(shot))?.zip(shot.target.or(own.map(|own| own.target)).or_else(centre))
+        else {
             self.warn_of_emptiness();
             return Ok(None);
         };
@@ -108,7 +110,7 @@ impl Subject {
             most_triangles: AtomicUsize::new(0),
             has_shown: AtomicBool::new(false),
         };
-        if is_fitted {
+        if shot.eye.is_none() && own.is_none() {
             turntable.fit()?;
         }
         Ok(Some(turntable))

@@ -21,6 +21,13 @@ fn a_map_is_drawn_like_its_files_with_or_without_their_names() {
     assert_eq!(names, ["bare.w3x/unnamed/00000.mdx.png", "listed.w3x/Units/Brazier.mdl.png"]);
     assert!(names.iter().all(|name| scratch.picture(&format!("out/{name}")) == loose_picture()));
     assert!(scratch.thumb("maps/bare.w3x/units/brazier.MDL --size 48 --strict") == loose_picture());
+    for inputs in ["maps/listed.w3x/units", "maps/listed.w3x/units/*.mdl", "maps/**/*.mdl"] {
+        assert!(scratch.thumb(&format!("{inputs} --size 48")) == loose_picture(), "{inputs}");
+    }
+    for command in ["init maps", "accept maps", "check maps"] {
+        scratch.run(command).exits(0);
+    }
+    scratch.run("info maps/bare.w3x").exits(2).says("name one of its models");
     scratch.run("thumb maps/bare.w3x/lost.mdx").exits(2).says("no such member");
     scratch.write("cut.w3x", &map(&members)[..600]);
     scratch.run("thumb cut.w3x").exits(2).says("cut.w3x: the archive is cut short");

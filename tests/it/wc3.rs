@@ -134,3 +134,31 @@ fn the_camera_frames_the_body_and_not_its_glow_or_backdrop() {
         assert!(framed("more.mdl") == framed("brazier.mdl"), "{mode}");
     }
 }
+
+#[test]
+fn slips_in_a_layer_and_ids_that_lead_nowhere_are_told() {
+    let body = square([0.0; 3], 32.0, 0);
+    for (material, node, words) in [
+        (layer("Nonee", TEAM, ""), bone(0, ""), "line 14: an unknown filter mode"),
+        (layer("None", TEAM, "TwoSidedd,"), bone(0, ""), "line 14: an unknown word in a layer"),
+        (layer("None", 99, ""), bone(0, ""), "line 16: a texture id is beyond"),
+        (layer("None", TEAM, ""), emitter(0, 99, ""), "line 25: a texture id is beyond"),
+        (
+            layer("None", TEAM, ""),
+            bone(0, "Scaling 1 { Linear, GlobalSeqId 7, 0: { 1, 1, 1 }, }"),
+            "line 25: a track names a global",
+        ),
+    ] {
+        file(model(&[material], &[&body, &node])).run("thumb a.mdl --strict").exits(1).says(words);
+    }
+}
+
+#[test]
+fn a_long_opening_comment_does_not_hide_a_model() {
+    let scratch = team_square(&[&bone(0, "")]);
+    scratch.write(
+        "in/a.mdl",
+        ["// thanks\n".repeat(2000).into_bytes(), scratch.read("a.mdl").to_ascii_lowercase()].concat(),
+    );
+    assert!(scratch.thumb("in --strict") == scratch.thumb("a.mdl"));
+}

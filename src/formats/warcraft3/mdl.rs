@@ -54,7 +54,10 @@ fn other_block(kind: &str, block: &Item<'_>, document: &mut Document, faults: &m
             replaceable: own.float("ReplaceableId") as u32,
             wrap: [own.has("WrapWidth"), own.has("WrapHeight")],
         })),
-        "materials" => document.materials.extend(block.all("Material").map(material)),
+        "materials" => {
+            block.all("Material").flat_map(|own| own.all("Layer")).for_each(|own| note_unknown_words(own, faults));
+            document.materials.extend(block.all("Material").map(material));
+        }
         "textureanims" => document.texture_animations.extend(block.all("TVertexAnim").map(transform)),
         "geoset" => document.geosets.push(geoset(block)),
         "geosetanim" => document.geoset_animations.push(GeosetAnimation {
@@ -86,6 +89,24 @@ fn material(block: &Item<'_>) -> Material {
     material
 }
 
+/// Layers are what people edit by hand, and a slip there changes the picture.
+fn note_unknown_words(layer: &Item<'_>, faults: &mut Faults) {
+    const KNOWN: &str = "filtermode unshaded unlit sphereenvmap twosided unfogged nodepthtest nodepthset tvertexanimid \
+                         coordid alpha emissivegain fresnelcolor fresnelopacity fresnelteamcolor shader shadertypeid";
+    for item in &layer.items {
+        let word = item.kind();
+        if !word.ends_with("textureid") && KNOWN.split(' ').all(|known| known != word) {
+            faults.add("an unknown word in a layer was passed over", item.offset);
+        } else if word == "filtermode" && filter_mode(&item.own_text()).is_none() {
+            faults.add("an unknown filter mode was taken as Blend", item.offset);
+        }
+    }
+}
+
+fn filter_mode(name: &str) -> Option<FilterMode> {
+    FilterMode::OF_LAYERS.into_iter().find(|known| format!("{known:?}").eq_ignore_ascii_case(name))
+}
+
 fn layer(block: &Item<'_>) -> Layer {
     use layer_flag::*;
     let mode = block.text("FilterMode");
@@ -106,9 +127,8 @@ fn layer(block: &Item<'_>) -> Layer {
         ("NoDepthTest", NO_DEPTH_TEST),
         ("NoDepthSet", NO_DEPTH_SET),
     ];
-    let named = FilterMode::OF_LAYERS.into_iter().find(|known| format!("{known:?}").eq_ignore_ascii_case(&mode));
     Layer {
-        mode: named.unwrap_or(if mode.is_empty() { FilterMode::None } else { FilterMode::Blend }),
+        mode: filter_mode(&mode).unwrap_or(if mode.is_empty() { FilterMode::None } else { FilterMode::Blend }),
         flags: block.flags(&flags),
         textures,
         is_hd: block.text("Shader").contains("_HD_") || matches!(block.id("ShaderTypeId"), Some(1 | 24)),

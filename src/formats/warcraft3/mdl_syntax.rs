@@ -66,11 +66,15 @@ impl<'a> Lexer<'a> {
 }
 
 pub fn recognises(head: &[u8]) -> bool {
-    let head = crate::assets::text::without_mark(&head[..head.len().min(crate::formats::HEAD_BYTES)]);
+    let head = crate::assets::text::without_mark(&head[..head.len().min(crate::formats::LONG_HEAD_BYTES)]);
     let mut lexer = Lexer { rest: &head };
     match (lexer.next(), lexer.next()) {
         (Token::Word(first), Token::Mark(b'{')) => {
-            first.eq_ignore_ascii_case(b"Version") && matches!(lexer.next(), Token::Word(b"FormatVersion") | Token::End)
+            first.eq_ignore_ascii_case(b"Version")
+                && match lexer.next() {
+                    Token::Word(word) => word.eq_ignore_ascii_case(b"FormatVersion"),
+                    other => other == Token::End,
+                }
         }
         (Token::Word(first), Token::Text(_)) => {
             first.eq_ignore_ascii_case(b"Model") && lexer.next() == Token::Mark(b'{')

@@ -58,6 +58,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     let skeleton = Skeleton::new(&document, &switches, &mut faults);
     let meshes: Vec<Mesh> =
         (0..document.geosets.len()).map(|number| Mesh::new(number, &document, &skeleton, &mut faults)).collect();
+    note_loose_ends(&document, &mut faults);
     let has_effects = document.nodes.iter().any(|node| matches!(node.role, Role::Emitter(_) | Role::Ribbon(_)));
     if let Some(error) =
         faults.first(place).filter(|_| !has_effects && meshes.iter().all(|mesh| mesh.triangles.is_empty()))
@@ -89,6 +90,37 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
         clips,
         idle_clip: std::sync::OnceLock::new(),
     }))
+}
+
+/// Each is told at the geoset or node that it spoils.
+fn note_loose_ends(document: &Document, faults: &mut Faults) {
+    const NO_TEXTURE: &str = "a texture id is beyond the model's textures, and a stand-in was used";
+    let lacks_texture = |material: usize| {
+        let layers = document.materials.get(material).into_iter().flat_map(|material| &material.layers);
+        layers
+            .flat_map(|layer| &layer.textures[0])
+            .flat_map(|id| id.values())
+            .any(|id| id as usize >= document.bitmaps.len())
+    };
+    let lacking: Vec<bool> = (0..document.materials.len()).map(lacks_texture).collect();
+    for geoset in document.geosets.iter().filter(|geoset| lacking.get(geoset.material) == Some(&true)) {
+        faults.add(NO_TEXTURE, geoset.offset);
+    }
+    for node in &document.nodes {
+        match &node.role {
+            Role::Emitter(own) if own.replaceable == 0 && own.bitmap >= document.bitmaps.len() => {
+                faults.add(NO_TEXTURE, node.offset)
+            }
+            Role::Ribbon(own) if own.material >= document.materials.len() => {
+                faults.add("a ribbon names a material that the model lacks, and was left out", node.offset)
+            }
+            _ => {}
+        }
+        let tracks = [&node.transform.translation, &node.transform.rotation, &node.transform.scale, &node.visibility];
+        if tracks.iter().any(|track| track.global_sequence.is_some_and(|id| id >= document.global_sequences.len())) {
+            faults.add("a track names a global sequence that the model lacks, and follows the clip", node.offset);
+        }
+    }
 }
 
 impl Model for Figure {
