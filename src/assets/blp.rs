@@ -28,7 +28,10 @@ pub fn decode(file: Vec<u8>) -> Result<Texture> {
         let stored = &blp.levels[..count];
         let distinct = stored.windows(2).all(|pair| pair[0][0] != pair[1][0] && pair[1][1] > 0);
         let sound = distinct && blp.size.iter().all(|side| side.is_power_of_two());
-        (1..count).map(|level| blp.level(level).ok().filter(|_| sound)).collect::<Option<_>>().unwrap_or_default()
+        if !sound {
+            return Vec::new();
+        }
+        (1..count).map(|level| blp.level(level)).collect::<Result<_>>().unwrap_or_default()
     }))
 }
 

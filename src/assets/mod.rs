@@ -41,6 +41,22 @@ pub struct Lookups {
     pub listed: BTreeSet<String>,
 }
 
+pub fn has_extension(path: &Path, known: &[&str]) -> bool {
+    path.extension().is_some_and(|own| known.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
+/// The first of `paths` that is found, or else the first that is with one of `extensions` for its own.
+pub fn first_found(paths: &[String], extensions: &[&str], find: impl Fn(&str) -> Option<Asset>) -> Option<Asset> {
+    paths.iter().find_map(|path| find(path)).or_else(|| {
+        let stems = paths.iter().map(|path| {
+            path.rsplit_once('.').filter(|(_, ending)| !ending.contains('/')).map_or(&**path, |(stem, _)| stem)
+        });
+        stems
+            .flat_map(|stem| extensions.iter().map(move |extension| format!("{stem}.{extension}")))
+            .find_map(|path| find(&path))
+    })
+}
+
 /// Whether a path can serve as a root.
 pub fn check_searchable(path: &Path) -> Result<()> {
     match std::fs::metadata(path) {

@@ -34,7 +34,7 @@ pub fn recognises(head: &[u8]) -> bool {
 
 /// Protected maps spoil their signatures, which the game does not need.
 pub fn is_named_like_one(path: &Path) -> bool {
-    path.extension().is_some_and(|own| ["mpq", "w3x", "w3m", "w3n"].iter().any(|known| own.eq_ignore_ascii_case(known)))
+    super::has_extension(path, &["mpq", "w3x", "w3m", "w3n"])
 }
 
 pub struct Archive {

@@ -7,7 +7,7 @@ use image::codecs::{gif::GifDecoder, png::PngDecoder, webp::WebPDecoder};
 use image::{AnimationDecoder, Frames, ImageDecoder, ImageError, ImageFormat, Limits, RgbaImage};
 
 use crate::assets::image::decode_pixels;
-use crate::assets::read_file;
+use crate::assets::{has_extension, read_file};
 use crate::scene::{Error, Frame, Result, Size, limits};
 
 /// One frame for a still, and several for an animation. Never none.
@@ -93,8 +93,7 @@ fn animation(file: &[u8]) -> Result<Option<Frames<'_>>, ImageError> {
 }
 
 pub fn is_picture(path: &Path) -> bool {
-    let known = ["png", "gif", "webp", "jpg", "jpeg", "bmp", "tga"];
-    path.extension().is_some_and(|extension| known.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+    has_extension(path, &["png", "gif", "webp", "jpg", "jpeg", "bmp", "tga"])
 }
 
 /// The pictures below a folder, by their paths in it with forward slashes.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::assets::Assets;
+use crate::assets::{Assets, has_extension};
 use crate::common::spelling;
 use crate::scene::{Error, Model, Result, Rgba, Rule, RuleSwitches, Team, WarningKind, Warnings};
 
@@ -26,7 +26,7 @@ pub struct Format {
 
 impl Format {
     pub fn names(&self, path: &Path) -> bool {
-        path.extension().is_some_and(|own| self.extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
+        has_extension(path, self.extensions)
     }
 }
 
@@ -61,6 +61,14 @@ impl Context {
             0
         });
         (place, players[place].1)
+    }
+
+    /// One warning for all that a model lacks. `advice` says where they were looked for, and what to do.
+    pub fn warn_of_missing_textures(&self, names: &[&str], advice: impl FnOnce() -> String) {
+        if !names.is_empty() {
+            let (count, names) = (spelling::counted(names.len(), "missing texture"), spelling::listed(names));
+            self.warnings.add(WarningKind::MissingTexture, format!("{count} ({names}): {}", advice()));
+        }
     }
 
     /// An asset that cannot be used is a warning, and the model goes without it.

@@ -83,10 +83,15 @@ pub struct Clip {
 impl Clip {
     /// A time equal to the length is the last pose. Later ones wrap if the clip loops.
     pub fn local_time(&self, seconds: f64) -> f64 {
-        if self.looping && self.seconds > 0.0 && !(0.0..=self.seconds).contains(&seconds) {
-            seconds.rem_euclid(self.seconds)
+        Self::time_within(self.seconds, self.looping, seconds)
+    }
+
+    /// The same for a `length` and a `time` in any one unit.
+    pub fn time_within(length: f64, looping: bool, time: f64) -> f64 {
+        if looping && length > 0.0 && !(0.0..=length).contains(&time) {
+            time.rem_euclid(length)
         } else {
-            seconds.clamp(0.0, self.seconds)
+            time.clamp(0.0, length)
         }
     }
 }

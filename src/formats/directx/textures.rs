@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::assets::text::{legacy_name, legacy_spellings};
-use crate::assets::{Asset, Tree};
-use crate::common::spelling::{counted, listed};
+use crate::assets::{Asset, Tree, first_found};
 use crate::formats::Context;
-use crate::scene::{Texture, TextureUse, WarningKind};
+use crate::scene::{Texture, TextureUse};
 
 const FOLDERS: [&str; 3] = ["textures", "texture", "tex"];
 pub const EXTENSIONS: [&str; 6] = ["png", "dds", "tga", "jpg", "jpeg", "bmp"];
@@ -34,13 +33,7 @@ fn candidates(stored: &[u8], home: &str) -> Vec<String> {
 }
 
 fn search(stored: &[u8], home: &str, find: impl Fn(&str) -> Option<Asset>) -> Option<Asset> {
-    let paths = candidates(stored, home);
-    paths.iter().find_map(|path| find(path)).or_else(|| {
-        let stems = paths.iter().map(|path| {
-            path.rsplit_once('.').filter(|(_, ending)| !ending.contains('/')).map_or(&**path, |(stem, _)| stem)
-        });
-        stems.flat_map(|stem| EXTENSIONS.map(|extension| format!("{stem}.{extension}"))).find_map(|path| find(&path))
-    })
+    first_found(&candidates(stored, home), &EXTENSIONS, find)
 }
 
 /// The nearest folder that has all the textures, or else the most.
@@ -84,13 +77,9 @@ impl<'a> Library<'a> {
     pub fn warn_of_missing(&self) {
         let missing: Vec<_> =
             self.uses.iter().filter(|texture| texture.file.is_none()).map(|texture| &*texture.name).collect();
-        if !missing.is_empty() {
-            let (count, names, places) =
-                (counted(missing.len(), "missing texture"), listed(&missing), self.context.assets.places());
-            let message = format!(
-                "{count} ({names}): looked beside the model and in the textures folders of {places}; add a folder with --assets"
-            );
-            self.context.warnings.add(WarningKind::MissingTexture, message);
-        }
+        self.context.warn_of_missing_textures(&missing, || {
+            let places = self.context.assets.places();
+            format!("looked beside the model and in the textures folders of {places}; add a folder with --assets")
+        });
     }
 }

@@ -14,10 +14,9 @@ use super::textures::{self, Library, Skin};
 use super::verdict::Judge;
 use super::{Profile, palette, rules, team};
 use crate::assets::Asset;
-use crate::common::spelling::{counted, listed};
 use crate::formats::Context;
 use crate::scene::{
-    Axes, Description, Handedness, Model, Part, Pose, PoseRequest, Poses, Result, RuleSwitches, TextureUse, WarningKind,
+    Axes, Description, Handedness, Model, Part, Pose, PoseRequest, Poses, Result, RuleSwitches, TextureUse,
 };
 
 pub struct Unit {
@@ -55,15 +54,9 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     let (last_piece_first, palette_file) = (judge.reorders(), found.into_inner().and_then(|found| found.file));
     let unit = Unit { object, meshes, skins, last_piece_first, switches: context.rules.clone(), profile, palette_file };
 
-    let missing: Vec<String> =
-        unit.textures().into_iter().filter(|texture| !texture.found).map(|texture| texture.name).collect();
-    if !missing.is_empty() {
-        let (count, names, searched) =
-            (counted(missing.len(), "missing texture"), listed(&missing), library.searched());
-        context
-            .warnings
-            .add(WarningKind::MissingTexture, format!("{count} ({names}): {searched}; point --assets at the game"));
-    }
+    let textures = unit.textures();
+    let missing: Vec<_> = textures.iter().filter(|texture| !texture.found).map(|texture| &*texture.name).collect();
+    context.warn_of_missing_textures(&missing, || format!("{}; point --assets at the game", library.searched()));
     Ok(Box::new(unit))
 }
 

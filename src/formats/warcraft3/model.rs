@@ -1,5 +1,7 @@
 //! Loads a model with its textures.
 
+use std::sync::OnceLock;
+
 use glam::Vec3;
 use serde_json::json;
 
@@ -29,7 +31,15 @@ pub struct Figure {
     pub seed: u64,
     pub density: f64,
     pub clips: Vec<Clip>,
-    idle_clip: std::sync::OnceLock<Option<usize>>,
+    /// For each clip. Finding one may pose the whole clip, so it is done once.
+    showing_times: Vec<OnceLock<Option<f64>>>,
+}
+
+impl Figure {
+    /// `None` if nothing ever shows in the clip.
+    pub fn showing_time_of(&self, clip: usize) -> Option<f64> {
+        *self.showing_times[clip].get_or_init(|| moment::showing_time(self, clip))
+    }
 }
 
 pub fn parse(file: &[u8], faults: &mut Faults) -> Document {
@@ -80,6 +90,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     let (clips, skins) = (document.sequences.iter().map(clip).collect(), Skins::load(&document, context)?);
     let seed = context.settings.get(&SEED).and_then(|seed| seed.parse().ok()).unwrap_or(0);
     Ok(Box::new(Figure {
+        showing_times: vec![OnceLock::new(); document.sequences.len()],
         document,
         skeleton,
         meshes,
@@ -88,7 +99,6 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
         seed,
         density: context.settings.number(&DENSITY).unwrap_or(1.0),
         clips,
-        idle_clip: std::sync::OnceLock::new(),
     }))
 }
 
@@ -133,7 +143,7 @@ impl Model for Figure {
     }
 
     fn idle_clip(&self) -> Option<usize> {
-        *self.idle_clip.get_or_init(|| moment::idle_clip(self))
+        moment::idle_clip(self)
     }
 
     fn portrait_clip(&self) -> Option<usize> {
@@ -141,7 +151,7 @@ impl Model for Figure {
     }
 
     fn showing_time(&self, clip: Option<usize>) -> f64 {
-        moment::showing_time(self, clip).unwrap_or(0.0)
+        clip.and_then(|clip| self.showing_time_of(clip)).unwrap_or(0.0)
     }
 
     fn describe(&self) -> Description {

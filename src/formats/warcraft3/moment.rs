@@ -4,6 +4,7 @@
 use super::document::Document;
 use super::model::Figure;
 use super::pose::{Playing, Stance};
+use crate::scene::Clip;
 
 /// The moments of a clip that are tried, and the clips.
 const MOMENTS: u8 = 16;
@@ -24,14 +25,14 @@ pub fn idle_clip(figure: &Figure) -> Option<usize> {
         ["stand", "portrait", "birth"].into_iter().filter_map(|word| plainest_named(&figure.document, word));
     let mut clips = preferred.chain(0..figure.clips.len()).take(CLIPS).peekable();
     let first = *clips.peek()?;
-    Some(clips.find(|&clip| showing_time(figure, Some(clip)).is_some()).unwrap_or(first))
+    Some(clips.find(|&clip| figure.showing_time_of(clip).is_some()).unwrap_or(first))
 }
 
-/// The start, if something solid shows then or the clip loops with anything showing; or else when most does.
-pub fn showing_time(figure: &Figure, clip: Option<usize>) -> Option<f64> {
-    let playing = Playing::new(figure, clip);
+/// The start, if the clip loops and something solid shows then; or else when most shows.
+pub fn showing_time(figure: &Figure, clip: usize) -> Option<f64> {
+    let playing = Playing::new(figure, Some(clip));
     let start = Stance::new(playing.clone(), 0.0);
-    let (seconds, looping) = clip.map_or((0.0, true), |clip| (figure.clips[clip].seconds, figure.clips[clip].looping));
+    let Clip { seconds, looping, .. } = figure.clips[clip];
     if looping && start.has_solid_subject() {
         return Some(0.0);
     }

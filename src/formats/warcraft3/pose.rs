@@ -13,7 +13,7 @@ use super::rules::*;
 use super::skeleton::{Facing, Placed};
 use super::track::Clock;
 use crate::common::skinning::Posed;
-use crate::scene::{Bounds, Camera, DrawList, Look, Pose, Result, Rule, View};
+use crate::scene::{Bounds, Camera, Clip, DrawList, Look, Pose, Result, Rule, View};
 
 /// A layer or geoset with no more alpha than this is not drawn.
 pub const INVISIBLE: f32 = 0.01;
@@ -44,12 +44,7 @@ impl<'m> Playing<'m> {
 
     /// `time` is in milliseconds from the start, and in a loop may lie before it.
     pub fn clock(&self, time: f64) -> Clock<'m> {
-        let (figure, length) = (self.figure, self.length());
-        let local = if self.looping && length > 0.0 && !(0.0..=length).contains(&time) {
-            time.rem_euclid(length)
-        } else {
-            time.clamp(0.0, length)
-        };
+        let (figure, local) = (self.figure, Clip::time_within(self.length(), self.looping, time));
         Clock {
             window: if figure.switches.on(&SEQUENCE_KEYS) { self.window } else { [-1e9, 1e9] },
             frame: self.window[0] + local,

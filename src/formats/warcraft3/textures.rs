@@ -6,10 +6,9 @@ use std::sync::Arc;
 use super::document::{Bitmap, Document, FilterMode, Role};
 use super::rules::{STAND_INS, TEAM_COLOUR};
 use super::team;
-use crate::assets::{Asset, Tree};
-use crate::common::spelling::{counted, listed};
+use crate::assets::{Asset, Tree, first_found};
 use crate::formats::Context;
-use crate::scene::{Result, Rgba, Rule, Texture, TextureUse, WHITE, WarningKind};
+use crate::scene::{Result, Rgba, Rule, Texture, TextureUse, WHITE};
 
 const EXTENSIONS: [&str; 4] = ["blp", "dds", "tga", "png"];
 const STOCK: [(u32, &str); 8] = [
@@ -71,13 +70,7 @@ fn search(path: &str, home: &str, find: impl Fn(&str) -> Option<Asset>) -> Optio
         std::iter::once("").chain(std::iter::successors(Some(home), |folder| Some(folder.rsplit_once('/')?.0)));
     let bare = format!("{home}/{}", path.rsplit('/').next().unwrap_or(path));
     let paths: Vec<String> = folders.map(|folder| format!("{folder}/{path}")).chain([bare]).collect();
-    let stem = |path: &String| {
-        path.rsplit_once('.')
-            .filter(|(_, ending)| !ending.contains('/'))
-            .map_or(path.clone(), |(stem, _)| stem.to_owned())
-    };
-    let others = paths.iter().map(stem).flat_map(|stem| EXTENSIONS.map(|extension| format!("{stem}.{extension}")));
-    paths.iter().cloned().chain(others).find_map(|path| find(&path))
+    first_found(&paths, &EXTENSIONS, find)
 }
 
 /// The bitmaps that something may draw. Reforged models list reflection maps, which nothing here reads.
@@ -153,16 +146,9 @@ impl Skins {
         }
         let missing: Vec<_> =
             uses.iter().filter(|texture| texture.file.is_none()).map(|texture| &*texture.name).collect();
-        if !missing.is_empty() {
-            let (count, names) = (counted(missing.len(), "missing texture"), listed(&missing));
-            context.warnings.add(
-                WarningKind::MissingTexture,
-                format!(
-                    "{count} ({names}): looked in {}; point --assets at the game or its MPQ files",
-                    assets.places()
-                ),
-            );
-        }
+        context.warn_of_missing_textures(&missing, || {
+            format!("looked in {}; point --assets at the game or its MPQ files", assets.places())
+        });
         let spot =
             team::round_texture(|squared| [255, 255, 255, (libm::powf((1.0 - squared).max(0.0), 3.0) * 180.0) as u8])?;
         let stand_ins = Some([Texture::flat([150, 150, 150, 255]), spot]).filter(|_| context.rules.on(&STAND_INS));

@@ -42,7 +42,7 @@ pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
     encoder.set_repeat(Repeat::Infinite).map_err(write_failed)?;
     let compress = |number: usize, frame: Frame| {
         // Each frame is wiped before the next, so only what shows of it is stored.
-        let shown = Region::around(size, |i| frame.colour[i][3] >= 128);
+        let shown = Region::around(size, |i| opaque(&frame.colour[i]).is_some());
         let Region { x, y, width, height } = shown.unwrap_or(Region { x: 0, y: 0, width: 1, height: 1 });
         let pixels = frame.colour.chunks_exact(size.width()).skip(y).take(height).flat_map(|row| &row[x..x + width]);
         let mut out = gif::Frame {
