@@ -1,11 +1,10 @@
 //! The files that a model uses: found without regard to letter case or slash direction, never
 //! outside its roots, decoded once for all jobs, and every lookup recorded.
 
+pub mod archive;
 mod blp;
 mod dds;
 pub mod image;
-pub mod mpq;
-mod mpq_cipher;
 mod root;
 mod store;
 pub mod text;
@@ -28,6 +27,8 @@ pub struct Assets {
     root_was_given: bool,
     home: String,
     extra: Vec<Tree>,
+    /// Each of those, followed by the archives at its top.
+    mounted: Vec<Tree>,
     lookups: Arc<Mutex<Lookups>>,
 }
 
@@ -39,6 +40,8 @@ pub struct Lookups {
     pub missed: BTreeSet<String>,
     /// Folders whose contents were asked for.
     pub listed: BTreeSet<String>,
+    /// What went into each [index](Assets::index) that it used.
+    pub indexes: Vec<Arc<Lookups>>,
 }
 
 pub fn has_extension(path: &Path, known: &[&str]) -> bool {
@@ -57,11 +60,19 @@ pub fn first_found(paths: &[String], extensions: &[&str], find: impl Fn(&str) ->
     })
 }
 
+/// Whether an installed game would take this member of one of its archives from elsewhere.
+pub fn is_overridden(store: &Arc<Store>, archive: &Path, member: &str) -> bool {
+    let Some(game) = store.game_of(archive) else { return false };
+    let winner = Tree::new(store, &game).with_its_archives().into_iter().find(|tree| tree.find(member).is_some());
+    winner.is_some_and(|tree| !tree.is_in_archive() || tree.path().file_name() != archive.file_name())
+}
+
 /// Whether a path can serve as a root.
 pub fn check_searchable(path: &Path) -> Result<()> {
     match std::fs::metadata(path) {
         Ok(found) if found.is_dir() => Ok(()),
-        Ok(found) if found.is_file() && mpq::Archive::open(path).is_ok() => Ok(()),
+        Ok(found) if found.is_file() && archive::is_named_like_one(path) => archive::Archive::open(path).map(drop),
+        Ok(found) if found.is_file() && archive::Archive::open(path).is_ok() => Ok(()),
         Ok(_) => Err(Error::new(format!(
             "cannot search {} for assets: it is not a folder or a sound archive",
             path.display()
@@ -81,32 +92,46 @@ impl Assets {
         // A root that lies elsewhere does not hide what is beside the model.
         let beside = (root.is_some() && home.is_none()).then(|| Ok(Tree::new(store, &own_folder)));
         let extra: Vec<Tree> = beside.into_iter().chain(extra.iter().map(|path| mount(path))).collect::<Result<_>>()?;
-        Ok(Self {
+        let mut assets = Self {
             store: Arc::clone(store),
             model: model.to_owned(),
             root: root.map_or_else(|| Ok(Tree::new(store, &own_folder)), mount)?,
             root_was_given: root.is_some(),
             home: home.unwrap_or_default(),
-            extra: extra.into_iter().flat_map(Tree::with_its_archives).collect(),
+            extra,
+            mounted: Vec::new(),
             lookups: Arc::default(),
-        })
+        };
+        assets.mount();
+        Ok(assets)
+    }
+
+    fn mount(&mut self) {
+        self.mounted = self.tops().cloned().flat_map(Tree::with_its_archives).collect();
     }
 
     /// Settles on the parent of the nearest folder above the model that has one of the `markers` as
     /// its name; or else on the nearest folder in which `found_in` counts `enough` of its files, or
-    /// the most. That is given the folder and the model's [home](Assets::home) in it.
+    /// the most. That is given the folder and the model's [home](Assets::home) in it. An archive
+    /// of an installed game stands for the whole game.
     pub fn find_root(&mut self, markers: &[&str], enough: usize, found_in: impl Fn(&Tree, &str) -> usize) {
         if !self.root_was_given {
             let (root, home) = root::find(&self.model, markers, enough, |folder, home| {
                 found_in(&Tree::new(&self.store, folder), home)
             });
+            let root = self.store.game_of(&root).unwrap_or(root);
             (self.root, self.home) = (Tree::new(&self.store, &root), home);
+            self.mount();
         }
     }
 
     /// The model's own folder, as a path in its root.
     pub fn home(&self) -> &str {
         &self.home
+    }
+
+    pub fn model(&self) -> &Path {
+        &self.model
     }
 
     pub fn model_stem(&self) -> std::borrow::Cow<'_, str> {
@@ -117,15 +142,30 @@ impl Assets {
         &self.root
     }
 
-    fn trees(&self) -> impl Iterator<Item = &Tree> {
+    fn tops(&self) -> impl Iterator<Item = &Tree> {
         std::iter::once(&self.root).chain(&self.extra)
+    }
+
+    fn trees(&self) -> impl Iterator<Item = &Tree> {
+        self.mounted.iter()
+    }
+
+    /// Why some archives of the roots could not be searched.
+    pub fn damaged_archives(&self) -> Vec<Error> {
+        let faults =
+            |tree: &Tree| Vec::from_iter(self.store.stack(tree.path()).iter().filter_map(|one| one.clone().err()));
+        self.tops().flat_map(faults).collect()
     }
 
     /// The roots, for a message that says where something was looked for.
     pub fn places(&self) -> String {
         let shown =
             |path: &Path| if path == Path::new(".") { "this folder".to_owned() } else { path.display().to_string() };
-        self.trees().map(|tree| shown(tree.path())).collect::<Vec<_>>().join(", ")
+        let place = |tree: &Tree| {
+            let archives = if self.store.stack(tree.path()).is_empty() { "" } else { " and its archives" };
+            shown(tree.path()) + archives
+        };
+        self.tops().map(place).collect::<Vec<_>>().join(", ")
     }
 
     pub fn find(&self, path: &str) -> Option<Asset> {
@@ -163,6 +203,23 @@ impl Assets {
     pub fn decoded<T: Send + Sync + 'static>(&self, file: &Asset, decode: fn(Vec<u8>) -> Result<T>) -> Result<Arc<T>> {
         self.note(|lookups| lookups.read.insert(file.path().to_owned()));
         self.store.decoded(file.path(), decode)
+    }
+
+    /// What `build` gathers from the roots. Jobs with the same roots share it, so it must depend on nothing else.
+    pub fn index<T: Send + Sync + 'static>(&self, build: fn(&Self) -> T) -> Result<Arc<T>> {
+        let key = self.tops().map(|tree| tree.path().as_os_str()).collect::<Vec<_>>().join("\0".as_ref());
+        let shared = self.store.once(Path::new(&key), || {
+            let own = Self { lookups: Arc::default(), ..self.clone() };
+            Ok((Arc::new(build(&own)), Arc::new(own.lookups())))
+        })?;
+        self.note(|lookups| lookups.indexes.push(Arc::clone(&shared.1)));
+        Ok(Arc::clone(&shared.0))
+    }
+
+    /// For a file that only this job is likely to want.
+    pub fn read(&self, file: &Asset) -> Result<Vec<u8>> {
+        self.note(|lookups| lookups.read.insert(file.path().to_owned()));
+        self.store.read(file.path())
     }
 
     pub fn texture(&self, file: &Asset) -> Result<Arc<Texture>> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::mpq::Archive;
+use super::archive::{self, Archive};
 use crate::scene::{Error, Result, limits};
 
 /// A folder's entries by their names in upper case. Several may differ only in case.
@@ -20,6 +20,9 @@ pub struct Entry {
     pub is_folder: bool,
 }
 
+/// The archives at the top of a folder, in the order in which its game searches them.
+pub type Stack = Arc<[Result<Arc<Archive>>]>;
+
 type Decoded = Arc<OnceLock<Result<Arc<dyn Any + Send + Sync>>>>;
 
 #[derive(Default)]
@@ -27,6 +30,7 @@ pub struct Store {
     listings: Mutex<HashMap<PathBuf, Arc<OnceLock<Arc<Listing>>>>>,
     decoded: Mutex<HashMap<(PathBuf, TypeId), Decoded>>,
     archives: Mutex<HashMap<PathBuf, Result<Arc<Archive>>>>,
+    stacks: Mutex<HashMap<PathBuf, Arc<OnceLock<Stack>>>>,
     source_bytes: AtomicUsize,
 }
 
@@ -53,37 +57,58 @@ impl Store {
 
     /// A path may lead into an archive as into a folder. Gives that, and the rest of the path.
     pub fn archive_around(&self, path: &Path) -> Option<Result<(Arc<Archive>, String)>> {
-        // Each holds a file open.
-        const MOST_OPEN: usize = 64;
         let file = path.ancestors().find(|place| place.exists()).filter(|place| place.is_file())?;
         let rest: Vec<_> = path.strip_prefix(file).ok()?.iter().map(|name| name.to_string_lossy()).collect();
-        let mut archives = lock(&self.archives);
-        if archives.len() > MOST_OPEN {
-            archives.clear();
-        }
-        let archive = archives.entry(file.to_owned()).or_insert_with(|| Archive::open(file).map(Arc::new));
-        Some(archive.clone().map(|archive| (archive, rest.join("/"))))
+        Some(self.archive(file).map(|archive| (archive, rest.join("/"))))
+    }
+
+    pub fn archive(&self, file: &Path) -> Result<Arc<Archive>> {
+        lock(&self.archives).entry(file.to_owned()).or_insert_with(|| Archive::open(file).map(Arc::new)).clone()
+    }
+
+    pub fn stack(&self, folder: &Path) -> Stack {
+        let slot = Arc::clone(lock(&self.stacks).entry(folder.to_owned()).or_default());
+        Arc::clone(slot.get_or_init(|| {
+            let listing = self.listing(folder);
+            let mounted = listing.iter().filter_map(|(name, entries)| Some((archive::precedence(name)?, entries)));
+            let files = mounted.collect::<BTreeMap<_, _>>().into_values().flatten().filter(|entry| !entry.is_folder);
+            files.map(|entry| self.archive(&folder.join(&entry.name))).collect()
+        }))
+    }
+
+    /// The installed game that mounts an archive, if it lies in one.
+    pub fn game_of(&self, archive: &Path) -> Option<PathBuf> {
+        archive::precedence(&archive.file_name()?.to_string_lossy().to_uppercase())?;
+        Some(super::root::above(archive))
+            .filter(|folder| archive.is_file() && self.listing(folder).keys().any(|name| archive::makes_a_game(name)))
     }
 
     /// A file, or a member of an archive.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
         match (!path.exists()).then(|| self.archive_around(path)).flatten().transpose()? {
-            Some((archive, name)) => archive.read(&name, usize::MAX).map_err(|error| error.in_file(path)),
+            Some((archive, name)) => {
+                archive.read_start(&name, usize::MAX).map(|(bytes, _)| bytes).map_err(|error| error.in_file(path))
+            }
             None => read_file(path),
         }
     }
 
     /// Decodes a file once, however many threads ask for it at the same time.
     pub fn decoded<T: Send + Sync + 'static>(&self, path: &Path, decode: fn(Vec<u8>) -> Result<T>) -> Result<Arc<T>> {
-        let slot = Arc::clone(lock(&self.decoded).entry((path.to_owned(), TypeId::of::<T>())).or_default());
-        let result = slot.get_or_init(|| {
+        self.once(path, || {
             let bytes = self.read(path)?;
             if self.source_bytes.fetch_add(bytes.len(), Ordering::Relaxed) > limits::SHARED_CACHE_BYTES {
                 self.source_bytes.store(0, Ordering::Relaxed);
                 lock(&self.decoded).clear();
             }
-            Ok(Arc::new(decode(bytes).map_err(|error| error.in_file(path))?))
-        });
+            decode(bytes).map_err(|error| error.in_file(path))
+        })
+    }
+
+    /// Makes one `T` for each key.
+    pub fn once<T: Send + Sync + 'static>(&self, key: &Path, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        let slot = Arc::clone(lock(&self.decoded).entry((key.to_owned(), TypeId::of::<T>())).or_default());
+        let result = slot.get_or_init(|| Ok(Arc::new(make()?)));
         result.clone()?.downcast().map_err(|_| Error::new("internal error: a cached file changed its type"))
     }
 }

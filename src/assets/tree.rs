@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Store;
-use super::mpq::Archive;
+use super::archive::Archive;
+use super::store::Listing;
 
 /// A file that was found.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,13 +62,21 @@ impl Tree {
         self.archive.is_some()
     }
 
-    /// This tree, and then the archives at its top as a game stacks them: patches, expansions, the base.
+    /// This tree, and then the archives at its top as its game stacks them.
     pub fn with_its_archives(self) -> Vec<Self> {
-        let mut archives = self.files("", "mpq");
-        archives.reverse();
-        archives.sort_by_key(|file| !file.name().to_lowercase().contains("patch"));
-        let archives: Vec<_> = archives.iter().map(|file| Self::new(&self.store, file.path())).collect();
-        [vec![self], archives].concat()
+        let stack = self.store.stack(&self.top);
+        let mount = |archive: &Arc<Archive>| Self {
+            store: Arc::clone(&self.store),
+            top: archive.path().to_owned(),
+            archive: Some((Arc::clone(archive), String::new())),
+        };
+        std::iter::once(self.clone()).chain(stack.iter().flatten().map(mount)).collect()
+    }
+
+    fn listing(&self, place: &Path) -> Arc<Listing> {
+        let Some((archive, _)) = &self.archive else { return self.store.listing(place) };
+        let inside = place.strip_prefix(archive.path()).unwrap_or(place).to_string_lossy().replace('\\', "/");
+        archive.listing(&inside).unwrap_or_default()
     }
 
     pub fn path(&self) -> &Path {
@@ -83,7 +92,7 @@ impl Tree {
             let (key, wants_folder) = (step.to_uppercase(), to_folder || i + 1 < steps.len());
             let mut next = Vec::new();
             for place in &places {
-                let listing = self.store.listing(place);
+                let listing = self.listing(place);
                 let matches = listing.get(&key).into_iter().flatten().filter(|entry| entry.is_folder == wants_folder);
                 next.extend(matches.map(|entry| place.join(&entry.name)));
             }
@@ -103,10 +112,9 @@ impl Tree {
         let Some((archive, folder)) = &self.archive else {
             return self.walk(&steps, false).into_iter().next().map(Asset);
         };
-        // An archive need not list a name to answer to it.
-        let name = steps.join("/");
-        let is_there = !name.contains(':') && archive.has(format!("{folder}/{name}").trim_start_matches('/'));
-        is_there.then(|| Asset(self.top.join(name)))
+        let name = format!("{folder}/{}", steps.join("/"));
+        let spelt = archive.spelling(name.trim_start_matches('/')).filter(|name| !name.contains(':'))?;
+        Some(Asset(archive.path().join(spelt)))
     }
 
     pub fn has_folder(&self, folder: &str) -> bool {
@@ -118,7 +126,7 @@ impl Tree {
         let ending = format!(".{}", extension.to_uppercase());
         let mut files = Vec::new();
         for place in self.folders_at(folder) {
-            let listing = self.store.listing(&place);
+            let listing = self.listing(&place);
             let entries = listing.iter().filter(|(key, _)| key.ends_with(&ending)).flat_map(|(_, entries)| entries);
             files.extend(entries.filter(|entry| !entry.is_folder).map(|entry| Asset(place.join(&entry.name))));
         }
@@ -129,7 +137,7 @@ impl Tree {
     pub fn folders(&self, folder: &str) -> Vec<String> {
         let mut names = Vec::new();
         for place in self.folders_at(folder) {
-            let listing = self.store.listing(&place);
+            let listing = self.listing(&place);
             let folders = listing.iter().filter(|(_, entries)| entries.iter().any(|entry| entry.is_folder));
             names.extend(folders.map(|(key, _)| key.to_lowercase()));
         }

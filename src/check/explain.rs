@@ -98,8 +98,10 @@ impl Visit {
 
 pub fn explain(path: &Path, shot: &Shot, question: &Question) -> Result<Explanation> {
     let theirs = question.against.as_deref().map(|path| Reel::read(path).map(|reel| (path, reel))).transpose()?;
-    let shot = Shot { size: shot.size.or(theirs.as_ref().map(|(_, reel)| reel.size())), ..shot.clone() };
-    let subject = Subject::open(path, &shot, &Arc::default(), &Arc::default())?;
+    let mut subject = Subject::open(path, shot, &Arc::default(), &Arc::default())?;
+    if !subject.is_painted() {
+        subject.shot.size = shot.size.or(theirs.as_ref().map(|(_, reel)| reel.size()));
+    }
     let still =
         subject.still_to_explain()?.ok_or_else(|| Error::new("the model has no faces to explain").in_file(path))?;
     let size = still.frame.size;
@@ -184,7 +186,7 @@ fn story(still: &Still, [x, y]: [usize; 2]) -> Result<PixelStory> {
         )));
     }
     let (mut faces, mut overwritten) = (Vec::new(), 0);
-    for fragment in raster::trace(&still.list, &still.view, &still.target, [x, y])?.iter().rev() {
+    for fragment in still.trace([x, y])?.iter().rev() {
         let fate = match fragment.fate {
             Fate::FailedAlphaTest => "cut",
             Fate::Drawn if fragment.written & !overwritten != 0 => "shown",

@@ -112,11 +112,12 @@ impl RunArgs {
                 [only] if only.outputs.len() > 1 => {
                     console::note(&format!("wrote {} to {place}", counted(only.outputs.len(), "frame")))
                 }
-                [only] => only
-                    .outputs
-                    .iter()
-                    .filter(|path| *path != "-")
-                    .for_each(|path| console::note(&format!("wrote {path}"))),
+                [only] => {
+                    let origin =
+                        only.stats.origin.map(|[x, y]| format!(", with the origin at {x},{y}")).unwrap_or_default();
+                    let written = only.outputs.iter().filter(|path| *path != "-");
+                    written.for_each(|path| console::note(&format!("wrote {path}{origin}")));
+                }
                 _ => console::note(&self.summary(&report, place, start.elapsed().as_secs_f64())),
             }
         }

@@ -76,16 +76,19 @@ fn lines(info: &Info, title: &str) -> Vec<String> {
 
 fn part_tree(info: &Info) -> Vec<String> {
     const DEEPEST_INDENT: usize = 16;
-    let mut depths: Vec<usize> = Vec::new();
-    let rows = info.parts.iter().map(|part| {
-        let depth = part.parent.and_then(|parent| depths.get(parent)).map_or(0, |depth| depth + 1);
-        depths.push(depth);
-        let name = format!(
-            "{}{}",
-            "  ".repeat(depth.min(DEEPEST_INDENT)),
-            if part.name.is_empty() { "(unnamed)" } else { &part.name }
-        );
-        if part.faces == 0 { name } else { format!("{name:<24} {}", counted(part.faces, "face")) }
-    });
-    rows.collect()
+    // The last list is of the roots.
+    let mut children = vec![Vec::new(); info.parts.len() + 1];
+    for (index, part) in info.parts.iter().enumerate().rev() {
+        children[part.parent.unwrap_or(usize::MAX).min(info.parts.len())].push(index);
+    }
+    let (mut rows, mut waiting) =
+        (Vec::new(), Vec::from_iter(children[info.parts.len()].iter().map(|&root| (root, 0))));
+    while let Some((index, depth)) = waiting.pop() {
+        let part = &info.parts[index];
+        let name = if part.name.is_empty() { "(unnamed)" } else { &part.name };
+        let name = format!("{}{name}", "  ".repeat(DEEPEST_INDENT.min(depth)));
+        rows.push(if part.faces == 0 { name } else { format!("{name:<24} {}", counted(part.faces, "face")) });
+        waiting.extend(children[index].iter().map(|&child| (child, depth + 1)));
+    }
+    rows
 }

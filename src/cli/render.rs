@@ -17,7 +17,7 @@ use super::{Outcome, console};
 
 #[derive(clap::Args)]
 pub struct ThumbArgs {
-    /// png, webp or jpg [default: by the output's name, or else png]
+    /// png, png8 (indexed), webp or jpg [default: by the output's name, or else png]
     #[arg(long, value_name = "TYPE")]
     image_format: Option<String>,
     #[command(flatten)]
@@ -75,7 +75,7 @@ fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<Outcome
     let extension =
         out.extension().and_then(|extension| extension.to_str()).filter(|_| names_a_picture(&out) && !out.is_dir());
     if format.zip(extension).is_some_and(|(format, extension)| {
-        kind.in_format(format).is_ok_and(|asked| kind.in_format(extension) != Ok(asked))
+        kind.in_format(format).is_ok_and(|asked| kind.in_format(extension).map(Kind::ending) != Ok(asked.ending()))
     }) {
         return Err(Error::new("the name does not go with --image-format").in_file(&out));
     }

@@ -3,6 +3,7 @@
 pub mod faults;
 pub mod lighting;
 pub mod polygon;
+pub mod random;
 pub mod reader;
 pub mod simd;
 pub mod skinning;

@@ -1,13 +1,13 @@
 //! Turns files, folders and globs into a sorted list of models.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use walkdir::WalkDir;
 
 use super::paths::{Glob, normalised};
-use crate::assets::mpq::{self, Archive};
+use super::probe::{Entry, Probe};
+use crate::assets::archive;
 use crate::formats;
 use crate::scene::{Error, Result};
 
@@ -39,7 +39,11 @@ pub struct Search {
 
 impl Search {
     pub fn run(&self) -> Result<Vec<Input>> {
-        let walker = Walker { search: self, avoid: self.avoid.iter().map(|folder| normalised(folder)).collect() };
+        let walker = Walker {
+            search: self,
+            probe: Probe::default(),
+            avoid: self.avoid.iter().map(|folder| normalised(folder)).collect(),
+        };
         let (mut found, mut common): (BTreeMap<_, _>, Option<PathBuf>) = (BTreeMap::new(), None);
         for pattern in &self.patterns {
             let (base, entries) = walker.expand(pattern)?;
@@ -69,10 +73,9 @@ fn shared_start(a: &Path, b: &Path) -> PathBuf {
     a.components().zip(b.components()).take_while(|(a, b)| a == b).map(|(name, _)| name).collect()
 }
 
-type Entry = (PathBuf, Option<Error>);
-
 struct Walker<'a> {
     search: &'a Search,
+    probe: Probe,
     avoid: Vec<PathBuf>,
 }
 
@@ -94,9 +97,7 @@ impl Walker<'_> {
             Err(_) if is_in_a_file && pattern.extension().is_none() => (pattern.to_owned(), None),
             found => {
                 let mut entries = match found {
-                    Ok(found) if found.is_file() && is_archive(pattern, &head_of(pattern, formats::HEAD_BYTES).0) => {
-                        members(pattern)
-                    }
+                    Ok(found) if found.is_file() && Probe::is_archive(pattern) => self.probe.members(pattern),
                     Err(error) if !is_in_a_file => {
                         vec![(pattern.to_owned(), Some(Error::io("read", pattern, &error)))]
                     }
@@ -131,6 +132,7 @@ impl Walker<'_> {
         let spelt = |path: &Path| base.join(path.strip_prefix(start).unwrap_or(path));
         // A folder that a glob matches is searched like one that was named.
         let wanted = |path: &Path| glob.is_none_or(|glob| glob.matches_start(path.strip_prefix(start).unwrap_or(path)));
+        let probe = self.probe.for_glob(glob);
         if let Some(archive) = start.ancestors().find(|place| place.is_file()) {
             let folded = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
             let below = |(path, fault): Entry| {
@@ -138,9 +140,9 @@ impl Walker<'_> {
                 let is_wanted = folded(&path).starts_with(folded(start)) && wanted(&start.join(rest));
                 (is_wanted || path == archive).then_some((path, fault))
             };
-            return members(archive).into_iter().filter_map(below).collect();
+            return probe.members(archive).into_iter().filter_map(below).collect();
         }
-        let may_hold_wanted = |path: &Path| wanted(path) || mpq::is_named_like_one(path);
+        let may_hold_wanted = |path: &Path| wanted(path) || archive::is_named_like_one(path);
         let searchable = |entry: &walkdir::DirEntry| {
             let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
             entry.depth() == 0
@@ -164,59 +166,11 @@ impl Walker<'_> {
                 }
             }
         }
-        super::in_parallel(&files, |path| models_in(path))
+        super::in_parallel(&files, |path| probe.models_in(path))
             .into_iter()
             .flatten()
             .filter(|(path, _)| wanted(path))
             .chain(faults)
             .collect()
     }
-}
-
-/// The start of a file, and its length. One that cannot be read is empty.
-fn head_of(path: &Path, most: usize) -> (Vec<u8>, usize) {
-    let mut head = Vec::with_capacity(formats::HEAD_BYTES);
-    let length = std::fs::File::open(path).and_then(|file| {
-        let length = file.metadata()?.len();
-        file.take(most as u64).read_to_end(&mut head)?;
-        Ok(length.try_into().unwrap_or(usize::MAX))
-    });
-    (head, length.unwrap_or(0))
-}
-
-fn is_archive(file: &Path, head: &[u8]) -> bool {
-    mpq::recognises(head) || mpq::is_named_like_one(file)
-}
-
-fn models_in(file: &Path) -> Vec<Entry> {
-    let is_model = |(head, length): (Vec<u8>, usize)| formats::detect(file, &head, length).is_some();
-    let head = head_of(file, formats::HEAD_BYTES);
-    if is_archive(file, &head.0) {
-        members(file)
-    } else if is_model(head)
-        || formats::is_named_like_a_model(file) && is_model(head_of(file, formats::LONG_HEAD_BYTES))
-    {
-        vec![(file.to_owned(), None)]
-    } else {
-        Vec::new()
-    }
-}
-
-/// The models of an archive, as paths that lead into it. Those without a name get their format's extension.
-fn members(file: &Path) -> Vec<Entry> {
-    let archive = match Archive::open(file) {
-        Ok(archive) => archive,
-        Err(error) => return vec![(file.to_owned(), Some(error))],
-    };
-    let model = |name: String| {
-        let path = file.join(&name);
-        match archive.read(&name, formats::HEAD_BYTES) {
-            Ok(head) => {
-                let extension = formats::detect(&path, &head, head.len())?.extensions[0];
-                Some((if Archive::is_unnamed(&name) { path.with_extension(extension) } else { path }, None))
-            }
-            Err(error) => formats::is_named_like_a_model(&path).then(|| (path.clone(), Some(error.in_file(&path)))),
-        }
-    };
-    archive.names().into_iter().filter_map(model).collect()
 }

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use super::Input;
 use super::kind::{Kind, numbered_frame};
-use super::report::{JobReport, Stats, Status};
+use super::report::{JobReport, Status};
 use crate::assets::Store;
 use crate::output::{self, Content, ImageFormat};
 use crate::scene::{Error, Result, Warnings};
-use crate::shot::{Shot, Still, Subject, Timings};
+use crate::shot::{Shot, Stats, Still, Subject, Timings};
 
 #[derive(Clone, Debug)]
 pub struct Job {
@@ -69,7 +69,7 @@ impl Job {
         match self.kind {
             Kind::Thumb(format) => {
                 let Some(still) = subject.still(false, timings)? else { return Ok(()) };
-                stats.triangles = still.list.triangle_count();
+                stats.count(subject, 0, &still);
                 Timings::measure(&mut timings.encode, || deliver(&self.output, 0, still, format))?;
                 outputs.push(self.output.clone());
             }
@@ -95,7 +95,7 @@ impl Job {
                     (frames.len()..).take_while(|&frame| std::fs::remove_file(path(frame)).is_ok()).for_each(drop);
                 }
                 turntable.warn_if_blank();
-                stats.triangles = turntable.most_triangles();
+                *stats = turntable.stats();
             }
         }
         Ok(())

@@ -7,6 +7,7 @@ mod kind;
 mod naming;
 pub mod paths;
 pub mod plan;
+mod probe;
 mod report;
 
 pub use batch::{in_parallel, use_threads};

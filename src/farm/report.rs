@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::scene::Warning;
-use crate::shot::Timings;
+use crate::shot::{Stats, Timings};
 
 #[derive(Debug, Serialize)]
 pub struct Report {
@@ -43,12 +43,6 @@ pub enum Status {
     /// A valid model with nothing to draw. No picture is written for it.
     Empty,
     Error,
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Stats {
-    /// Those that were handed to the rasterizer.
-    pub triangles: usize,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]

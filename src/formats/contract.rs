@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::assets::{Assets, has_extension};
 use crate::common::spelling;
-use crate::scene::{Error, Model, Result, Rgba, Rule, RuleSwitches, Team, WarningKind, Warnings};
+use crate::scene::{Error, Model, Result, Rgba, Rule, RuleSwitches, Team, WarningKind, Warnings, colour_distance};
 
 type Loader = fn(&[u8], &mut Context) -> Result<Box<dyn Model>>;
 
@@ -15,13 +15,38 @@ pub struct Format {
     pub name: &'static str,
     pub title: &'static str,
     pub extensions: &'static [&'static str],
-    /// Whether nothing else uses them, so that any file which has one is meant as a model.
-    pub trusts_extension: bool,
-    /// Given the start of a file and its whole length.
-    pub recognises: fn(&[u8], usize) -> bool,
+    pub claim: fn(Sample<'_>) -> Claim,
     pub load: Loader,
     pub rules: &'static [&'static Rule],
     pub settings: &'static [&'static Setting],
+}
+
+/// A file that may be a model.
+#[derive(Clone, Copy)]
+pub struct Sample<'a> {
+    pub path: &'a Path,
+    /// Its start, or all of it.
+    pub head: &'a [u8],
+    pub length: usize,
+}
+
+/// How far a format takes a file for its own. The strongest claim wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Claim {
+    None,
+    /// Loading it will say why it is no model. Searches pass over it.
+    Part,
+    /// Another way to name a model that a search finds anyway. Only a glob for its extension takes it.
+    Alias,
+    /// Nothing else has its extension, so a damaged one is reported, not passed over.
+    Name,
+    Content,
+}
+
+impl Claim {
+    pub fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self::None }
+    }
 }
 
 impl Format {
@@ -36,6 +61,8 @@ pub struct Context {
     pub settings: Settings,
     pub rules: RuleSwitches,
     pub team: Team,
+    /// Whether the shot asks for the [game's view](Model::game_view), which may need more files.
+    pub game_view: bool,
     pub warnings: Arc<Warnings>,
 }
 
@@ -44,9 +71,10 @@ impl Context {
     pub fn player(&self, players: &[(&str, Rgba)]) -> (usize, Rgba) {
         let place = match &self.team {
             Team::Colour(colour) => {
-                let distance =
-                    |other: Rgba| (0..3).map(|i| u32::from(colour[i].abs_diff(other[i])).pow(2)).sum::<u32>();
-                return ((0..players.len()).min_by_key(|&i| distance(players[i].1)).unwrap_or(0), *colour);
+                return (
+                    (0..players.len()).min_by_key(|&i| colour_distance(*colour, players[i].1)).unwrap_or(0),
+                    *colour,
+                );
             }
             Team::Index(index) => Some(*index).filter(|&index| index < players.len()),
             Team::Name(name) => players.iter().position(|(known, _)| known == name),
@@ -92,6 +120,8 @@ pub enum SettingKind {
     File,
     Positive,
     Whole,
+    /// Its form, for help texts, and whether a value has it.
+    Text(&'static str, fn(&str) -> bool),
 }
 
 impl Setting {
@@ -100,6 +130,7 @@ impl Setting {
         match self.kind {
             SettingKind::Choice(choices) => choices.join("|"),
             SettingKind::File => "FILE".to_owned(),
+            SettingKind::Text(form, _) => form.to_owned(),
             SettingKind::Positive | SettingKind::Whole => "NUMBER".to_owned(),
         }
     }
@@ -120,6 +151,8 @@ impl Settings {
             SettingKind::File => value,
             SettingKind::Positive if value.parse().is_ok_and(|number: f64| (1e-6..=1e12).contains(&number)) => value,
             SettingKind::Positive => return Err(Error::new(format!("{} needs a number above 0", setting.key))),
+            SettingKind::Text(_, is_valid) if is_valid(value) => value,
+            SettingKind::Text(form, _) => return Err(Error::new(format!("{} needs {form}", setting.key))),
             SettingKind::Whole if value.parse::<u64>().is_ok() => value,
             SettingKind::Whole => return Err(Error::new(format!("{} needs a whole number", setting.key))),
         };

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use crate::common::spelling;
 use crate::scene::{Error, Result, Rule};
-pub use contract::{Context, Format, Setting, SettingKind, Settings};
+pub use contract::{Claim, Context, Format, Sample, Setting, SettingKind, Settings};
 
 /// Every format. Adding one is a folder and a line here.
 pub const ALL: &[&Format] = &[&ta::FORMAT, &directx::FORMAT, &warcraft3::FORMAT];
@@ -19,11 +19,10 @@ pub const HEAD_BYTES: usize = 2048;
 /// And of one that is named like a model, which may open with a long comment.
 pub const LONG_HEAD_BYTES: usize = 1 << 20;
 
-/// The format of a file that starts with `head` and is `length` bytes long. Content decides; the
-/// extension only makes sure that a damaged model is reported, not passed over.
-pub fn detect(path: &Path, head: &[u8], length: usize) -> Option<&'static Format> {
-    let named = |format: &&Format| format.trusts_extension && format.names(path);
-    ALL.iter().copied().find(|format| (format.recognises)(head, length)).or_else(|| ALL.iter().copied().find(named))
+/// The format with the strongest claim to a file, and that claim.
+pub fn detect(sample: Sample<'_>) -> Option<(&'static Format, Claim)> {
+    let claims = ALL.iter().rev().map(|&format| (format, (format.claim)(sample)));
+    claims.max_by_key(|&(_, claim)| claim).filter(|&(_, claim)| claim > Claim::None)
 }
 
 pub fn is_named_like_a_model(path: &Path) -> bool {

@@ -17,6 +17,7 @@ pub fn draw_strokes(frame: &mut Frame, strokes: &[Strokes]) {
     if strokes.is_empty() {
         return;
     }
+    frame.indexed = None;
     let Some(mut sheet) = Pixmap::new(frame.size.width() as u32, frame.size.height() as u32) else { return };
     for Strokes { colour: [r, g, b, a], width, lines } in strokes {
         let mut path = PathBuilder::new();

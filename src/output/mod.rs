@@ -5,6 +5,7 @@ mod difference;
 mod drawing;
 mod file;
 mod picture;
+mod quantise;
 
 pub use animation::{AnimationFormat, write_animation};
 pub use difference::difference_picture;

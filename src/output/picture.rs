@@ -8,7 +8,7 @@ use image::codecs::jpeg::JpegEncoder;
 use image::codecs::webp::WebPEncoder;
 
 use crate::common::spelling::choose;
-use crate::scene::{Error, Frame, Result};
+use crate::scene::{Error, Frame, Indexed, Result};
 
 const JPEG_QUALITY: u8 = 90;
 
@@ -16,17 +16,28 @@ const JPEG_QUALITY: u8 = 90;
 pub enum ImageFormat {
     #[default]
     Png,
+    /// With the frame's own palette, or else one chosen for it.
+    IndexedPng,
     /// Lossless.
     WebP,
     Jpeg,
 }
 
 impl ImageFormat {
-    const NAMES: [(&str, Self); 4] =
-        [("png", Self::Png), ("webp", Self::WebP), ("jpg", Self::Jpeg), ("jpeg", Self::Jpeg)];
+    const NAMES: [(&str, Self); 5] = [
+        ("png", Self::Png),
+        ("png8", Self::IndexedPng),
+        ("webp", Self::WebP),
+        ("jpg", Self::Jpeg),
+        ("jpeg", Self::Jpeg),
+    ];
 
     pub fn extension(self) -> &'static str {
-        Self::NAMES.iter().find(|(_, format)| *format == self).map_or("png", |(name, _)| name)
+        match self {
+            Self::Png | Self::IndexedPng => "png",
+            Self::WebP => "webp",
+            Self::Jpeg => "jpg",
+        }
     }
 }
 
@@ -52,13 +63,19 @@ pub fn encode(frame: &Frame, format: ImageFormat) -> Result<Vec<u8>> {
     let failed = |error: &dyn std::error::Error| Error::new(format!("cannot encode the picture: {error}"));
     let mut bytes = Vec::new();
     match format {
-        ImageFormat::Png => {
+        ImageFormat::Png | ImageFormat::IndexedPng => {
             let mut encoder = png::Encoder::new(&mut bytes, width, height);
             encoder.set_color(png::ColorType::Rgba);
+            let indexed = (format == ImageFormat::IndexedPng).then(|| super::quantise::indexed(frame)).transpose()?;
+            if let Some(Indexed { palette, .. }) = &indexed {
+                encoder.set_color(png::ColorType::Indexed);
+                encoder.set_palette(Vec::from_iter(palette.iter().flat_map(|&[r, g, b, _]| [r, g, b])));
+                encoder.set_trns(Vec::from_iter(palette.iter().map(|colour| colour[3])));
+            }
             // On filtered renders this is as small as the slowest setting, at a fortieth of the time.
             encoder.set_compression(png::Compression::Fast);
             let written = encoder.write_header().and_then(|mut writer| {
-                writer.write_image_data(frame.colour.as_flattened())?;
+                writer.write_image_data(indexed.as_ref().map_or(frame.colour.as_flattened(), |own| &own.indices))?;
                 writer.finish()
             });
             written.map_err(|error| failed(&error))?;

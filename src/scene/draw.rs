@@ -13,6 +13,8 @@ pub struct DrawList {
     pub shapes: Vec<Shape>,
     /// In the order that the format prescribes, which the rasterizer keeps.
     pub draws: Vec<Draw>,
+    /// Shadows on the ground. Where any of them falls, what lies behind the model is half as bright.
+    pub shadows: Vec<Draw>,
     /// The faces that a rule left out, if [`Look::explain`](super::Look) asked for them. Never drawn.
     pub dropped: Vec<Draw>,
     /// Lines for overlays, if [`Look::explain`](super::Look) asked for them.

@@ -68,6 +68,15 @@ pub struct Frame {
     pub normals: Vec<Rgba>,
     /// The last triangle that was drawn there.
     pub faces: Vec<Option<FaceId>>,
+    /// The same picture as `colour`, if it was made from a palette.
+    pub indexed: Option<Indexed>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Indexed {
+    /// At most 256.
+    pub palette: Vec<Rgba>,
+    pub indices: Vec<u8>,
 }
 
 impl Frame {
@@ -76,7 +85,7 @@ impl Frame {
     }
 
     pub fn from_colour(size: Size, colour: Vec<Rgba>) -> Self {
-        Self { size, colour, depth: Vec::new(), normals: Vec::new(), faces: Vec::new() }
+        Self { size, colour, depth: Vec::new(), normals: Vec::new(), faces: Vec::new(), indexed: None }
     }
 }
 

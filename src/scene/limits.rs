@@ -22,6 +22,7 @@ impl Limit {
 }
 
 pub const FILE_BYTES: Limit = Limit { what: "bytes in one file", most: 512 << 20 };
+pub const MEMBERS: Limit = Limit { what: "entries in one archive", most: 1 << 20 };
 pub const PARTS: Limit = Limit { what: "parts in one model", most: 1 << 16 };
 pub const VERTICES: Limit = Limit { what: "vertices in one model", most: 1 << 23 };
 pub const TRIANGLES: Limit = Limit { what: "triangles in one model", most: 1 << 23 };
@@ -32,6 +33,12 @@ pub const NAME_BYTES: Limit = Limit { what: "bytes in one name", most: 1024 };
 pub const TEXTURE_SIDE: Limit = Limit { what: "texels on one side of a texture", most: 1 << 14 };
 pub const TEXTURE_TEXELS: Limit = Limit { what: "texels in one texture", most: 1 << 26 };
 pub const PICTURE_SIDE: Limit = Limit { what: "pixels on one side of a picture", most: 1 << 14 };
+pub const GAME_PICTURE_SIDE: Limit = Limit { what: "pixels on one side of a game's own picture", most: 1 << 12 };
+pub const GAME_PICTURE_WORK: Limit = Limit { what: "pixels to fill for a game's own picture", most: 1 << 26 };
+pub const SCRIPTS: Limit = Limit { what: "functions in one script", most: 1 << 10 };
+pub const SCRIPT_VALUES: Limit = Limit { what: "variables in one script", most: 1 << 12 };
+pub const SCRIPT_STEPS_AT_ONCE: Limit = Limit { what: "script steps without a pause", most: 1 << 16 };
+pub const SCRIPT_STEPS: Limit = Limit { what: "script steps in one clip", most: 1 << 23 };
 pub const FRAMES: Limit = Limit { what: "frames in one animation", most: 10_000 };
 pub const COMPARED_PIXELS: Limit = Limit { what: "pixels in an animation to compare", most: 1 << 28 };
 

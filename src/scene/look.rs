@@ -10,6 +10,8 @@ pub struct Look {
     pub light: Option<Light>,
     /// `None` leaves it to the format.
     pub filter: Option<Filter>,
+    /// In the [game's view](super::GameView), how far the camera has come round, in degrees.
+    pub game_yaw: Option<f32>,
     /// Also list the dropped faces and the guides.
     pub explain: bool,
 }

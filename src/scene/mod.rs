@@ -9,6 +9,7 @@ mod frame;
 pub mod limits;
 mod look;
 mod model;
+mod painting;
 mod quad;
 mod rule;
 mod shading;
@@ -18,9 +19,10 @@ mod texture;
 
 pub use diagnostic::{Error, Place, Result, Warning, WarningKind, Warnings};
 pub use draw::{Draw, DrawList, Guide, GuideKind, Marks, Shape, Source};
-pub use frame::{FaceId, Fate, Fragment, Frame, Region, Size};
+pub use frame::{FaceId, Fate, Fragment, Frame, Indexed, Region, Size};
 pub use look::{Light, Look, Team};
 pub use model::{Camera, Clip, Description, Model, Part, Pose, PoseRequest, Poses, TextureUse};
+pub use painting::{Canvas, Extent, GameView, Painter, Painting};
 pub use quad::{QuadMap, QuadWarp};
 pub(crate) use rule::declare_rules;
 pub use rule::{Evidence, Rule, RuleSwitches};
@@ -43,4 +45,18 @@ pub fn rgba(rgb: glam::Vec3, alpha: f32) -> Rgba {
 /// The red, green and blue of a colour, in `0..=1`.
 pub fn unit_rgb([r, g, b, _]: Rgba) -> glam::Vec3 {
     glam::Vec3::new(r.into(), g.into(), b.into()) / 255.0
+}
+
+/// One straight colour over another.
+pub fn over(top: Rgba, under: Rgba) -> Rgba {
+    let (own, showing) = (u32::from(top[3]) * 255, u32::from(under[3]) * u32::from(255 - top[3]));
+    let alpha = own + showing;
+    let channel =
+        |i: usize| ((u32::from(top[i]) * own + u32::from(under[i]) * showing + alpha / 2) / alpha.max(1)) as u8;
+    [channel(0), channel(1), channel(2), ((alpha + 127) / 255) as u8]
+}
+
+/// Squared, over red, green and blue.
+pub fn colour_distance(a: Rgba, b: Rgba) -> u32 {
+    (0..3).map(|i| u32::from(a[i].abs_diff(b[i])).pow(2)).sum()
 }

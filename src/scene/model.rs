@@ -2,15 +2,20 @@
 
 use glam::Vec3;
 
-use super::{Axes, Bounds, DrawList, Look, Result, View};
+use super::{Axes, Bounds, DrawList, GameView, Look, Painter, Result, View};
 
 /// A loaded and validated model.
 pub trait Model: Send + Sync {
     fn axes(&self) -> Axes;
 
     /// In file order.
-    fn clips(&self) -> &[Clip] {
-        &[]
+    fn clip_names(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    /// One of those. Its length may have to be found by playing it.
+    fn clip(&self, _index: usize) -> Option<Clip> {
+        None
     }
 
     /// The clip to show when none is asked for.
@@ -28,6 +33,11 @@ pub trait Model: Send + Sync {
         0.0
     }
 
+    /// How the format's game looks at a model, if it has one fixed way and the shot asked for it.
+    fn game_view(&self) -> Option<GameView> {
+        None
+    }
+
     fn describe(&self) -> Description;
 
     /// One pose for each time of the request, in order. A format whose poses depend on history
@@ -39,7 +49,7 @@ pub type Poses<'m> = Box<dyn Iterator<Item = Result<Box<dyn Pose + 'm>>> + Send 
 
 #[derive(Clone, Debug)]
 pub struct PoseRequest {
-    /// An index into [`Model::clips`], or `None` for the model at rest.
+    /// An index into [`Model::clip_names`], or `None` for the model at rest.
     pub clip: Option<usize>,
     /// Seconds from the clip's start. See [`Clip::local_time`].
     pub times: Vec<f64>,
@@ -58,6 +68,11 @@ pub trait Pose: Send + Sync {
     }
 
     fn draw(&self, view: &View, look: &Look) -> Result<DrawList>;
+
+    /// For a model with a [game view](Model::game_view).
+    fn painter(&self) -> Option<&dyn Painter> {
+        None
+    }
 }
 
 /// A camera that a model stores.

@@ -41,6 +41,12 @@ impl Bearing {
     }
 }
 
+/// Turns a model to its own right, so that the camera comes round by its left.
+pub fn turn(axes: Axes, degrees: f32) -> Mat3 {
+    let rotation = |yaw: f32| Bearing { yaw, pitch: 0.0 }.view_from_world(axes);
+    rotation(0.0).transpose() * rotation(degrees)
+}
+
 /// Exact at quarter turns, so that a side view shows no sliver of the faces that are edge on.
 fn sin_cos_degrees(degrees: f32) -> (f32, f32) {
     let (sin, cos) = libm::sincos(f64::from(degrees).rem_euclid(360.0).to_radians());

@@ -39,7 +39,7 @@ impl Subject {
             root: self.assets.root().path().display().to_string(),
             triangles: description.triangles,
             bounds: bounds.map(|bounds| Corners { min: bounds.min.into(), max: bounds.max.into() }),
-            clips: self.model.clips().to_vec(),
+            clips: (0..).map_while(|index| self.model.clip(index)).collect(),
             parts: description.parts,
             textures: description.textures,
             files: self.assets.lookups().read.iter().map(|path| path.display().to_string()).collect(),

@@ -2,11 +2,13 @@
 
 mod camera;
 mod fit;
+mod game;
 mod info;
 mod layer;
 mod options;
 mod overlay;
 pub mod parse;
+mod stats;
 mod still;
 mod subject;
 mod table;
@@ -16,6 +18,7 @@ pub use info::Info;
 pub use layer::OptionLayer;
 pub use options::Shot;
 pub use overlay::Strokes;
+pub use stats::Stats;
 pub use still::{Still, Timings};
 pub use subject::Subject;
 pub use table::{OPTIONS, ShotOption, Takes, option_named};

@@ -1,16 +1,18 @@
 //! One picture of a subject.
 
+use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 use glam::Vec3;
 
 use super::camera::{self, Bearing};
 use super::fit::{self, Fit};
+use super::game;
 use super::options::{Lens, NamedView};
 use super::overlay::{self, Overlay, Strokes};
 use super::subject::Subject;
 use crate::raster::{self, Records, Target};
-use crate::scene::{Bounds, Camera, DrawList, Frame, Look, Pose, Result, Size, View, WarningKind};
+use crate::scene::{Bounds, Camera, DrawList, Extent, Fragment, Frame, Look, Pose, Result, Size, View, WarningKind};
 
 /// A frame, and what it was made from.
 pub struct Still {
@@ -20,6 +22,34 @@ pub struct Still {
     pub target: Target,
     /// What `--overlay` wants drawn over the frame.
     pub strokes: Vec<Strokes>,
+    /// If a format painted the frame itself, the fragments that it recorded, by pixel.
+    pub(super) painted: Option<Vec<(usize, Fragment)>>,
+}
+
+impl Still {
+    /// Every fragment at one pixel, in draw order, whatever became of it.
+    pub fn trace(&self, [x, y]: [usize; 2]) -> Result<Vec<Fragment>> {
+        let Some(painted) = &self.painted else { return raster::trace(&self.list, &self.view, &self.target, [x, y]) };
+        let wanted = y * self.frame.size.width() + x;
+        Ok(painted.iter().filter(|(pixel, _)| *pixel == wanted).map(|&(_, fragment)| fragment).collect())
+    }
+
+    /// Where the model's origin is, in pixels from the top left corner, to a sixteenth.
+    pub fn origin(&self) -> Option<[f32; 2]> {
+        let (clip, size) = (self.view.clip_from_world().w_axis, self.frame.size);
+        let across = |share: f32, side: usize| ((share / clip.w + 1.0) * 8.0 * side as f32).round() / 16.0;
+        (clip.w > 0.0).then(|| [across(clip.x, size.width()), across(-clip.y, size.height())])
+    }
+}
+
+/// Where a pose goes in the picture.
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    pub view: View,
+    /// How far the camera is round from the front.
+    pub yaw: f32,
+    /// For a picture that the format paints itself.
+    pub extent: Option<Extent>,
 }
 
 /// Where a job's time went, summed over its threads.
@@ -77,7 +107,8 @@ impl Subject {
     }
 
     pub(super) fn warn_of_absent_view(&self, pose: &dyn Pose) {
-        if let (Some(view @ (NamedView::Game | NamedView::Portrait)), None) = (self.shot.view, self.own_camera(pose)) {
+        let has_it = self.own_camera(pose).is_some() || self.model.game_view().is_some();
+        if let (Some(view @ (NamedView::Game | NamedView::Portrait)), false) = (self.shot.view, has_it) {
             let name = if view == NamedView::Game { "game" } else { "portrait" };
             self.warnings
                 .add(WarningKind::Fallback, format!("the model has no {name} view, so three-quarter was used"));
@@ -87,10 +118,10 @@ impl Subject {
     fn frame_pose(&self, pose: &dyn Pose, explain: bool, timings: &mut Timings) -> Result<Option<Still>> {
         let shot = &self.shot;
         self.warn_of_absent_view(pose);
-        let Some(view) = Timings::measure(&mut timings.pose, || self.view(pose, Bearing::of(shot)))? else {
+        let Some(placement) = Timings::measure(&mut timings.pose, || self.place(pose, Bearing::of(shot)))? else {
             return Ok(None);
         };
-        let mut still = self.draw(pose, view, explain, timings)?;
+        let mut still = self.draw(pose, placement, explain, timings)?;
         let mut painted = fit::painted_area(&still.frame, shot.background);
 
         // A one-sided model may have its back to the default view.
@@ -98,22 +129,23 @@ impl Subject {
         let free_to_move = shot.eye.is_none() && shot.view.is_none() && shot.yaw.is_none() && shot.pitch.is_none();
         for (yaw, pitch) in [(yaw + 180.0, pitch), (yaw, -pitch), (yaw + 180.0, -pitch)] {
             if let (None, true) = (painted, free_to_move)
-                && let Some(view) = self.view(pose, Bearing { yaw, pitch })?
+                && let Some(placement) = self.place(pose, Bearing { yaw, pitch })?
             {
-                still = self.draw(pose, view, explain, timings)?;
+                still = self.draw(pose, placement, explain, timings)?;
                 painted = fit::painted_area(&still.frame, shot.background);
             }
         }
 
         let scale_is_fixed = shot.eye.is_some()
             || self.own_camera(pose).is_some()
+            || placement.extent.is_some()
             || shot.zoom.is_some()
             || matches!(shot.lens, Some(Lens::Orthographic(Some(_))));
         match painted {
             None => self.warnings.add(WarningKind::Empty, "nothing of the model shows in this view"),
             Some(area) if !scale_is_fixed && !shot.overlays.contains(&Overlay::Bounds) => {
                 if let Some(view) = fit::tightened(&still.view, area) {
-                    still = self.draw(pose, view, explain, timings)?;
+                    still = self.draw(pose, Placement { view, ..placement }, explain, timings)?;
                 }
             }
             Some(_) => {}
@@ -130,15 +162,25 @@ impl Subject {
         let pose = self.pose()?;
         let corners = pose.bounds().map(Bounds::corners);
         let view = self.view_of(corners.as_ref().map_or(&[], |corners| corners), Bearing::of(&self.shot))?;
-        view.map(|view| self.draw(&*pose, view, true, timings)).transpose()
+        let yaw = Bearing::of(&self.shot).yaw;
+        view.map(|view| self.draw(&*pose, Placement { view, yaw, extent: None }, true, timings)).transpose()
     }
 
     pub fn size(&self) -> Size {
         self.shot.size.unwrap_or(Size::DEFAULT)
     }
 
-    /// The exact camera, or one fitted to the pose. `None` if there is nothing to aim at.
-    pub(super) fn view(&self, pose: &dyn Pose, bearing: Bearing) -> Result<Option<View>> {
+    /// `None` if there is nothing to aim at.
+    pub(super) fn place(&self, pose: &dyn Pose, bearing: Bearing) -> Result<Option<Placement>> {
+        let yaw = bearing.yaw;
+        if let Some(painter) = pose.painter().filter(|_| self.is_painted()) {
+            return Ok((!pose.subject().is_empty()).then(|| self.painted_placement(painter.extent(yaw), yaw)));
+        }
+        Ok(self.view(pose, bearing)?.map(|view| Placement { view, yaw, extent: None }))
+    }
+
+    /// The exact camera, or one fitted to the pose.
+    fn view(&self, pose: &dyn Pose, bearing: Bearing) -> Result<Option<View>> {
         if let Some(own) = self.own_camera(pose) {
             return camera::stored(&self.shot, self.axes(), own, self.size().aspect()).map(Some);
         }
@@ -148,7 +190,15 @@ impl Subject {
         }
         match self.shot.overlays.contains(&Overlay::Bounds).then(|| pose.bounds()).flatten() {
             Some(bounds) => self.view_of(&bounds.corners(), bearing),
-            None => self.view_of(pose.subject(), bearing),
+            None => self.view_of(&self.framed(pose, bearing.yaw), bearing),
+        }
+    }
+
+    /// The points to keep in view: the subject, and in the game's view its shadow.
+    pub(super) fn framed<'p>(&self, pose: &'p dyn Pose, yaw: f32) -> Cow<'p, [Vec3]> {
+        match pose.painter() {
+            Some(painter) => [pose.subject(), &painter.shadow(yaw)].concat().into(),
+            None => pose.subject().into(),
         }
     }
 
@@ -163,21 +213,26 @@ impl Subject {
                 .transpose();
         }
         Ok(centre().and_then(|pivot| {
-            let (mut fit, rotation) = (Fit::new(shot, aspect, pivot), bearing.view_from_world(self.axes()));
+            let (mut fit, rotation) = (Fit::new(shot, aspect, pivot), self.orientation(bearing));
             fit.include(rotation, subject);
             fit.view(shot, rotation)
         }))
     }
 
-    pub fn draw(&self, pose: &dyn Pose, view: View, explain: bool, timings: &mut Timings) -> Result<Still> {
-        let shot = &self.shot;
+    pub fn draw(&self, pose: &dyn Pose, placement: Placement, explain: bool, timings: &mut Timings) -> Result<Still> {
+        let (shot, view) = (&self.shot, placement.view);
         let explain = explain || !shot.overlays.is_empty();
-        let look = Look { light: camera::light(shot, &view), filter: shot.filter, explain };
+        let game_yaw = self.model.game_view().map(|_| placement.yaw);
+        let look = Look { light: camera::light(shot, &view), filter: shot.filter, game_yaw, explain };
         let list = Timings::measure(&mut timings.pose, || pose.draw(&view, &look))?;
-        let records = Records { faces: explain, depth: explain, ..Records::default() };
-        let target = Target { background: shot.background, records, ..Target::new(self.size(), shot.samples) };
-        let frame = Timings::measure(&mut timings.raster, || raster::render(&list, &view, &target))?;
-        let mut still = Still { frame, list, view, target, strokes: Vec::new() };
+        let mut still = if let Some(extent) = placement.extent {
+            self.paint(pose, (extent, view), list, &look, timings)?
+        } else {
+            let records = Records { faces: explain, depth: explain, ..Records::default() };
+            let target = Target { background: shot.background, records, ..Target::new(self.size(), shot.samples) };
+            let frame = Timings::measure(&mut timings.raster, || game::render_with_shadows(&list, &view, &target))?;
+            Still { frame, list, view, target, strokes: Vec::new(), painted: None }
+        };
         if !shot.overlays.is_empty() {
             still.strokes = overlay::strokes(&shot.overlays, &still, pose.bounds());
         }

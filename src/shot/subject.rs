@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::options::{NamedView, Shot};
-use crate::assets::{Assets, Store, mpq};
+use super::options::{Lens, NamedView, Shot};
+use crate::assets::{Assets, Store, archive};
 use crate::common::spelling::listed;
-use crate::formats::{self, Context, Format};
+use crate::formats::{self, Context, Format, Sample};
 use crate::scene::{Axes, Bounds, Error, Model, Pose, PoseRequest, Result, RuleSwitches, WarningKind, Warnings};
 
 pub struct Subject {
@@ -24,30 +24,31 @@ impl Subject {
         let load = || {
             shot.validate()?;
             let bytes = store.read(path)?;
-            if mpq::recognises(&bytes) {
-                let example = path.join("units/a.mdx");
-                return Err(Error::new(format!(
-                    "this is an archive: name one of its models, as in {}",
-                    example.display()
-                )));
+            if archive::recognises(&bytes) || archive::is_named_like_one(path) {
+                return Err(not_a_model(&*store.archive(path)?));
             }
-            let format = formats::detect(path, &bytes, bytes.len()).ok_or_else(formats::unrecognised)?;
+            let sample = Sample { path, head: &bytes, length: bytes.len() };
+            let (format, _) = formats::detect(sample).ok_or_else(formats::unrecognised)?;
             let mut context = Context {
                 assets: Assets::new(store, path, shot.root.as_deref(), &shot.assets)?,
                 settings: shot.settings.clone(),
                 rules: RuleSwitches::without(shot.disabled_rules.iter().cloned()),
                 team: shot.team.clone(),
+                game_view: shot.view == Some(NamedView::Game),
                 warnings: Arc::clone(warnings),
             };
             let model = (format.load)(&bytes, &mut context)?;
-            let subject = Self {
-                path: path.to_owned(),
-                format,
-                model,
-                assets: context.assets,
-                warnings: context.warnings,
-                shot: shot.clone(),
-            };
+            for error in context.assets.damaged_archives() {
+                warnings.add(WarningKind::UnreadableAsset, error.to_string());
+            }
+            let mut shot = shot.clone();
+            if model.game_view().is_some() {
+                (shot.yaw, shot.pitch) = (shot.yaw.or(Some(0.0)), Some(0.0));
+                shot.lens =
+                    shot.lens.filter(|lens| matches!(lens, Lens::Orthographic(_))).or(Some(Lens::Orthographic(None)));
+            }
+            let subject =
+                Self { path: path.to_owned(), format, model, assets: context.assets, warnings: context.warnings, shot };
             subject.scaled()
         };
         load().map_err(|error: Error| error.in_file(path))
@@ -81,15 +82,14 @@ impl Subject {
         if wanted == "none" {
             return None;
         }
-        let (clips, folded) = (self.model.clips(), wanted.to_lowercase());
-        let named = |matches: &dyn Fn(&str) -> bool| clips.iter().position(|clip| matches(&clip.name));
+        let (clips, folded) = (self.model.clip_names(), wanted.to_lowercase());
+        let named = |matches: &dyn Fn(&str) -> bool| clips.iter().position(|name| matches(name));
         let found = (wanted.parse().ok().filter(|&index: &usize| index < clips.len()))
             .or_else(|| named(&|name| name == wanted))
             .or_else(|| named(&|name| name.to_lowercase() == folded))
             .or_else(|| named(&|name| name.to_lowercase().starts_with(&folded)));
         found.or_else(|| {
-            let names: Vec<_> =
-                clips.iter().enumerate().map(|(index, clip)| format!("{index} `{}`", clip.name)).collect();
+            let names: Vec<_> = clips.iter().enumerate().map(|(index, name)| format!("{index} `{name}`")).collect();
             let known = if names.is_empty() {
                 "the model has none".to_owned()
             } else {
@@ -108,4 +108,10 @@ impl Subject {
         let mut poses = self.model.poses(PoseRequest { clip, times: vec![time] });
         poses.next().unwrap_or_else(|| Err(Error::new("internal error: the model gave no pose")))
     }
+}
+
+fn not_a_model(archive: &archive::Archive) -> Error {
+    let model = archive.names().into_iter().find(|name| formats::is_named_like_a_model(Path::new(name)));
+    let example = archive.path().join(model.as_deref().unwrap_or("units/a.mdx"));
+    Error::new(format!("this is an archive: name one of its models, as in {}", example.display()))
 }

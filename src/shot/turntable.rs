@@ -1,15 +1,18 @@
 //! The frames of a turning or playing animation: their times, their angles and their one camera.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use glam::{Mat3, Mat4, Vec3};
 use rayon::prelude::*;
 
-use super::camera::Bearing;
+use super::camera::{self, Bearing};
 use super::fit::{Fit, painted_area};
-use super::still::{Still, Timings};
+use super::game;
+use super::stats::Stats;
+use super::still::{Placement, Still, Timings};
 use super::subject::Subject;
-use crate::scene::{Bounds, Clip, Error, Pose, PoseRequest, Result, Size, View, WarningKind, limits};
+use crate::scene::{Bounds, Clip, Error, Extent, Pose, PoseRequest, Result, Size, View, WarningKind, limits};
 
 /// How long a turn takes, give or take what it needs to hold whole loops of the clip.
 const TURN_SECONDS: f64 = 3.0;
@@ -71,12 +74,13 @@ pub struct Turntable<'s> {
     clip: Option<usize>,
     times: Vec<f64>,
     /// The first frame's. The others turn the model about `pivot`.
-    view: View,
+    first: Placement,
     pivot: Vec3,
+    size: Size,
     /// One for a model that stands still, one for each frame, or none.
     kept: Batch<'s>,
     batch_frames: usize,
-    most_triangles: AtomicUsize,
+    stats: Mutex<Stats>,
     has_shown: AtomicBool,
 }
 
@@ -86,15 +90,15 @@ impl Subject {
         let (shot, clip, first) = (&self.shot, self.clip(), self.pose()?);
         self.warn_of_absent_view(&*first);
         let own = self.own_camera(&*first);
-        let playing = clip.map(|clip| &self.model.clips()[clip]).filter(|clip| clip.seconds > 0.0);
+        let playing = clip.and_then(|clip| self.model.clip(clip)).filter(|clip| clip.seconds > 0.0);
         let centre = || Bounds::around(first.subject().iter().copied()).map(Bounds::centre);
-        let Some((view, pivot)) =
-            self.view(&*first, Bearing::of(shot))?.zip(shot.target.or(own.map(|own| own.target)).or_else(centre))
+        let Some((placement, pivot)) =
+            self.place(&*first, Bearing::of(shot))?.zip(shot.target.or(own.map(|own| own.target)).or_else(centre))
         else {
             self.warn_of_emptiness();
             return Ok(None);
         };
-        let times = motion.times(playing).into_iter().map(|time| shot.time.unwrap_or(0.0) + time).collect();
+        let times = motion.times(playing.as_ref()).into_iter().map(|time| shot.time.unwrap_or(0.0) + time).collect();
         let fitting = (BATCH_PIXELS / self.size().pixels()).min(BATCH_POINTS / first.subject().len().max(1));
         let batch_frames = fitting.min(BATCH_FRAMES).max(rayon::current_num_threads());
         let kept = if playing.is_none() { vec![first] } else { Vec::new() };
@@ -103,14 +107,17 @@ impl Subject {
             motion,
             clip,
             times,
-            view,
+            first: placement,
             pivot,
+            size: self.size(),
             kept,
             batch_frames,
-            most_triangles: AtomicUsize::new(0),
+            stats: Mutex::default(),
             has_shown: AtomicBool::new(false),
         };
-        if shot.eye.is_none() && own.is_none() {
+        if let Some(extent) = placement.extent {
+            turntable.fit_painted(extent)?;
+        } else if shot.eye.is_none() && own.is_none() {
             turntable.fit()?;
         }
         Ok(Some(turntable))
@@ -122,9 +129,9 @@ impl<'s> Turntable<'s> {
         self.times.len()
     }
 
-    /// In any frame that has been drawn.
-    pub fn most_triangles(&self) -> usize {
-        self.most_triangles.load(Ordering::Relaxed)
+    /// Of all the frames that have been drawn.
+    pub fn stats(&self) -> Stats {
+        self.stats.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// For when all frames have been drawn.
@@ -148,35 +155,51 @@ impl<'s> Turntable<'s> {
     }
 
     pub fn size(&self) -> Size {
-        self.subject.size()
+        self.size
     }
 
-    /// The model turns to its own right, so that the camera comes round by its left.
+    fn degrees(&self, frame: usize) -> f32 {
+        if self.motion.spin { 360.0 * frame as f32 / self.frames() as f32 } else { 0.0 }
+    }
+
     fn turn(&self, frame: usize) -> Mat3 {
-        let rotation = |yaw: f32| Bearing { yaw, pitch: 0.0 }.view_from_world(self.subject.axes());
-        let degrees = if self.motion.spin { 360.0 * frame as f32 / self.frames() as f32 } else { 0.0 };
-        rotation(0.0).transpose() * rotation(degrees)
+        camera::turn(self.subject.axes(), self.degrees(frame))
     }
 
-    fn view_of(&self, frame: usize) -> View {
+    fn placement(&self, frame: usize) -> Placement {
+        let (first, yaw) = (self.first, self.first.yaw + self.degrees(frame));
         if frame == 0 || !self.motion.spin {
-            return self.view;
+            return first;
+        }
+        if let Some(extent) = first.extent {
+            return self.subject.painted_placement(extent, yaw);
         }
         let turned = Mat4::from_translation(self.pivot)
             * Mat4::from_mat3(self.turn(frame))
             * Mat4::from_translation(-self.pivot);
-        View { view_from_world: self.view.view_from_world * turned, ..self.view }
+        Placement { view: View { view_from_world: first.view.view_from_world * turned, ..first.view }, yaw, ..first }
+    }
+
+    /// One picture that holds the game's own of every frame, with the origin in one place.
+    fn fit_painted(&mut self, mut whole: Extent) -> Result<()> {
+        let extent =
+            |frame, pose: &dyn Pose| Ok(pose.painter().map(|painter| painter.extent(self.placement(frame).yaw)));
+        let merge = |extent: Option<Extent>| {
+            whole = extent.into_iter().fold(whole, Extent::union);
+            Ok(())
+        };
+        self.each_pose(&Vec::from_iter(0..self.frames()), extent, merge, drop)?;
+        (self.first, self.size) = (self.subject.painted_placement(whole, self.first.yaw), game::size_of(whole)?);
+        Ok(())
     }
 
     fn fit(&mut self) -> Result<()> {
         let (shot, frames) = (&self.subject.shot, Vec::from_iter(0..self.frames()));
-        let (rotation, blank) = (
-            Bearing::of(shot).view_from_world(self.subject.axes()),
-            Fit::new(shot, self.subject.size().aspect(), self.pivot),
-        );
+        let (rotation, blank) =
+            (self.subject.orientation(Bearing::of(shot)), Fit::new(shot, self.subject.size().aspect(), self.pivot));
         let fit_frame = |frame: usize, pose: &dyn Pose| {
             let mut fit = blank;
-            fit.include(rotation * self.turn(frame), pose.subject());
+            fit.include(rotation * self.turn(frame), &self.subject.framed(pose, self.placement(frame).yaw));
             Ok(fit)
         };
         let (mut whole, mut kept, mut points) = (blank, Vec::new(), 0);
@@ -189,7 +212,7 @@ impl<'s> Turntable<'s> {
             Ok(())
         };
         self.each_pose(&frames, fit_frame, merge, keep)?;
-        self.view = whole.view(shot, rotation).unwrap_or(self.view);
+        self.first.view = whole.view(shot, rotation).unwrap_or(self.first.view);
         self.kept.extend(kept);
         Ok(())
     }
@@ -236,8 +259,8 @@ impl<'s> Turntable<'s> {
     ) -> Result<()> {
         let draw = |frame: usize, pose: &dyn Pose| {
             let mut own = Timings::default();
-            let still = self.subject.draw(pose, self.view_of(frame), false, &mut own)?;
-            self.most_triangles.fetch_max(still.list.triangle_count(), Ordering::Relaxed);
+            let still = self.subject.draw(pose, self.placement(frame), false, &mut own)?;
+            self.stats.lock().unwrap_or_else(PoisonError::into_inner).count(self.subject, frame, &still);
             if !self.has_shown.load(Ordering::Relaxed)
                 && painted_area(&still.frame, self.subject.shot.background).is_some()
             {
@@ -254,7 +277,8 @@ impl<'s> Turntable<'s> {
 
     pub fn still_to_explain(&self, frame: usize) -> Result<Option<Still>> {
         let mut found = None;
-        let draw = |frame, pose: &dyn Pose| self.subject.draw(pose, self.view_of(frame), true, &mut Timings::default());
+        let draw =
+            |frame, pose: &dyn Pose| self.subject.draw(pose, self.placement(frame), true, &mut Timings::default());
         let take = |still| {
             found = Some(still);
             Ok(())

@@ -1,6 +1,7 @@
-//! MPQ archives and maps, as inputs and as assets.
+//! Archives and maps, as inputs and as assets.
 
-use crate::builders::{self, mpq, wc3_sample};
+use crate::builders::hpi::{self, Packing};
+use crate::builders::{self, cob, mpq, ta_sample, wc3_sample};
 use crate::support::Scratch;
 
 fn loose_picture() -> image::RgbaImage {
@@ -45,4 +46,84 @@ fn a_games_archives_serve_as_assets_with_the_patch_first() {
     let with = |assets: &str| scratch.thumb(&format!("models/brazier.mdl --size 48 --strict --assets {assets}"));
     assert!(with("game") == loose_picture() && with("game/War3Patch.mpq") == loose_picture());
     assert!(with("game/War3x.mpq") != loose_picture());
+}
+
+#[test]
+fn every_kind_of_hpi_is_drawn_like_its_files() {
+    let mut files = ta_sample::files();
+    // Past one chunk.
+    files[0].1.resize(150_000, 0);
+    let scratch = Scratch::with(builders::under("loose", files.clone()));
+    let loose = scratch.thumb("loose --size 48 --strict");
+    let archives = [
+        ("stored.hpi", hpi::archive(&files, Packing::Stored, 0)),
+        ("keyed.ufo", hpi::archive(&files, Packing::Lz77, 0x7d)),
+        ("zlib.CCX", hpi::archive(&files, Packing::Zlib, 0xaf)),
+        ("kingdoms.hpi", hpi::second_version(&files)),
+    ];
+    scratch.write("bare/stoker.3do", &files[0].1);
+    for (number, (name, bytes)) in archives.into_iter().enumerate() {
+        let name = format!("{number}/{name}");
+        scratch.write(&name, bytes);
+        for input in [
+            name.clone(),
+            format!("{name}/OBJECTS3D/Stoker.3do"),
+            format!("{name}/units/stoker.fbi"),
+            format!("bare --assets {name}"),
+        ] {
+            assert!(scratch.thumb(&format!("{input} --size 48 --strict")) == loose, "{input}");
+        }
+    }
+}
+
+#[test]
+fn a_game_folder_mounts_in_the_games_order() {
+    let lifting = |height: f32| {
+        let script = cob::script(&[], &[("Create", cob::slide_now("ground", cob::Y, height))]);
+        vec![("scripts/stoker.cob".to_owned(), script)]
+    };
+    let scratch = Scratch::with([("game/totala1.hpi", hpi::archive(&ta_sample::files(), Packing::Zlib, 0))]);
+    let lift =
+        || scratch.run("info game/totala1.hpi/objects3d/stoker.3do --json").exits(0).json()["bounds"]["min"][1].clone();
+    // Each is mounted before all the earlier ones.
+    for (height, name) in (1u8..).zip(["a.hpi", "_.ufo", "z.ufo", "B.UFO", "z.ccx", "rev31.gp3"]) {
+        scratch.write(format!("game/{name}"), hpi::archive(&lifting(height.into()), Packing::Stored, 0));
+        assert_eq!(lift(), f64::from(height), "{name}");
+    }
+    scratch.write("game/Scripts/STOKER.cob", &lifting(9.0)[0].1);
+    assert_eq!(lift(), 9.0);
+
+    // A search gives only the model that the game would use.
+    scratch.write("game/rev31.gp3", hpi::archive(&ta_sample::files()[..1].to_vec(), Packing::Stored, 0));
+    scratch.run("thumb game --size 16 --strict").exits(0);
+    assert_eq!(scratch.files("out"), ["rev31.gp3/objects3d/stoker.3do.png"]);
+
+    // Add-ons that merely share a folder know nothing of each other.
+    scratch.write("downloads/a.ufo", hpi::archive(&lifting(5.0), Packing::Stored, 0));
+    scratch.write("downloads/b.ufo", scratch.read("game/totala1.hpi"));
+    assert_eq!(scratch.run("info downloads/b.ufo/objects3d/stoker.3do --json").json()["bounds"]["min"][1], 0.0);
+}
+
+#[test]
+fn damage_to_an_hpi_costs_only_what_it_touches() {
+    let mut files = ta_sample::files();
+    files.extend([("objects3d/twin.3do".to_owned(), files[0].1.clone()), ("maps/big.tnt".to_owned(), vec![7; 99])]);
+    files.push(("../objects3d/escape.3do".to_owned(), files[0].1.clone()));
+    let mut archive = hpi::archive(&files, Packing::Lz77, 0);
+    let chunks: Vec<_> = (0..archive.len()).filter(|&at| archive[at..].starts_with(b"SQSH")).collect();
+    // By folder, the second is the map's and the fourth the twin's.
+    archive[chunks[1] + 30] ^= 1;
+    archive[chunks[3] + 30] ^= 1;
+    let scratch = Scratch::with([
+        ("game/cut.ufo", archive[..100].to_vec()),
+        ("game/save.ufo", b"HAPIBANK".to_vec()),
+        ("game/a.hpi", archive),
+    ]);
+    let run = scratch.run("thumb game --size 16").exits(2);
+    let run = run
+        .says(&format!("twin.3do: the chunk at byte {} of the archive is damaged: its checksum is wrong", chunks[3]));
+    let run =
+        run.says("the archive is damaged or cut short").says("save.ufo: not an HPI archive: this is a saved game");
+    assert!(!run.stderr.contains("big.tnt"));
+    assert_eq!(scratch.files("out"), ["a.hpi/objects3d/stoker.3do.png"]);
 }

@@ -11,15 +11,15 @@ use sha2::{Digest, Sha256};
 
 use crate::support::reference_data;
 
-fn corpus(name: &str) -> Vec<u8> {
+pub fn corpus(name: &str) -> Vec<u8> {
     std::fs::read(reference_data().join("corpus/ta").join(name)).unwrap()
 }
 
-fn expected(name: &str) -> String {
+pub fn expected(name: &str) -> String {
     std::fs::read_to_string(reference_data().join("expected/ta").join(name)).unwrap()
 }
 
-fn table(name: &str) -> Vec<BTreeMap<String, String>> {
+pub fn table(name: &str) -> Vec<BTreeMap<String, String>> {
     let text = expected(name);
     let mut lines = text.lines().map(|line| line.split('\t').map(str::to_owned).collect::<Vec<_>>());
     let header = lines.next().unwrap();
@@ -105,6 +105,7 @@ fn every_face_meets_the_fate_that_the_prototype_gave_it() {
     for row in rows.iter().filter(|row| row["pieces"].parse::<usize>().is_ok()) {
         let name = &row["file"];
         let mut shot = polykiln::Shot::default();
+        shot.set("set", "ta.unit=none").unwrap();
         shot.set("set", "ta.profile=ta")
             .unwrap()
             .set("size", "8")

@@ -63,7 +63,8 @@ fn sample_vertices_and_clips_agree_with_the_peers() {
     for model in cases()["models"].as_array().unwrap() {
         let file = model["file"].as_str().unwrap();
         let (subject, expected) = (open(file, "none", 0.0), model["clips"].as_array().unwrap());
-        let ours: Vec<_> = subject.model.clips().iter().map(|clip| (&*clip.name, clip.seconds)).collect();
+        let own: Vec<_> = (0..).map_while(|index| subject.model.clip(index)).collect();
+        let ours: Vec<_> = own.iter().map(|clip| (&*clip.name, clip.seconds)).collect();
         assert_eq!(
             ours,
             Vec::from_iter(

@@ -51,7 +51,11 @@ fn every_golden_matches_and_no_model_warns_without_cause() {
 fn without(rule: &Rule) -> Option<(String, Vec<u8>)> {
     let (scratch, (format, name)) = (Scratch::new(), rule.id.split_once('.').unwrap());
     let (_, pictures) = check(&scratch, &format!("--only {format}/**/{name} --disable-rule {}", rule.id));
-    let changed = pictures.iter().find(|picture| picture["result"] == "changed")?["name"].as_str().unwrap().to_owned();
+    let changed =
+        pictures.iter().find(|picture| picture["result"] == "changed" || picture["result"] == "size-changed")?["name"]
+            .as_str()
+            .unwrap()
+            .to_owned();
     let picture = scratch.read(format!("out/{changed}"));
     Some((changed, picture))
 }

@@ -22,7 +22,7 @@ mod vertex_data;
 
 pub use parse::parse;
 
-use super::{Context, Format, Setting, SettingKind};
+use super::{Claim, Context, Format, Setting, SettingKind};
 use crate::scene::{Rule, RuleSwitches};
 
 pub const FORMAT: Format = Format {
@@ -30,8 +30,7 @@ pub const FORMAT: Format = Format {
     title: "DirectX .x",
     extensions: &["x"],
     // Linker scripts and lexer sources end in `.x` too.
-    trusts_extension: false,
-    recognises: container::recognises,
+    claim: |sample| Claim::Content.when(container::recognises(sample.head, sample.length)),
     load: model::load,
     rules: rules::ALL,
     settings: &[&PROFILE, &TICKS_PER_SECOND, &TEXTURE, &CLIPS],

@@ -127,8 +127,12 @@ impl Model for Scene {
         self.axes
     }
 
-    fn clips(&self) -> &[Clip] {
-        &self.clips
+    fn clip_names(&self) -> Vec<&str> {
+        self.clips.iter().map(|clip| &*clip.name).collect()
+    }
+
+    fn clip(&self, index: usize) -> Option<Clip> {
+        self.clips.get(index).cloned()
     }
 
     fn idle_clip(&self) -> Option<usize> {

@@ -4,35 +4,71 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
+use super::game;
 use super::mesh::{Mesh, Run};
 use super::model::Unit;
 use super::pose::Stance;
-use super::rules;
+use super::{Profile, rules};
 use crate::common::lighting::{Reflectance, light_vertices};
 use crate::scene::{
-    AlphaClass, AlphaTest, Cull, Draw, DrawList, Filter, Guide, Layer, Light, Look, Marks, RenderState, Shading, Shape,
-    Tint, Wrap,
+    AlphaClass, AlphaTest, Cull, Draw, DrawList, Filter, Guide, Layer, Light, Look, Marks, RenderState, Rule, Shading,
+    Shape, Source, Tint, Wrap,
 };
 
+/// The first shapes are the pieces, in the file's order.
 pub fn draw(stance: &Stance<'_>, look: &Look) -> DrawList {
-    let unit = stance.unit;
-    let mut list = DrawList::default();
-    let mut pieces: Vec<_> = unit.meshes.iter().zip(&stance.world_from_piece).collect();
-    if unit.last_piece_first {
-        pieces.reverse();
-    }
-    for (mesh, &world_from_shape) in pieces {
-        let shape = list.add_shape(Shape { world_from_shape, ..mesh.shape.clone() });
-        let tint = tint(mesh, &world_from_shape, look.light);
+    let (unit, game) = (stance.unit, look.game_yaw.and_then(|yaw| game::Scene::new(stance, yaw)));
+    let placed = |(mesh, &world_from_shape): (&Mesh, _)| Shape { world_from_shape, ..mesh.shape.clone() };
+    let mut list = DrawList {
+        shapes: unit.meshes.iter().zip(&stance.world_from_piece).map(placed).collect(),
+        ..DrawList::default()
+    };
+    for &piece in unit.order.iter().filter(|&&piece| look.explain || !stance.hidden[piece]) {
+        let mesh = &unit.meshes[piece];
+        let shading = match &game {
+            Some(game) => game.shading(piece, look.light.is_some()),
+            None => Shading { tint: tint(mesh, &stance.world_from_piece[piece], look.light), ..Shading::default() },
+        };
         for run in mesh.runs.iter().filter(|run| run.drawn || look.explain) {
-            let draws = if run.drawn { &mut list.draws } else { &mut list.dropped };
-            draws.push(draw_of(unit, mesh, run, shape, &tint, look));
+            let mut draw = draw_of(stance, piece, run, &shading, look);
+            if look.explain && run.drawn {
+                draw.source = Arc::new(explained(stance, piece, run, game.as_ref()));
+            }
+            (if run.drawn && !stance.hidden[piece] { &mut list.draws } else { &mut list.dropped }).push(draw);
         }
+    }
+    if let Some(game) = &game {
+        game.add_ground(&mut list);
     }
     if look.explain {
         list.guides = Guide::skeleton(unit.object.pieces.iter().map(|piece| piece.parent), &stance.world_from_piece);
     }
     list
+}
+
+/// A run's source, with the rules that depend on the pose and the view.
+fn explained(stance: &Stance<'_>, piece: usize, run: &Run, game: Option<&game::Scene<'_>>) -> Source {
+    let (unit, joint) = (stance.unit, &stance.joints[piece]);
+    if stance.hidden[piece] {
+        return Source { rules: vec![&rules::CREATE_SCRIPT], ..(*run.source).clone() };
+    }
+    let is_moved = (joint.position(), joint.angles()) != ([0; 3], [0; 3]);
+    let skin = run.skin.and_then(|number| unit.skins[number].as_ref());
+    let applied: [(bool, &'static Rule); 7] = [
+        (is_moved, &rules::SCRIPT_AXES),
+        (is_moved && unit.binding.joints[piece] != Some(piece), &rules::PIECE_NAMES),
+        (is_moved && unit.definition.as_ref().is_some_and(|unit| unit.flags.is_switched_on), &rules::SWITCHED_ON),
+        (unit.object.pieces[piece].parent.is_some_and(|parent| stance.hidden[parent]), &rules::HIDE_ONE_PIECE),
+        (joint.uncached, &rules::UNCACHED_PIECES),
+        (skin.is_some_and(|skin| skin.ticks() > 1), &rules::ANIMATED_TEXTURES),
+        (unit.profile == Profile::Kingdoms, &rules::KINGDOMS_PALETTE),
+    ];
+    let mut source = (*run.source).clone();
+    let applied = applied.into_iter().filter_map(|(applies, rule)| applies.then_some(rule));
+    source.rules.extend(
+        applied.chain(game.into_iter().flat_map(|game| game.rules(piece))).filter(|rule| unit.switches.on(rule)),
+    );
+    source
 }
 
 fn tint(mesh: &Mesh, world_from_piece: &Mat4, light: Option<Light>) -> Tint {
@@ -48,27 +84,31 @@ fn tint(mesh: &Mesh, world_from_piece: &Mat4, light: Option<Light>) -> Tint {
     ))
 }
 
-fn draw_of(unit: &Unit, mesh: &Mesh, run: &Run, shape: usize, tint: &Tint, look: &Look) -> Draw {
+pub fn cull(unit: &Unit) -> Cull {
+    match (unit.switches.on(&rules::FRONT_FACES), unit.switches.on(&rules::LEFT_HANDED)) {
+        (false, _) => Cull::None,
+        (true, true) => Cull::CounterClockwise,
+        (true, false) => Cull::Clockwise,
+    }
+}
+
+fn draw_of(stance: &Stance<'_>, piece: usize, run: &Run, shading: &Shading, look: &Look) -> Draw {
+    let (unit, mesh) = (stance.unit, &stance.unit.meshes[piece]);
     let skin = run.skin.and_then(|number| unit.skins[number].as_ref());
     let layer = skin.map(|skin| Layer {
-        texture: Arc::clone(&skin.texture),
+        texture: Arc::clone(&stance.frame_of(piece, skin).texture),
         coordinates: Arc::clone(&mesh.coordinates),
         quads: run.warped.then(|| Arc::clone(&mesh.warps)),
         filter: look.filter.unwrap_or(Filter::Trilinear),
         wrap: [Wrap::Clamp; 2],
     });
-    let cull = match (unit.switches.on(&rules::FRONT_FACES), unit.switches.on(&rules::LEFT_HANDED)) {
-        (false, _) => Cull::None,
-        (true, true) => Cull::CounterClockwise,
-        (true, false) => Cull::Clockwise,
-    };
-    let has_holes = skin.is_some_and(|skin| skin.texture.alpha() != AlphaClass::Opaque);
+    let has_holes = layer.as_ref().is_some_and(|layer| layer.texture.alpha() != AlphaClass::Opaque);
     let alpha_test = if has_holes { AlphaTest::at_least(128) } else { AlphaTest::ALWAYS };
     Draw {
-        shape,
+        shape: piece,
         triangles: run.triangles.clone(),
-        state: RenderState { cull, alpha_test, ..RenderState::default() },
-        shading: Shading { layers: layer.into_iter().collect(), tint: tint.clone(), ..Shading::default() },
+        state: RenderState { cull: cull(unit), alpha_test, ..RenderState::default() },
+        shading: Shading { layers: layer.into_iter().collect(), ..shading.clone() },
         marks: Marks { team: skin.is_some_and(|skin| skin.is_team), glow: false },
         source: Arc::clone(&run.source),
     }

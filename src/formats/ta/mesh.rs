@@ -9,12 +9,12 @@ use super::Profile;
 use super::palette::Palette;
 use super::parse::{Object, Piece, Primitive};
 use super::rules::*;
-use super::textures::Skin;
+use super::skin::Skin;
 use super::verdict::{Judge, Paint, Verdict, to_units};
 use crate::common::polygon::{area_normal, fan, fill_concave};
 use crate::scene::{QuadMap, QuadWarp, Rgba, Rule, Shape, Source, WHITE};
 
-const PLACEHOLDER: Rgba = [150, 150, 150, 255];
+pub const PLACEHOLDER: Rgba = [150, 150, 150, 255];
 /// Faces are smoothed together when the cosine between them is above this.
 const SHALLOW: f32 = 0.5;
 
@@ -25,6 +25,8 @@ pub struct Mesh {
     pub colours: Arc<[Rgba]>,
     pub coordinates: Arc<[Vec2]>,
     pub warps: Arc<[QuadWarp]>,
+    /// Each primitive's number and paint, in draw order.
+    pub faces: Vec<(usize, Paint)>,
     /// In draw order.
     pub runs: Vec<Run>,
     /// The corners of the drawn faces that have any area.
@@ -50,6 +52,7 @@ pub struct Builder<'a> {
 #[derive(Default)]
 struct Lists {
     positions: Vec<Vec3>,
+    paints: Vec<(usize, Paint)>,
     normals: Vec<Vec3>,
     colours: Vec<Rgba>,
     coordinates: Vec<Vec2>,
@@ -74,6 +77,7 @@ impl Builder<'_> {
             let (first_vertex, first_triangle) = (lists.positions.len(), lists.triangles.len());
 
             lists.positions.extend(outline);
+            lists.paints.push((index, paint));
             lists.colours.resize(lists.positions.len(), self.colour(paint));
             lists.normals.extend(primitive.corners.iter().map(|&corner| match meeting.get(usize::from(corner)) {
                 Some(others) => {
@@ -118,7 +122,9 @@ impl Builder<'_> {
     fn colour(&self, paint: Paint) -> Rgba {
         match paint {
             Paint::Colour(index) => (self.palette)().colour(index),
-            Paint::FirstTexel(number) => self.skin(number).map_or(PLACEHOLDER, |skin| skin.texture.full().row(0)[0]),
+            Paint::FirstTexel(number) => {
+                self.skin(number).map_or(PLACEHOLDER, |skin| skin.frames[0].texture.full().row(0)[0])
+            }
             Paint::Placeholder => PLACEHOLDER,
             Paint::Texture(_) | Paint::Nothing => WHITE,
         }
@@ -135,7 +141,8 @@ impl Builder<'_> {
         let switches = self.judge.switches;
         let mut map = QuadMap::TRIANGLES;
         if let Paint::Texture(_) = paint {
-            if let (Ok(corners), Profile::Ta, true) = (outline.try_into(), self.judge.profile, switches.on(&WHOLE_QUAD))
+            if let (Ok(corners), Profile::Ta | Profile::Kingdoms, true) =
+                (outline.try_into(), self.judge.profile, switches.on(&WHOLE_QUAD))
             {
                 // On a parallelogram, two triangles give the same picture for less work.
                 let whole = QuadMap::new(corners).filter(|whole| whole.warp.bend.abs().max_element() > 1.0 / 1024.0);
@@ -153,7 +160,7 @@ impl Builder<'_> {
 
     fn triangulate(&self, paint: Paint, outline: &[Vec3], rules: &mut Vec<&'static Rule>) -> Vec<[usize; 3]> {
         let applies =
-            paint != Paint::Nothing && self.judge.profile == Profile::Ta && self.judge.switches.on(&OUTLINE_FILL);
+            paint != Paint::Nothing && self.judge.profile != Profile::Spring && self.judge.switches.on(&OUTLINE_FILL);
         let concave = applies.then(|| fill_concave(outline)).flatten().inspect(|_| rules.push(&OUTLINE_FILL));
         concave.unwrap_or_else(|| fan(outline.len()).collect())
     }
@@ -201,7 +208,7 @@ impl Lists {
             ..Shape::default()
         };
         let (colours, coordinates, warps) = (self.colours.into(), self.coordinates.into(), self.warps.into());
-        Mesh { shape, colours, coordinates, warps, runs: self.runs, visible: self.visible }
+        Mesh { shape, colours, coordinates, warps, faces: self.paints, runs: self.runs, visible: self.visible }
     }
 }
 

@@ -1,23 +1,27 @@
-//! Loads a 3DO with its textures and palette.
+//! A loaded unit, and its poses through a clip.
 
-use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::Vec3;
 use serde_json::json;
 
-use super::mesh::{Builder, Mesh};
+use super::definition::Definition;
+use super::game::Style;
+use super::mesh::Mesh;
 use super::parse::{self, Object};
 use super::pose::Stance;
-use super::textures::{self, Library, Skin};
-use super::verdict::Judge;
-use super::{Profile, palette, rules, team};
+use super::script::machine::{Fault, Machine};
+use super::script::{Binding, Repertoire};
+use super::skin::Skin;
+use super::{Profile, rules};
 use crate::assets::Asset;
-use crate::formats::Context;
 use crate::scene::{
-    Axes, Description, Handedness, Model, Part, Pose, PoseRequest, Poses, Result, RuleSwitches, TextureUse,
+    Axes, Clip, Description, GameView, Handedness, Model, Part, Pose, PoseRequest, Poses, Result, RuleSwitches,
+    TextureUse, WarningKind, Warnings,
 };
+
+const IDLE: usize = 0;
 
 pub struct Unit {
     pub object: Object,
@@ -25,44 +29,36 @@ pub struct Unit {
     pub meshes: Vec<Mesh>,
     /// One for each texture name.
     pub skins: Vec<Option<Skin>>,
-    pub last_piece_first: bool,
+    /// The pieces as they are drawn.
+    pub order: Vec<usize>,
+    pub binding: Binding,
+    pub repertoire: Repertoire,
+    /// If the shot asks for the game's view.
+    pub game: Option<Style>,
     pub switches: RuleSwitches,
-    profile: Profile,
-    palette_file: Option<Asset>,
-}
-
-pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
-    let object = parse::parse(file, &context.warnings)?;
-    context.assets.find_root(&["objects3d"], 1, |tree, _| textures::folder_has_textures(tree).into());
-    let context = &*context;
-    let library = Library::new(context);
-    let (profile, player) = (library.profile(&object.texture_names), team::choose(context));
-
-    // Many Spring models use no palette, and must not be warned for lacking one.
-    let found = palette::chosen(context)?.map_or_else(OnceCell::new, OnceCell::from);
-    let palette = || Arc::clone(&found.get_or_init(|| palette::find(context, profile)).palette);
-    let skins: Vec<_> = object.texture_names.iter().map(|name| library.load(name, profile, player, &palette)).collect();
-
-    let judge = Judge { profile, switches: &context.rules, skins: &skins };
-    let builder = Builder { object: &object, judge: &judge, palette: &palette };
-    let meshes = object
-        .pieces
-        .iter()
-        .enumerate()
-        .map(|(i, piece)| builder.mesh(piece, &judge.verdicts(piece, i == 0)))
-        .collect();
-    let (last_piece_first, palette_file) = (judge.reorders(), found.into_inner().and_then(|found| found.file));
-    let unit = Unit { object, meshes, skins, last_piece_first, switches: context.rules.clone(), profile, palette_file };
-
-    let textures = unit.textures();
-    let missing: Vec<_> = textures.iter().filter(|texture| !texture.found).map(|texture| &*texture.name).collect();
-    context.warn_of_missing_textures(&missing, || format!("{}; point --assets at the game", library.searched()));
-    Ok(Box::new(unit))
+    pub warnings: Arc<Warnings>,
+    pub profile: Profile,
+    pub definition: Option<Definition>,
+    pub script_file: Option<Asset>,
+    pub palette_file: Option<Asset>,
 }
 
 impl Unit {
+    /// Whether a piece's vertices are drawn just as they are stored.
+    pub fn is_unplaced(&self, piece: usize) -> bool {
+        self.object.pieces[piece].beside_root && self.switches.on(&rules::ROOT_SIBLINGS)
+    }
+
+    fn pose(&self, machine: &Machine, tick: usize) -> Result<Box<dyn Pose + '_>> {
+        for (Fault { offset, function, cause }, file) in machine.faults.iter().zip(self.script_file.iter().cycle()) {
+            let message = format!("{}: byte {offset}: `{function}` was stopped: {cause}", file.path().display());
+            self.warnings.add(WarningKind::Damaged, message);
+        }
+        Ok(Box::new(Stance::new(self, self.binding.apply(&machine.joints), tick)))
+    }
+
     /// Each name once, however it is spelt.
-    fn textures(&self) -> Vec<TextureUse> {
+    pub fn textures(&self) -> Vec<TextureUse> {
         let mut seen = BTreeSet::new();
         let names = self.object.texture_names.iter().zip(&self.skins);
         let file = |skin: &Skin| skin.file.path().display().to_string();
@@ -79,6 +75,22 @@ impl Model for Unit {
         Axes { handedness, up: Vec3::Y, front: Vec3::NEG_Z }
     }
 
+    fn clip_names(&self) -> Vec<&str> {
+        self.repertoire.names()
+    }
+
+    fn clip(&self, index: usize) -> Option<Clip> {
+        self.repertoire.clip(index)
+    }
+
+    fn idle_clip(&self) -> Option<usize> {
+        (!self.clip_names().is_empty()).then_some(IDLE)
+    }
+
+    fn game_view(&self) -> Option<GameView> {
+        self.game.as_ref().map(Style::view)
+    }
+
     fn describe(&self) -> Description {
         let pieces = &self.object.pieces;
         let part = |piece: &parse::Piece| Part {
@@ -87,7 +99,13 @@ impl Model for Unit {
             vertices: piece.vertices.len(),
             faces: piece.primitives.len(),
         };
-        let palette = self.palette_file.as_ref().map(|file| file.path().display().to_string());
+        let path = |file: &Option<Asset>| json!(file.as_ref().map(|file| file.path().display().to_string()));
+        let details = [
+            ("profile", json!(self.profile)),
+            ("palette", path(&self.palette_file)),
+            ("unit", json!(self.definition)),
+            ("script", path(&self.script_file)),
+        ];
         Description {
             triangles: pieces
                 .iter()
@@ -96,13 +114,26 @@ impl Model for Unit {
                 .sum(),
             parts: pieces.iter().map(part).collect(),
             textures: self.textures(),
-            details: [("profile".to_owned(), json!(self.profile)), ("palette".to_owned(), json!(palette))]
-                .into_iter()
-                .collect(),
+            details: details.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
         }
     }
 
-    fn poses(&self, request: PoseRequest) -> Poses<'_> {
-        Box::new(request.times.into_iter().map(|_| Ok(Box::new(Stance::at_rest(self)) as Box<dyn Pose>)))
+    fn poses(&self, PoseRequest { clip, times }: PoseRequest) -> Poses<'_> {
+        // A still picture has no need of the clip's length, which only playing it can tell.
+        let Some(clip) = clip.filter(|&clip| clip != IDLE || times.iter().any(|&time| time > 0.0)) else {
+            let machine = if clip.is_some() { &self.repertoire.standing } else { &self.repertoire.created };
+            return Box::new(times.into_iter().map(|_| self.pose(machine, 0)));
+        };
+        let take = self.repertoire.take(clip);
+        let (mut machine, mut now) = (take.start.clone(), 0);
+        Box::new(times.into_iter().map(move |time| {
+            let tick = take.tick_at(time);
+            if tick < now {
+                (machine, now) = (take.start.clone(), 0);
+            }
+            machine.run(tick - now);
+            now = tick;
+            self.pose(&machine, tick)
+        }))
     }
 }

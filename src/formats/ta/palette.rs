@@ -1,12 +1,13 @@
 //! The 256 colours that flat faces and GAF textures index.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use crate::assets::Asset;
 use crate::formats::Context;
 use crate::scene::{Error, Result, Rgba, WarningKind};
 
 use super::Profile;
+use super::tables::{Matcher, SHADE_ROWS};
 
 /// The amber that a face is filled with when its texture is missing.
 pub const MISSING_TEXTURE_INDEX: u8 = 0xD1;
@@ -14,8 +15,14 @@ pub const MISSING_TEXTURE_INDEX: u8 = 0xD1;
 const GAME_FILES: [&str; 2] = ["palettes/palette.pal", "palettes/palette.pcx"];
 const SPRING_FILE: &str = "unittextures/tatex/palette.pal";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Palette([Rgba; 256]);
+static STAND_IN: LazyLock<Arc<Palette>> = LazyLock::new(|| Arc::new(Palette::stand_in()));
+
+#[derive(Debug)]
+pub struct Palette {
+    pub colours: [Rgba; 256],
+    computed_shades: OnceLock<Arc<Vec<u8>>>,
+    computed_blends: OnceLock<Arc<Vec<u8>>>,
+}
 
 /// A palette, and the file that it came from unless it is the stand-in.
 pub struct Found {
@@ -25,7 +32,11 @@ pub struct Found {
 
 impl Palette {
     pub fn colour(&self, index: u8) -> Rgba {
-        self.0[usize::from(index)]
+        self.colours[usize::from(index)]
+    }
+
+    fn new(colours: [Rgba; 256]) -> Self {
+        Self { colours, computed_shades: OnceLock::new(), computed_blends: OnceLock::new() }
     }
 
     /// From a PAL file, or from the end of a 256-colour PCX.
@@ -39,7 +50,9 @@ impl Palette {
             }
             _ => return Err(Error::new("not a palette: expected a PAL of 1024 bytes or a 256-colour PCX")),
         };
-        Ok(Self(std::array::from_fn(|i| [colours[i * stride], colours[i * stride + 1], colours[i * stride + 2], 255])))
+        Ok(Self::new(std::array::from_fn(|i| {
+            [colours[i * stride], colours[i * stride + 1], colours[i * stride + 2], 255]
+        })))
     }
 
     /// Ramps of our own choosing, in the hues that models expect at each index. The game's palette
@@ -88,7 +101,7 @@ impl Palette {
             *colour = [bits & 1, bits >> 1 & 1, bits >> 2, 1].map(|bit| bit * 255);
         }
         colours[usize::from(MISSING_TEXTURE_INDEX)] = [255, 191, 0, 255];
-        Self(colours)
+        Self::new(colours)
     }
 }
 
@@ -98,14 +111,43 @@ pub fn chosen(context: &Context) -> Result<Option<Found>> {
     context.settings.file(&super::PALETTE).map(Asset::chosen).map(read).transpose()
 }
 
-/// The game's; or else the one in its build pictures; or else the stand-in.
-pub fn find(context: &Context, profile: Profile) -> Found {
+impl Found {
+    pub fn shades(&self, context: &Context) -> Arc<Vec<u8>> {
+        let computed =
+            || self.palette.computed_shades.get_or_init(|| Arc::new(Matcher::new(&self.palette.colours).shades()));
+        self.table_file(context, "shd", SHADE_ROWS).unwrap_or_else(|| Arc::clone(computed()))
+    }
+
+    pub fn blends(&self, context: &Context) -> Arc<Vec<u8>> {
+        let computed =
+            || self.palette.computed_blends.get_or_init(|| Arc::new(Matcher::new(&self.palette.colours).blends()));
+        self.table_file(context, "alp", 256).unwrap_or_else(|| Arc::clone(computed()))
+    }
+
+    /// The game's tables go only with the game's palette.
+    fn table_file(&self, context: &Context, extension: &str, rows: usize) -> Option<Arc<Vec<u8>>> {
+        let is_the_games =
+            |file: &&Asset| GAME_FILES.iter().any(|path| context.assets.find(path).as_ref() == Some(file));
+        self.file.as_ref().filter(is_the_games)?;
+        let file = context.assets.find(&format!("palettes/palette.{extension}"))?;
+        let checked = context.assets.decoded(&file, Ok).and_then(|table| match table.len() {
+            length if length == rows * 256 => Ok(table),
+            length => Err(Error::new(format!("the table has {length} bytes, not {}", rows * 256)).in_file(file.path())),
+        });
+        context.usable(checked)
+    }
+}
+
+/// Its side's; or else the game's; or else the one in its build pictures; or else the stand-in.
+pub fn find(context: &Context, profile: Profile, side_palette: Option<&str>) -> Found {
     let assets = &context.assets;
-    let paths = match profile {
-        Profile::Ta => [GAME_FILES[0], GAME_FILES[1], SPRING_FILE],
+    let usual = match profile {
+        Profile::Ta | Profile::Kingdoms => [GAME_FILES[0], GAME_FILES[1], SPRING_FILE],
         Profile::Spring => [SPRING_FILE, GAME_FILES[0], GAME_FILES[1]],
     };
-    for file in paths.into_iter().filter_map(|path| assets.find(path)) {
+    let own = side_palette.into_iter().flat_map(|stem| ["pal", "pcx"].map(|extension| format!("{stem}.{extension}")));
+    let paths: Vec<String> = own.chain(usual.map(String::from)).collect();
+    for file in paths.iter().filter_map(|path| assets.find(path)) {
         if let Some(palette) = context.usable(assets.decoded(&file, Palette::parse)) {
             return Found { palette, file: Some(file) };
         }
@@ -118,7 +160,7 @@ pub fn find(context: &Context, profile: Profile) -> Found {
             assets.places()
         );
         context.warnings.add(WarningKind::MissingPalette, message);
-        Found { palette: Arc::new(Palette::stand_in()), file: None }
+        Found { palette: Arc::clone(&STAND_IN), file: None }
     })
 }
 
@@ -130,7 +172,9 @@ fn in_build_pictures(context: &Context) -> Option<Found> {
     let pictures = folders.flat_map(|folder| assets.files(&folder, "pcx"));
     let votes: Vec<_> =
         pictures.filter_map(|file| Some((assets.decoded(&file, Palette::parse).ok()?, file))).take(VOTERS).collect();
-    let winner =
-        votes.iter().rev().max_by_key(|(palette, _)| votes.iter().filter(|(other, _)| other == palette).count());
+    let winner = votes
+        .iter()
+        .rev()
+        .max_by_key(|(palette, _)| votes.iter().filter(|(other, _)| other.colours == palette.colours).count());
     winner.map(|(palette, file)| Found { palette: Arc::clone(palette), file: Some(file.clone()) })
 }

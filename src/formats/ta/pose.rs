@@ -1,33 +1,72 @@
 //! Places the pieces.
 
+use std::f32::consts::TAU;
+
 use glam::{Mat4, Vec3};
 
 use super::model::Unit;
+use super::script::FULL_TURN;
+use super::script::joint::Joint;
+use super::skin::{Skin, SkinFrame};
 use super::verdict::to_units;
 use super::{draw, rules};
-use crate::scene::{Bounds, DrawList, Look, Pose, Result, View};
+use crate::scene::{Bounds, DrawList, Look, Painter, Pose, Result, View};
 
 pub struct Stance<'m> {
     pub unit: &'m Unit,
+    /// This and the lists after it have an item for each piece.
+    pub joints: Vec<Joint>,
+    pub hidden: Vec<bool>,
     pub world_from_piece: Vec<Mat4>,
+    tick: usize,
     subject: Vec<Vec3>,
 }
 
 impl<'m> Stance<'m> {
-    pub fn at_rest(unit: &'m Unit) -> Self {
-        let mut world_from_piece: Vec<Mat4> = Vec::with_capacity(unit.meshes.len());
-        for piece in &unit.object.pieces {
-            let unplaced = piece.beside_root && unit.switches.on(&rules::ROOT_SIBLINGS);
-            let parent_from_piece =
-                if unplaced { Mat4::IDENTITY } else { Mat4::from_translation(to_units(piece.offset)) };
-            world_from_piece
-                .push(piece.parent.map_or(parent_from_piece, |parent| world_from_piece[parent] * parent_from_piece));
+    pub fn new(unit: &'m Unit, joints: Vec<Joint>, tick: usize) -> Self {
+        let (mut world_from_piece, mut hidden) = (Vec::<Mat4>::new(), Vec::<bool>::new());
+        let hides_children = !unit.switches.on(&rules::HIDE_ONE_PIECE);
+        for (index, (piece, joint)) in unit.object.pieces.iter().zip(&joints).enumerate() {
+            let own =
+                if unit.is_unplaced(index) { Mat4::IDENTITY } else { parent_from_piece(unit, piece.offset, joint) };
+            world_from_piece.push(piece.parent.map_or(own, |parent| world_from_piece[parent] * own));
+            hidden.push(
+                joint.shown == Some(false) || hides_children && piece.parent.is_some_and(|parent| hidden[parent]),
+            );
         }
-        let placed = unit.meshes.iter().zip(&world_from_piece);
-        let subject = placed
-            .flat_map(|(mesh, matrix)| mesh.visible.iter().map(|&point| matrix.transform_point3(point)))
+        let shown = unit.meshes.iter().zip(&world_from_piece).zip(&hidden).filter(|(_, hidden)| !**hidden);
+        let subject = shown
+            .flat_map(|((mesh, matrix), _)| mesh.visible.iter().map(|&point| matrix.transform_point3(point)))
             .collect();
-        Self { unit, world_from_piece, subject }
+        Self { unit, joints, hidden, world_from_piece, tick, subject }
+    }
+
+    /// The game keeps a picture of a unit, and draws only the uncached pieces afresh.
+    pub fn is_cached(&self, piece: usize) -> bool {
+        !self.joints[piece].uncached || !self.unit.switches.on(&rules::UNCACHED_PIECES)
+    }
+
+    /// Without a script nothing says which pieces are cached, so all play.
+    pub fn frame_of<'s>(&self, piece: usize, skin: &'s Skin) -> &'s SkinFrame {
+        let is_frozen = self.is_cached(piece) && self.unit.script_file.is_some();
+        skin.frame_at(if is_frozen { 0 } else { self.tick })
+    }
+}
+
+/// Scripts work in the engine's space, which is the file's turned half round.
+fn parent_from_piece(unit: &Unit, offset: [i32; 3], joint: &Joint) -> Mat4 {
+    let [x, y, z] = joint.angles().map(|angle| angle as f32 * (TAU / FULL_TURN as f32));
+    let (offset, slid) = (to_units(offset), to_units(joint.position()));
+    if unit.switches.on(&rules::SCRIPT_AXES) {
+        Mat4::from_translation(offset + slid * Vec3::new(-1.0, 1.0, -1.0))
+            * Mat4::from_rotation_y(-y)
+            * Mat4::from_rotation_x(-x)
+            * Mat4::from_rotation_z(-z)
+    } else {
+        Mat4::from_translation(offset + slid)
+            * Mat4::from_rotation_z(z)
+            * Mat4::from_rotation_y(y)
+            * Mat4::from_rotation_x(x)
     }
 }
 
@@ -45,5 +84,9 @@ impl Pose for Stance<'_> {
 
     fn draw(&self, _: &View, look: &Look) -> Result<DrawList> {
         Ok(draw::draw(self, look))
+    }
+
+    fn painter(&self) -> Option<&dyn Painter> {
+        self.unit.game.as_ref().map(|_| self as &dyn Painter)
     }
 }

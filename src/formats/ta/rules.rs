@@ -50,6 +50,66 @@ crate::scene::declare_rules! {
     TEAM_COLOUR = "ta.team-colour", Documents,
         "An entry of logos.gaf with ten frames shows the team's frame; Spring paints the magenta of listed textures.",
         naive: "Shows the first frame, or leaves the magenta.";
+    ANIMATED_TEXTURES = "ta.animated-textures", Documents,
+        "Any other entry with several frames is an animation, at its own pace.",
+        naive: "Shows the first frame.";
+    CREATE_SCRIPT = "ta.create-script", Peer,
+        "The unit's script runs from `Create`, and hides what is not in use, such as muzzle flashes.",
+        naive: "Shows the stored pose, with every piece.";
+    SWITCHED_ON = "ta.switched-on", Documents,
+        "A unit whose FBI has `ActivateWhenBuilt` stands as `Activate` leaves it.",
+        naive: "Leaves it closed.";
+    PIECE_NAMES = "ta.piece-names", Documents,
+        "A script's pieces are matched to the model's by name, in any case and any order.",
+        naive: "Matches them by number.";
+    SCRIPT_AXES = "ta.script-axes", Documents,
+        "A script's x and z point the other way from the file's, and a piece turns about z, then x, then y.",
+        naive: "Uses the file's axes in the order x, y, z, which bends joints backwards.";
+    HIDE_ONE_PIECE = "ta.hide-one-piece", Documents,
+        "Hiding a piece leaves its children in view.",
+        naive: "Hides the whole limb.";
+    UNCACHED_PIECES = "ta.uncached-pieces", Documents,
+        "Only pieces that the script marks `dont-cache` play their textures. The game draws them last, and neither shades nor smooths them.",
+        naive: "Treats them like the rest.";
+    OBLIQUE_VIEW = "ta.oblique-view", Documents,
+        "The game shows the ground plan unscaled, and moves a point up the screen by half its height.",
+        naive: "Tilts a camera, which squashes the picture.";
+    HEIGHT_BUFFER = "ta.height-buffer", Documents,
+        "In the game's picture the higher face wins, by whole units that wrap at 256, and a tie goes to the later.",
+        naive: "Compares exact depths.";
+    NO_HEIGHT_TEST = "ta.no-height-test", Documents,
+        "With `ZBuffer=0` in the FBI, the order of drawing alone decides in the game's picture.",
+        naive: "Tests all the same.";
+    CLEAR_INDEX = "ta.clear-index", Documents,
+        "Palette index 1 is the background of the game's picture, so whatever is painted with it is a hole.",
+        naive: "Shows its colour.";
+    STRUCTURE_SHADING = "ta.structure-shading", Documents,
+        "In the game's view structures are shaded through the SHD table, and mobile units are not lit.",
+        naive: "Shades neither.";
+    SHADE_WRAP = "ta.shade-wrap", Documents,
+        "A lit vertex has a negative shade, which wraps round to the table's brightest rows.",
+        naive: "Clamps it, which turns lit faces black.";
+    STRUCTURE_SMOOTHING = "ta.structure-smoothing", Documents,
+        "The game draws a structure at twice the size, and reduces it through the ALP table.",
+        naive: "Draws it at its size.";
+    SHADOW = "ta.shadow", Documents,
+        "In the game's view a shadow falls five pixels to the right, unless the unit hovers, floats or has `NoShadow`.",
+        naive: "Draws none.";
+    SHEARED_SHADOW = "ta.sheared-shadow", Documents,
+        "The shadow of a structure or wreck is its faces sheared on to the ground. That of a mobile unit is its outline.",
+        naive: "Uses the outline for all.";
+    DIGGER = "ta.digger", Documents,
+        "In the game's view, a unit with `Digger=1` loses what is at or below ground level.",
+        naive: "Shows what is buried.";
+    KINGDOMS_FACES = "ta.kingdoms-faces", Documents,
+        "Kingdoms textures triangles and larger polygons too.",
+        naive: "Applies the first game's rules, which leaves holes.";
+    KINGDOMS_PALETTE = "ta.kingdoms-palette", Documents,
+        "In Kingdoms each side has a palette of its own.",
+        naive: "Uses the game's general one.";
+    KINGDOMS_CUT_OUTS = "ta.kingdoms-cut-outs", Documents,
+        "In Kingdoms, index 5 of a texture is a hole.",
+        naive: "Shows its colour.";
     SPRING_FACES = "ta.spring-faces", Documents,
         "Under Spring every face is drawn: textured if it names a texture, and else in its colour. A textured polygon of five or more corners takes the first texel.",
         naive: "Applies the original game's rules, which leaves holes.";

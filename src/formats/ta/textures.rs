@@ -6,24 +6,16 @@ use std::sync::Arc;
 
 use super::gaf::{Entry, Gaf};
 use super::palette::Palette;
+use super::skin::{Skin, SkinFrame};
+use super::tables::Matcher;
 use super::team::{self, Player};
-use super::{PROFILE, Profile, rules};
+use super::{PROFILE, Profile, kingdoms, rules};
 use crate::assets::{Asset, Tree, text};
 use crate::formats::Context;
-use crate::scene::{AlphaClass, Rule, Texture};
+use crate::scene::{AlphaClass, Result, Texture, limits};
 
 const LOOSE_FOLDER: &str = "unittextures/tatex";
 const TEAM_FILE: &str = "logos.gaf";
-
-/// A texture that is ready to draw.
-#[derive(Clone, Debug)]
-pub struct Skin {
-    pub texture: Arc<Texture>,
-    pub file: Asset,
-    pub is_team: bool,
-    /// The rules that made a difference to it.
-    pub rules: Vec<&'static Rule>,
-}
 
 pub fn folder_has_textures(tree: &Tree) -> bool {
     !tree.files("textures", "gaf").is_empty() || tree.has_folder(LOOSE_FOLDER)
@@ -56,11 +48,13 @@ impl<'a> Library<'a> {
         Self { context, gafs: files.into_iter().map(|file| (file, OnceCell::new())).collect(), loose_team_names }
     }
 
-    /// Spring's, when asked for or when that is where the textures are.
-    pub fn profile(&self, names: &[String]) -> Profile {
+    /// The one that was asked for, or else that of the game whose files are there.
+    pub fn profile(&self, names: &[String], has_side_palette: bool) -> Profile {
         let is_spring = match self.context.settings.get(&PROFILE) {
             Some("ta") => false,
             Some("spring") => true,
+            Some("kingdoms") => return Profile::Kingdoms,
+            _ if has_side_palette => return Profile::Kingdoms,
             _ if self.loose_team_names.is_none() => false,
             _ => {
                 let loose = names.iter().filter(|name| self.loose_file(name).is_some()).count();
@@ -90,9 +84,10 @@ impl<'a> Library<'a> {
         player: Player,
         palette: &dyn Fn() -> Arc<Palette>,
     ) -> Option<Skin> {
-        let (packed, loose) = (|| self.load_packed(name, player, palette), || self.load_loose(name, player));
+        let (packed, loose) =
+            (|| self.load_packed(name, profile, player, palette), || self.load_loose(name, player, palette));
         match profile {
-            Profile::Ta => packed().or_else(loose),
+            Profile::Ta | Profile::Kingdoms => packed().or_else(loose),
             Profile::Spring => loose().or_else(packed),
         }
     }
@@ -109,25 +104,45 @@ impl<'a> Library<'a> {
         })
     }
 
-    fn load_packed(&self, name: &str, player: Player, palette: &dyn Fn() -> Arc<Palette>) -> Option<Skin> {
+    fn load_packed(
+        &self,
+        name: &str,
+        profile: Profile,
+        player: Player,
+        palette: &dyn Fn() -> Arc<Palette>,
+    ) -> Option<Skin> {
         let (file, gaf, entry) = self.gaf_entry(name)?;
-        let switches = &self.context.rules;
-        let is_team = entry.frame_count == team::COUNT
-            && file.name().eq_ignore_ascii_case(TEAM_FILE)
-            && switches.on(&rules::TEAM_COLOUR);
-        let opaque = switches.on(&rules::OPAQUE_TEXTURES);
-        let decoded = gaf.picture(entry, if is_team { player.frame } else { 0 }).and_then(|picture| {
-            let palette = palette();
-            let texel =
-                |&index: &u8| if index == picture.transparent && !opaque { [0; 4] } else { palette.colour(index) };
+        let (switches, is_kingdoms) = (&self.context.rules, profile == Profile::Kingdoms);
+        let has_teams =
+            entry.frame_count == team::COUNT && (is_kingdoms || file.name().eq_ignore_ascii_case(TEAM_FILE));
+        let is_team = has_teams && switches.on(&rules::TEAM_COLOUR);
+        let numbers = match () {
+            () if is_team => player.frame..player.frame + 1,
+            () if has_teams || !switches.on(&rules::ANIMATED_TEXTURES) => 0..1,
+            () => 0..entry.frame_count,
+        };
+        let (opaque, cut_out) =
+            (switches.on(&rules::OPAQUE_TEXTURES), is_kingdoms && switches.on(&rules::KINGDOMS_CUT_OUTS));
+        let (mut texels, mut has_holes) = (0, false);
+        let decode = |number| {
+            let (picture, palette) = (gaf.picture(entry, number)?, palette());
+            texels = limits::TEXTURE_TEXELS.check(texels + picture.indices.len())?;
+            has_holes |= picture.indices.contains(&picture.transparent);
+            let hole = if cut_out { Some(kingdoms::CUT_OUT_INDEX) } else { (!opaque).then_some(picture.transparent) };
+            let texel = |&index: &u8| if Some(index) == hole { [0; 4] } else { palette.colour(index) };
             let texture =
-                Texture::new(picture.width, picture.height, &picture.indices.iter().map(texel).collect::<Vec<_>>())?;
-            Ok((Arc::new(texture), picture.indices.contains(&picture.transparent)))
-        });
-        let (texture, has_holes) = self
+                Texture::new(picture.width, picture.height, &Vec::from_iter(picture.indices.iter().map(texel)))?;
+            Ok(SkinFrame { texture: Arc::new(texture), indices: picture.indices, ticks: picture.ticks.max(1).into() })
+        };
+        let frames = numbers.map(decode).collect::<Result<Vec<_>>>();
+        let frames = self
             .context
-            .usable(decoded.map_err(|error| error.context(format!("entry `{name}`")).in_file(file.path())))?;
-        Some(skin(texture, file.clone(), is_team, has_holes && opaque, entry.name != name))
+            .usable(frames.map_err(|error| error.context(format!("entry `{name}`")).in_file(file.path())))?;
+        let mut skin = skin(frames, file.clone(), is_team, has_holes && opaque, entry.name != name);
+        if cut_out && skin.frames[0].texture.alpha() != AlphaClass::Opaque {
+            skin.rules.push(&rules::KINGDOMS_CUT_OUTS);
+        }
+        Some(skin)
     }
 
     /// The file, whether it is a team texture, and whether its name is spelt in another case.
@@ -144,7 +159,7 @@ impl<'a> Library<'a> {
         self.spelt_well_enough(&stem, &file.stem()).then_some((file, is_team, recased))
     }
 
-    fn load_loose(&self, name: &str, player: Player) -> Option<Skin> {
+    fn load_loose(&self, name: &str, player: Player, palette: &dyn Fn() -> Arc<Palette>) -> Option<Skin> {
         let (file, is_team, recased) = self.loose_file(name)?;
         let mut texture = self.context.usable(self.context.assets.texture(&file))?;
         let is_team = is_team && self.context.rules.on(&rules::TEAM_COLOUR);
@@ -157,15 +172,21 @@ impl<'a> Library<'a> {
             });
             texture = Arc::new(self.context.usable(changed)?);
         }
-        Some(skin(texture, file, is_team, made_opaque, recased))
+        let indices = if self.context.game_view { in_palette(&texture, &palette()) } else { Vec::new() };
+        Some(skin(vec![SkinFrame { texture, indices, ticks: 1 }], file, is_team, made_opaque, recased))
     }
 }
 
-fn skin(texture: Arc<Texture>, file: Asset, is_team: bool, made_opaque: bool, recased: bool) -> Skin {
+fn in_palette(texture: &Texture, palette: &Palette) -> Vec<u8> {
+    let (matcher, full) = (Matcher::new(&palette.colours), texture.full());
+    (0..full.height()).flat_map(|y| full.row(y)).map(|&texel| matcher.nearest(texel)).collect()
+}
+
+fn skin(frames: Vec<SkinFrame>, file: Asset, is_team: bool, made_opaque: bool, recased: bool) -> Skin {
     let applied =
         [(is_team, &rules::TEAM_COLOUR), (made_opaque, &rules::OPAQUE_TEXTURES), (recased, &rules::CASE_BLIND_NAMES)];
     Skin {
-        texture,
+        frames,
         file,
         is_team,
         rules: applied.into_iter().filter_map(|(applies, rule)| applies.then_some(rule)).collect(),

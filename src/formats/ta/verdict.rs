@@ -8,7 +8,7 @@ use super::Profile;
 use super::palette::MISSING_TEXTURE_INDEX;
 use super::parse::{Piece, Point, Primitive};
 use super::rules::*;
-use super::textures::Skin;
+use super::skin::Skin;
 use crate::common::polygon::area_normal;
 use crate::scene::{Rule, RuleSwitches};
 
@@ -85,6 +85,9 @@ impl Judge<'_> {
                 verdict(Paint::Colour(index), Some(&COLOUR_OVER_TEXTURE))
             }
             Some(texture) if primitive.corners.len() == 4 || !on(&QUADS_ONLY) => verdict(Paint::Texture(texture), None),
+            Some(texture) if self.profile == Profile::Kingdoms && on(&KINGDOMS_FACES) => {
+                verdict(Paint::Texture(texture), Some(&KINGDOMS_FACES))
+            }
             Some(_) => return verdict(Paint::Nothing, Some(&QUADS_ONLY)),
             None if on(&BLANK_FACE_HIDDEN) => return verdict(Paint::Nothing, Some(&BLANK_FACE_HIDDEN)),
             None => verdict(Paint::Colour(index), None),
@@ -115,7 +118,7 @@ impl Judge<'_> {
 
     /// Whether the game's order applies, or else the file's.
     pub fn reorders(&self) -> bool {
-        self.profile == Profile::Ta && self.switches.on(&DRAW_ORDER)
+        self.profile != Profile::Spring && self.switches.on(&DRAW_ORDER)
     }
 
     /// The game moves the selection plate to the front, leaves the first slot alone, and sorts the

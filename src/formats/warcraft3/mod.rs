@@ -23,15 +23,14 @@ pub mod track;
 
 pub use model::parse;
 
-use super::{Format, Setting, SettingKind};
+use super::{Claim, Format, Sample, Setting, SettingKind};
 
 pub const FORMAT: Format = Format {
     name: "mdx",
     title: "Warcraft III MDX and MDL",
     extensions: &["mdx", "mdl"],
     // Quake's models and Markdown with JSX have the same ones.
-    trusts_extension: false,
-    recognises: |head, _| head.starts_with(mdx::SIGNATURE) || mdl_syntax::recognises(head),
+    claim: |Sample { head, .. }| Claim::Content.when(head.starts_with(mdx::SIGNATURE) || mdl_syntax::recognises(head)),
     load: model::load,
     rules: rules::ALL,
     settings: &[&EMITTERS, &DENSITY, &SEED],

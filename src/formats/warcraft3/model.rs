@@ -138,8 +138,12 @@ impl Model for Figure {
         Axes { handedness: Handedness::Right, up: Vec3::Z, front: Vec3::X }
     }
 
-    fn clips(&self) -> &[Clip] {
-        &self.clips
+    fn clip_names(&self) -> Vec<&str> {
+        self.clips.iter().map(|clip| &*clip.name).collect()
+    }
+
+    fn clip(&self, index: usize) -> Option<Clip> {
+        self.clips.get(index).cloned()
     }
 
     fn idle_clip(&self) -> Option<usize> {

@@ -11,6 +11,7 @@ use super::document::node_flag::*;
 use super::effects::{Cards, cell_area};
 use super::pose::{Playing, Stance};
 use super::skeleton::Facing;
+use crate::common::random::Random;
 
 /// Milliseconds between two looks at the rate, unless the clip is so long that they would be too many.
 const STEP: f64 = 10.0;
@@ -83,19 +84,6 @@ impl Births {
     }
 }
 
-/// SplitMix64.
-struct Random(u64);
-
-impl Random {
-    /// Uniform in `-1..1`.
-    fn next(&mut self) -> f32 {
-        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-        ((mixed ^ mixed >> 31) >> 40) as f32 / (1 << 23) as f32 - 1.0
-    }
-}
-
 struct Particle {
     position: Vec3,
     velocity: Vec3,
@@ -119,15 +107,17 @@ fn particle(
     let random =
         &mut Random(figure.seed.wrapping_mul(0xD129_0D3B_5F2C_9A67) ^ (node as u64) << 40 ^ (number as u64) << 8);
     let offset =
-        Vec2::new(random.next() * emitter.length.number(&clock), random.next() * emitter.width.number(&clock)) / 2.0;
+        Vec2::new(random.signed() * emitter.length.number(&clock), random.signed() * emitter.width.number(&clock))
+            / 2.0;
     let ((sin_tilt, cos_tilt), (sin_turn, cos_turn)) =
-        (sincosf(random.next() * emitter.latitude.number(&clock).to_radians()), sincosf(random.next() * PI));
+        (sincosf(random.signed() * emitter.latitude.number(&clock).to_radians()), sincosf(random.signed() * PI));
     let direction = if flags & LINE_EMITTER != 0 {
         Vec3::new(0.0, sin_tilt, cos_tilt)
     } else {
         Vec3::new(sin_tilt * cos_turn, sin_tilt * sin_turn, cos_tilt)
     };
-    let velocity = direction * emitter.speed.number(&clock) * (1.0 + random.next() * emitter.variation.number(&clock));
+    let velocity =
+        direction * emitter.speed.number(&clock) * (1.0 + random.signed() * emitter.variation.number(&clock));
 
     // In model space a particle stays with its node, and otherwise it leaves from where that was.
     let in_model_space = flags & MODEL_SPACE != 0;

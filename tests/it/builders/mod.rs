@@ -1,9 +1,12 @@
 //! Makes the binary models under `golden/`, and any that a test needs.
 
+pub mod cob;
+pub mod hpi;
 pub mod mpq;
 pub mod ta;
 pub mod ta_rules;
 pub mod ta_sample;
+pub mod ta_units;
 pub mod wc3;
 pub mod wc3_rules;
 pub mod wc3_sample;
@@ -22,6 +25,9 @@ pub fn all() -> Files {
     [
         under("ta/game", ta_rules::game()),
         under("ta/spring", ta_rules::spring()),
+        under("ta/game", ta_units::scripted()),
+        under("ta/view", ta_units::in_the_games_view()),
+        under("ta/kingdoms", ta_units::kingdoms()),
         under("samples/ta", ta_sample::files()),
         under("x/models", x::textures()),
         under("samples/x", x_sample::files()),

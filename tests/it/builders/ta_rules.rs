@@ -12,26 +12,26 @@ pub fn letter_f(x: usize, y: usize) -> u8 {
     }
 }
 
-fn checks(x: usize, y: usize) -> u8 {
+pub fn checks(x: usize, y: usize) -> u8 {
     if (x / 4 + y / 4).is_multiple_of(2) { SAND } else { STEEL + 10 }
 }
 
-fn is_ring(x: usize, y: usize) -> bool {
+pub fn is_ring(x: usize, y: usize) -> bool {
     (4..12).contains(&x) && (4..12).contains(&y)
 }
 
-fn root() -> Piece {
+pub fn root() -> Piece {
     Piece::new("base", [0.0; 3])
 }
 
-fn f() -> Face {
+pub fn f() -> Face {
     Face::textured("Letter")
 }
 
-const TRIANGLE: [[f32; 2]; 3] = [[18., 16.], [34., 16.], [34., 0.]];
-const PENTAGON: [[f32; 2]; 5] = [[8., 34.], [16., 28.], [13., 18.], [3., 18.], [0., 28.]];
+pub const TRIANGLE: [[f32; 2]; 3] = [[18., 16.], [34., 16.], [34., 0.]];
+pub const PENTAGON: [[f32; 2]; 5] = [[8., 34.], [16., 28.], [13., 18.], [3., 18.], [0., 28.]];
 
-fn models(models: Vec<(&str, Vec<u8>)>) -> Files {
+pub fn models(models: Vec<(&str, Vec<u8>)>) -> Files {
     models.into_iter().map(|(name, bytes)| (format!("objects3d/{name}.3do"), bytes)).collect()
 }
 
@@ -88,6 +88,7 @@ pub fn game() -> Files {
         ("left-handed", root().tile(0., 0., f()).child(Piece::new("left", [18., 0., 0.]).tile(0., 0., blue())).bytes()),
         ("case-blind-names", root().tile(0., 0., f()).tile(18., 0., Face::textured("LETTER")).bytes()),
         ("opaque-textures", root().tile(0., 0., Face::textured("Window")).bytes()),
+        ("animated-textures", root().tile(0., 0., f()).tile(18., 0., Face::textured("Blink")).bytes()),
         ("team-colour", root().tile(0., 0., Face::textured("Team")).tile(18., 0., Face::textured("Blink")).bytes()),
     ]);
     let window = Sprite::new(16, |x, y| if is_ring(x, y) { TRANSPARENT_INDEX } else { SAND });

@@ -1,7 +1,9 @@
-//! The Stoker: a two-legged unit of our own, with its textures and palette.
+//! The Stoker: a two-legged unit of our own, with its textures, palette and script.
 
 use super::Files;
+use super::cob::*;
 use super::ta::*;
+use super::ta_units::{cob, fbi};
 
 const SIDE: usize = 32;
 
@@ -51,6 +53,14 @@ fn arm(side: &str, x: f32) -> Piece {
     let barrel = Piece::new(&format!("{side}barrel"), [0., -1.2, -6.]);
     let barrel = tube(barrel, [1.7, 1.3], |u, v, end| [u, v, [0., -10.][end]], "ribs", STEEL + 12);
     let barrel = tube(barrel, [1.9, 1.9], |u, v, end| [u, v, [-9., -12.][end]], "steel", AMBER + 1);
+    let flare = tube(
+        Piece::new(&format!("{side}flare"), [0., 0., -12.]),
+        [1.2, 3.2],
+        |u, v, end| [u, v, [0., -3.][end]],
+        "flash",
+        AMBER,
+    );
+    let barrel = barrel.child(tube(flare, [3.2, 0.3], |u, v, end| [u, v, [-3., -10.][end]], "flash", WHITE));
     let arm = Piece::new(&format!("{side}arm"), [x, 7.5, 0.]);
     let arm = block(arm, 0., (-4., 2.9, -6.5, 5.), (1.5, 2.9, -6.5, 6.), ["steel", "vent", "steel", "", "steel"]);
     block(arm, 0., (1.5, 3.4, -7., 6.5), (4.5, 2.2, -4., 5.), ["plate", "plate", "plate", "team", "steel"])
@@ -73,6 +83,63 @@ fn stoker() -> Piece {
     let plate = [[-14., 0., -14.], [14., 0., -14.], [14., 0., 14.], [-14., 0., 14.]];
     let ground = Piece::new("ground", [0.; 3]).face(&plate, Face::default()).selected();
     ground.child(pelvis.child(torso).child(leg("l", 7.)).child(leg("r", -7.)))
+}
+
+/// Six keys of five ticks. The right leg is three keys behind the left.
+fn stride() -> Code {
+    // The turns of thigh and shin, in degrees. A positive turn swings a leg back.
+    const KEYS: [[f32; 2]; 6] = [[-8., -18.], [0., 0.], [24., -8.], [36., -14.], [42., -50.], [14., -48.]];
+    let angles = |key: usize| [KEYS[key % 6][0], KEYS[key % 6][1], -KEYS[key % 6][0] - KEYS[key % 6][1]];
+    let leg = |side: &str, key: usize| {
+        let joint = |(i, part): (usize, &str)| {
+            let (to, from) = (angles(key)[i], angles(key + 5)[i]);
+            turn(&format!("{side}{part}"), X, to, (to - from).abs() * 6. + 3.)
+        };
+        ["thigh", "shin", "foot"].into_iter().enumerate().flat_map(joint).collect::<Code>()
+    };
+    let key = |key: usize| {
+        let sway = turn("pelvis", Z, [0., 3., 3., 0., -3., -3.][key], 19.);
+        [leg("l", key), leg("r", key + 3), slide("pelvis", Y, [-1.4, 0., -0.6][key % 3], 9.), sway, sleep(170)].concat()
+    };
+    forever((0..6).flat_map(key).collect())
+}
+
+fn functions() -> Vec<(&'static str, Code)> {
+    const WALKING: i32 = 2;
+    let signal = || [push(&[WALKING]), op(0x67, &[])].concat();
+    let both = |code: &dyn Fn(&str) -> Code| [code("l"), code("r")].concat();
+    let straighten =
+        both(&|side| ["thigh", "shin", "foot"].map(|part| turn(&format!("{side}{part}"), X, 0., 180.)).concat());
+    // Turns to an argument. A positive pitch is up, which is a negative turn.
+    let follow = |piece: &str, axis, argument, sign| {
+        [
+            push(&[degrees(90.)]),
+            op(0x21_002, &[argument]),
+            push(&[sign]),
+            op(0x33, &[]),
+            on_piece(0x02, piece, Some(axis), &[]),
+        ]
+        .concat()
+    };
+    let aim = [
+        op(0x22, &[]),
+        op(0x22, &[]),
+        follow("torso", Y, 0, 1),
+        both(&|side| follow(&format!("{side}arm"), X, 1, -1)),
+        on_piece(0x11, "torso", Some(Y), &[]),
+    ];
+    let shot = |side: &str| {
+        let (flare, barrel) = (format!("{side}flare"), format!("{side}barrel"));
+        [show(&flare), slide_now(&barrel, Z, -4.), sleep(100), hide(&flare), slide(&barrel, Z, 0., 12.), sleep(200)]
+            .concat()
+    };
+    vec![
+        ("Create", both(&|side| hide(&format!("{side}flare")))),
+        ("StartMoving", [signal(), push(&[WALKING]), op(0x68, &[]), stride()].concat()),
+        ("StopMoving", [signal(), straighten, slide("pelvis", Y, 0., 9.), turn("pelvis", Z, 0., 19.)].concat()),
+        ("AimPrimary", aim.concat()),
+        ("FirePrimary", both(&shot)),
+    ]
 }
 
 /// A bevelled, riveted panel in one ramp.
@@ -98,6 +165,7 @@ pub fn files() -> Files {
         ("steel", one(&|x, y| panel(STEEL, x, y) + 5)),
         ("ribs", one(&|_, y| STEEL + [3, 5, 6, 11][y % 4])),
         ("vent", one(&|x, y| if inside(x, y) { STEEL + [14, 13, 4, 8][(y + 2) % 4] } else { panel(SAND, x, y) })),
+        ("flash", one(&|_, y| if y < 14 { WHITE } else { AMBER })),
         ("hazard", one(&|x, y| if (x + y) / 6 % 2 == 0 { AMBER } else { STEEL + 13 })),
         (
             "fire",
@@ -122,5 +190,6 @@ pub fn files() -> Files {
         ("textures/logos.gaf", gaf(&logos)),
         ("palettes/palette.pal", palette()),
     ];
-    files.map(|(name, bytes)| (name.to_owned(), bytes)).into()
+    let unit = [fbi("stoker", "Name=Stoker;\nDescription=Steam walker;\nBMcode=1;"), cob("stoker", &[], &functions())];
+    files.into_iter().map(|(name, bytes)| (name.to_owned(), bytes)).chain(unit).collect()
 }

@@ -2,14 +2,14 @@
 //! which falsify every field that the game does not need.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::io::Read;
 
 use super::mpq_cipher::{self as cipher, HashKind, hash};
-use super::text::legacy_name;
+use super::{Source, is_plain};
+use crate::assets::text::legacy_name;
 use crate::scene::{Error, Result, limits};
+
+pub const EXTENSIONS: &[&str] = &["mpq", "w3x", "w3m", "w3n"];
 
 const SIGNATURE: &[u8] = b"MPQ\x1a";
 const MAP_SIGNATURE: &[u8] = b"HM3W";
@@ -26,19 +26,14 @@ const EXISTS: u32 = 0x8000_0000;
 const NEVER_USED: u32 = u32::MAX;
 
 /// Members whose names the archive does not list go by their numbers, in this folder.
-const UNNAMED: &str = "unnamed/";
+pub const UNNAMED: &str = "unnamed/";
 
 pub fn recognises(head: &[u8]) -> bool {
     head.starts_with(SIGNATURE) || head.starts_with(MAP_SIGNATURE)
 }
 
-/// Protected maps spoil their signatures, which the game does not need.
-pub fn is_named_like_one(path: &Path) -> bool {
-    super::has_extension(path, &["mpq", "w3x", "w3m", "w3n"])
-}
-
-pub struct Archive {
-    file: Mutex<File>,
+#[derive(Default)]
+pub struct Index {
     start: u32,
     sector: usize,
     /// Two hashes of the name, the locale, and the block.
@@ -51,25 +46,18 @@ fn words(bytes: &[u8]) -> Vec<u32> {
     bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect()
 }
 
-impl Archive {
-    pub fn open(path: &Path) -> Result<Self> {
-        let file = Mutex::new(File::open(path).map_err(|error| Error::io("read", path, &error))?);
-        Self { file, start: 0, sector: 0, slots: Vec::new(), blocks: Vec::new() }
-            .with_tables()
-            .map_err(|error| error.in_file(path))
-    }
-
-    fn with_tables(mut self) -> Result<Self> {
+impl Index {
+    pub fn read(source: &Source) -> Result<Self> {
         let mut places = (0..SEARCHED_BYTES as u32)
             .step_by(HEADER_ALIGNMENT)
-            .map_while(|at| Some((at, self.bytes(at, 32).ok().filter(|bytes| bytes.len() == 32)?)));
+            .map_while(|at| Some((at, source.bytes(at.into(), 32).ok().filter(|bytes| bytes.len() == 32)?)));
         let (start, header) = places
             .find(|(_, bytes)| bytes.starts_with(SIGNATURE))
-            .ok_or_else(|| Error::new("not a folder, and not an MPQ archive or a map"))?;
+            .ok_or_else(|| Error::new("not a folder, an archive or a map"))?;
         let header = words(&header);
-        (self.start, self.sector) = (start, 512 << (header[3] >> 16 & 255).min(20));
+        let index = Self { start, sector: 512 << (header[3] >> 16 & 255).min(20), ..Self::default() };
         let table = |offset: u32, count: u32, name: &[u8]| {
-            let mut bytes = self.bytes(offset, (count as usize).min(1 << 20) * 16)?;
+            let mut bytes = index.bytes(source, offset, (count as usize).min(1 << 20) * 16)?;
             cipher::decrypt(&mut bytes, hash(name, HashKind::Key));
             Ok::<_, Error>(words(&bytes).as_chunks().0.to_vec())
         };
@@ -78,16 +66,11 @@ impl Archive {
         if slots.is_empty() || blocks.is_empty() {
             return Err(Error::new("the archive is cut short: its tables lie beyond its end"));
         }
-        Ok(Self { slots, blocks, ..self })
+        Ok(Self { slots, blocks, ..index })
     }
 
-    /// As many of these bytes as the file has.
-    fn bytes(&self, offset: u32, length: usize) -> Result<Vec<u8>> {
-        let (mut file, mut bytes) = (self.file.lock().unwrap_or_else(PoisonError::into_inner), Vec::new());
-        let read = file
-            .seek(SeekFrom::Start(self.start.wrapping_add(offset).into()))
-            .and_then(|_| (&mut *file).take(length as u64).read_to_end(&mut bytes));
-        read.map_err(|error| Error::new(format!("cannot read: {error}"))).map(|_| bytes)
+    fn bytes(&self, source: &Source, offset: u32, length: usize) -> Result<Vec<u8>> {
+        source.bytes(self.start.wrapping_add(offset).into(), length)
     }
 
     fn block_named(&self, name: &str) -> Option<usize> {
@@ -109,10 +92,13 @@ impl Archive {
         self.block_named(name).is_some()
     }
 
-    /// The first `most` bytes of a member, or a little more.
-    pub fn read(&self, name: &str, most: usize) -> Result<Vec<u8>> {
-        let [offset, packed, size, flags] =
-            self.blocks[self.block_named(name).ok_or_else(|| Error::new("the archive has no such member"))?];
+    pub fn member(&self, source: &Source, name: &str, most: usize) -> Option<Result<(Vec<u8>, usize)>> {
+        let block = self.blocks[self.block_named(name)?];
+        Some(self.unpack(source, name, block, most).map(|bytes| (bytes, block[2] as usize)))
+    }
+
+    fn unpack(&self, source: &Source, name: &str, block: [u32; 4], most: usize) -> Result<Vec<u8>> {
+        let [offset, packed, size, flags] = block;
         let size = limits::FILE_BYTES.check(size as usize)?;
         let (is_packed, sector) =
             (flags & (IMPLODED | COMPRESSED) != 0, if flags & SINGLE_UNIT != 0 { size.max(1) } else { self.sector });
@@ -122,7 +108,7 @@ impl Archive {
         key = if flags & ADJUSTED_KEY != 0 { key.wrapping_add(offset) ^ size as u32 } else { key };
 
         let starts = if is_packed && flags & SINGLE_UNIT == 0 {
-            let mut table = self.bytes(offset, 4 * (sectors + 1))?;
+            let mut table = self.bytes(source, offset, 4 * (sectors + 1))?;
             if flags & ENCRYPTED != 0 {
                 // Without its name, a member's key follows from the table's known first word.
                 let recovered = name
@@ -145,7 +131,7 @@ impl Archive {
                 .and_then(|end| end.checked_sub(starts[i]))
                 .filter(|&length| length as usize <= 2 * wanted + 64)
                 .ok_or_else(damaged)?;
-            let mut data = self.bytes(offset.wrapping_add(starts[i]), length as usize)?;
+            let mut data = self.bytes(source, offset.wrapping_add(starts[i]), length as usize)?;
             if flags & ENCRYPTED != 0 {
                 cipher::decrypt(&mut data, key.wrapping_add(i as u32));
             }
@@ -160,8 +146,8 @@ impl Archive {
     }
 
     /// A name for every member, with forward slashes: from the archive's own lists, or by number.
-    pub fn names(&self) -> Vec<String> {
-        let list = |name| self.read(name, usize::MAX).unwrap_or_default();
+    pub fn names(&self, source: &Source) -> Vec<String> {
+        let list = |name| self.member(source, name, usize::MAX).and_then(Result::ok).unwrap_or_default().0;
         let (listed, imported) = (list("(listfile)"), list("war3map.imp"));
         let imports = imported
             .get(8..)
@@ -174,21 +160,15 @@ impl Archive {
             .map(legacy_name)
             .chain(imports)
             .map(|name| name.replace('\\', "/"));
-        let (mut named, is_plain) = (BTreeSet::new(), |name: &String| {
-            name.split('/').all(|step| !matches!(step, "" | "." | "..") && !step.contains(':'))
-        });
+        let mut named = BTreeSet::new();
         let mut names: Vec<String> = known
-            .filter(is_plain)
+            .filter(|name| is_plain(name))
             .filter(|name| self.block_named(name).is_some_and(|block| named.insert(block)))
             .collect();
         let in_use: BTreeSet<_> = self.slots.iter().map(|slot| slot[3] as usize & 0x0fff_ffff).collect();
         let unnamed = (0..self.blocks.len()).filter(|block| in_use.contains(block) && !named.contains(block));
         names.extend(unnamed.map(|block| format!("{UNNAMED}{block:05}")).filter(|name| self.has(name)));
         names
-    }
-
-    pub fn is_unnamed(name: &str) -> bool {
-        name.starts_with(UNNAMED) && !name.contains('.')
     }
 }
 

@@ -1,0 +1,25 @@
+//! What a report tells of a job's frames.
+
+use serde::Serialize;
+
+use super::still::Still;
+use super::subject::Subject;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Stats {
+    /// The most that any frame handed to the rasterizer.
+    pub triangles: usize,
+    /// In the game's view, [where the model's origin is](Still::origin) in the first frame.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<[f32; 2]>,
+}
+
+impl Stats {
+    /// The order of the frames does not matter.
+    pub fn count(&mut self, subject: &Subject, frame: usize, still: &Still) {
+        self.triangles = self.triangles.max(still.list.triangle_count());
+        if frame == 0 {
+            self.origin = subject.model.game_view().and_then(|_| still.origin());
+        }
+    }
+}
