@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import loading
+import portals
 import rasterizer
 from scenes import SCENES
 
@@ -13,15 +14,21 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--work", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--release", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--only", choices=["rasterizer", "loading"])
+    parser.add_argument("--only", choices=["rasterizer", "loading", "portals"])
     parser.add_argument("--scenes", nargs="+", choices=list(SCENES), default=list(SCENES))
     parser.add_argument("--sizes", nargs="+", type=int, default=[256, 512, 1024])
     parser.add_argument("--passes", type=int, default=5)
     options = parser.parse_args()
-    if options.only != "rasterizer":
+    is_sound = True
+    if options.only in (None, "loading"):
         loading.run(options.work, options.release)
         print()
-    return int(options.only != "loading" and not rasterizer.run(options))
+    if options.only in (None, "portals"):
+        is_sound &= portals.run(options.work, options.release)
+        print()
+    if options.only in (None, "rasterizer"):
+        is_sound &= rasterizer.run(options)
+    return int(not is_sound)
 
 
 if __name__ == "__main__":

@@ -1,30 +1,47 @@
-//! Blizzard's BLP1 textures: JPEG whose four components are blue, green, red and alpha, or a palette.
+//! Blizzard's BLP textures. Version 1 holds JPEG whose four components are blue, green, red and alpha, or a
+//! palette. Version 2 holds a palette, DXT blocks or plain texels.
 
 use std::io::Cursor;
 
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 
+use super::dds::blocks;
 use crate::common::reader::Reader;
-use crate::scene::{Error, Result, Rgba, Texture};
+use crate::scene::{Error, Place, Result, Rgba, Texture};
 
 pub const SIGNATURE: &[u8] = b"BLP";
 const LEVELS: usize = 16;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Encoding {
+    Jpeg,
+    Palette,
+    Dxt1,
+    Dxt3,
+    Dxt5,
+    Bgra,
+}
+
 struct Blp {
     file: Vec<u8>,
-    is_jpeg: bool,
+    is_second_version: bool,
+    encoding: Encoding,
     alpha_bits: usize,
     size: [usize; 2],
     /// Each level's offset and length.
     levels: [[usize; 2]; LEVELS],
 }
 
-/// Stored mips are often fake or broken. Unless all are sound, the texture has none, as in the viewers.
+/// Stored mips are often fake or broken. As in the viewers, version 1 has none unless all are sound, and
+/// version 2 has those before the first that is not.
 pub fn decode(file: Vec<u8>) -> Result<Texture> {
     let blp = Blp::parse(file)?;
     Ok(blp.level(0)?.with_stored_levels(move || {
         let count = blp.size.iter().max().map_or(0, |side| side.ilog2() as usize) + 1;
+        if blp.is_second_version {
+            return (1..count).map_while(|level| blp.level(level).ok().filter(|_| blp.levels[level][0] != 0)).collect();
+        }
         let stored = &blp.levels[..count];
         let distinct = stored.windows(2).all(|pair| pair[0][0] != pair[1][0] && pair[1][1] > 0);
         let sound = distinct && blp.size.iter().all(|side| side.is_power_of_two());
@@ -38,49 +55,81 @@ pub fn decode(file: Vec<u8>) -> Result<Texture> {
 impl Blp {
     fn parse(file: Vec<u8>) -> Result<Self> {
         let mut reader = Reader::new(&file);
-        let version = reader.array::<4>()?;
-        if &version != b"BLP1" {
-            return Err(Error::new(format!("{} textures are not supported", version.escape_ascii())));
-        }
-        let (is_jpeg, alpha_bits, size) = (reader.u32()? == 0, reader.size()?, [reader.size()?, reader.size()?]);
+        let (is_second_version, (encoding, alpha_bits)) = match (&reader.array::<4>()?, reader.u32()?, reader.array()?)
+        {
+            (b"BLP1", kind, bits) => {
+                (false, (if kind == 0 { Encoding::Jpeg } else { Encoding::Palette }, u32::from_le_bytes(bits)))
+            }
+            (b"BLP2", kind, [encoding, bits, format, _]) => {
+                let encoding = match (kind, encoding, format) {
+                    (0, ..) => Encoding::Jpeg,
+                    (_, 1, _) => Encoding::Palette,
+                    (_, 2, 0) => Encoding::Dxt1,
+                    (_, 2, 1) => Encoding::Dxt3,
+                    (_, 2, 7) => Encoding::Dxt5,
+                    (_, 3 | 4, _) => Encoding::Bgra,
+                    _ => {
+                        return Err(reader
+                            .at(8)
+                            .error(format!("BLP2 encoding {encoding}, format {format}, is unknown")));
+                    }
+                };
+                (true, (encoding, (bits & 15).into()))
+            }
+            (version, ..) => return Err(Error::new(format!("{} textures are not supported", version.escape_ascii()))),
+        };
+        let (alpha_bits, size) = (alpha_bits as usize, [reader.size()?, reader.size()?]);
+        let table = if is_second_version { 20 } else { 28 };
         Texture::check_size(size[0], size[1])?;
         let mut levels = [[0; 2]; LEVELS];
         for (i, level) in levels.iter_mut().enumerate() {
-            *level = [reader.at(28 + 4 * i).size()?, reader.at(92 + 4 * i).size()?];
+            *level = [reader.at(table + 4 * i).size()?, reader.at(table + 4 * (LEVELS + i)).size()?];
         }
-        Ok(Self { file, is_jpeg, alpha_bits, size, levels })
+        Ok(Self { file, is_second_version, encoding, alpha_bits, size, levels })
     }
 
     fn level(&self, level: usize) -> Result<Texture> {
         let ([width, height], [offset, length]) = (self.size.map(|side| (side >> level).max(1)), self.levels[level]);
-        let (mut shared, mut data) = (Reader::new(&self.file).at(156), Reader::new(&self.file).at(offset));
-        let texels = if self.is_jpeg {
-            let header_length = shared.size()?;
-            let stream = [shared.bytes(header_length)?, data.bytes(length.min(data.rest().len()).max(1))?].concat();
-            self.jpeg(&stream, [width, height], level > 0)
-                .map_err(|error| error.at(crate::scene::Place::Byte(offset)))?
-        } else {
-            let (palette, count) = (shared.bytes(1024)?.as_chunks::<4>().0, width * height);
-            let bits = match self.alpha_bits {
-                bits @ (0 | 1 | 4) => bits,
-                _ => 8,
-            };
-            let (indices, alphas, most) =
-                (data.bytes(count)?, data.bytes((count * bits).div_ceil(8))?, (1u32 << bits) - 1);
-            let alpha = |i: usize| {
-                if bits == 0 {
-                    255
-                } else {
-                    ((u32::from(alphas[i * bits / 8]) >> (i * bits % 8) & most) * 255 / most) as u8
+        let file = Reader::new(&self.file);
+        let (mut shared, mut data) = (file.at(if self.is_second_version { 148 } else { 156 }), file.at(offset));
+        let texels = match self.encoding {
+            Encoding::Jpeg => {
+                let header_length = shared.size()?;
+                let stream = [shared.bytes(header_length)?, data.bytes(length.min(data.rest().len()).max(1))?].concat();
+                self.jpeg(&stream, [width, height], level > 0).map_err(|error| error.at(Place::Byte(offset)))?
+            }
+            Encoding::Palette => self.paletted(shared.bytes(1024)?.as_chunks().0, data, width * height)?,
+            Encoding::Dxt1 => {
+                let mut texels = blocks(data, [width, height], 8, bcdec_rs::bc1)?;
+                if self.alpha_bits == 0 {
+                    texels.iter_mut().for_each(|texel| texel[3] = 255);
                 }
-            };
-            let texel = |(i, &index): (usize, &u8)| {
-                let [b, g, r, _] = palette[usize::from(index)];
-                [r, g, b, alpha(i)]
-            };
-            indices.iter().enumerate().map(texel).collect()
+                texels
+            }
+            Encoding::Dxt3 => blocks(data, [width, height], 16, bcdec_rs::bc2)?,
+            Encoding::Dxt5 => blocks(data, [width, height], 16, bcdec_rs::bc3)?,
+            Encoding::Bgra => {
+                data.bytes(4 * width * height)?.as_chunks().0.iter().map(|&[b, g, r, a]| [r, g, b, a]).collect()
+            }
         };
         Texture::new(width, height, &texels)
+    }
+
+    fn paletted(&self, palette: &[[u8; 4]], mut data: Reader<'_>, count: usize) -> Result<Vec<Rgba>> {
+        let bits = if matches!(self.alpha_bits, 0 | 1 | 4) { self.alpha_bits } else { 8 };
+        let (indices, alphas, most) = (data.bytes(count)?, data.bytes((count * bits).div_ceil(8))?, (1u32 << bits) - 1);
+        let alpha = |i: usize| {
+            if bits == 0 {
+                255
+            } else {
+                ((u32::from(alphas[i * bits / 8]) >> (i * bits % 8) & most) * 255 / most) as u8
+            }
+        };
+        let texel = |(i, &index): (usize, &u8)| {
+            let [b, g, r, _] = palette[usize::from(index)];
+            [r, g, b, alpha(i)]
+        };
+        Ok(indices.iter().enumerate().map(texel).collect())
     }
 
     fn jpeg(&self, stream: &[u8], [width, height]: [usize; 2], is_mip: bool) -> Result<Vec<Rgba>> {

@@ -10,9 +10,12 @@ const HAS_FOUR_CC: u32 = 0x4;
 const PALETTED: u32 = 0x20;
 const LUMINANCE: u32 = 0x2_0000;
 
+/// From a block to texels whose rows are so many bytes apart.
+type BlockDecoder = fn(&[u8], &mut [u8], usize);
+
 enum Layout {
     /// The bytes of a 4x4 block, and its decoder.
-    Blocks(usize, fn(&[u8], &mut [u8], usize)),
+    Blocks(usize, BlockDecoder),
     /// The bytes of a texel, and where red, green, blue and alpha are in it.
     Masks(usize, [u32; 4]),
     Palette(Vec<Rgba>),
@@ -24,23 +27,7 @@ pub fn decode(file: &[u8]) -> Result<Texture> {
     let count = Texture::check_size(width, height)?;
     let (layout, mut data) = layout(reader)?;
     let texels: Vec<Rgba> = match layout {
-        Layout::Blocks(bytes, decode_block) => {
-            let (across, down) = (width.div_ceil(4), height.div_ceil(4));
-            let blocks = data.bytes(across * down * bytes)?.chunks_exact(bytes);
-            let mut padded = vec![[0; 4]; across * down * 16];
-            for (i, block) in blocks.enumerate() {
-                decode_block(
-                    block,
-                    padded[i / across * across * 16 + i % across * 4..].as_flattened_mut(),
-                    across * 16,
-                );
-            }
-            if width == across * 4 {
-                padded
-            } else {
-                padded.chunks_exact(across * 4).flat_map(|row| &row[..width]).copied().collect()
-            }
-        }
+        Layout::Blocks(bytes, decode_block) => blocks(data, [width, height], bytes, decode_block)?,
         Layout::Masks(4, masks)
             if masks.iter().all(|mask| [0, 0xff, 0xff00, 0xff_0000, 0xff00_0000].contains(mask)) =>
         {
@@ -64,7 +51,27 @@ pub fn decode(file: &[u8]) -> Result<Texture> {
             rows(data, width, height, pitch)?.flatten().map(|&index| colours[usize::from(index)]).collect()
         }
     };
-    Texture::new(width, height, &texels[..count])
+    Texture::new(width, height, &texels)
+}
+
+/// Decodes rows of 4x4 blocks of so many `bytes`.
+pub fn blocks(
+    mut data: Reader<'_>,
+    [width, height]: [usize; 2],
+    bytes: usize,
+    decode_block: BlockDecoder,
+) -> Result<Vec<Rgba>> {
+    let (across, down) = (width.div_ceil(4), height.div_ceil(4));
+    let blocks = data.bytes(across * down * bytes)?.chunks_exact(bytes);
+    let mut texels = vec![[0; 4]; across * down * 16];
+    for (i, block) in blocks.enumerate() {
+        decode_block(block, texels[i / across * across * 16 + i % across * 4..].as_flattened_mut(), across * 16);
+    }
+    if width != across * 4 {
+        texels = texels.chunks_exact(across * 4).flat_map(|row| &row[..width]).copied().collect();
+    }
+    texels.truncate(width * height);
+    Ok(texels)
 }
 
 /// The header's pitch is often wrong, so it counts only as padding to four bytes that the file has room for.

@@ -63,8 +63,19 @@ pub fn first_found(paths: &[String], extensions: &[&str], find: impl Fn(&str) ->
 /// Whether an installed game would take this member of one of its archives from elsewhere.
 pub fn is_overridden(store: &Arc<Store>, archive: &Path, member: &str) -> bool {
     let Some(game) = store.game_of(archive) else { return false };
-    let winner = Tree::new(store, &game).with_its_archives().into_iter().find(|tree| tree.find(member).is_some());
+    let winner = Tree::new(store, &game)
+        .with_its_archives()
+        .into_iter()
+        .find(|tree| tree.deletes(member) || tree.find(member).is_some());
     winner.is_some_and(|tree| !tree.is_in_archive() || tree.path().file_name() != archive.file_name())
+}
+
+/// What to tell someone who points at a game that keeps its files in CASC storage, or at a folder in one.
+pub fn casc_storage(folder: &Path) -> Option<Error> {
+    let is_installation = |place: &Path| place.join(".build.info").is_file();
+    let advice = "this game keeps its files in CASC storage, which polykiln does not read: extract them first, \
+                  with a tool such as wow.export or CASCExplorer";
+    (is_installation(folder) || is_installation(&root::above(folder))).then(|| Error::new(advice).in_file(folder))
 }
 
 /// Whether a path can serve as a root.
@@ -154,7 +165,7 @@ impl Assets {
     pub fn damaged_archives(&self) -> Vec<Error> {
         let faults =
             |tree: &Tree| Vec::from_iter(self.store.stack(tree.path()).iter().filter_map(|one| one.clone().err()));
-        self.tops().flat_map(faults).collect()
+        self.tops().flat_map(faults).chain(self.extra.iter().filter_map(|tree| casc_storage(tree.path()))).collect()
     }
 
     /// The roots, for a message that says where something was looked for.
@@ -169,7 +180,7 @@ impl Assets {
     }
 
     pub fn find(&self, path: &str) -> Option<Asset> {
-        let found = self.trees().find_map(|tree| tree.find(path));
+        let found = self.trees().take_while(|tree| !tree.deletes(path)).find_map(|tree| tree.find(path));
         if found.is_none() {
             self.note(|lookups| lookups.missed.insert(path.to_owned()));
         }
@@ -218,8 +229,12 @@ impl Assets {
 
     /// For a file that only this job is likely to want.
     pub fn read(&self, file: &Asset) -> Result<Vec<u8>> {
+        self.read_start(file, usize::MAX)
+    }
+
+    pub fn read_start(&self, file: &Asset, most: usize) -> Result<Vec<u8>> {
         self.note(|lookups| lookups.read.insert(file.path().to_owned()));
-        self.store.read(file.path())
+        self.store.read_start(file.path(), most)
     }
 
     pub fn texture(&self, file: &Asset) -> Result<Arc<Texture>> {

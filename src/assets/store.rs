@@ -69,10 +69,17 @@ impl Store {
     pub fn stack(&self, folder: &Path) -> Stack {
         let slot = Arc::clone(lock(&self.stacks).entry(folder.to_owned()).or_default());
         Arc::clone(slot.get_or_init(|| {
-            let listing = self.listing(folder);
-            let mounted = listing.iter().filter_map(|(name, entries)| Some((archive::precedence(name)?, entries)));
-            let files = mounted.collect::<BTreeMap<_, _>>().into_values().flatten().filter(|entry| !entry.is_folder);
-            files.map(|entry| self.archive(&folder.join(&entry.name))).collect()
+            // World of Warcraft keeps them in a folder of their own.
+            let top = self.listing(folder);
+            let data = top.get("DATA").into_iter().flatten().map(|entry| folder.join(&entry.name));
+            let stack = |folder: PathBuf| {
+                let listing = self.listing(&folder);
+                let mounted = listing.iter().filter_map(|(name, entries)| Some((archive::precedence(name)?, entries)));
+                let files =
+                    mounted.collect::<BTreeMap<_, _>>().into_values().flatten().filter(|entry| !entry.is_folder);
+                files.map(|entry| self.archive(&folder.join(&entry.name))).collect::<Vec<_>>()
+            };
+            std::iter::once(folder.to_owned()).chain(data).flat_map(stack).collect()
         }))
     }
 
@@ -85,11 +92,16 @@ impl Store {
 
     /// A file, or a member of an archive.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        self.read_start(path, usize::MAX)
+    }
+
+    /// At least its first `most` bytes.
+    pub fn read_start(&self, path: &Path, most: usize) -> Result<Vec<u8>> {
         match (!path.exists()).then(|| self.archive_around(path)).flatten().transpose()? {
             Some((archive, name)) => {
-                archive.read_start(&name, usize::MAX).map(|(bytes, _)| bytes).map_err(|error| error.in_file(path))
+                archive.read_start(&name, most).map(|(bytes, _)| bytes).map_err(|error| error.in_file(path))
             }
-            None => read_file(path),
+            None => read_start_of_file(path, most),
         }
     }
 
@@ -115,6 +127,10 @@ impl Store {
 
 /// A whole regular file, within the size limit.
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+    read_start_of_file(path, usize::MAX)
+}
+
+fn read_start_of_file(path: &Path, most: usize) -> Result<Vec<u8>> {
     let failed = |error| Error::io("read", path, &error);
     // Opening a named pipe would wait for ever.
     let metadata = std::fs::metadata(path).map_err(failed)?;
@@ -122,7 +138,7 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
         return Err(Error::new("cannot read: it is not a regular file").in_file(path));
     }
     let length = limits::FILE_BYTES
-        .check(metadata.len().try_into().unwrap_or(usize::MAX))
+        .check(most.min(metadata.len().try_into().unwrap_or(usize::MAX)))
         .map_err(|error| error.in_file(path))?;
     let mut bytes = Vec::with_capacity(length);
     std::fs::File::open(path).and_then(|file| file.take(length as u64).read_to_end(&mut bytes)).map_err(failed)?;

@@ -117,6 +117,10 @@ impl Tree {
         Some(Asset(archive.path().join(spelt)))
     }
 
+    pub fn deletes(&self, path: &str) -> bool {
+        self.archive.as_ref().zip(steps(path)).is_some_and(|((archive, _), steps)| archive.deletes(&steps.join("/")))
+    }
+
     pub fn has_folder(&self, folder: &str) -> bool {
         !self.folders_at(folder).is_empty()
     }

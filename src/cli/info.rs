@@ -6,6 +6,7 @@ use std::sync::Arc;
 use polykiln::internals::common::spelling::counted;
 use polykiln::internals::scene::Result;
 use polykiln::internals::shot::{Info, Subject};
+use serde_json::Value;
 
 use super::shot_args::ShotArgs;
 use super::{Outcome, console};
@@ -40,8 +41,15 @@ fn lines(info: &Info, title: &str) -> Vec<String> {
     lines.extend(
         info.bounds.iter().map(|bounds| field("bounds", &format!("{} to {}", point(bounds.min), point(bounds.max)))),
     );
-    for (name, value) in info.details.iter().filter(|(_, value)| !value.is_null()) {
-        lines.push(field(name, &value.as_str().map_or_else(|| value.to_string(), str::to_owned)));
+    for (name, value) in &info.details {
+        let rows = match value {
+            Value::Array(rows) if rows.iter().any(|row| row.is_array() || row.is_object()) => {
+                rows.iter().map(plain).collect()
+            }
+            _ => vec![plain(value)],
+        };
+        let names = [name.as_str()].into_iter().chain(std::iter::repeat(""));
+        lines.extend(names.zip(rows).filter(|(_, row)| !row.is_empty()).map(|(name, row)| field(name, &row)));
     }
 
     let mut section = |noun: &str, rows: Vec<String>| {
@@ -72,6 +80,20 @@ fn lines(info: &Info, title: &str) -> Vec<String> {
         info.warnings.iter().map(|warning| format!("{} [{}]", warning.message, warning.kind.name())).collect(),
     );
     lines
+}
+
+/// A detail without its punctuation, and without what is empty.
+fn plain(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(", "),
+        Value::Object(fields) => {
+            let filled = fields.iter().map(|(name, value)| (name, plain(value))).filter(|(_, text)| !text.is_empty());
+            filled.map(|(name, text)| format!("{} {text}", name.replace('_', " "))).collect::<Vec<_>>().join("; ")
+        }
+        other => other.to_string(),
+    }
 }
 
 fn part_tree(info: &Info) -> Vec<String> {

@@ -1,5 +1,7 @@
 //! Faults that a parser recovers from, told once for each cause.
 
+use std::path::Path;
+
 use super::spelling::counted;
 use crate::scene::{Error, Place, WarningKind, Warnings};
 
@@ -21,9 +23,18 @@ impl Faults {
     }
 
     pub fn tell(&self, place: impl Fn(usize) -> Place, warnings: &Warnings) {
-        for &(cause, offset, count) in &self.0 {
+        self.errors(place).for_each(|error| warnings.add(WarningKind::Damaged, error.to_string()));
+    }
+
+    /// For a binary file other than the model's own.
+    pub fn tell_of(&self, file: &Path, warnings: &Warnings) {
+        self.errors(Place::Byte).for_each(|error| warnings.add(WarningKind::Damaged, error.in_file(file).to_string()));
+    }
+
+    pub fn errors(&self, place: impl Fn(usize) -> Place) -> impl Iterator<Item = Error> {
+        self.0.iter().map(move |&(cause, offset, count)| {
             let times = if count > 1 { format!(" ({})", counted(count, "time")) } else { String::new() };
-            warnings.add(WarningKind::Damaged, format!("{}: {cause}{times}", place(offset)));
-        }
+            Error::new(format!("{cause}{times}")).at(place(offset))
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! What several formats need. Nothing here names one.
 
+pub mod facing;
 pub mod faults;
 pub mod lighting;
 pub mod polygon;
@@ -8,4 +9,5 @@ pub mod reader;
 pub mod simd;
 pub mod skinning;
 pub mod spelling;
+pub mod stand_in;
 pub mod track;

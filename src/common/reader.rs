@@ -66,6 +66,16 @@ impl<'a> Reader<'a> {
 
     numbers!(u8, u16, i16, u32, i32);
 
+    /// Each is [tamed](tame).
+    pub fn floats<const N: usize>(&mut self) -> Result<[f32; N]> {
+        let words = self.bytes(4 * N)?.as_chunks().0;
+        Ok(std::array::from_fn(|i| tame(f32::from_le_bytes(words[i]))))
+    }
+
+    pub fn float(&mut self) -> Result<f32> {
+        self.floats().map(|[value]| value)
+    }
+
     /// A `u32` that is a count or an offset.
     pub fn size(&mut self) -> Result<usize> {
         Ok(self.u32()? as usize)
@@ -90,6 +100,12 @@ impl<'a> Reader<'a> {
         limits::NAME_BYTES.check(name.len()).map_err(|error| error.at(Place::Byte(self.offset)))?;
         Ok(name)
     }
+}
+
+/// Finite, and small enough that products are too. What is not a number becomes 0.
+pub fn tame(value: f32) -> f32 {
+    const HUGE: f32 = 1e12;
+    if value.is_nan() { 0.0 } else { value.clamp(-HUGE, HUGE) }
 }
 
 pub fn until_nul(bytes: &[u8]) -> &[u8] {

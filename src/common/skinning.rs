@@ -27,6 +27,7 @@ impl Influences {
 }
 
 /// Posed vertices. All are finite, and each normal is a unit vector or zero.
+#[derive(Clone)]
 pub struct Posed {
     pub positions: Arc<[Vec3]>,
     pub normals: Arc<[Vec3]>,

@@ -1,6 +1,7 @@
 //! Help for a name that was mistyped.
 
 use crate::scene::Error;
+pub use crate::scene::words::{counted, listed};
 
 /// An error for an unknown `what`, with the nearest known name if one is near, or else all of a few.
 pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
@@ -26,18 +27,6 @@ pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a s
 pub fn choose<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T, Error> {
     let chosen = choices.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
     chosen.map(|&(_, value)| value).ok_or_else(|| unknown(what, name, choices.iter().map(|&(known, _)| known)))
-}
-
-/// `1 face`, `2 faces`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// The first few of some names, and how many more there are.
-pub fn listed<S: AsRef<str>>(names: &[S]) -> String {
-    const SHOWN: usize = 8;
-    let shown = names.iter().take(SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
-    if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::paths::{Glob, normalised};
 use super::probe::{Entry, Probe};
-use crate::assets::archive;
+use crate::assets::{archive, casc_storage};
 use crate::formats;
 use crate::scene::{Error, Result};
 
@@ -116,7 +116,10 @@ impl Walker<'_> {
         let mut entries = self.walk(&base, glob.as_ref());
         if entries.is_empty() {
             let cause = if glob.is_some() { "no model matches this" } else { "no model was found in this folder" };
-            entries.push((pattern.to_owned(), Some(Error::new(cause).in_file(pattern))));
+            entries.push((
+                pattern.to_owned(),
+                Some(casc_storage(&base).unwrap_or_else(|| Error::new(cause).in_file(pattern))),
+            ));
         } else {
             entries.retain(|(path, _)| !self.excludes(path));
         }

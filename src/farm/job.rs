@@ -57,9 +57,8 @@ impl Job {
 
     /// Renders and encodes, and notes the outputs in `progress`. There is none if nothing can be drawn.
     pub fn produce(&self, subject: &Subject, progress: &mut Progress, destination: Destination<'_>) -> Result<()> {
-        let read: Vec<_> = subject.assets.lookups().read.into_iter().chain([subject.path.clone()]).collect();
         let destination =
-            |product: Product<'_>| refuse_to_replace(&read, product.path).and_then(|()| destination(product));
+            |product: Product<'_>| refuse_to_replace(subject, product.path).and_then(|()| destination(product));
         let deliver = |path: &Path, first_frame: usize, still: Still, format: ImageFormat| {
             let bytes = output::encode(&output::finished(still), format)?;
             let content: Content<'_> = &mut |sink| sink.write_all(&bytes).map_err(output::write_failed);
@@ -137,9 +136,10 @@ impl Job {
     }
 }
 
-fn refuse_to_replace(read: &[PathBuf], output: &Path) -> Result<()> {
+fn refuse_to_replace(subject: &Subject, output: &Path) -> Result<()> {
     let Ok(existing) = output.canonicalize() else { return Ok(()) };
-    if read.iter().any(|file| file.canonicalize().is_ok_and(|file| file == existing)) {
+    let read = subject.assets.lookups().read;
+    if read.iter().chain([&subject.path]).any(|file| file.canonicalize().is_ok_and(|file| file == existing)) {
         return Err(Error::new(format!("the model uses {}: write the picture elsewhere", output.display())));
     }
     Ok(())

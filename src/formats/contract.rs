@@ -56,6 +56,7 @@ impl Format {
 }
 
 /// Everything besides its bytes that decides what a model becomes.
+#[derive(Clone)]
 pub struct Context {
     pub assets: Assets,
     pub settings: Settings,
@@ -94,8 +95,10 @@ impl Context {
     /// One warning for all that a model lacks. `advice` says where they were looked for, and what to do.
     pub fn warn_of_missing_textures(&self, names: &[&str], advice: impl FnOnce() -> String) {
         if !names.is_empty() {
-            let (count, names) = (spelling::counted(names.len(), "missing texture"), spelling::listed(names));
-            self.warnings.add(WarningKind::MissingTexture, format!("{count} ({names}): {}", advice()));
+            let advice = advice();
+            names.iter().for_each(|name| {
+                self.warnings.add_missing(WarningKind::MissingTexture, "texture", name, advice.clone())
+            });
         }
     }
 
@@ -108,6 +111,7 @@ impl Context {
 /// A format's own option, given with `--set`.
 #[derive(Debug)]
 pub struct Setting {
+    /// A last part in capitals stands for any name.
     pub key: &'static str,
     pub kind: SettingKind,
     pub help: &'static str,
@@ -125,6 +129,17 @@ pub enum SettingKind {
 }
 
 impl Setting {
+    /// What comes before the free part of its key, if it has one.
+    fn family(&self) -> Option<&'static str> {
+        self.key.strip_suffix(
+            self.key.rsplit('.').next().filter(|last| last.bytes().all(|letter| letter.is_ascii_uppercase()))?,
+        )
+    }
+
+    pub fn answers_to(&self, key: &str) -> bool {
+        self.family().map_or(self.key == key, |family| key.len() > family.len() && key.starts_with(family))
+    }
+
     /// The values that it takes, for help texts.
     pub fn values(&self) -> String {
         match self.kind {
@@ -138,26 +153,36 @@ impl Setting {
 
 /// The settings that were given. Each value has been checked against its kind.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Settings(BTreeMap<&'static str, String>);
+pub struct Settings(BTreeMap<String, String>);
 
 impl Settings {
-    pub fn set(&mut self, setting: &'static Setting, value: &str) -> Result<()> {
+    /// `key` is one that the setting answers to.
+    pub fn set(&mut self, setting: &Setting, key: &str, value: &str) -> Result<()> {
+        let needs = |what: &str| Err(Error::new(format!("{key} needs {what}")));
         let value = match setting.kind {
             SettingKind::Choice(choices) => {
                 let choices: Vec<_> = choices.iter().map(|&choice| (choice, choice)).collect();
-                spelling::choose(setting.key, value, &choices)?
+                spelling::choose(key, value, &choices)?
             }
-            SettingKind::File if value.is_empty() => return Err(Error::new(format!("{} needs a file", setting.key))),
-            SettingKind::File => value,
-            SettingKind::Positive if value.parse().is_ok_and(|number: f64| (1e-6..=1e12).contains(&number)) => value,
-            SettingKind::Positive => return Err(Error::new(format!("{} needs a number above 0", setting.key))),
-            SettingKind::Text(_, is_valid) if is_valid(value) => value,
-            SettingKind::Text(form, _) => return Err(Error::new(format!("{} needs {form}", setting.key))),
-            SettingKind::Whole if value.parse::<u64>().is_ok() => value,
-            SettingKind::Whole => return Err(Error::new(format!("{} needs a whole number", setting.key))),
+            SettingKind::File if value.is_empty() => return needs("a file"),
+            SettingKind::Positive if !value.parse().is_ok_and(|number: f64| (1e-6..=1e12).contains(&number)) => {
+                return needs("a number above 0");
+            }
+            SettingKind::Whole if value.parse::<u64>().is_err() => return needs("a whole number"),
+            SettingKind::Text(form, is_valid) if !is_valid(value) => return needs(form),
+            _ => value,
         };
-        self.0.insert(setting.key, value.to_owned());
+        self.0.insert(key.to_owned(), value.to_owned());
         Ok(())
+    }
+
+    /// The free part of each key that was given for the setting, and its value.
+    pub fn family<'a>(&'a self, setting: &'a Setting) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.0.iter().filter_map(|(key, value)| Some((key.strip_prefix(setting.family()?)?, &**value)))
+    }
+
+    pub fn is(&self, setting: &Setting, value: &str) -> bool {
+        self.get(setting) == Some(value)
     }
 
     pub fn get(&self, setting: &Setting) -> Option<&str> {

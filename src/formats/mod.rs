@@ -4,6 +4,7 @@ mod contract;
 pub mod directx;
 pub mod ta;
 pub mod warcraft3;
+pub mod wow;
 
 use std::path::Path;
 
@@ -12,7 +13,7 @@ use crate::scene::{Error, Result, Rule};
 pub use contract::{Claim, Context, Format, Sample, Setting, SettingKind, Settings};
 
 /// Every format. Adding one is a folder and a line here.
-pub const ALL: &[&Format] = &[&ta::FORMAT, &directx::FORMAT, &warcraft3::FORMAT];
+pub const ALL: &[&Format] = &[&ta::FORMAT, &directx::FORMAT, &warcraft3::FORMAT, &wow::wmo::FORMAT, &wow::m2::FORMAT];
 
 /// How much of a file [`detect`] needs to see.
 pub const HEAD_BYTES: usize = 2048;
@@ -48,6 +49,6 @@ pub fn settings() -> impl Iterator<Item = &'static Setting> {
 
 pub fn setting(key: &str) -> Result<&'static Setting> {
     settings()
-        .find(|setting| setting.key == key)
+        .find(|setting| setting.answers_to(key))
         .ok_or_else(|| spelling::unknown("setting", key, settings().map(|setting| setting.key)))
 }

@@ -1,14 +1,14 @@
 //! The general shading path: several textures, an added colour, and fog.
 
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u32x8};
 use fearless_simd_macros::simd;
 use glam::Vec3;
 
 use super::batch::PerBlock;
 use super::lanes::Colours;
 use super::shade::{Block, Blocks, tinted};
-use crate::scene::{Combiner, Shading, Shape, Surface};
+use crate::scene::{Combiner, Formula, Shading, Shape, Step, Surface};
 
 #[simd]
 pub fn combine<S: Simd>(
@@ -27,11 +27,9 @@ pub fn combine<S: Simd>(
             Combiner::Single => tinted(t0, tint, doubled),
             Combiner::Multiply => tinted(t0.times(t1), tint, doubled),
             Combiner::Add => brightened(tinted(t0, tint, doubled), t1),
-            Combiner::Gloss => brightened(tinted(t0, tint, doubled), t1.times(t0.alphas())).with_alpha_of(tint),
-            Combiner::Metal => {
-                brightened(tinted(t0, tint, doubled), t1.times(t0).times(t0.alphas())).with_alpha_of(tint)
+            Combiner::Formula(formula) => {
+                evaluate(simd, &block, formula, (tint, doubled), |layer| texels[usize::from(layer) % 4][i].load(simd))
             }
-            Combiner::Mix(weights) => tinted(t1.mix(t0, block.share(weights)), tint, doubled),
             Combiner::Surface(surface) => {
                 let (t2, t3) = (Colours::unpack(texels[2][i].load(simd)), Colours::unpack(texels[3][i].load(simd)));
                 let team = Colours::splat(simd, [255; 4]).mix(Colours::splat(simd, surface.team), t2.alphas());
@@ -50,6 +48,43 @@ pub fn combine<S: Simd>(
         }
         out.store(colour.pack());
     }
+}
+
+#[inline(always)]
+fn evaluate<S: Simd>(
+    simd: S,
+    block: &Block<'_, S>,
+    formula: &Formula,
+    (tint, doubled): (Colours<S>, bool),
+    texel: impl Fn(u8) -> u32x8<S>,
+) -> Colours<S> {
+    // A ring, so that a wrong formula gives a wrong colour and nothing worse.
+    const DEPTH: usize = 8;
+    let white = Colours::splat(simd, [255; 4]);
+    let (mut stack, mut top) = ([white; DEPTH], 0);
+    for step in formula.steps {
+        let (c, b, a) = (stack[top], stack[(top + DEPTH - 1) % DEPTH], stack[(top + DEPTH - 2) % DEPTH]);
+        let (taken, value) = match *step {
+            Step::Texel(layer) => (0, Colours::unpack(texel(layer))),
+            Step::Alpha(layer) => (0, Colours::unpack(texel(layer)).alphas()),
+            Step::Weight => match &formula.weights {
+                Some(weights) => (0, block.share(weights)),
+                None => (0, white),
+            },
+            Step::Tint => (0, tint),
+            Step::Tinted => (1, tinted(c, tint, doubled)),
+            Step::Inverse => (1, c.inverse()),
+            Step::Twice => (1, (c + c).clamped()),
+            Step::Spread => (1, c.alphas()),
+            Step::Times => (2, b.times(c)),
+            Step::Plus => (2, (b + c).clamped()),
+            Step::WithAlpha => (2, b.with_alpha_of(c)),
+            Step::Mix => (3, a.mix(b, c)),
+        };
+        top = (top + DEPTH + 1 - taken) % DEPTH;
+        stack[top] = value;
+    }
+    stack[top]
 }
 
 #[inline(always)]

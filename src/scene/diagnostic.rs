@@ -1,10 +1,12 @@
 //! Errors, which end a job, and warnings, which do not.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::words::{counted, listed};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -93,6 +95,8 @@ pub enum WarningKind {
     Empty,
     /// The model lacks the clip or view that was asked for, and the default was used.
     Fallback,
+    /// A part of the model that has a file of its own, and is no texture.
+    MissingFile,
     MissingPalette,
     MissingTexture,
     /// A texture, palette or other file that the model needs was found but cannot be used.
@@ -100,8 +104,15 @@ pub enum WarningKind {
 }
 
 impl WarningKind {
-    pub const ALL: [Self; 6] =
-        [Self::Damaged, Self::Empty, Self::Fallback, Self::MissingPalette, Self::MissingTexture, Self::UnreadableAsset];
+    pub const ALL: [Self; 7] = [
+        Self::Damaged,
+        Self::Empty,
+        Self::Fallback,
+        Self::MissingFile,
+        Self::MissingPalette,
+        Self::MissingTexture,
+        Self::UnreadableAsset,
+    ];
 
     pub fn concerns_shared_files(self) -> bool {
         matches!(self, Self::MissingPalette | Self::UnreadableAsset)
@@ -112,6 +123,7 @@ impl WarningKind {
             Self::Damaged => "damaged",
             Self::Empty => "empty",
             Self::Fallback => "fallback",
+            Self::MissingFile => "missing-file",
             Self::MissingPalette => "missing-palette",
             Self::MissingTexture => "missing-texture",
             Self::UnreadableAsset => "unreadable-asset",
@@ -143,18 +155,39 @@ pub struct Warning {
 
 /// The warnings of one job: each once, in an order that does not depend on threads.
 #[derive(Debug, Default)]
-pub struct Warnings(Mutex<BTreeSet<Warning>>);
+pub struct Warnings(Mutex<Told>);
+
+#[derive(Debug, Default)]
+struct Told {
+    single: BTreeSet<Warning>,
+    /// By kind, noun and advice.
+    missing: BTreeMap<(WarningKind, &'static str, String), BTreeSet<String>>,
+}
 
 impl Warnings {
+    fn told(&self) -> MutexGuard<'_, Told> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub fn add(&self, kind: WarningKind, message: impl Into<String>) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(Warning { kind, message: message.into() });
+        self.told().single.insert(Warning { kind, message: message.into() });
+    }
+
+    /// All that are missing with the same `advice` make one warning, whenever each is noticed.
+    pub fn add_missing(&self, kind: WarningKind, noun: &'static str, name: &str, advice: String) {
+        self.told().missing.entry((kind, noun, advice)).or_default().insert(name.to_owned());
     }
 
     pub fn has(&self, kind: WarningKind) -> bool {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().any(|warning| warning.kind == kind)
+        self.to_vec().iter().any(|warning| warning.kind == kind)
     }
 
     pub fn to_vec(&self) -> Vec<Warning> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+        let told = self.told();
+        let gathered = told.missing.iter().map(|((kind, noun, advice), names)| {
+            let (count, names) = (counted(names.len(), &format!("missing {noun}")), listed(&Vec::from_iter(names)));
+            Warning { kind: *kind, message: format!("{count} ({names}): {advice}") }
+        });
+        told.single.iter().cloned().chain(gathered).collect::<BTreeSet<_>>().into_iter().collect()
     }
 }

@@ -1,5 +1,6 @@
 //! The draw list: everything that the rasterizer needs, and where each piece of it came from.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -19,6 +20,17 @@ pub struct DrawList {
     pub dropped: Vec<Draw>,
     /// Lines for overlays, if [`Look::explain`](super::Look) asked for them.
     pub guides: Vec<Guide>,
+    /// For a model that is loaded in groups as they come into view.
+    pub groups: Option<Groups>,
+}
+
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub struct Groups {
+    #[serde(rename = "groups_visible")]
+    pub visible: BTreeSet<usize>,
+    /// So far, for this or any other view.
+    #[serde(rename = "groups_loaded")]
+    pub loaded: usize,
 }
 
 /// Geometry that draws share. Its vertices are projected once, however many draws use them.
@@ -88,6 +100,10 @@ pub enum GuideKind {
     Attachment,
     /// An edge of a shape that clicks and missiles hit.
     Collision,
+    /// An edge of an opening between two rooms.
+    Portal,
+    /// An edge of the rectangle of the screen through which a room is seen.
+    Window,
 }
 
 impl Guide {
@@ -134,7 +150,7 @@ impl Draw {
                 && layer.quads.as_ref().is_none_or(|quads| quads.len() >= self.triangles.end)
         });
         let combiner_fits = match &shading.combiner {
-            Combiner::Mix(weights) => per_vertex(weights.len()),
+            Combiner::Formula(formula) => formula.weights.as_ref().is_none_or(|weights| per_vertex(weights.len())),
             Combiner::Surface(surface) => per_vertex(surface.tangents.len()) && shape.normals.is_some(),
             _ => true,
         };

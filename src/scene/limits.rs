@@ -35,6 +35,9 @@ pub const TEXTURE_TEXELS: Limit = Limit { what: "texels in one texture", most: 1
 pub const PICTURE_SIDE: Limit = Limit { what: "pixels on one side of a picture", most: 1 << 14 };
 pub const GAME_PICTURE_SIDE: Limit = Limit { what: "pixels on one side of a game's own picture", most: 1 << 12 };
 pub const GAME_PICTURE_WORK: Limit = Limit { what: "pixels to fill for a game's own picture", most: 1 << 26 };
+/// Past either of these, the walk gives up and every group is drawn.
+pub const PORTAL_DEPTH: Limit = Limit { what: "portals in a row", most: 32 };
+pub const PORTAL_STEPS: Limit = Limit { what: "portals tried for one picture", most: 1 << 15 };
 pub const SCRIPTS: Limit = Limit { what: "functions in one script", most: 1 << 10 };
 pub const SCRIPT_VALUES: Limit = Limit { what: "variables in one script", most: 1 << 12 };
 pub const SCRIPT_STEPS_AT_ONCE: Limit = Limit { what: "script steps without a pause", most: 1 << 16 };

@@ -12,8 +12,14 @@ pub struct Look {
     pub filter: Option<Filter>,
     /// In the [game's view](super::GameView), how far the camera has come round, in degrees.
     pub game_yaw: Option<f32>,
+    /// The format [paints](super::Painter) the picture itself.
+    pub is_painted: bool,
+    /// The camera was fitted around the model, so it is outside, whatever lies under it.
+    pub is_fitted: bool,
     /// Also list the dropped faces and the guides.
     pub explain: bool,
+    /// The dropped faces are wanted, not only the guides, even if more must be loaded to list them.
+    pub lists_dropped: bool,
 }
 
 /// One directional light and its ambient term. Colours are in `0..=1`.

@@ -16,17 +16,18 @@ mod shading;
 mod space;
 mod state;
 mod texture;
+pub mod words;
 
 pub use diagnostic::{Error, Place, Result, Warning, WarningKind, Warnings};
-pub use draw::{Draw, DrawList, Guide, GuideKind, Marks, Shape, Source};
+pub use draw::{Draw, DrawList, Groups, Guide, GuideKind, Marks, Shape, Source};
 pub use frame::{FaceId, Fate, Fragment, Frame, Indexed, Region, Size};
 pub use look::{Light, Look, Team};
-pub use model::{Camera, Clip, Description, Model, Part, Pose, PoseRequest, Poses, TextureUse};
+pub use model::{Camera, Clip, Description, Model, Mount, Part, Pose, PoseRequest, Poses, TextureUse, Viewpoint};
 pub use painting::{Canvas, Extent, GameView, Painter, Painting};
 pub use quad::{QuadMap, QuadWarp};
 pub(crate) use rule::declare_rules;
 pub use rule::{Evidence, Rule, RuleSwitches};
-pub use shading::{Combiner, Filter, Fog, Layer, Shading, Surface, Tint, Wrap};
+pub use shading::{Combiner, Filter, Fog, Formula, Layer, Shading, Step, Surface, Tint, Wrap};
 pub use space::{Axes, Bounds, Handedness, View};
 pub use state::{AlphaTest, Blend, Coverage, Cull, Depth, Factor, RenderState};
 pub use texture::{AlphaClass, Level, Texture};
@@ -36,6 +37,9 @@ pub type Rgba = [u8; 4];
 
 /// Opaque white, which leaves a texel unchanged.
 pub const WHITE: Rgba = [255; 4];
+
+/// What a shadow lays over the ground.
+pub const SHADOW: Rgba = [0, 0, 0, 128];
 
 /// Rounds channels in `0..=1` to a colour, clamping what lies outside.
 pub fn rgba(rgb: glam::Vec3, alpha: f32) -> Rgba {

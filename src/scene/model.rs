@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Axes, Bounds, DrawList, GameView, Look, Painter, Result, View};
+use super::{Axes, Bounds, DrawList, GameView, Light, Look, Painter, Result, View};
 
 /// A loaded and validated model.
 pub trait Model: Send + Sync {
@@ -38,6 +38,11 @@ pub trait Model: Send + Sync {
         None
     }
 
+    /// What lights the model unless the shot says otherwise. `None` is a lamp that goes with the camera.
+    fn light(&self) -> Option<Light> {
+        None
+    }
+
     fn describe(&self) -> Description;
 
     /// One pose for each time of the request, in order. A format whose poses depend on history
@@ -63,8 +68,9 @@ pub trait Pose: Send + Sync {
     /// The points that a fitted camera must keep in view: the corners of what is visible.
     fn subject(&self) -> &[Vec3];
 
-    fn portrait(&self) -> Option<Camera> {
-        None
+    /// `None` leaves it to a fitted camera.
+    fn camera(&self, _viewpoint: Viewpoint) -> Result<Option<Camera>> {
+        Ok(None)
     }
 
     fn draw(&self, view: &View, look: &Look) -> Result<DrawList>;
@@ -75,7 +81,24 @@ pub trait Pose: Send + Sync {
     }
 }
 
-/// A camera that a model stores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Viewpoint {
+    /// The shot names none.
+    Usual,
+    Portrait,
+    Room(usize),
+}
+
+/// What a turntable does with a model's own camera.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mount {
+    /// Turns the model about its target.
+    Aimed,
+    /// Turns it on the spot.
+    Standing,
+}
+
+/// A camera that a model stores, or places itself.
 #[derive(Clone, Copy, Debug)]
 pub struct Camera {
     pub eye: Vec3,
@@ -85,6 +108,7 @@ pub struct Camera {
     pub field_of_view: f32,
     pub near: f32,
     pub far: f32,
+    pub mount: Mount,
 }
 
 /// A named stretch of animation.

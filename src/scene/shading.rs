@@ -86,14 +86,41 @@ pub enum Combiner {
     Multiply,
     /// `t0 * c + t1`.
     Add,
-    /// `t0 * c + t0.a * t1`, with the alpha of `c`: a reflection under a gloss mask.
-    Gloss,
-    /// `t0 * c + t0 * t0.a * t1`, with the alpha of `c`: the same, coloured as metal is.
-    Metal,
-    /// `mix(t1, t0, weight) * c`, alpha too, with a weight in `0..=1` per vertex.
-    Mix(Arc<[f32]>),
+    /// Any other mixture.
+    Formula(Formula),
     /// Lit per pixel from a normal map.
     Surface(Box<Surface>),
+}
+
+/// A colour as steps on a stack of colours. Every result is clamped to `0..=1`.
+#[derive(Clone, Debug)]
+pub struct Formula {
+    pub steps: &'static [Step],
+    /// Per vertex, in `0..=1`. [`Step::Weight`] is 1 without them.
+    pub weights: Option<Arc<[f32]>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// Pushes a layer's texel.
+    Texel(u8),
+    /// Pushes a layer's alpha, in all channels.
+    Alpha(u8),
+    Weight,
+    /// Pushes `c`, not doubled.
+    Tint,
+    /// Multiplies the top by `c`.
+    Tinted,
+    Inverse,
+    Twice,
+    /// Puts the top's alpha in all its channels.
+    Spread,
+    Times,
+    Plus,
+    /// Of `a b`, leaves the colour of `a` with the alpha of `b`.
+    WithAlpha,
+    /// Of `a b k`, leaves `a * (1 - k) + b * k`.
+    Mix,
 }
 
 /// `t0 * mix(1, team, t2.a) * c * light(t1) * t2.r + t3 * emission`.

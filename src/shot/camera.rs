@@ -3,7 +3,7 @@
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 
 use super::options::{Lens, NamedView, Shot};
-use crate::scene::{Axes, Camera, Error, Light, Result, View, unit_rgb};
+use crate::scene::{Axes, Camera, Error, Light, Mount, Result, View, unit_rgb};
 
 const DEFAULT_FIELD_OF_VIEW: f32 = 30.0;
 /// The pitch at which the three axes are foreshortened alike.
@@ -25,7 +25,9 @@ impl Bearing {
             Some(NamedView::Right) => (270.0, 0.0),
             Some(NamedView::Top) => (0.0, 90.0),
             Some(NamedView::Iso) => (45.0, ISOMETRIC_PITCH),
-            Some(NamedView::ThreeQuarter | NamedView::Game | NamedView::Portrait) | None => (35.0, 25.0),
+            Some(NamedView::ThreeQuarter | NamedView::Game | NamedView::Portrait | NamedView::Room(_)) | None => {
+                (35.0, 25.0)
+            }
         };
         Self { yaw: shot.yaw.unwrap_or(yaw), pitch: shot.pitch.unwrap_or(pitch) }
     }
@@ -121,18 +123,28 @@ pub fn stored(shot: &Shot, axes: Axes, own: Camera, aspect: f32) -> Result<View>
     let (near, far) = depth_range(shot, own.near, own.far);
     let (up, lens) = (shot.up.or(Some(own.up)), shot.lens.or(Some(Lens::Perspective(own.field_of_view))));
     let shot = Shot { up, lens, near: Some(near), far: Some(far), ..shot.clone() };
-    exact(&shot, axes, shot.eye.unwrap_or(own.eye), shot.target.unwrap_or(own.target), aspect)
+    let mut target = own.target;
+    if own.mount != Mount::Aimed {
+        // Someone who stands there looks to the left, and down, by the shot's angles.
+        let ahead = Axes { front: (own.eye - own.target).normalize_or(axes.front), up: own.up, ..axes };
+        let bearing = Bearing { yaw: shot.yaw.unwrap_or(0.0), pitch: shot.pitch.unwrap_or(0.0).clamp(-89.9, 89.9) };
+        target = own.eye - bearing.view_from_world(ahead).row(2) * own.eye.distance(own.target);
+    }
+    exact(&shot, axes, shot.eye.unwrap_or(own.eye), shot.target.unwrap_or(target), aspect)
 }
 
 /// By default the light is above the camera and a little to its left, which gives the three faces
 /// of a box three different shades.
-pub fn light(shot: &Shot, view: &View) -> Option<Light> {
+pub fn light(shot: &Shot, view: &View, own: Option<Light>) -> Option<Light> {
     const IN_VIEW_SPACE: Vec3 = Vec3::new(-0.22, 0.52, 0.82);
+    let usual = own.unwrap_or_else(|| Light {
+        towards: view.world_from_view().transform_vector3(IN_VIEW_SPACE).normalize_or(Vec3::Y),
+        ambient: Vec3::splat(0.5),
+        diffuse: Vec3::splat(0.62),
+    });
     (!shot.unlit).then(|| Light {
-        towards: shot
-            .light
-            .unwrap_or_else(|| view.world_from_view().transform_vector3(IN_VIEW_SPACE).normalize_or(Vec3::Y)),
-        ambient: shot.ambient.map_or(Vec3::splat(0.5), unit_rgb),
-        diffuse: shot.diffuse.map_or(Vec3::splat(0.62), unit_rgb),
+        towards: shot.light.unwrap_or(usual.towards),
+        ambient: shot.ambient.map_or(usual.ambient, unit_rgb),
+        diffuse: shot.diffuse.map_or(usual.diffuse, unit_rgb),
     })
 }

@@ -43,7 +43,7 @@ impl Subject {
             view_from_world: shift * Mat4::from_mat3(self.orientation(Bearing { yaw, pitch: 0.0 })),
             clip_from_view: camera::orthographic(half, -PAINTED_DEPTH, PAINTED_DEPTH),
         };
-        Placement { view, yaw, extent: Some(extent) }
+        Placement { view, yaw, extent: Some(extent), own: None }
     }
 
     pub(super) fn paint(

@@ -32,14 +32,14 @@ pub struct Corners {
 impl Subject {
     pub fn info(&self) -> Result<Info> {
         let bounds = self.pose().map_err(|error| error.in_file(&self.path))?.bounds();
-        let description = self.model.describe();
+        let (description, clips) = (self.model.describe(), (0..).map_while(|index| self.model.clip(index)).collect());
         Ok(Info {
             input: self.path.display().to_string(),
             format: self.format.name,
             root: self.assets.root().path().display().to_string(),
             triangles: description.triangles,
             bounds: bounds.map(|bounds| Corners { min: bounds.min.into(), max: bounds.max.into() }),
-            clips: (0..).map_while(|index| self.model.clip(index)).collect(),
+            clips,
             parts: description.parts,
             textures: description.textures,
             files: self.assets.lookups().read.iter().map(|path| path.display().to_string()).collect(),

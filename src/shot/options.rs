@@ -63,6 +63,7 @@ pub(crate) enum NamedView {
     Iso,
     Game,
     Portrait,
+    Room(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -15,16 +15,18 @@ pub enum Overlay {
     Skeleton,
     Attachments,
     Collision,
+    Portals,
 }
 
 impl Overlay {
-    pub const NAMES: [(&str, Self); 6] = [
+    pub const NAMES: [(&str, Self); 7] = [
         ("wireframe", Self::Wireframe),
         ("bounds", Self::Bounds),
         ("axes", Self::Axes),
         ("skeleton", Self::Skeleton),
         ("attachments", Self::Attachments),
         ("collision", Self::Collision),
+        ("portals", Self::Portals),
     ];
 }
 
@@ -73,6 +75,10 @@ pub fn strokes(overlays: &BTreeSet<Overlay>, still: &Still, bounds: Option<Bound
                     &bones.iter().map(|&[_, joint]| [joint; 2]).collect::<Vec<_>>(),
                 ));
             }
+            Overlay::Portals => strokes.extend([
+                pen([0, 255, 255, 255], 2.0, &guides(GuideKind::Portal)),
+                pen([255, 255, 0, 255], 1.0, &guides(GuideKind::Window)),
+            ]),
             Overlay::Attachments => strokes.push(pen([0, 220, 255, 255], 6.0, &guides(GuideKind::Attachment))),
             Overlay::Collision => strokes.push(pen([255, 120, 0, 255], 1.0, &guides(GuideKind::Collision))),
         }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::still::Still;
 use super::subject::Subject;
+use crate::scene::Groups;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Stats {
@@ -12,12 +13,20 @@ pub struct Stats {
     /// In the game's view, [where the model's origin is](Still::origin) in the first frame.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<[f32; 2]>,
+    /// Over all frames.
+    #[serde(flatten)]
+    pub groups: Option<Groups>,
 }
 
 impl Stats {
     /// The order of the frames does not matter.
     pub fn count(&mut self, subject: &Subject, frame: usize, still: &Still) {
         self.triangles = self.triangles.max(still.list.triangle_count());
+        if let Some(own) = &still.list.groups {
+            let all = self.groups.get_or_insert_default();
+            all.visible.extend(&own.visible);
+            all.loaded = all.loaded.max(own.loaded);
+        }
         if frame == 0 {
             self.origin = subject.model.game_view().and_then(|_| still.origin());
         }

@@ -12,7 +12,9 @@ use super::options::{Lens, NamedView};
 use super::overlay::{self, Overlay, Strokes};
 use super::subject::Subject;
 use crate::raster::{self, Records, Target};
-use crate::scene::{Bounds, Camera, DrawList, Extent, Fragment, Frame, Look, Pose, Result, Size, View, WarningKind};
+use crate::scene::{
+    Bounds, Camera, DrawList, Extent, Fragment, Frame, Look, Pose, Result, Size, View, Viewpoint, WarningKind,
+};
 
 /// A frame, and what it was made from.
 pub struct Still {
@@ -50,6 +52,8 @@ pub struct Placement {
     pub yaw: f32,
     /// For a picture that the format paints itself.
     pub extent: Option<Extent>,
+    /// The model's own camera, if the view is that.
+    pub own: Option<Camera>,
 }
 
 /// Where a job's time went, summed over its threads.
@@ -101,23 +105,25 @@ impl Subject {
         }
     }
 
-    /// The model's own camera, if the shot asks for it.
-    pub(super) fn own_camera(&self, pose: &dyn Pose) -> Option<Camera> {
-        pose.portrait().filter(|_| self.shot.view == Some(NamedView::Portrait))
-    }
-
-    pub(super) fn warn_of_absent_view(&self, pose: &dyn Pose) {
-        let has_it = self.own_camera(pose).is_some() || self.model.game_view().is_some();
-        if let (Some(view @ (NamedView::Game | NamedView::Portrait)), false) = (self.shot.view, has_it) {
-            let name = if view == NamedView::Game { "game" } else { "portrait" };
+    /// The model's own camera for the shot's view. One that is asked for and lacking gets a warning.
+    fn own_camera(&self, pose: &dyn Pose) -> Result<Option<Camera>> {
+        let (viewpoint, name) = match self.shot.view {
+            None if self.shot.eye.is_none() => return pose.camera(Viewpoint::Usual),
+            Some(NamedView::Portrait) => (Some(Viewpoint::Portrait), "portrait"),
+            Some(NamedView::Room(number)) => (Some(Viewpoint::Room(number)), "room"),
+            Some(NamedView::Game) if self.model.game_view().is_none() => (None, "game"),
+            _ => return Ok(None),
+        };
+        let camera = viewpoint.map_or(Ok(None), |viewpoint| pose.camera(viewpoint))?;
+        if camera.is_none() {
             self.warnings
                 .add(WarningKind::Fallback, format!("the model has no {name} view, so three-quarter was used"));
         }
+        Ok(camera)
     }
 
     fn frame_pose(&self, pose: &dyn Pose, explain: bool, timings: &mut Timings) -> Result<Option<Still>> {
         let shot = &self.shot;
-        self.warn_of_absent_view(pose);
         let Some(placement) = Timings::measure(&mut timings.pose, || self.place(pose, Bearing::of(shot)))? else {
             return Ok(None);
         };
@@ -126,7 +132,11 @@ impl Subject {
 
         // A one-sided model may have its back to the default view.
         let Bearing { yaw, pitch } = Bearing::of(shot);
-        let free_to_move = shot.eye.is_none() && shot.view.is_none() && shot.yaw.is_none() && shot.pitch.is_none();
+        let free_to_move = placement.own.is_none()
+            && shot.eye.is_none()
+            && shot.view.is_none()
+            && shot.yaw.is_none()
+            && shot.pitch.is_none();
         for (yaw, pitch) in [(yaw + 180.0, pitch), (yaw, -pitch), (yaw + 180.0, -pitch)] {
             if let (None, true) = (painted, free_to_move)
                 && let Some(placement) = self.place(pose, Bearing { yaw, pitch })?
@@ -137,7 +147,7 @@ impl Subject {
         }
 
         let scale_is_fixed = shot.eye.is_some()
-            || self.own_camera(pose).is_some()
+            || placement.own.is_some()
             || placement.extent.is_some()
             || shot.zoom.is_some()
             || matches!(shot.lens, Some(Lens::Orthographic(Some(_))));
@@ -163,7 +173,7 @@ impl Subject {
         let corners = pose.bounds().map(Bounds::corners);
         let view = self.view_of(corners.as_ref().map_or(&[], |corners| corners), Bearing::of(&self.shot))?;
         let yaw = Bearing::of(&self.shot).yaw;
-        view.map(|view| self.draw(&*pose, Placement { view, yaw, extent: None }, true, timings)).transpose()
+        view.map(|view| self.draw(&*pose, Placement { view, yaw, extent: None, own: None }, true, timings)).transpose()
     }
 
     pub fn size(&self) -> Size {
@@ -176,14 +186,15 @@ impl Subject {
         if let Some(painter) = pose.painter().filter(|_| self.is_painted()) {
             return Ok((!pose.subject().is_empty()).then(|| self.painted_placement(painter.extent(yaw), yaw)));
         }
-        Ok(self.view(pose, bearing)?.map(|view| Placement { view, yaw, extent: None }))
+        if let Some(own) = self.own_camera(pose)? {
+            let view = camera::stored(&self.shot, self.axes(), own, self.size().aspect())?;
+            return Ok(Some(Placement { view, yaw, extent: None, own: Some(own) }));
+        }
+        Ok(self.view(pose, bearing)?.map(|view| Placement { view, yaw, extent: None, own: None }))
     }
 
     /// The exact camera, or one fitted to the pose.
     fn view(&self, pose: &dyn Pose, bearing: Bearing) -> Result<Option<View>> {
-        if let Some(own) = self.own_camera(pose) {
-            return camera::stored(&self.shot, self.axes(), own, self.size().aspect()).map(Some);
-        }
         if self.shot.eye.is_some() && self.shot.target.is_some() {
             // Asking for the subject would make a format load what this camera may never see.
             return self.view_of(&[], bearing);
@@ -221,9 +232,19 @@ impl Subject {
 
     pub fn draw(&self, pose: &dyn Pose, placement: Placement, explain: bool, timings: &mut Timings) -> Result<Still> {
         let (shot, view) = (&self.shot, placement.view);
-        let explain = explain || !shot.overlays.is_empty();
+        let (explain, lists_dropped) = (explain || !shot.overlays.is_empty(), explain);
         let game_yaw = self.model.game_view().map(|_| placement.yaw);
-        let look = Look { light: camera::light(shot, &view), filter: shot.filter, game_yaw, explain };
+        let (light, is_fitted) =
+            (camera::light(shot, &view, self.model.light()), shot.eye.is_none() && placement.own.is_none());
+        let look = Look {
+            light,
+            filter: shot.filter,
+            game_yaw,
+            is_painted: placement.extent.is_some(),
+            is_fitted,
+            explain,
+            lists_dropped,
+        };
         let list = Timings::measure(&mut timings.pose, || pose.draw(&view, &look))?;
         let mut still = if let Some(extent) = placement.extent {
             self.paint(pose, (extent, view), list, &look, timings)?

@@ -64,8 +64,8 @@ pub const OPTIONS: &[ShotOption] = &[
     option("size", "N|WxH", "Pixels across and down [default: 256]", field!(size, parse::size)),
     option("background", "transparent|RRGGBB", "What lies behind the model [default: transparent]",
         field!(background, parse::background)),
-    option("view", "NAME", "three-quarter, front, back, left, right, top, iso, game or portrait [default: three-quarter]",
-        field!(view, |text| choose("view", text, &VIEWS))),
+    option("view", "NAME", "three-quarter, front, back, left, right, top, iso, game, portrait or room:N [default: three-quarter]",
+        field!(view, view)),
     option("yaw", "DEGREES", "How far the camera is round from the model's front, towards its left", field!(yaw, parse::number)),
     option("pitch", "DEGREES", "How far the camera is above the horizon",
         field!(pitch, |text| parse::number_in(text, -90.0..=90.0).map(|degrees| degrees as f32))),
@@ -99,12 +99,20 @@ pub const OPTIONS: &[ShotOption] = &[
     option("assets", "PATH", "Also look for textures here, after the root", Takes::Paths(|shot, path| shot.assets.push(path))),
     option("set", "KEY=VALUE", "A format's own setting", Takes::Texts(setting)),
     option("disable-rule", "ID", "Draw without one of the rules that `polykiln rules` lists", Takes::Texts(disable_rule)),
-    option("overlay", "NAME,...", "Lines over the picture: wireframe, bounds, axes, skeleton, attachments, collision", Takes::Texts(overlay)),
+    option("overlay", "NAME,...", "Lines over the picture: wireframe, bounds, axes, skeleton, attachments, collision, portals", Takes::Texts(overlay)),
 ];
 
 pub fn option_named(name: &str) -> Result<&'static ShotOption> {
     let option = OPTIONS.iter().find(|option| option.name == name);
     option.ok_or_else(|| unknown("option", name, OPTIONS.iter().map(|option| option.name)))
+}
+
+fn view(text: &str) -> Result<NamedView> {
+    let Some(rest) = text.trim().to_lowercase().strip_prefix("room").map(str::to_owned) else {
+        return choose("view", text, &VIEWS);
+    };
+    let number = rest.strip_prefix(':').and_then(|number| number.parse().ok());
+    number.map(NamedView::Room).ok_or_else(|| Error::new("expected a group's number, as in room:3"))
 }
 
 fn overlay(shot: &mut Shot, names: &str) -> Result<()> {
@@ -125,7 +133,7 @@ fn ortho(shot: &mut Shot, text: &str) -> Result<()> {
 
 fn setting(shot: &mut Shot, text: &str) -> Result<()> {
     let (key, value) = text.split_once('=').ok_or_else(|| Error::new("expected KEY=VALUE"))?;
-    shot.settings.set(formats::setting(key.trim())?, value)
+    shot.settings.set(formats::setting(key.trim())?, key.trim(), value)
 }
 
 fn disable_rule(shot: &mut Shot, id: &str) -> Result<()> {

@@ -12,7 +12,9 @@ use super::game;
 use super::stats::Stats;
 use super::still::{Placement, Still, Timings};
 use super::subject::Subject;
-use crate::scene::{Bounds, Clip, Error, Extent, Pose, PoseRequest, Result, Size, View, WarningKind, limits};
+use crate::scene::{
+    Bounds, Camera, Clip, Error, Extent, Mount, Pose, PoseRequest, Result, Size, View, WarningKind, limits,
+};
 
 /// How long a turn takes, give or take what it needs to hold whole loops of the clip.
 const TURN_SECONDS: f64 = 3.0;
@@ -88,18 +90,19 @@ impl Subject {
     /// `None`, with a warning, if the model has nothing to draw.
     pub fn turntable(&self, motion: Motion) -> Result<Option<Turntable<'_>>> {
         let (shot, clip, first) = (&self.shot, self.clip(), self.pose()?);
-        self.warn_of_absent_view(&*first);
-        let own = self.own_camera(&*first);
         let playing = clip.and_then(|clip| self.model.clip(clip)).filter(|clip| clip.seconds > 0.0);
         let centre = || Bounds::around(first.subject().iter().copied()).map(Bounds::centre);
-        let Some((placement, pivot)) =
-            self.place(&*first, Bearing::of(shot))?.zip(shot.target.or(own.map(|own| own.target)).or_else(centre))
-        else {
+        let pivot = |own: Camera| if own.mount == Mount::Aimed { own.target } else { own.eye };
+        let pivot = |placement: Placement| Some((placement, shot.target.or(placement.own.map(pivot)).or_else(centre)?));
+        let Some((placement, pivot)) = self.place(&*first, Bearing::of(shot))?.and_then(pivot) else {
             self.warn_of_emptiness();
             return Ok(None);
         };
         let times = motion.times(playing.as_ref()).into_iter().map(|time| shot.time.unwrap_or(0.0) + time).collect();
-        let fitting = (BATCH_PIXELS / self.size().pixels()).min(BATCH_POINTS / first.subject().len().max(1));
+        let is_fitted = shot.eye.is_none() && placement.own.is_none();
+        // Only a model that plays has a pose for each frame. Asking one that does not could load all of it.
+        let points = if playing.is_some() { first.subject().len().max(1) } else { 1 };
+        let fitting = (BATCH_PIXELS / self.size().pixels()).min(BATCH_POINTS / points);
         let batch_frames = fitting.min(BATCH_FRAMES).max(rayon::current_num_threads());
         let kept = if playing.is_none() { vec![first] } else { Vec::new() };
         let mut turntable = Turntable {
@@ -117,7 +120,7 @@ impl Subject {
         };
         if let Some(extent) = placement.extent {
             turntable.fit_painted(extent)?;
-        } else if shot.eye.is_none() && own.is_none() {
+        } else if is_fitted {
             turntable.fit()?;
         }
         Ok(Some(turntable))

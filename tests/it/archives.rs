@@ -98,6 +98,13 @@ fn a_game_folder_mounts_in_the_games_order() {
     scratch.run("thumb game --size 16 --strict").exits(0);
     assert_eq!(scratch.files("out"), ["rev31.gp3/objects3d/stoker.3do.png"]);
 
+    scratch.write(
+        "game/totala2.hpi",
+        hpi::archive(&vec![("objects3d/other.3do".to_owned(), ta_sample::files().remove(0).1)], Packing::Stored, 0),
+    );
+    scratch.run("init game").exits(0);
+    scratch.run("run game").exits(0).says("wrote 2 pictures");
+
     // Add-ons that merely share a folder know nothing of each other.
     scratch.write("downloads/a.ufo", hpi::archive(&lifting(5.0), Packing::Stored, 0));
     scratch.write("downloads/b.ufo", scratch.read("game/totala1.hpi"));

@@ -9,7 +9,7 @@ use polykiln::internals::shot::{Subject, Timings};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::support::reference_data;
+use crate::support::{reference_data, reference_table};
 
 pub fn corpus(name: &str) -> Vec<u8> {
     std::fs::read(reference_data().join("corpus/ta").join(name)).unwrap()
@@ -20,10 +20,7 @@ pub fn expected(name: &str) -> String {
 }
 
 pub fn table(name: &str) -> Vec<BTreeMap<String, String>> {
-    let text = expected(name);
-    let mut lines = text.lines().map(|line| line.split('\t').map(str::to_owned).collect::<Vec<_>>());
-    let header = lines.next().unwrap();
-    lines.map(|row| header.iter().cloned().zip(row).collect()).collect()
+    reference_table(&format!("ta/{name}"))
 }
 
 #[test]

@@ -20,6 +20,14 @@ pub fn reference_data() -> PathBuf {
     folder
 }
 
+/// The rows of a file of expected values with tabs between its columns.
+pub fn reference_table(name: &str) -> Vec<std::collections::BTreeMap<String, String>> {
+    let text = std::fs::read_to_string(reference_data().join("expected").join(name)).unwrap();
+    let mut lines = text.lines().map(|line| line.split('\t').map(str::to_owned).collect::<Vec<_>>());
+    let header = lines.next().unwrap();
+    lines.map(|row| header.iter().cloned().zip(row).collect()).collect()
+}
+
 pub struct Scratch(tempfile::TempDir);
 
 pub struct Run {

@@ -172,6 +172,12 @@ fn a_faulty_script_is_a_warning_and_the_picture_is_made() {
         scratch.run("thumb objects3d/left-handed.3do -o a.png").exits(0).says("left-handed.cob: byte").says(words);
         scratch.remove("a.png");
     }
+    scratch.write("scripts/left-handed.cob", script(&[], &[("StartMoving", op(0x64, &[900]))]));
+    scratch.run("thumb objects3d/left-handed.3do -o a.png --strict").exits(0);
+    scratch
+        .run("thumb objects3d/left-handed.3do -o a.png --strict --clip walk")
+        .exits(1)
+        .says("`StartMoving` was stopped");
     scratch.write("scripts/left-handed.cob", &script(&[], &[("Create", sleep(1))])[..50]);
     scratch
         .run("thumb objects3d/left-handed.3do -o a.png")
@@ -189,4 +195,16 @@ fn random_numbers_follow_the_seed() {
         scratch.run(&format!("info objects3d/left-handed.3do --json --set ta.seed={seed}")).json()["bounds"].clone()
     };
     assert!(bounds(1) == bounds(1) && bounds(1) != bounds(2));
+}
+
+#[test]
+fn an_arrival_is_waited_out_and_so_is_a_factorys_pause_before_it_closes() {
+    let scratch = Scratch::with(ta_rules::game());
+    let arrive = [sleep(40_000), slide_now("left", Y, 5.)].concat();
+    scratch.write(
+        "scripts/left-handed.cob",
+        script(&[], &[("Create", arrive), ("Deactivate", [sleep(10_000), slide("left", Y, 35., 30.)].concat())]),
+    );
+    let info = scratch.run("info objects3d/left-handed.3do --json").json();
+    assert_eq!([&info["bounds"]["max"][1], &info["clips"][1]["seconds"]], [21.0, 1.0]);
 }

@@ -100,7 +100,7 @@ fn the_type_of_a_picture_follows_its_name() {
     assert_eq!(scratch.picture("a.webp"), scratch.picture("a.png"));
     scratch.run("thumb game --image-format webp").exits(0);
     assert_eq!(scratch.files("out"), ["objects3d/a.3do.webp", "objects3d/b.3do.webp"]);
-    scratch.run("thumb SAMPLE -o a.tiff").exits(2).says("png, webp, jpg");
+    scratch.run("thumb SAMPLE -o a.tiff").exits(2).says("png, png8, webp, jpg");
     scratch.run("thumb SAMPLE -o a.png --image-format webp").exits(2).says("does not go with");
     scratch.run("thumb SAMPLE --report game/objects3d/b.3do").exits(2).says("is no report");
     scratch.run("thumb game -o one.png").exits(2).says("must be a folder");
@@ -199,7 +199,7 @@ fn a_model_that_turns_its_back_or_hides_its_bulk_still_fills_the_frame() {
 #[test]
 fn assets_supply_what_the_root_lacks() {
     let scratch = Scratch::with(builders::under("base", ta_sample::files()));
-    scratch.write("far/away/unit.3do", scratch.read("base/objects3d/stoker.3do"));
+    scratch.write("far/away/stoker.3do", scratch.read("base/objects3d/stoker.3do"));
     let expected = scratch.run("thumb SAMPLE -o -").stdout;
     for options in ["--assets base", "--root base"] {
         assert_eq!(scratch.run(&format!("thumb far -o - --strict {options}")).exits(0).stdout, expected);

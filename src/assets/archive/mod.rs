@@ -80,6 +80,10 @@ impl Archive {
         }
     }
 
+    pub fn deletes(&self, name: &str) -> bool {
+        matches!(&self.index, Index::Mpq(index) if index.deletes(name))
+    }
+
     /// The first `most` bytes of a member or a little more, and its whole length.
     pub fn read_start(&self, name: &str, most: usize) -> Result<(Vec<u8>, usize)> {
         let source = Source::open(&self.path)?;

@@ -22,6 +22,7 @@ const COMPRESSED: u32 = 0x200;
 const ENCRYPTED: u32 = 0x1_0000;
 const ADJUSTED_KEY: u32 = 0x2_0000;
 const SINGLE_UNIT: u32 = 0x100_0000;
+const DELETED: u32 = 0x200_0000;
 const EXISTS: u32 = 0x8000_0000;
 const NEVER_USED: u32 = u32::MAX;
 
@@ -40,6 +41,8 @@ pub struct Index {
     slots: Vec<[u32; 4]>,
     /// Offset, packed size, size and flags.
     blocks: Vec<[u32; 4]>,
+    /// In an archive of over 4 GiB, the upper bits of each block's offset.
+    upper_offsets: Vec<u16>,
 }
 
 fn words(bytes: &[u8]) -> Vec<u32> {
@@ -56,21 +59,36 @@ impl Index {
             .ok_or_else(|| Error::new("not a folder, an archive or a map"))?;
         let header = words(&header);
         let index = Self { start, sector: 512 << (header[3] >> 16 & 255).min(20), ..Self::default() };
-        let table = |offset: u32, count: u32, name: &[u8]| {
-            let mut bytes = index.bytes(source, offset, (count as usize).min(1 << 20) * 16)?;
+        // Protected maps lie about their version, and only a large file needs the later fields.
+        let is_large = header[3] & 0xffff > 0 && !source.bytes(u32::MAX.into(), 1)?.is_empty();
+        let more = if is_large { words(&index.bytes(source, [32, 0], 12)?) } else { Vec::new() };
+        let [list_low, list_high, upper] = more.try_into().unwrap_or([0; 3]);
+        let table = |offset: [u32; 2], count: u32, name: &[u8]| {
+            let mut bytes = index.bytes(source, offset, (count as usize).min(limits::MEMBERS.most) * 16)?;
             cipher::decrypt(&mut bytes, hash(name, HashKind::Key));
             Ok::<_, Error>(words(&bytes).as_chunks().0.to_vec())
         };
-        let (slots, blocks) =
-            (table(header[4], header[6], b"(hash table)")?, table(header[5], header[7], b"(block table)")?);
+        let (slots, blocks) = (
+            table([header[4], upper & 0xffff], header[6], b"(hash table)")?,
+            table([header[5], upper >> 16], header[7], b"(block table)")?,
+        );
         if slots.is_empty() || blocks.is_empty() {
             return Err(Error::new("the archive is cut short: its tables lie beyond its end"));
         }
-        Ok(Self { slots, blocks, ..index })
+        let listed = if (list_low, list_high) == (0, 0) { 0 } else { blocks.len() };
+        let upper_offsets = index
+            .bytes(source, [list_low, list_high], 2 * listed)?
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&bits| u16::from_le_bytes(bits))
+            .collect();
+        Ok(Self { slots, blocks, upper_offsets, ..index })
     }
 
-    fn bytes(&self, source: &Source, offset: u32, length: usize) -> Result<Vec<u8>> {
-        source.bytes(self.start.wrapping_add(offset).into(), length)
+    /// The offset is its lower and upper word.
+    fn bytes(&self, source: &Source, [low, high]: [u32; 2], length: usize) -> Result<Vec<u8>> {
+        source.bytes(u64::from(high) << 32 | u64::from(self.start.wrapping_add(low)), length)
     }
 
     fn block_named(&self, name: &str) -> Option<usize> {
@@ -89,16 +107,26 @@ impl Index {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.block_named(name).is_some()
+        self.block_named(name).is_some_and(|block| self.blocks[block][3] & DELETED == 0)
+    }
+
+    /// Whether this patch removes the member from the archives below it.
+    pub fn deletes(&self, name: &str) -> bool {
+        self.block_named(name).is_some_and(|block| self.blocks[block][3] & DELETED != 0)
     }
 
     pub fn member(&self, source: &Source, name: &str, most: usize) -> Option<Result<(Vec<u8>, usize)>> {
-        let block = self.blocks[self.block_named(name)?];
-        Some(self.unpack(source, name, block, most).map(|bytes| (bytes, block[2] as usize)))
+        let block = self.block_named(name)?;
+        Some(self.unpack(source, name, block, most).map(|bytes| (bytes, self.blocks[block][2] as usize)))
     }
 
-    fn unpack(&self, source: &Source, name: &str, block: [u32; 4], most: usize) -> Result<Vec<u8>> {
-        let [offset, packed, size, flags] = block;
+    fn unpack(&self, source: &Source, name: &str, block: usize, most: usize) -> Result<Vec<u8>> {
+        let ([offset, packed, size, flags], upper) =
+            (self.blocks[block], self.upper_offsets.get(block).map_or(0, |&upper| upper.into()));
+        let bytes = |from: u32, length: usize| {
+            let (low, carry) = offset.overflowing_add(from);
+            self.bytes(source, [low, upper + u32::from(carry && !self.upper_offsets.is_empty())], length)
+        };
         let size = limits::FILE_BYTES.check(size as usize)?;
         let (is_packed, sector) =
             (flags & (IMPLODED | COMPRESSED) != 0, if flags & SINGLE_UNIT != 0 { size.max(1) } else { self.sector });
@@ -108,7 +136,7 @@ impl Index {
         key = if flags & ADJUSTED_KEY != 0 { key.wrapping_add(offset) ^ size as u32 } else { key };
 
         let starts = if is_packed && flags & SINGLE_UNIT == 0 {
-            let mut table = self.bytes(source, offset, 4 * (sectors + 1))?;
+            let mut table = bytes(0, 4 * (sectors + 1))?;
             if flags & ENCRYPTED != 0 {
                 // Without its name, a member's key follows from the table's known first word.
                 let recovered = name
@@ -131,7 +159,7 @@ impl Index {
                 .and_then(|end| end.checked_sub(starts[i]))
                 .filter(|&length| length as usize <= 2 * wanted + 64)
                 .ok_or_else(damaged)?;
-            let mut data = self.bytes(source, offset.wrapping_add(starts[i]), length as usize)?;
+            let mut data = bytes(starts[i], length as usize)?;
             if flags & ENCRYPTED != 0 {
                 cipher::decrypt(&mut data, key.wrapping_add(i as u32));
             }
@@ -162,7 +190,7 @@ impl Index {
             .map(|name| name.replace('\\', "/"));
         let mut named = BTreeSet::new();
         let mut names: Vec<String> = known
-            .filter(|name| is_plain(name))
+            .filter(|name| is_plain(name) && self.has(name))
             .filter(|name| self.block_named(name).is_some_and(|block| named.insert(block)))
             .collect();
         let in_use: BTreeSet<_> = self.slots.iter().map(|slot| slot[3] as usize & 0x0fff_ffff).collect();

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use crate::assets::archive;
 use crate::common::spelling::counted;
 use crate::farm::paths::slashed;
 use crate::farm::{Input, Search};
@@ -13,7 +14,12 @@ pub fn starter(folder: &Path) -> Result<(String, usize)> {
     let avoid = vec![folder.join("out")];
     let inputs = Search { patterns: vec![folder.to_owned()], avoid, ..Search::default() }.run()?;
     inputs.iter().find_map(|input| input.fault.clone()).map_or(Ok(()), Err)?;
-    let globs: BTreeSet<String> = inputs.iter().map(glob_for).collect();
+    // Only a search of the whole folder follows an installed game's order of archives.
+    let is_game = inputs
+        .iter()
+        .filter_map(|input| input.relative.iter().next())
+        .any(|top| archive::makes_a_game(&top.to_string_lossy().to_uppercase()));
+    let globs: BTreeSet<String> = if is_game { [".".to_owned()].into() } else { inputs.iter().map(glob_for).collect() };
     let quoted = |text: &str| toml::Value::from(text).to_string();
     let text = include_str!("starter.toml")
         .replace("$COUNT", &counted(inputs.len(), "model"))

@@ -32,7 +32,7 @@ pub fn draw(stance: &Stance<'_>, look: &Look) -> DrawList {
         for run in mesh.runs.iter().filter(|run| run.drawn || look.explain) {
             let mut draw = draw_of(stance, piece, run, &shading, look);
             if look.explain && run.drawn {
-                draw.source = Arc::new(explained(stance, piece, run, game.as_ref()));
+                draw.source = Arc::new(explained(stance, piece, run, game.as_ref(), look));
             }
             (if run.drawn && !stance.hidden[piece] { &mut list.draws } else { &mut list.dropped }).push(draw);
         }
@@ -47,7 +47,7 @@ pub fn draw(stance: &Stance<'_>, look: &Look) -> DrawList {
 }
 
 /// A run's source, with the rules that depend on the pose and the view.
-fn explained(stance: &Stance<'_>, piece: usize, run: &Run, game: Option<&game::Scene<'_>>) -> Source {
+fn explained(stance: &Stance<'_>, piece: usize, run: &Run, game: Option<&game::Scene<'_>>, look: &Look) -> Source {
     let (unit, joint) = (stance.unit, &stance.joints[piece]);
     if stance.hidden[piece] {
         return Source { rules: vec![&rules::CREATE_SCRIPT], ..(*run.source).clone() };
@@ -66,7 +66,9 @@ fn explained(stance: &Stance<'_>, piece: usize, run: &Run, game: Option<&game::S
     let mut source = (*run.source).clone();
     let applied = applied.into_iter().filter_map(|(applies, rule)| applies.then_some(rule));
     source.rules.extend(
-        applied.chain(game.into_iter().flat_map(|game| game.rules(piece))).filter(|rule| unit.switches.on(rule)),
+        applied
+            .chain(game.into_iter().flat_map(|game| game.rules(piece, look.is_painted)))
+            .filter(|rule| unit.switches.on(rule)),
     );
     source
 }

@@ -17,7 +17,7 @@ use super::verdict::Judge;
 use super::{ARGUMENTS, Profile, SEED, UNIT, kingdoms, palette, rules, team};
 use crate::assets::{Asset, Tree, has_extension};
 use crate::formats::Context;
-use crate::scene::{Model, Result};
+use crate::scene::{Model, Result, WarningKind};
 
 pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     let (object, definition) = object_and_unit(file, context)?;
@@ -45,7 +45,9 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     } else {
         Binding::by_number(script.pieces.len(), names.len())
     };
-    let setup = setup(context, definition.as_ref(), watched(&object, &meshes, &binding), &skins);
+    let drawn =
+        binding.joints.iter().zip(&meshes).filter(|(_, mesh)| !mesh.visible.is_empty()).map(|(&joint, _)| joint);
+    let setup = setup(context, definition.as_ref(), watched(&object, &meshes, &binding), drawn.collect(), &skins);
     let unit = Unit {
         order: if judge.reorders() {
             binding.order.iter().rev().copied().collect()
@@ -99,7 +101,16 @@ fn script(context: &Context, unit: Option<&Definition>) -> Option<(Arc<Script>, 
     let find = |name: &str| definition::find_script(&context.assets, name);
     let file = match (context.settings.get(&UNIT).unwrap_or("auto"), unit) {
         ("none", _) => None,
-        (_, Some(unit)) => find(&unit.id).or_else(|| find(&definition::stem(unit.file.as_ref()))),
+        (_, Some(unit)) => find(&unit.id).or_else(|| find(&definition::stem(unit.file.as_ref()))).or_else(|| {
+            let advice = format!("looked in {}; without it, spare parts and flashes show", context.assets.places());
+            context.warnings.add_missing(
+                WarningKind::MissingFile,
+                "script",
+                &format!("scripts/{}.cob", unit.id),
+                advice,
+            );
+            None
+        }),
         ("auto", None) => find(&context.assets.model_stem()),
         (name, None) => find(name),
     }?;
@@ -114,7 +125,13 @@ fn machine(context: &Context, script: Arc<Script>, profile: Profile) -> Machine 
     machine
 }
 
-fn setup(context: &Context, unit: Option<&Definition>, watched: Vec<usize>, skins: &[Option<Skin>]) -> Setup {
+fn setup(
+    context: &Context,
+    unit: Option<&Definition>,
+    watched: Vec<usize>,
+    drawn: Vec<Option<usize>>,
+    skins: &[Option<Skin>],
+) -> Setup {
     const LONGEST_LOOP: usize = 450;
     let together = |a: usize, b: usize| (a..=LONGEST_LOOP).step_by(a).find(|ticks| ticks % b == 0).unwrap_or(a.max(b));
     Setup {
@@ -123,6 +140,7 @@ fn setup(context: &Context, unit: Option<&Definition>, watched: Vec<usize>, skin
         opens_to_build: unit.is_none_or(|unit| unit.is_structure || unit.flags.flies),
         arguments: context.settings.get(&ARGUMENTS).and_then(super::arguments),
         watched,
+        drawn,
         texture_ticks: skins.iter().flatten().map(Skin::ticks).fold(1, together),
     }
 }

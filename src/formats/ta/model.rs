@@ -49,11 +49,15 @@ impl Unit {
         self.object.pieces[piece].beside_root && self.switches.on(&rules::ROOT_SIBLINGS)
     }
 
-    fn pose(&self, machine: &Machine, tick: usize) -> Result<Box<dyn Pose + '_>> {
-        for (Fault { offset, function, cause }, file) in machine.faults.iter().zip(self.script_file.iter().cycle()) {
+    fn tell_of(&self, faults: &BTreeSet<Fault>) {
+        for (Fault { offset, function, cause }, file) in faults.iter().zip(self.script_file.iter().cycle()) {
             let message = format!("{}: byte {offset}: `{function}` was stopped: {cause}", file.path().display());
             self.warnings.add(WarningKind::Damaged, message);
         }
+    }
+
+    fn pose(&self, machine: &Machine, tick: usize) -> Result<Box<dyn Pose + '_>> {
+        self.tell_of(&machine.faults);
         Ok(Box::new(Stance::new(self, self.binding.apply(&machine.joints), tick)))
     }
 
@@ -80,7 +84,9 @@ impl Model for Unit {
     }
 
     fn clip(&self, index: usize) -> Option<Clip> {
-        self.repertoire.clip(index)
+        let clip = self.repertoire.clip(index)?;
+        self.tell_of(&self.repertoire.take(index).faults);
+        Some(clip)
     }
 
     fn idle_clip(&self) -> Option<usize> {
@@ -125,6 +131,7 @@ impl Model for Unit {
             return Box::new(times.into_iter().map(|_| self.pose(machine, 0)));
         };
         let take = self.repertoire.take(clip);
+        self.tell_of(&take.faults);
         let (mut machine, mut now) = (take.start.clone(), 0);
         Box::new(times.into_iter().map(move |time| {
             let tick = take.tick_at(time);

@@ -246,8 +246,3 @@ pub struct Camera {
     pub target_moves: Track,
     pub roll: Track,
 }
-
-/// What is not finite, or is absurd, reads as 0.
-pub fn tame(value: f32) -> f32 {
-    if value.abs() < 1e12 { value } else { 0.0 }
-}

@@ -10,6 +10,7 @@ use super::model::Figure;
 use super::rules::*;
 use super::textures::Skin;
 use super::track::{Clock, Track};
+use crate::common::facing::{on_mirror_ball, reflections};
 use crate::common::skinning::Posed;
 use crate::scene::{
     AlphaTest, Blend, Coverage, Cull, Depth, Factor, Filter, Layer, Look, RenderState, Rule, Texture, View, Wrap,
@@ -103,13 +104,9 @@ impl<'a> Painter<'a> {
     }
 
     pub fn sphere_mapped(&mut self, layer: &document::Layer, vertices: &Posed, view: &View) -> Option<Arc<[Vec2]>> {
-        let place = |(&position, &normal): (&Vec3, &Vec3)| {
-            let ray = view.view_from_world.transform_point3(position).normalize_or_zero();
-            let reflected = ray.reflect(view.view_from_world.transform_vector3(normal));
-            reflected.truncate() * Vec2::new(0.5, -0.5) / (reflected + Vec3::Z).length().max(1e-6) + 0.5
-        };
+        let place = |ray| on_mirror_ball(ray) * Vec2::new(1.0, -1.0) + 0.5;
         self.obeys(&SPHERE_MAP, layer.flags & layer_flag::SPHERE_MAP != 0)
-            .then(|| vertices.positions.iter().zip(vertices.normals.iter()).map(place).collect())
+            .then(|| reflections(&vertices.positions, &vertices.normals, &view.view_from_world, place))
     }
 
     /// Moved, and then turned and scaled about the texture's centre.

@@ -2,10 +2,10 @@
 
 use glam::{Vec3, Vec4};
 
-use super::document::tame;
 use super::track::{Interpolation, Key, Track};
 use crate::assets::text::legacy_name;
 use crate::common::faults::Faults;
+use crate::common::reader::tame;
 use crate::scene::limits;
 
 #[derive(Clone, Copy, PartialEq)]

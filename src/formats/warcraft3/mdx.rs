@@ -12,17 +12,8 @@ use crate::scene::Result;
 
 pub const SIGNATURE: &[u8] = b"MDLX";
 
-pub fn floats<const N: usize>(reader: &mut Reader<'_>) -> Result<[f32; N]> {
-    let words = reader.bytes(4 * N)?.as_chunks().0;
-    Ok(std::array::from_fn(|i| tame(f32::from_le_bytes(words[i]))))
-}
-
-pub fn float(reader: &mut Reader<'_>) -> Result<f32> {
-    floats(reader).map(|[value]| value)
-}
-
 pub fn vector(reader: &mut Reader<'_>) -> Result<Vec3> {
-    floats(reader).map(Vec3::from)
+    reader.floats().map(Vec3::from)
 }
 
 pub fn text(reader: &mut Reader<'_>, length: usize) -> Result<String> {
@@ -45,9 +36,9 @@ pub fn tracks(reader: &mut Reader<'_>, slots: &mut [(&[u8; 4], usize, &mut Track
         (track.interpolation, track.global_sequence) = (interpolation, usize::try_from(reader.i32()?).ok());
         let value = |reader: &mut Reader<'_>| match *numbers {
             0 => reader.i32().map(|whole| Vec4::splat(whole as f32)),
-            1 => float(reader).map(Vec4::splat),
+            1 => reader.float().map(Vec4::splat),
             3 => vector(reader).map(|vector| vector.extend(0.0)),
-            _ => floats(reader).map(Vec4::from),
+            _ => reader.floats().map(Vec4::from),
         };
         let mut key = || {
             let (time, own) = (reader.i32()?.into(), value(reader)?);
@@ -91,8 +82,13 @@ fn item(tag: &[u8; 4], chunk: &mut Reader<'_>, document: &mut Document) -> Resul
         b"SEQS" => {
             let reader = &mut chunk.section(132)?;
             let (name, window, _speed) =
-                (text(reader, 80)?, [reader.i32()?, reader.i32()?].map(f64::from), float(reader)?);
-            document.sequences.push(Sequence { name, window, looping: reader.u32()? & 1 == 0, rarity: float(reader)? });
+                (text(reader, 80)?, [reader.i32()?, reader.i32()?].map(f64::from), reader.float()?);
+            document.sequences.push(Sequence {
+                name,
+                window,
+                looping: reader.u32()? & 1 == 0,
+                rarity: reader.float()?,
+            });
         }
         b"GLBS" => document.global_sequences.push(chunk.u32()?.into()),
         b"TEXS" => {
@@ -116,7 +112,7 @@ fn item(tag: &[u8; 4], chunk: &mut Reader<'_>, document: &mut Document) -> Resul
         b"GEOA" => {
             let reader = &mut record(chunk)?;
             let (mut alpha, flags, mut colour, geoset) =
-                (Track::fixed(float(reader)?), reader.u32()?, Track::of(vector(reader)?), reader.size()?);
+                (Track::fixed(reader.float()?), reader.u32()?, Track::of(vector(reader)?), reader.size()?);
             tracks(reader, &mut [(b"KGAO", 1, &mut alpha), (b"KGAC", 3, &mut colour)])?;
             colour.reverse_keys();
             document.geoset_animations.push(GeosetAnimation {
@@ -158,14 +154,14 @@ fn layer(reader: &mut Reader<'_>, version: u32) -> Result<Layer> {
         flags,
         texture_animation,
         coordinate_set: reader.size()?,
-        alpha: Track::fixed(float(reader)?),
+        alpha: Track::fixed(reader.float()?),
         ..Layer::default()
     };
     // Version 900 is written both with and without the fresnel fields.
     let has_more = |reader: &Reader<'_>| {
         !reader.rest().is_empty() && ![b"KMT", b"KFC", b"KFT"].iter().any(|tag| reader.rest().starts_with(*tag))
     };
-    layer.emissive_gain = Track::fixed(if version >= 900 && has_more(reader) { float(reader)? } else { 1.0 });
+    layer.emissive_gain = Track::fixed(if version >= 900 && has_more(reader) { reader.float()? } else { 1.0 });
     if version >= 900 && has_more(reader) {
         reader.skip(20)?;
     }
@@ -245,7 +241,7 @@ fn geoset(reader: &mut Reader<'_>, version: u32) -> Result<Geoset> {
     reader.skip(EXTENT)?;
     let extents = reader.size()?;
     reader.skip(extents.saturating_mul(EXTENT))?;
-    geoset.tangents = list(reader, b"TANG", 16, |reader| floats(reader).map(Vec4::from))?;
+    geoset.tangents = list(reader, b"TANG", 16, |reader| reader.floats().map(Vec4::from))?;
     let skin = if version >= 1400 {
         list(reader, b"SKIN", 2, Reader::u16)?
     } else {
@@ -254,7 +250,7 @@ fn geoset(reader: &mut Reader<'_>, version: u32) -> Result<Geoset> {
     geoset.skin = skin.as_chunks().0.to_vec();
     reader.skip(8.min(reader.rest().len()))?;
     while reader.rest().starts_with(b"UVBS") {
-        geoset.coordinate_sets.push(list(reader, b"UVBS", 8, |reader| floats(reader).map(Vec2::from))?);
+        geoset.coordinate_sets.push(list(reader, b"UVBS", 8, |reader| reader.floats().map(Vec2::from))?);
     }
     Ok(geoset)
 }

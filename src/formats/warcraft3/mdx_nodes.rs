@@ -1,7 +1,7 @@
 //! Binary MDX: the kinds of node, and cameras.
 
 use super::document::*;
-use super::mdx::{float, floats, record, text, tracks, vector};
+use super::mdx::{record, text, tracks, vector};
 use super::track::Track;
 use crate::common::reader::Reader;
 use crate::scene::Result;
@@ -16,7 +16,7 @@ fn plain_node(reader: &mut Reader<'_>) -> Result<Node> {
 }
 
 fn fixed(reader: &mut Reader<'_>) -> Result<Track> {
-    float(reader).map(Track::fixed)
+    reader.float().map(Track::fixed)
 }
 
 /// The next node of a chunk, or `None` if the chunk holds something else.
@@ -43,7 +43,7 @@ pub fn node(tag: &[u8; 4], chunk: &mut Reader<'_>, version: u32) -> Result<Optio
         b"PRE2" => Role::Emitter(Box::new(emitter(reader, visibility)?)),
         b"RIBB" => Role::Ribbon(Box::new(ribbon(reader, visibility)?)),
         b"CLID" => Role::Collision(match reader.u32()? {
-            2 => Collision::Sphere(vector(reader)?, float(reader)?),
+            2 => Collision::Sphere(vector(reader)?, reader.float()?),
             shape => {
                 let corners = [vector(reader)?, vector(reader)?];
                 reader.skip(if shape == 3 { 4 } else { 0 }).map(|()| Collision::Box(corners))?
@@ -90,13 +90,13 @@ fn light(reader: &mut Reader<'_>, version: u32, visibility: &mut Track) -> Resul
 }
 
 fn emitter(reader: &mut Reader<'_>, visibility: &mut Track) -> Result<Emitter> {
-    let [speed, variation, latitude, gravity, life_span, rate, length, width] = floats(reader)?;
+    let [speed, variation, latitude, gravity, life_span, rate, length, width] = reader.floats()?;
     let [speed, variation, latitude, gravity, rate, length, width] =
         [speed, variation, latitude, gravity, rate, length, width].map(Track::fixed);
     let mode = FilterMode::OF_EMITTERS.get(reader.size()?).copied().unwrap_or(FilterMode::Blend);
-    let (atlas, kind, [tail_length, middle]) = ([reader.u32()?, reader.u32()?], reader.u32()?, floats(reader)?);
+    let (atlas, kind, [tail_length, middle]) = ([reader.u32()?, reader.u32()?], reader.u32()?, reader.floats()?);
     let (colours, alphas, scales) =
-        ([vector(reader)?, vector(reader)?, vector(reader)?], reader.array::<3>()?, floats(reader)?);
+        ([vector(reader)?, vector(reader)?, vector(reader)?], reader.array::<3>()?, reader.floats()?);
     let mut cells = [[0; 3]; 4];
     cells.as_flattened_mut().iter_mut().try_for_each(|cell| reader.u32().map(|value| *cell = value))?;
     let mut emitter = Emitter {
@@ -142,12 +142,12 @@ fn ribbon(reader: &mut Reader<'_>, visibility: &mut Track) -> Result<Ribbon> {
         below: fixed(reader)?,
         alpha: fixed(reader)?,
         colour: Track::of(vector(reader)?),
-        life_span: float(reader)?,
+        life_span: reader.float()?,
         cell: Track::fixed(reader.u32()? as f32),
         rate: reader.u32()? as f32,
         atlas: [reader.u32()?, reader.u32()?],
         material: reader.size()?,
-        gravity: float(reader)?,
+        gravity: reader.float()?,
     };
     let Ribbon { above, below, alpha, colour, cell, .. } = &mut ribbon;
     tracks(
@@ -168,7 +168,7 @@ fn ribbon(reader: &mut Reader<'_>, visibility: &mut Track) -> Result<Ribbon> {
 pub fn camera(chunk: &mut Reader<'_>) -> Result<Camera> {
     let reader = &mut record(chunk)?;
     reader.skip(80)?;
-    let (eye, [field_of_view, far, near], target) = (vector(reader)?, floats(reader)?, vector(reader)?);
+    let (eye, [field_of_view, far, near], target) = (vector(reader)?, reader.floats()?, vector(reader)?);
     let mut camera = Camera { eye, target, field_of_view, near, far, ..Camera::default() };
     while !reader.rest().starts_with(b"K") && reader.skip(4).is_ok() {}
     tracks(

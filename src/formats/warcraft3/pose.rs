@@ -13,7 +13,7 @@ use super::rules::*;
 use super::skeleton::{Facing, Placed};
 use super::track::Clock;
 use crate::common::skinning::Posed;
-use crate::scene::{Bounds, Camera, Clip, DrawList, Look, Pose, Result, Rule, View};
+use crate::scene::{Bounds, Camera, Clip, DrawList, Look, Mount, Pose, Result, Rule, View, Viewpoint};
 
 /// A layer or geoset with no more alpha than this is not drawn.
 pub const INVISIBLE: f32 = 0.01;
@@ -129,6 +129,24 @@ impl<'m> Stance<'m> {
         Bounds::around(geosets.iter().flat_map(|&geoset| self.points(geoset))).map_or(0.0, Bounds::diagonal)
     }
 
+    fn portrait(&self) -> Option<Camera> {
+        let own = self.playing.figure.document.cameras.first()?;
+        let (eye, target) =
+            (own.eye + own.eye_moves.vector(&self.clock), own.target + own.target_moves.vector(&self.clock));
+        let up = Quat::from_axis_angle((target - eye).try_normalize()?, own.roll.number(&self.clock)) * Vec3::Z;
+        let near = own.near.max(eye.distance(target) / 1024.0);
+        // The game's portraits are three quarters as high as the camera says.
+        Some(Camera {
+            eye,
+            target,
+            up,
+            field_of_view: (0.75 * own.field_of_view.to_degrees()).clamp(1.0, 170.0),
+            near,
+            far: own.far.max(2.0 * near),
+            mount: Mount::Aimed,
+        })
+    }
+
     /// Glows are huge, and so are the lone quads that serve as shadows, auras and a portrait's backdrop.
     fn solid_geosets(&self) -> Vec<usize> {
         let is_card = |geoset: usize| self.triangles(geoset) <= effects::CARD_TRIANGLES;
@@ -189,21 +207,8 @@ impl Pose for Stance<'_> {
         })
     }
 
-    fn portrait(&self) -> Option<Camera> {
-        let own = self.playing.figure.document.cameras.first()?;
-        let (eye, target) =
-            (own.eye + own.eye_moves.vector(&self.clock), own.target + own.target_moves.vector(&self.clock));
-        let up = Quat::from_axis_angle((target - eye).try_normalize()?, own.roll.number(&self.clock)) * Vec3::Z;
-        let near = own.near.max(eye.distance(target) / 1024.0);
-        // The game's portraits are three quarters as high as the camera says.
-        Some(Camera {
-            eye,
-            target,
-            up,
-            field_of_view: (0.75 * own.field_of_view.to_degrees()).clamp(1.0, 170.0),
-            near,
-            far: own.far.max(2.0 * near),
-        })
+    fn camera(&self, viewpoint: Viewpoint) -> Result<Option<Camera>> {
+        Ok((viewpoint == Viewpoint::Portrait).then(|| self.portrait()).flatten())
     }
 
     fn draw(&self, view: &View, look: &Look) -> Result<DrawList> {

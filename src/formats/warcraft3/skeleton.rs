@@ -9,6 +9,7 @@ use super::document::node_flag::*;
 use super::document::{Document, Node};
 use super::rules::{BILLBOARDS, DONT_INHERIT};
 use super::track::Clock;
+use crate::common::facing::camera_axes;
 use crate::common::faults::Faults;
 use crate::scene::{RuleSwitches, View, limits};
 
@@ -36,8 +37,7 @@ impl Facing {
     pub const FRONT: Self = Self(Mat3::IDENTITY);
 
     pub fn of(view: &View) -> Self {
-        let [right, up, back] = [0, 1, 2].map(|row| view.view_from_world.row(row).truncate().normalize_or_zero());
-        Self(Mat3::from_cols(back, right, up))
+        Self(camera_axes(&view.view_from_world))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::common::stand_in::round_texture;
 use crate::scene::{Result, Rgba, Texture};
 
 const fn rgb(value: u32) -> Rgba {
@@ -35,14 +36,6 @@ pub const PLAYERS: [(&str, Rgba); 25] = [
     ("peanut", rgb(0xa46f33)),
     ("neutral", rgb(0x282828)),
 ];
-
-/// 32 texels square, from each one's squared distance to the middle, which is 1 at the edge.
-pub fn round_texture(texel: impl Fn(f32) -> Rgba) -> Result<Arc<Texture>> {
-    let offset = |i: u16| (f32::from(i) + 0.5) / 16.0 - 1.0;
-    let texels: Vec<_> =
-        (0..1024).map(|i| texel(offset(i % 32) * offset(i % 32) + offset(i / 32) * offset(i / 32))).collect();
-    Texture::new(32, 32, &texels).map(Arc::new)
-}
 
 /// The curve was fitted to the game's own texture.
 pub fn glow(colour: Rgba) -> Result<Arc<Texture>> {

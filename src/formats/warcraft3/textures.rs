@@ -7,6 +7,7 @@ use super::document::{Bitmap, Document, FilterMode, Role};
 use super::rules::{STAND_INS, TEAM_COLOUR};
 use super::team;
 use crate::assets::{Asset, Tree, first_found};
+use crate::common::stand_in;
 use crate::formats::Context;
 use crate::scene::{Result, Rgba, Rule, Texture, TextureUse, WHITE};
 
@@ -149,9 +150,8 @@ impl Skins {
         context.warn_of_missing_textures(&missing, || {
             format!("looked in {}; point --assets at the game or its MPQ files", assets.places())
         });
-        let spot =
-            team::round_texture(|squared| [255, 255, 255, (libm::powf((1.0 - squared).max(0.0), 3.0) * 180.0) as u8])?;
-        let stand_ins = Some([Texture::flat([150, 150, 150, 255]), spot]).filter(|_| context.rules.on(&STAND_INS));
+        let stand_ins =
+            Some([Texture::flat(stand_in::GREY), stand_in::soft_spot()?]).filter(|_| context.rules.on(&STAND_INS));
         let replaceable = [team_skin(false, colour, [false; 2])?, team_skin(true, colour, [false; 2])?];
         Ok(Self { of_bitmaps, replaceable, team: colour, uses, stand_ins })
     }

@@ -5,7 +5,7 @@ use gif::{DisposalMethod, Encoder, Repeat};
 use super::Film;
 use crate::output::file::{Sink, write_failed};
 use crate::output::quantise::{CLEAR, Quantiser, is_opaque};
-use crate::scene::{Frame, Region, Result};
+use crate::scene::{Frame, Region, Result, SHADOW};
 
 /// The palette comes from this many evenly spaced frames, and so many pixels of each.
 const SAMPLED_FRAMES: usize = 8;
@@ -26,7 +26,8 @@ pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
     let (size, pace) = (film.size, film.pace);
     let mut encoder = Encoder::new(sink, size.width() as u16, size.height() as u16, &palette).map_err(write_failed)?;
     encoder.set_repeat(Repeat::Infinite).map_err(write_failed)?;
-    let compress = |number: usize, frame: Frame| {
+    let compress = |number: usize, mut frame: Frame| {
+        screen_shadows(&mut frame);
         // Each frame is wiped before the next, so only what shows of it is stored.
         let shown = Region::around(size, |i| is_opaque(&frame.colour[i]));
         let Region { x, y, width, height } = shown.unwrap_or(Region { x: 0, y: 0, width: 1, height: 1 });
@@ -55,4 +56,11 @@ pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
             .warn_if_lost("the model is too faint for a clear GIF: give a --background, or write png or webp");
     }
     encoder.into_inner().map(drop).map_err(write_failed)
+}
+
+/// A shadow on nothing would come out solid black. Every other pixel of it is kept instead.
+fn screen_shadows(frame: &mut Frame) {
+    for (y, row) in frame.colour.chunks_exact_mut(frame.size.width()).enumerate() {
+        row.iter_mut().skip(y % 2).step_by(2).filter(|pixel| **pixel == SHADOW).for_each(|pixel| *pixel = [0; 4]);
+    }
 }

@@ -216,14 +216,27 @@ fn combiners_added_colour_and_fog_follow_their_formulas() {
     let lit = t0 * Vec4::ONE.lerp(unit(BLUE), t2.w) * c * (0.1 + (2.0 * t1.x - 1.0)) * t2.x + t3;
     let fog = Fog { colour: RED, clearness: [0.25; 4].into() };
     let with = |combiner| Shading { combiner, ..Shading::default() };
+    let formula = |steps| with(Combiner::Formula(Formula { steps, weights: Some([0.75; 4].into()) }));
     for (shading, expected) in [
         (with(Combiner::Single), t0 * c),
         (Shading { doubled: true, ..Shading::default() }, (t0 * c * 2.0).with_w(t0.w * c.w)),
         (with(Combiner::Multiply), t0 * t1 * c),
         (with(Combiner::Add), (t0 * c + t1).with_w(t0.w * c.w)),
-        (with(Combiner::Gloss), (t0 * c + t0.w * t1).with_w(c.w)),
-        (with(Combiner::Metal), (t0 * c + t0 * t0.w * t1).with_w(c.w)),
-        (with(Combiner::Mix([0.75; 4].into())), t1.lerp(t0, 0.75) * c),
+        (
+            formula(&[
+                Step::Texel(0),
+                Step::Tinted,
+                Step::Texel(1),
+                Step::Alpha(0),
+                Step::Times,
+                Step::Plus,
+                Step::Tint,
+                Step::WithAlpha,
+            ]),
+            (t0 * c + t0.w * t1).with_w(c.w),
+        ),
+        (formula(&[Step::Texel(1), Step::Texel(0), Step::Weight, Step::Mix, Step::Tinted]), t1.lerp(t0, 0.75) * c),
+        (formula(&[Step::Texel(2), Step::Spread, Step::Inverse, Step::Twice]), Vec4::splat(2.0 * (1.0 - t2.w))),
         (with(Combiner::Surface(Box::new(surface))), lit.with_w(t0.w * c.w)),
         (Shading { added: Some([colours[3]; 4].into()), ..Shading::default() }, (t0 * c + t3).with_w(t0.w * c.w)),
         (Shading { fog: Some(fog), ..Shading::default() }, unit(RED).lerp(t0 * c, 0.25).with_w(t0.w * c.w)),

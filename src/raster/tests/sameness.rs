@@ -27,7 +27,12 @@ fn add_random(list: &mut DrawList, vertices: &[Vertex], choices: [usize; 8]) {
     let light = Light { towards: Vec3::Y, ambient: Vec3::splat(0.3), diffuse: Vec3::ONE };
     let surface =
         Surface { tangents: vec![Vec4::ONE; vertices.len()].into(), light, team: [9, 99, 199, 255], emission: WHITE };
-    let combiners = [Combiner::Single, Combiner::Single, Combiner::Metal, Combiner::Surface(Box::new(surface))];
+    let mixture = Formula {
+        steps: &[Step::Texel(0), Step::Tinted, Step::Texel(1), Step::Alpha(0), Step::Mix, Step::Twice],
+        weights: None,
+    };
+    let combiners =
+        [Combiner::Single, Combiner::Single, Combiner::Formula(mixture), Combiner::Surface(Box::new(surface))];
     let doubling = Blend { source: Factor::DestinationColour, destination: Factor::SourceColour };
     let (blend, coverage) = [
         (Blend::REPLACE, Coverage::Solid),

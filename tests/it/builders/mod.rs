@@ -2,6 +2,7 @@
 
 pub mod cob;
 pub mod hpi;
+pub mod m2;
 pub mod mpq;
 pub mod ta;
 pub mod ta_rules;
@@ -10,6 +11,10 @@ pub mod ta_units;
 pub mod wc3;
 pub mod wc3_rules;
 pub mod wc3_sample;
+pub mod wmo;
+pub mod wmo_dungeon;
+pub mod wow_rules;
+pub mod wow_sample;
 pub mod x;
 pub mod x_sample;
 
@@ -33,6 +38,8 @@ pub fn all() -> Files {
         under("samples/x", x_sample::files()),
         under("wc3/models", wc3_rules::files()),
         under("samples/wc3", wc3_sample::files()),
+        under("wow/models", wow_rules::files()),
+        under("samples/wow", wow_sample::files()),
     ]
     .concat()
 }

@@ -32,15 +32,21 @@ fn enciphered(rows: &[[u32; 4]], name: &str) -> Vec<u8> {
     bytes
 }
 
+/// A member with this content is marked as deleted.
+pub const DELETED: &[u8] = b"deleted";
+
 /// It lists its names only if `(listfile)` is among the members.
 pub fn archive(members: &super::Files) -> Vec<u8> {
-    const SLOTS: usize = 16;
+    const SLOTS: usize = 32;
     let (mut slots, mut blocks, mut data) = ([[u32::MAX; 4]; SLOTS], Vec::new(), Vec::new());
     for (name, bytes) in members {
         let free =
             (hash(name, 0) as usize..).map(|slot| slot % SLOTS).find(|&slot| slots[slot][3] == u32::MAX).unwrap();
         slots[free] = [hash(name, 1), hash(name, 2), 0, blocks.len() as u32];
-        blocks.push([32 + data.len(), bytes.len(), bytes.len(), 1 << 31].map(|word| word as u32));
+        blocks.push(
+            [32 + data.len(), bytes.len(), bytes.len(), 1 << 31 | usize::from(bytes == DELETED) << 25]
+                .map(|word| word as u32),
+        );
         data.extend_from_slice(bytes);
     }
     let (slots_at, blocks_at) = (32 + data.len(), 32 + data.len() + 16 * SLOTS);

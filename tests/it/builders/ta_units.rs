@@ -92,9 +92,9 @@ pub fn in_the_games_view() -> Files {
         ("sheared-shadow", hut(0., 60.), "BMcode=0;"),
         ("digger", hut(-16., 12.), "BMcode=1; Digger=1;"),
     ];
-    let files = units
-        .into_iter()
-        .flat_map(|(name, piece, keys)| [models(vec![(name, piece.bytes())]).remove(0), fbi(name, keys)]);
+    let files = units.into_iter().flat_map(|(name, piece, keys)| {
+        [models(vec![(name, piece.bytes())]).remove(0), fbi(name, keys), cob(name, &[], &[])]
+    });
     files.chain(textures()).collect()
 }
 
@@ -108,6 +108,7 @@ pub fn kingdoms() -> Files {
     ]);
     files.extend([
         fbi("kingdoms-palette", "Side=SOU;"),
+        cob("kingdoms-palette", &[], &[]),
         ("gamedata/sidedata.tdf".to_owned(), sides.into()),
         ("palettes/south.pal".to_owned(), warm),
     ]);

@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use crate::scene::{Extent, Indexed, Rgba, over};
+use crate::scene::{Extent, Indexed, Rgba, SHADOW, over};
 
 /// What the image starts as. It means transparent, whoever paints it.
 pub const CLEAR_INDEX: u8 = 1;
@@ -94,5 +94,5 @@ pub fn place_in(extent: Extent, scale: i32, pixel: IVec2) -> Option<usize> {
 }
 
 fn shaded(ground: Rgba) -> Rgba {
-    over([0, 0, 0, 128], ground)
+    over(SHADOW, ground)
 }

@@ -137,13 +137,13 @@ impl<'s> Scene<'s> {
     }
 
     /// Those of the game's view that shape a piece, if they are on.
-    pub fn rules(&self, piece: usize) -> impl Iterator<Item = &'static Rule> + use<> {
+    pub fn rules(&self, piece: usize, is_painted: bool) -> impl Iterator<Item = &'static Rule> + use<> {
         let applied = [
             (true, &rules::OBLIQUE_VIEW),
-            (true, if self.style.tests_height { &rules::HEIGHT_BUFFER } else { &rules::NO_HEIGHT_TEST }),
+            (is_painted, if self.style.tests_height { &rules::HEIGHT_BUFFER } else { &rules::NO_HEIGHT_TEST }),
             (self.is_shaded(piece), &rules::STRUCTURE_SHADING),
             (self.is_shaded(piece), &rules::SHADE_WRAP),
-            (self.style.blends.is_some() && self.stance.is_cached(piece), &rules::STRUCTURE_SMOOTHING),
+            (is_painted && self.style.blends.is_some() && self.stance.is_cached(piece), &rules::STRUCTURE_SMOOTHING),
             (self.style.digs, &rules::DIGGER),
         ];
         applied.into_iter().filter_map(|(applies, rule)| applies.then_some(rule))

@@ -1,11 +1,13 @@
 //! Makes clips by starting a script's functions as the game would, and watching what follows.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
+use super::TICKS_PER_SECOND;
+use super::cycle::{self, Cycle};
 use super::joint::Joint;
-use super::machine::{Kin, Machine};
+use super::machine::{Fault, Kin, Machine};
 use super::values::ACTIVATION;
-use super::{TICKS_PER_SECOND, cycle};
 use crate::scene::Clip;
 
 const SECOND: usize = TICKS_PER_SECOND as usize;
@@ -26,6 +28,8 @@ pub struct Setup {
     pub arguments: Option<Vec<i32>>,
     /// The script's pieces that carry anything visible.
     pub watched: Vec<usize>,
+    /// For each of the model's pieces that has a face, its joint if it has one.
+    pub drawn: Vec<Option<usize>>,
     /// When the animated textures all repeat, or 1.
     pub texture_ticks: usize,
 }
@@ -68,6 +72,8 @@ pub struct Take {
     pub start: Machine,
     pub ticks: usize,
     pub looping: bool,
+    /// Met while it was measured. One may be the reason that the clip is over at once.
+    pub faults: BTreeSet<Fault>,
 }
 
 impl Take {
@@ -80,7 +86,7 @@ impl Take {
 
 pub struct Repertoire {
     unstarted: Machine,
-    /// A second after `Create`.
+    /// A second after `Create` was started, or when it has ended.
     pub created: Machine,
     /// The same, and switched on if it is so in play.
     pub standing: Machine,
@@ -115,6 +121,14 @@ impl Repertoire {
         if setup.runs_create && call(&mut created, "Create", &[]) {
             created.run_at_once();
             created.run(SECOND);
+            // Some scripts end by hiding the whole unit, or start so until the game tells them more.
+            let shows = |machine: &Machine| {
+                setup.drawn.iter().any(|joint| joint.is_none_or(|joint| machine.joints[joint].shown != Some(false)))
+            };
+            created = settled(&created).filter(shows).unwrap_or(created);
+            if !shows(&created) {
+                created.joints.iter_mut().for_each(|joint| joint.shown = None);
+            }
         }
         let standing = if setup.is_switched_on { activated(&created) } else { created.clone() };
         Self { unstarted, created, standing, roles, setup }
@@ -132,36 +146,43 @@ impl Repertoire {
     pub fn take(&self, index: usize) -> &Take {
         let role = &self.roles[index];
         role.take.get_or_init(|| {
-            let mut takes = role.functions.iter().map(|&function| self.play(role, function));
-            let Some(first) = takes.next() else {
-                let (ticks, looping) = self.idle_length(&self.standing);
-                return Take { start: self.standing.clone(), ticks, looping };
-            };
-            if first.ticks > 0 { first } else { takes.find(|take| take.ticks > 0).unwrap_or(first) }
+            // A tower may take being opened for the order to build, and then ignore the real one.
+            let openings: &[bool] =
+                if role.action == Action::Build && self.setup.opens_to_build { &[true, false] } else { &[false] };
+            let tries =
+                role.functions.iter().flat_map(|&function| openings.iter().map(move |&opens| (function, opens)));
+            let mut takes = tries.map(|(function, opens)| self.play(role, function, opens));
+            let Some(first) = takes.next() else { return self.idle() };
+            if first.ticks > 0 || !first.faults.is_empty() {
+                first
+            } else {
+                takes.find(|take| take.ticks > 0).unwrap_or(first)
+            }
         })
     }
 
-    fn play(&self, role: &Role, function: usize) -> Take {
-        let mut start = self.started(role.action, function);
+    fn play(&self, role: &Role, function: usize, opens: bool) -> Take {
+        let start = self.started(role.action, function, opens);
         if role.action != Action::Walk || role.is_plain {
-            return Take { ticks: self.action_length(&start, role.action), start, looping: false };
+            return self.action(start, role.action);
         }
-        let cycle = cycle::find(&self.record(&start));
-        if cycle.ticks == 1 {
-            return Take { start, ticks: cycle.start, looping: false };
+        let (cycle, mut take) = self.watch_for_loop(start);
+        if cycle.ticks > 1 {
+            take.start.run(cycle.start);
+            (take.ticks, take.looping) = (cycle.ticks, true);
         }
-        start.run(cycle.start);
-        Take { start, ticks: cycle.ticks, looping: true }
+        take
     }
 
     /// The machine just after the game has started a function.
-    fn started(&self, action: Action, function: usize) -> Machine {
+    fn started(&self, action: Action, function: usize, opens: bool) -> Machine {
         let name = &self.unstarted.script.functions[function].name;
         let mut machine = match action {
             Action::Create => self.unstarted.clone(),
             Action::Activate => self.created.clone(),
             Action::Deactivate => activated(&self.created),
-            Action::Build if self.setup.opens_to_build => activated(&self.created),
+            Action::Build if opens => activated(&self.created),
+            Action::Build => self.created.clone(),
             _ => self.standing.clone(),
         };
         // Scripts put their weapons away by this, and some at once without it.
@@ -175,7 +196,10 @@ impl Repertoire {
             Action::Activate => switch_on(&mut machine, |_| ()),
             Action::Deactivate => machine.values.set(ACTIVATION, 0),
             Action::Fire if call(&mut machine, &name.replacen("Fire", "Aim", 1), AIM) => {
-                machine.run(self.action_length(&machine, Action::Aim));
+                let aim = self.action(machine, Action::Aim);
+                machine = aim.start;
+                machine.run(aim.ticks);
+                machine.faults.extend(aim.faults);
             }
             _ => {}
         }
@@ -195,47 +219,60 @@ impl Repertoire {
         self.setup.watched.iter().map(|&joint| machine.joints[joint]).collect()
     }
 
-    fn record(&self, start: &Machine) -> Vec<Vec<Joint>> {
+    /// With a take of what comes before the loop.
+    fn watch_for_loop(&self, start: Machine) -> (Cycle, Take) {
         let mut machine = start.clone();
         let tick = |_| {
             let joints = self.watched(&machine);
             machine.run(1);
             joints
         };
-        (0..WATCHED_FOR_LOOPS).map(tick).collect()
+        let cycle = cycle::find(&Vec::from_iter((0..WATCHED_FOR_LOOPS).map(tick)));
+        (cycle, Take { start, ticks: cycle.start, looping: false, faults: machine.faults })
     }
 
-    fn idle_length(&self, start: &Machine) -> (usize, bool) {
-        let (cycle, textures) = (cycle::find(&self.record(start)), self.setup.texture_ticks);
+    fn idle(&self) -> Take {
+        let ((cycle, lead_in), textures) = (self.watch_for_loop(self.standing.clone()), self.setup.texture_ticks);
         if cycle.ticks == 1 && (cycle.start > 0 || textures == 1) {
-            return (cycle.start, cycle.start == 0);
+            return Take { looping: cycle.start == 0, ..lead_in };
         }
         let mut multiples = (cycle.ticks..=WATCHED_FOR_LOOPS / 2).step_by(cycle.ticks);
-        (multiples.find(|ticks| ticks % textures == 0).unwrap_or(cycle.ticks.max(textures)), true)
+        Take {
+            ticks: multiples.find(|ticks| ticks % textures == 0).unwrap_or(cycle.ticks.max(textures)),
+            looping: true,
+            ..lead_in
+        }
     }
 
     /// Until the unit comes to rest. A weapon's clip ends with its function instead, before it is put away again.
-    fn action_length(&self, start: &Machine, action: Action) -> usize {
-        let (mut machine, mut last_stirred, mut finished) = (start.clone(), 0, None);
+    fn action(&self, mut start: Machine, action: Action) -> Take {
+        let (mut machine, mut stirring, mut finished) = (start.clone(), None::<[usize; 2]>, None);
         let kin = if action == Action::Aim { Kin::Itself } else { Kin::Descendant };
-        for tick in 1..=LONGEST_ACTION + SECOND {
+        // A factory waits some seconds before it closes, in case there is more to build.
+        let waited = |stirring: Option<[usize; 2]>| {
+            stirring
+                .filter(|&[first, _]| action == Action::Deactivate && first > SECOND)
+                .map_or(0, |[first, _]| first - 1)
+        };
+        for tick in 1..=2 * LONGEST_ACTION + SECOND {
             let before = self.watched(&machine);
             machine.run(1);
             let after = self.watched(&machine);
-            if before.iter().zip(&after).any(|(before, after)| stirred(before, after)) {
-                last_stirred = tick;
+            if before.iter().zip(&after).any(|(before, after)| stirred(before, after))
+                && tick <= waited(stirring.or(Some([tick; 2]))) + LONGEST_ACTION
+            {
+                stirring = Some([stirring.map_or(tick, |[first, _]| first), tick]);
             }
             // A function may only leave word for another thread, so stillness counts after a while.
             let has_acted = !machine.has_thread(kin) || action == Action::Fire && tick >= 2 * SECOND;
-            let is_still = !after.iter().any(Joint::is_settling) && (last_stirred > 0 || tick >= SECOND);
-            if finished.is_none() && has_acted && is_still {
-                finished = Some(last_stirred);
+            let is_still = !after.iter().any(Joint::is_settling) && (stirring.is_some() || tick >= SECOND);
+            if finished.is_none() && has_acted && is_still && matches!(action, Action::Aim | Action::Fire) {
+                finished = Some(stirring);
             }
         }
-        match finished {
-            Some(ticks) if matches!(action, Action::Aim | Action::Fire) => ticks,
-            _ => last_stirred.min(LONGEST_ACTION),
-        }
+        start.run(waited(stirring));
+        let end = finished.unwrap_or(stirring).map_or(0, |[_, last]| last);
+        Take { start, ticks: end - waited(stirring), looping: false, faults: machine.faults }
     }
 }
 
@@ -283,4 +320,17 @@ fn activated(created: &Machine) -> Machine {
     });
     machine.run(LONGEST_ACTION - SECOND);
     machine
+}
+
+/// Some units arrive with a show, and do nothing else until `Create` has ended.
+fn settled(created: &Machine) -> Option<Machine> {
+    const LONGEST_ARRIVAL: usize = 60;
+    let mut later = created.clone();
+    for _ in 0..LONGEST_ARRIVAL {
+        if !later.has_thread(Kin::Itself) {
+            return Some(later);
+        }
+        later.run(SECOND);
+    }
+    None
 }

@@ -1,0 +1,37 @@
+"""An indoor view of a generated dungeon: with and without portals, and in a small and a large one."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from loading import timed
+
+RUNS = 25
+CASES = ((50, "on"), (500, "on"), (500, "off"))
+
+
+def run(work: Path, release: Path) -> bool:
+    """Prints the table, and says whether all three gave the same picture."""
+    commands: list[list[str | Path]] = []
+    for rooms, portals in CASES:
+        folder = work / f"dungeon-{rooms}"
+        subprocess.run([release / "examples/bench-dungeon", str(rooms), folder], check=True)
+        options = ["--view=room:24", f"--set=wow.portals={portals}", "--jobs=1", "--report=-"]
+        commands.append(
+            [release / "polykiln", "thumb", folder / "dungeon.wmo", "-o", folder / f"{portals}.png", *options]
+        )
+    runs = [[timed(*command) for command in commands] for _ in range(RUNS)]
+    best = [min(column) for column in zip(*runs, strict=True)]
+    jobs = [json.loads(report)["jobs"][0] for _, report in best]
+
+    print("| Rooms | Portals | Groups visible | Groups loaded | ms | Against 500 with portals |")
+    print("|---|---|---|---|---|---|")
+    for (rooms, portals), (ms, _), job in zip(CASES, best, jobs, strict=True):
+        visible, loaded = len(job["stats"]["groups_visible"]), job["stats"]["groups_loaded"]
+        print(
+            f"| {rooms} | {portals} | {visible} | {loaded} ({loaded / rooms:.1%}) | {ms:.1f} | {ms / best[1][0]:.2f} |"
+        )
+    is_same = len({Path(job["outputs"][0]).read_bytes() for job in jobs}) == 1
+    if not is_same:
+        print("The three pictures differ.")
+    return is_same

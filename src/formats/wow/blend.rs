@@ -1,0 +1,82 @@
+//! The client's blend modes, which buildings and models number differently.
+
+use crate::scene::{AlphaTest, Blend, Coverage, Factor, RenderState};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Opaque,
+    AlphaKey,
+    Alpha,
+    Add,
+    Modulate,
+    ModulateTwice,
+    ModulateAdd,
+    InverseAlphaAdd,
+    InverseAlphaOpaque,
+    AlphaOpaque,
+    AddWithoutAlpha,
+    Premultiplied,
+}
+
+impl Mode {
+    pub fn of_building(number: u32) -> Self {
+        use Mode::*;
+        let modes = [
+            Opaque,
+            AlphaKey,
+            Alpha,
+            Add,
+            Modulate,
+            ModulateTwice,
+            ModulateAdd,
+            InverseAlphaAdd,
+            InverseAlphaOpaque,
+            AlphaOpaque,
+            AddWithoutAlpha,
+        ];
+        modes.get(number as usize).copied().unwrap_or(Opaque)
+    }
+
+    pub fn of_model(number: u16) -> Self {
+        use Mode::*;
+        let modes = [Opaque, AlphaKey, Alpha, AddWithoutAlpha, Add, Modulate, ModulateTwice, Premultiplied];
+        modes.get(usize::from(number)).copied().unwrap_or(Opaque)
+    }
+
+    pub fn is_solid(self) -> bool {
+        matches!(self, Self::Opaque | Self::AlphaKey)
+    }
+
+    pub fn adds_light(self) -> bool {
+        matches!(self, Self::Add | Self::AddWithoutAlpha | Self::InverseAlphaAdd | Self::ModulateAdd)
+    }
+
+    /// `key` is the least alpha that [`Mode::AlphaKey`] keeps.
+    pub fn state(self, key: u8) -> RenderState {
+        use Factor::*;
+        let (source, destination, coverage, least) = match self {
+            Self::Opaque => (One, Zero, Coverage::Solid, 0),
+            Self::AlphaKey => (One, Zero, Coverage::Solid, key),
+            Self::Alpha => (SourceAlpha, OneMinusSourceAlpha, Coverage::Over, 1),
+            Self::Add => (SourceAlpha, One, Coverage::Keep, 1),
+            Self::Modulate => (DestinationColour, Zero, Coverage::Keep, 1),
+            Self::ModulateTwice => (DestinationColour, SourceColour, Coverage::Keep, 1),
+            Self::ModulateAdd => (DestinationColour, One, Coverage::Keep, 1),
+            Self::InverseAlphaAdd => (OneMinusSourceAlpha, One, Coverage::Keep, 0),
+            Self::InverseAlphaOpaque => (OneMinusSourceAlpha, Zero, Coverage::Solid, 0),
+            Self::AlphaOpaque => (SourceAlpha, Zero, Coverage::Solid, 0),
+            Self::AddWithoutAlpha => (One, One, Coverage::Keep, 0),
+            Self::Premultiplied => (One, OneMinusSourceAlpha, Coverage::Over, 0),
+        };
+        RenderState {
+            blend: Blend { source, destination },
+            coverage,
+            alpha_test: AlphaTest::at_least(least),
+            ..RenderState::default()
+        }
+    }
+}
+
+/// The alpha key of the clients up to Wrath, and of later ones.
+pub const OLD_KEY: u8 = 224;
+pub const MODERN_KEY: u8 = 128;

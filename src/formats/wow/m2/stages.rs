@@ -1,0 +1,132 @@
+//! A batch's textures: where they lie, and how they combine.
+
+use std::sync::Arc;
+
+use glam::{Mat4, Vec2, Vec3};
+
+use super::pose::Stance;
+use super::rules::*;
+use super::track::LAST_OLD_VERSION;
+use super::view::Batch;
+use crate::common::facing::{on_mirror_ball, reflections};
+use crate::common::skinning::Posed;
+use crate::formats::wow::blend::Mode;
+use crate::scene::{Combiner, Filter, Formula, Layer, Rule, Step, Texture, Wrap};
+
+/// The last version that keeps a batch's operations and coordinate sets in lists.
+const WRATH: u32 = 264;
+
+pub struct Stages<'a> {
+    pub stance: &'a Stance<'a>,
+    pub batch: &'a Batch,
+    pub vertices: &'a Posed,
+    pub view_from_model: &'a Mat4,
+    pub filter: Filter,
+    /// Those that made a difference.
+    pub rules: Vec<&'static Rule>,
+}
+
+impl Stages<'_> {
+    /// Whether a rule that `applies` is on, in which case it is recorded.
+    pub fn obeys(&mut self, rule: &'static Rule, applies: bool) -> bool {
+        let obeys = applies && self.stance.on(rule);
+        self.rules.extend((obeys && !self.rules.contains(&rule)).then_some(rule));
+        obeys
+    }
+
+    /// The layers, and their combiner. With `uses_alpha` false, no texture's alpha reaches the result.
+    pub fn build(&mut self, mode: Mode, uses_alpha: bool) -> (Vec<Layer>, Combiner) {
+        use Step::*;
+        let files = &self.stance.figure.files;
+        let first = self.layer(0, self.texture(0).unwrap_or_else(|| files.stand_in(mode)));
+        let second = self
+            .second_operation()
+            .filter(|_| self.stance.on(&SECOND_TEXTURE))
+            .and_then(|operation| Some((operation, self.texture(1)?)));
+        let Some((operation, texture)) = second else {
+            let plain = Combiner::Formula(Formula { steps: &[Texel(0), Tinted, Tint, WithAlpha], weights: None });
+            return (vec![first], if uses_alpha { Combiner::Single } else { plain });
+        };
+        self.rules.push(&SECOND_TEXTURE);
+        let steps: &[Step] = match (operation, uses_alpha) {
+            (1, true) => &[Texel(0), Tinted, Texel(1), Times],
+            (4, true) => &[Texel(0), Tinted, Texel(1), Times, Twice],
+            (3, true) => &[Texel(0), Tinted, Texel(1), Plus],
+            (6, true) => &[Texel(0), Tinted, Texel(1), Times, Twice, Texel(0), Tinted, WithAlpha],
+            (7, true) => &[Texel(0), Tinted, Texel(1), Plus, Texel(0), Tinted, WithAlpha],
+            (_, true) => &[Texel(0), Tinted, Texel(1), Times, Texel(0), Tinted, WithAlpha],
+            (4 | 6, false) => &[Texel(0), Tinted, Texel(1), Times, Twice, Tint, WithAlpha],
+            (3 | 7, false) => &[Texel(0), Tinted, Texel(1), Plus, Tint, WithAlpha],
+            (_, false) => &[Texel(0), Tinted, Texel(1), Times, Tint, WithAlpha],
+        };
+        (vec![first, self.layer(1, texture)], Combiner::Formula(Formula { steps, weights: None }))
+    }
+
+    fn second_operation(&self) -> Option<u16> {
+        const FROM_A_TABLE: u16 = 0x8000;
+        let (document, shader) = (&self.stance.figure.document, self.batch.shader);
+        match document.version {
+            _ if self.batch.texture_count < 2 || shader & FROM_A_TABLE != 0 => None,
+            ..=LAST_OLD_VERSION => None,
+            WRATH => document.lookups.combiners.get(usize::from(shader) + 1).copied(),
+            _ => Some(shader & 7),
+        }
+    }
+
+    pub fn slot(&self, stage: usize) -> Option<usize> {
+        let document = &self.stance.figure.document;
+        document
+            .lookups
+            .textures
+            .get(self.batch.texture + stage)
+            .map(|&slot| usize::from(slot))
+            .filter(|&slot| slot < document.textures.len())
+    }
+
+    fn texture(&self, stage: usize) -> Option<Arc<Texture>> {
+        self.stance.figure.files.texture(&self.stance.figure.skins[self.slot(stage)?])
+    }
+
+    fn layer(&mut self, stage: usize, texture: Arc<Texture>) -> Layer {
+        let slot = self.slot(stage).map(|slot| &self.stance.figure.document.textures[slot]);
+        self.obeys(&LIKELY_SKIN, slot.is_some_and(|slot| slot.kind != 0));
+        let wrap = slot
+            .map_or([true; 2], |slot| slot.repeats)
+            .map(|repeats| if self.obeys(&WRAP, !repeats) { Wrap::Clamp } else { Wrap::Repeat });
+        Layer { texture, coordinates: self.coordinates(stage), quads: None, filter: self.filter, wrap }
+    }
+
+    fn coordinates(&mut self, stage: usize) -> Arc<[Vec2]> {
+        let (figure, clock, shader) = (self.stance.figure, &self.stance.clock, self.batch.shader);
+        let lookups = &figure.document.lookups;
+        let set = match lookups.coordinate_sets.get(self.batch.coordinate_set + stage) {
+            _ if clock.version > WRATH && shader < 0x8000 && shader & [0x80, 0x8][stage] != 0 => None,
+            _ if clock.version > WRATH => Some(usize::from(stage == 1 && shader & 0x4000 != 0)),
+            Some(&u16::MAX) => None,
+            set => Some(set.map_or(0, |&set| usize::from(set == 1))),
+        };
+        if self.obeys(&SPHERE_MAP, set.is_none()) {
+            return reflections(&self.vertices.positions, &self.vertices.normals, self.view_from_model, |ray| {
+                0.5 - on_mirror_ball(ray)
+            });
+        }
+        let stored = &figure.coordinates[set.unwrap_or(0)];
+        let motion = lookups
+            .motions
+            .get(self.batch.motion + stage)
+            .and_then(|&index| figure.document.texture_motions.get(usize::from(index)));
+        let Some([translation, rotation, scale]) = motion.filter(|_| self.obeys(&TEXTURE_MOTION, true)) else {
+            return Arc::clone(stored);
+        };
+        let (shift, scale) = (
+            translation.vector(clock).unwrap_or_default().truncate(),
+            scale.vector(clock).unwrap_or(Vec3::ONE).truncate(),
+        );
+        let rotation = rotation.rotation(clock, false);
+        let turn = Vec2::from_angle(2.0 * libm::atan2f(rotation.z, rotation.w));
+        stored
+            .iter()
+            .map(|&uv| (turn.rotate((uv + shift - 0.5) * scale) + 0.5).clamp(Vec2::splat(-1e9), Vec2::splat(1e9)))
+            .collect()
+    }
+}

@@ -1,0 +1,198 @@
+//! A material's shader, as textures, their coordinates and a formula.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+
+use super::building::Building;
+use super::light::Profile;
+use super::room::Mesh;
+use super::root::Material;
+use super::rules::*;
+use crate::common::facing::{on_mirror_ball, reflections};
+use crate::formats::wow::blend::{MODERN_KEY, Mode, OLD_KEY};
+use crate::scene::Step::{self, *};
+use crate::scene::{
+    AlphaClass, Combiner, Cull, Filter, Formula, Layer, RenderState, Rule, Shading, Texture, View, WarningKind, Wrap,
+};
+
+pub mod material_flag {
+    pub const UNLIT: u32 = 0x1;
+    pub const UNFOGGED: u32 = 0x2;
+    pub const TWO_SIDED: u32 = 0x4;
+    pub const GLOWS: u32 = 0x10;
+    pub const WINDOW: u32 = 0x20;
+    pub const CLAMP: [u32; 2] = [0x40, 0x80];
+}
+
+/// Where a texture after the first is read.
+#[derive(Clone, Copy, PartialEq)]
+enum Mapping {
+    Set(usize),
+    Reflection,
+    MirrorBall,
+    GroundPlan,
+}
+
+struct Shader {
+    id: u32,
+    mappings: &'static [Mapping],
+    steps: &'static [Step],
+}
+
+const T0: Step = Texel(0);
+const T1: Step = Texel(1);
+const T2: Step = Texel(2);
+const PLAIN_IDS: [u32; 3] = [0, 16, 21];
+const OPAQUE_IDS: [u32; 3] = [1, 2, 4];
+const WITHOUT_ALPHA: &[Step] = &[T0, Tinted, Tint, WithAlpha];
+const MODERN_COMPOSITE: &[Step] = &[T0, T1, Alpha(1), Mix, T0, Weight, Mix, T0, WithAlpha, Tinted];
+
+/// What comes after `Tinted` and is added is a glow or a reflection, which takes no light.
+#[rustfmt::skip]
+const MIXING_SHADERS: &[Shader] = {
+    use Mapping::*;
+    const fn shader(id: u32, mappings: &'static [Mapping], steps: &'static [Step]) -> Shader {
+        Shader { id, mappings, steps }
+    }
+    &[
+        shader(3, &[Reflection], &[T0, Tinted, T1, Alpha(0), Times, Plus, Tint, WithAlpha]),
+        shader(5, &[Reflection], &[T0, Tinted, T0, Alpha(0), Times, T1, Times, Plus, Tint, WithAlpha]),
+        shader(6, &[Set(1)], &[T1, T0, Weight, Mix, Tinted]),
+        shader(7, &[Set(1), Reflection], &[T1, T0, Weight, Mix, Tinted,
+            T1, T0, Weight, Mix, T1, T0, Weight, Mix, Spread, Times, T2, Times, Plus, T0, Tinted, WithAlpha]),
+        shader(8, &[GroundPlan], &[T1, T0, Weight, Mix, T0, WithAlpha, Tinted]),
+        shader(9, &[Set(1)], &[T0, Tinted, T1, Alpha(1), Times, Weight, Times, Plus, T0, Tinted, WithAlpha]),
+        shader(11, &[MirrorBall, Set(1)], &[T0, T1, Times, Twice, T2, Alpha(2), Weight, Times, Mix,
+            T0, Alpha(0), Mix, T0, WithAlpha, Tinted]),
+        shader(12, &[MirrorBall, Set(1)], &[T0, Tinted, T0, Alpha(0), Times, T1, Times, Plus,
+            T2, Alpha(2), Times, Weight, Times, Plus, T0, Tinted, WithAlpha]),
+        shader(13, &[Set(1)], &[T1, T0, Weight, Mix, Tinted, Tint, WithAlpha]),
+        shader(15, &[Set(1)], &[T1, Alpha(1), Inverse, Times, T0, Weight, Mix, Tinted,
+            T1, Alpha(1), Times, Weight, Inverse, Times, Plus, T0, Tinted, WithAlpha]),
+        shader(17, &[MirrorBall, Set(1)], &[T0, T1, Times, Twice, T2, Alpha(2), Times, Weight, Times, Plus,
+            T0, Alpha(0), Mix, Tinted, Tint, WithAlpha]),
+        shader(18, &[Set(1), Set(2)], &[T0, T1, Alpha(1), Mix, T0, Weight, Mix, T2, Times, Twice, T0, WithAlpha, Tinted]),
+        shader(19, &[Set(1)], &[T0, T0, T1, Times, Twice, Weight, Mix, T0, WithAlpha, Tinted]),
+        shader(20, &[Set(1), Set(2)], &[T0, T1, Alpha(1), Mix, T0, Alpha(2), Mix, T2, Times, Twice, T0, WithAlpha, Tinted]),
+    ]
+};
+
+fn shader(id: u32) -> Option<&'static Shader> {
+    MIXING_SHADERS.iter().find(|shader| shader.id == id)
+}
+
+pub fn texture_count(id: u32) -> usize {
+    1 + shader(id).map_or(0, |shader| shader.mappings.len())
+}
+
+/// Works out how one batch is drawn, and notes the rules that made a difference.
+pub struct Coat<'a> {
+    pub building: &'a Building,
+    pub mesh: &'a Mesh,
+    pub material: &'a Material,
+    pub view: &'a View,
+    pub filter: Filter,
+    pub seconds: f32,
+    pub rules: Vec<&'static Rule>,
+}
+
+impl Coat<'_> {
+    /// Whether a rule that `applies` is on, in which case it is recorded.
+    pub fn obeys(&mut self, rule: &'static Rule, applies: bool) -> bool {
+        let obeys = applies && self.building.on(rule);
+        self.rules.extend((obeys && !self.rules.contains(&rule)).then_some(rule));
+        obeys
+    }
+
+    pub fn mode(&mut self) -> Mode {
+        match Mode::of_building(self.material.blend) {
+            mode if !mode.is_solid() && self.obeys(&BLEND_MODES, true) => mode,
+            _ if !self.building.on(&ALPHA_KEY) => Mode::AlphaKey,
+            mode if self.obeys(&ALPHA_KEY, mode == Mode::AlphaKey) => mode,
+            _ => Mode::Opaque,
+        }
+    }
+
+    pub fn state(&self, mode: Mode) -> RenderState {
+        let is_old = self.building.profile() != Profile::Modern && self.building.on(&ALPHA_KEY);
+        let is_two_sided = self.material.flags & material_flag::TWO_SIDED != 0 || !self.building.on(&FRONT_FACES);
+        RenderState {
+            cull: if is_two_sided { Cull::None } else { Cull::Clockwise },
+            ..mode.state(if is_old { OLD_KEY } else { MODERN_KEY })
+        }
+    }
+
+    fn texture(&self, number: usize) -> Option<Arc<Texture>> {
+        self.building.files.texture(self.building.skins(self.mesh.batch.material)?[number].as_ref()?)
+    }
+
+    /// Without its tint. `mode` is the material's, and `reads_alpha` says whether this draw blends or tests.
+    pub fn shading(&mut self, mode: Mode, reads_alpha: bool) -> Shading {
+        const UNNAMED: [u8; 4] = [0, 255, 0, 255];
+        let (id, files) = (self.material.shader, &self.building.files);
+        let is_unnamed =
+            self.material.textures[0].is_none() && self.mesh.batch.material < self.building.root.materials.len();
+        let first =
+            self.texture(0).unwrap_or_else(|| if is_unnamed { Texture::flat(UNNAMED) } else { files.stand_in(mode) });
+        let wrap = material_flag::CLAMP
+            .map(|flag| if self.obeys(&CLAMP, self.material.flags & flag != 0) { Wrap::Clamp } else { Wrap::Repeat });
+        let has_alpha = first.alpha() != AlphaClass::Opaque;
+        let mut layers = vec![Layer { wrap, ..self.layer(0, first, Mapping::Set(0)) }];
+
+        let own = shader(id).filter(|_| self.building.on(&SHADERS));
+        let steps = match own.and_then(|shader| Some((shader, self.further_layers(shader)?))) {
+            Some((shader, further)) => {
+                self.obeys(&SHADERS, true);
+                layers.extend(further);
+                Some(if id == 6 && self.building.profile() == Profile::Modern {
+                    MODERN_COMPOSITE
+                } else {
+                    shader.steps
+                })
+            }
+            // On an opaque material, the texture's alpha is a gloss mask.
+            None => {
+                let ignores_alpha = mode == Mode::Opaque || OPAQUE_IDS.contains(&id) || matches!(id, 3 | 5 | 13 | 17);
+                (ignores_alpha && reads_alpha && has_alpha).then_some(WITHOUT_ALPHA)
+            }
+        };
+        if shader(id).is_none() && !PLAIN_IDS.contains(&id) && !OPAQUE_IDS.contains(&id) {
+            files
+                .context
+                .warnings
+                .add(WarningKind::Fallback, format!("shader {id} is not known, so only its first texture was drawn"));
+        }
+        let combiner = steps
+            .map_or(Combiner::Single, |steps| Combiner::Formula(Formula { steps, weights: self.mesh.weights.clone() }));
+        Shading { layers, combiner, doubled: true, ..Shading::default() }
+    }
+
+    /// `None` if a texture is lacking, or the group has nothing to mix by.
+    fn further_layers(&self, shader: &Shader) -> Option<Vec<Layer>> {
+        if self.material.shader == 6 && (self.mesh.weights.is_none() || self.mesh.coordinate_sets.len() < 2) {
+            return None;
+        }
+        (1..)
+            .zip(shader.mappings)
+            .map(|(number, &mapping)| Some(self.layer(number, self.texture(number)?, mapping)))
+            .collect()
+    }
+
+    fn layer(&self, number: usize, texture: Arc<Texture>, mapping: Mapping) -> Layer {
+        let (mesh, view) = (self.mesh, &self.view.view_from_world);
+        let mut coordinates = match mapping {
+            Mapping::Set(set) => Arc::clone(mesh.coordinate_sets.get(set).unwrap_or(&mesh.coordinate_sets[0])),
+            Mapping::Reflection => reflections(&mesh.shape.positions, &mesh.normals, view, Vec3::truncate),
+            Mapping::MirrorBall => {
+                reflections(&mesh.shape.positions, &mesh.normals, view, |ray| 0.5 - on_mirror_ball(ray))
+            }
+            Mapping::GroundPlan => mesh.shape.positions.iter().map(|point| point.truncate() * 0.24).collect(),
+        };
+        let shift = self.material.scroll.get(number).map_or(Vec2::ZERO, |speed| (*speed * self.seconds).fract());
+        if shift != Vec2::ZERO {
+            coordinates = coordinates.iter().map(|&own| own + shift).collect();
+        }
+        Layer { texture, coordinates, quads: None, filter: self.filter, wrap: [Wrap::Repeat; 2] }
+    }
+}

@@ -1,0 +1,250 @@
+//! Writes M2 models, of any version.
+
+use glam::{Quat, Vec3};
+
+use super::Files;
+use super::wmo::{Mesh, floats, halves, words};
+
+/// Times in milliseconds and values, for each sequence.
+pub type Keys<T> = Vec<Vec<(u32, T)>>;
+
+pub fn held<T>(value: T) -> Keys<T> {
+    vec![vec![(0, value)]]
+}
+
+#[derive(Clone, Default)]
+pub struct Bone {
+    pub flags: u32,
+    pub parent: Option<u16>,
+    pub pivot: Vec3,
+    pub translation: Keys<Vec3>,
+    pub rotation: Keys<Quat>,
+}
+
+#[derive(Clone, Default)]
+pub struct Batch {
+    pub mesh: Mesh,
+    pub id: u16,
+    pub bone: u8,
+    pub flags: u16,
+    pub blend: u16,
+    /// A path, or a type's number.
+    pub texture: &'static str,
+    pub clamped: bool,
+    pub sphere_mapped: bool,
+    /// A texture and its operation.
+    pub second: Option<(&'static str, u16)>,
+    pub colour: Keys<Vec3>,
+    pub weight: Keys<f32>,
+    pub texture_shift: Keys<Vec3>,
+}
+
+impl Batch {
+    pub fn of(mesh: Mesh, texture: &'static str) -> Self {
+        Self { mesh, texture, ..Self::default() }
+    }
+}
+
+#[derive(Clone)]
+pub struct Model {
+    pub version: u32,
+    /// Id, length and flags.
+    pub sequences: Vec<(u16, u32, u32)>,
+    pub bones: Vec<Bone>,
+    pub batches: Vec<Batch>,
+}
+
+/// Stores `count` records, and gives the span that leads to them.
+fn span(file: &mut Vec<u8>, count: usize, records: &[u8]) -> Vec<u8> {
+    file.extend(records);
+    words(&[count as u32, (file.len() - records.len()) as u32])
+}
+
+fn list(file: &mut Vec<u8>, records: Vec<Vec<u8>>) -> Vec<u8> {
+    span(file, records.len(), &records.concat())
+}
+
+fn lookup(file: &mut Vec<u8>, values: impl Iterator<Item = u16>) -> Vec<u8> {
+    list(file, values.map(|value| halves(&[value])).collect())
+}
+
+impl Model {
+    pub fn still(batches: Vec<Batch>) -> Self {
+        Self { version: 264, sequences: vec![(0, 1000, 0x20)], bones: vec![Bone::default()], batches }
+    }
+
+    fn is_old(&self) -> bool {
+        self.version < 264
+    }
+
+    /// Where a sequence starts on an old model's one timeline.
+    fn start(&self, sequence: usize) -> u32 {
+        if self.is_old() { 10_000 * (sequence as u32 + 1) } else { 0 }
+    }
+
+    /// The keys of a sequence without flag 0x20 go to its own one of `outside`.
+    fn track<T: Copy>(
+        &self,
+        file: &mut Vec<u8>,
+        outside: &mut [Vec<u8>],
+        keys: &Keys<T>,
+        bytes: impl Fn(T) -> Vec<u8>,
+    ) -> Vec<u8> {
+        let times = |sequence: usize| {
+            Vec::from_iter(keys[sequence].iter().map(|(time, _)| words(&[self.start(sequence) + time])))
+        };
+        let values = |sequence: usize| Vec::from_iter(keys[sequence].iter().map(|&(_, value)| bytes(value)));
+        if self.is_old() {
+            let first = |sequence: usize| keys[..sequence].iter().map(Vec::len).sum::<usize>() as u32;
+            let ranges = (0..keys.len())
+                .map(|sequence| words(&[first(sequence), first(sequence + 1).saturating_sub(1)]))
+                .collect();
+            let lists = [ranges, (0..keys.len()).flat_map(times).collect(), (0..keys.len()).flat_map(values).collect()];
+            return [halves(&[1, u16::MAX]), lists.map(|records| list(file, records)).concat()].concat();
+        }
+        let mut spans = |records: &dyn Fn(usize) -> Vec<Vec<u8>>| {
+            let own = (0..keys.len())
+                .map(|i| list(if self.sequences[i].2 & 0x20 == 0 { &mut outside[i] } else { &mut *file }, records(i)))
+                .collect();
+            list(file, own)
+        };
+        [halves(&[1, u16::MAX]), spans(&times), spans(&values)].concat()
+    }
+
+    fn view(&self, file: &mut Vec<u8>) -> Vec<u8> {
+        let (mut indices, mut sections, mut batches, mut vertices) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        for (i, Batch { mesh, id, second, .. }) in (0..).zip(&self.batches) {
+            let centre = mesh.vertices.iter().map(|vertex| vertex.position).sum::<Vec3>() / mesh.vertices.len() as f32;
+            let head = [
+                *id,
+                0,
+                vertices,
+                mesh.vertices.len() as u16,
+                indices.len() as u16,
+                3 * mesh.triangles.len() as u16,
+                0,
+                0,
+                0,
+                0,
+            ];
+            sections.push(
+                [halves(&head), floats(&centre.to_array()), vec![0; if self.version < 260 { 0 } else { 16 }]].concat(),
+            );
+            let shader = if self.version > 264 { second.map_or(0, |second| second.1) } else { 2 * i };
+            batches.push(halves(&[0, shader, i, 0, i, i, 0, 1 + u16::from(second.is_some()), 2 * i, 2 * i, i, 2 * i]));
+            indices.extend(mesh.triangles.as_flattened().iter().map(|corner| vertices + corner));
+            vertices += mesh.vertices.len() as u16;
+        }
+        [
+            lookup(file, 0..vertices),
+            lookup(file, indices.into_iter()),
+            vec![0; 8],
+            list(file, sections),
+            list(file, batches),
+            vec![0; 4],
+        ]
+        .concat()
+    }
+
+    /// The model comes first, and then its skin and animation files.
+    pub fn files(&self, stem: &str) -> Files {
+        let (file, outside) = (&mut vec![0; 0x150], &mut vec![Vec::new(); self.sequences.len()]);
+        let (vector, fraction) =
+            (|value: Vec3| floats(&value.to_array()), |value: f32| halves(&[(value * 32767.) as u16]));
+        let turn = |value: Quat| {
+            if self.version < 260 {
+                floats(&value.to_array())
+            } else {
+                halves(&value.to_array().map(|part| ((part + 1.) * 32767.).round() as u16))
+            }
+        };
+        let (mut bones, mut colours, mut weights, mut motions, mut textures) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let empty = self.track(file, outside, &Vec::new(), vector);
+        for bone in &self.bones {
+            let head = [
+                words(&[u32::MAX, bone.flags]),
+                halves(&[bone.parent.unwrap_or(u16::MAX), 0]),
+                vec![0; if self.version < 260 { 0 } else { 4 }],
+            ];
+            bones.push(
+                [
+                    head.concat(),
+                    self.track(file, outside, &bone.translation, vector),
+                    self.track(file, outside, &bone.rotation, turn),
+                    empty.clone(),
+                    vector(bone.pivot),
+                ]
+                .concat(),
+            );
+        }
+        for batch in &self.batches {
+            colours.push([self.track(file, outside, &batch.colour, vector), empty.clone()].concat());
+            weights.push(self.track(file, outside, &batch.weight, fraction));
+            motions.push([self.track(file, outside, &batch.texture_shift, vector), empty.repeat(2)].concat());
+            for name in [batch.texture, batch.second.map_or(batch.texture, |second| second.0)] {
+                let (kind, path) = name.parse().map_or((0, format!("{name}\0")), |kind| (kind, String::new()));
+                textures.push(
+                    [words(&[kind, if batch.clamped { 0 } else { 3 }]), span(file, path.len(), path.as_bytes())]
+                        .concat(),
+                );
+            }
+        }
+        let sequence = |(i, &(id, length, flags)): (usize, &(u16, u32, u32))| {
+            let times = if self.is_old() { words(&[self.start(i), self.start(i) + length]) } else { words(&[length]) };
+            [halves(&[id, 0]), times, words(&[0, flags]), vec![0; 48]].concat()
+        };
+        let vertices = self.batches.iter().flat_map(|batch| {
+            let rest =
+                |vertex: &super::wmo::Vertex| [vector(vertex.normal), floats(&vertex.uv.to_array()).repeat(2)].concat();
+            batch
+                .mesh
+                .vertices
+                .iter()
+                .map(move |vertex| [vector(vertex.position), words(&[255, batch.bone.into()]), rest(vertex)].concat())
+        });
+        let (batches, count) = (|| self.batches.iter(), self.batches.len() as u16);
+        let view = if self.is_old() { self.view(file) } else { Vec::new() };
+        let fields = [
+            ([0, 0], [b"MD20".to_vec(), words(&[self.version, 0, 0, 8])].concat()),
+            ([0x1C, 0x1C], list(file, self.sequences.iter().enumerate().map(sequence).collect())),
+            ([0x34, 0x2C], list(file, bones)),
+            ([0x44, 0x3C], list(file, vertices.collect())),
+            ([0x4C, 0x44], if self.is_old() { span(file, 1, &view) } else { words(&[1]) }),
+            ([0x54, 0x48], list(file, colours)),
+            ([0x5C, 0x50], list(file, textures)),
+            ([0x64, 0x58], list(file, weights)),
+            ([0x74, 0x60], list(file, motions)),
+            ([0x84, 0x70], list(file, batches().map(|batch| halves(&[batch.flags, batch.blend])).collect())),
+            ([0x94, 0x80], lookup(file, 0..2 * count)),
+            (
+                [0x9C, 0x88],
+                lookup(file, batches().flat_map(|batch| [if batch.sphere_mapped { u16::MAX } else { 0 }, 1])),
+            ),
+            ([0xA4, 0x90], lookup(file, 0..count)),
+            (
+                [0xAC, 0x98],
+                lookup(
+                    file,
+                    (0..)
+                        .zip(batches())
+                        .flat_map(|(i, batch)| [if batch.texture_shift.is_empty() { u16::MAX } else { i }, u16::MAX]),
+                ),
+            ),
+            ([0x148, 0x130], lookup(file, batches().flat_map(|batch| [1, batch.second.map_or(0, |second| second.1)]))),
+        ];
+        for (offsets, bytes) in fields {
+            file[offsets[usize::from(!self.is_old())]..][..bytes.len()].copy_from_slice(&bytes);
+        }
+        let mut files = vec![(format!("{stem}.m2"), file.clone())];
+        if !self.is_old() {
+            let mut skin = vec![0; 48];
+            let header = [b"SKIN".to_vec(), self.view(&mut skin)].concat();
+            skin[..48].copy_from_slice(&header);
+            files.push((format!("{stem}00.skin"), skin));
+        }
+        let animations = self.sequences.iter().zip(outside).filter(|(_, keys)| !keys.is_empty());
+        files.extend(animations.map(|((id, ..), keys)| (format!("{stem}{id:04}-00.anim"), keys.clone())));
+        files
+    }
+}

@@ -1,0 +1,292 @@
+//! Real World of Warcraft files against a prototype's figures, most of which other readers confirmed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use polykiln::Shot;
+use polykiln::internals::assets::image;
+use polykiln::internals::common::faults::Faults;
+use polykiln::internals::formats::wow::m2::document::Document;
+use polykiln::internals::formats::wow::wmo::group::Group;
+use polykiln::internals::formats::wow::wmo::root::Root;
+use polykiln::internals::formats::wow::wmo::{graph, light};
+use polykiln::internals::scene::{Bounds, RuleSwitches, Warnings};
+use polykiln::internals::shot::{Subject, Timings};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::support::{reference_data, reference_table};
+
+fn path(name: &str) -> PathBuf {
+    reference_data().join("corpus/wmo").join(name)
+}
+
+fn read(name: &str) -> Vec<u8> {
+    std::fs::read(path(name)).unwrap()
+}
+
+fn expected(name: &str) -> BTreeMap<String, Value> {
+    serde_json::from_slice(&std::fs::read(reference_data().join("expected/wmo").join(name)).unwrap()).unwrap()
+}
+
+fn open(name: &str, options: &[(&str, &str)]) -> Subject {
+    let mut shot = Shot::default();
+    options.iter().for_each(|(name, value)| _ = shot.set(name, value).unwrap());
+    Subject::open(&path(name), &shot, &Arc::default(), &Arc::default()).unwrap()
+}
+
+#[track_caller]
+fn assert_near(ours: impl IntoIterator<Item = f32>, theirs: &Value, slack: f32, what: &str) {
+    let (ours, theirs) = (Vec::from_iter(ours), serde_json::from_value::<Vec<f32>>(theirs.clone()).unwrap());
+    assert!(
+        ours.len() == theirs.len() && ours.iter().zip(&theirs).all(|(a, b)| (a - b).abs() <= slack),
+        "{what}: {ours:?}, not {theirs:?}"
+    );
+}
+
+fn corners(bounds: Bounds) -> Vec<f32> {
+    [bounds.min.to_array(), bounds.max.to_array()].concat()
+}
+
+fn means(colours: &[[u8; 4]]) -> [f32; 4] {
+    std::array::from_fn(|channel| {
+        (colours.iter().map(|colour| f64::from(colour[channel])).sum::<f64>() / colours.len() as f64) as f32
+    })
+}
+
+#[track_caller]
+fn assert_fields(ours: Value, theirs: &Value, what: &str) {
+    ours.as_object().unwrap().iter().for_each(|(field, value)| assert_eq!(value, &theirs[field], "{what}: {field}"));
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn buildings_agree() {
+    let models = expected("models.json");
+    assert_eq!(models.len(), 9);
+    for (name, theirs) in models {
+        let root = Root::parse(&read(&name), &Warnings::default()).unwrap();
+        let sets: Vec<_> =
+            root.doodad_sets.iter().map(|(name, range)| json!([name, range.start, range.len()])).collect();
+        let ours = json!({
+            "root_flags": format!("{:#x}", root.flags), "ambient_rgb": root.ambient[..3], "materials": root.materials.len(),
+            "portals": root.portals.len(), "lights": root.lights, "fogs": root.fogs.len(), "doodads": root.doodads.len(), "doodad_sets": sets,
+        });
+        assert_fields(ours, &theirs, &name);
+        assert_near(corners(root.bounds), &theirs["header_box"], 1e-3, &name);
+        for (portal, plane) in root.portals.iter().zip(theirs["portal_planes"].as_array().unwrap()) {
+            assert_near(portal.plane.to_array(), plane, 1e-3, &name);
+        }
+        let mut neighbours = Vec::new();
+        for (index, theirs) in theirs["groups"].as_array().unwrap().iter().enumerate() {
+            let name = name.replace(".wmo", &format!("_{index:03}.wmo"));
+            let group = Group::parse(&read(&name), &mut Faults::default()).unwrap();
+            let doorways = || root.doorways(&group.header);
+            let ours = json!({
+                "flags": format!("{:#x}", group.header.flags), "vertices": group.positions.len(), "triangles": group.triangles.len(),
+                "drawn_triangles": group.batches.iter().map(|batch| batch.triangles.len()).sum::<usize>(), "batches": group.header.batch_counts,
+                "portal_refs": doorways().map(|(link, beyond)| json!([link.portal, beyond, link.side as i32])).collect::<Value>(),
+                "doodad_refs": group.doodads.len(), "bsp_nodes": group.tree.len(), "uv_sets": group.coordinate_sets.len(),
+                "colour_sets": group.colours.iter().chain(&group.blend_colours).count(),
+            });
+            assert_fields(ours, theirs, &name);
+            assert_near(corners(group.header.bounds), &theirs["header_box"], 1e-3, &name);
+            if let Some(colours) = &group.colours {
+                assert_near(means(colours), &theirs["mean_rgba_raw"], 0.01, &name);
+                // The prototype keeps a stored alpha that nothing reads, where we put 255.
+                let baked = means(&light::baked(&root, &group, light::Profile::Wrath, &RuleSwitches::default()));
+                let channels = if root.flags & 8 == 0 { 4 } else { 3 };
+                assert_near(
+                    baked[..channels].to_vec(),
+                    &json!(theirs["mean_rgba_after_fixup"].as_array().unwrap()[..channels]),
+                    1.0,
+                    &name,
+                );
+            }
+            assert_eq!(group.liquid.is_some(), theirs.get("liquid").is_some(), "{name}");
+            if let Some(liquid) = &group.liquid {
+                let wet = liquid.tile_flags.iter().filter(|&flags| flags & 15 != 15).count();
+                let ours = json!({ "tiles": liquid.tiles, "material": liquid.material, "wet_tiles": wet, "group_liquid": group.header.liquid });
+                assert_fields(ours, &theirs["liquid"], &name);
+            }
+            neighbours.push(doorways().map(|(_, beyond)| beyond).collect());
+        }
+        for (first, layers) in theirs["layers_from_group"].as_object().unwrap() {
+            assert_eq!(&json!(graph::layers(&neighbours, vec![first.parse().unwrap()])), layers, "{name}");
+        }
+
+        let info = open(&name, &[("set", "wow.doodads=none")]).info().unwrap();
+        assert_fields(
+            json!({ "layers_from_exterior": info.details["layers"], "triangles": info.triangles }),
+            &theirs,
+            &name,
+        );
+        assert_near(
+            info.bounds.iter().flat_map(|bounds| [bounds.min, bounds.max].concat()),
+            &theirs["drawn_box"],
+            1e-3,
+            &name,
+        );
+        let is_first = |path: &String| {
+            root.materials.iter().flat_map(|material| &material.textures[0]).any(|own| own.to_string() == *path)
+        };
+        let missing = info
+            .textures
+            .iter()
+            .filter(|texture| !texture.found && !root.is_modern)
+            .map(|texture| texture.name.clone());
+        assert_eq!(
+            json!(missing.filter(is_first).collect::<BTreeSet<_>>()),
+            theirs["missing_first_textures"],
+            "{name}"
+        );
+
+        let tree = polykiln::internals::assets::Tree::new(&Arc::default(), &path(name.split('/').next().unwrap()));
+        for sample in theirs["placed_doodad_samples"].as_array().unwrap() {
+            let doodad = &root.doodads[sample["index"].as_u64().unwrap() as usize];
+            let model = root.doodad_models[doodad.model.unwrap()].to_string();
+            assert_eq!(model, sample["name"]);
+            let file = tree.find(&format!("{}.m2", model.rsplit_once('.').unwrap().0)).unwrap();
+            let vertices = Document::parse(&std::fs::read(file.path()).unwrap()).unwrap().vertices;
+            let placed = vertices.iter().map(|vertex| doodad.world_from_model.transform_point3(vertex.position));
+            assert_near(corners(Bounds::around(placed).unwrap()), &sample["box"], 2e-3, &model);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn each_camera_is_in_its_group_and_sees_the_groups_that_it_should() {
+    let mut views = 0;
+    for (name, places) in expected("cameras.json") {
+        for (place, view) in places
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|place| place["views"].as_array().unwrap().iter().map(move |view| (place, view)))
+        {
+            let [eye, target] =
+                [&place["eye"], &view["look_at"]].map(|point| point.to_string().replace(['[', ']'], ""));
+            let options = [
+                ("eye", &*eye),
+                ("target", &target),
+                ("fov", "60"),
+                ("size", "240x180"),
+                ("near", "0.1"),
+                ("aa", "1"),
+                ("set", "wow.doodads=none"),
+            ];
+            let still = open(&name, &options).still(true, &mut Timings::default()).unwrap().unwrap();
+            assert_eq!(json!(still.list.groups.as_ref().unwrap().visible), view["walk_groups"], "{name} from {eye}");
+
+            let group_of = |draw: usize| still.list.draws[draw].source.part.split([' ', ',']).nth(1).unwrap();
+            let is_home =
+                |&draw: &usize| still.list.draws[draw].source.rules.iter().any(|rule| rule.id == "wow.camera-group");
+            assert_eq!(
+                (0..still.list.draws.len()).find(is_home).map(group_of).unwrap(),
+                place["group"].to_string(),
+                "{name} from {eye}"
+            );
+            for (group, pixels) in view["pixels_per_group_all_drawn"].as_object().unwrap() {
+                let (ours, theirs) = (
+                    still.frame.faces.iter().flatten().filter(|face| group_of(face.draw as usize) == group).count(),
+                    pixels.as_u64().unwrap() as usize,
+                );
+                assert!(
+                    ours.abs_diff(theirs) <= 10 + theirs / 33,
+                    "{name} from {eye}: {ours} pixels of group {group}, not {theirs}"
+                );
+            }
+            views += 1;
+        }
+    }
+    assert_eq!(views, 22);
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn no_building_is_overexposed() {
+    for name in expected("models.json").into_keys() {
+        for view in ["three-quarter", "room:0"] {
+            let colours = open(&name, &[("view", view), ("size", "64")])
+                .still(false, &mut Timings::default())
+                .unwrap()
+                .unwrap()
+                .frame
+                .colour;
+            let covered: Vec<_> = colours.into_iter().filter(|pixel| pixel[3] == 255).collect();
+            let burnt = covered.iter().filter(|pixel| pixel[..3].contains(&255)).count();
+            assert!(burnt * 50 < covered.len(), "{name} {view}: {burnt} of {}", covered.len());
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn models_agree() {
+    let rows = reference_table("wmo/m2.tsv");
+    assert_eq!(rows.len(), 70);
+    for row in rows {
+        let (name, document) = (&row["file"], Document::parse(&read(&row["file"])).unwrap());
+        let info = open(name, &[]).info().unwrap();
+        let ours = [
+            document.version as usize,
+            document.vertices.len(),
+            document.bones.len(),
+            document.textures.len(),
+            info.triangles,
+            info.parts.len(),
+            info.details["batches"].as_u64().unwrap() as usize,
+        ];
+        assert_eq!(
+            ours,
+            ["version", "vertices", "bones", "textures", "triangles", "sections", "batches"]
+                .map(|column| row[column].parse::<usize>().unwrap_or(0)),
+            "{name}"
+        );
+        let bounds = Bounds::around(document.vertices.iter().map(|vertex| vertex.position)).unwrap();
+        assert_near(
+            corners(bounds),
+            &row["bind_box"].split(' ').map(|number| number.parse::<f32>().unwrap()).collect(),
+            1e-3,
+            name,
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn textures_agree() {
+    let rows = reference_table("wmo/blp.tsv");
+    assert_eq!(rows.len(), 182);
+    for row in rows {
+        let (name, texture) = (&row["file"], image::decode(&read(&row["file"])).unwrap());
+        let full = texture.full();
+        assert_eq!(
+            [full.width(), full.height()],
+            ["width", "height"].map(|side| row[side].parse::<usize>().unwrap()),
+            "{name}"
+        );
+        let texels: Vec<_> = (0..full.height()).flat_map(|y| full.row(y)).copied().collect();
+        assert_near(
+            means(&texels),
+            &json!(["mean_r", "mean_g", "mean_b", "mean_a"].map(|column| row[column].parse::<f32>().unwrap())),
+            1.0,
+            name,
+        );
+        assert!(
+            row["sha256_rgba"].is_empty()
+                || format!("{:x}", Sha256::digest(texels.as_flattened())).starts_with(&row["sha256_rgba"]),
+            "{name}"
+        );
+        assert!(
+            texture
+                .smaller()
+                .iter()
+                .zip(1..)
+                .all(|(level, halvings)| level.width() == (full.width() >> halvings).max(1)),
+            "{name}"
+        );
+    }
+}

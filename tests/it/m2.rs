@@ -1,0 +1,98 @@
+//! World of Warcraft models.
+
+use glam::{Quat, Vec3};
+use serde_json::json;
+
+use crate::builders::m2::{Batch, Bone, Model};
+use crate::builders::wmo::{Mesh, blp, words};
+use crate::builders::wow_rules;
+use crate::support::{Scratch, painted_box};
+
+/// A tile on a child bone. Walk lifts the parent by 10, and Death turns it a quarter about z.
+fn animated(version: u32, death_flags: u32) -> Model {
+    let translation = vec![vec![(0, Vec3::ZERO)], vec![(0, Vec3::ZERO), (800, Vec3::Z * 10.)], vec![(0, Vec3::ZERO)]];
+    let quarter = vec![(0, Quat::IDENTITY), (500, Quat::from_rotation_z(std::f32::consts::FRAC_PI_2))];
+    let rotation = vec![vec![(0, Quat::IDENTITY)], vec![(0, Quat::IDENTITY)], quarter];
+    Model {
+        version,
+        sequences: vec![(0, 1000, 0x20), (4, 800, 0x20), (1, 500, death_flags)],
+        bones: vec![
+            Bone { pivot: Vec3::Y * 4., translation, rotation, ..Bone::default() },
+            Bone { parent: Some(0), ..Bone::default() },
+        ],
+        batches: vec![Batch { bone: 1, ..Batch::of(Mesh::tile(0., 0.), "Letter.blp") }],
+    }
+}
+
+#[test]
+fn every_version_plays_its_named_clips_alike() {
+    for (version, death_flags) in [(256, 1), (260, 1), (263, 1), (264, 0x21), (264, 1), (272, 0x21)] {
+        let scratch = Scratch::with([animated(version, death_flags).files("a"), wow_rules::textures()].concat());
+        let info = |options: &str| scratch.run(&format!("info a.m2 --json {options}")).exits(0).json();
+        let clip = |name, seconds: f64, looping| json!({ "name": name, "seconds": seconds, "looping": looping });
+        assert_eq!(
+            (&info("")["clips"], &info("")["warnings"]),
+            (&json!([clip("Stand", 1., true), clip("Walk", 0.8, true), clip("Death", 0.5, false)]), &json!([]))
+        );
+        let poses = [
+            ("--clip none", [0., 0., 0., 0., 16., 16.]),
+            ("--clip walk --time 1", [0., 0., 2.5, 0., 16., 18.5]),
+            ("--clip death --time 9", [-12., 4., 0., 4., 4., 16.]),
+        ];
+        for (options, expected) in poses {
+            let bounds = &info(options)["bounds"];
+            let ours = ["min", "max"].map(|end| [0, 1, 2].map(|axis| bounds[end][axis].as_f64().unwrap()));
+            assert!(
+                ours.as_flattened().iter().zip(expected).all(|(a, b)| (a - b).abs() < 0.01),
+                "{version} {options}: {ours:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_wrapped_model_finds_its_skin_and_textures_by_number() {
+    let plain = Model { version: 274, ..Model::still(vec![Batch::of(Mesh::tile(0., 0.), "0")]) }.files("a");
+    let chunk = |tag: &[u8], body: &[u8]| [tag, &words(&[body.len() as u32]), body].concat();
+    let wrapped = [chunk(b"MD21", &plain[0].1), chunk(b"SFID", &words(&[7])), chunk(b"TXID", &words(&[8, 8]))].concat();
+    let scratch =
+        Scratch::with([("b.m2", wrapped), ("7.skin", plain[1].1.clone()), ("8.blp", blp(1, |_, _| wow_rules::RED))]);
+    assert_eq!(scratch.thumb("b.m2 --view front --unlit --size 8 --strict")[(4, 4)].0, wow_rules::RED);
+    scratch.remove("7.skin");
+    scratch.run("thumb b.m2").exits(0).says("1 missing skin file (b00.skin)");
+    scratch.write("b00.skin", &plain[1].1[..60]);
+    scratch.run("thumb b.m2").exits(2).says("b00.skin: byte");
+}
+
+#[test]
+fn a_creatures_skins_are_guessed_or_given() {
+    let batches = vec![Batch::of(Mesh::tile(0., 0.), "11"), Batch::of(Mesh::tile(16., 0.), "12")];
+    let scratch = Scratch::with(Model::still(batches).files("creature/Wolf"));
+    let reds = |options: &str| {
+        let picture = scratch.thumb(&format!("creature/Wolf.m2 --view front --unlit --size 16 {options}"));
+        [picture[(4, 8)][0], picture[(12, 8)][0]]
+    };
+    scratch.run("thumb creature").says("give it with --set wow.texture.TYPE=FILE");
+    for (red, name) in [(10, "Other"), (20, "WolfEyes"), (30, "WolfSkinGrey01"), (40, "WolfSkinGrey02")] {
+        scratch.write(format!("creature/{name}.blp"), blp(1, |_, _| [red, 0, 0, 255]));
+    }
+    assert_eq!([reds(""), reds("--set wow.texture.12=creature/Other.blp")], [[30, 40], [30, 10]]);
+    scratch.run("thumb creature --set wow.texture.fur=a.blp").exits(2).says("type is a number");
+}
+
+#[test]
+fn a_billboard_faces_the_camera_freely_or_about_its_axis() {
+    let size = |flags, view: &str| {
+        let bones = vec![Bone { flags, pivot: Vec3::new(0., 8., 8.), ..Bone::default() }];
+        let model = Model { bones, ..Model::still(vec![Batch::of(Mesh::tile(0., 0.), "White.blp")]) };
+        let picture = Scratch::with([model.files("a"), wow_rules::textures()].concat())
+            .thumb(&format!("a.m2 --ortho=16 --size 32 --aa 1 {view}"));
+        let [left, right, top, bottom] = painted_box(&picture);
+        [right + 1 - left, bottom + 1 - top]
+    };
+    assert_eq!([0, 0x8, 0x40].map(|flags| size(flags, "--yaw 60 --pitch 0")), [[8, 16], [16, 16], [16, 16]]);
+    assert_eq!(
+        [0, 0x8, 0x40, 0x20].map(|flags| size(flags, "--yaw 0 --pitch 60")),
+        [[16, 8], [16, 16], [16, 8], [16, 16]]
+    );
+}
