@@ -7,6 +7,8 @@ from pathlib import Path
 from loading import timed
 
 RUNS = 25
+# Its view runs through doorways into three more.
+ROOM = 26
 CASES = ((50, "on"), (500, "on"), (500, "off"))
 
 
@@ -16,7 +18,7 @@ def run(work: Path, release: Path) -> bool:
     for rooms, portals in CASES:
         folder = work / f"dungeon-{rooms}"
         subprocess.run([release / "examples/bench-dungeon", str(rooms), folder], check=True)
-        options = ["--view=room:24", f"--set=wow.portals={portals}", "--jobs=1", "--report=-"]
+        options = [f"--view=room:{ROOM}", f"--set=wow.portals={portals}", "--jobs=1", "--report=-"]
         commands.append(
             [release / "polykiln", "thumb", folder / "dungeon.wmo", "-o", folder / f"{portals}.png", *options]
         )

@@ -25,6 +25,8 @@ pub struct Assets {
     model: PathBuf,
     root: Tree,
     root_was_given: bool,
+    /// Neither given, nor marked by a game's folder.
+    root_is_guessed: bool,
     home: String,
     extra: Vec<Tree>,
     /// Each of those, followed by the archives at its top.
@@ -108,6 +110,7 @@ impl Assets {
             model: model.to_owned(),
             root: root.map_or_else(|| Ok(Tree::new(store, &own_folder)), mount)?,
             root_was_given: root.is_some(),
+            root_is_guessed: root.is_none(),
             home: home.unwrap_or_default(),
             extra,
             mounted: Vec::new(),
@@ -130,6 +133,9 @@ impl Assets {
             let (root, home) = root::find(&self.model, markers, enough, |folder, home| {
                 found_in(&Tree::new(&self.store, folder), home)
             });
+            self.root_is_guessed = !markers
+                .iter()
+                .any(|marker| home.split('/').next().is_some_and(|top| top.eq_ignore_ascii_case(marker)));
             let root = self.store.game_of(&root).unwrap_or(root);
             (self.root, self.home) = (Tree::new(&self.store, &root), home);
             self.mount();
@@ -185,6 +191,21 @@ impl Assets {
             self.note(|lookups| lookups.missed.insert(path.to_owned()));
         }
         found
+    }
+
+    /// By a path from the model's own folder. If that climbs out of a root that was only guessed, to a file
+    /// that exists, the root moves up to hold it.
+    pub fn find_near(&mut self, path: &str) -> Option<Asset> {
+        let climbs = path.split('/').take_while(|&step| step == "..").count();
+        if self.root_is_guessed && climbs <= root::REACH && climbs > self.home.split_terminator('/').count() {
+            let (root, home) = root::upwards(&self.model).nth(climbs)?;
+            let tree = Tree::new(&self.store, &root);
+            if tree.find(&format!("{home}/{path}")).is_some() {
+                (self.root, self.home) = (tree, home);
+                self.mount();
+            }
+        }
+        self.find(&format!("{}/{path}", self.home))
     }
 
     /// The files of a folder that have this extension: root by root, and within one by name in

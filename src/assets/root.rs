@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 /// How many folders above the model's own are tried for the files that it names.
-const REACH: usize = 5;
+pub const REACH: usize = 5;
 
 /// The folder above a path, spelt as the path is, so that messages stay relative when it is.
 pub fn above(path: &Path) -> PathBuf {
@@ -33,6 +33,13 @@ pub fn home_within(root: &Path, model: &Path) -> Option<String> {
     names(&above(model)).strip_prefix(&names(root)[..]).map(|rest| rest.join("/"))
 }
 
+/// The model's own folder and each above it, with the first as a path in it.
+pub fn upwards(model: &Path) -> impl Iterator<Item = (PathBuf, String)> + use<> {
+    let names = names(&above(model));
+    let homes = (0..=names.len()).rev().map(move |depth| names[depth..].join("/"));
+    std::iter::successors(Some(above(model)), |folder| Some(above(folder))).zip(homes)
+}
+
 /// The root, and the model's folder as a path in it.
 pub fn find(
     model: &Path,
@@ -41,9 +48,7 @@ pub fn find(
     found_in: impl Fn(&Path, &str) -> usize,
 ) -> (PathBuf, String) {
     let own_folder = above(model);
-    let names = names(&own_folder);
-    let homes = (0..=names.len()).rev().map(|depth| names[depth..].join("/"));
-    let mut upwards = std::iter::successors(Some(own_folder.clone()), |folder| Some(above(folder))).zip(homes);
+    let (names, mut upwards) = (names(&own_folder), upwards(model));
     let marker = names.iter().rev().position(|name| markers.iter().any(|marker| name.eq_ignore_ascii_case(marker)));
     if let Some(game) = marker.and_then(|steps| upwards.nth(steps + 1)) {
         return game;

@@ -31,10 +31,15 @@ impl Faults {
         self.errors(Place::Byte).for_each(|error| warnings.add(WarningKind::Damaged, error.in_file(file).to_string()));
     }
 
-    pub fn errors(&self, place: impl Fn(usize) -> Place) -> impl Iterator<Item = Error> {
-        self.0.iter().map(move |&(cause, offset, count)| {
+    fn errors(&self, place: impl Fn(usize) -> Place) -> impl Iterator<Item = Error> {
+        self.each().map(move |(cause, offset)| Error::new(cause).at(place(offset)))
+    }
+
+    /// Each cause with its count, and its first offset.
+    pub fn each(&self) -> impl Iterator<Item = (String, usize)> {
+        self.0.iter().map(|&(cause, offset, count)| {
             let times = if count > 1 { format!(" ({})", counted(count, "time")) } else { String::new() };
-            Error::new(format!("{cause}{times}")).at(place(offset))
+            (format!("{cause}{times}"), offset)
         })
     }
 }

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use crate::assets::{Assets, has_extension};
 use crate::common::spelling;
 use crate::scene::{Error, Model, Result, Rgba, Rule, RuleSwitches, Team, WarningKind, Warnings, colour_distance};
 
-type Loader = fn(&[u8], &mut Context) -> Result<Box<dyn Model>>;
+pub type Loader = fn(&[u8], &mut Context) -> Result<Box<dyn Model>>;
 
 pub struct Format {
     /// As `info` gives it.
@@ -64,6 +66,8 @@ pub struct Context {
     pub team: Team,
     /// Whether the shot asks for the [game's view](Model::game_view), which may need more files.
     pub game_view: bool,
+    /// The shot's exact camera, for what depends on it before anything is drawn.
+    pub eye: Option<Vec3>,
     pub warnings: Arc<Warnings>,
 }
 
@@ -126,6 +130,8 @@ pub enum SettingKind {
     Whole,
     /// Its form, for help texts, and whether a value has it.
     Text(&'static str, fn(&str) -> bool),
+    /// The same for a key with a free part, which is checked together with the value.
+    Family(&'static str, fn(&str, &str) -> Result<()>),
 }
 
 impl Setting {
@@ -145,7 +151,7 @@ impl Setting {
         match self.kind {
             SettingKind::Choice(choices) => choices.join("|"),
             SettingKind::File => "FILE".to_owned(),
-            SettingKind::Text(form, _) => form.to_owned(),
+            SettingKind::Text(form, _) | SettingKind::Family(form, _) => form.to_owned(),
             SettingKind::Positive | SettingKind::Whole => "NUMBER".to_owned(),
         }
     }
@@ -170,6 +176,9 @@ impl Settings {
             }
             SettingKind::Whole if value.parse::<u64>().is_err() => return needs("a whole number"),
             SettingKind::Text(form, is_valid) if !is_valid(value) => return needs(form),
+            SettingKind::Family(_, check) => {
+                check(&key[setting.family().map_or(0, str::len)..], value).map(|()| value)?
+            }
             _ => value,
         };
         self.0.insert(key.to_owned(), value.to_owned());

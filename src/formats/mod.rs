@@ -2,6 +2,7 @@
 
 mod contract;
 pub mod directx;
+pub mod openbve;
 pub mod ta;
 pub mod warcraft3;
 pub mod wow;
@@ -13,7 +14,8 @@ use crate::scene::{Error, Result, Rule};
 pub use contract::{Claim, Context, Format, Sample, Setting, SettingKind, Settings};
 
 /// Every format. Adding one is a folder and a line here.
-pub const ALL: &[&Format] = &[&ta::FORMAT, &directx::FORMAT, &warcraft3::FORMAT, &wow::wmo::FORMAT, &wow::m2::FORMAT];
+pub const ALL: &[&Format] =
+    &[&ta::FORMAT, &directx::FORMAT, &warcraft3::FORMAT, &wow::wmo::FORMAT, &wow::m2::FORMAT, &openbve::FORMAT];
 
 /// How much of a file [`detect`] needs to see.
 pub const HEAD_BYTES: usize = 2048;
@@ -24,6 +26,15 @@ pub const LONG_HEAD_BYTES: usize = 1 << 20;
 pub fn detect(sample: Sample<'_>) -> Option<(&'static Format, Claim)> {
     let claims = ALL.iter().rev().map(|&format| (format, (format.claim)(sample)));
     claims.max_by_key(|&(_, claim)| claim).filter(|&(_, claim)| claim > Claim::None)
+}
+
+/// A .x file can be drawn by another program's rules altogether.
+pub fn loader(format: &Format, settings: &Settings) -> contract::Loader {
+    if format.name == directx::FORMAT.name && settings.is(&directx::PROFILE, "openbve") {
+        openbve::FORMAT.load
+    } else {
+        format.load
+    }
 }
 
 pub fn is_named_like_a_model(path: &Path) -> bool {

@@ -61,7 +61,8 @@ impl Error {
 
     /// Names the file, unless the error already belongs to another.
     pub fn in_file(mut self, file: &Path) -> Self {
-        self.0.file.get_or_insert_with(|| file.to_owned());
+        let plain = file.strip_prefix(".").ok().filter(|rest| *rest != Path::new(""));
+        self.0.file.get_or_insert_with(|| plain.unwrap_or(file).to_owned());
         self
     }
 

@@ -38,6 +38,13 @@ pub const GAME_PICTURE_WORK: Limit = Limit { what: "pixels to fill for a game's 
 /// Past either of these, the walk gives up and every group is drawn.
 pub const PORTAL_DEPTH: Limit = Limit { what: "portals in a row", most: 32 };
 pub const PORTAL_STEPS: Limit = Limit { what: "portals tried for one picture", most: 1 << 15 };
+pub const CYLINDER_SIDES: Limit = Limit { what: "sides of one cylinder", most: 1 << 15 };
+pub const MESH_WORK: Limit = Limit { what: "vertices and faces changed by one file's commands", most: 1 << 27 };
+pub const INCLUDES: Limit = Limit { what: "included files", most: 1 << 14 };
+pub const ROUTE_COMMANDS: Limit = Limit { what: "commands in one route", most: 1 << 22 };
+pub const ROUTE_BLOCKS: Limit = Limit { what: "blocks in one route", most: 1 << 18 };
+pub const RAILS: Limit = Limit { what: "rails in one route", most: 1 << 10 };
+pub const ANIMATION_WORK: Limit = Limit { what: "steps of animation functions to reach that time", most: 1 << 29 };
 pub const SCRIPTS: Limit = Limit { what: "functions in one script", most: 1 << 10 };
 pub const SCRIPT_VALUES: Limit = Limit { what: "variables in one script", most: 1 << 12 };
 pub const SCRIPT_STEPS_AT_ONCE: Limit = Limit { what: "script steps without a pause", most: 1 << 16 };

@@ -96,6 +96,8 @@ pub enum Mount {
     Aimed,
     /// Turns it on the spot.
     Standing,
+    /// Leaves it to each pose to say where the camera is.
+    Riding,
 }
 
 /// A camera that a model stores, or places itself.

@@ -122,7 +122,8 @@ pub fn exact(shot: &Shot, axes: Axes, eye: Vec3, target: Vec3, aspect: f32) -> R
 pub fn stored(shot: &Shot, axes: Axes, own: Camera, aspect: f32) -> Result<View> {
     let (near, far) = depth_range(shot, own.near, own.far);
     let (up, lens) = (shot.up.or(Some(own.up)), shot.lens.or(Some(Lens::Perspective(own.field_of_view))));
-    let shot = Shot { up, lens, near: Some(near), far: Some(far), ..shot.clone() };
+    // An orthographic lens cannot see for ever, and has a default of its own.
+    let shot = Shot { up, lens, near: Some(near), far: Some(far).filter(|far| far.is_finite()), ..shot.clone() };
     let mut target = own.target;
     if own.mount != Mount::Aimed {
         // Someone who stands there looks to the left, and down, by the shot's angles.

@@ -141,8 +141,11 @@ impl Subject {
             if let (None, true) = (painted, free_to_move)
                 && let Some(placement) = self.place(pose, Bearing { yaw, pitch })?
             {
-                still = self.draw(pose, placement, explain, timings)?;
-                painted = fit::painted_area(&still.frame, shot.background);
+                let other = self.draw(pose, placement, explain, timings)?;
+                painted = fit::painted_area(&other.frame, shot.background);
+                if painted.is_some() {
+                    still = other;
+                }
             }
         }
 
@@ -151,14 +154,14 @@ impl Subject {
             || placement.extent.is_some()
             || shot.zoom.is_some()
             || matches!(shot.lens, Some(Lens::Orthographic(Some(_))));
-        match painted {
-            None => self.warnings.add(WarningKind::Empty, "nothing of the model shows in this view"),
-            Some(area) if !scale_is_fixed && !shot.overlays.contains(&Overlay::Bounds) => {
-                if let Some(view) = fit::tightened(&still.view, area) {
-                    still = self.draw(pose, Placement { view, ..placement }, explain, timings)?;
-                }
-            }
-            Some(_) => {}
+        if painted.is_none() {
+            self.warnings.add(WarningKind::Empty, "nothing of the model shows in this view");
+        }
+        // A subject of a few pixels is measured too roughly for one crop to be right.
+        for _ in 0..if scale_is_fixed || shot.overlays.contains(&Overlay::Bounds) { 0 } else { 2 } {
+            let Some(view) = painted.and_then(|area| fit::tightened(&still.view, area)) else { break };
+            still = self.draw(pose, Placement { view, ..placement }, explain, timings)?;
+            painted = fit::painted_area(&still.frame, shot.background);
         }
         Ok(Some(still))
     }

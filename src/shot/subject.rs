@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::options::{Lens, NamedView, Shot};
-use crate::assets::{Assets, Store, archive};
+use crate::assets::{Assets, Store, archive, casc_storage};
 use crate::common::spelling::listed;
 use crate::formats::{self, Context, Format, Sample};
 use crate::scene::{Axes, Bounds, Error, Model, Pose, PoseRequest, Result, RuleSwitches, WarningKind, Warnings};
@@ -23,7 +23,8 @@ impl Subject {
     pub fn open(path: &Path, shot: &Shot, store: &Arc<Store>, warnings: &Arc<Warnings>) -> Result<Self> {
         let load = || {
             shot.validate()?;
-            let bytes = store.read(path)?;
+            let bytes =
+                store.read(path).map_err(|error| casc_storage(path).filter(|_| path.is_dir()).unwrap_or(error))?;
             if archive::recognises(&bytes) || archive::is_named_like_one(path) {
                 return Err(not_a_model(&*store.archive(path)?));
             }
@@ -34,10 +35,11 @@ impl Subject {
                 settings: shot.settings.clone(),
                 rules: RuleSwitches::without(shot.disabled_rules.iter().cloned()),
                 team: shot.team.clone(),
+                eye: shot.eye,
                 game_view: shot.view == Some(NamedView::Game),
                 warnings: Arc::clone(warnings),
             };
-            let model = (format.load)(&bytes, &mut context)?;
+            let model = formats::loader(format, &shot.settings)(&bytes, &mut context)?;
             for error in context.assets.damaged_archives() {
                 warnings.add(WarningKind::UnreadableAsset, error.to_string());
             }

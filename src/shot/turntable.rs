@@ -169,6 +169,13 @@ impl<'s> Turntable<'s> {
         camera::turn(self.subject.axes(), self.degrees(frame))
     }
 
+    fn place(&self, frame: usize, pose: &dyn Pose) -> Result<Placement> {
+        if self.first.own.is_none_or(|own| own.mount != Mount::Riding) {
+            return Ok(self.placement(frame));
+        }
+        Ok(self.subject.place(pose, Bearing::of(&self.subject.shot))?.unwrap_or(self.first))
+    }
+
     fn placement(&self, frame: usize) -> Placement {
         let (first, yaw) = (self.first, self.first.yaw + self.degrees(frame));
         if frame == 0 || !self.motion.spin {
@@ -262,7 +269,7 @@ impl<'s> Turntable<'s> {
     ) -> Result<()> {
         let draw = |frame: usize, pose: &dyn Pose| {
             let mut own = Timings::default();
-            let still = self.subject.draw(pose, self.placement(frame), false, &mut own)?;
+            let still = self.subject.draw(pose, self.place(frame, pose)?, false, &mut own)?;
             self.stats.lock().unwrap_or_else(PoisonError::into_inner).count(self.subject, frame, &still);
             if !self.has_shown.load(Ordering::Relaxed)
                 && painted_area(&still.frame, self.subject.shot.background).is_some()
@@ -281,7 +288,7 @@ impl<'s> Turntable<'s> {
     pub fn still_to_explain(&self, frame: usize) -> Result<Option<Still>> {
         let mut found = None;
         let draw =
-            |frame, pose: &dyn Pose| self.subject.draw(pose, self.placement(frame), true, &mut Timings::default());
+            |frame, pose: &dyn Pose| self.subject.draw(pose, self.place(frame, pose)?, true, &mut Timings::default());
         let take = |still| {
             found = Some(still);
             Ok(())

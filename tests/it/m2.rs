@@ -77,6 +77,7 @@ fn a_creatures_skins_are_guessed_or_given() {
         scratch.write(format!("creature/{name}.blp"), blp(1, |_, _| [red, 0, 0, 255]));
     }
     assert_eq!([reds(""), reds("--set wow.texture.12=creature/Other.blp")], [[30, 40], [30, 10]]);
+    scratch.run("thumb creature --set wow.texture.1=creature/Other.blp").exits(0).says("this model's types are 11, 12");
     scratch.run("thumb creature --set wow.texture.fur=a.blp").exits(2).says("type is a number");
 }
 

@@ -2,7 +2,10 @@
 
 mod archives;
 mod builders;
+mod bve;
+mod bve_routes;
 mod check;
+mod corpus_bve;
 mod corpus_ta;
 mod corpus_ta_units;
 mod corpus_wc3;

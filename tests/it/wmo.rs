@@ -304,3 +304,16 @@ fn loops_bad_numbers_and_cut_files_give_a_message_or_a_picture() {
         scratch.write(name, bytes);
     }
 }
+
+#[test]
+fn a_neighbour_whose_header_is_damaged_is_told_of() {
+    let (scratch, name) = (Scratch::with(wow_sample::files()), "world/wmo/pottery_002.wmo");
+    scratch.write(name, &scratch.read(name)[..40]);
+    scratch.run(&format!("thumb {POTTERY} --view room:1 --yaw 90 --strict")).exits(1).says(name);
+}
+
+#[test]
+fn a_room_can_be_seen_without_perspective() {
+    let picture = Scratch::with(wow_sample::files()).thumb(&format!("{POTTERY} --view room:1 --ortho=1"));
+    assert_eq!(picture[(32, 32)][3], 255);
+}

@@ -3,9 +3,9 @@
 mod animation;
 mod binary;
 mod container;
-mod document;
+pub mod document;
 mod draw;
-mod hierarchy;
+pub mod hierarchy;
 mod material;
 mod mesh;
 mod model;
@@ -20,7 +20,8 @@ mod tokens;
 mod upright;
 mod vertex_data;
 
-pub use parse::parse;
+pub use container::recognises;
+pub use parse::{Parsed, parse};
 
 use super::{Claim, Context, Format, Setting, SettingKind};
 use crate::scene::{Rule, RuleSwitches};
@@ -30,16 +31,16 @@ pub const FORMAT: Format = Format {
     title: "DirectX .x",
     extensions: &["x"],
     // Linker scripts and lexer sources end in `.x` too.
-    claim: |sample| Claim::Content.when(container::recognises(sample.head, sample.length)),
+    claim: |sample| Claim::Content.when(recognises(sample.head, sample.length)),
     load: model::load,
     rules: rules::ALL,
     settings: &[&PROFILE, &TICKS_PER_SECOND, &TEXTURE, &CLIPS],
 };
 
-const PROFILE: Setting = Setting {
+pub const PROFILE: Setting = Setting {
     key: "x.profile",
-    kind: SettingKind::Choice(&["auto", "d3d9"]),
-    help: "`d3d9` draws everything opaque and makes no guesses, as Direct3D does by default",
+    kind: SettingKind::Choice(&["auto", "d3d9", "openbve"]),
+    help: "`d3d9` draws everything opaque and makes no guesses, as Direct3D does by default. `openbve` is as that program draws it",
 };
 const TICKS_PER_SECOND: Setting = Setting {
     key: "x.ticks-per-second",

@@ -1,6 +1,6 @@
 //! The client's blend modes, which buildings and models number differently.
 
-use crate::scene::{AlphaTest, Blend, Coverage, Factor, RenderState};
+use crate::scene::{AlphaTest, Blend, Coverage, Factor, Filter, RenderState};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -49,6 +49,11 @@ impl Mode {
 
     pub fn adds_light(self) -> bool {
         matches!(self, Self::Add | Self::AddWithoutAlpha | Self::InverseAlphaAdd | Self::ModulateAdd)
+    }
+
+    /// Mip levels thin a texture's alpha, which at so high a key strips distant trees of their leaves.
+    pub fn filter(self) -> Filter {
+        if self == Self::AlphaKey { Filter::Bilinear } else { Filter::Trilinear }
     }
 
     /// `key` is the least alpha that [`Mode::AlphaKey`] keeps.

@@ -1,5 +1,6 @@
 //! Makes the binary models under `golden/`, and any that a test needs.
 
+pub mod bve;
 pub mod cob;
 pub mod hpi;
 pub mod m2;
@@ -40,6 +41,8 @@ pub fn all() -> Files {
         under("samples/wc3", wc3_sample::files()),
         under("wow/models", wow_rules::files()),
         under("samples/wow", wow_sample::files()),
+        under("bve/models", bve::rule_textures()),
+        under("samples/bve/parts", bve::sample_textures()),
     ]
     .concat()
 }

@@ -13,8 +13,8 @@ use crate::common::lighting::{Reflectance, light_vertices};
 use crate::formats::wow::blend::{MODERN_KEY, Mode, OLD_KEY};
 use crate::formats::wow::haze::Haze;
 use crate::scene::{
-    Cull, Depth, Draw, DrawList, Filter, Light, Look, Marks, RenderState, Rgba, Rule, Shading, Shape, Source, Tint,
-    View, rgba, unit_rgb,
+    Cull, Depth, Draw, DrawList, Light, Look, Marks, RenderState, Rgba, Rule, Shading, Shape, Source, Tint, View, rgba,
+    unit_rgb,
 };
 
 const UNLIT: u16 = 0x1;
@@ -59,7 +59,7 @@ impl Sorter {
         });
         for batch in &figure.view.batches {
             let Some(section) = figure.view.sections.get(batch.section) else { continue };
-            let filter = around.look.filter.unwrap_or(Filter::Trilinear);
+            let filter = around.look.filter.unwrap_or(stance.material(batch).1.filter());
             let mut stages = Stages {
                 stance,
                 batch,

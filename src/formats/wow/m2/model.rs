@@ -1,5 +1,6 @@
 //! An M2 as a model of its own.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use glam::{Mat4, Vec3};
@@ -14,7 +15,7 @@ use crate::formats::wow::AXES;
 use crate::formats::wow::files::Files;
 use crate::scene::{
     Axes, Bounds, Clip, Description, DrawList, Error, Guide, GuideKind, Look, Model, Part, Pose, PoseRequest, Poses,
-    Result, View,
+    Result, View, WarningKind,
 };
 
 struct Alone {
@@ -27,6 +28,18 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
         return Err(Error::new(format!("wow.texture.{kind}: a texture's type is a number, such as 11")));
     }
     let document = Document::parse(file)?;
+    let open = BTreeSet::from_iter(document.textures.iter().map(|slot| slot.kind).filter(|&kind| kind != 0));
+    let is_open = |(kind, _): (&str, &str)| kind.parse().is_ok_and(|kind| open.contains(&kind));
+    // In a batch, a skin that is given suits some models only. One that has none is not meant.
+    if !open.is_empty()
+        && context.settings.family(&TEXTURE).next().is_some()
+        && !context.settings.family(&TEXTURE).any(is_open)
+    {
+        let kinds = Vec::from_iter(open.iter().map(u32::to_string)).join(", ");
+        context
+            .warnings
+            .add(WarningKind::Fallback, format!("wow.texture was not used: this model's types are {kinds}"));
+    }
     let files = Arc::new(Files::new(context, document.textures.iter().filter_map(|slot| slot.name.as_ref()))?);
     let clip = |own: &super::document::Sequence| Clip {
         name: clip_name(own.id, own.variation),

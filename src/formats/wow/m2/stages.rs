@@ -11,7 +11,7 @@ use super::view::Batch;
 use crate::common::facing::{on_mirror_ball, reflections};
 use crate::common::skinning::Posed;
 use crate::formats::wow::blend::Mode;
-use crate::scene::{Combiner, Filter, Formula, Layer, Rule, Step, Texture, Wrap};
+use crate::scene::{Combiner, Filter, Formula, Layer, Rule, Step, Texture, WarningKind, Wrap};
 
 /// The last version that keeps a batch's operations and coordinate sets in lists.
 const WRATH: u32 = 264;
@@ -66,8 +66,13 @@ impl Stages<'_> {
         const FROM_A_TABLE: u16 = 0x8000;
         let (document, shader) = (&self.stance.figure.document, self.batch.shader);
         match document.version {
-            _ if self.batch.texture_count < 2 || shader & FROM_A_TABLE != 0 => None,
+            _ if self.batch.texture_count < 2 => None,
             ..=LAST_OLD_VERSION => None,
+            _ if shader & FROM_A_TABLE != 0 => {
+                let message = format!("shader {shader:#x} is not known, so only its first texture was drawn");
+                self.stance.figure.files.context.warnings.add(WarningKind::Fallback, message);
+                None
+            }
             WRATH => document.lookups.combiners.get(usize::from(shader) + 1).copied(),
             _ => Some(shader & 7),
         }

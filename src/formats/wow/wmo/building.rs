@@ -70,10 +70,20 @@ impl Building {
         0..self.slots.len()
     }
 
+    /// The root repeats only some of a group's flags.
+    pub fn is_antiportal(&self, group: usize) -> bool {
+        self.is(group, group_flag::ANTIPORTAL)
+            || self.header(group).is_some_and(|header| header.flags & group_flag::ANTIPORTAL != 0)
+    }
+
+    /// Whether `wow.groups` has it.
+    pub fn is_chosen(&self, group: usize) -> bool {
+        self.selection.as_ref().is_none_or(|selection| selection.shows(group))
+    }
+
     /// Whether it is drawn once it is in sight.
     pub fn shows(&self, group: usize) -> bool {
-        self.selection.as_ref().is_none_or(|selection| selection.shows(group))
-            && !(self.is(group, group_flag::ANTIPORTAL) && self.on(&rules::ANTIPORTALS))
+        self.is_chosen(group) && !(self.is_antiportal(group) && self.on(&rules::ANTIPORTALS))
     }
 
     pub fn groups_loaded(&self) -> usize {
@@ -96,11 +106,12 @@ impl Building {
         file
     }
 
-    /// Reads only the start of its file.
+    /// Reads only the start of its file, unless that is damaged: reading all of it says how.
     pub fn header(&self, group: usize) -> Option<&Header> {
         let slot = &self.slots[group];
         let peek = || Header::parse(&self.context().assets.read_start(&self.group_file(group)?, HEAD_BYTES).ok()?).ok();
-        slot.group.get().map_or_else(|| slot.header.get_or_init(peek).as_ref(), |group| Some(&group.as_ref()?.header))
+        let peeked = slot.group.get().is_none().then(|| slot.header.get_or_init(peek).as_ref()).flatten();
+        peeked.or_else(|| Some(&self.group(group)?.header))
     }
 
     pub fn group(&self, group: usize) -> Option<&Group> {

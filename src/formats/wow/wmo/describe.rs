@@ -13,11 +13,11 @@ use crate::scene::{Description, Part};
 
 fn kind(building: &Building, group: usize) -> &'static str {
     let kinds = [
-        (group_flag::ANTIPORTAL, "antiportal"),
-        (group_flag::ALWAYS_DRAW, "always drawn"),
-        (group_flag::EXTERIOR, "exterior"),
+        (building.is_antiportal(group), "antiportal"),
+        (building.is(group, group_flag::ALWAYS_DRAW), "always drawn"),
+        (building.is(group, group_flag::EXTERIOR), "exterior"),
     ];
-    kinds.into_iter().find(|&(flag, _)| building.is(group, flag)).map_or("interior", |(_, name)| name)
+    kinds.into_iter().find(|&(is, _)| is).map_or("interior", |(_, name)| name)
 }
 
 pub fn describe(building: &Building, furniture: &Furniture<'_>) -> Description {

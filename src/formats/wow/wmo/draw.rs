@@ -22,8 +22,8 @@ use crate::formats::wow::blend::Mode;
 use crate::formats::wow::haze::Haze;
 use crate::formats::wow::m2::{Sorter, Surroundings};
 use crate::scene::{
-    Draw, DrawList, Filter, Groups, Guide, GuideKind, Look, Marks, Result, Rule, Shading, Shape, Source, Tint, View,
-    limits, unit_rgb,
+    Draw, DrawList, Groups, Guide, GuideKind, Look, Marks, Result, Rule, Shading, Shape, Source, Tint, View, limits,
+    unit_rgb,
 };
 
 struct Lister<'a> {
@@ -45,7 +45,7 @@ pub fn draw(
     look: &Look,
 ) -> Result<DrawList> {
     let frustum = Frustum::new(view);
-    let sight = walk::look(building, &frustum, look.is_fitted);
+    let sight = walk::look(building, &frustum, (!look.is_fitted).then(|| view.eye()));
     let visible: BTreeSet<usize> = sight.groups.iter().copied().filter(|&group| building.shows(group)).collect();
     let haze = sight.home.and_then(|group| fog::at(building, group, view.eye()));
     let mut lister = Lister { building, view, look, frustum, sight, haze, seconds, list: DrawList::default() };
@@ -106,10 +106,8 @@ impl Lister<'_> {
 
     fn batch(&mut self, group: usize, room: &Room, mesh: &Mesh) {
         let (building, lighting, kind, absent) = (self.building, &room.lighting, mesh.batch.kind, Material::default());
-        let (material, filter) = (
-            building.root.materials.get(mesh.batch.material).unwrap_or(&absent),
-            self.look.filter.unwrap_or(Filter::Trilinear),
-        );
+        let material = building.root.materials.get(mesh.batch.material).unwrap_or(&absent);
+        let filter = self.look.filter.unwrap_or(Mode::of_building(material.blend).filter());
         let mut coat = Coat {
             building,
             mesh,
@@ -236,7 +234,7 @@ impl Lister<'_> {
             let [a, b, c, d] = self.frustum.outline(window);
             self.list.guides.extend([(a, b), (b, c), (c, d), (d, a)].map(guide(GuideKind::Window)));
         }
-        let is_chosen = |group: &usize| building.selection.as_ref().is_none_or(|selection| selection.shows(*group));
+        let is_chosen = |&group: &usize| building.is_chosen(group);
         for index in
             building.all_groups().filter(|group| self.look.lists_dropped && !visible.contains(group)).filter(is_chosen)
         {

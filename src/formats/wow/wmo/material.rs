@@ -168,14 +168,17 @@ impl Coat<'_> {
         Shading { layers, combiner, doubled: true, ..Shading::default() }
     }
 
-    /// `None` if a texture is lacking, or the group has nothing to mix by.
+    /// `None` if the second texture is lacking, or the group has nothing to mix by.
     fn further_layers(&self, shader: &Shader) -> Option<Vec<Layer>> {
-        if self.material.shader == 6 && (self.mesh.weights.is_none() || self.mesh.coordinate_sets.len() < 2) {
+        if shader.id == 6 && (self.mesh.weights.is_none() || self.mesh.coordinate_sets.len() < 2) {
             return None;
         }
+        // A third that is lacking changes nothing: 18 and 20 multiply by twice it, and the others add it.
+        let neutral = || Texture::flat(if matches!(shader.id, 18 | 20) { [128, 128, 128, 0] } else { [0; 4] });
+        let texture = |number: usize| self.texture(number).or_else(|| (number == 2).then(neutral));
         (1..)
             .zip(shader.mappings)
-            .map(|(number, &mapping)| Some(self.layer(number, self.texture(number)?, mapping)))
+            .map(|(number, &mapping)| Some(self.layer(number, texture(number)?, mapping)))
             .collect()
     }
 

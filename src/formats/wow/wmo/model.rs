@@ -95,7 +95,7 @@ impl Moment<'_> {
             (self.building, walk::culls_from_outside(self.building) && walk::has_shell(self.building));
         let is_outside = |group: usize| building.is(group, group_flag::EXTERIOR | group_flag::ALWAYS_DRAW);
         let groups =
-            || building.all_groups().filter(|&group| building.shows(group) && (!only_outside || is_outside(group)));
+            || building.all_groups().filter(|&group| (!only_outside || is_outside(group)) && building.shows(group));
         let mut points: Vec<Vec3> =
             groups().filter_map(|group| building.group(group)).flat_map(|group| group.drawn_points()).collect();
         for doodad in self.furniture.of(groups()).into_keys().map(|doodad| &building.root.doodads[doodad]) {

@@ -32,15 +32,15 @@ pub fn camera(building: &Building, index: usize) -> Result<Camera> {
         |rays: &Panorama| rays.iter().copied().fold(f32::MAX, f32::min) + rays.iter().sum::<f32>() / (2 * RAYS) as f32;
     places.sort_by(|a, b| score(&b.1).total_cmp(&score(&a.1)));
     // The top of a ceiling looks like a floor, but has nothing over it.
-    let is_indoors = |eye: Vec3| {
-        let is_roofed = || {
-            (0..group.triangles.len())
-                .any(|triangle| locate::drop_to(group.corners(triangle).map(|corner| -corner), -eye).is_some())
-        };
-        locate::groups_at(building, eye).first() == Some(&index) && is_roofed()
+    let is_roofed = |eye: Vec3| {
+        (0..group.triangles.len())
+            .any(|triangle| locate::drop_to(group.corners(triangle).map(|corner| -corner), -eye).is_some())
     };
-    let best =
-        places.iter().find(|&&(eye, _)| building.is(index, group_flag::EXTERIOR) || is_indoors(eye)).or(places.first());
+    let is_exterior = building.is(index, group_flag::EXTERIOR);
+    let is_indoors =
+        |eye: Vec3| (is_exterior || locate::groups_at(building, eye).first() == Some(&index)) && is_roofed(eye);
+    let lowest = || places.iter().min_by(|a, b| a.0.z.total_cmp(&b.0.z));
+    let best = places.iter().find(|&&(eye, _)| is_indoors(eye)).or_else(lowest);
     let (eye, rays) = best.copied().unwrap_or_else(|| (bounds.centre(), panorama(group, bounds, bounds.centre())));
     let openness =
         |ray: usize| (0..5).map(|i| rays[(ray + RAYS + i - 2) % RAYS] * [1.0, 2.0, 3.0, 2.0, 1.0][i]).sum::<f32>();

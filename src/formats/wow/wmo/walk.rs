@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use glam::Vec3;
+
 use super::building::Building;
 use super::frustum::{Frustum, Window};
 use super::root::{Portal, group_flag};
@@ -45,14 +47,15 @@ fn culls(building: &Building) -> bool {
     building.on(&PORTAL_CULLING) && !building.context().settings.is(&PORTALS, "off")
 }
 
-pub fn look(building: &Building, frustum: &Frustum, is_outside: bool) -> Sight {
-    let starts = if is_outside || frustum.eye.w == 0.0 {
-        Vec::new()
-    } else {
-        locate::groups_at(building, frustum.eye.truncate())
-    };
+/// `eye` is `None` for a camera that is outside, whatever lies under it.
+pub fn look(building: &Building, frustum: &Frustum, eye: Option<Vec3>) -> Sight {
+    let starts = eye.map_or(Vec::new(), |eye| locate::groups_at(building, eye));
     let home = starts.first().copied();
     let everything = |rule| Sight { groups: building.all_groups().collect(), home, passed: Vec::new(), rule };
+    // Parallel rays start in more rooms than the eye's.
+    if home.is_some() && frustum.eye.w == 0.0 {
+        return everything(None);
+    }
     if !culls(building) || home.is_none() && !culls_from_outside(building) {
         return everything((culls(building) && building.selection.is_none()).then_some(&DOLLS_HOUSE));
     }

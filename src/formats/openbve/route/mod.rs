@@ -1,0 +1,86 @@
+//! CSV routes, as far as they place objects: text to commands, commands to blocks, blocks to placements.
+
+mod blocks;
+mod commands;
+mod placing;
+mod preprocess;
+mod structures;
+mod track;
+
+use glam::DVec3;
+
+use super::library::Library;
+use super::source::Source;
+use super::world::Instance;
+use super::{DISTANCE, POSITION, RIDE};
+use crate::scene::{Light, Result, WarningKind};
+use structures::Structures;
+use track::Track;
+
+/// These are given text in lower case.
+pub fn has_track(text: &str) -> bool {
+    text.contains("with track") || text.contains("track.") || text.contains("$include")
+}
+
+/// Whether it is a route, and not a piece for one to include.
+pub fn is_whole(text: &str) -> bool {
+    let has = |section: &str| {
+        text.contains(&format!("with {section}"))
+            || text.lines().any(|line| line.trim_start().starts_with(&format!("{section}.")))
+    };
+    has_track(text) && (has("structure") && has("track") || has("route") && text.contains("$include"))
+}
+
+/// In a root.
+pub fn object_folder(exists: impl Fn(&str) -> bool) -> Option<&'static str> {
+    ["Railway/Object", "Object"].into_iter().find(|folder| exists(folder))
+}
+
+/// The driver's way along the track.
+pub struct Ride {
+    track: Track,
+    pub start: f64,
+    pub metres: f64,
+    /// The last position that has a command.
+    pub end: f64,
+    pub stops: Vec<f64>,
+    pub light: Light,
+}
+
+impl Ride {
+    /// The eye at a track position, and where it looks.
+    pub fn driver(&self, position: f64) -> (DVec3, DVec3) {
+        const EYE_HEIGHT: f64 = 2.7;
+        let (point, ahead) = self.track.point_at(position);
+        (point + DVec3::Y * EYE_HEIGHT, ahead)
+    }
+}
+
+/// Loads the objects that are near the ride, or near the shot's exact camera.
+pub fn load(library: &mut Library, source: Source) -> Result<(Vec<Instance>, Ride)> {
+    let text = preprocess::expand(library, source)?;
+    let commands = commands::parse(&text);
+    let structures = Structures::new(&commands, &library.context.assets)?;
+    let blocks = blocks::build(&commands, &structures, library)?;
+    let (context, settings) = (&library.context, &library.context.settings);
+    let track = Track::new(&blocks, structures.block_length, &context.rules);
+
+    let wanted = settings.number(&POSITION).or(blocks.stops.first().copied()).unwrap_or(0.0);
+    let (first, end) = (blocks.first as f64 * structures.block_length, blocks.last_position);
+    if wanted > end {
+        context
+            .warnings
+            .add(WarningKind::Fallback, format!("the route ends at {end} m, so that is where the driver is"));
+    }
+    let (start, distance) = (wanted.min(end).max(first), settings.number(&DISTANCE).unwrap_or(600.0));
+    let metres = settings.number(&RIDE).unwrap_or(100.0).min((end - start).max(0.0) + 100.0);
+    let eye = context.eye.filter(|_| settings.get(&POSITION).is_none()).map(|eye| eye.as_dvec3());
+    // A long object may start well behind the camera.
+    let is_near = |position: f64, point: DVec3| {
+        eye.map_or((start - distance / 2.0..=start + metres + distance).contains(&position), |eye| {
+            eye.distance(point) <= distance
+        })
+    };
+    let instances = placing::place(library, &structures, &blocks, &track, is_near)?;
+    Ok((instances, Ride { track, start, metres, end, stops: blocks.stops, light: structures.light }))
+}

@@ -1,0 +1,86 @@
+//! The pictures that a model names, decoded and keyed when they are first drawn.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use crate::assets::Asset;
+use crate::formats::Context;
+use crate::scene::{Result, Rgba, Texture, TextureUse};
+
+type Key = Option<[u8; 3]>;
+type Slot = Arc<OnceLock<Option<Arc<Texture>>>>;
+
+#[derive(Default)]
+pub struct Pictures {
+    /// Those that were found, each with the first name that led to it.
+    found: Vec<(String, Asset)>,
+    numbers: BTreeMap<std::path::PathBuf, usize>,
+    missing: std::collections::BTreeSet<String>,
+    keyed: Mutex<BTreeMap<(usize, Key), Slot>>,
+}
+
+impl Pictures {
+    pub fn add(&mut self, name: &str, file: Option<Asset>) -> Option<usize> {
+        let Some(file) = file else {
+            self.missing.insert(name.to_owned());
+            return None;
+        };
+        Some(*self.numbers.entry(file.path().to_owned()).or_insert_with(|| {
+            self.found.push((name.to_owned(), file));
+            self.found.len() - 1
+        }))
+    }
+
+    pub fn name(&self, picture: usize) -> &str {
+        &self.found[picture].0
+    }
+
+    pub fn file(&self, picture: usize) -> &Asset {
+        &self.found[picture].1
+    }
+
+    pub fn missing(&self) -> Vec<&str> {
+        self.missing.iter().map(String::as_str).collect()
+    }
+
+    pub fn uses(&self) -> Vec<TextureUse> {
+        let found = self.found.iter().map(|(name, file)| TextureUse {
+            name: name.clone(),
+            found: true,
+            file: Some(file.path().display().to_string()),
+        });
+        found
+            .chain(self.missing.iter().map(|name| TextureUse { name: name.clone(), found: false, file: None }))
+            .collect()
+    }
+
+    pub fn texture(&self, context: &Context, picture: usize, key: Key) -> Option<Arc<Texture>> {
+        let slot =
+            Arc::clone(self.keyed.lock().unwrap_or_else(PoisonError::into_inner).entry((picture, key)).or_default());
+        let decode = || {
+            let (assets, file) = (&context.assets, self.file(picture));
+            let texture = assets.texture(file)?;
+            let Some(key) = key else { return Ok(texture) };
+            let head = assets.read_start(file, 26)?;
+            let is_plain_png = head.starts_with(b"\x89PNG") && matches!(head.get(25), Some(0 | 2));
+            with_key(&texture, key, is_plain_png).map(Arc::new)
+        };
+        slot.get_or_init(|| context.usable(decode())).clone()
+    }
+}
+
+/// A keyed texel's colour shows in filtered edges. The program makes it black in an RGB or grey PNG,
+/// and elsewhere that of the texel before it.
+fn with_key(texture: &Texture, key: [u8; 3], to_black: bool) -> Result<Texture> {
+    let (full, mut before) = (texture.full(), [128; 3]);
+    let keyed = |&[r, g, b, alpha]: &Rgba| {
+        let is_key = [r, g, b] == key;
+        before = match is_key {
+            true if to_black => [0; 3],
+            true => before,
+            false => [r, g, b],
+        };
+        [before[0], before[1], before[2], if is_key { 0 } else { alpha }]
+    };
+    Texture::new(full.width(), full.height(), &Vec::from_iter((0..full.height()).flat_map(|y| full.row(y)).map(keyed)))
+}

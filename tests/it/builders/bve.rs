@@ -1,0 +1,49 @@
+//! The textures of the OpenBVE models, which are themselves text.
+
+use super::{Files, png};
+
+const KEY: [u8; 4] = [0, 0, 255, 255];
+
+pub fn rule_textures() -> Files {
+    let is_letter = |x, y| {
+        (4..=24).contains(&x) && (4..10).contains(&y)
+            || (4..=11).contains(&x) && (4..28).contains(&y)
+            || (4..=20).contains(&x) && (14..20).contains(&y)
+    };
+    let quarters = [[220, 60, 50, 255], [60, 110, 220, 255], [240, 190, 60, 255], [70, 180, 90, 255]];
+    vec![
+        ("letter.png".to_owned(), png(32, 32, |x, y| if is_letter(x, y) { [255; 4] } else { KEY })),
+        ("quarters.png".to_owned(), png(2, 2, |x, y| quarters[(y * 2 + x) as usize])),
+    ]
+}
+
+pub fn sample_textures() -> Files {
+    const MESSAGE: [&str; 5] = [
+        "#  # ### # # ###    #  ###    #  ###      ",
+        "## # #   # #  #    ##  # # # ##    #      ",
+        "# ## ##   #   #     #  # #    #  ###      ",
+        "#  # #   # #  #     #  # # #  #  #        ",
+        "#  # ### # #  #    ### ###   ### ###      ",
+    ];
+    let message = |x: u32, y: u32| {
+        let row = (y as usize / 4).checked_sub(1).and_then(|row| MESSAGE.get(row));
+        let is_lit = row.is_some_and(|row| row.as_bytes()[x as usize / 4] == b'#');
+        if is_lit { [255, 176, 32, 255] } else { [20, 16, 12, 255] }
+    };
+    let brick = |x: u32, y: u32| {
+        let along = x + y / 8 % 2 * 8;
+        let shade = ((along / 16 % 2 * 3 + y / 8 * 5) % 4 * 9) as u8;
+        if y % 8 == 7 || along % 16 == 15 { [205, 196, 180, 255] } else { [160 + shade, 78 + shade, 58, 255] }
+    };
+    let halo = |x: u32, y: u32| {
+        let squared = (2 * x as i32 - 31).pow(2) + (2 * y as i32 - 31).pow(2);
+        let level = ((961 - squared).max(0).pow(3) / 5_000_000) as u8;
+        [level, level, level, 255]
+    };
+    vec![
+        ("message.png".to_owned(), png(168, 28, message)),
+        ("brick.png".to_owned(), png(32, 32, brick)),
+        ("sleeper.png".to_owned(), png(16, 1, |x, _| if (5..11).contains(&x) { [96, 66, 44, 255] } else { KEY })),
+        ("halo.png".to_owned(), png(32, 32, halo)),
+    ]
+}
