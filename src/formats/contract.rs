@@ -172,7 +172,7 @@ impl Settings {
             }
             SettingKind::File if value.is_empty() => return needs("a file"),
             SettingKind::Positive if !value.parse().is_ok_and(|number: f64| (1e-6..=1e12).contains(&number)) => {
-                return needs("a number above 0");
+                return needs("a number above 0, from 1e-6 to 1e12");
             }
             SettingKind::Whole if value.parse::<u64>().is_err() => return needs("a whole number"),
             SettingKind::Text(form, is_valid) if !is_valid(value) => return needs(form),

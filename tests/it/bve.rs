@@ -127,3 +127,21 @@ fn cycles_bad_formulas_and_huge_cylinders_are_told_of_by_file_and_line() {
     scratch.write("c.b3d", "[MeshBuilder]\nCube 1\nCylinder 1000000000, 1, 1, 1");
     scratch.run("thumb c.b3d").says("c.b3d").says("line 3").says("sides of one cylinder");
 }
+
+#[test]
+fn the_comment_that_starts_first_wins() {
+    let scratch =
+        Scratch::with([("a.csv", format!("{SQUARE}/* see http://x.org; */ Translate,1 // /*\nTranslate,2").into())]);
+    assert_eq!(info(&scratch, "a.csv")["bounds"]["min"][0], 3.);
+}
+
+#[test]
+fn slips_in_an_animated_file_are_told_of() {
+    let scratch = with_square("[Object]\nStates = square.csv\nRotateXFuncton = 1\nRotateYDamping = 1\n[Object]");
+    scratch
+        .run("thumb a.animated")
+        .exits(0)
+        .says("line 3: this key")
+        .says("line 4: damping")
+        .says("line 5: this object");
+}

@@ -64,3 +64,25 @@ fn a_file_that_includes_itself_is_told_of() {
     scratch.write("Railway/Route/Line/more.txt", "; again\n$Include(more.txt)");
     scratch.run(&format!("thumb {ROUTE}")).says("more.txt").says("line 2").says("form a cycle");
 }
+
+#[test]
+fn routes_are_found_and_read_however_people_write_them() {
+    let texts: [&[u8]; 5] = [
+        b"With Structure;\n.FreeObj(0) things/cube.b3d\nWith\tTrack ;main line\n50 ;bridge, .FreeObj 0;0",
+        b"Structure.FreeObj(0).Load things/cube.b3d\n0, Track.Pitch 0, 50, Track.FreeObj(0;0)\n; no MeshBuilder here",
+        b"With(Structure)\n\x81\x40.FreeObj(0) things/cube.b3d\nWith Track\n\x81\x4050,\x81\x40.FreeObj 0;0",
+        "With Structure\n\u{a0}.FreeObj(0) things/cube.b3d\nWith Track\n\u{a0}50,\u{3000}.FreeObj 0;0".as_bytes(),
+        b"$Include(../Line/a.csv)",
+    ];
+    let scratch = route("50, .FreeObj 0;0");
+    texts.iter().enumerate().for_each(|(i, text)| scratch.write(format!("Railway/Route/Train/{i}.csv"), text));
+    let report = scratch.run("thumb Railway/Route/Train --size 16 --view top --strict --report -").exits(0).json();
+    let triangles = report["jobs"].as_array().unwrap().iter().map(|job| job["stats"]["triangles"].as_u64().unwrap());
+    assert_eq!(Vec::from_iter(triangles), [12; 5]);
+}
+
+#[test]
+fn slips_are_told_of() {
+    let run = route("10, .FreeObj 0;0, .FreeObj 0;7, .Curve wide\n$If(0)").run(&format!("thumb {ROUTE}")).exits(0);
+    run.says("FreeObj(7)").says("line 6: a command's value is no number").says("$EndIf");
+}

@@ -10,7 +10,7 @@ use super::formula::Formula;
 use super::groups::Prepared;
 use super::library::{Library, is_animated};
 use super::number::{lenient, strict};
-use super::source::{self, Source, trimmed};
+use super::source::{Source, trimmed};
 use crate::scene::{Result, limits};
 
 #[derive(Clone, Debug)]
@@ -48,6 +48,7 @@ pub struct Motion {
 #[derive(Default)]
 struct Section<'t> {
     name: String,
+    line: usize,
     /// With their lines. The first of two wins.
     keys: BTreeMap<String, (usize, &'t str)>,
     files: Vec<(usize, &'t str)>,
@@ -55,6 +56,15 @@ struct Section<'t> {
 
 fn folded(name: &str) -> String {
     name.chars().filter(|letter| !letter.is_whitespace()).collect::<String>().to_ascii_lowercase()
+}
+
+fn is_known(key: &str) -> bool {
+    let endings = ["functionrpn", "function", "script", "direction", "damping"];
+    let Some(effect) = endings.iter().find_map(|ending| key.strip_suffix(ending)) else {
+        return matches!(key, "states" | "position" | "refreshrate" | "axles" | "textureoverride");
+    };
+    matches!(effect, "state" | "trackfollower")
+        || matches!(effect.strip_suffix(['x', 'y', 'z']), Some("translate" | "rotate" | "scale" | "textureshift"))
 }
 
 fn sections(source: &Source) -> Vec<Section<'_>> {
@@ -65,7 +75,7 @@ fn sections(source: &Source) -> Vec<Section<'_>> {
             sections.last_mut(),
             text.split_once('='),
         ) {
-            (Some(name), ..) => sections.push(Section { name: folded(name), ..Section::default() }),
+            (Some(name), ..) => sections.push(Section { name: folded(name), line, ..Section::default() }),
             (_, Some(section), Some((key, value))) => {
                 _ = section.keys.entry(folded(key)).or_insert((line, trimmed(value)))
             }
@@ -126,7 +136,13 @@ impl Section<'_> {
     }
 
     fn object(&self, library: &mut Library, source: &Source) -> Result<Option<Part>> {
-        let Some(&(line, names)) = self.keys.get("states") else { return Ok(None) };
+        for (_, &(line, _)) in self.keys.iter().filter(|(key, _)| !is_known(key)) {
+            source.warn(&library.context, line, "this key is unknown, and was passed over");
+        }
+        let Some(&(line, names)) = self.keys.get("states") else {
+            source.warn(&library.context, self.line, "this object has no States, and was left out");
+            return Ok(None);
+        };
         let mut states = Vec::new();
         for name in names.split(',').map(trimmed) {
             let (folder, spellings) = (&source.file.folder, source.spellings(name));
@@ -165,6 +181,9 @@ impl Section<'_> {
             let given = |ending: &str| self.keys.get(&format!("{key}{ending}")).copied();
             if let Some((line, _)) = given("script") {
                 source.warn(&library.context, line, "scripts are never run, so this one counts as absent");
+            }
+            if let Some((line, _)) = given("damping").filter(|_| matches!(effect, Effect::Rotate(_, None))) {
+                source.warn(&library.context, line, "damping needs two numbers above 0, so this one counts as absent");
             }
             let infix = given("function").map(|(line, text)| (line, Formula::infix(text)));
             let (line, formula) =

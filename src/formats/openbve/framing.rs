@@ -48,10 +48,25 @@ fn drop_those(pieces: &mut Vec<Piece<'_>>, is_unwanted: impl Fn(&Piece<'_>) -> b
     }
 }
 
-/// With `is_choosy`, glows, far travellers, and flat things that dwarf the rest are left out.
-pub fn subject(shown: &[Shown<'_>], is_choosy: bool) -> Vec<Vec3> {
+/// What is framed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Choice {
+    All,
+    /// All but glows, far travellers, and flat things that dwarf the rest.
+    Object,
+    /// A route, without the landscape that reaches to the horizon and what flies over it.
+    Lineside,
+}
+
+pub fn subject(shown: &[Shown<'_>], choice: Choice) -> Vec<Vec3> {
+    const LINESIDE_METRES: f64 = 150.0;
     let mut pieces = pieces(shown);
-    if is_choosy {
+    if choice == Choice::Lineside {
+        drop_those(&mut pieces, |piece| {
+            let apart = piece.shown.attitude.translation + piece.shown.instance.part.position;
+            own_size(piece.shown).max(apart.length()) > LINESIDE_METRES
+        });
+    } else if choice == Choice::Object {
         drop_those(&mut pieces, |piece| {
             piece.group.material.is_additive
                 || piece.group.material.glow.is_some()

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use glam::{DAffine3, Vec3};
 use serde_json::json;
 
+use super::framing::Choice;
 use super::library::Library;
 use super::mesh::Mesh;
 use super::source::{self, Found, Source};
@@ -42,7 +43,7 @@ impl Scenery {
     pub fn load(file: &[u8], context: &mut Context) -> Result<Self> {
         let (model, is_csv) = (the_model(context), has_extension(context.assets.model(), &["csv"]));
         let text = if is_csv { source::for_searching(file) } else { String::new() };
-        let is_route = is_csv && !text.contains("meshbuilder") && route::has_track(&text);
+        let is_route = is_csv && route::has_track(&text);
         let is_blank = text.lines().all(|line| line.split(';').next().unwrap_or_default().trim().is_empty());
         if is_csv
             && !is_route
@@ -53,7 +54,8 @@ impl Scenery {
                 "this CSV is no OpenBVE object or route: it has neither CreateMeshBuilder nor With Track",
             ));
         }
-        context.assets.find_root(&["Railway", "Train"], usize::from(is_route), |tree, _| {
+        let markers: &[&str] = if is_route { &["Railway"] } else { &["Railway", "Train"] };
+        context.assets.find_root(markers, usize::from(is_route), |tree, _| {
             route::object_folder(|path| tree.has_folder(path)).is_some().into()
         });
         let keys_black =
@@ -201,9 +203,12 @@ impl Pose for Moment<'_> {
 
     fn subject(&self) -> &[Vec3] {
         let scenery = self.scenery;
-        self.subject.get_or_init(|| {
-            framing::subject(&self.shown, scenery.world.ride.is_none() && scenery.context.rules.on(&rules::SUBJECT))
-        })
+        let choice = match scenery.world.ride {
+            _ if !scenery.context.rules.on(&rules::SUBJECT) => Choice::All,
+            Some(_) => Choice::Lineside,
+            None => Choice::Object,
+        };
+        self.subject.get_or_init(|| framing::subject(&self.shown, choice))
     }
 
     fn camera(&self, viewpoint: Viewpoint) -> Result<Option<Camera>> {

@@ -38,8 +38,14 @@ pub fn for_searching(bytes: &[u8]) -> String {
 }
 
 /// What [`str::trim`] would do, but for what may be half of a character in another code page.
-pub fn trimmed(text: &str) -> &str {
-    text.trim_matches(|letter: char| letter.is_ascii_whitespace() || matches!(letter, '\u{3000}' | '\u{feff}' | '\0'))
+pub fn trimmed(mut text: &str) -> &str {
+    /// A no-break space, and the wide ones of Shift-JIS and Big5 as Windows-1252 reads them.
+    const INDENTS: [&str; 3] = ["\u{a0}", "\u{81}@", "\u{a1}@"];
+    loop {
+        text = text.trim_matches(|letter: char| letter.is_ascii_whitespace() || "\u{3000}\u{feff}\0".contains(letter));
+        let Some(rest) = INDENTS.iter().find_map(|indent| text.strip_prefix(indent)) else { return text };
+        text = rest;
+    }
 }
 
 /// A file that was found.

@@ -137,7 +137,7 @@ impl<'w> Simulation<'w> {
         let work = stepped.flat_map(|motion| &motion.functions).map(|(_, formula)| formula.steps() + 16).sum::<usize>();
         limits::ANIMATION_WORK
             .check(work.saturating_mul(last))
-            .map_err(|error| error.context("set bve.clock instead of so late a --time"))?;
+            .map_err(|error| error.context("set bve.clock instead of a late --time, or shorten bve.warmup"))?;
 
         for (number, (mover, instance)) in self.movers.iter_mut().zip(&world.instances).enumerate() {
             let Some((mover, motion)) = mover.as_mut().zip(instance.part.motion.as_ref()) else { continue };

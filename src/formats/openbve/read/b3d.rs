@@ -53,6 +53,9 @@ pub fn read(library: &mut Library, source: &Source) -> Result<Mesh> {
         let done = reader.command(&command, &mut Fields { texts: &texts, line, is_lenient, faults: &mut faults });
         done.map_err(|error| source.error(line, error.to_string()))?;
     }
+    if comments.is_inside {
+        faults.add("a comment that starts with /* never ends", source.lines().count());
+    }
     reader.close_builder();
     faults.each().for_each(|(cause, line)| source.warn(&reader.library.context, line, cause));
     Ok(reader.finished)
@@ -117,7 +120,7 @@ impl Reader<'_> {
 
     /// Counts a pass over the builder, or over all.
     fn spend(&mut self, is_for_all: bool) -> Result<()> {
-        let size = |mesh: &Mesh| mesh.vertices.len() + mesh.faces.len();
+        let size = |mesh: &Mesh| mesh.vertices.len() + mesh.faces.iter().map(|face| face.corners.len()).sum::<usize>();
         self.work = limits::MESH_WORK
             .check(self.work + size(&self.builder.mesh) + if is_for_all { size(&self.finished) } else { 0 })?;
         Ok(())
@@ -221,6 +224,9 @@ fn set_material(name: &str, material: &mut Material, fields: &mut Fields<'_>) ->
         "blendmode" | "blendingmode" => {
             let (half, exponent) =
                 (fields.number(1, 0.0), if fields.text(2).eq_ignore_ascii_case("divideexponent2") { 2 } else { 4 });
+            if !matches!(&*word, "" | "normal" | "additive" | "glow") {
+                fields.fault("a blend mode is unknown, and Normal was used");
+            }
             material.is_additive = matches!(&*word, "additive" | "glow");
             material.glow = (half > 0.0).then(|| (rounded(half.clamp(1.0, 4095.0)) as u16, exponent));
         }

@@ -9,28 +9,31 @@ use crate::formats::openbve::source::trimmed;
 /// Takes comments off lines, one after the other.
 #[derive(Default)]
 pub struct Uncommenter {
-    is_inside: bool,
+    pub is_inside: bool,
 }
 
 impl Uncommenter {
-    pub fn clean<'t>(&mut self, line: &'t str) -> std::borrow::Cow<'t, str> {
-        let mut line = if self.is_inside { line } else { line.split(';').next().unwrap_or_default() };
+    pub fn clean<'t>(&mut self, mut line: &'t str) -> std::borrow::Cow<'t, str> {
         if !self.is_inside && !line.contains('/') {
-            return line.into();
+            return line.split(';').next().unwrap_or_default().into();
         }
         // A path may have a doubled slash.
-        let names_a_picture =
-            [".bmp", ".gif", ".jpg", ".jpeg", ".png"].iter().any(|ending| line.to_ascii_lowercase().contains(ending));
-        if !self.is_inside && !names_a_picture {
-            line = line.split("//").next().unwrap_or_default();
-        }
+        let lower = line.to_ascii_lowercase();
+        let names_a_picture = [".bmp", ".gif", ".jpg", ".jpeg", ".png"].iter().any(|ending| lower.contains(ending));
         let mut kept = String::new();
         loop {
-            let (before, after) =
-                line.split_once(if self.is_inside { "*/" } else { "/*" }).map_or((line, None), |(a, b)| (a, Some(b)));
-            kept += if self.is_inside { "" } else { before };
-            let Some(after) = after else { return kept.split(';').next().unwrap_or_default().to_owned().into() };
-            (line, self.is_inside) = (after, !self.is_inside);
+            let marks: &[&str] = match (self.is_inside, names_a_picture) {
+                (true, _) => &["*/"],
+                (false, true) => &[";", "/*"],
+                (false, false) => &[";", "/*", "//"],
+            };
+            let starts_at = |at: usize| marks.iter().find(|mark| line.as_bytes()[at..].starts_with(mark.as_bytes()));
+            let (at, mark) = (0..line.len()).find_map(|at| Some((at, *starts_at(at)?))).unwrap_or((line.len(), ""));
+            kept += if self.is_inside { "" } else { &line[..at] };
+            if !mark.contains('*') {
+                return kept.into();
+            }
+            (line, self.is_inside) = (&line[at + 2..], !self.is_inside);
         }
     }
 }

@@ -15,9 +15,11 @@ use crate::scene::{Result, limits};
 
 /// Its keyword in lower case, and the rest.
 fn statement(line: &str) -> (String, &str) {
-    let line = trimmed(line.split('#').next().unwrap_or_default());
-    let (keyword, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
-    (keyword.to_ascii_lowercase(), trimmed(rest))
+    let (keyword, rest) = trimmed(line).split_once([' ', '\t']).unwrap_or((line, ""));
+    let keyword = keyword.to_ascii_lowercase();
+    // 3ds Max names its materials `Material #1`.
+    let rest = if keyword.contains("mtl") { rest } else { rest.split('#').next().unwrap_or_default() };
+    (keyword, trimmed(rest))
 }
 
 fn numbers(text: &str) -> DVec3 {
@@ -98,7 +100,7 @@ fn read_materials(library: &mut Library, source: &Source) -> Vec<(String, Materi
             ("kd", Some((_, material))) => material.colour = [r, g, b, material.colour[3]],
             ("d", Some((_, material))) => material.colour[3] = r,
             ("map_kd" | "map_ka", Some((_, material))) => {
-                let names = [source.spellings(rest.rsplit([' ', '\t']).next().unwrap_or(rest)), source.spellings(rest)];
+                let names = [source.spellings(rest), source.spellings(rest.rsplit([' ', '\t']).next().unwrap_or(rest))];
                 material.day = library.picture(&source.file.folder, &names.concat());
             }
             _ => {}

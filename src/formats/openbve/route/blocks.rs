@@ -95,7 +95,7 @@ pub fn build(commands: &[Command<'_>], structures: &Structures, library: &mut Li
         ..Blocks::default()
     };
     let mut faults: BTreeMap<_, (_, Faults)> = BTreeMap::new();
-    let mut types = BTreeMap::new();
+    let (mut types, mut rail_states) = (BTreeMap::new(), 0);
     let mut has_type =
         |kind, index| *types.entry((kind, index)).or_insert_with(|| structures.has_type(library, kind, index));
     for (name, command) in on_track() {
@@ -105,6 +105,7 @@ pub fn build(commands: &[Command<'_>], structures: &Structures, library: &mut Li
         blocks.last_position = command.position;
         blocks.stops.extend(matches!(name, "stop" | "stoppos").then_some(command.position));
         let block = blocks.extend_to(number).map_err(in_place)?;
+        let shared = Rc::as_ptr(&block.rails);
         if let Err(cause) = block.apply(
             name,
             command,
@@ -118,6 +119,8 @@ pub fn build(commands: &[Command<'_>], structures: &Structures, library: &mut Li
                 .1
                 .add(cause, command.line);
         }
+        rail_states += if Rc::as_ptr(&block.rails) == shared { 0 } else { block.rails.len() };
+        limits::RAIL_STATES.check(rail_states).map_err(in_place)?;
         limits::RAILS.check(block.rails.len()).map_err(in_place)?;
     }
     faults.values().for_each(|(source, faults)| {
@@ -185,6 +188,9 @@ impl Block {
             |offset: DVec2| DVec2::new(command.length(1).unwrap_or(offset.x), command.length(2).unwrap_or(offset.y));
         let angles = || [4, 5, 6].map(|index| command.number(index).unwrap_or(0.0).to_radians());
         match name {
+            "curve" | "pitch" | "turn" | "height" if !command.text(0).is_empty() && command.number(0).is_none() => {
+                return Err("a command's value is no number, and it was passed over");
+            }
             "curve" => self.radius = length(0),
             "pitch" => self.gradient = command.number(0).unwrap_or(0.0) / 1000.0,
             "turn" => self.turn = command.number(0).unwrap_or(0.0),

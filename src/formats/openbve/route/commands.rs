@@ -66,15 +66,16 @@ pub fn parse(text: &Text) -> Vec<Command<'_>> {
     let mut units: std::rc::Rc<[f64]> = [1.0].into();
     for expression in &text.expressions {
         let own = trimmed(&expression.text);
-        if let Some(metres) = length(own, &units, strict) {
+        let before_comment = trimmed(own.split(';').next().unwrap_or_default());
+        if let Some(metres) = length(before_comment, &units, strict) {
             position = if metres + expression.offset >= 0.0 { metres + expression.offset } else { position };
             continue;
         }
         let whole = if own.starts_with('.') { format!("{section}{own}") } else { own.to_owned() };
         let (name, indices, arguments) = split(&whole);
         let name = name.to_ascii_lowercase();
-        if name == "with" {
-            section = bracketed(trimmed(&whole[4..])).map_or(trimmed(&whole[4..]), |(inner, _)| inner).to_owned();
+        if let Some(rest) = before_comment.get(4..).map(trimmed).filter(|_| name == "with") {
+            section = bracketed(rest).map_or(rest, |(inner, _)| inner).to_owned();
             continue;
         }
         let command = Command {

@@ -18,17 +18,29 @@ use structures::Structures;
 use track::Track;
 
 /// These are given text in lower case.
+fn has_section(text: &str, name: &str) -> bool {
+    let starts_it = |expression: &str| {
+        let own = expression.trim_start();
+        let after_with = own.strip_prefix("with").map(|rest| rest.trim_start().trim_start_matches('('));
+        after_with.map_or_else(
+            || own.strip_prefix(name).is_some_and(|rest| rest.starts_with('.')),
+            |rest| rest.starts_with(name),
+        )
+    };
+    text.split(['\n', ',']).any(starts_it)
+}
+
+/// Whether it is a route or a piece of one.
 pub fn has_track(text: &str) -> bool {
-    text.contains("with track") || text.contains("track.") || text.contains("$include")
+    let builds_a_mesh = |line: &str| line.split(';').next().unwrap_or_default().contains("meshbuilder");
+    (has_section(text, "track") || text.contains("$include")) && !text.lines().any(builds_a_mesh)
 }
 
 /// Whether it is a route, and not a piece for one to include.
 pub fn is_whole(text: &str) -> bool {
-    let has = |section: &str| {
-        text.contains(&format!("with {section}"))
-            || text.lines().any(|line| line.trim_start().starts_with(&format!("{section}.")))
-    };
-    has_track(text) && (has("structure") && has("track") || has("route") && text.contains("$include"))
+    let only_includes = || text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with([';', '$']));
+    has_section(text, "structure") && has_section(text, "track")
+        || text.contains("$include") && (has_section(text, "route") || only_includes())
 }
 
 /// In a root.

@@ -7,7 +7,7 @@ use crate::formats::openbve::library::Library;
 use crate::formats::openbve::number::{lenient, rounded};
 use crate::formats::openbve::source::{Source, trimmed};
 use crate::formats::openbve::world::seed;
-use crate::scene::{Result, limits};
+use crate::scene::{Result, WarningKind, limits};
 
 pub struct Expression {
     pub text: String,
@@ -45,6 +45,13 @@ pub fn expand(library: &mut Library, source: Source) -> Result<Text> {
     let mut expander =
         Expander { library, out: Text::default(), stored: BTreeMap::new(), conditions: Vec::new(), random, steps: 0 };
     expander.file(source, 0.0, &mut Vec::new())?;
+    if !expander.conditions.is_empty() {
+        expander
+            .library
+            .context
+            .warnings
+            .add(WarningKind::Damaged, "an $If has no $EndIf, so it lasts to the end of the route");
+    }
     Ok(expander.out)
 }
 

@@ -9,7 +9,7 @@ use super::object_folder;
 use crate::assets::Assets;
 use crate::formats::openbve::library::Library;
 use crate::formats::openbve::source::Found;
-use crate::scene::{Light, Result};
+use crate::scene::{Light, Result, WarningKind};
 
 pub struct Structures {
     pub block_length: f64,
@@ -40,7 +40,18 @@ fn folder_of_objects(assets: &Assets) -> String {
 impl Structures {
     /// It warns if the number stands for a file that is missing.
     pub fn file(&self, library: &mut Library, kind: &str, indices: &[i64]) -> Option<Found> {
-        library.find(&self.folder, self.files.get(&(kind.to_owned(), indices.to_vec()))?, "object")
+        let spellings = self.files.get(&(kind.to_owned(), indices.to_vec()));
+        // Other kinds are used whether or not a route has them, or have built-in objects.
+        if spellings.is_none() && kind == "freeobj" {
+            let name = format!("FreeObj({})", indices.first().unwrap_or(&0));
+            library.context.warnings.add_missing(
+                WarningKind::Damaged,
+                "structure",
+                &name,
+                "the track places it, but the route names no file for it".to_owned(),
+            );
+        }
+        library.find(&self.folder, spellings?, "object")
     }
 
     /// Whether a rail or the ground can be given this type: it is a cycle, or its file exists.
@@ -71,7 +82,9 @@ impl Structures {
                 })
             };
             let mut bind = |kind: &str| {
-                own.files.insert((kind.to_owned(), command.indices.clone()), command.source.spellings(command.text(0)))
+                let mut indices = command.indices.clone();
+                indices.resize(if kind == "pole" { 2 } else { 1 }, 0);
+                own.files.insert((kind.to_owned(), indices), command.source.spellings(command.text(0)))
             };
             match command.name.split_once('.').unwrap_or((&command.name, "")) {
                 ("structure", kind) => _ = bind(kind),
