@@ -23,3 +23,8 @@ need_python_packages() {
     PATH="$(cd "$TARGET/venv/bin" && pwd):$PATH"
     pip install --quiet --disable-pip-version-check "$@"
 }
+
+need_npm_packages() {
+    command -v npm >/dev/null || need_debian_packages nodejs npm
+    npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$TARGET/npm" "$@"
+}

@@ -11,6 +11,8 @@ from pathlib import Path
 from scenes import Array, knot
 
 RUNS = 15
+CORPUS = Path(os.environ.get("POLYKILN_REFERENCE_DATA", "../shared")) / "corpus"
+TINY = CORPUS / "x/sdk/tiny/tiny.x"
 
 
 def write_knot(path: Path) -> None:
@@ -32,10 +34,9 @@ def timed(*command: str | Path) -> tuple[float, str]:
 
 def run(work: Path, release: Path) -> None:
     write_knot(work / "knot.x")
-    tiny = Path(os.environ.get("POLYKILN_REFERENCE_DATA", "../shared")) / "corpus/x/sdk/tiny/tiny.x"
     print("| File | MB | Parsed at MB/s | `polykiln info` ms | `assimp info -r` ms | Ratio |")
     print("|---|---|---|---|---|---|")
-    for file in filter(Path.exists, (work / "knot.x", tiny)):
+    for file in filter(Path.exists, (work / "knot.x", TINY)):
         megabytes, parse_ms = file.stat().st_size / 1e6, float(timed(release / "examples/bench-parse", file)[1])
         commands = ((release / "polykiln", "info", file, "--json"), ("assimp", "info", file, "-r"))
         runs = [[timed(*command) for command in commands] for _ in range(RUNS)]

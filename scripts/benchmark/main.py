@@ -7,6 +7,7 @@ from pathlib import Path
 import loading
 import portals
 import rasterizer
+import sheets
 from scenes import SCENES
 
 
@@ -14,7 +15,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--work", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--release", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--only", choices=["rasterizer", "loading", "portals"])
+    parser.add_argument("--only", choices=["rasterizer", "loading", "portals", "sheets"])
     parser.add_argument("--scenes", nargs="+", choices=list(SCENES), default=list(SCENES))
     parser.add_argument("--sizes", nargs="+", type=int, default=[256, 512, 1024])
     parser.add_argument("--passes", type=int, default=5)
@@ -25,6 +26,9 @@ def main() -> int:
         print()
     if options.only in (None, "portals"):
         is_sound &= portals.run(options.work, options.release)
+        print()
+    if options.only in (None, "sheets"):
+        sheets.run(options.work, options.release)
         print()
     if options.only in (None, "rasterizer"):
         is_sound &= rasterizer.run(options)

@@ -5,6 +5,7 @@ pub mod archive;
 mod blp;
 mod dds;
 pub mod image;
+pub mod palette;
 mod root;
 mod store;
 pub mod text;
@@ -145,6 +146,10 @@ impl Assets {
     /// The model's own folder, as a path in its root.
     pub fn home(&self) -> &str {
         &self.home
+    }
+
+    pub fn store(&self) -> &Arc<Store> {
+        &self.store
     }
 
     pub fn model(&self) -> &Path {

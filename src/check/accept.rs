@@ -55,7 +55,16 @@ impl Goldens<'_> {
         // All are read first, so that one damaged download changes nothing.
         let mut pictures = Vec::new();
         for name in pictures_in(folder) {
-            if let Some(task) = Path::new(&name).ancestors().find_map(|head| tasks.get(head)) {
+            // The other pages and passes of a sheet go by its first.
+            let first_page = name
+                .rsplit_once(".sheet")
+                .zip(name.rsplit_once('.'))
+                .map(|((stem, _), (_, ending))| format!("{stem}.sheet.{ending}"));
+            if let Some(task) = Path::new(&name)
+                .ancestors()
+                .chain(first_page.as_deref().map(Path::new))
+                .find_map(|head| tasks.get(head))
+            {
                 if theirs.as_ref().is_some_and(|theirs| !theirs.made_by.contains_key(&name)) {
                     accepted.passed_over.push(name);
                     continue;

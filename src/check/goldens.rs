@@ -38,12 +38,15 @@ impl<'a> Goldens<'a> {
     /// Renders a task into the plan's output folder, and judges each picture that it makes.
     pub fn check(&self, task: &Task) -> (JobReport, Vec<Case>) {
         let cases = Mutex::new(Vec::new());
-        let report = task.job.attempt(&self.store, |subject, progress| {
-            task.job.produce(subject, progress, &|product| {
+        let report = task.job.attempt(&self.store, |subjects, progress| {
+            task.job.produce(subjects, progress, &|product| {
                 let (path, first_frame) = (product.path, product.first_frame);
                 product.write()?;
+                if !is_picture(path) {
+                    return Ok(());
+                }
                 let name = slashed(path.strip_prefix(&self.plan.out).unwrap_or(path));
-                let case = self.judge(&name, task, subject, &read_file(path)?, first_frame);
+                let case = self.judge(&name, task, &subjects[0], &read_file(path)?, first_frame);
                 let case = case.unwrap_or_else(|error| Case::new(&name, Verdict::Error, error.to_string()));
                 cases.lock().unwrap_or_else(PoisonError::into_inner).push(case);
                 Ok(())
@@ -69,7 +72,7 @@ impl<'a> Goldens<'a> {
         let (mut case, changes) = self.compare(name, file, &task.tolerance)?;
         if let Some(changes) = changes {
             let still = task.job.still_to_explain(subject, first_frame + case.frame.unwrap_or(0))?;
-            case.disabled_rules = task.job.shot.disabled_rules.iter().cloned().collect();
+            case.disabled_rules = task.job.lead.shot.disabled_rules.iter().cloned().collect();
             case.why = still.map(|still| why(&still, &changes.levels)).transpose()?;
         }
         if matches!(case.result, Verdict::Changed | Verdict::SizeChanged) {
@@ -133,12 +136,8 @@ impl<'a> Goldens<'a> {
     /// such as textures, are not ours to call stale.
     fn on_disk(&self) -> BTreeSet<String> {
         let named_like_an_output = |name: &String| {
-            let model = Path::new(name).with_extension("");
-            formats::is_named_like_a_model(&if model.extension().is_some_and(|ending| ending == "turntable") {
-                model.with_extension("")
-            } else {
-                model
-            })
+            let model = [".turntable.", ".sheet.", ".sheet-", "."].iter().find_map(|ending| name.rsplit_once(ending));
+            model.is_some_and(|(model, _)| formats::is_named_like_a_model(Path::new(model)))
         };
         let in_job = |job: &'a str| {
             pictures_in(&self.plan.golden.join(job)).into_iter().map(move |name| format!("{job}/{name}"))

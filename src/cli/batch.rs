@@ -96,7 +96,7 @@ impl RunArgs {
         jobs: &[impl AsRef<Job> + Sync],
         destination: Destination<'_>,
         place: &str,
-    ) -> Result<Outcome> {
+    ) -> Result<(Report, Outcome)> {
         let (start, store) = (Instant::now(), Arc::default());
         let report = Report::new(
             self.each(jobs, |job| (job.as_ref().run(&store, destination), ()))
@@ -109,9 +109,10 @@ impl RunArgs {
         }
         if !self.quiet {
             match &report.jobs[..] {
-                [only] if only.outputs.len() > 1 => {
-                    console::note(&format!("wrote {} to {place}", counted(only.outputs.len(), "frame")))
+                [only] if only.outputs.len() > 4 => {
+                    console::note(&format!("wrote {} and {} more files", only.outputs[0], only.outputs.len() - 1))
                 }
+                [only] if only.outputs.len() > 1 => console::note(&format!("wrote {}", only.outputs.join(", "))),
                 [only] => {
                     let origin =
                         only.stats.origin.map(|[x, y]| format!(", with the origin at {x},{y}")).unwrap_or_default();
@@ -121,7 +122,8 @@ impl RunArgs {
                 _ => console::note(&self.summary(&report, place, start.elapsed().as_secs_f64())),
             }
         }
-        Ok(self.outcome(&report.jobs))
+        let outcome = self.outcome(&report.jobs);
+        Ok((report, outcome))
     }
 
     fn summary(&self, report: &Report, place: &str, seconds: f64) -> String {

@@ -10,6 +10,7 @@ mod plan;
 mod render;
 mod results;
 mod rules;
+mod sheet_args;
 mod shot_args;
 
 use clap::{Parser, Subcommand};
@@ -30,6 +31,8 @@ enum Command {
     Thumb(render::ThumbArgs),
     /// Make an animation of each model as it turns and plays its clip
     Turntable(render::TurntableArgs),
+    /// Make a sprite sheet of each model, with the atlas files that game engines read
+    Sheet(render::SheetArgs),
     /// Show what is in a model and what is missing
     Info(info::Arguments),
     /// Say which rule drew or dropped each face, or what made one pixel
@@ -39,7 +42,7 @@ enum Command {
     /// Write a plan for the models in a folder
     Init(plan::InitArgs),
     /// Render a plan's jobs
-    Run(plan::PlanArgs),
+    Run(plan::RunPlanArgs),
     /// Render a plan and compare the pictures with its goldens
     Check(check::CheckArgs),
     /// Take a plan's new and changed pictures as its goldens
@@ -67,6 +70,7 @@ pub fn run() -> Outcome {
     let result = match Arguments::parse().command {
         Command::Thumb(arguments) => render::thumb(arguments),
         Command::Turntable(arguments) => render::turntable(arguments),
+        Command::Sheet(arguments) => render::sheet(arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Rules(arguments) => rules::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),

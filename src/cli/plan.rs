@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use polykiln::internals::common::spelling::counted;
+use polykiln::internals::farm::pages;
 use polykiln::internals::farm::paths::Glob;
 use polykiln::internals::farm::plan::{self, Plan, Selection, Task, Tasks};
 use polykiln::internals::output::write_file;
@@ -46,9 +47,21 @@ impl PlanArgs {
     }
 }
 
-pub fn run(arguments: &PlanArgs) -> Result<Outcome> {
+#[derive(clap::Args)]
+pub struct RunPlanArgs {
+    /// Also write an offline page to look at the results
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    plan: PlanArgs,
+}
+
+pub fn run(RunPlanArgs { html, plan: arguments }: &RunPlanArgs) -> Result<Outcome> {
     let (plan, tasks) = arguments.load()?;
-    arguments.run.render(&tasks, &|product| product.write(), &plan.out.display().to_string())
+    let (report, outcome) =
+        arguments.run.render(&tasks, &|product| product.write(), &plan.out.display().to_string())?;
+    html.iter().try_for_each(|page| console::write_report(page, &pages::gallery(&report, page)?))?;
+    Ok(outcome)
 }
 
 #[derive(clap::Args)]

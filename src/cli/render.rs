@@ -1,4 +1,4 @@
-//! `polykiln thumb` and `turntable`.
+//! `polykiln thumb`, `turntable` and `sheet`.
 
 use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use polykiln::internals::assets::{read_file, text};
 use polykiln::internals::farm::paths::Glob;
-use polykiln::internals::farm::{Input, Job, Kind, Product, Search, output_names};
-use polykiln::internals::output::{in_memory, is_a_picture, names_a_picture};
+use polykiln::internals::farm::{Job, Kind, Member, Product, Report, Search, output_names, pages};
+use polykiln::internals::output::sheet::{AtlasFormat, Layout};
+use polykiln::internals::output::{encode, in_memory, is_a_picture, names_a_picture, write_file};
 use polykiln::internals::scene::{Error, Result};
 use polykiln::internals::shot::Motion;
 
@@ -20,8 +21,22 @@ pub struct ThumbArgs {
     /// png, png8 (indexed), webp or jpg [default: by the output's name, or else png]
     #[arg(long, value_name = "TYPE")]
     image_format: Option<String>,
+    /// Also lay all the pictures out as one, with labels
+    #[arg(long, value_name = "FILE")]
+    contact_sheet: Option<PathBuf>,
     #[command(flatten)]
     common: Arguments,
+}
+
+#[derive(clap::Args)]
+pub struct SheetArgs {
+    /// png, png8 (indexed) or webp [default: by the output's name, or else png]
+    #[arg(long, value_name = "TYPE")]
+    image_format: Option<String>,
+    #[command(flatten)]
+    common: Arguments,
+    #[command(flatten)]
+    sheet: super::sheet_args::SheetArgs,
 }
 
 #[derive(clap::Args)]
@@ -56,26 +71,60 @@ struct Arguments {
     /// Leave out the files and folders that match
     #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
     exclude: Vec<Glob>,
+    /// Also write an offline page to look at the results
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     #[command(flatten)]
     shot: ShotArgs,
     #[command(flatten)]
     run: RunArgs,
 }
 
-pub fn thumb(ThumbArgs { image_format, common }: ThumbArgs) -> Result<Outcome> {
-    run(common, Kind::thumb(), image_format.as_deref())
+pub fn thumb(ThumbArgs { image_format, contact_sheet, common }: ThumbArgs) -> Result<Outcome> {
+    let Some(file) = contact_sheet else { return Ok(run(common, Kind::thumb(), image_format.as_deref())?.1) };
+    let format =
+        file.extension().unwrap_or_default().to_string_lossy().parse().map_err(|error: Error| error.in_file(&file))?;
+    refuse_other_than_a_picture(&file)?;
+    common.needs_files("--contact-sheet")?;
+    let (report, outcome) = run(common, Kind::thumb(), image_format.as_deref())?;
+    let frame = pages::contact_sheet(&report).map_err(|error| error.in_file(&file))?;
+    write_file(&file, &encode(&frame, format)?).map(|()| outcome)
 }
 
 pub fn turntable(TurntableArgs { image_format, frames, fps, no_spin, common }: TurntableArgs) -> Result<Outcome> {
-    run(common, Kind::turntable(Motion { frames, fps, spin: !no_spin }), image_format.as_deref())
+    Ok(run(common, Kind::turntable(Motion { frames, fps, spin: !no_spin }), image_format.as_deref())?.1)
 }
 
-fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<Outcome> {
-    let Arguments { mut inputs, out, files_from, exclude, shot, run } = arguments;
+pub fn sheet(SheetArgs { image_format, common, sheet }: SheetArgs) -> Result<Outcome> {
+    let sheet = sheet.0;
+    common.needs_files("a sheet")?;
+    if common.html.is_some() && (sheet.packing.layout == Layout::Frames || !sheet.atlases.contains(&AtlasFormat::Json))
+    {
+        return Err(Error::new(
+            "--html plays the json atlas, so it needs that among --atlas, and a --layout with pages",
+        ));
+    }
+    Ok(run(common, Kind::Sheet(Arc::new(sheet)), image_format.as_deref())?.1)
+}
+
+impl Arguments {
+    fn needs_files(&self, what: &str) -> Result<()> {
+        if self.out == Path::new("-") {
+            Err(Error::new(format!("{what} needs files, so -o cannot be -")))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<(Report, Outcome)> {
+    arguments.html.iter().try_for_each(|_| arguments.needs_files("--html"))?;
+    let Arguments { mut inputs, out, files_from, exclude, html, shot, run } = arguments;
     let extension =
         out.extension().and_then(|extension| extension.to_str()).filter(|_| names_a_picture(&out) && !out.is_dir());
     if format.zip(extension).is_some_and(|(format, extension)| {
-        kind.in_format(format).is_ok_and(|asked| kind.in_format(extension).map(Kind::ending) != Ok(asked.ending()))
+        kind.in_format(format)
+            .is_ok_and(|asked| kind.in_format(extension).map(|named| named.ending()) != Ok(asked.ending()))
     }) {
         return Err(Error::new("the name does not go with --image-format").in_file(&out));
     }
@@ -88,8 +137,9 @@ fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<Outcome
             "there is no model `{number}`; a value for --ortho is written --ortho={number}"
         )));
     }
-    let kind = format.or(extension).map_or(Ok(kind), |format| kind.in_format(format))?.validated()?;
+    let kind = format.or(extension).map_or(Ok(kind.clone()), |format| kind.in_format(format))?.validated()?;
     let shot = Arc::new(shot.shot()?);
+    kind.suited(&shot)?;
     run.start_threads()?;
     if let Some(list) = files_from {
         inputs.extend(read_list(&list)?);
@@ -101,18 +151,21 @@ fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<Outcome
     }
 
     let to_stdout = out == Path::new("-");
-    let outputs = if to_stdout || names_a_file(&out, &inputs)? {
+    let outputs = if to_stdout || names_a_file(&out, inputs.len() == 1 || kind.combines())? {
         if kind.makes_a_folder() {
             return Err(Error::new("numbered frames need a folder for -o"));
         }
-        if inputs.len() > 1 {
+        if inputs.len() > 1 && !kind.combines() {
+            let advice = if matches!(kind, Kind::Sheet(_)) { "; --combine puts them into one atlas" } else { "" };
             return Err(Error::new(format!(
-                "there are {} models, so -o must be a folder, not `{}`",
+                "there are {} models, so -o must be a folder, not `{}`{advice}",
                 inputs.len(),
                 out.display()
             )));
         }
         vec![out.clone()]
+    } else if kind.combines() {
+        vec![out.join(format!("all.{}", kind.ending()))]
     } else {
         output_names(&inputs, &kind.ending()).iter().map(|name| out.join(name)).collect()
     };
@@ -120,26 +173,31 @@ fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<Outcome
         return Err(Error::new("standard output is a terminal: redirect it, or give -o a file"));
     }
 
-    let jobs: Vec<Job> = inputs
-        .into_iter()
-        .zip(outputs)
-        .map(|(input, output)| Job { input, shot: Arc::clone(&shot), kind, output })
-        .collect();
+    let members = inputs.into_iter().map(|input| Member { input, shot: Arc::clone(&shot) }).collect();
+    let jobs = Job::for_each(members, &kind, outputs);
     let destination =
         |product: Product<'_>| if to_stdout { console::write(&in_memory(product.content)?) } else { product.write() };
-    run.render(&jobs, &destination, &out.display().to_string())
+    let (report, outcome) = run.render(&jobs, &destination, &out.display().to_string())?;
+    let make_page = if matches!(kind, Kind::Sheet(_)) { pages::preview } else { pages::gallery };
+    html.iter().try_for_each(|page| console::write_report(page, &make_page(&report, page)?))?;
+    Ok((report, outcome))
+}
+
+fn refuse_other_than_a_picture(file: &Path) -> Result<()> {
+    if console::holds_something_else(file, is_a_picture) {
+        return Err(Error::new("this file is no picture, so it was not replaced by one").in_file(file));
+    }
+    Ok(())
 }
 
 /// A picture's extension makes a file. For one model any other does too, since desktop
 /// thumbnailers choose names of their own.
-fn names_a_file(out: &Path, inputs: &[Input]) -> Result<bool> {
+fn names_a_file(out: &Path, has_one_job: bool) -> Result<bool> {
     if out.is_dir() || out.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
         return Ok(false);
     }
-    if console::holds_something_else(out, is_a_picture) {
-        return Err(Error::new("this file is no picture, so it was not replaced by one").in_file(out));
-    }
-    Ok(names_a_picture(out) || out.exists() || inputs.len() == 1 && out.extension().is_some())
+    refuse_other_than_a_picture(out)?;
+    Ok(names_a_picture(out) || out.exists() || has_one_job && out.extension().is_some())
 }
 
 fn read_list(list: &Path) -> Result<Vec<PathBuf>> {

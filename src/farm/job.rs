@@ -1,4 +1,4 @@
-//! One model to one output.
+//! One model, or for a combined sheet several, to its outputs.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -9,13 +9,22 @@ use super::kind::{Kind, numbered_frame};
 use super::report::{JobReport, Status};
 use crate::assets::Store;
 use crate::output::{self, Content, ImageFormat};
-use crate::scene::{Error, Result, Warnings};
+use crate::scene::{Error, Result, Warning, Warnings};
 use crate::shot::{Shot, Stats, Still, Subject, Timings};
+
+/// A model, and how it is to be shown.
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub input: Input,
+    pub shot: Arc<Shot>,
+}
 
 #[derive(Clone, Debug)]
 pub struct Job {
-    pub input: Input,
-    pub shot: Arc<Shot>,
+    /// The one that the job's report goes by.
+    pub lead: Member,
+    /// The other models of a combined sheet.
+    pub others: Vec<Member>,
     pub kind: Kind,
     pub output: PathBuf,
 }
@@ -51,21 +60,46 @@ pub struct Progress {
 }
 
 impl Job {
+    /// A job for each member, with its output; or if the kind combines them, one whose output is the first.
+    pub fn for_each(members: Vec<Member>, kind: &Kind, outputs: Vec<PathBuf>) -> Vec<Self> {
+        let (mut members, mut jobs) = (members.into_iter(), Vec::with_capacity(outputs.len()));
+        for output in outputs {
+            let Some(lead) = members.next() else { break };
+            let others = if kind.combines() { members.by_ref().collect() } else { Vec::new() };
+            jobs.push(Self { lead, others, kind: kind.clone(), output });
+        }
+        jobs
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        [&self.lead].into_iter().chain(&self.others)
+    }
+
     pub fn run(&self, store: &Arc<Store>, destination: Destination<'_>) -> JobReport {
-        self.attempt(store, |subject, progress| self.produce(subject, progress, destination))
+        self.attempt(store, |subjects, progress| self.produce(subjects, progress, destination))
     }
 
     /// Renders and encodes, and notes the outputs in `progress`. There is none if nothing can be drawn.
-    pub fn produce(&self, subject: &Subject, progress: &mut Progress, destination: Destination<'_>) -> Result<()> {
-        let destination =
-            |product: Product<'_>| refuse_to_replace(subject, product.path).and_then(|()| destination(product));
-        let deliver = |path: &Path, first_frame: usize, still: Still, format: ImageFormat| {
-            let bytes = output::encode(&output::finished(still), format)?;
-            let content: Content<'_> = &mut |sink| sink.write_all(&bytes).map_err(output::write_failed);
+    pub fn produce(&self, subjects: &[Subject], progress: &mut Progress, destination: Destination<'_>) -> Result<()> {
+        let subject = &subjects[0];
+        let destination = |product: Product<'_>| {
+            subjects.iter().try_for_each(|subject| refuse_to_replace(subject, product.path))?;
+            destination(product)
+        };
+        let deliver_bytes = |path: &Path, first_frame: usize, bytes: &[u8]| {
+            let content: Content<'_> = &mut |sink| sink.write_all(bytes).map_err(output::write_failed);
             destination(Product { path, first_frame, content })
+        };
+        let deliver = |path: &Path, first_frame: usize, still: Still, format: ImageFormat| {
+            deliver_bytes(path, first_frame, &output::encode(&output::finished(still), format)?)
         };
         let Progress { timings, stats, outputs } = progress;
         match self.kind {
+            Kind::Sheet(ref sheet) => {
+                let mut deliver =
+                    |path: &Path, bytes: &[u8]| deliver_bytes(path, 0, bytes).map(|()| outputs.push(path.to_owned()));
+                sheet.produce(subjects, &self.output, (timings, stats), &mut deliver)?;
+            }
             Kind::Thumb(format) => {
                 let Some(still) = subject.still(false, timings)? else { return Ok(()) };
                 stats.count(subject, 0, &still);
@@ -104,22 +138,37 @@ impl Job {
     pub fn still_to_explain(&self, subject: &Subject, frame: usize) -> Result<Option<Still>> {
         match self.kind {
             Kind::Thumb(_) => subject.still_to_explain(),
+            Kind::Sheet(_) => Ok(None),
             Kind::Turntable(motion, _) => {
                 subject.turntable(motion)?.map_or(Ok(None), |turntable| turntable.still_to_explain(frame))
             }
         }
     }
 
-    /// Opens the model and runs `work` on it. Whatever goes wrong ends this job only.
-    pub fn attempt(&self, store: &Arc<Store>, work: impl FnOnce(&Subject, &mut Progress) -> Result<()>) -> JobReport {
-        let (path, warnings, mut progress) = (&self.input.path, Arc::new(Warnings::default()), Progress::default());
+    /// Opens the models and runs `work` on those that open, if any does. Whatever goes wrong ends this job only.
+    pub fn attempt(&self, store: &Arc<Store>, work: impl FnOnce(&[Subject], &mut Progress) -> Result<()>) -> JobReport {
+        let (path, mut progress, mut errors) = (&self.lead.input.path, Progress::default(), Vec::new());
+        let warnings = Vec::from_iter(self.members().map(|_| Arc::new(Warnings::default())));
+        let open = |(Member { input, shot }, warnings): (&Member, &Arc<Warnings>)| {
+            input.fault.clone().map_or(Ok(()), Err)?;
+            Subject::open(&input.path, &*self.kind.suited(shot)?, store, warnings)
+        };
         let result = catch_unwind(AssertUnwindSafe(|| {
-            self.input.fault.clone().map_or(Ok(()), Err)?;
-            let subject =
-                Timings::measure(&mut progress.timings.load, || Subject::open(path, &self.shot, store, &warnings))?;
-            work(&subject, &mut progress)
+            let opened =
+                self.members().zip(&warnings).map(open).filter_map(|own| own.map_err(|error| errors.push(error)).ok());
+            let subjects = Timings::measure(&mut progress.timings.load, || Vec::from_iter(opened));
+            if subjects.is_empty() { Ok(()) } else { work(&subjects, &mut progress) }
         }));
-        let error = result.unwrap_or_else(|_| Err(Error::new("internal error: please report this file"))).err();
+        errors.extend(result.unwrap_or_else(|_| Err(Error::new("internal error: please report this file"))).err());
+        let error = errors.into_iter().map(|error| error.in_file(path).to_string()).reduce(|a, b| format!("{a}; {b}"));
+        let mut told = warnings[0].to_vec();
+        for (member, own) in self.others.iter().zip(&warnings[1..]) {
+            let named = |Warning { kind, message }| Warning {
+                kind,
+                message: format!("{}: {message}", member.input.path.display()),
+            };
+            told.extend(own.to_vec().into_iter().map(named));
+        }
         JobReport {
             input: path.display().to_string(),
             status: match (&error, progress.outputs.is_empty()) {
@@ -128,8 +177,8 @@ impl Job {
                 (None, false) => Status::Ok,
             },
             outputs: progress.outputs.iter().map(|path| path.display().to_string()).collect(),
-            error: error.map(|error| error.in_file(path).to_string()),
-            warnings: warnings.to_vec(),
+            error,
+            warnings: told,
             stats: progress.stats,
             timing_ms: progress.timings.into(),
         }

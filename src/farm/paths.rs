@@ -82,6 +82,15 @@ pub fn below(folder: &Path, written: &str) -> PathBuf {
     if path.as_os_str().is_empty() { ".".into() } else { path }
 }
 
+/// The way from a folder to a path.
+pub fn relative(path: &Path, folder: &Path) -> PathBuf {
+    let (path, folder) = (normalised(path), normalised(folder));
+    let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    // Another drive has no way to it.
+    let ups = folder.components().skip(shared).filter(|_| shared > 0).map(|_| Component::ParentDir);
+    ups.chain(path.components().skip(shared)).collect()
+}
+
 /// With forward slashes on every system, for what is stored or compared.
 pub fn slashed(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")

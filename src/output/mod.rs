@@ -1,11 +1,14 @@
 //! Frames as files. It knows no model format.
 
 mod animation;
+pub mod contact;
 mod difference;
 mod drawing;
 mod file;
+pub mod pages;
 mod picture;
 mod quantise;
+pub mod sheet;
 
 pub use animation::{AnimationFormat, write_animation};
 pub use difference::difference_picture;

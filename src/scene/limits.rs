@@ -21,6 +21,8 @@ impl Limit {
     }
 }
 
+pub const SPRITES: Limit = Limit { what: "frames in one sheet", most: 1 << 16 };
+pub const SHEET_PIXELS: Limit = Limit { what: "pixels in all the frames and passes of one sheet", most: 1 << 28 };
 pub const FILE_BYTES: Limit = Limit { what: "bytes in one file", most: 512 << 20 };
 pub const MEMBERS: Limit = Limit { what: "entries in one archive", most: 1 << 20 };
 pub const PARTS: Limit = Limit { what: "parts in one model", most: 1 << 16 };

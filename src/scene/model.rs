@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Axes, Bounds, DrawList, GameView, Light, Look, Painter, Result, View};
+use super::{Axes, Bounds, DrawList, GameView, Light, Look, Painter, Result, Rgba, View};
 
 /// A loaded and validated model.
 pub trait Model: Send + Sync {
@@ -43,6 +43,11 @@ pub trait Model: Send + Sync {
         None
     }
 
+    /// The colours that the format's game draws with, if it has so few.
+    fn palette(&self) -> Option<Vec<Rgba>> {
+        None
+    }
+
     fn describe(&self) -> Description;
 
     /// One pose for each time of the request, in order. A format whose poses depend on history
@@ -67,6 +72,11 @@ pub trait Pose: Send + Sync {
 
     /// The points that a fitted camera must keep in view: the corners of what is visible.
     fn subject(&self) -> &[Vec3];
+
+    /// Whether it may draw glows or particles that lie outside its subject.
+    fn has_effects(&self) -> bool {
+        true
+    }
 
     /// `None` leaves it to a fitted camera.
     fn camera(&self, _viewpoint: Viewpoint) -> Result<Option<Camera>> {

@@ -9,6 +9,9 @@ const DEFAULT_FIELD_OF_VIEW: f32 = 30.0;
 /// The pitch at which the three axes are foreshortened alike.
 const ISOMETRIC_PITCH: f32 = 35.264_39;
 
+/// The pitch at which a square on the ground is twice as wide as it is high.
+pub const DIMETRIC_PITCH: f32 = 30.0;
+
 /// A direction to look from, in degrees round from the model's front and above its horizon.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bearing {
@@ -25,6 +28,7 @@ impl Bearing {
             Some(NamedView::Right) => (270.0, 0.0),
             Some(NamedView::Top) => (0.0, 90.0),
             Some(NamedView::Iso) => (45.0, ISOMETRIC_PITCH),
+            Some(NamedView::Dimetric) => (45.0, DIMETRIC_PITCH),
             Some(NamedView::ThreeQuarter | NamedView::Game | NamedView::Portrait | NamedView::Room(_)) | None => {
                 (35.0, 25.0)
             }
@@ -57,7 +61,7 @@ fn sin_cos_degrees(degrees: f32) -> (f32, f32) {
 }
 
 pub fn lens(shot: &Shot) -> Lens {
-    let iso = shot.view == Some(NamedView::Iso);
+    let iso = matches!(shot.view, Some(NamedView::Iso | NamedView::Dimetric));
     shot.lens.unwrap_or(if iso { Lens::Orthographic(None) } else { Lens::Perspective(DEFAULT_FIELD_OF_VIEW) })
 }
 
@@ -136,16 +140,16 @@ pub fn stored(shot: &Shot, axes: Axes, own: Camera, aspect: f32) -> Result<View>
 
 /// By default the light is above the camera and a little to its left, which gives the three faces
 /// of a box three different shades.
-pub fn light(shot: &Shot, view: &View, own: Option<Light>) -> Option<Light> {
+pub fn lamp(shot: &Shot, view: &View, own: Option<Light>) -> Light {
     const IN_VIEW_SPACE: Vec3 = Vec3::new(-0.22, 0.52, 0.82);
     let usual = own.unwrap_or_else(|| Light {
         towards: view.world_from_view().transform_vector3(IN_VIEW_SPACE).normalize_or(Vec3::Y),
         ambient: Vec3::splat(0.5),
         diffuse: Vec3::splat(0.62),
     });
-    (!shot.unlit).then(|| Light {
+    Light {
         towards: shot.light.unwrap_or(usual.towards),
         ambient: shot.ambient.map_or(usual.ambient, unit_rgb),
         diffuse: shot.diffuse.map_or(usual.diffuse, unit_rgb),
-    })
+    }
 }

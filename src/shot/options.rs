@@ -61,6 +61,7 @@ pub(crate) enum NamedView {
     Right,
     Top,
     Iso,
+    Dimetric,
     Game,
     Portrait,
     Room(usize),

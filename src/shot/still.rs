@@ -105,6 +105,14 @@ impl Subject {
         }
     }
 
+    pub(super) fn warn_of_lacking_view(&self, name: &str, instead: &str) {
+        self.warnings.add(WarningKind::Fallback, format!("the model has no {name} view, so {instead} was used"));
+    }
+
+    pub(super) fn target(&self, size: Size) -> Target {
+        Target { background: self.shot.background, ..Target::new(size, self.shot.samples) }
+    }
+
     /// The model's own camera for the shot's view. One that is asked for and lacking gets a warning.
     fn own_camera(&self, pose: &dyn Pose) -> Result<Option<Camera>> {
         let (viewpoint, name) = match self.shot.view {
@@ -116,8 +124,7 @@ impl Subject {
         };
         let camera = viewpoint.map_or(Ok(None), |viewpoint| pose.camera(viewpoint))?;
         if camera.is_none() {
-            self.warnings
-                .add(WarningKind::Fallback, format!("the model has no {name} view, so three-quarter was used"));
+            self.warn_of_lacking_view(name, "three-quarter");
         }
         Ok(camera)
     }
@@ -237,8 +244,10 @@ impl Subject {
         let (shot, view) = (&self.shot, placement.view);
         let (explain, lists_dropped) = (explain || !shot.overlays.is_empty(), explain);
         let game_yaw = self.model.game_view().map(|_| placement.yaw);
-        let (light, is_fitted) =
-            (camera::light(shot, &view, self.model.light()), shot.eye.is_none() && placement.own.is_none());
+        let (light, is_fitted) = (
+            (!shot.unlit).then(|| camera::lamp(shot, &view, self.model.light())),
+            shot.eye.is_none() && placement.own.is_none(),
+        );
         let look = Look {
             light,
             filter: shot.filter,
@@ -253,7 +262,7 @@ impl Subject {
             self.paint(pose, (extent, view), list, &look, timings)?
         } else {
             let records = Records { faces: explain, depth: explain, ..Records::default() };
-            let target = Target { background: shot.background, records, ..Target::new(self.size(), shot.samples) };
+            let target = Target { records, ..self.target(self.size()) };
             let frame = Timings::measure(&mut timings.raster, || game::render_with_shadows(&list, &view, &target))?;
             Still { frame, list, view, target, strokes: Vec::new(), painted: None }
         };

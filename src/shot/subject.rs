@@ -7,7 +7,7 @@ use super::options::{Lens, NamedView, Shot};
 use crate::assets::{Assets, Store, archive, casc_storage};
 use crate::common::spelling::listed;
 use crate::formats::{self, Context, Format, Sample};
-use crate::scene::{Axes, Bounds, Error, Model, Pose, PoseRequest, Result, RuleSwitches, WarningKind, Warnings};
+use crate::scene::{Axes, Bounds, Error, Model, Pose, PoseRequest, Result, RuleSwitches, Team, WarningKind, Warnings};
 
 pub struct Subject {
     pub path: PathBuf,
@@ -16,6 +16,8 @@ pub struct Subject {
     pub assets: Assets,
     pub warnings: Arc<Warnings>,
     pub shot: Shot,
+    /// How many of the model's units make one of the shot's.
+    pub unit: f32,
 }
 
 impl Subject {
@@ -49,8 +51,15 @@ impl Subject {
                 shot.lens =
                     shot.lens.filter(|lens| matches!(lens, Lens::Orthographic(_))).or(Some(Lens::Orthographic(None)));
             }
-            let subject =
-                Self { path: path.to_owned(), format, model, assets: context.assets, warnings: context.warnings, shot };
+            let subject = Self {
+                path: path.to_owned(),
+                format,
+                model,
+                assets: context.assets,
+                warnings: context.warnings,
+                shot,
+                unit: 1.0,
+            };
             subject.scaled()
         };
         load().map_err(|error: Error| error.in_file(path))
@@ -63,15 +72,22 @@ impl Subject {
             self.model.poses(PoseRequest { clip: self.model.idle_clip(), times: vec![0.0] }).next().transpose()?;
         let bounds = at_rest.and_then(|pose| Bounds::around(pose.subject().iter().copied()));
         let own_height = bounds.map(|bounds| (bounds.max - bounds.min).dot(self.axes().up).abs());
-        self.shot.scale_lengths(own_height.filter(|&own| own > 0.0).map_or(1.0, |own| own / height));
+        self.unit = own_height.filter(|&own| own > 0.0).map_or(1.0, |own| own / height);
+        self.shot.scale_lengths(self.unit);
         Ok(self)
+    }
+
+    /// The same model, loaded again.
+    pub(super) fn in_team(&self, team: &Team) -> Result<Self> {
+        let shot = Shot { team: team.clone(), height: None, ..self.shot.clone() };
+        Self::open(&self.path, &shot, self.assets.store(), &self.warnings)
     }
 
     pub fn axes(&self) -> Axes {
         self.model.axes().turned(self.shot.model_up, self.shot.model_front)
     }
 
-    /// The clip that the shot names: exactly, by number, or by the start of its name in any case.
+    /// The clip that the shot names.
     pub fn clip(&self) -> Option<usize> {
         let Some(wanted) = self.shot.clip.as_deref() else {
             return if self.shot.view == Some(NamedView::Portrait) {
@@ -81,26 +97,32 @@ impl Subject {
             };
         };
         let wanted = self.shot.clip_names.get(wanted).map_or(wanted, String::as_str);
+        self.clip_named(wanted).unwrap_or_else(|| {
+            let message = format!("no clip `{wanted}`, so the default pose was used; {}", self.known_clips());
+            self.warnings.add(WarningKind::Fallback, message);
+            self.model.idle_clip()
+        })
+    }
+
+    /// Exactly, by number, or by the start of its name in any case. `none` is found, and is no clip.
+    pub(super) fn clip_named(&self, wanted: &str) -> Option<Option<usize>> {
         if wanted == "none" {
-            return None;
+            return Some(None);
         }
         let (clips, folded) = (self.model.clip_names(), wanted.to_lowercase());
         let named = |matches: &dyn Fn(&str) -> bool| clips.iter().position(|name| matches(name));
-        let found = (wanted.parse().ok().filter(|&index: &usize| index < clips.len()))
+        (wanted.parse().ok().filter(|&index: &usize| index < clips.len()))
             .or_else(|| named(&|name| name == wanted))
             .or_else(|| named(&|name| name.to_lowercase() == folded))
-            .or_else(|| named(&|name| name.to_lowercase().starts_with(&folded)));
-        found.or_else(|| {
-            let names: Vec<_> = clips.iter().enumerate().map(|(index, name)| format!("{index} `{name}`")).collect();
-            let known = if names.is_empty() {
-                "the model has none".to_owned()
-            } else {
-                format!("the model has {}", listed(&names))
-            };
-            self.warnings
-                .add(WarningKind::Fallback, format!("no clip `{wanted}`, so the default pose was used; {known}"));
-            self.model.idle_clip()
-        })
+            .or_else(|| named(&|name| name.to_lowercase().starts_with(&folded)))
+            .map(Some)
+    }
+
+    pub(super) fn known_clips(&self) -> String {
+        let clips = self.model.clip_names();
+        let names: Vec<_> = clips.iter().enumerate().map(|(index, name)| format!("{index} `{name}`")).collect();
+        let listed = if names.len() > 64 { listed(&names) } else { names.join(", ") };
+        format!("the model has {}", if names.is_empty() { "none" } else { &listed })
     }
 
     /// The pose at the shot's clip and time.

@@ -40,7 +40,7 @@ macro_rules! field {
     };
 }
 
-const VIEWS: [(&str, NamedView); 9] = [
+const VIEWS: [(&str, NamedView); 10] = [
     ("three-quarter", NamedView::ThreeQuarter),
     ("front", NamedView::Front),
     ("back", NamedView::Back),
@@ -48,6 +48,7 @@ const VIEWS: [(&str, NamedView); 9] = [
     ("right", NamedView::Right),
     ("top", NamedView::Top),
     ("iso", NamedView::Iso),
+    ("2:1", NamedView::Dimetric),
     ("game", NamedView::Game),
     ("portrait", NamedView::Portrait),
 ];
@@ -64,7 +65,7 @@ pub const OPTIONS: &[ShotOption] = &[
     option("size", "N|WxH", "Pixels across and down [default: 256]", field!(size, parse::size)),
     option("background", "transparent|RRGGBB", "What lies behind the model [default: transparent]",
         field!(background, parse::background)),
-    option("view", "NAME", "three-quarter, front, back, left, right, top, iso, game, portrait or room:N [default: three-quarter]",
+    option("view", "NAME", "three-quarter, front, back, left, right, top, iso, 2:1, game, portrait or room:N [default: three-quarter]",
         field!(view, view)),
     option("yaw", "DEGREES", "How far the camera is round from the model's front, towards its left", field!(yaw, parse::number)),
     option("pitch", "DEGREES", "How far the camera is above the horizon",

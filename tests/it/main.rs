@@ -18,6 +18,8 @@ mod goldens;
 mod m2;
 mod plans;
 mod reports;
+mod sheet;
+mod sheet_readers;
 mod support;
 mod ta;
 mod ta_scripts;

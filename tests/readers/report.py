@@ -4,14 +4,12 @@ usage: report.py PAGE SCREENSHOT_FOLDER
 """
 
 import io
-import shutil
 import sys
 from pathlib import Path
 
+from browser import quiet_page
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 page_file, screenshots = Path(sys.argv[1]), Path(sys.argv[2])
 
 
@@ -26,14 +24,7 @@ def is_amber(colour):
     return colour[0] > 200 and 130 < colour[1] < 210 and colour[2] < 60
 
 
-with sync_playwright() as playwright:
-    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
-    page = browser.new_page(viewport={"width": 1200, "height": 900})
-    trouble = []
-    page.on("pageerror", trouble.append)
-    page.on("dialog", trouble.append)
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("request", lambda request: request.url.startswith(("file:", "data:")) or trouble.append(request.url))
+with quiet_page() as page:
     page.goto(page_file.as_uri())
 
     def show(mode):
@@ -78,4 +69,3 @@ with sync_playwright() as playwright:
 
     page.fill("#filter", "new")
     print(page.locator("article:visible code").inner_text())
-    assert not trouble, trouble

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::paths::{Glob, resolved, slashed};
-use super::{Job, Kind, Search, output_names};
+use super::{Job, Kind, Member, Search, output_names};
 use crate::scene::{Error, Place, Region, Result};
 use crate::shot::{OptionLayer, Shot};
 pub use selection::Selection;
@@ -125,8 +125,14 @@ impl Plan {
             if inputs.is_empty() {
                 return Err(at(entry.line, Error::new("`exclude` leaves this job no model")));
             }
-            let mut shots = BTreeMap::new();
-            for (name, input) in output_names(&inputs, &entry.kind.ending()).into_iter().zip(inputs) {
+            let (mut shots, mut members, mut names) =
+                (BTreeMap::new(), Vec::new(), output_names(&inputs, &entry.kind.ending()));
+            if entry.kind.combines() {
+                names = vec![
+                    format!("{}.{}", entry.name.rsplit('/').next().unwrap_or_default(), entry.kind.ending()).into(),
+                ];
+            }
+            for input in inputs {
                 let path = input.path.strip_prefix(&home).unwrap_or(&input.path);
                 let matches = |&i: &usize| self.models[i].globs.iter().any(|glob| glob.names(path));
                 let models: Vec<usize> = (0..self.models.len()).filter(matches).collect();
@@ -138,11 +144,16 @@ impl Plan {
                         Arc::new(self.shot(entry, &models, overrides).map_err(|error| at(line, error))?),
                     );
                 }
-                let name = Path::new(&entry.name).join(name);
-                let job =
-                    Job { input, shot: Arc::clone(&shots[&models]), kind: entry.kind, output: self.out.join(&name) };
-                tasks.push(Task { job, name: slashed(&name), tolerance: Arc::clone(&entry.tolerance) });
+                members.push(Member { input, shot: Arc::clone(&shots[&models]) });
             }
+            let names = Vec::from_iter(names.iter().map(|name| Path::new(&entry.name).join(name)));
+            let jobs = Job::for_each(members, &entry.kind, names.iter().map(|name| self.out.join(name)).collect());
+            let task = |(job, name): (Job, PathBuf)| Task {
+                job,
+                name: slashed(&name),
+                tolerance: Arc::clone(&entry.tolerance),
+            };
+            tasks.extend(jobs.into_iter().zip(names).map(task));
         }
         let unused = self.models.iter().zip(used).filter(|(_, used)| !used);
         Ok(Tasks {
@@ -161,6 +172,7 @@ impl Plan {
             shot.clip_names.extend(model.clip_names.clone());
         }
         overrides.lay_over(&mut shot)?;
+        job.kind.suited(&shot)?;
         shot.validate().map(|()| shot)
     }
 }

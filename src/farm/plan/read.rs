@@ -10,16 +10,20 @@ use crate::assets::{read_file, text};
 use crate::common::spelling::choose;
 use crate::farm::Kind;
 use crate::farm::paths::{self, Glob};
+use crate::farm::sheet::{PaletteSource, SHEET_OPTIONS, Sheet};
 use crate::formats::{self, SettingKind};
 use crate::scene::{Error, Place, Result};
 use crate::shot::{Motion, OPTIONS, OptionLayer, ShotOption, Takes, option_named, parse};
 
 const VERSION: &str = "1";
 const TOP_KEYS: [&str; 6] = ["version", "out", "golden", "defaults", "job", "model"];
-/// What both `[defaults]` and a job may hold besides shot options.
-const OUTPUT_KEYS: [&str; 5] = ["image-format", "tolerance", "frames", "fps", "no-spin"];
 const JOB_KEYS: [&str; 5] = ["name", "kind", "inputs", "exclude", "base"];
 const MODEL_KEYS: [&str; 3] = ["match", "height", "clips"];
+
+/// What both `[defaults]` and a job may hold besides shot options.
+fn output_keys() -> Vec<&'static str> {
+    ["image-format", "tolerance", "no-spin"].into_iter().chain(SHEET_OPTIONS.iter().map(|option| option.name)).collect()
+}
 
 pub fn read(file: &Path) -> Result<Plan> {
     let reader = Reader { home: file.parent().unwrap_or(Path::new("")) };
@@ -30,12 +34,13 @@ struct Reader<'a> {
     home: &'a Path,
 }
 
-/// The values of [`OUTPUT_KEYS`].
+/// The values of [`output_keys`].
 #[derive(Clone, Default)]
 struct Outputs<'a> {
     /// What it may be depends on the job's kind.
     format: Option<Node<'a>>,
     motion: Motion,
+    sheet: Sheet,
     tolerance: Tolerance,
 }
 
@@ -60,7 +65,7 @@ impl Reader<'_> {
         let (mut defaults, mut outputs) = (OptionLayer::default(), Outputs::default());
         for node in find("defaults").map_or(Ok(Vec::new()), Node::entries)? {
             if !outputs.read(node)? {
-                self.option(node, &OUTPUT_KEYS, &mut defaults)?;
+                self.option(node, &output_keys(), &mut defaults)?;
             }
         }
         let mut jobs: Vec<JobEntry> = Vec::new();
@@ -102,23 +107,30 @@ impl Reader<'_> {
             match node.key {
                 "name" => name = Some(node.parsed(job_name)?),
                 "kind" => {
-                    kind = node.parsed(|text| choose("kind", text, &["thumb", "turntable"].map(|kind| (kind, kind))))?
+                    kind = node.parsed(|text| {
+                        choose("kind", text, &["thumb", "turntable", "sheet"].map(|kind| (kind, kind)))
+                    })?
                 }
                 "inputs" => inputs = node.each(|text| self.path(text))?,
                 "base" => base = node.parsed(|text| self.path(text))?,
                 "exclude" => exclude = node.each(Glob::new)?,
                 _ if outputs.read(node)? => {}
-                _ => self.option(node, &[&JOB_KEYS[..], &OUTPUT_KEYS].concat(), &mut options)?,
+                _ => self.option(node, &[&JOB_KEYS[..], &output_keys()].concat(), &mut options)?,
             }
         }
         if inputs.is_empty() {
             return Err(Error::new("this [[job]] needs `inputs`").at(Place::Line(table.line())));
         }
-        let (name, kind) = (
-            name.unwrap_or_else(|| kind.to_owned()),
-            if kind == "thumb" { Kind::thumb() } else { Kind::turntable(outputs.motion) },
-        );
-        let kind = outputs.format.map_or(Ok(kind), |format| format.parsed(|text| kind.in_format(text)))?;
+        if let Some(PaletteSource::File(file)) = &mut outputs.sheet.palette {
+            *file = self.path(&file.to_string_lossy())?;
+        }
+        let name = name.unwrap_or_else(|| kind.to_owned());
+        let kind = match kind {
+            "thumb" => Kind::thumb(),
+            "turntable" => Kind::turntable(outputs.motion),
+            _ => Kind::Sheet(Arc::new(outputs.sheet)),
+        };
+        let kind = outputs.format.map_or(Ok(kind.clone()), |format| format.parsed(|text| kind.in_format(text)))?;
         let kind = kind.validated().map_err(|error| error.at(Place::Line(table.line())))?;
         Ok(JobEntry {
             line: table.line(),
@@ -212,7 +224,7 @@ fn misplaced(node: Node<'_>) -> Option<Error> {
             "this is an option of the command line, not of a plan"
         }
         key if option_named(key).is_ok() => "a shot option belongs under [defaults], [[job]] or [[model]]",
-        key if OUTPUT_KEYS.contains(&key) => "this belongs under [defaults] or [[job]]",
+        key if output_keys().contains(&key) => "this belongs under [defaults] or [[job]]",
         key if JOB_KEYS.contains(&key) => "this belongs under [[job]]",
         key if MODEL_KEYS.contains(&key) => "this belongs under [[model]]",
         key if TOP_KEYS.contains(&key) => "this belongs at the top of the plan, before any table",
@@ -234,13 +246,15 @@ fn job_name(text: &str) -> Result<String> {
 impl<'a> Outputs<'a> {
     /// Whether the key was one of its own.
     fn read(&mut self, node: Node<'a>) -> Result<bool> {
+        let of_sheets = SHEET_OPTIONS.iter().find(|option| option.name == node.key);
+        of_sheets.map(|option| node.parsed(|text| (option.apply)(&mut self.sheet, text))).transpose()?;
         match node.key {
             "image-format" => self.format = Some(node),
             "frames" => self.motion.frames = Some(node.parsed(Motion::parse_frames)?),
             "fps" => self.motion.fps = node.parsed(Motion::parse_fps)?,
             "no-spin" => self.motion.spin = !node.parsed(parse::flag)?,
             "tolerance" => node.entries()?.into_iter().try_for_each(|limit| self.read_limit(limit))?,
-            _ => return Ok(false),
+            _ => return Ok(of_sheets.is_some()),
         }
         Ok(true)
     }

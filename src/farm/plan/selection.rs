@@ -18,7 +18,8 @@ impl Selection {
     /// The tasks that are wanted. A glob that matches nothing is an error.
     pub fn narrow(&self, tasks: Vec<Task>) -> Result<Vec<Task>> {
         let wants = |glob: &Glob, task: &Task| {
-            glob.names(Path::new(&task.name)) || glob.text().contains('/') && glob.matches_within(&task.job.input.path)
+            glob.names(Path::new(&task.name))
+                || glob.text().contains('/') && glob.matches_within(&task.job.lead.input.path)
         };
         if let Some(idle) = self.0.iter().find(|glob| !tasks.iter().any(|task| wants(glob, task))) {
             return Err(Error::new(format!("no picture of the plan matches `{}`", idle.text())));

@@ -109,6 +109,10 @@ fn smooth_normals(mesh: &Mesh, smoothed_by: &[u32], positions: &[Vec3]) -> Arc<[
 }
 
 impl Pose for Stance<'_> {
+    fn has_effects(&self) -> bool {
+        false
+    }
+
     fn bounds(&self) -> Option<Bounds> {
         Bounds::around(self.subject().iter().copied())
     }

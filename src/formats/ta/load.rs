@@ -56,7 +56,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
         },
         repertoire: Repertoire::new(machine(context, script, profile), setup),
         game: context.game_view.then(|| Style::new(context, definition.as_ref(), profile, find_palette())),
-        palette_file: found.into_inner().and_then(|found| found.file),
+        palette: found.into_inner(),
         switches: context.rules.clone(),
         warnings: Arc::clone(&context.warnings),
         object,

@@ -40,7 +40,8 @@ pub struct Unit {
     pub profile: Profile,
     pub definition: Option<Definition>,
     pub script_file: Option<Asset>,
-    pub palette_file: Option<Asset>,
+    /// If any face uses one.
+    pub palette: Option<super::palette::Found>,
 }
 
 impl Unit {
@@ -97,6 +98,10 @@ impl Model for Unit {
         self.game.as_ref().map(Style::view)
     }
 
+    fn palette(&self) -> Option<Vec<crate::scene::Rgba>> {
+        self.palette.as_ref().map(|found| found.palette.colours.to_vec())
+    }
+
     fn describe(&self) -> Description {
         let pieces = &self.object.pieces;
         let part = |piece: &parse::Piece| Part {
@@ -108,7 +113,7 @@ impl Model for Unit {
         let path = |file: &Option<Asset>| json!(file.as_ref().map(|file| file.path().display().to_string()));
         let details = [
             ("profile", json!(self.profile)),
-            ("palette", path(&self.palette_file)),
+            ("palette", path(&self.palette.as_ref().and_then(|found| found.file.clone()))),
             ("unit", json!(self.definition)),
             ("script", path(&self.script_file)),
         ];

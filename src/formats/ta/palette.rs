@@ -41,18 +41,10 @@ impl Palette {
 
     /// From a PAL file, or from the end of a 256-colour PCX.
     fn parse(file: Vec<u8>) -> Result<Self> {
-        const PCX_HEADER: usize = 128;
-        let (colours, stride) = match file.len() {
-            1024 if !matches!(file[..4], [0x0A, 5, 1, 8]) => (&file[..], 4),
-            768 => (&file[..], 3),
-            length if length >= PCX_HEADER + 768 && (file[0], file[3], file[65]) == (0x0A, 8, 1) => {
-                (&file[length - 768..], 3)
-            }
-            _ => return Err(Error::new("not a palette: expected a PAL of 1024 bytes or a 256-colour PCX")),
-        };
-        Ok(Self::new(std::array::from_fn(|i| {
-            [colours[i * stride], colours[i * stride + 1], colours[i * stride + 2], 255]
-        })))
+        let colours = crate::assets::palette::binary(&file);
+        colours
+            .map(Self::new)
+            .ok_or_else(|| Error::new("not a palette: expected a PAL of 1024 bytes or a 256-colour PCX"))
     }
 
     /// Ramps of our own choosing, in the hues that models expect at each index. The game's palette

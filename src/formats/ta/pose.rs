@@ -71,6 +71,10 @@ fn parent_from_piece(unit: &Unit, offset: [i32; 3], joint: &Joint) -> Mat4 {
 }
 
 impl Pose for Stance<'_> {
+    fn has_effects(&self) -> bool {
+        false
+    }
+
     fn bounds(&self) -> Option<Bounds> {
         let placed = self.unit.meshes.iter().zip(&self.world_from_piece);
         Bounds::around(

@@ -1,0 +1,45 @@
+//! One frame's pictures, cut to what any of them shows.
+
+use crate::scene::{Frame, Region, Rgba};
+
+#[derive(Clone, Debug)]
+pub struct Sprite {
+    /// What it keeps of its cell.
+    pub kept: Region,
+    /// For each pass.
+    pub layers: Vec<Vec<Rgba>>,
+}
+
+impl Sprite {
+    /// An empty one keeps a clear pixel, since Godot takes no size for the whole page.
+    pub fn new(frames: Vec<Frame>, is_trimmed: bool) -> Self {
+        let size = frames[0].size;
+        let kept = if is_trimmed {
+            frames.iter().filter_map(painted).reduce(union).unwrap_or(Region { x: 0, y: 0, width: 1, height: 1 })
+        } else {
+            Region { x: 0, y: 0, width: size.width(), height: size.height() }
+        };
+        let cut = |frame: Frame| {
+            let rows = frame.colour.chunks(size.width()).skip(kept.y).take(kept.height);
+            Vec::from_iter(rows.map(|row| &row[kept.x..][..kept.width])).concat()
+        };
+        Self { kept, layers: frames.into_iter().map(cut).collect() }
+    }
+
+    pub fn size(&self) -> [usize; 2] {
+        [self.kept.width, self.kept.height]
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.layers.iter().flatten().all(|pixel| pixel[3] == 0)
+    }
+}
+
+fn painted(frame: &Frame) -> Option<Region> {
+    Region::around(frame.size, |i| frame.colour[i][3] > 0)
+}
+
+fn union(a: Region, b: Region) -> Region {
+    let (x, y) = (a.x.min(b.x), a.y.min(b.y));
+    Region { x, y, width: (a.x + a.width).max(b.x + b.width) - x, height: (a.y + a.height).max(b.y + b.height) - y }
+}

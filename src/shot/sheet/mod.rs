@@ -1,0 +1,218 @@
+//! The frames of a sprite sheet: which clips, times and directions, and the one cell that holds them all.
+
+mod cell;
+mod clips;
+mod facing;
+mod measure;
+mod passes;
+mod stage;
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::options::{Lens, NamedView, Shot};
+use super::stats::Stats;
+use super::still::Timings;
+use super::subject::Subject;
+use crate::raster::Samples;
+use crate::scene::{Error, Frame, Pose, PoseRequest, Result, Team, WarningKind, limits};
+pub use cell::Cell;
+use clips::Take;
+pub use facing::parse_facing;
+use measure::Reach;
+pub use passes::Pass;
+use stage::Stage;
+
+/// Poses in memory at a time.
+const BATCH_FRAMES: usize = 32;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sampling {
+    pub directions: usize,
+    /// In degrees clockwise from facing the viewer. By default, the shot's yaw.
+    pub first_facing: Option<f32>,
+    pub is_clockwise: bool,
+    pub frames: Option<usize>,
+    pub fps: f64,
+    pub pixels_per_unit: Option<f32>,
+    /// The pivot is under the middle of the model, and not at its origin.
+    pub stands_on_feet: bool,
+    /// The pivot's place in the cell.
+    pub anchor: Option<[usize; 2]>,
+    /// Those after the colour.
+    pub passes: Vec<Pass>,
+    pub is_green_down: bool,
+}
+
+impl Default for Sampling {
+    fn default() -> Self {
+        Self {
+            directions: 8,
+            first_facing: None,
+            is_clockwise: true,
+            frames: None,
+            fps: 10.0,
+            pixels_per_unit: None,
+            stands_on_feet: false,
+            anchor: None,
+            passes: Vec::new(),
+            is_green_down: false,
+        }
+    }
+}
+
+impl Shot {
+    /// The same with a sheet's defaults. It fails if the shot cannot have one scale and pivot.
+    pub(crate) fn for_sheet(&self, has_hard_edges: bool) -> Result<Self> {
+        let refused = [
+            (self.eye.is_some(), "an exact camera: give it a `view`, or a `pitch`"),
+            (matches!(self.lens, Some(Lens::Perspective(_))), "perspective: leave out `fov`"),
+            (matches!(self.view, Some(NamedView::Portrait | NamedView::Room(_))), "a model's own camera"),
+            (!self.overlays.is_empty(), "overlays"),
+        ];
+        if let Some((_, what)) = refused.into_iter().find(|&(applies, _)| applies) {
+            return Err(Error::new(format!("a sheet cannot have {what}")));
+        }
+        let mut shot = Self { samples: if has_hard_edges { Samples::One } else { self.samples }, ..self.clone() };
+        if matches!(self.view, None | Some(NamedView::Game)) {
+            (shot.yaw, shot.pitch) = (self.yaw.or(Some(0.0)), self.pitch.or(Some(super::camera::DIMETRIC_PITCH)));
+        }
+        Ok(shot)
+    }
+}
+
+/// One clip of one model, in one direction.
+#[derive(Clone, Debug)]
+pub struct Animation {
+    /// Its place among the subjects.
+    pub model: usize,
+    pub clip: String,
+    pub direction: String,
+    pub fps: f64,
+    pub looping: bool,
+    pub sprites: Range<usize>,
+}
+
+/// Everything about a sheet's frames that is known before one is drawn.
+pub struct Storyboard<'s> {
+    pub animations: Vec<Animation>,
+    pub cell: Cell,
+    /// The colour first.
+    pub passes: Vec<Pass>,
+    stages: Vec<Stage<'s>>,
+    /// Each with its stage and its first sprite.
+    takes: Vec<(usize, usize, Take)>,
+    /// For each sprite.
+    reaches: Vec<Reach>,
+}
+
+impl<'s> Storyboard<'s> {
+    pub fn new(subjects: &'s [Subject], sampling: &'s Sampling) -> Result<Self> {
+        let is_painted = sampling.pixels_per_unit.is_none() && subjects.iter().all(Subject::is_painted);
+        let stages: Vec<_> = subjects.iter().map(|own| Stage::new(own, sampling, is_painted)).collect::<Result<_>>()?;
+        let (mut takes, mut animations, mut count) = (Vec::new(), Vec::new(), 0);
+        for (model, stage) in stages.iter().enumerate() {
+            for take in clips::takes(stage.subject, sampling) {
+                let (first, frames) = (count, take.times.len());
+                count = limits::SPRITES.check(first + frames * stage.yaws.len())?;
+                let names = facing::names(&stage.yaws);
+                animations.extend(names.into_iter().enumerate().map(|(number, direction)| Animation {
+                    model,
+                    clip: take.name.clone(),
+                    direction,
+                    fps: take.fps,
+                    looping: take.looping,
+                    sprites: first + number * frames..first + (number + 1) * frames,
+                }));
+                takes.push((model, first, take));
+            }
+        }
+        let passes = [Pass::Colour].into_iter().chain(sampling.passes.iter().cloned()).collect();
+        let mut own = Self { animations, cell: Cell::default(), passes, stages, takes, reaches: Vec::new() };
+        own.reaches = own.each_sprite(|_| &[], |stage, poses, yaw| measure::reach(stage, poses[0], yaw))?;
+        let lead = subjects.first().ok_or_else(|| Error::new("internal error: a sheet has no model"))?;
+        own.cell = Cell::around(&own.reaches, lead, sampling, is_painted)?;
+        if own.cell.cuts(&own.reaches) {
+            lead.warnings
+                .add(WarningKind::Fallback, "the model reaches past its cell, and is cut off: give a larger --size");
+        }
+        Ok(own)
+    }
+
+    /// If so, the models have been warned of.
+    pub fn is_empty(&self) -> bool {
+        let shows =
+            |animation: &Animation| self.reaches[animation.sprites.clone()].iter().any(|own| own.body.is_some());
+        let has_body = |model: usize| self.animations.iter().any(|own| own.model == model && shows(own));
+        let empty = || self.stages.iter().enumerate().filter(|&(model, _)| !has_body(model));
+        empty().for_each(|(_, stage)| stage.subject.warn_of_emptiness());
+        empty().count() == self.stages.len()
+    }
+
+    /// About how large each sprite will be once it is trimmed, with a key that is the same for those that may be identical.
+    pub fn estimates(&self) -> impl Iterator<Item = ([usize; 2], [u32; 6])> {
+        self.reaches.iter().map(|reach| {
+            let Some(body) = reach.body else { return ([1, 1], [0; 6]) };
+            let sides = ((body.max - body.min) * self.cell.scale).ceil();
+            let (width, height) = (self.cell.size.width(), self.cell.size.height());
+            let key = [body.min.x, body.min.y, body.min.z, body.max.x, body.max.y, body.max.z].map(f32::to_bits);
+            ([(sides.x as usize + 1).min(width), (sides.y as usize + 1).min(height)], key)
+        })
+    }
+
+    /// Draws every sprite. Its pictures, one for each pass, go through `work` on the thread that drew them.
+    pub fn draw<R: Send>(
+        &self,
+        timings: &mut Timings,
+        stats: &mut Stats,
+        work: impl Fn(Vec<Frame>) -> R + Sync,
+    ) -> Result<Vec<R>> {
+        let teams: Vec<Team> = self.passes.iter().flat_map(Pass::teams).collect();
+        let open = |stage: &Stage<'_>| teams.iter().map(|team| stage.subject.in_team(team)).collect::<Result<Vec<_>>>();
+        let others = Timings::measure(&mut timings.load, || self.stages.iter().map(open).collect::<Result<Vec<_>>>())?;
+        let draw = |stage: &Stage<'_>, poses: &[&dyn Pose], yaw: f32| {
+            let (mut own, mut triangles) = (Timings::default(), 0);
+            let frames = passes::draw(stage, &self.cell, &self.passes, (poses, yaw), &mut own, &mut triangles)?;
+            Ok((work(frames), own, triangles))
+        };
+        let add = |(result, own, triangles): (R, Timings, usize)| {
+            *timings += own;
+            stats.triangles = stats.triangles.max(triangles);
+            result
+        };
+        let results = self.each_sprite(|model| &others[model], draw)?.into_iter().map(add).collect();
+        stats.origin = Some(self.cell.anchor.as_vec2().into());
+        Ok(results)
+    }
+
+    /// The results in the sprites' order. `work` gets the model's pose, and then that of each of its `others`.
+    fn each_sprite<'o, R: Send>(
+        &self,
+        others: impl Fn(usize) -> &'o [Subject],
+        work: impl Fn(&Stage<'s>, &[&dyn Pose], f32) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let mut results = Vec::new();
+        for (model, first, Take { clip, times, .. }) in &self.takes {
+            let (stage, request) = (&self.stages[*model], PoseRequest { clip: *clip, times: times.clone() });
+            let subjects = [stage.subject].into_iter().chain(others(*model));
+            let mut players: Vec<_> = subjects.map(|subject| subject.model.poses(request.clone())).collect();
+            for start in (0..times.len()).step_by(BATCH_FRAMES) {
+                let batches = players.iter_mut().map(|poses| poses.take(BATCH_FRAMES).collect::<Result<Vec<_>>>());
+                let batches =
+                    batches.collect::<Result<Vec<_>>>().map_err(|error| error.in_file(&stage.subject.path))?;
+                let frames = batches.iter().map(Vec::len).min().unwrap_or(0);
+                let sprite = |number: usize| {
+                    let (direction, frame) = (number / frames, number % frames);
+                    let poses = Vec::from_iter(batches.iter().map(|batch| &*batch[frame]));
+                    let result = work(stage, &poses, stage.yaws[direction]);
+                    Ok((first + direction * times.len() + start + frame, result?))
+                };
+                let done: Vec<Result<_>> = (0..frames * stage.yaws.len()).into_par_iter().map(sprite).collect();
+                results.extend(done.into_iter().collect::<Result<Vec<_>>>()?);
+            }
+        }
+        results.sort_by_key(|&(sprite, _)| sprite);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
+    }
+}

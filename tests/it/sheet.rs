@@ -1,0 +1,359 @@
+//! Sprite sheets.
+
+use std::collections::BTreeSet;
+
+use image::RgbaImage;
+use serde_json::{Value, json};
+
+use crate::builders::png;
+use crate::support::{Scratch, painted_box, repository};
+
+/// From the front, with 10 pixels to the unit and the origin at 20,30.
+const FACE_ON: &str = "--view front --size 40 --pixels-per-unit 10 --anchor 20,30 --aa 1";
+/// A unit cube that stands on the origin, with a red nose towards its front.
+const DIE: &str =
+    "[MeshBuilder]\nCube 0.5\nTranslate 0, 0.5, 0\n[MeshBuilder]\nCube 0.1\nTranslate 0, 0.5, -1\nColor 255, 0, 0\n";
+
+pub fn with_samples() -> Scratch {
+    let scratch = Scratch::with([("die.b3d", DIE.into())]);
+    for folder in ["ta", "x", "wc3", "bve"] {
+        scratch.copy_in(&repository().join("golden/samples").join(folder));
+    }
+    scratch
+}
+
+fn number(value: &Value) -> u32 {
+    value.as_u64().unwrap() as u32
+}
+
+/// The whole cell, without the colour that was bled under clear pixels.
+fn cut_out(page: &RgbaImage, frame: &Value) -> RgbaImage {
+    let ([x, y, width, height], place) =
+        (["x", "y", "w", "h"].map(|key| number(&frame["frame"][key])), &frame["spriteSourceSize"]);
+    let mut cell = RgbaImage::new(number(&frame["sourceSize"]["w"]), number(&frame["sourceSize"]["h"]));
+    for (i, j) in (0..width * height).map(|i| (i % width, i / width)).filter(|&(i, j)| page[(x + i, y + j)][3] > 0) {
+        cell[(number(&place["x"]) + i, number(&place["y"]) + j)] = page[(x + i, y + j)];
+    }
+    cell
+}
+
+/// One frame of the sheet `s`, in one pass.
+fn sprite(scratch: &Scratch, name: &str, pass: &str) -> RgbaImage {
+    let atlas = scratch.json("s.json");
+    cut_out(&scratch.picture(atlas["meta"]["passes"][pass].as_str().unwrap()), &atlas["frames"][name])
+}
+
+fn sheet(scratch: &Scratch, arguments: &str) -> Value {
+    scratch.run(&format!("sheet {arguments} -o s.png")).exits(0);
+    scratch.json("s.json")
+}
+
+fn keys(object: &Value) -> Vec<&str> {
+    object.as_object().unwrap().keys().map(String::as_str).collect()
+}
+
+#[test]
+fn every_frame_cut_from_the_atlas_is_that_frame_rendered_alone() {
+    let scratch = with_samples();
+    for (model, clip, scale) in [
+        ("objects3d/stoker.3do", "walk", 1.),
+        ("koi.x", "0", 4.),
+        ("brazier.mdl", "stand", 0.25),
+        ("halt.animated", "play", 5.),
+    ] {
+        let shared = format!("{model} --clip {clip} --pixels-per-unit {scale} --passes normal,shadow");
+        let atlas = sheet(&scratch, &format!("{shared} --directions 3 --frames 3 --extrude 1"));
+        let frames = atlas["frames"].as_object().unwrap();
+        let pivots =
+            BTreeSet::from_iter(frames.values().map(|frame| format!("{} {}", frame["anchor"], frame["sourceSize"])));
+        assert_eq!((frames.len(), pivots.len()), (9, 1));
+
+        let first = frames.values().next().unwrap();
+        let [width, height] = ["w", "h"].map(|side| first["sourceSize"][side].as_f64().unwrap());
+        let [x, y] = [("x", width), ("y", height)].map(|(axis, side)| first["anchor"][axis].as_f64().unwrap() * side);
+        assert!((x - x.round()).abs() + (y - y.round()).abs() < 1e-9, "the pivot is on the corner of a pixel");
+        let clips = scratch.run(&format!("info {model} --json")).json()["clips"].clone();
+        let is_it = |own: &&Value| clip == "0" || own["name"].as_str().unwrap().eq_ignore_ascii_case(clip);
+        let seconds = clips.as_array().unwrap().iter().find(is_it).unwrap()["seconds"].as_f64().unwrap();
+        for (i, name) in frames.keys().enumerate() {
+            let (facing, time) = (i / 3 * 120, seconds * (i % 3) as f64 / 3.);
+            let cell = format!("--size {width}x{height} --anchor {x:.0},{y:.0} --layout frames");
+            scratch.run(&format!("sheet {shared} {cell} --directions 1 --first-facing {facing} --frames 1 --time {time} -o {model}{i}/")).exits(0);
+            let alone = scratch.files(&format!("{model}{i}"));
+            for (pass, file) in ["normal", "colour", "shadow"].into_iter().zip(alone) {
+                let mut alone = scratch.picture(&format!("{model}{i}/{file}"));
+                alone.pixels_mut().filter(|pixel| pixel[3] == 0).for_each(|pixel| pixel.0 = [0; 4]);
+                assert!(
+                    alone.pixels().any(|pixel| pixel[3] > 0) && sprite(&scratch, name, pass) == alone,
+                    "{name} {pass}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_frame_is_the_thumbnail_of_the_same_camera() {
+    let scratch = with_samples();
+    sheet(&scratch, "koi.x --view front --directions 1 --frames 1 --size 64x32 --anchor 32,16 --pixels-per-unit 4");
+    let name = keys(&scratch.json("s.json")["frames"])[0].to_owned();
+    let thumb = scratch.thumb("koi.x --eye 0,0,-64 --target 0,0,0 --ortho=4 --size 64x32");
+    assert!(sprite(&scratch, &name, "colour") == thumb);
+}
+
+#[test]
+fn the_model_turns_in_the_stated_sense_under_a_light_that_stays() {
+    let scratch = with_samples();
+    let atlas = sheet(&scratch, &format!("die.b3d --directions 4 {FACE_ON}"));
+    assert_eq!(keys(&atlas["animations"]), ["rest_s", "rest_w", "rest_n", "rest_e"]);
+    let [west, north, east] = ["w", "n", "e"].map(|way| sprite(&scratch, &format!("die/rest_{way}_000"), "colour"));
+    assert_eq!([&west, &north, &east].map(painted_box), [[9, 24, 20, 29], [15, 24, 20, 29], [15, 30, 20, 29]]);
+    assert_eq!([&west, &north, &east].map(|picture| picture[(17, 22)][1]), [232; 3]);
+
+    let atlas = sheet(&scratch, "die.b3d --directions 3 --first-facing e --turn anticlockwise");
+    assert_eq!(keys(&atlas["animations"]), ["rest_270", "rest_150", "rest_030"]);
+    assert_eq!(keys(&sheet(&scratch, "die.b3d --directions 2 --view iso")["animations"]), ["rest_sw", "rest_ne"]);
+}
+
+#[test]
+fn a_square_is_twice_as_wide_as_it_is_high_in_the_two_to_one_view() {
+    let scratch = Scratch::with([("a.b3d", "[MeshBuilder]\nCube 1, 0.0001, 1".into())]);
+    for (view, ratio) in [("2:1", 2.), ("iso", 3f64.sqrt())] {
+        let frame = &sheet(&scratch, &format!("a.b3d --view {view} --directions 1 --size 400"))["frames"]["a/rest_sw_000"]
+            ["frame"];
+        assert!((frame["w"].as_f64().unwrap() / frame["h"].as_f64().unwrap() - ratio).abs() < 0.02, "{view}");
+    }
+}
+
+#[test]
+fn clips_are_chosen_by_name_or_pattern_and_keep_their_length() {
+    let sequences = "Sequences 3 { Anim \"Stand\" { Interval { 0, 1000 }, } Anim \"Attack - 1\" { Interval { 2000, 2500 }, NonLooping, } \
+                     Anim \"Attack - 2\" { Interval { 3000, 3250 }, NonLooping, } }";
+    let geoset = "Geoset { Vertices 3 { { 0, 0, 0 }, { 0, 9, 0 }, { 0, 0, 9 }, } Faces 1 3 { Triangles { { 0, 1, 2 }, } } MaterialID 0, }";
+    let material = "Textures 1 { Bitmap { Image \"\", ReplaceableId 1, } } Materials 1 { Material { Layer { static TextureID 0, Unshaded, } } }";
+    let scratch = Scratch::with([(
+        "a.mdl",
+        format!("Version {{ FormatVersion 800, }} Model \"a\" {{ }} {sequences} {material} {geoset}").into(),
+    )]);
+    scratch
+        .run("sheet a.mdl --clip stand,attack,dance --directions 1 --atlas json,aseprite,godot -o s.png")
+        .exits(0)
+        .says("no clip `dance`")
+        .says("2 `Attack - 2`");
+    let atlas = scratch.json("s.json");
+    let lengths = ["stand_s", "attack_s"].map(|name| atlas["animations"][name].as_array().unwrap().len());
+    assert_eq!((lengths, &atlas["meta"]["playback"]["attack_s"]["loop"]), ([10, 6], &json!(false)));
+    let places =
+        BTreeSet::from_iter(atlas["frames"].as_object().unwrap().values().map(|frame| frame["frame"].to_string()));
+    assert_eq!(places.len(), 1, "identical frames are stored once");
+
+    let aseprite = scratch.json("s.aseprite.json");
+    assert_eq!(
+        aseprite["meta"]["frameTags"][1],
+        json!({ "name": "attack_s", "from": 10, "to": 15, "direction": "forward", "repeat": "1" })
+    );
+    assert_eq!(aseprite["frames"]["15"]["duration"], 100);
+    assert!(
+        String::from_utf8(scratch.read("s.tres"))
+            .unwrap()
+            .contains("\"loop\": false,\n\"name\": &\"attack_s\",\n\"speed\": 10.0")
+    );
+
+    let atlas = sheet(&scratch, "a.mdl --clip attack* --directions 1 --frames 3 --passes team --teams blue");
+    assert_eq!(
+        (keys(&atlas["animations"]), &atlas["meta"]["playback"]["attack-2_s"]["fps"]),
+        (vec!["attack-1_s", "attack-2_s"], &json!(8.))
+    );
+    let [red, mask, blue] =
+        ["colour", "team", "team-blue"].map(|pass| sprite(&scratch, "a/attack-1_s_000", pass)[(30, 100)].0);
+    assert!(
+        red[0] > 200 && red[2] < 50 && mask == [255; 4] && blue[2] > 200 && blue[0] < 50,
+        "{red:?} {mask:?} {blue:?}"
+    );
+}
+
+#[test]
+fn godots_margins_put_the_pivot_at_the_centre() {
+    let scratch = with_samples();
+    sheet(&scratch, &format!("die.b3d --directions 1 {FACE_ON} --atlas json,godot"));
+    // The cell grows to 40x60, and the cube of 10x10 stands on its middle.
+    assert!(
+        String::from_utf8(scratch.read("s.tres"))
+            .unwrap()
+            .contains("region = Rect2(2, 2, 10, 10)\nmargin = Rect2(15, 20, 30, 50)")
+    );
+}
+
+#[test]
+fn passes_follow_their_arithmetic() {
+    let scratch = with_samples();
+    let glow = "[MeshBuilder]\nVertex 0, 2, 2\nVertex 2, 2, 2\nVertex 2, 0, 2\nVertex 0, 0, 2\nFace 0, 1, 2, 3\nColor 0, 0, 0\nEmissiveColor 0, 100, 0\nBlendMode Additive";
+    scratch.write("a.b3d", format!("{DIE}{glow}"));
+    let atlas = sheet(&scratch, &format!("a.b3d --directions 1 {FACE_ON} --passes normal,depth,glow"));
+    let [colour, normal, depth, glow] =
+        ["colour", "normal", "depth", "glow"].map(|pass| sprite(&scratch, "a/rest_s_000", pass));
+    assert_eq!((painted_box(&colour), normal[(17, 22)].0), ([15, 24, 20, 29], [128, 128, 255, 255]));
+    // The front is 5 pixels before the pivot, and the glow is behind the cube.
+    let expected = 127.5 + 127.5 * 5. / atlas["meta"]["depthRange"].as_f64().unwrap();
+    assert!((f64::from(depth[(17, 22)][0]) - expected).abs() <= 1.);
+    assert_eq!([glow[(22, 22)].0, glow[(28, 22)].0], [[0; 4], [0, 255, 0, 100]]);
+
+    let from_above = "die.b3d --directions 1 --view top --size 40 --pixels-per-unit 10 --anchor 20,20 --light=-1,1,0";
+    sheet(&scratch, &format!("{from_above} --passes shadow"));
+    let shadow = sprite(&scratch, "die/rest_s_000", "shadow");
+    assert_eq!((painted_box(&shadow), shadow[(30, 20)].0), ([15, 34, 15, 30], [0, 0, 0, 128]));
+    for (options, green) in [("", 218), ("--flip-green", 37)] {
+        sheet(
+            &scratch,
+            &format!(
+                "die.b3d --directions 1 --pitch 45 --size 40 --pixels-per-unit 10 --anchor 20,30 --passes normal {options}"
+            ),
+        );
+        assert_eq!(sprite(&scratch, "die/rest_s_000", "normal")[(17, 22)].0, [128, green, 218, 255]);
+    }
+}
+
+#[test]
+fn edges_are_extruded_and_bled_and_pages_are_powers_of_two() {
+    let scratch = with_samples();
+    sheet(&scratch, &format!("die.b3d --directions 1 {FACE_ON} --padding 4 --extrude 1 --power-of-two"));
+    let page = scratch.picture("s.png");
+    assert_eq!(page.dimensions(), (32, 32));
+    assert_eq!([1, 2, 4].map(|x| page[(x, 6)].0), [[0; 4], [232, 232, 232, 0], [232, 232, 232, 255]]);
+
+    let atlas = sheet(&scratch, "koi.x --directions 2 --frames 3 --size 20x10 --layout grid");
+    let last = atlas["frames"].as_object().unwrap().values().next_back().unwrap();
+    assert_eq!(
+        (scratch.picture("s.png").dimensions(), &last["frame"]),
+        ((60, 20), &json!({ "x": 40, "y": 10, "w": 20, "h": 10 }))
+    );
+}
+
+#[test]
+fn pages_keep_animations_whole_and_too_many_are_refused_with_what_would_fit() {
+    let (scratch, request) = (with_samples(), "sheet koi.x --frames 6 --page-size 200 -o s.png");
+    scratch.run(&format!("{request} --size 90")).exits(0);
+    let others = scratch.json("s.json")["meta"]["related_multi_packs"].as_array().unwrap().clone();
+    let pages = Vec::from_iter(
+        ["s.json"].into_iter().chain(others.iter().map(|name| name.as_str().unwrap())).map(|name| scratch.json(name)),
+    );
+    assert!(pages.len() > 1 && pages[1]["meta"].get("related_multi_packs").is_none());
+    assert_eq!(pages.iter().map(|page| keys(&page["animations"]).len()).sum::<usize>(), 8);
+    for page in &pages {
+        let names = page["animations"].as_object().unwrap().values().flat_map(|frames| frames.as_array().unwrap());
+        assert!(names.map(|name| name.as_str().unwrap()).eq(keys(&page["frames"])));
+    }
+    assert_eq!(scratch.json("s.multiatlas.json")["textures"].as_array().unwrap().len(), pages.len());
+
+    for scale in ["--size 900", "--pixels-per-unit 70"] {
+        let run = scratch
+            .run(&format!("{request} --max-pages 1 {scale} --report r.json"))
+            .exits(2)
+            .says("do not fit 1 page of 200");
+        assert_eq!(scratch.json("r.json")["jobs"][0]["timing_ms"]["raster"], 0.);
+        let advice = run.stderr.split("; ").nth(1).unwrap().split(" or ").next().unwrap();
+        scratch.run(&format!("{request} --max-pages 1 {advice}")).exits(0);
+    }
+}
+
+#[test]
+fn pixel_art_has_only_the_palettes_colours_at_their_indices() {
+    let scratch = with_samples();
+    scratch.write("p.gpl", "GIMP Palette\nName: 3\n#\n  0 0 0 black\n255 255 255\n200 200 200\n255 0 0\n");
+    scratch.write("p.pal", "JASC-PAL\r\n0100\r\n4\r\n0 0 0\r\n255 255 255\r\n200 200 200\r\n255 0 0\r\n");
+    scratch.write(
+        "p.png",
+        png(4, 1, |x, _| [[0, 0, 0, 255], [255; 4], [200, 200, 200, 255], [255, 0, 0, 255]][x as usize]),
+    );
+    for palette in ["p.gpl", "p.pal", "p.png"] {
+        sheet(&scratch, &format!("die.b3d --directions 1 {FACE_ON} --palette {palette} --outline 101010 --dither"));
+        let reader = png::Decoder::new(std::io::Cursor::new(scratch.read("s.png"))).read_info().unwrap();
+        assert_eq!(
+            reader.info().palette.as_deref().unwrap(),
+            [0, 0, 0, 255, 255, 255, 200, 200, 200, 255, 0, 0, 0, 0, 0]
+        );
+        assert_eq!(reader.info().trns.as_deref().unwrap(), [255, 255, 255, 255, 0]);
+        let cell = sprite(&scratch, "die/rest_s_000", "colour");
+        assert_eq!(
+            (painted_box(&cell), cell[(14, 25)].0, cell[(14, 19)].0),
+            ([14, 25, 19, 30], [0, 0, 0, 255], [0; 4])
+        );
+        // 232 lies nine sixteenths of the way from 200 to 255.
+        assert_eq!((0..16).filter(|i| cell[(15 + i % 4, 20 + i / 4)][0] == 255).count(), 9);
+    }
+    sheet(&scratch, "objects3d/stoker.3do --palette game");
+    let game = scratch.read("palettes/palette.pal");
+    let is_the_games = |pixel: &image::Rgba<u8>| {
+        pixel[3] == 0 || pixel[3] == 255 && game.chunks(4).any(|own| own[..3] == pixel.0[..3])
+    };
+    assert!(scratch.picture("s.png").pixels().all(is_the_games));
+    scratch.run("sheet koi.x --palette game").exits(2).says("has no palette");
+}
+
+#[test]
+fn the_games_view_has_the_games_own_pixels() {
+    let scratch = with_samples();
+    sheet(&scratch, "objects3d/stoker.3do --view game --directions 4 --clip none");
+    let trimmed = |picture: RgbaImage| {
+        let [left, right, top, bottom] = painted_box(&picture);
+        image::imageops::crop_imm(&picture, left, top, right + 1 - left, bottom + 1 - top).to_image()
+    };
+    let thumb = scratch.thumb("objects3d/stoker.3do --view game --clip none --yaw 90");
+    assert!(trimmed(sprite(&scratch, "stoker/rest_w_000", "colour")) == trimmed(thumb));
+}
+
+#[test]
+fn a_plan_makes_one_set_from_mixed_formats_and_checks_it() {
+    let scratch = with_samples();
+    scratch.write("broken.x", "xof 0303zzzz0032");
+    let plan = |inputs: &str| {
+        let job = "name = 'army'\nkind = 'sheet'\ncombine = true\nclip = 'move'\ndirections = 1\nframes = 2\nview = 'front'\npivot = 'feet'\n\
+                   pixels-per-unit = 20\npasses = ['shadow']";
+        let models = "[[model]]\nmatch = 'die.b3d'\nheight = 1\nclips = { move = 'none' }\n\
+                      [[model]]\nmatch = 'stoker.3do'\nheight = 3\nclips = { move = 'idle' }";
+        scratch.write("polykiln.toml", format!("[[job]]\n{job}\ninputs = [{inputs}]\n{models}"));
+    };
+    plan("'die.b3d', 'objects3d'");
+    scratch.run("run --strict").exits(0);
+    let (atlas, page) = (scratch.json("out/army/army.sheet.json"), scratch.picture("out/army/army.sheet.png"));
+    assert_eq!(keys(&atlas["animations"]), ["die/move_s", "stoker/move_s"]);
+    let [die, stoker] =
+        ["die", "stoker"].map(|name| painted_box(&cut_out(&page, &atlas["frames"][format!("{name}/move_s_000")])));
+    assert_eq!([die[3] + 1 - die[2], stoker[3] + 1 - stoker[2], stoker[3]], [20, 60, die[3]]);
+
+    scratch.run("accept").exits(0).says("added 2 goldens");
+    scratch.run("check").exits(0);
+    scratch.run("check --team red").exits(1).says("changed: army/army.sheet.png");
+    plan("'broken.x', 'die.b3d', 'objects3d'");
+    scratch.run("run -o other").exits(2).says("broken.x");
+    assert_eq!(scratch.read("other/army/army.sheet.png"), scratch.read("golden/army/army.sheet.png"));
+}
+
+#[test]
+fn what_a_sheet_cannot_do_is_refused() {
+    let scratch = with_samples();
+    let cases = [
+        ("--fov 30", "perspective"),
+        ("--eye 1,2,3", "exact camera"),
+        ("--passes shine", "shadow"),
+        ("-o -", "needs files"),
+        ("die.b3d -o a.png", "--combine"),
+    ];
+    cases
+        .into_iter()
+        .for_each(|(options, words)| _ = scratch.run(&format!("sheet koi.x {options}")).exits(2).says(words));
+}
+
+#[test]
+fn a_contact_sheet_has_every_picture_under_a_label() {
+    let scratch =
+        Scratch::with([("in/a.b3d", DIE.into()), ("in/b.x", "xof 0303zzzz0032".into()), ("in/c.b3d", DIE.into())]);
+    scratch.run("thumb in --size 128 --background 204060 --contact-sheet all.png").exits(2);
+    let all = scratch.picture("all.png");
+    let part = |x, y, height| image::imageops::crop_imm(&all, x, y, 128, height).to_image();
+    assert!(
+        part(8, 8, 128) == scratch.picture("out/a.b3d.png") && part(8, 176, 128) == scratch.picture("out/c.b3d.png")
+    );
+    let has_red_ink = |x| part(x, 136, 16).pixels().any(|pixel| pixel[0] > 200 && pixel[1] < 130);
+    assert!(!has_red_ink(8) && has_red_ink(144) && part(8, 136, 16) != part(8, 304, 16));
+}

@@ -1,0 +1,51 @@
+//! Sheets and pages in the programs that people open them with.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::sheet::with_samples;
+use crate::support::{Scratch, finish, repository};
+
+/// The script gets the scratch folder, one for screenshots, and that of the npm packages.
+fn drive(script: &str, scratch: &Scratch) {
+    let temporary = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let folders = [scratch.path(""), temporary.join("pages"), temporary.with_file_name("npm").join("node_modules")];
+    finish(Command::new("python3").arg(repository().join("tests/readers").join(script)).args(folders))
+        .exits(0)
+        .says("agrees");
+}
+
+const WALK: &str = "sheet objects3d/stoker.3do --clip walk --frames 4 --directions 4 --size 48 --aa 1";
+
+#[test]
+#[ignore = "needs Chromium, Playwright for Python, and PixiJS and Phaser from npm"]
+fn pixijs_and_phaser_load_our_sheets_in_a_browser() {
+    let scratch = with_samples();
+    for options in
+        ["--atlas json,aseprite -o one.png", "--page-size 100 --extrude 1 -o many.png", "--layout frames -o loose"]
+    {
+        scratch.run(&format!("{WALK} {options}")).exits(0);
+    }
+    drive("engines.py", &scratch);
+}
+
+#[test]
+#[ignore = "needs Chromium and Playwright for Python"]
+fn the_preview_plays_in_a_browser() {
+    let scratch = with_samples();
+    scratch.run(&format!("{WALK} --page-size 100 --passes normal -o #1%/many.png --html pages/preview.html")).exits(0);
+    scratch.run(&format!("{WALK} --passes normal --layout frames -o loose")).exits(0);
+    drive("preview.py", &scratch);
+}
+
+#[test]
+#[ignore = "needs Chromium and Playwright for Python"]
+fn a_gallery_of_ten_thousand_models_works_in_a_browser() {
+    let scratch =
+        Scratch::with((0..9_997).map(|i| (format!("in/{}/crate{i}.b3d", i / 500), b"[MeshBuilder]\nCube 1".into())));
+    scratch.write("in/<img src=x onerror=alert(1)> #?.b3d", "[MeshBuilder]\nCube 1");
+    scratch.write("in/bare.b3d", "[MeshBuilder]\nCube 1\nLoad </script>.png");
+    scratch.write("in/broken.x", "xof 0303zzzz0032");
+    scratch.run("thumb in --size 16 --html pages/gallery.html").exits(2);
+    drive("gallery.py", &scratch);
+}
