@@ -28,3 +28,11 @@ need_npm_packages() {
     command -v npm >/dev/null || need_debian_packages nodejs npm
     npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$TARGET/npm" "$@"
 }
+
+# For programs that Debian lacks. Each is named as its package is.
+need_conda_programs() {
+    PATH="$PATH:$(mkdir -p "$TARGET" && cd "$TARGET" && pwd)/conda/bin"
+    type "$@" >/dev/null 2>&1 && return
+    command -v micromamba >/dev/null || { echo "Install $*, or micromamba to fetch them" >&2; return 1; }
+    micromamba create --yes --quiet --prefix "$(cd "$TARGET" && pwd)/conda" --channel conda-forge "$@"
+}

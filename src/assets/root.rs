@@ -2,6 +2,9 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use super::Store;
+use super::journal::{Question, Scope};
+
 /// How many folders above the model's own are tried for the files that it names.
 pub const REACH: usize = 5;
 
@@ -15,17 +18,36 @@ pub fn above(path: &Path) -> PathBuf {
     }
 }
 
-/// The names along a folder's absolute path, which a relative one only implies.
-fn names(folder: &Path) -> Vec<String> {
-    let mut names = Vec::new();
-    for component in std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned()).components() {
+/// An absolute path without `.` or `..`, found without asking the file system.
+pub fn normalised(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
+    let mut clean = PathBuf::new();
+    for component in absolute.components() {
         match component {
-            Component::Normal(name) => names.push(name.to_string_lossy().into_owned()),
-            Component::ParentDir => _ = names.pop(),
-            _ => {}
+            Component::ParentDir => _ = clean.pop(),
+            other => clean.push(other),
         }
     }
-    names
+    clean
+}
+
+/// The names along a folder's absolute path, which a relative one only implies.
+fn names(folder: &Path) -> Vec<String> {
+    let name = |own: Component<'_>| {
+        matches!(own, Component::Normal(_)).then(|| own.as_os_str().to_string_lossy().into_owned())
+    };
+    normalised(folder).components().filter_map(name).collect()
+}
+
+/// How many folders above the model's own the nearest one is that has one of these names.
+pub fn marked(store: &Store, model: &Path, markers: &[&str]) -> Option<usize> {
+    let steps = names(&above(model))
+        .iter()
+        .rev()
+        .position(|name| markers.iter().any(|marker| name.eq_ignore_ascii_case(marker)));
+    let question = || Question::Marker(markers.iter().map(|&marker| marker.to_owned()).collect());
+    store.note(&Scope::of(model), || (question(), steps.iter().map(usize::to_string).collect()));
+    steps
 }
 
 /// The model's folder as a path in `root`, if it lies there.
@@ -43,13 +65,11 @@ pub fn upwards(model: &Path) -> impl Iterator<Item = (PathBuf, String)> + use<> 
 /// The root, and the model's folder as a path in it.
 pub fn find(
     model: &Path,
-    markers: &[&str],
+    marker: Option<usize>,
     enough: usize,
     found_in: impl Fn(&Path, &str) -> usize,
 ) -> (PathBuf, String) {
-    let own_folder = above(model);
-    let (names, mut upwards) = (names(&own_folder), upwards(model));
-    let marker = names.iter().rev().position(|name| markers.iter().any(|marker| name.eq_ignore_ascii_case(marker)));
+    let (own_folder, mut upwards) = (above(model), upwards(model));
     if let Some(game) = marker.and_then(|steps| upwards.nth(steps + 1)) {
         return game;
     }

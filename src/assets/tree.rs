@@ -1,150 +1,108 @@
-//! One root as a case-blind tree. Names are matched against listings and never handed to the
-//! operating system, so no path in a model can reach outside.
+//! Some roots as one tree, in which an earlier hides a later. Every search is noted in the job's journal.
 
-use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Store;
-use super::archive::Archive;
-use super::store::Listing;
-
-/// A file that was found.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Asset(PathBuf);
-
-impl Asset {
-    /// A file that the user named, which may lie anywhere.
-    pub fn chosen(path: &Path) -> Self {
-        Self(path.to_owned())
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.0
-    }
-
-    pub fn name(&self) -> Cow<'_, str> {
-        self.0.file_name().unwrap_or_default().to_string_lossy()
-    }
-
-    pub fn stem(&self) -> Cow<'_, str> {
-        self.0.file_stem().unwrap_or_default().to_string_lossy()
-    }
-}
+use super::journal::{Question, Scope, digest};
+use super::layer::{Asset, Layer};
+use super::store::Stack;
 
 #[derive(Clone)]
 pub struct Tree {
-    store: Arc<Store>,
-    top: PathBuf,
-    /// The archive that the top is or lies in, and the top as a folder in it.
-    archive: Option<(Arc<Archive>, String)>,
+    pub(super) store: Arc<Store>,
+    pub(super) scope: Scope,
+    /// Each with the number of its root.
+    layers: Arc<[(usize, Layer)]>,
 }
 
-/// The names along a path, or `None` if it climbs above its start.
-fn steps(path: &str) -> Option<Vec<&str>> {
-    let mut steps = Vec::new();
-    for step in path.split(['/', '\\']) {
-        match step {
-            "" | "." => {}
-            ".." => drop(steps.pop()?),
-            name => steps.push(name),
-        }
-    }
-    Some(steps)
+fn digest_of_list(items: impl Iterator<Item = String>) -> String {
+    items.reduce(|a, b| a + "\0" + &b).map(digest).unwrap_or_default()
 }
 
 impl Tree {
     pub fn new(store: &Arc<Store>, top: &Path) -> Self {
-        Self { store: Arc::clone(store), top: top.to_owned(), archive: store.archive_around(top).and_then(Result::ok) }
+        Self::over(store, Scope::of(top))
     }
 
-    pub fn is_in_archive(&self) -> bool {
-        self.archive.is_some()
-    }
-
-    /// This tree, and then the archives at its top as its game stacks them.
-    pub fn with_its_archives(self) -> Vec<Self> {
-        let stack = self.store.stack(&self.top);
-        let mount = |archive: &Arc<Archive>| Self {
-            store: Arc::clone(&self.store),
-            top: archive.path().to_owned(),
-            archive: Some((Arc::clone(archive), String::new())),
+    pub(super) fn over(store: &Arc<Store>, scope: Scope) -> Self {
+        let of_root = |(number, top): (usize, &PathBuf)| {
+            let own = Layer::new(store, top);
+            if scope.has_archives { own.with_its_archives() } else { vec![own] }
+                .into_iter()
+                .map(move |layer| (number, layer))
         };
-        std::iter::once(self.clone()).chain(stack.iter().flatten().map(mount)).collect()
+        Self { store: Arc::clone(store), layers: scope.paths.iter().enumerate().flat_map(of_root).collect(), scope }
     }
 
-    fn listing(&self, place: &Path) -> Arc<Listing> {
-        let Some((archive, _)) = &self.archive else { return self.store.listing(place) };
-        let inside = place.strip_prefix(archive.path()).unwrap_or(place).to_string_lossy().replace('\\', "/");
-        archive.listing(&inside).unwrap_or_default()
-    }
-
+    /// Of its first root.
     pub fn path(&self) -> &Path {
-        &self.top
+        self.scope.paths.first().map_or(Path::new(""), PathBuf::as_path)
     }
 
-    /// Everything that the steps match, with the exact spelling first. All but the last are folders.
-    fn walk(&self, steps: &[&str], to_folder: bool) -> Vec<PathBuf> {
-        // Links can make a folder its own child under two spellings, which would double at each step.
-        const MOST_SPELLINGS: usize = 8;
-        let mut places = vec![self.top.clone()];
-        for (i, step) in steps.iter().enumerate() {
-            let (key, wants_folder) = (step.to_uppercase(), to_folder || i + 1 < steps.len());
-            let mut next = Vec::new();
-            for place in &places {
-                let listing = self.listing(place);
-                let matches = listing.get(&key).into_iter().flatten().filter(|entry| entry.is_folder == wants_folder);
-                next.extend(matches.map(|entry| place.join(&entry.name)));
-            }
-            next.sort_by_key(|path| path.file_name().is_none_or(|name| name != *step));
-            next.truncate(MOST_SPELLINGS);
-            places = next;
-        }
-        places
+    pub(super) fn is_in_archive(&self) -> bool {
+        self.layers.first().is_some_and(|(_, layer)| layer.is_in_archive())
     }
 
-    fn folders_at(&self, folder: &str) -> Vec<PathBuf> {
-        steps(folder).map(|steps| self.walk(&steps, true)).unwrap_or_default()
+    /// The number of the last root that holds a file, and the file's path in its folder or archive.
+    pub(super) fn place_of<'f>(&self, file: &'f Path) -> Option<(usize, &'f Path)> {
+        let within =
+            self.layers.iter().filter_map(|(root, layer)| Some((*root, file.strip_prefix(layer.path()).ok()?)));
+        within.max_by_key(|&(root, path)| (std::cmp::Reverse(path.components().count()), root))
+    }
+
+    fn answer_for(&self, (root, file): &(usize, Asset)) -> String {
+        let path = file.path().strip_prefix(&self.scope.paths[*root]).unwrap_or(file.path());
+        format!("{root}:{}", path.to_string_lossy().replace('\\', "/"))
     }
 
     pub fn find(&self, path: &str) -> Option<Asset> {
-        let steps = steps(path).filter(|steps| !steps.is_empty())?;
-        let Some((archive, folder)) = &self.archive else {
-            return self.walk(&steps, false).into_iter().next().map(Asset);
-        };
-        let name = format!("{folder}/{}", steps.join("/"));
-        let spelt = archive.spelling(name.trim_start_matches('/')).filter(|name| !name.contains(':'))?;
-        Some(Asset(archive.path().join(spelt)))
-    }
-
-    pub fn deletes(&self, path: &str) -> bool {
-        self.archive.as_ref().zip(steps(path)).is_some_and(|((archive, _), steps)| archive.deletes(&steps.join("/")))
+        let mut layers = self.layers.iter().take_while(|(_, layer)| !layer.deletes(path));
+        let found = layers.find_map(|(root, layer)| Some((*root, layer.find(path)?)));
+        self.store.note(&self.scope, || {
+            (Question::Find(path.to_owned()), found.iter().map(|own| self.answer_for(own)).collect())
+        });
+        found.map(|(_, file)| file)
     }
 
     pub fn has_folder(&self, folder: &str) -> bool {
-        !self.folders_at(folder).is_empty()
+        let has_it = self.layers.iter().any(|(_, layer)| layer.has_folder(folder));
+        self.store
+            .note(&self.scope, || (Question::HasFolder(folder.to_owned()), if has_it { "yes" } else { "" }.to_owned()));
+        has_it
     }
 
-    /// By name in upper case.
+    /// Those of a folder that have this extension: layer by layer, and within one by name in upper case.
     pub fn files(&self, folder: &str, extension: &str) -> Vec<Asset> {
-        let ending = format!(".{}", extension.to_uppercase());
-        let mut files = Vec::new();
-        for place in self.folders_at(folder) {
-            let listing = self.listing(&place);
-            let entries = listing.iter().filter(|(key, _)| key.ends_with(&ending)).flat_map(|(_, entries)| entries);
-            files.extend(entries.filter(|entry| !entry.is_folder).map(|entry| Asset(place.join(&entry.name))));
-        }
-        files
+        let mut seen = BTreeSet::new();
+        let all = self
+            .layers
+            .iter()
+            .flat_map(|(root, layer)| layer.files(folder, extension).into_iter().map(|file| (*root, file)));
+        let files = Vec::from_iter(all.filter(|(_, file)| seen.insert(file.name().to_uppercase())));
+        let answer = || digest_of_list(files.iter().map(|own| self.answer_for(own)));
+        self.store.note(&self.scope, || (Question::Files(folder.to_owned(), extension.to_owned()), answer()));
+        files.into_iter().map(|(_, file)| file).collect()
     }
 
-    /// Their names, in lower case.
+    /// The names of the folders in a folder, in lower case and in the same order.
     pub fn folders(&self, folder: &str) -> Vec<String> {
-        let mut names = Vec::new();
-        for place in self.folders_at(folder) {
-            let listing = self.listing(&place);
-            let folders = listing.iter().filter(|(_, entries)| entries.iter().any(|entry| entry.is_folder));
-            names.extend(folders.map(|(key, _)| key.to_lowercase()));
-        }
+        let mut seen = BTreeSet::new();
+        let names = Vec::from_iter(
+            self.layers.iter().flat_map(|(_, layer)| layer.folders(folder)).filter(|name| seen.insert(name.clone())),
+        );
+        self.store.note(&self.scope, || (Question::Folders(folder.to_owned()), digest_of_list(names.iter().cloned())));
         names
+    }
+
+    /// Each root, with the archives at its top.
+    pub(super) fn stacks(&self) -> Vec<(&Path, Arc<Stack>)> {
+        let stacks = Vec::from_iter(self.scope.paths.iter().map(|top| (&**top, self.store.stack(top))));
+        let state = |(_, stack): &(_, Arc<Stack>)| {
+            format!("{}{} ", u8::from(!stack.is_empty()), "!".repeat(stack.iter().filter(|own| own.is_err()).count()))
+        };
+        self.store.note(&self.scope, || (Question::Archives, stacks.iter().map(state).collect()));
+        stacks
     }
 }

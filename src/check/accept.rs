@@ -10,7 +10,7 @@ use super::manifest::Manifest;
 use super::reel::{Reel, pictures_in};
 use crate::assets::read_file;
 use crate::farm::plan::Task;
-use crate::output::write_file;
+use crate::output::{remove_file, write_file};
 use crate::scene::{Error, Result};
 
 /// What an `accept` did, by the goldens' names.
@@ -105,11 +105,7 @@ impl Goldens<'_> {
     }
 
     fn prune(&mut self, name: &str, accepted: &mut Accepted) -> Result<()> {
-        let golden = self.plan.golden.join(name);
-        std::fs::remove_file(&golden).map_err(|error| Error::io("delete", &golden, &error))?;
-        // Only an empty folder can be removed in this way.
-        let folders = golden.ancestors().skip(1).take_while(|folder| *folder != self.plan.golden);
-        folders.take_while(|folder| std::fs::remove_dir(folder).is_ok()).for_each(drop);
+        remove_file(&self.plan.golden.join(name), &self.plan.golden)?;
         accepted.pruned.push(name.to_owned());
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The result for one picture, whether it came from `check` or from `diff`.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::compare::{Changes, compare};
 use super::reel::Reel;
@@ -11,7 +11,7 @@ use crate::output::{ImageFormat, difference_picture, encode};
 use crate::scene::{Frame, Result, Warning};
 
 /// From worst to best.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     Error,
@@ -39,7 +39,7 @@ impl Verdict {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Case {
     /// The picture's path below the folders that are compared.
     pub name: String,

@@ -11,34 +11,28 @@ use super::manifest::Manifest;
 use super::reel::{Reel, is_picture, pictures_in};
 use super::why::why;
 use crate::assets::{Store, read_file};
-use crate::farm::JobReport;
-use crate::farm::paths::slashed;
-use crate::farm::plan::{Plan, Selection, Task, Tolerance};
+use crate::farm::paths::{slashed, stays_inside};
+use crate::farm::plan::{Plan, Task, Tolerance};
+use crate::farm::{JobReport, Places, Report};
 use crate::formats;
-use crate::scene::Result;
+use crate::scene::{Error, Result};
 use crate::shot::Subject;
 
 pub struct Goldens<'a> {
     pub(super) plan: &'a Plan,
     pub(super) manifest: Manifest,
     with_exhibits: bool,
-    store: Arc<Store>,
 }
 
 impl<'a> Goldens<'a> {
     pub fn open(plan: &'a Plan, with_exhibits: bool) -> Result<Self> {
-        Ok(Self {
-            plan,
-            manifest: Manifest::read(plan, &plan.golden)?.unwrap_or_default(),
-            with_exhibits,
-            store: Arc::default(),
-        })
+        Ok(Self { plan, manifest: Manifest::read(plan, &plan.golden)?.unwrap_or_default(), with_exhibits })
     }
 
     /// Renders a task into the plan's output folder, and judges each picture that it makes.
-    pub fn check(&self, task: &Task) -> (JobReport, Vec<Case>) {
+    pub fn check(&self, task: &Task, store: &Arc<Store>) -> (JobReport, Vec<Case>) {
         let cases = Mutex::new(Vec::new());
-        let report = task.job.attempt(&self.store, |subjects, progress| {
+        let report = task.job.attempt(store, |subjects, progress| {
             task.job.produce(subjects, progress, &|product| {
                 let (path, first_frame) = (product.path, product.first_frame);
                 product.write()?;
@@ -96,6 +90,32 @@ impl<'a> Goldens<'a> {
         )
     }
 
+    /// A case as a shard's report holds it. Its pictures are files of their own.
+    pub fn stored(mut case: Case, places: &Places) -> serde_json::Value {
+        case.input = case.input.map(|input| places.portable(Path::new(&input)));
+        serde_json::json!([case, case.disabled_rules, case.seconds, case.share])
+    }
+
+    pub fn restored(&self, stored: serde_json::Value, report: &Report) -> Result<Case> {
+        let (case, disabled_rules, seconds, share): (Case, _, _, _) = serde_json::from_value(stored)
+            .map_err(|error| Error::new(format!("a shard's report is damaged: {error}")))?;
+        let picture = self.plan.out.join(&case.name);
+        let exhibits = match case.result {
+            _ if !self.with_exhibits || !stays_inside(Path::new(&case.name)) => Default::default(),
+            Verdict::Pass | Verdict::Error => Default::default(),
+            Verdict::Stale => self.stale_case(&case.name).exhibits,
+            _ => self.compare(&case.name, &read_file(&picture)?, &self.plan.tolerance_for(&case.name))?.0.exhibits,
+        };
+        let input = case.input.as_ref().map(|input| Places::new(self.plan, &[]).local(input).display().to_string());
+        let jobs = &report.jobs[report.jobs.partition_point(|job| Some(&job.input) < input.as_ref())..];
+        let own = jobs
+            .iter()
+            .take_while(|job| Some(&job.input) == input.as_ref())
+            .max_by_key(|job| job.outputs.iter().any(|path| Path::new(path) == picture));
+        let warnings = own.map(|job| job.warnings.clone()).unwrap_or_default();
+        Ok(Case { input, disabled_rules, seconds, share, exhibits, warnings, ..case })
+    }
+
     fn stale_case(&self, name: &str) -> Case {
         let expected = self.with_exhibits.then(|| Reel::read(&self.plan.golden.join(name)).ok()).flatten();
         let judged =
@@ -106,12 +126,12 @@ impl<'a> Goldens<'a> {
 
     /// Puts the cases of a run in order, and records the version beside the pictures that it wrote.
     /// After a whole run it adds the goldens that no task accounts for.
-    pub fn conclude(&self, mut cases: Vec<Case>, selection: &Selection) -> Result<Vec<Case>> {
+    pub fn conclude(&self, mut cases: Vec<Case>, is_whole: bool) -> Result<Vec<Case>> {
         let made = cases.iter().filter(|case| !matches!(case.result, Verdict::Error | Verdict::Stale));
         let mut results = Manifest::default();
         results.made_by.extend(made.map(|case| (case.name.clone(), VERSION.to_owned())));
         results.write(self.plan, &self.plan.out)?;
-        if selection.is_whole() {
+        if is_whole {
             let known: BTreeSet<_> = cases.iter().map(|case| case.name.clone()).collect();
             // A task that failed may have made a folder of frames before.
             let accounted_for =

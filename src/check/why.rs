@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::raster;
 use crate::scene::{Cull, Draw, DrawList, Frame, RenderState, Result, Source};
 use crate::shot::Still;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Why {
     pub pixels: usize,
     /// The greatest first. A pixel counts for what is drawn there, and for a face that a rule
@@ -23,19 +23,19 @@ pub struct Why {
     pub background: bool,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cause {
     pub pixels: usize,
     pub part: String,
     pub material: String,
-    pub rules: Vec<&'static str>,
+    pub rules: Vec<String>,
     /// The rules left this face out.
     pub removed: bool,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RuleShare {
-    pub id: &'static str,
+    pub id: String,
     pub pixels: usize,
     /// The other pixels of the picture that it shaped.
     pub elsewhere: usize,
@@ -46,9 +46,9 @@ pub fn rule_ids(source: &Source) -> Vec<&'static str> {
 }
 
 /// Such as `piece turret, texture ArmV3b, rule ta.missing-texture-fill`.
-pub fn describe(part: &str, material: &str, rules: &[&str], removed: bool) -> String {
+pub fn describe(part: &str, material: &str, rules: &[impl AsRef<str>], removed: bool) -> String {
     let by = if removed { "removed by " } else { "" };
-    match rules {
+    match &Vec::from_iter(rules.iter().map(AsRef::as_ref))[..] {
         [] if removed => format!("{part}, {material}, left out as damaged"),
         [] => format!("{part}, {material}"),
         [only] => format!("{part}, {material}, {by}rule {only}"),
@@ -110,10 +110,20 @@ pub fn why(still: &Still, changes: &[u8]) -> Result<Why> {
         *by_source.entry((is_removed, source.part.clone(), source.material.clone(), rule_ids(source))).or_default() +=
             count;
     }
-    let cause = |((removed, part, material, rules), pixels)| Cause { pixels, part, material, rules, removed };
+    let cause = |((removed, part, material, rules), pixels): ((_, _, _, Vec<&str>), _)| Cause {
+        pixels,
+        part,
+        material,
+        rules: rules.into_iter().map(String::from).collect(),
+        removed,
+    };
     let mut causes: Vec<_> = by_source.into_iter().map(cause).collect();
     let (elsewhere, drawn_elsewhere) = unchanged_by_rule(still, changes);
-    let share = |(id, pixels)| RuleShare { id, pixels, elsewhere: elsewhere.get(id).copied().unwrap_or(0) };
+    let share = |(id, pixels): (&str, _)| RuleShare {
+        id: id.to_owned(),
+        pixels,
+        elsewhere: elsewhere.get(id).copied().unwrap_or(0),
+    };
     let mut rules: Vec<_> = by_rule.into_iter().map(share).collect();
     causes.sort_by_key(|cause| std::cmp::Reverse(cause.pixels));
     // The difference of its two shares, over their common denominator.

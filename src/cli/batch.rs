@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use polykiln::internals::assets::Store;
 use polykiln::internals::common::spelling::counted;
-use polykiln::internals::farm::{self, Destination, Job, JobReport, Report, Status};
-use polykiln::internals::scene::{Result, Warning, WarningKind};
+use polykiln::internals::farm::{self, Job, JobReport, Report, Status};
+use polykiln::internals::scene::{Deadline, Error, Result, Warning, WarningKind, limits};
+use polykiln::internals::shot::parse;
 
+use super::progress::Progress;
 use super::{Outcome, console};
 
 #[derive(clap::Args)]
@@ -19,6 +21,12 @@ pub struct RunArgs {
     /// Threads to use [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroU16>,
+    /// For the textures and archives that jobs share, such as 2G [default: 512M]
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    memory: Option<usize>,
+    /// Fail a model that takes longer
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
     /// Exit with 1 if there is a warning
     #[arg(long)]
     strict: bool,
@@ -31,6 +39,21 @@ pub struct RunArgs {
     /// Write what became of each model as JSON
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
+    /// What a whole game lacks is not repeated for each of its models.
+    #[arg(skip)]
+    told: Mutex<BTreeSet<String>>,
+}
+
+fn bytes(text: &str) -> Result<usize> {
+    let text = text.to_ascii_uppercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let power = ["K", "M", "G", "T"].iter().position(|&known| known == unit.trim_end_matches(['B', 'I']));
+    let power = power.ok_or_else(|| Error::new("expected a size with its unit, such as 512M or 2G"))?;
+    Ok((parse::number_in(number, 0.0..=1e6)? * (1u64 << (10 * power + 10)) as f64) as usize)
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    parse::number_in(text, 1e-6..=1e9).map(Duration::from_secs_f64)
 }
 
 impl RunArgs {
@@ -48,37 +71,45 @@ impl RunArgs {
         self.heeded(job).next().filter(|_| self.strict)
     }
 
-    /// Runs `work` on each job behind a progress bar, telling of trouble as it happens.
-    pub fn each<J: Sync, R: Send>(
+    /// For all the jobs of a run.
+    pub fn store(&self) -> Store {
+        Store::new(self.memory.unwrap_or(limits::SHARED_BYTES))
+    }
+
+    /// What is to be said of a job's trouble.
+    pub fn complaints(&self, job: &JobReport) -> Vec<String> {
+        let is_news = |message: &str| self.told.lock().is_ok_and(|mut told| told.insert(message.to_owned()));
+        let warnings = self.heeded(job).filter(|_| !self.quiet || self.strict);
+        let warnings = warnings.filter(|warning| !warning.kind.concerns_shared_files() || is_news(&warning.message));
+        let lines =
+            warnings.map(|warning| format!("warning: {}: {} [{}]", job.input, warning.message, warning.kind.name()));
+        lines.chain(job.error.iter().map(|error| format!("error: {error}"))).collect()
+    }
+
+    /// Runs `work` on each job, showing progress and telling of trouble as it happens.
+    pub fn each<J: AsRef<Job> + Sync, R: Send>(
         &self,
         jobs: &[J],
-        work: impl Fn(&J) -> (JobReport, R) + Sync,
+        store: &Store,
+        work: impl Fn(&J, &Arc<Store>) -> (JobReport, R) + Sync,
     ) -> Vec<(JobReport, R)> {
-        let bar =
-            if self.quiet || jobs.len() < 2 { ProgressBar::hidden() } else { ProgressBar::new(jobs.len() as u64) };
-        if let Ok(style) = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left") {
-            bar.set_style(style);
-        }
-        let told = Mutex::new(BTreeSet::new());
-        let is_news = |message: &str| told.lock().is_ok_and(|mut told| told.insert(message.to_owned()));
-        let results = farm::in_parallel(jobs, |job| {
-            let (report, result) = work(job);
-            let warnings = self.heeded(&report).filter(|_| !self.quiet || self.strict);
-            // What a whole game lacks is not repeated for each of its models.
-            let warnings =
-                warnings.filter(|warning| !warning.kind.concerns_shared_files() || is_news(&warning.message));
-            let mut lines: Vec<_> = warnings
-                .map(|warning| format!("warning: {}: {} [{}]", report.input, warning.message, warning.kind.name()))
-                .collect();
-            lines.extend(report.error.iter().map(|error| format!("error: {error}")));
-            if !lines.is_empty() {
-                bar.suspend(|| lines.iter().for_each(|line| console::note(line)));
-            }
-            bar.inc(1);
+        let progress = Progress::new(jobs.len(), self.quiet);
+        farm::largest_first(jobs, |job| {
+            let (report, result) = work(job, &Arc::new(store.until(Deadline::after(self.timeout))));
+            progress.note(&self.complaints(&report));
+            progress.advance(1);
             (report, result)
-        });
-        bar.finish_and_clear();
-        results
+        })
+    }
+
+    /// The same, for work that gives nothing but a report.
+    pub fn reports<J: AsRef<Job> + Sync>(
+        &self,
+        jobs: &[J],
+        store: &Store,
+        work: impl Fn(&J, &Arc<Store>) -> JobReport + Sync,
+    ) -> Vec<JobReport> {
+        self.each(jobs, store, |job, store| (work(job, store), ())).into_iter().map(|(report, ())| report).collect()
     }
 
     pub fn outcome<'a>(&self, jobs: impl IntoIterator<Item = &'a JobReport>) -> Outcome {
@@ -90,25 +121,14 @@ impl RunArgs {
         jobs.into_iter().map(outcome).max().unwrap_or(Outcome::Done)
     }
 
-    /// Renders the jobs, writes the report, and sums up. `place` is where the outputs went.
-    pub fn render(
-        &self,
-        jobs: &[impl AsRef<Job> + Sync],
-        destination: Destination<'_>,
-        place: &str,
-    ) -> Result<(Report, Outcome)> {
-        let (start, store) = (Instant::now(), Arc::default());
-        let report = Report::new(
-            self.each(jobs, |job| (job.as_ref().run(&store, destination), ()))
-                .into_iter()
-                .map(|(report, ())| report)
-                .collect(),
-        );
+    /// Writes the report, and sums up. `place` is where the outputs went.
+    pub fn conclude(&self, report: &Report, place: &str, start: Instant) -> Result<Outcome> {
         if let Some(path) = &self.report {
-            console::write_report(path, &console::json(&report)?)?;
+            console::write_report(path, &console::json(report)?)?;
         }
         if !self.quiet {
             match &report.jobs[..] {
+                [only] if only.status == Status::Cached => console::note(&format!("{} is up to date", only.outputs[0])),
                 [only] if only.outputs.len() > 4 => {
                     console::note(&format!("wrote {} and {} more files", only.outputs[0], only.outputs.len() - 1))
                 }
@@ -119,17 +139,20 @@ impl RunArgs {
                     let written = only.outputs.iter().filter(|path| *path != "-");
                     written.for_each(|path| console::note(&format!("wrote {path}{origin}")));
                 }
-                _ => console::note(&self.summary(&report, place, start.elapsed().as_secs_f64())),
+                _ => console::note(&self.summary(report, place, start.elapsed().as_secs_f64())),
             }
         }
-        let outcome = self.outcome(&report.jobs);
-        Ok((report, outcome))
+        Ok(self.outcome(&report.jobs))
     }
 
     fn summary(&self, report: &Report, place: &str, seconds: f64) -> String {
-        let warned =
-            report.jobs.iter().filter(|job| job.status == Status::Ok && self.heeded(job).next().is_some()).count();
+        let warned = report
+            .jobs
+            .iter()
+            .filter(|job| matches!(job.status, Status::Ok | Status::Cached) && self.heeded(job).next().is_some())
+            .count();
         let others = [
+            (report.count(Status::Cached), "up to date"),
             (warned, "with warnings"),
             (report.count(Status::Empty), "empty"),
             (report.count(Status::Error), "failed"),

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use polykiln::internals::check::report::Results;
 use polykiln::internals::check::{Accepted, Case, Goldens};
 use polykiln::internals::common::spelling::{counted, listed};
-use polykiln::internals::farm::Report;
-use polykiln::internals::farm::plan::{self, Task};
-use polykiln::internals::scene::Result;
+use polykiln::internals::farm::plan::{self, Plan, Task};
+use polykiln::internals::farm::shard::ShardReport;
+use polykiln::internals::farm::{Places, Report, in_parallel};
+use polykiln::internals::scene::{Error, Result};
 
-use super::plan::PlanArgs;
+use super::batch::RunArgs;
+use super::plan::{PlanArgs, PlanPlace, ShardArgs};
 use super::results::{ResultArgs, write_json};
 use super::{Outcome, console};
 
@@ -18,6 +20,8 @@ use super::{Outcome, console};
 pub struct CheckArgs {
     #[command(flatten)]
     results: ResultArgs,
+    #[command(flatten)]
+    part: ShardArgs,
     #[command(flatten)]
     plan: PlanArgs,
 }
@@ -31,44 +35,72 @@ pub struct AcceptArgs {
     plan: PlanArgs,
 }
 
-fn compare(arguments: &PlanArgs, goldens: &Goldens<'_>, tasks: &[Task]) -> Result<(Report, Vec<Case>)> {
-    let (jobs, cases): (Vec<_>, Vec<_>) = arguments.run.each(tasks, |task| goldens.check(task)).into_iter().unzip();
-    let (report, cases) =
-        (Report::new(jobs), goldens.conclude(cases.into_iter().flatten().collect(), &arguments.selection())?);
-    arguments.run.report.iter().try_for_each(|path| write_json(path, &report, &cases))?;
-    Ok((report, cases))
+fn compare(run: &RunArgs, goldens: &Goldens<'_>, tasks: &[&Task]) -> (Report, Vec<Case>) {
+    let (jobs, cases): (Vec<_>, Vec<_>) =
+        run.each(tasks, &run.store(), |task, store| goldens.check(task, store)).into_iter().unzip();
+    (Report::new(jobs), cases.into_iter().flatten().collect())
 }
 
-pub fn check(CheckArgs { results, plan: arguments }: &CheckArgs) -> Result<Outcome> {
-    let (plan, tasks) = arguments.load()?;
-    let (report, cases) = compare(arguments, &Goldens::open(&plan, results.wants_pictures())?, &tasks)?;
-    let named = (arguments.plan != Path::new(plan::FILE_NAME)).then(|| arguments.plan.display().to_string());
-    let accept: Vec<_> = ["polykiln", "accept"].map(String::from).into_iter().chain(named).collect();
+pub fn check(CheckArgs { results, part, plan: arguments }: &CheckArgs) -> Result<Outcome> {
+    let ((plan, all), run) = (arguments.load(part)?, &arguments.run);
+    if let Some(shard) = part.shard {
+        if results.html.is_some() || results.junit.is_some() {
+            return Err(Error::new("give --html and --junit to `merge`, which has the results of all shards"));
+        }
+        shard.begin(&plan.out)?;
+        let (places, (report, cases)) =
+            (Places::new(&plan, &all), compare(run, &Goldens::open(&plan, false)?, &shard.take(&all)));
+        run.report.iter().try_for_each(|path| write_json(path, &report, &cases))?;
+        if !run.quiet {
+            console::note(&format!(
+                "{}; `polykiln merge` gives the verdict",
+                Results { cases: &cases, ..Results::default() }.tally()
+            ));
+        }
+        let (records, pictures) = (
+            in_parallel(&report.jobs, |job| places.record(job)),
+            cases.into_iter().map(|case| Goldens::stored(case, &places)),
+        );
+        return ShardReport::write(shard, arguments.work(&plan, &all, true), records, pictures.collect(), &plan.out)
+            .map(|()| Outcome::Done);
+    }
+    let goldens = Goldens::open(&plan, results.wants_pictures())?;
+    let (report, cases) = compare(run, &goldens, &Vec::from_iter(&all));
+    let cases = goldens.conclude(cases, arguments.selection().is_whole())?;
     let only: Vec<_> = arguments.selection().0.iter().map(|glob| glob.text().to_owned()).collect();
-    let objection = |job| arguments.run.objection(job).map(|warning| (job.input.clone(), warning.message.clone()));
-    let objections: Vec<_> = report.jobs.iter().filter_map(objection).collect();
     // With options of its own, this run did not make the pictures that a plain `accept` would take.
-    let accept = arguments.shot.given.is_empty().then_some(&accept[..]);
-    let outcome = results.publish(
-        &Results {
-            title: &plan.file.display().to_string(),
-            cases: &cases,
-            accept,
-            only: &only,
-            objections: &objections,
-        },
-        arguments.run.quiet,
-    )?;
-    Ok(outcome.max(arguments.run.outcome(&report.jobs)))
+    let accepts = arguments.shot.given.is_empty().then_some(&only[..]);
+    give_verdict((&arguments.place, &plan), (&report, &cases), accepts, results, run)
+}
+
+/// `accepts` has the globs that an `accept` of these pictures needs, if one would make them.
+pub fn give_verdict(
+    (place, plan): (&PlanPlace, &Plan),
+    (report, cases): (&Report, &[Case]),
+    accepts: Option<&[String]>,
+    results: &ResultArgs,
+    run: &RunArgs,
+) -> Result<Outcome> {
+    run.report.iter().try_for_each(|path| write_json(path, report, cases))?;
+    let named = (place.plan != Path::new(plan::FILE_NAME)).then(|| place.plan.display().to_string());
+    let accept: Vec<_> = ["polykiln", "accept"].map(String::from).into_iter().chain(named).collect();
+    let objection = |job| run.objection(job).map(|warning| (job.input.clone(), warning.message.clone()));
+    let objections: Vec<_> = report.jobs.iter().filter_map(objection).collect();
+    let (title, accept, only) =
+        (&plan.file.display().to_string(), accepts.map(|_| &accept[..]), accepts.unwrap_or_default());
+    let outcome = results.publish(&Results { title, cases, accept, only, objections: &objections }, run.quiet)?;
+    Ok(outcome.max(run.outcome(&report.jobs)))
 }
 
 pub fn accept(AcceptArgs { from, plan: arguments }: &AcceptArgs) -> Result<Outcome> {
-    let (plan, tasks) = arguments.load()?;
+    let (plan, tasks) = arguments.load(&ShardArgs::default())?;
     let goldens = Goldens::open(&plan, false)?;
     let (accepted, outcome) = match from {
         Some(folder) => (goldens.adopt(&tasks, folder)?, Outcome::Done),
         None => {
-            let (report, cases) = compare(arguments, &goldens, &tasks)?;
+            let (report, cases) = compare(&arguments.run, &goldens, &Vec::from_iter(&tasks));
+            let cases = goldens.conclude(cases, arguments.selection().is_whole())?;
+            arguments.run.report.iter().try_for_each(|path| write_json(path, &report, &cases))?;
             let sound = report.jobs.iter().filter(|job| arguments.run.objection(job).is_none());
             let rendered: BTreeSet<_> = sound.flat_map(|job| &job.outputs).map(Path::new).collect();
             let outcome = arguments.run.outcome(&report.jobs);

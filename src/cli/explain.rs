@@ -56,25 +56,27 @@ fn hex(colour: Rgba) -> String {
 
 fn lines(explanation: &Explanation) -> Vec<String> {
     let [width, height] = explanation.size;
-    let (mut lines, mut rules) = (vec![format!("{} at {width}x{height}", explanation.input)], BTreeSet::<&&str>::new());
+    let (mut lines, mut rules) = (vec![format!("{} at {width}x{height}", explanation.input)], BTreeSet::<&str>::new());
     if let Some(pixel) = &explanation.pixel {
         let faces = if pixel.faces.is_empty() { "no face lies there" } else { "nearest face first" };
         lines.extend([String::new(), format!("pixel {},{} is {}; {faces}", pixel.x, pixel.y, hex(pixel.colour))]);
         lines.extend(pixel.faces.iter().flat_map(visit_lines));
-        rules.extend(pixel.faces.iter().flat_map(|visit| &visit.rules));
+        rules.extend(pixel.faces.iter().flat_map(|visit| visit.rules.iter().copied()));
     }
     if let Some(why) = &explanation.against {
         lines.extend([String::new(), format!("{} changed from that picture", counted(why.pixels, "pixel"))]);
         lines.extend(why.lines(SHOWN_CAUSES).iter().map(|line| format!("  {line}")));
-        rules.extend(why.rules.iter().map(|rule| &rule.id));
+        rules.extend(why.rules.iter().map(|rule| &*rule.id));
     }
     if explanation.pixel.is_none() && explanation.against.is_none() {
         lines.extend(census_lines(explanation));
-        rules.extend(explanation.parts.iter().flat_map(|part| &part.groups).flat_map(|group| &group.rules));
+        rules.extend(
+            explanation.parts.iter().flat_map(|part| &part.groups).flat_map(|group| group.rules.iter().copied()),
+        );
     }
     lines.extend((!rules.is_empty()).then(String::new));
     lines.extend(
-        formats::rules().filter(|rule| rules.contains(&rule.id)).map(|rule| format!("{}: {}", rule.id, rule.summary)),
+        formats::rules().filter(|rule| rules.contains(rule.id)).map(|rule| format!("{}: {}", rule.id, rule.summary)),
     );
     lines.extend(explanation.warnings.iter().map(|warning| format!("warning: {}", warning.message)));
     lines

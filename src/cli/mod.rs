@@ -2,22 +2,31 @@
 
 mod batch;
 mod check;
+mod collect;
 mod console;
 mod diff;
 mod explain;
 mod info;
+mod init;
+mod input_args;
+mod merge;
 mod plan;
+mod progress;
 mod render;
 mod results;
 mod rules;
+mod run;
 mod sheet_args;
 mod shot_args;
+mod submit;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use polykiln::internals::farm::BUILD;
+use polykiln::internals::scene::Error;
 
 /// Draws old game models on the CPU, each by its own format's rules.
 #[derive(Parser)]
-#[command(version, max_term_width = 110, args_override_self = true, after_help = EXIT_CODES)]
+#[command(version = BUILD, max_term_width = 110, args_override_self = true, after_help = EXIT_CODES)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -40,9 +49,15 @@ enum Command {
     /// List the draw rules
     Rules(rules::Arguments),
     /// Write a plan for the models in a folder
-    Init(plan::InitArgs),
-    /// Render a plan's jobs
-    Run(plan::RunPlanArgs),
+    Init(init::InitArgs),
+    /// Render those of a plan's jobs that have changed
+    Run(run::Arguments),
+    /// Join the shards of a run or a check, and give the verdict
+    Merge(merge::Arguments),
+    /// Hand a plan to a farm engine
+    Submit(submit::Arguments),
+    /// Copy the files of a game that some models need
+    Collect(collect::Arguments),
     /// Render a plan and compare the pictures with its goldens
     Check(check::CheckArgs),
     /// Take a plan's new and changed pictures as its goldens
@@ -60,6 +75,14 @@ pub enum Outcome {
     Failed = 2,
 }
 
+impl Outcome {
+    /// Also tells of it.
+    fn failed(error: &Error) -> Self {
+        console::note(&format!("error: {error}"));
+        Self::Failed
+    }
+}
+
 impl From<Outcome> for std::process::ExitCode {
     fn from(outcome: Outcome) -> Self {
         Self::from(outcome as u8)
@@ -67,21 +90,29 @@ impl From<Outcome> for std::process::ExitCode {
 }
 
 pub fn run() -> Outcome {
-    let result = match Arguments::parse().command {
+    let mut commands = Arguments::command();
+    let matches = commands.get_matches_mut();
+    let result = match Arguments::from_arg_matches(&matches)
+        .unwrap_or_else(|error| error.format(&mut commands).exit())
+        .command
+    {
         Command::Thumb(arguments) => render::thumb(arguments),
         Command::Turntable(arguments) => render::turntable(arguments),
         Command::Sheet(arguments) => render::sheet(arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Rules(arguments) => rules::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
-        Command::Init(arguments) => plan::init(&arguments),
-        Command::Run(arguments) => plan::run(&arguments),
+        Command::Init(arguments) => init::init(&arguments),
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Merge(arguments) => merge::run(&arguments),
+        Command::Submit(arguments) => submit::run(
+            &arguments,
+            &submit::Typed { matches: matches.subcommand().map_or(&matches, |(_, own)| own), commands: &commands },
+        ),
+        Command::Collect(arguments) => collect::run(arguments),
         Command::Check(arguments) => check::check(&arguments),
         Command::Accept(arguments) => check::accept(&arguments),
         Command::Diff(arguments) => diff::run(&arguments),
     };
-    result.unwrap_or_else(|error| {
-        console::note(&format!("error: {error}"));
-        Outcome::Failed
-    })
+    result.unwrap_or_else(|error| Outcome::failed(&error))
 }

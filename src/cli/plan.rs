@@ -1,26 +1,39 @@
-//! `polykiln run` and `init`, and the arguments of every command that takes a plan.
+//! The arguments of every command that takes a plan.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use polykiln::internals::common::spelling::counted;
-use polykiln::internals::farm::pages;
+use polykiln::internals::farm::Input;
 use polykiln::internals::farm::paths::Glob;
 use polykiln::internals::farm::plan::{self, Plan, Selection, Task, Tasks};
-use polykiln::internals::output::write_file;
-use polykiln::internals::scene::{Error, Result};
+use polykiln::internals::farm::shard::{Shard, Work};
+use polykiln::internals::scene::Result;
 
 use super::batch::RunArgs;
+use super::console;
 use super::shot_args::ShotArgs;
-use super::{Outcome, console};
 
 #[derive(clap::Args)]
-pub struct PlanArgs {
+pub struct PlanPlace {
     /// A plan, or the folder that holds it
     #[arg(default_value = plan::FILE_NAME)]
     pub plan: PathBuf,
-    /// Write the pictures here instead of the plan's output folder
+    /// Use this instead of the plan's output folder
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
+}
+
+impl PlanPlace {
+    pub fn load(&self) -> Result<Plan> {
+        let mut plan = Plan::load(&self.plan)?;
+        plan.out = self.out.clone().unwrap_or(plan.out);
+        plan.check_folders().map(|()| plan)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct PlanArgs {
+    #[command(flatten)]
+    pub place: PlanPlace,
     /// Only the pictures that match: a model's name, a job's name or a glob. Repeatable
     #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
     only: Vec<Glob>,
@@ -30,63 +43,36 @@ pub struct PlanArgs {
     pub run: RunArgs,
 }
 
+#[derive(clap::Args, Default)]
+pub struct ShardArgs {
+    /// Do only part K of N, from 1, and leave the verdict to `merge`
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
+    /// Take the models from the list that `submit` froze, and do not search
+    #[arg(long, value_name = "FILE")]
+    inputs: Option<PathBuf>,
+}
+
 impl PlanArgs {
     pub fn selection(&self) -> Selection {
         Selection(self.only.clone())
     }
 
-    /// The plan, and those of its tasks that were asked for.
-    pub fn load(&self) -> Result<(Plan, Vec<Task>)> {
+    /// The plan, and those of its tasks that were asked for, in all shards.
+    pub fn load(&self, part: &ShardArgs) -> Result<(Plan, Vec<Task>)> {
         self.run.start_threads()?;
-        let mut plan = Plan::load(&self.plan)?;
-        plan.out = self.out.clone().unwrap_or(plan.out);
-        plan.check_folders()?;
-        let Tasks { tasks, doubts } = plan.tasks(&self.shot.given)?;
+        let plan = self.place.load()?;
+        let inputs = part.inputs.as_ref().map_or_else(|| plan.search(), |file| plan.thaw(file))?;
+        self.tasks(&plan, inputs).map(|tasks| (plan, tasks))
+    }
+
+    pub fn tasks(&self, plan: &Plan, inputs: Vec<Vec<Input>>) -> Result<Vec<Task>> {
+        let Tasks { tasks, doubts } = plan.tasks(inputs, &self.shot.given)?;
         doubts.iter().filter(|_| !self.run.quiet).for_each(|doubt| console::note(&format!("warning: {doubt}")));
-        Ok((plan, self.selection().narrow(tasks)?))
+        self.selection().narrow(tasks)
     }
-}
 
-#[derive(clap::Args)]
-pub struct RunPlanArgs {
-    /// Also write an offline page to look at the results
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-    #[command(flatten)]
-    plan: PlanArgs,
-}
-
-pub fn run(RunPlanArgs { html, plan: arguments }: &RunPlanArgs) -> Result<Outcome> {
-    let (plan, tasks) = arguments.load()?;
-    let (report, outcome) =
-        arguments.run.render(&tasks, &|product| product.write(), &plan.out.display().to_string())?;
-    html.iter().try_for_each(|page| console::write_report(page, &pages::gallery(&report, page)?))?;
-    Ok(outcome)
-}
-
-#[derive(clap::Args)]
-pub struct InitArgs {
-    /// The folder to search for models and to write the plan in
-    #[arg(default_value = ".")]
-    folder: PathBuf,
-}
-
-pub fn init(arguments: &InitArgs) -> Result<Outcome> {
-    let folder = &arguments.folder;
-    let file = if folder == Path::new(".") { plan::FILE_NAME.into() } else { folder.join(plan::FILE_NAME) };
-    if file.exists() {
-        return Err(Error::new("there is a plan already, and it was left as it is").in_file(&file));
+    pub fn work(&self, plan: &Plan, tasks: &[Task], is_check: bool) -> Work {
+        Work::new(plan, tasks, is_check, self.only.is_empty())
     }
-    if folder.is_file() {
-        return Err(Error::new("expected a folder of models").in_file(folder));
-    }
-    let (text, models) = plan::starter(folder)?;
-    let place = if folder == Path::new(".") { String::new() } else { format!(" {}", folder.display()) };
-    write_file(&file, text.as_bytes())?;
-    console::note(&format!(
-        "wrote {} for {}; `polykiln accept{place}` makes their first goldens",
-        file.display(),
-        counted(models, "model")
-    ));
-    Ok(Outcome::Done)
 }

@@ -1,18 +1,18 @@
 //! `polykiln thumb`, `turntable` and `sheet`.
 
-use std::io::{IsTerminal, Read};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use polykiln::internals::assets::{read_file, text};
-use polykiln::internals::farm::paths::Glob;
-use polykiln::internals::farm::{Job, Kind, Member, Product, Report, Search, output_names, pages};
+use polykiln::internals::farm::paths::normalised;
+use polykiln::internals::farm::{Job, Kind, Member, Product, Report, output_names, pages};
 use polykiln::internals::output::sheet::{AtlasFormat, Layout};
 use polykiln::internals::output::{encode, in_memory, is_a_picture, names_a_picture, write_file};
 use polykiln::internals::scene::{Error, Result};
 use polykiln::internals::shot::Motion;
 
 use super::batch::RunArgs;
+use super::input_args::InputArgs;
 use super::shot_args::ShotArgs;
 use super::{Outcome, console};
 
@@ -30,7 +30,7 @@ pub struct ThumbArgs {
 
 #[derive(clap::Args)]
 pub struct SheetArgs {
-    /// png, png8 (indexed) or webp [default: by the output's name, or else png]
+    /// png or webp [default: by the output's name, or else png]
     #[arg(long, value_name = "TYPE")]
     image_format: Option<String>,
     #[command(flatten)]
@@ -59,18 +59,11 @@ pub struct TurntableArgs {
 
 #[derive(clap::Args)]
 struct Arguments {
-    /// Models, folders to search for them, or globs
-    #[arg(value_name = "INPUT", required_unless_present = "files_from")]
-    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    inputs: InputArgs,
     /// A folder that mirrors the inputs; with one model also a file, or - for standard output
     #[arg(short, long, value_name = "PATH", default_value = "out")]
     out: PathBuf,
-    /// Read more inputs from this file, one to a line, or - for standard input
-    #[arg(long, value_name = "FILE")]
-    files_from: Option<PathBuf>,
-    /// Leave out the files and folders that match
-    #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
-    exclude: Vec<Glob>,
     /// Also write an offline page to look at the results
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -86,6 +79,9 @@ pub fn thumb(ThumbArgs { image_format, contact_sheet, common }: ThumbArgs) -> Re
         file.extension().unwrap_or_default().to_string_lossy().parse().map_err(|error: Error| error.in_file(&file))?;
     refuse_other_than_a_picture(&file)?;
     common.needs_files("--contact-sheet")?;
+    if normalised(&file) == normalised(&common.out) {
+        return Err(Error::new("-o and --contact-sheet need different names").in_file(&file));
+    }
     let (report, outcome) = run(common, Kind::thumb(), image_format.as_deref())?;
     let frame = pages::contact_sheet(&report).map_err(|error| error.in_file(&file))?;
     write_file(&file, &encode(&frame, format)?).map(|()| outcome)
@@ -118,8 +114,9 @@ impl Arguments {
 }
 
 fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<(Report, Outcome)> {
+    let start = std::time::Instant::now();
     arguments.html.iter().try_for_each(|_| arguments.needs_files("--html"))?;
-    let Arguments { mut inputs, out, files_from, exclude, html, shot, run } = arguments;
+    let Arguments { inputs, out, html, shot, run } = arguments;
     let extension =
         out.extension().and_then(|extension| extension.to_str()).filter(|_| names_a_picture(&out) && !out.is_dir());
     if format.zip(extension).is_some_and(|(format, extension)| {
@@ -128,28 +125,11 @@ fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<(Report
     }) {
         return Err(Error::new("the name does not go with --image-format").in_file(&out));
     }
-    if let Some(number) = inputs
-        .iter()
-        .filter_map(|input| input.to_str())
-        .find(|input| input.parse::<f64>().is_ok() && !Path::new(input).exists())
-    {
-        return Err(Error::new(format!(
-            "there is no model `{number}`; a value for --ortho is written --ortho={number}"
-        )));
-    }
     let kind = format.or(extension).map_or(Ok(kind.clone()), |format| kind.in_format(format))?.validated()?;
     let shot = Arc::new(shot.shot()?);
     kind.suited(&shot)?;
     run.start_threads()?;
-    if let Some(list) = files_from {
-        inputs.extend(read_list(&list)?);
-    }
-    let inputs = Search { patterns: inputs, exclude, avoid: vec![out.clone()], ..Search::default() }.run()?;
-
-    if inputs.is_empty() {
-        return Err(Error::new("there is no model to draw: all were excluded, or none was listed"));
-    }
-
+    let inputs = inputs.search(&out)?;
     let to_stdout = out == Path::new("-");
     let outputs = if to_stdout || names_a_file(&out, inputs.len() == 1 || kind.combines())? {
         if kind.makes_a_folder() {
@@ -162,6 +142,9 @@ fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<(Report
                 inputs.len(),
                 out.display()
             )));
+        }
+        if matches!(kind, Kind::Sheet(_)) && extension.is_none() {
+            return Err(Error::new("-o names a sheet's picture, so it must end in .png or .webp").in_file(&out));
         }
         vec![out.clone()]
     } else if kind.combines() {
@@ -177,7 +160,8 @@ fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<(Report
     let jobs = Job::for_each(members, &kind, outputs);
     let destination =
         |product: Product<'_>| if to_stdout { console::write(&in_memory(product.content)?) } else { product.write() };
-    let (report, outcome) = run.render(&jobs, &destination, &out.display().to_string())?;
+    let report = Report::new(run.reports(&jobs, &run.store(), |job, store| job.run(store, &destination)));
+    let outcome = run.conclude(&report, &out.display().to_string(), start)?;
     let make_page = if matches!(kind, Kind::Sheet(_)) { pages::preview } else { pages::gallery };
     html.iter().try_for_each(|page| console::write_report(page, &make_page(&report, page)?))?;
     Ok((report, outcome))
@@ -198,16 +182,4 @@ fn names_a_file(out: &Path, has_one_job: bool) -> Result<bool> {
     }
     refuse_other_than_a_picture(out)?;
     Ok(names_a_picture(out) || out.exists() || has_one_job && out.extension().is_some())
-}
-
-fn read_list(list: &Path) -> Result<Vec<PathBuf>> {
-    let mut bytes = Vec::new();
-    if list == Path::new("-") {
-        std::io::stdin()
-            .read_to_end(&mut bytes)
-            .map_err(|error| Error::io("read", Path::new("standard input"), &error))?;
-    } else {
-        bytes = read_file(list)?;
-    }
-    Ok(text::decode(&bytes).split(['\n', '\0']).filter(|line| !line.trim().is_empty()).map(PathBuf::from).collect())
 }

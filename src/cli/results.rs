@@ -16,12 +16,12 @@ const SHOWN_CAUSES: usize = 3;
 
 #[derive(clap::Args)]
 pub struct ResultArgs {
-    /// Also write one offline page to look at the differences
+    /// Also write an offline page to look at the results
     #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
+    pub html: Option<PathBuf>,
     /// Also write JUnit XML
     #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
+    pub junit: Option<PathBuf>,
 }
 
 impl ResultArgs {

@@ -9,7 +9,7 @@ use super::kind::{Kind, numbered_frame};
 use super::report::{JobReport, Status};
 use crate::assets::Store;
 use crate::output::{self, Content, ImageFormat};
-use crate::scene::{Error, Result, Warning, Warnings};
+use crate::scene::{Error, Result, Size, Warning, Warnings};
 use crate::shot::{Shot, Stats, Still, Subject, Timings};
 
 /// A model, and how it is to be shown.
@@ -75,6 +75,25 @@ impl Job {
         [&self.lead].into_iter().chain(&self.others)
     }
 
+    /// A guess at its work, from its frames, its pixels and the size of its files.
+    pub fn cost(&self) -> u64 {
+        let frames = match &self.kind {
+            Kind::Thumb(_) => 1,
+            Kind::Turntable(motion, _) => motion.frames.unwrap_or(60),
+            Kind::Sheet(sheet) => sheet.sampling.directions * sheet.sampling.frames.unwrap_or(10),
+        };
+        let own = |Member { input, shot }: &Member| {
+            input.path.metadata().map_or(0, |file| file.len()) + shot.size.unwrap_or(Size::DEFAULT).pixels() as u64
+        };
+        self.members().map(own).sum::<u64>().saturating_mul(frames as u64)
+    }
+
+    /// All that it was asked to do, with each path put through `spell`.
+    pub fn describe(&self, spell: &dyn Fn(&Path) -> PathBuf) -> String {
+        let members = self.members().map(|Member { input, shot }| (spell(&input.path), shot.with_paths(spell)));
+        format!("{:?} {:?}", self.kind.with_paths(spell), Vec::from_iter(members))
+    }
+
     pub fn run(&self, store: &Arc<Store>, destination: Destination<'_>) -> JobReport {
         self.attempt(store, |subjects, progress| self.produce(subjects, progress, destination))
     }
@@ -98,7 +117,7 @@ impl Job {
             Kind::Sheet(ref sheet) => {
                 let mut deliver =
                     |path: &Path, bytes: &[u8]| deliver_bytes(path, 0, bytes).map(|()| outputs.push(path.to_owned()));
-                sheet.produce(subjects, &self.output, (timings, stats), &mut deliver)?;
+                sheet.produce(subjects, (&self.output, &self.lead.shot), (timings, stats), &mut deliver)?;
             }
             Kind::Thumb(format) => {
                 let Some(still) = subject.still(false, timings)? else { return Ok(()) };
@@ -187,7 +206,7 @@ impl Job {
 
 fn refuse_to_replace(subject: &Subject, output: &Path) -> Result<()> {
     let Ok(existing) = output.canonicalize() else { return Ok(()) };
-    let read = subject.assets.lookups().read;
+    let read = &subject.assets.used().read;
     if read.iter().chain([&subject.path]).any(|file| file.canonicalize().is_ok_and(|file| file == existing)) {
         return Err(Error::new(format!("the model uses {}: write the picture elsewhere", output.display())));
     }

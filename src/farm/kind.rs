@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::sheet::Sheet;
+use super::sheet::{PaletteSource, Sheet};
 use crate::common::spelling::choose;
 use crate::output::sheet::Layout;
 use crate::output::{AnimationFormat, ImageFormat};
@@ -33,8 +33,7 @@ impl Kind {
         let motion = match self {
             Self::Thumb(_) => return name.parse().map(Self::Thumb),
             Self::Sheet(sheet) => {
-                let formats =
-                    [("png", ImageFormat::Png), ("png8", ImageFormat::IndexedPng), ("webp", ImageFormat::WebP)];
+                let formats = [("png", ImageFormat::Png), ("webp", ImageFormat::WebP)];
                 return Ok(Self::Sheet(Arc::new(Sheet {
                     format: choose("image format", name, &formats)?,
                     ..(**sheet).clone()
@@ -55,6 +54,17 @@ impl Kind {
             Self::Turntable(motion, Some(format)) => format.check_fps(motion.fps).map(|()| self),
             _ => Ok(self),
         }
+    }
+
+    /// With each of its paths put through `change`.
+    pub fn with_paths(&self, change: &dyn Fn(&Path) -> PathBuf) -> Self {
+        let mut own = self.clone();
+        if let Self::Sheet(sheet) = &mut own
+            && let Some(PaletteSource::File(file)) = &mut Arc::make_mut(sheet).palette
+        {
+            *file = change(file);
+        }
+        own
     }
 
     /// A shot as this kind takes it, unless it cannot.

@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 
+pub use crate::assets::normalised;
 use crate::scene::{Error, Result};
 
 /// A glob that ignores letter case, and whose `*` stays within one folder.
@@ -43,19 +44,6 @@ impl Glob {
         std::iter::from_fn(|| Some(names.as_path()).filter(|_| names.next().is_some()))
             .any(|tail| self.matches_start(tail))
     }
-}
-
-/// An absolute path without `.` or `..`, found without asking the file system.
-pub fn normalised(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
-    let mut clean = PathBuf::new();
-    for component in absolute.components() {
-        match component {
-            Component::ParentDir => _ = clean.pop(),
-            other => clean.push(other),
-        }
-    }
-    clean
 }
 
 /// An absolute path with the links of its existing part followed.

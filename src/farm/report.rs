@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::scene::Warning;
 use crate::shot::{Stats, Timings};
@@ -16,7 +16,9 @@ pub struct Report {
 
 impl Report {
     pub fn new(mut jobs: Vec<JobReport>) -> Self {
-        jobs.sort_by(|a, b| a.input.cmp(&b.input));
+        jobs.sort_by(|a, b| {
+            (&a.input, &a.outputs, &a.error, &a.warnings).cmp(&(&b.input, &b.outputs, &b.error, &b.warnings))
+        });
         Self { version: 1, jobs }
     }
 
@@ -25,7 +27,7 @@ impl Report {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JobReport {
     pub input: String,
     pub outputs: Vec<String>,
@@ -36,16 +38,18 @@ pub struct JobReport {
     pub timing_ms: Milliseconds,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Ok,
+    /// Nothing that it depends on has changed since an earlier run made its outputs.
+    Cached,
     /// A valid model with nothing to draw. No picture is written for it.
     Empty,
     Error,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Milliseconds {
     load: f64,
     pose: f64,

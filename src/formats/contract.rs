@@ -190,6 +190,19 @@ impl Settings {
         self.0.iter().filter_map(|(key, value)| Some((key.strip_prefix(setting.family()?)?, &**value)))
     }
 
+    /// With each file that is named put through `change`.
+    pub fn with_files(&self, change: &dyn Fn(&Path) -> std::path::PathBuf) -> Self {
+        let names_a_file =
+            |key: &str| super::setting(key).is_ok_and(|setting| matches!(setting.kind, SettingKind::File));
+        let changed = |(key, value): (&String, &String)| {
+            (
+                key.clone(),
+                if names_a_file(key) { change(Path::new(value)).display().to_string() } else { value.clone() },
+            )
+        };
+        Self(self.0.iter().map(changed).collect())
+    }
+
     pub fn is(&self, setting: &Setting, value: &str) -> bool {
         self.get(setting) == Some(value)
     }

@@ -17,6 +17,9 @@ pub use contract::{Claim, Context, Format, Sample, Setting, SettingKind, Setting
 pub const ALL: &[&Format] =
     &[&ta::FORMAT, &directx::FORMAT, &warcraft3::FORMAT, &wow::wmo::FORMAT, &wow::m2::FORMAT, &openbve::FORMAT];
 
+/// Those of every format that has any.
+pub const INDEXES: &[&crate::assets::journal::Index] = ta::INDEXES;
+
 /// How much of a file [`detect`] needs to see.
 pub const HEAD_BYTES: usize = 2048;
 /// And of one that is named like a model, which may open with a long comment.

@@ -13,5 +13,5 @@ pub mod sheet;
 pub use animation::{AnimationFormat, write_animation};
 pub use difference::difference_picture;
 pub use drawing::finished;
-pub use file::{Content, in_memory, stream_file, write_failed, write_file};
+pub use file::{Content, in_memory, remove_file, stream_file, write_failed, write_file};
 pub use picture::{ImageFormat, encode, is_a_picture, names_a_picture};

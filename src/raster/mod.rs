@@ -43,7 +43,7 @@ use std::thread::LocalKey;
 use fearless_simd::Level;
 use rayon::prelude::*;
 
-use crate::scene::{DrawList, Fragment, Frame, Result, Rgba, Size, View};
+use crate::scene::{Deadline, DrawList, Fragment, Frame, Result, Rgba, Size, View};
 use bin::Geometry;
 pub use grid::Samples;
 use grid::TILE;
@@ -63,12 +63,20 @@ pub struct Target {
     pub background: Rgba,
     pub records: Records,
     pub level: Level,
+    pub deadline: Deadline,
 }
 
 impl Target {
     /// Colour alone, on a clear background.
     pub fn new(size: Size, samples: Samples) -> Self {
-        Self { size, samples, background: [0; 4], records: Records::default(), level: crate::common::simd::level() }
+        Self {
+            size,
+            samples,
+            background: [0; 4],
+            records: Records::default(),
+            level: crate::common::simd::level(),
+            deadline: Deadline::default(),
+        }
     }
 }
 
@@ -88,7 +96,8 @@ pub fn render_into(list: &DrawList, view: &View, target: &Target, frame: &mut Fr
         } else {
             bands.into_iter().for_each(draw);
         }
-    })
+    })?;
+    target.deadline.check()
 }
 
 /// Every fragment at one pixel, in draw order, whatever became of it.

@@ -66,6 +66,10 @@ impl Error {
         self
     }
 
+    pub fn without_file(&self) -> String {
+        Self(Box::new(Details { file: None, ..(*self.0).clone() })).to_string()
+    }
+
     /// Puts what was being done before the cause.
     pub fn context(mut self, what: impl fmt::Display) -> Self {
         self.0.cause = format!("{what}: {}", self.0.cause);
@@ -88,7 +92,8 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// The class of a warning, as `--allow` and reports name it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum WarningKind {
     /// The model has a fault, and the rest of it was used.
     Damaged,
@@ -141,14 +146,8 @@ impl FromStr for WarningKind {
     }
 }
 
-impl serde::Serialize for WarningKind {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.name())
-    }
-}
-
 /// Something that was wrong but left a picture possible.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct Warning {
     pub kind: WarningKind,
     pub message: String,

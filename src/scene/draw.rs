@@ -24,7 +24,7 @@ pub struct DrawList {
     pub groups: Option<Groups>,
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Groups {
     #[serde(rename = "groups_visible")]
     pub visible: BTreeSet<usize>,

@@ -55,5 +55,5 @@ pub const SCRIPT_STEPS: Limit = Limit { what: "script steps in one clip", most: 
 pub const FRAMES: Limit = Limit { what: "frames in one animation", most: 10_000 };
 pub const COMPARED_PIXELS: Limit = Limit { what: "pixels in an animation to compare", most: 1 << 28 };
 
-/// Decoded files are dropped from the cache that jobs share when their sources add up to this.
-pub const SHARED_CACHE_BYTES: usize = 256 << 20;
+/// What the files that jobs share may take, unless `--memory` says otherwise.
+pub const SHARED_BYTES: usize = 512 << 20;

@@ -3,6 +3,7 @@
 //! A [`Model`] gives [`Pose`]s, a pose seen from a [`View`] gives a [`DrawList`], and a draw list
 //! becomes a [`Frame`].
 
+mod deadline;
 mod diagnostic;
 mod draw;
 mod frame;
@@ -18,6 +19,7 @@ mod state;
 mod texture;
 pub mod words;
 
+pub use deadline::Deadline;
 pub use diagnostic::{Error, Place, Result, Warning, WarningKind, Warnings};
 pub use draw::{Draw, DrawList, Groups, Guide, GuideKind, Marks, Shape, Source};
 pub use frame::{FaceId, Fate, Fragment, Frame, Indexed, Region, Size};

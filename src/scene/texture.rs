@@ -157,6 +157,11 @@ impl Texture {
         Self::new(self.full.width, self.full.height, &texels)
     }
 
+    /// In memory, once it has its smaller levels.
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.full.bordered()) * 4 / 3
+    }
+
     pub fn full(&self) -> &Level {
         &self.full
     }

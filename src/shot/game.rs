@@ -54,6 +54,7 @@ impl Subject {
         look: &Look,
         timings: &mut Timings,
     ) -> Result<Still> {
+        self.assets.store().deadline.check()?;
         let painter = pose.painter().ok_or_else(|| Error::new("internal error: the game's view has no painter"))?;
         let (background, smooth) = (self.shot.background, self.shot.samples != Samples::One);
         let records = Records { faces: look.explain, depth: look.explain, ..Records::default() };

@@ -42,7 +42,7 @@ impl Subject {
             clips,
             parts: description.parts,
             textures: description.textures,
-            files: self.assets.lookups().read.iter().map(|path| path.display().to_string()).collect(),
+            files: self.assets.used().read.iter().map(|path| path.display().to_string()).collect(),
             warnings: self.warnings.to_vec(),
             details: description.details,
         })

@@ -90,6 +90,16 @@ impl Shot {
         Ok(self)
     }
 
+    /// With each of its paths put through `change`.
+    pub(crate) fn with_paths(&self, change: &dyn Fn(&std::path::Path) -> PathBuf) -> Self {
+        Self {
+            root: self.root.as_deref().map(change),
+            assets: self.assets.iter().map(|path| change(path)).collect(),
+            settings: self.settings.with_files(change),
+            ..self.clone()
+        }
+    }
+
     pub(crate) fn scale_lengths(&mut self, factor: f32) {
         [&mut self.eye, &mut self.target].into_iter().flatten().for_each(|point| *point *= factor);
         [&mut self.near, &mut self.far].into_iter().flatten().for_each(|length| *length *= factor);

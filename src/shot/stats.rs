@@ -1,12 +1,12 @@
 //! What a report tells of a job's frames.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::still::Still;
 use super::subject::Subject;
 use crate::scene::Groups;
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Stats {
     /// The most that any frame handed to the rasterizer.
     pub triangles: usize,

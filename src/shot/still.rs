@@ -110,7 +110,11 @@ impl Subject {
     }
 
     pub(super) fn target(&self, size: Size) -> Target {
-        Target { background: self.shot.background, ..Target::new(size, self.shot.samples) }
+        Target {
+            background: self.shot.background,
+            deadline: self.assets.store().deadline,
+            ..Target::new(size, self.shot.samples)
+        }
     }
 
     /// The model's own camera for the shot's view. One that is asked for and lacking gets a warning.

@@ -240,6 +240,7 @@ impl<'s> Turntable<'s> {
             if self.kept.is_empty() { frames.iter().map(|&frame| self.times[frame]).collect() } else { Vec::new() };
         let mut poses = self.subject.model.poses(PoseRequest { clip: self.clip, times });
         for frames in frames.chunks(self.batch_frames) {
+            self.subject.assets.store().deadline.check()?;
             let made: Batch<'s> = poses.by_ref().take(frames.len()).collect::<Result<_>>()?;
             let pose = |i: usize, frame: usize| made.get(i).or(self.kept.get(frame)).or(self.kept.first());
             let on_frame = |(i, &frame)| {

@@ -224,7 +224,7 @@ fn the_rule_that_sets_the_changed_pixels_apart_comes_first() {
 
 #[test]
 #[ignore = "needs the reference data"]
-fn a_new_user_guards_a_real_mod() {
+fn a_new_user_guards_a_corpus_mod() {
     let scratch = Scratch::new();
     scratch.copy_in(&reference_data().join("corpus/ta/mayhem"));
     scratch.run("init").exits(0).says("64 models");

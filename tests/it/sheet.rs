@@ -334,6 +334,8 @@ fn what_a_sheet_cannot_do_is_refused() {
     let scratch = with_samples();
     let cases = [
         ("--fov 30", "perspective"),
+        ("-o a.json", ".png"),
+        ("--anchor 500,500", "outside the cell"),
         ("--eye 1,2,3", "exact camera"),
         ("--passes shine", "shadow"),
         ("-o -", "needs files"),
@@ -356,4 +358,19 @@ fn a_contact_sheet_has_every_picture_under_a_label() {
     );
     let has_red_ink = |x| part(x, 136, 16).pixels().any(|pixel| pixel[0] > 200 && pixel[1] < 130);
     assert!(!has_red_ink(8) && has_red_ink(144) && part(8, 136, 16) != part(8, 304, 16));
+}
+
+#[test]
+fn a_pivot_on_the_edge_cuts_the_model_and_does_not_shrink_it() {
+    let scratch = with_samples();
+    scratch.run("sheet objects3d --anchor 64,128 --frames 1 -o s.png").exits(0).says("cut off");
+    assert!(painted_box(&sprite(&scratch, "stoker/idle_s_000", "colour"))[2] < 40);
+}
+
+#[test]
+fn an_outline_is_drawn_on_a_solid_background_too() {
+    let scratch = with_samples();
+    sheet(&scratch, &format!("die.b3d --directions 1 {FACE_ON} --outline 00ff00 --background ff00ff"));
+    let cell = sprite(&scratch, "die/rest_s_000", "colour");
+    assert_eq!([cell[(13, 25)].0, cell[(14, 25)].0], [[255, 0, 255, 255], [0, 255, 0, 255]]);
 }

@@ -94,6 +94,10 @@ impl Walk {
 }
 
 impl Index {
+    pub fn count(&self) -> usize {
+        self.members.len()
+    }
+
     pub fn read(source: &Source) -> Result<Self> {
         let header = Block(source.bytes(0, 32)?);
         if !recognises(&header.0) {

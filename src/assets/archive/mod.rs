@@ -68,6 +68,16 @@ impl Archive {
         Ok(Self { path: path.to_owned(), index: index.map_err(|error| error.in_file(path))?, folders: OnceLock::new() })
     }
 
+    /// Roughly what its index takes in memory, with its names and folders.
+    pub fn bytes(&self) -> usize {
+        const MEMBER_BYTES: usize = 256;
+        MEMBER_BYTES
+            * match &self.index {
+                Index::Mpq(index) => index.count(),
+                Index::Hpi(index) => index.count(),
+            }
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }

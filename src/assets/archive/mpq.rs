@@ -50,6 +50,10 @@ fn words(bytes: &[u8]) -> Vec<u32> {
 }
 
 impl Index {
+    pub fn count(&self) -> usize {
+        self.blocks.len()
+    }
+
     pub fn read(source: &Source) -> Result<Self> {
         let mut places = (0..SEARCHED_BYTES as u32)
             .step_by(HEADER_ALIGNMENT)

@@ -57,7 +57,7 @@ pub fn page(results: &Results<'_>) -> Result<Vec<u8>> {
             input: case.input.as_deref().map(printable),
             detail: printable(&case.detail),
             reasons: case.reasons(CAUSES).iter().map(|line| printable(line)).collect(),
-            rules: case.why.iter().flat_map(|why| &why.rules).map(|rule| rule.id).collect::<Vec<_>>().join(" "),
+            rules: case.why.iter().flat_map(|why| &why.rules).map(|rule| &*rule.id).collect::<Vec<_>>().join(" "),
             warnings: case.warnings.iter().map(|warning| printable(&warning.message)).collect(),
             accept: results.accept_command(Some(case)),
             expected,

@@ -1,5 +1,6 @@
 //! Plans: work that is repeated, written down in `polykiln.toml`.
 
+mod frozen;
 mod node;
 mod read;
 mod selection;
@@ -10,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::paths::{Glob, resolved, slashed};
-use super::{Job, Kind, Member, Search, output_names};
+use super::{Input, Job, Kind, Member, Search, output_names};
 use crate::scene::{Error, Place, Region, Result};
 use crate::shot::{OptionLayer, Shot};
 pub use selection::Selection;
@@ -25,6 +26,8 @@ pub struct Plan {
     pub out: PathBuf,
     /// What `check` compares them with.
     pub golden: PathBuf,
+    /// Of its text.
+    pub(super) digest: String,
     defaults: OptionLayer,
     jobs: Vec<JobEntry>,
     models: Vec<ModelEntry>,
@@ -66,6 +69,8 @@ pub struct Task {
     /// The output's path below both `out` and `golden`, with forward slashes.
     pub name: String,
     pub tolerance: Arc<Tolerance>,
+    /// Which of the plan's jobs it belongs to.
+    pub(super) entry: usize,
 }
 
 impl AsRef<Job> for Task {
@@ -107,24 +112,42 @@ impl Plan {
         Ok(())
     }
 
-    /// Options count in this order: defaults, the job, each `[[model]]` that matches, `overrides`.
-    pub fn tasks(&self, overrides: &OptionLayer) -> Result<Tasks> {
-        let home = self.file.parent().unwrap_or(Path::new("")).to_owned();
-        let at = |line: usize, error: Error| error.at(Place::Line(line)).in_file(&self.file);
+    /// What its paths count from.
+    pub fn home(&self) -> &Path {
+        self.file.parent().unwrap_or(Path::new(""))
+    }
+
+    /// That of the job that makes a picture.
+    pub fn tolerance_for(&self, picture: &str) -> Arc<Tolerance> {
+        let job = self.jobs.iter().find(|job| Path::new(picture).starts_with(&job.name));
+        job.map(|job| Arc::clone(&job.tolerance)).unwrap_or_default()
+    }
+
+    /// The inputs of each job.
+    pub fn search(&self) -> Result<Vec<Vec<Input>>> {
         let avoid: Vec<_> = self.job_names().flat_map(|name| [self.out.join(name), self.golden.join(name)]).collect();
-        let (mut tasks, mut used) = (Vec::new(), vec![false; self.models.len()]);
-        for entry in &self.jobs {
+        let of_job = |entry: &JobEntry| {
             let search = Search {
                 patterns: entry.inputs.clone(),
                 exclude: entry.exclude.clone(),
-                home: home.clone(),
+                home: self.home().to_owned(),
                 base: Some(entry.base.clone()),
                 avoid: avoid.clone(),
             };
-            let inputs = search.run().map_err(|error| at(entry.line, error))?;
-            if inputs.is_empty() {
-                return Err(at(entry.line, Error::new("`exclude` leaves this job no model")));
-            }
+            let inputs = search.run().and_then(|own| {
+                if own.is_empty() { Err(Error::new("`exclude` leaves this job no model")) } else { Ok(own) }
+            });
+            inputs.map_err(|error| error.at(Place::Line(entry.line)).in_file(&self.file))
+        };
+        self.jobs.iter().map(of_job).collect()
+    }
+
+    /// Options count in this order: defaults, the job, each `[[model]]` that matches, `overrides`.
+    pub fn tasks(&self, inputs: Vec<Vec<Input>>, overrides: &OptionLayer) -> Result<Tasks> {
+        let at = |line: usize, error: Error| error.at(Place::Line(line)).in_file(&self.file);
+        let (mut tasks, mut used) =
+            (Vec::with_capacity(inputs.iter().map(Vec::len).sum()), vec![false; self.models.len()]);
+        for (number, (entry, inputs)) in self.jobs.iter().zip(inputs).enumerate() {
             let (mut shots, mut members, mut names) =
                 (BTreeMap::new(), Vec::new(), output_names(&inputs, &entry.kind.ending()));
             if entry.kind.combines() {
@@ -133,7 +156,7 @@ impl Plan {
                 ];
             }
             for input in inputs {
-                let path = input.path.strip_prefix(&home).unwrap_or(&input.path);
+                let path = input.path.strip_prefix(self.home()).unwrap_or(&input.path);
                 let matches = |&i: &usize| self.models[i].globs.iter().any(|glob| glob.names(path));
                 let models: Vec<usize> = (0..self.models.len()).filter(matches).collect();
                 models.iter().for_each(|&i| used[i] = true);
@@ -152,6 +175,7 @@ impl Plan {
                 job,
                 name: slashed(&name),
                 tolerance: Arc::clone(&entry.tolerance),
+                entry: number,
             };
             tasks.extend(jobs.into_iter().zip(names).map(task));
         }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::node::{Node, with_document};
 use super::{JobEntry, ModelEntry, Plan, Tolerance};
+use crate::assets::journal::digest;
 use crate::assets::{read_file, text};
 use crate::common::spelling::choose;
 use crate::farm::Kind;
@@ -27,7 +28,8 @@ fn output_keys() -> Vec<&'static str> {
 
 pub fn read(file: &Path) -> Result<Plan> {
     let reader = Reader { home: file.parent().unwrap_or(Path::new("")) };
-    with_document(&text::decode(&read_file(file)?), |top| reader.plan(file, &top.entries()?))
+    let text = text::decode(&read_file(file)?);
+    Ok(Plan { digest: digest(&text), ..with_document(&text, |top| reader.plan(file, &top.entries()?))? })
 }
 
 struct Reader<'a> {
@@ -91,6 +93,7 @@ impl Reader<'_> {
         let folder = |key: &str| find(key).map_or_else(|| self.path(key), |node| node.parsed(|text| self.path(text)));
         Ok(Plan {
             file: file.to_owned(),
+            digest: String::new(),
             out: folder("out")?,
             golden: folder("golden")?,
             defaults,
@@ -220,9 +223,8 @@ impl Reader<'_> {
 /// Says where a key belongs, if it is known but stands in the wrong place.
 fn misplaced(node: Node<'_>) -> Option<Error> {
     let advice = match node.key {
-        "strict" | "allow" | "quiet" | "report" | "html" | "junit" | "only" => {
-            "this is an option of the command line, not of a plan"
-        }
+        "strict" | "allow" | "quiet" | "report" | "html" | "junit" | "only" | "shard" | "memory" | "timeout"
+        | "cache-dir" | "no-cache" => "this is an option of the command line, not of a plan",
         key if option_named(key).is_ok() => "a shot option belongs under [defaults], [[job]] or [[model]]",
         key if output_keys().contains(&key) => "this belongs under [defaults] or [[job]]",
         key if JOB_KEYS.contains(&key) => "this belongs under [[job]]",

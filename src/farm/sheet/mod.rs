@@ -9,8 +9,8 @@ use crate::assets::{Asset, palette};
 use crate::common::spelling::counted;
 use crate::output::sheet::{self, Atlas, AtlasFormat, Item, Layout, Names, Packing, Page, Sprite, Swatches};
 use crate::output::{ImageFormat, encode};
-use crate::scene::{Error, Frame, Result, Rgba, WarningKind, limits};
-use crate::shot::{Pass, Stats, Storyboard, Subject, Timings};
+use crate::scene::{Error, Frame, Result, Rgba, WarningKind, limits, over};
+use crate::shot::{Pass, Shot, Stats, Storyboard, Subject, Timings};
 pub use options::{PaletteSource, SHEET_OPTIONS, Sheet, SheetOption};
 
 /// A file stem for each model, or where two have the same, what tells them apart.
@@ -29,19 +29,21 @@ impl Sheet {
     pub(super) fn produce(
         &self,
         subjects: &[Subject],
-        output: &Path,
+        (output, shot): (&Path, &Shot),
         (timings, stats): (&mut Timings, &mut Stats),
         deliver: &mut dyn FnMut(&Path, &[u8]) -> Result<()>,
     ) -> Result<()> {
         let given_palette = self.given_palette(subjects)?;
-        let board = Timings::measure(&mut timings.pose, || Storyboard::new(subjects, &self.sampling))?;
+        let board = Timings::measure(&mut timings.pose, || {
+            Storyboard::new(subjects, &self.sampling, self.pixel_art.is_some())
+        })?;
         if board.is_empty() {
             return Ok(());
         }
+        let trims = self.packing.trims() && shot.background[3] == 0;
         let whole = [board.cell.size.width(), board.cell.size.height()];
-        let estimates =
-            Item::all(board.estimates().map(|(size, key)| (if self.packing.trims() { size } else { whole }, key)));
-        self.pages(&board, &estimates)?;
+        let estimates = Item::all(board.estimates().map(|(size, key)| (if trims { size } else { whole }, key)));
+        self.pages(&board, shot, &estimates)?;
         let pixels = estimates.iter().map(|item| item.size[0] * item.size[1] * board.passes.len()).sum();
         limits::SHEET_PIXELS.check(pixels).map_err(|error| error.context("give a smaller --size, or fewer frames"))?;
 
@@ -50,8 +52,14 @@ impl Sheet {
         let mut sprites = board.draw(timings, stats, |mut frames| {
             for (style, (frame, pass)) in self.pixel_art.iter().cycle().zip(frames.iter_mut().zip(&board.passes)) {
                 style.harden(frame, pass, has_own_shadow);
+                if pass.shows_colour() && shot.background[3] > 0 {
+                    frame.colour.iter_mut().for_each(|pixel| *pixel = over(*pixel, shot.background));
+                }
             }
-            Sprite::new(frames, self.packing.trims())
+            if shot.background[3] == 0 && frames.iter().any(sheet::shows_at_its_edge) {
+                board.warn_of_cutting();
+            }
+            Sprite::new(frames, trims)
         })?;
         if sprites.iter().all(Sprite::is_blank) {
             subjects[0]
@@ -81,14 +89,22 @@ impl Sheet {
             {
                 let alone = Page { size: whole, animations: 0..0, places: [(sprite, [0, 0])].into() };
                 for (layer, pass) in board.passes.iter().enumerate() {
-                    let name = names.animation(own) + &Names::frame_ending(own, sprite) + &Names::pass_ending(pass);
+                    let path = |sprite: usize| {
+                        let name = names.animation(own) + &Names::frame_ending(own, sprite) + &Names::pass_ending(pass);
+                        output.join(format!("{name}.{}", self.format.extension()))
+                    };
+                    // What a longer run left behind would be played as part of this one.
+                    (own.sprites.end..)
+                        .take_while(|&later| sprite + 1 == own.sprites.end && std::fs::remove_file(path(later)).is_ok())
+                        .for_each(drop);
                     let bare = Packing { padding: Some(0), extrusion: 0, ..self.packing };
-                    write(&output.join(format!("{name}.{}", self.format.extension())), &alone, layer, &bare)?;
+                    write(&path(sprite), &alone, layer, &bare)?;
                 }
             }
             return Ok(());
         }
-        let pages = self.pages(&board, &Item::all(sprites.iter().map(|sprite| (sprite.size(), &sprite.layers))))?;
+        let pages =
+            self.pages(&board, shot, &Item::all(sprites.iter().map(|sprite| (sprite.size(), &sprite.layers))))?;
         for (number, page) in pages.iter().enumerate() {
             for (layer, pass) in board.passes.iter().enumerate() {
                 write(&output.with_file_name(names.picture(number, pass)), page, layer, &self.packing)?;
@@ -141,7 +157,7 @@ impl Sheet {
     }
 
     /// None for loose frames. The error says what would fit.
-    fn pages(&self, board: &Storyboard<'_>, items: &[Item]) -> Result<Vec<Page>> {
+    fn pages(&self, board: &Storyboard<'_>, shot: &Shot, items: &[Item]) -> Result<Vec<Page>> {
         if self.packing.layout == Layout::Frames {
             return Ok(Vec::new());
         }
@@ -149,7 +165,7 @@ impl Sheet {
         let is_aseprite = self.atlases.contains(&AtlasFormat::Aseprite);
         let packing = Packing { most_pages: if is_aseprite { 1 } else { self.packing.most_pages }, ..self.packing };
         packing.pages(&animations, items).ok_or_else(|| {
-            let (size, scale) = (board.cell.size, board.cell.scale);
+            let (size, scale) = (board.cell.size, board.cell.scale / shot.zoom.unwrap_or(1.0));
             let smaller = packing.fitting_share(&animations, items).map(|share| match self.sampling.pixels_per_unit {
                 Some(_) => {
                     format!("--pixels-per-unit {}", format!("{:.2e}", scale * share * 0.995).parse().unwrap_or(scale))

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::UNIT;
 use super::tdf::Section;
+use crate::assets::journal::{Index, digest};
 use crate::assets::{Asset, Assets, has_extension};
 use crate::formats::{Claim, Context, Sample};
 use crate::scene::{Error, Result, WarningKind};
@@ -95,21 +96,20 @@ impl Definition {
                     .and_then(|bytes| Self::parse(&bytes, file.path()).map_err(|error| error.in_file(file.path()))),
             )
         };
-        let namesakes = |name: &str| {
-            let files = unit_folders(assets).filter_map(|folder| assets.find(&format!("{folder}/{name}.fbi")));
-            files.filter_map(|file| read(&file)).collect::<Vec<_>>()
+        let listed = |key: String| {
+            assets.depend_on(&UNITS, &key);
+            units_for(&assets.off_the_record(), &key)
         };
-        // Only this opens every unit of the game, once for all jobs.
-        let roster = || context.usable(assets.index(Roster::gather));
+        let namesakes = |name: &str| Vec::from_iter(listed(format!("file {name}")).iter().filter_map(read));
         match context.settings.get(&UNIT).unwrap_or("auto") {
             "none" => None,
             "auto" => {
                 let namesake = namesakes(&model).into_iter().find(|unit| unit.model().as_ref() == Some(&model));
-                namesake.or_else(|| read(roster()?.by_model.get(&model)?))
+                namesake.or_else(|| read(listed(format!("model {model}")).first()?))
             }
             name => {
-                let unit =
-                    namesakes(name).into_iter().next().or_else(|| read(roster()?.by_id.get(&name.to_lowercase())?));
+                let by_id = || read(listed(format!("id {}", name.to_lowercase())).first()?);
+                let unit = namesakes(name).into_iter().next().or_else(by_id);
                 if unit.is_none() && find_script(assets, name).is_none() {
                     let places = assets.places();
                     context.warnings.add(WarningKind::Fallback, format!("no unit or script `{name}` in {places}"));
@@ -117,6 +117,27 @@ impl Definition {
                 unit
             }
         }
+    }
+}
+
+/// So that a change to one unit concerns only its own model.
+pub const UNITS: Index = Index {
+    name: "unit",
+    answer: |assets, key| {
+        let place =
+            |file: &Asset| assets.place_of(file.path()).map(|(_, path)| path.to_string_lossy().replace('\\', "/"));
+        units_for(assets, key)
+            .iter()
+            .map(|file| format!("{:?}{:?}", place(file), assets.read(file).ok().map(digest)))
+            .collect()
+    },
+};
+
+/// A key is `file NAME`, `model NAME` or `id NAME`. Only the last two open every unit of the game, once for all jobs.
+fn units_for(assets: &Assets, key: &str) -> Vec<Asset> {
+    match key.strip_prefix("file ") {
+        Some(name) => unit_folders(assets).filter_map(|folder| assets.find(&format!("{folder}/{name}.fbi"))).collect(),
+        None => Vec::from_iter(assets.gathered(Roster::gather).ok().and_then(|roster| roster.0.get(key).cloned())),
     }
 }
 
@@ -145,15 +166,12 @@ fn unit_folders(assets: &Assets) -> impl Iterator<Item = String> {
     assets.folders("").into_iter().filter(|name| is_unit_folder(name))
 }
 
-/// The FBI files of a game. Keys are in lower case.
+/// The FBI files of a game, by their [keys](units_for) in lower case.
 #[derive(Default)]
-struct Roster {
-    by_model: BTreeMap<String, Asset>,
-    by_id: BTreeMap<String, Asset>,
-}
+struct Roster(BTreeMap<String, Asset>);
 
 impl Roster {
-    fn gather(assets: &Assets) -> Self {
+    fn gather(assets: &Assets) -> (Self, usize) {
         // Spring games sort their units into folders.
         const DEEPEST: usize = 5;
         let (mut roster, mut folders) = (Self::default(), Vec::from_iter(unit_folders(assets)));
@@ -164,17 +182,18 @@ impl Roster {
                 };
                 if let Some(model) = unit.model() {
                     let is_namesake = file.stem().to_lowercase() == model;
-                    let first = roster.by_model.entry(model.clone()).or_insert_with(|| file.clone());
+                    let first = roster.0.entry(format!("model {model}")).or_insert_with(|| file.clone());
                     if is_namesake && first.stem().to_lowercase() != model {
                         *first = file.clone();
                     }
                 }
-                roster.by_id.entry(unit.id.to_lowercase()).or_insert(file);
+                roster.0.entry(format!("id {}", unit.id.to_lowercase())).or_insert(file);
             }
             let below =
                 |folder: &String| Vec::from_iter(assets.folders(folder).iter().map(|name| format!("{folder}/{name}")));
             folders = folders.iter().flat_map(below).collect();
         }
-        roster
+        let bytes = 256 * roster.0.len();
+        (roster, bytes)
     }
 }

@@ -90,3 +90,5 @@ enum Profile {
     Spring,
     Kingdoms,
 }
+
+pub const INDEXES: &[&crate::assets::journal::Index] = &[&textures::GAF_ENTRIES, &definition::UNITS];

@@ -4,13 +4,14 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::gaf::{Entry, Gaf};
+use super::gaf::{Entry, Gaf, Picture};
 use super::palette::Palette;
 use super::skin::{Skin, SkinFrame};
 use super::tables::Matcher;
 use super::team::{self, Player};
 use super::{PROFILE, Profile, kingdoms, rules};
-use crate::assets::{Asset, Tree, text};
+use crate::assets::journal::{Index, digest};
+use crate::assets::{Asset, Assets, Tree, text};
 use crate::formats::Context;
 use crate::scene::{AlphaClass, Result, Texture, limits};
 
@@ -21,8 +22,48 @@ pub fn folder_has_textures(tree: &Tree) -> bool {
     !tree.files("textures", "gaf").is_empty() || tree.has_folder(LOOSE_FOLDER)
 }
 
+/// So that a change to one texture concerns only the models that use it.
+pub const GAF_ENTRIES: Index = Index { name: "texture", answer: describe_entries };
+
+fn gaf_files(assets: &Assets) -> Vec<Asset> {
+    // The top of a root counts too, for those who give the textures folder itself as `--assets`.
+    let mut files = [assets.files("textures", "gaf"), assets.files("", "gaf")].concat();
+    files.sort_by_key(|file| file.name().eq_ignore_ascii_case(TEAM_FILE));
+    files
+}
+
+/// All that a search for a name could come upon.
+fn describe_entries(assets: &Assets, name: &str) -> String {
+    let files = gaf_files(assets);
+    let mut facts = vec![u8::from(files.is_empty())];
+    for file in files {
+        let Ok(gaf) = assets.decoded(&file, Gaf::parse) else {
+            facts.extend(file.name().bytes());
+            continue;
+        };
+        for entry in gaf.named(name) {
+            facts.extend(format!("{} {} {}", file.name(), entry.name, entry.frame_count).bytes());
+            let mut texels = 0;
+            for frame in 0..entry.frame_count {
+                let Ok(Picture { width, height, origin, ticks, transparent, indices }) = gaf.picture(entry, frame)
+                else {
+                    break;
+                };
+                facts.extend(format!("{width} {height} {origin:?} {ticks} {transparent} {}", digest(&indices)).bytes());
+                texels += indices.len();
+                if limits::TEXTURE_TEXELS.check(texels).is_err() {
+                    break;
+                }
+            }
+        }
+    }
+    digest(facts)
+}
+
 pub struct Library<'a> {
     context: &'a Context,
+    /// Where the GAF files are read from. A job depends on [`GAF_ENTRIES`] instead.
+    shelf: Assets,
     /// In search order, each opened when the search first reaches it.
     gafs: Vec<(Asset, OnceCell<Option<Arc<Gaf>>>)>,
     /// `None` if no root has Spring's folder.
@@ -35,17 +76,16 @@ struct TeamNames(BTreeSet<String>);
 impl<'a> Library<'a> {
     pub fn new(context: &'a Context) -> Self {
         let assets = &context.assets;
-        // The top of a root counts too, for those who give the textures folder itself as `--assets`.
-        let mut files = [assets.files("textures", "gaf"), assets.files("", "gaf")].concat();
-        files.sort_by_key(|file| file.name().eq_ignore_ascii_case(TEAM_FILE));
-        let loose_team_names = assets.folders("unittextures").iter().any(|name| name == "tatex").then(|| {
+        let shelf = assets.off_the_record();
+        let loose_team_names = assets.has_folder(LOOSE_FOLDER).then(|| {
             let parse = |bytes: Vec<u8>| {
                 Ok(TeamNames(text::decode(&bytes).split_whitespace().map(str::to_ascii_lowercase).collect()))
             };
             let list = assets.find(&format!("{LOOSE_FOLDER}/teamtex.txt"));
             list.and_then(|file| context.usable(assets.decoded(&file, parse))).unwrap_or_default()
         });
-        Self { context, gafs: files.into_iter().map(|file| (file, OnceCell::new())).collect(), loose_team_names }
+        let gafs = gaf_files(&shelf).into_iter().map(|file| (file, OnceCell::new())).collect();
+        Self { context, shelf, gafs, loose_team_names }
     }
 
     /// The one that was asked for, or else that of the game whose files are there.
@@ -97,9 +137,9 @@ impl<'a> Library<'a> {
     }
 
     fn gaf_entry(&self, name: &str) -> Option<(&Asset, &Gaf, &Entry)> {
+        self.context.assets.depend_on(&GAF_ENTRIES, name);
         self.gafs.iter().find_map(|(file, gaf)| {
-            let gaf =
-                gaf.get_or_init(|| self.context.usable(self.context.assets.decoded(file, Gaf::parse))).as_deref()?;
+            let gaf = gaf.get_or_init(|| self.context.usable(self.shelf.decoded(file, Gaf::parse))).as_deref()?;
             Some((file, gaf, gaf.named(name).find(|entry| self.spelt_well_enough(name, &entry.name))?))
         })
     }
@@ -112,6 +152,7 @@ impl<'a> Library<'a> {
         palette: &dyn Fn() -> Arc<Palette>,
     ) -> Option<Skin> {
         let (file, gaf, entry) = self.gaf_entry(name)?;
+        self.context.assets.count_as_read(file);
         let (switches, is_kingdoms) = (&self.context.rules, profile == Profile::Kingdoms);
         let has_teams =
             entry.frame_count == team::COUNT && (is_kingdoms || file.name().eq_ignore_ascii_case(TEAM_FILE));

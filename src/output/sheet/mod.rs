@@ -13,4 +13,4 @@ pub use atlas::{Atlas, AtlasFormat, Names};
 pub use pack::{Item, Layout, Packing, Page};
 pub use page::picture;
 pub use pixel_art::{PixelArt, Swatches};
-pub use sprite::Sprite;
+pub use sprite::{Sprite, shows_at_its_edge};

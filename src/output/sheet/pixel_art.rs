@@ -23,7 +23,7 @@ impl PixelArt {
         let hard = |pixel: Rgba| match pass {
             Pass::Shadow if pixel[3] >= SHADOW[3] / 2 => SHADOW,
             Pass::Shadow => CLEAR,
-            Pass::Normal | Pass::Depth | Pass::Glow => pixel,
+            Pass::Normal | Pass::Depth | Pass::Glow | Pass::GlowInTeam(..) => pixel,
             _ if has_own_shadow && pixel == SHADOW => pixel,
             _ if is_opaque(&pixel) => [pixel[0], pixel[1], pixel[2], 255],
             _ => CLEAR,

@@ -35,6 +35,14 @@ impl Sprite {
     }
 }
 
+/// The faint rim of a glow may be lost unnoticed.
+pub fn shows_at_its_edge(frame: &Frame) -> bool {
+    const FAINT: u8 = 24;
+    let (width, pixels) = (frame.size.width(), &frame.colour);
+    let sides = pixels.chunks(width).flat_map(|row| [&row[0], &row[width - 1]]);
+    pixels[..width].iter().chain(&pixels[pixels.len() - width..]).chain(sides).any(|pixel| pixel[3] > FAINT)
+}
+
 fn painted(frame: &Frame) -> Option<Region> {
     Region::around(frame.size, |i| frame.colour[i][3] > 0)
 }

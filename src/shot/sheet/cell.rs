@@ -4,7 +4,7 @@ use glam::{IVec2, Vec2, Vec3};
 
 use super::Sampling;
 use super::measure::Reach;
-use crate::scene::{Bounds, Extent, Result, Size};
+use crate::scene::{Bounds, Error, Extent, Result, Size};
 use crate::shot::Subject;
 use crate::shot::options::Lens;
 
@@ -38,9 +38,9 @@ fn bodies(reaches: &[Reach]) -> Option<Bounds> {
     reaches.iter().filter_map(|reach| reach.body).reduce(Bounds::union)
 }
 
-/// Effects get room too, but no more than keeps the model a useful size.
-fn with_effects(body: Bounds, reaches: &[Reach]) -> Bounds {
-    let room = Vec3::splat((body.max - body.min).max_element() / 4.0);
+/// Effects get room too, to this `share` of the model's size on each side.
+fn with_effects(body: Bounds, reaches: &[Reach], share: f32) -> Bounds {
+    let room = Vec3::splat((body.max - body.min).max_element() * share);
     let whole = reaches.iter().filter_map(|reach| reach.effects).fold(body, Bounds::union);
     Bounds { min: whole.min.max(body.min - room), max: whole.max.min(body.max + room) }
 }
@@ -48,14 +48,25 @@ fn with_effects(body: Bounds, reaches: &[Reach]) -> Bounds {
 impl Cell {
     pub(super) fn around(reaches: &[Reach], lead: &Subject, sampling: &Sampling, is_painted: bool) -> Result<Self> {
         let shot = &lead.shot;
-        let Some(whole) = bodies(reaches).map(|body| with_effects(body, reaches)) else { return Ok(Self::default()) };
+        // Where the cell is fixed, their room is taken from the model.
+        let share = if sampling.pixels_per_unit.is_some() && shot.size.is_none() { 2.0 } else { 0.4 };
+        let Some(whole) = bodies(reaches).map(|body| with_effects(body, reaches, share)) else {
+            return Ok(Self::default());
+        };
         let ([min, max], asked) = (corners(whole), shot.size.map_or(Size::new(DEFAULT_SIDE, DEFAULT_SIDE), Ok)?);
         let sides = Vec2::new(asked.width() as f32, asked.height() as f32);
         let anchor = sampling.anchor.map(|[x, y]| Vec2::new(x as f32, y as f32));
         let fitting = || match anchor {
             Some(anchor) => {
-                let within = |room: Vec2, reach: Vec2| (room - MARGIN).max(Vec2::ONE) / reach.max(Vec2::splat(1e-9));
-                within(anchor, -min).min(within(sides - anchor, max)).min_element()
+                // A pivot on the cell's edge leaves no scale at which that side fits, so it is cut off.
+                let within = |room: Vec2, reach: Vec2| {
+                    Vec2::select(room.cmpgt(Vec2::splat(2.0 * MARGIN)), room - MARGIN, Vec2::MAX)
+                        / reach.max(Vec2::splat(1e-9))
+                };
+                within(anchor, -min)
+                    .min(within(sides - anchor, max))
+                    .min_element()
+                    .min(sides.max_element() / (max - min).max_element().max(1e-9))
             }
             // One pixel is lost to putting the pivot on a corner.
             None => ((sides - 2.0 * MARGIN - 1.0).max(Vec2::ONE) / (max - min).max(Vec2::splat(1e-9))).min_element(),
@@ -76,18 +87,14 @@ impl Cell {
         } else {
             (asked, anchor.unwrap_or(((sides - min - max) / 2.0).round()))
         };
+        if sampling.anchor.is_some_and(|[x, y]| x > size.width() || y > size.height()) {
+            return Err(Error::new(format!("--anchor lies outside the cell of {size}")));
+        }
         let depth = (whole.max.z.max(-whole.min.z) * scale).ceil().max(1.0);
         Ok(Self { size, anchor: anchor.clamp(Vec2::splat(-1e9), Vec2::splat(1e9)).as_ivec2(), scale, depth })
     }
 
     pub(super) fn extent(&self) -> Extent {
         Extent { min: -self.anchor, max: IVec2::new(self.size.width() as i32, self.size.height() as i32) - self.anchor }
-    }
-
-    pub(super) fn cuts(&self, reaches: &[Reach]) -> bool {
-        let Extent { min, max } = self.extent();
-        bodies(reaches).map(corners).is_some_and(|[low, high]| {
-            (low * self.scale + 0.5).cmplt(min.as_vec2()).any() || (high * self.scale - 0.5).cmpgt(max.as_vec2()).any()
-        })
     }
 }

@@ -4,7 +4,7 @@ use glam::{Mat4, Vec3};
 
 use super::Pass;
 use super::stage::Stage;
-use crate::scene::{Bounds, Coverage, DrawList, Pose, Result};
+use crate::scene::{Bounds, Coverage, Draw, DrawList, Pose, Result};
 
 /// From the pivot, in view space, in the units that a sheet's models share.
 #[derive(Clone, Copy, Debug)]
@@ -38,12 +38,13 @@ pub fn reach(stage: &Stage<'_>, pose: &dyn Pose, yaw: f32) -> Result<Reach> {
         body = body.into_iter().chain(around(&points, matrix * stage.flattening(yaw))).reduce(Bounds::union);
     }
     let list = pose.has_effects().then(|| pose.draw(&stage.wide_view(yaw), &stage.look(yaw))).transpose()?;
-    Ok(Reach { body, effects: list.and_then(|list| around(&blended_points(&list), matrix)) })
+    Ok(Reach { body, effects: list.and_then(|list| around(&blended_points(stage, &list), matrix)) })
 }
 
-fn blended_points(list: &DrawList) -> Vec<Vec3> {
+fn blended_points(stage: &Stage<'_>, list: &DrawList) -> Vec<Vec3> {
     let mut points = Vec::new();
-    for draw in list.draws.iter().filter(|draw| draw.state.coverage != Coverage::Solid) {
+    let is_drawn = |draw: &&Draw| stage.has(&Pass::Glow) || !stage.leaves_out(draw);
+    for draw in list.draws.iter().filter(|draw| draw.state.coverage != Coverage::Solid).filter(is_drawn) {
         let Some(shape) = list.shapes.get(draw.shape) else { continue };
         let corners = shape.triangles.get(draw.triangles.clone()).unwrap_or_default().as_flattened().iter();
         let own = corners.filter_map(|&corner| shape.positions.get(corner as usize));

@@ -16,7 +16,7 @@ use super::stats::Stats;
 use super::still::Timings;
 use super::subject::Subject;
 use crate::raster::Samples;
-use crate::scene::{Error, Frame, Pose, PoseRequest, Result, Team, WarningKind, limits};
+use crate::scene::{Bounds, Error, Frame, Pose, PoseRequest, Result, Team, WarningKind, limits};
 pub use cell::Cell;
 use clips::Take;
 pub use facing::parse_facing;
@@ -75,6 +75,8 @@ impl Shot {
             return Err(Error::new(format!("a sheet cannot have {what}")));
         }
         let mut shot = Self { samples: if has_hard_edges { Samples::One } else { self.samples }, ..self.clone() };
+        // An outline needs to know where the model ends.
+        shot.background = if has_hard_edges { [0; 4] } else { self.background };
         if matches!(self.view, None | Some(NamedView::Game)) {
             (shot.yaw, shot.pitch) = (self.yaw.or(Some(0.0)), self.pitch.or(Some(super::camera::DIMETRIC_PITCH)));
         }
@@ -108,9 +110,10 @@ pub struct Storyboard<'s> {
 }
 
 impl<'s> Storyboard<'s> {
-    pub fn new(subjects: &'s [Subject], sampling: &'s Sampling) -> Result<Self> {
+    pub fn new(subjects: &'s [Subject], sampling: &'s Sampling, has_hard_edges: bool) -> Result<Self> {
         let is_painted = sampling.pixels_per_unit.is_none() && subjects.iter().all(Subject::is_painted);
-        let stages: Vec<_> = subjects.iter().map(|own| Stage::new(own, sampling, is_painted)).collect::<Result<_>>()?;
+        let stages: Vec<_> =
+            subjects.iter().map(|own| Stage::new(own, sampling, is_painted, has_hard_edges)).collect::<Result<_>>()?;
         let (mut takes, mut animations, mut count) = (Vec::new(), Vec::new(), 0);
         for (model, stage) in stages.iter().enumerate() {
             for take in clips::takes(stage.subject, sampling) {
@@ -128,16 +131,24 @@ impl<'s> Storyboard<'s> {
                 takes.push((model, first, take));
             }
         }
-        let passes = [Pass::Colour].into_iter().chain(sampling.passes.iter().cloned()).collect();
+        let glows = sampling.passes.iter().filter_map(|pass| match pass {
+            Pass::InTeam(name, team) if sampling.passes.contains(&Pass::Glow) => {
+                Some(Pass::GlowInTeam(name.clone(), team.clone()))
+            }
+            _ => None,
+        });
+        let passes = [Pass::Colour].into_iter().chain(sampling.passes.iter().cloned()).chain(glows).collect();
         let mut own = Self { animations, cell: Cell::default(), passes, stages, takes, reaches: Vec::new() };
         own.reaches = own.each_sprite(|_| &[], |stage, poses, yaw| measure::reach(stage, poses[0], yaw))?;
         let lead = subjects.first().ok_or_else(|| Error::new("internal error: a sheet has no model"))?;
         own.cell = Cell::around(&own.reaches, lead, sampling, is_painted)?;
-        if own.cell.cuts(&own.reaches) {
-            lead.warnings
-                .add(WarningKind::Fallback, "the model reaches past its cell, and is cut off: give a larger --size");
-        }
         Ok(own)
+    }
+
+    pub fn warn_of_cutting(&self) {
+        let message =
+            "some frames are cut off at the edge of their cell: give --pixels-per-unit without --size or --anchor";
+        self.stages.iter().take(1).for_each(|stage| stage.subject.warnings.add(WarningKind::Fallback, message));
     }
 
     /// If so, the models have been warned of.
@@ -153,7 +164,9 @@ impl<'s> Storyboard<'s> {
     /// About how large each sprite will be once it is trimmed, with a key that is the same for those that may be identical.
     pub fn estimates(&self) -> impl Iterator<Item = ([usize; 2], [u32; 6])> {
         self.reaches.iter().map(|reach| {
-            let Some(body) = reach.body else { return ([1, 1], [0; 6]) };
+            let Some(body) = reach.body.into_iter().chain(reach.effects).reduce(Bounds::union) else {
+                return ([1, 1], [0; 6]);
+            };
             let sides = ((body.max - body.min) * self.cell.scale).ceil();
             let (width, height) = (self.cell.size.width(), self.cell.size.height());
             let key = [body.min.x, body.min.y, body.min.z, body.max.x, body.max.y, body.max.z].map(f32::to_bits);
@@ -198,6 +211,7 @@ impl<'s> Storyboard<'s> {
             let subjects = [stage.subject].into_iter().chain(others(*model));
             let mut players: Vec<_> = subjects.map(|subject| subject.model.poses(request.clone())).collect();
             for start in (0..times.len()).step_by(BATCH_FRAMES) {
+                stage.subject.assets.store().deadline.check()?;
                 let batches = players.iter_mut().map(|poses| poses.take(BATCH_FRAMES).collect::<Result<Vec<_>>>());
                 let batches =
                     batches.collect::<Result<Vec<_>>>().map_err(|error| error.in_file(&stage.subject.path))?;

@@ -23,6 +23,7 @@ pub enum Pass {
     Glow,
     /// The colour pass of another team, with the name that was typed.
     InTeam(String, Team),
+    GlowInTeam(String, Team),
 }
 
 impl Pass {
@@ -38,6 +39,7 @@ impl Pass {
     pub fn name(&self) -> String {
         match self {
             Self::InTeam(name, _) => format!("team-{name}"),
+            Self::GlowInTeam(name, _) => format!("team-{name}.glow"),
             _ => Self::NAMES.iter().filter(|(_, pass)| pass == self).map(|&(name, _)| name).collect(),
         }
     }
@@ -51,7 +53,7 @@ impl Pass {
     pub(super) fn teams(&self) -> Vec<Team> {
         match self {
             Self::Team => vec![Team::Colour(WHITE), Team::Colour([0, 0, 0, 255])],
-            Self::InTeam(_, team) => vec![team.clone()],
+            Self::InTeam(_, team) | Self::GlowInTeam(_, team) => vec![team.clone()],
             _ => Vec::new(),
         }
     }
@@ -89,16 +91,16 @@ pub(super) fn draw(
     let mut studio = Studio { stage, cell, yaw, view: stage.view(yaw, cell), timings };
     let (list, mut next_team, mut surface) = (studio.list(poses[0])?, 0, None);
     *triangles = list.triangle_count();
-    let mut in_next_team = |studio: &mut Studio<'_>| {
+    let mut in_next_team = |studio: &mut Studio<'_>, is_glow: bool| {
         next_team += 1;
         let list = studio.list(poses[next_team])?;
-        studio.colour(poses[next_team], &list)
+        if is_glow { studio.glow(&list) } else { studio.colour(poses[next_team], &list) }
     };
     let draw_pass = |pass: &Pass| match pass {
         Pass::Colour => studio.colour(poses[0], &list),
-        Pass::InTeam(..) => in_next_team(&mut studio),
+        Pass::InTeam(..) | Pass::GlowInTeam(..) => in_next_team(&mut studio, !pass.shows_colour()),
         Pass::Team => {
-            let (white, black) = (in_next_team(&mut studio)?, in_next_team(&mut studio)?);
+            let (white, black) = (in_next_team(&mut studio, false)?, in_next_team(&mut studio, false)?);
             Ok(recoloured(&white, |i, own| {
                 let more = |channel: usize| {
                     let premultiplied = |pixel: Rgba| u32::from(pixel[channel]) * u32::from(pixel[3]);
@@ -148,7 +150,8 @@ impl Studio<'_> {
     }
 
     fn colour(&mut self, pose: &dyn Pose, list: &DrawList) -> Result<Frame> {
-        let (lacks_shadow, lacks_glow) = (self.stage.has(&Pass::Shadow), self.stage.has(&Pass::Glow));
+        let (lacks_shadow, lacks_glow) =
+            (self.stage.has(&Pass::Shadow), list.draws.iter().any(|draw| self.stage.leaves_out(draw)));
         if self.stage.is_painted {
             return Ok(recoloured(&self.painting(pose, list)?, |_, own| {
                 if lacks_shadow && own == SHADOW { [0; 4] } else { own }
@@ -156,7 +159,7 @@ impl Studio<'_> {
         }
         let less = (lacks_shadow || lacks_glow).then(|| DrawList {
             shadows: if lacks_shadow { Vec::new() } else { list.shadows.clone() },
-            ..with_draws(list, list.draws.iter().filter(|draw| !(lacks_glow && draw.marks.glow)).cloned())
+            ..with_draws(list, list.draws.iter().filter(|draw| !self.stage.leaves_out(draw)).cloned())
         });
         let target = self.target();
         Timings::measure(&mut self.timings.raster, || {

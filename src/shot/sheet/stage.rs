@@ -3,7 +3,7 @@
 use glam::{Mat3, Mat4, Vec2, Vec3};
 
 use super::{Cell, Pass, Sampling, facing};
-use crate::scene::{Bounds, Light, Look, PoseRequest, Result, View};
+use crate::scene::{Bounds, Draw, Light, Look, PoseRequest, Result, View};
 use crate::shot::Subject;
 use crate::shot::camera::{self, Bearing};
 use crate::shot::options::NamedView;
@@ -14,6 +14,7 @@ pub struct Stage<'s> {
     pub yaws: Vec<f32>,
     /// The format paints the game's own pixels.
     pub is_painted: bool,
+    pub has_hard_edges: bool,
     pub pivot: Vec3,
     /// A point of the plane that shadows fall on.
     ground: Vec3,
@@ -22,7 +23,7 @@ pub struct Stage<'s> {
 }
 
 impl<'s> Stage<'s> {
-    pub fn new(subject: &'s Subject, sampling: &'s Sampling, is_painted: bool) -> Result<Self> {
+    pub fn new(subject: &'s Subject, sampling: &'s Sampling, is_painted: bool, has_hard_edges: bool) -> Result<Self> {
         if subject.shot.view == Some(NamedView::Game) && subject.model.game_view().is_none() {
             subject.warn_of_lacking_view("game", "2:1");
         }
@@ -37,11 +38,16 @@ impl<'s> Stage<'s> {
         let pivot = if sampling.stands_on_feet && !is_painted { feet } else { Vec3::ZERO };
         let distance = (16.0 * (bounds.centre().distance(pivot) + bounds.diagonal() / 2.0)).max(1e-6);
         let yaws = facing::yaws(sampling, Bearing::of(&subject.shot).yaw);
-        Ok(Self { subject, sampling, yaws, is_painted, pivot, ground, distance })
+        Ok(Self { subject, sampling, yaws, is_painted, has_hard_edges, pivot, ground, distance })
     }
 
     pub fn has(&self, pass: &Pass) -> bool {
         self.sampling.passes.contains(pass)
+    }
+
+    /// With hard edges, a hero's aura would be a solid disc.
+    pub fn leaves_out(&self, draw: &Draw) -> bool {
+        draw.marks.glow && (self.has(&Pass::Glow) || self.has_hard_edges && draw.marks.team)
     }
 
     pub fn rotation(&self, yaw: f32) -> Mat3 {

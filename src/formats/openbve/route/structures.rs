@@ -30,11 +30,7 @@ fn towards_the_sun(theta: f64, phi: f64) -> Vec3 {
 
 fn folder_of_objects(assets: &Assets) -> String {
     let to_root = "../".repeat(assets.home().split_terminator('/').count());
-    let exists = |path: &str| {
-        let (parent, name) = path.rsplit_once('/').unwrap_or(("", path));
-        assets.folders(parent).contains(&name.to_lowercase())
-    };
-    object_folder(exists).map(|folder| to_root + folder).unwrap_or_default()
+    object_folder(|path| assets.has_folder(path)).map(|folder| to_root + folder).unwrap_or_default()
 }
 
 impl Structures {

@@ -1,0 +1,33 @@
+# A page of the models that a pull request changes. It needs no goldens, and does not fail on a difference.
+name: Before and after
+on: pull_request
+permissions:
+  contents: read
+
+jobs:
+  compare:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          submodules: true
+          path: after
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ github.event.pull_request.base.sha }}
+          path: before
+      - uses: ./after/tools/polykiln
+        with:
+          plan: before
+          out: pictures/before
+          arguments: --prune
+      # The base's pictures and cache serve the new files too, so only what differs is drawn again.
+      - run: |
+          cp -r pictures/before pictures/after
+          cp -r "$RUNNER_TEMP/polykiln-cache" after/.polykiln-cache
+          polykiln run after --out pictures/after --prune
+          polykiln diff pictures/before pictures/after --html before-and-after.html || [ $? = 1 ]
+      - uses: actions/upload-artifact@v4
+        with:
+          name: before-and-after
+          path: before-and-after.html

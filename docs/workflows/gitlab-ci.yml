@@ -1,0 +1,71 @@
+# Thumbnails and golden checks in four shards each, and a before-and-after page for a merge request.
+image: rust:1
+variables:
+  GIT_SUBMODULE_STRATEGY: normal
+
+program:
+  stage: build
+  cache:
+    key:
+      files: [.gitmodules]
+    paths: [tools/polykiln/target]
+  script:
+    - cargo install --locked --path tools/polykiln --root program
+  artifacts:
+    paths: [program]
+
+.sharded:
+  stage: test
+  parallel: 4
+  artifacts:
+    paths: [shards]
+
+render:
+  extends: .sharded
+  cache:
+    key: polykiln-$CI_NODE_INDEX
+    paths: [.polykiln-cache, shards]
+  script:
+    - program/bin/polykiln run --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --out "shards/$CI_NODE_INDEX" --prune
+
+thumbnails:
+  stage: deploy
+  needs: [program, render]
+  script:
+    - program/bin/polykiln merge --out out --html out/index.html --from shards/*
+  artifacts:
+    when: always
+    paths: [out]
+
+check:
+  extends: .sharded
+  script:
+    - program/bin/polykiln check --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --out "shards/$CI_NODE_INDEX"
+
+goldens:
+  stage: deploy
+  needs: [program, check]
+  script:
+    - program/bin/polykiln merge --out out --html out/report.html --junit out/junit.xml --from shards/*
+  artifacts:
+    when: always
+    paths: [out]
+    reports:
+      junit: out/junit.xml
+
+before-and-after:
+  stage: test
+  rules:
+    - if: $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH
+  cache:
+    key: polykiln-before
+    paths: [.before-cache, pictures/before]
+  script:
+    - git fetch --depth 1 origin "$CI_DEFAULT_BRANCH" && git worktree add --force --detach .before FETCH_HEAD
+    - program/bin/polykiln run .before --out pictures/before --cache-dir .before-cache --prune
+    - cp -r pictures/before pictures/after && cp -r .before-cache .polykiln-cache
+    - program/bin/polykiln run --out pictures/after --prune
+    - program/bin/polykiln diff pictures/before pictures/after --html before-and-after.html || [ $? = 1 ]
+  artifacts:
+    expose_as: Before and after
+    paths: [before-and-after.html]

@@ -1,0 +1,23 @@
+# Fails when a picture no longer matches its golden. To take the new ones, download the artifact and run
+# `polykiln accept --from` on it.
+name: Goldens
+on: [push, pull_request]
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          submodules: true
+      - uses: ./tools/polykiln
+        with:
+          command: check
+          arguments: --html=out/report.html
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: pictures
+          path: out

@@ -1,0 +1,50 @@
+# Thumbnails of what changed, in four shards, as one artifact with a page to browse.
+name: Thumbnails
+on:
+  push:
+    branches: [main]
+permissions:
+  contents: read
+
+jobs:
+  render:
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          submodules: true
+      - uses: ./tools/polykiln
+        with:
+          shard: ${{ matrix.shard }}/4
+          arguments: --prune
+      - uses: actions/upload-artifact@v4
+        with:
+          name: shard-${{ matrix.shard }}
+          path: out
+          retention-days: 1
+
+  merge:
+    needs: render
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          submodules: true
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: shard-*
+          path: shards
+      - uses: ./tools/polykiln
+        with:
+          command: ""
+      - run: polykiln merge --out out --html out/index.html --from shards/*
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: thumbnails
+          path: out

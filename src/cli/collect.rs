@@ -1,0 +1,86 @@
+//! `polykiln collect`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use polykiln::internals::common::spelling::counted;
+use polykiln::internals::farm::paths::{normalised, resolved};
+use polykiln::internals::farm::{Job, Kind, Member, Report, collect};
+use polykiln::internals::output::write_file;
+use polykiln::internals::scene::{Error, Result};
+
+use super::batch::RunArgs;
+use super::input_args::InputArgs;
+use super::shot_args::ShotArgs;
+use super::{Outcome, console};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    inputs: InputArgs,
+    /// The folder to copy into, which can then stand for the game
+    #[arg(short, long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    shot: ShotArgs,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
+    let (shot, store) = (Arc::new(shot.shot()?), run.store());
+    run.start_threads()?;
+    let members =
+        Vec::from_iter(inputs.search(&out)?.into_iter().map(|input| Member { input, shot: Arc::clone(&shot) }));
+    let outputs = vec![PathBuf::new(); members.len()];
+    let (reports, needs): (Vec<_>, Vec<_>) =
+        (run.each(&Job::for_each(members, &Kind::thumb(), outputs), &store, |job, store| {
+            let mut needed = Vec::new();
+            let report = job.attempt(store, |subjects, progress| {
+                needed = collect::needed(&subjects[0])?;
+                progress.outputs = Vec::from_iter(std::collections::BTreeSet::from_iter(
+                    needed.iter().map(|(_, name)| out.join(name)),
+                ));
+                Ok(())
+            });
+            (report, needed)
+        }))
+        .into_iter()
+        .unzip();
+
+    // Games ignore letter case, so two spellings are one file.
+    let (mut files, mut bytes, mut outcome) = (BTreeMap::new(), 0, run.outcome(&reports));
+    for (file, name) in needs.into_iter().flatten() {
+        let (first, name) = files.entry(name.to_string_lossy().to_lowercase()).or_insert_with(|| (file.clone(), name));
+        if normalised(first) != normalised(&file) && store.read(first).ok() != store.read(&file).ok() {
+            console::note(&format!(
+                "error: {} was left out, since {} is {} too",
+                file.display(),
+                first.display(),
+                name.display()
+            ));
+            outcome = Outcome::Failed;
+        }
+    }
+    if files.values().any(|(file, name)| resolved(file) == resolved(&out.join(name))) {
+        return Err(Error::new("the files are being taken from this folder: collect into another").in_file(&out));
+    }
+    for (file, name) in files.values() {
+        match store.read(file) {
+            Ok(content) => bytes += write_file(&out.join(name), &content).map(|()| content.len())?,
+            Err(error) => outcome = Outcome::failed(&error),
+        }
+    }
+    let report = Report::new(reports);
+    run.report.iter().try_for_each(|path| console::write_report(path, &console::json(&report)?))?;
+    if !run.quiet {
+        console::note(&format!(
+            "copied {} of {:.1} MB to {}",
+            counted(files.len(), "file"),
+            bytes as f64 / 1e6,
+            out.display()
+        ));
+    }
+    Ok(outcome)
+}

@@ -1,0 +1,54 @@
+//! The models that a command without a plan is given.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use polykiln::internals::assets::{read_file, text};
+use polykiln::internals::farm::paths::Glob;
+use polykiln::internals::farm::{Input, Search};
+use polykiln::internals::scene::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct InputArgs {
+    /// Models, folders or archives to search for them, or globs
+    #[arg(value_name = "INPUT", required_unless_present = "files_from")]
+    inputs: Vec<PathBuf>,
+    /// Read more inputs from this file, one to a line, or - for standard input
+    #[arg(long, value_name = "FILE")]
+    files_from: Option<PathBuf>,
+    /// Leave out the files and folders that match
+    #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
+    exclude: Vec<Glob>,
+}
+
+impl InputArgs {
+    /// At least one. `out` is not searched.
+    pub fn search(self, out: &Path) -> Result<Vec<Input>> {
+        let Self { inputs: mut patterns, files_from, exclude } = self;
+        let is_stray_number = |input: &&str| input.parse::<f64>().is_ok() && !Path::new(input).exists();
+        if let Some(number) = patterns.iter().filter_map(|input| input.to_str()).find(is_stray_number) {
+            return Err(Error::new(format!(
+                "there is no model `{number}`; a value for --ortho is written --ortho={number}"
+            )));
+        }
+        patterns.extend(files_from.as_deref().map(read_list).transpose()?.into_iter().flatten());
+        let inputs = Search { patterns, exclude, avoid: vec![out.to_owned()], ..Search::default() }.run()?;
+        if inputs.is_empty() {
+            Err(Error::new("there is no model to draw: all were excluded, or none was listed"))
+        } else {
+            Ok(inputs)
+        }
+    }
+}
+
+fn read_list(list: &Path) -> Result<Vec<PathBuf>> {
+    let mut bytes = Vec::new();
+    if list == Path::new("-") {
+        std::io::stdin()
+            .read_to_end(&mut bytes)
+            .map_err(|error| Error::io("read", Path::new("standard input"), &error))?;
+    } else {
+        bytes = read_file(list)?;
+    }
+    Ok(text::decode(&bytes).split(['\n', '\0']).filter(|line| !line.trim().is_empty()).map(PathBuf::from).collect())
+}

@@ -1,0 +1,41 @@
+//! Finds the files of a game that a model needs.
+
+use std::path::{Path, PathBuf};
+
+use super::paths::{normalised, stays_inside};
+use crate::scene::{PoseRequest, Result};
+use crate::shot::{Subject, Timings};
+
+/// Each file, and its path in its game. With `--assets`, only what was found in those.
+pub fn needed(subject: &Subject) -> Result<Vec<(PathBuf, PathBuf)>> {
+    // Rooms, textures and animation files are read only when something asks for them.
+    let described = subject.model.describe();
+    for clip in 0..subject.model.clip_names().len() {
+        subject
+            .model
+            .poses(PoseRequest { clip: Some(clip), times: vec![0.0] })
+            .next()
+            .transpose()?
+            .map(|pose| pose.bounds());
+    }
+    subject.still(false, &mut Timings::default())?;
+
+    let used = subject.assets.used().clone();
+    let textures = described.textures.into_iter().filter_map(|texture| texture.file).map(PathBuf::from);
+    let games = Vec::from_iter(subject.shot.assets.iter().map(|game| normalised(game)));
+    let placed = |file: PathBuf| {
+        // A relative path has no `./` when the user typed it, and may have one when it was found.
+        let spellings = [file.clone(), Path::new(".").join(&file)];
+        let (root, path) =
+            spellings.iter().find_map(|own| subject.assets.place_of(own).filter(|(_, path)| stays_inside(path)))?;
+        (games.is_empty() || games.contains(&normalised(root))).then(|| (file, path.to_owned()))
+    };
+    Ok(used
+        .found
+        .into_iter()
+        .chain(used.read)
+        .chain(textures)
+        .chain([subject.path.clone()])
+        .filter_map(placed)
+        .collect())
+}
