@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 import time
 from pathlib import Path
 
@@ -10,7 +9,9 @@ import numpy as np
 from PIL import Image
 from scenes import knot
 
-RUNS = 3
+from common import Bench, header, peak_megabytes, row
+
+RUNS = 2
 # Both plans have more textures than fit this, as a real archive has.
 MEMORY = "128M"
 
@@ -38,21 +39,27 @@ def measured(program: Path, folder: Path, threads: int, is_first: bool) -> tuple
     for name in ("out", ".polykiln-cache") if is_first else ():
         shutil.rmtree(folder / name, ignore_errors=True)
     os.sync()
-    peak = folder / "peak.txt"
-    command: list[str | Path] = ["time", "-f%M", "-o", peak, program, "run", folder, "--strict", "--quiet"]
     start = time.perf_counter()
-    subprocess.run([*command, f"--jobs={threads}", f"--memory={MEMORY}"], check=True)
-    return time.perf_counter() - start, int(peak.read_text()) / 1024
+    peak = peak_megabytes([program, "run", folder, "--strict", "--quiet", f"--jobs={threads}", f"--memory={MEMORY}"])
+    return time.perf_counter() - start, peak
 
 
-def run(work: Path, release: Path) -> None:
-    print("| Models | ms a model | Peak MB | Two threads against one | Unchanged rerun, s | First run against rerun |")
-    print("|---|---|---|---|---|---|")
+def run(bench: Bench) -> None:
+    header(
+        "Models", "ms a model", "Peak MB", "Two threads against one", "Unchanged rerun, s", "First run against rerun"
+    )
     for count in (1_000, 10_000):
-        folder = work / f"farm-{count}"
+        folder = bench.work / f"farm-{count}"
         if not (folder / "polykiln.toml").exists():
             write_project(folder, count)
         cases = ((1, True), (2, True), (2, False))
-        runs = [[measured(release / "polykiln", folder, *case) for case in cases] for _ in range(RUNS)]
+        runs = [[measured(bench.program, folder, *case) for case in cases] for _ in range(RUNS)]
         (one, _), (two, peak), (again, _) = (min(column) for column in zip(*runs, strict=True))
-        print(f"| {count:,} | {two / count * 1e3:.2f} | {peak:.0f} | {one / two:.2f} | {again:.2f} | {two / again:.1f} |")
+        row(
+            f"{count:,}",
+            f"{two / count * 1e3:.2f}",
+            f"{peak:.0f}",
+            f"{one / two:.2f}",
+            f"{again:.2f}",
+            f"{two / again:.1f}",
+        )

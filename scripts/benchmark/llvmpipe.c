@@ -1,14 +1,5 @@
 // Draws a scene of scenes.py with Mesa llvmpipe. raster.rs is its twin, and documents the arguments.
-#define GL_GLEXT_PROTOTYPES
-#include <EGL/egl.h>
-#include <EGL/eglext.h>
-#include <GL/gl.h>
-#include <GL/glext.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
+#include "context.h"
 
 static const char *VERTEX_SHADER =
     "#version 330 core\n"
@@ -23,61 +14,6 @@ static const char *FRAGMENT_SHADER =
     "#version 330 core\n"
     "in vec2 coordinates; in vec3 tint; uniform sampler2D picture; out vec4 colour;\n"
     "void main() { colour = texture(picture, coordinates) * vec4(tint, 1); }\n";
-
-static void require(int holds, const char *what) {
-    if (!holds) {
-        fprintf(stderr, "llvmpipe: %s\n", what);
-        exit(1);
-    }
-}
-
-static void *take(FILE *file, size_t bytes) {
-    void *data = malloc(bytes);
-    require(data && fread(data, 1, bytes, file) == bytes, "the scene is cut short");
-    return data;
-}
-
-static double now(clockid_t clock) {
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return time.tv_sec + time.tv_nsec * 1e-9;
-}
-
-static void open_context(void) {
-    EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL);
-    require(eglInitialize(display, NULL, NULL) && eglBindAPI(EGL_OPENGL_API), "no EGL display");
-    EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
-    EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, version);
-    require(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context), "no OpenGL context");
-    require(strstr((const char *)glGetString(GL_RENDERER), "llvmpipe") != NULL, "another driver answered");
-    fprintf(stderr, "%s\n", glGetString(GL_VERSION));
-}
-
-static GLuint make_program(void) {
-    GLuint program = glCreateProgram();
-    for (int i = 0; i < 2; i++) {
-        GLuint shader = glCreateShader(i ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);
-        glShaderSource(shader, 1, i ? &FRAGMENT_SHADER : &VERTEX_SHADER, NULL);
-        glCompileShader(shader);
-        glAttachShader(program, shader);
-    }
-    glLinkProgram(program);
-    glUseProgram(program);
-    return program;
-}
-
-static GLuint make_framebuffer(int size, int samples) {
-    GLuint framebuffer, buffers[2];
-    glGenFramebuffers(1, &framebuffer);
-    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-    glGenRenderbuffers(2, buffers);
-    for (int i = 0; i < 2; i++) {
-        glBindRenderbuffer(GL_RENDERBUFFER, buffers[i]);
-        glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples > 1 ? samples : 0, i ? GL_DEPTH_COMPONENT32F : GL_RGBA8, size, size);
-        glFramebufferRenderbuffer(GL_FRAMEBUFFER, i ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, buffers[i]);
-    }
-    return framebuffer;
-}
 
 static void upload(FILE *scene, uint32_t vertices, uint32_t triangles, uint32_t side) {
     GLuint array, buffers[4], texture;
@@ -108,7 +44,7 @@ int main(int count, char **arguments) {
     uint32_t *header = take(scene, 20), triangles = header[1], views = header[3], blended = header[4];
 
     open_context();
-    GLuint program = make_program(), drawn = make_framebuffer(size, samples);
+    GLuint program = make_program(VERTEX_SHADER, FRAGMENT_SHADER), drawn = make_framebuffer(size, samples);
     GLuint resolved = samples > 1 ? make_framebuffer(size, 1) : drawn;
     upload(scene, header[0], triangles, header[2]);
     glViewport(0, 0, size, size);
@@ -135,12 +71,7 @@ int main(int count, char **arguments) {
             glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
             glDepthMask(!blended);
             glDrawElements(GL_TRIANGLES, triangles * 3, GL_UNSIGNED_INT, NULL);
-            if (resolved != drawn) {
-                glBindFramebuffer(GL_DRAW_FRAMEBUFFER, resolved);
-                glBlitFramebuffer(0, 0, size, size, 0, 0, size, size, GL_COLOR_BUFFER_BIT, GL_NEAREST);
-                glBindFramebuffer(GL_READ_FRAMEBUFFER, resolved);
-            }
-            glReadPixels(0, 0, size, size, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+            read_back(drawn, resolved, size, pixels);
             cpu = now(CLOCK_PROCESS_CPUTIME_ID) - cpu;
             wall = now(CLOCK_MONOTONIC) - wall;
             if (cpu < best_cpu) best_cpu = cpu;

@@ -4,35 +4,54 @@ import argparse
 import sys
 from pathlib import Path
 
+import batches
+import lists
 import loading
 import portals
 import rasterizer
 import sheets
-from scenes import SCENES
+import viewer
+
+import farm
+from common import CORPUS, Bench, header, row
+
+PARTS = {
+    "rasterizer": rasterizer.run,
+    "lists": lists.run,
+    "f3d": viewer.run,
+    "cores": batches.cores,
+    "formats": batches.formats,
+    "growth": batches.growth,
+    "loading": loading.run,
+    "portals": portals.run,
+    "sheets": sheets.run,
+    "farm": farm.run,
+}
+NEED_THE_CORPUS = {"lists", "f3d", "cores", "formats", "sheets"}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--work", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--release", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--only", choices=["rasterizer", "loading", "portals", "sheets"])
-    parser.add_argument("--scenes", nargs="+", choices=list(SCENES), default=list(SCENES))
-    parser.add_argument("--sizes", nargs="+", type=int, default=[256, 512, 1024])
+    parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
     parser.add_argument("--passes", type=int, default=5)
     options = parser.parse_args()
-    is_sound = True
-    if options.only in (None, "loading"):
-        loading.run(options.work, options.release)
-        print()
-    if options.only in (None, "portals"):
-        is_sound &= portals.run(options.work, options.release)
-        print()
-    if options.only in (None, "sheets"):
-        sheets.run(options.work, options.release)
-        print()
-    if options.only in (None, "rasterizer"):
-        is_sound &= rasterizer.run(options)
-    return int(not is_sound)
+    bench = Bench(options.work, options.release, options.passes)
+    for name in options.only:
+        print(f"\n## {name}\n")
+        if name in NEED_THE_CORPUS and not CORPUS.is_dir():
+            print(f"Not run: there is no {CORPUS}.")
+        else:
+            PARTS[name](bench)
+    if bench.summary:
+        print("\n## summary\n")
+        header("Work", "Peer", "polykiln is faster by")
+        for cells in bench.summary:
+            row(*cells)
+    for fault in bench.faults:
+        print(f"These figures mean nothing: {fault}")
+    return int(bool(bench.faults))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import json
 import subprocess
 from pathlib import Path
 
-from loading import timed
+from common import Bench, header, row, timed
 
 RUNS = 25
 # Its view runs through doorways into three more.
@@ -12,8 +12,8 @@ ROOM = 26
 CASES = ((50, "on"), (500, "on"), (500, "off"))
 
 
-def run(work: Path, release: Path) -> bool:
-    """Prints the table, and says whether all three gave the same picture."""
+def run(bench: Bench) -> None:
+    work, release = bench.work, bench.release
     commands: list[list[str | Path]] = []
     for rooms, portals in CASES:
         folder = work / f"dungeon-{rooms}"
@@ -26,14 +26,9 @@ def run(work: Path, release: Path) -> bool:
     best = [min(column) for column in zip(*runs, strict=True)]
     jobs = [json.loads(report)["jobs"][0] for _, report in best]
 
-    print("| Rooms | Portals | Groups visible | Groups loaded | ms | Against 500 with portals |")
-    print("|---|---|---|---|---|---|")
+    header("Rooms", "Portals", "Groups visible", "Groups loaded", "ms", "Against 500 with portals")
     for (rooms, portals), (ms, _), job in zip(CASES, best, jobs, strict=True):
         visible, loaded = len(job["stats"]["groups_visible"]), job["stats"]["groups_loaded"]
-        print(
-            f"| {rooms} | {portals} | {visible} | {loaded} ({loaded / rooms:.1%}) | {ms:.1f} | {ms / best[1][0]:.2f} |"
-        )
-    is_same = len({Path(job["outputs"][0]).read_bytes() for job in jobs}) == 1
-    if not is_same:
-        print("The three pictures differ.")
-    return is_same
+        row(rooms, portals, visible, f"{loaded} ({loaded / rooms:.1%})", f"{ms:.1f}", f"{ms / best[1][0]:.2f}")
+    if len({Path(job["outputs"][0]).read_bytes() for job in jobs}) != 1:
+        bench.faults.append("the three pictures of the dungeon differ")

@@ -1,6 +1,5 @@
 """Our rasterizer against Mesa llvmpipe, on the same triangles in the same run."""
 
-import argparse
 import os
 import statistics
 import subprocess
@@ -9,8 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scenes import SCENES, VIEWS, Array
+from scenes import SCENES, Array
 
+from common import SOFTWARE, Bench, header, row
+
+SIZES = (256, 512, 1024)
 # The two pictures must agree this well, over the pixels that either covers.
 MOST_MEAN_ERROR = 1.5
 MOST_COVERAGE_MISMATCH = 0.001
@@ -22,14 +24,15 @@ class Renderer:
     environment: dict[str, str]
     pictures: Path
     version: str = ""
+    printed: str = ""
 
-    def run(self, scene: Path, size: int, samples: int, seconds: float) -> list[float]:
+    def run(self, scene: Path, size: int, samples: int, *more: str | Path) -> list[float]:
         """The best CPU milliseconds of each view."""
-        command = [str(part) for part in (self.program, scene, size, samples, seconds, self.pictures)]
+        command = [str(part) for part in (self.program, scene, size, samples, 0.03, self.pictures, *more)]
         done = subprocess.run(command, env=os.environ | self.environment, capture_output=True, text=True, check=False)
         if done.returncode:
             sys.exit(f"{self.program.name} failed: {done.stderr.strip()}")
-        self.version = done.stderr.strip()
+        self.version, self.printed = done.stderr.strip(), done.stdout
         return [float(line.split()[1]) for line in done.stdout.splitlines()]
 
     def pixels(self) -> Array:
@@ -47,39 +50,34 @@ def disagreement(straight: Array, premultiplied: Array) -> tuple[float, float, f
 
 
 def best_time(runs: list[list[float]]) -> float:
-    return statistics.mean(min(run[view] for run in runs) for view in range(len(VIEWS)))
+    return statistics.mean(min(run[view] for run in runs) for view in range(len(runs[0])))
 
 
-def run(options: argparse.Namespace) -> bool:
-    """Prints the table, and returns whether the pictures agreed."""
-    work = options.work
-    ours = Renderer(options.release / "examples/bench-raster", {"RAYON_NUM_THREADS": "1"}, work / "ours.rgba")
-    software = {"LIBGL_ALWAYS_SOFTWARE": "true", "GALLIUM_DRIVER": "llvmpipe"}
-    peers = [
-        Renderer(work / "llvmpipe", software | {"LP_NUM_THREADS": threads}, work / "llvmpipe.rgba")
-        for threads in ("0", "2")
-    ]
-    for name in options.scenes:
-        SCENES[name]().write(work / f"{name}.scene")
+def renderers(bench: Bench, example: str, peer: str) -> list[Renderer]:
+    """Ours on one thread, and llvmpipe with no workers and with two."""
+    ours = Renderer(bench.release / "examples" / example, {"RAYON_NUM_THREADS": "1"}, bench.work / "ours.rgba")
+    settings = (SOFTWARE | {"LP_NUM_THREADS": threads} for threads in ("0", "2"))
+    return [ours, *(Renderer(bench.work / peer, own, bench.work / "llvmpipe.rgba") for own in settings)]
 
-    print("| Scene | Pixels | Samples | Covers | polykiln ms | llvmpipe ms | Ratio | Mean error | Coverage differs |")
-    print("|---|---|---|---|---|---|---|---|---|")
-    summary, agreed = [], True
-    for samples in (4, 1):
+
+def run(bench: Bench) -> None:
+    ours, *peers = renderers(bench, "bench-raster", "llvmpipe")
+    for name, scene in SCENES.items():
+        scene().write(bench.work / f"{name}.scene")
+    header(
+        "Scene", "Pixels", "Samples", "Covers", "polykiln ms", "llvmpipe ms", "Ratio", "Mean error", "Coverage differs"
+    )
+    for samples, words in ((4, "4x MSAA"), (1, "no anti-aliasing")):
         ratios = []
-        for name, size in ((name, size) for name in options.scenes for size in options.sizes):
-            job = (work / f"{name}.scene", size, samples, 0.03)
-            passes = [[renderer.run(*job) for renderer in (ours, *peers)] for _ in range(options.passes)]
+        for name, size in ((name, size) for name in SCENES for size in SIZES):
+            job = (bench.work / f"{name}.scene", size, samples)
+            passes = [[renderer.run(*job) for renderer in (ours, *peers)] for _ in range(bench.passes)]
             our_time, *peer_times = (best_time(list(runs)) for runs in zip(*passes, strict=True))
             error, mismatch, covered = disagreement(ours.pixels(), peers[0].pixels())
-            agreed &= error <= MOST_MEAN_ERROR and mismatch <= MOST_COVERAGE_MISMATCH
+            if error > MOST_MEAN_ERROR or mismatch > MOST_COVERAGE_MISMATCH:
+                bench.faults.append(f"llvmpipe drew another picture of {name} at {size}")
             ratios.append(min(peer_times) / our_time)
-            times = f"{our_time:.2f} | {min(peer_times):.2f} | {ratios[-1]:.1f}"
-            print(
-                f"| {name} | {size} | {samples} | {covered:.0%} | {times} | {error:.2f} | {mismatch:.3%} |", flush=True
-            )
-        summary.append(f"{samples}x: geometric mean {statistics.geometric_mean(ratios):.2f}, least {min(ratios):.2f}")
-    print(f"\nCPU time of llvmpipe, OpenGL {peers[0].version}, over ours.", *summary, sep="\n")
-    if not agreed:
-        print("The pictures disagree, so these ratios mean nothing.")
-    return agreed
+            times = (f"{our_time:.2f}", f"{min(peer_times):.2f}", f"{ratios[-1]:.1f}")
+            row(name, size, samples, f"{covered:.0%}", *times, f"{error:.2f}", f"{mismatch:.3%}")
+        result = f"{statistics.geometric_mean(ratios):.2f}, and at least {min(ratios):.1f}"
+        bench.summary.append((f"{len(SCENES)} scenes at three sizes, {words}", f"llvmpipe, {peers[0].version}", result))

@@ -6,6 +6,7 @@ clip matrix and the direction towards the light.
 """
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from common import TINY
 
 Array = NDArray[Any]
 TEXTURE_SIDE = 256
@@ -98,7 +101,26 @@ def fill() -> Scene:
     return Scene(positions, np.tile([0.0, 0.0, 1.0], (64, 1)), coordinates, triangles, True)
 
 
+def tiny() -> Scene:
+    """The DirectX SDK's figure in its bind pose, upright about its centre."""
+    text = TINY.read_text()
+
+    def numbers(block: str) -> Array:
+        inside = re.split(rf"\n +{block} {{", text)[1].split("{")[0].split("}")[0]
+        return np.array(re.findall(r"-?[\d.]+", inside), float)
+
+    mesh, count = numbers("Mesh"), int(numbers("Mesh")[0])
+    positions, normals = (own[1:][: 3 * count].reshape(-1, 3) for own in (mesh, numbers("MeshNormals")))
+    positions = positions - (positions.min(axis=0) + positions.max(axis=0)) / 2
+    # A turn that takes its longest axis to y.
+    turn = 1 - int(np.ptp(positions, axis=0).argmax())
+    triangles = mesh[2 + 3 * count :].reshape(-1, 4)[:, 1:]
+    coordinates = numbers("MeshTextureCoords")[1:].reshape(-1, 2)
+    return Scene(np.roll(positions, turn, axis=1), np.roll(normals, turn, axis=1), coordinates, triangles, False)
+
+
 SCENES: dict[str, Callable[[], Scene]] = {
+    **({"tiny": tiny} if TINY.exists() else {}),
     "low": lambda: knot(36, 7),
     "mid": lambda: knot(175, 20),
     "dense": lambda: knot(2000, 125),

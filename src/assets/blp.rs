@@ -2,13 +2,14 @@
 //! palette. Version 2 holds a palette, DXT blocks or plain texels.
 
 use std::io::Cursor;
+use std::sync::Arc;
 
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 
 use super::dds::blocks;
 use crate::common::reader::Reader;
-use crate::scene::{Error, Place, Result, Rgba, Texture};
+use crate::scene::{Error, Level, Place, Result, Rgba, Texture};
 
 pub const SIGNATURE: &[u8] = b"BLP";
 const LEVELS: usize = 16;
@@ -36,8 +37,8 @@ struct Blp {
 /// Stored mips are often fake or broken. As in the viewers, version 1 has none unless all are sound, and
 /// version 2 has those before the first that is not.
 pub fn decode(file: Vec<u8>) -> Result<Texture> {
-    let blp = Blp::parse(file)?;
-    Ok(blp.level(0)?.with_stored_levels(move || {
+    let blp = Arc::new(Blp::parse(file)?);
+    Ok(Texture::from(blp.level(0)?).with_stored_levels(move || {
         let count = blp.size.iter().max().map_or(0, |side| side.ilog2() as usize) + 1;
         if blp.is_second_version {
             return (1..count).map_while(|level| blp.level(level).ok().filter(|_| blp.levels[level][0] != 0)).collect();
@@ -88,51 +89,72 @@ impl Blp {
         Ok(Self { file, is_second_version, encoding, alpha_bits, size, levels })
     }
 
-    fn level(&self, level: usize) -> Result<Texture> {
+    /// Only JPEG must be decoded to be known sound. The rest waits until a picture needs it.
+    fn level(self: &Arc<Self>, level: usize) -> Result<Level> {
         let ([width, height], [offset, length]) = (self.size.map(|side| (side >> level).max(1)), self.levels[level]);
         let file = Reader::new(&self.file);
-        let (mut shared, mut data) = (file.at(if self.is_second_version { 148 } else { 156 }), file.at(offset));
-        let texels = match self.encoding {
+        let (mut shared, mut data) = (file.at(self.shared_start()), file.at(offset));
+        let bytes = match self.encoding {
             Encoding::Jpeg => {
                 let header_length = shared.size()?;
                 let stream = [shared.bytes(header_length)?, data.bytes(length.min(data.rest().len()).max(1))?].concat();
-                self.jpeg(&stream, [width, height], level > 0).map_err(|error| error.at(Place::Byte(offset)))?
+                return self.jpeg(&stream, [width, height], level > 0).map_err(|error| error.at(Place::Byte(offset)));
             }
-            Encoding::Palette => self.paletted(shared.bytes(1024)?.as_chunks().0, data, width * height)?,
-            Encoding::Dxt1 => {
-                let mut texels = blocks(data, [width, height], 8, bcdec_rs::bc1)?;
-                if self.alpha_bits == 0 {
-                    texels.iter_mut().for_each(|texel| texel[3] = 255);
+            Encoding::Palette => {
+                shared.bytes(1024).map(|_| width * height + (width * height * self.palette_alpha_bits()).div_ceil(8))?
+            }
+            Encoding::Dxt1 => 8 * width.div_ceil(4) * height.div_ceil(4),
+            Encoding::Dxt3 | Encoding::Dxt5 => 16 * width.div_ceil(4) * height.div_ceil(4),
+            Encoding::Bgra => 4 * width * height,
+        };
+        let blp = data.bytes(bytes).map(|_| Arc::clone(self))?;
+        Level::on_demand(width, height, move |texels, stride| {
+            blp.unpack(&blp.file[offset..][..bytes], [width, height], texels, stride)
+        })
+    }
+
+    /// Of the palette, or of the header that all JPEG levels share.
+    fn shared_start(&self) -> usize {
+        if self.is_second_version { 148 } else { 156 }
+    }
+
+    fn palette_alpha_bits(&self) -> usize {
+        if matches!(self.alpha_bits, 0 | 1 | 4) { self.alpha_bits } else { 8 }
+    }
+
+    fn unpack(&self, data: &[u8], [width, height]: [usize; 2], texels: &mut [Rgba], stride: usize) {
+        match self.encoding {
+            Encoding::Dxt1 => blocks(data, width, 8, bcdec_rs::bc1, texels, stride),
+            Encoding::Dxt3 => blocks(data, width, 16, bcdec_rs::bc2, texels, stride),
+            Encoding::Dxt5 => blocks(data, width, 16, bcdec_rs::bc3, texels, stride),
+            Encoding::Palette => {
+                let (palette, bits) =
+                    (self.file[self.shared_start()..][..1024].as_chunks::<4>().0, self.palette_alpha_bits());
+                let (alphas, most) = (&data[width * height..], (1u32 << bits) - 1);
+                for (y, (row, indices)) in texels.chunks_exact_mut(stride).zip(data.chunks_exact(width)).enumerate() {
+                    for ((texel, &index), i) in row.iter_mut().zip(indices).zip(y * width..) {
+                        let [b, g, r, _] = palette[usize::from(index)];
+                        let alpha = match bits {
+                            0 => 255,
+                            8 => alphas[i],
+                            _ => ((u32::from(alphas[i * bits / 8]) >> (i * bits % 8) & most) * (255 / most)) as u8,
+                        };
+                        *texel = [r, g, b, alpha];
+                    }
                 }
-                texels
             }
-            Encoding::Dxt3 => blocks(data, [width, height], 16, bcdec_rs::bc2)?,
-            Encoding::Dxt5 => blocks(data, [width, height], 16, bcdec_rs::bc3)?,
-            Encoding::Bgra => {
-                data.bytes(4 * width * height)?.as_chunks().0.iter().map(|&[b, g, r, a]| [r, g, b, a]).collect()
+            Encoding::Bgra | Encoding::Jpeg => {
+                for (row, stored) in texels.chunks_exact_mut(stride).zip(data.as_chunks().0.chunks_exact(width)) {
+                    row.iter_mut().zip(stored).for_each(|(texel, &[b, g, r, a])| *texel = [r, g, b, a]);
+                }
             }
-        };
-        Texture::new(width, height, &texels)
+        }
+        if self.encoding == Encoding::Dxt1 && self.alpha_bits == 0 {
+            texels.iter_mut().for_each(|texel| texel[3] = 255);
+        }
     }
 
-    fn paletted(&self, palette: &[[u8; 4]], mut data: Reader<'_>, count: usize) -> Result<Vec<Rgba>> {
-        let bits = if matches!(self.alpha_bits, 0 | 1 | 4) { self.alpha_bits } else { 8 };
-        let (indices, alphas, most) = (data.bytes(count)?, data.bytes((count * bits).div_ceil(8))?, (1u32 << bits) - 1);
-        let alpha = |i: usize| {
-            if bits == 0 {
-                255
-            } else {
-                ((u32::from(alphas[i * bits / 8]) >> (i * bits % 8) & most) * 255 / most) as u8
-            }
-        };
-        let texel = |(i, &index): (usize, &u8)| {
-            let [b, g, r, _] = palette[usize::from(index)];
-            [r, g, b, alpha(i)]
-        };
-        Ok(indices.iter().enumerate().map(texel).collect())
-    }
-
-    fn jpeg(&self, stream: &[u8], [width, height]: [usize; 2], is_mip: bool) -> Result<Vec<Rgba>> {
+    fn jpeg(&self, stream: &[u8], [width, height]: [usize; 2], is_mip: bool) -> Result<Level> {
         let failed = |error| Error::new(format!("its JPEG data is damaged: {error}"));
         let mut decoder = JpegDecoder::new(Cursor::new(stream));
         decoder.decode_headers().map_err(failed)?;
@@ -150,12 +172,18 @@ impl Blp {
         }
         decoder.set_options(decoder.options().jpeg_set_out_colorspace(space));
         let samples = decoder.decode().map_err(failed)?;
-        let texel = |t: &[u8]| [t[2], t[1], t[0], t.get(3).copied().filter(|_| self.alpha_bits != 0).unwrap_or(255)];
-        Ok(samples
-            .chunks_exact(stored_width * components)
-            .take(height)
-            .flat_map(|row| row.chunks_exact(components).take(width).map(texel))
-            .collect())
+        let opaque = if self.alpha_bits == 0 { 255 } else { 0 };
+        let fill = |y: usize, row: &mut [Rgba]| {
+            let stored = samples.get(y * stored_width * components..).unwrap_or_default();
+            match components {
+                3 => row.iter_mut().zip(stored.as_chunks().0).for_each(|(texel, &[b, g, r])| *texel = [r, g, b, 255]),
+                _ => row
+                    .iter_mut()
+                    .zip(stored.as_chunks().0)
+                    .for_each(|(texel, &[b, g, r, a])| *texel = [r, g, b, a | opaque]),
+            }
+        };
+        Texture::from_rows(width, height, fill).map(Texture::into_full)
     }
 }
 

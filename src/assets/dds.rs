@@ -1,7 +1,7 @@
 //! DirectDraw surfaces: the largest level of the first face, compressed or laid out by masks.
 
 use crate::common::reader::Reader;
-use crate::scene::{Result, Rgba, Texture};
+use crate::scene::{Level, Result, Rgba, Texture};
 
 pub const SIGNATURE: &[u8] = b"DDS ";
 
@@ -27,7 +27,11 @@ pub fn decode(file: &[u8]) -> Result<Texture> {
     let count = Texture::check_size(width, height)?;
     let (layout, mut data) = layout(reader)?;
     let texels: Vec<Rgba> = match layout {
-        Layout::Blocks(bytes, decode_block) => blocks(data, [width, height], bytes, decode_block)?,
+        Layout::Blocks(bytes, decode_block) => {
+            let stored = data.bytes(width.div_ceil(4) * height.div_ceil(4) * bytes)?.to_vec();
+            let fill = move |texels: &mut [Rgba], stride| blocks(&stored, width, bytes, decode_block, texels, stride);
+            return Level::on_demand(width, height, fill).map(Texture::from);
+        }
         Layout::Masks(4, masks)
             if masks.iter().all(|mask| [0, 0xff, 0xff00, 0xff_0000, 0xff00_0000].contains(mask)) =>
         {
@@ -54,24 +58,21 @@ pub fn decode(file: &[u8]) -> Result<Texture> {
     Texture::new(width, height, &texels)
 }
 
-/// Decodes rows of 4x4 blocks of so many `bytes`.
-pub fn blocks(
-    mut data: Reader<'_>,
-    [width, height]: [usize; 2],
-    bytes: usize,
-    decode_block: BlockDecoder,
-) -> Result<Vec<Rgba>> {
-    let (across, down) = (width.div_ceil(4), height.div_ceil(4));
-    let blocks = data.bytes(across * down * bytes)?.chunks_exact(bytes);
-    let mut texels = vec![[0; 4]; across * down * 16];
-    for (i, block) in blocks.enumerate() {
-        decode_block(block, texels[i / across * across * 16 + i % across * 4..].as_flattened_mut(), across * 16);
+/// Decodes rows of 4x4 blocks of so many `bytes`, into rows that start `stride` apart.
+pub fn blocks(data: &[u8], width: usize, bytes: usize, decode_block: BlockDecoder, texels: &mut [Rgba], stride: usize) {
+    for (rows, stored) in texels.chunks_mut(4 * stride).zip(data.chunks_exact(width.div_ceil(4) * bytes)) {
+        for (x, block) in (0..).step_by(4).zip(stored.chunks_exact(bytes)) {
+            if x + 4 <= width && rows.len() == 4 * stride {
+                decode_block(block, rows[x..].as_flattened_mut(), 4 * stride);
+            } else {
+                let (mut whole, kept) = ([[0; 4]; 16], (width - x).min(4));
+                decode_block(block, whole.as_flattened_mut(), 16);
+                rows.chunks_exact_mut(stride)
+                    .zip(whole.chunks(4))
+                    .for_each(|(row, own)| row[x..][..kept].copy_from_slice(&own[..kept]));
+            }
+        }
     }
-    if width != across * 4 {
-        texels = texels.chunks_exact(across * 4).flat_map(|row| &row[..width]).copied().collect();
-    }
-    texels.truncate(width * height);
-    Ok(texels)
 }
 
 /// The header's pitch is often wrong, so it counts only as padding to four bytes that the file has room for.

@@ -16,13 +16,23 @@ pub fn decode(bytes: &[u8]) -> Result<Texture> {
     if bytes.starts_with(super::blp::SIGNATURE) {
         return super::blp::decode(bytes.to_vec());
     }
-    let texels = decode_pixels(bytes, Texture::check_size)?;
-    let (width, height) = texels.dimensions();
-    Texture::new(width as usize, height as usize, texels.as_chunks().0)
+    let picture = decode_any(bytes, Texture::check_size)?;
+    let (width, height) = (picture.width() as usize, picture.height() as usize);
+    let DynamicImage::ImageRgb8(opaque) = picture else {
+        return Texture::new(width, height, picture.into_rgba8().as_chunks().0);
+    };
+    let stored = opaque.as_chunks().0;
+    Texture::from_rows(width, height, |y, row| {
+        row.iter_mut().zip(&stored[y * width..]).for_each(|(texel, &[r, g, b])| *texel = [r, g, b, 255])
+    })
 }
 
 /// `check_size` may refuse the image before any memory is taken for it.
 pub fn decode_pixels<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>) -> Result<RgbaImage> {
+    decode_any(bytes, check_size).map(DynamicImage::into_rgba8)
+}
+
+fn decode_any<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>) -> Result<DynamicImage> {
     // TGA has no signature, so it is what remains.
     let known = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
     let failed = |error: image::ImageError| match known {
@@ -41,7 +51,7 @@ pub fn decode_pixels<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>)
     let decoder = reader.into_decoder().map_err(failed)?;
     let (width, height) = decoder.dimensions();
     check_size(width as usize, height as usize)?;
-    Ok(DynamicImage::from_decoder(decoder).map_err(failed)?.into_rgba8())
+    DynamicImage::from_decoder(decoder).map_err(failed)
 }
 
 /// Paint programs often declare alpha bits that a colour TGA has no room for. Games go by its

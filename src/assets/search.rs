@@ -164,6 +164,13 @@ impl Assets {
         self.decoded(file, |bytes| image::decode(&bytes))
     }
 
+    /// What `make` makes of a file that the job has read. Jobs share it, so `recipe` must name all else that it depends on.
+    pub fn derived(&self, file: &Asset, recipe: &str, make: impl FnOnce() -> Result<Texture>) -> Result<Arc<Texture>> {
+        let key = [file.path().as_os_str(), recipe.as_ref()].join("\0".as_ref());
+        self.store()
+            .once(key, || make().map(|texture| (texture.bytes(), texture)).map(|(bytes, texture)| (texture, bytes)))
+    }
+
     /// For a file that only this job is likely to want.
     pub fn read(&self, file: &Asset) -> Result<Vec<u8>> {
         self.read_start(file, usize::MAX)

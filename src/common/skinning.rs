@@ -117,7 +117,10 @@ fn place<S: Simd>(matrix: [f32x8<S>; 2], position: Vec3) -> Vec3 {
 
 #[inline(always)]
 fn turn<S: Simd>(matrix: [f32x8<S>; 2], normal: Vec3) -> Vec3 {
-    product(matrix, normal, 0.0).normalize_or_zero()
+    // glam's square root is an SSE instruction from `libm`, which takes 100 ns amid AVX ones on some processors.
+    let turned = product(matrix, normal, 0.0);
+    let scale = 1.0 / turned.length_squared().sqrt();
+    if scale.is_finite() && scale > 0.0 { turned * scale } else { Vec3::ZERO }
 }
 
 #[cfg(test)]

@@ -47,6 +47,7 @@ impl Quantiser {
         Ok(Self { palette, map })
     }
 
+    #[inline]
     pub fn index(&self, pixel: &Rgba) -> u8 {
         let [r, g, b, _] = *pixel;
         match &self.map {

@@ -21,7 +21,8 @@ pub struct Sampler<'a> {
 }
 
 struct Mip<'a> {
-    texels: &'a [Rgba],
+    /// Its texels may be decoded only when they are asked for.
+    own: &'a Level,
     stride: usize,
     axes: [Axis; 2],
 }
@@ -79,7 +80,7 @@ impl Axis {
 impl<'a> Sampler<'a> {
     pub fn new(layer: &'a Layer) -> Self {
         let mip = |level: &'a Level| Mip {
-            texels: level.bordered(),
+            own: level,
             stride: level.width() + 1,
             axes: [
                 Axis::new(level.width(), layer.wrap[0], layer.filter),
@@ -108,7 +109,7 @@ impl<'a> Sampler<'a> {
         }
         address(simd, self, coordinates, detail, &mut scratch.addresses);
         if self.layer.filter == Filter::Nearest {
-            return fetch_nearest(self.levels[0].texels, &scratch.addresses[..count], out);
+            return fetch_nearest(self.levels[0].own.bordered(), &scratch.addresses[..count], out);
         }
         fetch_bilinear(simd, self, detail, &scratch.addresses, out);
         if detail.iter().any(|detail| detail & 255 != 0) {
@@ -202,11 +203,14 @@ fn fetch_bilinear<S: Simd>(
     addresses: &[Addresses; BLOCKS],
     out: &mut PerBlock<u32>,
 ) {
+    let (mut number, mut upper, mut lower) = (u32::MAX, &[][..], &[][..]);
     for ((&detail, addresses), out) in detail.iter().zip(addresses).zip(out) {
-        let level = sampler.level(detail);
+        if detail >> 8 != number {
+            let (texels, stride) = (sampler.level(detail).own.bordered(), sampler.level(detail).stride);
+            (number, upper, lower) = (detail >> 8, texels, &texels[stride..]);
+        }
         // Two slices of one length share their bounds checks.
-        let lower = &level.texels[level.stride..];
-        let upper = &level.texels[..lower.len()];
+        let upper = &upper[..lower.len()];
         let (top_left, top_right) = fetch_pairs(simd, upper, &addresses.index.0);
         let (bottom_left, bottom_right) = fetch_pairs(simd, lower, &addresses.index.0);
 

@@ -121,6 +121,23 @@ pub struct Region {
 }
 
 impl Region {
+    /// The least one that holds every pixel for which `bits` is not 0. That is given red in the lowest byte.
+    pub fn showing(frame: &Frame, bits: impl Fn(u32) -> u32) -> Option<Self> {
+        let mut columns = vec![0; frame.size.width];
+        let is_used = |row: &[Rgba]| {
+            let used = columns.iter_mut().zip(row).fold(0, |used, (column, &pixel)| {
+                let own = bits(u32::from_le_bytes(pixel));
+                *column |= own;
+                used | own
+            });
+            used != 0
+        };
+        let rows = Vec::from_iter(frame.colour.chunks_exact(frame.size.width).map(is_used));
+        let (x, y) = (columns.iter().position(|&used| used != 0)?, rows.iter().position(|&used| used)?);
+        let (right, bottom) = (columns.iter().rposition(|&used| used != 0)?, rows.iter().rposition(|&used| used)?);
+        Some(Self { x, y, width: right + 1 - x, height: bottom + 1 - y })
+    }
+
     /// The least one that holds every pixel whose index is `wanted`.
     pub fn around(size: Size, wanted: impl Fn(usize) -> bool) -> Option<Self> {
         let (mut min, mut max) = ([size.width, size.height], [0, 0]);

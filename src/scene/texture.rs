@@ -21,22 +21,44 @@ pub enum AlphaClass {
 /// A copy of the first column follows the last, and likewise for rows. So the two texels of a
 /// bilinear row are always neighbours in memory: repeating reads the copy, and clamping gives it
 /// no weight.
-#[derive(Clone, Debug)]
 pub struct Level {
     width: usize,
     height: usize,
-    bordered: Vec<Rgba>,
+    bordered: OnceLock<Vec<Rgba>>,
+    /// For one that is decoded only if a picture needs it.
+    fill: Option<Box<Fill>>,
+}
+
+/// Writes the texels of a level, whose rows start so many apart.
+type Fill = dyn Fn(&mut [Rgba], usize) + Send + Sync;
+
+fn bordered(width: usize, height: usize, fill: impl FnOnce(&mut [Rgba], usize)) -> Vec<Rgba> {
+    let (stride, mut texels) = (width + 1, vec![[0; 4]; (width + 1) * (height + 1)]);
+    fill(&mut texels[..stride * height], stride);
+    texels.chunks_exact_mut(stride).for_each(|row| row[width] = row[0]);
+    texels.copy_within(..stride, stride * height);
+    texels
 }
 
 impl Level {
-    fn new(width: usize, height: usize, texels: &[Rgba]) -> Self {
-        let mut bordered = Vec::with_capacity((width + 1) * (height + 1));
-        for row in texels.chunks_exact(width) {
-            bordered.extend_from_slice(row);
-            bordered.push(row[0]);
-        }
-        bordered.extend_from_within(..=width);
-        Self { width, height, bordered }
+    fn from_rows(width: usize, height: usize, mut fill: impl FnMut(usize, &mut [Rgba])) -> Self {
+        let rows = |texels: &mut [Rgba], stride| {
+            texels.chunks_exact_mut(stride).enumerate().for_each(|(y, row)| fill(y, &mut row[..width]))
+        };
+        Self { width, height, bordered: bordered(width, height, rows).into(), fill: None }
+    }
+
+    pub fn on_demand(
+        width: usize,
+        height: usize,
+        fill: impl Fn(&mut [Rgba], usize) + Send + Sync + 'static,
+    ) -> Result<Self> {
+        Texture::check_size(width, height).map(|_| Self {
+            width,
+            height,
+            bordered: OnceLock::new(),
+            fill: Some(Box::new(fill)),
+        })
     }
 
     pub fn width(&self) -> usize {
@@ -48,12 +70,14 @@ impl Level {
     }
 
     /// `height + 1` rows of `width + 1` texels.
+    #[inline]
     pub fn bordered(&self) -> &[Rgba] {
-        &self.bordered
+        let fill = |texels: &mut [Rgba], stride| self.fill.iter().for_each(|fill| fill(texels, stride));
+        self.bordered.get_or_init(|| bordered(self.width, self.height, fill))
     }
 
     pub fn row(&self, y: usize) -> &[Rgba] {
-        &self.bordered[y * (self.width + 1)..][..self.width]
+        &self.bordered()[y * (self.width + 1)..][..self.width]
     }
 
     /// The next smaller level: each texel is the mean of those that it overlaps.
@@ -64,20 +88,32 @@ impl Level {
         let (width, height) = ((self.width / 2).max(1), (self.height / 2).max(1));
         let overlap = |i: usize, from: usize, to: usize| i * from / to..((i + 1) * from).div_ceil(to);
         let columns: Vec<_> = (0..width).map(|x| overlap(x, self.width, width)).collect();
-        let mut texels = Vec::with_capacity(width * height);
-        for y in 0..height {
+        Some(Self::from_rows(width, height, |y, out| {
             let rows = overlap(y, self.height, height);
             if self.width == 2 * width && rows.len() == 2 {
                 let pairs = |y| self.row(y).as_chunks::<2>().0;
-                texels.extend(
-                    pairs(rows.start).iter().zip(pairs(rows.start + 1)).map(|([a, b], [c, d])| mean([a, b, c, d])),
-                );
+                for ((out, &[a, b]), &[c, d]) in out.iter_mut().zip(pairs(rows.start)).zip(pairs(rows.start + 1)) {
+                    *out = mean_of_four([a, b, c, d]);
+                }
             } else {
-                texels.extend(columns.iter().map(|xs| mean(rows.clone().flat_map(|y| &self.row(y)[xs.clone()]))));
+                for (out, xs) in out.iter_mut().zip(&columns) {
+                    *out = mean(rows.clone().flat_map(|y| &self.row(y)[xs.clone()]));
+                }
             }
-        }
-        Some(Self::new(width, height, &texels))
+        }))
     }
+}
+
+/// Two channels at a time, which the compiler turns into vectors.
+#[inline(always)]
+fn mean_of_four(texels: [Rgba; 4]) -> Rgba {
+    const EVEN: u32 = 0x00ff_00ff;
+    let [a, b, c, d] = texels.map(u32::from_le_bytes);
+    let half = |shift: u32| {
+        ((a >> shift & EVEN) + (b >> shift & EVEN) + (c >> shift & EVEN) + (d >> shift & EVEN) + 0x0002_0002) >> 2
+            & EVEN
+    };
+    (half(0) | half(8) << 8).to_le_bytes()
 }
 
 #[inline(always)]
@@ -95,13 +131,13 @@ pub struct Texture {
     full: Level,
     /// Made on first use, since only trilinear filtering reads them.
     smaller: OnceLock<Vec<Level>>,
-    stored_levels: Option<Box<dyn Fn() -> Vec<Texture> + Send + Sync>>,
-    alpha: AlphaClass,
+    stored_levels: Option<Box<dyn Fn() -> Vec<Level> + Send + Sync>>,
+    alpha: OnceLock<AlphaClass>,
 }
 
 impl std::fmt::Debug for Texture {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Texture({}x{}, {:?})", self.full.width, self.full.height, self.alpha)
+        write!(f, "Texture({}x{})", self.full.width, self.full.height)
     }
 }
 
@@ -120,25 +156,17 @@ impl Texture {
         if Self::check_size(width, height)? != texels.len() {
             return Err(Error::new(format!("{} texels do not make a texture of {width}x{height}", texels.len())));
         }
-        Ok(Self::of_checked_size(width, height, texels))
+        Self::from_rows(width, height, |y, row| row.copy_from_slice(&texels[y * width..][..width]))
     }
 
-    fn of_checked_size(width: usize, height: usize, texels: &[Rgba]) -> Self {
-        let alpha = if texels.iter().fold(255, |all, texel| all & texel[3]) == 255 {
-            AlphaClass::Opaque
-        } else if texels.iter().all(|texel| texel[3] == 0) {
-            AlphaClass::Clear
-        } else if texels.iter().all(|texel| matches!(texel[3], 0 | 255)) {
-            AlphaClass::CutOut
-        } else {
-            AlphaClass::Blended
-        };
-        Self { full: Level::new(width, height, texels), smaller: OnceLock::new(), stored_levels: None, alpha }
+    /// `fill` is given each row in turn, from the top.
+    pub fn from_rows(width: usize, height: usize, fill: impl FnMut(usize, &mut [Rgba])) -> Result<Self> {
+        Self::check_size(width, height).map(|_| Level::from_rows(width, height, fill).into())
     }
 
     /// One texel.
     pub fn flat(colour: Rgba) -> Arc<Self> {
-        Arc::new(Self::of_checked_size(1, 1, &[colour]))
+        Arc::new(Level::from_rows(1, 1, |_, row| row.fill(colour)).into())
     }
 
     pub fn white() -> Arc<Self> {
@@ -146,20 +174,24 @@ impl Texture {
     }
 
     /// Takes its mip levels, if any, from its file when they are first needed, instead of making them.
-    pub fn with_stored_levels(self, levels: impl Fn() -> Vec<Texture> + Send + Sync + 'static) -> Self {
+    pub fn with_stored_levels(self, levels: impl Fn() -> Vec<Level> + Send + Sync + 'static) -> Self {
         Self { stored_levels: Some(Box::new(levels)), ..self }
     }
 
-    /// A copy with every texel changed.
-    pub fn map(&self, change: impl Fn(Rgba) -> Rgba) -> Result<Self> {
-        let texels: Vec<Rgba> =
-            (0..self.full.height).flat_map(|y| self.full.row(y)).map(|&texel| change(texel)).collect();
-        Self::new(self.full.width, self.full.height, &texels)
+    /// A copy with every texel changed, in row order.
+    pub fn map(&self, mut change: impl FnMut(Rgba) -> Rgba) -> Result<Self> {
+        let fill =
+            |y, row: &mut [Rgba]| row.iter_mut().zip(self.full.row(y)).for_each(|(out, &texel)| *out = change(texel));
+        Self::from_rows(self.full.width, self.full.height, fill)
+    }
+
+    pub fn into_full(self) -> Level {
+        self.full
     }
 
     /// In memory, once it has its smaller levels.
     pub fn bytes(&self) -> usize {
-        size_of_val(self.full.bordered()) * 4 / 3
+        size_of::<Rgba>() * (self.full.width + 1) * (self.full.height + 1) * 4 / 3
     }
 
     pub fn full(&self) -> &Level {
@@ -169,13 +201,30 @@ impl Texture {
     /// The mip levels after the first: down to one texel, unless its file stores fewer.
     pub fn smaller(&self) -> &[Level] {
         self.smaller.get_or_init(|| match &self.stored_levels {
-            Some(levels) => levels().into_iter().map(|level| level.full).collect(),
+            Some(levels) => levels(),
             None => std::iter::successors(self.full.halved(), Level::halved).collect(),
         })
     }
 
     pub fn alpha(&self) -> AlphaClass {
-        self.alpha
+        *self.alpha.get_or_init(|| {
+            let alphas = self.full.bordered().iter().map(|&texel| u32::from_le_bytes(texel) >> 24);
+            // Adding 1 leaves no middle bit set in 0 and 255 alone.
+            match alphas
+                .fold((255, 0, 0), |(all, any, partly), alpha| (all & alpha, any | alpha, partly | (alpha + 1) & 254))
+            {
+                (255, ..) => AlphaClass::Opaque,
+                (_, 0, _) => AlphaClass::Clear,
+                (.., 0) => AlphaClass::CutOut,
+                _ => AlphaClass::Blended,
+            }
+        })
+    }
+}
+
+impl From<Level> for Texture {
+    fn from(full: Level) -> Self {
+        Self { full, smaller: OnceLock::new(), stored_levels: None, alpha: OnceLock::new() }
     }
 }
 

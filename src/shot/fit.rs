@@ -76,7 +76,7 @@ impl Fit {
 
 /// The box of the pixels that differ from the background, in clip coordinates.
 pub fn painted_area(frame: &Frame, background: Rgba) -> Option<[Vec2; 2]> {
-    let Region { x, y, width, height } = Region::around(frame.size, |i| frame.colour[i] != background)?;
+    let Region { x, y, width, height } = Region::showing(frame, |pixel| pixel ^ u32::from_le_bytes(background))?;
     let size = Vec2::new(frame.size.width() as f32, frame.size.height() as f32);
     let clip = |x: usize, y: usize| (Vec2::new(x as f32, y as f32) / size * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
     Some([clip(x, y + height), clip(x + width, y)])

@@ -35,7 +35,13 @@ home = folder / "it's $(a) `mod`"
 home.mkdir()
 (home / "a.b3d").write_text("[MeshBuilder]\nCube 1")
 (home / "polykiln.toml").write_text("[[job]]\ninputs = 'a.b3d'")
-variables = {"COMMAND": "run", "PLAN": home.name, "OUT": "o ut", "SHARD": "1/1", "ARGUMENTS": "--html=a page.html\n-q\n"}
+variables = {
+    "COMMAND": "run",
+    "PLAN": home.name,
+    "OUT": "o ut",
+    "SHARD": "1/1",
+    "ARGUMENTS": "--html=a page.html\n-q\n",
+}
 variables |= {"RUNNER_TEMP": str(folder), "PATH": f"{program.parent}:{os.environ['PATH']}"}
 subprocess.run(["bash", "-eo", "pipefail", "-c", job["steps"][-1]["run"]], cwd=folder, env=variables, check=True)
 assert all((folder / name).exists() for name in ("o ut/thumb/a.b3d.png", "a page.html", "polykiln-cache/v1"))

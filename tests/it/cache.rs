@@ -78,7 +78,9 @@ fn exactly_the_models_that_a_change_concerns_are_rendered() {
 
 #[test]
 fn a_change_to_one_entry_of_a_gaf_in_an_archive_concerns_only_its_models() {
-    let game = |second: u8| archive(&[("textures/all.gaf", gaf(&[("one", 1), ("two", second)])), ("palettes/palette.pal", ta::palette())]);
+    let game = |second: u8| {
+        archive(&[("textures/all.gaf", gaf(&[("one", 1), ("two", second)])), ("palettes/palette.pal", ta::palette())])
+    };
     let units = ["one", "two", "three"].map(|name| (format!("mod/objects3d/{name}.3do"), unit(name)));
     let scratch = Scratch::with(units.into_iter().chain([("game/base.hpi".to_owned(), game(2))]));
     scratch.write("polykiln.toml", format!("{PLAN}assets = 'game'"));

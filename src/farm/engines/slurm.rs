@@ -118,13 +118,17 @@ impl Submission {
 
     /// It follows the array however that ends, so that it can name what is missing.
     pub fn merge_command(&self, array: Option<&str>) -> Vec<OsString> {
-        let last = array.map(|id| format!("--dependency=afterany:{id}")).into_iter().chain(["--open-mode=truncate".to_owned()]);
+        let last = array
+            .map(|id| format!("--dependency=afterany:{id}"))
+            .into_iter()
+            .chain(["--open-mode=truncate".to_owned()]);
         self.sbatch("--job-name=polykiln-merge", last.collect(), ["merge.log", "merge.sh"])
     }
 
     pub fn submit(&self) -> Result<Queued> {
         if crate::assets::normalised(&self.out).to_str().is_none_or(|path| path.contains('\\')) {
-            return Err(Error::new("Slurm cannot write logs to a path that has a backslash, or is not Unicode").in_file(&self.out));
+            return Err(Error::new("Slurm cannot write logs to a path that has a backslash, or is not Unicode")
+                .in_file(&self.out));
         }
         shard::clear(&self.out, |shard| shard.of != self.shards || self.wanted.binary_search(&shard.number).is_ok())?;
         [self.verdict_file(), self.merge_log()].iter().try_for_each(|file| remove_file(file, &self.folder()))?;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::assets::Asset;
 use crate::formats::Context;
-use crate::scene::{Result, Rgba, Texture, TextureUse};
+use crate::scene::{Result, Texture, TextureUse};
 
 type Key = Option<[u8; 3]>;
 type Slot = Arc<OnceLock<Option<Arc<Texture>>>>;
@@ -63,7 +63,7 @@ impl Pictures {
             let Some(key) = key else { return Ok(texture) };
             let head = assets.read_start(file, 26)?;
             let is_plain_png = head.starts_with(b"\x89PNG") && matches!(head.get(25), Some(0 | 2));
-            with_key(&texture, key, is_plain_png).map(Arc::new)
+            assets.derived(file, &format!("{key:?}"), || with_key(&texture, key, is_plain_png))
         };
         slot.get_or_init(|| context.usable(decode())).clone()
     }
@@ -72,15 +72,13 @@ impl Pictures {
 /// A keyed texel's colour shows in filtered edges. The program makes it black in an RGB or grey PNG,
 /// and elsewhere that of the texel before it.
 fn with_key(texture: &Texture, key: [u8; 3], to_black: bool) -> Result<Texture> {
-    let (full, mut before) = (texture.full(), [128; 3]);
-    let keyed = |&[r, g, b, alpha]: &Rgba| {
-        let is_key = [r, g, b] == key;
-        before = match is_key {
-            true if to_black => [0; 3],
-            true => before,
-            false => [r, g, b],
-        };
-        [before[0], before[1], before[2], if is_key { 0 } else { alpha }]
-    };
-    Texture::new(full.width(), full.height(), &Vec::from_iter((0..full.height()).flat_map(|y| full.row(y)).map(keyed)))
+    let (key, mut before) = (u32::from_le_bytes([key[0], key[1], key[2], 0]), 0x0080_8080);
+    texture.map(|texel| {
+        let colour = u32::from_le_bytes(texel) & 0x00ff_ffff;
+        if colour == key {
+            return if to_black { [0; 4] } else { u32::to_le_bytes(before) };
+        }
+        before = colour;
+        texel
+    })
 }

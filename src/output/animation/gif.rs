@@ -29,9 +29,15 @@ pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
     let compress = |number: usize, mut frame: Frame| {
         screen_shadows(&mut frame);
         // Each frame is wiped before the next, so only what shows of it is stored.
-        let shown = Region::around(size, |i| is_opaque(&frame.colour[i]));
+        let shown = Region::showing(&frame, |pixel| pixel >> 31);
         let Region { x, y, width, height } = shown.unwrap_or(Region { x: 0, y: 0, width: 1, height: 1 });
-        let pixels = frame.colour.chunks_exact(size.width()).skip(y).take(height).flat_map(|row| &row[x..x + width]);
+        let mut indices = vec![CLEAR; width * height];
+        for (out, row) in indices.chunks_exact_mut(width).zip(frame.colour.chunks_exact(size.width()).skip(y)) {
+            out.iter_mut()
+                .zip(&row[x..])
+                .filter(|(_, pixel)| is_opaque(pixel))
+                .for_each(|(out, pixel)| *out = quantiser.index(pixel));
+        }
         let mut out = gif::Frame {
             delay: pace.delay(number, 100),
             dispose: DisposalMethod::Background,
@@ -40,7 +46,7 @@ pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
             top: y as u16,
             width: width as u16,
             height: height as u16,
-            buffer: pixels.map(|pixel| quantiser.index(pixel)).collect(),
+            buffer: indices.into(),
             ..gif::Frame::default()
         };
         out.make_lzw_pre_encoded();

@@ -44,7 +44,7 @@ pub fn shows_at_its_edge(frame: &Frame) -> bool {
 }
 
 fn painted(frame: &Frame) -> Option<Region> {
-    Region::around(frame.size, |i| frame.colour[i][3] > 0)
+    Region::showing(frame, |pixel| pixel >> 24)
 }
 
 fn union(a: Region, b: Region) -> Region {

@@ -137,7 +137,6 @@ impl Coat<'_> {
             self.texture(0).unwrap_or_else(|| if is_unnamed { Texture::flat(UNNAMED) } else { files.stand_in(mode) });
         let wrap = material_flag::CLAMP
             .map(|flag| if self.obeys(&CLAMP, self.material.flags & flag != 0) { Wrap::Clamp } else { Wrap::Repeat });
-        let has_alpha = first.alpha() != AlphaClass::Opaque;
         let mut layers = vec![Layer { wrap, ..self.layer(0, first, Mapping::Set(0)) }];
 
         let own = shader(id).filter(|_| self.building.on(&SHADERS));
@@ -154,7 +153,8 @@ impl Coat<'_> {
             // On an opaque material, the texture's alpha is a gloss mask.
             None => {
                 let ignores_alpha = mode == Mode::Opaque || OPAQUE_IDS.contains(&id) || matches!(id, 3 | 5 | 13 | 17);
-                (ignores_alpha && reads_alpha && has_alpha).then_some(WITHOUT_ALPHA)
+                (ignores_alpha && reads_alpha && layers[0].texture.alpha() != AlphaClass::Opaque)
+                    .then_some(WITHOUT_ALPHA)
             }
         };
         if shader(id).is_none() && !PLAIN_IDS.contains(&id) && !OPAQUE_IDS.contains(&id) {

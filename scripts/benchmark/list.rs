@@ -1,0 +1,122 @@
+//! Draws a real model's draw list on black, and writes it out for `llvmpipe_list.c`, which takes the first five arguments.
+//!
+//! `bench-list LIST SIZE SAMPLES SECONDS PICTURE MODEL [OPTION=VALUE]...` prints the best wall and CPU milliseconds. Both draw
+//! one texture times the vertex colour: further layers, highlights and fog are left out.
+//!
+//! The list is little-endian: the numbers of draws, vertices, indices and textures; the clip matrix; thirteen integers for each
+//! draw; each vertex's world position, coordinates and colour; the indices; and each texture's levels.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::sync::Arc;
+use std::time::Instant;
+
+use bytemuck::{bytes_of, cast_slice};
+use cpu_time::ProcessTime;
+use polykiln::Shot;
+use polykiln::internals::raster::render_into;
+use polykiln::internals::scene::*;
+use polykiln::internals::shot::{Still, Subject, Timings};
+
+fn file_of(list: &DrawList, view: &View) -> Vec<u8> {
+    let (mut draws, mut vertices, mut indices) = (Vec::<[i32; 13]>::new(), Vec::<[u32; 6]>::new(), Vec::<u32>::new());
+    let mut textures: Vec<&Arc<Texture>> = Vec::new();
+    for Draw { shape, triangles, state, shading, .. } in &list.draws {
+        let (shape, layer, first, mut numbers) =
+            (&list.shapes[*shape], shading.layers.first(), indices.len(), BTreeMap::new());
+        for corner in shape.triangles[triangles.clone()].as_flattened().iter().map(|&corner| corner as usize) {
+            indices.push(*numbers.entry(corner).or_insert_with(|| {
+                let [x, y, z] =
+                    shape.world_from_shape.transform_point3(shape.positions[corner]).to_array().map(f32::to_bits);
+                let [u, v] = layer.map_or([0.0; 2], |layer| layer.coordinates[corner].to_array()).map(f32::to_bits);
+                let colour = match &shading.tint {
+                    Tint::Flat(colour) => *colour,
+                    Tint::PerVertex(colours) => colours[corner],
+                };
+                vertices.push([x, y, z, u, v, u32::from_le_bytes(colour)]);
+                vertices.len() as u32 - 1
+            }));
+        }
+        let texture = layer.map_or(-1, |layer| {
+            textures
+                .extend((!textures.iter().any(|known| Arc::ptr_eq(known, &layer.texture))).then_some(&layer.texture));
+            textures.iter().take_while(|known| !Arc::ptr_eq(known, &layer.texture)).count() as i32
+        });
+        let filters = [Filter::Nearest, Filter::Bilinear, Filter::BilinearMip, Filter::Trilinear];
+        let filter = layer.map_or(0, |layer| filters.iter().take_while(|&&own| own != layer.filter).count() as i32);
+        let [u, v] = layer.map_or([0; 2], |layer| layer.wrap.map(|wrap| (wrap == Wrap::Repeat).into()));
+        let RenderState {
+            cull,
+            depth,
+            alpha_test: AlphaTest { least, most },
+            blend: Blend { source, destination },
+            ..
+        } = *state;
+        let [cull, depth, source, destination] = [cull as i32, depth as i32, source as i32, destination as i32];
+        let (first, count) = (first as i32, (indices.len() - first) as i32);
+        draws.push([
+            first,
+            count,
+            texture,
+            filter,
+            u,
+            v,
+            cull,
+            depth,
+            least.into(),
+            most.into(),
+            source,
+            destination,
+            shading.doubled.into(),
+        ]);
+    }
+    let counts = [draws.len(), vertices.len(), indices.len(), textures.len()].map(|count| count as u32);
+    let clip_from_world = view.clip_from_world();
+    let mut file = [
+        bytes_of(&counts),
+        bytes_of(&clip_from_world),
+        cast_slice(&draws),
+        cast_slice(&vertices),
+        cast_slice(&indices),
+    ]
+    .concat();
+    for texture in textures {
+        file.extend((1 + texture.smaller().len() as u32).to_le_bytes());
+        for level in [texture.full()].into_iter().chain(texture.smaller()) {
+            file.extend(bytes_of(&[level.width() as u32, level.height() as u32]));
+            (0..level.height()).for_each(|y| file.extend(level.row(y).as_flattened()));
+        }
+    }
+    file
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [file, size, samples, seconds, picture, model, options @ ..] = &arguments[..] else {
+        return Err("usage: bench-list LIST SIZE SAMPLES SECONDS PICTURE MODEL [OPTION=VALUE]...".into());
+    };
+    let mut shot = Shot::default();
+    shot.set("size", size)?.set("aa", samples)?.set("background", "000000")?;
+    options
+        .iter()
+        .filter_map(|option| option.split_once('='))
+        .try_for_each(|(name, value)| shot.set(name, value).map(drop))?;
+    let subject = Subject::open(model.as_ref(), &shot, &Arc::default(), &Arc::default())?;
+    let Still { mut list, view, target, mut frame, .. } =
+        subject.still(false, &mut Timings::default())?.ok_or("nothing to draw")?;
+    for Draw { shading, .. } in &mut list.draws {
+        shading.layers.truncate(1);
+        (shading.combiner, shading.added, shading.fog) = (Combiner::Single, None, None);
+    }
+    std::fs::write(file, file_of(&list, &view))?;
+
+    let (mut wall, mut cpu, mut runs, began) = (f64::MAX, f64::MAX, 0, Instant::now());
+    while runs < 3 || began.elapsed().as_secs_f64() < seconds.parse()? {
+        let (wall_start, cpu_start) = (Instant::now(), ProcessTime::now());
+        render_into(&list, &view, &target, &mut frame)?;
+        (cpu, wall, runs) =
+            (cpu.min(cpu_start.elapsed().as_secs_f64()), wall.min(wall_start.elapsed().as_secs_f64()), runs + 1);
+    }
+    println!("{} {} {} {}", wall * 1e3, cpu * 1e3, list.draws.len(), list.triangle_count());
+    Ok(std::fs::write(picture, frame.colour.as_flattened())?)
+}
