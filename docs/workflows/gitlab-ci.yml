@@ -59,11 +59,11 @@ before-and-after:
     - if: $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH
   cache:
     key: polykiln-before
-    paths: [.before-cache, pictures/before]
+    paths: [.caches, pictures/before]
   script:
     - git fetch --depth 1 origin "$CI_DEFAULT_BRANCH" && git worktree add --force --detach .before FETCH_HEAD
-    - program/bin/polykiln run .before --out pictures/before --cache-dir .before-cache --prune
-    - cp -r pictures/before pictures/after && cp -r .before-cache .polykiln-cache
+    - program/bin/polykiln run .before --out pictures/before --cache-dir .caches/before --prune
+    - cp -r pictures/before pictures/after && cp -r .caches/before .polykiln-cache
     - program/bin/polykiln run --out pictures/after --prune
     - program/bin/polykiln diff pictures/before pictures/after --html before-and-after.html || [ $? = 1 ]
   artifacts:

@@ -5,7 +5,7 @@ use std::io::Cursor;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
-use crate::scene::{Error, Result, Texture};
+use crate::scene::{Error, Result, Rgba, Texture};
 
 const PNG_END: &[u8] = b"\0\0\0\0IEND\xae\x42\x60\x82";
 
@@ -16,15 +16,57 @@ pub fn decode(bytes: &[u8]) -> Result<Texture> {
     if bytes.starts_with(super::blp::SIGNATURE) {
         return super::blp::decode(bytes.to_vec());
     }
+    if let Some(texture) = plain_png(bytes) {
+        return Ok(texture);
+    }
     let picture = decode_any(bytes, Texture::check_size)?;
     let (width, height) = (picture.width() as usize, picture.height() as usize);
-    let DynamicImage::ImageRgb8(opaque) = picture else {
-        return Texture::new(width, height, picture.into_rgba8().as_chunks().0);
+    match picture {
+        DynamicImage::ImageRgb8(opaque) => {
+            Texture::from_rows(width, height, |y, row| add_alpha(&opaque.as_raw()[3 * y * width..], row))
+        }
+        other => Texture::new(width, height, other.into_rgba8().as_chunks().0),
+    }
+}
+
+/// Each texel but the last is one load, which takes a byte of the next with it.
+fn add_alpha(rgb: &[u8], row: &mut [Rgba]) {
+    let Some((last, others)) = row.split_last_mut() else { return };
+    for (i, texel) in others.iter_mut().enumerate() {
+        *texel = (bytemuck::pod_read_unaligned::<u32>(&rgb[3 * i..3 * i + 4]) | u32::from_ne_bytes([0, 0, 0, 255]))
+            .to_ne_bytes();
+    }
+    *last = [rgb[3 * others.len()], rgb[3 * others.len() + 1], rgb[3 * others.len() + 2], 255];
+}
+
+/// The usual kinds go row by row straight into the texture. `None` leaves the rest, and every fault, to the general decoder.
+fn plain_png(bytes: &[u8]) -> Option<Texture> {
+    use png::ColorType::{Indexed, Rgb, Rgba};
+    let mut reader = png::Decoder::new(Cursor::new(bytes)).read_info().ok()?;
+    let info = reader.info();
+    let (kind, alphas) = (info.color_type, info.trns.as_deref().unwrap_or_default());
+    if info.interlaced
+        || info.bit_depth != png::BitDepth::Eight
+        || !(matches!(kind, Indexed | Rgba) || kind == Rgb && alphas.is_empty())
+    {
+        return None;
+    }
+    let mut palette = [[0, 0, 0, 255]; 256];
+    for (i, (entry, &[r, g, b])) in
+        palette.iter_mut().zip(info.palette.as_deref().unwrap_or_default().as_chunks().0).enumerate()
+    {
+        *entry = [r, g, b, alphas.get(i).copied().unwrap_or(255)];
+    }
+    let (width, height, mut is_whole) = (info.width as usize, info.height as usize, true);
+    let fill = |_, row: &mut [[u8; 4]]| match (is_whole.then(|| reader.next_row().ok()).flatten().flatten(), kind) {
+        (None, _) => is_whole = false,
+        (Some(own), Indexed) => {
+            row.iter_mut().zip(own.data()).for_each(|(texel, &index)| *texel = palette[usize::from(index)])
+        }
+        (Some(own), Rgb) => add_alpha(own.data(), row),
+        (Some(own), _) => row.copy_from_slice(own.data().as_chunks().0),
     };
-    let stored = opaque.as_chunks().0;
-    Texture::from_rows(width, height, |y, row| {
-        row.iter_mut().zip(&stored[y * width..]).for_each(|(texel, &[r, g, b])| *texel = [r, g, b, 255])
-    })
+    Texture::from_rows(width, height, fill).ok().filter(|_| is_whole)
 }
 
 /// `check_size` may refuse the image before any memory is taken for it.

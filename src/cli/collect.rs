@@ -1,6 +1,6 @@
 //! `polykiln collect`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -38,10 +38,8 @@ pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
         (run.each(&Job::for_each(members, &Kind::thumb(), outputs), &store, |job, store| {
             let mut needed = Vec::new();
             let report = job.attempt(store, |subjects, progress| {
-                needed = collect::needed(&subjects[0])?;
-                progress.outputs = Vec::from_iter(std::collections::BTreeSet::from_iter(
-                    needed.iter().map(|(_, name)| out.join(name)),
-                ));
+                needed = collect::needed(&subjects[0], &job.lead.input)?;
+                progress.outputs = Vec::from_iter(BTreeSet::from_iter(needed.iter().map(|(_, name)| out.join(name))));
                 Ok(())
             });
             (report, needed)
@@ -51,7 +49,7 @@ pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
 
     // Games ignore letter case, so two spellings are one file.
     let (mut files, mut bytes, mut outcome) = (BTreeMap::new(), 0, run.outcome(&reports));
-    for (file, name) in needs.into_iter().flatten() {
+    for (file, name) in BTreeSet::from_iter(needs.into_iter().flatten()) {
         let (first, name) = files.entry(name.to_string_lossy().to_lowercase()).or_insert_with(|| (file.clone(), name));
         if normalised(first) != normalised(&file) && store.read(first).ok() != store.read(&file).ok() {
             console::note(&format!(
@@ -72,6 +70,8 @@ pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
             Err(error) => outcome = Outcome::failed(&error),
         }
     }
+    // A plan may name the folder, and git keeps no empty one.
+    files.is_empty().then(|| write_file(&out.join(".gitkeep"), &[])).transpose()?;
     let report = Report::new(reports);
     run.report.iter().try_for_each(|path| console::write_report(path, &console::json(&report)?))?;
     if !run.quiet {

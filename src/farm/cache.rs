@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::paths::{normalised, relative, slashed};
 use super::places::{Output, Record};
 use super::plan::{Plan, Task};
 use super::{BUILD, JobReport, Places, Status};
@@ -24,11 +25,17 @@ pub struct Cache<'a> {
     top: PathBuf,
     folder: PathBuf,
     places: &'a Places,
+    plan: String,
+    way: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
     task: String,
+    /// From the cache, which several plans may share.
+    plan: String,
+    /// The last names along the path to the plan's folder. A search from a root above the plan goes through them.
+    way: Vec<String>,
     build: String,
     options: String,
     inputs: Vec<Asked>,
@@ -82,7 +89,12 @@ fn change(scope: &Scope, question: &Question, was: &str, is: &str) -> String {
 impl<'a> Cache<'a> {
     pub fn new(top: Option<&Path>, plan: &Plan, places: &'a Places) -> Self {
         let top = top.map_or_else(|| plan.home().join(DEFAULT_FOLDER), Path::to_owned);
-        Self { folder: top.join(VERSION).join(plan.file.file_stem().unwrap_or_default()), top, places }
+        let mut way = Vec::from_iter(
+            normalised(plan.home()).iter().rev().take(8).map(|name| name.to_string_lossy().to_lowercase()),
+        );
+        way.reverse();
+        let folder = top.join(VERSION).join(plan.file.file_stem().unwrap_or_default());
+        Self { plan: slashed(&relative(&plan.file, &top)), folder, top, places, way }
     }
 
     /// Before anything is written. The folder is kept out of git and of backups.
@@ -120,6 +132,10 @@ impl<'a> Cache<'a> {
         for Asked { paths, archives, answers } in &entry.inputs {
             let scope =
                 Scope { paths: paths.iter().map(|path| self.places.local(path)).collect(), has_archives: *archives };
+            let moved = self
+                .after_a_move(paths, answers, &entry.way)
+                .ok_or("its root is above the plan, whose folder has another name")?;
+            let answers = Vec::from_iter(answers.iter().chain(&moved));
             let now = ask_again(store, &scope, answers.iter().map(|(question, _)| question), formats::INDEXES);
             if let Some((question, was)) = answers.iter().find(|(question, was)| now.get(question) != Some(was)) {
                 return Err(change(&scope, question, was, now.get(question).map_or("", String::as_str)));
@@ -131,6 +147,38 @@ impl<'a> Cache<'a> {
             .try_for_each(|output| output.read_from(&self.places.out).map(drop))
             .map_err(|error| error.to_string())?;
         Ok(entry.record)
+    }
+
+    /// If the folders between a root and the plan have other names now, what was sought through them must be missing under the
+    /// new names too. `None` if it was found there.
+    fn after_a_move(
+        &self,
+        roots: &[String],
+        answers: &[(Question, String)],
+        old_way: &[String],
+    ) -> Option<Vec<(Question, String)>> {
+        let mut moved = Vec::new();
+        for root in roots.iter().filter(|root| old_way != self.way && root.split('/').all(|step| step == "..")) {
+            let [old, new] = [old_way, &self.way].map(|way| &way[way.len().saturating_sub(root.split('/').count())..]);
+            for (question, was) in answers {
+                let mut question = question.clone();
+                let (Question::Find(path)
+                | Question::HasFolder(path)
+                | Question::Files(path, _)
+                | Question::Folders(path)) = &mut question
+                else {
+                    continue;
+                };
+                let steps =
+                    Vec::from_iter(path.split(['/', '\\']).filter(|step| !step.is_empty()).map(str::to_lowercase));
+                let shared = steps.iter().zip(old).take_while(|(step, name)| step == name).count();
+                if old[..shared] != *new.get(..shared)? {
+                    *path = [&new[..shared], &steps[shared..]].concat().join("/");
+                    moved.push(was.is_empty().then_some((question, String::new()))?);
+                }
+            }
+        }
+        Some(moved)
     }
 
     /// Runs a task and remembers it, last of all. One that fails is tried again next time.
@@ -152,6 +200,8 @@ impl<'a> Cache<'a> {
         };
         let entry = Entry {
             task: task.name.clone(),
+            plan: self.plan.clone(),
+            way: self.way.clone(),
             build: BUILD.to_owned(),
             options: if report.status == Status::Error { String::new() } else { self.options(task) },
             inputs: store.take_journal().into_iter().map(asked).collect(),
@@ -168,10 +218,17 @@ impl<'a> Cache<'a> {
     /// Unless it is a `dry_run` they are deleted, and forgotten.
     pub fn prune(&self, tasks: &[Task], dry_run: bool) -> Result<Vec<PathBuf>> {
         let wanted = BTreeSet::from_iter(tasks.iter().map(|task| &*task.name));
-        let files = walkdir::WalkDir::new(&self.folder).min_depth(2).sort_by_file_name().into_iter().flatten();
+        let files =
+            walkdir::WalkDir::new(self.top.join(VERSION)).min_depth(3).sort_by_file_name().into_iter().flatten();
         let (mut current, mut outdated) = (BTreeSet::from_iter(wanted.iter().map(|&name| name.to_owned())), Vec::new());
-        for mut entry in files.filter_map(|file| read(file.path())) {
-            let is_wanted = wanted.contains(&*entry.task);
+        for (file, mut entry) in files.filter_map(|file| Some((file.path().to_owned(), read(file.path())?))) {
+            let is_foreign = !file.starts_with(&self.folder)
+                || entry.plan != self.plan && normalised(&self.top.join(&entry.plan)).is_file();
+            // A link that leads nowhere is likelier a share that is not mounted than a model that was deleted.
+            let is_out_of_reach =
+                || self.places.local(entry.record.input()).ancestors().any(|path| path.is_symlink() && !path.exists());
+            let is_wanted = is_foreign || wanted.contains(&*entry.task) || is_out_of_reach();
+            entry.leftovers.retain(|_| !is_foreign);
             current.extend(entry.record.outputs().filter(|_| is_wanted).map(|output| output.name));
             let mut stale = std::mem::take(&mut entry.leftovers);
             stale.extend(entry.record.outputs().filter(|_| !is_wanted));

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Input;
 use super::paths::{normalised, stays_inside};
 use crate::scene::{PoseRequest, Result};
 use crate::shot::{Subject, Timings};
 
 /// Each file, and its path in its game. With `--assets`, only what was found in those.
-pub fn needed(subject: &Subject) -> Result<Vec<(PathBuf, PathBuf)>> {
+pub fn needed(subject: &Subject, input: &Input) -> Result<Vec<(PathBuf, PathBuf)>> {
     // Rooms, textures and animation files are read only when something asks for them.
     let described = subject.model.describe();
     for clip in 0..subject.model.clip_names().len() {
@@ -23,12 +24,17 @@ pub fn needed(subject: &Subject) -> Result<Vec<(PathBuf, PathBuf)>> {
     let used = subject.assets.used().clone();
     let textures = described.textures.into_iter().filter_map(|texture| texture.file).map(PathBuf::from);
     let games = Vec::from_iter(subject.shot.assets.iter().map(|game| normalised(game)));
+    let model = normalised(&input.path);
+    let searched = model.ancestors().nth(input.relative.components().count()).unwrap_or(&model);
     let placed = |file: PathBuf| {
         // A relative path has no `./` when the user typed it, and may have one when it was found.
         let spellings = [file.clone(), Path::new(".").join(&file)];
         let (root, path) =
             spellings.iter().find_map(|own| subject.assets.place_of(own).filter(|(_, path)| stays_inside(path)))?;
-        (games.is_empty() || games.contains(&normalised(root))).then(|| (file, path.to_owned()))
+        // Roots that lie side by side in what was searched stay so.
+        let (root, mut name) = (normalised(root), PathBuf::new());
+        name.extend(root.strip_prefix(searched).ok().filter(|_| games.is_empty() && root.is_dir()));
+        (games.is_empty() || games.contains(&root)).then(|| (file, name.join(path)))
     };
     Ok(used
         .found

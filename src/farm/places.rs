@@ -31,6 +31,10 @@ pub struct Record {
 }
 
 impl Record {
+    pub(super) fn input(&self) -> &str {
+        &self.report.input
+    }
+
     /// Each by its path in the output folder. One that would lie outside it has no digest that can match.
     pub fn outputs(&self) -> impl Iterator<Item = Output> {
         let is_sound = self.digests.len() == self.report.outputs.len();

@@ -247,3 +247,34 @@ fn what_is_collected_stands_for_the_game() {
         );
     }
 }
+
+#[test]
+fn a_copy_beside_the_original_is_judged_by_its_own_files() {
+    let model = "[MeshBuilder]\nCube 1\nLoad ../shared.png\n[MeshBuilder]\nCube 2\nLoad own.png";
+    let scratch = Scratch::with([
+        ("before/a.b3d", model.into()),
+        ("before/polykiln.toml", "[[job]]\ninputs = 'a.b3d'".into()),
+        ("shared.png", flat(1)),
+    ]);
+    rendered(&scratch, "before");
+    scratch
+        .files("before")
+        .iter()
+        .for_each(|name| scratch.write(format!("after/{name}"), scratch.read(format!("before/{name}"))));
+    assert_eq!(rendered(&scratch, "after"), "");
+    scratch.write("after/own.png", flat(2));
+    assert_eq!(rendered(&scratch, "after"), "a.b3d");
+}
+
+#[test]
+fn pruning_spares_what_other_plans_make() {
+    let scratch = crates();
+    scratch.write("two.toml", PLAN);
+    scratch.write("sub/polykiln.toml", "out = '../out'\n[[job]]\ninputs = '../mod/a.b3d'");
+    ["polykiln.toml", "two.toml"]
+        .into_iter()
+        .for_each(|plan| _ = rendered(&scratch, &format!("{plan} --cache-dir shared")));
+    scratch.run("run sub --cache-dir shared --prune").says("pruned 0 files");
+    scratch.write("polykiln.toml", format!("{PLAN}exclude = 'c.b3d'"));
+    scratch.run("run --cache-dir shared --prune").says("pruned 0 files");
+}

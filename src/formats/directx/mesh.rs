@@ -113,7 +113,7 @@ impl Builder<'_> {
                         first_vertex,
                     )
                 };
-                triangles.extend(fan(corners.len()).map(|triangle| triangle.map(&mut vertex)));
+                fan(corners.len()).for_each(|[a, b, c]| triangles.push([vertex(a), vertex(b), vertex(c)]));
                 face_numbers.resize(triangles.len(), *number as u32);
             }
             let mut finish = self.finish(stored, faces[0].0);
@@ -281,9 +281,12 @@ impl Builder<'_> {
             return None;
         }
         weights.sort_by_key(|weight| weight.0);
-        let mut influences = Influences::default();
+        let (mut influences, mut starts) = (Influences::default(), vec![weights.len(); stored.positions.len()]);
+        for (at, weight) in weights.iter().enumerate().rev() {
+            starts.get_mut(weight.0 as usize).into_iter().for_each(|start| *start = at);
+        }
         for &position in position_indices {
-            let own = &weights[weights.partition_point(|weight| weight.0 < position)..];
+            let own = &weights[starts[position as usize]..];
             let own = own.iter().take_while(|weight| weight.0 == position).take(bones.len());
             match own.clone().map(|weight| weight.2).sum::<f32>() {
                 sum if sum < 1e-6 => influences.push([(bones.len() as u32, 1.0)]),

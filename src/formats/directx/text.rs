@@ -35,6 +35,36 @@ fn numbers_a_name(after_hash: &[u8]) -> bool {
     digits > 0 && matches!(after_hash[digits..].iter().find(|&&byte| byte != b' '), Some(b'{' | b'}'))
 }
 
+/// The value and the number of the digits that eight bytes start with, found without a branch.
+#[inline(always)]
+fn digits(bytes: [u8; 8]) -> (u64, usize) {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    let values = u64::from_le_bytes(bytes) ^ (EACH * 0x30);
+    let count = ((values.wrapping_add(EACH * 0x76) | values) & (EACH * 0x80)).trailing_zeros() / 8;
+    let aligned = values.unbounded_shl(64 - 8 * count);
+    let pairs = (aligned.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32, count as usize)
+}
+
+/// A number as exporters print nearly all, and its length: at most seven digits on each side of a point, and then a separator.
+/// Both operands of the division are exact, so it rounds as a full parser does.
+#[inline(always)]
+fn short_number(text: &[u8]) -> Option<(f64, usize)> {
+    const POWERS: [u64; 8] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000];
+    let text = text.first_chunk::<24>()?;
+    let sign = usize::from(text[0] == b'-');
+    let (whole, count) = digits(*text[sign..].first_chunk()?);
+    let (mut value, mut length) = (whole as i64 as f64, sign + count);
+    if text[length] == b'.' {
+        let (fraction, places) = digits(*text[length + 1..].first_chunk()?);
+        let power = *POWERS.get(places)?;
+        (value, length) = ((whole * power + fraction) as i64 as f64 / power as i64 as f64, length + 1 + places);
+    }
+    let signed = f64::from_bits(value.to_bits() | (sign as u64) << 63);
+    ((1..8).contains(&count) && class(text[length]) == Class::Blank).then_some((signed, length))
+}
+
 #[derive(Clone)]
 pub struct TextTokens<'a> {
     length: usize,
@@ -81,6 +111,20 @@ impl<'a> TextTokens<'a> {
         inside
     }
 
+    #[inline(never)]
+    fn long_number(&mut self) -> Option<f64> {
+        match fast_float2::parse_partial::<f64, _>(self.rest) {
+            Ok((value, length))
+                if value.abs() <= f32::MAX.into()
+                    && self.rest.get(length).is_none_or(|&next| class(next) != Class::Word) =>
+            {
+                self.rest = &self.rest[length..];
+                Some(value)
+            }
+            _ => self.odd_number(),
+        }
+    }
+
     /// What C runtimes print for a float that is none, such as `-1.#IND00` or `nan`, reads as 0.
     #[cold]
     fn odd_number(&mut self) -> Option<f64> {
@@ -122,16 +166,9 @@ impl<'a> Tokens<'a> for TextTokens<'a> {
     #[inline]
     fn number(&mut self) -> Option<f64> {
         self.skip_blanks();
-        match fast_float2::parse_partial::<f64, _>(self.rest) {
-            Ok((value, length))
-                if value.abs() <= f32::MAX.into()
-                    && self.rest.get(length).is_none_or(|&next| class(next) != Class::Word) =>
-            {
-                self.rest = &self.rest[length..];
-                Some(value)
-            }
-            _ => self.odd_number(),
-        }
+        let Some((value, length)) = short_number(self.rest) else { return self.long_number() };
+        self.rest = &self.rest[length..];
+        Some(value)
     }
 
     fn offset(&self) -> usize {
@@ -154,6 +191,15 @@ mod tests {
         let numbers: Vec<_> = std::iter::from_fn(|| tokens.number()).collect();
         assert_eq!(numbers, [3.0, -5.0, 2.0, 0.25, 4_294_967_295.0, 0.0, 0.0, 0.0, 0.0, 1.5]);
         assert_eq!(tokens.token().unwrap(), Token::Word(b"3DS"));
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn a_short_number_is_what_the_standard_parser_makes_of_it(text in "-?[0-9]{1,9}(\\.[0-9]{0,9})?") {
+            let padded = format!("{text};{:30}", "");
+            let (ours, theirs) = (TextTokens::new(padded.as_bytes(), 0).number().unwrap(), text.parse::<f64>().unwrap());
+            proptest::prop_assert_eq!(ours.to_bits(), theirs.to_bits());
+        }
     }
 
     #[test]

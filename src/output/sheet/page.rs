@@ -2,7 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u32x8};
+use fearless_simd_macros::simd;
+
 use super::{Packing, Page, Sprite};
+use crate::common::simd::level;
 use crate::scene::{Frame, Result, Rgba, Size};
 
 /// With `bleeds`, clear pixels near a sprite take its colour, so that filtering draws no dark fringe.
@@ -13,7 +18,9 @@ pub fn picture(page: &Page, sprites: &[Sprite], layer: usize, packing: &Packing,
         let width = sprite.kept.width + 2 * border;
         lay_with_border(sprite, layer, packing.extrusion, border, &mut tile);
         if bleeds {
-            (0..2).for_each(|_| bleed(&mut tile, width, &mut spare));
+            [1, width]
+                .into_iter()
+                .for_each(|step| dispatch!(level(), simd => bleed(simd, &mut tile, step, &mut spare)));
         }
         for (row, pixels) in frame.colour.chunks_mut(page.size[0]).skip(y - border).zip(tile.chunks(width)) {
             row[x - border..][..width].copy_from_slice(bytemuck::cast_slice(pixels));
@@ -36,23 +43,23 @@ fn lay_with_border(sprite: &Sprite, layer: usize, extrusion: usize, border: usiz
     }
 }
 
-/// By one pixel in every direction.
-fn bleed(tile: &mut [u32], width: usize, spare: &mut Vec<u32>) {
-    let or =
-        |own: u32, neighbour: u32| own | if own == 0 { neighbour & u32::from_ne_bytes([255, 255, 255, 0]) } else { 0 };
-    let spread = |out: &mut [u32], own: &[u32], [before, after]: [&[u32]; 2]| {
-        out.iter_mut()
-            .zip(own)
-            .zip(before.iter().zip(after))
-            .for_each(|((out, &own), (&before, &after))| *out = or(or(own, after), before));
-    };
-    // A clear row above and below lets every row have two neighbours.
+/// By two steps to either side. A step along a row may run into the next, which the border makes harmless.
+#[simd]
+fn bleed<S: Simd>(simd: S, tile: &mut Vec<u32>, step: usize, spare: &mut Vec<u32>) {
+    let length = tile.len();
     spare.clear();
-    spare.resize(tile.len() + 2 * width, 0);
-    for (out, row) in spare[width..].chunks_mut(width).zip(tile.chunks(width)) {
-        let last = width - 1;
-        (out[0], out[last]) = (or(row[0], row[last.min(1)]), or(row[last], row[last.saturating_sub(1)]));
-        spread(&mut out[1..], &row[1..], [row, &row[width.min(2)..]]);
+    spare.resize(2 * step, 0);
+    spare.extend_from_slice(tile);
+    spare.resize(length + 4 * step + 8, 0);
+    tile.resize(length.next_multiple_of(8), 0);
+    for (i, out) in tile.as_chunks_mut().0.iter_mut().enumerate() {
+        let mut own = u32x8::load_array(simd, *out);
+        for steps in [3, 1, 4, 0] {
+            let colour =
+                u32x8::from_slice(simd, &spare[8 * i + steps * step..][..8]) & u32::from_ne_bytes([255, 255, 255, 0]);
+            own = own.simd_eq(0).select(colour, own);
+        }
+        *out = own.to_array();
     }
-    spread(tile, &spare[width..], [spare, &spare[2 * width..]]);
+    tile.truncate(length);
 }

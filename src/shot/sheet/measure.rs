@@ -1,9 +1,13 @@
 //! How far a sprite reaches, found without drawing it.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8};
+use fearless_simd_macros::simd;
 use glam::{Mat4, Vec3};
 
 use super::Pass;
 use super::stage::Stage;
+use crate::common::simd::{level, split_axes};
 use crate::scene::{Bounds, Coverage, Draw, DrawList, Pose, Result};
 
 /// From the pivot, in view space, in the units that a sheet's models share.
@@ -16,13 +20,30 @@ pub struct Reach {
 }
 
 fn around(points: &[Vec3], matrix: Mat4) -> Option<Bounds> {
-    let (&first, rest) = points.split_first()?;
-    let (first, least) = (matrix.transform_point3(first), |a: Vec3, b: Vec3| Vec3::select(a.cmplt(b), a, b));
-    let (min, max) = rest
-        .iter()
-        .map(|&point| matrix.transform_point3(point))
-        .fold((first, -first), |(min, max), point| (least(point, min), least(-point, max)));
-    Some(Bounds { min, max: -max })
+    let ((groups, rest), first) = (points.as_chunks(), *points.first()?);
+    let last = std::array::from_fn(|i| rest.get(i).copied().unwrap_or(first));
+    Some(dispatch!(level(), simd => around_groups(simd, groups, &last, &matrix)))
+}
+
+#[simd]
+fn around_groups<S: Simd>(simd: S, groups: &[[Vec3; 8]], last: &[Vec3; 8], matrix: &Mat4) -> Bounds {
+    let (mut min, mut max) = ([f32x8::splat(simd, f32::MAX); 3], [f32x8::splat(simd, f32::MIN); 3]);
+    let rows = [matrix.row(0), matrix.row(1), matrix.row(2)];
+    for group in groups.iter().chain([last]) {
+        let [x, y, z] = split_axes(simd, group);
+        for (axis, row) in rows.iter().enumerate() {
+            let along = x * row.x + y * row.y + z * row.z + row.w;
+            // Comparing and choosing treats NaN and the sign of zero alike on every CPU.
+            (min[axis], max[axis]) =
+                (along.simd_lt(min[axis]).select(along, min[axis]), along.simd_gt(max[axis]).select(along, max[axis]));
+        }
+    }
+    let [min, max] = [(min, -1.0), (max, 1.0)].map(|(lanes, sign): (_, f32)| {
+        Vec3::from(lanes.map(|own| {
+            own.to_array().into_iter().fold(own[0], |best, next| if next * sign > best * sign { next } else { best })
+        }))
+    });
+    Bounds { min, max }
 }
 
 pub fn reach(stage: &Stage<'_>, pose: &dyn Pose, yaw: f32) -> Result<Reach> {
