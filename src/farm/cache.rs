@@ -86,6 +86,19 @@ fn change(scope: &Scope, question: &Question, was: &str, is: &str) -> String {
     )
 }
 
+/// The folders that a search really goes through, which `a/..` does not.
+fn steps_of(path: &str) -> Vec<String> {
+    let mut steps = Vec::new();
+    for step in path.split(['/', '\\']) {
+        match step {
+            "" | "." => {}
+            ".." => _ = steps.pop(),
+            name => steps.push(name.to_lowercase()),
+        }
+    }
+    steps
+}
+
 impl<'a> Cache<'a> {
     pub fn new(top: Option<&Path>, plan: &Plan, places: &'a Places) -> Self {
         let top = top.map_or_else(|| plan.home().join(DEFAULT_FOLDER), Path::to_owned);
@@ -169,8 +182,7 @@ impl<'a> Cache<'a> {
                 else {
                     continue;
                 };
-                let steps =
-                    Vec::from_iter(path.split(['/', '\\']).filter(|step| !step.is_empty()).map(str::to_lowercase));
+                let steps = steps_of(path);
                 let shared = steps.iter().zip(old).take_while(|(step, name)| step == name).count();
                 if old[..shared] != *new.get(..shared)? {
                     *path = [&new[..shared], &steps[shared..]].concat().join("/");

@@ -1,7 +1,7 @@
 //! Which clips a sheet has, and the times of their frames.
 
 use super::Sampling;
-use crate::scene::{Clip, WarningKind};
+use crate::scene::{Clip, PoseRequest, WarningKind};
 use crate::shot::Subject;
 
 /// One clip, for all directions.
@@ -11,6 +11,12 @@ pub struct Take {
     pub times: Vec<f64>,
     pub fps: f64,
     pub looping: bool,
+}
+
+impl Take {
+    pub fn request(&self) -> PoseRequest {
+        PoseRequest { clip: self.clip, times: self.times.clone() }
+    }
 }
 
 /// In lower case, with a hyphen for whatever is no letter or digit: `Attack - 1` is `attack-1`.

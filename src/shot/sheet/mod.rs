@@ -16,7 +16,7 @@ use super::stats::Stats;
 use super::still::Timings;
 use super::subject::Subject;
 use crate::raster::Samples;
-use crate::scene::{Bounds, Error, Frame, Pose, PoseRequest, Result, Team, WarningKind, limits};
+use crate::scene::{Bounds, Error, Frame, Pose, Result, Team, WarningKind, limits};
 pub use cell::Cell;
 use clips::Take;
 pub use facing::parse_facing;
@@ -26,6 +26,8 @@ use stage::Stage;
 
 /// Poses in memory at a time.
 const BATCH_FRAMES: usize = 32;
+/// A sheet with no more poses than this keeps them from measuring for drawing.
+const KEPT_FRAMES: usize = 128;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sampling {
@@ -105,6 +107,8 @@ pub struct Storyboard<'s> {
     stages: Vec<Stage<'s>>,
     /// Each with its stage and its first sprite.
     takes: Vec<(usize, usize, Take)>,
+    /// For each take, or for none.
+    kept: Vec<Vec<Box<dyn Pose + 's>>>,
     /// For each sprite.
     reaches: Vec<Reach>,
 }
@@ -138,7 +142,13 @@ impl<'s> Storyboard<'s> {
             _ => None,
         });
         let passes = [Pass::Colour].into_iter().chain(sampling.passes.iter().cloned()).chain(glows).collect();
-        let mut own = Self { animations, cell: Cell::default(), passes, stages, takes, reaches: Vec::new() };
+        let is_short = takes.iter().map(|(.., take)| take.times.len()).sum::<usize>() <= KEPT_FRAMES;
+        let pose = |&(model, _, ref take): &(usize, usize, Take)| {
+            let subject = &subjects[model];
+            subject.model.poses(take.request()).collect::<Result<_>>().map_err(|error| error.in_file(&subject.path))
+        };
+        let kept = takes.iter().filter(|_| is_short).map(pose).collect::<Result<_>>()?;
+        let mut own = Self { animations, cell: Cell::default(), passes, stages, takes, kept, reaches: Vec::new() };
         own.reaches = own.each_sprite(|_| &[], |stage, poses, yaw| measure::reach(stage, poses[0], yaw))?;
         let lead = subjects.first().ok_or_else(|| Error::new("internal error: a sheet has no model"))?;
         own.cell = Cell::around(&own.reaches, lead, sampling, is_painted)?;
@@ -206,16 +216,18 @@ impl<'s> Storyboard<'s> {
         work: impl Fn(&Stage<'s>, &[&dyn Pose], f32) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let mut results = Vec::new();
-        for (model, first, Take { clip, times, .. }) in &self.takes {
-            let (stage, request) = (&self.stages[*model], PoseRequest { clip: *clip, times: times.clone() });
-            let subjects = [stage.subject].into_iter().chain(others(*model));
-            let mut players: Vec<_> = subjects.map(|subject| subject.model.poses(request.clone())).collect();
+        for (number, (model, first, take)) in self.takes.iter().enumerate() {
+            let (stage, times, kept) = (&self.stages[*model], &take.times, self.kept.get(number));
+            let subjects = kept.is_none().then_some(stage.subject).into_iter().chain(others(*model));
+            let mut players: Vec<_> = subjects.map(|subject| subject.model.poses(take.request())).collect();
             for start in (0..times.len()).step_by(BATCH_FRAMES) {
                 stage.subject.assets.store().deadline.check()?;
                 let batches = players.iter_mut().map(|poses| poses.take(BATCH_FRAMES).collect::<Result<Vec<_>>>());
                 let batches =
                     batches.collect::<Result<Vec<_>>>().map_err(|error| error.in_file(&stage.subject.path))?;
-                let frames = batches.iter().map(Vec::len).min().unwrap_or(0);
+                let kept = kept.and_then(|poses| poses.chunks(BATCH_FRAMES).nth(start / BATCH_FRAMES));
+                let batches = Vec::from_iter(kept.into_iter().chain(batches.iter().map(Vec::as_slice)));
+                let frames = batches.iter().map(|batch| batch.len()).min().unwrap_or(0);
                 let sprite = |number: usize| {
                     let (direction, frame) = (number / frames, number % frames);
                     let poses = Vec::from_iter(batches.iter().map(|batch| &*batch[frame]));
