@@ -24,6 +24,10 @@ fn main() -> std::io::Result<()> {
         println!("cargo::rerun-if-changed={path}");
         feed(&mut hash, Path::new(path))?;
     }
+    // `polykiln demo` has them built in.
+    for format in ["ta", "x", "wc3", "wow", "bve"] {
+        println!("cargo::rerun-if-changed=golden/samples/{format}");
+    }
     println!("cargo::rustc-env=POLYKILN_BUILD={:016x}", (hash ^ hash >> 64) as u64);
     Ok(())
 }

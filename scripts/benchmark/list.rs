@@ -13,9 +13,9 @@ use std::time::Instant;
 
 use bytemuck::{bytes_of, cast_slice};
 use cpu_time::ProcessTime;
-use polykiln::Shot;
 use polykiln::internals::raster::render_into;
 use polykiln::internals::scene::*;
+use polykiln::internals::shot::Shot;
 use polykiln::internals::shot::{Still, Subject, Timings};
 
 fn file_of(list: &DrawList, view: &View) -> Vec<u8> {

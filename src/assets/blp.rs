@@ -8,7 +8,7 @@ use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 
 use super::dds::blocks;
-use crate::common::reader::Reader;
+use super::reader::Reader;
 use crate::scene::{Error, Level, Place, Result, Rgba, Texture};
 
 pub const SIGNATURE: &[u8] = b"BLP";

@@ -1,6 +1,6 @@
 //! DirectDraw surfaces: the largest level of the first face, compressed or laid out by masks.
 
-use crate::common::reader::Reader;
+use super::reader::Reader;
 use crate::scene::{Level, Result, Rgba, Texture};
 
 pub const SIGNATURE: &[u8] = b"DDS ";

@@ -9,6 +9,7 @@ pub mod journal;
 mod layer;
 mod memo;
 pub mod palette;
+pub mod reader;
 mod root;
 mod search;
 mod store;

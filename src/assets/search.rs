@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::journal::{Index, Question, Scope};
 use super::{Asset, Store, Tree, casc_storage, check_searchable, image, root};
-use crate::scene::{Error, Result, Texture};
+use crate::scene::{Error, Result, Texture, limits};
 
 #[derive(Clone)]
 pub struct Assets {
@@ -25,6 +25,8 @@ pub struct Assets {
 pub struct Used {
     pub found: BTreeSet<PathBuf>,
     pub read: BTreeSet<PathBuf>,
+    textures: BTreeSet<PathBuf>,
+    texels: usize,
 }
 
 impl Assets {
@@ -161,7 +163,15 @@ impl Assets {
     }
 
     pub fn texture(&self, file: &Asset) -> Result<Arc<Texture>> {
-        self.decoded(file, |bytes| image::decode(&bytes))
+        if !self.used().textures.contains(file.path()) {
+            limits::MODEL_TEXELS.check(self.used().texels).map_err(|error| error.in_file(file.path()))?;
+        }
+        let texture = self.decoded(file, |bytes| image::decode(&bytes))?;
+        let mut used = self.used();
+        if used.textures.insert(file.path().to_owned()) {
+            used.texels += texture.full().width() * texture.full().height();
+        }
+        Ok(texture)
     }
 
     /// What `make` makes of a file that the job has read. Jobs share it, so `recipe` must name all else that it depends on.

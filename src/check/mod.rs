@@ -14,9 +14,11 @@ mod why;
 
 pub use accept::Accepted;
 pub use case::{Case, Verdict};
+pub use compare::compare;
 pub use diff::{Pairing, diff};
 pub use explain::{Explanation, FaceFate, Question, Visit, explain};
 pub use goldens::Goldens;
+pub use reel::Reel;
 pub use why::{Cause, Why};
 
 /// The version that is recorded beside the goldens that it makes.

@@ -30,7 +30,13 @@ pub fn write_lines(lines: &[String]) -> Result<()> {
 pub fn json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
     let text =
         serde_json::to_string_pretty(value).map_err(|error| Error::new(format!("cannot write JSON: {error}")))?;
-    Ok((text + "\n").into_bytes())
+    // JSON allows these in its strings, and terminals obey them.
+    let escaped = |letter: char| match letter {
+        '\u{7f}'..='\u{9f}' => format!("\\u{:04x}", u32::from(letter)),
+        _ => letter.into(),
+    };
+    let is_plain = !text.contains(|letter| matches!(letter, '\u{7f}'..='\u{9f}'));
+    Ok((if is_plain { text } else { text.chars().map(escaped).collect() } + "\n").into_bytes())
 }
 
 /// Whether a file holds something, and `is_like` does not accept its first bytes. A slip on the

@@ -4,11 +4,14 @@ mod batch;
 mod check;
 mod collect;
 mod console;
+mod demo;
+mod desktop;
 mod diff;
 mod explain;
 mod info;
 mod init;
 mod input_args;
+mod manual;
 mod merge;
 mod plan;
 mod progress;
@@ -64,6 +67,14 @@ enum Command {
     Accept(check::AcceptArgs),
     /// Compare two pictures, or two folders of them
     Diff(diff::Arguments),
+    /// Write the built-in sample models to a folder, and render them
+    Demo(demo::Arguments),
+    /// Have a Linux file manager show thumbnails of models
+    Desktop(desktop::Arguments),
+    /// Print the script that makes a shell complete polykiln's commands
+    Completions(manual::CompletionArgs),
+    /// Print the man page, or write one for each command
+    Man(manual::ManArgs),
 }
 
 /// How a run ended. The worse of two is the greater.
@@ -113,6 +124,10 @@ pub fn run() -> Outcome {
         Command::Check(arguments) => check::check(&arguments),
         Command::Accept(arguments) => check::accept(&arguments),
         Command::Diff(arguments) => diff::run(&arguments),
+        Command::Demo(arguments) => demo::run(&arguments),
+        Command::Desktop(arguments) => desktop::run(&arguments),
+        Command::Completions(arguments) => manual::completions(&arguments, Arguments::command()),
+        Command::Man(arguments) => manual::man(&arguments, Arguments::command()),
     };
     result.unwrap_or_else(|error| Outcome::failed(&error))
 }

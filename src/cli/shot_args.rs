@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use polykiln::Shot;
 use polykiln::internals::formats;
 use polykiln::internals::scene::Result;
-use polykiln::internals::shot::{OPTIONS, OptionLayer, ShotOption, Takes, option_named};
+use polykiln::internals::shot::{OPTIONS, OptionLayer, Shot, ShotOption, Takes, option_named};
 
 const ASSETS_VARIABLE: &str = "POLYKILN_ASSETS";
 

@@ -5,7 +5,6 @@ pub mod faults;
 pub mod lighting;
 pub mod polygon;
 pub mod random;
-pub mod reader;
 pub mod simd;
 pub mod skinning;
 pub mod spelling;

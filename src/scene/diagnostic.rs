@@ -38,7 +38,6 @@ struct Details {
     cause: String,
 }
 
-#[doc(hidden)]
 impl Error {
     pub fn new(cause: impl Into<String>) -> Self {
         Self(Box::new(Details { file: None, place: None, cause: cause.into() }))

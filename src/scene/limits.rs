@@ -34,6 +34,8 @@ pub const NESTING: Limit = Limit { what: "levels of nesting", most: 256 };
 pub const NAME_BYTES: Limit = Limit { what: "bytes in one name", most: 1024 };
 pub const TEXTURE_SIDE: Limit = Limit { what: "texels on one side of a texture", most: 1 << 14 };
 pub const TEXTURE_TEXELS: Limit = Limit { what: "texels in one texture", most: 1 << 26 };
+/// Past it, further textures are left out.
+pub const MODEL_TEXELS: Limit = Limit { what: "texels in one model's textures", most: 1 << 30 };
 pub const PICTURE_SIDE: Limit = Limit { what: "pixels on one side of a picture", most: 1 << 14 };
 pub const GAME_PICTURE_SIDE: Limit = Limit { what: "pixels on one side of a game's own picture", most: 1 << 12 };
 pub const GAME_PICTURE_WORK: Limit = Limit { what: "pixels to fill for a game's own picture", most: 1 << 26 };

@@ -12,9 +12,6 @@ use crate::raster::Samples;
 use crate::scene::{Error, Filter, Result, Rgba, Size, Team};
 
 /// How a model is to be shown.
-///
-/// The default is a lit, smooth-edged front three-quarter view that fills 256 by 256 pixels on a
-/// clear background. Options have the names and values of the command line.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Shot {
     pub(crate) size: Option<Size>,
@@ -77,10 +74,6 @@ pub(crate) enum Lens {
 
 impl Shot {
     /// Sets the option `name` as `--name=value` would. A flag takes `true` or `false`.
-    ///
-    /// # Errors
-    ///
-    /// If there is no such option, or it cannot have that value.
     pub fn set(&mut self, name: &str, value: &str) -> Result<&mut Self> {
         match table::option_named(name)?.takes {
             Takes::Flag(apply) => apply(self, super::parse::flag(value)?),
@@ -109,7 +102,6 @@ impl Shot {
     }
 
     /// Checks what no single option can: that they agree with each other.
-    #[doc(hidden)]
     pub fn validate(&self) -> Result<()> {
         let parallel = |a: Vec3, b: Vec3| a.normalize_or_zero().cross(b.normalize_or_zero()).length() < 1e-6;
         let gaze = self.eye.zip(self.target).map(|(eye, target)| target - eye);

@@ -101,7 +101,7 @@ fn every_face_meets_the_fate_that_the_prototype_gave_it() {
     assert!(rows.len() > 140);
     for row in rows.iter().filter(|row| row["pieces"].parse::<usize>().is_ok()) {
         let name = &row["file"];
-        let mut shot = polykiln::Shot::default();
+        let mut shot = polykiln::internals::shot::Shot::default();
         shot.set("set", "ta.unit=none").unwrap();
         shot.set("set", "ta.profile=ta")
             .unwrap()

@@ -44,7 +44,7 @@ fn nodes_geosets_and_vertices_agree_with_the_viewer() {
             expected(case["pose"].as_str().unwrap()),
         );
         let tolerance = if matches!(id, "abomination" | "kezzak") { 0.5 } else { 0.01 };
-        let (mut shot, camera) = (polykiln::Shot::default(), &case["camera"]);
+        let (mut shot, camera) = (polykiln::internals::shot::Shot::default(), &case["camera"]);
         let point = |name: &str| list(&camera[name]).iter().map(Value::to_string).collect::<Vec<_>>().join(",");
         let (clip, time) = (case["sequence_index"].as_u64(), case["time_ms"].as_f64().unwrap());
         let clip_name = clip.map_or("none".to_owned(), |clip| clip.to_string());

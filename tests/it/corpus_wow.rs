@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use polykiln::Shot;
 use polykiln::internals::assets::image;
 use polykiln::internals::common::faults::Faults;
 use polykiln::internals::formats::wow::m2::document::Document;
@@ -12,6 +11,7 @@ use polykiln::internals::formats::wow::wmo::group::Group;
 use polykiln::internals::formats::wow::wmo::root::Root;
 use polykiln::internals::formats::wow::wmo::{graph, light};
 use polykiln::internals::scene::{Bounds, RuleSwitches, Warnings};
+use polykiln::internals::shot::Shot;
 use polykiln::internals::shot::{Subject, Timings};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};

@@ -19,7 +19,7 @@ fn point(value: &Value) -> Vec3 {
 }
 
 fn open(file: &str, clip: &str, tick: f64) -> Subject {
-    let mut shot = polykiln::Shot::default();
+    let mut shot = polykiln::internals::shot::Shot::default();
     let options = [
         ("set", "x.profile=d3d9"),
         ("set", "x.ticks-per-second=1"),

@@ -131,7 +131,7 @@ fn faults_that_real_files_have_cost_a_warning_and_not_the_model() {
 #[test]
 fn every_truncation_and_extreme_word_ends_in_a_picture_or_a_named_error() {
     let scratch = Scratch::with(ta_rules::game());
-    let mut shot = polykiln::Shot::default();
+    let mut shot = polykiln::internals::shot::Shot::default();
     shot.set("size", "16").unwrap();
     let (model, mut drawn, mut refused) = (scratch.path("objects3d/quads-only.3do"), 0, 0);
     // The GAF's index follows its pixels, and only its first entry is used.

@@ -98,7 +98,7 @@ fn damage_is_told_with_its_place_and_the_rest_is_drawn() {
     let (scratch, whole) = (Scratch::new(), team_square_mdx());
     scratch.write("cut.mdx", &whole[..whole.len() - 5]);
     told(&scratch, "cut.mdx", "byte ");
-    let shot = polykiln::Shot::default();
+    let shot = polykiln::internals::shot::Shot::default();
     for length in 4..whole.len() {
         scratch.write("cut.mdx", &whole[..length]);
         if let Err(error) = Subject::open(&scratch.path("cut.mdx"), &shot, &Default::default(), &Default::default()) {

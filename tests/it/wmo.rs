@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use glam::{IVec3, Vec3};
-use polykiln::Shot;
 use polykiln::internals::common::random::Random;
+use polykiln::internals::shot::Shot;
 use polykiln::internals::shot::{Subject, Timings};
 use serde_json::{Value, json};
 

@@ -218,7 +218,7 @@ fn damage_gets_its_line_and_the_rest_is_used() {
 
 #[test]
 fn every_truncation_and_extreme_number_ends_in_a_picture_or_a_named_error() {
-    let (scratch, mut shot, mut outcomes) = (rule_models(), polykiln::Shot::default(), [0, 0]);
+    let (scratch, mut shot, mut outcomes) = (rule_models(), polykiln::internals::shot::Shot::default(), [0, 0]);
     shot.set("size", "12").unwrap().set("time", "0.4").unwrap();
     for model in ["skin-at-rest.x", "rotation-keys.x", "matrix-keys.x", "sphere-maps.x", "vertex-data.x"] {
         let text = String::from_utf8(scratch.read(model)).unwrap();

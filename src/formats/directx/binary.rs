@@ -1,7 +1,7 @@
 //! The tokens of a binary file. Its lists of numbers run across the members of an object.
 
 use super::tokens::{Token, Tokens};
-use crate::common::reader::Reader;
+use crate::assets::reader::Reader;
 use crate::scene::Result;
 
 const NAME: u16 = 1;

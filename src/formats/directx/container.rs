@@ -6,8 +6,8 @@ use miniz_oxide::inflate::TINFLStatus;
 use miniz_oxide::inflate::core::inflate_flags::TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF;
 use miniz_oxide::inflate::core::{DecompressorOxide, decompress};
 
+use crate::assets::reader::Reader;
 use crate::assets::text::{self, without_mark};
-use crate::common::reader::Reader;
 use crate::scene::{Error, Place, Result, WarningKind, Warnings, limits};
 
 pub const HEADER_BYTES: usize = 16;
@@ -65,9 +65,9 @@ impl<'a> Container<'a> {
 fn unpack(file: &[u8], warnings: &Warnings) -> Result<Vec<u8>> {
     let (mut blocks, mut out) = (Reader::new(file).at(HEADER_BYTES), file[..HEADER_BYTES].to_vec());
     let stated = blocks.size()?;
+    limits::FILE_BYTES.check(promised_bytes(blocks)).map_err(|error| error.context("unpacked"))?;
     let mut inflater = Box::<DecompressorOxide>::default();
     while blocks.rest().len() > 1 {
-        limits::FILE_BYTES.check(out.len()).map_err(|error| error.context("unpacked"))?;
         let start = out.len();
         if let Err(error) = unpack_block(&mut blocks, &mut inflater, &mut out) {
             if start == HEADER_BYTES {
@@ -86,6 +86,15 @@ fn unpack(file: &[u8], warnings: &Warnings) -> Result<Vec<u8>> {
         warnings.add(WarningKind::Damaged, error.to_string());
     }
     Ok(out)
+}
+
+/// The most that the blocks can unpack to, by their own headers.
+fn promised_bytes(mut blocks: Reader<'_>) -> usize {
+    let next = || {
+        let (unpacked, packed) = (blocks.u16().ok()?, blocks.u16().ok()?);
+        blocks.bytes(packed.into()).ok().filter(|stream| stream.starts_with(b"CK")).map(|_| usize::from(unpacked))
+    };
+    std::iter::from_fn(next).sum()
 }
 
 fn unpack_block(blocks: &mut Reader<'_>, inflater: &mut DecompressorOxide, out: &mut Vec<u8>) -> Result<()> {

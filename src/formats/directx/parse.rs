@@ -309,7 +309,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
 
 /// Exporters write `""` or `"_"` for no texture.
 fn texture_name(stored: &[u8]) -> Option<Vec<u8>> {
-    Some(crate::common::reader::until_nul(stored).trim_ascii())
+    Some(crate::assets::reader::until_nul(stored).trim_ascii())
         .filter(|name| !matches!(*name, b"" | b"_"))
         .map(<[u8]>::to_vec)
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::assets::reader::{Reader, until_nul};
 use crate::assets::text::windows_name;
-use crate::common::reader::{Reader, until_nul};
 use crate::scene::{Result, Texture, limits};
 
 /// TA3D's variant, whose frames are compressed true colour.

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::assets::reader::Reader;
 use crate::assets::text::windows_name;
 use crate::common::faults::Faults;
-use crate::common::reader::Reader;
 use crate::scene::{Error, Place, Result, Warnings, limits};
 
 const PIECE_BYTES: usize = 52;

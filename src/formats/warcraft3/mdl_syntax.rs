@@ -3,9 +3,9 @@
 use glam::{Vec3, Vec4};
 
 use super::track::{Interpolation, Key, Track};
+use crate::assets::reader::tame;
 use crate::assets::text::legacy_name;
 use crate::common::faults::Faults;
-use crate::common::reader::tame;
 use crate::scene::limits;
 
 #[derive(Clone, Copy, PartialEq)]

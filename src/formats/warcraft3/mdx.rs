@@ -5,9 +5,9 @@ use glam::{Vec2, Vec3, Vec4};
 use super::document::*;
 use super::mdx_nodes;
 use super::track::{Interpolation, Key, Track};
+use crate::assets::reader::{Reader, until_nul};
 use crate::assets::text::legacy_name;
 use crate::common::faults::Faults;
-use crate::common::reader::{Reader, until_nul};
 use crate::scene::Result;
 
 pub const SIGNATURE: &[u8] = b"MDLX";

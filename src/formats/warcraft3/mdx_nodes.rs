@@ -3,7 +3,7 @@
 use super::document::*;
 use super::mdx::{record, text, tracks, vector};
 use super::track::Track;
-use crate::common::reader::Reader;
+use crate::assets::reader::Reader;
 use crate::scene::Result;
 
 fn plain_node(reader: &mut Reader<'_>) -> Result<Node> {

@@ -1,6 +1,6 @@
 //! Loads a model with its textures.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 use serde_json::json;
@@ -16,7 +16,7 @@ use crate::common::faults::Faults;
 use crate::formats::Context;
 use crate::scene::{
     Axes, Clip, Description, Handedness, Model, Part, Place, Pose, PoseRequest, Poses, Result, RuleSwitches,
-    WarningKind, limits,
+    WarningKind, Warnings, limits,
 };
 
 const NEWEST_KNOWN: u32 = 1200;
@@ -30,6 +30,7 @@ pub struct Figure {
     pub switches: RuleSwitches,
     pub seed: u64,
     pub density: f64,
+    pub warnings: Arc<Warnings>,
     pub clips: Vec<Clip>,
     /// For each clip. Finding one may pose the whole clip, so it is done once.
     showing_times: Vec<OnceLock<Option<f64>>>,
@@ -97,6 +98,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
         skins,
         switches,
         seed,
+        warnings: Arc::clone(&context.warnings),
         density: context.settings.number(&DENSITY).unwrap_or(1.0),
         clips,
     }))

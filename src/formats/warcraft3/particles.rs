@@ -12,6 +12,8 @@ use super::effects::{Cards, cell_area};
 use super::pose::{Playing, Stance};
 use super::skeleton::Facing;
 use crate::common::random::Random;
+use crate::scene::WarningKind;
+use crate::scene::limits::{self, Limit};
 
 /// Milliseconds between two looks at the rate, unless the clip is so long that they would be too many.
 const STEP: f64 = 10.0;
@@ -36,6 +38,7 @@ impl Births {
         };
         let is_on = |time: f64| playing.figure.document.nodes[node].visibility.is_visible(&playing.clock(time));
         let (mut times, most, density) = (Vec::new(), 16 * most_alive, playing.figure.density);
+        let mut is_lowered = false;
         if emitter.squirts {
             let (keys, [start, end], _) = emitter.rate.active(&playing.clock(0.0));
             let bursts: Vec<_> = if emitter.rate.is_keyed() {
@@ -49,21 +52,27 @@ impl Births {
                 .flat_map(|offset| bursts.iter().map(move |&(time, count)| (offset + time, count)))
                 .filter(|&(time, _)| is_on(time))
             {
-                times.extend(std::iter::repeat_n(
-                    time,
-                    ((f64::from(count) * density).round() as usize).min(most_alive).min(most - times.len()),
-                ));
+                let wanted = (f64::from(count) * density).round() as usize;
+                let allowed = wanted.min(most_alive).min(most - times.len());
+                is_lowered |= allowed < wanted;
+                times.extend(std::iter::repeat_n(time, allowed));
             }
         } else {
             let step = STEP.max(period / MOST_STEPS);
             let (fastest, mut carry) = ((most_alive as f64 / life).min(most as f64 / period), 0.5);
             for start in (0..(period / step).ceil() as u32).map(|i| f64::from(i) * step).filter(|&start| is_on(start)) {
-                let rate =
-                    (f64::from(emitter.rate.number(&playing.clock(start))) * density / 1000.0).min(fastest).max(0.0);
+                let wanted = f64::from(emitter.rate.number(&playing.clock(start))) * density / 1000.0;
+                let rate = wanted.min(fastest).max(0.0);
+                is_lowered |= rate < wanted;
                 let due = carry + rate * step.min(period - start);
                 times.extend((1..=due as u32).map(|nth| start + (f64::from(nth) - carry) / rate));
                 carry = due.fract();
             }
+        }
+        if is_lowered {
+            let Limit { what, most } = limits::PARTICLES;
+            let message = format!("an emitter was slowed to its share of the limit of {most} {what}");
+            playing.figure.warnings.add(WarningKind::Fallback, message);
         }
         Self { times, period }
     }

@@ -1,7 +1,7 @@
 //! The COB file. Its code is decoded only as it runs, since compilers leave text between functions.
 
+use crate::assets::reader::Reader;
 use crate::assets::text::windows_name;
-use crate::common::reader::Reader;
 use crate::scene::{Result, limits};
 
 #[derive(Debug, Default)]

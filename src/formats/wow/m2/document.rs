@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use super::track::{LAST_OLD_VERSION, Track, floats};
-use crate::common::reader::{Reader, until_nul};
+use crate::assets::reader::{Reader, until_nul};
 use crate::formats::wow::files::FileName;
 use crate::scene::{Error, Result, limits};
 

@@ -9,7 +9,7 @@ use super::document::{Document, Sequence};
 use super::skins;
 use super::track::{Clock, LAST_OLD_VERSION};
 use super::view::{Batch, View};
-use crate::common::reader::Reader;
+use crate::assets::reader::Reader;
 use crate::common::skinning::{Influences, Posed};
 use crate::formats::wow::files::{FileName, Files, Skin};
 use crate::scene::{Clip, Error, Result, WarningKind};

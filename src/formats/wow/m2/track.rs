@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, Vec4};
 
 use super::document::Span;
-use crate::common::reader::{Reader, tame};
+use crate::assets::reader::{Reader, tame};
 use crate::scene::Result;
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::document::list;
-use crate::common::reader::Reader;
+use crate::assets::reader::Reader;
 use crate::scene::{Result, limits};
 
 #[derive(Debug, Default)]

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
+use crate::assets::reader::Reader;
 use crate::common::faults::Faults;
-use crate::common::reader::Reader;
 use crate::scene::{Bounds, Error, Result, Rgba};
 
 pub type Tag = [u8; 4];

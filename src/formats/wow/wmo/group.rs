@@ -6,8 +6,8 @@ use glam::{Vec2, Vec3};
 
 use super::chunks::{Chunks, bounds, colour, records, vector};
 use super::root::group_flag;
+use crate::assets::reader::Reader;
 use crate::common::faults::Faults;
-use crate::common::reader::Reader;
 use crate::scene::{Bounds, Error, Result, Rgba, limits};
 
 /// Enough of a file for its [`Header`].

@@ -7,9 +7,9 @@ use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
 
 use super::chunks::{Chunks, bounds, colour, vector};
 use super::group::Header;
+use crate::assets::reader::{Reader, until_nul};
 use crate::assets::text::legacy_name;
 use crate::common::faults::Faults;
-use crate::common::reader::{Reader, until_nul};
 use crate::formats::wow::files::FileName;
 use crate::formats::wow::haze::Haze;
 use crate::scene::{Bounds, Error, Place, Result, Rgba, Warnings, limits, unit_rgb};

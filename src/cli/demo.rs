@@ -1,0 +1,60 @@
+//! `polykiln demo`.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+use include_dir::{Dir, include_dir};
+use polykiln::internals::farm::plan;
+use polykiln::internals::output::write_file;
+use polykiln::internals::scene::{Error, Result};
+
+use super::{Outcome, console};
+
+const PLAN: &str = include_str!("demo.toml");
+static SAMPLES: [(&str, Dir<'_>); 5] = [
+    ("ta", include_dir!("$CARGO_MANIFEST_DIR/golden/samples/ta")),
+    ("x", include_dir!("$CARGO_MANIFEST_DIR/golden/samples/x")),
+    ("wc3", include_dir!("$CARGO_MANIFEST_DIR/golden/samples/wc3")),
+    ("wow", include_dir!("$CARGO_MANIFEST_DIR/golden/samples/wow")),
+    ("bve", include_dir!("$CARGO_MANIFEST_DIR/golden/samples/bve")),
+];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Where the models, their plan and the pictures go
+    #[arg(default_value = "polykiln-demo")]
+    folder: PathBuf,
+}
+
+#[derive(Parser)]
+struct Run {
+    #[command(flatten)]
+    arguments: super::run::Arguments,
+}
+
+/// What the user has changed since an earlier demo stays.
+fn offer(file: &Path, bytes: &[u8]) -> Result<()> {
+    if file.exists() { Ok(()) } else { write_file(file, bytes) }
+}
+
+fn unpack(samples: &Dir<'_>, folder: &Path) -> Result<()> {
+    samples.files().try_for_each(|file| offer(&folder.join(file.path()), file.contents()))?;
+    samples.dirs().try_for_each(|inner| unpack(inner, folder))
+}
+
+pub fn run(Arguments { folder }: &Arguments) -> Result<Outcome> {
+    let (plan, page) = (folder.join(plan::FILE_NAME), folder.join("out").join("index.html"));
+    let is_a_demo = std::fs::read_to_string(&plan).is_ok_and(|text| text.lines().next() == PLAN.lines().next());
+    if !is_a_demo && folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+        return Err(Error::new("this folder holds other things: name a new one").in_file(folder));
+    }
+    offer(&plan, PLAN.as_bytes())?;
+    SAMPLES.iter().try_for_each(|(name, samples)| unpack(samples, &folder.join("models").join(name)))?;
+    let mut html = OsString::from("--html=");
+    html.push(&page);
+    let run = Run::try_parse_from(["run".into(), html, "--".into(), plan.into_os_string()]);
+    let outcome = super::run::run(&run.map_err(|error| Error::new(error.to_string()))?.arguments)?;
+    console::note(&format!("open {} to see them", page.display()));
+    Ok(outcome)
+}

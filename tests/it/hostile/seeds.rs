@@ -1,0 +1,118 @@
+//! Sound inputs for each fuzz target: our samples, the models of the rules, and other encodings of them.
+
+use super::targets::{NEXT_FILE, Target};
+use crate::builders::hpi::{self, Packing};
+use crate::builders::{mpq, wc3, x};
+use crate::support::{files_below, repository};
+
+fn golden(name: &str) -> Vec<u8> {
+    std::fs::read(repository().join("golden").join(name)).unwrap()
+}
+
+/// The files whose names end so, each followed by those that have these other endings.
+fn goldens(ending: &str, others: &[&str]) -> Vec<Vec<u8>> {
+    let names = files_below(&repository().join("golden"));
+    let with_others = |stem: &str| {
+        let own = [ending].into_iter().chain(others.iter().copied()).map(|ending| format!("{stem}{ending}"));
+        Vec::from_iter(own.filter(|name| names.contains(name)).map(|name| golden(&name))).join(NEXT_FILE)
+    };
+    let is_a_group = |stem: &&str| stem.rsplit('_').next().is_some_and(|last| last.parse::<u8>().is_ok());
+    names
+        .iter()
+        .filter_map(|name| name.strip_suffix(ending))
+        .filter(|stem| !is_a_group(stem))
+        .map(with_others)
+        .collect()
+}
+
+fn texts(texts: &[&[&str]]) -> Vec<Vec<u8>> {
+    texts.iter().map(|files| Vec::from_iter(files.iter().map(|text| text.as_bytes())).join(NEXT_FILE)).collect()
+}
+
+fn dds(flags: u32, code: &[u8; 4], masks: [u32; 5]) -> Vec<u8> {
+    let words = [&[124, 0x1007, 8, 8, 0, 0, 1][..], &[0; 11], &[32, flags, u32::from_le_bytes(*code)], &masks, &[0; 5]];
+    b"DDS ".iter().copied().chain(words.concat().into_iter().flat_map(u32::to_le_bytes)).chain(0..=255).collect()
+}
+
+const ROUTE: &str = "Options.UnitOfLength 1, Options.BlockLength 25, Route.Gauge 1435\nWith Structure
+.Rail(0) parts/rail.b3d, .Ground(0) parts/red.b3d, .WallL(0) parts/blue.b3d, .WallR(0) parts/blue.b3d
+.DikeL(0) parts/red.b3d, .DikeR(0) parts/red.b3d, .FreeObj(0) damping.animated, .Pole(0;0) parts/sign.b3d
+Cycle.Ground(1) 0;0\nWith Track\n$Sub(1) = 7, $If($Rnd(0;1)), 10, .FreeObj 0;0;1;2;3;4;5, $Else(), $Include(more.txt:5), $EndIf()
+0, .RailStart 1;4;0;0, .Wall 0;0;0, .Dike 1;-1;0, .Pole 0;0;0;25;0, .Height 1, .Ground 1
+25, .Curve 300;50, .Pitch 10, .Turn 0.1, .Rail 1;$Sub(1), .RailType 1;0\n75, .RailEnd 1, .WallEnd 0, .DikeEnd 1, .PoleEnd 0";
+const OBJECT: &str = "CreateMeshBuilder\nCylinder,8,1,2,3\nCube,1,2,3\nAddVertex,0,0,0,0,1,0\nAddFace2,0,1,2\nShear,1,0,0,0,1,0,0.3
+MirrorAll,1,0,0\nRotateAll,0,1,0,30\nScale,1,2,3\nTranslate,1,1,1\nSetBlendMode,Additive,100,DivideExponent2\nLoadTexture,letter.png
+SetWrapMode,RepeatClamp\nSetEmissiveColor,1,2,3\nSetColorAll,9,9,9,128\nSetCrossfading,true\nSetTextureCoordinates,0,2,2";
+const FORMULAS: &str = "[Include]\nPosition = 1,2,3\ndamping.animated\n[Object]\nStates = parts/red.b3d, parts/blue.b3d
+StateFunction = If[Mod[time, 2] > 1 & !(speed == 0) | value ^ 1, 0, Min[1, delta, 3]]\nRotateXDirection = 1,1,0
+TranslateYFunction = -Power[Sin[time], 2] / Quotient[7, 2] * Random[1, 2] + cameraDistance + LeftDoors[0]
+RotateZFunctionRPN = time 2 * cos\nRotateZDamping = 2, 0.5\nScaleXFunction = 1 + clockTime / 86400\nTextureOverride = Timetable";
+const SHEET: &str = "[[job]]\nkind = 'sheet'\ninputs = \"a\\*.b3d\"\npasses = ['shadow']\ndirections = 2\ntolerance = { levels = 2, ignore = [[0, 0, 3, 1]] }
+set = { \"ta.shadow\" = \"off\" }\n[[model]]\nmatch = ['night']\nheight = 1.8\nclips = { walk = 'a' }\nmodel-up = '+z'\northo = 2";
+
+pub fn of(target: &Target) -> Vec<Vec<u8>> {
+    let members = |names: &[&str]| {
+        Vec::from_iter(
+            names.iter().map(|name| (name.split_once("/game/").map_or(*name, |own| own.1).to_owned(), golden(name))),
+        )
+    };
+    let unit = members(&["ta/game/objects3d/create-script.3do", "ta/game/scripts/create-script.cob"]);
+    let groups = match target.name {
+        "three_do" => vec![goldens(".3do", &[])],
+        "tdf" => {
+            let unit =
+                "[UNITINFO] { UnitName=stoker; Objectname=STOKER; Side=ARA; /* a */ BMcode=0; [SUB] { a=b; } } // c";
+            vec![
+                goldens(".fbi", &[]),
+                texts(&[&[unit, "[SIDE0] { nameprefix=ARA; palette=palette.pal; }", "team00.tga"]]),
+            ]
+        }
+        "palette" => vec![
+            vec![golden("samples/ta/palettes/palette.pal")],
+            texts(&[
+                &["GIMP Palette\n1 2 3 a\n"],
+                &["JASC-PAL\n0100\n1\n4 5 6\n"],
+                &["RIFF    PAL data    \0\x03\x01\0abc\0"],
+            ]),
+        ],
+        "hpi" => {
+            let first = [(Packing::Stored, 0), (Packing::Lz77, 0), (Packing::Zlib, 125)]
+                .map(|(packing, key)| hpi::archive(&unit, packing, key));
+            vec![first.into(), vec![hpi::second_version(&unit)]]
+        }
+        "mpq" => vec![vec![mpq::archive(&vec![("units/a.mdx".to_owned(), wc3::team_square_mdx())])]],
+        "x" => {
+            let texts = goldens(".x", &[]);
+            let binary = |bits| Vec::from_iter(texts.iter().map(|text| x::binary(str::from_utf8(text).unwrap(), bits)));
+            vec![
+                binary(32),
+                binary(64)[..2].into(),
+                vec![x::compressed(&texts[0]), x::compressed(&binary(32)[0])],
+                texts,
+            ]
+        }
+        "mdx" => vec![vec![wc3::team_square_mdx()]],
+        "texture" => vec![
+            ["bve/models/letter.png", "x/models/ring.tga", "wow/models/Letter.blp", "samples/wow/pottery/halo.blp"]
+                .map(golden)
+                .into(),
+            vec![dds(4, b"DXT1", [0; 5]), dds(4, b"DXT5", [0; 5]), dds(0x41, &[0; 4], [16, 0xf00, 0xf0, 0xf, 0xf000])],
+        ],
+        "wmo" => vec![goldens(".wmo", &["_000.wmo", "_001.wmo"])],
+        "m2" => vec![goldens(".m2", &["00.skin"])],
+        "listfile" => vec![texts(&[&["12;Letter.blp\r\n4000000;a/b c.m2\n"]])],
+        "b3d" => vec![goldens(".b3d", &[]), texts(&[&[OBJECT]])],
+        "obj" => vec![
+            goldens(".obj", &[]),
+            texts(&[&[
+                "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 1\nvn 0 0 1\ng a\nusemtl m\nf 1/1/1 2//1 -1/1",
+                "newmtl m\nKd 1 0 0\nd 0.5\nmap_Kd letter.png",
+            ]]),
+        ],
+        "animated" => vec![goldens(".animated", &[]), texts(&[&[FORMULAS]])],
+        "route" => vec![goldens(".csv", &[]), texts(&[&[ROUTE, "5, .FreeObj 0; 0; $Sub(1); $Chr(52)"]])],
+        "plan" => vec![goldens(".toml", &[]), texts(&[&[SHEET]])],
+        extension => vec![goldens(&format!(".{extension}"), &[])],
+    };
+    groups.concat()
+}

@@ -1,0 +1,160 @@
+//! What `cargo fuzz` and the seeded tests both do with some bytes: put them among sound files, and draw a small picture.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use polykiln::internals::farm::plan::Plan;
+use polykiln::internals::farm::{Input, Job, JobReport, Kind, Member, Search};
+use polykiln::internals::output::in_memory;
+use polykiln::internals::shot::{Motion, OptionLayer, Shot, option_named};
+
+/// Parts the files of a target that has several.
+pub const NEXT_FILE: &[u8] = b"\n-next-file-\n";
+
+pub struct Target {
+    pub name: &'static str,
+    /// The folder under `golden/` that has the sound files.
+    pub scene: &'static str,
+    /// Those that the input replaces.
+    pub files: &'static [&'static str],
+    /// A model, an archive or a plan.
+    opens: &'static str,
+    /// The input's length chooses one. `@` is the first of the files.
+    shots: &'static [&'static str],
+}
+
+const fn target(
+    name: &'static str,
+    scene: &'static str,
+    files: &'static [&'static str],
+    opens: &'static str,
+    shots: &'static [&'static str],
+) -> Target {
+    Target { name, scene, files, opens, shots }
+}
+
+const UNIT: &str = "objects3d/stoker.3do";
+const TA: &[&str] = &["time=1.1", "view=game", "set=ta.profile=spring", "set=ta.profile=kingdoms", "clip=walk"];
+const SCRIPT: &[&str] = &["clip=walk time=0.7", "clip=aim", "clip=activate time=2", "view=game", "clip=fire"];
+const X: &[&str] = &["time=0.4", "set=x.profile=d3d9 clip=1", "set=x.profile=openbve"];
+const WC3: &[&str] = &["time=0.4", "view=portrait", "clip=1 time=3 overlay=skeleton,collision,attachments"];
+const WMO: &[&str] = &["aa=1", "view=room:0 set=wow.fog=on overlay=portals", "eye=68,42,36 target=0,17,17"];
+const TEXTURED: &[&str] = &["filter=trilinear", "filter=bilinear", "filter=nearest"];
+const PLAIN: &[&str] = &["aa=4"];
+
+pub const ALL: &[Target] = &[
+    target("three_do", "samples/ta", &[UNIT], UNIT, TA),
+    target("gaf", "samples/ta", &["textures/stoker.gaf"], UNIT, TA),
+    target("cob", "samples/ta", &["scripts/stoker.cob"], UNIT, SCRIPT),
+    target(
+        "tdf",
+        "samples/ta",
+        &["units/stoker.fbi", "gamedata/sidedata.tdf", "unittextures/tatex/teamtex.txt"],
+        UNIT,
+        TA,
+    ),
+    target("palette", "samples/ta", &["palettes/palette.pal"], UNIT, &["set=ta.palette=@", "view=game", "aa=1"]),
+    target("hpi", "", &["a.hpi"], "a.hpi", PLAIN),
+    target("mpq", "", &["a.w3x"], "a.w3x", PLAIN),
+    target("x", "x/models", &["a.x"], "a.x", X),
+    target("mdl", "wc3/models", &["a.mdl"], "a.mdl", WC3),
+    target("mdx", "wc3/models", &["a.mdx"], "a.mdx", WC3),
+    target("texture", "bve/models", &["letter.png"], "colour-key.b3d", TEXTURED),
+    target("wmo", "wow/models", &["a.wmo", "a_000.wmo", "a_001.wmo"], "a.wmo", WMO),
+    target("m2", "wow/models", &["a.m2", "a00.skin"], "a.m2", &["time=0.4", "clip=1 time=3", "view=portrait"]),
+    target("listfile", "wow/models", &["list.csv"], "m2-wrap.m2", &["set=wow.listfile=@"]),
+    target("b3d", "bve/models", &["a.b3d"], "a.b3d", &["aa=1", "ambient=303030", "set=bve.transparency=performance"]),
+    target("obj", "bve/models", &["a.obj", "a.mtl"], "a.obj", PLAIN),
+    target("animated", "bve/models", &["a.animated"], "a.animated", &["aa=1", "time=0.6", "set=bve.var.speed=0..9"]),
+    target("route", "bve/models", &["a.csv", "more.txt"], "a.csv", &["aa=1", "set=bve.position=30", "view=top"]),
+    target("plan", "bve/models", &["polykiln.toml"], "polykiln.toml", PLAIN),
+];
+
+/// A copy of a target's scene.
+pub struct Bench {
+    target: &'static Target,
+    folder: tempfile::TempDir,
+}
+
+impl Bench {
+    pub fn new(name: &str, repository: &Path) -> Self {
+        let target = ALL.iter().find(|target| target.name == name).unwrap();
+        let (own, scene) =
+            (Self { target, folder: tempfile::tempdir().unwrap() }, repository.join("golden").join(target.scene));
+        let files = walkdir::WalkDir::new(&scene).into_iter().flatten().filter(|_| !target.scene.is_empty());
+        for file in files.filter(|entry| entry.file_type().is_file()) {
+            own.write(file.path().strip_prefix(&scene).unwrap(), &std::fs::read(file.path()).unwrap());
+        }
+        own
+    }
+
+    fn path(&self, name: impl AsRef<Path>) -> std::path::PathBuf {
+        // Deep enough that no root is looked for among other people's temporary files.
+        self.folder.path().join("1/2/3/4/5/scene").join(name)
+    }
+
+    fn write(&self, name: &Path, bytes: &[u8]) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    /// Whether a picture came of it. It panics unless every error names a file and is the input's fault.
+    pub fn run(&self, input: &[u8]) -> bool {
+        let mut rest = input;
+        for name in self.target.files {
+            let end = rest.windows(NEXT_FILE.len()).position(|own| own == NEXT_FILE).unwrap_or(rest.len());
+            self.write(name.as_ref(), &rest[..end]);
+            rest = rest.get(end + NEXT_FILE.len()..).unwrap_or_default();
+        }
+        let shots = self.target.shots;
+        let mut options = OptionLayer::default();
+        for option in shots[input.len() % shots.len()].split(' ').chain(["size=12"]) {
+            let option = option.replace('@', self.path(self.target.files[0]).to_str().unwrap());
+            let (name, value) = option.split_once('=').unwrap();
+            options.add_text(option_named(name).unwrap(), value).unwrap();
+        }
+        let reports =
+            Vec::from_iter(self.members(&options).into_iter().take(3).map(|own| draw(own, input.len() / shots.len())));
+        for error in reports.iter().filter_map(|report| report.error.as_ref()) {
+            assert!(error.contains("scene") && !error.contains("internal error"), "{error}");
+        }
+        reports.iter().any(|report| report.error.is_none() && !report.outputs.is_empty())
+    }
+
+    fn members(&self, options: &OptionLayer) -> Vec<Member> {
+        let input = |name| Input { path: self.path(name), relative: "a".into(), fault: None };
+        if self.target.name == "plan" {
+            // Its own inputs could be anywhere on the machine.
+            let of_plan =
+                |plan: Plan| plan.tasks(Vec::from_iter(plan.job_names().map(|_| vec![input("night.b3d")])), options);
+            let tasks =
+                Plan::load(&self.path(self.target.opens)).and_then(of_plan).into_iter().flat_map(|own| own.tasks);
+            return tasks.map(|task| task.job.lead).collect();
+        }
+        let mut shot = Shot::default();
+        options.lay_over(&mut shot).unwrap();
+        let found = Search { patterns: vec![self.path(self.target.opens)], ..Search::default() }.run().unwrap();
+        found.into_iter().map(|input| Member { input, shot: Arc::new(shot.clone()) }).collect()
+    }
+}
+
+/// Mostly a thumbnail, since that is quickest.
+fn draw(lead: Member, choice: usize) -> JobReport {
+    let mut sheet = polykiln::internals::farm::sheet::Sheet::default();
+    (sheet.sampling.directions, sheet.sampling.frames) = (1, Some(2));
+    let kind = match choice % 8 {
+        0 => Kind::turntable(Motion { frames: Some(2), ..Motion::default() }).in_format("png").unwrap(),
+        1 => Kind::Sheet(Arc::new(sheet)),
+        _ => Kind::thumb(),
+    };
+    let kind = if kind.suited(&lead.shot).is_ok() { kind } else { Kind::thumb() };
+    let job = Job { lead, others: Vec::new(), kind, output: "nowhere.png".into() };
+    job.attempt(&Arc::default(), |subjects, progress| {
+        match choice % 8 {
+            2 => drop(subjects[0].info()?),
+            3 => drop(subjects[0].still_to_explain()?.map(|still| still.trace([6, 6])).transpose()?),
+            _ => {}
+        }
+        job.produce(subjects, progress, &|product| in_memory(product.content).map(drop))
+    })
+}
