@@ -9,4 +9,5 @@ pub mod simd;
 pub mod skinning;
 pub mod spelling;
 pub mod stand_in;
+pub mod text;
 pub mod track;

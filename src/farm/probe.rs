@@ -20,15 +20,15 @@ pub struct Probe {
     glob_extension: Option<String>,
 }
 
-/// The start of a file, and its length. One that cannot be read is empty.
-fn head_of(path: &Path, most: usize) -> (Vec<u8>, usize) {
+/// The start of a file, and its length.
+fn head_of(path: &Path, most: usize) -> Result<(Vec<u8>, usize)> {
     let mut head = Vec::with_capacity(formats::HEAD_BYTES);
     let length = std::fs::File::open(path).and_then(|file| {
         let length = file.metadata()?.len();
         file.take(most as u64).read_to_end(&mut head)?;
         Ok(length.try_into().unwrap_or(usize::MAX))
     });
-    (head, length.unwrap_or(0))
+    Ok((head, length.map_err(|error| Error::io("read", path, &error))?))
 }
 
 impl Probe {
@@ -38,15 +38,19 @@ impl Probe {
     }
 
     pub fn is_archive(file: &Path) -> bool {
-        archive::is_named_like_one(file) || archive::recognises(&head_of(file, formats::HEAD_BYTES).0)
+        archive::is_named_like_one(file)
+            || head_of(file, formats::HEAD_BYTES).is_ok_and(|(head, _)| archive::recognises(&head))
     }
 
     /// For a file that a search came upon. Of an installed game's archives, a folder gives only
     /// what the game would use.
     pub fn models_in(&self, file: &Path) -> Vec<Entry> {
-        let head = head_of(file, formats::HEAD_BYTES);
+        let head = match head_of(file, formats::HEAD_BYTES) {
+            Err(error) if formats::is_named_like_a_model(file) => return vec![(file.to_owned(), Some(error))],
+            head => head.unwrap_or_default(),
+        };
         if !archive::recognises(&head.0) && !archive::is_named_like_one(file) {
-            let format = self.format_of(file, head, |most| Ok(head_of(file, most)));
+            let format = self.format_of(file, head, |most| head_of(file, most));
             return format.map(|_| (file.to_owned(), None)).into_iter().collect();
         }
         self.members_that(file, |name| self.glob_extension.is_some() || !is_overridden(&self.store, file, name))

@@ -43,6 +43,7 @@ pub const GAME_PICTURE_WORK: Limit = Limit { what: "pixels to fill for a game's 
 pub const PORTAL_DEPTH: Limit = Limit { what: "portals in a row", most: 32 };
 pub const PORTAL_STEPS: Limit = Limit { what: "portals tried for one picture", most: 1 << 15 };
 pub const CYLINDER_SIDES: Limit = Limit { what: "sides of one cylinder", most: 1 << 15 };
+pub const CORNERS: Limit = Limit { what: "corners in one B3D or CSV file", most: 1 << 22 };
 pub const MESH_WORK: Limit = Limit { what: "vertices and corners changed by one file's commands", most: 1 << 27 };
 pub const INCLUDES: Limit = Limit { what: "included files", most: 1 << 14 };
 pub const ROUTE_COMMANDS: Limit = Limit { what: "commands in one route", most: 1 << 22 };

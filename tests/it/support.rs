@@ -145,7 +145,7 @@ impl Scratch {
 pub fn finish(command: &mut Command) -> Run {
     let output = command.output().unwrap();
     Run {
-        code: output.status.code().unwrap(),
+        code: output.status.code().unwrap_or_else(|| panic!("{}: {}", output.status, output.stderr.escape_ascii())),
         stdout: output.stdout,
         stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
     }

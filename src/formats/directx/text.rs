@@ -1,6 +1,7 @@
 //! The tokens of a text file. Exporters place `,` and `;` as they please, so both are white space.
 
 use super::tokens::{Token, Tokens};
+use crate::common::text::take_until;
 use crate::scene::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,20 +78,12 @@ impl<'a> TextTokens<'a> {
     }
 
     #[inline(always)]
-    fn take_until(&mut self, stop: impl Fn(u8) -> bool) -> &'a [u8] {
-        let (taken, rest) =
-            self.rest.split_at(self.rest.iter().position(|&byte| stop(byte)).unwrap_or(self.rest.len()));
-        self.rest = rest;
-        taken
-    }
-
-    #[inline(always)]
     fn skip_blanks(&mut self) {
         loop {
-            self.take_until(|byte| class(byte) != Class::Blank);
+            take_until(&mut self.rest, |byte| class(byte) != Class::Blank);
             match self.rest {
                 [b'#', after @ ..] if numbers_a_name(after) => return,
-                [b'#', ..] | [b'/', b'/', ..] => self.take_until(|byte| matches!(byte, b'\n' | b'\r')),
+                [b'#', ..] | [b'/', b'/', ..] => take_until(&mut self.rest, |byte| matches!(byte, b'\n' | b'\r')),
                 _ => return,
             };
         }
@@ -106,7 +99,7 @@ impl<'a> TextTokens<'a> {
     /// What is between the opening mark and `close`.
     fn enclosed(&mut self, close: u8) -> &'a [u8] {
         self.rest = &self.rest[1..];
-        let inside = self.take_until(|byte| byte == close);
+        let inside = take_until(&mut self.rest, |byte| byte == close);
         self.rest = self.rest.get(1..).unwrap_or_default();
         inside
     }
@@ -129,7 +122,7 @@ impl<'a> TextTokens<'a> {
     #[cold]
     fn odd_number(&mut self) -> Option<f64> {
         let mut ahead = self.clone();
-        let word = ahead.take_until(|byte| class(byte) != Class::Word).to_ascii_lowercase();
+        let word = take_until(&mut ahead.rest, |byte| class(byte) != Class::Word).to_ascii_lowercase();
         let unsigned = word.strip_prefix(b"-").unwrap_or(&word);
         let value =
             if unsigned.starts_with(b"1.#") || unsigned.starts_with(b"nan(") || matches!(unsigned, b"nan" | b"inf") {

@@ -6,6 +6,7 @@ use super::track::{Interpolation, Key, Track};
 use crate::assets::reader::tame;
 use crate::assets::text::legacy_name;
 use crate::common::faults::Faults;
+use crate::common::text::take_until;
 use crate::scene::limits;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,30 +24,23 @@ struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
-    fn take_until(&mut self, stop: impl Fn(u8) -> bool) -> &'a [u8] {
-        let (taken, rest) =
-            self.rest.split_at(self.rest.iter().position(|&byte| stop(byte)).unwrap_or(self.rest.len()));
-        self.rest = rest;
-        taken
-    }
-
     fn next(&mut self) -> Token<'a> {
         loop {
-            self.take_until(|byte| byte > b' ');
+            take_until(&mut self.rest, |byte| byte > b' ');
             match *self.rest {
                 [] => return Token::End,
-                [b'/', b'/', ..] => _ = self.take_until(|byte| matches!(byte, b'\n' | b'\r')),
+                [b'/', b'/', ..] => _ = take_until(&mut self.rest, |byte| matches!(byte, b'\n' | b'\r')),
                 [mark @ (b'{' | b'}' | b',' | b':' | b'"'), ..] => {
                     self.rest = &self.rest[1..];
                     if mark != b'"' {
                         return Token::Mark(mark);
                     }
-                    let text = self.take_until(|byte| byte == b'"');
+                    let text = take_until(&mut self.rest, |byte| byte == b'"');
                     self.rest = self.rest.get(1..).unwrap_or_default();
                     return Token::Text(text);
                 }
                 _ => {
-                    let word = self.take_until(|byte| byte <= b' ' || b"{},:\"".contains(&byte));
+                    let word = take_until(&mut self.rest, |byte| byte <= b' ' || b"{},:\"".contains(&byte));
                     return match fast_float2::parse_partial::<f64, _>(word) {
                         // Such as `1.#QNAN`.
                         Ok((_, length)) if word.get(length) == Some(&b'#') => Token::Number(0.0),
@@ -142,6 +136,10 @@ impl<'a> Parser<'a, '_> {
                 Token::Mark(b'{') if depth < limits::NESTING.most => {
                     self.lexer = ahead;
                     self.block(&mut item, depth + 1);
+                    return item;
+                }
+                Token::Mark(b'{') => {
+                    self.faults.add("a block is over the limit of levels of nesting", item.offset);
                     return item;
                 }
                 _ => return item,

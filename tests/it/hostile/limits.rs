@@ -31,7 +31,7 @@ fn files_that_are_or_unpack_to_too_much() {
     let block = [&32768u16.to_le_bytes()[..], &(stream.len() as u16 + 2).to_le_bytes(), b"CK", &stream].concat();
     refused("a.x", [&b"xof 0303tzip0032\0\0\0\0"[..], &block.repeat(40_000)].concat(), WORDS);
 
-    let mut archive = hpi::archive(&vec![("a.3do".to_owned(), vec![1; 0x1234])], Packing::Zlib, 0);
+    let mut archive = hpi::archive(&vec![("objects3d/a.3do".to_owned(), vec![1; 0x1234])], Packing::Zlib, 0);
     let size = archive.windows(4).position(|word| word == 0x1234u32.to_le_bytes()).unwrap();
     archive[size + 3] = 0x7f;
     refused("a.hpi", archive, WORDS);
@@ -41,8 +41,13 @@ fn files_that_are_or_unpack_to_too_much() {
 fn too_many_triangles_or_vertices() {
     let faces = format!("Mesh m {{ 3; 0;0;0;, 1;0;0;, 0;1;0;; 1000; {} }}", "3;0,1,2;,".repeat(1000));
     refused("a.x", x(&(faces + &"Frame { { m } }".repeat(10_000))), "triangles in one model is over the limit");
-    refused("a.b3d", "[MeshBuilder]\nCylinder 32768,1,1,1\n".repeat(1000), "is over the limit");
-    refused("a.b3d", "[MeshBuilder]\nCylinder 1000000000,1,1,1\n", "sides of one cylinder is over the limit");
+    refused(
+        "a.b3d",
+        "[MeshBuilder]\nCylinder 32768,1,1,1\n".repeat(1000),
+        "corners in one B3D or CSV file is over the limit",
+    );
+    let scratch = Scratch::with([("a.b3d", format!("{CUBE}Cylinder 1000000000,1,1,1").into())]);
+    thumb(&scratch, "a.b3d").exits(0).says("line 3: 1000000000 sides of one cylinder is over the limit");
 }
 
 #[test]
@@ -62,7 +67,11 @@ fn too_many_pixels() {
 fn nesting_that_would_exhaust_the_stack() {
     const WORDS: &str = "levels of nesting is over the limit of 256";
     refused("a.x", x(&"Frame {".repeat(100_000)), WORDS);
-    refused("a.mdl", format!("Version {{ FormatVersion 800, }} {}", "Model {".repeat(100_000)), WORDS);
+    refused(
+        "a.mdl",
+        format!("Version {{ FormatVersion 800, }} {}", "Model {".repeat(100_000)),
+        "over the limit of levels of nesting",
+    );
     let formula = format!("[Object]\nStates = a.b3d\nRotateXFunction = {}", "(".repeat(100_000));
     thumb(&Scratch::with([("a.animated", formula.into()), ("a.b3d", CUBE.into())]), "a.animated").says(WORDS);
 }

@@ -33,9 +33,9 @@ fn no_model_reads_outside_its_root() {
         for (name, text) in models {
             scratch.write(format!("mod/{name}"), text);
             let reads_it = |root: &str| {
-                scratch.run(&format!("info mod/{name} --json --root {root}")).exits(0).json()["files"]
-                    .to_string()
-                    .contains("secret")
+                let info = scratch.run(&format!("info mod/{name} --json --root {root}")).exits(0).json();
+                let found = info["textures"].as_array().unwrap().iter().map(|texture| &texture["file"]);
+                found.chain([&info["files"]]).any(|files| files.to_string().contains("secret"))
             };
             assert!(!reads_it("mod"), "{name} by {way}");
             assert!(way != "../" || name == "a.csv" || reads_it("."), "{name} should find it within a wider root");
@@ -45,7 +45,8 @@ fn no_model_reads_outside_its_root() {
 
 #[test]
 fn no_archive_writes_outside_the_output_folder() {
-    let names = ["../../up.mdx", "a/../../../up.mdx", "..\\..\\back.mdx", "C:/drive.mdx", "aux/nul.mdx", "fine.mdx"];
+    let names =
+        ["../../up.mdx", "a/../../../up.mdx", "a/..\\..\\back.mdx", "C:/drive.mdx", "aux/nul.mdx", "a/fine.mdx"];
     let members = Vec::from_iter(names.map(|name| (name.to_owned(), wc3::team_square_mdx())));
     let scratch =
         Scratch::with([("in/a.w3x", mpq::archive(&members)), ("in/b.hpi", hpi::archive(&members, Packing::Stored, 0))]);
@@ -67,7 +68,7 @@ fn markup_quotes_and_control_characters_stay_text_everywhere() {
     let model = wc3::model(&[wc3::layer("None", 7, "")], &[&wc3::square([0.; 3], 9., 0), &wc3::bone(0, "")]);
     let model =
         ["missing.png", "Stand", "bone 0"].iter().fold(model, |text, old| text.replace(old, &format!("{NAME}\u{9b}")));
-    let archive = hpi::archive(&vec![(format!("{NAME}\"\n.mdl"), model.into())], Packing::Stored, 0);
+    let archive = hpi::archive(&vec![(format!("m/{NAME}\"\n.mdl"), model.into())], Packing::Stored, 0);
     let scratch = Scratch::with([("a.hpi", archive), ("polykiln.toml", "[[job]]\ninputs = 'a.hpi'\nsize = 8".into())]);
     let mut texts = Vec::new();
     for command in [
@@ -79,10 +80,10 @@ fn markup_quotes_and_control_characters_stay_text_everywhere() {
     ] {
         let run = scratch.run(command);
         assert!(run.code < 2, "{command}: {}", run.stderr);
-        texts.extend([(command.to_owned(), run.text()), (command.to_owned(), run.stderr)]);
+        texts.push((format!("what `{command}` says"), run.text() + &run.stderr));
     }
     for command in ["info", "info --json", "explain", "explain --json", "explain --pixel 128,128"] {
-        let run = crate::support::finish(scratch.command(command).arg(format!("a.hpi/{NAME}\"\n.mdl")))
+        let run = crate::support::finish(scratch.command(command).arg(format!("a.hpi/m/{NAME}\"\n.mdl")))
             .exits(0)
             .says("<script>");
         texts.push((command.to_owned(), run.text()));

@@ -61,7 +61,7 @@ pub fn of(target: &Target) -> Vec<Vec<u8>> {
         "three_do" => vec![goldens(".3do", &[])],
         "tdf" => {
             let unit =
-                "[UNITINFO] { UnitName=stoker; Objectname=STOKER; Side=ARA; /* a */ BMcode=0; [SUB] { a=b; } } // c";
+                "[UNITINFO] { UnitName=a; Objectname=SWITCHED-ON; Side=ARA; /* a */ BMcode=0; [SUB] { a=b; } } // c";
             vec![
                 goldens(".fbi", &[]),
                 texts(&[&[unit, "[SIDE0] { nameprefix=ARA; palette=palette.pal; }", "team00.tga"]]),

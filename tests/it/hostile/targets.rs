@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use polykiln::internals::farm::plan::Plan;
+use polykiln::internals::farm::sheet::Sheet;
 use polykiln::internals::farm::{Input, Job, JobReport, Kind, Member, Search};
 use polykiln::internals::output::in_memory;
 use polykiln::internals::shot::{Motion, OptionLayer, Shot, option_named};
@@ -34,6 +35,7 @@ const fn target(
 }
 
 const UNIT: &str = "objects3d/stoker.3do";
+const SMALL_UNIT: &str = "objects3d/switched-on.3do";
 const TA: &[&str] = &["time=1.1", "view=game", "set=ta.profile=spring", "set=ta.profile=kingdoms", "clip=walk"];
 const SCRIPT: &[&str] = &["clip=walk time=0.7", "clip=aim", "clip=activate time=2", "view=game", "clip=fire"];
 const X: &[&str] = &["time=0.4", "set=x.profile=d3d9 clip=1", "set=x.profile=openbve"];
@@ -44,16 +46,16 @@ const PLAIN: &[&str] = &["aa=4"];
 
 pub const ALL: &[Target] = &[
     target("three_do", "samples/ta", &[UNIT], UNIT, TA),
-    target("gaf", "samples/ta", &["textures/stoker.gaf"], UNIT, TA),
+    target("gaf", "ta/game", &["textures/tiles.gaf"], "objects3d/animated-textures.3do", TA),
     target("cob", "samples/ta", &["scripts/stoker.cob"], UNIT, SCRIPT),
     target(
         "tdf",
-        "samples/ta",
-        &["units/stoker.fbi", "gamedata/sidedata.tdf", "unittextures/tatex/teamtex.txt"],
-        UNIT,
+        "ta/game",
+        &["units/switched-on.fbi", "gamedata/sidedata.tdf", "unittextures/tatex/teamtex.txt"],
+        SMALL_UNIT,
         TA,
     ),
-    target("palette", "samples/ta", &["palettes/palette.pal"], UNIT, &["set=ta.palette=@", "view=game", "aa=1"]),
+    target("palette", "ta/game", &["palettes/palette.pal"], SMALL_UNIT, &["set=ta.palette=@", "aa=1"]),
     target("hpi", "", &["a.hpi"], "a.hpi", PLAIN),
     target("mpq", "", &["a.w3x"], "a.w3x", PLAIN),
     target("x", "x/models", &["a.x"], "a.x", X),
@@ -140,7 +142,7 @@ impl Bench {
 
 /// Mostly a thumbnail, since that is quickest.
 fn draw(lead: Member, choice: usize) -> JobReport {
-    let mut sheet = polykiln::internals::farm::sheet::Sheet::default();
+    let mut sheet = Sheet::default();
     (sheet.sampling.directions, sheet.sampling.frames) = (1, Some(2));
     let kind = match choice % 8 {
         0 => Kind::turntable(Motion { frames: Some(2), ..Motion::default() }).in_format("png").unwrap(),

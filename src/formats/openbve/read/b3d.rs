@@ -40,12 +40,14 @@ struct Reader<'a> {
     finished: Mesh,
     builder: Builder,
     work: usize,
+    corners: usize,
 }
 
 pub fn read(library: &mut Library, source: &Source) -> Result<Mesh> {
     let (is_b3d, is_lenient) =
         (has_extension(source.file.asset.path(), &["b3d"]), library.context.rules.on(&LENIENT_NUMBERS));
-    let mut reader = Reader { library, source, finished: Mesh::default(), builder: Builder::new(), work: 0 };
+    let mut reader =
+        Reader { library, source, finished: Mesh::default(), builder: Builder::new(), work: 0, corners: 0 };
     let (mut comments, mut faults) = (Uncommenter::default(), Faults::default());
     for (line, text) in source.lines() {
         let text = comments.clean(text);
@@ -72,6 +74,7 @@ impl Reader<'_> {
             return Ok(());
         }
         let builder = &mut self.builder;
+        let earlier_faces = builder.mesh.faces.len();
         match (name, is_for_all) {
             ("color" | "emissivecolor", _) => {
                 return self.spend(is_for_all).map(|()| self.colour(name == "color", is_for_all, fields));
@@ -115,6 +118,8 @@ impl Reader<'_> {
             }
             _ => fields.fault("a command is unknown, and was passed over"),
         }
+        let new_faces = self.builder.mesh.faces.iter().skip(earlier_faces);
+        self.corners = limits::CORNERS.check(self.corners + new_faces.map(|face| face.corners.len()).sum::<usize>())?;
         limits::VERTICES.check(self.finished.vertices.len() + self.builder.mesh.vertices.len()).map(drop)
     }
 
