@@ -193,7 +193,8 @@ fn read_start_of_file(path: &Path, most: usize) -> Result<Vec<u8>> {
     // Opening a named pipe would wait for ever.
     let metadata = std::fs::metadata(path).map_err(failed)?;
     if !metadata.is_file() {
-        return Err(Error::new("cannot read: it is not a regular file").in_file(path));
+        let kind = if metadata.is_dir() { "a folder, and not a file" } else { "not a regular file" };
+        return Err(Error::new(format!("cannot read: it is {kind}")).in_file(path));
     }
     let length = limits::FILE_BYTES
         .check(most.min(metadata.len().try_into().unwrap_or(usize::MAX)))

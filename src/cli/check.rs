@@ -132,6 +132,8 @@ fn summary(accepted: &Accepted, golden: &Path) -> Vec<String> {
             listed(&accepted.passed_over)
         ));
     }
-    lines.push(format!("{} in {} already matched", counted(accepted.unchanged, "golden"), golden.display()));
+    if accepted.unchanged > 0 || lines.is_empty() {
+        lines.push(format!("{} in {} already matched", counted(accepted.unchanged, "golden"), golden.display()));
+    }
     lines
 }

@@ -1,10 +1,10 @@
 //! Writing to the terminal. Answers go to standard output, and all else to standard error.
 
-use std::io::{ErrorKind, Read, Write};
+use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use polykiln::internals::check::report::printable;
-use polykiln::internals::output::write_file;
+use polykiln::internals::output::{refuse_foreign, write_file};
 use polykiln::internals::scene::{Error, Result};
 
 pub fn note(line: &str) {
@@ -39,22 +39,11 @@ pub fn json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
     Ok((if is_plain { text } else { text.chars().map(escaped).collect() } + "\n").into_bytes())
 }
 
-/// Whether a file holds something, and `is_like` does not accept its first bytes. A slip on the
-/// command line must not cost a model, a plan or a golden.
-pub fn holds_something_else(path: &Path, is_like: impl Fn(&[u8]) -> bool) -> bool {
-    let mut head = Vec::new();
-    path.is_file()
-        && std::fs::File::open(path).and_then(|file| file.take(64).read_to_end(&mut head)).is_ok_and(|read| read > 0)
-        && !is_like(&head)
-}
-
 /// Writes a report to a file that is new or of the same kind, or with `-` to standard output.
 pub fn write_report(path: &Path, bytes: &[u8]) -> Result<()> {
     if path == Path::new("-") {
         return write(bytes);
     }
-    if holds_something_else(path, |head| head.first() == bytes.first()) {
-        return Err(Error::new("this file is no report, so it was not replaced by one").in_file(path));
-    }
+    refuse_foreign(path, bytes)?;
     write_file(path, bytes)
 }

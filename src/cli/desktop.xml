@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Where another type has the same extension, the magic decides. CSV and OBJ files are left to their owners. -->
+<!-- Other formats end in .x, .mdl and .b3d too, so those go by content alone. *.mdx must be claimed, or it stays a Sega ROM. -->
 <mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
   <mime-type type="model/x-total-annihilation-3do">
     <comment>Total Annihilation model</comment>
@@ -7,7 +7,6 @@
   </mime-type>
   <mime-type type="application/vnd.x">
     <comment>DirectX model</comment>
-    <glob pattern="*.x"/>
     <magic priority="60"><match type="string" offset="0" value="xof 03"/></magic>
   </mime-type>
   <mime-type type="model/x-warcraft3-mdx">
@@ -17,7 +16,6 @@
   </mime-type>
   <mime-type type="model/x-warcraft3-mdl">
     <comment>Warcraft III text model</comment>
-    <glob pattern="*.mdl"/>
     <magic priority="60"><match type="string" offset="0:1024" value="Version {"><match type="string" offset="0:1056" value="FormatVersion"/></match></magic>
   </mime-type>
   <mime-type type="model/x-wow-wmo">
@@ -32,8 +30,7 @@
   </mime-type>
   <mime-type type="model/x-openbve-b3d">
     <comment>OpenBVE object</comment>
-    <glob pattern="*.b3d"/>
-    <magic priority="60"><match type="string" offset="0" value="[MeshBuilder]"/></magic>
+    <magic priority="60"><match type="string" offset="0:1024" value="[MeshBuilder]"/><match type="string" offset="0:1024" value="[meshbuilder]"/></magic>
   </mime-type>
   <mime-type type="model/x-openbve-animated">
     <comment>OpenBVE animated object</comment>

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::Command;
+use clap::builder::Str;
+use clap::{Arg, Command, ValueHint};
 use polykiln::internals::output::{write_failed, write_file};
-use polykiln::internals::scene::Result;
+use polykiln::internals::scene::{Result, WarningKind};
+use polykiln::internals::shot::suggestions;
 
 use super::{Outcome, console};
 
@@ -20,7 +22,28 @@ pub struct ManArgs {
     out: Option<PathBuf>,
 }
 
-pub fn completions(arguments: &CompletionArgs, mut program: Command) -> Result<Outcome> {
+/// Our parsers are plain functions, so clap does not know their values, and would offer files for all.
+fn with_values(option: Arg) -> Arg {
+    let values = match option.get_long() {
+        Some("allow") => WarningKind::ALL.map(WarningKind::name).into(),
+        name => suggestions(name.unwrap_or_default()),
+    };
+    let names_a_file = |name: &Str| ["FILE", "DIR", "PATH", "PICTURE"].iter().any(|own| name.contains(own));
+    if !values.is_empty() {
+        option.value_parser(values)
+    } else if option.get_long().is_some()
+        && option.get_value_names().is_some_and(|names| !names.iter().any(names_a_file))
+        && option.get_action().takes_values()
+        && option.get_num_args().is_none_or(|count| count.takes_values())
+    {
+        option.value_hint(ValueHint::Other)
+    } else {
+        option
+    }
+}
+
+pub fn completions(arguments: &CompletionArgs, program: Command) -> Result<Outcome> {
+    let mut program = program.mut_subcommands(|command| command.mut_args(with_values));
     let (name, mut script) = (program.get_name().to_owned(), Vec::new());
     clap_complete::generate(arguments.shell, &mut program, name, &mut script);
     console::write(&script).map(|()| Outcome::Done)

@@ -40,10 +40,15 @@ const EXIT_CODES: &str = "Exit codes: 0 done; 1 a negative answer; 2 a usage err
 #[derive(Subcommand)]
 enum Command {
     /// Make one picture of each model
+    #[command(after_help = "Example: polykiln thumb units --assets ~/games/warcraft3 --size 512 --html out/index.html")]
     Thumb(render::ThumbArgs),
     /// Make an animation of each model as it turns and plays its clip
+    #[command(after_help = "Example: polykiln turntable hero.x --clip walk -o hero.gif")]
     Turntable(render::TurntableArgs),
     /// Make a sprite sheet of each model, with the atlas files that game engines read
+    #[command(
+        after_help = "Example: polykiln sheet footman.mdx --directions 8 --clip idle,walk,attack --atlas json,godot"
+    )]
     Sheet(render::SheetArgs),
     /// Show what is in a model and what is missing
     Info(info::Arguments),
@@ -62,6 +67,7 @@ enum Command {
     /// Copy the files of a game that some models need
     Collect(collect::Arguments),
     /// Render a plan and compare the pictures with its goldens
+    #[command(after_help = "Example: polykiln check --only armcom --html report.html")]
     Check(check::CheckArgs),
     /// Take a plan's new and changed pictures as its goldens
     Accept(check::AcceptArgs),

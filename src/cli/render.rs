@@ -4,10 +4,11 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use polykiln::internals::assets::has_extension;
 use polykiln::internals::farm::paths::normalised;
 use polykiln::internals::farm::{Job, Kind, Member, Product, Report, output_names, pages};
 use polykiln::internals::output::sheet::{AtlasFormat, Layout};
-use polykiln::internals::output::{encode, in_memory, is_a_picture, names_a_picture, write_file};
+use polykiln::internals::output::{encode, in_memory, names_a_picture, refuse_other_than_a_picture, write_file};
 use polykiln::internals::scene::{Error, Result};
 use polykiln::internals::shot::Motion;
 
@@ -116,6 +117,12 @@ impl Arguments {
 fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<(Report, Outcome)> {
     let start = std::time::Instant::now();
     arguments.html.iter().try_for_each(|_| arguments.needs_files("--html"))?;
+    arguments
+        .run
+        .report
+        .iter()
+        .filter(|report| *report == Path::new("-"))
+        .try_for_each(|_| arguments.needs_files("with --report -, the picture"))?;
     let Arguments { inputs, out, html, shot, run } = arguments;
     let extension =
         out.extension().and_then(|extension| extension.to_str()).filter(|_| names_a_picture(&out) && !out.is_dir());
@@ -167,18 +174,16 @@ fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<(Report
     Ok((report, outcome))
 }
 
-fn refuse_other_than_a_picture(file: &Path) -> Result<()> {
-    if console::holds_something_else(file, is_a_picture) {
-        return Err(Error::new("this file is no picture, so it was not replaced by one").in_file(file));
-    }
-    Ok(())
-}
-
 /// A picture's extension makes a file. For one model any other does too, since desktop
 /// thumbnailers choose names of their own.
 fn names_a_file(out: &Path, has_one_job: bool) -> Result<bool> {
     if out.is_dir() || out.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
         return Ok(false);
+    }
+    if has_extension(out, &["avi", "m4v", "mkv", "mov", "mp4", "ogv", "webm"]) {
+        return Err(
+            Error::new("polykiln writes no video: give `turntable --image-format frames` to ffmpeg").in_file(out)
+        );
     }
     refuse_other_than_a_picture(out)?;
     Ok(names_a_picture(out) || out.exists() || has_one_job && out.extension().is_some())

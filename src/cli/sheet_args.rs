@@ -19,7 +19,19 @@ fn argument(option: &'static SheetOption) -> Arg {
 
 impl clap::Args for SheetArgs {
     fn augment_args(command: Command) -> Command {
-        command.args(SHEET_OPTIONS.iter().map(argument))
+        // The shot options are there already, and some mean something else here.
+        let reworded = |option: Arg| match option.get_id().as_str() {
+            "eye" | "target" | "up" | "fov" | "overlay" => option.hide(true),
+            "size" => option.help("A frame's pixels across and down [default: 128]"),
+            "view" => option.help(
+                "2:1, iso, three-quarter, front, back, left, right, top or game [default: from 30 degrees above]",
+            ),
+            "clip" => option
+                .value_name("LIST")
+                .help("Clips by name, number or glob, such as idle,walk,attack* [default: idle]"),
+            _ => option,
+        };
+        command.mut_args(reworded).args(SHEET_OPTIONS.iter().map(argument))
     }
 
     fn augment_args_for_update(command: Command) -> Command {

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::paths::{Glob, normalised};
+use super::paths::{Glob, below, normalised};
 use super::probe::{Entry, Probe};
 use crate::assets::{archive, casc_storage};
 use crate::formats;
@@ -92,7 +92,12 @@ impl Walker<'_> {
             Ok(found) if found.is_dir() => (pattern.to_owned(), None),
             Err(_) if first_wild.is_some() => {
                 let base = first_wild.and_then(Path::parent).unwrap_or(pattern);
-                (base.to_owned(), Some(Glob::new(&pattern.strip_prefix(base).unwrap_or(pattern).to_string_lossy())?))
+                let glob = Glob::new(&pattern.strip_prefix(base).unwrap_or(pattern).to_string_lossy())?;
+                let is_as_written = base.as_os_str().is_empty() || base.exists() || is_in_a_file;
+                (
+                    if is_as_written { base.to_owned() } else { below(Path::new(""), &base.to_string_lossy()) },
+                    Some(glob),
+                )
             }
             Err(_) if is_in_a_file && pattern.extension().is_none() => (pattern.to_owned(), None),
             found => {

@@ -184,7 +184,7 @@ impl Job {
         for (member, own) in self.others.iter().zip(&warnings[1..]) {
             let named = |Warning { kind, message }| Warning {
                 kind,
-                message: format!("{}: {message}", member.input.path.display()),
+                message: format!("in the combined model {}: {message}", member.input.path.display()),
             };
             told.extend(own.to_vec().into_iter().map(named));
         }

@@ -46,10 +46,6 @@ pub fn names_a_picture(path: &Path) -> bool {
     path.extension().is_some_and(|extension| image::ImageFormat::from_extension(extension).is_some())
 }
 
-pub fn is_a_picture(head: &[u8]) -> bool {
-    image::guess_format(head).is_ok()
-}
-
 impl FromStr for ImageFormat {
     type Err = Error;
 

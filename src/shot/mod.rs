@@ -23,5 +23,5 @@ pub use sheet::{Animation, Cell, Pass, Sampling, Storyboard, parse_facing};
 pub use stats::Stats;
 pub use still::{Still, Timings};
 pub use subject::Subject;
-pub use table::{OPTIONS, ShotOption, Takes, option_named};
+pub use table::{OPTIONS, ShotOption, Takes, option_named, suggestions};
 pub use turntable::{Motion, Turntable};

@@ -104,7 +104,7 @@ impl Subject {
         })
     }
 
-    /// Exactly, by number, or by the start of its name in any case. `none` is found, and is no clip.
+    /// Exactly, by number, or by the start of its name in any case. `none` is no clip, and `idle` is the default one by any name.
     pub(super) fn clip_named(&self, wanted: &str) -> Option<Option<usize>> {
         if wanted == "none" {
             return Some(None);
@@ -116,6 +116,7 @@ impl Subject {
             .or_else(|| named(&|name| name.to_lowercase() == folded))
             .or_else(|| named(&|name| name.to_lowercase().starts_with(&folded)))
             .map(Some)
+            .or_else(|| (folded == "idle").then(|| self.model.idle_clip()))
     }
 
     pub(super) fn known_clips(&self) -> String {

@@ -108,6 +108,19 @@ pub fn option_named(name: &str) -> Result<&'static ShotOption> {
     option.ok_or_else(|| unknown("option", name, OPTIONS.iter().map(|option| option.name)))
 }
 
+/// The values that a shell may offer for an option, if there is a list of them.
+pub fn suggestions(option: &str) -> Vec<&'static str> {
+    match option {
+        "view" => VIEWS.map(|(name, _)| name).into(),
+        "aa" => SAMPLES.map(|(name, _)| name).into(),
+        "filter" => FILTERS.map(|(name, _)| name).into(),
+        "overlay" => Overlay::NAMES.map(|(name, _)| name).into(),
+        "disable-rule" => formats::rules().map(|rule| rule.id).collect(),
+        "set" => formats::settings().map(|setting| setting.key).collect(),
+        _ => Vec::new(),
+    }
+}
+
 fn view(text: &str) -> Result<NamedView> {
     let Some(rest) = text.trim().to_lowercase().strip_prefix("room").map(str::to_owned) else {
         return choose("view", text, &VIEWS);

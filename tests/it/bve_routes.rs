@@ -86,3 +86,11 @@ fn slips_are_told_of() {
     let run = route("10, .FreeObj 0;0, .FreeObj 0;7, .Curve wide\n$If(0)").run(&format!("thumb {ROUTE}")).exits(0);
     run.says("FreeObj(7)").says("line 6: a command's value is no number").says("$EndIf");
 }
+
+#[test]
+fn a_mistyped_command_is_told_from_one_that_places_nothing() {
+    let warnings =
+        info(&route("0, .Sig 2, .Limit 80, .Sta Here\n10, .Curv 400, .FreeObj 0;0"), "")["warnings"].to_string();
+    assert!(warnings.contains("line 7") && warnings.contains("did you mean `track.curve`"), "{warnings}");
+    assert_eq!(warnings.matches("unknown").count(), 1);
+}

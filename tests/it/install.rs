@@ -30,6 +30,9 @@ fn completions_and_man_pages_know_the_commands_and_their_options() {
     let scratch = Scratch::new();
     for shell in ["bash", "zsh", "fish", "powershell"] {
         scratch.run(&format!("completions {shell}")).exits(0).says("turntable").says("disable-rule");
+        assert!(
+            shell == "powershell" || scratch.run(&format!("completions {shell}")).text().contains("ta.front-faces")
+        );
     }
     scratch.run("man").exits(0).says(".TH polykiln 1").says("polykiln\\-sheet(1)");
     scratch.run("man -o man1").exits(0);
@@ -39,8 +42,11 @@ fn completions_and_man_pages_know_the_commands_and_their_options() {
 #[test]
 #[ignore = "needs shared-mime-info and gio"]
 fn a_file_manager_knows_each_sample_and_gets_its_thumbnail() {
-    let scratch =
-        Scratch::with([("a.mdx", crate::builders::wc3::team_square_mdx()), ("table.csv", "a,b\n1,2\n".into())]);
+    let scratch = Scratch::with([
+        ("a.mdx", crate::builders::wc3::team_square_mdx()),
+        ("table.csv", "a,b\n1,2\n".into()),
+        ("link.x", "MEMORY {}".into()),
+    ]);
     scratch.copy_in(&repository().join("golden/samples"));
     let data = scratch.path("data home");
     finish(scratch.command("desktop install").env("XDG_DATA_HOME", &data)).exits(0);
@@ -71,7 +77,7 @@ fn a_file_manager_knows_each_sample_and_gets_its_thumbnail() {
         assert_eq!(scratch.picture("thumb.tmp1").dimensions(), (128, 128));
         scratch.remove("thumb.tmp1");
     }
-    assert!(!is_claimed("table.csv"));
+    assert!(!is_claimed("table.csv") && !is_claimed("link.x"));
     finish(scratch.command("desktop uninstall").env("XDG_DATA_HOME", &data)).exits(0);
     assert!(!is_claimed("a.mdx") && scratch.files("data home/thumbnailers").is_empty());
 }

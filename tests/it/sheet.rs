@@ -374,3 +374,12 @@ fn an_outline_is_drawn_on_a_solid_background_too() {
     let cell = sprite(&scratch, "die/rest_s_000", "colour");
     assert_eq!([cell[(13, 25)].0, cell[(14, 25)].0], [[255, 0, 255, 255], [0, 255, 0, 255]]);
 }
+
+#[test]
+fn idle_is_any_models_default_clip_and_a_dwarfed_model_is_named() {
+    let scratch = Scratch::with([("small.b3d", "[MeshBuilder]\nCube 0.1".into())]);
+    scratch.copy_in(&crate::support::repository().join("golden/samples/wc3"));
+    let options = "--clip idle --frames 1 --directions 1 --strict";
+    scratch.run(&format!("sheet brazier.mdl {options}")).exits(0);
+    scratch.run(&format!("sheet . --combine {options}")).exits(1).says("small.b3d: at the scale that the models share");
+}

@@ -47,7 +47,9 @@ impl Run {
     #[track_caller]
     pub fn says(self, words: &str) -> Self {
         assert!(
-            self.stderr.contains(words) || self.text().contains(words),
+            [&self.stderr, &self.text()]
+                .iter()
+                .any(|text| text.contains(words) || cfg!(windows) && text.replace('\\', "/").contains(words)),
             "`{words}` is not in:\n{}{}",
             self.text(),
             self.stderr

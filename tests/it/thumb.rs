@@ -232,3 +232,19 @@ fn rules_are_listed_with_distinct_ids() {
     assert!(ids.contains("ta.missing-texture-fill"));
     Scratch::new().run("rules").exits(0).says("ta.whole-quad (from documents only)");
 }
+
+#[test]
+fn a_slip_costs_no_file_of_the_users() {
+    let files = [("a.json", "{\"hp\": 100}"), ("a.html", "<!doctype html>mine"), ("in/a.b3d", "[MeshBuilder]\nCube 1")];
+    let scratch = Scratch::with(files.map(|(name, text)| (name, text.into())));
+    for slip in ["thumb --report a.json", "thumb --html a.html", "sheet -o a.png"] {
+        scratch.run(&format!("{slip} in --size 8")).exits(2).says("it was not replaced");
+        for _ in 0..2 {
+            scratch.run(&format!("{} IN/*.b3d --size 8", slip.replace("a.", "b."))).exits(0);
+        }
+        std::fs::remove_file(scratch.path("b.json")).ok();
+    }
+    assert!(files.iter().all(|(name, text)| scratch.read(name) == text.as_bytes()));
+    scratch.run("turntable in -o a.mp4").exits(2).says("no video");
+    scratch.run("thumb in -o - --report -").exits(2).says("-o cannot be -");
+}

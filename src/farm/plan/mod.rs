@@ -92,6 +92,9 @@ impl Plan {
         if !file.exists() {
             return Err(Error::new("there is no such plan; `polykiln init` writes one").in_file(&file));
         }
+        if crate::formats::is_named_like_a_model(&file) {
+            return Err(Error::new("expected a plan; to take one of its models, give --only").in_file(&file));
+        }
         read::read(&file).map_err(|error| error.in_file(&file))
     }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use crate::assets::{Asset, palette};
 use crate::common::spelling::counted;
 use crate::output::sheet::{self, Atlas, AtlasFormat, Item, Layout, Names, Packing, Page, Sprite, Swatches};
-use crate::output::{ImageFormat, encode};
+use crate::output::{ImageFormat, encode, refuse_foreign};
 use crate::scene::{Error, Frame, Result, Rgba, WarningKind, limits, over};
 use crate::shot::{Pass, Shot, Stats, Storyboard, Subject, Timings};
 pub use options::{PaletteSource, SHEET_OPTIONS, Sheet, SheetOption};
@@ -40,6 +40,7 @@ impl Sheet {
         if board.is_empty() {
             return Ok(());
         }
+        board.warn_of_dwarfs();
         let trims = self.packing.trims() && shot.background[3] == 0;
         let whole = [board.cell.size.width(), board.cell.size.height()];
         let estimates = Item::all(board.estimates().map(|(size, key)| (if trims { size } else { whole }, key)));
@@ -117,7 +118,14 @@ impl Sheet {
         formats.extend((pages.len() > 1 && formats.contains(&AtlasFormat::Json)).then_some(AtlasFormat::Multiatlas));
         let mut files = formats.into_iter().flat_map(|format| atlas.files(format));
         Timings::measure(&mut timings.encode, || {
-            files.try_for_each(|(name, text)| deliver(&output.with_file_name(name), text.as_bytes()))
+            files.try_for_each(|(name, text)| {
+                let file = output.with_file_name(name);
+                // Nobody else has names like ours, but `-o hero.png` leads to `hero.json`.
+                if !names.stem.ends_with(".sheet") {
+                    refuse_foreign(&file, text.as_bytes())?;
+                }
+                deliver(&file, text.as_bytes())
+            })
         })
     }
 

@@ -53,6 +53,9 @@ fn chosen(subject: &Subject) -> Vec<(String, Option<usize>)> {
     }
     if chosen.is_empty() {
         chosen.push(by_own_name(subject.model.idle_clip()));
+        if subject.shot.clip.is_some() {
+            subject.warnings.add(WarningKind::Fallback, format!("the sheet has `{}` instead", chosen[0].0));
+        }
     }
     chosen
 }

@@ -161,6 +161,24 @@ impl<'s> Storyboard<'s> {
         self.stages.iter().take(1).for_each(|stage| stage.subject.warnings.add(WarningKind::Fallback, message));
     }
 
+    /// Models of different games have different units.
+    pub fn warn_of_dwarfs(&self) {
+        const SHARE: f32 = 16.0;
+        let span = |model: usize| {
+            let sprites = self.animations.iter().filter(|own| own.model == model).flat_map(|own| own.sprites.clone());
+            let bodies = sprites.filter_map(|sprite| self.reaches[sprite].body);
+            bodies.map(|body| (body.max - body.min).truncate().max_element() * self.cell.scale).reduce(f32::max)
+        };
+        let spans = Vec::from_iter((0..self.stages.len()).map(span));
+        let largest = spans.iter().flatten().copied().fold(0.0, f32::max);
+        for (stage, _) in
+            self.stages.iter().zip(spans).filter(|(_, span)| span.is_some_and(|own| own < 8.0 && own * SHARE < largest))
+        {
+            let message = "at the scale that the models share it is only a few pixels: give each a `height` in a plan's [[model]]";
+            stage.subject.warnings.add(WarningKind::Fallback, message);
+        }
+    }
+
     /// If so, the models have been warned of.
     pub fn is_empty(&self) -> bool {
         let shows =

@@ -1,6 +1,7 @@
 //! Expressions as commands, each with its name in full and its track position.
 
 use super::preprocess::{Text, bracketed};
+use crate::formats::Context;
 use crate::formats::openbve::number::{lenient, rounded, strict};
 use crate::formats::openbve::source::{Source, trimmed};
 
@@ -101,4 +102,24 @@ pub fn parse(text: &Text) -> Vec<Command<'_>> {
     }
     commands.sort_by(|a, b| a.position.total_cmp(&b.position));
     commands
+}
+
+/// OpenBVE has many commands that place nothing, so only what is one letter away from one that does is taken for a mistake.
+pub fn warn_of_typos(commands: &[Command<'_>], context: &Context) {
+    const TRACK: &str = "curve pitch turn height ground rail railstart railend railtype wall wallend dike dikeend pole poleend freeobj form";
+    const STRUCTURE: &str = "rail ground freeobj pole";
+    let lists = [("track", TRACK), ("structure", STRUCTURE)];
+    let known = Vec::from_iter(
+        lists.iter().flat_map(|(section, names)| names.split(' ').map(move |name| format!("{section}.{name}"))),
+    );
+    let mut seen = std::collections::BTreeSet::new();
+    for command in
+        commands.iter().filter(|own| own.name.len() < 20 && seen.insert(&own.name) && !known.contains(&own.name))
+    {
+        if let Some(meant) = known.iter().find(|name| strsim::osa_distance(name, &command.name) == 1) {
+            let message =
+                format!("the command `{}` is unknown, and was passed over; did you mean `{meant}`?", command.name);
+            command.source.warn(context, command.line, message);
+        }
+    }
 }

@@ -72,6 +72,7 @@ impl Ride {
 pub fn load(library: &mut Library, source: Source) -> Result<(Vec<Instance>, Ride)> {
     let text = preprocess::expand(library, source)?;
     let commands = commands::parse(&text);
+    commands::warn_of_typos(&commands, &library.context);
     let structures = Structures::new(&commands, &library.context.assets)?;
     let blocks = blocks::build(&commands, &structures, library)?;
     let (context, settings) = (&library.context, &library.context.settings);
