@@ -1,12 +1,13 @@
 //! One job's view of the files: its root first, then each of `--assets`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::journal::{Index, Question, Scope};
 use super::{Asset, Store, Tree, casc_storage, check_searchable, image, root};
-use crate::scene::{Error, Result, Texture, limits};
+use crate::scene::limits::{self, Limit};
+use crate::scene::{Error, Result, Texture};
 
 #[derive(Clone)]
 pub struct Assets {
@@ -26,7 +27,8 @@ pub struct Used {
     pub found: BTreeSet<PathBuf>,
     pub read: BTreeSet<PathBuf>,
     textures: BTreeSet<PathBuf>,
-    texels: usize,
+    /// By what each limit counts.
+    spent: BTreeMap<&'static str, usize>,
 }
 
 impl Assets {
@@ -162,23 +164,35 @@ impl Assets {
         self.store().decoded(file.path(), decode)
     }
 
-    pub fn texture(&self, file: &Asset) -> Result<Arc<Texture>> {
-        if !self.used().textures.contains(file.path()) {
-            limits::MODEL_TEXELS.check(self.used().texels).map_err(|error| error.in_file(file.path()))?;
-        }
-        let texture = self.decoded(file, |bytes| image::decode(&bytes))?;
+    /// Adds to the job's sum of something. It fails past the limit, or past the deadline.
+    pub fn spend(&self, limit: Limit, amount: usize) -> Result<()> {
+        self.store().deadline.check()?;
         let mut used = self.used();
-        if used.textures.insert(file.path().to_owned()) {
-            used.texels += texture.full().width() * texture.full().height();
+        let sum = used.spent.entry(limit.what).or_default();
+        *sum = sum.saturating_add(amount);
+        limit.check(*sum).map(drop)
+    }
+
+    pub fn texture(&self, file: &Asset) -> Result<Arc<Texture>> {
+        self.counted(file.path(), || self.decoded(file, |bytes| image::decode(&bytes)))
+            .map_err(|error| error.in_file(file.path()))
+    }
+
+    fn counted(&self, key: &Path, get: impl FnOnce() -> Result<Arc<Texture>>) -> Result<Arc<Texture>> {
+        if self.used().textures.contains(key) {
+            return get();
         }
-        Ok(texture)
+        let texture = self.spend(limits::MODEL_TEXELS, 0).and_then(|()| get())?;
+        let is_new = self.used().textures.insert(key.to_owned());
+        self.spend(limits::MODEL_TEXELS, usize::from(is_new) * texture.full().width() * texture.full().height())
+            .map(|()| texture)
     }
 
     /// What `make` makes of a file that the job has read. Jobs share it, so `recipe` must name all else that it depends on.
     pub fn derived(&self, file: &Asset, recipe: &str, make: impl FnOnce() -> Result<Texture>) -> Result<Arc<Texture>> {
         let key = [file.path().as_os_str(), recipe.as_ref()].join("\0".as_ref());
-        self.store()
-            .once(key, || make().map(|texture| (texture.bytes(), texture)).map(|(bytes, texture)| (texture, bytes)))
+        let weighed = || make().map(|texture| (texture.bytes(), texture)).map(|(bytes, texture)| (texture, bytes));
+        self.counted(key.as_ref(), || self.store().once(&key, weighed))
     }
 
     /// For a file that only this job is likely to want.

@@ -11,8 +11,12 @@ impl<T> Default for Track<T> {
 }
 
 impl<T: Copy> Track<T> {
+    /// When all are there, they must be [sorted](Track::sort).
     pub fn extend(&mut self, keys: impl IntoIterator<Item = (f64, T)>) {
         self.0.extend(keys);
+    }
+
+    pub fn sort(&mut self) {
         self.0.sort_by(|a, b| a.0.total_cmp(&b.0));
     }
 
@@ -37,6 +41,7 @@ mod tests {
         let mut track = Track::default();
         assert_eq!(track.around(0.0), None);
         track.extend([(30.0, 'd'), (10.0, 'a'), (20.0, 'b'), (20.0, 'c')]);
+        track.sort();
         let expected = [('a', 'a', 0.0), ('a', 'b', 0.25), ('c', 'd', 0.0), ('d', 'd', 0.0)];
         assert_eq!([0.0, 12.5, 20.0, 99.0].map(|time| track.around(time).unwrap()), expected);
     }

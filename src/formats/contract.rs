@@ -215,6 +215,10 @@ impl Settings {
         self.get(setting)?.parse().ok()
     }
 
+    pub fn whole(&self, setting: &Setting) -> Option<u64> {
+        self.get(setting)?.parse().ok()
+    }
+
     pub fn file(&self, setting: &Setting) -> Option<&Path> {
         self.get(setting).map(Path::new)
     }

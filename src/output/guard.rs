@@ -9,7 +9,7 @@ use crate::scene::{Error, Result};
 /// What only our pages, JUnit files, reports and atlas files hold.
 const MARKS: [&str; 6] = [
     r#"<meta name="generator" content="polykiln">"#,
-    r#"<testsuites name="polykiln"#,
+    "<testsuites name=",
     "{\n  \"version\": 1,\n  \"jobs\": [",
     r#""app": "polykiln""#,
     r#""app":"polykiln""#,

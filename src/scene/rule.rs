@@ -41,6 +41,13 @@ pub struct RuleSwitches {
 }
 
 impl RuleSwitches {
+    /// Whether a rule that `applies` is on, in which case it is `noted`.
+    pub fn obeys(&self, rule: &'static Rule, applies: bool, noted: &mut Vec<&'static Rule>) -> bool {
+        let obeys = applies && self.on(rule);
+        noted.extend((obeys && !noted.contains(&rule)).then_some(rule));
+        obeys
+    }
+
     pub fn without(ids: impl IntoIterator<Item = String>) -> Self {
         Self { disabled: ids.into_iter().collect() }
     }

@@ -59,7 +59,7 @@ fn gaf_frames_agree_with_kbot() {
         let gaf = Gaf::parse(corpus(file)).unwrap();
         let frames = gaf.entries.iter().flat_map(|entry| (0..entry.frame_count).map(move |frame| (entry, frame)));
         let ours = frames.map(|(entry, frame)| {
-            let p = gaf.picture(entry, frame).unwrap();
+            let p = gaf.picture(entry, frame, &mut 0).unwrap();
             let hash = format!("{:x}", Sha256::digest(&p.indices));
             format!(
                 "{} {frame} {} {} {} {} {} {}",

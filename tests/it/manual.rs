@@ -42,7 +42,8 @@ fn every_link_leads_to_a_file_and_a_heading() {
             let file = if file.is_empty() { name.clone().into() } else { Path::new(&name).with_file_name(file) };
             assert!(repository().join(&file).exists(), "{name}: {link}");
             let names_it = |line: &str| {
-                line.starts_with('#') && line.replace(['#', '`'], "").trim().to_lowercase().replace(' ', "-") == anchor
+                line.starts_with('#')
+                    && line.replace(['#', '`', '.', ',', '\''], "").trim().to_lowercase().replace(' ', "-") == anchor
             };
             assert!(anchor.is_empty() || page(file.to_str().unwrap()).lines().any(names_it), "{name}: {link}");
         }

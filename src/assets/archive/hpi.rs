@@ -77,6 +77,7 @@ struct Walk {
     waiting: Vec<(usize, String)>,
     visited: BTreeSet<usize>,
     entries: usize,
+    name_bytes: usize,
 }
 
 impl Walk {
@@ -84,6 +85,12 @@ impl Walk {
         if self.visited.insert(offset) {
             self.waiting.push((offset, if path.is_empty() { String::new() } else { format!("{path}/") }));
         }
+    }
+
+    /// Folders may share their lists, so the directory's size does not bound the names.
+    fn counted(&mut self, name: String) -> Result<String> {
+        self.name_bytes = limits::ARCHIVE_NAMES.check(self.name_bytes + name.len())?;
+        Ok(name)
     }
 
     /// The offsets of `count` records.
@@ -121,7 +128,7 @@ impl Index {
             let [count, first] = directory.words(offset)?;
             for entry in walk.records(first, count, 9)? {
                 let [name, record] = directory.words(entry)?;
-                let name = directory.path(&folder, name)?;
+                let name = walk.counted(directory.path(&folder, name)?)?;
                 if directory.byte(entry + 8)? & 1 != 0 {
                     walk.enter(record, &name);
                 } else {
@@ -150,12 +157,13 @@ impl Index {
             let [_, first_folder, folders, first_file, files] = directory.words(offset)?;
             for record in walk.records(first_folder, folders, 20)? {
                 let [name] = directory.words(record)?;
-                walk.enter(record, &names.path(&folder, name)?);
+                let name = walk.counted(names.path(&folder, name)?)?;
+                walk.enter(record, &name);
             }
             for record in walk.records(first_file, files, 24)? {
                 let [name, offset, size, packed] = directory.words(record)?;
                 let packing = if packed == 0 { Packing::Stored } else { Packing::Whole(packed) };
-                index.add(Member { name: names.path(&folder, name)?, offset, size, packing });
+                index.add(Member { name: walk.counted(names.path(&folder, name)?)?, offset, size, packing });
             }
         }
         Ok(index)

@@ -14,7 +14,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::has_extension;
 use super::store::{Entry, Listing};
-use crate::scene::{Error, Result};
+use crate::scene::{Error, Result, limits};
 pub use stacking::{makes_a_game, precedence};
 
 pub fn recognises(head: &[u8]) -> bool {
@@ -123,14 +123,17 @@ impl Archive {
 }
 
 fn is_plain(name: &str) -> bool {
-    name.split('/').all(|step| !matches!(step, "" | "." | "..") && !step.contains([':', '\\']))
+    let is_sound = |step: &str| !matches!(step, "" | "." | "..") && !step.contains([':', '\\']);
+    name.len() <= limits::NAME_BYTES.most
+        && name.matches('/').count() <= limits::FOLDER_DEPTH.most
+        && name.split('/').all(is_sound)
 }
 
 fn listings(names: &[String]) -> BTreeMap<String, Arc<Listing>> {
     let mut folders = BTreeMap::<String, Listing>::new();
     for name in names {
         let (mut path, mut is_folder) = (name.as_str(), false);
-        while !path.is_empty() {
+        while !path.is_empty() && (is_folder || folders.len() < limits::FOLDERS.most) {
             let (parent, own) = path.rsplit_once('/').unwrap_or(("", path));
             let entries = folders.entry(parent.to_uppercase()).or_default().entry(own.to_uppercase()).or_default();
             if entries.iter().any(|entry| entry.is_folder == is_folder) {

@@ -193,8 +193,11 @@ impl Index {
             .chain(imports)
             .map(|name| name.replace('\\', "/"));
         let mut named = BTreeSet::new();
+        // A search of a full table is slow, so each name that is there gets one, and no other does.
+        let mut unseen = BTreeSet::from_iter(self.slots.iter().map(|slot| [slot[0], slot[1]]));
+        let hashes = |name: &str| [hash(name.as_bytes(), HashKind::First), hash(name.as_bytes(), HashKind::Second)];
         let mut names: Vec<String> = known
-            .filter(|name| is_plain(name) && self.has(name))
+            .filter(|name| is_plain(name) && unseen.remove(&hashes(name)) && self.has(name))
             .filter(|name| self.block_named(name).is_some_and(|block| named.insert(block)))
             .collect();
         let in_use: BTreeSet<_> = self.slots.iter().map(|slot| slot[3] as usize & 0x0fff_ffff).collect();

@@ -130,6 +130,7 @@ pub fn bind(
         for (frame, own) in set.animations.iter().filter_map(|(label, keys)| Some((frames.find(label)?, keys))) {
             keys.entry(frame).or_default().merge(own);
         }
+        keys.values_mut().for_each(Keys::sort);
         (
             Clip { name: set.name.clone(), seconds: last_tick / ticks_per_second, looping: true },
             Motion { ticks_per_second, counts_frames, keys },

@@ -119,6 +119,15 @@ pub struct Keys {
     pub matrix: Track<Mat4>,
 }
 
+impl Keys {
+    pub fn sort(&mut self) {
+        self.rotation.sort();
+        self.scale.sort();
+        self.translation.sort();
+        self.matrix.sort();
+    }
+}
+
 /// Finds objects of one type by GUID, then by name, then by name in any case. The first in the file wins.
 #[derive(Default)]
 pub struct Index<'a> {

@@ -12,7 +12,7 @@ use super::rules::*;
 use crate::common::faults::Faults;
 use crate::common::polygon::fan;
 use crate::common::skinning::Influences;
-use crate::scene::{Rgba, Rule, RuleSwitches, rgba};
+use crate::scene::{Rgba, Rule, RuleSwitches, limits, rgba};
 
 /// A vertex for each different use of a position, normal and material by a sound face.
 #[derive(Debug, Default)]
@@ -287,7 +287,8 @@ impl Builder<'_> {
         }
         for &position in position_indices {
             let own = &weights[starts[position as usize]..];
-            let own = own.iter().take_while(|weight| weight.0 == position).take(bones.len());
+            let own =
+                own.iter().take_while(|weight| weight.0 == position).take(bones.len().min(limits::INFLUENCES.most));
             match own.clone().map(|weight| weight.2).sum::<f32>() {
                 sum if sum < 1e-6 => influences.push([(bones.len() as u32, 1.0)]),
                 sum => {

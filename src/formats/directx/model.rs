@@ -48,7 +48,10 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     let meshes: Vec<Mesh> = document.meshes.iter().map(|mesh| builder.mesh(mesh)).collect();
 
     let placed = || hierarchy.placements.iter().map(|placement| &meshes[placement.mesh]);
-    limits::VERTICES.check(placed().map(|mesh| mesh.positions.len()).sum())?;
+    limits::VERTICES.check(placed().map(|mesh| mesh.positions.len().max(mesh.stored_vertices)).sum())?;
+    context
+        .assets
+        .spend(limits::LOAD_WORK, placed().flat_map(|mesh| &mesh.skin).map(|skin| 16 * skin.bones.len()).sum())?;
     limits::DRAWS.check(placed().map(|mesh| mesh.groups.len()).sum())?;
     if limits::TRIANGLES.check(placed().map(|mesh| mesh.triangles.len()).sum())? == 0 {
         if let Some(error) = faults.first(|offset| container.place(offset)) {

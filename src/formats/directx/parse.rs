@@ -14,6 +14,9 @@ use crate::assets::text::legacy_name;
 use crate::common::faults::Faults;
 use crate::scene::{Result, Warnings, limits};
 
+/// No model within the limits has a longer one.
+pub(super) const LONGEST_LIST: usize = 4 * limits::VERTICES.most;
+
 pub struct Parsed<'a> {
     pub container: Container<'a>,
     pub document: Document,
@@ -30,6 +33,7 @@ pub fn parse<'a>(file: &'a [u8], warnings: &Warnings) -> Result<Parsed<'a>> {
             depth: 0,
             loose: BTreeMap::new(),
             bytes_reread: 0,
+            triangles: 0,
         };
         parser.top_level().map_err(|error| error.at(container.place(parser.tokens.offset())))?;
         Ok((parser.document, parser.faults))
@@ -48,6 +52,8 @@ pub(super) struct Parser<T> {
     pub faults: Faults,
     /// The latest AnimTicksPerSecond.
     pub rate: Option<f64>,
+    /// In the meshes so far.
+    pub triangles: usize,
     depth: usize,
     /// Named objects that mean nothing where they stand, with their types and where their data starts.
     loose: BTreeMap<String, (String, T)>,
@@ -73,8 +79,8 @@ impl<'a, T: Tokens<'a>> Parser<T> {
             // Numbers beyond an object's counts are passed over, but the words after a type are its name.
             while words.is_empty() && self.tokens.number().is_some() {}
             match self.tokens.token()? {
-                Token::Word(word) => words.push(word),
-                Token::Text(name) if !words.is_empty() => words.push(name),
+                Token::Word(word) => add_word(&mut words, word),
+                Token::Text(name) if !words.is_empty() => add_word(&mut words, name),
                 Token::Text(_) | Token::Guid(_) => {}
                 Token::Open => {
                     let Some((kind, name)) = words.split_first() else {
@@ -106,7 +112,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                     let (start, resume) = (data.offset(), std::mem::replace(&mut self.tokens, data));
                     visit(self, &kind)?;
                     self.bytes_reread += std::mem::replace(&mut self.tokens, resume).offset() - start;
-                    limits::FILE_BYTES
+                    limits::LOAD_WORK
                         .check(self.bytes_reread)
                         .map_err(|error| error.context("with its references followed"))?;
                 }
@@ -133,7 +139,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
         let (mut words, mut guid, offset) = (Vec::new(), None, self.tokens.offset());
         loop {
             match self.tokens.token()? {
-                Token::Word(word) | Token::Text(word) => words.push(word),
+                Token::Word(word) | Token::Text(word) => add_word(&mut words, word),
                 Token::Guid(bytes) => guid = Some(bytes.to_ascii_lowercase()),
                 Token::Open => self.skip()?,
                 Token::Close | Token::End => return Ok(Label { name: legacy_name(&words.join(&b' ')), guid, offset }),
@@ -202,7 +208,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
         const RESERVED: usize = 1 << 16;
         let (start, mut items) =
             (self.tokens.offset(), Vec::with_capacity(count.min(self.tokens.most_numbers()).min(RESERVED)));
-        items.extend((0..count).map_while(|_| item(self)));
+        items.extend((0..count.min(LONGEST_LIST)).map_while(|_| item(self)));
         if items.len() < count {
             self.faults.add("a count is larger than the data that follows it", start);
         }
@@ -304,6 +310,15 @@ impl<'a, T: Tokens<'a>> Parser<T> {
             }
         }
         Ok(conventional.or(likely))
+    }
+}
+
+/// A name is copied for each place of its object, so an absurd one is cut short.
+fn add_word<'a>(words: &mut Vec<&'a [u8]>, word: &'a [u8]) {
+    const MOST_WORDS: usize = 32;
+    if words.len() < MOST_WORDS {
+        let room = limits::NAME_BYTES.most - words.iter().map(|own| own.len()).sum::<usize>();
+        words.push(&word[..word.len().min(room)]);
     }
 }
 

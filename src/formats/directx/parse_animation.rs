@@ -31,6 +31,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                 Item::Reference(label) => frame = Some(label),
             }
         }
+        keys.sort();
         Ok(frame.map(|frame| (frame, keys)))
     }
 

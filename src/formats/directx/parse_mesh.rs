@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use super::document::{Bone, Label, MaterialLink, Mesh, Polygons};
-use super::parse::{Item, Parser};
+use super::parse::{Item, LONGEST_LIST, Parser};
 use super::tokens::Tokens;
 use super::vertex_data;
 use crate::assets::text::legacy_name;
@@ -13,6 +13,8 @@ impl<'a, T: Tokens<'a>> Parser<T> {
     pub fn mesh(&mut self, label: Label) -> Result<usize> {
         let mut mesh = Mesh { label, positions: self.vectors(), faces: self.polygons(), ..Mesh::default() };
         limits::VERTICES.check(mesh.positions.len())?;
+        let triangles = mesh.faces.corners.len().saturating_sub(2 * mesh.faces.ends.len());
+        self.triangles = limits::TRIANGLES.check(self.triangles + triangles.max(mesh.faces.ends.len()))?;
         self.each_child(|parser, kind| parser.mesh_child(kind, &mut mesh))?;
         self.document.meshes.push(mesh);
         Ok(limits::PARTS.check(self.document.meshes.len())? - 1)
@@ -53,7 +55,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
     fn polygons(&mut self) -> Polygons {
         let mut corners = Vec::new();
         let ends = self.list(|parser| {
-            for _ in 0..parser.index()? {
+            for _ in 0..(parser.index()? as usize).min(LONGEST_LIST - corners.len()) {
                 corners.push(parser.index()?);
             }
             Some(corners.len())

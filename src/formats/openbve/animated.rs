@@ -1,4 +1,4 @@
-//! `.animated` files: parts, each with its states and the functions that move it.
+//! Reads `.animated` files.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,43 +7,11 @@ use glam::DVec3;
 
 use super::damping::Damping;
 use super::formula::Formula;
-use super::groups::Prepared;
 use super::library::{Library, is_animated};
 use super::number::{lenient, strict};
+use super::part::{Effect, Motion, Part};
 use super::source::{Source, trimmed};
 use crate::scene::{Result, limits};
-
-#[derive(Clone, Debug)]
-pub struct Part {
-    /// One that is empty, missing or itself animated shows nothing.
-    pub states: Vec<Option<Arc<Prepared>>>,
-    pub position: DVec3,
-    /// `None` if it has no function.
-    pub motion: Option<Arc<Motion>>,
-}
-
-impl Part {
-    pub fn fixed(mesh: Arc<Prepared>, position: DVec3) -> Self {
-        Self { states: vec![Some(mesh)], position, motion: None }
-    }
-}
-
-/// What a function does with its result. They are evaluated in this order.
-#[derive(Clone, Copy, Debug)]
-pub enum Effect {
-    State,
-    Translate(DVec3),
-    Rotate(DVec3, Option<Damping>),
-    Scale(usize),
-    /// Only x and y count.
-    ShiftTexture(DVec3),
-}
-
-#[derive(Debug)]
-pub struct Motion {
-    pub functions: Vec<(Effect, Formula)>,
-    pub refresh_seconds: f64,
-}
 
 #[derive(Default)]
 struct Section<'t> {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::{Mat4, Vec3};
 
 use super::TRANSPARENCY;
-use super::animated::Effect;
 use super::groups::{Group, Prepared};
 use super::model::Scenery;
+use super::part::Effect;
 use super::rules::*;
 use super::world::Shown;
 use crate::common::lighting::{Reflectance, light_into};

@@ -1,4 +1,4 @@
-//! Reads objects of every kind, each static one once.
+//! Reads objects of every kind, each once.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use glam::{BVec3, DVec3};
 
-use super::animated::{self, Part};
+use super::animated;
 use super::groups::Prepared;
 use super::mesh::{Mesh, Transform};
+use super::part::Part;
 use super::read;
 use super::source::{self, Found, Source, trimmed};
 use super::textures::Pictures;
@@ -24,6 +25,7 @@ pub struct Library {
     /// Static objects are read mirrored in x, as a pole on the other side of the track is.
     pub mirrors: bool,
     statics: BTreeMap<(PathBuf, bool), Option<Arc<Prepared>>>,
+    animated: BTreeMap<(PathBuf, bool), Vec<Part>>,
     /// The files that are being read, outermost first.
     open: Vec<Found>,
     includes: usize,
@@ -38,6 +40,7 @@ impl Library {
             keys_black,
             mirrors: false,
             statics: BTreeMap::new(),
+            animated: BTreeMap::new(),
             open: Vec::new(),
             includes: 0,
             vertices: 0,
@@ -75,8 +78,13 @@ impl Library {
     pub fn text(&mut self, from: &Source, line: usize, name: &str, noun: &'static str) -> Result<Option<Source>> {
         self.count_include(from, line)?;
         let Some(file) = self.find(&from.file.folder, &from.spellings(name), noun) else { return Ok(None) };
-        let bytes = self.context.usable(self.context.assets.read(&file.asset));
-        Ok(bytes.map(|bytes| Source::new(file, &bytes, &self.context)))
+        Ok(self.included(&file)?.map(|bytes| Source::new(file, &bytes, &self.context)))
+    }
+
+    /// A file that counts towards the work of loading, since it may be named again and again.
+    pub fn included(&self, file: &Found) -> Result<Option<Vec<u8>>> {
+        let (assets, bytes) = (&self.context.assets, self.context.usable(self.context.assets.read(&file.asset)));
+        assets.spend(limits::LOAD_WORK, bytes.as_ref().map_or(0, Vec::len)).map(|()| bytes)
     }
 
     pub fn count_include(&mut self, from: &Source, line: usize) -> Result<()> {
@@ -103,8 +111,14 @@ impl Library {
         if !is_animated(file) {
             return Ok(self.still(file)?.into_iter().map(|mesh| Part::fixed(mesh, DVec3::ZERO)).collect());
         }
-        let Some(bytes) = self.context.usable(self.context.assets.read(&file.asset)) else { return Ok(Vec::new()) };
-        self.object_in(file, &bytes)
+        let key = (file.asset.path().to_owned(), self.mirrors);
+        if let Some(known) = self.animated.get(&key) {
+            let weight = known.iter().map(Part::weight).sum();
+            return self.context.assets.spend(limits::LOAD_WORK, weight).map(|()| known.clone());
+        }
+        let parts = self.included(file)?.map_or(Ok(Vec::new()), |bytes| self.object_in(file, &bytes))?;
+        self.animated.insert(key, parts.clone());
+        Ok(parts)
     }
 
     pub fn object_in(&mut self, file: &Found, bytes: &[u8]) -> Result<Vec<Part>> {

@@ -11,6 +11,7 @@ pub mod mesh;
 pub mod model;
 mod motion;
 mod number;
+mod part;
 mod read;
 mod route;
 mod rules;

@@ -7,6 +7,7 @@ use glam::{DAffine3, Vec3};
 use serde_json::json;
 
 use super::framing::Choice;
+use super::groups::Prepared;
 use super::library::Library;
 use super::mesh::Mesh;
 use super::source::{self, Found, Source};
@@ -68,9 +69,12 @@ impl Scenery {
             let alone = |part| Instance { part, world_from_object: DAffine3::IDENTITY, track_position: 0.0 };
             (library.object_in(&model, file)?.into_iter().map(alone).collect(), None)
         };
-        let largest =
-            |instance: &Instance| instance.part.states.iter().flatten().map(|mesh| mesh.shape.positions.len()).max();
-        limits::VERTICES.check(instances.iter().filter_map(largest).sum())?;
+        let sum_of_largest = |size: fn(&Prepared) -> usize| {
+            let largest = |instance: &Instance| instance.part.states.iter().flatten().map(|mesh| size(mesh)).max();
+            instances.iter().filter_map(largest).sum()
+        };
+        limits::VERTICES.check(sum_of_largest(|mesh| mesh.shape.positions.len()))?;
+        limits::DRAWS.check(sum_of_largest(|mesh| mesh.groups.len()))?;
 
         let Library { context: own, pictures, .. } = library;
         own.warn_of_missing_textures(&pictures.missing(), || {

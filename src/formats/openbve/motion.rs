@@ -2,10 +2,10 @@
 
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
-use super::animated::{Effect, Motion};
 use super::damping::Swing;
 use super::formula::variables::Moment;
 use super::number::{HUGE, rounded};
+use super::part::{Effect, Motion};
 use super::rules::*;
 use crate::common::random::Random;
 use crate::scene::RuleSwitches;

@@ -2,10 +2,10 @@
 
 use glam::{DAffine3, DVec3, Mat4};
 
-use super::animated::Part;
 use super::formula::variables::{Given, Moment, Train};
 use super::groups::Prepared;
 use super::motion::{Attitude, Mover};
+use super::part::Part;
 use super::route::Ride;
 use super::{CLOCK, SECONDS, SEED, STEP, VARIABLE, WARMUP, number};
 use crate::formats::Context;
@@ -56,7 +56,7 @@ impl<'w> Shown<'w> {
 }
 
 pub fn seed(context: &Context) -> u64 {
-    context.settings.get(&SEED).and_then(|seed| seed.parse().ok()).unwrap_or(0)
+    context.settings.whole(&SEED).unwrap_or(0)
 }
 
 impl World {

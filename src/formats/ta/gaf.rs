@@ -73,14 +73,16 @@ impl Gaf {
         self.by_name.get(&name.to_ascii_lowercase()).into_iter().flatten().map(|&index| &self.entries[index])
     }
 
-    pub fn picture(&self, entry: &Entry, frame: usize) -> Result<Picture> {
+    /// `work` is the texels that have been painted for the same model.
+    pub fn picture(&self, entry: &Entry, frame: usize, work: &mut usize) -> Result<Picture> {
         let mut record = Reader::new(&self.file).at(entry.frame_records + frame * FRAME_RECORD_BYTES);
         let (header, ticks) =
             (Header::read(record.at(record.clone().size()?))?, record.skip(4).and_then(|()| record.u16())?);
         let ([width, height], origin, transparent) = (header.size, header.origin, header.transparent);
         let area = if width * height == 0 { 0 } else { Texture::check_size(width, height)? };
+        limits::GAF_TEXELS.check(*work + area)?;
         let mut picture = Picture { width, height, origin, ticks, transparent, indices: vec![transparent; area] };
-        self.paint(&header, 0, &mut picture, &mut 0)?;
+        self.paint(&header, 0, &mut picture, work)?;
         Ok(picture)
     }
 
@@ -88,7 +90,8 @@ impl Gaf {
     fn paint(&self, frame: &Header, depth: usize, picture: &mut Picture, work: &mut usize) -> Result<()> {
         // Parts may be shared, so a small file could otherwise ask for endless painting.
         const LEAST_WORK: usize = 64;
-        *work = limits::TEXTURE_TEXELS.check(*work + (frame.size[0] * frame.size[1]).max(LEAST_WORK))?;
+        *work += (frame.size[0] * frame.size[1]).max(LEAST_WORK);
+        limits::GAF_TEXELS.check(*work)?;
         let mut data = Reader::new(&self.file).at(frame.data);
         if frame.parts > 0 {
             limits::NESTING.check(depth + 1).map_err(|error| error.context("a frame's parts"))?;
@@ -167,6 +170,6 @@ mod tests {
         let entry = [words(&[0x10100, 1, 0, 16, 1, 0]), vec![b'a'; 32], words(&[64, 0])].concat();
         let frame = words(&[0x0001_0001, 0, 2 << 16, 0, 88, 0, 64, 64]);
         let gaf = Gaf::parse([entry, frame].concat()).unwrap();
-        assert!(gaf.picture(&gaf.entries[0], 0).unwrap_err().to_string().contains("nesting"));
+        assert!(gaf.picture(&gaf.entries[0], 0, &mut 0).unwrap_err().to_string().contains("nesting"));
     }
 }

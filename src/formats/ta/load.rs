@@ -118,8 +118,7 @@ fn script(context: &Context, unit: Option<&Definition>) -> Option<(Arc<Script>, 
 }
 
 fn machine(context: &Context, script: Arc<Script>, profile: Profile) -> Machine {
-    let (seed, is_spring) =
-        (context.settings.get(&SEED).and_then(|seed| seed.parse().ok()), profile == Profile::Spring);
+    let (seed, is_spring) = (context.settings.whole(&SEED), profile == Profile::Spring);
     let mut machine = Machine::new(script, if is_spring { SPRING_THREADS } else { GAME_THREADS }, seed.unwrap_or(0));
     machine.values.is_spring = is_spring;
     machine

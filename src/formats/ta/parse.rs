@@ -155,6 +155,7 @@ struct Parser<'a> {
     texture_numbers: BTreeMap<&'a [u8], usize>,
     /// Vertices and corners so far. Records may overlap, so the file's size does not bound them.
     points: usize,
+    primitives: usize,
     faults: Faults,
 }
 
@@ -173,7 +174,9 @@ impl<'a> Parser<'a> {
         self.count_points(records.len())?;
         let vertices = records.map(|mut record| point(&mut record)).collect::<Result<Vec<_>>>()?;
         let records = self.file.at(header.primitives).records(header.primitive_count, PRIMITIVE_BYTES);
-        let primitives = records.map_err(|error| error.context("primitives"))?.enumerate().map(|(i, record)| {
+        let records = records.map_err(|error| error.context("primitives"))?;
+        self.primitives = limits::POLYGONS.check(self.primitives + records.len())?;
+        let primitives = records.enumerate().map(|(i, record)| {
             self.primitive(record, vertices.len()).map_err(|error| error.context(format!("primitive {i}")))
         });
         let primitives = primitives.collect::<Result<_>>()?;

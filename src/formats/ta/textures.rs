@@ -1,6 +1,6 @@
 //! Finds a model's textures: as entries of the game's GAF files, or as Spring's loose images.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use super::{PROFILE, Profile, kingdoms, rules};
 use crate::assets::journal::{Index, digest};
 use crate::assets::{Asset, Assets, Tree, text};
 use crate::formats::Context;
-use crate::scene::{AlphaClass, Result, Texture, limits};
+use crate::scene::{AlphaClass, Result, Texture};
 
 const LOOSE_FOLDER: &str = "unittextures/tatex";
 const TEAM_FILE: &str = "logos.gaf";
@@ -35,7 +35,7 @@ fn gaf_files(assets: &Assets) -> Vec<Asset> {
 /// All that a search for a name could come upon.
 fn describe_entries(assets: &Assets, name: &str) -> String {
     let files = gaf_files(assets);
-    let mut facts = vec![u8::from(files.is_empty())];
+    let (mut facts, mut work) = (vec![u8::from(files.is_empty())], 0);
     for file in files {
         let Ok(gaf) = assets.decoded(&file, Gaf::parse) else {
             facts.extend(file.name().bytes());
@@ -43,17 +43,13 @@ fn describe_entries(assets: &Assets, name: &str) -> String {
         };
         for entry in gaf.named(name) {
             facts.extend(format!("{} {} {}", file.name(), entry.name, entry.frame_count).bytes());
-            let mut texels = 0;
             for frame in 0..entry.frame_count {
-                let Ok(Picture { width, height, origin, ticks, transparent, indices }) = gaf.picture(entry, frame)
+                let Ok(Picture { width, height, origin, ticks, transparent, indices }) =
+                    gaf.picture(entry, frame, &mut work)
                 else {
                     break;
                 };
                 facts.extend(format!("{width} {height} {origin:?} {ticks} {transparent} {}", digest(&indices)).bytes());
-                texels += indices.len();
-                if limits::TEXTURE_TEXELS.check(texels).is_err() {
-                    break;
-                }
             }
         }
     }
@@ -66,6 +62,7 @@ pub struct Library<'a> {
     shelf: Assets,
     /// In search order, each opened when the search first reaches it.
     gafs: Vec<(Asset, OnceCell<Option<Arc<Gaf>>>)>,
+    painted: RefCell<usize>,
     /// `None` if no root has Spring's folder.
     loose_team_names: Option<Arc<TeamNames>>,
 }
@@ -85,7 +82,7 @@ impl<'a> Library<'a> {
             list.and_then(|file| context.usable(assets.decoded(&file, parse))).unwrap_or_default()
         });
         let gafs = gaf_files(&shelf).into_iter().map(|file| (file, OnceCell::new())).collect();
-        Self { context, shelf, gafs, loose_team_names }
+        Self { context, shelf, gafs, painted: 0.into(), loose_team_names }
     }
 
     /// The one that was asked for, or else that of the game whose files are there.
@@ -164,10 +161,9 @@ impl<'a> Library<'a> {
         };
         let (opaque, cut_out) =
             (switches.on(&rules::OPAQUE_TEXTURES), is_kingdoms && switches.on(&rules::KINGDOMS_CUT_OUTS));
-        let (mut texels, mut has_holes) = (0, false);
+        let mut has_holes = false;
         let decode = |number| {
-            let (picture, palette) = (gaf.picture(entry, number)?, palette());
-            texels = limits::TEXTURE_TEXELS.check(texels + picture.indices.len())?;
+            let (picture, palette) = (gaf.picture(entry, number, &mut self.painted.borrow_mut())?, palette());
             has_holes |= picture.indices.contains(&picture.transparent);
             let hole = if cut_out { Some(kingdoms::CUT_OUT_INDEX) } else { (!opaque).then_some(picture.transparent) };
             let texel = |&index: &u8| if Some(index) == hole { [0; 4] } else { palette.colour(index) };

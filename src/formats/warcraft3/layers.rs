@@ -32,11 +32,8 @@ pub fn emitter_skin<'f>(figure: &'f Figure, emitter: &Emitter) -> Option<&'f Ski
 }
 
 impl<'a> Painter<'a> {
-    /// Whether a rule that `applies` here is on. If so, it is noted.
     pub fn obeys(&mut self, rule: &'static Rule, applies: bool) -> bool {
-        let obeyed = applies && self.figure.switches.on(rule);
-        self.rules.extend(obeyed.then_some(rule));
-        obeyed
+        self.figure.switches.obeys(rule, applies, &mut self.rules)
     }
 
     pub fn state(&mut self, mode: FilterMode, flags: u32) -> RenderState {

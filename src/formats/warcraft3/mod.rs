@@ -7,6 +7,7 @@ mod layers;
 mod lights;
 mod mdl;
 mod mdl_syntax;
+mod mdl_tracks;
 mod mdx;
 mod mdx_nodes;
 mod mesh;

@@ -53,6 +53,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     let place = |offset| if is_binary { Place::Byte(offset) } else { Place::Line(text::line_at(&file, offset)) };
     let document = parse(&file, &mut faults);
     let layers = |material: usize| document.materials.get(material).map_or(1, |material| material.layers.len());
+    limits::LAYERS.check((0..document.materials.len()).map(layers).max().unwrap_or(0))?;
     limits::PARTS.check(
         document.nodes.len()
             + document.bitmaps.len()
@@ -89,7 +90,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
         looping: sequence.looping,
     };
     let (clips, skins) = (document.sequences.iter().map(clip).collect(), Skins::load(&document, context)?);
-    let seed = context.settings.get(&SEED).and_then(|seed| seed.parse().ok()).unwrap_or(0);
+    let seed = context.settings.whole(&SEED).unwrap_or(0);
     Ok(Box::new(Figure {
         showing_times: vec![OnceLock::new(); document.sequences.len()],
         document,

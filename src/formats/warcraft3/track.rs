@@ -30,6 +30,8 @@ pub struct Track {
     pub global_sequence: Option<usize>,
     /// In order of time.
     keys: Vec<Key>,
+    /// For each key, how often the value has changed up to it.
+    changes: Vec<u32>,
 }
 
 /// A moment of a sequence. All times are milliseconds.
@@ -53,7 +55,20 @@ impl Track {
 
     pub fn set_keys(&mut self, mut keys: Vec<Key>) {
         keys.sort_by(|a, b| a.time.total_cmp(&b.time));
+        let steps =
+            keys.iter().zip(keys.iter().take(1).chain(&keys)).map(|(key, before)| u32::from(key.value != before.value));
+        let sum = |sum: &mut u32, step| {
+            *sum += step;
+            Some(*sum)
+        };
+        self.changes = steps.scan(0, sum).collect();
         self.keys = keys;
+    }
+
+    /// Whether some of its keys, as [`Track::active`] gives them, all have one value.
+    fn is_flat(&self, first: &Key, count: usize) -> bool {
+        let start = self.keys.partition_point(|key| key.time < first.time);
+        self.changes.get(start) == self.changes.get(start + count - 1)
     }
 
     pub fn is_keyed(&self) -> bool {
@@ -91,7 +106,7 @@ impl Track {
         let (first, last) = (keys.first()?, keys.last()?);
         let next = keys.partition_point(|key| key.time <= frame);
         let (from, to, passed, span) = match next {
-            _ if keys.iter().all(|key| key.value == first.value) => return Some((first, first, 0.0)),
+            _ if first.value == last.value && self.is_flat(first, keys.len()) => return Some((first, first, 0.0)),
             0 => (last, first, frame - last.time + (end - start), first.time - last.time + (end - start)),
             _ if next == keys.len() => (last, first, frame - last.time, first.time - last.time + (end - start)),
             _ => (&keys[next - 1], &keys[next], frame - keys[next - 1].time, keys[next].time - keys[next - 1].time),

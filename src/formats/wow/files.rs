@@ -4,10 +4,11 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use super::blend::Mode;
+use super::listfile::Listfile;
 use crate::assets::{Asset, Tree, first_found, has_extension, text};
 use crate::common::stand_in;
 use crate::formats::{Context, Setting, SettingKind};
-use crate::scene::{Error, Result, Texture, TextureUse, WarningKind};
+use crate::scene::{Result, Texture, TextureUse, WarningKind};
 
 pub const LISTFILE: Setting = Setting {
     key: "wow.listfile",
@@ -38,37 +39,6 @@ impl fmt::Display for FileName {
             Self::Path(path) => f.write_str(path),
             Self::Id(id) => write!(f, "file id {id}"),
         }
-    }
-}
-
-/// It has millions of lines, so they stay where they are.
-struct Listfile {
-    text: Vec<u8>,
-    /// Each id, and where its path starts. Sorted.
-    starts: Vec<(u32, u32)>,
-}
-
-impl Listfile {
-    fn parse(file: Vec<u8>) -> Result<Self> {
-        let (text, mut offset, mut starts) = (text::without_mark(&file).into_owned(), 0, Vec::new());
-        for line in text.split_inclusive(|byte| b"\r\n".contains(byte)) {
-            if let Some(length) = line.iter().position(|byte| b";,".contains(byte)) {
-                let id = std::str::from_utf8(&line[..length]).ok().and_then(|id| id.trim().parse::<u32>().ok());
-                starts.extend(id.map(|id| (id, (offset + length + 1) as u32)));
-            }
-            offset += line.len();
-        }
-        if starts.is_empty() {
-            return Err(Error::new("not a listfile: expected lines of `id;path`"));
-        }
-        starts.sort_unstable();
-        Ok(Self { text, starts })
-    }
-
-    fn path(&self, id: u32) -> Option<String> {
-        let found = self.starts.binary_search_by_key(&id, |&(own, _)| own).ok()?;
-        let line = self.text[self.starts[found].1 as usize..].split(|byte| b"\r\n".contains(byte)).next()?;
-        Some(text::legacy_name(line.trim_ascii()))
     }
 }
 

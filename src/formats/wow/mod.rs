@@ -3,6 +3,7 @@
 mod blend;
 mod files;
 mod haze;
+mod listfile;
 pub mod m2;
 pub mod wmo;
 

@@ -5,9 +5,9 @@ use crate::builders::hpi::{self, Packing};
 use crate::builders::{cob, ta_rules, wc3};
 use crate::support::{Run, Scratch, finish};
 
-const CUBE: &str = "[MeshBuilder]\nCube 1\n";
+pub const CUBE: &str = "[MeshBuilder]\nCube 1\n";
 
-fn thumb(scratch: &Scratch, arguments: &str) -> Run {
+pub fn thumb(scratch: &Scratch, arguments: &str) -> Run {
     finish(&mut within_limits(scratch.command(&format!("thumb -o a.png {arguments}")), 10))
 }
 
@@ -16,7 +16,7 @@ fn refused(name: &str, bytes: impl Into<Vec<u8>>, words: &str) {
     thumb(&Scratch::with([(name, bytes.into())]), name).exits(2).says(name).says(words);
 }
 
-fn x(body: &str) -> String {
+pub fn x(body: &str) -> String {
     format!("xof 0303txt 0032\n{body}")
 }
 

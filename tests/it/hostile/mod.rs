@@ -1,5 +1,6 @@
 //! Files from anywhere, and machines that misbehave.
 
+mod amplifiers;
 mod limits;
 mod mutations;
 mod names;

@@ -25,17 +25,20 @@ pub fn read(library: &mut Library, file: &Found, bytes: &[u8]) -> Result<Mesh> {
         Index::new(document.materials.iter().map(|material| &material.label)),
         Mesh { wraps_by_material: true, ..Mesh::default() },
     );
-    let mut corners = 0;
+    let (mut corners, mut known) = (0, vec![None; document.materials.len()]);
     for placement in &hierarchy.placements {
         let (own, matrix) =
             (&document.meshes[placement.mesh], placement.node.map_or(Mat4::IDENTITY, |node| world_from_node[node]));
         corners = limits::VERTICES.check(corners + own.faces.corners.len().max(own.positions.len()))?;
+        library.context.assets.spend(limits::LOAD_WORK, 8 * own.materials.len())?;
         let linked = |link: &MaterialLink| match link {
             MaterialLink::Inline(index) => Some(*index),
             MaterialLink::Reference(label) => names.find(label),
         };
         let material = |index: Option<usize>| {
-            index.map_or(Material::PLAIN, |index| material(library, file, &document.materials[index]))
+            index.map_or(Material::PLAIN, |index| {
+                *known[index].get_or_insert_with(|| material(library, file, &document.materials[index]))
+            })
         };
         let materials: Vec<Material> = own.materials.iter().map(linked).map(material).collect();
         let mesh = mesh(own, &matrix, &materials);

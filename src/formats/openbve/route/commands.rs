@@ -4,6 +4,7 @@ use super::preprocess::{Text, bracketed};
 use crate::formats::Context;
 use crate::formats::openbve::number::{lenient, rounded, strict};
 use crate::formats::openbve::source::{Source, trimmed};
+use crate::scene::limits;
 
 pub struct Command<'t> {
     /// In lower case, such as `track.freeobj`.
@@ -76,7 +77,8 @@ pub fn parse(text: &Text) -> Vec<Command<'_>> {
         let (name, indices, arguments) = split(&whole);
         let name = name.to_ascii_lowercase();
         if let Some(rest) = before_comment.get(4..).map(trimmed).filter(|_| name == "with") {
-            section = bracketed(rest).map_or(rest, |(inner, _)| inner).to_owned();
+            let name = bracketed(rest).map_or(rest, |(inner, _)| inner);
+            section = name[..name.floor_char_boundary(limits::NAME_BYTES.most)].to_owned();
             continue;
         }
         let command = Command {

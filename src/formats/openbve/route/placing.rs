@@ -7,8 +7,8 @@ use glam::{DAffine3, DMat3, DVec2, DVec3};
 use super::blocks::{Block, Blocks, Fixture, FormSide, Rail};
 use super::structures::Structures;
 use super::track::{Station, Track, frame};
-use crate::formats::openbve::animated::Part;
 use crate::formats::openbve::library::Library;
+use crate::formats::openbve::part::Part;
 use crate::formats::openbve::world::Instance;
 use crate::scene::{Result, limits};
 
@@ -87,6 +87,9 @@ impl Placer<'_> {
             let parts = file.map(|file| self.library.object(&file)).transpose()?;
             self.loaded.insert(key.clone(), parts.unwrap_or_default());
         }
+        const SEARCH: usize = 16;
+        let weight = self.loaded.get(&key).into_iter().flatten().map(Part::weight).sum::<usize>();
+        self.library.context.assets.spend(limits::LOAD_WORK, SEARCH + weight)?;
         let instance =
             |part: &Part| Instance { part: part.clone(), world_from_object, track_position: self.position + along };
         self.instances.extend(self.loaded.get(&key).into_iter().flatten().map(instance));

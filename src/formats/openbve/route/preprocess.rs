@@ -102,7 +102,7 @@ impl Expander<'_> {
         while let Some(start) =
             own.text[..end].rfind('$').filter(|_| (is_live || is_condition) && own.text.len() <= LONGEST)
         {
-            end = start;
+            (end, self.steps) = (start, limits::ROUTE_COMMANDS.check(self.steps + own.text.len() / 64)?);
             let Some((name, rest)) = own.text[start + 1..].find('(').map(|at| own.text[start + 1..].split_at(at))
             else {
                 continue;
@@ -131,7 +131,6 @@ impl Expander<'_> {
                 _ => continue,
             };
             own.text = format!("{}{replacement}{after}", &own.text[..start]);
-            self.steps = limits::ROUTE_COMMANDS.check(self.steps + own.text.len() / 64)?;
         }
         if is_live && !trimmed(&own.text).is_empty() {
             self.out.expressions.push(own);
@@ -179,7 +178,7 @@ impl Expander<'_> {
             );
             return Ok(());
         }
-        let Some(bytes) = context.usable(context.assets.read(&file.asset)) else { return Ok(()) };
+        let Some(bytes) = self.library.included(&file)? else { return Ok(()) };
         self.file(Source::new(file, &bytes, context), own.offset + offset, open)
     }
 }

@@ -29,7 +29,7 @@ impl Script {
         if !matches!(version, 4..=6) {
             return Err(header.at(0).error(format!("not a COB script: its version is {version}, not 4 or 6")));
         }
-        let (functions, pieces) = (limits::SCRIPTS.check(header.size()?)?, limits::PARTS.check(header.size()?)?);
+        let (functions, pieces) = (limits::SCRIPTS.check(header.size()?)?, limits::SCRIPTS.check(header.size()?)?);
         let (words, statics) = (header.size()?, header.size()?.min(limits::SCRIPT_VALUES.most));
         header.skip(4)?;
         let [entries, function_names, piece_names, code_offset] = [(); 4].map(|()| header.size());

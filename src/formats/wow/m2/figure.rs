@@ -12,7 +12,7 @@ use super::view::{Batch, View};
 use crate::assets::reader::Reader;
 use crate::common::skinning::{Influences, Posed};
 use crate::formats::wow::files::{FileName, Files, Skin};
-use crate::scene::{Clip, Error, Result, WarningKind};
+use crate::scene::{Clip, Error, Result, WarningKind, limits};
 
 pub struct Figure {
     pub files: Arc<Files>,
@@ -33,6 +33,7 @@ pub struct Figure {
 
 impl Figure {
     pub fn new(files: &Arc<Files>, document: Document, home: &str, stem: &str) -> Result<Self> {
+        limits::M2_TEXTURES.check(document.textures.len())?;
         let view = read_view(files, &document, home, stem)?;
         let vertices = || view.vertices.iter().map(|&index| &document.vertices[usize::from(index)]);
         let mut influences = Influences::default();
@@ -82,7 +83,9 @@ impl Figure {
     /// Roughly the work of drawing it once, in triangles.
     pub fn cost(&self) -> usize {
         let sections = self.view.batches.iter().filter_map(|batch| self.view.sections.get(batch.section));
-        sections.map(|section| 1 + section.triangles.len()).sum::<usize>().max(self.view.vertices.len() / 3)
+        // A batch may have coordinates and colours of its own, for all the vertices.
+        let vertices = self.view.vertices.len() * self.view.batches.len().max(8) / 24;
+        sections.map(|section| 1 + section.triangles.len()).sum::<usize>().max(vertices)
     }
 
     /// Stand, or else the first.

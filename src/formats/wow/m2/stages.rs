@@ -27,11 +27,8 @@ pub struct Stages<'a> {
 }
 
 impl Stages<'_> {
-    /// Whether a rule that `applies` is on, in which case it is recorded.
     pub fn obeys(&mut self, rule: &'static Rule, applies: bool) -> bool {
-        let obeys = applies && self.stance.on(rule);
-        self.rules.extend((obeys && !self.rules.contains(&rule)).then_some(rule));
-        obeys
+        self.stance.figure.files.context.rules.obeys(rule, applies, &mut self.rules)
     }
 
     /// The layers, and their combiner. With `uses_alpha` false, no texture's alpha reaches the result.

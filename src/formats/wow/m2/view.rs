@@ -102,7 +102,9 @@ impl View {
         };
         let sections = list(field(3), "sections", if version < 260 { 32 } else { 48 }, section)?;
         let batches = list(field(4), "batches", 24, batch)?;
-        limits::DRAWS.check(batches.len())?;
+        limits::PARTS.check(batches.len())?;
+        limits::M2_WORK.check(batches.len() * vertices.len())?;
+        limits::TRIANGLES.check(sections.iter().map(|section| section.triangles.len()).sum())?;
         let drawn =
             batches.iter().filter_map(|batch| sections.get(batch.section)).map(|section| section.triangles.len());
         limits::TRIANGLES.check(drawn.sum())?;

@@ -1,6 +1,8 @@
 //! A building, each of whose groups, textures and doodads is read when it is first needed.
 
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::group::{Group, HEAD_BYTES, Header};
 use super::light::Profile;
@@ -14,7 +16,7 @@ use crate::formats::Context;
 use crate::formats::wow::files::{Files, Skin};
 use crate::formats::wow::m2::Figure;
 use crate::formats::wow::m2::document::Document;
-use crate::scene::{Result, Rule, WarningKind};
+use crate::scene::{Result, Rule, WarningKind, limits};
 
 #[derive(Default)]
 struct Slot {
@@ -33,6 +35,7 @@ pub struct Building {
     /// For each of the root's doodad models.
     figures: Vec<OnceLock<Option<Box<Figure>>>>,
     profile: OnceLock<Profile>,
+    reads: Mutex<BTreeMap<PathBuf, usize>>,
 }
 
 fn unset<T: Default>(count: usize) -> Vec<T> {
@@ -49,6 +52,7 @@ impl Building {
             skins: unset(root.materials.len()),
             figures: unset(root.doodad_models.len()),
             profile: OnceLock::new(),
+            reads: Mutex::default(),
             root,
         })
     }
@@ -114,10 +118,23 @@ impl Building {
         peeked.or_else(|| Some(&self.group(group)?.header))
     }
 
+    /// Each group and doodad has a copy of its own, so a small building could otherwise fill the memory with one file.
+    fn read(&self, file: &Asset) -> Result<Vec<u8>> {
+        let mut reads = self.reads.lock().unwrap_or_else(PoisonError::into_inner);
+        limits::REUSES.check(
+            *reads
+                .entry(file.path().to_owned())
+                .and_modify(|count| *count = limits::REUSES.most.min(*count) + 1)
+                .or_insert(1),
+        )?;
+        drop(reads);
+        self.context().assets.read(file)
+    }
+
     pub fn group(&self, group: usize) -> Option<&Group> {
         let read = || {
             let (context, file, mut faults) = (self.context(), self.group_file(group)?, Faults::default());
-            let parsed = context.assets.read(&file).and_then(|bytes| Group::parse(&bytes, &mut faults));
+            let parsed = self.read(&file).and_then(|bytes| Group::parse(&bytes, &mut faults));
             if let Ok(own) = &parsed {
                 if own.header.links.end > self.root.links.len() && !own.header.links.is_empty() {
                     faults.add("the group names doorways that the root lacks, which stay shut", 0x38);
@@ -149,7 +166,7 @@ impl Building {
                 self.files.warn_of_missing(WarningKind::MissingFile, "doodad", &name.to_string());
                 return None;
             };
-            let document = context.assets.read(&file).and_then(|bytes| Document::parse(&bytes));
+            let document = self.read(&file).and_then(|bytes| Document::parse(&bytes));
             let figure = document.and_then(|document| Figure::new(&self.files, document, &home, &file.stem()));
             context.usable(figure.map(Box::new).map_err(|error| error.in_file(file.path())))
         };

@@ -183,6 +183,7 @@ impl Lister<'_> {
         mut triangles: usize,
     ) -> Result<Sorter> {
         let (building, view, look, mut sorter) = (self.building, self.view, self.look, Sorter::default());
+        let mut draws = self.list.draws.len();
         for (number, is_sunlit) in furniture.with_unseen_sun(furniture.of(visible.iter().copied()), visible) {
             let doodad = &building.root.doodads[number];
             let (Some(posed), world_from_model) = (furniture.posed(doodad), doodad.world_from_model) else { continue };
@@ -193,6 +194,7 @@ impl Lister<'_> {
                 continue;
             }
             triangles = limits::TRIANGLES.check(triangles + posed.stance.figure.cost())?;
+            draws = limits::DRAWS.check(draws + posed.stance.figure.view.batches.len())?;
             let is_indoors = !is_sunlit && building.on(&DOODAD_LIGHT);
             let light = look.light.map(|sun| if is_indoors { indoor_light(doodad) } else { sun });
             let rules = Vec::from_iter(

@@ -98,11 +98,8 @@ pub struct Coat<'a> {
 }
 
 impl Coat<'_> {
-    /// Whether a rule that `applies` is on, in which case it is recorded.
     pub fn obeys(&mut self, rule: &'static Rule, applies: bool) -> bool {
-        let obeys = applies && self.building.on(rule);
-        self.rules.extend((obeys && !self.rules.contains(&rule)).then_some(rule));
-        obeys
+        self.building.context().rules.obeys(rule, applies, &mut self.rules)
     }
 
     pub fn mode(&mut self) -> Mode {

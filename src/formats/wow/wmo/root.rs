@@ -216,6 +216,7 @@ fn links(chunks: &Chunks<'_>, groups: usize, portals: &[Portal], faults: &mut Fa
 
 fn doodads(chunks: &Chunks<'_>) -> Result<(Vec<FileName>, Vec<Doodad>)> {
     let (ids, mut models, mut numbers) = (chunks.records(b"MODI", 4, Reader::u32)?, Vec::new(), BTreeMap::new());
+    let mut by_name = BTreeMap::<FileName, _>::new();
     let doodads = chunks.records(b"MODD", 40, |reader| {
         let key = reader.size()? & 0xff_ffff;
         let model = *numbers.entry(key).or_insert_with(|| {
@@ -224,8 +225,10 @@ fn doodads(chunks: &Chunks<'_>) -> Result<(Vec<FileName>, Vec<Doodad>)> {
             } else {
                 FileName::of_id(*ids.get(key)?)
             };
-            models.push(name?);
-            Some(models.len() - 1)
+            Some(*by_name.entry(name?).or_insert_with_key(|name| {
+                models.push(name.clone());
+                models.len() - 1
+            }))
         });
         let (position, turn, scale) = (vector(reader)?, Vec4::from(reader.floats()?), reader.float()?);
         let turn = turn.try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);

@@ -1,0 +1,138 @@
+//! Small files in which one thing is used many times, so that the work is a product of their sizes.
+
+use super::limits::{CUBE, thumb, x};
+use crate::builders::wmo::{Mesh, chunk};
+use crate::builders::{m2, mpq, ta, wc3};
+use crate::support::Scratch;
+
+const TRIANGLE: &str = "3; 0;0;0;, 1;0;0;, 0;1;0;; 1; 3;0,2,1;;";
+const IDENTITY: &str = "1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1;;";
+const TOO_MUCH: &str = "steps to put one model together is over the limit";
+
+/// The first file is the model.
+#[track_caller]
+fn ends_saying(files: &[(&str, &dyn AsRef<[u8]>)], words: &str) {
+    let scratch = Scratch::with(files.iter().map(|(name, bytes)| (name, bytes.as_ref().to_vec())));
+    thumb(&scratch, &format!("{} --size 8", files[0].0)).says(words);
+}
+
+fn placed_often(name: &str) -> String {
+    format!("Frame a {{ {} }} Frame b {{ {} }}", format!("{{{name}}}").repeat(200), "{a}".repeat(200))
+}
+
+fn words(values: &[usize]) -> Vec<u8> {
+    values.iter().flat_map(|&value| (value as u32).to_le_bytes()).collect()
+}
+
+#[test]
+fn references_in_a_directx_file() {
+    let named = format!("Frame f {{ Frame {} {{ }} }} Mesh {{ {TRIANGLE} }}", "n".repeat(100_000));
+    ends_saying(&[("a.x", &x(&(named + "Frame a {" + &"{f}".repeat(20_000) + "}")))], "wrote");
+    let keys = format!(
+        "Frame f {{ Mesh {{ {TRIANGLE} }} }} Animation a {{ {{f}} AnimationKey {{ 2; 2; 0;3;0,0,0; 1;3;1,1,1; }} }}"
+    );
+    ends_saying(&[("a.x", &x(&format!("{keys} AnimationSet {{ {} }}", "{a}".repeat(100_000))))], "wrote");
+    let skinned = |weights: usize, uses: usize| {
+        let list = format!("{weights}; {}{}", "0,".repeat(weights), "1,".repeat(weights));
+        format!(
+            "Frame f {{}} SkinWeights s {{ \"f\"; {list} {IDENTITY} }} Mesh m {{ {TRIANGLE} {} }}",
+            "{s}".repeat(uses)
+        )
+    };
+    ends_saying(&[("a.x", &x(&skinned(50_000, 2500)))], TOO_MUCH);
+    ends_saying(&[("a.x", &x(&(skinned(0, 50_000) + &placed_often("m"))))], TOO_MUCH);
+    let materials = format!(
+        "Material t {{ 1;1;1;1; }} Mesh m {{ {TRIANGLE} MeshMaterialList {{ 1;1;0; {} }} }}",
+        "{t}".repeat(5000)
+    );
+    ends_saying(&[("a.animated", &"[Include]\no.x"), ("o.x", &x(&(materials + &placed_often("m"))))], TOO_MUCH);
+}
+
+#[test]
+fn includes_and_placements_in_openbve() {
+    let route = |track: String| {
+        format!("Options.BlockLength 0.01\nWith Structure\n.FreeObj(0) o.animated\nWith Track\n0\n{track}")
+    };
+    let long = format!("[Object]\nStates = o.b3d\nTranslateXFunction = 0{}", "+0".repeat(20_000));
+    let rails = String::from_iter((1..1000).map(|rail| format!(".RailStart {rail};1;0, .Wall {rail};0;0\n")));
+    for (track, words) in [
+        ("$Include(i.txt)\n".repeat(10_000), TOO_MUCH),
+        (".FreeObj 0;0\n".repeat(20_000), TOO_MUCH),
+        (rails + "600, .Height 1", TOO_MUCH),
+        (
+            format!("{}({}\n", "$".repeat(30_000), "x".repeat(30_000)).repeat(20),
+            "commands in one route is over the limit",
+        ),
+        (format!("With {}\n{}", "x".repeat(50_000), ".a,".repeat(30_000)), "nothing"),
+    ] {
+        let comment = format!(";{}", "x".repeat(200_000));
+        ends_saying(&[("a.csv", &route(track)), ("i.txt", &comment), ("o.animated", &long), ("o.b3d", &CUBE)], words);
+    }
+    let list = format!("[Include]\n{}", "o.animated\n".repeat(16_000));
+    ends_saying(&[("a.animated", &list), ("o.animated", &long), ("o.b3d", &CUBE)], TOO_MUCH);
+    let colours = String::from_iter(
+        (0..1000).map(|i| format!("[MeshBuilder]\nVertex 0,0,0\nFace 0,0,0\nColor {},{},0\n", i % 256, i / 256)),
+    );
+    let list = format!("[Include]\n{}", "o.b3d\n".repeat(2500));
+    ends_saying(&[("a.animated", &list), ("o.b3d", &colours)], "uses of a material in one model is over the limit");
+}
+
+#[test]
+fn shared_records_in_total_annihilation() {
+    // A thousand pieces with the same thousand faces.
+    let [vertices, corners, name, faces] = [0, 36, 42, 44].map(|offset| 52_000 + offset);
+    let piece = |i: usize| words(&[1, 3, 1000, !0, 0, 0, 0, name, 0, vertices, faces, 52 * ((i + 1) % 1000), 0]);
+    let data = [vec![0; 36], vec![0, 0, 1, 0, 2, 0, b'a', 0], words(&[1, 3, 0, corners, 0, 0, 0, 1]).repeat(1000)];
+    ends_saying(
+        &[("a.3do", &Vec::from_iter((0..1000).map(piece).chain(data)).concat())],
+        "faces in one 3DO is over the limit",
+    );
+
+    // Each of 2,000 frames of one texel has the same huge part.
+    let frame = 56 + 8 * 2000;
+    let entry =
+        [words(&[0x10100, 1, 0, 16, 2000, 0]), format!("t{}", "\0".repeat(31)).into(), words(&[frame, 1]).repeat(2000)];
+    let frames = [0x1_0001, 0, 0x1_0109, 0, frame + 24, 0, frame + 28, 8000 * 0x1_0001, 0, 0x109, 0, frame + 52, 0];
+    let gaf = [entry.concat(), words(&frames), vec![0; 16_000]].concat();
+    let model = ta::Piece::new("base", [0.; 3]).tile(0., 0., ta::Face::textured("t")).bytes();
+    ends_saying(&[("objects3d/a.3do", &model), ("textures/a.gaf", &gaf)], "GAF textures is over the limit");
+}
+
+#[test]
+fn layers_and_paths_in_warcraft() {
+    let model = wc3::model(&[wc3::layer("None", 2, "").repeat(65)], &[&wc3::square([0.; 3], 9., 0)]);
+    ends_saying(&[("a.mdl", &model)], "layers of one material is over the limit");
+    let members = [("a/".repeat(50_000) + "b.mdx"), "a.mdx".to_owned()].map(|name| (name, wc3::team_square_mdx()));
+    let scratch = Scratch::with([
+        ("a.w3x", mpq::archive(&members.into())),
+        ("a.3do", ta::Piece::new("base", [0.; 3]).tile(0., 0., ta::Face::textured("t")).bytes()),
+    ]);
+    thumb(&scratch, "a.3do --assets a.w3x").exits(0);
+}
+
+#[test]
+fn one_file_for_every_group_of_a_building() {
+    let golden = |name: &str| std::fs::read(crate::support::repository().join("golden/wow/models").join(name)).unwrap();
+    let (far, near) = (99f32.to_bits() as usize, (-99f32).to_bits() as usize);
+    let root = [
+        chunk("MVER", &words(&[17])),
+        chunk("MOHD", &[0; 64]),
+        chunk("MOGI", &words(&[8, near, near, near, far, far, far, 0]).repeat(3000)),
+        chunk("GFID", &words(&[7]).repeat(3000)),
+    ];
+    ends_saying(
+        &[("a.wmo", &root.concat()), ("7.wmo", &golden("clamp_000.wmo"))],
+        "names for one file in a building is over the limit",
+    );
+}
+
+#[test]
+fn many_batches_over_many_vertices_in_an_m2() {
+    let cubes = (0..3).fold(Mesh::default(), |mesh, _| mesh.cuboid([0.; 3], [1.; 3]));
+    for (batch, count, words) in
+        [(Mesh::tile(0., 0.), 1100, "textures in one M2"), (cubes, 1000, "vertices times batches")]
+    {
+        let scratch = Scratch::with(m2::Model::still(vec![m2::Batch::of(batch, "t.blp"); count]).files("a"));
+        thumb(&scratch, "a.m2 --size 8").says(words).says("over the limit");
+    }
+}
