@@ -127,12 +127,12 @@ fn one_file_for_every_group_of_a_building() {
 }
 
 #[test]
-fn many_batches_over_many_vertices_in_an_m2() {
-    let cubes = (0..3).fold(Mesh::default(), |mesh, _| mesh.cuboid([0.; 3], [1.; 3]));
-    for (batch, count, words) in
-        [(Mesh::tile(0., 0.), 1100, "textures in one M2"), (cubes, 1000, "vertices times batches")]
-    {
-        let scratch = Scratch::with(m2::Model::still(vec![m2::Batch::of(batch, "t.blp"); count]).files("a"));
-        thumb(&scratch, "a.m2 --size 8").says(words).says("over the limit");
-    }
+fn many_textures_or_batches_in_an_m2() {
+    let scratch = Scratch::with(m2::Model::still(vec![m2::Batch::of(Mesh::tile(0., 0.), "t.blp"); 1100]).files("a"));
+    thumb(&scratch, "a.m2").exits(2).says("textures in one M2 is over the limit");
+    // The spans of its vertices, indices, bones, sections and batches, which all lead to the same zeros.
+    let spans = words(&[65_535, 48, 0, 0, 0, 0, 0, 0, 3000, 48, 0]);
+    let scratch = Scratch::with(m2::Model::still(vec![m2::Batch::of(Mesh::tile(0., 0.), "t.blp")]).files("a"));
+    scratch.write("a00.skin", [b"SKIN".to_vec(), spans, vec![0; 1 << 17]].concat());
+    thumb(&scratch, "a.m2").says("vertices times batches in one M2 is over the limit");
 }
