@@ -51,7 +51,9 @@ def drawn_by_f3d(work: Path) -> list[Path]:
     if not listed.exists():
         models = {path.stem: path for path in sorted((CORPUS / "x").rglob("*.[xX]"))}.values()
         is_drawn = (f3d(work / "f3d", 1, [[own]], 2) and shows(work / f"f3d/{own.stem}-0.png") for own in models)
-        listed.write_text("".join(f"{own.relative_to(CORPUS)}\n" for own, drawn in zip(models, is_drawn, strict=True) if drawn))
+        listed.write_text(
+            "".join(f"{own.relative_to(CORPUS)}\n" for own, drawn in zip(models, is_drawn, strict=True) if drawn)
+        )
     return [CORPUS / line for line in listed.read_text().splitlines()]
 
 
