@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::journal::{Index, Question, Scope};
 use super::{Asset, Store, Tree, casc_storage, check_searchable, image, root};
 use crate::scene::limits::{self, Limit};
-use crate::scene::{Error, Result, Texture};
+use crate::scene::{Error, Result, Rgba, Texture};
 
 #[derive(Clone)]
 pub struct Assets {
@@ -29,6 +29,7 @@ pub struct Used {
     textures: BTreeSet<PathBuf>,
     /// By what each limit counts.
     spent: BTreeMap<&'static str, usize>,
+    is_short_of_memory: bool,
 }
 
 impl Assets {
@@ -182,10 +183,32 @@ impl Assets {
         if self.used().textures.contains(key) {
             return get();
         }
-        let texture = self.spend(limits::MODEL_TEXELS, 0).and_then(|()| get())?;
+        let texture =
+            self.spend(limits::MODEL_TEXELS, 0).and_then(|()| self.make_sure_of_room()).and_then(|()| get())?;
         let is_new = self.used().textures.insert(key.to_owned());
         self.spend(limits::MODEL_TEXELS, usize::from(is_new) * texture.full().width() * texture.full().height())
             .map(|()| texture)
+    }
+
+    /// Running out of memory aborts the process. So once a model's textures are large, we first ask whether one more would fit.
+    fn make_sure_of_room(&self) -> Result<()> {
+        const LARGE: usize = 1 << 25;
+        let texels = self.used().spent.get(limits::MODEL_TEXELS.what).copied().unwrap_or(0);
+        let (mip_levels, mut room) = (texels / 3, Vec::<Rgba>::new());
+        if texels > LARGE && room.try_reserve_exact(limits::TEXTURE_TEXELS.most + mip_levels).is_err() {
+            self.used().is_short_of_memory = true;
+        }
+        std::hint::black_box(room);
+        self.check_memory()
+    }
+
+    /// A picture must not depend on the machine, so one that lacks textures for want of memory is not made.
+    pub fn check_memory(&self) -> Result<()> {
+        if self.used().is_short_of_memory {
+            Err(Error::new("there is not enough memory for the model's textures"))
+        } else {
+            Ok(())
+        }
     }
 
     /// What `make` makes of a file that the job has read. Jobs share it, so `recipe` must name all else that it depends on.

@@ -262,6 +262,7 @@ impl Subject {
             lists_dropped,
         };
         let list = Timings::measure(&mut timings.pose, || pose.draw(&view, &look))?;
+        self.assets.check_memory()?;
         let mut still = if let Some(extent) = placement.extent {
             self.paint(pose, (extent, view), list, &look, timings)?
         } else {

@@ -223,6 +223,11 @@ impl<'s> Storyboard<'s> {
             result
         };
         let results = self.each_sprite(|model| &others[model], draw)?.into_iter().map(add).collect();
+        self.stages
+            .iter()
+            .map(|stage| stage.subject)
+            .chain(others.iter().flatten())
+            .try_for_each(|subject| subject.assets.check_memory())?;
         stats.origin = Some(self.cell.anchor.as_vec2().into());
         Ok(results)
     }

@@ -136,3 +136,14 @@ fn many_textures_or_batches_in_an_m2() {
     scratch.write("a00.skin", [b"SKIN".to_vec(), spans, vec![0; 1 << 17]].concat());
     thumb(&scratch, "a.m2").says("vertices times batches in one M2 is over the limit");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn one_texture_with_many_colour_keys() {
+    let model =
+        String::from_iter((0..300).map(|key| format!("{CUBE}Load t.png\nTransparent {},{},0\n", key % 256, key / 256)));
+    let scratch =
+        Scratch::with([("a.b3d", model.into()), ("t.png", crate::builders::png(1024, 1024, |_, _| [128; 4]))]);
+    thumb(&scratch, "a.b3d").exits(2).says("not enough memory for the model's textures");
+    assert!(!scratch.path("a.png").exists());
+}

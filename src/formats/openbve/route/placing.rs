@@ -87,7 +87,7 @@ impl Placer<'_> {
             let parts = file.map(|file| self.library.object(&file)).transpose()?;
             self.loaded.insert(key.clone(), parts.unwrap_or_default());
         }
-        const SEARCH: usize = 16;
+        const SEARCH: usize = 64;
         let weight = self.loaded.get(&key).into_iter().flatten().map(Part::weight).sum::<usize>();
         self.library.context.assets.spend(limits::LOAD_WORK, SEARCH + weight)?;
         let instance =
