@@ -73,3 +73,28 @@ static void read_back(GLuint drawn, GLuint resolved, int size, void *pixels) {
     }
     glReadPixels(0, 0, size, size, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
 }
+
+// Run -1 compiles the shaders, and does not count towards the time allowed.
+typedef struct { int run; double seconds, began, wall, cpu, best_wall, best_cpu; } Runs;
+
+static Runs runs_for(double seconds) {
+    return (Runs){.run = -1, .seconds = seconds, .best_wall = 1e9, .best_cpu = 1e9};
+}
+
+static int start_run(Runs *runs) {
+    if (runs->run >= 3 && now(CLOCK_MONOTONIC) - runs->began >= runs->seconds) return 0;
+    runs->wall = now(CLOCK_MONOTONIC), runs->cpu = now(CLOCK_PROCESS_CPUTIME_ID);
+    if (runs->run++ == 0) runs->began = runs->wall;
+    return 1;
+}
+
+static void end_run(Runs *runs) {
+    double cpu = now(CLOCK_PROCESS_CPUTIME_ID) - runs->cpu, wall = now(CLOCK_MONOTONIC) - runs->wall;
+    if (cpu < runs->best_cpu) runs->best_cpu = cpu;
+    if (wall < runs->best_wall) runs->best_wall = wall;
+}
+
+static void print_best(const Runs *runs) {
+    require(glGetError() == GL_NO_ERROR, "OpenGL reported an error");
+    printf("%f %f\n", runs->best_wall * 1e3, runs->best_cpu * 1e3);
+}

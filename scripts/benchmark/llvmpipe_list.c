@@ -107,11 +107,8 @@ int main(int count, char **arguments) {
     glDepthFunc(GL_GEQUAL);
 
     void *pixels = malloc((size_t)size * size * 4);
-    double best_wall = 1e9, best_cpu = 1e9, began = now(CLOCK_MONOTONIC);
-    // Run -1 compiles the shaders, and does not count towards the time allowed.
-    for (int run = -1; run < 3 || now(CLOCK_MONOTONIC) - began < atof(arguments[4]); run++) {
-        double wall = now(CLOCK_MONOTONIC), cpu = now(CLOCK_PROCESS_CPUTIME_ID);
-        if (run == 0) began = wall;
+    Runs runs = runs_for(atof(arguments[4]));
+    while (start_run(&runs)) {
         glBindFramebuffer(GL_FRAMEBUFFER, drawn);
         glDepthMask(GL_TRUE);
         glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
@@ -129,13 +126,9 @@ int main(int count, char **arguments) {
             glDrawElements(GL_TRIANGLES, draw->count, GL_UNSIGNED_INT, (void *)(4 * (size_t)draw->first));
         }
         read_back(drawn, resolved, size, pixels);
-        cpu = now(CLOCK_PROCESS_CPUTIME_ID) - cpu;
-        wall = now(CLOCK_MONOTONIC) - wall;
-        if (cpu < best_cpu) best_cpu = cpu;
-        if (wall < best_wall) best_wall = wall;
+        end_run(&runs);
     }
-    require(glGetError() == GL_NO_ERROR, "OpenGL reported an error");
-    printf("%f %f\n", best_wall * 1e3, best_cpu * 1e3);
+    print_best(&runs);
     fwrite(pixels, 4, (size_t)size * size, picture);
     return fclose(picture);
 }

@@ -41,7 +41,7 @@ pub struct Layer {
 }
 
 /// The names along a path, or `None` if it climbs above its start.
-fn steps(path: &str) -> Option<Vec<&str>> {
+pub fn steps(path: &str) -> Option<Vec<&str>> {
     let mut steps = Vec::new();
     for step in path.split(['/', '\\']) {
         match step {

@@ -20,7 +20,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::scene::{Error, Result};
-pub use layer::Asset;
+pub use layer::{Asset, steps};
 pub use root::normalised;
 pub use search::{Assets, Used};
 pub use store::{Store, read_file};

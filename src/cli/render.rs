@@ -117,12 +117,9 @@ impl Arguments {
 fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<(Report, Outcome)> {
     let start = std::time::Instant::now();
     arguments.html.iter().try_for_each(|_| arguments.needs_files("--html"))?;
-    arguments
-        .run
-        .report
-        .iter()
-        .filter(|report| *report == Path::new("-"))
-        .try_for_each(|_| arguments.needs_files("with --report -, the picture"))?;
+    if arguments.run.report.as_deref() == Some(Path::new("-")) {
+        arguments.needs_files("with --report -, the picture")?;
+    }
     let Arguments { inputs, out, html, shot, run } = arguments;
     let extension =
         out.extension().and_then(|extension| extension.to_str()).filter(|_| names_a_picture(&out) && !out.is_dir());

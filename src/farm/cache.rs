@@ -11,7 +11,7 @@ use super::places::{Output, Record};
 use super::plan::{Plan, Task};
 use super::{BUILD, JobReport, Places, Status};
 use crate::assets::journal::{Question, Scope, ask_again, digest};
-use crate::assets::{Store, read_file};
+use crate::assets::{Store, read_file, steps};
 use crate::formats;
 use crate::output::write_file;
 use crate::scene::{Error, Result};
@@ -84,19 +84,6 @@ fn change(scope: &Scope, question: &Question, was: &str, is: &str) -> String {
             "changed"
         }
     )
-}
-
-/// The folders that a search really goes through, which `a/..` does not.
-fn steps_of(path: &str) -> Vec<String> {
-    let mut steps = Vec::new();
-    for step in path.split(['/', '\\']) {
-        match step {
-            "" | "." => {}
-            ".." => _ = steps.pop(),
-            name => steps.push(name.to_lowercase()),
-        }
-    }
-    steps
 }
 
 impl<'a> Cache<'a> {
@@ -182,7 +169,7 @@ impl<'a> Cache<'a> {
                 else {
                     continue;
                 };
-                let steps = steps_of(path);
+                let steps = Vec::from_iter(steps(path).into_iter().flatten().map(str::to_lowercase));
                 let shared = steps.iter().zip(old).take_while(|(step, name)| step == name).count();
                 if old[..shared] != *new.get(..shared)? {
                     *path = [&new[..shared], &steps[shared..]].concat().join("/");

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::assets::read_file;
 use crate::scene::{Error, Result};
 
-/// What only our pages, JUnit files, reports and atlas files hold.
+/// What our pages, reports and atlas files hold. Another program's JUnit file or `SpriteFrames` may too.
 const MARKS: [&str; 6] = [
     r#"<meta name="generator" content="polykiln">"#,
     "<testsuites name=",
@@ -16,7 +16,7 @@ const MARKS: [&str; 6] = [
     r#"[gd_resource type="SpriteFrames" format=3]"#,
 ];
 
-/// Unless the file is new or empty, or is one of ours of the same kind as `content`.
+/// Unless the file is new or empty, or has the same mark as `content`.
 pub fn refuse_foreign(file: &Path, content: &[u8]) -> Result<()> {
     let Some(old) = read_file(file).ok().filter(|old| !old.is_empty()) else { return Ok(()) };
     let texts = [&old, content].map(String::from_utf8_lossy);

@@ -19,12 +19,12 @@ pub fn with_document<R>(text: &str, read: impl FnOnce(Node<'_>) -> Result<R>) ->
     let document = &with_literal_backslashes(text);
     let table = DeTable::parse(document).map_err(|error| {
         let line = line_at(document.as_bytes(), error.span().map_or(0, |span| span.start));
-        let value = document.lines().nth(line - 1).and_then(|text| text.split_once('=')).map(|(_, value)| value.trim());
-        let has_odd_space = document.lines().nth(line - 1).is_some_and(|text| text.contains('\u{a0}'));
+        let text = document.lines().nth(line - 1).unwrap_or_default();
+        let value = text.split_once('=').map(|(_, value)| value.trim());
         let cause = match value
             .filter(|value| value.starts_with(char::is_alphanumeric) && !error.message().contains("duplicate"))
         {
-            _ if has_odd_space => "not valid TOML: the line has a no-break space".to_owned(),
+            _ if text.contains('\u{a0}') => "not valid TOML: the line has a no-break space".to_owned(),
             Some(bare) => format!("not valid TOML: put `{bare}` in quotes"),
             None => format!("not valid TOML: {}", error.message()),
         };
