@@ -7,6 +7,7 @@ use image::ExtendedColorType;
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::webp::WebPEncoder;
 
+use super::PngRows;
 use crate::common::spelling::choose;
 use crate::scene::{Error, Frame, Indexed, Result};
 
@@ -54,34 +55,34 @@ impl FromStr for ImageFormat {
     }
 }
 
+pub(super) fn encoding_failed(error: impl std::fmt::Display) -> Error {
+    Error::new(format!("cannot encode the picture: {error}"))
+}
+
 pub fn encode(frame: &Frame, format: ImageFormat) -> Result<Vec<u8>> {
     let (width, height) = (frame.size.width() as u32, frame.size.height() as u32);
-    let failed = |error: &dyn std::error::Error| Error::new(format!("cannot encode the picture: {error}"));
     let mut bytes = Vec::new();
     match format {
-        ImageFormat::Png | ImageFormat::IndexedPng => {
+        ImageFormat::Png => bytes = PngRows::of(frame)?.into_file()?,
+        ImageFormat::IndexedPng => {
+            let Indexed { palette, indices } = super::quantise::indexed(frame)?;
             let mut encoder = png::Encoder::new(&mut bytes, width, height);
-            encoder.set_color(png::ColorType::Rgba);
-            let indexed = (format == ImageFormat::IndexedPng).then(|| super::quantise::indexed(frame)).transpose()?;
-            if let Some(Indexed { palette, .. }) = &indexed {
-                encoder.set_color(png::ColorType::Indexed);
-                encoder.set_palette(Vec::from_iter(palette.iter().flat_map(|&[r, g, b, _]| [r, g, b])));
-                encoder.set_trns(Vec::from_iter(palette.iter().map(|colour| colour[3])));
-            }
-            // On filtered renders this is as small as the slowest setting, at a fortieth of the time.
+            encoder.set_color(png::ColorType::Indexed);
+            encoder.set_palette(Vec::from_iter(palette.iter().flat_map(|&[r, g, b, _]| [r, g, b])));
+            encoder.set_trns(Vec::from_iter(palette.iter().map(|colour| colour[3])));
             encoder.set_compression(png::Compression::Fast);
             let written = encoder.write_header().and_then(|mut writer| {
-                writer.write_image_data(indexed.as_ref().map_or(frame.colour.as_flattened(), |own| &own.indices))?;
+                writer.write_image_data(&indices)?;
                 writer.finish()
             });
-            written.map_err(|error| failed(&error))?;
+            written.map_err(encoding_failed)?;
         }
         ImageFormat::WebP => WebPEncoder::new_lossless(&mut bytes)
             .encode(frame.colour.as_flattened(), width, height, ExtendedColorType::Rgba8)
-            .map_err(|error| failed(&error))?,
+            .map_err(encoding_failed)?,
         ImageFormat::Jpeg => JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY)
             .encode(&over_white(frame), width, height, ExtendedColorType::Rgb8)
-            .map_err(|error| failed(&error))?,
+            .map_err(encoding_failed)?,
     }
     Ok(bytes)
 }

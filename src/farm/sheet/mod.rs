@@ -7,9 +7,9 @@ use std::path::Path;
 
 use crate::assets::{Asset, palette};
 use crate::common::spelling::counted;
-use crate::output::sheet::{self, Atlas, AtlasFormat, Item, Layout, Names, Packing, Page, Sprite, Swatches};
-use crate::output::{ImageFormat, encode, refuse_foreign};
-use crate::scene::{Error, Frame, Result, Rgba, WarningKind, limits, over};
+use crate::output::sheet::{self, Atlas, AtlasFormat, Item, Layout, Names, Packing, Page, Sprite, Strips, Swatches};
+use crate::output::{ImageFormat, PngRows, encode, refuse_foreign};
+use crate::scene::{Error, Result, Rgba, WarningKind, limits, over};
 use crate::shot::{Pass, Shot, Stats, Storyboard, Subject, Timings};
 pub use options::{PaletteSource, SHEET_OPTIONS, Sheet, SheetOption};
 
@@ -81,8 +81,9 @@ impl Sheet {
                 Pass::Shadow => Some(shadows),
                 pass => pass.shows_colour().then_some(colours),
             });
-            let mut frame = sheet::picture(page, &sprites, layer, packing, swatches.is_none())?;
-            Timings::measure(&mut timings.encode, || deliver(path, &self.encode(&mut frame, swatches)?))
+            let bytes =
+                self.encode(Strips::new(page, &sprites, layer, packing, swatches.is_none())?, swatches, timings)?;
+            Timings::measure(&mut timings.encode, || deliver(path, &bytes))
         };
         if self.packing.layout == Layout::Frames {
             for (own, sprite) in
@@ -158,10 +159,22 @@ impl Sheet {
         Ok(Some([swatches, Swatches::of_shadows()]))
     }
 
-    fn encode(&self, frame: &mut Frame, swatches: Option<&Swatches>) -> Result<Vec<u8>> {
+    fn encode(&self, mut page: Strips<'_>, swatches: Option<&Swatches>, timings: &mut Timings) -> Result<Vec<u8>> {
         let swatches = swatches.filter(|_| self.format != ImageFormat::WebP);
-        swatches.inspect(|swatches| swatches.index(frame));
-        encode(frame, swatches.map_or(self.format, |_| ImageFormat::IndexedPng))
+        let format = swatches.map_or(self.format, |_| ImageFormat::IndexedPng);
+        if format == ImageFormat::Png {
+            let (mut rows, mut strip) = (PngRows::new(page.size)?, Vec::new());
+            while page.add_next(&mut strip) {
+                Timings::measure(&mut timings.encode, || rows.add(&strip))?;
+                strip.clear();
+            }
+            return Timings::measure(&mut timings.encode, || rows.into_file());
+        }
+        let mut frame = page.whole();
+        Timings::measure(&mut timings.encode, || {
+            swatches.inspect(|swatches| swatches.index(&mut frame));
+            encode(&frame, format)
+        })
     }
 
     /// None for loose frames. The error says what would fit.

@@ -1,23 +1,11 @@
-//! APNG. The encoder compresses one frame at a time, so each is made a PNG of its own and its data moved over.
+//! APNG. The chunks are written here, so that frames can be compressed side by side.
 
 use png::chunk::{IDAT, acTL, fcTL, fdAT};
 
 use super::Film;
+use crate::output::PngRows;
 use crate::output::file::{Sink, write_failed};
-use crate::output::{ImageFormat, encode};
 use crate::scene::Result;
-
-const SIGNATURE_BYTES: usize = 8;
-
-fn image_data(png: &[u8]) -> Vec<u8> {
-    let (mut data, mut rest) = (Vec::with_capacity(png.len()), png.get(SIGNATURE_BYTES..).unwrap_or_default());
-    while let Some((&[a, b, c, d, kind @ ..], after)) = rest.split_first_chunk::<8>() {
-        let (body, after) = after.split_at_checked(u32::from_be_bytes([a, b, c, d]) as usize).unwrap_or_default();
-        data.extend_from_slice(if kind == IDAT.0 { body } else { &[] });
-        rest = after.get(4..).unwrap_or_default();
-    }
-    data
-}
 
 pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
     let (width, height, pace) = (film.size.width() as u32, film.size.height() as u32, film.pace);
@@ -27,7 +15,7 @@ pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
     let words = |words: &[u32]| words.iter().flat_map(|word| word.to_be_bytes()).collect::<Vec<_>>();
     writer.write_chunk(acTL, &words(&[film.frames() as u32, 0])).map_err(write_failed)?;
     film.all(
-        |number, frame| Ok((number, image_data(&encode(&frame, ImageFormat::Png)?))),
+        |number, frame| Ok((number, PngRows::of(&frame)?.into_data()?)),
         |(number, data)| {
             // Control and data chunks share one count, in which the first frame's data has no place.
             let sequence = (2 * number as u32).saturating_sub(1);

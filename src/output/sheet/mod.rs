@@ -11,6 +11,6 @@ mod texture_packer;
 
 pub use atlas::{Atlas, AtlasFormat, Names};
 pub use pack::{Item, Layout, Packing, Page};
-pub use page::picture;
+pub use page::Strips;
 pub use pixel_art::{PixelArt, Swatches};
 pub use sprite::{Sprite, shows_at_its_edge};

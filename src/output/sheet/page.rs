@@ -1,4 +1,4 @@
-//! Lays one pass of some sprites on their page.
+//! Lays one pass of some sprites on their page, a shelf at a time.
 
 use std::collections::BTreeMap;
 
@@ -10,56 +10,116 @@ use super::{Packing, Page, Sprite};
 use crate::common::simd::level;
 use crate::scene::{Frame, Result, Rgba, Size};
 
-/// With `bleeds`, clear pixels near a sprite take its colour, so that filtering draws no dark fringe.
-pub fn picture(page: &Page, sprites: &[Sprite], layer: usize, packing: &Packing, bleeds: bool) -> Result<Frame> {
-    let mut frame = Frame::clear(Size::new(page.size[0], page.size[1])?);
-    let (border, mut tile, mut spare) = (packing.extrusion + packing.padding() / 2, Vec::new(), Vec::new());
-    for ([x, y], sprite) in BTreeMap::from_iter(page.places.iter().map(|(&sprite, &place)| (place, &sprites[sprite]))) {
-        let width = sprite.kept.width + 2 * border;
-        lay_with_border(sprite, layer, packing.extrusion, border, &mut tile);
-        if bleeds {
-            [1, width]
-                .into_iter()
-                .for_each(|step| dispatch!(level(), simd => bleed(simd, &mut tile, step, &mut spare)));
-        }
-        for (row, pixels) in frame.colour.chunks_mut(page.size[0]).skip(y - border).zip(tile.chunks(width)) {
-            row[x - border..][..width].copy_from_slice(bytemuck::cast_slice(pixels));
-        }
-    }
-    Ok(frame)
+/// A page's picture from the top down, so that a large one need never be whole in memory.
+pub struct Strips<'s> {
+    pub size: Size,
+    /// The sprites still to be laid, by the top and then the left of their borders.
+    shelves: BTreeMap<usize, BTreeMap<usize, &'s Sprite>>,
+    rows_done: usize,
+    layer: usize,
+    bleeds: bool,
+    tile: Tile,
 }
 
-/// The edge is repeated for `extrusion` pixels, and the rest of the border is clear.
-fn lay_with_border(sprite: &Sprite, layer: usize, extrusion: usize, border: usize, tile: &mut Vec<u32>) {
-    let ([width, height], clear) = (sprite.size(), border - extrusion);
-    tile.clear();
-    tile.resize((width + 2 * border) * (height + 2 * border), 0);
-    let tile: &mut [Rgba] = bytemuck::cast_slice_mut(tile);
-    for (y, row) in tile.chunks_mut(width + 2 * border).skip(clear).take(height + 2 * extrusion).enumerate() {
-        let own = &sprite.layers[layer][y.saturating_sub(extrusion).min(height - 1) * width..][..width];
-        row[clear..border].fill(own[0]);
-        row[border..][..width].copy_from_slice(own);
-        row[border + width..][..extrusion].fill(own[width - 1]);
+impl<'s> Strips<'s> {
+    /// With `bleeds`, clear pixels near a sprite take its colour, so that filtering draws no dark fringe.
+    pub fn new(page: &Page, sprites: &'s [Sprite], layer: usize, packing: &Packing, bleeds: bool) -> Result<Self> {
+        let tile = Tile { extrusion: packing.extrusion, gap: packing.padding() / 2, ..Tile::default() };
+        let mut shelves: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
+        for (&sprite, [x, y]) in &page.places {
+            shelves.entry(y - tile.border()).or_default().insert(x - tile.border(), &sprites[sprite]);
+        }
+        Ok(Self { size: Size::new(page.size[0], page.size[1])?, shelves, rows_done: 0, layer, bleeds, tile })
+    }
+
+    /// Adds the rows down to the next shelf's top. False if there are no more.
+    pub fn add_next(&mut self, pixels: &mut Vec<Rgba>) -> bool {
+        let Some((top, shelf)) = self.shelves.pop_first() else { return false };
+        let (width, end) = (self.size.width(), self.shelves.keys().next().copied().unwrap_or(self.size.height()));
+        let start = pixels.len() + (top - self.rows_done) * width;
+        pixels.resize(start + (end - top) * width, [0; 4]);
+        self.rows_done = end;
+        for (left, sprite) in shelf {
+            self.tile.lay(sprite, self.layer);
+            if self.bleeds {
+                self.tile.bleed();
+            }
+            for (row, own) in pixels[start..].chunks_mut(width).zip(self.tile.rows()) {
+                row[left..][..own.len()].copy_from_slice(own);
+            }
+        }
+        true
+    }
+
+    pub fn whole(mut self) -> Frame {
+        let mut pixels = Vec::with_capacity(self.size.pixels());
+        while self.add_next(&mut pixels) {}
+        Frame::from_colour(self.size, pixels)
     }
 }
 
-/// By two steps to either side. A step along a row may run into the next, which the border makes harmless.
+/// How many pixels colour is bled.
+const REACH: usize = 2;
+
+/// One sprite in its border: first its edge repeated, then a clear gap.
+#[derive(Default)]
+struct Tile {
+    extrusion: usize,
+    gap: usize,
+    width: usize,
+    height: usize,
+    /// With [`REACH`] clear rows before and after, and room for a last group of eight.
+    pixels: Vec<u32>,
+    spare: Vec<u32>,
+}
+
+impl Tile {
+    fn border(&self) -> usize {
+        self.extrusion + self.gap
+    }
+
+    fn rows(&self) -> impl Iterator<Item = &[Rgba]> {
+        bytemuck::cast_slice(&self.pixels).chunks(self.width).skip(REACH).take(self.height)
+    }
+
+    fn lay(&mut self, sprite: &Sprite, layer: usize) {
+        let ([width, height], extrusion, border) = (sprite.size(), self.extrusion, self.border());
+        (self.width, self.height) = (width + 2 * border, height + 2 * border);
+        self.pixels.clear();
+        self.pixels.resize(self.width * (self.height + 2 * REACH) + 8, 0);
+        let rows = bytemuck::cast_slice_mut::<_, Rgba>(&mut self.pixels).chunks_mut(self.width);
+        for (y, row) in rows.skip(REACH + self.gap).take(height + 2 * extrusion).enumerate() {
+            let own = &sprite.layers[layer][y.saturating_sub(extrusion).min(height - 1) * width..][..width];
+            row[self.gap..border].fill(own[0]);
+            row[border..][..width].copy_from_slice(own);
+            row[border + width..][..extrusion].fill(own[width - 1]);
+        }
+    }
+
+    /// Along the rows and then down the columns. A step along a row may run into the next, which the border makes harmless.
+    fn bleed(&mut self) {
+        let (start, end) = (REACH * self.width, (REACH + self.height) * self.width);
+        let (pixels, spare, rounded) = (&mut self.pixels, &mut self.spare, (end - start).next_multiple_of(8));
+        spare.resize(pixels.len(), 0);
+        dispatch!(level(), simd => spread(simd, &pixels[start - REACH..], 1, &mut spare[start..][..rounded]));
+        spare[..start].fill(0);
+        spare[end..].fill(0);
+        dispatch!(level(), simd => spread(simd, spare, self.width, &mut pixels[start..][..rounded]));
+    }
+}
+
+/// A clear pixel takes the colour of the nearest that is not. `from` starts [`REACH`] steps before `to`.
 #[simd]
-fn bleed<S: Simd>(simd: S, tile: &mut Vec<u32>, step: usize, spare: &mut Vec<u32>) {
-    let length = tile.len();
-    spare.clear();
-    spare.resize(2 * step, 0);
-    spare.extend_from_slice(tile);
-    spare.resize(length + 4 * step + 8, 0);
-    tile.resize(length.next_multiple_of(8), 0);
-    for (i, out) in tile.as_chunks_mut().0.iter_mut().enumerate() {
-        let mut own = u32x8::load_array(simd, *out);
-        for steps in [3, 1, 4, 0] {
-            let colour =
-                u32x8::from_slice(simd, &spare[8 * i + steps * step..][..8]) & u32::from_ne_bytes([255, 255, 255, 0]);
+fn spread<S: Simd>(simd: S, from: &[u32], step: usize, to: &mut [u32]) {
+    let length = to.len();
+    let shifted = |steps: usize| from[steps * step..][..length].as_chunks::<8>().0;
+    let (middle, neighbours) = (shifted(REACH), [REACH + 1, REACH - 1, REACH + 2, REACH - 2].map(shifted));
+    for (i, out) in to.as_chunks_mut().0.iter_mut().enumerate() {
+        let mut own = u32x8::load_array(simd, middle[i]);
+        for neighbour in neighbours {
+            let colour = u32x8::load_array(simd, neighbour[i]) & u32::from_ne_bytes([255, 255, 255, 0]);
             own = own.simd_eq(0).select(colour, own);
         }
         *out = own.to_array();
     }
-    tile.truncate(length);
 }
