@@ -81,8 +81,8 @@ impl RunArgs {
         let is_news = |message: &str| self.told.lock().is_ok_and(|mut told| told.insert(message.to_owned()));
         let warnings = self.heeded(job).filter(|_| !self.quiet || self.strict);
         let warnings = warnings.filter(|warning| !warning.kind.concerns_shared_files() || is_news(&warning.message));
-        let lines =
-            warnings.map(|warning| format!("warning: {}: {} [{}]", job.input, warning.message, warning.kind.name()));
+        let model = if job.combined.is_empty() { format!("{}: ", job.input) } else { String::new() };
+        let lines = warnings.map(|warning| format!("warning: {model}{} [{}]", warning.message, warning.kind.name()));
         lines.chain(job.error.iter().map(|error| format!("error: {error}"))).collect()
     }
 

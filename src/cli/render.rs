@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use polykiln::internals::assets::has_extension;
+use polykiln::internals::common::spelling::counted;
 use polykiln::internals::farm::paths::normalised;
+use polykiln::internals::farm::sheet::leftovers;
 use polykiln::internals::farm::{Job, Kind, Member, Product, Report, output_names, pages};
 use polykiln::internals::output::sheet::{AtlasFormat, Layout};
 use polykiln::internals::output::{encode, in_memory, names_a_picture, refuse_other_than_a_picture, write_file};
@@ -166,6 +168,14 @@ fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<(Report
         |product: Product<'_>| if to_stdout { console::write(&in_memory(product.content)?) } else { product.write() };
     let report = Report::new(run.reports(&jobs, &run.store(), |job, store| job.run(store, &destination)));
     let outcome = run.conclude(&report, &out.display().to_string(), start)?;
+    if matches!(kind, Kind::Sheet(_)) && !run.quiet {
+        let mut old = leftovers(&jobs, &report);
+        old.retain(|file| run.report.as_ref().is_none_or(|report| normalised(report) != normalised(file)));
+        if let Some(first) = old.first() {
+            let (files, first) = (counted(old.len(), "file"), first.display());
+            console::note(&format!("left {files} of an earlier sheet, which may not match this one, such as {first}"));
+        }
+    }
     let make_page = if matches!(kind, Kind::Sheet(_)) { pages::preview } else { pages::gallery };
     html.iter().try_for_each(|page| console::write_report(page, &make_page(&report, page)?))?;
     Ok((report, outcome))

@@ -57,6 +57,8 @@ pub struct Progress {
     pub timings: Timings,
     pub stats: Stats,
     pub outputs: Vec<PathBuf>,
+    /// Numbered frames that a longer run left behind, which would be played as part of this one.
+    pub surplus: Vec<PathBuf>,
 }
 
 impl Job {
@@ -95,7 +97,10 @@ impl Job {
     }
 
     pub fn run(&self, store: &Arc<Store>, destination: Destination<'_>) -> JobReport {
-        self.attempt(store, |subjects, progress| self.produce(subjects, progress, destination))
+        self.attempt(store, |subjects, progress| {
+            self.produce(subjects, progress, destination)?;
+            progress.surplus.iter().try_for_each(|file| output::remove_file(file, &self.output))
+        })
     }
 
     /// Renders and encodes, and notes the outputs in `progress`. There is none if nothing can be drawn.
@@ -112,12 +117,12 @@ impl Job {
         let deliver = |path: &Path, first_frame: usize, still: Still, format: ImageFormat| {
             deliver_bytes(path, first_frame, &output::encode(&output::finished(still), format)?)
         };
-        let Progress { timings, stats, outputs } = progress;
+        let Progress { timings, stats, outputs, surplus } = progress;
         match self.kind {
             Kind::Sheet(ref sheet) => {
                 let mut deliver =
                     |path: &Path, bytes: &[u8]| deliver_bytes(path, 0, bytes).map(|()| outputs.push(path.to_owned()));
-                sheet.produce(subjects, (&self.output, &self.lead.shot), (timings, stats), &mut deliver)?;
+                sheet.produce(subjects, (&self.output, &self.lead.shot), (timings, stats, surplus), &mut deliver)?;
             }
             Kind::Thumb(format) => {
                 let Some(still) = subject.still(false, timings)? else { return Ok(()) };
@@ -143,8 +148,7 @@ impl Job {
                         Ok,
                     )?;
                     outputs.extend(frames.iter().copied().map(path));
-                    // What a longer run left behind would be read as part of this one.
-                    (frames.len()..).take_while(|&frame| std::fs::remove_file(path(frame)).is_ok()).for_each(drop);
+                    surplus.extend((frames.len()..).map(path).take_while(|later| later.is_file()));
                 }
                 turntable.warn_if_blank();
                 *stats = turntable.stats();
@@ -180,16 +184,17 @@ impl Job {
         }));
         errors.extend(result.unwrap_or_else(|_| Err(Error::new("internal error: please report this file"))).err());
         let error = errors.into_iter().map(|error| error.in_file(path).to_string()).reduce(|a, b| format!("{a}; {b}"));
-        let mut told = warnings[0].to_vec();
-        for (member, own) in self.others.iter().zip(&warnings[1..]) {
-            let named = |Warning { kind, message }| Warning {
-                kind,
-                message: format!("in the combined model {}: {message}", member.input.path.display()),
-            };
+        let combined = self.members().filter(|_| !self.others.is_empty());
+        let combined = Vec::from_iter(combined.map(|member| member.input.path.display().to_string()));
+        let mut told = Vec::new();
+        for (number, own) in warnings.iter().enumerate() {
+            let model = combined.get(number).map(|name| format!("{name}: ")).unwrap_or_default();
+            let named = |Warning { kind, message }| Warning { kind, message: format!("{model}{message}") };
             told.extend(own.to_vec().into_iter().map(named));
         }
         JobReport {
             input: path.display().to_string(),
+            combined,
             status: match (&error, progress.outputs.is_empty()) {
                 (Some(_), _) => Status::Error,
                 (None, true) => Status::Empty,

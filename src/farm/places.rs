@@ -101,7 +101,7 @@ impl Places {
         let (home, mut report) = (self.home_in_messages(), report.clone());
         let digests =
             report.outputs.iter().map(|path| read_file(Path::new(path)).map(digest).unwrap_or_default()).collect();
-        report.input = self.portable(Path::new(&report.input));
+        inputs(&mut report).for_each(|input| *input = self.portable(Path::new(input)));
         report
             .outputs
             .iter_mut()
@@ -114,7 +114,7 @@ impl Places {
 
     pub fn report(&self, record: Record) -> JobReport {
         let (home, mut report) = (self.home_in_messages(), record.report);
-        report.input = self.local(&report.input).display().to_string();
+        inputs(&mut report).for_each(|input| *input = self.local(input).display().to_string());
         report.outputs.iter_mut().for_each(|name| *name = self.out.join(&name).display().to_string());
         messages(&mut report).for_each(|message| *message = message.replace(HOME, &home));
         report
@@ -128,6 +128,10 @@ impl Record {
         self.report.status = if self.report.status == Status::Ok { Status::Cached } else { self.report.status };
         self
     }
+}
+
+fn inputs(report: &mut JobReport) -> impl Iterator<Item = &mut String> {
+    [&mut report.input].into_iter().chain(&mut report.combined)
 }
 
 fn messages(report: &mut JobReport) -> impl Iterator<Item = &mut String> {

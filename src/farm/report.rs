@@ -30,6 +30,9 @@ impl Report {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JobReport {
     pub input: String,
+    /// All the models of a sheet that has several. Each warning then starts with the name of its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub combined: Vec<String>,
     pub outputs: Vec<String>,
     pub status: Status,
     pub error: Option<String>,

@@ -73,6 +73,11 @@ pub trait Pose: Send + Sync {
     /// The points that a fitted camera must keep in view: the corners of what is visible.
     fn subject(&self) -> &[Vec3];
 
+    /// If its subject takes in particles for lack of anything solid: the points that make a figure, which may be none.
+    fn figure_among_effects(&self) -> Option<Vec<Vec3>> {
+        None
+    }
+
     /// Whether it may draw glows or particles that lie outside its subject.
     fn has_effects(&self) -> bool {
         true

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use image::RgbaImage;
 use serde_json::{Value, json};
 
-use crate::builders::png;
+use crate::builders::{png, wc3};
 use crate::support::{Scratch, painted_box, repository};
 
 /// From the front, with 10 pixels to the unit and the origin at 20,30.
@@ -249,10 +249,9 @@ fn pages_keep_animations_whole_and_too_many_are_refused_with_what_would_fit() {
         let run = scratch
             .run(&format!("{request} --max-pages 1 {scale} --report r.json"))
             .exits(2)
-            .says("do not fit 1 page of 200");
+            .says("will not fit 1 page of 200");
         assert_eq!(scratch.json("r.json")["jobs"][0]["timing_ms"]["raster"], 0.);
-        let advice = run.stderr.split("; ").nth(1).unwrap().split(" or ").next().unwrap();
-        scratch.run(&format!("{request} --max-pages 1 {advice}")).exits(0);
+        scratch.run(&format!("{request} --max-pages 1 {}", advice(&run.stderr)[0])).exits(0);
     }
 }
 
@@ -382,4 +381,116 @@ fn idle_is_any_models_default_clip_and_a_dwarfed_model_is_named() {
     let options = "--clip idle --frames 1 --directions 1 --strict";
     scratch.run(&format!("sheet brazier.mdl {options}")).exits(0);
     scratch.run(&format!("sheet . --combine {options}")).exits(1).says("small.b3d: at the scale that the models share");
+}
+
+/// Each piece of advice in a refusal, as arguments.
+fn advice(refusal: &str) -> Vec<&str> {
+    refusal.split_once("; ").unwrap().1.split_once(" would fit").unwrap().0.split(" or ").collect()
+}
+
+#[test]
+fn advice_fits_though_frames_within_the_same_bounds_differ() {
+    let scratch = with_samples();
+    for request in [
+        "halt.animated",
+        "brazier.mdl",
+        "halt.animated --no-trim --extrude 1",
+        "objects3d --clip walk --outline 000000",
+    ] {
+        let request = format!("sheet {request} --frames 6 --directions 4 --max-pages 1 -o s.png");
+        let run = scratch.run(&format!("{request} --size 128 --page-size 256 --report r.json")).exits(2);
+        assert_eq!(scratch.json("r.json")["jobs"][0]["timing_ms"]["raster"], 0., "{request}");
+        let [smaller, larger] = advice(&run.stderr)[..] else { panic!("{}", run.stderr) };
+        scratch.run(&format!("{request} {smaller} --page-size 256")).exits(0);
+        scratch.run(&format!("{request} --size 128 {larger}")).exits(0);
+    }
+}
+
+#[test]
+fn advice_keeps_within_the_limit_of_pixels() {
+    let scratch = with_samples();
+    let request = "sheet die.b3d --directions 64 --passes shadow,normal,depth --layout grid --size 2000 -o s.png";
+    let run = scratch.run(request).exits(2).says("pixels in all the frames and passes of one sheet is over the limit");
+    // The limit is 64 cells of 1024 pixels in four passes, but eight pages hold only 64 rows of 512.
+    assert_eq!(advice(&run.stderr), ["--size 512"]);
+}
+
+#[test]
+fn the_games_own_pixels_are_advised_a_scale_since_a_size_would_cut_them() {
+    let (scratch, request) = (with_samples(), "sheet objects3d --view game --page-size 64 --max-pages 1 -o s.png");
+    let run = scratch.run(request).exits(2).says("; --pixels-per-unit 0.");
+    scratch.run(&format!("{request} {} --strict", advice(&run.stderr)[0])).exits(0);
+}
+
+#[test]
+fn a_combined_sheet_names_its_models_and_blames_none_for_its_size() {
+    let (scratch, request) = (with_samples(), "sheet die.b3d koi.x --combine --frames 1 -o s.png");
+    scratch
+        .run(&format!("{request} --clip nap --report r.json"))
+        .exits(0)
+        .says("warning: die.b3d: ")
+        .says("warning: koi.x: ");
+    assert_eq!(scratch.json("r.json")["jobs"][0]["combined"], json!(["die.b3d", "koi.x"]));
+    scratch.run(&format!("{request} --page-size 16")).exits(2).says("error: s.png: 16 frames");
+}
+
+#[test]
+fn what_an_earlier_sheet_left_is_told_of_and_kept() {
+    let scratch = with_samples();
+    ["s.icon.png", "s-hero.png", "sun.json"].into_iter().for_each(|name| scratch.write(name, "mine"));
+    let first = scratch
+        .run("sheet die.b3d --size 64 --page-size 100 --passes shadow --atlas json,godot -o s.png --report r.json");
+    assert!(!first.exits(0).stderr.contains("earlier"));
+    let left = scratch.json("r.json")["jobs"][0]["outputs"].as_array().unwrap().len() - 2;
+    scratch.run("sheet die.b3d -o s.png --strict").exits(0).says(&format!("left {left} files of an earlier sheet"));
+    assert!(scratch.path("s.multiatlas.json").exists());
+
+    scratch.run("sheet koi.x --layout frames --frames 3 --directions 2").exits(0);
+    scratch.run("sheet koi.x --layout frames --frames 2 --directions 1").exits(0).says("left 3 files");
+}
+
+#[test]
+fn checking_deletes_no_frames_of_a_longer_run() {
+    let scratch = with_samples();
+    let plan = |frames: usize| {
+        let job =
+            |name, kind| format!("[[job]]\nname = '{name}'\n{kind}\ninputs = ['koi.x']\nsize = 8\nframes = {frames}\n");
+        let jobs = job("a", "kind = 'sheet'\nlayout = 'frames'\ndirections = 1")
+            + &job("b", "kind = 'turntable'\nimage-format = 'frames'");
+        scratch.write("polykiln.toml", jobs);
+    };
+    let counts =
+        || ["out/a/koi.x.sheet", "out/b/koi.x.turntable"].map(|own| scratch.path(own).read_dir().unwrap().count());
+    plan(3);
+    scratch.run("run").exits(0);
+    plan(2);
+    scratch.run("check").exits(1);
+    assert_eq!(counts(), [3, 3]);
+    scratch.run("run").exits(0);
+    assert_eq!(counts(), [2, 2]);
+}
+
+#[test]
+fn sparks_that_outlive_a_figure_do_not_shrink_it() {
+    let fades = "GeosetAnim { Alpha 2 { DontInterp, 1000: 1, 1400: 0, } GeosetId 0, }";
+    let far = "static EmissionRate 30, Translation 2 { DontInterp, 1000: { 0, 0, 0 }, 1400: { 0, 0, 2000 }, }";
+    let corner = |[y, z]: [f32; 2]| wc3::Vertex { position: [0., y, z], normal: [1., 0., 0.], uv: [0.; 2] };
+    let figure = wc3::geoset(&[[0., 0.], [100., 0.], [0., 100.]].map(corner), &[0, 1, 2].repeat(300), 0, 0);
+    let blocks = [&*figure, fades, &wc3::bone(0, ""), &wc3::emitter(1, wc3::FADE, far)];
+    let scratch = Scratch::with(wc3::textures());
+    for mode in ["None", "Additive"] {
+        scratch.write("a.mdl", wc3::model(&[wc3::layer(mode, wc3::LETTER, "")], &blocks));
+        let atlas = sheet(&scratch, "a.mdl --view front --directions 1 --size 103");
+        // The figure's 100 units and 40 more for effects, on one side or both, have 100 pixels.
+        let scale = atlas["meta"]["pixelsPerUnit"].as_f64().unwrap();
+        assert!((100. / 180. ..=100. / 139.9).contains(&scale), "{mode}: {scale}");
+    }
+}
+
+#[test]
+fn an_outline_in_the_margin_is_not_taken_for_a_cut() {
+    let scratch = with_samples();
+    sheet(&scratch, "die.b3d --directions 1 --view front --pixels-per-unit 10 --outline 00ff00 --strict");
+    let cell = sprite(&scratch, "die/rest_s_000", "colour");
+    assert_eq!((cell.dimensions(), cell[(0, 5)].0), ((12, 12), [0, 255, 0, 255]));
 }

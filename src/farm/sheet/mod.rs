@@ -1,17 +1,19 @@
 //! A sheet job: from models to pages and atlas files.
 
+mod leftovers;
 mod options;
+mod room;
 
-use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::assets::{Asset, palette};
-use crate::common::spelling::counted;
 use crate::output::sheet::{self, Atlas, AtlasFormat, Item, Layout, Names, Packing, Page, Sprite, Strips, Swatches};
 use crate::output::{ImageFormat, PngRows, encode, refuse_foreign};
-use crate::scene::{Error, Result, Rgba, WarningKind, limits, over};
+use crate::scene::{Error, Result, Rgba, WarningKind, over};
 use crate::shot::{Pass, Shot, Stats, Storyboard, Subject, Timings};
+pub use leftovers::leftovers;
 pub use options::{PaletteSource, SHEET_OPTIONS, Sheet, SheetOption};
+use room::Room;
 
 /// A file stem for each model, or where two have the same, what tells them apart.
 fn model_names(subjects: &[Subject]) -> Vec<String> {
@@ -30,7 +32,7 @@ impl Sheet {
         &self,
         subjects: &[Subject],
         (output, shot): (&Path, &Shot),
-        (timings, stats): (&mut Timings, &mut Stats),
+        (timings, stats, surplus): (&mut Timings, &mut Stats, &mut Vec<PathBuf>),
         deliver: &mut dyn FnMut(&Path, &[u8]) -> Result<()>,
     ) -> Result<()> {
         let given_palette = self.given_palette(subjects)?;
@@ -41,24 +43,24 @@ impl Sheet {
             return Ok(());
         }
         board.warn_of_dwarfs();
-        let trims = self.packing.trims() && shot.background[3] == 0;
-        let whole = [board.cell.size.width(), board.cell.size.height()];
-        let estimates = Item::all(board.estimates().map(|(size, key)| (if trims { size } else { whole }, key)));
-        self.pages(&board, shot, &estimates)?;
-        let pixels = estimates.iter().map(|item| item.size[0] * item.size[1] * board.passes.len()).sum();
-        limits::SHEET_PIXELS.check(pixels).map_err(|error| error.context("give a smaller --size, or fewer frames"))?;
+        let room = Room::new(self, shot, &board);
+        // No one model is to blame for a combined sheet.
+        let named = |error: Error| if self.is_combined { error.in_file(output) } else { error };
+        room.check().map_err(named)?;
 
         let has_own_shadow =
             !board.passes.contains(&Pass::Shadow) && subjects.iter().any(|own| own.model.game_view().is_some());
+        let trims = room.trims();
         let mut sprites = board.draw(timings, stats, |mut frames| {
+            // Before the outline, which may fill the margin.
+            if shot.background[3] == 0 && frames.iter().any(sheet::shows_at_its_edge) {
+                board.warn_of_cutting();
+            }
             for (style, (frame, pass)) in self.pixel_art.iter().cycle().zip(frames.iter_mut().zip(&board.passes)) {
                 style.harden(frame, pass, has_own_shadow);
                 if pass.shows_colour() && shot.background[3] > 0 {
                     frame.colour.iter_mut().for_each(|pixel| *pixel = over(*pixel, shot.background));
                 }
-            }
-            if shot.background[3] == 0 && frames.iter().any(sheet::shows_at_its_edge) {
-                board.warn_of_cutting();
             }
             Sprite::new(frames, trims)
         })?;
@@ -89,24 +91,27 @@ impl Sheet {
             for (own, sprite) in
                 board.animations.iter().flat_map(|own| own.sprites.clone().map(move |sprite| (own, sprite)))
             {
-                let alone = Page { size: whole, animations: 0..0, places: [(sprite, [0, 0])].into() };
+                let alone = Page {
+                    size: [board.cell.size.width(), board.cell.size.height()],
+                    animations: 0..0,
+                    places: [(sprite, [0, 0])].into(),
+                };
                 for (layer, pass) in board.passes.iter().enumerate() {
                     let path = |sprite: usize| {
                         let name = names.animation(own) + &Names::frame_ending(own, sprite) + &Names::pass_ending(pass);
                         output.join(format!("{name}.{}", self.format.extension()))
                     };
-                    // What a longer run left behind would be played as part of this one.
-                    (own.sprites.end..)
-                        .take_while(|&later| sprite + 1 == own.sprites.end && std::fs::remove_file(path(later)).is_ok())
-                        .for_each(drop);
+                    if sprite + 1 == own.sprites.end {
+                        surplus.extend((own.sprites.end..).map(path).take_while(|later| later.is_file()));
+                    }
                     let bare = Packing { padding: Some(0), extrusion: 0, ..self.packing };
                     write(&path(sprite), &alone, layer, &bare)?;
                 }
             }
             return Ok(());
         }
-        let pages =
-            self.pages(&board, shot, &Item::all(sprites.iter().map(|sprite| (sprite.size(), &sprite.layers))))?;
+        let items = Item::all(sprites.iter().map(|sprite| (sprite.size(), &sprite.layers)));
+        let pages = room.pages(&items).map_err(named)?;
         for (number, page) in pages.iter().enumerate() {
             for (layer, pass) in board.passes.iter().enumerate() {
                 write(&output.with_file_name(names.picture(number, pass)), page, layer, &self.packing)?;
@@ -174,46 +179,6 @@ impl Sheet {
         Timings::measure(&mut timings.encode, || {
             swatches.inspect(|swatches| swatches.index(&mut frame));
             encode(&frame, format)
-        })
-    }
-
-    /// None for loose frames. The error says what would fit.
-    fn pages(&self, board: &Storyboard<'_>, shot: &Shot, items: &[Item]) -> Result<Vec<Page>> {
-        if self.packing.layout == Layout::Frames {
-            return Ok(Vec::new());
-        }
-        let animations: Vec<Range<usize>> = board.animations.iter().map(|own| own.sprites.clone()).collect();
-        let is_aseprite = self.atlases.contains(&AtlasFormat::Aseprite);
-        let packing = Packing { most_pages: if is_aseprite { 1 } else { self.packing.most_pages }, ..self.packing };
-        packing.pages(&animations, items).ok_or_else(|| {
-            let (size, scale) = (board.cell.size, board.cell.scale / shot.zoom.unwrap_or(1.0));
-            let smaller = packing.fitting_share(&animations, items).map(|share| match self.sampling.pixels_per_unit {
-                Some(_) => {
-                    format!("--pixels-per-unit {}", format!("{:.2e}", scale * share * 0.995).parse().unwrap_or(scale))
-                }
-                None => {
-                    let [width, height] =
-                        [size.width(), size.height()].map(|side| (side as f32 * share).floor().max(1.0));
-                    if width == height { format!("--size {width}") } else { format!("--size {width}x{height}") }
-                }
-            });
-            let sides = (packing.page_side.ilog2() + 1..=limits::PICTURE_SIDE.most.ilog2()).map(|power| 1 << power);
-            let larger = sides
-                .into_iter()
-                .find(|&page_side| Packing { page_side, ..packing }.pages(&animations, items).is_some());
-            let ways = Vec::from_iter(smaller.into_iter().chain(larger.map(|side| format!("--page-size {side}"))));
-            Error::new(format!(
-                "{} of {size} do not fit {} of {} pixels{}; {} would fit",
-                counted(items.len(), "frame"),
-                counted(packing.most_pages, "page"),
-                packing.page_side,
-                if is_aseprite {
-                    ", which is all that Aseprite's file can have"
-                } else {
-                    " with each animation on one"
-                },
-                if ways.is_empty() { "only fewer frames".to_owned() } else { ways.join(" or ") },
-            ))
         })
     }
 }

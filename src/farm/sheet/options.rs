@@ -70,7 +70,7 @@ const LAYOUTS: [(&str, Layout); 3] = [("packed", Layout::Packed), ("grid", Layou
 #[rustfmt::skip]
 pub const SHEET_OPTIONS: &[SheetOption] = &[
     option("directions", "N", "How many ways the model faces [default: 8]", field!(sampling.directions, |text| count(text, 1..=360))),
-    option("first-facing", "POINT|DEGREES", "Such as s (towards the viewer) or ne [default: s, or as the view has it]",
+    option("first-facing", "POINT|DEGREES", "Such as s or 0 (towards the viewer), or w or 90 [default: s, or as the view has it]",
         field!(sampling.first_facing, |text| parse_facing(text).map(Some))),
     option("turn", "SENSE", "clockwise or anticlockwise, seen from above [default: clockwise]",
         field!(sampling.is_clockwise, |text| choose("sense", text, &[("clockwise", true), ("anticlockwise", false), ("counterclockwise", false)]))),

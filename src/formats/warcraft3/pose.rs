@@ -15,6 +15,9 @@ use super::track::Clock;
 use crate::common::skinning::Posed;
 use crate::scene::{Bounds, Camera, Clip, DrawList, Look, Mount, Pose, Result, Rule, View, Viewpoint};
 
+/// More triangles than this are no mere prop of an effect.
+const SURELY_A_BODY: usize = 256;
+
 /// A layer or geoset with no more alpha than this is not drawn.
 pub const INVISIBLE: f32 = 0.01;
 
@@ -164,7 +167,6 @@ impl<'m> Stance<'m> {
     /// A speck of a few triangles is only there to give an effect something to hang on. The more
     /// triangles it has, the larger the effect around it may be.
     pub fn has_solid_subject(&self) -> bool {
-        const SURELY_A_BODY: usize = 256;
         let solid = self.solid_geosets();
         let (size, triangles) = (self.size(&solid), solid.iter().map(|&geoset| self.triangles(geoset)).sum::<usize>());
         let whole = || Bounds::around(self.everything()).map_or(0.0, Bounds::diagonal);
@@ -205,6 +207,13 @@ impl Pose for Stance<'_> {
                 self.everything()
             }
         })
+    }
+
+    fn figure_among_effects(&self) -> Option<Vec<Vec3>> {
+        let geosets = || self.showing().map(|(geoset, ..)| geoset);
+        let is_figure = || geosets().map(|geoset| self.triangles(geoset)).sum::<usize>() > SURELY_A_BODY;
+        let points = || geosets().flat_map(|geoset| self.points(geoset)).collect();
+        (!self.has_solid_subject()).then(|| if is_figure() { points() } else { Vec::new() })
     }
 
     fn camera(&self, viewpoint: Viewpoint) -> Result<Option<Camera>> {

@@ -98,16 +98,6 @@ impl Packing {
         Some(pages)
     }
 
-    /// The largest share of their size, to a hundredth, at which they would fit.
-    pub fn fitting_share(&self, animations: &[Range<usize>], items: &[Item]) -> Option<f32> {
-        // Rounding, and the smooth edge, add a little that does not shrink.
-        let fits = |&percent: &usize| {
-            let shrunk = |item: &Item| Item { size: item.size.map(|side| (side * percent).div_ceil(100) + 2), ..*item };
-            self.pages(animations, &Vec::from_iter(items.iter().map(shrunk))).is_some()
-        };
-        Some(Vec::from_iter(1..100).partition_point(fits) as f32 / 100.0).filter(|&share| share > 0.0)
-    }
-
     /// The same sprites on the page that is nearest to a small square.
     fn narrowed(&self, widest: Page, animations: &[Range<usize>], items: &[Item]) -> Page {
         let square = (widest.size[0] * widest.size[1]).isqrt();

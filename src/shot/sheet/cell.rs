@@ -46,14 +46,21 @@ fn with_effects(body: Bounds, reaches: &[Reach], share: f32) -> Bounds {
 }
 
 impl Cell {
-    pub(super) fn around(reaches: &[Reach], lead: &Subject, sampling: &Sampling, is_painted: bool) -> Result<Self> {
+    /// `size` stands for the shot's own.
+    pub(super) fn around(
+        reaches: &[Reach],
+        lead: &Subject,
+        size: Option<Size>,
+        sampling: &Sampling,
+        is_painted: bool,
+    ) -> Result<Self> {
         let shot = &lead.shot;
         // Where the cell is fixed, their room is taken from the model.
-        let share = if sampling.pixels_per_unit.is_some() && shot.size.is_none() { 2.0 } else { 0.4 };
+        let share = if sampling.pixels_per_unit.is_some() && size.is_none() { 2.0 } else { 0.4 };
         let Some(whole) = bodies(reaches).map(|body| with_effects(body, reaches, share)) else {
             return Ok(Self::default());
         };
-        let ([min, max], asked) = (corners(whole), shot.size.map_or(Size::new(DEFAULT_SIDE, DEFAULT_SIDE), Ok)?);
+        let ([min, max], asked) = (corners(whole), size.map_or(Size::new(DEFAULT_SIDE, DEFAULT_SIDE), Ok)?);
         let sides = Vec2::new(asked.width() as f32, asked.height() as f32);
         let anchor = sampling.anchor.map(|[x, y]| Vec2::new(x as f32, y as f32));
         let fitting = || match anchor {
@@ -79,7 +86,7 @@ impl Cell {
         let given = sampling.pixels_per_unit.or(is_painted.then_some(1.0));
         let scale = given.or(by_lens).unwrap_or_else(fitting) * shot.zoom.unwrap_or(1.0);
         let (min, max) = (min * scale, max * scale);
-        let (size, anchor) = if given.is_some() && shot.size.is_none() {
+        let (size, anchor) = if given.is_some() && size.is_none() {
             let anchor = anchor.unwrap_or((MARGIN - min).ceil());
             let sides = (anchor + max + MARGIN).ceil().max(Vec2::ONE);
             let size = Size::new(sides.x as usize, sides.y as usize);

@@ -8,7 +8,7 @@ use glam::{Mat4, Vec3};
 use super::Pass;
 use super::stage::Stage;
 use crate::common::simd::{level, split_axes};
-use crate::scene::{Bounds, Coverage, Draw, DrawList, Pose, Result};
+use crate::scene::{Bounds, Coverage, DrawList, Pose, Result};
 
 /// From the pivot, in view space, in the units that a sheet's models share.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +17,22 @@ pub struct Reach {
     pub body: Option<Bounds>,
     /// What is blended, such as glows and particles, which need not be part of the subject.
     pub effects: Option<Bounds>,
+    /// The body without any particles that it has taken in.
+    pub figure: Option<Bounds>,
+    /// All that is drawn, such as a backdrop that the cell makes no room for.
+    pub whole: Option<Bounds>,
+    /// A sum that tells different geometry apart.
+    pub shape: u64,
+}
+
+pub fn union(a: Option<Bounds>, b: Option<Bounds>) -> Option<Bounds> {
+    a.into_iter().chain(b).reduce(Bounds::union)
+}
+
+/// With no points, it is the same from every side.
+fn shape(points: &[Vec3], yaw: f32) -> u64 {
+    let sum = bytemuck::cast_slice(points).iter().fold(0, |sum: u32, &bits| sum.wrapping_add(bits));
+    if points.is_empty() { 0 } else { u64::from(yaw.to_bits()) << 32 | u64::from(sum) }
 }
 
 fn around(points: &[Vec3], matrix: Mat4) -> Option<Bounds> {
@@ -49,28 +65,46 @@ fn around_groups<S: Simd>(simd: S, groups: &[[Vec3; 8]], last: &[Vec3; 8], matri
 pub fn reach(stage: &Stage<'_>, pose: &dyn Pose, yaw: f32) -> Result<Reach> {
     let matrix = Mat4::from_mat3(stage.rotation(yaw) / stage.subject.unit) * Mat4::from_translation(-stage.pivot);
     let points = stage.subject.framed(pose, yaw);
-    let mut body = around(&points, matrix);
-    if let (Some(painter), Some(Bounds { min, max })) = (pose.painter().filter(|_| stage.is_painted), body) {
+    if let Some((painter, Bounds { min, max })) =
+        pose.painter().filter(|_| stage.is_painted).and_then(|painter| Some((painter, around(&points, matrix)?)))
+    {
         let (extent, flip) = (painter.extent(yaw), Vec3::new(1.0, -1.0, 1.0));
-        let corners = [extent.min.as_vec2().extend(min.z) * flip, extent.max.as_vec2().extend(max.z) * flip];
-        return Ok(Reach { body: Bounds::around(corners), effects: None });
+        let body =
+            Bounds::around([extent.min.as_vec2().extend(min.z) * flip, extent.max.as_vec2().extend(max.z) * flip]);
+        return Ok(Reach { body, effects: None, figure: body, whole: body, shape: shape(&points, yaw) });
     }
-    if stage.has(&Pass::Shadow) && pose.painter().is_none() {
-        body = body.into_iter().chain(around(&points, matrix * stage.flattening(yaw))).reduce(Bounds::union);
-    }
+    let flattened = (stage.has(&Pass::Shadow) && pose.painter().is_none()).then(|| matrix * stage.flattening(yaw));
+    let with_shadow = |points: &[Vec3]| union(around(points, matrix), flattened.and_then(|flat| around(points, flat)));
     let list = pose.has_effects().then(|| pose.draw(&stage.wide_view(yaw), &stage.look(yaw))).transpose()?;
-    Ok(Reach { body, effects: list.and_then(|list| around(&blended_points(stage, &list), matrix)) })
+    let drawn = list.map(|list| drawn_points(stage, &list)).unwrap_or_default();
+    let body = with_shadow(&points);
+    Ok(Reach {
+        body,
+        effects: around(&drawn.blended, matrix),
+        figure: pose.figure_among_effects().map_or(body, |figure| with_shadow(&figure)),
+        whole: [&drawn.solid, &drawn.blended].into_iter().map(|points| with_shadow(points)).fold(body, union),
+        shape: [&*points, &drawn.solid, &drawn.blended]
+            .map(|own| shape(own, yaw))
+            .into_iter()
+            .fold(0, u64::wrapping_add),
+    })
 }
 
-fn blended_points(stage: &Stage<'_>, list: &DrawList) -> Vec<Vec3> {
-    let mut points = Vec::new();
-    let is_drawn = |draw: &&Draw| stage.has(&Pass::Glow) || !stage.leaves_out(draw);
-    for draw in list.draws.iter().filter(|draw| draw.state.coverage != Coverage::Solid).filter(is_drawn) {
+#[derive(Default)]
+struct Drawn {
+    solid: Vec<Vec3>,
+    blended: Vec<Vec3>,
+}
+
+fn drawn_points(stage: &Stage<'_>, list: &DrawList) -> Drawn {
+    let mut drawn = Drawn::default();
+    for draw in list.draws.iter().filter(|draw| stage.has(&Pass::Glow) || !stage.leaves_out(draw)) {
+        let points = if draw.state.coverage == Coverage::Solid { &mut drawn.solid } else { &mut drawn.blended };
         let Some(shape) = list.shapes.get(draw.shape) else { continue };
         let corners = shape.triangles.get(draw.triangles.clone()).unwrap_or_default().as_flattened().iter();
         let own = corners.filter_map(|&corner| shape.positions.get(corner as usize));
         points
             .extend(own.map(|&point| shape.world_from_shape.transform_point3(point)).filter(|point| point.is_finite()));
     }
-    points
+    drawn
 }

@@ -9,6 +9,7 @@ mod stage;
 
 use std::ops::Range;
 
+use glam::Vec2;
 use rayon::prelude::*;
 
 use super::options::{Lens, NamedView, Shot};
@@ -16,11 +17,11 @@ use super::stats::Stats;
 use super::still::Timings;
 use super::subject::Subject;
 use crate::raster::Samples;
-use crate::scene::{Bounds, Error, Frame, Pose, Result, Team, WarningKind, limits};
+use crate::scene::{Error, Frame, Pose, Result, Size, Team, WarningKind, limits};
 pub use cell::Cell;
 use clips::Take;
 pub use facing::parse_facing;
-use measure::Reach;
+use measure::{Reach, union};
 pub use passes::Pass;
 use stage::Stage;
 
@@ -150,9 +151,34 @@ impl<'s> Storyboard<'s> {
         let kept = takes.iter().filter(|_| is_short).map(pose).collect::<Result<_>>()?;
         let mut own = Self { animations, cell: Cell::default(), passes, stages, takes, kept, reaches: Vec::new() };
         own.reaches = own.each_sprite(|_| &[], |stage, poses, yaw| measure::reach(stage, poses[0], yaw))?;
-        let lead = subjects.first().ok_or_else(|| Error::new("internal error: a sheet has no model"))?;
-        own.cell = Cell::around(&own.reaches, lead, sampling, is_painted)?;
+        own.treat_remains_as_effects();
+        own.cell = own.cell_for(subjects.first().and_then(|lead| lead.shot.size), sampling.pixels_per_unit)?;
         Ok(own)
+    }
+
+    /// Sparks that outlive a figure get no more room than they had beside it.
+    fn treat_remains_as_effects(&mut self) {
+        for model in (0..self.stages.len()).filter(|&model| self.stages[model].is_figure) {
+            let takes = self.takes.iter().filter(|&&(own, ..)| own == model);
+            let count = |take: &Take| take.times.len() * self.stages[model].yaws.len();
+            let sprites = takes.map(|(_, first, take)| *first..first + count(take)).reduce(|a, b| a.start..b.end);
+            let reaches = &mut self.reaches[sprites.unwrap_or_default()];
+            if reaches.iter().any(|reach| reach.figure.is_some()) {
+                reaches.iter_mut().for_each(|own| (own.body, own.effects) = (own.figure, union(own.body, own.effects)));
+            }
+        }
+    }
+
+    /// What the cell would be with these two options.
+    pub fn cell_for(&self, size: Option<Size>, pixels_per_unit: Option<f32>) -> Result<Cell> {
+        let lead = self.stages.first().ok_or_else(|| Error::new("internal error: a sheet has no model"))?;
+        let sampling = Sampling { pixels_per_unit, ..lead.sampling.clone() };
+        Cell::around(&self.reaches, lead.subject, size, &sampling, lead.is_painted)
+    }
+
+    /// If so, a smaller cell cuts the models instead of shrinking them.
+    pub fn has_given_scale(&self) -> bool {
+        self.stages.iter().any(|stage| stage.is_painted || stage.sampling.pixels_per_unit.is_some())
     }
 
     pub fn warn_of_cutting(&self) {
@@ -189,17 +215,17 @@ impl<'s> Storyboard<'s> {
         empty().count() == self.stages.len()
     }
 
-    /// About how large each sprite will be once it is trimmed, with a key that is the same for those that may be identical.
-    pub fn estimates(&self) -> impl Iterator<Item = ([usize; 2], [u32; 6])> {
-        self.reaches.iter().map(|reach| {
-            let Some(body) = reach.body.into_iter().chain(reach.effects).reduce(Bounds::union) else {
-                return ([1, 1], [0; 6]);
-            };
-            let sides = ((body.max - body.min) * self.cell.scale).ceil();
-            let (width, height) = (self.cell.size.width(), self.cell.size.height());
-            let key = [body.min.x, body.min.y, body.min.z, body.max.x, body.max.y, body.max.z].map(f32::to_bits);
-            ([(sides.x as usize + 1).min(width), (sides.y as usize + 1).min(height)], key)
+    /// The most pixels that each sprite can cover, across and down.
+    pub fn sizes(&self, scale: f32) -> impl Iterator<Item = [usize; 2]> {
+        self.reaches.iter().map(move |reach| {
+            let sides = reach.whole.map_or(Vec2::ZERO, |whole| (whole.max - whole.min).truncate() * scale);
+            sides.ceil().to_array().map(|side| side.min(1e9) as usize + 1)
         })
+    }
+
+    /// For each sprite, a key that is the same for those with the same geometry.
+    pub fn shapes(&self) -> impl Iterator<Item = u64> {
+        self.reaches.iter().map(|reach| reach.shape)
     }
 
     /// Draws every sprite. Its pictures, one for each pass, go through `work` on the thread that drew them.

@@ -15,6 +15,8 @@ pub struct Stage<'s> {
     /// The format paints the game's own pixels.
     pub is_painted: bool,
     pub has_hard_edges: bool,
+    /// At rest it is more than glows and particles.
+    pub is_figure: bool,
     pub pivot: Vec3,
     /// A point of the plane that shadows fall on.
     ground: Vec3,
@@ -29,6 +31,8 @@ impl<'s> Stage<'s> {
         }
         let request = PoseRequest { clip: subject.model.idle_clip(), times: vec![0.0] };
         let idle = subject.model.poses(request).next().transpose()?;
+        let is_figure =
+            idle.as_ref().is_some_and(|pose| pose.figure_among_effects().is_none_or(|points| !points.is_empty()));
         let bounds = idle.and_then(|pose| Bounds::around(pose.subject().iter().copied()).or(pose.bounds()));
         let (bounds, up) = (bounds.unwrap_or(Bounds { min: Vec3::ZERO, max: Vec3::ONE }), subject.axes().up);
         let height = (bounds.max - bounds.min).dot(up).abs();
@@ -38,7 +42,7 @@ impl<'s> Stage<'s> {
         let pivot = if sampling.stands_on_feet && !is_painted { feet } else { Vec3::ZERO };
         let distance = (16.0 * (bounds.centre().distance(pivot) + bounds.diagonal() / 2.0)).max(1e-6);
         let yaws = facing::yaws(sampling, Bearing::of(&subject.shot).yaw);
-        Ok(Self { subject, sampling, yaws, is_painted, has_hard_edges, pivot, ground, distance })
+        Ok(Self { subject, sampling, yaws, is_painted, has_hard_edges, is_figure, pivot, ground, distance })
     }
 
     pub fn has(&self, pass: &Pass) -> bool {

@@ -1,7 +1,9 @@
 //! Small files in which one thing is used many times, so that the work is a product of their sizes.
 
+use glam::Vec3;
+
 use super::limits::{CUBE, thumb, x};
-use crate::builders::wmo::{Mesh, chunk};
+use crate::builders::wmo::{Building, Doodad, Group, Material, Mesh, chunk};
 use crate::builders::{m2, mpq, ta, wc3};
 use crate::support::Scratch;
 
@@ -146,4 +148,18 @@ fn one_texture_with_many_colour_keys() {
         Scratch::with([("a.b3d", model.into()), ("t.png", crate::builders::png(1024, 1024, |_, _| [128; 4]))]);
     thumb(&scratch, "a.b3d").exits(2).says("not enough memory for the model's textures");
     assert!(!scratch.path("a.png").exists());
+}
+
+#[test]
+fn one_doodad_placed_very_often() {
+    let doodad = Doodad { model: "d.mdx", position: Vec3::ZERO, degrees: 0., scale: 1., colour: [255; 4] };
+    let building = Building {
+        materials: vec![Material::of("t.blp")],
+        groups: vec![Group { doodads: (0..20_000).collect(), ..Group::outside(vec![(0, Mesh::tile(0., 0.))]) }],
+        sets: vec![("all", vec![doodad; 20_000])],
+        ..Building::default()
+    };
+    let model = m2::Model::still(vec![m2::Batch::of(Mesh::tile(0., 0.), "t.blp"); 100]);
+    let scratch = Scratch::with([building.files("a"), model.files("d")].concat());
+    thumb(&scratch, "a.wmo --size 8").exits(2).says("in one model is over the limit");
 }
