@@ -198,6 +198,16 @@ mod tests {
     }
 
     #[test]
+    fn tangents_bend_nothing_in_a_sequence_whose_keys_are_all_equal() {
+        let key = |(time, value)| Key { time, value: Vec4::splat(value), tangents: [Vec4::ZERO, Vec4::splat(16.0)] };
+        let mut track = Track { interpolation: Interpolation::Hermite, ..Track::default() };
+        track.set_keys([(0.0, 3.0), (10.0, 3.0), (20.0, 3.0), (30.0, 7.0), (40.0, 3.0)].map(key).into());
+        let until =
+            |end: f64| track.number(&Clock { window: [0.0, end], frame: 5.0, global: 0.0, global_sequences: &[] });
+        assert_eq!([20.0, 40.0].map(until), [3.0, 3.0 + 16.0 / 8.0]);
+    }
+
+    #[test]
     fn beyond_its_keys_a_track_blends_across_the_loop_and_not_into_another_sequence() {
         assert_eq!([190.0, 105.0].map(|frame| at(Interpolation::Linear, frame)), [4.0, 2.0]);
     }

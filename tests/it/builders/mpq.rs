@@ -37,11 +37,19 @@ pub const DELETED: &[u8] = b"deleted";
 
 /// It lists its names only if `(listfile)` is among the members.
 pub fn archive(members: &super::Files) -> Vec<u8> {
-    const SLOTS: usize = 32;
-    let (mut slots, mut blocks, mut data) = ([[u32::MAX; 4]; SLOTS], Vec::new(), Vec::new());
+    with_slots(members, vec![[u32::MAX; 4]; 32])
+}
+
+/// Every slot was once in use, so a search for a missing name tries them all.
+pub fn with_a_full_table(members: &super::Files, slots: usize) -> Vec<u8> {
+    with_slots(members, vec![[u32::MAX - 1; 4]; slots])
+}
+
+fn with_slots(members: &super::Files, mut slots: Vec<[u32; 4]>) -> Vec<u8> {
+    let (count, mut blocks, mut data) = (slots.len(), Vec::new(), Vec::new());
     for (name, bytes) in members {
         let free =
-            (hash(name, 0) as usize..).map(|slot| slot % SLOTS).find(|&slot| slots[slot][3] == u32::MAX).unwrap();
+            (hash(name, 0) as usize..).map(|slot| slot % count).find(|&slot| slots[slot][3] >= u32::MAX - 1).unwrap();
         slots[free] = [hash(name, 1), hash(name, 2), 0, blocks.len() as u32];
         blocks.push(
             [32 + data.len(), bytes.len(), bytes.len(), 1 << 31 | usize::from(bytes == DELETED) << 25]
@@ -49,8 +57,8 @@ pub fn archive(members: &super::Files) -> Vec<u8> {
         );
         data.extend_from_slice(bytes);
     }
-    let (slots_at, blocks_at) = (32 + data.len(), 32 + data.len() + 16 * SLOTS);
-    let header = [32, blocks_at + 16 * blocks.len(), 3 << 16, slots_at, blocks_at, SLOTS, blocks.len()];
+    let (slots_at, blocks_at) = (32 + data.len(), 32 + data.len() + 16 * count);
+    let header = [32, blocks_at + 16 * blocks.len(), 3 << 16, slots_at, blocks_at, count, blocks.len()];
     let header = header.iter().flat_map(|&word| (word as u32).to_le_bytes()).collect();
     [b"MPQ\x1a".to_vec(), header, data, enciphered(&slots, "(hash table)"), enciphered(&blocks, "(block table)")]
         .concat()

@@ -163,3 +163,10 @@ fn one_doodad_placed_very_often() {
     let scratch = Scratch::with([building.files("a"), model.files("d")].concat());
     thumb(&scratch, "a.wmo --size 8").exits(2).says("in one model is over the limit");
 }
+
+#[test]
+fn many_missing_names_in_an_archive_with_a_full_table() {
+    let names = String::from_iter((0..200_000).map(|number| format!("{number}.mdx\n"))) + "a.mdx";
+    let members = vec![("a.mdx".to_owned(), wc3::team_square_mdx()), ("(listfile)".to_owned(), names.into())];
+    ends_saying(&[("a.mpq", &mpq::with_a_full_table(&members, 1 << 18))], "wrote");
+}
