@@ -169,16 +169,22 @@ fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<(Report
     let report = Report::new(run.reports(&jobs, &run.store(), |job, store| job.run(store, &destination)));
     let outcome = run.conclude(&report, &out.display().to_string(), start)?;
     if matches!(kind, Kind::Sheet(_)) && !run.quiet {
-        let mut old = leftovers(&jobs, &report);
-        old.retain(|file| run.report.as_ref().is_none_or(|report| normalised(report) != normalised(file)));
-        if let Some(first) = old.first() {
-            let (files, first) = (counted(old.len(), "file"), first.display());
-            console::note(&format!("left {files} of an earlier sheet, which may not match this one, such as {first}"));
-        }
+        tell_of_leftovers(leftovers(&jobs, &report), run.report.as_deref());
     }
     let make_page = if matches!(kind, Kind::Sheet(_)) { pages::preview } else { pages::gallery };
     html.iter().try_for_each(|page| console::write_report(page, &make_page(&report, page)?))?;
     Ok((report, outcome))
+}
+
+/// The report may be named like an atlas file.
+fn tell_of_leftovers(mut old: Vec<PathBuf>, report: Option<&Path>) {
+    if let Some(report) = report.map(normalised) {
+        old.retain(|file| normalised(file) != report);
+    }
+    if let Some(first) = old.first() {
+        let (files, first) = (counted(old.len(), "file"), first.display());
+        console::note(&format!("left {files} of an earlier sheet, which may not match this one, such as {first}"));
+    }
 }
 
 /// A picture's extension makes a file. For one model any other does too, since desktop

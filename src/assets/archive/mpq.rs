@@ -49,6 +49,11 @@ fn words(bytes: &[u8]) -> Vec<u32> {
     bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect()
 }
 
+/// What a slot holds in place of the name.
+fn name_hashes(name: &[u8]) -> [u32; 2] {
+    [hash(name, HashKind::First), hash(name, HashKind::Second)]
+}
+
 impl Index {
     pub fn count(&self) -> usize {
         self.blocks.len()
@@ -98,8 +103,7 @@ impl Index {
     fn block_named(&self, name: &str) -> Option<usize> {
         let usable = |block: &usize| self.blocks.get(*block).is_some_and(|block| block[3] & EXISTS != 0);
         let by_hash = |name: &[u8]| {
-            let (first, wanted) =
-                (hash(name, HashKind::Slot) as usize, [hash(name, HashKind::First), hash(name, HashKind::Second)]);
+            let (first, wanted) = (hash(name, HashKind::Slot) as usize, name_hashes(name));
             let probes = (0..self.slots.len()).map(|i| self.slots[(first % self.slots.len() + i) % self.slots.len()]);
             probes
                 .take_while(|slot| slot[3] != NEVER_USED)
@@ -195,9 +199,8 @@ impl Index {
         let mut named = BTreeSet::new();
         // A search of a full table is slow, so each name that is there gets one, and no other does.
         let mut unseen = BTreeSet::from_iter(self.slots.iter().map(|slot| [slot[0], slot[1]]));
-        let hashes = |name: &str| [hash(name.as_bytes(), HashKind::First), hash(name.as_bytes(), HashKind::Second)];
         let mut names: Vec<String> = known
-            .filter(|name| is_plain(name) && unseen.remove(&hashes(name)) && self.has(name))
+            .filter(|name| is_plain(name) && unseen.remove(&name_hashes(name.as_bytes())) && self.has(name))
             .filter(|name| self.block_named(name).is_some_and(|block| named.insert(block)))
             .collect();
         let in_use: BTreeSet<_> = self.slots.iter().map(|slot| slot[3] as usize & 0x0fff_ffff).collect();

@@ -76,7 +76,7 @@ impl<'a> Room<'a> {
     /// Advice must work the first time, so it counts on no two frames being the same.
     fn largest(&self, cell: &Cell) -> Vec<Item> {
         let outline = usize::from(self.sheet.pixel_art.is_some_and(|style| style.outline.is_some()));
-        Item::all(self.sizes(cell, outline).zip(0..))
+        self.sizes(cell, outline).enumerate().map(|(original, size)| Item { size, original }).collect()
     }
 
     fn surely_fits(&self, cell: &Cell, packing: &Packing) -> bool {
@@ -101,12 +101,12 @@ impl<'a> Room<'a> {
 
     fn smaller_size(&self) -> Option<String> {
         let present = [self.board.cell.size.width(), self.board.cell.size.height()];
-        let sides = |share: f32| present.map(|side| (side as f32 * share) as usize);
+        let sides = |share: f32| present.map(|side| ((side as f32 * share) as usize).max(1));
         let share = self.largest_share(|share| {
-            let [width, height] = sides(share).map(|side| side.max(1));
+            let [width, height] = sides(share);
             self.board.cell_for(Some(Size::new(width, height)?), self.sheet.sampling.pixels_per_unit)
         })?;
-        let [width, height] = sides(share).map(|side| side.max(1));
+        let [width, height] = sides(share);
         Some(if width == height { format!("--size {width}") } else { format!("--size {width}x{height}") })
     }
 

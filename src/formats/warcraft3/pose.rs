@@ -69,6 +69,7 @@ pub struct Stance<'m> {
     /// With billboards facing the front.
     placed: OnceLock<Vec<Placed>>,
     skinned: Vec<OnceLock<Posed>>,
+    is_solid: OnceLock<bool>,
     subject: OnceLock<Vec<Vec3>>,
 }
 
@@ -77,7 +78,15 @@ impl<'m> Stance<'m> {
         // Whole milliseconds that were given in seconds must land on their keys.
         let time = (seconds * 1e9).round() / 1e6;
         let skinned = playing.figure.meshes.iter().map(|_| OnceLock::new()).collect();
-        Self { clock: playing.clock(time), playing, time, placed: OnceLock::new(), skinned, subject: OnceLock::new() }
+        Self {
+            clock: playing.clock(time),
+            playing,
+            time,
+            placed: OnceLock::new(),
+            skinned,
+            is_solid: OnceLock::new(),
+            subject: OnceLock::new(),
+        }
     }
 
     pub fn place(&self, facing: Facing) -> Vec<Placed> {
@@ -167,19 +176,25 @@ impl<'m> Stance<'m> {
     /// A speck of a few triangles is only there to give an effect something to hang on. The more
     /// triangles it has, the larger the effect around it may be.
     pub fn has_solid_subject(&self) -> bool {
-        let solid = self.solid_geosets();
-        let (size, triangles) = (self.size(&solid), solid.iter().map(|&geoset| self.triangles(geoset)).sum::<usize>());
-        let whole = || Bounds::around(self.everything()).map_or(0.0, Bounds::diagonal);
-        size > 0.0 && (triangles > SURELY_A_BODY || (triangles as f32 / 8.0).max(2.0) * size > whole())
+        *self.is_solid.get_or_init(|| {
+            let solid = self.solid_geosets();
+            let (size, triangles) =
+                (self.size(&solid), solid.iter().map(|&geoset| self.triangles(geoset)).sum::<usize>());
+            let whole = || Bounds::around(self.everything()).map_or(0.0, Bounds::diagonal);
+            size > 0.0 && (triangles > SURELY_A_BODY || (triangles as f32 / 8.0).max(2.0) * size > whole())
+        })
     }
 
     fn effects(&self) -> Vec<Cards> {
         effects::all(self, Facing::FRONT)
     }
 
+    fn mesh_points(&self) -> impl Iterator<Item = Vec3> {
+        self.showing().flat_map(|(geoset, ..)| self.points(geoset))
+    }
+
     fn everything(&self) -> Vec<Vec3> {
-        let meshes = self.showing().flat_map(|(geoset, ..)| self.points(geoset));
-        meshes.chain(self.effects().iter().flat_map(Cards::noticeable_points)).collect()
+        self.mesh_points().chain(self.effects().iter().flat_map(Cards::noticeable_points)).collect()
     }
 
     /// How much there is to see: area times alpha.
@@ -210,10 +225,11 @@ impl Pose for Stance<'_> {
     }
 
     fn figure_among_effects(&self) -> Option<Vec<Vec3>> {
-        let geosets = || self.showing().map(|(geoset, ..)| geoset);
-        let is_figure = || geosets().map(|geoset| self.triangles(geoset)).sum::<usize>() > SURELY_A_BODY;
-        let points = || geosets().flat_map(|geoset| self.points(geoset)).collect();
-        (!self.has_solid_subject()).then(|| if is_figure() { points() } else { Vec::new() })
+        if self.has_solid_subject() {
+            return None;
+        }
+        let triangles: usize = self.showing().map(|(geoset, ..)| self.triangles(geoset)).sum();
+        Some(if triangles > SURELY_A_BODY { self.mesh_points().collect() } else { Vec::new() })
     }
 
     fn camera(&self, viewpoint: Viewpoint) -> Result<Option<Camera>> {

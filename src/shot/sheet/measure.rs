@@ -65,8 +65,8 @@ fn around_groups<S: Simd>(simd: S, groups: &[[Vec3; 8]], last: &[Vec3; 8], matri
 pub fn reach(stage: &Stage<'_>, pose: &dyn Pose, yaw: f32) -> Result<Reach> {
     let matrix = Mat4::from_mat3(stage.rotation(yaw) / stage.subject.unit) * Mat4::from_translation(-stage.pivot);
     let points = stage.subject.framed(pose, yaw);
-    if let Some((painter, Bounds { min, max })) =
-        pose.painter().filter(|_| stage.is_painted).and_then(|painter| Some((painter, around(&points, matrix)?)))
+    if let Some(painter) = pose.painter().filter(|_| stage.is_painted)
+        && let Some(Bounds { min, max }) = around(&points, matrix)
     {
         let (extent, flip) = (painter.extent(yaw), Vec3::new(1.0, -1.0, 1.0));
         let body =

@@ -156,13 +156,17 @@ impl<'s> Storyboard<'s> {
         Ok(own)
     }
 
+    /// A model's sprites follow one another.
+    fn sprites_of(&self, model: usize) -> Range<usize> {
+        let own = self.animations.iter().filter(|own| own.model == model).map(|own| own.sprites.clone());
+        own.reduce(|first, last| first.start..last.end).unwrap_or_default()
+    }
+
     /// Sparks that outlive a figure get no more room than they had beside it.
     fn treat_remains_as_effects(&mut self) {
         for model in (0..self.stages.len()).filter(|&model| self.stages[model].is_figure) {
-            let takes = self.takes.iter().filter(|&&(own, ..)| own == model);
-            let count = |take: &Take| take.times.len() * self.stages[model].yaws.len();
-            let sprites = takes.map(|(_, first, take)| *first..first + count(take)).reduce(|a, b| a.start..b.end);
-            let reaches = &mut self.reaches[sprites.unwrap_or_default()];
+            let sprites = self.sprites_of(model);
+            let reaches = &mut self.reaches[sprites];
             if reaches.iter().any(|reach| reach.figure.is_some()) {
                 reaches.iter_mut().for_each(|own| (own.body, own.effects) = (own.figure, union(own.body, own.effects)));
             }
@@ -191,8 +195,7 @@ impl<'s> Storyboard<'s> {
     pub fn warn_of_dwarfs(&self) {
         const SHARE: f32 = 16.0;
         let span = |model: usize| {
-            let sprites = self.animations.iter().filter(|own| own.model == model).flat_map(|own| own.sprites.clone());
-            let bodies = sprites.filter_map(|sprite| self.reaches[sprite].body);
+            let bodies = self.reaches[self.sprites_of(model)].iter().filter_map(|reach| reach.body);
             bodies.map(|body| (body.max - body.min).truncate().max_element() * self.cell.scale).reduce(f32::max)
         };
         let spans = Vec::from_iter((0..self.stages.len()).map(span));
@@ -207,9 +210,7 @@ impl<'s> Storyboard<'s> {
 
     /// If so, the models have been warned of.
     pub fn is_empty(&self) -> bool {
-        let shows =
-            |animation: &Animation| self.reaches[animation.sprites.clone()].iter().any(|own| own.body.is_some());
-        let has_body = |model: usize| self.animations.iter().any(|own| own.model == model && shows(own));
+        let has_body = |model: usize| self.reaches[self.sprites_of(model)].iter().any(|own| own.body.is_some());
         let empty = || self.stages.iter().enumerate().filter(|&(model, _)| !has_body(model));
         empty().for_each(|(_, stage)| stage.subject.warn_of_emptiness());
         empty().count() == self.stages.len()

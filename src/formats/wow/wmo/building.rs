@@ -121,12 +121,9 @@ impl Building {
     /// Each group and doodad has a copy of its own, so a small building could otherwise fill the memory with one file.
     fn read(&self, file: &Asset) -> Result<Vec<u8>> {
         let mut reads = self.reads.lock().unwrap_or_else(PoisonError::into_inner);
-        limits::REUSES.check(
-            *reads
-                .entry(file.path().to_owned())
-                .and_modify(|count| *count = limits::REUSES.most.min(*count) + 1)
-                .or_insert(1),
-        )?;
+        let count = reads.entry(file.path().to_owned()).or_default();
+        // A refusal is not counted, so all of them read the same and make one warning.
+        *count = limits::REUSES.check(*count + 1)?;
         drop(reads);
         self.context().assets.read(file)
     }
