@@ -93,7 +93,8 @@ impl Model {
     ///
     /// If the model cannot be posed or the camera cannot be placed.
     pub fn render(&self) -> Result<Picture, Error> {
-        let (still, size) = (self.0.still(false, &mut Timings::default()).map_err(Error)?, self.0.size());
+        let still = self.0.still(false, &mut Timings::default()).map_err(Error)?;
+        let size = self.0.size();
         let bare = || Frame::from_colour(size, vec![self.0.shot.background; size.pixels()]);
         Ok(Picture(still.map_or_else(bare, output::finished)))
     }
@@ -173,7 +174,8 @@ impl Picture {
     ///
     /// If their sizes differ.
     pub fn compare(&self, golden: &Self, levels: u8) -> Result<Difference, Error> {
-        let (size, expected) = (self.0.size, golden.0.size);
+        let size = self.0.size;
+        let expected = golden.0.size;
         if size != expected {
             return Err(Error(scene::Error::new(format!("the picture is {size}, and its golden is {expected}"))));
         }

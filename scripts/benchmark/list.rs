@@ -19,11 +19,15 @@ use polykiln::internals::shot::Shot;
 use polykiln::internals::shot::{Still, Subject, Timings};
 
 fn file_of(list: &DrawList, view: &View) -> Vec<u8> {
-    let (mut draws, mut vertices, mut indices) = (Vec::<[i32; 13]>::new(), Vec::<[u32; 6]>::new(), Vec::<u32>::new());
+    let mut draws = Vec::<[i32; 13]>::new();
+    let mut vertices = Vec::<[u32; 6]>::new();
+    let mut indices = Vec::<u32>::new();
     let mut textures: Vec<&Arc<Texture>> = Vec::new();
     for Draw { shape, triangles, state, shading, .. } in &list.draws {
-        let (shape, layer, first, mut numbers) =
-            (&list.shapes[*shape], shading.layers.first(), indices.len(), BTreeMap::new());
+        let shape = &list.shapes[*shape];
+        let layer = shading.layers.first();
+        let first = indices.len();
+        let mut numbers = BTreeMap::new();
         for corner in shape.triangles[triangles.clone()].as_flattened().iter().map(|&corner| corner as usize) {
             indices.push(*numbers.entry(corner).or_insert_with(|| {
                 let [x, y, z] =
@@ -106,16 +110,23 @@ fn main() -> Result<(), Box<dyn Error>> {
         subject.still(false, &mut Timings::default())?.ok_or("nothing to draw")?;
     for Draw { shading, .. } in &mut list.draws {
         shading.layers.truncate(1);
-        (shading.combiner, shading.added, shading.fog) = (Combiner::Single, None, None);
+        shading.combiner = Combiner::Single;
+        shading.added = None;
+        shading.fog = None;
     }
     std::fs::write(file, file_of(&list, &view))?;
 
-    let (mut wall, mut cpu, mut runs, began) = (f64::MAX, f64::MAX, 0, Instant::now());
+    let mut wall = f64::MAX;
+    let mut cpu = f64::MAX;
+    let mut runs = 0;
+    let began = Instant::now();
     while runs < 3 || began.elapsed().as_secs_f64() < seconds.parse()? {
-        let (wall_start, cpu_start) = (Instant::now(), ProcessTime::now());
+        let wall_start = Instant::now();
+        let cpu_start = ProcessTime::now();
         render_into(&list, &view, &target, &mut frame)?;
-        (cpu, wall, runs) =
-            (cpu.min(cpu_start.elapsed().as_secs_f64()), wall.min(wall_start.elapsed().as_secs_f64()), runs + 1);
+        cpu = cpu.min(cpu_start.elapsed().as_secs_f64());
+        wall = wall.min(wall_start.elapsed().as_secs_f64());
+        runs = runs + 1;
     }
     println!("{} {} {} {}", wall * 1e3, cpu * 1e3, list.draws.len(), list.triangle_count());
     Ok(std::fs::write(picture, frame.colour.as_flattened())?)

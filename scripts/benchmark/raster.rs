@@ -28,7 +28,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let file = std::fs::read(scene)?;
     let bytes = &mut &file[..];
     let [vertices, triangles, side, views, blended] = take::<[u32; 5]>(bytes, 1)[0];
-    let (positions, normals): (Vec<Vec3>, Vec<Vec3>) = (take(bytes, vertices), take(bytes, vertices));
+    let positions: Vec<Vec3> = take(bytes, vertices);
+    let normals: Vec<Vec3> = take(bytes, vertices);
     let coordinates = take(bytes, vertices).into();
     let shape = Shape { positions: positions.into(), triangles: take(bytes, triangles).into(), ..Shape::default() };
     let texture = Arc::new(Texture::new(side as usize, side as usize, &take(bytes, side * side))?);
@@ -44,14 +45,18 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let size = Size::new(size.parse()?, size.parse()?)?;
     let target = Target::new(size, if samples == "4" { Samples::Four } else { Samples::One });
-    let (mut frame, mut pixels) = (Frame::clear(size), Vec::new());
+    let mut frame = Frame::clear(size);
+    let mut pixels = Vec::new();
     for _ in 0..views {
         let view = View { view_from_world: Mat4::IDENTITY, clip_from_view: Mat4::from_cols_array(&take(bytes, 1)[0]) };
         let light = Light { towards: take(bytes, 1)[0], ambient: Vec3::splat(0.3), diffuse: Vec3::splat(0.7) };
-        let (mut wall, mut cpu, mut runs) = (f64::MAX, f64::MAX, 0);
+        let mut wall = f64::MAX;
+        let mut cpu = f64::MAX;
+        let mut runs = 0;
         let began = Instant::now();
         while runs < 3 || began.elapsed().as_secs_f64() < seconds.parse()? {
-            let (wall_start, cpu_start) = (Instant::now(), ProcessTime::now());
+            let wall_start = Instant::now();
+            let cpu_start = ProcessTime::now();
             list.draws[0].shading.tint = Tint::PerVertex(light_vertices(&normals, &light, &Reflectance::default()));
             render_into(&list, &view, &target, &mut frame)?;
             cpu = cpu.min(cpu_start.elapsed().as_secs_f64());

@@ -79,7 +79,8 @@ impl Blp {
             }
             (version, ..) => return Err(Error::new(format!("{} textures are not supported", version.escape_ascii()))),
         };
-        let (alpha_bits, size) = (alpha_bits as usize, [reader.size()?, reader.size()?]);
+        let alpha_bits = alpha_bits as usize;
+        let size = [reader.size()?, reader.size()?];
         let table = if is_second_version { 20 } else { 28 };
         Texture::check_size(size[0], size[1])?;
         let mut levels = [[0; 2]; LEVELS];
@@ -91,9 +92,11 @@ impl Blp {
 
     /// Only JPEG must be decoded to be known sound. The rest waits until a picture needs it.
     fn level(self: &Arc<Self>, level: usize) -> Result<Level> {
-        let ([width, height], [offset, length]) = (self.size.map(|side| (side >> level).max(1)), self.levels[level]);
+        let [width, height] = self.size.map(|side| (side >> level).max(1));
+        let [offset, length] = self.levels[level];
         let file = Reader::new(&self.file);
-        let (mut shared, mut data) = (file.at(self.shared_start()), file.at(offset));
+        let mut shared = file.at(self.shared_start());
+        let mut data = file.at(offset);
         let bytes = match self.encoding {
             Encoding::Jpeg => {
                 let header_length = shared.size()?;
@@ -128,9 +131,10 @@ impl Blp {
             Encoding::Dxt3 => blocks(data, width, 16, bcdec_rs::bc2, texels, stride),
             Encoding::Dxt5 => blocks(data, width, 16, bcdec_rs::bc3, texels, stride),
             Encoding::Palette => {
-                let (palette, bits) =
-                    (self.file[self.shared_start()..][..1024].as_chunks::<4>().0, self.palette_alpha_bits());
-                let (alphas, most) = (&data[width * height..], (1u32 << bits) - 1);
+                let palette = self.file[self.shared_start()..][..1024].as_chunks::<4>().0;
+                let bits = self.palette_alpha_bits();
+                let alphas = &data[width * height..];
+                let most = (1u32 << bits) - 1;
                 for (y, (row, indices)) in texels.chunks_exact_mut(stride).zip(data.chunks_exact(width)).enumerate() {
                     for ((texel, &index), i) in row.iter_mut().zip(indices).zip(y * width..) {
                         let [b, g, r, _] = palette[usize::from(index)];
@@ -159,9 +163,10 @@ impl Blp {
         let mut decoder = JpegDecoder::new(Cursor::new(stream));
         decoder.decode_headers().map_err(failed)?;
         // Asking for the colour space that the data claims to have leaves the components untouched.
-        let (space, (stored_width, stored_height)) =
-            (decoder.input_colorspace().unwrap_or(ColorSpace::CMYK), decoder.dimensions().unwrap_or_default());
-        let (components, slack) = (space.num_components(), if is_mip { self.size[0].max(self.size[1]) } else { 16 });
+        let space = decoder.input_colorspace().unwrap_or(ColorSpace::CMYK);
+        let (stored_width, stored_height) = decoder.dimensions().unwrap_or_default();
+        let components = space.num_components();
+        let slack = if is_mip { self.size[0].max(self.size[1]) } else { 16 };
         if !(width..=width + slack).contains(&stored_width)
             || !(height..=height + slack).contains(&stored_height)
             || components < 3
@@ -195,7 +200,11 @@ mod tests {
     fn paletted(alpha_bits: u32, alphas: &[u8], mip: u32) -> Texture {
         let mut header = [0u32; 39 + 256];
         header[..7].copy_from_slice(&[u32::from_le_bytes(*b"BLP1"), 1, alpha_bits, 2, 1, 4, 1]);
-        (header[7], header[8], header[23], header[24], header[40]) = (1182, mip, 9, 2, 0x0010_2030);
+        header[7] = 1182;
+        header[8] = mip;
+        header[23] = 9;
+        header[24] = 2;
+        header[40] = 0x0010_2030;
         decode([bytemuck::cast_slice(&header), &[1, 255, 1, 0], alphas].concat()).unwrap()
     }
 

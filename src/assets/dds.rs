@@ -23,7 +23,9 @@ enum Layout {
 
 pub fn decode(file: &[u8]) -> Result<Texture> {
     let mut reader = Reader::new(file).at(12);
-    let (height, width, pitch) = (reader.size()?, reader.size()?, reader.size()?);
+    let height = reader.size()?;
+    let width = reader.size()?;
+    let pitch = reader.size()?;
     let count = Texture::check_size(width, height)?;
     let (layout, mut data) = layout(reader)?;
     let texels: Vec<Rgba> = match layout {
@@ -65,7 +67,8 @@ pub fn blocks(data: &[u8], width: usize, bytes: usize, decode_block: BlockDecode
             if x + 4 <= width && rows.len() == 4 * stride {
                 decode_block(block, rows[x..].as_flattened_mut(), 4 * stride);
             } else {
-                let (mut whole, kept) = ([[0; 4]; 16], (width - x).min(4));
+                let mut whole = [[0; 4]; 16];
+                let kept = (width - x).min(4);
                 decode_block(block, whole.as_flattened_mut(), 16);
                 rows.chunks_exact_mut(stride)
                     .zip(whole.chunks(4))
@@ -104,8 +107,11 @@ fn widen(bytes: &[u8], masks: [u32; 4]) -> Rgba {
 
 /// The layout, and where the texels start.
 fn layout(file: Reader<'_>) -> Result<(Layout, Reader<'_>)> {
-    let (mut format, mut data) = (file.at(80), file.at(128));
-    let (flags, four_cc, bits) = (format.u32()?, format.array::<4>()?, format.size()?);
+    let mut format = file.at(80);
+    let mut data = file.at(128);
+    let flags = format.u32()?;
+    let four_cc = format.array::<4>()?;
+    let bits = format.size()?;
     let [red, green, blue, alpha] = [format.u32()?, format.u32()?, format.u32()?, format.u32()?];
     let alpha = if flags & HAS_ALPHA == 0 { 0 } else { alpha };
     let layout = if flags & HAS_FOUR_CC != 0 {
@@ -139,7 +145,8 @@ mod tests {
 
     fn first_row(width: u32, format: [u32; 7], data: &[u8]) -> Result<Vec<Rgba>> {
         let mut header = [0u32; 32];
-        (header[3], header[4]) = (1, width);
+        header[3] = 1;
+        header[4] = width;
         header[20..27].copy_from_slice(&format);
         decode(&[bytemuck::cast_slice(&header), data].concat()).map(|texture| texture.full().row(0).to_vec())
     }
@@ -167,8 +174,8 @@ mod tests {
     fn dxt_blocks_decode_also_when_the_picture_is_smaller_than_one() {
         let row = |code: &[u8; 4], data: &[u8]| first_row(3, [4, u32::from_le_bytes(*code), 0, 0, 0, 0, 0], data);
         // Red and blue, with the indices 0, 1 and 3.
-        let (red_first, blue_first) =
-            ([0, 0xf8, 0x1f, 0, 0b11_01_00, 0, 0, 0], [0x1f, 0, 0, 0xf8, 0b11_01_00, 0, 0, 0]);
+        let red_first = [0, 0xf8, 0x1f, 0, 0b11_01_00, 0, 0, 0];
+        let blue_first = [0x1f, 0, 0, 0xf8, 0b11_01_00, 0, 0, 0];
         assert_eq!(row(b"DXT1", &red_first).unwrap(), [[255, 0, 0, 255], [0, 0, 255, 255], [85, 0, 170, 255]]);
         assert_eq!(row(b"DXT1", &blue_first).unwrap()[2], [0; 4]);
         let alphas = |code, block: [u8; 8]| {

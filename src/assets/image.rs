@@ -20,7 +20,8 @@ pub fn decode(bytes: &[u8]) -> Result<Texture> {
         return Ok(texture);
     }
     let picture = decode_any(bytes, Texture::check_size)?;
-    let (width, height) = (picture.width() as usize, picture.height() as usize);
+    let width = picture.width() as usize;
+    let height = picture.height() as usize;
     match picture {
         DynamicImage::ImageRgb8(opaque) => {
             Texture::from_rows(width, height, |y, row| add_alpha(&opaque.as_raw()[3 * y * width..], row))
@@ -44,7 +45,8 @@ fn plain_png(bytes: &[u8]) -> Option<Texture> {
     use png::ColorType::{Indexed, Rgb, Rgba};
     let mut reader = png::Decoder::new(Cursor::new(bytes)).read_info().ok()?;
     let info = reader.info();
-    let (kind, alphas) = (info.color_type, info.trns.as_deref().unwrap_or_default());
+    let kind = info.color_type;
+    let alphas = info.trns.as_deref().unwrap_or_default();
     if info.interlaced
         || info.bit_depth != png::BitDepth::Eight
         || !(matches!(kind, Indexed | Rgba) || kind == Rgb && alphas.is_empty())
@@ -57,7 +59,9 @@ fn plain_png(bytes: &[u8]) -> Option<Texture> {
     {
         *entry = [r, g, b, alphas.get(i).copied().unwrap_or(255)];
     }
-    let (width, height, mut is_whole) = (info.width as usize, info.height as usize, true);
+    let width = info.width as usize;
+    let height = info.height as usize;
+    let mut is_whole = true;
     let fill = |_, row: &mut [[u8; 4]]| match (is_whole.then(|| reader.next_row().ok()).flatten().flatten(), kind) {
         (None, _) => is_whole = false,
         (Some(own), Indexed) => {

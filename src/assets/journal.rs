@@ -83,7 +83,8 @@ pub fn ask_again<'q>(
     questions: impl Iterator<Item = &'q Question>,
     indexes: &[&Index],
 ) -> Answers {
-    let (store, first) = (Arc::new(store.with_journal()), scope.paths.first().map_or(Path::new(""), PathBuf::as_path));
+    let store = Arc::new(store.with_journal());
+    let first = scope.paths.first().map_or(Path::new(""), PathBuf::as_path);
     let tree = std::cell::LazyCell::new(|| Tree::over(&store, scope.clone()));
     for question in questions {
         match question {

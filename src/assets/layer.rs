@@ -90,7 +90,8 @@ impl Layer {
         const MOST_SPELLINGS: usize = 8;
         let mut places = vec![self.top.clone()];
         for (i, step) in steps.iter().enumerate() {
-            let (key, wants_folder) = (step.to_uppercase(), to_folder || i + 1 < steps.len());
+            let key = step.to_uppercase();
+            let wants_folder = to_folder || i + 1 < steps.len();
             let mut next = Vec::new();
             for place in &places {
                 let listing = self.listing(place);

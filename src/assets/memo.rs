@@ -48,7 +48,8 @@ impl Memo {
         key: &OsStr,
         make: impl FnOnce() -> Result<(T, usize)>,
     ) -> Result<Arc<T>> {
-        let (name, mut made) = (|| (TypeId::of::<T>(), key.to_owned()), None);
+        let name = || (TypeId::of::<T>(), key.to_owned());
+        let mut made = None;
         let cell = self.state().touch(name());
         let result = cell.get_or_init(|| {
             let own = make();
@@ -102,7 +103,8 @@ mod tests {
 
     #[test]
     fn what_is_oldest_and_not_in_use_makes_room() {
-        let (memo, made) = (Memo::new(3_500_000), Mutex::new(String::new()));
+        let memo = Memo::new(3_500_000);
+        let made = Mutex::new(String::new());
         let get = |key: &str| {
             let make = || {
                 made.lock().unwrap().push_str(key);

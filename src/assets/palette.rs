@@ -34,7 +34,8 @@ pub fn decode(file: Vec<u8>) -> Result<Vec<Rgba>> {
     } else {
         let picture =
             image::decode_pixels(&file, Texture::check_size).map_err(|error| error.context("not a palette"))?;
-        let (opaque, mut seen) = (picture.pixels().filter(|pixel| pixel[3] >= 128), BTreeSet::new());
+        let opaque = picture.pixels().filter(|pixel| pixel[3] >= 128);
+        let mut seen = BTreeSet::new();
         opaque.map(|pixel| [pixel[0], pixel[1], pixel[2], 255]).filter(|&colour| seen.insert(colour)).collect()
     };
     match colours.len() {

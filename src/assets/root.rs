@@ -69,7 +69,8 @@ pub fn find(
     enough: usize,
     found_in: impl Fn(&Path, &str) -> usize,
 ) -> (PathBuf, String) {
-    let (own_folder, mut upwards) = (above(model), upwards(model));
+    let own_folder = above(model);
+    let mut upwards = upwards(model);
     if let Some(game) = marker.and_then(|steps| upwards.nth(steps + 1)) {
         return game;
     }

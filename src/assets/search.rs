@@ -194,7 +194,8 @@ impl Assets {
     fn make_sure_of_room(&self) -> Result<()> {
         const LARGE: usize = 1 << 25;
         let texels = self.used().spent.get(limits::MODEL_TEXELS.what).copied().unwrap_or(0);
-        let (mip_levels, mut room) = (texels / 3, Vec::<Rgba>::new());
+        let mip_levels = texels / 3;
+        let mut room = Vec::<Rgba>::new();
         if texels > LARGE && room.try_reserve_exact(limits::TEXTURE_TEXELS.most + mip_levels).is_err() {
             self.used().is_short_of_memory = true;
         }

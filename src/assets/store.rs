@@ -174,7 +174,8 @@ impl Store {
             if self.journal.is_some() {
                 self.once(path, || Ok((Digest(digest(&bytes)), 0)))?;
             }
-            let (length, own) = (bytes.len(), decode(bytes).map_err(|error| error.in_file(path))?);
+            let length = bytes.len();
+            let own = decode(bytes).map_err(|error| error.in_file(path))?;
             let size = length + (&own as &dyn Any).downcast_ref().map_or(length, Texture::bytes);
             Ok((own, size))
         });

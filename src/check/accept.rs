@@ -30,7 +30,8 @@ impl Goldens<'_> {
     /// Takes the pictures of a check that did not pass. `rendered` says whether a picture was written
     /// in this run, since one whose golden cannot be read is an error that accepting mends.
     pub fn accept(mut self, cases: &[Case], rendered: impl Fn(&Path) -> bool, may_prune: bool) -> Result<Accepted> {
-        let (before, mut accepted) = (self.manifest.clone(), Accepted::default());
+        let before = self.manifest.clone();
+        let mut accepted = Accepted::default();
         for case in cases {
             let picture = self.plan.out.join(&case.name);
             match case.result {
@@ -49,8 +50,9 @@ impl Goldens<'_> {
     /// Takes the tasks' pictures from a folder that `check` or `run` wrote elsewhere, without rendering.
     pub fn adopt(mut self, tasks: &[Task], folder: &Path) -> Result<Accepted> {
         std::fs::read_dir(folder).map_err(|error| Error::io("read", folder, &error))?;
-        let (before, mut accepted, theirs) =
-            (self.manifest.clone(), Accepted::default(), Manifest::read(self.plan, folder)?);
+        let before = self.manifest.clone();
+        let mut accepted = Accepted::default();
+        let theirs = Manifest::read(self.plan, folder)?;
         let tasks: BTreeMap<_, _> = tasks.iter().map(|task| (Path::new(&task.name), task)).collect();
         // All are read first, so that one damaged download changes nothing.
         let mut pictures = Vec::new();

@@ -8,7 +8,8 @@ const PROBES: usize = 1024;
 
 /// The colour of the four corners if they agree, and else clear.
 fn background(frame: &Frame) -> Rgba {
-    let (width, pixels) = (frame.size.width(), frame.size.pixels());
+    let width = frame.size.width();
+    let pixels = frame.size.pixels();
     let corners = [0, width - 1, pixels - width, pixels - 1].map(|i| frame.colour[i]);
     if corners.iter().all(|&corner| distance(corner, corners[0]) == 0) { corners[0] } else { [0; 4] }
 }
@@ -50,12 +51,12 @@ fn best_offset(large: &Frame, small: &Frame, outside: Rgba) -> [isize; 2] {
         .map(|place| (place, at(small, place, outside)))
         .collect();
     let range = |there: (usize, usize), here: (usize, usize)| {
-        let (starts_meet, ends_meet) =
-            (there.0 as isize - here.0 as isize, (there.0 + there.1) as isize - (here.0 + here.1) as isize);
+        let starts_meet = there.0 as isize - here.0 as isize;
+        let ends_meet = (there.0 + there.1) as isize - (here.0 + here.1) as isize;
         starts_meet.min(ends_meet) - 2..=starts_meet.max(ends_meet) + 2
     };
-    let (across, down) =
-        (range((there.x, there.width), (here.x, here.width)), range((there.y, there.height), (here.y, here.height)));
+    let across = range((there.x, there.width), (here.x, here.width));
+    let down = range((there.y, there.height), (here.y, here.height));
     let starts_meet = [there.x as isize - here.x as isize, there.y as isize - here.y as isize];
     let mut best = (u32::MAX, [0, 0]);
     for offset in [starts_meet].into_iter().chain(down.flat_map(|y| across.clone().map(move |x| [x, y]))) {

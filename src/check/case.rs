@@ -117,7 +117,8 @@ impl Judging<'_> {
     }
 
     fn by_pixels(self, name: &str, expected: &Reel, actual: &Reel) -> (Case, Option<Changes>) {
-        let (tolerance, mut failing) = (self.tolerance, 0);
+        let tolerance = self.tolerance;
+        let mut failing = 0;
         let all =
             expected.frames.iter().zip(&actual.frames).map(|(expected, actual)| compare(expected, actual, tolerance));
         let counting = all.inspect(|changes| failing += usize::from(changes.pixels > tolerance.pixels)).enumerate();
@@ -139,7 +140,8 @@ impl Judging<'_> {
             };
         };
         let allowed = |count: usize| if count > 0 { format!(" ({count} allowed)") } else { String::new() };
-        let (pixels, levels) = (counted(changes.pixels, "pixel"), counted(changes.most.into(), "level"));
+        let pixels = counted(changes.pixels, "pixel");
+        let levels = counted(changes.most.into(), "level");
         let mut detail = format!(
             "{pixels} changed{}, by up to {levels}{}",
             allowed(tolerance.pixels),

@@ -68,7 +68,8 @@ fn judge(name: &str, files: &[Vec<PathBuf>; 2], pairing: Pairing, judging: Judgi
             Err(Error::new(format!("{} and {} have the same stem", first.display(), second.display())))
         }
     };
-    let (mut a, mut b) = (read(&files[0])?, read(&files[1])?);
+    let mut a = read(&files[0])?;
+    let mut b = read(&files[1])?;
     if let (Some(a), Some(b), true) = (&mut a, &mut b, pairing.align)
         && let ([a], [b]) = (&mut a.frames[..], &mut b.frames[..])
     {

@@ -185,7 +185,8 @@ fn story(still: &Still, [x, y]: [usize; 2]) -> Result<PixelStory> {
             "pixel {x},{y} is outside the picture, which is {size} and counts from 0,0 at its top left"
         )));
     }
-    let (mut faces, mut overwritten) = (Vec::new(), 0);
+    let mut faces = Vec::new();
+    let mut overwritten = 0;
     for fragment in still.trace([x, y])?.iter().rev() {
         let fate = match fragment.fate {
             Fate::FailedAlphaTest => "cut",

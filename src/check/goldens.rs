@@ -34,7 +34,8 @@ impl<'a> Goldens<'a> {
         let cases = Mutex::new(Vec::new());
         let report = task.job.attempt(store, |subjects, progress| {
             task.job.produce(subjects, progress, &|product| {
-                let (path, first_frame) = (product.path, product.first_frame);
+                let path = product.path;
+                let first_frame = product.first_frame;
                 product.write()?;
                 if !is_picture(path) {
                     return Ok(());

@@ -34,7 +34,8 @@ impl Reel {
     }
 
     fn of_animation(animation: Frames<'_>) -> Result<Self> {
-        let (mut frames, mut milliseconds) = (Vec::new(), Vec::new());
+        let mut frames = Vec::new();
+        let mut milliseconds = Vec::new();
         for frame in animation {
             let frame = frame.map_err(undecodable)?;
             let (numerator, denominator) = frame.delay().numer_denom_ms();
@@ -75,8 +76,8 @@ fn frame_of(pixels: &RgbaImage) -> Result<Frame> {
 fn animation(file: &[u8]) -> Result<Option<Frames<'_>>, ImageError> {
     fn limited<D: ImageDecoder>(mut decoder: D) -> Result<D, ImageError> {
         let mut most = Limits::no_limits();
-        (most.max_image_width, most.max_image_height) =
-            (Some(limits::PICTURE_SIDE.most as u32), Some(limits::PICTURE_SIDE.most as u32));
+        most.max_image_width = Some(limits::PICTURE_SIDE.most as u32);
+        most.max_image_height = Some(limits::PICTURE_SIDE.most as u32);
         decoder.set_limits(most).map(|()| decoder)
     }
     Ok(match image::guess_format(file) {

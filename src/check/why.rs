@@ -89,12 +89,16 @@ pub fn why(still: &Still, changes: &[u8]) -> Result<Why> {
     let removed_list = removed_faces(&still.list);
     let removed = raster::render(&removed_list, &still.view, &still.target)?;
     let draw_at = |frame: &Frame, i: usize| frame.faces[i].map(|face| face.draw as usize);
-    let (width, last) = (still.frame.size.width(), still.frame.size.pixels() - 1);
+    let width = still.frame.size.width();
+    let last = still.frame.size.pixels() - 1;
     let corners = [0, width - 1, last + 1 - width, last].into_iter().filter(|&i| still.frame.faces[i].is_none());
     let background = corners.map(|i| changes.get(i) > Some(&0)).reduce(|a, b| a && b).unwrap_or(false);
-    let (mut by_draw, mut pixels, mut bare) = (BTreeMap::<_, usize>::new(), 0, 0);
+    let mut by_draw = BTreeMap::<_, usize>::new();
+    let mut pixels = 0;
+    let mut bare = 0;
     for (i, _) in changes.iter().enumerate().take(still.frame.faces.len()).filter(|(_, change)| **change > 0) {
-        let (drawn, gone) = (draw_at(&still.frame, i), draw_at(&removed, i));
+        let drawn = draw_at(&still.frame, i);
+        let gone = draw_at(&removed, i);
         let gone = gone.filter(|_| !background && removed.depth[i] > still.frame.depth[i] * CLEARLY_NEARER);
         for key in [drawn.map(|draw| (false, draw)), gone.map(|draw| (true, draw))].into_iter().flatten() {
             *by_draw.entry(key).or_default() += 1;
@@ -103,7 +107,8 @@ pub fn why(still: &Still, changes: &[u8]) -> Result<Why> {
         bare += usize::from(drawn.is_none() && gone.is_none());
     }
 
-    let (mut by_source, mut by_rule) = (BTreeMap::<_, usize>::new(), BTreeMap::<_, usize>::new());
+    let mut by_source = BTreeMap::<_, usize>::new();
+    let mut by_rule = BTreeMap::<_, usize>::new();
     for ((is_removed, draw), count) in by_draw {
         let source = &(if is_removed { &removed_list } else { &still.list }).draws[draw].source;
         source.rules.iter().for_each(|rule| *by_rule.entry(rule.id).or_default() += count);
@@ -133,7 +138,8 @@ pub fn why(still: &Still, changes: &[u8]) -> Result<Why> {
 
 /// The drawn pixels that did not change: by rule, and in all.
 fn unchanged_by_rule(still: &Still, changes: &[u8]) -> (BTreeMap<&'static str, usize>, usize) {
-    let (mut by_draw, mut by_rule) = (vec![0; still.list.draws.len()], BTreeMap::new());
+    let mut by_draw = vec![0; still.list.draws.len()];
+    let mut by_rule = BTreeMap::new();
     let unchanged = still.frame.faces.iter().zip(changes).filter_map(|(face, &change)| face.filter(|_| change == 0));
     unchanged.for_each(|face| by_draw[face.draw as usize] += 1);
     for (draw, count) in still.list.draws.iter().zip(&by_draw) {

@@ -42,14 +42,15 @@ fn compare(run: &RunArgs, goldens: &Goldens<'_>, tasks: &[&Task]) -> (Report, Ve
 }
 
 pub fn check(CheckArgs { results, part, plan: arguments }: &CheckArgs) -> Result<Outcome> {
-    let ((plan, all), run) = (arguments.load(part)?, &arguments.run);
+    let (plan, all) = arguments.load(part)?;
+    let run = &arguments.run;
     if let Some(shard) = part.shard {
         if results.html.is_some() || results.junit.is_some() {
             return Err(Error::new("give --html and --junit to `merge`, which has the results of all shards"));
         }
         shard.begin(&plan.out)?;
-        let (places, (report, cases)) =
-            (Places::new(&plan, &all), compare(run, &Goldens::open(&plan, false)?, &shard.take(&all)));
+        let places = Places::new(&plan, &all);
+        let (report, cases) = compare(run, &Goldens::open(&plan, false)?, &shard.take(&all));
         run.report.iter().try_for_each(|path| write_json(path, &report, &cases))?;
         if !run.quiet {
             console::note(&format!(
@@ -57,10 +58,8 @@ pub fn check(CheckArgs { results, part, plan: arguments }: &CheckArgs) -> Result
                 Results { cases: &cases, ..Results::default() }.tally()
             ));
         }
-        let (records, pictures) = (
-            in_parallel(&report.jobs, |job| places.record(job)),
-            cases.into_iter().map(|case| Goldens::stored(case, &places)),
-        );
+        let records = in_parallel(&report.jobs, |job| places.record(job));
+        let pictures = cases.into_iter().map(|case| Goldens::stored(case, &places));
         return ShardReport::write(shard, arguments.work(&plan, &all, true), records, pictures.collect(), &plan.out)
             .map(|()| Outcome::Done);
     }
@@ -86,8 +85,9 @@ pub fn give_verdict(
     let accept: Vec<_> = ["polykiln", "accept"].map(String::from).into_iter().chain(named).collect();
     let objection = |job| run.objection(job).map(|warning| (job.input.clone(), warning.message.clone()));
     let objections: Vec<_> = report.jobs.iter().filter_map(objection).collect();
-    let (title, accept, only) =
-        (&plan.file.display().to_string(), accepts.map(|_| &accept[..]), accepts.unwrap_or_default());
+    let title = &plan.file.display().to_string();
+    let accept = accepts.map(|_| &accept[..]);
+    let only = accepts.unwrap_or_default();
     let outcome = results.publish(&Results { title, cases, accept, only, objections: &objections }, run.quiet)?;
     Ok(outcome.max(run.outcome(&report.jobs)))
 }

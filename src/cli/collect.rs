@@ -29,7 +29,8 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
-    let (shot, store) = (Arc::new(shot.shot()?), run.store());
+    let shot = Arc::new(shot.shot()?);
+    let store = run.store();
     run.start_threads()?;
     let members =
         Vec::from_iter(inputs.search(&out)?.into_iter().map(|input| Member { input, shot: Arc::clone(&shot) }));
@@ -48,7 +49,9 @@ pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
         .unzip();
 
     // Games ignore letter case, so two spellings are one file.
-    let (mut files, mut bytes, mut outcome) = (BTreeMap::new(), 0, run.outcome(&reports));
+    let mut files = BTreeMap::new();
+    let mut bytes = 0;
+    let mut outcome = run.outcome(&reports);
     for (file, name) in BTreeSet::from_iter(needs.into_iter().flatten()) {
         let (first, name) = files.entry(name.to_string_lossy().to_lowercase()).or_insert_with(|| (file.clone(), name));
         if normalised(first) != normalised(&file) && store.read(first).ok() != store.read(&file).ok() {

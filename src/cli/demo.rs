@@ -44,7 +44,8 @@ fn unpack(samples: &Dir<'_>, folder: &Path) -> Result<()> {
 }
 
 pub fn run(Arguments { folder }: &Arguments) -> Result<Outcome> {
-    let (plan, page) = (folder.join(plan::FILE_NAME), folder.join("out").join("index.html"));
+    let plan = folder.join(plan::FILE_NAME);
+    let page = folder.join("out").join("index.html");
     let is_a_demo = std::fs::read_to_string(&plan).is_ok_and(|text| text.lines().next() == PLAN.lines().next());
     if !is_a_demo && folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
         return Err(Error::new("this folder holds other things: name a new one").in_file(folder));

@@ -45,7 +45,8 @@ fn thumbnailer(program: &Path) -> Result<String> {
 
 pub fn run(Arguments { action, data_dir }: &Arguments) -> Result<Outcome> {
     let top = data_dir.clone().map_or_else(own_data_folder, Ok)?;
-    let (entry, types) = (top.join("thumbnailers/polykiln.thumbnailer"), top.join("mime/packages/polykiln.xml"));
+    let entry = top.join("thumbnailers/polykiln.thumbnailer");
+    let types = top.join("mime/packages/polykiln.xml");
     if *action == Action::Install {
         let program = std::env::current_exe().map_err(|error| Error::io("find", Path::new("polykiln"), &error))?;
         write_file(&entry, thumbnailer(&program)?.as_bytes())?;

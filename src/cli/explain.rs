@@ -56,7 +56,8 @@ fn hex(colour: Rgba) -> String {
 
 fn lines(explanation: &Explanation) -> Vec<String> {
     let [width, height] = explanation.size;
-    let (mut lines, mut rules) = (vec![format!("{} at {width}x{height}", explanation.input)], BTreeSet::<&str>::new());
+    let mut lines = vec![format!("{} at {width}x{height}", explanation.input)];
+    let mut rules = BTreeSet::<&str>::new();
     if let Some(pixel) = &explanation.pixel {
         let faces = if pixel.faces.is_empty() { "no face lies there" } else { "nearest face first" };
         lines.extend([String::new(), format!("pixel {},{} is {}; {faces}", pixel.x, pixel.y, hex(pixel.colour))]);

@@ -103,8 +103,8 @@ fn part_tree(info: &Info) -> Vec<String> {
     for (index, part) in info.parts.iter().enumerate().rev() {
         children[part.parent.unwrap_or(usize::MAX).min(info.parts.len())].push(index);
     }
-    let (mut rows, mut waiting) =
-        (Vec::new(), Vec::from_iter(children[info.parts.len()].iter().map(|&root| (root, 0))));
+    let mut rows = Vec::new();
+    let mut waiting = Vec::from_iter(children[info.parts.len()].iter().map(|&root| (root, 0)));
     while let Some((index, depth)) = waiting.pop() {
         let part = &info.parts[index];
         let name = if part.name.is_empty() { "(unnamed)" } else { &part.name };

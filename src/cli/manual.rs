@@ -44,7 +44,8 @@ fn with_values(option: Arg) -> Arg {
 
 pub fn completions(arguments: &CompletionArgs, program: Command) -> Result<Outcome> {
     let mut program = program.mut_subcommands(|command| command.mut_args(with_values));
-    let (name, mut script) = (program.get_name().to_owned(), Vec::new());
+    let name = program.get_name().to_owned();
+    let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut program, name, &mut script);
     console::write(&script).map(|()| Outcome::Done)
 }

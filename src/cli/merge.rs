@@ -27,7 +27,8 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { place, from, results, run }: &Arguments) -> Result<Outcome> {
-    let (start, plan) = (Instant::now(), place.load()?);
+    let start = Instant::now();
+    let plan = place.load()?;
     run.start_threads()?;
     let Merged { work, report, pictures } = shard::merge(&plan, from)?;
     report.jobs.iter().flat_map(|job| run.complaints(job)).for_each(|line| console::note(&line));

@@ -18,7 +18,8 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(total: usize, is_quiet: bool) -> Self {
-        let (is_shown, is_drawn) = (!is_quiet && total > 1, std::io::stderr().is_terminal());
+        let is_shown = !is_quiet && total > 1;
+        let is_drawn = std::io::stderr().is_terminal();
         let bar = if is_shown && is_drawn { ProgressBar::new(0) } else { ProgressBar::hidden() };
         bar.set_length(total as u64);
         if let Ok(style) = ProgressStyle::with_template("{wide_bar} {msg}") {
@@ -28,7 +29,8 @@ impl Progress {
     }
 
     fn words(&self) -> String {
-        let (done, total) = (self.bar.position(), self.bar.length().unwrap_or(0));
+        let done = self.bar.position();
+        let total = self.bar.length().unwrap_or(0);
         let rate = done as f64 / self.bar.elapsed().as_secs_f64();
         let left = Duration::try_from_secs_f64(total.saturating_sub(done) as f64 / rate).unwrap_or_default();
         format!("{done} of {total}, {rate:.1} a second, {} left", HumanDuration(left))

@@ -182,7 +182,8 @@ fn tell_of_leftovers(mut old: Vec<PathBuf>, report: Option<&Path>) {
         old.retain(|file| normalised(file) != report);
     }
     if let Some(first) = old.first() {
-        let (files, first) = (counted(old.len(), "file"), first.display());
+        let files = counted(old.len(), "file");
+        let first = first.display();
         console::note(&format!("left {files} of an earlier sheet, which may not match this one, such as {first}"));
     }
 }

@@ -44,16 +44,20 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { html, dry_run, part, plan: arguments, cache: caching }: &Arguments) -> Result<Outcome> {
-    let (start, run) = (Instant::now(), &arguments.run);
+    let start = Instant::now();
+    let run = &arguments.run;
     let (plan, all) = arguments.load(part)?;
-    let (places, store) = (Places::new(&plan, &all), run.store());
+    let places = Places::new(&plan, &all);
+    let store = run.store();
     let cache = (!caching.no_cache).then(|| Cache::new(caching.cache_dir.as_deref(), &plan, &places));
     let tasks = part.shard.map_or_else(|| all.iter().collect(), |shard| shard.take(&all));
     let look_up = |task: &&Task| match &cache {
         Some(cache) => cache.look_up(task, &store).map(|record| Box::new(places.report(record))),
         None => Err("there is no cache".into()),
     };
-    let (mut jobs, mut due, mut reasons) = (Vec::new(), Vec::new(), Vec::new());
+    let mut jobs = Vec::new();
+    let mut due = Vec::new();
+    let mut reasons = Vec::new();
     for (found, task) in in_parallel(&tasks, look_up).into_iter().zip(tasks) {
         match found {
             Ok(report) => jobs.push(*report),
@@ -87,7 +91,8 @@ pub fn run(Arguments { html, dry_run, part, plan: arguments, cache: caching }: &
         None => task.job.run(store, &|product| product.write()),
     });
     rendered.append(&mut jobs);
-    let (report, pruned) = (Report::new(rendered), prune()?);
+    let report = Report::new(rendered);
+    let pruned = prune()?;
     if caching.prune && !run.quiet {
         console::note(&if is_complete {
             format!("pruned {}", counted(pruned.len(), "file"))

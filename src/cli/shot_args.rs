@@ -17,7 +17,8 @@ pub struct ShotArgs {
 impl ShotArgs {
     /// The shot of a command that has no plan. Plans ignore the variable, so that a laptop and CI agree.
     pub fn shot(&self) -> Result<Shot> {
-        let (mut layer, mut shot) = (self.given.clone(), Shot::default());
+        let mut layer = self.given.clone();
+        let mut shot = Shot::default();
         let inherited = std::env::var_os(ASSETS_VARIABLE).unwrap_or_default();
         for path in std::env::split_paths(&inherited).filter(|path| !path.as_os_str().is_empty()) {
             layer.add_path(option_named("assets")?, path).map_err(|error| error.context(ASSETS_VARIABLE))?;

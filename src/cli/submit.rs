@@ -77,8 +77,8 @@ impl Typed<'_> {
     fn options_for(&self, command: &str, but: &[&str]) -> Vec<OsString> {
         let mut words = Vec::new();
         for argument in self.commands.find_subcommand(command).into_iter().flat_map(Command::get_arguments) {
-            let (id, is_wanted) =
-                (argument.get_id().as_str(), |name: &&str| !but.contains(name) && !["out", "dry-run"].contains(name));
+            let id = argument.get_id().as_str();
+            let is_wanted = |name: &&str| !but.contains(name) && !["out", "dry-run"].contains(name);
             let was_typed = self.matches.ids().any(|own| own == id)
                 && self.matches.value_source(id) == Some(ValueSource::CommandLine);
             let Some(name) = argument.get_long().filter(is_wanted).filter(|_| was_typed) else { continue };
@@ -113,8 +113,9 @@ pub fn run(arguments: &Arguments, typed: &Typed<'_>) -> Result<Outcome> {
 }
 
 fn to_slurm(arguments: &Arguments, typed: &Typed<'_>, plan: &Plan) -> Result<Outcome> {
-    let (list, shards, quiet) =
-        (plan.out.join(shard::FOLDER).join("inputs.json"), arguments.shards as usize, arguments.plan.run.quiet);
+    let list = plan.out.join(shard::FOLDER).join("inputs.json");
+    let shards = arguments.shards as usize;
+    let quiet = arguments.plan.run.quiet;
     let inputs = if arguments.resume {
         plan.thaw(&list).map_err(|error| error.context("cannot resume"))?
     } else {
@@ -152,7 +153,8 @@ fn to_slurm(arguments: &Arguments, typed: &Typed<'_>, plan: &Plan) -> Result<Out
     plan.freeze(&inputs, &list)?;
     let queued = submission.submit()?;
     if !quiet {
-        let (count, ids) = (counted(submission.wanted.len(), "shard"), queued.ids.join(" and "));
+        let count = counted(submission.wanted.len(), "shard");
+        let ids = queued.ids.join(" and ");
         console::note(&format!(
             "queued {count} and the merge as {ids}; their logs go to {}",
             submission.folder().display()
@@ -174,7 +176,8 @@ fn to_openjd(arguments: &Arguments, typed: &Typed<'_>, plan: &Plan) -> Result<Ou
     let options = |command: &str, but: &[&str]| {
         Vec::from_iter(typed.options_for(command, but).iter().map(|word| word.to_string_lossy().into_owned()))
     };
-    let (shard_options, merge_options) = (options(arguments.command(), &PATHS), options("merge", &PATHS));
+    let shard_options = options(arguments.command(), &PATHS);
+    let merge_options = options("merge", &PATHS);
     if shard_options != options(arguments.command(), &[]) || merge_options != options("merge", &[]) {
         return Err(Error::new(
             "a bundle knows only the plan's folder and the output folder: put `root` and `assets` in the plan. It has no cache, and always writes report.json and index.html",
@@ -183,7 +186,8 @@ fn to_openjd(arguments: &Arguments, typed: &Typed<'_>, plan: &Plan) -> Result<Ou
     if arguments.resume || arguments.no_wait || !arguments.sbatch.is_empty() {
         return Err(Error::new("--resume, --no-wait and options after -- are for --engine slurm"));
     }
-    let (inputs, folder) = (plan.search()?, &arguments.bundle);
+    let inputs = plan.search()?;
+    let folder = &arguments.bundle;
     arguments.plan.tasks(plan, inputs.clone())?;
     let program = &arguments.program.as_deref().unwrap_or(Path::new("polykiln")).to_string_lossy();
     let bundle = Bundle {

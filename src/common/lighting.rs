@@ -31,12 +31,15 @@ pub fn light_into(normals: &[Vec3], light: &Light, surface: &Reflectance<'_>, ou
 
 #[simd]
 fn light_all<S: Simd>(simd: S, normals: &[Vec3], light: &Light, surface: &Reflectance<'_>, out: &mut [Rgba]) {
-    let ((groups, rest), (out_groups, out_rest)) = (normals.as_chunks(), out.as_chunks_mut());
-    let ((own_groups, own_rest), flat) = (surface.colours.as_chunks(), [WHITE; 8]);
+    let (groups, rest) = normals.as_chunks();
+    let (out_groups, out_rest) = out.as_chunks_mut();
+    let (own_groups, own_rest) = surface.colours.as_chunks();
+    let flat = [WHITE; 8];
     for (i, (group, out)) in groups.iter().zip(out_groups).enumerate() {
         *out = light_eight(simd, group, own_groups.get(i).unwrap_or(&flat), light, surface.emissive);
     }
-    let (mut normals, mut colours) = ([Vec3::ZERO; 8], flat);
+    let mut normals = [Vec3::ZERO; 8];
+    let mut colours = flat;
     normals[..rest.len()].copy_from_slice(rest);
     colours[..own_rest.len()].copy_from_slice(own_rest);
     out_rest.copy_from_slice(&light_eight(simd, &normals, &colours, light, surface.emissive)[..rest.len()]);

@@ -66,7 +66,8 @@ fn skin_all<S: Simd>(
     bones: &[[f32; 16]],
     out: [&mut [Vec3]; 2],
 ) {
-    let ([posed, turned], mut start) = (out, 0);
+    let [posed, turned] = out;
+    let mut start = 0;
     for (((position, normal), &end), (posed, turned)) in
         positions.iter().zip(normals).zip(&influences.ends).zip(posed.iter_mut().zip(turned))
     {
@@ -79,7 +80,8 @@ fn skin_all<S: Simd>(
             ];
         }
         start = end as usize;
-        (*posed, *turned) = (place(blend, *position), turn(blend, *normal));
+        *posed = place(blend, *position);
+        *turned = turn(blend, *normal);
     }
 }
 
@@ -90,9 +92,11 @@ fn transform_all<S: Simd>(
     matrices: [&Mat4; 2],
     [posed, turned]: [&mut [Vec3]; 2],
 ) {
-    let (matrix, for_normals) = (halves(simd, matrices[0]), halves(simd, matrices[1]));
+    let matrix = halves(simd, matrices[0]);
+    let for_normals = halves(simd, matrices[1]);
     for ((position, normal), (posed, turned)) in positions.iter().zip(normals).zip(posed.iter_mut().zip(turned)) {
-        (*posed, *turned) = (place(matrix, *position), turn(for_normals, *normal));
+        *posed = place(matrix, *position);
+        *turned = turn(for_normals, *normal);
     }
 }
 
@@ -104,7 +108,8 @@ fn halves<S: Simd>(simd: S, matrix: &Mat4) -> [f32x8<S>; 2] {
 
 #[inline(always)]
 fn product<S: Simd>([xy, zw]: [f32x8<S>; 2], vector: Vec3, w: f32) -> Vec3 {
-    let ((x_axis, y_axis), (z_axis, w_axis)) = (xy.split(), zw.split());
+    let (x_axis, y_axis) = xy.split();
+    let (z_axis, w_axis) = zw.split();
     let sum = x_axis * vector.x + y_axis * vector.y + (z_axis * vector.z + w_axis * w);
     let [x, y, z, _] = sum.abs().simd_lt(REACH).select(sum, f32x4::splat(sum.simd, 0.0)).to_array();
     Vec3::new(x, y, z)

@@ -27,7 +27,8 @@ impl<T: Copy> Track<T> {
     /// The keys on either side of `time`, and how far it is from one to the other. The end keys hold.
     pub fn around(&self, time: f64) -> Option<(T, T, f32)> {
         let next = self.0.partition_point(|key| key.0 <= time);
-        let (from, to) = (*self.0.get(next.saturating_sub(1))?, *self.0.get(next).or(self.0.last())?);
+        let from = *self.0.get(next.saturating_sub(1))?;
+        let to = *self.0.get(next).or(self.0.last())?;
         Some((from.1, to.1, if to.0 > from.0 { ((time - from.0) / (to.0 - from.0)) as f32 } else { 0.0 }))
     }
 }

@@ -29,7 +29,8 @@ pub fn largest_first<J: AsRef<Job> + Sync, R: Send>(jobs: &[J], work: impl Fn(&J
     if jobs.len() < 2 {
         return jobs.iter().map(work).collect();
     }
-    let (mut order, next) = (Vec::from_iter(0..jobs.len()), AtomicUsize::new(0));
+    let mut order = Vec::from_iter(0..jobs.len());
+    let next = AtomicUsize::new(0);
     order.sort_by_cached_key(|&i| std::cmp::Reverse(jobs[i].as_ref().cost().max(1).ilog2() / 2));
     let results = Mutex::new(Vec::from_iter(jobs.iter().map(|_| None)));
     // A queue, and not stolen work: a thread that waits for a job's frames must not start another job meanwhile.

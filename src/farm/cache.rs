@@ -187,7 +187,8 @@ impl<'a> Cache<'a> {
         if report.status == Status::Error && report.outputs.is_empty() {
             return report;
         }
-        let (file, record) = (self.file(&task.name), self.places.record(&report).into_cached());
+        let file = self.file(&task.name);
+        let record = self.places.record(&report).into_cached();
         let now = BTreeSet::from_iter(record.outputs().map(|output| output.name));
         let earlier = read(&file)
             .into_iter()
@@ -208,7 +209,8 @@ impl<'a> Cache<'a> {
             record,
         };
         if let Err(error) = write(&file, &entry) {
-            (report.status, report.error) = (Status::Error, report.error.or(Some(error.to_string())));
+            report.status = Status::Error;
+            report.error = report.error.or(Some(error.to_string()));
         }
         report
     }
@@ -219,7 +221,8 @@ impl<'a> Cache<'a> {
         let wanted = BTreeSet::from_iter(tasks.iter().map(|task| &*task.name));
         let files =
             walkdir::WalkDir::new(self.top.join(VERSION)).min_depth(3).sort_by_file_name().into_iter().flatten();
-        let (mut current, mut outdated) = (BTreeSet::from_iter(wanted.iter().map(|&name| name.to_owned())), Vec::new());
+        let mut current = BTreeSet::from_iter(wanted.iter().map(|&name| name.to_owned()));
+        let mut outdated = Vec::new();
         for (file, mut entry) in files.filter_map(|file| Some((file.path().to_owned(), read(file.path())?))) {
             let is_foreign = !file.starts_with(&self.folder)
                 || entry.plan != self.plan && normalised(&self.top.join(&entry.plan)).is_file();
@@ -233,7 +236,8 @@ impl<'a> Cache<'a> {
             stale.extend(entry.record.outputs().filter(|_| !is_wanted));
             outdated.extend((!is_wanted || !stale.is_empty()).then_some((entry, is_wanted, stale)));
         }
-        let (out, mut pruned) = (&self.places.out, Vec::new());
+        let out = &self.places.out;
+        let mut pruned = Vec::new();
         let folded = BTreeSet::from_iter(current.iter().map(|name| name.to_lowercase()));
         for (entry, is_wanted, stale) in outdated {
             // Where the file system ignores case, an old name may be that of a new output.

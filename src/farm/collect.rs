@@ -32,7 +32,8 @@ pub fn needed(subject: &Subject, input: &Input) -> Result<Vec<(PathBuf, PathBuf)
         let (root, path) =
             spellings.iter().find_map(|own| subject.assets.place_of(own).filter(|(_, path)| stays_inside(path)))?;
         // Roots that lie side by side in what was searched stay so.
-        let (root, mut name) = (normalised(root), PathBuf::new());
+        let root = normalised(root);
+        let mut name = PathBuf::new();
         name.extend(root.strip_prefix(searched).ok().filter(|_| games.is_empty() && root.is_dir()));
         (games.is_empty() || games.contains(&root)).then(|| (file, name.join(path)))
     };

@@ -44,7 +44,8 @@ impl Search {
             probe: Probe::default(),
             avoid: self.avoid.iter().map(|folder| normalised(folder)).collect(),
         };
-        let (mut found, mut common): (BTreeMap<_, _>, Option<PathBuf>) = (BTreeMap::new(), None);
+        let mut found: BTreeMap<_, _> = BTreeMap::new();
+        let mut common: Option<PathBuf> = None;
         for pattern in &self.patterns {
             let (base, entries) = walker.expand(pattern)?;
             let base = normalised(&base);
@@ -156,7 +157,8 @@ impl Walker<'_> {
             entry.depth() == 0
                 || !(hidden || entry.file_type().is_dir() && self.avoid.contains(&normalised(entry.path())))
         };
-        let (mut files, mut faults) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut faults = Vec::new();
         for entry in WalkDir::new(start).follow_links(true).into_iter().filter_entry(searchable) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() && may_hold_wanted(entry.path()) => {

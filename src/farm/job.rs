@@ -64,7 +64,8 @@ pub struct Progress {
 impl Job {
     /// A job for each member, with its output; or if the kind combines them, one whose output is the first.
     pub fn for_each(members: Vec<Member>, kind: &Kind, outputs: Vec<PathBuf>) -> Vec<Self> {
-        let (mut members, mut jobs) = (members.into_iter(), Vec::with_capacity(outputs.len()));
+        let mut members = members.into_iter();
+        let mut jobs = Vec::with_capacity(outputs.len());
         for output in outputs {
             let Some(lead) = members.next() else { break };
             let others = if kind.combines() { members.by_ref().collect() } else { Vec::new() };
@@ -139,8 +140,8 @@ impl Job {
                     destination(Product { path: &self.output, first_frame: 0, content })?;
                     outputs.push(self.output.clone());
                 } else {
-                    let (frames, path) =
-                        (Vec::from_iter(0..turntable.frames()), |frame| numbered_frame(&self.output, frame));
+                    let frames = Vec::from_iter(0..turntable.frames());
+                    let path = |frame| numbered_frame(&self.output, frame);
                     turntable.draw(
                         &frames,
                         timings,
@@ -170,7 +171,9 @@ impl Job {
 
     /// Opens the models and runs `work` on those that open, if any does. Whatever goes wrong ends this job only.
     pub fn attempt(&self, store: &Arc<Store>, work: impl FnOnce(&[Subject], &mut Progress) -> Result<()>) -> JobReport {
-        let (path, mut progress, mut errors) = (&self.lead.input.path, Progress::default(), Vec::new());
+        let path = &self.lead.input.path;
+        let mut progress = Progress::default();
+        let mut errors = Vec::new();
         let warnings = Vec::from_iter(self.members().map(|_| Arc::new(Warnings::default())));
         let open = |(Member { input, shot }, warnings): (&Member, &Arc<Warnings>)| {
             input.fault.clone().map_or(Ok(()), Err)?;

@@ -16,7 +16,8 @@ fn url(path: &Path, page: &Path) -> String {
 
 /// The inputs without the folders that all of them are in.
 fn names(report: &Report) -> impl Iterator<Item = &str> {
-    let (first, last) = (report.jobs.first(), report.jobs.last());
+    let first = report.jobs.first();
+    let last = report.jobs.last();
     let shared = first.zip(last).map_or(0, |(first, last)| {
         let same = first.input.bytes().zip(last.input.bytes()).take_while(|(a, b)| a == b);
         same.enumerate().filter(|(_, (letter, _))| matches!(letter, b'/' | b'\\')).last().map_or(0, |(i, _)| i + 1)
@@ -57,7 +58,8 @@ pub fn contact_sheet(report: &Report) -> Result<Frame> {
     };
     let sizes = in_parallel(&report.jobs, size).into_iter().flatten();
     let largest = sizes.fold([1, 1], |[width, height], own| [width.max(own.0 as usize), height.max(own.1 as usize)]);
-    let (mut sheet, mut labels) = (ContactSheet::new(report.jobs.len(), largest)?, names(report).enumerate());
+    let mut sheet = ContactSheet::new(report.jobs.len(), largest)?;
+    let mut labels = names(report).enumerate();
     let read = |job: &JobReport| {
         let path = job.outputs.first().map(Path::new);
         path.map(|path| decode_pixels(&read_file(path)?, Size::new).map_err(|error| error.in_file(path))).transpose()

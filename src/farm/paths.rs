@@ -72,7 +72,8 @@ pub fn below(folder: &Path, written: &str) -> PathBuf {
 
 /// The way from a folder to a path.
 pub fn relative(path: &Path, folder: &Path) -> PathBuf {
-    let (path, folder) = (normalised(path), normalised(folder));
+    let path = normalised(path);
+    let folder = normalised(folder);
     let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     // Another drive has no way to it.
     let ups = folder.components().skip(shared).filter(|_| shared > 0).map(|_| Component::ParentDir);

@@ -62,7 +62,9 @@ impl Output {
 
 impl Places {
     pub fn new(plan: &Plan, tasks: &[Task]) -> Self {
-        let (home, fixed, mut last) = (plan.home().to_owned(), RefCell::new(BTreeSet::new()), None);
+        let home = plan.home().to_owned();
+        let fixed = RefCell::new(BTreeSet::new());
+        let mut last = None;
         let note = |path: &Path| {
             fixed.borrow_mut().extend(
                 (path.is_absolute() && !(home.is_absolute() && path.starts_with(&home))).then(|| path.to_owned()),
@@ -98,7 +100,8 @@ impl Places {
     }
 
     pub fn record(&self, report: &JobReport) -> Record {
-        let (home, mut report) = (self.home_in_messages(), report.clone());
+        let home = self.home_in_messages();
+        let mut report = report.clone();
         let digests =
             report.outputs.iter().map(|path| read_file(Path::new(path)).map(digest).unwrap_or_default()).collect();
         inputs(&mut report).for_each(|input| *input = self.portable(Path::new(input)));
@@ -113,7 +116,8 @@ impl Places {
     }
 
     pub fn report(&self, record: Record) -> JobReport {
-        let (home, mut report) = (self.home_in_messages(), record.report);
+        let home = self.home_in_messages();
+        let mut report = record.report;
         inputs(&mut report).for_each(|input| *input = self.local(input).display().to_string());
         report.outputs.iter_mut().for_each(|name| *name = self.out.join(&name).display().to_string());
         messages(&mut report).for_each(|message| *message = message.replace(HOME, &home));

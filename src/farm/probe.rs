@@ -67,7 +67,8 @@ impl Probe {
             Err(error) => return vec![(file.to_owned(), Some(error))],
         };
         let model = |name: String| {
-            let (path, is_unnamed) = (file.join(&name), Archive::is_unnamed(&name));
+            let path = file.join(&name);
+            let is_unnamed = Archive::is_unnamed(&name);
             // Games find their members by name, so the others need not be unpacked.
             if !(is_unnamed || formats::is_named_like_a_model(&path) && wanted(&name)) {
                 return None;

@@ -44,7 +44,8 @@ impl Shard {
     /// Each job's tasks are put in the order of their names' hashes, and cut into equal runs. So shards are balanced, depend on
     /// nothing that differs between systems, and keep nearly all their tasks when models come and go.
     pub fn take(self, tasks: &[Task]) -> Vec<&Task> {
-        let (mut owners, mut dealt) = (Vec::with_capacity(tasks.len()), 0);
+        let mut owners = Vec::with_capacity(tasks.len());
+        let mut dealt = 0;
         for (job, own) in tasks.chunk_by(|a, b| a.entry == b.entry).enumerate() {
             let mut order = Vec::from_iter(0..own.len());
             order.sort_by_cached_key(|&i| digest(&own[i].name));
@@ -226,7 +227,9 @@ pub fn merge(plan: &Plan, folders: &[PathBuf]) -> Result<Merged> {
     if !odd.is_empty() {
         return Err(Error::new(listed(&odd)));
     }
-    let (places, mut jobs, mut pictures) = (Places::new(plan, &[]), Vec::new(), Vec::new());
+    let places = Places::new(plan, &[]);
+    let mut jobs = Vec::new();
+    let mut pictures = Vec::new();
     for (own, folder) in reports {
         own.gather(folder, &plan.out)?;
         jobs.extend(own.jobs.into_iter().map(|record| places.report(record)));

@@ -86,7 +86,9 @@ impl Context {
         };
         let place = place.unwrap_or_else(|| {
             let names: Vec<_> = players.iter().map(|(name, _)| *name).collect();
-            let (first, last, names) = (names[0], names.len() - 1, names.join(", "));
+            let first = names[0];
+            let last = names.len() - 1;
+            let names = names.join(", ");
             self.warnings.add(
                 WarningKind::Fallback,
                 format!("no such team, so {first} was used; the teams are 0 to {last}: {names}"),

@@ -35,8 +35,8 @@ impl ContactSheet {
         let side = largest[0].max(largest[1]).max(1);
         let shrunk = (USUAL_SIDE / columns).max(LEAST_WIDTH).min(side);
         let cell = [(largest[0] * shrunk / side).max(LEAST_WIDTH), (largest[1] * shrunk / side).max(LINE)];
-        let (width, height) =
-            (columns * (cell[0] + GAP), count.div_ceil(columns) * (cell[1] + LABEL_LINES * LINE + GAP));
+        let width = columns * (cell[0] + GAP);
+        let height = count.div_ceil(columns) * (cell[1] + LABEL_LINES * LINE + GAP);
         let size = Size::new(width + GAP, height + GAP)
             .map_err(|error| error.context("too many models for one picture; use --html"))?;
         let pixmap = Pixmap::new(size.width() as u32, size.height() as u32);
@@ -47,17 +47,16 @@ impl ContactSheet {
 
     pub fn add(&mut self, number: usize, label: &str, health: Health, picture: Option<&RgbaImage>) {
         let [width, height] = self.cell;
-        let (x, y) = (
-            GAP + number % self.columns * (width + GAP),
-            GAP + number / self.columns * (height + LABEL_LINES * LINE + GAP),
-        );
+        let x = GAP + number % self.columns * (width + GAP);
+        let y = GAP + number / self.columns * (height + LABEL_LINES * LINE + GAP);
         let mut paint = Paint::default();
         paint.set_color_rgba8(104, 108, 114, 255);
         if let Some(place) = Rect::from_xywh(x as f32, y as f32, width as f32, height as f32) {
             self.pixmap.fill_rect(place, &paint, Transform::identity(), None);
         }
         if let Some(picture) = picture {
-            let (across, down) = (picture.width() as usize, picture.height() as usize);
+            let across = picture.width() as usize;
+            let down = picture.height() as usize;
             let (own, room) = if across * height > down * width { (across, width) } else { (down, height) };
             let [across, down] = [across, down].map(|side| (side * room.min(own) / own).max(1));
             let small = (room < own).then(|| image::imageops::thumbnail(picture, across as u32, down as u32));

@@ -21,10 +21,12 @@ pub fn difference_picture(actual: &Frame, changes: &[u8], ignored: &[Region]) ->
     };
     let mut picture = Frame::from_colour(actual.size, actual.colour.iter().zip(changes).map(shade).collect());
     let outline = |region: &Region, margin: f32| {
-        let (min, size) =
-            (Vec2::new(region.x as f32, region.y as f32), Vec2::new(region.width as f32, region.height as f32));
-        let (a, c) = (min - margin, min + size + margin);
-        let (b, d) = (Vec2::new(c.x, a.y), Vec2::new(a.x, c.y));
+        let min = Vec2::new(region.x as f32, region.y as f32);
+        let size = Vec2::new(region.width as f32, region.height as f32);
+        let a = min - margin;
+        let c = min + size + margin;
+        let b = Vec2::new(c.x, a.y);
+        let d = Vec2::new(a.x, c.y);
         [[a, b], [b, c], [c, d], [d, a], [a, c], [b, d]]
     };
     let changed = Region::around(actual.size, |i| changes[i] > 0);

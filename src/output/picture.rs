@@ -60,7 +60,8 @@ pub(super) fn encoding_failed(error: impl std::fmt::Display) -> Error {
 }
 
 pub fn encode(frame: &Frame, format: ImageFormat) -> Result<Vec<u8>> {
-    let (width, height) = (frame.size.width() as u32, frame.size.height() as u32);
+    let width = frame.size.width() as u32;
+    let height = frame.size.height() as u32;
     let mut bytes = Vec::new();
     match format {
         ImageFormat::Png => bytes = PngRows::of(frame)?.into_file()?,

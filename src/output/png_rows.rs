@@ -30,7 +30,8 @@ pub struct PngRows {
 impl PngRows {
     pub fn new(size: Size) -> Result<Self> {
         let compressor = fdeflate::Compressor::new(Vec::new()).map_err(encoding_failed)?;
-        let (row, filtered) = (vec![0; (1 + size.width()) * PIXEL_BYTES], vec![0; 1 + size.width() * PIXEL_BYTES]);
+        let row = vec![0; (1 + size.width()) * PIXEL_BYTES];
+        let filtered = vec![0; 1 + size.width() * PIXEL_BYTES];
         Ok(Self { size, compressor, above: row.clone(), own: row, filtered })
     }
 
@@ -57,7 +58,8 @@ impl PngRows {
 
     pub fn into_file(self) -> Result<Vec<u8>> {
         const MOST_CHUNK_BYTES: usize = i32::MAX as usize;
-        let (size, data) = (self.size, self.into_data()?);
+        let size = self.size;
+        let data = self.into_data()?;
         let mut file = Vec::with_capacity(data.len() + 128);
         let mut encoder = png::Encoder::new(&mut file, size.width() as u32, size.height() as u32);
         encoder.set_color(png::ColorType::Rgba);
@@ -76,7 +78,8 @@ fn filter<S: Simd>(simd: S, above: &[u8], own: &[u8], filtered: &mut [u8]) {
     // Outside the span, every filter leaves zeros. That is most of a picture on a plain background.
     let span = changing_span(simd, above, own);
     out.fill(0);
-    let (above, own) = (&above[span.start..span.end + PIXEL_BYTES], &own[span.start..span.end + PIXEL_BYTES]);
+    let above = &above[span.start..span.end + PIXEL_BYTES];
+    let own = &own[span.start..span.end + PIXEL_BYTES];
     let out = &mut out[span];
     let costs = [
         apply(above, own, out, |left, _, _| left),
@@ -98,7 +101,8 @@ fn filter<S: Simd>(simd: S, above: &[u8], own: &[u8], filtered: &mut [u8]) {
 #[inline(always)]
 fn changing_span<S: Simd>(simd: S, above: &[u8], own: &[u8]) -> Range<usize> {
     let Some(last_group) = own.len().checked_sub(PIXEL_BYTES + GROUP) else { return 0..own.len() - PIXEL_BYTES };
-    let (mut start, mut end) = (0, last_group + GROUP);
+    let mut start = 0;
+    let mut end = last_group + GROUP;
     while start <= last_group && is_plain(simd, &above[start..], &own[start..]) {
         start += GROUP;
     }
@@ -110,9 +114,10 @@ fn changing_span<S: Simd>(simd: S, above: &[u8], own: &[u8]) -> Range<usize> {
 
 #[inline(always)]
 fn is_plain<S: Simd>(simd: S, above: &[u8], own: &[u8]) -> bool {
-    let (corner, up) =
-        (u8x32::from_slice(simd, &above[..GROUP]), u8x32::from_slice(simd, &above[PIXEL_BYTES..][..GROUP]));
-    let (left, own) = (u8x32::from_slice(simd, &own[..GROUP]), u8x32::from_slice(simd, &own[PIXEL_BYTES..][..GROUP]));
+    let corner = u8x32::from_slice(simd, &above[..GROUP]);
+    let up = u8x32::from_slice(simd, &above[PIXEL_BYTES..][..GROUP]);
+    let left = u8x32::from_slice(simd, &own[..GROUP]);
+    let own = u8x32::from_slice(simd, &own[PIXEL_BYTES..][..GROUP]);
     ((own ^ left) | (own ^ up) | (own ^ corner)).simd_eq(0).all_true()
 }
 
@@ -131,7 +136,8 @@ fn apply(above: &[u8], own: &[u8], out: &mut [u8], predict: impl Fn(u8, u8, u8) 
 /// The neighbour that is nearest to `left + up - corner`, without leaving eight bits.
 #[inline(always)]
 fn paeth(left: u8, up: u8, corner: u8) -> u8 {
-    let (to_left, to_up) = (up.abs_diff(corner), left.abs_diff(corner));
+    let to_left = up.abs_diff(corner);
+    let to_up = left.abs_diff(corner);
     let to_corner = if (left < corner) == (corner < up) { to_left.abs_diff(to_up) } else { u8::MAX };
     let (nearer, distance) = if to_left <= to_up { (left, to_left) } else { (up, to_up) };
     if distance <= to_corner { nearer } else { corner }

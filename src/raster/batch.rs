@@ -104,7 +104,8 @@ pub struct Equations {
 
 impl Default for Equations {
     fn default() -> Self {
-        let (whole, float) = ([0; TRIANGLES], [0.0; TRIANGLES]);
+        let whole = [0; TRIANGLES];
+        let float = [0.0; TRIANGLES];
         let planes = Planes { origin: float, per_x: float, per_y: float };
         Self {
             edges: [Edges { a: whole, b: whole, block_threshold: whole, thresholds: [whole; MAX_SAMPLES] }; 3],

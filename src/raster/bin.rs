@@ -173,7 +173,9 @@ fn bin_clipped<S: Simd>(simd: S, binner: &mut Binner<'_>, clipper: &mut Clipper,
 /// Rejects triangles that face away, have no area, or whose box holds no sample of the picture.
 #[inline(always)]
 fn judge<S: Simd>(simd: S, binner: &Binner<'_>, [a, b, c]: [&[[i32; 2]]; 3]) -> Verdicts {
-    let ((x0, y0), (x1, y1), (x2, y2)) = (split(simd, a), split(simd, b), split(simd, c));
+    let (x0, y0) = split(simd, a);
+    let (x1, y1) = split(simd, b);
+    let (x2, y2) = split(simd, c);
     let triangles = Triangles { x: [x0, x1, x2], y: [y0, y1, y2] };
     let area = triangles.doubled_area();
     let facing = match binner.draw.state.cull {
@@ -233,7 +235,8 @@ fn reaches_tile(places: [[i32; 2]; 3], tile: [usize; 2]) -> bool {
     let [p0, p1, p2] = places.map(|place| place.map(i64::from));
     let sign = ((p1[0] - p0[0]) * (p2[1] - p0[1]) - (p2[0] - p0[0]) * (p1[1] - p0[1])).signum();
     [(p0, p1), (p1, p2), (p2, p0)].into_iter().all(|(from, to)| {
-        let (a, b) = (sign * (from[1] - to[1]), sign * (to[0] - from[0]));
+        let a = sign * (from[1] - to[1]);
+        let b = sign * (to[0] - from[0]);
         let at_corner = a * (tile[0] as i64 * SIDE - from[0]) + b * (tile[1] as i64 * SIDE - from[1]);
         at_corner + (a.max(0) + b.max(0)) * SIDE >= 0
     })

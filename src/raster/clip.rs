@@ -72,7 +72,8 @@ impl Clipper {
         self.next.clear();
         for (i, &from) in self.outline.iter().enumerate() {
             let to = self.outline[(i + 1) % self.outline.len()];
-            let (from_kept, to_kept) = (plane.dot(from.point) >= 0.0, plane.dot(to.point) >= 0.0);
+            let from_kept = plane.dot(from.point) >= 0.0;
+            let to_kept = plane.dot(to.point) >= 0.0;
             if from_kept {
                 self.next.push(from);
             }
@@ -81,7 +82,8 @@ impl Clipper {
                 let (kept, lost) = if from_kept { (from, to) } else { (to, from) };
                 let share = plane.dot(kept.point) / (plane.dot(kept.point) - plane.dot(lost.point));
                 if share > 0.0 {
-                    let (point, weights) = (kept.point.lerp(lost.point, share), kept.weights.lerp(lost.weights, share));
+                    let point = kept.point.lerp(lost.point, share);
+                    let weights = kept.weights.lerp(lost.weights, share);
                     self.next.push(Vertex { point, weights, snapped: None });
                 }
             }

@@ -21,8 +21,10 @@ pub fn combine<S: Simd>(
 ) {
     let normals = shape.normals.as_deref().unwrap_or_default();
     for (i, (block, out)) in blocks.iter(simd).zip(out).enumerate() {
-        let (t0, t1) = (Colours::unpack(texels[0][i].load(simd)), Colours::unpack(texels[1][i].load(simd)));
-        let (tint, doubled) = (block.tint(&shading.tint), shading.doubled);
+        let t0 = Colours::unpack(texels[0][i].load(simd));
+        let t1 = Colours::unpack(texels[1][i].load(simd));
+        let tint = block.tint(&shading.tint);
+        let doubled = shading.doubled;
         let mut colour = match &shading.combiner {
             Combiner::Single => tinted(t0, tint, doubled),
             Combiner::Multiply => tinted(t0.times(t1), tint, doubled),
@@ -31,7 +33,8 @@ pub fn combine<S: Simd>(
                 evaluate(simd, &block, formula, (tint, doubled), |layer| texels[usize::from(layer) % 4][i].load(simd))
             }
             Combiner::Surface(surface) => {
-                let (t2, t3) = (Colours::unpack(texels[2][i].load(simd)), Colours::unpack(texels[3][i].load(simd)));
+                let t2 = Colours::unpack(texels[2][i].load(simd));
+                let t3 = Colours::unpack(texels[3][i].load(simd));
                 let team = Colours::splat(simd, [255; 4]).mix(Colours::splat(simd, surface.team), t2.alphas());
                 let base = tinted(t0.times(team).with_alpha_of(t0), tint, doubled);
                 brightened(
@@ -61,9 +64,12 @@ fn evaluate<S: Simd>(
     // A ring, so that a wrong formula gives a wrong colour and nothing worse.
     const DEPTH: usize = 8;
     let white = Colours::splat(simd, [255; 4]);
-    let (mut stack, mut top) = ([white; DEPTH], 0);
+    let mut stack = [white; DEPTH];
+    let mut top = 0;
     for step in formula.steps {
-        let (c, b, a) = (stack[top], stack[(top + DEPTH - 1) % DEPTH], stack[(top + DEPTH - 2) % DEPTH]);
+        let c = stack[top];
+        let b = stack[(top + DEPTH - 1) % DEPTH];
+        let a = stack[(top + DEPTH - 2) % DEPTH];
         let (taken, value) = match *step {
             Step::Texel(layer) => (0, Colours::unpack(texel(layer))),
             Step::Alpha(layer) => (0, Colours::unpack(texel(layer)).alphas()),
@@ -102,17 +108,22 @@ fn lit<S: Simd>(
     occlusion: Colours<S>,
 ) -> Colours<S> {
     // The light's direction in each vertex's tangent frame interpolates like any attribute.
-    let (normals, tangents, light) = (block.corners(normals), block.corners(&surface.tangents), &surface.light);
+    let normals = block.corners(normals);
+    let tangents = block.corners(&surface.tangents);
+    let light = &surface.light;
     let towards = [0, 1, 2].map(|corner| {
-        let (normal, tangent) = (*normals[corner], tangents[corner].truncate());
+        let normal = *normals[corner];
+        let tangent = tangents[corner].truncate();
         let bitangent = normal.cross(tangent) * tangents[corner].w;
         Vec3::new(tangent.dot(light.towards), bitangent.dot(light.towards), normal.dot(light.towards))
     });
     let [lx, ly, lz] = unit_vectors(block, towards);
     let [red, green, ..] = normal_map.to_floats();
-    let (x, y) = (red * (2.0 / 255.0) - 1.0, green * (2.0 / 255.0) - 1.0);
+    let x = red * (2.0 / 255.0) - 1.0;
+    let y = green * (2.0 / 255.0) - 1.0;
     let z = (-(x * x + y * y) + 1.0).max(0.0).sqrt();
-    let (facing, open) = ((x * lx + y * ly + z * lz).max(0.0), occlusion.to_floats()[0] * (1.0 / 255.0));
+    let facing = (x * lx + y * ly + z * lz).max(0.0);
+    let open = occlusion.to_floats()[0] * (1.0 / 255.0);
     let mut channels = base.to_floats();
     for (i, channel) in channels.iter_mut().enumerate().take(3) {
         *channel = (*channel * (facing * light.diffuse[i] + light.ambient[i]) * open).min(255.0);
@@ -123,8 +134,9 @@ fn lit<S: Simd>(
 /// Interpolates a direction and makes it unit length, or leaves it zero.
 #[inline(always)]
 pub fn unit_vectors<S: Simd>(block: &Block<'_, S>, [a, b, c]: [Vec3; 3]) -> [f32x8<S>; 3] {
-    let (x, y, z) =
-        (block.interpolate(a.x, b.x, c.x), block.interpolate(a.y, b.y, c.y), block.interpolate(a.z, b.z, c.z));
+    let x = block.interpolate(a.x, b.x, c.x);
+    let y = block.interpolate(a.y, b.y, c.y);
+    let z = block.interpolate(a.z, b.z, c.z);
     let length = (x * x + y * y + z * z).sqrt().max(f32::MIN_POSITIVE);
     [x / length, y / length, z / length]
 }

@@ -39,8 +39,10 @@ fn cover_with<S: Simd, const N: usize>(
     let mut covered = [false; BLOCKS];
     for ((&site, out), covered) in candidates.iter().zip(&mut out.coverage[first..]).zip(&mut covered) {
         let site = Site(site);
-        let (slot, (x, y)) = (site.slot(), site.pixels());
-        let (x, y) = (x.whole.load(simd), y.whole.load(simd));
+        let slot = site.slot();
+        let (x, y) = site.pixels();
+        let x = x.whole.load(simd);
+        let y = y.whole.load(simd);
         let [e0, e1, e2] = &equations.edges;
         let values =
             [x * e0.a[slot] + y * e0.b[slot], x * e1.a[slot] + y * e1.b[slot], x * e2.a[slot] + y * e2.b[slot]];
@@ -77,7 +79,8 @@ pub fn test_depth_late<S: Simd, const N: usize>(
 ) {
     for (site, coverage) in fragments.sites.iter().zip(&mut fragments.coverage).take(fragments.count) {
         let test = DepthTest::new(simd, equations, *site, mode);
-        let (before, mut after) = (coverage.load(simd), u32x8::splat(simd, 0));
+        let before = coverage.load(simd);
+        let mut after = u32x8::splat(simd, 0);
         for (sample, stored) in depths[site.block()].iter_mut().enumerate() {
             after |= bit(test.apply::<N>(sample, has_sample(before, sample), stored), sample);
         }

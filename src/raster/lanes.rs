@@ -133,7 +133,8 @@ impl<S: Simd> Colours<S> {
 
     #[inline(always)]
     pub fn with_alpha_of(self, other: Self) -> Self {
-        let (own, theirs): (u32x8<S>, u32x8<S>) = (self.green_alpha.bitcast(), other.green_alpha.bitcast());
+        let own: u32x8<S> = self.green_alpha.bitcast();
+        let theirs: u32x8<S> = other.green_alpha.bitcast();
         Self { red_blue: self.red_blue, green_alpha: (own & 0xffff | theirs & 0xffff_0000).bitcast() }
     }
 
@@ -190,7 +191,8 @@ impl<S: Simd> Colours<S> {
     /// Red, green, blue and alpha, on the scale that they have.
     #[inline(always)]
     pub fn to_floats(self) -> [f32x8<S>; 4] {
-        let (red_blue, green_alpha): (i32x8<S>, i32x8<S>) = (self.red_blue.bitcast(), self.green_alpha.bitcast());
+        let red_blue: i32x8<S> = self.red_blue.bitcast();
+        let green_alpha: i32x8<S> = self.green_alpha.bitcast();
         [
             (red_blue & 0xffff).to_float(),
             (green_alpha & 0xffff).to_float(),

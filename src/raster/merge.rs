@@ -47,8 +47,9 @@ fn blend_all<S: Simd, const N: usize>(
     samples: &mut TileBuffer<u32, N>,
 ) {
     for ((site, coverage), colour) in fragments.sites().iter().zip(&fragments.coverage).zip(colours) {
-        let (samples, coverage, source) =
-            (&mut samples[site.block()], coverage.load(simd), Colours::unpack(colour.load(simd)));
+        let samples = &mut samples[site.block()];
+        let coverage = coverage.load(simd);
+        let source = Colours::unpack(colour.load(simd));
         let first = samples[0].load(simd);
         let mut differences = u32x8::splat(simd, 0);
         for other in &samples[1..] {

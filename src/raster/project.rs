@@ -140,7 +140,10 @@ fn project<S: Simd>(
     let rows = guard_from_shape.transpose().to_cols_array_2d();
     for ((group, places), depths) in positions.iter().zip(places).zip(depths) {
         let point = split_axes(simd, group);
-        let (x, y, z, w) = (dot(rows[0], point), dot(rows[1], point), dot(rows[2], point), dot(rows[3], point));
+        let x = dot(rows[0], point);
+        let y = dot(rows[1], point);
+        let z = dot(rows[2], point);
+        let w = dot(rows[3], point);
         // Every comparison is false for NaN.
         let inside =
             x.abs().simd_le(w) & y.abs().simd_le(w) & z.simd_le(w) & w.simd_ge(W_RANGE[0]) & w.simd_le(W_RANGE[1]);

@@ -146,13 +146,16 @@ impl Tracer {
             if (site.row(), site.column()) != (self.row, self.column) || self.inside[i] == 0 {
                 continue;
             }
-            let (colour, test) = (shader.colours[i].0[lane].to_le_bytes(), draw.state.alpha_test);
+            let colour = shader.colours[i].0[lane].to_le_bytes();
+            let test = draw.state.alpha_test;
             let fate = match ((test.least..=test.most).contains(&colour[3]), fragments.coverage[i].0[lane]) {
                 (false, _) => Fate::FailedAlphaTest,
                 (_, 0) => Fate::FailedDepthTest,
                 _ => Fate::Drawn,
             };
-            let (slot, (x, y), plane) = (site.slot(), site.pixels(), &equations.depth);
+            let slot = site.slot();
+            let (x, y) = site.pixels();
+            let plane = &equations.depth;
             let coordinates = Vec2::from(shader.sampling.coordinates[i].map(|axis| axis.0[lane]));
             self.fragments.push(Fragment {
                 face: FaceId { draw: number as u32, triangle: equations.triangle[slot] },

@@ -28,7 +28,8 @@ impl<'a> Band<'a> {
             values.clear();
             values.resize(count, value);
         }
-        let (pixels, width) = (target.size.pixels(), target.size.width());
+        let pixels = target.size.pixels();
+        let width = target.size.width();
         let if_wanted = |wanted: bool| if wanted { pixels } else { 0 };
         frame.size = target.size;
         if frame.colour.len() != pixels {
@@ -39,7 +40,8 @@ impl<'a> Band<'a> {
         blank(&mut frame.faces, if_wanted(target.records.faces), None);
 
         let length = width * TILE;
-        let (mut depth, mut normals) = (frame.depth.chunks_mut(length), frame.normals.chunks_mut(length));
+        let mut depth = frame.depth.chunks_mut(length);
+        let mut normals = frame.normals.chunks_mut(length);
         let mut faces = frame.faces.chunks_mut(length);
         let band = |(index, colour)| Self {
             index,
@@ -77,10 +79,13 @@ pub fn resolve<S: Simd, const N: usize>(
             samples[blocks.clone()].iter_mut().zip(&mut depths[blocks]).zip(upper.iter_mut().zip(lower))
         {
             let halves = resolve_block(simd, samples).split();
-            (*upper, *lower) = (halves.0.to_array(), halves.1.to_array());
-            (*samples, *depths) = (clear, [Eight([0.0; 8]); N]);
+            *upper = halves.0.to_array();
+            *lower = halves.1.to_array();
+            *samples = clear;
+            *depths = [Eight([0.0; 8]); N];
         }
-        let (start, end) = (first * BLOCK_WIDTH, ((last + 1) * BLOCK_WIDTH).min(band.width - left));
+        let start = first * BLOCK_WIDTH;
+        let end = ((last + 1) * BLOCK_WIDTH).min(band.width - left);
         for (y, line) in (row * BLOCK_HEIGHT..).zip(&lines) {
             if let Some(offset) = band.offset(left + start, y) {
                 band.colour[offset..][..end - start]
@@ -93,11 +98,14 @@ pub fn resolve<S: Simd, const N: usize>(
 #[inline(always)]
 fn resolve_block<S: Simd, const N: usize>(simd: S, samples: &[Eight<u32>; N]) -> u32x8<S> {
     let first = samples[0].load(simd);
-    let (mut sum, mut in_all, mut in_any) = (Colours::unpack(first), first, first);
+    let mut sum = Colours::unpack(first);
+    let mut in_all = first;
+    let mut in_any = first;
     for sample in &samples[1..] {
         let sample = sample.load(simd);
         sum = sum + Colours::unpack(sample);
-        (in_all, in_any) = (in_all & sample, in_any | sample);
+        in_all = in_all & sample;
+        in_any = in_any | sample;
     }
     if ((in_all >> 24).simd_eq(255) | in_any.simd_eq(0)).all_true() {
         return sum.shrink(N.trailing_zeros()).pack();

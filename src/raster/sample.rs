@@ -101,7 +101,8 @@ impl<'a> Sampler<'a> {
         if let Some(quads) = &self.layer.quads {
             unwarp(simd, blocks, quads, &mut scratch.coordinates);
         }
-        let (coordinates, detail) = (&scratch.coordinates[..count], &mut scratch.detail[..count]);
+        let coordinates = &scratch.coordinates[..count];
+        let detail = &mut scratch.detail[..count];
         if self.levels.len() > 1 {
             find_detail(simd, self, coordinates, detail);
         } else {
@@ -141,8 +142,10 @@ fn interpolate<S: Simd>(simd: S, blocks: &Blocks<'_>, coordinates: &[Vec2], out:
 fn unwarp<S: Simd>(simd: S, blocks: &Blocks<'_>, quads: &[QuadWarp], coordinates: &mut [[Eight<f32>; 2]; BLOCKS]) {
     for (site, [u, v]) in blocks.sites.iter().zip(coordinates) {
         let QuadWarp { bend, origin } = quads[blocks.equations.triangle[site.slot()] as usize];
-        let (x, y) = (u.load(simd), v.load(simd));
-        let (linear, constant) = (y * bend.x + x * bend.y + 1.0, x * y);
+        let x = u.load(simd);
+        let y = v.load(simd);
+        let linear = y * bend.x + x * bend.y + 1.0;
+        let constant = x * y;
         let root = (linear * linear - constant * (4.0 * bend.x * bend.y)).max(0.0).sqrt();
         // The divisor vanishes at the tip of a quad that is really a triangle.
         let product = constant * 2.0 / (linear + root).max(1.0 / 1024.0);
@@ -155,12 +158,14 @@ fn unwarp<S: Simd>(simd: S, blocks: &Blocks<'_>, quads: &[QuadWarp], coordinates
 #[simd]
 fn find_detail<S: Simd>(_: S, sampler: &Sampler<'_>, coordinates: &[[Eight<f32>; 2]], out: &mut [u32]) {
     let full = sampler.layer.texture.full();
-    let (width, height) = (full.width() as f32, full.height() as f32);
+    let width = full.width() as f32;
+    let height = full.height() as f32;
     let last = (sampler.levels.len() as i32 - 1) << 8;
     let (bias, mask) = if sampler.layer.filter == Filter::Trilinear { (0, !0) } else { (128, !255) };
     for ([Eight(u), Eight(v)], out) in coordinates.iter().zip(out) {
         let squared_step = |to: usize| {
-            let (du, dv) = ((u[to] - u[1]) * width, (v[to] - v[1]) * height);
+            let du = (u[to] - u[1]) * width;
+            let dv = (v[to] - v[1]) * height;
             (du * du + dv * dv).to_bits() as i32 & i32::MAX
         };
         // The bits of a float are its logarithm, to within 0.09 and the same on every CPU.
@@ -180,7 +185,8 @@ fn address<S: Simd>(
     let wrap = sampler.layer.wrap;
     for (([u, v], &detail), out) in coordinates.iter().zip(detail).zip(out) {
         let level = sampler.level(detail);
-        let (x, y) = (level.axes[0].position(u.load(simd), wrap[0]), level.axes[1].position(v.load(simd), wrap[1]));
+        let x = level.axes[0].position(u.load(simd), wrap[0]);
+        let y = level.axes[1].position(v.load(simd), wrap[1]);
         out.index.store(((y >> 8) * level.stride as i32 + (x >> 8)).cast_unsigned());
         out.across.store(twice(x.cast_unsigned() & 255).bitcast());
         out.down.store(twice(y.cast_unsigned() & 255).bitcast());
@@ -203,19 +209,24 @@ fn fetch_bilinear<S: Simd>(
     addresses: &[Addresses; BLOCKS],
     out: &mut PerBlock<u32>,
 ) {
-    let (mut number, mut upper, mut lower) = (u32::MAX, &[][..], &[][..]);
+    let mut number = u32::MAX;
+    let mut upper = &[][..];
+    let mut lower = &[][..];
     for ((&detail, addresses), out) in detail.iter().zip(addresses).zip(out) {
         if detail >> 8 != number {
-            let (texels, stride) = (sampler.level(detail).own.bordered(), sampler.level(detail).stride);
-            (number, upper, lower) = (detail >> 8, texels, &texels[stride..]);
+            let texels = sampler.level(detail).own.bordered();
+            let stride = sampler.level(detail).stride;
+            number = detail >> 8;
+            upper = texels;
+            lower = &texels[stride..];
         }
         // Two slices of one length share their bounds checks.
         let upper = &upper[..lower.len()];
         let (top_left, top_right) = fetch_pairs(simd, upper, &addresses.index.0);
         let (bottom_left, bottom_right) = fetch_pairs(simd, lower, &addresses.index.0);
 
-        let (across, down): (u16x16<S>, u16x16<S>) =
-            (addresses.across.load(simd).bitcast(), addresses.down.load(simd).bitcast());
+        let across: u16x16<S> = addresses.across.load(simd).bitcast();
+        let down: u16x16<S> = addresses.down.load(simd).bitcast();
         let both = (across * down + 128) >> 8;
         let neither = u16x16::splat(simd, 256) - across - down + both;
         let sum = top_left.weighted(neither)
@@ -235,8 +246,10 @@ fn fetch_pairs<S: Simd>(simd: S, texels: &[Rgba], indices: &[u32; 8]) -> (Colour
         *pair = bytemuck::pod_read_unaligned(texels[index..index + 2].as_flattened());
     }
     // Half by half, because shuffles that stay within 128 bits are the fast ones.
-    let (upper, lower) = (split_pairs(simd, &pairs[..4]), split_pairs(simd, &pairs[4..]));
-    let (left, right) = (upper.0.combine(lower.0), upper.1.combine(lower.1));
+    let upper = split_pairs(simd, &pairs[..4]);
+    let lower = split_pairs(simd, &pairs[4..]);
+    let left = upper.0.combine(lower.0);
+    let right = upper.1.combine(lower.1);
     (Colours::unpack(left), Colours::unpack(right))
 }
 

@@ -60,14 +60,16 @@ impl Extent {
 pub fn scan<S: Simd>(simd: S, equations: &Equations, slots: std::ops::Range<usize>, out: &mut Candidates) -> usize {
     let counting = COUNTING.load(simd);
     let down = counting.cast_unsigned() * Site::ROW_STEP;
-    let (mut slot, mut count) = (slots.start, 0);
+    let mut slot = slots.start;
+    let mut count = 0;
     while slot < slots.end.min(TRIANGLES) && count < ENOUGH {
         let [left, right, top, bottom] = [0, 1, 2, 3].map(|side| equations.extent[side][slot]);
         let mut row = top;
         while row <= bottom {
             let rows = counting + row;
             let in_box = rows.simd_le(bottom);
-            let (x, y) = (left * BLOCK_WIDTH as i32, rows * BLOCK_HEIGHT as i32);
+            let x = left * BLOCK_WIDTH as i32;
+            let y = rows * BLOCK_HEIGHT as i32;
             let [e0, e1, e2] = &equations.edges;
             let mut walks = [Walk::new(e0, slot, x, y), Walk::new(e1, slot, x, y), Walk::new(e2, slot, x, y)];
             let first_site = Site::new(slot, row as usize, 0).0;

@@ -24,7 +24,8 @@ impl<S: Simd> Triangles<S> {
     /// Positive for clockwise corners. Its sign, and whether it is zero, are exact.
     #[inline(always)]
     pub fn doubled_area(&self) -> f32x8<S> {
-        let (x, y) = (self.x, self.y);
+        let x = self.x;
+        let y = self.y;
         let (wrapped, estimate) = dot([x[1] - x[0], x[0] - x[2]], [y[2] - y[0], y[1] - y[0]]);
         estimate.abs().simd_lt(FAR_EDGE as f32).select(wrapped.to_float(), estimate)
     }
@@ -76,7 +77,8 @@ const WHOLE_TRIANGLES: [[PerTriangle<f32>; 3]; 2] =
 
 impl Default for Gathered {
     fn default() -> Self {
-        let (whole, float) = ([[0; TRIANGLES]; 3], [[0.0; TRIANGLES]; 3]);
+        let whole = [[0; TRIANGLES]; 3];
+        let float = [[0.0; TRIANGLES]; 3];
         Self { x: whole, y: whole, depth: float, reciprocal: float, weights: WHOLE_TRIANGLES, held_a_piece: false }
     }
 }
@@ -204,9 +206,13 @@ fn set_up_edge<S: Simd, const N: usize>(
     clockwise: mask32x8<S>,
     out: &mut Edges,
 ) {
-    let (x, y, to) = (triangles.x[from], triangles.y[from], (from + 1) % 3);
-    let (a, b) = (y - triangles.y[to], triangles.x[to] - x);
-    let (a, b) = (clockwise.select(a, -a), clockwise.select(b, -b));
+    let x = triangles.x[from];
+    let y = triangles.y[from];
+    let to = (from + 1) % 3;
+    let a = y - triangles.y[to];
+    let b = triangles.x[to] - x;
+    let a = clockwise.select(a, -a);
+    let b = clockwise.select(b, -b);
 
     // From the vertex to the tile's corner: whole pixels, and a rest of at most half a pixel.
     let half = i32x8::splat(at.simd, SUBPIXELS / 2);
@@ -218,7 +224,8 @@ fn set_up_edge<S: Simd, const N: usize>(
     let (wrapped, estimate) = dot([a, b], whole);
     let far = i32x8::splat(at.simd, FAR_EDGE);
     let coarse = estimate.abs().simd_lt(FAR_EDGE as f32).select(wrapped, estimate.simd_lt(0.0).select(-far, far));
-    let (at_corner, sixteenths) = (coarse + (fine >> SUBPIXEL_BITS), (fine >> 4) & 15);
+    let at_corner = coarse + (fine >> SUBPIXEL_BITS);
+    let sixteenths = (fine >> 4) & 15;
 
     let mut least = i32x8::splat(at.simd, i32::MAX);
     for (thresholds, [dx, dy]) in out.thresholds.iter_mut().zip(pattern(N)) {
@@ -244,7 +251,8 @@ fn set_up_depth<S: Simd, const N: usize>(
     let [per_x, per_y] = gradients.put(at, z, &mut out.depth);
     // Snapping moves each of two coplanar triangles by up to half a subpixel. Allowing for that, and
     // for rounding, makes the later one win cleanly. The cap keeps an edge-on sliver from showing through.
-    let (nearest, furthest) = (z[0].max(z[1]).max(z[2]), z[0].min(z[1]).min(z[2]));
+    let nearest = z[0].max(z[1]).max(z[2]);
+    let furthest = z[0].min(z[1]).min(z[2]);
     let snapping = ((per_x.abs() + per_y.abs()) * (1.0 / SUBPIXELS as f32)).min((nearest - furthest) * (1.0 / 32.0));
     at.put(&mut out.depth_slack, snapping + nearest.abs() * (4.0 * f32::EPSILON));
     if N > 1 {
@@ -277,7 +285,8 @@ impl<S: Simd> Gradients<S> {
     /// Stores the plane through a value at each corner, and returns its slopes.
     #[inline(always)]
     fn put(&self, at: Group<S>, values: [f32x8<S>; 3], out: &mut Planes) -> [f32x8<S>; 2] {
-        let (second, third) = (values[1] - values[0], values[2] - values[0]);
+        let second = values[1] - values[0];
+        let third = values[2] - values[0];
         let per_x = second * self.per_x[0] + third * self.per_x[1];
         let per_y = second * self.per_y[0] + third * self.per_y[1];
         at.put(&mut out.origin, values[0] + (per_x * self.to_origin[0] + per_y * self.to_origin[1]));

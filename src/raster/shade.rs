@@ -51,7 +51,8 @@ impl<S: Simd> Block<'_, S> {
     #[inline(always)]
     pub fn interpolate(&self, first: f32, second: f32, third: f32) -> f32x8<S> {
         let first = f32x8::splat(self.simd, first);
-        let (second, third) = (f32x8::splat(self.simd, second) - first, f32x8::splat(self.simd, third) - first);
+        let second = f32x8::splat(self.simd, second) - first;
+        let third = f32x8::splat(self.simd, third) - first;
         self.weights[0].load(self.simd) * second + self.weights[1].load(self.simd) * third + first
     }
 
@@ -139,8 +140,10 @@ impl Shader {
 #[simd]
 fn find_weights<S: Simd>(simd: S, equations: &Equations, sites: &[Site], out: &mut [[Eight<f32>; 2]; BLOCKS]) {
     for (site, [second, third]) in sites.iter().zip(out) {
-        let (slot, (x, y)) = (site.slot(), site.pixels());
-        let (x, y) = (x.float.load(simd), y.float.load(simd));
+        let slot = site.slot();
+        let (x, y) = site.pixels();
+        let x = x.float.load(simd);
+        let y = y.float.load(simd);
         let w = f32x8::splat(simd, 1.0) / equations.reciprocal.at(slot, x, y).max(equations.least_reciprocal[slot]);
         second.store(equations.weights[0].at(slot, x, y) * w);
         third.store(equations.weights[1].at(slot, x, y) * w);

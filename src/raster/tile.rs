@@ -119,7 +119,8 @@ fn draw_tile<S: Simd, const N: usize>(
     let mut touched = Extent::NONE;
     for (number, entries) in scene.geometry.bin(tile).runs() {
         let shape = scene.list.draws[number].shape;
-        let (triangles, corners) = (&scene.list.shapes[shape].triangles, scene.geometry.corners(scene.list, shape));
+        let triangles = &scene.list.shapes[shape].triangles;
+        let corners = scene.geometry.corners(scene.list, shape);
         for entries in entries.chunks(TRIANGLES).take_while(|_| !scene.target.deadline.has_passed()) {
             stages.gathered.fill(entries, triangles, corners, &scene.geometry.pieces, &mut stages.equations);
             setup::set_up::<S, N>(simd, &stages.gathered, entries.len(), origin, &mut stages.equations);

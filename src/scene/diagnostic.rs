@@ -184,7 +184,8 @@ impl Warnings {
     pub fn to_vec(&self) -> Vec<Warning> {
         let told = self.told();
         let gathered = told.missing.iter().map(|((kind, noun, advice), names)| {
-            let (count, names) = (counted(names.len(), &format!("missing {noun}")), listed(&Vec::from_iter(names)));
+            let count = counted(names.len(), &format!("missing {noun}"));
+            let names = listed(&Vec::from_iter(names));
             Warning { kind: *kind, message: format!("{count} ({names}): {advice}") }
         });
         told.single.iter().cloned().chain(gathered).collect::<BTreeSet<_>>().into_iter().collect()

@@ -133,18 +133,22 @@ impl Region {
             used != 0
         };
         let rows = Vec::from_iter(frame.colour.chunks_exact(frame.size.width).map(is_used));
-        let (x, y) = (columns.iter().position(|&used| used != 0)?, rows.iter().position(|&used| used)?);
-        let (right, bottom) = (columns.iter().rposition(|&used| used != 0)?, rows.iter().rposition(|&used| used)?);
+        let x = columns.iter().position(|&used| used != 0)?;
+        let y = rows.iter().position(|&used| used)?;
+        let right = columns.iter().rposition(|&used| used != 0)?;
+        let bottom = rows.iter().rposition(|&used| used)?;
         Some(Self { x, y, width: right + 1 - x, height: bottom + 1 - y })
     }
 
     /// The least one that holds every pixel whose index is `wanted`.
     pub fn around(size: Size, wanted: impl Fn(usize) -> bool) -> Option<Self> {
-        let (mut min, mut max) = ([size.width, size.height], [0, 0]);
+        let mut min = [size.width, size.height];
+        let mut max = [0, 0];
         for y in 0..size.height {
             let Some(first) = (0..size.width).find(|x| wanted(y * size.width + x)) else { continue };
             let last = (first..size.width).rfind(|x| wanted(y * size.width + x)).unwrap_or(first);
-            (min, max) = ([min[0].min(first), min[1].min(y)], [max[0].max(last + 1), y + 1]);
+            min = [min[0].min(first), min[1].min(y)];
+            max = [max[0].max(last + 1), y + 1];
         }
         (max[1] > 0).then(|| Self { x: min[0], y: min[1], width: max[0] - min[0], height: max[1] - min[1] })
     }

@@ -55,7 +55,8 @@ pub fn unit_rgb([r, g, b, _]: Rgba) -> glam::Vec3 {
 
 /// One straight colour over another.
 pub fn over(top: Rgba, under: Rgba) -> Rgba {
-    let (own, showing) = (u32::from(top[3]) * 255, u32::from(under[3]) * u32::from(255 - top[3]));
+    let own = u32::from(top[3]) * 255;
+    let showing = u32::from(under[3]) * u32::from(255 - top[3]);
     let alpha = own + showing;
     let channel =
         |i: usize| ((u32::from(top[i]) * own + u32::from(under[i]) * showing + alpha / 2) / alpha.max(1)) as u8;

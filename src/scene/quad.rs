@@ -44,7 +44,9 @@ impl QuadMap {
             return None;
         }
 
-        let (along_u, along_v, opposite) = (base ^ 1, 3 - base, base ^ 2);
+        let along_u = base ^ 1;
+        let along_v = 3 - base;
+        let opposite = base ^ 2;
         let [u, v, diagonal] = [along_u, along_v, opposite].map(|i| corners[i] - corners[base]);
         let far = (Vec2::new(area(diagonal, v), area(u, diagonal)) / area(u, v)).max(Vec2::ZERO);
         let mut coordinates = [Vec2::ZERO; 4];

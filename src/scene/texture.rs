@@ -33,7 +33,8 @@ pub struct Level {
 type Fill = dyn Fn(&mut [Rgba], usize) + Send + Sync;
 
 fn bordered(width: usize, height: usize, fill: impl FnOnce(&mut [Rgba], usize)) -> Vec<Rgba> {
-    let (stride, mut texels) = (width + 1, vec![[0; 4]; (width + 1) * (height + 1)]);
+    let stride = width + 1;
+    let mut texels = vec![[0; 4]; (width + 1) * (height + 1)];
     fill(&mut texels[..stride * height], stride);
     texels.chunks_exact_mut(stride).for_each(|row| row[width] = row[0]);
     texels.copy_within(..stride, stride * height);
@@ -85,7 +86,8 @@ impl Level {
         if self.width == 1 && self.height == 1 {
             return None;
         }
-        let (width, height) = ((self.width / 2).max(1), (self.height / 2).max(1));
+        let width = (self.width / 2).max(1);
+        let height = (self.height / 2).max(1);
         let overlap = |i: usize, from: usize, to: usize| i * from / to..((i + 1) * from).div_ceil(to);
         let columns: Vec<_> = (0..width).map(|x| overlap(x, self.width, width)).collect();
         Some(Self::from_rows(width, height, |y, out| {
@@ -118,7 +120,8 @@ fn mean_of_four(texels: [Rgba; 4]) -> Rgba {
 
 #[inline(always)]
 fn mean<'a>(texels: impl IntoIterator<Item = &'a Rgba>) -> Rgba {
-    let (mut sum, mut count) = ([0u16; 4], 0);
+    let mut sum = [0u16; 4];
+    let mut count = 0;
     for texel in texels {
         sum = std::array::from_fn(|channel| sum[channel] + u16::from(texel[channel]));
         count += 1;

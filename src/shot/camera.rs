@@ -38,11 +38,13 @@ impl Bearing {
 
     /// The rotation into view space, which also mirrors if the file is left-handed.
     pub fn view_from_world(self, axes: Axes) -> Mat3 {
-        let ((sin_yaw, cos_yaw), (sin_pitch, cos_pitch)) = (sin_cos_degrees(self.yaw), sin_cos_degrees(self.pitch));
+        let (sin_yaw, cos_yaw) = sin_cos_degrees(self.yaw);
+        let (sin_pitch, cos_pitch) = sin_cos_degrees(self.pitch);
         let models_left = -axes.right_of(axes.front, axes.up);
         let level = axes.front * cos_yaw + models_left * sin_yaw;
         let right = models_left * cos_yaw - axes.front * sin_yaw;
-        let (up, back) = (axes.up * cos_pitch - level * sin_pitch, level * cos_pitch + axes.up * sin_pitch);
+        let up = axes.up * cos_pitch - level * sin_pitch;
+        let back = level * cos_pitch + axes.up * sin_pitch;
         Mat3::from_cols(right, up, back).transpose()
     }
 }
@@ -107,7 +109,8 @@ pub fn exact(shot: &Shot, axes: Axes, eye: Vec3, target: Vec3, aspect: f32) -> R
         .unwrap_or(forward.any_orthonormal_vector());
     let rotation = Mat3::from_cols(right, axes.right_of(right, forward), -forward).transpose();
 
-    let (distance, shape) = (eye.distance(target), Vec2::new(aspect, 1.0) / shot.zoom.unwrap_or(1.0));
+    let distance = eye.distance(target);
+    let shape = Vec2::new(aspect, 1.0) / shot.zoom.unwrap_or(1.0);
     let clip_from_view = match lens(shot) {
         Lens::Perspective(degrees) => {
             let (near, far) = depth_range(shot, distance / 1024.0, f32::INFINITY);
@@ -125,7 +128,8 @@ pub fn exact(shot: &Shot, axes: Axes, eye: Vec3, target: Vec3, aspect: f32) -> R
 /// A model's own camera, for whatever the shot leaves open.
 pub fn stored(shot: &Shot, axes: Axes, own: Camera, aspect: f32) -> Result<View> {
     let (near, far) = depth_range(shot, own.near, own.far);
-    let (up, lens) = (shot.up.or(Some(own.up)), shot.lens.or(Some(Lens::Perspective(own.field_of_view))));
+    let up = shot.up.or(Some(own.up));
+    let lens = shot.lens.or(Some(Lens::Perspective(own.field_of_view)));
     // An orthographic lens cannot see for ever, and has a default of its own.
     let shot = Shot { up, lens, near: Some(near), far: Some(far).filter(|far| far.is_finite()), ..shot.clone() };
     let mut target = own.target;

@@ -54,7 +54,8 @@ impl Fit {
     pub fn view(&self, shot: &Shot, view_from_world: Mat3) -> Option<View> {
         let bounds = self.in_view_space?;
         let size = Some(bounds.diagonal()).filter(|&size| size > 1e-9).unwrap_or(1.0);
-        let (centre, half) = ((self.pushed[1] - self.pushed[0]) / 2.0, (self.pushed[1] + self.pushed[0]) / 2.0);
+        let centre = (self.pushed[1] - self.pushed[0]) / 2.0;
+        let half = (self.pushed[1] + self.pushed[0]) / 2.0;
         let shape = Vec2::new(self.aspect, 1.0) / shot.zoom.unwrap_or(1.0);
         // The depth range is generous, because glows and effects reach beyond the subject.
         let (back, clip_from_view) = match self.lens {

@@ -37,7 +37,8 @@ impl Subject {
 
     /// One pixel to the unit, with the origin where `extent` has it.
     pub(super) fn painted_placement(&self, extent: Extent, yaw: f32) -> Placement {
-        let (half, centre) = ((extent.max - extent.min).as_vec2() / 2.0, (extent.max + extent.min).as_vec2() / 2.0);
+        let half = (extent.max - extent.min).as_vec2() / 2.0;
+        let centre = (extent.max + extent.min).as_vec2() / 2.0;
         let shift = Mat4::from_translation((centre * Vec2::new(-1.0, 1.0)).extend(0.0));
         let view = View {
             view_from_world: shift * Mat4::from_mat3(self.orientation(Bearing { yaw, pitch: 0.0 })),
@@ -56,7 +57,8 @@ impl Subject {
     ) -> Result<Still> {
         self.assets.store().deadline.check()?;
         let painter = pose.painter().ok_or_else(|| Error::new("internal error: the game's view has no painter"))?;
-        let (background, smooth) = (self.shot.background, self.shot.samples != Samples::One);
+        let background = self.shot.background;
+        let smooth = self.shot.samples != Samples::One;
         let records = Records { faces: look.explain, depth: look.explain, ..Records::default() };
         let target = Target { background, records, ..Target::new(size_of(extent)?, Samples::One) };
         let canvas = Canvas { extent, background, smooth, list: &list, view: &view };

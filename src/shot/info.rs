@@ -32,7 +32,8 @@ pub struct Corners {
 impl Subject {
     pub fn info(&self) -> Result<Info> {
         let bounds = self.pose().map_err(|error| error.in_file(&self.path))?.bounds();
-        let (description, clips) = (self.model.describe(), (0..).map_while(|index| self.model.clip(index)).collect());
+        let description = self.model.describe();
+        let clips = (0..).map_while(|index| self.model.clip(index)).collect();
         Ok(Info {
             input: self.path.display().to_string(),
             format: self.format.name,

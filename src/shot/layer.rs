@@ -38,10 +38,14 @@ impl OptionLayer {
     pub fn lay_over(&self, shot: &mut Shot) -> Result<()> {
         let has = |names: &[&str]| self.0.iter().any(|(option, _)| names.contains(&option.name));
         if has(&["eye", "view"]) {
-            (shot.view, shot.yaw, shot.pitch) = (None, None, None);
+            shot.view = None;
+            shot.yaw = None;
+            shot.pitch = None;
         }
         if has(&["view", "yaw", "pitch"]) {
-            (shot.eye, shot.target, shot.up) = (None, None, None);
+            shot.eye = None;
+            shot.target = None;
+            shot.up = None;
         }
         for (option, given) in &self.0 {
             match (given, option.takes) {

@@ -95,7 +95,8 @@ impl Screen<'_> {
     /// The part of a line that is in the picture, as pixels and depth.
     fn line(&self, line: [Vec3; 2]) -> Option<[Vec3; 2]> {
         let [from, to] = line.map(|point| self.clip_from_world * point.extend(1.0));
-        let (mut start, mut end) = (0f32, 1f32);
+        let mut start = 0f32;
+        let mut end = 1f32;
         for plane in [Vec4::W - Vec4::Z, Vec4::W - Vec4::X, Vec4::W + Vec4::X, Vec4::W - Vec4::Y, Vec4::W + Vec4::Y] {
             match (plane.dot(from), plane.dot(to)) {
                 (a, b) if a < 0.0 && b < 0.0 => return None,
@@ -174,10 +175,8 @@ impl Screen<'_> {
     fn shows(&self, point: Vec3) -> bool {
         let frame = &self.still.frame;
         let depth = |dx: f32, dy: f32| {
-            let (x, y) = (
-                ((point.x + dx) as usize).min(frame.size.width() - 1),
-                ((point.y + dy) as usize).min(frame.size.height() - 1),
-            );
+            let x = ((point.x + dx) as usize).min(frame.size.width() - 1);
+            let y = ((point.y + dy) as usize).min(frame.size.height() - 1);
             frame.depth[y * frame.size.width() + x]
         };
         let around = (0..9u8).map(|i| depth(f32::from(i % 3) - 1.0, f32::from(i / 3) - 1.0));

@@ -38,7 +38,8 @@ impl Still {
 
     /// Where the model's origin is, in pixels from the top left corner, to a sixteenth.
     pub fn origin(&self) -> Option<[f32; 2]> {
-        let (clip, size) = (self.view.clip_from_world().w_axis, self.frame.size);
+        let clip = self.view.clip_from_world().w_axis;
+        let size = self.frame.size;
         let across = |share: f32, side: usize| ((share / clip.w + 1.0) * 8.0 * side as f32).round() / 16.0;
         (clip.w > 0.0).then(|| [across(clip.x, size.width()), across(-clip.y, size.height())])
     }
@@ -228,7 +229,8 @@ impl Subject {
     }
 
     fn view_of(&self, subject: &[Vec3], bearing: Bearing) -> Result<Option<View>> {
-        let (shot, aspect) = (&self.shot, self.size().aspect());
+        let shot = &self.shot;
+        let aspect = self.size().aspect();
         let centre = || Bounds::around(subject.iter().copied()).map(Bounds::centre);
         if let Some(eye) = shot.eye {
             return shot
@@ -238,20 +240,20 @@ impl Subject {
                 .transpose();
         }
         Ok(centre().and_then(|pivot| {
-            let (mut fit, rotation) = (Fit::new(shot, aspect, pivot), self.orientation(bearing));
+            let mut fit = Fit::new(shot, aspect, pivot);
+            let rotation = self.orientation(bearing);
             fit.include(rotation, subject);
             fit.view(shot, rotation)
         }))
     }
 
     pub fn draw(&self, pose: &dyn Pose, placement: Placement, explain: bool, timings: &mut Timings) -> Result<Still> {
-        let (shot, view) = (&self.shot, placement.view);
+        let shot = &self.shot;
+        let view = placement.view;
         let (explain, lists_dropped) = (explain || !shot.overlays.is_empty(), explain);
         let game_yaw = self.model.game_view().map(|_| placement.yaw);
-        let (light, is_fitted) = (
-            (!shot.unlit).then(|| camera::lamp(shot, &view, self.model.light())),
-            shot.eye.is_none() && placement.own.is_none(),
-        );
+        let light = (!shot.unlit).then(|| camera::lamp(shot, &view, self.model.light()));
+        let is_fitted = shot.eye.is_none() && placement.own.is_none();
         let look = Look {
             light,
             filter: shot.filter,

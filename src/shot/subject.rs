@@ -47,7 +47,8 @@ impl Subject {
             }
             let mut shot = shot.clone();
             if model.game_view().is_some() {
-                (shot.yaw, shot.pitch) = (shot.yaw.or(Some(0.0)), Some(0.0));
+                shot.yaw = shot.yaw.or(Some(0.0));
+                shot.pitch = Some(0.0);
                 shot.lens =
                     shot.lens.filter(|lens| matches!(lens, Lens::Orthographic(_))).or(Some(Lens::Orthographic(None)));
             }
@@ -109,7 +110,8 @@ impl Subject {
         if wanted == "none" {
             return Some(None);
         }
-        let (clips, folded) = (self.model.clip_names(), wanted.to_lowercase());
+        let clips = self.model.clip_names();
+        let folded = wanted.to_lowercase();
         let named = |matches: &dyn Fn(&str) -> bool| clips.iter().position(|name| matches(name));
         (wanted.parse().ok().filter(|&index: &usize| index < clips.len()))
             .or_else(|| named(&|name| name == wanted))

@@ -89,7 +89,9 @@ pub struct Turntable<'s> {
 impl Subject {
     /// `None`, with a warning, if the model has nothing to draw.
     pub fn turntable(&self, motion: Motion) -> Result<Option<Turntable<'_>>> {
-        let (shot, clip, first) = (&self.shot, self.clip(), self.pose()?);
+        let shot = &self.shot;
+        let clip = self.clip();
+        let first = self.pose()?;
         let playing = clip.and_then(|clip| self.model.clip(clip)).filter(|clip| clip.seconds > 0.0);
         let centre = || Bounds::around(first.subject().iter().copied()).map(Bounds::centre);
         let pivot = |own: Camera| if own.mount == Mount::Aimed { own.target } else { own.eye };
@@ -177,7 +179,8 @@ impl<'s> Turntable<'s> {
     }
 
     fn placement(&self, frame: usize) -> Placement {
-        let (first, yaw) = (self.first, self.first.yaw + self.degrees(frame));
+        let first = self.first;
+        let yaw = self.first.yaw + self.degrees(frame);
         if frame == 0 || !self.motion.spin {
             return first;
         }
@@ -199,20 +202,24 @@ impl<'s> Turntable<'s> {
             Ok(())
         };
         self.each_pose(&Vec::from_iter(0..self.frames()), extent, merge, drop)?;
-        (self.first, self.size) = (self.subject.painted_placement(whole, self.first.yaw), game::size_of(whole)?);
+        self.first = self.subject.painted_placement(whole, self.first.yaw);
+        self.size = game::size_of(whole)?;
         Ok(())
     }
 
     fn fit(&mut self) -> Result<()> {
-        let (shot, frames) = (&self.subject.shot, Vec::from_iter(0..self.frames()));
-        let (rotation, blank) =
-            (self.subject.orientation(Bearing::of(shot)), Fit::new(shot, self.subject.size().aspect(), self.pivot));
+        let shot = &self.subject.shot;
+        let frames = Vec::from_iter(0..self.frames());
+        let rotation = self.subject.orientation(Bearing::of(shot));
+        let blank = Fit::new(shot, self.subject.size().aspect(), self.pivot);
         let fit_frame = |frame: usize, pose: &dyn Pose| {
             let mut fit = blank;
             fit.include(rotation * self.turn(frame), &self.subject.framed(pose, self.placement(frame).yaw));
             Ok(fit)
         };
-        let (mut whole, mut kept, mut points) = (blank, Vec::new(), 0);
+        let mut whole = blank;
+        let mut kept = Vec::new();
+        let mut points = 0;
         let keep = |poses: Batch<'s>| {
             points += poses.iter().map(|pose| pose.subject().len()).sum::<usize>();
             if points <= KEPT_POINTS { kept.extend(poses) } else { kept.clear() }

@@ -123,7 +123,8 @@ fn a_cached_run_equals_a_fresh_one_after_any_file_of_any_format_is_lost_and_rest
 
 #[test]
 fn the_cache_works_at_another_path_and_a_damaged_entry_is_a_miss() {
-    let (scratch, elsewhere) = (crates(), Scratch::new());
+    let scratch = crates();
+    let elsewhere = Scratch::new();
     rendered(&scratch, "");
     scratch.files("").iter().for_each(|name| elsewhere.write(format!("deep/er/{name}"), scratch.read(name)));
     drop(scratch);
@@ -176,7 +177,8 @@ fn a_run_that_is_killed_again_and_again_ends_as_an_undisturbed_one() {
         "[[job]]\nkind = 'turntable'\ninputs = 'mod'\nframes = 40\nsize = 96\nimage-format = 'png'",
     );
     scratch.run("run --no-cache -o whole").exits(0);
-    let (whole, mut half_written) = (scratch.files("whole"), 0);
+    let whole = scratch.files("whole");
+    let mut half_written = 0;
     for done in [0, 1, 3, 6, 9] {
         let mut child = scratch.command("run").stderr(Stdio::null()).spawn().unwrap();
         let is_writing = || {
@@ -223,8 +225,8 @@ fn a_job_that_is_too_slow_or_panics_fails_alone() {
 #[test]
 fn what_is_collected_stands_for_the_game() {
     let files = wow_sample::files();
-    let (is_the_building, unused) =
-        (|name: &str| name.starts_with("world/wmo/pottery") && name.ends_with(".wmo"), "game/world/unused.blp");
+    let is_the_building = |name: &str| name.starts_with("world/wmo/pottery") && name.ends_with(".wmo");
+    let unused = "game/world/unused.blp";
     let scratch = Scratch::with(files.iter().map(|(name, bytes)| {
         (format!("{}/{name}", if is_the_building(name) { "mod" } else { "game" }), bytes.clone())
     }));

@@ -157,7 +157,8 @@ fn a_golden_that_cannot_be_read_is_an_error_that_accept_mends() {
 
 #[test]
 fn results_from_ci_are_adopted_without_rendering() {
-    let (ci, laptop) = (accepted_mod(), accepted_mod());
+    let ci = accepted_mod();
+    let laptop = accepted_mod();
     ci.write("objects3d/a.3do", two_tiles(Face::coloured(BLUE)));
     ci.run("check").exits(1);
     ci.files("out").iter().for_each(|name| laptop.write(format!("download/{name}"), ci.read(format!("out/{name}"))));

@@ -31,7 +31,8 @@ fn path(name: &Value) -> PathBuf {
 
 /// A row's file, with its clock and variables.
 fn open(row: &Value) -> (Vec<u8>, Context) {
-    let (file, mut settings) = (path(&row["file"]), Settings::default());
+    let file = path(&row["file"]);
+    let mut settings = Settings::default();
     let own = [("clock", &row["start_time"]), ("step", &row["dt"]), ("warmup", &json!(0)), ("distance", &json!(1e6))];
     let own = own.into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (format!("bve.{key}"), value));
     let variables = row["vars"].as_object().into_iter().flatten().map(|(key, value)| (format!("bve.var.{key}"), value));
@@ -85,14 +86,20 @@ fn static_objects_have_openbves_statistics() {
     let compare = |row: &Value| {
         let (file, context) = open(row);
         let (mesh, picture) = read_mesh(&file, &context).unwrap();
-        let (mut triangles, mut area, mut vector_area) = (0, 0.0, DVec3::ZERO);
-        let (mut position, mut normal, mut uv, mut colour) = (DVec3::ZERO, DVec3::ZERO, glam::DVec2::ZERO, DVec4::ZERO);
+        let mut triangles = 0;
+        let mut area = 0.0;
+        let mut vector_area = DVec3::ZERO;
+        let mut position = DVec3::ZERO;
+        let mut normal = DVec3::ZERO;
+        let mut uv = glam::DVec2::ZERO;
+        let mut colour = DVec4::ZERO;
         for face in &mesh.faces {
             for corners in face.triangles().map(|own| own.map(|corner| face.corners[corner])) {
                 let [a, b, c] = corners.map(|(vertex, _)| mesh.vertices[vertex].position);
                 let own = (b - a).cross(c - a) / 2.0;
                 triangles += usize::from(BTreeSet::from(corners.map(|(vertex, _)| vertex)).len() == 3);
-                (area, vector_area) = (area + own.length(), vector_area + own);
+                area = area + own.length();
+                vector_area = vector_area + own;
                 for (vertex, own_normal) in corners {
                     let share = own.length() / 3.0;
                     position += mesh.vertices[vertex].position * share;
@@ -160,7 +167,8 @@ fn probes_have_openbves_vertices_normals_and_materials() {
 }
 
 fn part(shown: &Shown<'_>) -> Value {
-    let (matrix, root) = (shown.world_from_mesh(), reference_data().canonicalize().unwrap());
+    let matrix = shown.world_from_mesh();
+    let root = reference_data().canonicalize().unwrap();
     let [x, y, z, origin] = matrix.to_cols_array_2d().map(|[x, y, z, _]| [x, y, z]);
     let mesh = shown.mesh().map(|mesh| mesh.file.path().canonicalize().unwrap().strip_prefix(root).unwrap().to_owned());
     json!({
@@ -222,7 +230,8 @@ fn formulas_give_openbves_results() {
     let compare = |row: &Value| {
         let text = row["expr"].as_str().unwrap();
         let formula = if row["notation"] == "rpn" { Formula::rpn(text) } else { Formula::infix(text) };
-        let (given, mut value) = (Given::new(std::iter::empty()), 0.0);
+        let given = Given::new(std::iter::empty());
+        let mut value = 0.0;
         let ours = formula.ok().map(|formula| {
             [(); 3].map(|()| {
                 let moment = Moment {

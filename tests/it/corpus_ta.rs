@@ -97,7 +97,9 @@ fn outcome(draw: &Draw, drawn: bool) -> &'static str {
 #[test]
 #[ignore = "needs the reference data"]
 fn every_face_meets_the_fate_that_the_prototype_gave_it() {
-    let (rows, store, top) = (table("models.tsv"), Arc::default(), reference_data().join("corpus/ta"));
+    let rows = table("models.tsv");
+    let store = Arc::default();
+    let top = reference_data().join("corpus/ta");
     assert!(rows.len() > 140);
     for row in rows.iter().filter(|row| row["pieces"].parse::<usize>().is_ok()) {
         let name = &row["file"];
@@ -151,7 +153,8 @@ fn every_face_meets_the_fate_that_the_prototype_gave_it() {
             "{name}"
         );
 
-        let (mut origins, mut points) = (Vec::<[i32; 3]>::new(), Vec::new());
+        let mut origins = Vec::<[i32; 3]>::new();
+        let mut points = Vec::new();
         let plus = |a: [i32; 3], b: [i32; 3]| [0, 1, 2].map(|axis| a[axis] + b[axis]);
         for piece in parse::parse(&corpus(name), &Warnings::default()).unwrap().pieces {
             let origin = plus(piece.parent.map_or([0; 3], |parent| origins[parent]), piece.offset);

@@ -24,7 +24,8 @@ fn by_script(name: &str) -> BTreeMap<String, Value> {
 #[test]
 #[ignore = "needs the reference data"]
 fn archives_agree_with_kbot_and_give_thumbnails() {
-    let (top, mut theirs) = (reference_data().join("corpus/ta"), BTreeMap::<_, BTreeMap<_, _>>::new());
+    let top = reference_data().join("corpus/ta");
+    let mut theirs = BTreeMap::<_, BTreeMap<_, _>>::new();
     for row in table("kbot-archives.tsv") {
         theirs.entry(row["archive"].clone()).or_default().insert(row["path"].clone(), row["sha256"].clone());
     }
@@ -86,7 +87,8 @@ fn scripts_agree_with_kbot_and_each_function_runs_ten_seconds_without_a_fault() 
 #[test]
 #[ignore = "needs the reference data"]
 fn poses_agree_with_two_other_engines() {
-    let (mut confirmed, mut differing) = (0, Vec::new());
+    let mut confirmed = 0;
+    let mut differing = Vec::new();
     for (name, cases) in by_script("cob-poses.json") {
         let script = Arc::new(Script::parse(&corpus(&name)).unwrap());
         for (function, case) in cases.as_object().unwrap() {
@@ -103,7 +105,9 @@ fn poses_agree_with_two_other_engines() {
             }
             let state = |index: usize| {
                 let joint = machine.joints[index];
-                let (moved, turned, hidden) = (joint.position(), joint.angles(), joint.shown == Some(false));
+                let moved = joint.position();
+                let turned = joint.angles();
+                let hidden = joint.shown == Some(false);
                 let state = json!({ "index": index, "move": moved, "turn": turned, "hidden": hidden });
                 ((moved, turned, hidden) != Default::default()).then(|| (script.pieces[index].clone(), state))
             };

@@ -36,17 +36,19 @@ fn is_near(found: &[f32], wanted: &Value, tolerance: f32) -> bool {
 #[test]
 #[ignore = "needs the corpus"]
 fn nodes_geosets_and_vertices_agree_with_the_viewer() {
-    let (cases, mut checked, mut wrong) = (expected("cases.json"), 0, Vec::new());
+    let cases = expected("cases.json");
+    let mut checked = 0;
+    let mut wrong = Vec::new();
     for case in list(cases.get("cases").unwrap_or(&cases)).iter().filter(|case| case["pose"].is_string()) {
-        let (id, path, pose) = (
-            case["id"].as_str().unwrap(),
-            corpus(case["model"].as_str().unwrap()),
-            expected(case["pose"].as_str().unwrap()),
-        );
+        let id = case["id"].as_str().unwrap();
+        let path = corpus(case["model"].as_str().unwrap());
+        let pose = expected(case["pose"].as_str().unwrap());
         let tolerance = if matches!(id, "abomination" | "kezzak") { 0.5 } else { 0.01 };
-        let (mut shot, camera) = (polykiln::internals::shot::Shot::default(), &case["camera"]);
+        let mut shot = polykiln::internals::shot::Shot::default();
+        let camera = &case["camera"];
         let point = |name: &str| list(&camera[name]).iter().map(Value::to_string).collect::<Vec<_>>().join(",");
-        let (clip, time) = (case["sequence_index"].as_u64(), case["time_ms"].as_f64().unwrap());
+        let clip = case["sequence_index"].as_u64();
+        let time = case["time_ms"].as_f64().unwrap();
         let clip_name = clip.map_or("none".to_owned(), |clip| clip.to_string());
         for (name, value) in [
             ("clip", clip_name),
@@ -128,7 +130,9 @@ fn blp_files_decode_as_pillow_has_them() {
     assert_eq!(all.as_object().unwrap().len(), 140);
     for (name, wanted) in all.as_object().unwrap() {
         let texture = image::decode(&std::fs::read(corpus(name)).unwrap()).unwrap();
-        let (level, width, height) = (texture.full(), texture.full().width(), texture.full().height());
+        let level = texture.full();
+        let width = texture.full().width();
+        let height = texture.full().height();
         assert!(wanted["width"] == width && wanted["height"] == height, "{name}");
         let sum =
             |channel: usize| (0..height).flat_map(|y| level.row(y)).map(|texel| u32::from(texel[channel])).sum::<u32>();
@@ -146,7 +150,9 @@ fn blp_files_decode_as_pillow_has_them() {
 #[ignore = "needs the corpus"]
 fn archives_unpack_to_the_same_bytes_and_each_of_their_models_is_found() {
     for (archive, members) in expected("archives.json").as_object().unwrap() {
-        let (path, store, mut models) = (corpus("archives").join(archive), Store::default(), 0);
+        let path = corpus("archives").join(archive);
+        let store = Store::default();
+        let mut models = 0;
         for member in list(members) {
             let bytes = store.read(&path.join(member["name"].as_str().unwrap().replace('\\', "/"))).unwrap();
             let digest: String = Sha256::digest(&bytes).iter().map(|byte| format!("{byte:02x}")).collect();
@@ -162,8 +168,9 @@ fn archives_unpack_to_the_same_bytes_and_each_of_their_models_is_found() {
 #[test]
 #[ignore = "needs the corpus"]
 fn a_model_written_out_as_text_gives_the_picture_of_its_binary() {
-    let (folder, models, scratch) =
-        (reference_data().join("expected/warcraft3/mdl-conversions"), files_below(&corpus("")), Scratch::new());
+    let folder = reference_data().join("expected/warcraft3/mdl-conversions");
+    let models = files_below(&corpus(""));
+    let scratch = Scratch::new();
     let conversions: Vec<_> = files_below(&folder).into_iter().filter(|name| name.ends_with(".mdl")).collect();
     assert_eq!(conversions.len(), 8);
     for name in conversions {
@@ -191,7 +198,8 @@ fn a_model_written_out_as_text_gives_the_picture_of_its_binary() {
             text.replace(&format!(": {{ 0, {g}, {b} }}"), &format!(": {{ {b}, {g}, 0 }}"))
         };
         scratch.write("text.mdl", [["0.698039", "0.231373"], ["0.705882", "0.835294"]].into_iter().fold(text, mended));
-        let (text, binary) = (draw(scratch.path("text.mdl")), draw(corpus(original)));
+        let text = draw(scratch.path("text.mdl"));
+        let binary = draw(corpus(original));
         let differing =
             text.pixels().zip(binary.pixels()).filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > 2)).count();
         let painted = binary.pixels().filter(|pixel| pixel.0 != [64, 64, 64, 255]).count();

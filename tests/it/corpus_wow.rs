@@ -38,7 +38,8 @@ fn open(name: &str, options: &[(&str, &str)]) -> Subject {
 
 #[track_caller]
 fn assert_near(ours: impl IntoIterator<Item = f32>, theirs: &Value, slack: f32, what: &str) {
-    let (ours, theirs) = (Vec::from_iter(ours), serde_json::from_value::<Vec<f32>>(theirs.clone()).unwrap());
+    let ours = Vec::from_iter(ours);
+    let theirs = serde_json::from_value::<Vec<f32>>(theirs.clone()).unwrap();
     assert!(
         ours.len() == theirs.len() && ours.iter().zip(&theirs).all(|(a, b)| (a - b).abs() <= slack),
         "{what}: {ours:?}, not {theirs:?}"
@@ -189,10 +190,9 @@ fn each_camera_is_in_its_group_and_sees_the_groups_that_it_should() {
                 "{name} from {eye}"
             );
             for (group, pixels) in view["pixels_per_group_all_drawn"].as_object().unwrap() {
-                let (ours, theirs) = (
-                    still.frame.faces.iter().flatten().filter(|face| group_of(face.draw as usize) == group).count(),
-                    pixels.as_u64().unwrap() as usize,
-                );
+                let ours =
+                    still.frame.faces.iter().flatten().filter(|face| group_of(face.draw as usize) == group).count();
+                let theirs = pixels.as_u64().unwrap() as usize;
                 assert!(
                     ours.abs_diff(theirs) <= 10 + theirs / 33,
                     "{name} from {eye}: {ours} pixels of group {group}, not {theirs}"
@@ -228,7 +228,8 @@ fn models_agree() {
     let rows = reference_table("wmo/m2.tsv");
     assert_eq!(rows.len(), 70);
     for row in rows {
-        let (name, document) = (&row["file"], Document::parse(&read(&row["file"])).unwrap());
+        let name = &row["file"];
+        let document = Document::parse(&read(&row["file"])).unwrap();
         let info = open(name, &[]).info().unwrap();
         let ours = [
             document.version as usize,
@@ -261,7 +262,8 @@ fn textures_agree() {
     let rows = reference_table("wmo/blp.tsv");
     assert_eq!(rows.len(), 182);
     for row in rows {
-        let (name, texture) = (&row["file"], image::decode(&read(&row["file"])).unwrap());
+        let name = &row["file"];
+        let texture = image::decode(&read(&row["file"])).unwrap();
         let full = texture.full();
         assert_eq!(
             [full.width(), full.height()],

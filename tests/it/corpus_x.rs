@@ -39,7 +39,8 @@ fn posed(subject: &Subject) -> Vec<std::collections::BTreeMap<u32, Vec3>> {
     assert_eq!(list.shapes.len(), document.meshes.len());
     let mesh = |(shape, stored): (&polykiln::internals::scene::Shape, &_)| {
         let stored: &Vec<Vec<u32>> = stored;
-        let (mut vertices, mut previous) = (std::collections::BTreeMap::new(), (u32::MAX, 0));
+        let mut vertices = std::collections::BTreeMap::new();
+        let mut previous = (u32::MAX, 0);
         for (i, triangle) in shape.triangles.iter().enumerate() {
             let face = shape.face_of(i);
             previous = (face, if previous.0 == face { previous.1 + 1 } else { 1 });
@@ -62,7 +63,8 @@ fn sample_vertices_and_clips_agree_with_the_peers() {
     let mut checked = 0;
     for model in cases()["models"].as_array().unwrap() {
         let file = model["file"].as_str().unwrap();
-        let (subject, expected) = (open(file, "none", 0.0), model["clips"].as_array().unwrap());
+        let subject = open(file, "none", 0.0);
+        let expected = model["clips"].as_array().unwrap();
         let own: Vec<_> = (0..).map_while(|index| subject.model.clip(index)).collect();
         let ours: Vec<_> = own.iter().map(|clip| (&*clip.name, clip.seconds)).collect();
         assert_eq!(
@@ -122,7 +124,8 @@ fn mirrored_matrix_keys_start_from_the_rest_pose() {
 #[test]
 #[ignore = "needs the reference data"]
 fn a_real_clip_only_file_moves_its_model() {
-    let (scratch, folder) = (Scratch::new(), reference_data().join("corpus/x/threex"));
+    let scratch = Scratch::new();
+    let folder = reference_data().join("corpus/x/threex");
     let picture = |time: &str| {
         let clips = format!("--set=x.clips={}", folder.join("wark.x").display());
         finish(

@@ -49,7 +49,8 @@ fn every_golden_matches_and_no_model_warns_without_cause() {
 
 /// The name of the rule's own golden, and that picture with the rule off, if it then changes.
 fn without(rule: &Rule) -> Option<(String, Vec<u8>)> {
-    let (scratch, (format, name)) = (Scratch::new(), rule.id.split_once('.').unwrap());
+    let scratch = Scratch::new();
+    let (format, name) = rule.id.split_once('.').unwrap();
     let (_, pictures) = check(&scratch, &format!("--only {format}/**/{name} --disable-rule {}", rule.id));
     let changed =
         pictures.iter().find(|picture| picture["result"] == "changed" || picture["result"] == "size-changed")?["name"]
@@ -78,8 +79,12 @@ fn the_page_of_rules_is_current() {
     for format in formats::ALL {
         page += &format!("\n## {}\n\n| Rule | On | Off |\n|---|---|---|\n", format.title);
         for rule in format.rules {
-            let ((on, picture), off) = (without(rule).unwrap(), format!("rules/{}.off.png", rule.id));
-            let (id, summary, naive, known) = (rule.id, rule.summary, rule.naive, rule.evidence.describe());
+            let (on, picture) = without(rule).unwrap();
+            let off = format!("rules/{}.off.png", rule.id);
+            let id = rule.id;
+            let summary = rule.summary;
+            let naive = rule.naive;
+            let known = rule.evidence.describe();
             page += &format!(
                 "| **`{id}`** ({known})<br>{summary}<br>*Off:* {naive} | ![on](../golden/{on}) | ![off]({off}) |\n"
             );

@@ -18,7 +18,8 @@ fn the_demo_has_every_format_and_keeps_what_the_user_changed() {
     let golden = image::open(repository().join("golden/samples/pictures/wc3/brazier.mdl.png")).unwrap().into_rgba8();
     assert!(scratch.picture("polykiln-demo/out/thumbnails/wc3/brazier.mdl.png") == golden);
 
-    let (file, edited) = ("polykiln-demo/models/bve/parts/post.b3d", "[MeshBuilder]\nCube 1");
+    let file = "polykiln-demo/models/bve/parts/post.b3d";
+    let edited = "[MeshBuilder]\nCube 1";
     scratch.write(file, edited);
     assert!(!scratch.run("demo").exits(0).says("wrote 2 pictures").stderr.contains("warning"));
     assert_eq!(scratch.read(file), edited.as_bytes());

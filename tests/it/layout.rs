@@ -48,7 +48,8 @@ fn a_module_imports_only_from_the_rows_below_its_own() {
     let mut faults = Vec::new();
     for (file, code) in sources() {
         let mut steps = file.split(['/', '.']);
-        let (own, format) = (steps.next().unwrap(), steps.next().unwrap());
+        let own = steps.next().unwrap();
+        let format = steps.next().unwrap();
         for (module, inner) in imports(&file, &code) {
             let is_below = module == own || row(module).is_some_and(|other| Some(other) < row(own));
             let is_anothers_format =

@@ -11,7 +11,10 @@ fn page(name: &str) -> String {
 /// Installing is tried by `.ci/run`, and testing is under way.
 #[test]
 fn the_commands_of_the_readme_work() {
-    let (scratch, readme, mut folder, mut count) = (Scratch::new(), page("README.md"), PathBuf::new(), 0);
+    let scratch = Scratch::new();
+    let readme = page("README.md");
+    let mut folder = PathBuf::new();
+    let mut count = 0;
     for line in readme.split("```sh\n").skip(1).flat_map(|block| block.split("```").next().unwrap().lines()) {
         let words = shlex::split(line).unwrap();
         let arguments = match &Vec::from_iter(words.iter().map(String::as_str))[..] {
@@ -52,7 +55,8 @@ fn every_link_leads_to_a_file_and_a_heading() {
 
 #[test]
 fn the_page_of_limits_has_each_with_its_number() {
-    let (text, source) = (page("docs/limits.md").replace(',', ""), page("src/scene/limits.rs"));
+    let text = page("docs/limits.md").replace(',', "");
+    let source = page("src/scene/limits.rs");
     let limits = Vec::from_iter(source.split("what: \"").skip(1).map(|rest| rest.split_once("\", most: ").unwrap()));
     assert_eq!(limits.len(), source.matches(": Limit =").count());
     for (what, rest) in limits {

@@ -23,7 +23,8 @@ fn junit_is_well_formed_and_counts_each_picture() {
     scratch.write("objects3d/broken.3do", "");
     scratch.run("check --junit junit.xml").exits(2);
     let xml = String::from_utf8(scratch.read("junit.xml")).unwrap();
-    let (mut reader, mut tags) = (quick_xml::Reader::from_str(&xml), Vec::new());
+    let mut reader = quick_xml::Reader::from_str(&xml);
+    let mut tags = Vec::new();
     loop {
         match reader.read_event().unwrap() {
             Event::Start(tag) | Event::Empty(tag) => tags.push(tag.name().0.to_owned()),

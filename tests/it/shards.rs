@@ -87,7 +87,8 @@ fn merge_names_what_is_missing_or_does_not_match() {
     scratch.run("merge").exits(0);
     scratch.run("merge --strict").exits(1);
 
-    let (file, plan) = ("out/polykiln-shards/3-of-3.json", scratch.read("polykiln.toml"));
+    let file = "out/polykiln-shards/3-of-3.json";
+    let plan = scratch.read("polykiln.toml");
     let report = String::from_utf8(scratch.read(file)).unwrap();
     scratch.write(file, report.replace("\"build\":\"", "\"build\":\"9"));
     scratch.run("merge").exits(2).says("shard 3/3 was made by polykiln 9");
@@ -204,7 +205,8 @@ fn the_openjd_bundle_is_valid_and_makes_what_one_machine_does() {
 #[test]
 #[ignore = "needs actionlint, and PyYAML"]
 fn the_action_and_the_workflows_pass_actionlint() {
-    let (scratch, mut python) = (Scratch::new(), Command::new("python3"));
+    let scratch = Scratch::new();
+    let mut python = Command::new("python3");
     python.arg(repository().join("tests/farm/workflows.py")).arg(env!("CARGO_BIN_EXE_polykiln")).arg(scratch.path(""));
     finish(&mut python).exits(0).says("all is well");
 }

@@ -28,8 +28,8 @@ fn number(value: &Value) -> u32 {
 
 /// The whole cell, without the colour that was bled under clear pixels.
 fn cut_out(page: &RgbaImage, frame: &Value) -> RgbaImage {
-    let ([x, y, width, height], place) =
-        (["x", "y", "w", "h"].map(|key| number(&frame["frame"][key])), &frame["spriteSourceSize"]);
+    let [x, y, width, height] = ["x", "y", "w", "h"].map(|key| number(&frame["frame"][key]));
+    let place = &frame["spriteSourceSize"];
     let mut cell = RgbaImage::new(number(&frame["sourceSize"]["w"]), number(&frame["sourceSize"]["h"]));
     for (i, j) in (0..width * height).map(|i| (i % width, i / width)).filter(|&(i, j)| page[(x + i, y + j)][3] > 0) {
         cell[(number(&place["x"]) + i, number(&place["y"]) + j)] = page[(x + i, y + j)];
@@ -76,7 +76,8 @@ fn every_frame_cut_from_the_atlas_is_that_frame_rendered_alone() {
         let is_it = |own: &&Value| clip == "0" || own["name"].as_str().unwrap().eq_ignore_ascii_case(clip);
         let seconds = clips.as_array().unwrap().iter().find(is_it).unwrap()["seconds"].as_f64().unwrap();
         for (i, name) in frames.keys().enumerate() {
-            let (facing, time) = (i / 3 * 120, seconds * (i % 3) as f64 / 3.);
+            let facing = i / 3 * 120;
+            let time = seconds * (i % 3) as f64 / 3.;
             let cell = format!("--size {width}x{height} --anchor {x:.0},{y:.0} --layout frames");
             scratch.run(&format!("sheet {shared} {cell} --directions 1 --first-facing {facing} --frames 1 --time {time} -o {model}{i}/")).exits(0);
             let alone = scratch.files(&format!("{model}{i}"));
@@ -231,7 +232,8 @@ fn edges_are_extruded_and_bled_and_pages_are_powers_of_two() {
 
 #[test]
 fn pages_keep_animations_whole_and_too_many_are_refused_with_what_would_fit() {
-    let (scratch, request) = (with_samples(), "sheet koi.x --frames 6 --page-size 200 -o s.png");
+    let scratch = with_samples();
+    let request = "sheet koi.x --frames 6 --page-size 200 -o s.png";
     scratch.run(&format!("{request} --size 90")).exits(0);
     let others = scratch.json("s.json")["meta"]["related_multi_packs"].as_array().unwrap().clone();
     let pages = Vec::from_iter(
@@ -314,7 +316,8 @@ fn a_plan_makes_one_set_from_mixed_formats_and_checks_it() {
     };
     plan("'die.b3d', 'objects3d'");
     scratch.run("run --strict").exits(0);
-    let (atlas, page) = (scratch.json("out/army/army.sheet.json"), scratch.picture("out/army/army.sheet.png"));
+    let atlas = scratch.json("out/army/army.sheet.json");
+    let page = scratch.picture("out/army/army.sheet.png");
     assert_eq!(keys(&atlas["animations"]), ["die/move_s", "stoker/move_s"]);
     let [die, stoker] =
         ["die", "stoker"].map(|name| painted_box(&cut_out(&page, &atlas["frames"][format!("{name}/move_s_000")])));
@@ -417,14 +420,16 @@ fn advice_keeps_within_the_limit_of_pixels() {
 
 #[test]
 fn the_games_own_pixels_are_advised_a_scale_since_a_size_would_cut_them() {
-    let (scratch, request) = (with_samples(), "sheet objects3d --view game --page-size 64 --max-pages 1 -o s.png");
+    let scratch = with_samples();
+    let request = "sheet objects3d --view game --page-size 64 --max-pages 1 -o s.png";
     let run = scratch.run(request).exits(2).says("; --pixels-per-unit 0.");
     scratch.run(&format!("{request} {} --strict", advice(&run.stderr)[0])).exits(0);
 }
 
 #[test]
 fn a_combined_sheet_names_its_models_and_blames_none_for_its_size() {
-    let (scratch, request) = (with_samples(), "sheet die.b3d koi.x --combine --frames 1 -o s.png");
+    let scratch = with_samples();
+    let request = "sheet die.b3d koi.x --combine --frames 1 -o s.png";
     scratch
         .run(&format!("{request} --clip nap --report r.json"))
         .exits(0)

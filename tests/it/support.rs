@@ -164,6 +164,7 @@ pub fn files_below(folder: &Path) -> Vec<String> {
 /// The first and last column and row that are not clear.
 pub fn painted_box(picture: &image::RgbaImage) -> [u32; 4] {
     let painted = || picture.enumerate_pixels().filter(|(_, _, pixel)| pixel[3] > 0);
-    let (xs, ys) = (|| painted().map(|(x, _, _)| x), || painted().map(|(_, y, _)| y));
+    let xs = || painted().map(|(x, _, _)| x);
+    let ys = || painted().map(|(_, y, _)| y);
     [xs().min(), xs().max(), ys().min(), ys().max()].map(Option::unwrap)
 }

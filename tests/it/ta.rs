@@ -17,7 +17,8 @@ fn colours_at<const N: usize>(scratch: &Scratch, arguments: &str, places: [(u32,
 #[test]
 fn faces_get_the_colours_that_the_game_gives_them() {
     let scratch = Scratch::with(ta_rules::game());
-    let (green, some) = (GREEN + 7, |index| Some(colour(index)));
+    let green = GREEN + 7;
+    let some = |index| Some(colour(index));
     // Just inside the top left and bottom right corners of the tiles at (0, 0), (18, 0), (0, 18) and (18, 18).
     let places = [(1, 14), (32, 1), (14, 19), (32, 19)];
     for (model, expected) in [
@@ -133,7 +134,9 @@ fn every_truncation_and_extreme_word_ends_in_a_picture_or_a_named_error() {
     let scratch = Scratch::with(ta_rules::game());
     let mut shot = polykiln::internals::shot::Shot::default();
     shot.set("size", "16").unwrap();
-    let (model, mut drawn, mut refused) = (scratch.path("objects3d/quads-only.3do"), 0, 0);
+    let model = scratch.path("objects3d/quads-only.3do");
+    let mut drawn = 0;
+    let mut refused = 0;
     // The GAF's index follows its pixels, and only its first entry is used.
     for (name, length) in [("objects3d/quads-only.3do", usize::MAX), ("textures/tiles.gaf", 400)] {
         let sound = scratch.read(name);

@@ -50,11 +50,13 @@ fn a_point_moves_up_by_half_its_height_and_shadows_fall_to_the_right() {
 fn with_a_size_the_projection_and_the_shadows_stay() {
     for keys in ["BMcode=1;", "BMcode=0;"] {
         for heading in [32768, 16384] {
-            let (scratch, view) =
-                (raised_deck(keys), format!("objects3d/a.3do --view game --aa 1 --set ta.heading={heading}"));
-            let (own, large) = (scratch.thumb(&view), scratch.thumb(&format!("{view} --size 320 --ortho=16")));
+            let scratch = raised_deck(keys);
+            let view = format!("objects3d/a.3do --view game --aa 1 --set ta.heading={heading}");
+            let own = scratch.thumb(&view);
+            let large = scratch.thumb(&format!("{view} --size 320 --ortho=16"));
             let measures = |picture| {
-                let (body, shadow) = (where_is(picture, 255).map(i64::from), where_is(picture, 128).map(i64::from));
+                let body = where_is(picture, 255).map(i64::from);
+                let shadow = where_is(picture, 128).map(i64::from);
                 [body[1] + 1 - body[0], body[3] + 1 - body[2], shadow[1] - body[1], shadow[3] - body[3]]
             };
             assert_eq!(measures(&large), measures(&own).map(|pixels| 10 * pixels), "{keys} {heading}");
@@ -99,7 +101,8 @@ fn each_frame_of_a_turntable_is_the_picture_of_its_heading_around_one_origin() {
         [0, 1].map(|axis| scratch.json(report)["jobs"][0]["stats"]["origin"][axis].as_f64().unwrap() as u32)
     };
     for (frame, name) in scratch.files("out").iter().enumerate() {
-        let (heading, time) = ([32768, 16384, 0, 49152][frame], frame as f32 / 4.0);
+        let heading = [32768, 16384, 0, 49152][frame];
+        let time = frame as f32 / 4.0;
         let alone = scratch.thumb(&format!(
             "objects3d --view game --clip walk --time {time} --set ta.heading={heading} --report one.json"
         ));

@@ -44,8 +44,8 @@ fn one_camera_holds_every_frame_and_wastes_no_room() {
     // Three loops of the clip, at 20 frames a second.
     assert_eq!(boxes.len(), 72);
     assert!(boxes.as_flattened().iter().all(|side| (2..98).contains(side)));
-    let (left, right) =
-        (boxes.iter().map(|sides| sides[0]).min().unwrap(), boxes.iter().map(|sides| sides[1]).max().unwrap());
+    let left = boxes.iter().map(|sides| sides[0]).min().unwrap();
+    let right = boxes.iter().map(|sides| sides[1]).max().unwrap();
     assert!(right - left >= 90);
 }
 

@@ -95,7 +95,8 @@ fn damage_is_told_with_its_place_and_the_rest_is_drawn() {
     told(&team_square(&[&bone(0, "Parent 1,"), &bone(1, "Parent 0,")]), "a.mdl", "nodes form a cycle");
     let bad_face = square([0.0; 3], 8.0, 0).replace("0, 2, 3", "0, 2, 99");
     told(&team_square(&[&bad_face, &bone(0, "")]), "a.mdl", "line 25: triangles name a vertex");
-    let (scratch, whole) = (Scratch::new(), team_square_mdx());
+    let scratch = Scratch::new();
+    let whole = team_square_mdx();
     scratch.write("cut.mdx", &whole[..whole.len() - 5]);
     told(&scratch, "cut.mdx", "byte ");
     let shot = polykiln::internals::shot::Shot::default();

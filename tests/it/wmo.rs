@@ -23,15 +23,18 @@ fn stats(scratch: &Scratch, arguments: &str) -> Value {
 
 #[test]
 fn portal_culling_changes_no_pixel_from_any_indoor_camera() {
-    let (mut views, mut culled) = (0, 0);
+    let mut views = 0;
+    let mut culled = 0;
     for seed in 0..12 {
         let random = &mut Random(seed);
         let mut up_to = |most: [i32; 3]| IVec3::from(most.map(|most| (random.bits() % most as u64) as i32));
         let dungeon = Dungeon { rooms: up_to([3, 3, 3]) + IVec3::new(2, 2, 1), pitch: up_to([3, 3, 2]) + 4, seed };
-        let (scratch, store) = (Scratch::with(dungeon.files()), Arc::default());
+        let scratch = Scratch::with(dungeon.files());
+        let store = Arc::default();
         for _ in 0..40 {
             let mut point = || Vec3::from([(); 3].map(|()| random.signed()));
-            let (eye, gaze) = ((point() + 1.) / 2. * (dungeon.rooms * dungeon.pitch).as_vec3(), point());
+            let eye = (point() + 1.) / 2. * (dungeon.rooms * dungeon.pitch).as_vec3();
+            let gaze = point();
             // With the near plane in a wall, one sees what lies behind it.
             let is_clear = (0..8).all(|corner| {
                 dungeon
@@ -46,7 +49,8 @@ fn portal_culling_changes_no_pixel_from_any_indoor_camera() {
                 continue;
             }
             let draw = |portals: &str| {
-                let (mut shot, text) = (Shot::default(), |point: Vec3| format!("{},{},{}", point.x, point.y, point.z));
+                let mut shot = Shot::default();
+                let text = |point: Vec3| format!("{},{},{}", point.x, point.y, point.z);
                 let options = [
                     ("eye", &*text(eye)),
                     ("target", &text(eye + gaze)),
@@ -61,13 +65,15 @@ fn portal_culling_changes_no_pixel_from_any_indoor_camera() {
                     .still(false, &mut Timings::default());
                 still.unwrap().map(|still| (still.frame.colour, still.list.groups.unwrap().visible)).unwrap()
             };
-            let ((walked, some), (whole, all)) = (draw("wow.portals=on"), draw("wow.portals=off"));
+            let (walked, some) = draw("wow.portals=on");
+            let (whole, all) = draw("wow.portals=off");
             assert!(
                 walked == whole && walked.iter().all(|pixel| pixel[3] == 255),
                 "{dungeon:?} from {eye} along {gaze}"
             );
             assert!(some.contains(&dungeon.room_at(eye.floor().as_ivec3()).unwrap()));
-            (views, culled) = (views + 1, culled + usize::from(some.len() > 1 && some.len() < all.len()));
+            views = views + 1;
+            culled = culled + usize::from(some.len() > 1 && some.len() < all.len());
         }
     }
     assert!(views > 200 && culled > 80, "{views} views, {culled} of them through a portal");
@@ -117,10 +123,8 @@ fn a_turntable_in_a_room_turns_on_the_spot() {
     let scratch = Scratch::with(wow_sample::files());
     scratch.run(&format!("turntable {POTTERY} --view room:3 --frames 4 --image-format frames --strict")).exits(0);
     for (frame, name) in scratch.files("out").iter().enumerate() {
-        let (turned, alone) = (
-            scratch.picture(&format!("out/{name}")),
-            scratch.thumb(&format!("{POTTERY} --view room:3 --yaw {}", 90 * frame)),
-        );
+        let turned = scratch.picture(&format!("out/{name}"));
+        let alone = scratch.thumb(&format!("{POTTERY} --view room:3 --yaw {}", 90 * frame));
         let differing =
             turned.pixels().zip(alone.pixels()).filter(|(a, b)| (0..4).any(|i| a[i].abs_diff(b[i]) > 8)).count();
         assert!(differing < 10, "{name}: {differing}");
@@ -151,13 +155,19 @@ fn colour_of(root_flags: u16, group: Group, material: Material, options: &str) -
 #[test]
 fn colours_follow_the_clients_arithmetic() {
     let tile = || vec![(0, Mesh::tile(0., 0.).painted([100, 100, 100, 32]))];
-    let (t0, t1, ground) = (Vec3::new(200., 100., 50.), Vec3::new(40., 80., 160.), Vec3::new(32., 64., 96.));
-    let (inside, plain) = (|| Group::inside(tile()), Material::default());
+    let t0 = Vec3::new(200., 100., 50.);
+    let t1 = Vec3::new(40., 80., 160.);
+    let ground = Vec3::new(32., 64., 96.);
+    let inside = || Group::inside(tile());
+    let plain = Material::default();
     let outside = || Group { flags: EXTERIOR | 0x4, ..Group::outside(tile()) };
     let transition = || Group { batches: [tile(), vec![], vec![]], ..inside() };
     let mixing = || Group { flags: INTERIOR | 0x100_0004, ..inside() };
     // The fix-up makes (100 + 100 * 32 / 64) / 2. The sun is 0.2 + 0.4 head on, and the tile's weight is 32.
-    let (fixed, sun, weight, alpha) = (75. / 127.5, 0.6, 32. / 255., 128. / 255.);
+    let fixed = 75. / 127.5;
+    let sun = 0.6;
+    let weight = 32. / 255.;
+    let alpha = 128. / 255.;
     let cases = [
         ("interior", 0, inside(), plain, "", t0 * fixed),
         ("exterior", 0, outside(), plain, "", t0 * fixed * sun),
@@ -211,11 +221,13 @@ fn a_second_set_of_doodads_is_added_to_the_first() {
 #[test]
 fn files_are_found_by_number_with_or_without_a_listfile() {
     let mut files = [wow_rules::tiles(&[Material::of("Letter.blp")]).files("named"), wow_rules::textures()].concat();
-    let (root, group) = (files[0].1.clone(), files[1].1.clone());
+    let root = files[0].1.clone();
+    let group = files[1].1.clone();
     // Without its names, a material's texture field is a number.
     let mut numbered = [root.clone(), chunk("GFID", &words(&[77]))].concat();
     let at = |tag: &[u8]| root.windows(4).position(|own| own == tag).unwrap();
-    (numbered[at(b"XTOM")], numbered[at(b"TMOM") + 8 + 12]) = (b'?', 55);
+    numbered[at(b"XTOM")] = b'?';
+    numbered[at(b"TMOM") + 8 + 12] = 55;
     files.extend([
         ("a/1.wmo".to_owned(), numbered.clone()),
         ("a/77.wmo".to_owned(), group.clone()),
@@ -236,7 +248,8 @@ fn files_are_found_by_number_with_or_without_a_listfile() {
 
 #[test]
 fn a_games_patches_apply_file_by_file() {
-    let (mut files, scratch) = (wow_sample::files(), Scratch::new());
+    let mut files = wow_sample::files();
+    let scratch = Scratch::new();
     files.push((
         "(listfile)".to_owned(),
         files.iter().flat_map(|(name, _)| format!("{name}\r\n").into_bytes()).collect(),
@@ -289,7 +302,8 @@ fn loops_bad_numbers_and_cut_files_give_a_message_or_a_picture() {
     scratch.run("thumb a.wmo").exits(0).says("a doorway names a portal or group that the file lacks");
 
     let files = wow_sample::files();
-    let (scratch, store) = (Scratch::with(files.clone()), || Arc::default());
+    let scratch = Scratch::with(files.clone());
+    let store = || Arc::default();
     let mut shot = Shot::default();
     shot.set("size", "8").unwrap().set("view", "room:1").unwrap();
     for (name, bytes) in [&files[0], &files[2]] {
@@ -307,7 +321,8 @@ fn loops_bad_numbers_and_cut_files_give_a_message_or_a_picture() {
 
 #[test]
 fn a_neighbour_whose_header_is_damaged_is_told_of() {
-    let (scratch, name) = (Scratch::with(wow_sample::files()), "world/wmo/pottery_002.wmo");
+    let scratch = Scratch::with(wow_sample::files());
+    let name = "world/wmo/pottery_002.wmo";
     scratch.write(name, &scratch.read(name)[..40]);
     scratch.run(&format!("thumb {POTTERY} --view room:1 --yaw 90 --strict")).exits(1).says(name);
 }

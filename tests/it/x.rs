@@ -203,7 +203,8 @@ fn damage_gets_its_line_and_the_rest_is_used() {
     ] {
         file(&body).run("thumb a.x --size 8").exits(code).says(words);
     }
-    let (text, scratch) = (format!("{HEADER}{mesh}"), Scratch::new());
+    let text = format!("{HEADER}{mesh}");
+    let scratch = Scratch::new();
     let packed = x::compressed(text.as_bytes());
     for (bytes, words) in [
         (b"xof 0303cmp 0032".to_vec(), "byte 8: unknown encoding `cmp`"),
@@ -218,7 +219,9 @@ fn damage_gets_its_line_and_the_rest_is_used() {
 
 #[test]
 fn every_truncation_and_extreme_number_ends_in_a_picture_or_a_named_error() {
-    let (scratch, mut shot, mut outcomes) = (rule_models(), polykiln::internals::shot::Shot::default(), [0, 0]);
+    let scratch = rule_models();
+    let mut shot = polykiln::internals::shot::Shot::default();
+    let mut outcomes = [0, 0];
     shot.set("size", "12").unwrap().set("time", "0.4").unwrap();
     for model in ["skin-at-rest.x", "rotation-keys.x", "matrix-keys.x", "sphere-maps.x", "vertex-data.x"] {
         let text = String::from_utf8(scratch.read(model)).unwrap();
@@ -277,7 +280,8 @@ fn a_reference_stands_for_its_object_and_names_may_hold_comment_marks() {
 #[test]
 fn the_default_clip_moves_rather_than_holds_a_pose() {
     let keys = |name: &str, keys: &str| format!("Animation {name} {{ {{f}} AnimationKey {{ 2; {keys} }} }}");
-    let (hold, walk) = (keys("hold", "1; 0;3;1,0,0;;"), keys("walk", "2; 0;3;2,0,0;;, 4800;3;3,0,0;;"));
+    let hold = keys("hold", "1; 0;3;1,0,0;;");
+    let walk = keys("walk", "2; 0;3;2,0,0;;, 4800;3;3,0,0;;");
     let sets = format!("{walk} AnimationSet Bind {{ {hold} }} AnimationSet Walk {{ {{walk}} }}");
     assert_eq!(bounds(&file(&format!("Frame f {{ Mesh {{ {SQUARE} }} }} {sets}")), "a.x --time 0.5")[0][0], 2.5);
 }

@@ -120,7 +120,8 @@ impl Index {
 
     fn first_version(source: &Source, [end, key, root]: [usize; 3]) -> Result<Self> {
         let key = Some(key as u8).filter(|key| !matches!(key, 0 | 255)).map(|key| key.rotate_left(2));
-        let (mut index, mut walk) = (Self { key, ..Self::default() }, Walk::default());
+        let mut index = Self { key, ..Self::default() };
+        let mut walk = Walk::default();
         let rest = index.bytes(source, HEADER_BYTES, limits::FILE_BYTES.check(end)?.saturating_sub(HEADER_BYTES))?;
         let directory = Block([vec![0; HEADER_BYTES], rest].concat());
         walk.enter(root, "");
@@ -142,7 +143,8 @@ impl Index {
     }
 
     fn kingdoms_version(source: &Source, [at, length, names_at, names_length]: [usize; 4]) -> Result<Self> {
-        let (mut index, mut walk) = (Self::default(), Walk::default());
+        let mut index = Self::default();
+        let mut walk = Walk::default();
         let block = |offset: usize, length: usize| {
             let bytes = source.bytes(offset as u64, limits::FILE_BYTES.check(length)?)?;
             if bytes.starts_with(hpi_chunk::SIGNATURE) {
@@ -151,7 +153,8 @@ impl Index {
                 Ok(bytes)
             }
         };
-        let (directory, names) = (Block(block(at, length)?), Block(block(names_at, names_length)?));
+        let directory = Block(block(at, length)?);
+        let names = Block(block(names_at, names_length)?);
         walk.enter(0, "");
         while let Some((offset, folder)) = walk.waiting.pop() {
             let [_, first_folder, folders, first_file, files] = directory.words(offset)?;
@@ -214,7 +217,8 @@ impl Index {
             Packing::Whole(length) => chunk(member.offset, length, size),
             Packing::Chunks => {
                 let lengths = exactly(member.offset, 4 * size.div_ceil(CHUNK_BYTES))?;
-                let (mut out, mut offset) = (Vec::new(), member.offset + lengths.len());
+                let mut out = Vec::new();
+                let mut offset = member.offset + lengths.len();
                 for length in lengths.as_chunks().0.iter().take(most.div_ceil(CHUNK_BYTES)) {
                     let length = u32::from_le_bytes(*length) as usize;
                     out.extend(chunk(offset, length, CHUNK_BYTES.min(size - out.len()))?);

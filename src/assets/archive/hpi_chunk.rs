@@ -33,7 +33,9 @@ pub fn unpack(mut chunk: Vec<u8>, most: usize) -> Result<Vec<u8>> {
 /// A copy names a position in a ring of the last 4 KiB, not a distance. Position 0 ends the chunk.
 fn expand_lz77(payload: &[u8], size: usize) -> Option<Vec<u8>> {
     const RING: usize = 4096;
-    let (mut input, mut out, mut ring) = (payload.iter().copied(), Vec::new(), [0; RING]);
+    let mut input = payload.iter().copied();
+    let mut out = Vec::new();
+    let mut ring = [0; RING];
     let mut emit = |byte: u8, ring: &mut [u8; RING]| {
         out.push(byte);
         ring[out.len() % RING] = byte;

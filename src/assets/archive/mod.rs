@@ -49,7 +49,8 @@ impl Source {
     /// As many of these bytes as the file has.
     fn bytes(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
         const FIRST_GUESS: usize = 1 << 20;
-        let (mut file, mut bytes) = (&self.0, Vec::with_capacity(length.min(FIRST_GUESS)));
+        let mut file = &self.0;
+        let mut bytes = Vec::with_capacity(length.min(FIRST_GUESS));
         let read = file.seek(SeekFrom::Start(offset)).and_then(|_| file.take(length as u64).read_to_end(&mut bytes));
         read.map_err(|error| Error::new(format!("cannot read: {error}"))).map(|_| bytes)
     }
@@ -132,7 +133,8 @@ fn is_plain(name: &str) -> bool {
 fn listings(names: &[String]) -> BTreeMap<String, Arc<Listing>> {
     let mut folders = BTreeMap::<String, Listing>::new();
     for name in names {
-        let (mut path, mut is_folder) = (name.as_str(), false);
+        let mut path = name.as_str();
+        let mut is_folder = false;
         while !path.is_empty() && (is_folder || folders.len() < limits::FOLDERS.most) {
             let (parent, own) = path.rsplit_once('/').unwrap_or(("", path));
             let entries = folders.entry(parent.to_uppercase()).or_default().entry(own.to_uppercase()).or_default();
@@ -140,7 +142,8 @@ fn listings(names: &[String]) -> BTreeMap<String, Arc<Listing>> {
                 break;
             }
             entries.push(Entry { name: own.into(), is_folder });
-            (path, is_folder) = (parent, true);
+            path = parent;
+            is_folder = true;
         }
     }
     folders.into_iter().map(|(path, listing)| (path, Arc::new(listing))).collect()

@@ -77,10 +77,8 @@ impl Index {
             cipher::decrypt(&mut bytes, hash(name, HashKind::Key));
             Ok::<_, Error>(words(&bytes).as_chunks().0.to_vec())
         };
-        let (slots, blocks) = (
-            table([header[4], upper & 0xffff], header[6], b"(hash table)")?,
-            table([header[5], upper >> 16], header[7], b"(block table)")?,
-        );
+        let slots = table([header[4], upper & 0xffff], header[6], b"(hash table)")?;
+        let blocks = table([header[5], upper >> 16], header[7], b"(block table)")?;
         if slots.is_empty() || blocks.is_empty() {
             return Err(Error::new("the archive is cut short: its tables lie beyond its end"));
         }
@@ -103,7 +101,8 @@ impl Index {
     fn block_named(&self, name: &str) -> Option<usize> {
         let usable = |block: &usize| self.blocks.get(*block).is_some_and(|block| block[3] & EXISTS != 0);
         let by_hash = |name: &[u8]| {
-            let (first, wanted) = (hash(name, HashKind::Slot) as usize, name_hashes(name));
+            let first = hash(name, HashKind::Slot) as usize;
+            let wanted = name_hashes(name);
             let probes = (0..self.slots.len()).map(|i| self.slots[(first % self.slots.len() + i) % self.slots.len()]);
             probes
                 .take_while(|slot| slot[3] != NEVER_USED)
@@ -129,15 +128,15 @@ impl Index {
     }
 
     fn unpack(&self, source: &Source, name: &str, block: usize, most: usize) -> Result<Vec<u8>> {
-        let ([offset, packed, size, flags], upper) =
-            (self.blocks[block], self.upper_offsets.get(block).map_or(0, |&upper| upper.into()));
+        let [offset, packed, size, flags] = self.blocks[block];
+        let upper = self.upper_offsets.get(block).map_or(0, |&upper| upper.into());
         let bytes = |from: u32, length: usize| {
             let (low, carry) = offset.overflowing_add(from);
             self.bytes(source, [low, upper + u32::from(carry && !self.upper_offsets.is_empty())], length)
         };
         let size = limits::FILE_BYTES.check(size as usize)?;
-        let (is_packed, sector) =
-            (flags & (IMPLODED | COMPRESSED) != 0, if flags & SINGLE_UNIT != 0 { size.max(1) } else { self.sector });
+        let is_packed = flags & (IMPLODED | COMPRESSED) != 0;
+        let sector = if flags & SINGLE_UNIT != 0 { size.max(1) } else { self.sector };
         let sectors = size.div_ceil(sector);
         let file_name = name.rsplit(['/', '\\']).next().unwrap_or(name);
         let mut key = hash(file_name.as_bytes(), HashKind::Key);
@@ -160,8 +159,8 @@ impl Index {
         };
         let mut out = Vec::new();
         for i in 0..sectors.min(most.div_ceil(sector)) {
-            let (wanted, damaged) =
-                (sector.min(size - out.len()), || Error::new(format!("sector {i} of this member is damaged")));
+            let wanted = sector.min(size - out.len());
+            let damaged = || Error::new(format!("sector {i} of this member is damaged"));
             let length = starts
                 .get(i + 1)
                 .and_then(|end| end.checked_sub(starts[i]))
@@ -184,7 +183,8 @@ impl Index {
     /// A name for every member, with forward slashes: from the archive's own lists, or by number.
     pub fn names(&self, source: &Source) -> Vec<String> {
         let list = |name| self.member(source, name, usize::MAX).and_then(Result::ok).unwrap_or_default().0;
-        let (listed, imported) = (list("(listfile)"), list("war3map.imp"));
+        let listed = list("(listfile)");
+        let imported = list("war3map.imp");
         let imports = imported
             .get(8..)
             .unwrap_or_default()

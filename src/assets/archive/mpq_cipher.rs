@@ -12,7 +12,9 @@ const CIPHER_ROW: usize = 0x400;
 const SEED: u32 = 0xEEEE_EEEE;
 
 static TABLE: [u32; 1280] = {
-    let (mut table, mut state, mut i) = ([0; 1280], 0x0010_0001u32, 0);
+    let mut table = [0; 1280];
+    let mut state = 0x0010_0001u32;
+    let mut i = 0;
     while i < 1280 {
         let high = (125 * state + 3) % 0x2A_AAAB;
         state = (125 * high + 3) % 0x2A_AAAB;

@@ -16,7 +16,8 @@ fn plain(text: &str) -> String {
 
 pub fn summary(results: &Results<'_>) -> String {
     let mut text = format!("### polykiln: {}\n\n{}\n\n", plain(results.title), results.tally());
-    let (total, mut shown) = (results.failures().count(), 0);
+    let total = results.failures().count();
+    let mut shown = 0;
     if total > 0 {
         text += "| Picture | Result | Why |\n|---|---|---|\n";
     }

@@ -10,7 +10,8 @@ use crate::scene::{Error, Result};
 const CAUSES: usize = 10;
 
 pub fn xml(results: &Results<'_>) -> Result<Vec<u8>> {
-    let (errors, seconds) = (results.count(Verdict::Error), results.cases.iter().map(|case| case.seconds).sum::<f64>());
+    let errors = results.count(Verdict::Error);
+    let seconds = results.cases.iter().map(|case| case.seconds).sum::<f64>();
     // A model that fails only under `--strict` is a failed test too.
     let objection =
         |(input, warning): &(String, String)| Case::new(&format!("strict/{input}"), Verdict::Error, warning);
@@ -55,7 +56,8 @@ fn write_case(writer: &mut Writer<Vec<u8>>, results: &Results<'_>, case: &Case) 
     let warnings = case.warnings.iter().map(|warning| format!("warning: {}", warning.message));
     let lines: Vec<_> =
         case.reasons(CAUSES).into_iter().chain(warnings).chain(accept).map(|line| printable(&line)).collect();
-    let (tag, message) = (if case.result == Verdict::Error { "error" } else { "failure" }, printable(&case.detail));
+    let tag = if case.result == Verdict::Error { "error" } else { "failure" };
+    let message = printable(&case.detail);
     let inner = |writer: &mut Writer<Vec<u8>>| {
         let fault = writer.create_element(tag).with_attributes([("type", case.result.words()), ("message", &*message)]);
         fault.write_text_content(BytesText::new(&lines.join("\n"))).map(drop)

@@ -150,7 +150,8 @@ impl Submission {
         // A shared file system may show a file well after the job that wrote it has left the queue.
         const SECONDS_BETWEEN_QUESTIONS: u64 = 10;
         const PATIENCE: usize = 3;
-        let (mut absences, mut seconds) = (0, 0);
+        let mut absences = 0;
+        let mut seconds = 0;
         while absences < PATIENCE {
             progress(shard::finished(&self.out).len());
             if let Some(code) =

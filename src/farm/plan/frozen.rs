@@ -33,7 +33,8 @@ impl Plan {
     }
 
     pub fn thaw(&self, file: &Path) -> Result<Vec<Vec<Input>>> {
-        let (places, refused) = (Places::new(self, &[]), |cause: &str| Error::new(cause).in_file(file));
+        let places = Places::new(self, &[]);
+        let refused = |cause: &str| Error::new(cause).in_file(file);
         let frozen = serde_json::from_slice(&read_file(file)?).ok().filter(|own: &Frozen| {
             own.version == VERSION
                 && own.jobs.iter().flatten().all(|(_, relative, fault)| {

@@ -148,11 +148,12 @@ impl Plan {
     /// Options count in this order: defaults, the job, each `[[model]]` that matches, `overrides`.
     pub fn tasks(&self, inputs: Vec<Vec<Input>>, overrides: &OptionLayer) -> Result<Tasks> {
         let at = |line: usize, error: Error| error.at(Place::Line(line)).in_file(&self.file);
-        let (mut tasks, mut used) =
-            (Vec::with_capacity(inputs.iter().map(Vec::len).sum()), vec![false; self.models.len()]);
+        let mut tasks = Vec::with_capacity(inputs.iter().map(Vec::len).sum());
+        let mut used = vec![false; self.models.len()];
         for (number, (entry, inputs)) in self.jobs.iter().zip(inputs).enumerate() {
-            let (mut shots, mut members, mut names) =
-                (BTreeMap::new(), Vec::new(), output_names(&inputs, &entry.kind.ending()));
+            let mut shots = BTreeMap::new();
+            let mut members = Vec::new();
+            let mut names = output_names(&inputs, &entry.kind.ending());
             if entry.kind.combines() {
                 names = vec![
                     format!("{}.{}", entry.name.rsplit('/').next().unwrap_or_default(), entry.kind.ending()).into(),

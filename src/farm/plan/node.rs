@@ -38,7 +38,8 @@ pub fn with_document<R>(text: &str, read: impl FnOnce(Node<'_>) -> Result<R>) ->
 fn with_literal_backslashes(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for line in text.split_inclusive('\n') {
-        let (mut open, mut characters) = (None, line.char_indices());
+        let mut open = None;
+        let mut characters = line.char_indices();
         while let Some((i, character)) = characters.next() {
             out.push(character);
             let rest = &line[i + character.len_utf8()..];

@@ -64,7 +64,8 @@ impl Reader<'_> {
             return Err(misplaced(*stray).unwrap_or_else(|| stray.unknown_key(TOP_KEYS)));
         }
 
-        let (mut defaults, mut outputs) = (OptionLayer::default(), Outputs::default());
+        let mut defaults = OptionLayer::default();
+        let mut outputs = Outputs::default();
         for node in find("defaults").map_or(Ok(Vec::new()), Node::entries)? {
             if !outputs.read(node)? {
                 self.option(node, &output_keys(), &mut defaults)?;
@@ -103,8 +104,11 @@ impl Reader<'_> {
     }
 
     fn job<'n>(&self, table: Node<'n>, mut outputs: Outputs<'n>) -> Result<JobEntry> {
-        let (mut name, mut kind, mut inputs, mut exclude, mut options) =
-            (None, "thumb", Vec::new(), Vec::new(), OptionLayer::default());
+        let mut name = None;
+        let mut kind = "thumb";
+        let mut inputs = Vec::new();
+        let mut exclude = Vec::new();
+        let mut options = OptionLayer::default();
         let mut base = self.home.to_owned();
         for node in table.entries()? {
             match node.key {

@@ -10,7 +10,8 @@ use crate::shot::Pass;
 pub fn leftovers(jobs: &[Job], report: &Report) -> Vec<PathBuf> {
     let outputs = report.jobs.iter().filter(|job| job.status == Status::Ok).flat_map(|job| &job.outputs);
     let written = BTreeSet::from_iter(outputs.map(Path::new));
-    let (mut stems, mut found) = (BTreeSet::new(), Vec::new());
+    let mut stems = BTreeSet::new();
+    let mut found = Vec::new();
     for Job { output, kind, .. } in jobs {
         if kind.makes_a_folder() && written.range(&**output..).next().is_some_and(|file| file.starts_with(output)) {
             found.extend(files_in(output, usize::MAX));

@@ -168,7 +168,8 @@ impl Sheet {
         let swatches = swatches.filter(|_| self.format != ImageFormat::WebP);
         let format = swatches.map_or(self.format, |_| ImageFormat::IndexedPng);
         if format == ImageFormat::Png {
-            let (mut rows, mut strip) = (PngRows::new(page.size)?, Vec::new());
+            let mut rows = PngRows::new(page.size)?;
+            let mut strip = Vec::new();
             while page.add_next(&mut strip) {
                 Timings::measure(&mut timings.encode, || rows.add(&strip))?;
                 strip.clear();

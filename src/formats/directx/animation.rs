@@ -49,8 +49,9 @@ impl Keys {
             rules.extend((on && !rules.contains(&rule)).then_some(rule));
             on
         };
-        let (rotation, scale, translation) =
-            (self.rotation.around(tick), self.scale.around(tick), self.translation.around(tick));
+        let rotation = self.rotation.around(tick);
+        let scale = self.scale.around(tick);
+        let translation = self.translation.around(tick);
         let mut pose = match (self.matrix.around(tick), rotation.is_some(), scale.is_some(), translation.is_some()) {
             (None, false, false, false) => return *rest,
             (Some((from, to, share)), ..) if !used(&MATRIX_KEYS) => return from * (1.0 - share) + to * share,

@@ -47,7 +47,8 @@ impl<'a> BinaryTokens<'a> {
             let Ok(kind @ (INTEGER | INTEGER_LIST | FLOAT_LIST | COMMA | SEMICOLON)) = ahead.u16() else {
                 return false;
             };
-            (self.reader, self.list_has_floats) = (ahead, kind == FLOAT_LIST);
+            self.reader = ahead;
+            self.list_has_floats = kind == FLOAT_LIST;
             self.list = match kind {
                 INTEGER => self.take(4),
                 INTEGER_LIST => self.counted(4),

@@ -63,7 +63,8 @@ impl<'a> Container<'a> {
 /// Each block is a deflate stream of its own whose matches may reach into the blocks before, so all
 /// go into one buffer. What precedes a damaged block is kept.
 fn unpack(file: &[u8], warnings: &Warnings) -> Result<Vec<u8>> {
-    let (mut blocks, mut out) = (Reader::new(file).at(HEADER_BYTES), file[..HEADER_BYTES].to_vec());
+    let mut blocks = Reader::new(file).at(HEADER_BYTES);
+    let mut out = file[..HEADER_BYTES].to_vec();
     let stated = blocks.size()?;
     limits::FILE_BYTES.check(promised_bytes(blocks)).map_err(|error| error.context("unpacked"))?;
     let mut inflater = Box::<DecompressorOxide>::default();
@@ -91,17 +92,19 @@ fn unpack(file: &[u8], warnings: &Warnings) -> Result<Vec<u8>> {
 /// The most that the blocks can unpack to, by their own headers.
 fn promised_bytes(mut blocks: Reader<'_>) -> usize {
     let next = || {
-        let (unpacked, packed) = (blocks.u16().ok()?, blocks.u16().ok()?);
+        let unpacked = blocks.u16().ok()?;
+        let packed = blocks.u16().ok()?;
         blocks.bytes(packed.into()).ok().filter(|stream| stream.starts_with(b"CK")).map(|_| usize::from(unpacked))
     };
     std::iter::from_fn(next).sum()
 }
 
 fn unpack_block(blocks: &mut Reader<'_>, inflater: &mut DecompressorOxide, out: &mut Vec<u8>) -> Result<()> {
-    let (block, start) = (*blocks, out.len());
+    let block = *blocks;
+    let start = out.len();
     let cut_short = |error: Error| error.context("a compressed block is cut short");
-    let (unpacked, packed) =
-        (usize::from(blocks.u16().map_err(cut_short)?), usize::from(blocks.u16().map_err(cut_short)?));
+    let unpacked = usize::from(blocks.u16().map_err(cut_short)?);
+    let packed = usize::from(blocks.u16().map_err(cut_short)?);
     let stream = blocks
         .bytes(packed)
         .map_err(cut_short)?

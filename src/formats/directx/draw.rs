@@ -21,11 +21,13 @@ const VISIBLE_FROM: u8 = 3;
 
 pub fn draw(stance: &Stance<'_>, view: &View, look: &Look) -> DrawList {
     let scene = stance.scene;
-    let (mut list, mut blended) = (DrawList::default(), Vec::new());
+    let mut list = DrawList::default();
+    let mut blended = Vec::new();
     for (placement, placed) in scene.hierarchy.placements.iter().zip(stance.placed()) {
         let mesh = &scene.meshes[placement.mesh];
         let (shape, nearness) = sorted_shape(mesh, placed, view);
-        let (shape, tint) = (list.add_shape(shape), tint(mesh, placed, look));
+        let shape = list.add_shape(shape);
+        let tint = tint(mesh, placed, look);
         let sphere_coordinates =
             mesh.groups.iter().any(|group| group.finish.sphere.is_some()).then(|| sphere_coordinates(placed, view));
         for (group, nearness) in mesh.groups.iter().zip(nearness) {
@@ -64,8 +66,9 @@ pub fn draw(stance: &Stance<'_>, view: &View, look: &Look) -> DrawList {
 
 /// The shape, with the triangles of each translucent group from far to near, and how near each group is.
 fn sorted_shape(mesh: &Mesh, placed: &Placed, view: &View) -> (Shape, Vec<f32>) {
-    let (mut triangles, mut faces, positions) =
-        (Arc::clone(&mesh.triangles), Arc::clone(&mesh.faces), &placed.vertices.positions);
+    let mut triangles = Arc::clone(&mesh.triangles);
+    let mut faces = Arc::clone(&mesh.faces);
+    let positions = &placed.vertices.positions;
     let towards_camera = view.view_from_world.row(2).truncate();
     let sort = |group: &Group| {
         if !group.translucent {
@@ -77,9 +80,11 @@ fn sorted_shape(mesh: &Mesh, placed: &Placed, view: &View) -> (Shape, Vec<f32>) 
         let mut order: Vec<(f32, usize)> =
             group.triangles.clone().map(|triangle| (nearness(triangle), triangle)).collect();
         order.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (triangles, faces) = (Arc::make_mut(&mut triangles), Arc::make_mut(&mut faces));
+        let triangles = Arc::make_mut(&mut triangles);
+        let faces = Arc::make_mut(&mut faces);
         for (slot, &(_, triangle)) in group.triangles.clone().zip(&order) {
-            (triangles[slot], faces[slot]) = (mesh.triangles[triangle], mesh.faces[triangle]);
+            triangles[slot] = mesh.triangles[triangle];
+            faces[slot] = mesh.faces[triangle];
         }
         order.get(order.len() / 2).map_or(0.0, |middle| middle.0)
     };

@@ -52,8 +52,8 @@ struct Expander<'a> {
 impl Hierarchy {
     pub fn new(document: &Document, frames: &Index<'_>, switches: &RuleSwitches, faults: &mut Faults) -> Result<Self> {
         let meshes = Index::new(document.meshes.iter().map(|mesh| &mesh.label));
-        let (mut frame_is_referred_to, mut mesh_is_referred_to) =
-            (vec![false; document.frames.len()], vec![false; document.meshes.len()]);
+        let mut frame_is_referred_to = vec![false; document.frames.len()];
+        let mut mesh_is_referred_to = vec![false; document.meshes.len()];
         let mut resolve = |child| match child {
             &Child::Frame(frame) => Some((Target::Frame(frame), None)),
             &Child::Mesh(mesh) => Some((Target::Mesh(mesh), None)),
@@ -109,7 +109,8 @@ impl Expander<'_> {
                 return Ok(());
             }
         };
-        let (node, source) = (self.out.nodes.len(), &self.document.frames[frame]);
+        let node = self.out.nodes.len();
+        let source = &self.document.frames[frame];
         self.out.nodes.push(Node {
             name: source.label.name.clone(),
             frame,

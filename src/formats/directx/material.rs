@@ -70,7 +70,8 @@ pub fn finishes(document: &Document, switches: &RuleSwitches, context: &mut Cont
     let overall = match chosen {
         Some(file) => Some((context.assets.texture(&file)?, file, None)),
         None if all_names.is_empty() && is_plain && is_mapped && switches.on(&IMPLIED_TEXTURE) => {
-            let (assets, stem) = (&context.assets, context.assets.model_stem());
+            let assets = &context.assets;
+            let stem = context.assets.model_stem();
             let file =
                 EXTENSIONS.iter().find_map(|extension| assets.find(&format!("{}/{stem}.{extension}", assets.home())));
             file.and_then(|file| Some((context.usable(assets.texture(&file))?, file, Some(&IMPLIED_TEXTURE))))

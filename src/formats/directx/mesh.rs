@@ -99,11 +99,14 @@ impl Builder<'_> {
         self.note_bad_indices(stored);
         let sources = self.sources(stored);
         let mut welder = Welder { latest: vec![u32::MAX; stored.positions.len()], vertices: Vec::new() };
-        let (mut triangles, mut face_numbers, mut colours, mut groups) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut triangles = Vec::new();
+        let mut face_numbers = Vec::new();
+        let mut colours = Vec::new();
+        let mut groups = Vec::new();
         let faces = self.faces_by_material(stored);
         for faces in faces.chunk_by(|a, b| a.0 == b.0) {
-            let (first_triangle, first_vertex) = (triangles.len(), welder.vertices.len());
+            let first_triangle = triangles.len();
+            let first_vertex = welder.vertices.len();
             for (_, number, corners) in faces {
                 let mut vertex = |corner: usize| {
                     let corner = corners.start + corner;
@@ -180,7 +183,9 @@ impl Builder<'_> {
     }
 
     fn sources<'m>(&self, stored: &'m document::Mesh) -> Sources<'m> {
-        let (own, extra, mut rules) = (&stored.attributes, &stored.extra, Vec::new());
+        let own = &stored.attributes;
+        let extra = &stored.extra;
+        let mut rules = Vec::new();
         let may_borrow = self.switches.on(&VERTEX_DATA);
         let own_faces_fit = stored.normal_faces.ends == stored.faces.ends
             && stored.normal_faces.corners.iter().all(|&index| (index as usize) < own.normals.len());
@@ -201,8 +206,8 @@ impl Builder<'_> {
 
         let mut colours = if borrows_colours { &extra.colours[..] } else { &own.colours };
         let all = |test: fn(&Vec4) -> bool| !colours.is_empty() && colours.iter().all(test);
-        let (is_filler, ignore_alpha) =
-            (all(|colour| *colour == Vec4::ZERO), all(|colour| colour.w <= 0.0) && self.switches.on(&ZERO_ALPHA));
+        let is_filler = all(|colour| *colour == Vec4::ZERO);
+        let ignore_alpha = all(|colour| colour.w <= 0.0) && self.switches.on(&ZERO_ALPHA);
         if is_filler && self.switches.on(&FILLER_COLOURS) {
             colours = &[];
             rules.push(&FILLER_COLOURS);
@@ -263,7 +268,8 @@ impl Builder<'_> {
     fn skin(&mut self, stored: &document::Mesh, position_indices: &[u32]) -> Option<Skin> {
         // Exporters round their weights, and the games use them as they are.
         const FAR_FROM_ONE: f32 = 0.05;
-        let (mut bones, mut weights) = (Vec::new(), Vec::new());
+        let mut bones = Vec::new();
+        let mut weights = Vec::new();
         for bone in &stored.bones {
             match self.frames.find(&bone.frame).and_then(|frame| self.hierarchy.first_node[frame]) {
                 Some(node) => {
@@ -281,7 +287,8 @@ impl Builder<'_> {
             return None;
         }
         weights.sort_by_key(|weight| weight.0);
-        let (mut influences, mut starts) = (Influences::default(), vec![weights.len(); stored.positions.len()]);
+        let mut influences = Influences::default();
+        let mut starts = vec![weights.len(); stored.positions.len()];
         for (at, weight) in weights.iter().enumerate().rev() {
             starts.get_mut(weight.0 as usize).into_iter().for_each(|start| *start = at);
         }

@@ -109,7 +109,8 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                         self.faults.add("a reference names no earlier object that can stand there", label.offset);
                         continue;
                     };
-                    let (start, resume) = (data.offset(), std::mem::replace(&mut self.tokens, data));
+                    let start = data.offset();
+                    let resume = std::mem::replace(&mut self.tokens, data);
                     visit(self, &kind)?;
                     self.bytes_reread += std::mem::replace(&mut self.tokens, resume).offset() - start;
                     limits::LOAD_WORK
@@ -136,7 +137,9 @@ impl<'a, T: Tokens<'a>> Parser<T> {
     }
 
     fn reference(&mut self) -> Result<Label> {
-        let (mut words, mut guid, offset) = (Vec::new(), None, self.tokens.offset());
+        let mut words = Vec::new();
+        let mut guid = None;
+        let offset = self.tokens.offset();
         loop {
             match self.tokens.token()? {
                 Token::Word(word) | Token::Text(word) => add_word(&mut words, word),
@@ -206,8 +209,8 @@ impl<'a, T: Tokens<'a>> Parser<T> {
     pub fn items<I>(&mut self, count: usize, mut item: impl FnMut(&mut Self) -> Option<I>) -> Vec<I> {
         // A false count must not reserve much, so beyond this the list grows as it is read.
         const RESERVED: usize = 1 << 16;
-        let (start, mut items) =
-            (self.tokens.offset(), Vec::with_capacity(count.min(self.tokens.most_numbers()).min(RESERVED)));
+        let start = self.tokens.offset();
+        let mut items = Vec::with_capacity(count.min(self.tokens.most_numbers()).min(RESERVED));
         items.extend((0..count.min(LONGEST_LIST)).map_while(|_| item(self)));
         if items.len() < count {
             self.faults.add("a count is larger than the data that follows it", start);
@@ -298,7 +301,8 @@ impl<'a, T: Tokens<'a>> Parser<T> {
 
     /// The effect itself is never run. `Texture0@Name` is what D3DX calls the colour texture.
     fn effect_texture(&mut self) -> Result<Option<Vec<u8>>> {
-        let (mut conventional, mut likely) = (None, None);
+        let mut conventional = None;
+        let mut likely = None;
         while let Some(item) = self.item()? {
             let Item::Object(kind, _) = item else { continue };
             let strings = self.leaf(|parser| parser.string().zip(parser.string()))?;

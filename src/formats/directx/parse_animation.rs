@@ -20,7 +20,8 @@ impl<'a, T: Tokens<'a>> Parser<T> {
 
     /// The frame may be named before or after the keys, by a reference or by a frame of its own.
     fn animation(&mut self) -> Result<Option<(Label, Keys)>> {
-        let (mut frame, mut keys) = (None, Keys::default());
+        let mut frame = None;
+        let mut keys = Keys::default();
         while let Some(item) = self.item()? {
             match item {
                 Item::Object(kind, _) if kind == "animationkey" => self.leaf(|parser| parser.keys(&mut keys))?,
@@ -49,7 +50,9 @@ impl<'a, T: Tokens<'a>> Parser<T> {
     /// Each key states its own count of numbers, of which the first `N` are its value.
     fn timed<V, const N: usize>(&mut self, value: impl Fn([f32; N]) -> V) -> Vec<(f64, V)> {
         let keys = self.list(|parser| {
-            let (tick, count, mut floats) = (parser.tokens.number()?, parser.index()? as usize, [0.0; N]);
+            let tick = parser.tokens.number()?;
+            let count = parser.index()? as usize;
+            let mut floats = [0.0; N];
             for i in 0..count {
                 let number = parser.tokens.number()? as f32;
                 floats.get_mut(i).into_iter().for_each(|slot| *slot = number);

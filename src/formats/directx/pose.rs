@@ -33,7 +33,8 @@ pub struct Placed {
 impl<'m> Stance<'m> {
     pub fn new(scene: &'m Scene, clip: Option<usize>, seconds: f64) -> Self {
         let motion = clip.map(|clip| &scene.motions[clip]);
-        let (mut world_from_node, mut moved_by): (Vec<Mat4>, Vec<Vec<_>>) = (Vec::new(), Vec::new());
+        let mut world_from_node: Vec<Mat4> = Vec::new();
+        let mut moved_by: Vec<Vec<_>> = Vec::new();
         for node in &scene.hierarchy.nodes {
             let mut rules = node.parent.map_or_else(Vec::new, |parent| moved_by[parent].clone());
             let keys = motion.and_then(|motion| Some((motion, motion.keys.get(&node.frame)?)));
@@ -64,7 +65,8 @@ impl<'m> Stance<'m> {
     }
 
     fn place(&self, placement: &Placement) -> Placed {
-        let (mesh, switches) = (&self.scene.meshes[placement.mesh], &self.scene.switches);
+        let mesh = &self.scene.meshes[placement.mesh];
+        let switches = &self.scene.switches;
         let world_from_mesh = placement.node.map_or(Mat4::IDENTITY, |node| self.world_from_node[node]);
         let mut rules = Vec::from_iter(placement.by_reference.then_some(&INSTANCING));
         let (mut vertices, typical) =

@@ -56,11 +56,13 @@ fn short_number(text: &[u8]) -> Option<(f64, usize)> {
     let text = text.first_chunk::<24>()?;
     let sign = usize::from(text[0] == b'-');
     let (whole, count) = digits(*text[sign..].first_chunk()?);
-    let (mut value, mut length) = (whole as i64 as f64, sign + count);
+    let mut value = whole as i64 as f64;
+    let mut length = sign + count;
     if text[length] == b'.' {
         let (fraction, places) = digits(*text[length + 1..].first_chunk()?);
         let power = *POWERS.get(places)?;
-        (value, length) = ((whole * power + fraction) as i64 as f64 / power as i64 as f64, length + 1 + places);
+        value = (whole * power + fraction) as i64 as f64 / power as i64 as f64;
+        length = length + 1 + places;
     }
     let signed = f64::from_bits(value.to_bits() | (sign as u64) << 63);
     ((1..8).contains(&count) && class(text[length]) == Class::Blank).then_some((signed, length))
@@ -187,13 +189,14 @@ mod tests {
     }
 
     proptest::proptest! {
-        #[test]
-        fn a_short_number_is_what_the_standard_parser_makes_of_it(text in "-?[0-9]{1,9}(\\.[0-9]{0,9})?") {
-            let padded = format!("{text};{:30}", "");
-            let (ours, theirs) = (TextTokens::new(padded.as_bytes(), 0).number().unwrap(), text.parse::<f64>().unwrap());
-            proptest::prop_assert_eq!(ours.to_bits(), theirs.to_bits());
+            #[test]
+            fn a_short_number_is_what_the_standard_parser_makes_of_it(text in "-?[0-9]{1,9}(\\.[0-9]{0,9})?") {
+                let padded = format!("{text};{:30}", "");
+                let ours = TextTokens::new(padded.as_bytes(), 0).number().unwrap();
+    let theirs = text.parse::<f64>().unwrap();
+                proptest::prop_assert_eq!(ours.to_bits(), theirs.to_bits());
+            }
         }
-    }
 
     #[test]
     fn words_end_at_marks_and_strings_keep_their_bytes() {

@@ -113,7 +113,8 @@ impl Section<'_> {
         };
         let mut states = Vec::new();
         for name in names.split(',').map(trimmed) {
-            let (folder, spellings) = (&source.file.folder, source.spellings(name));
+            let folder = &source.file.folder;
+            let spellings = source.spellings(name);
             let file = (!name.is_empty()).then(|| library.find(folder, &spellings, "object")).flatten();
             if file.as_ref().is_some_and(is_animated) {
                 source.warn(&library.context, line, format!("a state cannot be animated, so `{name}` shows nothing"));

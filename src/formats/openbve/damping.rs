@@ -18,15 +18,19 @@ pub struct Swing {
 impl Damping {
     /// The share of the way that is left after `t` seconds, and its rate of change.
     fn curve(self, slope: f64, t: f64) -> (f64, f64) {
-        let (w, z) = (self.frequency, self.ratio);
-        let (q, k, fade) = (w * (1.0 - z * z).abs().sqrt(), slope + z * w, libm::exp(-z * w * t));
+        let w = self.frequency;
+        let z = self.ratio;
+        let q = w * (1.0 - z * z).abs().sqrt();
+        let k = slope + z * w;
+        let fade = libm::exp(-z * w * t);
         if z == 1.0 {
             (fade * (1.0 + k * t), fade * (slope - w * k * t))
         } else if z < 1.0 {
             let (sin, cos) = libm::sincos(q * t);
             (fade * (cos + k / q * sin), fade * (slope * cos - (q + z * w * k / q) * sin))
         } else {
-            let (sinh, cosh) = (libm::sinh(q * t), libm::cosh(q * t));
+            let sinh = libm::sinh(q * t);
+            let cosh = libm::cosh(q * t);
             (fade * (cosh + k / q * sinh), fade * (slope * cosh + (q - z * w * k / q) * sinh))
         }
     }
@@ -41,7 +45,8 @@ impl Swing {
     pub fn update(&mut self, damping: Damping, target: f64, delta: f64) -> f64 {
         let period = 1.0 / damping.frequency;
         if self.clock > period {
-            let (rate, span) = (damping.curve(self.slope, self.clock).1, self.to - self.from);
+            let rate = damping.curve(self.slope, self.clock).1;
+            let span = self.to - self.from;
             let slope = if target == self.shown { rate } else { rate * span / (target - self.shown) };
             *self = Self { from: self.shown, to: target, slope, clock: self.clock % period, ..*self };
         }

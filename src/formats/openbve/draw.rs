@@ -83,8 +83,8 @@ pub fn draw(scenery: &Scenery, shown: &[Shown<'_>], view: &View, look: &Look) ->
 
 /// Fixed parts come before moving ones. A mesh's later instances go before its first.
 fn in_order_of_showing<'a, 'w>(shown: &'a [Shown<'w>]) -> Vec<&'a Shown<'w>> {
-    let (mut ordered, mut first_of) =
-        (Vec::from_iter(shown.iter().filter(|shown| shown.mesh().is_some())), BTreeMap::new());
+    let mut ordered = Vec::from_iter(shown.iter().filter(|shown| shown.mesh().is_some()));
+    let mut first_of = BTreeMap::new();
     ordered.sort_by_key(|shown| shown.instance.part.motion.is_some());
     let mut ranked: Vec<_> = (0..)
         .zip(ordered)
@@ -138,7 +138,8 @@ impl Lister<'_> {
         let forced = if mesh.wraps_by_material { [forced == [true; 2]; 2] } else { forced };
 
         let item = |group: &Group| {
-            let (material, [day, night]) = (&group.material, self.textures(group));
+            let material = &group.material;
+            let [day, night] = self.textures(group);
             let wrap = [0, 1].map(|axis| {
                 if group.repeats[axis] || forced[axis] || !self.on(&AUTOMATIC_WRAP) {
                     Wrap::Repeat
@@ -195,7 +196,8 @@ impl Lister<'_> {
 
     /// The day texture, and the night one if it is another.
     fn textures(&self, group: &Group) -> [Option<Arc<Texture>>; 2] {
-        let (material, scenery) = (&group.material, self.scenery);
+        let material = &group.material;
+        let scenery = self.scenery;
         let pictures = [material.day, material.night.filter(|_| has_night_texture(group))];
         pictures.map(|picture| {
             scenery.pictures.texture(&scenery.context, picture?, material.key.filter(|_| self.on(&COLOUR_KEY)))
@@ -226,7 +228,8 @@ impl Lister<'_> {
         let mut day: Arc<[Rgba]> = mesh.colours.iter().copied().collect();
         let lit = Arc::make_mut(&mut day);
         for group in &mesh.groups {
-            let (material, range) = (&group.material, || group.vertices.clone());
+            let material = &group.material;
+            let range = || group.vertices.clone();
             let emissive = material.emissive.filter(|_| self.on(&EMISSIVE));
             let surface = Reflectance {
                 colours: &mesh.colours[range()],
@@ -256,7 +259,8 @@ impl Lister<'_> {
     }
 
     fn source(&self, shown: &Shown<'_>, mesh: &Prepared, group: &Group, is_sorted: bool) -> Source {
-        let (material, motion) = (&group.material, shown.instance.part.motion.as_deref());
+        let material = &group.material;
+        let motion = shown.instance.part.motion.as_deref();
         let does = |is_it: fn(&Effect) -> bool| {
             motion.is_some_and(|motion| motion.functions.iter().any(|(effect, _)| is_it(effect)))
         };

@@ -17,7 +17,8 @@ struct Piece<'a> {
 
 fn pieces<'a>(shown: &'a [Shown<'a>]) -> Vec<Piece<'a>> {
     let of_part = |shown: &'a Shown<'a>| {
-        let (groups, matrix) = (shown.mesh().into_iter().flat_map(|mesh| &mesh.groups), shown.world_from_mesh());
+        let groups = shown.mesh().into_iter().flat_map(|mesh| &mesh.groups);
+        let matrix = shown.world_from_mesh();
         let placed = move |group: &'a Group| {
             Some(Piece {
                 shown,
@@ -79,17 +80,16 @@ pub fn subject(shown: &[Shown<'_>], choice: Choice) -> Vec<Vec3> {
 
         // A shadow is translucent, or like a road it is a part of its own.
         let is_ground = |piece: &Piece<'_>| {
-            let (sides, is_apart) = (piece.bounds.max - piece.bounds.min, shown.len() > 1);
+            let sides = piece.bounds.max - piece.bounds.min;
+            let is_apart = shown.len() > 1;
             sides.y < 0.02 * sides.length() && (is_apart || piece.group.material.colour[3] < 255)
         };
         let standing = size(pieces.iter().filter(|piece| !is_ground(piece)));
         drop_those(&mut pieces, |piece| is_ground(piece) && piece.bounds.diagonal() > 1.5 * standing);
     }
     let corners = |piece: &Piece<'_>| {
-        let (matrix, positions) = (
-            piece.shown.world_from_mesh(),
-            piece.shown.mesh().map(|mesh| &mesh.shape.positions[piece.group.vertices.clone()]),
-        );
+        let matrix = piece.shown.world_from_mesh();
+        let positions = piece.shown.mesh().map(|mesh| &mesh.shape.positions[piece.group.vertices.clone()]);
         Vec::from_iter(positions.into_iter().flatten().map(|&point| matrix.transform_point3(point)))
     };
     pieces.iter().flat_map(corners).collect()

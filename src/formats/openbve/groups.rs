@@ -47,7 +47,8 @@ fn leaves_the_square(coordinates: impl Iterator<Item = Vec2>) -> [bool; 2] {
 /// The faces of each group.
 fn merged(mesh: &Mesh) -> Vec<Vec<usize>> {
     const UNMERGED_FACES: Range<usize> = 10_000..20_000;
-    let (mut numbers, mut groups) = (BTreeMap::new(), Vec::<Vec<usize>>::new());
+    let mut numbers = BTreeMap::new();
+    let mut groups = Vec::<Vec<usize>>::new();
     for (index, face) in mesh.faces.iter().enumerate().filter(|(_, face)| face.corners.len() >= 3) {
         let number = *numbers.entry((face.material, face.is_two_sided)).or_insert(groups.len());
         groups.resize(groups.len().max(number + 1), Vec::new());
@@ -64,15 +65,21 @@ fn merged(mesh: &Mesh) -> Vec<Vec<usize>> {
 impl Prepared {
     pub fn new(file: Asset, mesh: &Mesh) -> Self {
         let whole_file = leaves_the_square(mesh.vertices.iter().map(|vertex| vertex.coordinates));
-        let (mut corners, mut colours, mut triangles, mut faces) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let (mut groups, mut by_material) = (Vec::new(), BTreeMap::new());
+        let mut corners = Vec::new();
+        let mut colours = Vec::new();
+        let mut triangles = Vec::new();
+        let mut faces = Vec::new();
+        let mut groups = Vec::new();
+        let mut by_material = BTreeMap::new();
         for members in merged(mesh) {
-            let (first_vertex, first_triangle, leader): (_, _, &Face) =
-                (corners.len(), triangles.len(), &mesh.faces[members[0]]);
+            let first_vertex = corners.len();
+            let first_triangle = triangles.len();
+            let leader: &Face = &mesh.faces[members[0]];
             // The first triangle of every face comes before the rest of any.
             let mut order = Vec::new();
             for &number in &members {
-                let (face, start) = (&mesh.faces[number], corners.len());
+                let face = &mesh.faces[number];
+                let start = corners.len();
                 corners.extend(&face.corners);
                 let is_proper =
                     |own: &[usize; 3]| (0..3).all(|i| face.corners[own[i]].0 != face.corners[own[(i + 1) % 3]].0);

@@ -83,7 +83,8 @@ impl Library {
 
     /// A file that counts towards the work of loading, since it may be named again and again.
     pub fn included(&self, file: &Found) -> Result<Option<Vec<u8>>> {
-        let (assets, bytes) = (&self.context.assets, self.context.usable(self.context.assets.read(&file.asset)));
+        let assets = &self.context.assets;
+        let bytes = self.context.usable(self.context.assets.read(&file.asset));
         assets.spend(limits::LOAD_WORK, bytes.as_ref().map_or(0, Vec::len)).map(|()| bytes)
     }
 

@@ -42,7 +42,8 @@ pub fn read_mesh(file: &[u8], context: &Context) -> Result<(Mesh, impl Fn(usize)
 
 impl Scenery {
     pub fn load(file: &[u8], context: &mut Context) -> Result<Self> {
-        let (model, is_csv) = (the_model(context), has_extension(context.assets.model(), &["csv"]));
+        let model = the_model(context);
+        let is_csv = has_extension(context.assets.model(), &["csv"]);
         let text = if is_csv { source::for_searching(file) } else { String::new() };
         let is_route = is_csv && route::has_track(&text);
         let is_blank = text.lines().all(|line| line.split(';').next().unwrap_or_default().trim().is_empty());
@@ -142,7 +143,8 @@ impl Model for Scenery {
     }
 
     fn describe(&self) -> Description {
-        let (instances, mut seen) = (&self.world.instances, BTreeSet::new());
+        let instances = &self.world.instances;
+        let mut seen = BTreeSet::new();
         let meshes = || instances.iter().flat_map(|instance| instance.part.states.iter().flatten());
         let part = |mesh: &std::sync::Arc<super::groups::Prepared>| Part {
             name: mesh.file.name().into_owned(),

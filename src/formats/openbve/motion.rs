@@ -95,11 +95,13 @@ impl<'m> Mover<'m> {
     }
 
     fn update(&mut self, mut moment: Moment<'_>, settles: bool) {
-        let (camera, on) = (moment.camera, |rule| self.switches.on(rule));
+        let camera = moment.camera;
+        let on = |rule| self.switches.on(rule);
         let mut next = Attitude { state: self.attitude.state, ..Attitude::AT_REST };
         for ((effect, formula), (last, swing)) in self.motion.functions.iter().zip(&mut self.memory) {
-            (moment.value, moment.state, moment.camera) =
-                (*last, next.state.map_or(-1.0, |state| state as f64), camera - next.translation);
+            moment.value = *last;
+            moment.state = next.state.map_or(-1.0, |state| state as f64);
+            moment.camera = camera - next.translation;
             *last = formula.evaluate(&moment, &mut self.random, &mut self.stack);
             let value = if last.is_nan() { 0.0 } else { last.clamp(-HUGE, HUGE) };
             match *effect {

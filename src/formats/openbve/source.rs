@@ -116,7 +116,8 @@ pub fn spellings(bytes: &[u8]) -> Vec<String> {
 /// The first of some spellings that names a file from `folder`. `a ?? b` is `a` if that exists, and else `b`.
 pub fn find(context: &mut Context, folder: &str, spellings: &[String]) -> Option<Found> {
     spellings.iter().flat_map(|name| name.split("??")).filter(|name| !name.contains(':')).find_map(|name| {
-        let (mut climbs, mut steps) = (0, Vec::new());
+        let mut climbs = 0;
+        let mut steps = Vec::new();
         for step in folder.split('/').chain(name.split(['/', '\\'])).map(trimmed).filter(|step| !step.is_empty()) {
             if step.bytes().any(|letter| letter != b'.') {
                 steps.push(step);

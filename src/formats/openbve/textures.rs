@@ -58,7 +58,8 @@ impl Pictures {
         let slot =
             Arc::clone(self.keyed.lock().unwrap_or_else(PoisonError::into_inner).entry((picture, key)).or_default());
         let decode = || {
-            let (assets, file) = (&context.assets, self.file(picture));
+            let assets = &context.assets;
+            let file = self.file(picture);
             let texture = assets.texture(file)?;
             let Some(key) = key else { return Ok(texture) };
             let head = assets.read_start(file, 26)?;
@@ -72,7 +73,8 @@ impl Pictures {
 /// A keyed texel's colour shows in filtered edges. The program makes it black in an RGB or grey PNG,
 /// and elsewhere that of the texel before it.
 fn with_key(texture: &Texture, key: [u8; 3], to_black: bool) -> Result<Texture> {
-    let (key, mut before) = (u32::from_le_bytes([key[0], key[1], key[2], 0]), 0x0080_8080);
+    let key = u32::from_le_bytes([key[0], key[1], key[2], 0]);
+    let mut before = 0x0080_8080;
     texture.map(|texel| {
         let colour = u32::from_le_bytes(texel) & 0x00ff_ffff;
         if colour == key {

@@ -83,7 +83,8 @@ impl World {
     }
 
     fn moment(&self, number: usize, seconds: f64, delta: f64) -> Moment<'_> {
-        let (instance, ridden) = (&self.instances[number], self.ridden(seconds).filter(|_| self.eye.is_none()));
+        let instance = &self.instances[number];
+        let ridden = self.ridden(seconds).filter(|_| self.eye.is_none());
         let eye = self.eye.or(ridden.map(|(ride, position)| ride.driver(position).0)).unwrap_or(VIEWERS_EYE);
         Moment {
             given: &self.given,

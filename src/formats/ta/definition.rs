@@ -45,7 +45,8 @@ impl Definition {
     pub fn parse(file: &[u8], path: &Path) -> Result<Self> {
         let text = Section::parse(file)?;
         let info = text.section("unitinfo").ok_or_else(|| Error::new("not a unit: it has no [UNITINFO]"))?;
-        let (text, flag) = (|key| info.text(key).map(str::to_owned), |key| info.flag(key) == Some(true));
+        let text = |key| info.text(key).map(str::to_owned);
+        let flag = |key| info.flag(key) == Some(true);
         let id = text("unitname").unwrap_or_else(|| stem(path));
         Ok(Self {
             object: text("objectname").unwrap_or_else(|| id.clone()),
@@ -77,7 +78,8 @@ impl Definition {
     }
 
     pub fn find_model(&self, assets: &Assets) -> Result<Asset> {
-        let (id, object) = (&self.id, &self.object);
+        let id = &self.id;
+        let object = &self.object;
         self.model().ok_or_else(|| Error::new(format!("the model of {id}, {object}, is no 3DO")))?;
         let path =
             format!("objects3d/{object}{}", if has_extension(Path::new(object), &["3do"]) { "" } else { ".3do" });
@@ -88,7 +90,8 @@ impl Definition {
 
     /// The unit that `ta.unit` names, or else the first that uses the model, its namesake before the others.
     pub fn of_model(context: &Context) -> Option<Self> {
-        let (assets, model) = (&context.assets, context.assets.model_stem().to_lowercase());
+        let assets = &context.assets;
+        let model = context.assets.model_stem().to_lowercase();
         let read = |file: &Asset| {
             context.usable(
                 assets
@@ -174,7 +177,8 @@ impl Roster {
     fn gather(assets: &Assets) -> (Self, usize) {
         // Spring games sort their units into folders.
         const DEEPEST: usize = 5;
-        let (mut roster, mut folders) = (Self::default(), Vec::from_iter(unit_folders(assets)));
+        let mut roster = Self::default();
+        let mut folders = Vec::from_iter(unit_folders(assets));
         for _ in 0..DEEPEST {
             for file in folders.iter().flat_map(|folder| assets.files(folder, "fbi")) {
                 let Ok(unit) = assets.read(&file).and_then(|bytes| Definition::parse(&bytes, file.path())) else {

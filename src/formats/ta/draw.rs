@@ -17,7 +17,8 @@ use crate::scene::{
 
 /// The first shapes are the pieces, in the file's order.
 pub fn draw(stance: &Stance<'_>, look: &Look) -> DrawList {
-    let (unit, game) = (stance.unit, look.game_yaw.and_then(|yaw| game::Scene::new(stance, yaw)));
+    let unit = stance.unit;
+    let game = look.game_yaw.and_then(|yaw| game::Scene::new(stance, yaw));
     let placed = |(mesh, &world_from_shape): (&Mesh, _)| Shape { world_from_shape, ..mesh.shape.clone() };
     let mut list = DrawList {
         shapes: unit.meshes.iter().zip(&stance.world_from_piece).map(placed).collect(),
@@ -48,7 +49,8 @@ pub fn draw(stance: &Stance<'_>, look: &Look) -> DrawList {
 
 /// A run's source, with the rules that depend on the pose and the view.
 fn explained(stance: &Stance<'_>, piece: usize, run: &Run, game: Option<&game::Scene<'_>>, look: &Look) -> Source {
-    let (unit, joint) = (stance.unit, &stance.joints[piece]);
+    let unit = stance.unit;
+    let joint = &stance.joints[piece];
     if stance.hidden[piece] {
         return Source { rules: vec![&rules::CREATE_SCRIPT], ..(*run.source).clone() };
     }
@@ -95,7 +97,8 @@ pub fn cull(unit: &Unit) -> Cull {
 }
 
 fn draw_of(stance: &Stance<'_>, piece: usize, run: &Run, shading: &Shading, look: &Look) -> Draw {
-    let (unit, mesh) = (stance.unit, &stance.unit.meshes[piece]);
+    let unit = stance.unit;
+    let mesh = &stance.unit.meshes[piece];
     let skin = run.skin.and_then(|number| unit.skins[number].as_ref());
     let layer = skin.map(|skin| Layer {
         texture: Arc::clone(&stance.frame_of(piece, skin).texture),

@@ -54,7 +54,8 @@ impl Gaf {
             return Err(reader.at(0).error("this is TA3D's true-colour kind of GAF, which the game cannot read"));
         }
         let count = reader.i16()?.max(0) as usize;
-        let (mut entries, mut by_name) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        let mut entries = Vec::new();
+        let mut by_name = BTreeMap::<_, Vec<_>>::new();
         for mut pointer in reader.at(12).records(count, 4)? {
             let mut record = reader.at(pointer.size()?);
             let frame_count = usize::from(record.u16()?);
@@ -76,9 +77,11 @@ impl Gaf {
     /// `work` is the texels that have been painted for the same model.
     pub fn picture(&self, entry: &Entry, frame: usize, work: &mut usize) -> Result<Picture> {
         let mut record = Reader::new(&self.file).at(entry.frame_records + frame * FRAME_RECORD_BYTES);
-        let (header, ticks) =
-            (Header::read(record.at(record.clone().size()?))?, record.skip(4).and_then(|()| record.u16())?);
-        let ([width, height], origin, transparent) = (header.size, header.origin, header.transparent);
+        let header = Header::read(record.at(record.clone().size()?))?;
+        let ticks = record.skip(4).and_then(|()| record.u16())?;
+        let [width, height] = header.size;
+        let origin = header.origin;
+        let transparent = header.transparent;
         let area = if width * height == 0 { 0 } else { Texture::check_size(width, height)? };
         limits::GAF_TEXELS.check(*work + area)?;
         let mut picture = Picture { width, height, origin, ticks, transparent, indices: vec![transparent; area] };
@@ -139,7 +142,8 @@ impl Header {
 /// Expands one run-length row. Runs are cut at its width, and what they do not reach is transparent.
 fn unpack_row(commands: &[u8], row: &mut [Option<u8>]) {
     row.fill(None);
-    let (mut commands, mut pixels) = (commands.iter().copied(), row.iter_mut());
+    let mut commands = commands.iter().copied();
+    let mut pixels = row.iter_mut();
     while let Some(command) = commands.next() {
         let length = usize::from(command >> 2) + 1;
         if command & 1 != 0 {

@@ -22,8 +22,10 @@ use crate::scene::{Model, Result, WarningKind};
 pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     let (object, definition) = object_and_unit(file, context)?;
     let context = &*context;
-    let (library, side_palette) = (Library::new(context), kingdoms::side_palette(context, definition.as_ref()));
-    let (profile, player) = (library.profile(&object.texture_names, side_palette.is_some()), team::choose(context));
+    let library = Library::new(context);
+    let side_palette = kingdoms::side_palette(context, definition.as_ref());
+    let profile = library.profile(&object.texture_names, side_palette.is_some());
+    let player = team::choose(context);
     let side_palette =
         side_palette.filter(|_| profile == Profile::Kingdoms && context.rules.on(&rules::KINGDOMS_PALETTE));
 
@@ -39,7 +41,8 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     let meshes: Vec<Mesh> = pieces.map(|(i, piece)| builder.mesh(piece, &judge.verdicts(piece, i == 0))).collect();
 
     let (script, script_file) = script(context, definition.as_ref()).unzip();
-    let (script, names) = (script.unwrap_or_default(), Vec::from_iter(object.pieces.iter().map(|piece| &*piece.name)));
+    let script = script.unwrap_or_default();
+    let names = Vec::from_iter(object.pieces.iter().map(|piece| &*piece.name));
     let binding = if context.rules.on(&rules::PIECE_NAMES) {
         Binding::by_name(&script.pieces, &names)
     } else {
@@ -118,7 +121,8 @@ fn script(context: &Context, unit: Option<&Definition>) -> Option<(Arc<Script>, 
 }
 
 fn machine(context: &Context, script: Arc<Script>, profile: Profile) -> Machine {
-    let (seed, is_spring) = (context.settings.whole(&SEED), profile == Profile::Spring);
+    let seed = context.settings.whole(&SEED);
+    let is_spring = profile == Profile::Spring;
     let mut machine = Machine::new(script, if is_spring { SPRING_THREADS } else { GAME_THREADS }, seed.unwrap_or(0));
     machine.values.is_spring = is_spring;
     machine

@@ -72,9 +72,12 @@ impl Builder<'_> {
 
         let mut lists = Lists::default();
         for index in self.judge.order(piece) {
-            let (primitive, outline, normal) = (&piece.primitives[index], &outlines[index], normals[index]);
+            let primitive = &piece.primitives[index];
+            let outline = &outlines[index];
+            let normal = normals[index];
             let Verdict { paint, mut rules } = verdicts[index].clone();
-            let (first_vertex, first_triangle) = (lists.positions.len(), lists.triangles.len());
+            let first_vertex = lists.positions.len();
+            let first_triangle = lists.triangles.len();
 
             lists.positions.extend(outline);
             lists.paints.push((index, paint));
@@ -207,7 +210,9 @@ impl Lists {
             faces: Some(self.faces.into()),
             ..Shape::default()
         };
-        let (colours, coordinates, warps) = (self.colours.into(), self.coordinates.into(), self.warps.into());
+        let colours = self.colours.into();
+        let coordinates = self.coordinates.into();
+        let warps = self.warps.into();
         Mesh { shape, colours, coordinates, warps, faces: self.paints, runs: self.runs, visible: self.visible }
     }
 }

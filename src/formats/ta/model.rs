@@ -137,11 +137,13 @@ impl Model for Unit {
         };
         let take = self.repertoire.take(clip);
         self.tell_of(&take.faults);
-        let (mut machine, mut now) = (take.start.clone(), 0);
+        let mut machine = take.start.clone();
+        let mut now = 0;
         Box::new(times.into_iter().map(move |time| {
             let tick = take.tick_at(time);
             if tick < now {
-                (machine, now) = (take.start.clone(), 0);
+                machine = take.start.clone();
+                now = 0;
             }
             machine.run(tick - now);
             now = tick;

@@ -185,9 +185,11 @@ impl<'a> Parser<'a> {
 
     fn primitive(&mut self, mut record: Reader<'a>, vertex_count: usize) -> Result<Primitive> {
         let start = record.offset();
-        let (colour_word, stored_corners) = (record.u32()?, record.size()?);
+        let colour_word = record.u32()?;
+        let stored_corners = record.size()?;
         record.skip(4)?;
-        let (corners, name) = (record.size()?, record.size()?);
+        let corners = record.size()?;
+        let name = record.size()?;
         record.skip(8)?;
         let flags = record.u32()?;
 

@@ -24,7 +24,8 @@ pub struct Stance<'m> {
 
 impl<'m> Stance<'m> {
     pub fn new(unit: &'m Unit, joints: Vec<Joint>, tick: usize) -> Self {
-        let (mut world_from_piece, mut hidden) = (Vec::<Mat4>::new(), Vec::<bool>::new());
+        let mut world_from_piece = Vec::<Mat4>::new();
+        let mut hidden = Vec::<bool>::new();
         let hides_children = !unit.switches.on(&rules::HIDE_ONE_PIECE);
         for (index, (piece, joint)) in unit.object.pieces.iter().zip(&joints).enumerate() {
             let own =
@@ -56,7 +57,8 @@ impl<'m> Stance<'m> {
 /// Scripts work in the engine's space, which is the file's turned half round.
 fn parent_from_piece(unit: &Unit, offset: [i32; 3], joint: &Joint) -> Mat4 {
     let [x, y, z] = joint.angles().map(|angle| angle as f32 * (TAU / FULL_TURN as f32));
-    let (offset, slid) = (to_units(offset), to_units(joint.position()));
+    let offset = to_units(offset);
+    let slid = to_units(joint.position());
     if unit.switches.on(&rules::SCRIPT_AXES) {
         Mat4::from_translation(offset + slid * Vec3::new(-1.0, 1.0, -1.0))
             * Mat4::from_rotation_y(-y)

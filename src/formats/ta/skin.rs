@@ -31,7 +31,8 @@ impl Skin {
     }
 
     pub fn frame_at(&self, tick: usize) -> &SkinFrame {
-        let (tick, mut end) = (tick % self.ticks(), 0);
+        let tick = tick % self.ticks();
+        let mut end = 0;
         let has_not_ended = |frame: &&SkinFrame| {
             end += frame.ticks;
             tick < end

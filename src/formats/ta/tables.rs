@@ -57,7 +57,8 @@ impl<'p> Matcher<'p> {
         for (a, b) in (0..256).flat_map(|a| (a..256).map(move |b| (a, b))) {
             let mean = std::array::from_fn(|i| self.colours[a][i].midpoint(self.colours[b][i]));
             let index = if a == b { a as u8 } else { self.nearest(mean) };
-            (table[a * 256 + b], table[b * 256 + a]) = (index, index);
+            table[a * 256 + b] = index;
+            table[b * 256 + a] = index;
         }
         table
     }

@@ -15,7 +15,9 @@ impl Section {
     /// A section that holds all those of a file. One that is never closed ends with the file.
     pub fn parse(file: &[u8]) -> Result<Self> {
         let text = without_comments(&text::decode(file));
-        let (mut outer, mut current, mut rest) = (Vec::new(), Self::default(), text.trim_start());
+        let mut outer = Vec::new();
+        let mut current = Self::default();
+        let mut rest = text.trim_start();
         while !rest.is_empty() {
             if let Some(after) = rest.strip_prefix('[') {
                 let line = || Place::Line(text::line_at(text.as_bytes(), text.len() - rest.len()));

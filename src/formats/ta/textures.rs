@@ -35,7 +35,8 @@ fn gaf_files(assets: &Assets) -> Vec<Asset> {
 /// All that a search for a name could come upon.
 fn describe_entries(assets: &Assets, name: &str) -> String {
     let files = gaf_files(assets);
-    let (mut facts, mut work) = (vec![u8::from(files.is_empty())], 0);
+    let mut facts = vec![u8::from(files.is_empty())];
+    let mut work = 0;
     for file in files {
         let Ok(gaf) = assets.decoded(&file, Gaf::parse) else {
             facts.extend(file.name().bytes());
@@ -121,8 +122,8 @@ impl<'a> Library<'a> {
         player: Player,
         palette: &dyn Fn() -> Arc<Palette>,
     ) -> Option<Skin> {
-        let (packed, loose) =
-            (|| self.load_packed(name, profile, player, palette), || self.load_loose(name, player, palette));
+        let packed = || self.load_packed(name, profile, player, palette);
+        let loose = || self.load_loose(name, player, palette);
         match profile {
             Profile::Ta | Profile::Kingdoms => packed().or_else(loose),
             Profile::Spring => loose().or_else(packed),
@@ -150,7 +151,8 @@ impl<'a> Library<'a> {
     ) -> Option<Skin> {
         let (file, gaf, entry) = self.gaf_entry(name)?;
         self.context.assets.count_as_read(file);
-        let (switches, is_kingdoms) = (&self.context.rules, profile == Profile::Kingdoms);
+        let switches = &self.context.rules;
+        let is_kingdoms = profile == Profile::Kingdoms;
         let has_teams =
             entry.frame_count == team::COUNT && (is_kingdoms || file.name().eq_ignore_ascii_case(TEAM_FILE));
         let is_team = has_teams && switches.on(&rules::TEAM_COLOUR);
@@ -159,11 +161,12 @@ impl<'a> Library<'a> {
             () if has_teams || !switches.on(&rules::ANIMATED_TEXTURES) => 0..1,
             () => 0..entry.frame_count,
         };
-        let (opaque, cut_out) =
-            (switches.on(&rules::OPAQUE_TEXTURES), is_kingdoms && switches.on(&rules::KINGDOMS_CUT_OUTS));
+        let opaque = switches.on(&rules::OPAQUE_TEXTURES);
+        let cut_out = is_kingdoms && switches.on(&rules::KINGDOMS_CUT_OUTS);
         let mut has_holes = false;
         let decode = |number| {
-            let (picture, palette) = (gaf.picture(entry, number, &mut self.painted.borrow_mut())?, palette());
+            let picture = gaf.picture(entry, number, &mut self.painted.borrow_mut())?;
+            let palette = palette();
             has_holes |= picture.indices.contains(&picture.transparent);
             let hole = if cut_out { Some(kingdoms::CUT_OUT_INDEX) } else { (!opaque).then_some(picture.transparent) };
             let texel = |&index: &u8| if Some(index) == hole { [0; 4] } else { palette.colour(index) };
@@ -215,7 +218,8 @@ impl<'a> Library<'a> {
 }
 
 fn in_palette(texture: &Texture, palette: &Palette) -> Vec<u8> {
-    let (matcher, full) = (Matcher::new(&palette.colours), texture.full());
+    let matcher = Matcher::new(&palette.colours);
+    let full = texture.full();
     (0..full.height()).flat_map(|y| full.row(y)).map(|&texel| matcher.nearest(texel)).collect()
 }
 

@@ -32,7 +32,8 @@ struct Lister<'a> {
 }
 
 pub fn draw(stance: &Stance<'_>, view: &View, look: &Look) -> DrawList {
-    let (figure, facing) = (stance.playing.figure, Facing::of(view));
+    let figure = stance.playing.figure;
+    let facing = Facing::of(view);
     let placed = stance.place(facing);
     let mut lister = Lister {
         stance,
@@ -69,7 +70,8 @@ impl<'a> Lister<'a> {
     }
 
     fn finish(painter: Painter<'_>, part: String, skin: Option<&Skin>, mode: FilterMode, draw: Draw) -> Draw {
-        let (mut rules, cull_rule) = (painter.rules, painter.figure.switches.get(&FRONT_FACES));
+        let mut rules = painter.rules;
+        let cull_rule = painter.figure.switches.get(&FRONT_FACES);
         rules.sort_by_key(|rule| rule.id);
         rules.dedup();
         let material = format!("{}, filter mode {mode:?}", skin.map_or("no texture", |skin| &skin.name));
@@ -82,8 +84,11 @@ impl<'a> Lister<'a> {
 
     /// Adds exactly one shape, so that shapes are numbered like geosets.
     fn geoset(&mut self, number: usize) {
-        let (stance, figure) = (self.stance, self.stance.playing.figure);
-        let (geoset, mesh, tint) = (&figure.document.geosets[number], &figure.meshes[number], stance.tint(number));
+        let stance = self.stance;
+        let figure = self.stance.playing.figure;
+        let geoset = &figure.document.geosets[number];
+        let mesh = &figure.meshes[number];
+        let tint = stance.tint(number);
         let Some(material) =
             figure.document.materials.get(geoset.material).filter(|_| tint.is_ok() || self.look.explain)
         else {
@@ -92,8 +97,9 @@ impl<'a> Lister<'a> {
         };
         let turned = mesh.faces_the_camera.then(|| mesh.skin(geoset, &self.placed));
         let vertices = turned.as_ref().unwrap_or_else(|| stance.skinned(number));
-        let (positions, normals, triangles) =
-            (Arc::clone(&vertices.positions), Some(Arc::clone(&vertices.normals)), Arc::clone(&mesh.triangles));
+        let positions = Arc::clone(&vertices.positions);
+        let normals = Some(Arc::clone(&vertices.normals));
+        let triangles = Arc::clone(&mesh.triangles);
         let whole = Draw {
             shape: self.list.add_shape(Shape { positions, normals, triangles, ..Shape::default() }),
             triangles: 0..mesh.triangles.len(),
@@ -102,11 +108,9 @@ impl<'a> Lister<'a> {
         let mut lit = None;
         for (i, layer) in material.layers.iter().enumerate().filter(|(i, _)| *i == 0 || figure.switches.on(&LAYERS)) {
             let mut painter = self.painter(&mesh.rules);
-            let (skin, alpha, part) = (
-                painter.skin(layer.textures[0].as_ref()),
-                layer.alpha.alpha(&stance.clock),
-                format!("geoset {number}"),
-            );
+            let skin = painter.skin(layer.textures[0].as_ref());
+            let alpha = layer.alpha.alpha(&stance.clock);
+            let part = format!("geoset {number}");
             let (colour, alpha) = match tint {
                 Ok((colour, own)) if alpha > INVISIBLE => (colour, own * alpha),
                 hidden => {
@@ -133,7 +137,8 @@ impl<'a> Lister<'a> {
                 painter.obeys(&MODEL_LIGHTS, !self.lamps.is_empty());
                 shading.tint = self.lit(&mut lit, vertices, &light, colour, alpha);
             }
-            let (state, is_blended) = (painter.state(layer.mode, layer.flags), layer.mode >= FilterMode::Blend);
+            let state = painter.state(layer.mode, layer.flags);
+            let is_blended = layer.mode >= FilterMode::Blend;
             let rank = if is_blended { (true, material.priority, false, layer.mode) } else { Rank::default() };
             self.ranked
                 .push((rank, Self::finish(painter, part, skin, layer.mode, Draw { state, shading, ..whole.clone() })));
@@ -170,8 +175,9 @@ impl<'a> Lister<'a> {
 
     fn effect(&mut self, cards: Cards) {
         let figure = self.stance.playing.figure;
-        let (node, triangles, coordinates) =
-            (&figure.document.nodes[cards.node], 0..cards.triangles.len(), Arc::<[Vec2]>::from(cards.coordinates));
+        let node = &figure.document.nodes[cards.node];
+        let triangles = 0..cards.triangles.len();
+        let coordinates = Arc::<[Vec2]>::from(cards.coordinates);
         let shape = self.list.add_shape(Shape {
             positions: cards.positions.into(),
             triangles: cards.triangles.into(),
@@ -210,8 +216,8 @@ impl<'a> Lister<'a> {
                 let Some(material) = figure.document.materials.get(own.material) else { return };
                 for layer in &material.layers {
                     let mut painter = self.painter(&[&RIBBONS]);
-                    let (skin, coordinates) =
-                        (painter.skin(layer.textures[0].as_ref()), painter.animated(layer, Arc::clone(&coordinates)));
+                    let skin = painter.skin(layer.textures[0].as_ref());
+                    let coordinates = painter.animated(layer, Arc::clone(&coordinates));
                     let alpha = layer.alpha.alpha(&self.stance.clock);
                     self.ranked.push(add(
                         painter,

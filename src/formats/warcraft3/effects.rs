@@ -63,7 +63,8 @@ pub fn area(positions: &[Vec3], triangles: &[[u32; 3]], weight: impl Fn(usize) -
 /// A cell of an atlas, counted along the rows from the top left.
 pub fn cell_area(atlas: [u32; 2], cell: u32) -> [Vec2; 2] {
     let [rows, columns] = atlas.map(|count| count.clamp(1, 1 << 12));
-    let (cell, size) = (cell.min(rows * columns - 1), Vec2::new(columns as f32, rows as f32).recip());
+    let cell = cell.min(rows * columns - 1);
+    let size = Vec2::new(columns as f32, rows as f32).recip();
     let corner = Vec2::new((cell % columns) as f32, (cell / columns) as f32) * size;
     [corner, corner + size]
 }

@@ -37,8 +37,8 @@ impl<'a> Painter<'a> {
     }
 
     pub fn state(&mut self, mode: FilterMode, flags: u32) -> RenderState {
-        let (multiply, double) =
-            ([Factor::Zero, Factor::SourceColour], [Factor::DestinationColour, Factor::SourceColour]);
+        let multiply = [Factor::Zero, Factor::SourceColour];
+        let double = [Factor::DestinationColour, Factor::SourceColour];
         let is_special = !matches!(mode, FilterMode::None | FilterMode::Blend);
         let mode = if self.obeys(&FILTER_MODES, is_special) || self.figure.switches.on(&FILTER_MODES) {
             mode
@@ -110,10 +110,8 @@ impl<'a> Painter<'a> {
     pub fn animated(&mut self, layer: &document::Layer, coordinates: Arc<[Vec2]>) -> Arc<[Vec2]> {
         let own = layer.texture_animation.and_then(|index| self.figure.document.texture_animations.get(index));
         let Some(own) = own.filter(|_| self.obeys(&TEXTURE_ANIMATION, true)) else { return coordinates };
-        let (shift, scale) = (
-            own.translation.keyed(self.clock).unwrap_or_default().truncate(),
-            own.scale.keyed(self.clock).unwrap_or(Vec3::ONE).truncate(),
-        );
+        let shift = own.translation.keyed(self.clock).unwrap_or_default().truncate();
+        let scale = own.scale.keyed(self.clock).unwrap_or(Vec3::ONE).truncate();
         let rotation = own.rotation.rotation(self.clock);
         let turn = Vec2::from_angle(2.0 * libm::atan2f(rotation.z, rotation.w));
         coordinates

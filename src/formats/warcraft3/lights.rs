@@ -25,14 +25,13 @@ pub enum Lamp {
 pub fn lamps(stance: &Stance<'_>, placed: &[Placed]) -> Vec<Lamp> {
     // The game itself gives a model no more.
     const MOST: usize = 8;
-    let (figure, clock) = (stance.playing.figure, &stance.clock);
+    let figure = stance.playing.figure;
+    let clock = &stance.clock;
     let lamp = |(i, node): (usize, &super::document::Node)| {
         let Role::Light(own) = &node.role else { return None };
         let place = placed[i].matrix.transform_point3(figure.skeleton.pivots[i]);
-        let (colour, ambient) = (
-            own.colour.vector(clock) * own.intensity.number(clock),
-            own.ambient_colour.vector(clock) * own.ambient_intensity.number(clock),
-        );
+        let colour = own.colour.vector(clock) * own.intensity.number(clock);
+        let ambient = own.ambient_colour.vector(clock) * own.ambient_intensity.number(clock);
         node.visibility.is_visible(clock).then(|| match own.kind {
             0 => Lamp::Point { place, colour },
             1 => Lamp::Directional(Light { towards: placed[i].rotation * Vec3::Z, ambient, diffuse: colour }),

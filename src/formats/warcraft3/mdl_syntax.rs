@@ -95,7 +95,8 @@ struct Parser<'a, 'f> {
 }
 
 pub fn parse<'a>(file: &'a [u8], faults: &mut Faults) -> Item<'a> {
-    let (mut parser, mut top) = (Parser { lexer: Lexer { rest: file }, length: file.len(), faults }, Item::default());
+    let mut parser = Parser { lexer: Lexer { rest: file }, length: file.len(), faults };
+    let mut top = Item::default();
     parser.block(&mut top, 0);
     top
 }

@@ -34,7 +34,8 @@ impl Item<'_> {
             track.fixed = value(if self.numbers.is_empty() { &self.arguments } else { &self.numbers });
             return;
         };
-        (track.interpolation, track.global_sequence) = (Interpolation::ALL[interpolation], self.id("GlobalSeqId"));
+        track.interpolation = Interpolation::ALL[interpolation];
+        track.global_sequence = self.id("GlobalSeqId");
         let ends = self.key_starts.iter().skip(1).copied().chain([self.numbers.len()]);
         let key = |(&start, end): (&usize, usize)| {
             let mut values = self.numbers.get(start + 1..end).unwrap_or_default().chunks(size).map(value);

@@ -22,7 +22,8 @@ pub fn text(reader: &mut Reader<'_>, length: usize) -> Result<String> {
 
 /// A record whose first word counts itself. The top byte of a camera's selects a variant.
 pub fn record<'a>(reader: &mut Reader<'a>) -> Result<Reader<'a>> {
-    let (start, size) = (*reader, reader.size()?);
+    let start = *reader;
+    let size = reader.size()?;
     let size = if size - 4.min(size) > reader.rest().len() { size & 0xff_ffff } else { size };
     reader.section(size.checked_sub(4).ok_or_else(|| start.error("a record is too short to hold its own size"))?)
 }
@@ -32,8 +33,10 @@ pub fn record<'a>(reader: &mut Reader<'a>) -> Result<Reader<'a>> {
 pub fn tracks(reader: &mut Reader<'_>, slots: &mut [(&[u8; 4], usize, &mut Track)]) -> Result<()> {
     while let Some((_, numbers, track)) = slots.iter_mut().find(|(tag, ..)| reader.rest().starts_with(*tag)) {
         reader.skip(4)?;
-        let (count, interpolation) = (reader.size()?, Interpolation::ALL[reader.size()?.min(3)]);
-        (track.interpolation, track.global_sequence) = (interpolation, usize::try_from(reader.i32()?).ok());
+        let count = reader.size()?;
+        let interpolation = Interpolation::ALL[reader.size()?.min(3)];
+        track.interpolation = interpolation;
+        track.global_sequence = usize::try_from(reader.i32()?).ok();
         let value = |reader: &mut Reader<'_>| match *numbers {
             0 => reader.i32().map(|whole| Vec4::splat(whole as f32)),
             1 => reader.float().map(Vec4::splat),
@@ -41,7 +44,8 @@ pub fn tracks(reader: &mut Reader<'_>, slots: &mut [(&[u8; 4], usize, &mut Track
             _ => reader.floats().map(Vec4::from),
         };
         let mut key = || {
-            let (time, own) = (reader.i32()?.into(), value(reader)?);
+            let time = reader.i32()?.into();
+            let own = value(reader)?;
             let has_tangents = matches!(interpolation, Interpolation::Hermite | Interpolation::Bezier);
             Ok(Key {
                 time,
@@ -56,8 +60,8 @@ pub fn tracks(reader: &mut Reader<'_>, slots: &mut [(&[u8; 4], usize, &mut Track
 
 /// A damaged record ends its chunk, and what came before it is kept.
 pub fn parse(file: &[u8], faults: &mut Faults) -> Document {
-    let (mut document, mut reader) =
-        (Document { version: 800, ..Document::default() }, Reader::new(file).at(SIGNATURE.len()));
+    let mut document = Document { version: 800, ..Document::default() };
+    let mut reader = Reader::new(file).at(SIGNATURE.len());
     while let (Ok(tag), Ok(size)) = (reader.array::<4>(), reader.size()) {
         if size > reader.rest().len() {
             faults.add("the file ends inside a chunk", reader.offset() - 8);
@@ -81,8 +85,9 @@ fn item(tag: &[u8; 4], chunk: &mut Reader<'_>, document: &mut Document) -> Resul
         b"MODL" => document.name = text(&mut chunk.section(chunk.rest().len())?, 80)?,
         b"SEQS" => {
             let reader = &mut chunk.section(132)?;
-            let (name, window, _speed) =
-                (text(reader, 80)?, [reader.i32()?, reader.i32()?].map(f64::from), reader.float()?);
+            let name = text(reader, 80)?;
+            let window = [reader.i32()?, reader.i32()?].map(f64::from);
+            let _speed = reader.float()?;
             document.sequences.push(Sequence {
                 name,
                 window,
@@ -92,7 +97,9 @@ fn item(tag: &[u8; 4], chunk: &mut Reader<'_>, document: &mut Document) -> Resul
         }
         b"GLBS" => document.global_sequences.push(chunk.u32()?.into()),
         b"TEXS" => {
-            let (replaceable, path, flags) = (chunk.u32()?, text(chunk, 260)?, chunk.u32()?);
+            let replaceable = chunk.u32()?;
+            let path = text(chunk, 260)?;
+            let flags = chunk.u32()?;
             document.bitmaps.push(Bitmap { path, replaceable, wrap: [flags & 1 != 0, flags & 2 != 0] });
         }
         b"MTLS" => document.materials.push(material(&mut record(chunk)?, version)?),
@@ -111,8 +118,10 @@ fn item(tag: &[u8; 4], chunk: &mut Reader<'_>, document: &mut Document) -> Resul
         b"GEOS" => document.geosets.push(geoset(&mut record(chunk)?, version)?),
         b"GEOA" => {
             let reader = &mut record(chunk)?;
-            let (mut alpha, flags, mut colour, geoset) =
-                (Track::fixed(reader.float()?), reader.u32()?, Track::of(vector(reader)?), reader.size()?);
+            let mut alpha = Track::fixed(reader.float()?);
+            let flags = reader.u32()?;
+            let mut colour = Track::of(vector(reader)?);
+            let geoset = reader.size()?;
             tracks(reader, &mut [(b"KGAO", 1, &mut alpha), (b"KGAC", 3, &mut colour)])?;
             colour.reverse_keys();
             document.geoset_animations.push(GeosetAnimation {
@@ -132,7 +141,8 @@ fn item(tag: &[u8; 4], chunk: &mut Reader<'_>, document: &mut Document) -> Resul
 }
 
 fn material(reader: &mut Reader<'_>, version: u32) -> Result<Material> {
-    let (priority, flags) = (reader.i32()?, reader.u32()?);
+    let priority = reader.i32()?;
+    let flags = reader.u32()?;
     let shader =
         if reader.rest().starts_with(b"LAYS") || reader.rest().is_empty() { String::new() } else { text(reader, 80)? };
     let mut material = Material { priority, layers: Vec::new() };
@@ -147,8 +157,9 @@ fn material(reader: &mut Reader<'_>, version: u32) -> Result<Material> {
 
 fn layer(reader: &mut Reader<'_>, version: u32) -> Result<Layer> {
     let mode = FilterMode::OF_LAYERS.get(reader.size()?).copied().unwrap_or(FilterMode::Blend);
-    let (flags, mut colour, texture_animation) =
-        (reader.u32()?, Track::fixed(reader.i32()? as f32), usize::try_from(reader.i32()?).ok());
+    let flags = reader.u32()?;
+    let mut colour = Track::fixed(reader.i32()? as f32);
+    let texture_animation = usize::try_from(reader.i32()?).ok();
     let mut layer = Layer {
         mode,
         flags,
@@ -169,8 +180,8 @@ fn layer(reader: &mut Reader<'_>, version: u32) -> Result<Layer> {
         layer.is_hd = matches!(reader.u32()?, 1 | 24);
         for i in 0..reader.size()? {
             // Some exporters write 0 for every slot.
-            let (mut id, slot) =
-                (Track::fixed(reader.i32()? as f32), Some(reader.size()?).filter(|&slot| slot > 0).unwrap_or(i));
+            let mut id = Track::fixed(reader.i32()? as f32);
+            let slot = Some(reader.size()?).filter(|&slot| slot > 0).unwrap_or(i);
             tracks(reader, &mut [(b"KMTF", 0, &mut id)])?;
             match slot {
                 0 => colour = id,
@@ -180,7 +191,8 @@ fn layer(reader: &mut Reader<'_>, version: u32) -> Result<Layer> {
         }
     }
     let [a, b, c] = &mut <[Track; 3]>::default();
-    let (alpha, gain) = (&mut layer.alpha, &mut layer.emissive_gain);
+    let alpha = &mut layer.alpha;
+    let gain = &mut layer.emissive_gain;
     tracks(
         reader,
         &mut [
@@ -221,7 +233,8 @@ fn geoset(reader: &mut Reader<'_>, version: u32) -> Result<Geoset> {
         normals: list(reader, b"NRMS", 12, vector)?,
         ..Geoset::default()
     };
-    let (kinds, counts) = (list(reader, b"PTYP", 4, Reader::u32)?, list(reader, b"PCNT", 4, Reader::size)?);
+    let kinds = list(reader, b"PTYP", 4, Reader::u32)?;
+    let counts = list(reader, b"PCNT", 4, Reader::size)?;
     let mut indices = list(reader, b"PVTX", 2, Reader::u16)?.into_iter().map(u32::from);
     for (i, &count) in counts.iter().enumerate() {
         let is_wanted = kinds.get(i).is_none_or(|&kind| kind == TRIANGLE_LIST);
@@ -229,8 +242,8 @@ fn geoset(reader: &mut Reader<'_>, version: u32) -> Result<Geoset> {
     }
     geoset.indices.extend(indices);
     geoset.vertex_groups = list(reader, b"GNDX", 1, |reader| reader.u8().map(u32::from))?;
-    let (sizes, mut members) =
-        (list(reader, b"MTGC", 4, Reader::size)?, list(reader, b"MATS", 4, Reader::u32)?.into_iter());
+    let sizes = list(reader, b"MTGC", 4, Reader::size)?;
+    let mut members = list(reader, b"MATS", 4, Reader::u32)?.into_iter();
     geoset.groups = sizes.into_iter().map(|size| members.by_ref().take(size).collect()).collect();
     geoset.material = reader.size()?;
     reader.skip(8)?;

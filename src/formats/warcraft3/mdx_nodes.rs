@@ -7,8 +7,11 @@ use crate::assets::reader::Reader;
 use crate::scene::Result;
 
 fn plain_node(reader: &mut Reader<'_>) -> Result<Node> {
-    let (offset, reader) = (reader.offset(), &mut record(reader)?);
-    let (name, object_id, parent_id) = (text(reader, 80)?, reader.u32()?, u32::try_from(reader.i32()?).ok());
+    let offset = reader.offset();
+    let reader = &mut record(reader)?;
+    let name = text(reader, 80)?;
+    let object_id = reader.u32()?;
+    let parent_id = u32::try_from(reader.i32()?).ok();
     let mut node = Node { name, object_id, parent_id, flags: reader.u32()?, offset, ..Node::default() };
     let Transform { translation, rotation, scale } = &mut node.transform;
     tracks(reader, &mut [(b"KGTR", 3, translation), (b"KGRT", 4, rotation), (b"KGSC", 3, scale)])?;
@@ -94,9 +97,12 @@ fn emitter(reader: &mut Reader<'_>, visibility: &mut Track) -> Result<Emitter> {
     let [speed, variation, latitude, gravity, rate, length, width] =
         [speed, variation, latitude, gravity, rate, length, width].map(Track::fixed);
     let mode = FilterMode::OF_EMITTERS.get(reader.size()?).copied().unwrap_or(FilterMode::Blend);
-    let (atlas, kind, [tail_length, middle]) = ([reader.u32()?, reader.u32()?], reader.u32()?, reader.floats()?);
-    let (colours, alphas, scales) =
-        ([vector(reader)?, vector(reader)?, vector(reader)?], reader.array::<3>()?, reader.floats()?);
+    let atlas = [reader.u32()?, reader.u32()?];
+    let kind = reader.u32()?;
+    let [tail_length, middle] = reader.floats()?;
+    let colours = [vector(reader)?, vector(reader)?, vector(reader)?];
+    let alphas = reader.array::<3>()?;
+    let scales = reader.floats()?;
     let mut cells = [[0; 3]; 4];
     cells.as_flattened_mut().iter_mut().try_for_each(|cell| reader.u32().map(|value| *cell = value))?;
     let mut emitter = Emitter {
@@ -168,7 +174,9 @@ fn ribbon(reader: &mut Reader<'_>, visibility: &mut Track) -> Result<Ribbon> {
 pub fn camera(chunk: &mut Reader<'_>) -> Result<Camera> {
     let reader = &mut record(chunk)?;
     reader.skip(80)?;
-    let (eye, [field_of_view, far, near], target) = (vector(reader)?, reader.floats()?, vector(reader)?);
+    let eye = vector(reader)?;
+    let [field_of_view, far, near] = reader.floats()?;
+    let target = vector(reader)?;
     let mut camera = Camera { eye, target, field_of_view, near, far, ..Camera::default() };
     while !reader.rest().starts_with(b"K") && reader.skip(4).is_ok() {}
     tracks(

@@ -38,7 +38,8 @@ fn fitted<T: Copy>(values: &[T], count: usize, filler: T) -> impl Iterator<Item 
 impl Mesh {
     pub fn new(number: usize, document: &Document, skeleton: &Skeleton, faults: &mut Faults) -> Self {
         let geoset = &document.geosets[number];
-        let (count, mut influences) = (geoset.positions.len(), Influences::default());
+        let count = geoset.positions.len();
+        let mut influences = Influences::default();
         let is_grouped = geoset.skin.is_empty() && !geoset.groups.is_empty() && !geoset.vertex_groups.is_empty();
         let bones: Vec<Vec<Option<usize>>> = if is_grouped {
             fitted(&geoset.vertex_groups, count, 0).for_each(|group| influences.push([(group, 1.0)]));

@@ -48,7 +48,8 @@ pub fn parse(file: &[u8], faults: &mut Faults) -> Document {
 }
 
 pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
-    let (file, mut faults) = (text::without_mark(file), Faults::default());
+    let file = text::without_mark(file);
+    let mut faults = Faults::default();
     let is_binary = file.starts_with(mdx::SIGNATURE);
     let place = |offset| if is_binary { Place::Byte(offset) } else { Place::Line(text::line_at(&file, offset)) };
     let document = parse(&file, &mut faults);
@@ -89,7 +90,8 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
         seconds: (sequence.window[1] - sequence.window[0]).max(0.0) / 1000.0,
         looping: sequence.looping,
     };
-    let (clips, skins) = (document.sequences.iter().map(clip).collect(), Skins::load(&document, context)?);
+    let clips = document.sequences.iter().map(clip).collect();
+    let skins = Skins::load(&document, context)?;
     let seed = context.settings.whole(&SEED).unwrap_or(0);
     Ok(Box::new(Figure {
         showing_times: vec![OnceLock::new(); document.sequences.len()],

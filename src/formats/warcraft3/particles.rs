@@ -30,14 +30,17 @@ pub struct Births {
 
 impl Births {
     fn new(playing: &Playing<'_>, node: usize, emitter: &Emitter, most_alive: usize) -> Self {
-        let (length, life) = (playing.length(), f64::from(emitter.life_span) * 1000.0);
+        let length = playing.length();
+        let life = f64::from(emitter.life_span) * 1000.0;
         let period = match playing.looping {
             true if length > 0.0 => length * (life * LEAST_PERIOD / length).ceil().max(1.0),
             true => life,
             false => length,
         };
         let is_on = |time: f64| playing.figure.document.nodes[node].visibility.is_visible(&playing.clock(time));
-        let (mut times, most, density) = (Vec::new(), 16 * most_alive, playing.figure.density);
+        let mut times = Vec::new();
+        let most = 16 * most_alive;
+        let density = playing.figure.density;
         let mut is_lowered = false;
         if emitter.squirts {
             let (keys, [start, end], _) = emitter.rate.active(&playing.clock(0.0));
@@ -59,7 +62,8 @@ impl Births {
             }
         } else {
             let step = STEP.max(period / MOST_STEPS);
-            let (fastest, mut carry) = ((most_alive as f64 / life).min(most as f64 / period), 0.5);
+            let fastest = (most_alive as f64 / life).min(most as f64 / period);
+            let mut carry = 0.5;
             for start in (0..(period / step).ceil() as u32).map(|i| f64::from(i) * step).filter(|&start| is_on(start)) {
                 let wanted = f64::from(emitter.rate.number(&playing.clock(start))) * density / 1000.0;
                 let rate = wanted.min(fastest).max(0.0);
@@ -84,10 +88,8 @@ impl Births {
             if loops { (time.rem_euclid(self.period), (life / self.period).ceil().min(4.0) as u8) } else { (time, 0) };
         (0..=earlier).rev().flat_map(move |back| {
             let now = local + f64::from(back) * self.period;
-            let (first, end) = (
-                self.times.partition_point(|&birth| birth <= now - life),
-                self.times.partition_point(|&birth| birth <= now),
-            );
+            let first = self.times.partition_point(|&birth| birth <= now - life);
+            let end = self.times.partition_point(|&birth| birth <= now);
             (first..end).map(move |number| (number, now - self.times[number]))
         })
     }
@@ -111,15 +113,16 @@ fn particle(
     (number, age): (usize, f64),
 ) -> Particle {
     let figure = stance.playing.figure;
-    let (flags, clock, seconds) =
-        (figure.document.nodes[node].flags, stance.playing.clock(stance.time - age), (age / 1000.0) as f32);
+    let flags = figure.document.nodes[node].flags;
+    let clock = stance.playing.clock(stance.time - age);
+    let seconds = (age / 1000.0) as f32;
     let random =
         &mut Random(figure.seed.wrapping_mul(0xD129_0D3B_5F2C_9A67) ^ (node as u64) << 40 ^ (number as u64) << 8);
     let offset =
         Vec2::new(random.signed() * emitter.length.number(&clock), random.signed() * emitter.width.number(&clock))
             / 2.0;
-    let ((sin_tilt, cos_tilt), (sin_turn, cos_turn)) =
-        (sincosf(random.signed() * emitter.latitude.number(&clock).to_radians()), sincosf(random.signed() * PI));
+    let (sin_tilt, cos_tilt) = sincosf(random.signed() * emitter.latitude.number(&clock).to_radians());
+    let (sin_turn, cos_turn) = sincosf(random.signed() * PI);
     let direction = if flags & LINE_EMITTER != 0 {
         Vec3::new(0.0, sin_tilt, cos_tilt)
     } else {
@@ -136,10 +139,8 @@ fn particle(
         if in_model_space { &stance.clock } else { &clock },
         facing,
     );
-    let (start, velocity) = (
-        placed.matrix.transform_point3(figure.skeleton.pivots[node] + offset.extend(0.0)),
-        placed.matrix.transform_vector3(velocity),
-    );
+    let start = placed.matrix.transform_point3(figure.skeleton.pivots[node] + offset.extend(0.0));
+    let velocity = placed.matrix.transform_vector3(velocity);
     let down = if in_model_space { placed.matrix.transform_vector3(Vec3::NEG_Z) } else { Vec3::NEG_Z * placed.scale.z };
     let gravity = down * emitter.gravity.number(&clock);
     Particle {
@@ -152,15 +153,16 @@ fn particle(
 }
 
 pub fn cards(stance: &Stance<'_>, node: usize, emitter: &Emitter, facing: Facing, most_alive: usize) -> Cards {
-    let (playing, mut cards) = (&stance.playing, Cards { node, ..Cards::default() });
+    let playing = &stance.playing;
+    let mut cards = Cards { node, ..Cards::default() };
     if emitter.life_span < 1e-3 {
         return cards;
     }
     let births = playing.births[node].get_or_init(|| Births::new(playing, node, emitter, most_alive));
     let alive = births.alive(stance.time, f64::from(emitter.life_span) * 1000.0, playing.looping).take(most_alive);
     let mut particles: Vec<Particle> = alive.map(|born| particle(stance, node, emitter, facing, born)).collect();
-    let (flags, [back, right, up]) =
-        (playing.figure.document.nodes[node].flags, [facing.0.x_axis, facing.0.y_axis, facing.0.z_axis]);
+    let flags = playing.figure.document.nodes[node].flags;
+    let [back, right, up] = [facing.0.x_axis, facing.0.y_axis, facing.0.z_axis];
     if flags & FAR_TO_NEAR != 0 {
         particles.sort_by(|a, b| a.position.dot(back).total_cmp(&b.position.dot(back)));
     }
@@ -191,7 +193,8 @@ pub fn cards(stance: &Stance<'_>, node: usize, emitter: &Emitter, facing: Facing
             );
         }
         if let Some(side) = back.cross(velocity).try_normalize().filter(|_| emitter.has_tail) {
-            let (side, end) = (side * size, position - velocity * emitter.tail_length);
+            let side = side * size;
+            let end = position - velocity * emitter.tail_length;
             cards.add(
                 [position + side, end + side, end - side, position - side],
                 area(emitter.cells[2 + segment]),

@@ -47,7 +47,8 @@ impl<'m> Playing<'m> {
 
     /// `time` is in milliseconds from the start, and in a loop may lie before it.
     pub fn clock(&self, time: f64) -> Clock<'m> {
-        let (figure, local) = (self.figure, Clip::time_within(self.length(), self.looping, time));
+        let figure = self.figure;
+        let local = Clip::time_within(self.length(), self.looping, time);
         Clock {
             window: if figure.switches.on(&SEQUENCE_KEYS) { self.window } else { [-1e9, 1e9] },
             frame: self.window[0] + local,
@@ -110,10 +111,8 @@ impl<'m> Stance<'m> {
             return Ok((Vec3::ONE, 1.0));
         };
         let animation = &document.geoset_animations[animation];
-        let (colour, alpha) = (
-            animation.colour.as_ref().map_or(Vec3::ONE, |colour| colour.vector(&self.clock)),
-            animation.alpha.alpha(&self.clock),
-        );
+        let colour = animation.colour.as_ref().map_or(Vec3::ONE, |colour| colour.vector(&self.clock));
+        let alpha = animation.alpha.alpha(&self.clock);
         if alpha > INVISIBLE { Ok((colour, alpha)) } else { Err(&GEOSET_ANIMATION) }
     }
 
@@ -121,7 +120,8 @@ impl<'m> Stance<'m> {
     fn showing(&self) -> impl Iterator<Item = (usize, Vec<&'m Layer>, f32)> {
         let document = &self.playing.figure.document;
         document.geosets.iter().enumerate().filter_map(|(number, geoset)| {
-            let (alpha, layers) = (self.tint(number).ok()?.1, document.materials.get(geoset.material)?.layers.iter());
+            let alpha = self.tint(number).ok()?.1;
+            let layers = document.materials.get(geoset.material)?.layers.iter();
             let layers: Vec<_> = layers.filter(|layer| layer.alpha.alpha(&self.clock) > INVISIBLE).collect();
             let strongest = layers.iter().map(|layer| layer.alpha.alpha(&self.clock)).reduce(f32::max)?;
             Some((number, layers, alpha * strongest))
@@ -143,8 +143,8 @@ impl<'m> Stance<'m> {
 
     fn portrait(&self) -> Option<Camera> {
         let own = self.playing.figure.document.cameras.first()?;
-        let (eye, target) =
-            (own.eye + own.eye_moves.vector(&self.clock), own.target + own.target_moves.vector(&self.clock));
+        let eye = own.eye + own.eye_moves.vector(&self.clock);
+        let target = own.target + own.target_moves.vector(&self.clock);
         let up = Quat::from_axis_angle((target - eye).try_normalize()?, own.roll.number(&self.clock)) * Vec3::Z;
         let near = own.near.max(eye.distance(target) / 1024.0);
         // The game's portraits are three quarters as high as the camera says.
@@ -178,8 +178,8 @@ impl<'m> Stance<'m> {
     pub fn has_solid_subject(&self) -> bool {
         *self.is_solid.get_or_init(|| {
             let solid = self.solid_geosets();
-            let (size, triangles) =
-                (self.size(&solid), solid.iter().map(|&geoset| self.triangles(geoset)).sum::<usize>());
+            let size = self.size(&solid);
+            let triangles = solid.iter().map(|&geoset| self.triangles(geoset)).sum::<usize>();
             let whole = || Bounds::around(self.everything()).map_or(0.0, Bounds::diagonal);
             size > 0.0 && (triangles > SURELY_A_BODY || (triangles as f32 / 8.0).max(2.0) * size > whole())
         })

@@ -8,14 +8,17 @@ use super::pose::Stance;
 use super::skeleton::Facing;
 
 pub fn cards(stance: &Stance<'_>, node: usize, ribbon: &Ribbon, facing: Facing, most_edges: usize) -> Cards {
-    let (playing, mut cards) = (&stance.playing, Cards { node, ..Cards::default() });
-    let (figure, life) = (playing.figure, f64::from(ribbon.life_span) * 1000.0);
+    let playing = &stance.playing;
+    let mut cards = Cards { node, ..Cards::default() };
+    let figure = playing.figure;
+    let life = f64::from(ribbon.life_span) * 1000.0;
     if ribbon.rate <= 0.0 || life <= 0.0 {
         return cards;
     }
     // Its top and bottom, unless the ribbon was not being made then.
     let edge = |age: f64| {
-        let (born, seconds) = (stance.time - age, (age / 1000.0) as f32);
+        let born = stance.time - age;
+        let seconds = (age / 1000.0) as f32;
         let clock = playing.clock(born);
         let was_playing = playing.looping || (0.0..=playing.length()).contains(&born);
         (was_playing && figure.document.nodes[node].visibility.is_visible(&clock)).then(|| {

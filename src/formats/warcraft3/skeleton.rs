@@ -68,10 +68,12 @@ impl Skeleton {
             })
         };
         let mut parents: Vec<Option<usize>> = nodes.iter().map(&mut parent_of).collect();
-        let (mut order, mut reached_from, mut depths) =
-            (Vec::new(), vec![usize::MAX; nodes.len()], vec![0; nodes.len()]);
+        let mut order = Vec::new();
+        let mut reached_from = vec![usize::MAX; nodes.len()];
+        let mut depths = vec![0; nodes.len()];
         for start in 0..nodes.len() {
-            let (mut chain, mut next) = (Vec::new(), Some(start));
+            let mut chain = Vec::new();
+            let mut next = Some(start);
             while let Some(node) = next.filter(|&node| reached_from[node] == usize::MAX) {
                 reached_from[node] = start;
                 chain.push(node);
@@ -83,7 +85,8 @@ impl Skeleton {
                     || depths[node] > limits::NESTING.most
                 {
                     faults.add("nodes form a cycle or an endless chain, which was cut", nodes[node].offset);
-                    (parents[node], depths[node]) = (None, 0);
+                    parents[node] = None;
+                    depths[node] = 0;
                 }
                 order.push(node);
             }
@@ -136,9 +139,12 @@ impl Skeleton {
     }
 
     fn place(&self, nodes: &[Node], node: usize, parent: &Placed, clock: &Clock<'_>, Facing(camera): Facing) -> Placed {
-        let (own, flags, pivot) = (&nodes[node].transform, self.flags[node], self.pivots[node]);
+        let own = &nodes[node].transform;
+        let flags = self.flags[node];
+        let pivot = self.pivots[node];
         let translation = own.translation.keyed(clock).unwrap_or_default();
-        let (mut rotation, mut scale) = (own.rotation.rotation(clock), own.scale.keyed(clock).unwrap_or(Vec3::ONE));
+        let mut rotation = own.rotation.rotation(clock);
+        let mut scale = own.scale.keyed(clock).unwrap_or(Vec3::ONE);
         if flags & OWN_SCALE != 0 {
             scale /= Vec3::select(parent.scale.cmpeq(Vec3::ZERO), Vec3::ONE, parent.scale);
         }

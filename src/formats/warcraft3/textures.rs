@@ -101,7 +101,8 @@ impl Skins {
         };
         context.assets.find_root(&["war3mapImported"], named.len(), found_in);
 
-        let (assets, colour) = (&context.assets, context.player(&team::PLAYERS).1);
+        let assets = &context.assets;
+        let colour = context.player(&team::PLAYERS).1;
         let team_skin = |is_glow: bool, colour: Rgba, wrap| -> Result<Skin> {
             let texture = Some(if is_glow { team::glow(colour)? } else { Texture::flat(colour) })
                 .filter(|_| context.rules.on(&TEAM_COLOUR));
@@ -112,7 +113,8 @@ impl Skins {
                 wrap,
             })
         };
-        let (mut of_bitmaps, mut uses) = (Vec::new(), Vec::<TextureUse>::new());
+        let mut of_bitmaps = Vec::new();
+        let mut uses = Vec::<TextureUse>::new();
         for (bitmap, path) in document.bitmaps.iter().zip(paths) {
             of_bitmaps.push(match (bitmap.replaceable, fixed_team(&bitmap.path), path) {
                 (id @ (1 | 2), ..) => team_skin(id == 2, colour, bitmap.wrap)?,

@@ -83,7 +83,8 @@ impl Track {
     /// Keyed colours are stored blue first.
     pub fn reverse_keys(&mut self) {
         for key in &mut self.keys {
-            (key.value, key.tangents) = (key.value.zyxw(), key.tangents.map(Vec4::zyxw));
+            key.value = key.value.zyxw();
+            key.tangents = key.tangents.map(Vec4::zyxw);
         }
     }
 
@@ -103,7 +104,8 @@ impl Track {
     /// The keys on either side and the share of the way. Beyond the ends, that way runs across the loop.
     fn around(&self, clock: &Clock<'_>) -> Option<(&Key, &Key, f32)> {
         let (keys, [start, end], frame) = self.active(clock);
-        let (first, last) = (keys.first()?, keys.last()?);
+        let first = keys.first()?;
+        let last = keys.last()?;
         let next = keys.partition_point(|key| key.time <= frame);
         let (from, to, passed, span) = match next {
             _ if first.value == last.value && self.is_flat(first, keys.len()) => return Some((first, first, 0.0)),
@@ -117,7 +119,11 @@ impl Track {
     /// `None` if no key counts.
     pub fn keyed(&self, clock: &Clock<'_>) -> Option<Vec3> {
         let (from, to, u) = self.around(clock)?;
-        let (a, leaving, arriving, b, v) = (from.value, from.tangents[1], to.tangents[0], to.value, 1.0 - u);
+        let a = from.value;
+        let leaving = from.tangents[1];
+        let arriving = to.tangents[0];
+        let b = to.value;
+        let v = 1.0 - u;
         let value = match self.interpolation {
             Interpolation::Step => a,
             Interpolation::Linear => a * v + b * u,

@@ -12,7 +12,9 @@ pub struct Listfile {
 
 impl Listfile {
     pub fn parse(file: Vec<u8>) -> Result<Self> {
-        let (text, mut offset, mut starts) = (text::without_mark(&file).into_owned(), 0, Vec::new());
+        let text = text::without_mark(&file).into_owned();
+        let mut offset = 0;
+        let mut starts = Vec::new();
         for line in text.split_inclusive(|byte| b"\r\n".contains(byte)) {
             if let Some(length) = line.iter().position(|byte| b";,".contains(byte)) {
                 let id = std::str::from_utf8(&line[..length]).ok().and_then(|id| id.trim().parse::<u32>().ok());

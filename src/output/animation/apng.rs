@@ -8,7 +8,9 @@ use crate::output::file::{Sink, write_failed};
 use crate::scene::Result;
 
 pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
-    let (width, height, pace) = (film.size.width() as u32, film.size.height() as u32, film.pace);
+    let width = film.size.width() as u32;
+    let height = film.size.height() as u32;
+    let pace = film.pace;
     let mut encoder = png::Encoder::new(sink, width, height);
     encoder.set_color(png::ColorType::Rgba);
     let mut writer = encoder.write_header().map_err(write_failed)?;

@@ -12,7 +12,8 @@ const SAMPLED_FRAMES: usize = 8;
 const SAMPLED_PIXELS: usize = 1 << 16;
 
 pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
-    let (sampled, mut colours) = (film.frames().min(SAMPLED_FRAMES), Vec::new());
+    let sampled = film.frames().min(SAMPLED_FRAMES);
+    let mut colours = Vec::new();
     // An odd step does not fall into line with the rows of the usual sizes.
     let step = film.size.pixels().div_ceil(SAMPLED_PIXELS) | 1;
     let sample = |_, frame: Frame| Ok(frame.colour.iter().step_by(step).copied().collect::<Vec<_>>());
@@ -23,7 +24,8 @@ pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
     let quantiser = Quantiser::new(&colours)?;
     let palette: Vec<u8> = quantiser.palette.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect();
 
-    let (size, pace) = (film.size, film.pace);
+    let size = film.size;
+    let pace = film.pace;
     let mut encoder = Encoder::new(sink, size.width() as u16, size.height() as u16, &palette).map_err(write_failed)?;
     encoder.set_repeat(Repeat::Infinite).map_err(write_failed)?;
     let compress = |number: usize, mut frame: Frame| {

@@ -23,13 +23,15 @@ fn three_bytes(value: usize) -> [u8; 3] {
 }
 
 pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
-    let (size, pace) = ([film.size.width(), film.size.height()].map(|side| three_bytes(side - 1)), film.pace);
+    let size = [film.size.width(), film.size.height()].map(|side| three_bytes(side - 1));
+    let pace = film.pace;
     let canvas = chunk(b"VP8X", &[&[HAS_ALPHA_AND_ANIMATION, 0, 0, 0], size.as_flattened()]);
     let clear_and_endless = chunk(b"ANIM", &[&[0; 6]]);
     sink.write_all(&[b"RIFF\0\0\0\0WEBP", &canvas[..], &clear_and_endless].concat()).map_err(write_failed)?;
     film.all(
         |number, frame| {
-            let (still, delay) = (encode(&frame, ImageFormat::WebP)?, three_bytes(pace.delay(number, 1000).into()));
+            let still = encode(&frame, ImageFormat::WebP)?;
+            let delay = three_bytes(pace.delay(number, 1000).into());
             Ok(chunk(b"ANMF", &[&[0; 6], size.as_flattened(), &delay, &[DO_NOT_BLEND], &still[HEADER_BYTES..]]))
         },
         |frame| sink.write_all(&frame).map_err(write_failed),

@@ -7,7 +7,8 @@ use crate::shot::Animation;
 
 /// Frames are named by their numbers, since Phaser passes over any others.
 pub fn json(atlas: &Atlas<'_>) -> Value {
-    let (mut frames, mut meta) = (serde_json::Map::new(), atlas.meta(0));
+    let mut frames = serde_json::Map::new();
+    let mut meta = atlas.meta(0);
     for animation in atlas.animations {
         // Each is rounded so that they add up to the clip's length.
         let start = |number: usize| (1000.0 * number as f64 / animation.fps).round() as u64;
@@ -18,14 +19,16 @@ pub fn json(atlas: &Atlas<'_>) -> Value {
         }
     }
     let tag = |animation: &Animation| {
-        let (name, sprites) = (atlas.names.animation(animation), &animation.sprites);
+        let name = atlas.names.animation(animation);
+        let sprites = &animation.sprites;
         let mut tag = json!({ "name": name, "from": sprites.start, "to": sprites.end - 1, "direction": "forward" });
         if !animation.looping {
             tag["repeat"] = "1".into();
         }
         tag
     };
-    let (size, anchor) = (atlas.cell.size, atlas.cell.anchor);
+    let size = atlas.cell.size;
+    let anchor = atlas.cell.anchor;
     let bounds = json!({ "x": 0, "y": 0, "w": size.width(), "h": size.height() });
     meta["frameTags"] = atlas.animations.iter().map(tag).collect();
     meta["slices"] = json!([{ "name": "pivot", "keys": [{ "frame": 0, "bounds": bounds, "pivot": { "x": anchor.x, "y": anchor.y } }] }]);

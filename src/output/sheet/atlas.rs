@@ -77,7 +77,8 @@ pub struct Atlas<'a> {
 impl Atlas<'_> {
     /// Each with its name.
     pub fn files(&self, format: AtlasFormat) -> Vec<(String, String)> {
-        let (stem, text) = (&self.names.stem, |value: Value| format!("{value:#}\n"));
+        let stem = &self.names.stem;
+        let text = |value: Value| format!("{value:#}\n");
         match format {
             AtlasFormat::Json => {
                 let hash = |page| (self.hash_name(page), text(texture_packer::hash(self, page)));
@@ -104,8 +105,10 @@ impl Atlas<'_> {
 
     /// The fields that TexturePacker's and Aseprite's files share, and the pivot under both its names.
     pub(super) fn frame(&self, page: usize, sprite: usize) -> Value {
-        let ([x, y], kept) = (self.pages[page].places[&sprite], self.sprites[sprite].kept);
-        let (width, height) = (self.cell.size.width(), self.cell.size.height());
+        let [x, y] = self.pages[page].places[&sprite];
+        let kept = self.sprites[sprite].kept;
+        let width = self.cell.size.width();
+        let height = self.cell.size.height();
         let anchor = self.cell.anchor.as_dvec2();
         let anchor = json!({ "x": anchor.x / width as f64, "y": anchor.y / height as f64 });
         json!({
@@ -120,7 +123,8 @@ impl Atlas<'_> {
     }
 
     pub(super) fn meta(&self, page: usize) -> Value {
-        let ([width, height], picture) = (self.pages[page].size, |pass| self.names.picture(page, pass));
+        let [width, height] = self.pages[page].size;
+        let picture = |pass| self.names.picture(page, pass);
         json!({
             "app": "polykiln",
             "version": "1",

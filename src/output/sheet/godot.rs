@@ -16,7 +16,8 @@ fn quoted(text: &str) -> String {
 
 pub fn sprite_frames(atlas: &Atlas<'_>, pass: &Pass) -> String {
     // Godot has no pivot and centres a sprite, so the cell is widened until the pivot is its centre.
-    let (size, anchor) = (atlas.cell.size, atlas.cell.anchor.as_i64vec2());
+    let size = atlas.cell.size;
+    let anchor = atlas.cell.anchor.as_i64vec2();
     let half = anchor.max(I64Vec2::new(size.width() as i64, size.height() as i64) - anchor);
     let mut text = String::from("[gd_resource type=\"SpriteFrames\" format=3]\n\n");
     for page in 0..atlas.pages.len() {
@@ -27,7 +28,8 @@ pub fn sprite_frames(atlas: &Atlas<'_>, pass: &Pass) -> String {
     }
     for (page, own) in atlas.pages.iter().enumerate() {
         for (&sprite, [x, y]) in &own.places {
-            let (kept, [width, height]) = (atlas.sprites[sprite].kept, atlas.sprites[sprite].size());
+            let kept = atlas.sprites[sprite].kept;
+            let [width, height] = atlas.sprites[sprite].size();
             let [left, top] = (I64Vec2::new(kept.x as i64, kept.y as i64) + half - anchor).to_array();
             let [across, down] = (2 * half - I64Vec2::new(width as i64, height as i64)).to_array();
             text += &format!(
@@ -39,7 +41,8 @@ pub fn sprite_frames(atlas: &Atlas<'_>, pass: &Pass) -> String {
     let animation = |own: &Animation| {
         let frames =
             own.sprites.clone().map(|sprite| format!("{{\"duration\": 1.0, \"texture\": SubResource(\"f{sprite}\")}}"));
-        let (frames, name) = (Vec::from_iter(frames).join(", "), quoted(&atlas.names.animation(own)));
+        let frames = Vec::from_iter(frames).join(", ");
+        let name = quoted(&atlas.names.animation(own));
         format!(
             "{{\n\"frames\": [{frames}],\n\"loop\": {},\n\"name\": &{name},\n\"speed\": {:?}\n}}",
             own.looping,

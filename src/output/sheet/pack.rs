@@ -83,7 +83,8 @@ impl Packing {
 
     /// `None` if they do not fit. An animation is never split, since PixiJS cannot play one across pages.
     pub fn pages(&self, animations: &[Range<usize>], items: &[Item]) -> Option<Vec<Page>> {
-        let (mut pages, mut first) = (Vec::new(), 0);
+        let mut pages = Vec::new();
+        let mut first = 0;
         while first < animations.len() {
             let fitted = |end: usize| self.laid(first..end, animations, items, self.side());
             let all = fitted(animations.len());
@@ -113,7 +114,8 @@ impl Packing {
     }
 
     fn laid(&self, range: Range<usize>, animations: &[Range<usize>], items: &[Item], width: usize) -> Option<Page> {
-        let (own, is_grid) = (&animations[range.clone()], self.layout == Layout::Grid);
+        let own = &animations[range.clone()];
+        let is_grid = self.layout == Layout::Grid;
         let stored = |sprite: usize| if is_grid { sprite } else { items[sprite].original };
         // Each run starts a shelf.
         let runs: Vec<Vec<usize>> = if is_grid {
@@ -124,14 +126,18 @@ impl Packing {
             all.dedup();
             vec![all]
         };
-        let (padding, mut corners) = (self.padding(), BTreeMap::new());
-        let (mut right, mut bottom) = (1, padding);
+        let padding = self.padding();
+        let mut corners = BTreeMap::new();
+        let mut right = 1;
+        let mut bottom = padding;
         for run in runs {
-            let (mut x, mut y) = (padding, bottom);
+            let mut x = padding;
+            let mut y = bottom;
             for sprite in run {
                 let [across, down] = items[sprite].size.map(|side| side + 2 * self.extrusion + padding);
                 if x + across > width {
-                    (x, y) = (padding, bottom);
+                    x = padding;
+                    y = bottom;
                 }
                 corners.insert(sprite, [x + self.extrusion, y + self.extrusion]);
                 (x, right, bottom) = (x + across, right.max(x + across), bottom.max(y + down));

@@ -35,7 +35,8 @@ impl<'s> Strips<'s> {
     /// Adds the rows down to the next shelf's top. False if there are no more.
     pub fn add_next(&mut self, pixels: &mut Vec<Rgba>) -> bool {
         let Some((top, shelf)) = self.shelves.pop_first() else { return false };
-        let (width, end) = (self.size.width(), self.shelves.keys().next().copied().unwrap_or(self.size.height()));
+        let width = self.size.width();
+        let end = self.shelves.keys().next().copied().unwrap_or(self.size.height());
         let start = pixels.len() + (top - self.rows_done) * width;
         pixels.resize(start + (end - top) * width, [0; 4]);
         self.rows_done = end;
@@ -83,8 +84,11 @@ impl Tile {
     }
 
     fn lay(&mut self, sprite: &Sprite, layer: usize) {
-        let ([width, height], extrusion, border) = (sprite.size(), self.extrusion, self.border());
-        (self.width, self.height) = (width + 2 * border, height + 2 * border);
+        let [width, height] = sprite.size();
+        let extrusion = self.extrusion;
+        let border = self.border();
+        self.width = width + 2 * border;
+        self.height = height + 2 * border;
         self.pixels.clear();
         self.pixels.resize(self.width * (self.height + 2 * REACH) + 8, 0);
         let rows = bytemuck::cast_slice_mut::<_, Rgba>(&mut self.pixels).chunks_mut(self.width);
@@ -98,8 +102,11 @@ impl Tile {
 
     /// Along the rows and then down the columns. A step along a row may run into the next, which the border makes harmless.
     fn bleed(&mut self) {
-        let (start, end) = (REACH * self.width, (REACH + self.height) * self.width);
-        let (pixels, spare, rounded) = (&mut self.pixels, &mut self.spare, (end - start).next_multiple_of(8));
+        let start = REACH * self.width;
+        let end = (REACH + self.height) * self.width;
+        let pixels = &mut self.pixels;
+        let spare = &mut self.spare;
+        let rounded = (end - start).next_multiple_of(8);
         spare.resize(pixels.len(), 0);
         dispatch!(level(), simd => spread(simd, &pixels[start - REACH..], 1, &mut spare[start..][..rounded]));
         spare[..start].fill(0);
@@ -113,7 +120,8 @@ impl Tile {
 fn spread<S: Simd>(simd: S, from: &[u32], step: usize, to: &mut [u32]) {
     let length = to.len();
     let shifted = |steps: usize| from[steps * step..][..length].as_chunks::<8>().0;
-    let (middle, neighbours) = (shifted(REACH), [REACH + 1, REACH - 1, REACH + 2, REACH - 2].map(shifted));
+    let middle = shifted(REACH);
+    let neighbours = [REACH + 1, REACH - 1, REACH + 2, REACH - 2].map(shifted);
     for (i, out) in to.as_chunks_mut().0.iter_mut().enumerate() {
         let mut own = u32x8::load_array(simd, middle[i]);
         for neighbour in neighbours {

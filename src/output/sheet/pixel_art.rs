@@ -30,7 +30,8 @@ impl PixelArt {
         };
         frame.colour.iter_mut().for_each(|pixel| *pixel = hard(*pixel));
         let Some(ink) = self.outline.filter(|_| pass.shows_colour()) else { return };
-        let (width, solid) = (frame.size.width(), Vec::from_iter(frame.colour.iter().map(|pixel| pixel[3] == 255)));
+        let width = frame.size.width();
+        let solid = Vec::from_iter(frame.colour.iter().map(|pixel| pixel[3] == 255));
         for (i, pixel) in frame.colour.iter_mut().enumerate().filter(|&(i, _)| !solid[i]) {
             let beside = [
                 (i % width > 0).then(|| i - 1),
@@ -82,9 +83,8 @@ impl Swatches {
 
     /// The nearest colour, another on the far side, and how many sixteenths of that make the best mixture.
     fn mixture(&self, wanted: Rgba) -> (Rgba, Rgba, i32) {
-        let (near, span) = (self.nearest(wanted), |from: Rgba, to: Rgba| {
-            glam::IVec3::from([0, 1, 2].map(|i| i32::from(to[i]) - i32::from(from[i])))
-        });
+        let near = self.nearest(wanted);
+        let span = |from: Rgba, to: Rgba| glam::IVec3::from([0, 1, 2].map(|i| i32::from(to[i]) - i32::from(from[i])));
         let error = span(near, wanted);
         let mixed = |&other: &Rgba| {
             let step = span(near, other);

@@ -38,7 +38,8 @@ impl Sprite {
 /// The faint rim of a glow may be lost unnoticed.
 pub fn shows_at_its_edge(frame: &Frame) -> bool {
     const FAINT: u8 = 24;
-    let (width, pixels) = (frame.size.width(), &frame.colour);
+    let width = frame.size.width();
+    let pixels = &frame.colour;
     let sides = pixels.chunks(width).flat_map(|row| [&row[0], &row[width - 1]]);
     pixels[..width].iter().chain(&pixels[pixels.len() - width..]).chain(sides).any(|pixel| pixel[3] > FAINT)
 }
@@ -48,6 +49,7 @@ fn painted(frame: &Frame) -> Option<Region> {
 }
 
 fn union(a: Region, b: Region) -> Region {
-    let (x, y) = (a.x.min(b.x), a.y.min(b.y));
+    let x = a.x.min(b.x);
+    let y = a.y.min(b.y);
     Region { x, y, width: (a.x + a.width).max(b.x + b.width) - x, height: (a.y + a.height).max(b.y + b.height) - y }
 }

@@ -25,14 +25,17 @@ fn animations(atlas: &Atlas<'_>, own: &[Animation]) -> [Value; 2] {
 }
 
 pub fn hash(atlas: &Atlas<'_>, page: usize) -> Value {
-    let ([animations, playback], mut meta) = (animations(atlas, atlas.animations_on(page)), atlas.meta(page));
+    let [animations, playback] = animations(atlas, atlas.animations_on(page));
+    let mut meta = atlas.meta(page);
     meta["playback"] = playback;
     // Pages that list each other have made PixiJS wait for ever.
     if page == 0 && atlas.pages.len() > 1 {
         meta["related_multi_packs"] = (1..atlas.pages.len()).map(|page| atlas.hash_name(page)).collect();
     }
     let mut whole = json!({});
-    (whole["frames"], whole["animations"], whole["meta"]) = (frames(atlas, page).collect(), animations, meta);
+    whole["frames"] = frames(atlas, page).collect();
+    whole["animations"] = animations;
+    whole["meta"] = meta;
     whole
 }
 

@@ -27,7 +27,8 @@ fn covers(corners: [[i64; 2]; 3], [x, y]: [i64; 2]) -> bool {
     let [a, b, c] = if side(a, b, c) > 0 { [a, b, c] } else { [a, c, b] };
     side(a, b, c) != 0
         && [(a, b), (b, c), (c, a)].into_iter().all(|(from, to)| {
-            let (is_left, is_top) = (to[1] < from[1], to[1] == from[1] && to[0] > from[0]);
+            let is_left = to[1] < from[1];
+            let is_top = to[1] == from[1] && to[0] > from[0];
             side(from, to, [x, y]) > 0 || side(from, to, [x, y]) == 0 && (is_left || is_top)
         })
 }
@@ -47,7 +48,8 @@ fn samples() -> impl Strategy<Value = Samples> {
 
 /// A closed surface around the origin: an octahedron, split once, with each vertex at its own distance.
 fn shell(distances: &[f32], turn: glam::Quat) -> (Vec<Vec3>, Vec<[u32; 3]>) {
-    let (mut directions, mut triangles) = (Vec::<Vec3>::new(), Vec::new());
+    let mut directions = Vec::<Vec3>::new();
+    let mut triangles = Vec::new();
     for octant in 0..8 {
         let [a, b, c] = [0, 1, 2].map(|axis| Vec3::AXES[axis] * if octant >> axis & 1 == 0 { 1.0 } else { -1.0 });
         let [a, b, c, ab, bc, ca] = [a, b, c, a + b, b + c, c + a].map(|direction| {
@@ -69,7 +71,8 @@ proptest! {
         corners in prop::array::uniform3(prop::array::uniform2(coordinate())),
         samples in samples(),
     ) {
-        let (mut list, target) = (DrawList::default(), on_black(128, 128, samples));
+        let mut list = DrawList::default();
+let target = on_black(128, 128, samples);
         counting(&mut list, &corners.map(|[x, y]| Vec3::new(x as f32 / 256.0, y as f32 / 256.0, 0.5)), &[[0, 1, 2]]);
         // Far corners may be snapped a subpixel away from where they were meant, so they are read back.
         let mut geometry = Geometry::default();
@@ -96,7 +99,8 @@ proptest! {
         let place = |i: usize| Vec3::new(line(i % 7) + jitter[i][0] as f32 / 16.0, line(i / 7) + jitter[i][1] as f32 / 16.0, 0.5);
         let cells = (0..36).map(|cell| cell / 6 * 7 + cell % 6);
         let triangles: Vec<_> = cells.flat_map(|a| [[a, a + 1, a + 8], [a, a + 7, a + 8]]).collect();
-        let (mut list, target) = (DrawList::default(), on_black(131, 99, samples));
+        let mut list = DrawList::default();
+let target = on_black(131, 99, samples);
         counting(&mut list, &(0..49).map(place).collect::<Vec<_>>(), &triangles);
         prop_assert!(draw_flat(&list, &target).iter().all(|pixel| pixel[0] == STEP));
     }
@@ -110,7 +114,8 @@ proptest! {
         samples in samples(),
     ) {
         let (positions, triangles) = shell(&distances, glam::Quat::from_scaled_axis(turn.into()));
-        let (mut list, target) = (DrawList::default(), on_black(97, 70, samples));
+        let mut list = DrawList::default();
+let target = on_black(97, 70, samples);
         counting(&mut list, &positions, &triangles);
         let frame = render(&list, &in_perspective(near), &target).unwrap();
         prop_assert!(frame.colour.iter().all(|pixel| pixel[0] == STEP));
@@ -120,7 +125,8 @@ proptest! {
 #[test]
 fn the_near_and_far_planes_cut_where_they_should() {
     // Depth runs from -0.5 to 1.5 over 40 pixels, so only 10..30 lies between the planes.
-    let (mut list, target) = (DrawList::default(), on_black(40, 1, Samples::One));
+    let mut list = DrawList::default();
+    let target = on_black(40, 1, Samples::One);
     counting(&mut list, &[[0., -5., -0.5], [40., -5., 1.5], [40., 5., 1.5], [0., 5., -0.5]].map(Vec3::from), &QUAD);
     let drawn: Vec<_> = draw_flat(&list, &target).iter().map(|pixel| pixel[0] > 0).collect();
     assert_eq!(drawn, (0..40).map(|x| (10..30).contains(&x)).collect::<Vec<_>>());

@@ -42,7 +42,8 @@ fn attributes_are_perspective_correct_also_after_clipping() {
         let frame = render(&list, &in_perspective(0.1), &target(64, 64, Samples::One)).unwrap();
         for (x, y) in (40..64).flat_map(|y| (0..64).map(move |x| (x, y))) {
             let distance = 32.0 / (y as f32 + 0.5 - 32.0);
-            let (u, v) = (((x as f32 + 0.5 - 32.0) / 32.0 * distance + 8.0) / 16.0, (12.0 - distance) / 16.0);
+            let u = ((x as f32 + 0.5 - 32.0) / 32.0 * distance + 8.0) / 16.0;
+            let v = (12.0 - distance) / 16.0;
             assert_near(frame.colour[y * 64 + x], [u * level.x + level.y, v * level.x + level.y, 0.0, 255.0], within);
         }
     }
@@ -53,7 +54,8 @@ fn a_quad_is_mapped_bilinearly_from_whichever_corner() {
     let outlines = [[[24., 2.], [40., 6.], [62., 60.], [3., 50.]], [[30., 2.], [30., 2.], [62., 60.], [2., 60.]]];
     for (outline, first) in outlines.iter().flat_map(|outline| (0..4).map(move |first| (outline, first))) {
         let corners: [Vec3; 4] = std::array::from_fn(|i| Vec2::from(outline[(first + i) % 4]).extend(0.5));
-        let (map, mut list) = (QuadMap::new(corners).unwrap(), DrawList::default());
+        let map = QuadMap::new(corners).unwrap();
+        let mut list = DrawList::default();
         add(&mut list, &corners, &QUAD, WHITE).shading.layers =
             vec![Layer { quads: Some([map.warp; 2].into()), ..ramps(&map.coordinates) }];
         let pixels = draw_flat(&list, &target(64, 64, Samples::One));
@@ -110,7 +112,8 @@ fn mip_levels_follow_the_texels_to_a_pixel() {
 
 #[test]
 fn every_pair_of_blend_factors_follows_its_formula() {
-    let (source, stored) = ([200u8, 90, 10, 150], [30u8, 220, 140, 255]);
+    let source = [200u8, 90, 10, 150];
+    let stored = [30u8, 220, 140, 255];
     let [s, d] = [source, stored].map(|colour| Vec4::from(colour.map(f32::from)) / 255.0);
     let factors = [
         (Factor::Zero, Vec4::ZERO),
@@ -167,7 +170,8 @@ fn alpha_comes_out_straight_and_holds_added_light() {
 
 #[test]
 fn depth_modes_and_the_alpha_test_decide_what_hides_what() {
-    let (front, less_than_one) = ([255, 0, 0, 191], AlphaTest { least: 0, most: 254 });
+    let front = [255, 0, 0, 191];
+    let less_than_one = AlphaTest { least: 0, most: 254 };
     let state = |depth, alpha_test| RenderState { depth, alpha_test, ..RenderState::default() };
     for (first, second, expected) in [
         (state(Depth::TestAndWrite, AlphaTest::ALWAYS), Depth::Test, RED),
@@ -210,7 +214,8 @@ fn combiners_added_colour_and_fog_follow_their_formulas() {
     let colours = [[200u8, 100, 50, 128], [204, 128, 30, 64], [128, 0, 0, 102], [20, 40, 60, 255]];
     let tint = [100u8, 120, 90, 200];
     let unit = |colour: Rgba| Vec4::from(colour.map(f32::from)) / 255.0;
-    let ([t0, t1, t2, t3], c) = (colours.map(unit), unit(tint));
+    let [t0, t1, t2, t3] = colours.map(unit);
+    let c = unit(tint);
     let light = Light { towards: Vec3::X, ambient: Vec3::splat(0.1), diffuse: Vec3::ONE };
     let surface = Surface { tangents: [Vec4::new(1.0, 0.0, 0.0, 1.0); 4].into(), light, team: BLUE, emission: WHITE };
     let lit = t0 * Vec4::ONE.lerp(unit(BLUE), t2.w) * c * (0.1 + (2.0 * t1.x - 1.0)) * t2.x + t3;
@@ -241,7 +246,8 @@ fn combiners_added_colour_and_fog_follow_their_formulas() {
         (Shading { added: Some([colours[3]; 4].into()), ..Shading::default() }, (t0 * c + t3).with_w(t0.w * c.w)),
         (Shading { fog: Some(fog), ..Shading::default() }, unit(RED).lerp(t0 * c, 0.25).with_w(t0.w * c.w)),
     ] {
-        let (mut list, target) = (DrawList::default(), target(1, 1, Samples::One));
+        let mut list = DrawList::default();
+        let target = target(1, 1, Samples::One);
         let layers = colours.map(|colour| layer(1, 1, |_, _| colour, &span(0.0, 1.0), Filter::Bilinear)).into();
         add_rectangle(&mut list, ALL, 0.5, WHITE).shading = Shading { layers, tint: Tint::Flat(tint), ..shading };
         list.shapes[0].normals = Some([Vec3::Z; 4].into());
@@ -274,7 +280,9 @@ fn records_name_the_face_its_depth_and_its_normal_and_change_no_colour() {
 
 #[test]
 fn a_trace_tells_the_fate_of_every_fragment_and_leaves_nothing_behind() {
-    let (mut list, target, area) = (DrawList::default(), target(100, 100, Samples::Four), [0., 0., 99., 400.]);
+    let mut list = DrawList::default();
+    let target = target(100, 100, Samples::Four);
+    let area = [0., 0., 99., 400.];
     add_rectangle(&mut list, area, 0.5, RED);
     add_rectangle(&mut list, area, 0.25, BLUE);
     add_rectangle(&mut list, area, 0.75, [0; 4]).state.alpha_test = AlphaTest::at_least(1);

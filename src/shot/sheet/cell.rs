@@ -60,7 +60,8 @@ impl Cell {
         let Some(whole) = bodies(reaches).map(|body| with_effects(body, reaches, share)) else {
             return Ok(Self::default());
         };
-        let ([min, max], asked) = (corners(whole), size.map_or(Size::new(DEFAULT_SIDE, DEFAULT_SIDE), Ok)?);
+        let [min, max] = corners(whole);
+        let asked = size.map_or(Size::new(DEFAULT_SIDE, DEFAULT_SIDE), Ok)?;
         let sides = Vec2::new(asked.width() as f32, asked.height() as f32);
         let anchor = sampling.anchor.map(|[x, y]| Vec2::new(x as f32, y as f32));
         let fitting = || match anchor {
@@ -85,7 +86,8 @@ impl Cell {
         };
         let given = sampling.pixels_per_unit.or(is_painted.then_some(1.0));
         let scale = given.or(by_lens).unwrap_or_else(fitting) * shot.zoom.unwrap_or(1.0);
-        let (min, max) = (min * scale, max * scale);
+        let min = min * scale;
+        let max = max * scale;
         let (size, anchor) = if given.is_some() && size.is_none() {
             let anchor = anchor.unwrap_or((MARGIN - min).ceil());
             let sides = (anchor + max + MARGIN).ceil().max(Vec2::ONE);

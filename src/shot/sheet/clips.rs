@@ -78,7 +78,8 @@ pub fn takes(subject: &Subject, sampling: &Sampling) -> Vec<Take> {
 
 /// A loop stops one step short, and a one-shot ends on its last pose. The rate is that at which they keep the clip's speed.
 fn times(clip: &Clip, sampling: &Sampling) -> (Vec<f64>, f64) {
-    let (last, most) = (usize::from(!clip.looping), crate::scene::limits::SPRITES.most as f64);
+    let last = usize::from(!clip.looping);
+    let most = crate::scene::limits::SPRITES.most as f64;
     let frames = sampling.frames.unwrap_or((clip.seconds * sampling.fps).round().clamp(1.0, most) as usize + last);
     let steps = (frames - last).max(1) as f64;
     ((0..frames).map(|frame| clip.seconds * frame as f64 / steps).collect(), steps / clip.seconds)

@@ -16,8 +16,8 @@ pub fn parse_facing(text: &str) -> Result<f32> {
 
 /// A model that faces so many degrees clockwise is one that is seen from as many round its left.
 pub fn yaws(sampling: &Sampling, shots_yaw: f32) -> Vec<f32> {
-    let (first, turn) =
-        (sampling.first_facing.unwrap_or(shots_yaw), if sampling.is_clockwise { 360.0 } else { -360.0 });
+    let first = sampling.first_facing.unwrap_or(shots_yaw);
+    let turn = if sampling.is_clockwise { 360.0 } else { -360.0 };
     let yaw = |number: usize| (first + turn * number as f32 / sampling.directions as f32).rem_euclid(360.0);
     (0..sampling.directions).map(yaw).collect()
 }

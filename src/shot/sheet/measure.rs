@@ -36,14 +36,16 @@ fn shape(points: &[Vec3], yaw: f32) -> u64 {
 }
 
 fn around(points: &[Vec3], matrix: Mat4) -> Option<Bounds> {
-    let ((groups, rest), first) = (points.as_chunks(), *points.first()?);
+    let (groups, rest) = points.as_chunks();
+    let first = *points.first()?;
     let last = std::array::from_fn(|i| rest.get(i).copied().unwrap_or(first));
     Some(dispatch!(level(), simd => around_groups(simd, groups, &last, &matrix)))
 }
 
 #[simd]
 fn around_groups<S: Simd>(simd: S, groups: &[[Vec3; 8]], last: &[Vec3; 8], matrix: &Mat4) -> Bounds {
-    let (mut min, mut max) = ([f32x8::splat(simd, f32::MAX); 3], [f32x8::splat(simd, f32::MIN); 3]);
+    let mut min = [f32x8::splat(simd, f32::MAX); 3];
+    let mut max = [f32x8::splat(simd, f32::MIN); 3];
     let rows = [matrix.row(0), matrix.row(1), matrix.row(2)];
     for group in groups.iter().chain([last]) {
         let [x, y, z] = split_axes(simd, group);
@@ -68,7 +70,8 @@ pub fn reach(stage: &Stage<'_>, pose: &dyn Pose, yaw: f32) -> Result<Reach> {
     if let Some(painter) = pose.painter().filter(|_| stage.is_painted)
         && let Some(Bounds { min, max }) = around(&points, matrix)
     {
-        let (extent, flip) = (painter.extent(yaw), Vec3::new(1.0, -1.0, 1.0));
+        let extent = painter.extent(yaw);
+        let flip = Vec3::new(1.0, -1.0, 1.0);
         let body =
             Bounds::around([extent.min.as_vec2().extend(min.z) * flip, extent.max.as_vec2().extend(max.z) * flip]);
         return Ok(Reach { body, effects: None, figure: body, whole: body, shape: shape(&points, yaw) });

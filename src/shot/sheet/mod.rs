@@ -81,7 +81,8 @@ impl Shot {
         // An outline needs to know where the model ends.
         shot.background = if has_hard_edges { [0; 4] } else { self.background };
         if matches!(self.view, None | Some(NamedView::Game)) {
-            (shot.yaw, shot.pitch) = (self.yaw.or(Some(0.0)), self.pitch.or(Some(super::camera::DIMETRIC_PITCH)));
+            shot.yaw = self.yaw.or(Some(0.0));
+            shot.pitch = self.pitch.or(Some(super::camera::DIMETRIC_PITCH));
         }
         Ok(shot)
     }
@@ -119,10 +120,13 @@ impl<'s> Storyboard<'s> {
         let is_painted = sampling.pixels_per_unit.is_none() && subjects.iter().all(Subject::is_painted);
         let stages: Vec<_> =
             subjects.iter().map(|own| Stage::new(own, sampling, is_painted, has_hard_edges)).collect::<Result<_>>()?;
-        let (mut takes, mut animations, mut count) = (Vec::new(), Vec::new(), 0);
+        let mut takes = Vec::new();
+        let mut animations = Vec::new();
+        let mut count = 0;
         for (model, stage) in stages.iter().enumerate() {
             for take in clips::takes(stage.subject, sampling) {
-                let (first, frames) = (count, take.times.len());
+                let first = count;
+                let frames = take.times.len();
                 count = limits::SPRITES.check(first + frames * stage.yaws.len())?;
                 let names = facing::names(&stage.yaws);
                 animations.extend(names.into_iter().enumerate().map(|(number, direction)| Animation {
@@ -240,7 +244,8 @@ impl<'s> Storyboard<'s> {
         let open = |stage: &Stage<'_>| teams.iter().map(|team| stage.subject.in_team(team)).collect::<Result<Vec<_>>>();
         let others = Timings::measure(&mut timings.load, || self.stages.iter().map(open).collect::<Result<Vec<_>>>())?;
         let draw = |stage: &Stage<'_>, poses: &[&dyn Pose], yaw: f32| {
-            let (mut own, mut triangles) = (Timings::default(), 0);
+            let mut own = Timings::default();
+            let mut triangles = 0;
             let frames = passes::draw(stage, &self.cell, &self.passes, (poses, yaw), &mut own, &mut triangles)?;
             Ok((work(frames), own, triangles))
         };
@@ -267,7 +272,9 @@ impl<'s> Storyboard<'s> {
     ) -> Result<Vec<R>> {
         let mut results = Vec::new();
         for (number, (model, first, take)) in self.takes.iter().enumerate() {
-            let (stage, times, kept) = (&self.stages[*model], &take.times, self.kept.get(number));
+            let stage = &self.stages[*model];
+            let times = &take.times;
+            let kept = self.kept.get(number);
             let subjects = kept.is_none().then_some(stage.subject).into_iter().chain(others(*model));
             let mut players: Vec<_> = subjects.map(|subject| subject.model.poses(take.request())).collect();
             for start in (0..times.len()).step_by(BATCH_FRAMES) {
@@ -279,7 +286,8 @@ impl<'s> Storyboard<'s> {
                 let batches = Vec::from_iter(kept.into_iter().chain(batches.iter().map(Vec::as_slice)));
                 let frames = batches.iter().map(|batch| batch.len()).min().unwrap_or(0);
                 let sprite = |number: usize| {
-                    let (direction, frame) = (number / frames, number % frames);
+                    let direction = number / frames;
+                    let frame = number % frames;
                     let poses = Vec::from_iter(batches.iter().map(|batch| &*batch[frame]));
                     let result = work(stage, &poses, stage.yaws[direction]);
                     Ok((first + direction * times.len() + start + frame, result?))

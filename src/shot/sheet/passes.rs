@@ -89,7 +89,9 @@ pub(super) fn draw(
     triangles: &mut usize,
 ) -> Result<Vec<Frame>> {
     let mut studio = Studio { stage, cell, yaw, view: stage.view(yaw, cell), timings };
-    let (list, mut next_team, mut surface) = (studio.list(poses[0])?, 0, None);
+    let list = studio.list(poses[0])?;
+    let mut next_team = 0;
+    let mut surface = None;
     *triangles = list.triangle_count();
     let mut in_next_team = |studio: &mut Studio<'_>, is_glow: bool| {
         next_team += 1;
@@ -100,7 +102,8 @@ pub(super) fn draw(
         Pass::Colour => studio.colour(poses[0], &list),
         Pass::InTeam(..) | Pass::GlowInTeam(..) => in_next_team(&mut studio, !pass.shows_colour()),
         Pass::Team => {
-            let (white, black) = (in_next_team(&mut studio, false)?, in_next_team(&mut studio, false)?);
+            let white = in_next_team(&mut studio, false)?;
+            let black = in_next_team(&mut studio, false)?;
             Ok(recoloured(&white, |i, own| {
                 let more = |channel: usize| {
                     let premultiplied = |pixel: Rgba| u32::from(pixel[channel]) * u32::from(pixel[3]);
@@ -145,13 +148,14 @@ impl Studio<'_> {
 
     /// With its shadow.
     fn painting(&mut self, pose: &dyn Pose, list: &DrawList) -> Result<Frame> {
-        let (place, look) = ((self.cell.extent(), self.view), self.look());
+        let place = (self.cell.extent(), self.view);
+        let look = self.look();
         Ok(self.stage.subject.paint(pose, place, list.clone(), &look, self.timings)?.frame)
     }
 
     fn colour(&mut self, pose: &dyn Pose, list: &DrawList) -> Result<Frame> {
-        let (lacks_shadow, lacks_glow) =
-            (self.stage.has(&Pass::Shadow), list.draws.iter().any(|draw| self.stage.leaves_out(draw)));
+        let lacks_shadow = self.stage.has(&Pass::Shadow);
+        let lacks_glow = list.draws.iter().any(|draw| self.stage.leaves_out(draw));
         if self.stage.is_painted {
             return Ok(recoloured(&self.painting(pose, list)?, |_, own| {
                 if lacks_shadow && own == SHADOW { [0; 4] } else { own }
@@ -196,13 +200,15 @@ impl Studio<'_> {
             own.state.coverage = Coverage::Keep;
             own
         };
-        let (has_any, view) = (list.draws.iter().any(|draw| draw.marks.glow), self.view);
+        let has_any = list.draws.iter().any(|draw| draw.marks.glow);
+        let view = self.view;
         self.render(&with_draws(list, list.draws.iter().filter(|_| has_any).map(only_light)), &view, Records::default())
     }
 
     /// The matter, and its picture with all records.
     fn surface(&mut self, list: &DrawList) -> Result<(DrawList, Frame)> {
-        let (matter, view) = (with_draws(list, list.draws.iter().filter(|draw| is_matter(draw)).cloned()), self.view);
+        let matter = with_draws(list, list.draws.iter().filter(|draw| is_matter(draw)).cloned());
+        let view = self.view;
         let frame = self.render(&matter, &view, Records { depth: true, normals: true, faces: true })?;
         Ok((matter, frame))
     }

@@ -34,7 +34,8 @@ impl<'s> Stage<'s> {
         let is_figure =
             idle.as_ref().is_some_and(|pose| pose.figure_among_effects().is_none_or(|points| !points.is_empty()));
         let bounds = idle.and_then(|pose| Bounds::around(pose.subject().iter().copied()).or(pose.bounds()));
-        let (bounds, up) = (bounds.unwrap_or(Bounds { min: Vec3::ZERO, max: Vec3::ONE }), subject.axes().up);
+        let bounds = bounds.unwrap_or(Bounds { min: Vec3::ZERO, max: Vec3::ONE });
+        let up = subject.axes().up;
         let height = (bounds.max - bounds.min).dot(up).abs();
         let feet = bounds.centre() - up * height / 2.0;
         // Some models have their origin at the waist. Others only sink a little into the ground.
@@ -107,7 +108,8 @@ impl<'s> Stage<'s> {
     /// Lays points on the ground, along the light. One that is low counts as higher, to keep shadows short.
     pub fn flattening(&self, yaw: f32) -> Mat4 {
         const LEAST_RISE: f32 = 0.4;
-        let (up, towards) = (self.subject.axes().up, self.lamp(yaw).towards);
+        let up = self.subject.axes().up;
+        let towards = self.lamp(yaw).towards;
         let slope = up + towards.reject_from_normalized(up) / towards.dot(up).max(LEAST_RISE);
         let flat = Mat3::IDENTITY - Mat3::from_cols(slope * up.x, slope * up.y, slope * up.z);
         Mat4::from_translation(self.ground) * Mat4::from_mat3(flat) * Mat4::from_translation(-self.ground)

@@ -82,8 +82,9 @@ pub fn forever(body: Code) -> Code {
 
 /// Each function gets a return. `pieces` comes first in the script's list, and then any other that the code names.
 pub fn script(pieces: &[&str], functions: &[(&str, Code)]) -> Vec<u8> {
-    let (mut pieces, mut code, mut entries) =
-        (Vec::from_iter(pieces.iter().map(|&name| name.to_owned())), Vec::new(), Vec::new());
+    let mut pieces = Vec::from_iter(pieces.iter().map(|&name| name.to_owned()));
+    let mut code = Vec::new();
+    let mut entries = Vec::new();
     for (_, body) in functions {
         entries.push(code.len() as i32);
         for word in [body.clone(), push(&[0]), op(0x65, &[])].concat() {
@@ -101,8 +102,10 @@ pub fn script(pieces: &[&str], functions: &[(&str, Code)]) -> Vec<u8> {
     let [code_words, function_count, piece_count] =
         [code.len(), functions.len(), pieces.len()].map(|count| count as i32);
     let entries_at = 44 + 4 * code_words;
-    let (functions_at, pieces_at) = (entries_at + 4 * function_count, entries_at + 8 * function_count);
-    let (mut names, mut pointers) = (Vec::new(), Vec::new());
+    let functions_at = entries_at + 4 * function_count;
+    let pieces_at = entries_at + 8 * function_count;
+    let mut names = Vec::new();
+    let mut pointers = Vec::new();
     for name in functions.iter().map(|(name, _)| *name).chain(pieces.iter().map(String::as_str)) {
         pointers.push(pieces_at + 4 * piece_count + names.len() as i32);
         names.extend(name.bytes().chain([0]));

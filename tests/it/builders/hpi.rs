@@ -44,7 +44,8 @@ fn by_folder(members: &Files) -> Folders<'_> {
 
 pub fn archive(members: &Files, packing: Packing, key: u8) -> Vec<u8> {
     const DIRECTORY_END: usize = 2048;
-    let (mut directory, mut data) = (vec![0; 20], Vec::new());
+    let mut directory = vec![0; 20];
+    let mut data = Vec::new();
     let list = |directory: &mut Vec<u8>, entries: Vec<(&str, usize, u8)>| {
         let entry = |&(name, record, kind)| {
             [words(&[append(directory, format!("{name}\0").as_bytes()), record]), vec![kind]].concat()
@@ -78,17 +79,18 @@ pub fn archive(members: &Files, packing: Packing, key: u8) -> Vec<u8> {
 
 /// Kingdoms' version, with a packed directory, plain names, and every other member packed.
 pub fn second_version(members: &Files) -> Vec<u8> {
-    let (folders, mut names, mut data, mut files) = (by_folder(members), vec![0], vec![0; 32], Vec::new());
+    let folders = by_folder(members);
+    let mut names = vec![0];
+    let mut data = vec![0; 32];
+    let mut files = Vec::new();
     let mut directory = words(&[0, 20, folders.len(), 0, 0]);
     for (folder, members) in &folders {
         let first = 20 * (1 + folders.len()) + files.len();
         directory.extend(words(&[append(&mut names, format!("{folder}\0").as_bytes()), 0, 0, first, members.len()]));
         for (name, bytes) in members {
             let packed = (files.len() % 48 == 0).then(|| chunk(bytes, Packing::Zlib));
-            let (name, offset) = (
-                append(&mut names, format!("{name}\0").as_bytes()),
-                append(&mut data, packed.as_deref().unwrap_or(bytes)),
-            );
+            let name = append(&mut names, format!("{name}\0").as_bytes());
+            let offset = append(&mut data, packed.as_deref().unwrap_or(bytes));
             files.extend(words(&[name, offset, bytes.len(), packed.map_or(0, |packed| packed.len()), 0, 0]));
         }
     }

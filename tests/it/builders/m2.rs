@@ -112,7 +112,10 @@ impl Model {
     }
 
     fn view(&self, file: &mut Vec<u8>) -> Vec<u8> {
-        let (mut indices, mut sections, mut batches, mut vertices) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        let mut indices = Vec::new();
+        let mut sections = Vec::new();
+        let mut batches = Vec::new();
+        let mut vertices = 0;
         for (i, Batch { mesh, id, second, .. }) in (0..).zip(&self.batches) {
             let centre = mesh.vertices.iter().map(|vertex| vertex.position).sum::<Vec3>() / mesh.vertices.len() as f32;
             let head = [
@@ -148,9 +151,10 @@ impl Model {
 
     /// The model comes first, and then its skin and animation files.
     pub fn files(&self, stem: &str) -> Files {
-        let (file, outside) = (&mut vec![0; 0x150], &mut vec![Vec::new(); self.sequences.len()]);
-        let (vector, fraction) =
-            (|value: Vec3| floats(&value.to_array()), |value: f32| halves(&[(value * 32767.) as u16]));
+        let file = &mut vec![0; 0x150];
+        let outside = &mut vec![Vec::new(); self.sequences.len()];
+        let vector = |value: Vec3| floats(&value.to_array());
+        let fraction = |value: f32| halves(&[(value * 32767.) as u16]);
         let turn = |value: Quat| {
             if self.version < 260 {
                 floats(&value.to_array())
@@ -158,8 +162,11 @@ impl Model {
                 halves(&value.to_array().map(|part| ((part + 1.) * 32767.).round() as u16))
             }
         };
-        let (mut bones, mut colours, mut weights, mut motions, mut textures) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut bones = Vec::new();
+        let mut colours = Vec::new();
+        let mut weights = Vec::new();
+        let mut motions = Vec::new();
+        let mut textures = Vec::new();
         let empty = self.track(file, outside, &Vec::new(), vector);
         for bone in &self.bones {
             let head = [
@@ -203,7 +210,8 @@ impl Model {
                 .iter()
                 .map(move |vertex| [vector(vertex.position), words(&[255, batch.bone.into()]), rest(vertex)].concat())
         });
-        let (batches, count) = (|| self.batches.iter(), self.batches.len() as u16);
+        let batches = || self.batches.iter();
+        let count = self.batches.len() as u16;
         let view = if self.is_old() { self.view(file) } else { Vec::new() };
         let fields = [
             ([0, 0], [b"MD20".to_vec(), words(&[self.version, 0, 0, 8])].concat()),

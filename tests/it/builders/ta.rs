@@ -103,8 +103,10 @@ fn write_pieces(file: &mut Vec<u8>, pieces: &[Piece]) -> i32 {
         records.extend([face.colour as i32, face.corners.len() as i32, 0, corners, texture, 0, 0, face.flags as i32]);
     }
     let faces = append(file, &words(&records));
-    let (child, sibling) = (write_pieces(file, &piece.children), write_pieces(file, siblings));
-    let ([x, y, z], counts) = (fixed(piece.offset), [piece.vertices.len() as i32, piece.faces.len() as i32]);
+    let child = write_pieces(file, &piece.children);
+    let sibling = write_pieces(file, siblings);
+    let [x, y, z] = fixed(piece.offset);
+    let counts = [piece.vertices.len() as i32, piece.faces.len() as i32];
     let header =
         [1, counts[0], counts[1], piece.selection.unwrap_or(-1), x, y, z, name, 0, vertices, faces, sibling, child];
     file[start as usize..][..52].copy_from_slice(&words(&header));
@@ -133,7 +135,8 @@ pub fn gaf(entries: &[(&str, Vec<Sprite>)]) -> Vec<u8> {
         let mut entry = words(&[frames.len() as i32 | 1 << 16, 0]);
         entry.extend(name.bytes().chain(std::iter::repeat(0)).take(32));
         for frame in frames {
-            let (pixels, side) = (append(&mut file, &frame.indices), frame.side as i32);
+            let pixels = append(&mut file, &frame.indices);
+            let side = frame.side as i32;
             let header = append(&mut file, &words(&[side | side << 16, 0, TRANSPARENT_INDEX.into(), 0, pixels, 0]));
             entry.extend(words(&[header, 10]));
         }

@@ -36,7 +36,8 @@ pub fn models(models: Vec<(&str, Vec<u8>)>) -> Files {
 }
 
 pub fn game() -> Files {
-    let (red, blue) = (|| Face::coloured(RED), || Face::coloured(BLUE));
+    let red = || Face::coloured(RED);
+    let blue = || Face::coloured(BLUE);
     let turret = Piece::new("turret", [18., 0., 0.]).tile(0., 0., red()).selected().tile(0., 18., blue());
     let shifted = |name, face| Piece::new(name, [-6., 6., 0.]).tile(18., 0., face);
     let notched = [[0., 30.], [10., 30.], [10., 10.], [22., 10.], [22., 30.], [32., 30.], [32., 0.], [0., 0.]];
@@ -110,10 +111,12 @@ pub fn game() -> Files {
 }
 
 pub fn spring() -> Files {
-    let (red, blue) = (|| Face::coloured(RED), || Face::coloured(BLUE));
+    let red = || Face::coloured(RED);
+    let blue = || Face::coloured(BLUE);
     let plate = [[-8., 0., -16.], [24., 0., -16.], [24., 0., 16.], [-8., 0., 16.]];
     let roof = [[0., 0.], [6., -5.], [14., -7.], [22., -5.], [28., 0.]].windows(2).fold(root(), |piece, edge| {
-        let ([x0, z0], [x1, z1]) = (edge[0], edge[1]);
+        let [x0, z0] = edge[0];
+        let [x1, z1] = edge[1];
         piece.face(&[[x0, 24., z0], [x1, 24., z1], [x1, 0., z1], [x0, 0., z0]], Face::coloured(SAND))
     });
     let faces = root().tile(0., 0., Face { flags: 1, ..f() }).flat(&TRIANGLE, f()).flat(&PENTAGON, f()).tile(

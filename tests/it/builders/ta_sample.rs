@@ -15,7 +15,8 @@ type Cut = (f32, f32, f32, f32);
 fn block(piece: Piece, x: f32, low: Cut, high: Cut, [front, side, back, top, bottom]: [&str; 5]) -> Piece {
     let ring =
         |(y, half, near, far): Cut| [[x - half, y, near], [x + half, y, near], [x + half, y, far], [x - half, y, far]];
-    let (low, high) = (ring(low), ring(high));
+    let low = ring(low);
+    let high = ring(high);
     let wall = |i: usize| [high[i], high[(i + 1) % 4], low[(i + 1) % 4], low[i]];
     let lids = [[high[3], high[2], high[1], high[0]], low];
     let faces =
@@ -92,7 +93,8 @@ fn stride() -> Code {
     let angles = |key: usize| [KEYS[key % 6][0], KEYS[key % 6][1], -KEYS[key % 6][0] - KEYS[key % 6][1]];
     let leg = |side: &str, key: usize| {
         let joint = |(i, part): (usize, &str)| {
-            let (to, from) = (angles(key)[i], angles(key + 5)[i]);
+            let to = angles(key)[i];
+            let from = angles(key + 5)[i];
             turn(&format!("{side}{part}"), X, to, (to - from).abs() * 6. + 3.)
         };
         ["thigh", "shin", "foot"].into_iter().enumerate().flat_map(joint).collect::<Code>()
@@ -129,7 +131,8 @@ fn functions() -> Vec<(&'static str, Code)> {
         on_piece(0x11, "torso", Some(Y), &[]),
     ];
     let shot = |side: &str| {
-        let (flare, barrel) = (format!("{side}flare"), format!("{side}barrel"));
+        let flare = format!("{side}flare");
+        let barrel = format!("{side}barrel");
         [show(&flare), slide_now(&barrel, Z, -4.), sleep(100), hide(&flare), slide(&barrel, Z, 0., 12.), sleep(200)]
             .concat()
     };

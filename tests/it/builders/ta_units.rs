@@ -54,7 +54,8 @@ pub fn deck(piece: Piece, [left, right]: [f32; 2], y: f32, [near, far]: [f32; 2]
 /// Four sloping walls under a lettered roof.
 fn hut(low: f32, high: f32) -> Piece {
     let ring = |half: f32, y: f32| [[-half, y, -half], [half, y, -half], [half, y, half], [-half, y, half]];
-    let (base, top) = (ring(22., low), ring(12., high));
+    let base = ring(22., low);
+    let top = ring(12., high);
     let wall = |piece: Piece, i: usize| {
         piece.face(&[top[i], top[(i + 1) % 4], base[(i + 1) % 4], base[i]], Face::textured("Checks"))
     };

@@ -6,8 +6,10 @@ const MISSING: u8 = 7;
 
 pub fn files() -> super::Files {
     let plain = |texture| layer("None", texture, "");
-    let (whole, root) = (square([0.0; 3], 32.0, 0), bone(0, ""));
-    let (small, nearer) = (square([0.0; 3], 20.0, 0), square([4.0, 12.0, 12.0], 20.0, 1));
+    let whole = square([0.0; 3], 32.0, 0);
+    let root = bone(0, "");
+    let small = square([0.0; 3], 20.0, 0);
+    let nearer = square([4.0, 12.0, 12.0], 20.0, 1);
     let middle = "PivotPoints 2 { { 0, 16, 16 }, { 0, 16, 16 }, }";
     let one = |material: String, more: &[&str]| model(&[material], &[&[&*whole, &root], more].concat());
     let moved = |node: &str, more: &[&str]| model(&[plain(LETTER)], &[&[&*small, &bone(0, node)], more].concat());

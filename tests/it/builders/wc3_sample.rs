@@ -5,7 +5,8 @@ use super::{Files, png};
 
 /// Turns an outline of radii and heights about z, with flat faces.
 fn lathe(outline: &[[f32; 2]], sides: usize, material: usize, bone: usize) -> String {
-    let (mut vertices, mut corners) = (Vec::new(), Vec::new());
+    let mut vertices = Vec::new();
+    let mut corners = Vec::new();
     let around = |side: f32| glam::Vec2::from_angle(side / sides as f32 * std::f32::consts::TAU);
     for (side, band) in (0..sides).flat_map(|side| outline.windows(2).map(move |band| (side as f32, band))) {
         let normal = (around(side + 0.5) * (band[1][1] - band[0][1])).extend(band[0][0] - band[1][0]).normalize();

@@ -29,10 +29,12 @@ fn bgra([r, g, b, a]: [u8; 4]) -> [u8; 4] {
 
 /// Plain texels, with all mip levels.
 pub fn blp(side: u32, texel_at: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
-    let (mut table, mut data) = ([0; 32], Vec::new());
+    let mut table = [0; 32];
+    let mut data = Vec::new();
     for level in 0..=side.ilog2() {
         table[level as usize] = 148 + data.len() as u32;
-        let (step, across) = (1 << level, side >> level);
+        let step = 1 << level;
+        let across = side >> level;
         for (x, y) in (0..across * across).map(|i| (i % across * step, i / across * step)) {
             let sum = |channel: usize| {
                 (0..step * step).map(|i| u32::from(texel_at(x + i % step, y + i / step)[channel])).sum::<u32>()
@@ -60,7 +62,8 @@ pub struct Mesh {
 impl Mesh {
     /// It faces along `u x v`, with a whole texture upright on it.
     pub fn quad(mut self, origin: Vec3, u: Vec3, v: Vec3) -> Self {
-        let (first, normal) = (self.vertices.len() as u16, u.cross(v).normalize());
+        let first = self.vertices.len() as u16;
+        let normal = u.cross(v).normalize();
         let vertex = |(s, t): (f32, f32)| Vertex {
             position: origin + u * s + v * t,
             normal,
@@ -78,7 +81,8 @@ impl Mesh {
     }
 
     pub fn cuboid(self, min: [f32; 3], max: [f32; 3]) -> Self {
-        let (min, max) = (Vec3::from(min), Vec3::from(max));
+        let min = Vec3::from(min);
+        let max = Vec3::from(max);
         (0..3).fold(self, |mesh, axis| {
             let [u, v] = [1, 2].map(|next| Vec3::AXES[(axis + next) % 3] * (max - min));
             mesh.quad(min, v, u).quad(max, -u, -v)
@@ -102,8 +106,8 @@ impl Mesh {
                     uv,
                     colour: [255, 255, 255, 0],
                 });
-                let (here, below) =
-                    (self.vertices.len() as u16 - 1, (self.vertices.len() as u16 - 1).wrapping_sub(SIDES + 1));
+                let here = self.vertices.len() as u16 - 1;
+                let below = (self.vertices.len() as u16 - 1).wrapping_sub(SIDES + 1);
                 if side > 0 && here > first + SIDES {
                     self.triangles.extend([[below - 1, below, here], [below - 1, here, here - 1]]);
                 }
@@ -150,7 +154,8 @@ impl Mesh {
     /// Lays the texture by position, once in so many units.
     pub fn tiled(self, size: f32) -> Self {
         self.each(|vertex| {
-            let (point, normal) = (vertex.position / size, vertex.normal.abs());
+            let point = vertex.position / size;
+            let normal = vertex.normal.abs();
             vertex.uv = if normal.z > 0.99 {
                 point.truncate()
             } else {
@@ -208,10 +213,13 @@ impl Group {
     }
 
     fn bytes(&self, links: [u16; 2]) -> Vec<u8> {
-        let (mut vertices, mut indices, mut batches) = (Vec::<Vertex>::new(), Vec::new(), Vec::new());
+        let mut vertices = Vec::<Vertex>::new();
+        let mut indices = Vec::new();
+        let mut batches = Vec::new();
         let mut materials = self.batches.iter().flatten().map(|(material, _)| *material);
         for mesh in self.meshes() {
-            let (first, count) = (vertices.len() as u16, 3 * mesh.triangles.len() as u16);
+            let first = vertices.len() as u16;
+            let count = 3 * mesh.triangles.len() as u16;
             vertices.extend(&mesh.vertices);
             if let Some(material) = materials.next() {
                 batches.extend(
@@ -252,7 +260,8 @@ impl Group {
 
 /// A level grid of liquid at full depth. Each row has a `~` for a wet tile.
 pub fn pool(corner: Vec3, rows: &[&str]) -> Vec<u8> {
-    let (across, down) = (rows[0].len() as u32, rows.len() as u32);
+    let across = rows[0].len() as u32;
+    let down = rows.len() as u32;
     let vertex = [vec![255, 0, 0, 0], floats(&[corner.z])].concat();
     let tiles = rows.concat().bytes().map(|tile| if tile == b'~' { 0 } else { 15 }).collect();
     [
@@ -341,10 +350,8 @@ impl Building {
             );
             for doodad in own {
                 let known = models.windows(doodad.model.len()).position(|known| known == doodad.model.as_bytes());
-                let (model, turn) = (
-                    known.map_or_else(|| add_name(&mut models, doodad.model), |at| at as u32),
-                    Quat::from_rotation_z(doodad.degrees.to_radians()),
-                );
+                let model = known.map_or_else(|| add_name(&mut models, doodad.model), |at| at as u32);
+                let turn = Quat::from_rotation_z(doodad.degrees.to_radians());
                 doodads.extend(
                     [
                         words(&[model]),

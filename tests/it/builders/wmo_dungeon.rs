@@ -27,13 +27,15 @@ impl Dungeon {
         let mut random = Random(self.seed ^ (room.dot(IVec3::new(3, 3 << 8, 3 << 16)) as u64 + axis as u64) << 32);
         let mut corner =
             IVec3::from_array(self.pitch.to_array().map(|pitch| (random.bits() % (pitch - DOOR) as u64) as i32));
-        (corner.z, corner[axis]) = (0, self.pitch[axis] - 1);
+        corner.z = 0;
+        corner[axis] = self.pitch[axis] - 1;
         (room[axis] + 1 < self.rooms[axis] && !random.bits().is_multiple_of(4)).then_some(corner)
     }
 
     /// The room whose air a cell is. An opening belongs to the room before it.
     pub fn room_at(self, cell: IVec3) -> Option<usize> {
-        let (room, within) = (cell.div_euclid(self.pitch), cell.rem_euclid(self.pitch));
+        let room = cell.div_euclid(self.pitch);
+        let within = cell.rem_euclid(self.pitch);
         let is_in = |corner: IVec3| within.cmpge(corner).all() && within.cmplt(corner + DOOR).all();
         let is_air = within.cmplt(self.pitch - 1).all() || (0..3).any(|axis| self.door(room, axis).is_some_and(is_in));
         (is_air && room.cmpge(IVec3::ZERO).all() && room.cmplt(self.rooms).all()).then(|| self.number(room))
@@ -47,7 +49,8 @@ impl Dungeon {
                 number / self.rooms.x % self.rooms.y,
                 number / self.rooms.x / self.rooms.y,
             );
-            let (corner, number) = (room * self.pitch, number as usize);
+            let corner = room * self.pitch;
+            let number = number as usize;
             let walls = Mesh::lining(
                 corner,
                 corner + self.pitch,

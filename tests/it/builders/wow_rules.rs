@@ -96,10 +96,8 @@ fn lighting() -> Vec<(&'static str, Building)> {
 }
 
 fn visibility() -> Vec<(&'static str, Building)> {
-    let (shell, other) = (
-        || Group::outside(vec![(0, Mesh::tile(0., 0.))]),
-        || vec![(1, Mesh::tile(18., 0.).painted([255, 255, 255, 0]))],
-    );
+    let shell = || Group::outside(vec![(0, Mesh::tile(0., 0.))]);
+    let other = || vec![(1, Mesh::tile(18., 0.).painted([255, 255, 255, 0]))];
     let both = |second| with(&[LETTER, CHECKS], vec![shell(), second]);
     // The first group's box holds the camera, but it has no floor there.
     let far_apart = Mesh::tile(0., 0.).quad(Vec3::new(90., 60., 60.), Vec3::Y, Vec3::Z).painted(RED);
@@ -133,7 +131,8 @@ pub fn block() -> Files {
 }
 
 fn buildings() -> Vec<(&'static str, Building)> {
-    let (letter, ramp) = (Material::of(LETTER), Material::of(RAMP));
+    let letter = Material::of(LETTER);
+    let ramp = Material::of(RAMP);
     let backwards = |y: f32| Mesh::default().quad(Vec3::new(0., y + 16., 18.), Vec3::NEG_Y * 16., Vec3::Z * 16.);
     let mut sides = tiles(&[letter, Material { flags: 0x4, ..letter }]);
     sides.groups[0].batches[2].extend([(0, backwards(0.)), (1, backwards(18.))]);

@@ -30,11 +30,10 @@ impl Surface {
         for (s, t) in (0..=rows)
             .flat_map(|row| (0..=columns).map(move |column| (row as f32 / rows as f32, column as f32 / columns as f32)))
         {
-            let (inner, step) = (s.clamp(0.02, 0.98), 0.01);
-            let (along, across) = (
-                place(inner + step, t).0 - place(inner - step, t).0,
-                place(inner, t + step).0 - place(inner, t - step).0,
-            );
+            let inner = s.clamp(0.02, 0.98);
+            let step = 0.01;
+            let along = place(inner + step, t).0 - place(inner - step, t).0;
+            let across = place(inner, t + step).0 - place(inner, t - step).0;
             self.positions.push(place(s, t).0);
             self.normals.push(along.cross(across).normalize());
             self.coordinates.push(place(s, t).1);
@@ -149,8 +148,11 @@ fn model() -> Result<String, std::fmt::Error> {
 }
 
 fn texel(x: u32, y: u32) -> [u8; 4] {
-    let (u, v) = (x as f32 / 256.0, y as f32 / 128.0);
-    let (white, orange, black) = (Vec3::new(250., 246., 238.), Vec3::new(240., 84., 18.), Vec3::new(24., 24., 30.));
+    let u = x as f32 / 256.0;
+    let v = y as f32 / 128.0;
+    let white = Vec3::new(250., 246., 238.);
+    let orange = Vec3::new(240., 84., 18.);
+    let black = Vec3::new(24., 24., 30.);
     let colour = if u > 0.75 {
         orange.lerp(white, ((u - 0.75) * 5.0).min(1.0)) * (0.9 + 0.1 * cosf(v * TAU * 12.0))
     } else {

@@ -115,7 +115,8 @@ fn layers_and_paths_in_warcraft() {
 #[test]
 fn one_file_for_every_group_of_a_building() {
     let golden = |name: &str| std::fs::read(crate::support::repository().join("golden/wow/models").join(name)).unwrap();
-    let (far, near) = (99f32.to_bits() as usize, (-99f32).to_bits() as usize);
+    let far = 99f32.to_bits() as usize;
+    let near = (-99f32).to_bits() as usize;
     let root = [
         chunk("MVER", &words(&[17])),
         chunk("MOHD", &[0; 64]),

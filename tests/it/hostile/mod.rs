@@ -33,7 +33,8 @@ fn capped() -> Option<()> {
     let mut again = Command::new(std::env::current_exe().unwrap());
     again.args(["--exact", "--nocapture", std::thread::current().name().unwrap()]);
     let output = within_limits(again, 300).env(MARK, "1").output().unwrap();
-    let (told, trouble) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    let told = String::from_utf8_lossy(&output.stdout);
+    let trouble = String::from_utf8_lossy(&output.stderr);
     let last = Vec::from_iter(told.lines().rev().take(12));
     assert!(
         output.status.success() && told.contains(" 1 passed"),

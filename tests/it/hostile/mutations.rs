@@ -13,7 +13,9 @@ const NUMBERS: [&str; 8] = ["0", "-1", "65536", "4294967295", "3e38", "1e999", "
 
 fn mutated(seed: &[u8], turn: usize, random: &mut Random) -> Vec<u8> {
     let mut below = |end: usize| (random.bits() % end as u64) as usize;
-    let (at, other, odd) = (below(seed.len()), below(seed.len()), below(8));
+    let at = below(seed.len());
+    let other = below(seed.len());
+    let odd = below(8);
     let spliced = |from: usize, length: usize, new: &[u8]| {
         [&seed[..from], new, seed.get(from + length..).unwrap_or_default()].concat()
     };
@@ -30,7 +32,9 @@ fn mutated(seed: &[u8], turn: usize, random: &mut Random) -> Vec<u8> {
 fn every_sample_cut_short_or_mutated_ends_in_a_picture_or_a_named_error() {
     let Some(()) = capped() else { return };
     for target in targets::ALL {
-        let (bench, seeds, mut random) = (Bench::new(target.name, repository()), seeds::of(target), Random(1));
+        let bench = Bench::new(target.name, repository());
+        let seeds = seeds::of(target);
+        let mut random = Random(1);
         assert!(
             seeds.iter().filter(|seed| bench.run(seed)).count() * 2 >= seeds.len(),
             "the seeds of {} are unsound",

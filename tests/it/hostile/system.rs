@@ -10,7 +10,8 @@ fn cubes() -> Scratch {
 }
 
 fn through(wrapper: &[&str], scratch: &Scratch, arguments: &str) -> Command {
-    let (own, mut command) = (scratch.command(arguments), Command::new(wrapper[0]));
+    let own = scratch.command(arguments);
+    let mut command = Command::new(wrapper[0]);
     command.args(&wrapper[1..]).arg(own.get_program()).args(own.get_args()).current_dir(scratch.path(""));
     command
 }

@@ -81,8 +81,8 @@ pub struct Bench {
 impl Bench {
     pub fn new(name: &str, repository: &Path) -> Self {
         let target = ALL.iter().find(|target| target.name == name).unwrap();
-        let (own, scene) =
-            (Self { target, folder: tempfile::tempdir().unwrap() }, repository.join("golden").join(target.scene));
+        let own = Self { target, folder: tempfile::tempdir().unwrap() };
+        let scene = repository.join("golden").join(target.scene);
         let files = walkdir::WalkDir::new(&scene).into_iter().flatten().filter(|_| !target.scene.is_empty());
         for file in files.filter(|entry| entry.file_type().is_file()) {
             own.write(file.path().strip_prefix(&scene).unwrap(), &std::fs::read(file.path()).unwrap());
@@ -143,7 +143,8 @@ impl Bench {
 /// Mostly a thumbnail, since that is quickest.
 fn draw(lead: Member, choice: usize) -> JobReport {
     let mut sheet = Sheet::default();
-    (sheet.sampling.directions, sheet.sampling.frames) = (1, Some(2));
+    sheet.sampling.directions = 1;
+    sheet.sampling.frames = Some(2);
     let kind = match choice % 8 {
         0 => Kind::turntable(Motion { frames: Some(2), ..Motion::default() }).in_format("png").unwrap(),
         1 => Kind::Sheet(Arc::new(sheet)),

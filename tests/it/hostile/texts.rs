@@ -44,8 +44,8 @@ fn every_text_format_gives_the_same_picture_however_it_was_saved() {
     for (folder, file, model) in cases {
         let scratch = Scratch::new();
         scratch.copy_in(&repository().join("golden").join(folder));
-        let (text, arguments) =
-            (String::from_utf8(scratch.read(file)).unwrap(), format!("thumb {model} --size 32 --time 0.5 -o -"));
+        let text = String::from_utf8(scratch.read(file)).unwrap();
+        let arguments = format!("thumb {model} --size 32 --time 0.5 -o -");
         let clean = scratch.run(&arguments).exits(0).stdout;
         for (saving, save) in SAVINGS {
             scratch.write(file, save(&text));

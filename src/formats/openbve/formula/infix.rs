@@ -71,7 +71,8 @@ impl Parser<'_> {
     fn word(&mut self) -> Result<Code> {
         let (word, rest) =
             self.rest.split_at(self.rest.find(|letter| SYMBOLS.contains(letter)).unwrap_or(self.rest.len()));
-        let (name, word) = (word.trim().to_ascii_lowercase(), word.trim());
+        let name = word.trim().to_ascii_lowercase();
+        let word = word.trim();
         let follows_time = std::mem::replace(&mut self.follows_time, name == "time");
         self.rest = rest;
         let mut arguments = Vec::new();
@@ -123,7 +124,8 @@ fn call(name: &str, arguments: &[Code], place: u64) -> Option<Code> {
         );
     }
     let operation = operations::named(name)?;
-    let (step, count) = (Step::Apply(operation), arguments.len());
+    let step = Step::Apply(operation);
+    let count = arguments.len();
     match (name, count) {
         _ if count == operation.arity => Some([arguments.concat(), vec![step]].concat()),
         ("plus" | "or" | "xor", 0) => Some(vec![Step::Number(0.0)]),
@@ -165,7 +167,8 @@ fn reduce(items: &mut [Item], level: usize) -> Result<Code> {
     }
     let ends = || splits.iter().map(|&(at, _)| at).chain([items.len()]);
     let operands: Vec<_> = [0].into_iter().chain(ends().map(|end| end + 1)).zip(ends()).collect();
-    let (mut code, from_the_right) = (Code::new(), matches!(operators[0], "/" | "*"));
+    let mut code = Code::new();
+    let from_the_right = matches!(operators[0], "/" | "*");
     for (number, (start, end)) in operands.into_iter().enumerate() {
         code.extend(reduce(&mut items[start..end], level + 1)?);
         code.extend(

@@ -6,7 +6,8 @@ use crate::formats::openbve::number::strict;
 use crate::scene::{Error, Result};
 
 pub fn compile(text: &str) -> Result<Vec<Step>> {
-    let (mut steps, mut depth) = (Vec::new(), 0);
+    let mut steps = Vec::new();
+    let mut depth = 0;
     for token in text.split_whitespace() {
         let step = step(&token.to_ascii_lowercase()).ok_or_else(|| Error::new(format!("`{token}` is unknown")))?;
         let (taken, left) = match step {

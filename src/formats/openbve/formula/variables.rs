@@ -147,7 +147,8 @@ impl Moment<'_> {
     }
 
     pub fn read(&self, variable: Variable, index: Option<f64>) -> f64 {
-        let (index, camera) = (index.map(rounded), self.camera);
+        let index = index.map(rounded);
+        let camera = self.camera;
         let time = || self.set("time", None).unwrap_or(self.clock + self.seconds);
         let speed = || self.set("speed", index).unwrap_or(self.train.unwrap_or_default().speed);
         self.set(variable.name, index).unwrap_or_else(|| match variable.name {

@@ -44,11 +44,12 @@ struct Reader<'a> {
 }
 
 pub fn read(library: &mut Library, source: &Source) -> Result<Mesh> {
-    let (is_b3d, is_lenient) =
-        (has_extension(source.file.asset.path(), &["b3d"]), library.context.rules.on(&LENIENT_NUMBERS));
+    let is_b3d = has_extension(source.file.asset.path(), &["b3d"]);
+    let is_lenient = library.context.rules.on(&LENIENT_NUMBERS);
     let mut reader =
         Reader { library, source, finished: Mesh::default(), builder: Builder::new(), work: 0, corners: 0 };
-    let (mut comments, mut faults) = (Uncommenter::default(), Faults::default());
+    let mut comments = Uncommenter::default();
+    let mut faults = Faults::default();
     for (line, text) in source.lines() {
         let text = comments.clean(text);
         let (command, texts) = split(&text, is_b3d);
@@ -159,7 +160,8 @@ impl Reader<'_> {
 
     fn cylinder(&mut self, fields: &mut Fields<'_>) {
         let sides = Some(rounded(fields.number(0, 8.0))).filter(|&sides| sides >= 2).unwrap_or(8);
-        let (radii, height) = ([1, 2].map(|index| fields.number_or(index, 0.0, 1.0)), fields.number(3, 1.0));
+        let radii = [1, 2].map(|index| fields.number_or(index, 0.0, 1.0));
+        let height = fields.number(3, 1.0);
         match limits::CYLINDER_SIDES.check(sides as usize) {
             Ok(sides) => self.builder.add(Mesh::cylinder(sides, radii, height, self.builder.material)),
             Err(error) => self.source.warn(&self.library.context, fields.line, format!("{error}, so it was left out")),
@@ -180,11 +182,13 @@ impl Reader<'_> {
     }
 
     fn colour(&mut self, is_diffuse: bool, is_for_all: bool, fields: &mut Fields<'_>) {
-        let ([r, g, b], alpha) = (fields.rgb(), fields.channel(3, 255.0));
+        let [r, g, b] = fields.rgb();
+        let alpha = fields.channel(3, 255.0);
         let set = |material: &mut Material| {
             if is_diffuse { material.colour = [r, g, b, alpha] } else { material.emissive = Some([r, g, b]) }
         };
-        let (builder, is_scoped) = (&mut self.builder, !is_for_all && self.library.context.rules.on(&COLOUR_SCOPE));
+        let builder = &mut self.builder;
+        let is_scoped = !is_for_all && self.library.context.rules.on(&COLOUR_SCOPE);
         if is_for_all {
             self.finished.faces.iter_mut().for_each(|face| set(&mut face.material));
         }
@@ -227,8 +231,8 @@ fn set_material(name: &str, material: &mut Material, fields: &mut Fields<'_>) ->
     match name {
         "transparent" | "decaltransparentcolor" => material.key = Some(fields.rgb()),
         "blendmode" | "blendingmode" => {
-            let (half, exponent) =
-                (fields.number(1, 0.0), if fields.text(2).eq_ignore_ascii_case("divideexponent2") { 2 } else { 4 });
+            let half = fields.number(1, 0.0);
+            let exponent = if fields.text(2).eq_ignore_ascii_case("divideexponent2") { 2 } else { 4 };
             if !matches!(&*word, "" | "normal" | "additive" | "glow") {
                 fields.fault("a blend mode is unknown, and Normal was used");
             }

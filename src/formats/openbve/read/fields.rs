@@ -33,7 +33,8 @@ impl Uncommenter {
             if !mark.contains('*') {
                 return kept.into();
             }
-            (line, self.is_inside) = (&line[at + 2..], !self.is_inside);
+            line = &line[at + 2..];
+            self.is_inside = !self.is_inside;
         }
     }
 }

@@ -44,8 +44,12 @@ pub fn read(library: &mut Library, source: &Source) -> Result<Mesh> {
     let scale = DVec3::new(if is_mirrored { -1.0 } else { 1.0 }, 1.0, 1.0) * unit.map_or(1.0, |(_, metres)| metres);
     let flip = if is_mirrored { Vec2::new(if says("sketchup") { -1.0 } else { 1.0 }, -1.0) } else { Vec2::ONE };
 
-    let (mut positions, mut coordinates, mut normals) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut materials, mut material, mut faults) = (BTreeMap::new(), Material::PLAIN, Faults::default());
+    let mut positions = Vec::new();
+    let mut coordinates = Vec::new();
+    let mut normals = Vec::new();
+    let mut materials = BTreeMap::new();
+    let mut material = Material::PLAIN;
+    let mut faults = Faults::default();
     let mut mesh = Mesh { wraps_by_material: true, ..Mesh::default() };
     for (line, text) in source.lines() {
         let (keyword, rest) = statement(text);
@@ -63,8 +67,8 @@ pub fn read(library: &mut Library, source: &Source) -> Result<Mesh> {
             "f" => {
                 let corner = |word: &str| {
                     let mut indices = word.split('/');
-                    let (position, mut next) =
-                        (item(&positions, indices.next()?)?, || indices.next().unwrap_or_default());
+                    let position = item(&positions, indices.next()?)?;
+                    let mut next = || indices.next().unwrap_or_default();
                     let vertex =
                         Vertex { coordinates: item(&coordinates, next()).unwrap_or_default(), ..Vertex::at(position) };
                     Some((vertex, item(&normals, next()).unwrap_or_default()))

@@ -21,14 +21,13 @@ pub fn read(library: &mut Library, file: &Found, bytes: &[u8]) -> Result<Mesh> {
         world_from_node
             .push(node.parent.map_or(Mat4::IDENTITY, |parent| world_from_node[parent]) * node.parent_from_node);
     }
-    let (names, mut whole) = (
-        Index::new(document.materials.iter().map(|material| &material.label)),
-        Mesh { wraps_by_material: true, ..Mesh::default() },
-    );
-    let (mut corners, mut known) = (0, vec![None; document.materials.len()]);
+    let names = Index::new(document.materials.iter().map(|material| &material.label));
+    let mut whole = Mesh { wraps_by_material: true, ..Mesh::default() };
+    let mut corners = 0;
+    let mut known = vec![None; document.materials.len()];
     for placement in &hierarchy.placements {
-        let (own, matrix) =
-            (&document.meshes[placement.mesh], placement.node.map_or(Mat4::IDENTITY, |node| world_from_node[node]));
+        let own = &document.meshes[placement.mesh];
+        let matrix = placement.node.map_or(Mat4::IDENTITY, |node| world_from_node[node]);
         corners = limits::VERTICES.check(corners + own.faces.corners.len().max(own.positions.len()))?;
         library.context.assets.spend(limits::LOAD_WORK, 8 * own.materials.len())?;
         let linked = |link: &MaterialLink| match link {

@@ -95,13 +95,13 @@ pub fn build(commands: &[Command<'_>], structures: &Structures, library: &mut Li
         ..Blocks::default()
     };
     let mut faults: BTreeMap<_, (_, Faults)> = BTreeMap::new();
-    let (mut types, mut rail_states) = (BTreeMap::new(), 0);
+    let mut types = BTreeMap::new();
+    let mut rail_states = 0;
     let mut has_type =
         |kind, index| *types.entry((kind, index)).or_insert_with(|| structures.has_type(library, kind, index));
     for (name, command) in on_track() {
-        let (number, in_place) = (block_of(command.position), |error: crate::scene::Error| {
-            command.source.error(command.line, error.to_string())
-        });
+        let number = block_of(command.position);
+        let in_place = |error: crate::scene::Error| command.source.error(command.line, error.to_string());
         blocks.last_position = command.position;
         blocks.stops.extend(matches!(name, "stop" | "stoppos").then_some(command.position));
         let block = blocks.extend_to(number).map_err(in_place)?;
@@ -183,7 +183,8 @@ impl Block {
         along: f64,
         has_type: &mut impl FnMut(&'static str, i64) -> bool,
     ) -> Result<(), &'static str> {
-        let (whole, length) = (|index| command.whole(index).unwrap_or(0), |index| command.length(index).unwrap_or(0.0));
+        let whole = |index| command.whole(index).unwrap_or(0);
+        let length = |index| command.length(index).unwrap_or(0.0);
         let moved =
             |offset: DVec2| DVec2::new(command.length(1).unwrap_or(offset.x), command.length(2).unwrap_or(offset.y));
         let angles = || [4, 5, 6].map(|index| command.number(index).unwrap_or(0.0).to_radians());
@@ -201,7 +202,8 @@ impl Block {
             }
             "railstart" | "rail" => {
                 let rail = self.rail(whole(0))?;
-                (rail.is_running, rail.offset) = (true, moved(rail.offset));
+                rail.is_running = true;
+                rail.offset = moved(rail.offset);
                 command
                     .whole(3)
                     .into_iter()
@@ -210,7 +212,8 @@ impl Block {
             }
             "railend" => {
                 let rail = self.rail(whole(0))?;
-                (rail.is_running, rail.offset) = (false, moved(rail.offset));
+                rail.is_running = false;
+                rail.offset = moved(rail.offset);
                 let offset = rail.offset;
                 self.ends.insert(whole(0), offset);
             }

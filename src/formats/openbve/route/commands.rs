@@ -64,7 +64,9 @@ fn split(text: &str) -> (&str, &str, &str) {
 
 /// Sorted by track position, and otherwise in file order.
 pub fn parse(text: &Text) -> Vec<Command<'_>> {
-    let (mut commands, mut section, mut position) = (Vec::new(), String::new(), 0.0);
+    let mut commands = Vec::new();
+    let mut section = String::new();
+    let mut position = 0.0;
     let mut units: std::rc::Rc<[f64]> = [1.0].into();
     for expression in &text.expressions {
         let own = trimmed(&expression.text);

@@ -163,8 +163,8 @@ impl Placer<'_> {
                 self.put(&format!("{name}{ending}"), &[kind], axes)?;
             }
         }
-        let (pole, spans) =
-            (rail.pole, self.position / rail.pole.interval.unwrap_or(2.0 * self.structures.block_length));
+        let pole = rail.pole;
+        let spans = self.position / rail.pole.interval.unwrap_or(2.0 * self.structures.block_length);
         if rail.has_poles && (spans - spans.round()).abs() < 0.01 {
             let sideways = if pole.spanned_rails == 0 { 0.0 } else { -TRACK_SPACING * pole.location };
             let is_mirrored = pole.spanned_rails == 0 && pole.location > 0.0;

@@ -67,7 +67,8 @@ fn expressions(line: &str) -> impl Iterator<Item = &str> {
 
 /// What is between the bracket that `text` starts with and its partner, and what follows.
 pub fn bracketed(text: &str) -> Option<(&str, &str)> {
-    let (inner, mut depth) = (text.strip_prefix('(')?, 1);
+    let inner = text.strip_prefix('(')?;
+    let mut depth = 1;
     let is_partner = |letter| {
         depth += i32::from(letter == '(') - i32::from(letter == ')');
         depth == 0
@@ -78,7 +79,8 @@ pub fn bracketed(text: &str) -> Option<(&str, &str)> {
 impl Expander<'_> {
     /// `open` has the files that are being read.
     fn file(&mut self, source: Source, offset: f64, open: &mut Vec<usize>) -> Result<()> {
-        let (source, number) = (std::rc::Rc::new(source), self.out.sources.len());
+        let source = std::rc::Rc::new(source);
+        let number = self.out.sources.len();
         self.out.sources.push(source.clone());
         open.push(number);
         for (line, text) in source.lines().flat_map(|(line, text)| expressions(text).map(move |text| (line, text))) {
@@ -102,7 +104,8 @@ impl Expander<'_> {
         while let Some(start) =
             own.text[..end].rfind('$').filter(|_| (is_live || is_condition) && own.text.len() <= LONGEST)
         {
-            (end, self.steps) = (start, limits::ROUTE_COMMANDS.check(self.steps + own.text.len() / 64)?);
+            end = start;
+            self.steps = limits::ROUTE_COMMANDS.check(self.steps + own.text.len() / 64)?;
             let Some((name, rest)) = own.text[start + 1..].find('(').map(|at| own.text[start + 1..].split_at(at))
             else {
                 continue;

@@ -23,8 +23,8 @@ pub struct Structures {
 }
 
 fn towards_the_sun(theta: f64, phi: f64) -> Vec3 {
-    let ((sin_theta, cos_theta), (sin_phi, cos_phi)) =
-        (libm::sincos(theta.to_radians()), libm::sincos(phi.to_radians()));
+    let (sin_theta, cos_theta) = libm::sincos(theta.to_radians());
+    let (sin_phi, cos_phi) = libm::sincos(phi.to_radians());
     DVec3::new(-cos_theta * sin_phi, sin_theta, -cos_theta * cos_phi).as_vec3()
 }
 

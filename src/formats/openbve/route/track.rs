@@ -44,7 +44,9 @@ pub struct Track {
 
 impl Track {
     pub fn new(blocks: &Blocks, block_length: f64, switches: &RuleSwitches) -> Self {
-        let (mut point, mut tangent, mut stations) = (DVec3::ZERO, 0.0, Vec::new());
+        let mut point = DVec3::ZERO;
+        let mut tangent = 0.0;
+        let mut stations = Vec::new();
         for block in &blocks.all[blocks.first..] {
             tangent += libm::atan(block.turn);
             let radius = if block.radius.abs() < 1e-6 { 0.0 } else { block.radius };

@@ -69,7 +69,8 @@ impl Image {
     /// The same with the game's indices. The shadow takes the highest that the unit does not use,
     /// of the black ones if it can. `None` if there is no room for it.
     pub fn indexed(&self, palette: &[Rgba; 256], shadow: &[bool], background: Rgba) -> Option<Indexed> {
-        let (mut palette, mut is_used) = (palette.to_vec(), [false; 256]);
+        let mut palette = palette.to_vec();
+        let mut is_used = [false; 256];
         self.dots.iter().filter_map(|dot| dot.index).for_each(|index| is_used[usize::from(index)] = true);
         let mut claim =
             |index: usize, colour| (!std::mem::replace(&mut is_used[index], true)).then_some((index as u8, colour));
@@ -89,7 +90,8 @@ impl Image {
 }
 
 pub fn place_in(extent: Extent, scale: i32, pixel: IVec2) -> Option<usize> {
-    let (at, size) = (pixel - extent.min * scale, (extent.max - extent.min) * scale);
+    let at = pixel - extent.min * scale;
+    let size = (extent.max - extent.min) * scale;
     (at.cmpge(IVec2::ZERO).all() && at.cmplt(size).all()).then(|| (at.y * size.x + at.x) as usize)
 }
 

@@ -82,7 +82,8 @@ impl<'s> Brush<'s> {
     }
 
     fn piece(&mut self, piece: usize) -> Result<()> {
-        let (scene, unit) = (self.scene, self.scene.stance.unit);
+        let scene = self.scene;
+        let unit = self.scene.stance.unit;
         let points = &scene.vertices[piece];
         let shade_rows = (self.is_lit && scene.is_shaded(piece)).then(|| scene.shade_rows(piece));
         for &(number, paint) in unit.meshes[piece].faces.iter().filter(|_| !points.is_empty()) {
@@ -96,8 +97,8 @@ impl<'s> Brush<'s> {
             };
             let (Some(ink), primitive) = (ink, &unit.object.pieces[piece].primitives[number]) else { continue };
             let corner = |(&corner, [u, v]): (&u16, [i64; 2])| {
-                let (point, row) =
-                    (points[usize::from(corner)], shade_rows.as_ref().map_or(0, |rows| rows(primitive, corner)));
+                let point = points[usize::from(corner)];
+                let row = shade_rows.as_ref().map_or(0, |rows| rows(primitive, corner));
                 Corner { pixel: scene.pixel(point, self.image.scale), values: [self.key(point), row.into(), u, v] }
             };
             let corners =
@@ -112,7 +113,8 @@ impl<'s> Brush<'s> {
 
     fn texture_corners(&self, ink: Ink<'_>) -> [[i64; 2]; 4] {
         let Ink::Texture(frame) = ink else { return [[0; 2]; 4] };
-        let (right, bottom) = (frame.texture.full().width() as i64 - 1, frame.texture.full().height() as i64 - 1);
+        let right = frame.texture.full().width() as i64 - 1;
+        let bottom = frame.texture.full().height() as i64 - 1;
         let (top, bottom) = if self.on(&rules::TEXTURE_CORNERS) { (0, bottom) } else { (bottom, 0) };
         [[0, top], [right, top], [right, bottom], [0, bottom]]
     }
@@ -131,7 +133,8 @@ impl<'s> Brush<'s> {
     }
 
     fn face(&mut self, outline: &[Corner], ink: Ink<'_>, shades: Option<&[u8]>, face: (usize, u32)) -> Result<()> {
-        let (scene, clears) = (self.scene, self.on(&rules::CLEAR_INDEX));
+        let scene = self.scene;
+        let clears = self.on(&rules::CLEAR_INDEX);
         let (key_mask, height_shift) = if self.on(&rules::HEIGHT_BUFFER) { (255, 0) } else { (-1, 16) };
         let ground = self.key([0; 3]) >> height_shift;
         let plot = |pixel: IVec2, values: Attributes| {
@@ -139,7 +142,8 @@ impl<'s> Brush<'s> {
             let (index, is_hole) = match ink {
                 Ink::Flat(index) => (index, false),
                 Ink::Texture(SkinFrame { texture, indices, .. }) => {
-                    let (u, v) = (u as usize, v as usize);
+                    let u = u as usize;
+                    let v = v as usize;
                     (indices[v * texture.full().width() + u], texture.full().row(v)[u][3] < 128)
                 }
             };
@@ -170,7 +174,8 @@ impl<'s> Brush<'s> {
     }
 
     fn shadow(&mut self) -> Result<Vec<bool>> {
-        let (scene, dots) = (self.scene, &self.image.dots);
+        let scene = self.scene;
+        let dots = &self.image.dots;
         let mut shadow = vec![false; dots.len()];
         match scene.style.shadow {
             None => {}
@@ -184,7 +189,8 @@ impl<'s> Brush<'s> {
             }
             Some(Shadow::Sheared) => {
                 for piece in scene.casters() {
-                    let (own, points) = (&scene.stance.unit.object.pieces[piece], &scene.vertices[piece]);
+                    let own = &scene.stance.unit.object.pieces[piece];
+                    let points = &scene.vertices[piece];
                     let outline = |primitive: &Primitive| {
                         let corner = |&corner: &u16| Corner {
                             pixel: Scene::shadow_pixel(points[usize::from(corner)]),
@@ -206,7 +212,8 @@ impl<'s> Brush<'s> {
     }
 
     fn finish(self, shadow: &[bool], canvas: &Canvas<'_>) -> Result<Painting> {
-        let (sides, palette) = (canvas.extent.max - canvas.extent.min, &self.scene.style.palette.colours);
+        let sides = canvas.extent.max - canvas.extent.min;
+        let palette = &self.scene.style.palette.colours;
         let size = Size::new(sides.x as usize, sides.y as usize)?;
         let mut frame = Frame::from_colour(size, self.image.colours(palette, shadow, canvas.background));
         frame.indexed = self.image.indexed(palette, shadow, canvas.background);

@@ -44,10 +44,11 @@ impl<'c> Records<'c> {
         // A real unit has a few hundred thousand at most.
         const MOST: usize = 1 << 22;
         let face = *self.faces.get(&visit.face).filter(|_| self.fragments.len() < MOST)?;
-        let (pixel, sample) =
-            (visit.pixel.div_euclid(IVec2::splat(visit.scale)), visit.pixel.rem_euclid(IVec2::splat(visit.scale)));
+        let pixel = visit.pixel.div_euclid(IVec2::splat(visit.scale));
+        let sample = visit.pixel.rem_euclid(IVec2::splat(visit.scale));
         let samples = if visit.scale == 1 { 0b1111 } else { 1 << (2 * sample.y + sample.x) };
-        let ([ground, rise], height) = (style.row_scale, visit.height as f32);
+        let [ground, rise] = style.row_scale;
+        let height = visit.height as f32;
         let nearness = height * ground + (pixel.y as f32 + height * rise) / ground * rise;
         let layer = self.canvas.list.draws[face.draw as usize].shading.layers.first().map(|layer| layer.texture.full());
         let centre = Vec2::from(visit.texel.map(|texel| texel as f32 + 0.5));

@@ -15,7 +15,8 @@ use crate::scene::{
 
 /// From a point of the unit to its shadow.
 fn casting(style: &Style, yaw: f32) -> Option<Mat4> {
-    let (map_from_world, shift) = (style.map_from_world(yaw), Vec3::X * SHADOW_SHIFT as f32);
+    let map_from_world = style.map_from_world(yaw);
+    let shift = Vec3::X * SHADOW_SHIFT as f32;
     let shear = match style.shadow? {
         Shadow::Outline => Mat3::IDENTITY,
         Shadow::Sheared => Mat3::from_cols(Vec3::X, Vec3::new(0.25, 0.0, -0.25), Vec3::Z),
@@ -35,12 +36,13 @@ pub fn shadow_corners(stance: &Stance<'_>, yaw: f32) -> Vec<Vec3> {
 impl Scene<'_> {
     /// The brightness of the shade table, without its steps.
     pub fn shading(&self, piece: usize, is_lit: bool) -> Shading {
-        let (mesh, own) = (&self.stance.unit.meshes[piece], &self.stance.unit.object.pieces[piece]);
+        let mesh = &self.stance.unit.meshes[piece];
+        let own = &self.stance.unit.object.pieces[piece];
         if !is_lit || !self.is_shaded(piece) {
             return Shading { tint: Tint::PerVertex(Arc::clone(&mesh.colours)), ..Shading::default() };
         }
-        let (row_of, primitives) =
-            (&self.shade_rows(piece), mesh.faces.iter().map(|&(number, _)| &own.primitives[number]));
+        let row_of = &self.shade_rows(piece);
+        let primitives = mesh.faces.iter().map(|&(number, _)| &own.primitives[number]);
         let rows =
             primitives.flat_map(|primitive| primitive.corners.iter().map(move |&corner| row_of(primitive, corner)));
         let lit = |(&[r, g, b, alpha], row): (&Rgba, i32)| {

@@ -34,7 +34,8 @@ struct Step(Vec<Turn>, Point);
 impl Step {
     fn apply(&self, mut point: Point) -> Point {
         for &([a, b], (sin, cos)) in &self.0 {
-            let (first, second) = (f64::from(point[a]), f64::from(point[b]));
+            let first = f64::from(point[a]);
+            let second = f64::from(point[b]);
             point[a] = (first * cos - second * sin).round_ties_even() as i32;
             point[b] = (first * sin + second * cos).round_ties_even() as i32;
         }
@@ -44,11 +45,13 @@ impl Step {
 
 impl<'s> Scene<'s> {
     pub fn new(stance: &'s Stance<'s>, yaw: f32) -> Option<Self> {
-        let (style, pieces) = (stance.unit.game.as_ref()?, &stance.unit.object.pieces);
+        let style = stance.unit.game.as_ref()?;
+        let pieces = &stance.unit.object.pieces;
         let to_engine =
             |[x, y, z]: Point| [if style.is_mirrored() { x } else { x.wrapping_neg() }, y, z.wrapping_neg()];
         let step = |index: usize| {
-            let (joint, offset) = (&stance.joints[index], to_engine(pieces[index].offset));
+            let joint = &stance.joints[index];
+            let offset = to_engine(pieces[index].offset);
             let [x, y, z] = joint.angles();
             let y = if pieces[index].parent.is_none() { (y + style.heading_at(yaw)) % FULL_TURN } else { y };
             let turns = [([0, 1], z), ([1, 2], x), ([0, 2], y)].into_iter().filter(|&(_, angle)| angle != 0);
@@ -113,17 +116,19 @@ impl<'s> Scene<'s> {
 
     /// A function from a primitive and one of its corners to a row of the shade table.
     pub fn shade_rows(&self, piece: usize) -> impl Fn(&Primitive, u16) -> i32 {
-        let (own, points) = (&self.stance.unit.object.pieces[piece], &self.vertices[piece]);
+        let own = &self.stance.unit.object.pieces[piece];
+        let points = &self.vertices[piece];
         let mut sums = vec![(DVec3::ZERO, 0.0); points.len()];
         for (_, primitive) in own.primitives.iter().enumerate().filter(|&(index, _)| Some(index) != own.selection()) {
             let normal = inward_normal(primitive, points);
             for &corner in &primitive.corners {
                 let (sum, count) = &mut sums[usize::from(corner)];
-                (*sum, *count) = (*sum + normal, *count + 1.0);
+                *sum = *sum + normal;
+                *count = *count + 1.0;
             }
         }
-        let (is_neutral, wraps) =
-            (self.stance.joints[piece].unshaded, self.stance.unit.switches.on(&rules::SHADE_WRAP));
+        let is_neutral = self.stance.joints[piece].unshaded;
+        let wraps = self.stance.unit.switches.on(&rules::SHADE_WRAP);
         move |primitive, corner| {
             let (sum, count) = sums[usize::from(corner)];
             // The mean is not normalised again. Where it is not a number, the row is 0.

@@ -44,10 +44,12 @@ pub struct Style {
 impl Style {
     /// A model without a unit is taken for a wreck.
     pub fn new(context: &Context, unit: Option<&Definition>, profile: Profile, palette: &Found) -> Self {
-        let (on, setting) = (|rule| context.rules.on(rule), |setting| context.settings.get(setting));
+        let on = |rule| context.rules.on(rule);
+        let setting = |setting| context.settings.get(setting);
         let (is_structure, flags) = unit.map_or_else(Default::default, |unit| (unit.is_structure, unit.flags));
         let is_shaded = setting(&SHADE).filter(|&shade| shade != "auto").map_or(is_structure, |shade| shade == "on");
-        let (is_fixed, digs) = (is_structure || unit.is_none(), flags.digs && on(&rules::DIGGER));
+        let is_fixed = is_structure || unit.is_none();
+        let digs = flags.digs && on(&rules::DIGGER);
         let shadow = match () {
             () if setting(&SHADOW) == Some("off") || !on(&rules::SHADOW) || flags.lacks_shadow => None,
             () if is_fixed && !digs && on(&rules::SHEARED_SHADOW) => Some(Shadow::Sheared),

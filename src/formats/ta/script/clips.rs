@@ -139,7 +139,8 @@ impl Repertoire {
     }
 
     pub fn clip(&self, index: usize) -> Option<Clip> {
-        let (name, take) = (self.roles.get(index)?.name.clone(), self.take(index));
+        let name = self.roles.get(index)?.name.clone();
+        let take = self.take(index);
         Some(Clip { name, seconds: take.ticks as f64 / f64::from(TICKS_PER_SECOND), looping: take.looping })
     }
 
@@ -169,7 +170,8 @@ impl Repertoire {
         let (cycle, mut take) = self.watch_for_loop(start);
         if cycle.ticks > 1 {
             take.start.run(cycle.start);
-            (take.ticks, take.looping) = (cycle.ticks, true);
+            take.ticks = cycle.ticks;
+            take.looping = true;
         }
         take
     }
@@ -232,7 +234,8 @@ impl Repertoire {
     }
 
     fn idle(&self) -> Take {
-        let ((cycle, lead_in), textures) = (self.watch_for_loop(self.standing.clone()), self.setup.texture_ticks);
+        let (cycle, lead_in) = self.watch_for_loop(self.standing.clone());
+        let textures = self.setup.texture_ticks;
         if cycle.ticks == 1 && (cycle.start > 0 || textures == 1) {
             return Take { looping: cycle.start == 0, ..lead_in };
         }
@@ -246,7 +249,9 @@ impl Repertoire {
 
     /// Until the unit comes to rest. A weapon's clip ends with its function instead, before it is put away again.
     fn action(&self, mut start: Machine, action: Action) -> Take {
-        let (mut machine, mut stirring, mut finished) = (start.clone(), None::<[usize; 2]>, None);
+        let mut machine = start.clone();
+        let mut stirring = None::<[usize; 2]>;
+        let mut finished = None;
         let kin = if action == Action::Aim { Kin::Itself } else { Kin::Descendant };
         // A factory waits some seconds before it closes, in case there is more to build.
         let waited = |stirring: Option<[usize; 2]>| {

@@ -29,8 +29,10 @@ impl Script {
         if !matches!(version, 4..=6) {
             return Err(header.at(0).error(format!("not a COB script: its version is {version}, not 4 or 6")));
         }
-        let (functions, pieces) = (limits::SCRIPTS.check(header.size()?)?, limits::SCRIPTS.check(header.size()?)?);
-        let (words, statics) = (header.size()?, header.size()?.min(limits::SCRIPT_VALUES.most));
+        let functions = limits::SCRIPTS.check(header.size()?)?;
+        let pieces = limits::SCRIPTS.check(header.size()?)?;
+        let words = header.size()?;
+        let statics = header.size()?.min(limits::SCRIPT_VALUES.most);
         header.skip(4)?;
         let [entries, function_names, piece_names, code_offset] = [(); 4].map(|()| header.size());
         let table = |offset: usize, count: usize| {

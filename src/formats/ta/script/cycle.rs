@@ -75,10 +75,12 @@ fn exact(channels: &[Channel], length: usize) -> Option<Cycle> {
 
 /// The first lag at which the poses nearly return, or else the one at which they come nearest.
 fn nearest(channels: &[Channel], length: usize) -> Cycle {
-    let (start, longest) = (length / 10, length / 2);
+    let start = length / 10;
+    let longest = length / 2;
     let mismatch = |lag| channels.iter().map(|channel| channel.mismatch(start..length - longest, lag)).sum::<u64>();
     let mismatches: Vec<u64> = (0..=longest).map(mismatch).collect();
-    let (mut peak, mut dips) = (0, Vec::new());
+    let mut peak = 0;
+    let mut dips = Vec::new();
     for (lag, around) in (1..).zip(mismatches.windows(3)) {
         peak = around[1].max(peak);
         if around[1] <= around[0].min(around[2]) && 4 * around[1] < 3 * peak {

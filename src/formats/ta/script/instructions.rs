@@ -88,7 +88,8 @@ impl Machine {
             None if thread.next == code.len() => return Ok(Flow::End),
             None => return Err(Error::new("it starts outside the code")),
         };
-        let (operation, variant) = (word >> 12 & 0xFF, word & 7);
+        let operation = word >> 12 & 0xFF;
+        let variant = word & 7;
         let count = inline_words(operation).filter(|_| word >> 20 == 0x100);
         let count = count.ok_or_else(|| Error::new(format!("instruction {word:#010x} is unknown")))?;
         let inline = code.get(thread.next + 1..thread.next + 1 + count);
@@ -122,12 +123,14 @@ impl Machine {
                 thread.push(if operation == 0x38 { !value } else { (value == 0).into() })?;
             }
             0x31..=0x37 | 0x51..=0x59 => {
-                let (b, a) = (thread.pop(), thread.pop());
+                let b = thread.pop();
+                let a = thread.pop();
                 let variant = if operation == 0x59 { self.values.is_spring.into() } else { variant };
                 thread.push(combine(operation, variant, a, b))?;
             }
             0x41 => {
-                let (high, low) = (i64::from(thread.pop()), i64::from(thread.pop()));
+                let high = i64::from(thread.pop());
+                let low = i64::from(thread.pop());
                 thread.push((low + (self.random.bits() % (high - low + 1).max(1) as u64) as i64) as i32)?;
             }
             0x42 | 0x43 => {
@@ -136,7 +139,8 @@ impl Machine {
                 thread.push(self.values.get(id, a, b))?;
             }
             0x82 => {
-                let (value, id) = (thread.pop(), thread.pop());
+                let value = thread.pop();
+                let id = thread.pop();
                 self.values.set(id, value);
             }
             0x61 | 0x62 => return self.launch(slot, thread, [first, second], operation == 0x62),
@@ -181,9 +185,11 @@ impl Machine {
 
     /// An instruction for a piece or an axis that does not exist has no effect.
     fn animate(&mut self, operation: i32, piece: usize, axis: usize, thread: &mut Thread) -> Flow {
-        let (mut spare, exists) = (Joint::default(), piece < self.joints.len() && axis < 3);
+        let mut spare = Joint::default();
+        let exists = piece < self.joints.len() && axis < 3;
         let (joint, axis) = if exists { (&mut self.joints[piece], axis) } else { (&mut spare, 0) };
-        let (slide, hinge) = (&mut joint.slides[axis], &mut joint.hinges[axis]);
+        let slide = &mut joint.slides[axis];
+        let hinge = &mut joint.hinges[axis];
         match operation {
             0x01 => slide.head_for(thread.pop(), thread.pop()),
             0x02 => hinge.head_for(thread.pop(), thread.pop()),

@@ -88,7 +88,8 @@ impl Hinge {
 
     /// The short way round.
     pub fn head_for(&mut self, target: i32, speed: i32) {
-        let (target, step) = (wrapped(target), speed / TICKS_PER_SECOND);
+        let target = wrapped(target);
+        let step = speed / TICKS_PER_SECOND;
         let ahead = target - self.angle;
         let step = match ahead {
             0 => 0,
@@ -99,7 +100,8 @@ impl Hinge {
     }
 
     pub fn spin(&mut self, speed: i32, acceleration: i32) {
-        (self.target, self.wanted_step) = (None, speed / TICKS_PER_SECOND);
+        self.target = None;
+        self.wanted_step = speed / TICKS_PER_SECOND;
         self.acceleration = acceleration / TICKS_PER_SECOND;
         if self.acceleration == 0 {
             self.step = self.wanted_step;
@@ -118,7 +120,8 @@ impl Hinge {
         if self.acceleration != 0 {
             self.step = self.step.saturating_add(self.acceleration);
             if if self.acceleration > 0 { self.step >= self.wanted_step } else { self.step <= self.wanted_step } {
-                (self.step, self.acceleration) = (self.wanted_step, 0);
+                self.step = self.wanted_step;
+                self.acceleration = 0;
             }
         }
         match self.target {

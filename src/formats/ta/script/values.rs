@@ -30,7 +30,8 @@ impl Values {
     pub fn get(&self, id: i32, a: i32, b: i32) -> i32 {
         let angle = |x: i32, z: i32| (libm::atan2(x.into(), z.into()) / TAU * f64::from(FULL_TURN)) as i32;
         let length = |x: i32, z: i32| libm::hypot(x.into(), z.into()) as i32;
-        let (packed_x, packed_z) = (a.wrapping_add(0x8000) >> 16, i32::from(a as i16));
+        let packed_x = a.wrapping_add(0x8000) >> 16;
+        let packed_z = i32::from(a as i16);
         match id {
             HEALTH => 100,
             BUILD_PERCENT_LEFT => 0,

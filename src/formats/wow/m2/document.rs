@@ -118,7 +118,8 @@ impl Document {
         if !file.starts_with(b"MD21") {
             return Self::parse_plain(file);
         }
-        let (mut reader, mut chunks) = (Reader::new(file), Vec::new());
+        let mut reader = Reader::new(file);
+        let mut chunks = Vec::new();
         while let Ok((tag, length)) = reader.array::<4>().and_then(|tag| Ok((tag, reader.size()?))) {
             chunks.push((tag, reader.bytes(length.min(reader.rest().len()))?));
         }
@@ -139,20 +140,22 @@ impl Document {
         if !bytes.starts_with(b"MD20") {
             return Err(Error::new("not an M2: it does not start with MD20"));
         }
-        let (version, flags) = (file.at(4).u32()?, file.at(0x10).u32()?);
+        let version = file.at(4).u32()?;
+        let flags = file.at(0x10).u32()?;
         if !(256..=274).contains(&version) {
             return Err(file.at(4).error(format!("M2 version {version} is not one of 256 to 274")));
         }
         let is_old = version <= LAST_OLD_VERSION;
         let field = |old: usize, new: usize| file.at(if is_old { old } else { new });
-        let (track_bytes, track) =
-            (if is_old { 28 } else { 20 }, |reader: &mut Reader<'_>| Track::read(reader, version));
+        let track_bytes = if is_old { 28 } else { 20 };
+        let track = |reader: &mut Reader<'_>| Track::read(reader, version);
         let three_tracks = |reader: &mut Reader<'_>| Ok([track(reader)?, track(reader)?, track(reader)?]);
         let lookup = |old, new| list(field(old, new), "a lookup table", 2, Reader::u16);
         let bone_head = if version < 260 { 12 } else { 16 };
         let bone = |reader: &mut Reader<'_>| {
             let mut head = Reader::new(reader.bytes(bone_head)?).at(4);
-            let (flags, parent) = (head.u32()?, usize::try_from(head.i16()?).ok());
+            let flags = head.u32()?;
+            let parent = usize::try_from(head.i16()?).ok();
             Ok(Bone { flags, parent, tracks: three_tracks(reader)?, pivot: reader.floats()?.into() })
         };
         let mut bones = list(field(0x34, 0x2C), "bones", bone_head + 3 * track_bytes + 12, bone)?;
@@ -195,8 +198,10 @@ fn sequence(reader: &mut Reader<'_>, is_old: bool) -> Result<Sequence> {
     const PLAYS_ONCE: u32 = 0x1;
     const KEYS_INSIDE: u32 = 0x20;
     const ALIAS: u32 = 0x40;
-    let (id, variation) = (reader.u16()?, reader.u16()?);
-    let (start, end) = (if is_old { reader.u32()? } else { 0 }, reader.u32()?);
+    let id = reader.u16()?;
+    let variation = reader.u16()?;
+    let start = if is_old { reader.u32()? } else { 0 };
+    let end = reader.u32()?;
     let flags = reader.skip(4).and_then(|()| reader.u32())?;
     let alias = reader.skip(46).and_then(|()| reader.u16())?;
     Ok(Sequence {
@@ -223,7 +228,9 @@ fn vertex(bytes: &[u8]) -> Vertex {
 }
 
 fn texture_slot(reader: &mut Reader<'_>) -> Result<TextureSlot> {
-    let (kind, flags, span) = (reader.u32()?, reader.u32()?, Span::read(reader)?);
+    let kind = reader.u32()?;
+    let flags = reader.u32()?;
+    let span = Span::read(reader)?;
     let name = if span.count == 0 { &[] } else { until_nul(reader.at(span.offset).name()?) };
     Ok(TextureSlot {
         kind,

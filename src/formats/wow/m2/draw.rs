@@ -44,7 +44,8 @@ pub struct Sorter(Vec<((f32, i8, u16), Draw)>);
 
 impl Sorter {
     pub fn add(&mut self, list: &mut DrawList, stance: &Stance<'_>, around: &Surroundings<'_>) {
-        let (figure, view_from_model) = (stance.figure, around.view.view_from_world * around.world_from_model);
+        let figure = stance.figure;
+        let view_from_model = around.view.view_from_world * around.world_from_model;
         let vertices = stance.vertices(camera_axes(&view_from_model));
         let shape = list.add_shape(Shape {
             world_from_shape: around.world_from_model,
@@ -97,7 +98,8 @@ fn source(stages: Stages<'_>, around: &Surroundings<'_>) -> Arc<Source> {
     if !around.look.explain {
         return Arc::default();
     }
-    let (stance, batch): (_, &Batch) = (stages.stance, stages.batch);
+    let stance = stages.stance;
+    let batch: &Batch = stages.batch;
     let texture = stages.slot(0).map_or("no texture", |slot| &stance.figure.skins[slot].name);
     Arc::new(Source {
         part: format!("{}section {}", around.name, batch.section),

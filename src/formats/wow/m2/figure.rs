@@ -98,7 +98,8 @@ impl Figure {
     /// Without a sequence, colours and weights are those of the idle one's start.
     pub fn clock(&self, sequence: Option<usize>, seconds: f64) -> Clock<'_> {
         const LONGEST_CHAIN: usize = 16;
-        let (document, global) = (&self.document, (seconds * 1e9).round() / 1e6);
+        let document = &self.document;
+        let global = (seconds * 1e9).round() / 1e6;
         let named = sequence.or(self.idle_sequence()).filter(|&index| index < document.sequences.len());
         let aliases = std::iter::successors(named, |&index| {
             document.sequences[index].alias.filter(|&next| next < document.sequences.len())
@@ -144,7 +145,8 @@ fn read_beside(
     numbered: Option<&FileName>,
     noun: &'static str,
 ) -> Option<(Vec<u8>, std::path::PathBuf)> {
-    let (assets, extension) = (&files.context.assets, name.rsplit('.').next()?);
+    let assets = &files.context.assets;
+    let extension = name.rsplit('.').next()?;
     let Some(file) = assets.find(&format!("{home}/{name}")).or_else(|| files.find(numbered?, &[extension], home))
     else {
         files.warn_of_missing(WarningKind::MissingFile, noun, name);

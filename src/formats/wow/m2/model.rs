@@ -130,7 +130,8 @@ impl Pose for Moment<'_> {
     }
 
     fn draw(&self, view: &View, look: &Look) -> Result<DrawList> {
-        let (mut list, mut sorter) = (DrawList::default(), Sorter::default());
+        let mut list = DrawList::default();
+        let mut sorter = Sorter::default();
         let around = Surroundings {
             view,
             look,
@@ -143,8 +144,8 @@ impl Pose for Moment<'_> {
         sorter.add(&mut list, &self.stance, &around);
         sorter.finish(&mut list);
         if look.explain {
-            let (bones, matrices) =
-                (&self.stance.figure.document.bones, self.stance.bones(camera_axes(&view.view_from_world)));
+            let bones = &self.stance.figure.document.bones;
+            let matrices = self.stance.bones(camera_axes(&view.view_from_world));
             let joint = |bone: usize| matrices[bone].transform_point3(bones[bone].pivot);
             let guide = |bone: usize| Guide {
                 kind: GuideKind::Bone,

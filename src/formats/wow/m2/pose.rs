@@ -45,14 +45,15 @@ impl<'m> Stance<'m> {
 
     /// One more than there are, which stands still. `camera` has the camera's axes in the model's space.
     pub fn bones(&self, camera: Mat3) -> Vec<Mat4> {
-        let (clock, mut matrices) = (&self.clock, Vec::<Mat4>::new());
+        let clock = &self.clock;
+        let mut matrices = Vec::<Mat4>::new();
         let flags = if self.has_billboards() { ANY_BILLBOARD } else { 0 };
         for bone in &self.figure.document.bones {
-            let (mut matrix, [translation, rotation, scale]) =
-                (bone.parent.map_or(Mat4::IDENTITY, |parent| matrices[parent]), &bone.tracks);
+            let mut matrix = bone.parent.map_or(Mat4::IDENTITY, |parent| matrices[parent]);
+            let [translation, rotation, scale] = &bone.tracks;
             matrix *= if self.is_posed {
-                let (scale, rotation) =
-                    (scale.vector(clock).unwrap_or(Vec3::ONE), rotation.rotation(clock, clock.version >= 260));
+                let scale = scale.vector(clock).unwrap_or(Vec3::ONE);
+                let rotation = rotation.rotation(clock, clock.version >= 260);
                 Mat4::from_scale_rotation_translation(
                     scale,
                     rotation,
@@ -105,7 +106,8 @@ impl<'m> Stance<'m> {
 
     /// A batch's colour and alpha, or the rule that hides it.
     pub fn tint(&self, batch: &Batch) -> Result<(Vec3, f32), &'static Rule> {
-        let (document, clock) = (&self.figure.document, &self.clock);
+        let document = &self.figure.document;
+        let clock = &self.clock;
         let id = self.figure.view.sections.get(batch.section).map_or(0, |section| section.id);
         if !is_plain_variant(id) && is_character(document) && self.on(&ONE_OUTFIT) {
             return Err(&ONE_OUTFIT);
@@ -124,7 +126,8 @@ impl<'m> Stance<'m> {
 
     /// The corners of what shows, or of that part of it which is matter and not light.
     pub fn showing(&self, only_matter: bool) -> Vec<Vec3> {
-        let (view, mut is_used) = (&self.figure.view, vec![false; self.positions().len()]);
+        let view = &self.figure.view;
+        let mut is_used = vec![false; self.positions().len()];
         let is_matter = |batch: &Batch| {
             matches!(self.material(batch).1, Mode::Opaque | Mode::AlphaKey | Mode::Alpha | Mode::Premultiplied)
         };

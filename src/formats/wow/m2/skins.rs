@@ -42,7 +42,8 @@ fn likely(files: &Files, document: &Document, kind: u32, home: &str, stem: &str)
     let rank = |file: &Asset| {
         let name = file.stem().to_lowercase();
         let shared = name.bytes().zip(stem.bytes()).take_while(|(a, b)| a == b).count();
-        let (is_skin, is_alike) = (name.contains("skin"), shared >= stem.len().min(4).max(stem.len() / 2));
+        let is_skin = name.contains("skin");
+        let is_alike = shared >= stem.len().min(4).max(stem.len() / 2);
         (is_alike || has_own_folder).then_some((is_alike, is_skin, shared, std::cmp::Reverse((name.len(), name))))
     };
     let beside: Vec<_> = files.context.assets.files(home, "blp").into_iter().filter(|file| !is_named(file)).collect();

@@ -61,7 +61,8 @@ impl Stages<'_> {
 
     fn second_operation(&self) -> Option<u16> {
         const FROM_A_TABLE: u16 = 0x8000;
-        let (document, shader) = (&self.stance.figure.document, self.batch.shader);
+        let document = &self.stance.figure.document;
+        let shader = self.batch.shader;
         match document.version {
             _ if self.batch.texture_count < 2 => None,
             ..=LAST_OLD_VERSION => None,
@@ -99,7 +100,9 @@ impl Stages<'_> {
     }
 
     fn coordinates(&mut self, stage: usize) -> Arc<[Vec2]> {
-        let (figure, clock, shader) = (self.stance.figure, &self.stance.clock, self.batch.shader);
+        let figure = self.stance.figure;
+        let clock = &self.stance.clock;
+        let shader = self.batch.shader;
         let lookups = &figure.document.lookups;
         let set = match lookups.coordinate_sets.get(self.batch.coordinate_set + stage) {
             _ if clock.version > WRATH && shader < 0x8000 && shader & [0x80, 0x8][stage] != 0 => None,
@@ -120,10 +123,8 @@ impl Stages<'_> {
         let Some([translation, rotation, scale]) = motion.filter(|_| self.obeys(&TEXTURE_MOTION, true)) else {
             return Arc::clone(stored);
         };
-        let (shift, scale) = (
-            translation.vector(clock).unwrap_or_default().truncate(),
-            scale.vector(clock).unwrap_or(Vec3::ONE).truncate(),
-        );
+        let shift = translation.vector(clock).unwrap_or_default().truncate();
+        let scale = scale.vector(clock).unwrap_or(Vec3::ONE).truncate();
         let rotation = rotation.rotation(clock, false);
         let turn = Vec2::from_angle(2.0 * libm::atan2f(rotation.z, rotation.w));
         stored

@@ -41,7 +41,8 @@ pub fn floats<const N: usize>(bytes: &[u8]) -> [f32; N] {
 
 impl Track {
     pub fn read(reader: &mut Reader<'_>, version: u32) -> Result<Self> {
-        let (steps, global_loop) = (reader.u16()? == 0, usize::try_from(reader.i16()?).ok());
+        let steps = reader.u16()? == 0;
+        let global_loop = usize::try_from(reader.i16()?).ok();
         let ranges = if version <= LAST_OLD_VERSION { Span::read(reader)? } else { Span::default() };
         Ok(Self { steps, global_loop, ranges, times: Span::read(reader)?, values: Span::read(reader)? })
     }
@@ -58,24 +59,28 @@ impl Track {
         let item = |span: Span, index: usize| {
             (index < span.count).then(|| Span::read(&mut Reader::new(clock.model).at(span.offset + 8 * index)).ok())?
         };
-        let (mut range, mut source, mut spans) = (0..usize::MAX, clock.model, [self.times, self.values]);
+        let mut range = 0..usize::MAX;
+        let mut source = clock.model;
+        let mut spans = [self.times, self.values];
         if clock.version > LAST_OLD_VERSION {
             let is_own = period.is_none() && clock.sequence < self.times.count;
             let index = if is_own { clock.sequence } else { 0 };
-            (source, spans) =
-                (if is_own { clock.keys } else { clock.model }, [item(self.times, index)?, item(self.values, index)?]);
+            source = if is_own { clock.keys } else { clock.model };
+            spans = [item(self.times, index)?, item(self.values, index)?];
         } else if let Some(Span { count: first, offset: last }) =
             item(self.ranges, clock.sequence).filter(|_| period.is_none())
         {
             range = first..last + 1;
         }
-        let (times, values) = (spans[0].bytes(source, 4)?.as_chunks::<4>().0, spans[1].bytes(source, size)?);
+        let times = spans[0].bytes(source, 4)?.as_chunks::<4>().0;
+        let values = spans[1].bytes(source, size)?;
         let count = times.len().min(values.len() / size);
         let (first, end) =
             if range.start < range.end.min(count) { (range.start, range.end.min(count)) } else { (0, count) };
         let at = |key: usize| f64::from(u32::from_le_bytes(times[key]));
         let next = first + times[first..end].partition_point(|&own| f64::from(u32::from_le_bytes(own)) <= time);
-        let (from, to) = (next.saturating_sub(1).max(first), next.min(end.checked_sub(1)?));
+        let from = next.saturating_sub(1).max(first);
+        let to = next.min(end.checked_sub(1)?);
         let share = if at(to) > at(from) && !self.steps {
             ((time - at(from)) / (at(to) - at(from))).clamp(0.0, 1.0)
         } else {
@@ -101,7 +106,8 @@ impl Track {
             Vec4::from(if is_packed { std::array::from_fn(packed) } else { floats(bytes) })
         };
         let mixed = self.around(clock, if is_packed { 8 } else { 16 }).and_then(|(from, to, share)| {
-            let (from, to) = (value(from), value(to));
+            let from = value(from);
+            let to = value(to);
             from.lerp(if from.dot(to) < 0.0 { -to } else { to }, share).try_normalize()
         });
         mixed.map_or(Quat::IDENTITY, Quat::from_vec4)

@@ -51,8 +51,8 @@ impl View {
     /// `header` is at the view's first span.
     pub fn parse(header: Reader<'_>, version: u32, vertex_count: usize) -> Result<Self> {
         let field = |number: usize| header.at(header.offset() + 8 * number);
-        let (vertices, indices) =
-            (list(field(0), "the view's vertices", 2, Reader::u16)?, list(field(1), "indices", 2, Reader::u16)?);
+        let vertices = list(field(0), "the view's vertices", 2, Reader::u16)?;
+        let indices = list(field(1), "indices", 2, Reader::u16)?;
         if vertices.iter().any(|&vertex| usize::from(vertex) >= vertex_count) {
             return Err(field(0).error(format!(
                 "the view names a vertex past the model's {vertex_count}: it may belong to another model"
@@ -85,7 +85,9 @@ impl View {
                 weight,
                 motion,
             ] = words(reader)?.map(usize::from);
-            let (priority, shader, layer) = ((first >> 8) as i8, shader as u16, layer as u16);
+            let priority = (first >> 8) as i8;
+            let shader = shader as u16;
+            let layer = layer as u16;
             Ok(Batch {
                 priority,
                 shader,

@@ -130,7 +130,9 @@ impl Building {
 
     pub fn group(&self, group: usize) -> Option<&Group> {
         let read = || {
-            let (context, file, mut faults) = (self.context(), self.group_file(group)?, Faults::default());
+            let context = self.context();
+            let file = self.group_file(group)?;
+            let mut faults = Faults::default();
             let parsed = self.read(&file).and_then(|bytes| Group::parse(&bytes, &mut faults));
             if let Ok(own) = &parsed {
                 if own.header.links.end > self.root.links.len() && !own.header.links.is_empty() {
@@ -158,7 +160,8 @@ impl Building {
 
     pub fn figure(&self, model: usize) -> Option<&Figure> {
         let read = || {
-            let (context, name) = (self.context(), &self.root.doodad_models[model]);
+            let context = self.context();
+            let name = &self.root.doodad_models[model];
             let Some((file, home)) = self.files.find_path(name, &["m2"], context.assets.home()) else {
                 self.files.warn_of_missing(WarningKind::MissingFile, "doodad", &name.to_string());
                 return None;

@@ -93,7 +93,8 @@ pub fn vector(reader: &mut Reader<'_>) -> Result<Vec3> {
 }
 
 pub fn bounds(reader: &mut Reader<'_>) -> Result<Bounds> {
-    let (a, b) = (vector(reader)?, vector(reader)?);
+    let a = vector(reader)?;
+    let b = vector(reader)?;
     Ok(Bounds { min: a.min(b), max: a.max(b) })
 }
 

@@ -21,7 +21,8 @@ fn kind(building: &Building, group: usize) -> &'static str {
 }
 
 pub fn describe(building: &Building, furniture: &Furniture<'_>) -> Description {
-    let (root, groups) = (&building.root, || building.all_groups().filter_map(|index| building.group(index)));
+    let root = &building.root;
+    let groups = || building.all_groups().filter_map(|index| building.group(index));
     let part = |index: usize| {
         let (vertices, faces) =
             building.group(index).map_or((0, 0), |group| (group.positions.len(), group.triangles.len()));

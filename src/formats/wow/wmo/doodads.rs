@@ -16,7 +16,8 @@ use crate::scene::{Bounds, Light, WarningKind, unit_rgb};
 
 /// The placements of the sets that are shown.
 pub fn chosen_sets(building: &Building) -> Vec<Range<usize>> {
-    let (sets, wanted) = (&building.root.doodad_sets, building.context().settings.get(&DOODADS).unwrap_or("0"));
+    let sets = &building.root.doodad_sets;
+    let wanted = building.context().settings.get(&DOODADS).unwrap_or("0");
     if wanted == "none" {
         return Vec::new();
     }
@@ -63,7 +64,8 @@ impl<'b> Furniture<'b> {
 
     /// Those that some groups list, each once, and whether a sunlit one does.
     pub fn of(&self, groups: impl Iterator<Item = usize>) -> BTreeMap<usize, bool> {
-        let (building, mut doodads) = (self.building, BTreeMap::new());
+        let building = self.building;
+        let mut doodads = BTreeMap::new();
         for (index, group) in
             groups.filter(|_| !self.sets.is_empty()).filter_map(|index| Some((index, building.group(index)?)))
         {
@@ -80,7 +82,8 @@ impl<'b> Furniture<'b> {
     /// Adds the sun of groups that are out of sight, so that a doodad's light does not depend on the view.
     pub fn with_unseen_sun(&self, mut doodads: BTreeMap<usize, bool>, seen: &BTreeSet<usize>) -> BTreeMap<usize, bool> {
         const NEAR: f32 = 5.0;
-        let (building, root) = (self.building, &self.building.root);
+        let building = self.building;
+        let root = &self.building.root;
         let may_list_one = |&group: &usize| {
             let Bounds { min, max } = root.groups[group].bounds;
             let is_near = |place: Vec3| place.cmpge(min - NEAR).all() && place.cmple(max + NEAR).all();

@@ -99,13 +99,17 @@ impl Lister<'_> {
             rules: dropped_by.into_iter().collect(),
             cull_rule: None,
         });
-        let (triangles, shading) = (0..shape.triangles.len(), Shading { tint: Tint::Flat(GREY), ..Shading::default() });
+        let triangles = 0..shape.triangles.len();
+        let shading = Shading { tint: Tint::Flat(GREY), ..Shading::default() };
         let draw = Draw { shape: self.list.add_shape(shape), triangles, shading, source, ..Draw::default() };
         (if dropped_by.is_some() { &mut self.list.dropped } else { &mut self.list.draws }).push(draw);
     }
 
     fn batch(&mut self, group: usize, room: &Room, mesh: &Mesh) {
-        let (building, lighting, kind, absent) = (self.building, &room.lighting, mesh.batch.kind, Material::default());
+        let building = self.building;
+        let lighting = &room.lighting;
+        let kind = mesh.batch.kind;
+        let absent = Material::default();
         let material = building.root.materials.get(mesh.batch.material).unwrap_or(&absent);
         let filter = self.look.filter.unwrap_or(Mode::of_building(material.blend).filter());
         let mut coat = Coat {
@@ -166,7 +170,8 @@ impl Lister<'_> {
     }
 
     fn source(&self, group: usize, coat: &Coat<'_>, lamp: Lamp) -> Source {
-        let (number, material) = (coat.mesh.batch.material, coat.material);
+        let number = coat.mesh.batch.material;
+        let material = coat.material;
         let texture = material.textures[0].as_ref().map_or("no texture".to_owned(), ToString::to_string);
         Source {
             part: self.part(group, &format!("batch {}", coat.mesh.number)),
@@ -182,7 +187,10 @@ impl Lister<'_> {
         visible: &BTreeSet<usize>,
         mut triangles: usize,
     ) -> Result<Sorter> {
-        let (building, view, look, mut sorter) = (self.building, self.view, self.look, Sorter::default());
+        let building = self.building;
+        let view = self.view;
+        let look = self.look;
+        let mut sorter = Sorter::default();
         let mut draws = self.list.draws.len();
         for (number, is_sunlit) in furniture.with_unseen_sun(furniture.of(visible.iter().copied()), visible) {
             let doodad = &building.root.doodads[number];
@@ -224,7 +232,8 @@ impl Lister<'_> {
 
     /// Adds the portals and the walk as guides, and the groups that rules left out.
     fn explain(&mut self, visible: &BTreeSet<usize>) {
-        let (building, guide) = (self.building, |kind| move |(from, to)| Guide { kind, from, to });
+        let building = self.building;
+        let guide = |kind| move |(from, to)| Guide { kind, from, to };
         let of_visible = visible
             .iter()
             .filter_map(|&group| building.header(group))

@@ -26,7 +26,8 @@ impl Window {
 
     /// The four sides and the far plane. With a near plane, a doorway would close as the eye reached it.
     fn planes(self) -> [Vec4; 5] {
-        let (min, max) = (self.min, self.max);
+        let min = self.min;
+        let max = self.max;
         [
             Vec4::X - Vec4::W * min.x,
             Vec4::W * max.x - Vec4::X,
@@ -66,7 +67,8 @@ impl Frustum {
         for plane in Window::SCREEN.planes() {
             let edges = polygon.iter().zip(polygon.iter().cycle().skip(1));
             let kept = |(&from, &to): (&Vec4, &Vec4)| {
-                let (a, b) = (plane.dot(from), plane.dot(to));
+                let a = plane.dot(from);
+                let b = plane.dot(to);
                 [(a >= 0.0).then_some(from), ((a >= 0.0) != (b >= 0.0)).then(|| from.lerp(to, a / (a - b)))]
             };
             polygon = edges.flat_map(kept).flatten().collect();

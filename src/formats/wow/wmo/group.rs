@@ -90,10 +90,15 @@ impl Header {
     fn read(reader: &mut Reader<'_>) -> Result<Self> {
         reader.clone().skip(68)?;
         reader.skip(8)?;
-        let (flags, bounds) = (reader.u32()?, bounds(reader)?);
+        let flags = reader.u32()?;
+        let bounds = bounds(reader)?;
         let mut count = || reader.u16().map(usize::from);
-        let (first, links, batch_counts, _) = (count()?, count()?, [count()?, count()?, count()?], count()?);
-        let (fogs, liquid) = (reader.array()?, reader.u32()?);
+        let first = count()?;
+        let links = count()?;
+        let batch_counts = [count()?, count()?, count()?];
+        let _ = count()?;
+        let fogs = reader.array()?;
+        let liquid = reader.u32()?;
         reader.skip(12)?;
         Ok(Self { flags, bounds, links: first..first + links, batch_counts, fogs, liquid })
     }
@@ -160,13 +165,18 @@ fn triangles(chunks: &Chunks<'_>, vertices: usize, faults: &mut Faults) -> Resul
 
 fn batches(chunks: &Chunks<'_>, header: &Header, triangles: usize, faults: &mut Faults) -> Result<Vec<Batch>> {
     const WIDE_MATERIAL: u8 = 0x2;
-    let ([transition, interior, _], mut total) = (header.batch_counts, 0);
+    let [transition, interior, _] = header.batch_counts;
+    let mut total = 0;
     let mut kinds =
         std::iter::repeat_n(Kind::Transition, transition).chain(std::iter::repeat_n(Kind::Interior, interior));
     limits::DRAWS.check(chunks.bytes(b"MOBA").len() / 24)?;
     chunks.records(b"MOBA", 24, |reader| {
-        let (offset, wide_material) = (reader.offset(), reader.skip(10).and_then(|()| reader.u16())?);
-        let (first, count, _, last_vertex) = (reader.size()?, usize::from(reader.u16()?), reader.u16()?, reader.u16()?);
+        let offset = reader.offset();
+        let wide_material = reader.skip(10).and_then(|()| reader.u16())?;
+        let first = reader.size()?;
+        let count = usize::from(reader.u16()?);
+        let _ = reader.u16()?;
+        let last_vertex = reader.u16()?;
         let [flags, material] = reader.array()?;
         let (first, end) = (first / 3, first / 3 + count / 3);
         if end > triangles {
@@ -183,8 +193,11 @@ fn batches(chunks: &Chunks<'_>, header: &Header, triangles: usize, faults: &mut 
 }
 
 fn node(reader: &mut Reader<'_>) -> Result<Node> {
-    let (kind, children) = (reader.u16()?, [reader.i16()?, reader.i16()?].map(|child| usize::try_from(child).ok()));
-    let (count, first, at) = (usize::from(reader.u16()?), reader.size()?, reader.float()?);
+    let kind = reader.u16()?;
+    let children = [reader.i16()?, reader.i16()?].map(|child| usize::try_from(child).ok());
+    let count = usize::from(reader.u16()?);
+    let first = reader.size()?;
+    let at = reader.float()?;
     Ok(if kind & 4 != 0 {
         Node::Leaf(first..first.saturating_add(count))
     } else {
@@ -193,8 +206,10 @@ fn node(reader: &mut Reader<'_>) -> Result<Node> {
 }
 
 fn liquid(mut reader: Reader<'_>) -> Result<Liquid> {
-    let (sides, tiles) = ([reader.size()?, reader.size()?], [reader.size()?, reader.size()?]);
-    let (corner, material) = (vector(&mut reader)?, reader.u16()?.into());
+    let sides = [reader.size()?, reader.size()?];
+    let tiles = [reader.size()?, reader.size()?];
+    let corner = vector(&mut reader)?;
+    let material = reader.u16()?.into();
     if sides != tiles.map(|count| count.saturating_add(1)) {
         return Err(reader.error("its counts disagree"));
     }

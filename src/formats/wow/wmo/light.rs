@@ -77,9 +77,11 @@ pub fn baked(root: &Root, group: &Group, profile: Profile, switches: &RuleSwitch
         .min(colours.len());
     let ambient = if flags & root_flag::UNIFIED != 0 { [0; 4] } else { root.ambient };
     for (index, colour) in colours.iter_mut().enumerate() {
-        let (is_transition, alpha) = (index < transition_end, i32::from(colour[3]));
+        let is_transition = index < transition_end;
+        let alpha = i32::from(colour[3]);
         let fixed = |channel: usize| {
-            let (own, ambient) = (i32::from(colour[channel]), i32::from(ambient[channel]));
+            let own = i32::from(colour[channel]);
+            let ambient = i32::from(ambient[channel]);
             let doubled = match (profile, is_transition) {
                 _ if flags & root_flag::NO_FIX_UP != 0 => 2 * own,
                 _ if !switches.on(&COLOUR_FIX_UP) => own,
@@ -151,7 +153,8 @@ pub(super) struct Lighting {
 
 impl Lighting {
     pub fn new(building: &Building, group: &Group) -> Self {
-        let (profile, root) = (building.profile(), &building.root);
+        let profile = building.profile();
+        let root = &building.root;
         Self {
             adds: profile.flags(root, &building.context().rules) & root_flag::UNIFIED != 0
                 || profile == Profile::Modern,
@@ -164,7 +167,8 @@ impl Lighting {
 
     /// A batch's lamp, and for a transition batch the one that takes over towards the outside.
     pub fn lamps(&self, kind: Kind, material: u32) -> (Lamp, Option<Lamp>) {
-        let (is_unlit, is_window) = (material & material_flag::UNLIT != 0, material & material_flag::WINDOW != 0);
+        let is_unlit = material & material_flag::UNLIT != 0;
+        let is_window = material & material_flag::WINDOW != 0;
         let window_or = |lamp| if is_window { Lamp::Window } else { lamp };
         let unlit_or = |lamp| if is_unlit { Lamp::None } else { lamp };
         match (self.adds, kind) {

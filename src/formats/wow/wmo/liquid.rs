@@ -65,10 +65,13 @@ impl Pourer {
         seconds: f32,
         list: &mut DrawList,
     ) -> Option<(Draw, Mode)> {
-        let (group, assets) = (building.group(index)?, &building.context().assets);
+        let group = building.group(index)?;
+        let assets = &building.context().assets;
         let liquid = group.liquid.as_ref()?;
-        let (kind, triangles) = (kind(building, group, liquid), self.triangles(building, liquid));
-        let ((name, path, plain), is_water) = (KINDS[kind], kind < 2);
+        let kind = kind(building, group, liquid);
+        let triangles = self.triangles(building, liquid);
+        let (name, path, plain) = KINDS[kind];
+        let is_water = kind < 2;
         let positions: Arc<[Vec3]> = (0..liquid.vertices.len()).map(|vertex| position(liquid, vertex)).collect();
 
         let frame = ((seconds / LOOP_SECONDS).fract() * FRAMES) as usize + 1;
@@ -119,11 +122,9 @@ impl Pourer {
             rules,
             cull_rule: None,
         });
-        let (mode, count, normals) = (
-            if is_water { Mode::Alpha } else { Mode::Opaque },
-            triangles.len(),
-            Some(vec![Vec3::Z; positions.len()].into()),
-        );
+        let mode = if is_water { Mode::Alpha } else { Mode::Opaque };
+        let count = triangles.len();
+        let normals = Some(vec![Vec3::Z; positions.len()].into());
         let shape = list.add_shape(Shape { positions, normals, triangles: triangles.into(), ..Shape::default() });
         Some((Draw { shape, triangles: 0..count, state: mode.state(0), shading, source, ..Draw::default() }, mode))
     }

@@ -15,13 +15,15 @@ const TOLERANCE: f32 = 0.01;
 pub fn groups_at(building: &Building, eye: Vec3) -> Vec<usize> {
     let entries = &building.root.groups;
     let is_over = |&group: &usize| {
-        let (min, max) = (entries[group].bounds.min - TOLERANCE, entries[group].bounds.max + TOLERANCE);
+        let min = entries[group].bounds.min - TOLERANCE;
+        let max = entries[group].bounds.max + TOLERANCE;
         eye.cmpge(min).all()
             && eye.truncate().cmple(max.truncate()).all()
             && !building.is(group, group_flag::NEVER_HOLDS_CAMERA | group_flag::ANTIPORTAL)
     };
     let mut below: Vec<usize> = building.all_groups().filter(is_over).collect();
-    let (mut nearest, mut found) = (REACH, Vec::new());
+    let mut nearest = REACH;
+    let mut found = Vec::new();
     if building.on(&CAMERA_GROUP) {
         // The highest first, so that the floors under the one that is hit need not be read.
         below.sort_by(|&a, &b| entries[b].bounds.max.z.total_cmp(&entries[a].bounds.max.z));
@@ -32,16 +34,16 @@ pub fn groups_at(building: &Building, eye: Vec3) -> Vec<usize> {
                 continue;
             };
             if let Some(distance) = floor_distance(group, eye).filter(|&distance| distance < nearest) {
-                (nearest, found) = (distance, vec![index]);
+                nearest = distance;
+                found = vec![index];
             }
             for (link, beyond) in building.root.doorways(&group.header) {
                 let portal = &building.root.portals[link.portal];
                 let distance = portal.distance(eye) / portal.plane.z;
                 if (0.0..=nearest).contains(&distance) && portal.faces(eye - Vec3::Z * distance) {
-                    (nearest, found) = (
-                        distance,
-                        if portal.distance(eye) * link.side >= 0.0 { vec![index, beyond] } else { vec![beyond, index] },
-                    );
+                    nearest = distance;
+                    found =
+                        if portal.distance(eye) * link.side >= 0.0 { vec![index, beyond] } else { vec![beyond, index] };
                 }
             }
         }
@@ -67,7 +69,9 @@ pub fn floor_distance(group: &Group, eye: Vec3) -> Option<f32> {
 
 /// `None` if the tree is absent, damaged or cannot number all triangles.
 fn leaves_under(group: &Group, eye: Vec3) -> Option<Vec<u16>> {
-    let (mut waiting, mut triangles, mut is_visited) = (vec![0], Vec::new(), vec![false; group.tree.len()]);
+    let mut waiting = vec![0];
+    let mut triangles = Vec::new();
+    let mut is_visited = vec![false; group.tree.len()];
     while let Some(node) = waiting.pop() {
         if std::mem::replace(is_visited.get_mut(node)?, true) || triangles.len() > group.tree_triangles.len() {
             return None;
@@ -86,9 +90,12 @@ fn leaves_under(group: &Group, eye: Vec3) -> Option<Vec<u16>> {
 pub fn drop_to([a, b, c]: [Vec3; 3], eye: Vec3) -> Option<f32> {
     // An eye right over an edge must not fall between two triangles.
     const OVERLAP: f32 = 1e-5;
-    let (first, second, offset) = (b - a, c - a, (eye - a).truncate());
+    let first = b - a;
+    let second = c - a;
+    let offset = (eye - a).truncate();
     let area = first.truncate().perp_dot(second.truncate());
-    let (u, v) = (offset.perp_dot(second.truncate()) / area, first.truncate().perp_dot(offset) / area);
+    let u = offset.perp_dot(second.truncate()) / area;
+    let v = first.truncate().perp_dot(offset) / area;
     let distance = eye.z - (a.z + first.z * u + second.z * v);
     (u >= -OVERLAP && v >= -OVERLAP && u + v <= 1.0 + OVERLAP && distance >= 0.0).then_some(distance)
 }

@@ -127,7 +127,8 @@ impl Coat<'_> {
     /// Without its tint. `mode` is the material's, and `reads_alpha` says whether this draw blends or tests.
     pub fn shading(&mut self, mode: Mode, reads_alpha: bool) -> Shading {
         const UNNAMED: [u8; 4] = [0, 255, 0, 255];
-        let (id, files) = (self.material.shader, &self.building.files);
+        let id = self.material.shader;
+        let files = &self.building.files;
         let is_unnamed =
             self.material.textures[0].is_none() && self.mesh.batch.material < self.building.root.materials.len();
         let first =
@@ -180,7 +181,8 @@ impl Coat<'_> {
     }
 
     fn layer(&self, number: usize, texture: Arc<Texture>, mapping: Mapping) -> Layer {
-        let (mesh, view) = (self.mesh, &self.view.view_from_world);
+        let mesh = self.mesh;
+        let view = &self.view.view_from_world;
         let mut coordinates = match mapping {
             Mapping::Set(set) => Arc::clone(mesh.coordinate_sets.get(set).unwrap_or(&mesh.coordinate_sets[0])),
             Mapping::Reflection => reflections(&mesh.shape.positions, &mesh.normals, view, Vec3::truncate),

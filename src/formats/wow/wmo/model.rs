@@ -46,7 +46,8 @@ fn not_a_root(path: &Path) -> Error {
     let root = without_level.rsplit_once('_').filter(|(_, number)| number.parse::<u16>().is_ok());
     Error::new(match root {
         Some((root, number)) => {
-            let (root, number) = (path.with_file_name(format!("{root}.wmo")), number.parse::<u16>().unwrap_or(0));
+            let root = path.with_file_name(format!("{root}.wmo"));
+            let number = number.parse::<u16>().unwrap_or(0);
             format!(
                 "this is one group of a building: use its root, {}, and for this group alone --set wow.groups={number}",
                 root.display()
@@ -91,8 +92,8 @@ struct Moment<'b> {
 impl Moment<'_> {
     /// What is seen from outside, with its doodads. Rooms show only through its doors.
     fn shell(&self) -> Vec<Vec3> {
-        let (building, only_outside) =
-            (self.building, walk::culls_from_outside(self.building) && walk::has_shell(self.building));
+        let building = self.building;
+        let only_outside = walk::culls_from_outside(self.building) && walk::has_shell(self.building);
         let is_outside = |group: usize| building.is(group, group_flag::EXTERIOR | group_flag::ALWAYS_DRAW);
         let groups =
             || building.all_groups().filter(|&group| (!only_outside || is_outside(group)) && building.shows(group));

@@ -126,11 +126,15 @@ impl Root {
         let mut header = chunks.first(b"MOHD").ok_or_else(|| lacks("MOHD"))?;
         chunks.first(b"MOGI").ok_or_else(|| lacks("MOGI"))?;
         let ambient = header.skip(0x1C).and_then(|()| colour(&mut header))?;
-        let (bounds, flags) = (header.skip(4).and_then(|()| bounds(&mut header))?, header.u16()?);
-        let (groups, portals) = (groups(&chunks)?, portals(&chunks, &mut faults)?);
+        let bounds = header.skip(4).and_then(|()| bounds(&mut header))?;
+        let flags = header.u16()?;
+        let groups = groups(&chunks)?;
+        let portals = portals(&chunks, &mut faults)?;
         let (doodad_models, doodads) = doodads(&chunks)?;
         let set = |reader: &mut Reader<'_>| {
-            let (name, first, count) = (legacy_name(until_nul(reader.bytes(20)?)), reader.size()?, reader.size()?);
+            let name = legacy_name(until_nul(reader.bytes(20)?));
+            let first = reader.size()?;
+            let count = reader.size()?;
             Ok((name, first..first.saturating_add(count)))
         };
         let root = Self {
@@ -163,9 +167,16 @@ fn materials(chunks: &Chunks<'_>) -> Result<Vec<Material>> {
     let mut scrolls =
         chunks.records(b"MOUV", 16, |reader| Ok([reader.floats()?.into(), reader.floats()?.into()]))?.into_iter();
     let material = |reader: &mut Reader<'_>| {
-        let (flags, shader, blend, first, glow) =
-            (reader.u32()?, reader.u32()?, reader.u32()?, reader.u32()?, colour(reader)?);
-        let (_, second, tint, _, third) = (reader.u32()?, reader.u32()?, colour(reader)?, reader.u32()?, reader.u32()?);
+        let flags = reader.u32()?;
+        let shader = reader.u32()?;
+        let blend = reader.u32()?;
+        let first = reader.u32()?;
+        let glow = colour(reader)?;
+        let _ = reader.u32()?;
+        let second = reader.u32()?;
+        let tint = colour(reader)?;
+        let _ = reader.u32()?;
+        let third = reader.u32()?;
         let mut textures = [first, second, third].map(texture);
         // The four-layer shader keeps its reflection first.
         if shader == 23 {
@@ -182,8 +193,9 @@ fn groups(chunks: &Chunks<'_>) -> Result<Vec<GroupEntry>> {
     limits::PARTS.check(chunks.bytes(b"MOGI").len() / 32)?;
     let mut ids = chunks.records(b"GFID", 4, Reader::u32)?.into_iter();
     chunks.records(b"MOGI", 32, |reader| {
-        let (flags, bounds, name) =
-            (reader.u32()?, bounds(reader)?, legacy_name(string_at(chunks.bytes(b"MOGN"), reader.size()?)));
+        let flags = reader.u32()?;
+        let bounds = bounds(reader)?;
+        let name = legacy_name(string_at(chunks.bytes(b"MOGN"), reader.size()?));
         let flags = if name == "antiportal" { flags | group_flag::ANTIPORTAL } else { flags };
         Ok(GroupEntry { flags, bounds, name, file_id: ids.next().and_then(FileName::of_id) })
     })
@@ -193,7 +205,9 @@ fn portals(chunks: &Chunks<'_>, faults: &mut Faults) -> Result<Vec<Portal>> {
     const MOST_CORNERS: usize = 64;
     let vertices = chunks.records(b"MOPV", 12, vector)?;
     chunks.records(b"MOPT", 20, |reader| {
-        let (offset, first, count) = (reader.offset(), usize::from(reader.u16()?), usize::from(reader.u16()?));
+        let offset = reader.offset();
+        let first = usize::from(reader.u16()?);
+        let count = usize::from(reader.u16()?);
         let corners = vertices.get(first..first + count.min(MOST_CORNERS)).unwrap_or_else(|| {
             faults.add("a portal names corners that the file lacks, and stays shut", offset);
             &[]
@@ -204,8 +218,10 @@ fn portals(chunks: &Chunks<'_>, faults: &mut Faults) -> Result<Vec<Portal>> {
 
 fn links(chunks: &Chunks<'_>, groups: usize, portals: &[Portal], faults: &mut Faults) -> Result<Vec<Link>> {
     chunks.records(b"MOPR", 8, |reader| {
-        let (offset, portal, beyond, side) =
-            (reader.offset(), usize::from(reader.u16()?), reader.u16()?, reader.i16()?);
+        let offset = reader.offset();
+        let portal = usize::from(reader.u16()?);
+        let beyond = reader.u16()?;
+        let side = reader.i16()?;
         let is_sound = portal < portals.len() && usize::from(beyond) < groups;
         if !is_sound && beyond != u16::MAX {
             faults.add("a doorway names a portal or group that the file lacks, and stays shut", offset);
@@ -215,7 +231,9 @@ fn links(chunks: &Chunks<'_>, groups: usize, portals: &[Portal], faults: &mut Fa
 }
 
 fn doodads(chunks: &Chunks<'_>) -> Result<(Vec<FileName>, Vec<Doodad>)> {
-    let (ids, mut models, mut numbers) = (chunks.records(b"MODI", 4, Reader::u32)?, Vec::new(), BTreeMap::new());
+    let ids = chunks.records(b"MODI", 4, Reader::u32)?;
+    let mut models = Vec::new();
+    let mut numbers = BTreeMap::new();
     let mut by_name = BTreeMap::<FileName, _>::new();
     let doodads = chunks.records(b"MODD", 40, |reader| {
         let key = reader.size()? & 0xff_ffff;
@@ -230,7 +248,9 @@ fn doodads(chunks: &Chunks<'_>) -> Result<(Vec<FileName>, Vec<Doodad>)> {
                 models.len() - 1
             }))
         });
-        let (position, turn, scale) = (vector(reader)?, Vec4::from(reader.floats()?), reader.float()?);
+        let position = vector(reader)?;
+        let turn = Vec4::from(reader.floats()?);
+        let scale = reader.float()?;
         let turn = turn.try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
         Ok(Doodad {
             model,
@@ -242,7 +262,9 @@ fn doodads(chunks: &Chunks<'_>) -> Result<(Vec<FileName>, Vec<Doodad>)> {
 }
 
 fn fog(reader: &mut Reader<'_>) -> Result<FogVolume> {
-    let (flags, centre, [inner, outer, end, start]) = (reader.u32()?, vector(reader)?, reader.floats()?);
+    let flags = reader.u32()?;
+    let centre = vector(reader)?;
+    let [inner, outer, end, start] = reader.floats()?;
     Ok(FogVolume {
         is_outdoors: flags & 1 != 0,
         centre,

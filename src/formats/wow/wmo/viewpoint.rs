@@ -59,7 +59,9 @@ fn over_floors(group: &Group) -> Vec<Vec3> {
         Some((b - a).cross(c - a)).filter(|normal| normal.z > 0.7 * normal.length()).map_or(0.0, |normal| normal.z)
     };
     let floors = || (0..group.triangles.len()).map(|triangle| group.corners(triangle));
-    let (share, mut passed, mut places) = (floors().map(area).sum::<f32>() / PLACES as f32, 0.0, Vec::new());
+    let share = floors().map(area).sum::<f32>() / PLACES as f32;
+    let mut passed = 0.0;
+    let mut places = Vec::new();
     for [a, b, c] in floors() {
         passed += area([a, b, c]);
         while places.len() < PLACES && passed > (places.len() as f32 + 0.5) * share {
@@ -86,8 +88,8 @@ fn panorama(group: &Group, bounds: Bounds, eye: Vec3) -> Panorama {
         let mut ends = [(a, b), (b, c), (c, a)].into_iter().filter_map(crossing);
         let Some((from, to)) = ends.next().zip(ends.next()) else { continue };
         for (ray, distance) in directions.iter().zip(&mut rays) {
-            let (own, is_between) =
-                (from.perp_dot(to) / ray.perp_dot(to - from), ray.perp_dot(from) * ray.perp_dot(to) <= 0.0);
+            let own = from.perp_dot(to) / ray.perp_dot(to - from);
+            let is_between = ray.perp_dot(from) * ray.perp_dot(to) <= 0.0;
             if is_between && own >= 0.0 {
                 *distance = own.min(*distance);
             }
