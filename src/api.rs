@@ -9,7 +9,7 @@ use crate::check::{Reel, compare};
 use crate::farm::plan::Tolerance;
 use crate::output::{self, ImageFormat};
 use crate::scene::{self, Frame};
-use crate::shot::{self, Subject, Timings};
+use crate::shot::{self, Renderer, Timings};
 
 /// Why something could not be done. It prints as one line: file, place and cause.
 #[derive(Clone, Debug)]
@@ -67,7 +67,7 @@ impl Shot {
 }
 
 /// A model with its textures, loaded for one shot.
-pub struct Model(Subject);
+pub struct Model(Renderer);
 
 impl fmt::Debug for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -83,7 +83,7 @@ impl Model {
     /// If the file cannot be read, is no model, or is too damaged to use, or if the shot's options
     /// contradict each other. A missing texture is only a [warning](Model::warnings).
     pub fn open(path: impl AsRef<Path>, shot: &Shot) -> Result<Self, Error> {
-        Subject::open(path.as_ref(), &shot.0, &Arc::default(), &Arc::default()).map(Self).map_err(Error)
+        Renderer::open(path.as_ref(), &shot.0, &Arc::default(), &Arc::default()).map(Self).map_err(Error)
     }
 
     /// Draws the model, if the picture is large on rayon's current pool. One with nothing to draw gives the bare
@@ -177,7 +177,9 @@ impl Picture {
         let size = self.0.size;
         let expected = golden.0.size;
         if size != expected {
-            return Err(Error(scene::Error::new(format!("the picture is {size}, and its golden is {expected}"))));
+            return Err(Error(scene::Error::invalid_option(format!(
+                "the picture is {size}, and its golden is {expected}"
+            ))));
         }
         let changes = compare(&golden.0, &self.0, &Tolerance { levels, ..Tolerance::default() });
         Ok(Difference { pixels: changes.pixels, levels: changes.most })

@@ -24,6 +24,9 @@
 mod api;
 mod assets;
 mod check;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod common;
 mod farm;
 mod formats;

@@ -16,23 +16,23 @@ use cpu_time::ProcessTime;
 use polykiln::internals::raster::render_into;
 use polykiln::internals::scene::*;
 use polykiln::internals::shot::Shot;
-use polykiln::internals::shot::{Still, Subject, Timings};
+use polykiln::internals::shot::{Renderer, Still, Timings};
 
 fn file_of(list: &DrawList, view: &View) -> Vec<u8> {
     let mut draws = Vec::<[i32; 13]>::new();
     let mut vertices = Vec::<[u32; 6]>::new();
     let mut indices = Vec::<u32>::new();
     let mut textures: Vec<&Arc<Texture>> = Vec::new();
-    for Draw { shape, triangles, state, shading, .. } in &list.draws {
-        let shape = &list.shapes[*shape];
-        let layer = shading.layers.first();
+    for Draw { mesh: shape, triangles, state, shading, .. } in &list.draws {
+        let shape = &list.meshes[*shape];
+        let layer = shading.stages.first();
         let first = indices.len();
         let mut numbers = BTreeMap::new();
         for corner in shape.triangles[triangles.clone()].as_flattened().iter().map(|&corner| corner as usize) {
             indices.push(*numbers.entry(corner).or_insert_with(|| {
                 let [x, y, z] =
-                    shape.world_from_shape.transform_point3(shape.positions[corner]).to_array().map(f32::to_bits);
-                let [u, v] = layer.map_or([0.0; 2], |layer| layer.coordinates[corner].to_array()).map(f32::to_bits);
+                    shape.world_from_mesh.transform_point3(shape.positions[corner]).to_array().map(f32::to_bits);
+                let [u, v] = layer.map_or([0.0; 2], |layer| layer.uvs[corner].to_array()).map(f32::to_bits);
                 let colour = match &shading.tint {
                     Tint::Flat(colour) => *colour,
                     Tint::PerVertex(colours) => colours[corner],
@@ -52,7 +52,7 @@ fn file_of(list: &DrawList, view: &View) -> Vec<u8> {
         let RenderState {
             cull,
             depth,
-            alpha_test: AlphaTest { least, most },
+            alpha_test: AlphaTest { min: least, max: most },
             blend: Blend { source, destination },
             ..
         } = *state;
@@ -71,7 +71,7 @@ fn file_of(list: &DrawList, view: &View) -> Vec<u8> {
             most.into(),
             source,
             destination,
-            shading.doubled.into(),
+            shading.modulate_2x.into(),
         ]);
     }
     let counts = [draws.len(), vertices.len(), indices.len(), textures.len()].map(|count| count as u32);
@@ -85,8 +85,8 @@ fn file_of(list: &DrawList, view: &View) -> Vec<u8> {
     ]
     .concat();
     for texture in textures {
-        file.extend((1 + texture.smaller().len() as u32).to_le_bytes());
-        for level in [texture.full()].into_iter().chain(texture.smaller()) {
+        file.extend((1 + texture.mips().len() as u32).to_le_bytes());
+        for level in [texture.base()].into_iter().chain(texture.mips()) {
             file.extend(bytes_of(&[level.width() as u32, level.height() as u32]));
             (0..level.height()).for_each(|y| file.extend(level.row(y).as_flattened()));
         }
@@ -105,13 +105,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         .iter()
         .filter_map(|option| option.split_once('='))
         .try_for_each(|(name, value)| shot.set(name, value).map(drop))?;
-    let subject = Subject::open(model.as_ref(), &shot, &Arc::default(), &Arc::default())?;
+    let subject = Renderer::open(model.as_ref(), &shot, &Arc::default(), &Arc::default())?;
     let Still { mut list, view, target, mut frame, .. } =
         subject.still(false, &mut Timings::default())?.ok_or("nothing to draw")?;
     for Draw { shading, .. } in &mut list.draws {
-        shading.layers.truncate(1);
+        shading.stages.truncate(1);
         shading.combiner = Combiner::Single;
-        shading.added = None;
+        shading.additive = None;
         shading.fog = None;
     }
     std::fs::write(file, file_of(&list, &view))?;

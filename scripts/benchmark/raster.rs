@@ -31,25 +31,31 @@ fn main() -> Result<(), Box<dyn Error>> {
     let positions: Vec<Vec3> = take(bytes, vertices);
     let normals: Vec<Vec3> = take(bytes, vertices);
     let coordinates = take(bytes, vertices).into();
-    let shape = Shape { positions: positions.into(), triangles: take(bytes, triangles).into(), ..Shape::default() };
+    let shape = Mesh { positions: positions.into(), triangles: take(bytes, triangles).into(), ..Mesh::default() };
     let texture = Arc::new(Texture::new(side as usize, side as usize, &take(bytes, side * side))?);
-    let layer = Layer { texture, coordinates, quads: None, filter: Filter::BilinearMip, wrap: [Wrap::Repeat; 2] };
+    let layer = TextureStage {
+        texture,
+        uvs: coordinates,
+        quad_warps: None,
+        filter: Filter::BilinearMip,
+        wrap: [Wrap::Repeat; 2],
+    };
     let opaque = RenderState { cull: Cull::Clockwise, ..RenderState::default() };
     let state = match blended {
         0 => opaque,
-        _ => RenderState { depth: Depth::Test, blend: Blend::OVER, coverage: Coverage::Over, ..opaque },
+        _ => RenderState { depth: Depth::Test, blend: Blend::OVER, alpha_write: AlphaWrite::Over, ..opaque },
     };
-    let shading = Shading { layers: vec![layer], ..Shading::default() };
+    let shading = Shading { stages: vec![layer], ..Shading::default() };
     let draw = Draw { triangles: 0..triangles as usize, state, shading, ..Draw::default() };
-    let mut list = DrawList { shapes: vec![shape], draws: vec![draw], ..DrawList::default() };
+    let mut list = DrawList { meshes: vec![shape], draws: vec![draw], ..DrawList::default() };
 
     let size = Size::new(size.parse()?, size.parse()?)?;
     let target = Target::new(size, if samples == "4" { Samples::Four } else { Samples::One });
-    let mut frame = Frame::clear(size);
+    let mut frame = Frame::transparent(size);
     let mut pixels = Vec::new();
     for _ in 0..views {
         let view = View { view_from_world: Mat4::IDENTITY, clip_from_view: Mat4::from_cols_array(&take(bytes, 1)[0]) };
-        let light = Light { towards: take(bytes, 1)[0], ambient: Vec3::splat(0.3), diffuse: Vec3::splat(0.7) };
+        let light = Light { direction: take(bytes, 1)[0], ambient: Vec3::splat(0.3), diffuse: Vec3::splat(0.7) };
         let mut wall = f64::MAX;
         let mut cpu = f64::MAX;
         let mut runs = 0;

@@ -9,7 +9,7 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 
 use super::dds::blocks;
 use super::reader::Reader;
-use crate::scene::{Error, Level, Place, Result, Rgba, Texture};
+use crate::scene::{Error, Location, MipLevel, Result, Rgba, Texture};
 
 pub const SIGNATURE: &[u8] = b"BLP";
 const LEVELS: usize = 16;
@@ -38,7 +38,7 @@ struct Blp {
 /// version 2 has those before the first that is not.
 pub fn decode(file: Vec<u8>) -> Result<Texture> {
     let blp = Arc::new(Blp::parse(file)?);
-    Ok(Texture::from(blp.level(0)?).with_stored_levels(move || {
+    Ok(Texture::from(blp.level(0)?).with_stored_mips(move || {
         let count = blp.size.iter().max().map_or(0, |side| side.ilog2() as usize) + 1;
         if blp.is_second_version {
             return (1..count).map_while(|level| blp.level(level).ok().filter(|_| blp.levels[level][0] != 0)).collect();
@@ -77,7 +77,9 @@ impl Blp {
                 };
                 (true, (encoding, (bits & 15).into()))
             }
-            (version, ..) => return Err(Error::new(format!("{} textures are not supported", version.escape_ascii()))),
+            (version, ..) => {
+                return Err(Error::malformed(format!("{} textures are not supported", version.escape_ascii())));
+            }
         };
         let alpha_bits = alpha_bits as usize;
         let size = [reader.size()?, reader.size()?];
@@ -91,7 +93,7 @@ impl Blp {
     }
 
     /// Only JPEG must be decoded to be known sound. The rest waits until a picture needs it.
-    fn level(self: &Arc<Self>, level: usize) -> Result<Level> {
+    fn level(self: &Arc<Self>, level: usize) -> Result<MipLevel> {
         let [width, height] = self.size.map(|side| (side >> level).max(1));
         let [offset, length] = self.levels[level];
         let file = Reader::new(&self.file);
@@ -101,7 +103,9 @@ impl Blp {
             Encoding::Jpeg => {
                 let header_length = shared.size()?;
                 let stream = [shared.bytes(header_length)?, data.bytes(length.min(data.rest().len()).max(1))?].concat();
-                return self.jpeg(&stream, [width, height], level > 0).map_err(|error| error.at(Place::Byte(offset)));
+                return self
+                    .jpeg(&stream, [width, height], level > 0)
+                    .map_err(|error| error.at(Location::Byte(offset)));
             }
             Encoding::Palette => {
                 shared.bytes(1024).map(|_| width * height + (width * height * self.palette_alpha_bits()).div_ceil(8))?
@@ -111,7 +115,7 @@ impl Blp {
             Encoding::Bgra => 4 * width * height,
         };
         let blp = data.bytes(bytes).map(|_| Arc::clone(self))?;
-        Level::on_demand(width, height, move |texels, stride| {
+        MipLevel::lazy(width, height, move |texels, stride| {
             blp.unpack(&blp.file[offset..][..bytes], [width, height], texels, stride)
         })
     }
@@ -158,8 +162,8 @@ impl Blp {
         }
     }
 
-    fn jpeg(&self, stream: &[u8], [width, height]: [usize; 2], is_mip: bool) -> Result<Level> {
-        let failed = |error| Error::new(format!("its JPEG data is damaged: {error}"));
+    fn jpeg(&self, stream: &[u8], [width, height]: [usize; 2], is_mip: bool) -> Result<MipLevel> {
+        let failed = |error| Error::malformed(format!("its JPEG data is damaged: {error}"));
         let mut decoder = JpegDecoder::new(Cursor::new(stream));
         decoder.decode_headers().map_err(failed)?;
         // Asking for the colour space that the data claims to have leaves the components untouched.
@@ -171,7 +175,7 @@ impl Blp {
             || !(height..=height + slack).contains(&stored_height)
             || components < 3
         {
-            return Err(Error::new(format!(
+            return Err(Error::malformed(format!(
                 "its JPEG data is {stored_width}x{stored_height} with {components} components, not {width}x{height} with 4"
             )));
         }
@@ -188,7 +192,7 @@ impl Blp {
                     .for_each(|(texel, &[b, g, r, a])| *texel = [r, g, b, a | opaque]),
             }
         };
-        Texture::from_rows(width, height, fill).map(Texture::into_full)
+        Texture::from_rows(width, height, fill).map(Texture::into_base)
     }
 }
 
@@ -213,13 +217,13 @@ mod tests {
         for (bits, alphas, expected) in
             [(0, &[][..], [255, 255]), (1, &[0b10], [0, 255]), (4, &[0xf1], [17, 255]), (8, &[7, 9], [7, 9])]
         {
-            assert_eq!(paletted(bits, alphas, 1180).full().row(0), [[16, 32, 48, expected[0]], [0, 0, 0, expected[1]]]);
+            assert_eq!(paletted(bits, alphas, 1180).base().row(0), [[16, 32, 48, expected[0]], [0, 0, 0, expected[1]]]);
         }
     }
 
     #[test]
     fn stored_mips_are_used_only_when_they_are_sound() {
-        assert_eq!(paletted(0, &[], 1180).smaller()[0].row(0), [[16, 32, 48, 255]]);
-        assert!(paletted(0, &[], 1182).smaller().is_empty() && paletted(0, &[], 9999).smaller().is_empty());
+        assert_eq!(paletted(0, &[], 1180).mips()[0].row(0), [[16, 32, 48, 255]]);
+        assert!(paletted(0, &[], 1182).mips().is_empty() && paletted(0, &[], 9999).mips().is_empty());
     }
 }

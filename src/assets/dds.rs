@@ -1,7 +1,7 @@
 //! DirectDraw surfaces: the largest level of the first face, compressed or laid out by masks.
 
 use super::reader::Reader;
-use crate::scene::{Level, Result, Rgba, Texture};
+use crate::scene::{MipLevel, Result, Rgba, Texture};
 
 pub const SIGNATURE: &[u8] = b"DDS ";
 
@@ -32,7 +32,7 @@ pub fn decode(file: &[u8]) -> Result<Texture> {
         Layout::Blocks(bytes, decode_block) => {
             let stored = data.bytes(width.div_ceil(4) * height.div_ceil(4) * bytes)?.to_vec();
             let fill = move |texels: &mut [Rgba], stride| blocks(&stored, width, bytes, decode_block, texels, stride);
-            return Level::on_demand(width, height, fill).map(Texture::from);
+            return MipLevel::lazy(width, height, fill).map(Texture::from);
         }
         Layout::Masks(4, masks)
             if masks.iter().all(|mask| [0, 0xff, 0xff00, 0xff_0000, 0xff00_0000].contains(mask)) =>
@@ -148,7 +148,7 @@ mod tests {
         header[3] = 1;
         header[4] = width;
         header[20..27].copy_from_slice(&format);
-        decode(&[bytemuck::cast_slice(&header), data].concat()).map(|texture| texture.full().row(0).to_vec())
+        decode(&[bytemuck::cast_slice(&header), data].concat()).map(|texture| texture.base().row(0).to_vec())
     }
 
     #[test]

@@ -82,8 +82,8 @@ fn decode_any<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>) -> Res
     // TGA has no signature, so it is what remains.
     let known = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
     let failed = |error: image::ImageError| match known {
-        Some(_) => Error::new(error.to_string()),
-        None => Error::new("not a PNG, JPEG or other image that polykiln reads"),
+        Some(_) => Error::malformed(error.to_string()),
+        None => Error::malformed("not a PNG, JPEG or other image that polykiln reads"),
     };
     let bytes = match known {
         // Some writers leave out the last row's padding, or the closing chunk.
@@ -122,13 +122,13 @@ mod tests {
             let mut file = std::io::Cursor::new(Vec::new());
             image::RgbImage::from_pixel(1, 1, image::Rgb([10, 20, 30])).write_to(&mut file, format).unwrap();
             let file = file.into_inner();
-            assert_eq!(super::decode(&file[..file.len() - cut]).unwrap().full().row(0), [[10, 20, 30, 255]]);
+            assert_eq!(super::decode(&file[..file.len() - cut]).unwrap().base().row(0), [[10, 20, 30, 255]]);
         }
     }
 
     #[test]
     fn a_tga_may_declare_alpha_that_it_lacks() {
         let file = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 24, 8, 30, 20, 10];
-        assert_eq!(super::decode(&file).unwrap().full().row(0), [[10, 20, 30, 255]]);
+        assert_eq!(super::decode(&file).unwrap().base().row(0), [[10, 20, 30, 255]]);
     }
 }

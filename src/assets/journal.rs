@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Assets, Store, Tree, root};
+use super::{Assets, FileTree, Store, root};
 
 /// What a question is about: one file, or the roots that are searched in turn.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,7 +85,7 @@ pub fn ask_again<'q>(
 ) -> Answers {
     let store = Arc::new(store.with_journal());
     let first = scope.paths.first().map_or(Path::new(""), PathBuf::as_path);
-    let tree = std::cell::LazyCell::new(|| Tree::over(&store, scope.clone()));
+    let tree = std::cell::LazyCell::new(|| FileTree::over(&store, scope.clone()));
     for question in questions {
         match question {
             Question::Content => store.note_content(first),

@@ -59,7 +59,7 @@ impl Memo {
         let evicted = made.map(|bytes| self.state().weigh(name(), bytes, self.budget));
         // Freeing is slow, and needs no lock.
         drop(evicted);
-        result.clone()?.downcast().map_err(|_| Error::new("internal error: a shared file changed its type"))
+        result.clone()?.downcast().map_err(|_| Error::internal("a shared file changed its type"))
     }
 }
 

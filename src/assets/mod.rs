@@ -6,8 +6,8 @@ mod blp;
 mod dds;
 pub mod image;
 pub mod journal;
-mod layer;
 mod memo;
+mod mount;
 pub mod palette;
 pub mod reader;
 mod root;
@@ -20,11 +20,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::scene::{Error, Result};
-pub use layer::{Asset, steps};
+pub use mount::{Asset, path_components};
 pub use root::normalised;
 pub use search::{Assets, Used};
 pub use store::{Store, read_file};
-pub use tree::Tree;
+pub use tree::FileTree;
 
 pub fn has_extension(path: &Path, known: &[&str]) -> bool {
     path.extension().is_some_and(|own| known.iter().any(|known| own.eq_ignore_ascii_case(known)))
@@ -45,7 +45,7 @@ pub fn first_found(paths: &[String], extensions: &[&str], find: impl Fn(&str) ->
 /// Whether an installed game would take this member of one of its archives from elsewhere.
 pub fn is_overridden(store: &Arc<Store>, archive: &Path, member: &str) -> bool {
     let Some(game) = store.game_of(archive) else { return false };
-    let winner = layer::Layer::new(store, &game)
+    let winner = mount::Mount::new(store, &game)
         .with_its_archives()
         .into_iter()
         .find(|tree| tree.deletes(member) || tree.find(member).is_some());
@@ -57,7 +57,7 @@ pub fn casc_storage(folder: &Path) -> Option<Error> {
     let is_installation = |place: &Path| place.join(".build.info").is_file();
     let advice = "this game keeps its files in CASC storage, which polykiln does not read: extract them first, \
                   with a tool such as wow.export or CASCExplorer";
-    (is_installation(folder) || is_installation(&root::above(folder))).then(|| Error::new(advice).in_file(folder))
+    (is_installation(folder) || is_installation(&root::above(folder))).then(|| Error::malformed(advice).in_file(folder))
 }
 
 /// Whether a path can serve as a root.
@@ -66,10 +66,12 @@ pub fn check_searchable(path: &Path) -> Result<()> {
         Ok(found) if found.is_dir() => Ok(()),
         Ok(found) if found.is_file() && archive::is_named_like_one(path) => archive::Archive::open(path).map(drop),
         Ok(found) if found.is_file() && archive::Archive::open(path).is_ok() => Ok(()),
-        Ok(_) => Err(Error::new(format!(
+        Ok(_) => Err(Error::malformed(format!(
             "cannot search {} for assets: it is not a folder or a sound archive",
             path.display()
         ))),
-        Err(_) => Err(Error::new(format!("cannot search {} for assets: there is no such folder", path.display()))),
+        Err(_) => {
+            Err(Error::malformed(format!("cannot search {} for assets: there is no such folder", path.display())))
+        }
     }
 }

@@ -40,7 +40,7 @@ pub fn decode(file: Vec<u8>) -> Result<Vec<Rgba>> {
     };
     match colours.len() {
         1..=MOST => Ok(colours),
-        count => Err(Error::new(format!("a palette needs 1 to {MOST} colours, and this has {count}"))),
+        count => Err(Error::malformed(format!("a palette needs 1 to {MOST} colours, and this has {count}"))),
     }
 }
 

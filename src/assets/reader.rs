@@ -1,6 +1,6 @@
 //! Reads little-endian binary files. Every read is checked, and a failure names its byte.
 
-use crate::scene::{Error, Place, Result, limits};
+use crate::scene::{Error, Location, Result, limits};
 
 /// A position in a file.
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,7 +36,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn error(self, cause: impl Into<String>) -> Error {
-        Error::new(cause).at(Place::Byte(self.offset))
+        Error::malformed(cause).at(Location::Byte(self.offset))
     }
 
     pub fn bytes(&mut self, count: usize) -> Result<&'a [u8]> {
@@ -66,10 +66,10 @@ impl<'a> Reader<'a> {
 
     numbers!(u8, u16, i16, u32, i32);
 
-    /// Each is [tamed](tame).
+    /// Each is [tamed](sanitise).
     pub fn floats<const N: usize>(&mut self) -> Result<[f32; N]> {
         let words = self.bytes(4 * N)?.as_chunks().0;
-        Ok(std::array::from_fn(|i| tame(f32::from_le_bytes(words[i]))))
+        Ok(std::array::from_fn(|i| sanitise(f32::from_le_bytes(words[i]))))
     }
 
     pub fn float(&mut self) -> Result<f32> {
@@ -97,13 +97,13 @@ impl<'a> Reader<'a> {
     pub fn name(self) -> Result<&'a [u8]> {
         self.clone().skip(1)?;
         let name = until_nul(self.rest());
-        limits::NAME_BYTES.check(name.len()).map_err(|error| error.at(Place::Byte(self.offset)))?;
+        limits::NAME_BYTES.check(name.len()).map_err(|error| error.at(Location::Byte(self.offset)))?;
         Ok(name)
     }
 }
 
 /// Finite, and small enough that products are too. What is not a number becomes 0.
-pub fn tame(value: f32) -> f32 {
+pub fn sanitise(value: f32) -> f32 {
     const HUGE: f32 = 1e12;
     if value.is_nan() { 0.0 } else { value.clamp(-HUGE, HUGE) }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::journal::{Index, Question, Scope};
-use super::{Asset, Store, Tree, casc_storage, check_searchable, image, root};
+use super::{Asset, FileTree, Store, casc_storage, check_searchable, image, root};
 use crate::scene::limits::{self, Limit};
 use crate::scene::{Error, Result, Rgba, Texture};
 
@@ -13,7 +13,7 @@ use crate::scene::{Error, Result, Rgba, Texture};
 pub struct Assets {
     model: PathBuf,
     /// The root, the others, and the archives of each.
-    all: Tree,
+    all: FileTree,
     root_was_given: bool,
     /// Neither given, nor marked by a game's folder.
     root_is_guessed: bool,
@@ -36,7 +36,7 @@ impl Assets {
     /// Until [`Assets::find_root`] is called, the root is `root` or else the model's own folder.
     pub fn new(store: &Arc<Store>, model: &Path, root: Option<&Path>, extra: &[PathBuf]) -> Result<Self> {
         let given = root.into_iter().chain(extra.iter().map(PathBuf::as_path));
-        given.filter(|path| !Tree::new(store, path).is_in_archive()).try_for_each(check_searchable)?;
+        given.filter(|path| !FileTree::new(store, path).is_in_archive()).try_for_each(check_searchable)?;
         let home = root.and_then(|root| root::home_within(root, model));
         // A root that lies elsewhere does not hide what is beside the model.
         let beside = home.is_none().then(|| root::above(model));
@@ -46,12 +46,12 @@ impl Assets {
             root_was_given: root.is_some(),
             root_is_guessed: root.is_none(),
             home: home.unwrap_or_default(),
-            ..Self::over(Tree::over(store, Scope { paths, has_archives: true }))
+            ..Self::over(FileTree::over(store, Scope { paths, has_archives: true }))
         })
     }
 
     /// For no model.
-    pub(super) fn over(all: Tree) -> Self {
+    pub(super) fn over(all: FileTree) -> Self {
         Self {
             model: PathBuf::new(),
             all,
@@ -65,19 +65,19 @@ impl Assets {
     fn move_root(&mut self, root: PathBuf, home: String) {
         if root != self.all.path() {
             let paths = [root].into_iter().chain(self.all.scope.paths.iter().skip(1).cloned()).collect();
-            self.all = Tree::over(self.store(), Scope { paths, has_archives: true });
+            self.all = FileTree::over(self.store(), Scope { paths, has_archives: true });
         }
         self.home = home;
     }
 
     /// Settles on the parent of the nearest folder above the model that has one of the `markers` as
     /// its name; or else on the nearest folder in which `found_in` counts `enough` of its files, or
-    /// the most. That is given the folder and the model's [home](Assets::home) in it. An archive
+    /// the most. That is given the folder and the model's [home](Assets::model_dir) in it. An archive
     /// of an installed game stands for the whole game.
-    pub fn find_root(&mut self, markers: &[&str], enough: usize, found_in: impl Fn(&Tree, &str) -> usize) {
+    pub fn find_root(&mut self, markers: &[&str], enough: usize, found_in: impl Fn(&FileTree, &str) -> usize) {
         if !self.root_was_given {
             let marker = (!markers.is_empty()).then(|| root::marked(self.store(), &self.model, markers)).flatten();
-            let count = |folder: &Path, home: &str| found_in(&Tree::new(self.store(), folder), home);
+            let count = |folder: &Path, home: &str| found_in(&FileTree::new(self.store(), folder), home);
             let (root, home) = root::find(&self.model, marker, enough, count);
             self.root_is_guessed = marker.is_none();
             self.move_root(self.store().game_of(&root).unwrap_or(root), home);
@@ -85,7 +85,7 @@ impl Assets {
     }
 
     /// The model's own folder, as a path in its root.
-    pub fn home(&self) -> &str {
+    pub fn model_dir(&self) -> &str {
         &self.home
     }
 
@@ -102,8 +102,8 @@ impl Assets {
     }
 
     /// By itself, without its archives.
-    pub fn root(&self) -> Tree {
-        Tree::new(self.store(), self.all.path())
+    pub fn root(&self) -> FileTree {
+        FileTree::new(self.store(), self.all.path())
     }
 
     /// Why some archives of the roots could not be searched.
@@ -114,7 +114,7 @@ impl Assets {
     }
 
     /// The roots, for a message that says where something was looked for.
-    pub fn places(&self) -> String {
+    pub fn describe_roots(&self) -> String {
         let shown =
             |path: &Path| if path == Path::new(".") { "this folder".to_owned() } else { path.display().to_string() };
         let places = self
@@ -126,7 +126,7 @@ impl Assets {
     }
 
     /// The root that a file was found in, and its path in that or in one of its archives.
-    pub fn place_of<'f>(&self, file: &'f Path) -> Option<(&Path, &'f Path)> {
+    pub fn locate<'f>(&self, file: &'f Path) -> Option<(&Path, &'f Path)> {
         self.all.place_of(file).map(|(root, path)| (&*self.all.scope.paths[root], path))
     }
 
@@ -136,11 +136,11 @@ impl Assets {
 
     /// By a path from the model's own folder. If that climbs out of a root that was only guessed, to a file
     /// that exists, the root moves up to hold it.
-    pub fn find_near(&mut self, path: &str) -> Option<Asset> {
+    pub fn find_relative(&mut self, path: &str) -> Option<Asset> {
         let climbs = path.split('/').take_while(|&step| step == "..").count();
         if self.root_is_guessed && climbs <= root::REACH && climbs > self.home.split_terminator('/').count() {
             let (root, home) = root::upwards(&self.model).nth(climbs)?;
-            if Tree::new(self.store(), &root).find(&format!("{home}/{path}")).is_some() {
+            if FileTree::new(self.store(), &root).find(&format!("{home}/{path}")).is_some() {
                 self.move_root(root, home);
             }
         }
@@ -161,15 +161,15 @@ impl Assets {
 
     /// The file as a `T`. Jobs share the result, so `decode` must depend on nothing but the bytes.
     pub fn decoded<T: Send + Sync + 'static>(&self, file: &Asset, decode: fn(Vec<u8>) -> Result<T>) -> Result<Arc<T>> {
-        self.count_as_read(file);
+        self.mark_read(file);
         self.store().decoded(file.path(), decode)
     }
 
     /// Adds to the job's sum of something. It fails past the limit, or past the deadline.
-    pub fn spend(&self, limit: Limit, amount: usize) -> Result<()> {
+    pub fn charge(&self, limit: Limit, amount: usize) -> Result<()> {
         self.store().deadline.check()?;
         let mut used = self.used();
-        let sum = used.spent.entry(limit.what).or_default();
+        let sum = used.spent.entry(limit.unit).or_default();
         *sum = sum.saturating_add(amount);
         limit.check(*sum).map(drop)
     }
@@ -184,19 +184,19 @@ impl Assets {
             return get();
         }
         let texture =
-            self.spend(limits::MODEL_TEXELS, 0).and_then(|()| self.make_sure_of_room()).and_then(|()| get())?;
+            self.charge(limits::MODEL_TEXELS, 0).and_then(|()| self.make_sure_of_room()).and_then(|()| get())?;
         let is_new = self.used().textures.insert(key.to_owned());
-        self.spend(limits::MODEL_TEXELS, usize::from(is_new) * texture.full().width() * texture.full().height())
+        self.charge(limits::MODEL_TEXELS, usize::from(is_new) * texture.base().width() * texture.base().height())
             .map(|()| texture)
     }
 
     /// Running out of memory aborts the process. So once a model's textures are large, we first ask whether one more would fit.
     fn make_sure_of_room(&self) -> Result<()> {
         const LARGE: usize = 1 << 25;
-        let texels = self.used().spent.get(limits::MODEL_TEXELS.what).copied().unwrap_or(0);
+        let texels = self.used().spent.get(limits::MODEL_TEXELS.unit).copied().unwrap_or(0);
         let mip_levels = texels / 3;
         let mut room = Vec::<Rgba>::new();
-        if texels > LARGE && room.try_reserve_exact(limits::TEXTURE_TEXELS.most + mip_levels).is_err() {
+        if texels > LARGE && room.try_reserve_exact(limits::TEXTURE_TEXELS.max + mip_levels).is_err() {
             self.used().is_short_of_memory = true;
         }
         std::hint::black_box(room);
@@ -206,14 +206,19 @@ impl Assets {
     /// A picture must not depend on the machine, so one that lacks textures for want of memory is not made.
     pub fn check_memory(&self) -> Result<()> {
         if self.used().is_short_of_memory {
-            Err(Error::new("there is not enough memory for the model's textures"))
+            Err(Error::malformed("there is not enough memory for the model's textures"))
         } else {
             Ok(())
         }
     }
 
     /// What `make` makes of a file that the job has read. Jobs share it, so `recipe` must name all else that it depends on.
-    pub fn derived(&self, file: &Asset, recipe: &str, make: impl FnOnce() -> Result<Texture>) -> Result<Arc<Texture>> {
+    pub fn derived_texture(
+        &self,
+        file: &Asset,
+        recipe: &str,
+        make: impl FnOnce() -> Result<Texture>,
+    ) -> Result<Arc<Texture>> {
         let key = [file.path().as_os_str(), recipe.as_ref()].join("\0".as_ref());
         let weighed = || make().map(|texture| (texture.bytes(), texture)).map(|(bytes, texture)| (texture, bytes));
         self.counted(key.as_ref(), || self.store().once(&key, weighed))
@@ -221,24 +226,24 @@ impl Assets {
 
     /// For a file that only this job is likely to want.
     pub fn read(&self, file: &Asset) -> Result<Vec<u8>> {
-        self.read_start(file, usize::MAX)
+        self.read_prefix(file, usize::MAX)
     }
 
-    pub fn read_start(&self, file: &Asset, most: usize) -> Result<Vec<u8>> {
-        self.count_as_read(file);
+    pub fn read_prefix(&self, file: &Asset, most: usize) -> Result<Vec<u8>> {
+        self.mark_read(file);
         self.store().read_start(file.path(), most)
     }
 
     /// The same files, for searching an [`Index`]. What is done with them is not held against the job, which must instead
     /// [depend on](Assets::depend_on) the entries that it wants.
-    pub fn off_the_record(&self) -> Self {
+    pub fn untracked(&self) -> Self {
         let mut all = self.all.clone();
         all.store = Arc::new(self.store().until(Default::default()));
         Self { all, used: Arc::default(), ..self.clone() }
     }
 
     pub fn depend_on(&self, index: &Index, key: &str) {
-        let work_out = || Ok(((index.answer)(&self.off_the_record(), key), 0));
+        let work_out = || Ok(((index.answer)(&self.untracked(), key), 0));
         let answer =
             || self.store().once(self.key(&[index.name, key]), work_out).map(Arc::unwrap_or_clone).unwrap_or_default();
         self.store().note(&self.all.scope, || (Question::Index(index.name.to_owned(), key.to_owned()), answer()));
@@ -246,8 +251,8 @@ impl Assets {
 
     /// What `gather` finds in the roots, off the record. Jobs with the same roots share it, so it must depend on nothing else.
     /// It also tells its size in bytes.
-    pub fn gathered<T: Send + Sync + 'static>(&self, gather: fn(&Self) -> (T, usize)) -> Result<Arc<T>> {
-        self.store().once(self.key(&[]), || Ok(gather(&self.off_the_record())))
+    pub fn shared<T: Send + Sync + 'static>(&self, gather: fn(&Self) -> (T, usize)) -> Result<Arc<T>> {
+        self.store().once(self.key(&[]), || Ok(gather(&self.untracked())))
     }
 
     fn key(&self, words: &[&str]) -> std::ffi::OsString {
@@ -255,7 +260,7 @@ impl Assets {
         Vec::from_iter(roots.chain(words.iter().map(AsRef::as_ref))).join("\0".as_ref())
     }
 
-    pub fn count_as_read(&self, file: &Asset) {
+    pub fn mark_read(&self, file: &Asset) {
         self.used().read.insert(file.path().to_owned());
     }
 

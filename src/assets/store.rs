@@ -35,7 +35,7 @@ pub struct Store {
 
 impl Default for Store {
     fn default() -> Self {
-        Self::new(limits::SHARED_BYTES)
+        Self::new(limits::DEFAULT_CACHE_BYTES)
     }
 }
 
@@ -190,12 +190,12 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
 }
 
 fn read_start_of_file(path: &Path, most: usize) -> Result<Vec<u8>> {
-    let failed = |error| Error::io("read", path, &error);
+    let failed = |error| Error::io("read", path, error);
     // Opening a named pipe would wait for ever.
     let metadata = std::fs::metadata(path).map_err(failed)?;
     if !metadata.is_file() {
         let kind = if metadata.is_dir() { "a folder, and not a file" } else { "not a regular file" };
-        return Err(Error::new(format!("cannot read: it is {kind}")).in_file(path));
+        return Err(Error::malformed(format!("cannot read: it is {kind}")).in_file(path));
     }
     let length = limits::FILE_BYTES
         .check(most.min(metadata.len().try_into().unwrap_or(usize::MAX)))

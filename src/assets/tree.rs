@@ -6,34 +6,34 @@ use std::sync::Arc;
 
 use super::Store;
 use super::journal::{Question, Scope, digest};
-use super::layer::{Asset, Layer};
+use super::mount::{Asset, Mount};
 use super::store::Stack;
 
 #[derive(Clone)]
-pub struct Tree {
+pub struct FileTree {
     pub(super) store: Arc<Store>,
     pub(super) scope: Scope,
     /// Each with the number of its root.
-    layers: Arc<[(usize, Layer)]>,
+    mounts: Arc<[(usize, Mount)]>,
 }
 
 fn digest_of_list(items: impl Iterator<Item = String>) -> String {
     items.reduce(|a, b| a + "\0" + &b).map(digest).unwrap_or_default()
 }
 
-impl Tree {
+impl FileTree {
     pub fn new(store: &Arc<Store>, top: &Path) -> Self {
         Self::over(store, Scope::of(top))
     }
 
     pub(super) fn over(store: &Arc<Store>, scope: Scope) -> Self {
         let of_root = |(number, top): (usize, &PathBuf)| {
-            let own = Layer::new(store, top);
+            let own = Mount::new(store, top);
             if scope.has_archives { own.with_its_archives() } else { vec![own] }
                 .into_iter()
-                .map(move |layer| (number, layer))
+                .map(move |mount| (number, mount))
         };
-        Self { store: Arc::clone(store), layers: scope.paths.iter().enumerate().flat_map(of_root).collect(), scope }
+        Self { store: Arc::clone(store), mounts: scope.paths.iter().enumerate().flat_map(of_root).collect(), scope }
     }
 
     /// Of its first root.
@@ -42,13 +42,13 @@ impl Tree {
     }
 
     pub(super) fn is_in_archive(&self) -> bool {
-        self.layers.first().is_some_and(|(_, layer)| layer.is_in_archive())
+        self.mounts.first().is_some_and(|(_, mount)| mount.is_in_archive())
     }
 
     /// The number of the last root that holds a file, and the file's path in its folder or archive.
     pub(super) fn place_of<'f>(&self, file: &'f Path) -> Option<(usize, &'f Path)> {
         let within =
-            self.layers.iter().filter_map(|(root, layer)| Some((*root, file.strip_prefix(layer.path()).ok()?)));
+            self.mounts.iter().filter_map(|(root, mount)| Some((*root, file.strip_prefix(mount.path()).ok()?)));
         within.max_by_key(|&(root, path)| (std::cmp::Reverse(path.components().count()), root))
     }
 
@@ -58,8 +58,8 @@ impl Tree {
     }
 
     pub fn find(&self, path: &str) -> Option<Asset> {
-        let mut layers = self.layers.iter().take_while(|(_, layer)| !layer.deletes(path));
-        let found = layers.find_map(|(root, layer)| Some((*root, layer.find(path)?)));
+        let mut mounts = self.mounts.iter().take_while(|(_, mount)| !mount.deletes(path));
+        let found = mounts.find_map(|(root, mount)| Some((*root, mount.find(path)?)));
         self.store.note(&self.scope, || {
             (Question::Find(path.to_owned()), found.iter().map(|own| self.answer_for(own)).collect())
         });
@@ -67,19 +67,19 @@ impl Tree {
     }
 
     pub fn has_folder(&self, folder: &str) -> bool {
-        let has_it = self.layers.iter().any(|(_, layer)| layer.has_folder(folder));
+        let has_it = self.mounts.iter().any(|(_, mount)| mount.has_folder(folder));
         self.store
             .note(&self.scope, || (Question::HasFolder(folder.to_owned()), if has_it { "yes" } else { "" }.to_owned()));
         has_it
     }
 
-    /// Those of a folder that have this extension: layer by layer, and within one by name in upper case.
+    /// Those of a folder that have this extension: mount by mount, and within one by name in upper case.
     pub fn files(&self, folder: &str, extension: &str) -> Vec<Asset> {
         let mut seen = BTreeSet::new();
         let all = self
-            .layers
+            .mounts
             .iter()
-            .flat_map(|(root, layer)| layer.files(folder, extension).into_iter().map(|file| (*root, file)));
+            .flat_map(|(root, mount)| mount.files(folder, extension).into_iter().map(|file| (*root, file)));
         let files = Vec::from_iter(all.filter(|(_, file)| seen.insert(file.name().to_uppercase())));
         let answer = || digest_of_list(files.iter().map(|own| self.answer_for(own)));
         self.store.note(&self.scope, || (Question::Files(folder.to_owned(), extension.to_owned()), answer()));
@@ -90,7 +90,7 @@ impl Tree {
     pub fn folders(&self, folder: &str) -> Vec<String> {
         let mut seen = BTreeSet::new();
         let names = Vec::from_iter(
-            self.layers.iter().flat_map(|(_, layer)| layer.folders(folder)).filter(|name| seen.insert(name.clone())),
+            self.mounts.iter().flat_map(|(_, mount)| mount.folders(folder)).filter(|name| seen.insert(name.clone())),
         );
         self.store.note(&self.scope, || (Question::Folders(folder.to_owned()), digest_of_list(names.iter().cloned())));
         names

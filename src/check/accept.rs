@@ -49,7 +49,7 @@ impl Goldens<'_> {
 
     /// Takes the tasks' pictures from a folder that `check` or `run` wrote elsewhere, without rendering.
     pub fn adopt(mut self, tasks: &[Task], folder: &Path) -> Result<Accepted> {
-        std::fs::read_dir(folder).map_err(|error| Error::io("read", folder, &error))?;
+        std::fs::read_dir(folder).map_err(|error| Error::io("read", folder, error))?;
         let before = self.manifest.clone();
         let mut accepted = Accepted::default();
         let theirs = Manifest::read(self.plan, folder)?;
@@ -77,7 +77,8 @@ impl Goldens<'_> {
         }
         if pictures.is_empty() {
             let example = tasks.keys().next().map(|name| format!(", such as {}", name.display())).unwrap_or_default();
-            return Err(Error::new(format!("this folder holds none of the plan's pictures{example}")).in_file(folder));
+            return Err(Error::invalid_option(format!("this folder holds none of the plan's pictures{example}"))
+                .in_file(folder));
         }
         for (name, task) in pictures {
             let file = read_file(&folder.join(&name))?;

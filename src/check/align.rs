@@ -1,7 +1,7 @@
 //! Lines up two pictures that were cropped differently.
 
 use super::compare::distance;
-use crate::scene::{Frame, Region, Result, Rgba, Size};
+use crate::scene::{Frame, Rect, Result, Rgba, Size};
 
 /// Pixels of the smaller picture that are tried at each offset.
 const PROBES: usize = 1024;
@@ -41,7 +41,7 @@ pub fn align(a: &Frame, b: &Frame) -> Result<[Frame; 2]> {
 /// Where the corner of `small` goes in `large`. Every offset at which their subjects overlap
 /// well is tried, and each is given up as soon as it is worse than the best so far.
 fn best_offset(large: &Frame, small: &Frame, outside: Rgba) -> [isize; 2] {
-    let subject = |frame: &Frame| Region::around(frame.size, |i| distance(frame.colour[i], outside) > 0);
+    let subject = |frame: &Frame| Rect::around(frame.size, |i| distance(frame.colour[i], outside) > 0);
     let (Some(there), Some(here)) = (subject(large), subject(small)) else { return [0, 0] };
     // A prime stride scatters the probes, so that a wrong offset fails early.
     let area = here.width * here.height;

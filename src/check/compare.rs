@@ -34,7 +34,7 @@ pub fn compare(expected: &Frame, actual: &Frame, tolerance: &Tolerance) -> Chang
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::{Region, Size};
+    use crate::scene::{Rect, Size};
 
     #[test]
     fn clear_pixels_are_equal_alpha_counts_and_tolerances_apply() {
@@ -42,7 +42,7 @@ mod tests {
         let expected = frame([[9, 9, 9, 0], [5, 5, 5, 255], [5, 5, 5, 255], [5, 5, 5, 255]]);
         let actual = frame([[0, 0, 0, 0], [5, 5, 5, 254], [5, 8, 5, 255], [99, 5, 5, 255]]);
         assert_eq!(compare(&expected, &actual, &Tolerance::default()).levels, [0, 1, 3, 94]);
-        let ignore = vec![Region { x: 1, y: 1, width: 5, height: 5 }];
+        let ignore = vec![Rect { x: 1, y: 1, width: 5, height: 5 }];
         let changes = compare(&expected, &actual, &Tolerance { levels: 1, pixels: 0, ignore });
         assert_eq!((changes.levels, changes.pixels, changes.most), (vec![0, 0, 3, 0], 1, 3));
     }

@@ -39,12 +39,12 @@ pub fn diff(a: &Path, b: &Path, pairing: Pairing, tolerance: &Tolerance, with_ex
 
 fn pairs(sides: [&Path; 2], pairing: Pairing) -> Result<Vec<Pair>> {
     let is_folder = |path: &Path| {
-        std::fs::metadata(path).map(|found| found.is_dir()).map_err(|error| Error::io("read", path, &error))
+        std::fs::metadata(path).map(|found| found.is_dir()).map_err(|error| Error::io("read", path, error))
     };
     match (is_folder(sides[0])?, is_folder(sides[1])?) {
         (false, false) => return Ok(vec![(sides[1].display().to_string(), sides.map(|file| vec![file.to_owned()]))]),
         (true, true) => {}
-        _ => return Err(Error::new("one is a picture and the other a folder: give two of a kind")),
+        _ => return Err(Error::invalid_option("one is a picture and the other a folder: give two of a kind")),
     }
     let mut pairs = BTreeMap::<_, [Vec<_>; 2]>::new();
     for (side, folder) in sides.into_iter().enumerate() {
@@ -55,7 +55,7 @@ fn pairs(sides: [&Path; 2], pairing: Pairing) -> Result<Vec<Pair>> {
         }
     }
     if pairs.is_empty() {
-        return Err(Error::new("neither folder holds a picture"));
+        return Err(Error::invalid_option("neither folder holds a picture"));
     }
     Ok(pairs.into_iter().collect())
 }
@@ -65,7 +65,7 @@ fn judge(name: &str, files: &[Vec<PathBuf>; 2], pairing: Pairing, judging: Judgi
         [] => Ok(None),
         [only] => Reel::read(only).map(Some),
         [first, second, ..] => {
-            Err(Error::new(format!("{} and {} have the same stem", first.display(), second.display())))
+            Err(Error::invalid_option(format!("{} and {} have the same stem", first.display(), second.display())))
         }
     };
     let mut a = read(&files[0])?;

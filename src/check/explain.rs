@@ -12,8 +12,8 @@ use super::reel::Reel;
 use super::why::{Why, describe, removed_faces, rule_ids, why};
 use crate::farm::plan::Tolerance;
 use crate::raster;
-use crate::scene::{Blend, Cull, Draw, DrawList, Error, Fate, Fragment, Result, Rgba, Warning};
-use crate::shot::{Shot, Still, Subject};
+use crate::scene::{Blend, Cull, Draw, DrawList, Error, Fragment, FragmentResult, Result, Rgba, Warning};
+use crate::shot::{Renderer, Shot, Still};
 
 #[derive(Debug, Default)]
 pub struct Question {
@@ -98,16 +98,19 @@ impl Visit {
 
 pub fn explain(path: &Path, shot: &Shot, question: &Question) -> Result<Explanation> {
     let theirs = question.against.as_deref().map(|path| Reel::read(path).map(|reel| (path, reel))).transpose()?;
-    let mut subject = Subject::open(path, shot, &Arc::default(), &Arc::default())?;
+    let mut subject = Renderer::open(path, shot, &Arc::default(), &Arc::default())?;
     if !subject.is_painted() {
         subject.shot.size = shot.size.or(theirs.as_ref().map(|(_, reel)| reel.size()));
     }
-    let still =
-        subject.still_to_explain()?.ok_or_else(|| Error::new("the model has no faces to explain").in_file(path))?;
+    let still = subject
+        .still_to_explain()?
+        .ok_or_else(|| Error::invalid_option("the model has no faces to explain").in_file(path))?;
     let size = still.frame.size;
     let against = theirs.map(|(path, reel)| {
         if reel.size() != size {
-            return Err(Error::new(format!("the picture is {}, but the shot is {size}", reel.size())).in_file(path));
+            return Err(
+                Error::invalid_option(format!("the picture is {}, but the shot is {size}", reel.size())).in_file(path)
+            );
         }
         why(&still, &compare(&reel.frames[0], &still.frame, &question.tolerance).levels)
     });
@@ -126,7 +129,7 @@ fn census(still: &Still) -> Vec<PartFaces> {
     let mut parts = BTreeMap::<_, BTreeMap<_, BTreeSet<u32>>>::new();
     let mut note = |draw: &Draw, fate, rules, face| {
         _ = parts
-            .entry((draw.source.part.clone(), draw.shape))
+            .entry((draw.provenance.part.clone(), draw.mesh))
             .or_default()
             .entry((fate, rules))
             .or_default()
@@ -135,19 +138,19 @@ fn census(still: &Still) -> Vec<PartFaces> {
     for draw in &list.dropped {
         draw.triangles
             .clone()
-            .for_each(|i| note(draw, FaceFate::Dropped, rule_ids(&draw.source), list.shapes[draw.shape].face_of(i)));
+            .for_each(|i| note(draw, FaceFate::Dropped, rule_ids(&draw.provenance), list.meshes[draw.mesh].face_of(i)));
     }
     for draw in &list.draws {
         let mut shows = BTreeMap::new();
         for triangle in draw.triangles.clone() {
-            *shows.entry(list.shapes[draw.shape].face_of(triangle)).or_insert(false) |=
+            *shows.entry(list.meshes[draw.mesh].face_of(triangle)).or_insert(false) |=
                 faces_the_camera(still, draw, triangle);
         }
         for (face, shows) in shows {
             let (fate, rules) = if shows {
-                (FaceFate::Drawn, rule_ids(&draw.source))
+                (FaceFate::Drawn, rule_ids(&draw.provenance))
             } else {
-                (FaceFate::TurnedAway, draw.source.cull_rule.iter().map(|rule| rule.id).collect())
+                (FaceFate::TurnedAway, draw.provenance.cull_rule.iter().map(|rule| rule.id).collect())
             };
             note(draw, fate, rules, face);
         }
@@ -165,8 +168,8 @@ fn census(still: &Still) -> Vec<PartFaces> {
 }
 
 fn faces_the_camera(still: &Still, draw: &Draw, triangle: usize) -> bool {
-    let shape = &still.list.shapes[draw.shape];
-    let clip_from_shape = still.view.clip_from_world() * shape.world_from_shape;
+    let shape = &still.list.meshes[draw.mesh];
+    let clip_from_shape = still.view.clip_from_world() * shape.world_from_mesh;
     let [a, b, c] =
         shape.triangles[triangle].map(|index| (clip_from_shape * shape.positions[index as usize].extend(1.0)).xyw());
     // Positive for counter-clockwise corners, even when one is behind the camera.
@@ -181,16 +184,16 @@ fn faces_the_camera(still: &Still, draw: &Draw, triangle: usize) -> bool {
 fn story(still: &Still, [x, y]: [usize; 2]) -> Result<PixelStory> {
     let size = still.frame.size;
     if x >= size.width() || y >= size.height() {
-        return Err(Error::new(format!(
+        return Err(Error::invalid_option(format!(
             "pixel {x},{y} is outside the picture, which is {size} and counts from 0,0 at its top left"
         )));
     }
     let mut faces = Vec::new();
     let mut overwritten = 0;
     for fragment in still.trace([x, y])?.iter().rev() {
-        let fate = match fragment.fate {
-            Fate::FailedAlphaTest => "cut",
-            Fate::Drawn if fragment.written & !overwritten != 0 => "shown",
+        let fate = match fragment.result {
+            FragmentResult::FailedAlphaTest => "cut",
+            FragmentResult::Drawn if fragment.written & !overwritten != 0 => "shown",
             _ => "hidden",
         };
         if still.list.draws[fragment.face.draw as usize].state.blend == Blend::REPLACE {
@@ -212,16 +215,16 @@ fn story(still: &Still, [x, y]: [usize; 2]) -> Result<PixelStory> {
 
 fn visit(list: &DrawList, fragment: &Fragment, fate: &'static str) -> Visit {
     let draw = &list.draws[fragment.face.draw as usize];
-    let texel = draw.shading.layers.first().zip(fragment.coordinates).map(|(layer, coordinates)| {
+    let texel = draw.shading.stages.first().zip(fragment.uv).map(|(layer, coordinates)| {
         let [x, y] = layer.texel_at(coordinates);
-        Texel { x, y, colour: layer.texture.full().row(y)[x] }
+        Texel { x, y, colour: layer.texture.base().row(y)[x] }
     });
     Visit {
         fate,
-        part: draw.source.part.clone(),
-        face: list.shapes[draw.shape].face_of(fragment.face.triangle as usize),
-        material: draw.source.material.clone(),
-        rules: rule_ids(&draw.source),
+        part: draw.provenance.part.clone(),
+        face: list.meshes[draw.mesh].face_of(fragment.face.triangle as usize),
+        material: draw.provenance.material.clone(),
+        rules: rule_ids(&draw.provenance),
         texel,
         colour: Some(fragment.colour),
         depth: fragment.depth,

@@ -16,7 +16,7 @@ use crate::farm::plan::{Plan, Task, Tolerance};
 use crate::farm::{JobReport, Places, Report};
 use crate::formats;
 use crate::scene::{Error, Result};
-use crate::shot::Subject;
+use crate::shot::Renderer;
 
 pub struct Goldens<'a> {
     pub(super) plan: &'a Plan,
@@ -63,7 +63,7 @@ impl<'a> Goldens<'a> {
         (report, cases)
     }
 
-    fn judge(&self, name: &str, task: &Task, subject: &Subject, file: &[u8], first_frame: usize) -> Result<Case> {
+    fn judge(&self, name: &str, task: &Task, subject: &Renderer, file: &[u8], first_frame: usize) -> Result<Case> {
         let (mut case, changes) = self.compare(name, file, &task.tolerance)?;
         if let Some(changes) = changes {
             let still = task.job.still_to_explain(subject, first_frame + case.frame.unwrap_or(0))?;
@@ -99,7 +99,7 @@ impl<'a> Goldens<'a> {
 
     pub fn restored(&self, stored: serde_json::Value, report: &Report) -> Result<Case> {
         let (case, disabled_rules, seconds, share): (Case, _, _, _) = serde_json::from_value(stored)
-            .map_err(|error| Error::new(format!("a shard's report is damaged: {error}")))?;
+            .map_err(|error| Error::invalid_option(format!("a shard's report is damaged: {error}")))?;
         let picture = self.plan.out.join(&case.name);
         let exhibits = match case.result {
             _ if !self.with_exhibits || !stays_inside(Path::new(&case.name)) => Default::default(),

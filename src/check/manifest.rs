@@ -39,7 +39,7 @@ impl Manifest {
         if !file.exists() {
             return Ok(None);
         }
-        let fault = |cause: String| Error::new(cause).in_file(&file);
+        let fault = |cause: String| Error::invalid_option(cause).in_file(&file);
         let mut manifest: Self = serde_json::from_str(&text::decode(&read_file(&file)?))
             .map_err(|error| fault(format!("{error}; mend it, or delete it and lose only the record of versions")))?;
         if manifest.version > FORMAT_VERSION {
@@ -51,7 +51,7 @@ impl Manifest {
     }
 
     pub fn write(&self, plan: &Plan, folder: &Path) -> Result<()> {
-        let text = serde_json::to_string_pretty(self).map_err(|error| Error::new(error.to_string()))?;
+        let text = serde_json::to_string_pretty(self).map_err(|error| Error::invalid_option(error.to_string()))?;
         write_file(&Self::path(plan, folder), (text + "\n").as_bytes())
     }
 }

@@ -24,7 +24,7 @@ impl Reel {
 
     pub fn decode(file: &[u8]) -> Result<Self> {
         if file.starts_with(b"version https://git-lfs") {
-            return Err(Error::new("this is a Git LFS pointer, not the picture: run `git lfs pull`"));
+            return Err(Error::invalid_option("this is a Git LFS pointer, not the picture: run `git lfs pull`"));
         }
         if let Some(animation) = animation(file).map_err(undecodable)? {
             return Self::of_animation(animation);
@@ -44,7 +44,7 @@ impl Reel {
             limits::COMPARED_PIXELS.check(frames.len() * frames[0].size.pixels())?;
         }
         if frames.is_empty() {
-            Err(Error::new("the animation has no frames"))
+            Err(Error::invalid_option("the animation has no frames"))
         } else {
             Ok(Self { frames, milliseconds })
         }
@@ -65,7 +65,7 @@ impl Reel {
 }
 
 fn undecodable(error: ImageError) -> Error {
-    Error::new(error.to_string())
+    Error::invalid_option(error.to_string())
 }
 
 fn frame_of(pixels: &RgbaImage) -> Result<Frame> {
@@ -76,8 +76,8 @@ fn frame_of(pixels: &RgbaImage) -> Result<Frame> {
 fn animation(file: &[u8]) -> Result<Option<Frames<'_>>, ImageError> {
     fn limited<D: ImageDecoder>(mut decoder: D) -> Result<D, ImageError> {
         let mut most = Limits::no_limits();
-        most.max_image_width = Some(limits::PICTURE_SIDE.most as u32);
-        most.max_image_height = Some(limits::PICTURE_SIDE.most as u32);
+        most.max_image_width = Some(limits::PICTURE_SIDE.max as u32);
+        most.max_image_height = Some(limits::PICTURE_SIDE.max as u32);
         decoder.set_limits(most).map(|()| decoder)
     }
     Ok(match image::guess_format(file) {

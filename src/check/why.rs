@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::raster;
-use crate::scene::{Cull, Draw, DrawList, Frame, RenderState, Result, Source};
+use crate::scene::{Cull, Draw, DrawList, Frame, Provenance, RenderState, Result};
 use crate::shot::Still;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,7 +41,7 @@ pub struct RuleShare {
     pub elsewhere: usize,
 }
 
-pub fn rule_ids(source: &Source) -> Vec<&'static str> {
+pub fn rule_ids(source: &Provenance) -> Vec<&'static str> {
     source.rules.iter().map(|rule| rule.id).collect()
 }
 
@@ -59,10 +59,10 @@ pub fn describe(part: &str, material: &str, rules: &[impl AsRef<str>], removed: 
 /// All that the rules kept from the picture: the dropped faces, and the backs of the drawn ones.
 pub fn removed_faces(list: &DrawList) -> DrawList {
     let bare = |draw: &Draw, cull, source| Draw {
-        shape: draw.shape,
+        mesh: draw.mesh,
         triangles: draw.triangles.clone(),
         state: RenderState { cull, ..RenderState::default() },
-        source,
+        provenance: source,
         ..Draw::default()
     };
     let backs = list.draws.iter().filter_map(|draw| {
@@ -74,11 +74,14 @@ pub fn removed_faces(list: &DrawList) -> DrawList {
         Some(bare(
             draw,
             other_side,
-            Arc::new(Source { rules: draw.source.cull_rule.into_iter().collect(), ..(*draw.source).clone() }),
+            Arc::new(Provenance {
+                rules: draw.provenance.cull_rule.into_iter().collect(),
+                ..(*draw.provenance).clone()
+            }),
         ))
     });
-    let dropped = list.dropped.iter().map(|draw| bare(draw, Cull::None, Arc::clone(&draw.source)));
-    DrawList { shapes: list.shapes.clone(), draws: backs.chain(dropped).collect(), ..DrawList::default() }
+    let dropped = list.dropped.iter().map(|draw| bare(draw, Cull::None, Arc::clone(&draw.provenance)));
+    DrawList { meshes: list.meshes.clone(), draws: backs.chain(dropped).collect(), ..DrawList::default() }
 }
 
 /// `changes` is not 0 at the pixels of `still` to account for.
@@ -110,7 +113,7 @@ pub fn why(still: &Still, changes: &[u8]) -> Result<Why> {
     let mut by_source = BTreeMap::<_, usize>::new();
     let mut by_rule = BTreeMap::<_, usize>::new();
     for ((is_removed, draw), count) in by_draw {
-        let source = &(if is_removed { &removed_list } else { &still.list }).draws[draw].source;
+        let source = &(if is_removed { &removed_list } else { &still.list }).draws[draw].provenance;
         source.rules.iter().for_each(|rule| *by_rule.entry(rule.id).or_default() += count);
         *by_source.entry((is_removed, source.part.clone(), source.material.clone(), rule_ids(source))).or_default() +=
             count;
@@ -143,7 +146,7 @@ fn unchanged_by_rule(still: &Still, changes: &[u8]) -> (BTreeMap<&'static str, u
     let unchanged = still.frame.faces.iter().zip(changes).filter_map(|(face, &change)| face.filter(|_| change == 0));
     unchanged.for_each(|face| by_draw[face.draw as usize] += 1);
     for (draw, count) in still.list.draws.iter().zip(&by_draw) {
-        draw.source.rules.iter().for_each(|rule| *by_rule.entry(rule.id).or_default() += count);
+        draw.provenance.rules.iter().for_each(|rule| *by_rule.entry(rule.id).or_default() += count);
     }
     (by_rule, by_draw.iter().sum())
 }

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use polykiln::internals::assets::Store;
-use polykiln::internals::common::spelling::counted;
-use polykiln::internals::farm::{self, Job, JobReport, Report, Status};
-use polykiln::internals::scene::{Deadline, Error, Result, Warning, WarningKind, limits};
-use polykiln::internals::shot::parse;
+use crate::assets::Store;
+use crate::common::spelling::counted;
+use crate::farm::{self, Job, JobReport, Report, Status};
+use crate::scene::{Deadline, Error, Result, Warning, WarningKind, limits};
+use crate::shot::parse;
 
 use super::progress::Progress;
 use super::{Outcome, console};
@@ -48,7 +48,7 @@ fn bytes(text: &str) -> Result<usize> {
     let text = text.to_ascii_uppercase();
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let power = ["K", "M", "G", "T"].iter().position(|&known| known == unit.trim_end_matches(['B', 'I']));
-    let power = power.ok_or_else(|| Error::new("expected a size with its unit, such as 512M or 2G"))?;
+    let power = power.ok_or_else(|| Error::invalid_option("expected a size with its unit, such as 512M or 2G"))?;
     Ok((parse::number_in(number, 0.0..=1e6)? * (1u64 << (10 * power + 10)) as f64) as usize)
 }
 
@@ -73,7 +73,7 @@ impl RunArgs {
 
     /// For all the jobs of a run.
     pub fn store(&self) -> Store {
-        Store::new(self.memory.unwrap_or(limits::SHARED_BYTES))
+        Store::new(self.memory.unwrap_or(limits::DEFAULT_CACHE_BYTES))
     }
 
     /// What is to be said of a job's trouble.

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use polykiln::internals::check::report::Results;
-use polykiln::internals::check::{Accepted, Case, Goldens};
-use polykiln::internals::common::spelling::{counted, listed};
-use polykiln::internals::farm::plan::{self, Plan, Task};
-use polykiln::internals::farm::shard::ShardReport;
-use polykiln::internals::farm::{Places, Report, in_parallel};
-use polykiln::internals::scene::{Error, Result};
+use crate::check::report::Results;
+use crate::check::{Accepted, Case, Goldens};
+use crate::common::spelling::{counted, listed};
+use crate::farm::plan::{self, Plan, Task};
+use crate::farm::shard::ShardReport;
+use crate::farm::{Places, Report, in_parallel};
+use crate::scene::{Error, Result};
 
 use super::batch::RunArgs;
 use super::plan::{PlanArgs, PlanPlace, ShardArgs};
@@ -46,7 +46,9 @@ pub fn check(CheckArgs { results, part, plan: arguments }: &CheckArgs) -> Result
     let run = &arguments.run;
     if let Some(shard) = part.shard {
         if results.html.is_some() || results.junit.is_some() {
-            return Err(Error::new("give --html and --junit to `merge`, which has the results of all shards"));
+            return Err(Error::invalid_option(
+                "give --html and --junit to `merge`, which has the results of all shards",
+            ));
         }
         shard.begin(&plan.out)?;
         let places = Places::new(&plan, &all);

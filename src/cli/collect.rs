@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use polykiln::internals::common::spelling::counted;
-use polykiln::internals::farm::paths::{normalised, resolved};
-use polykiln::internals::farm::{Job, Kind, Member, Report, collect};
-use polykiln::internals::output::write_file;
-use polykiln::internals::scene::{Error, Result};
+use crate::common::spelling::counted;
+use crate::farm::paths::{normalised, resolved};
+use crate::farm::{Job, Kind, Member, Report, collect};
+use crate::output::write_file;
+use crate::scene::{Error, Result};
 
 use super::batch::RunArgs;
 use super::input_args::InputArgs;
@@ -65,7 +65,9 @@ pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
         }
     }
     if files.values().any(|(file, name)| resolved(file) == resolved(&out.join(name))) {
-        return Err(Error::new("the files are being taken from this folder: collect into another").in_file(&out));
+        return Err(
+            Error::invalid_option("the files are being taken from this folder: collect into another").in_file(&out)
+        );
     }
     for (file, name) in files.values() {
         match store.read(file) {

@@ -3,9 +3,9 @@
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use polykiln::internals::check::report::printable;
-use polykiln::internals::output::{refuse_foreign, write_file};
-use polykiln::internals::scene::{Error, Result};
+use crate::check::report::printable;
+use crate::output::{refuse_foreign, write_file};
+use crate::scene::{Error, Result};
 
 pub fn note(line: &str) {
     // There is nowhere left to report a failure of standard error.
@@ -17,7 +17,7 @@ pub fn write(bytes: &[u8]) -> Result<()> {
     let mut out = std::io::stdout().lock();
     match out.write_all(bytes).and_then(|()| out.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::io("write", Path::new("standard output"), &error))
+            Err(Error::io("write", Path::new("standard output"), error))
         }
         _ => Ok(()),
     }
@@ -28,8 +28,8 @@ pub fn write_lines(lines: &[String]) -> Result<()> {
 }
 
 pub fn json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
-    let text =
-        serde_json::to_string_pretty(value).map_err(|error| Error::new(format!("cannot write JSON: {error}")))?;
+    let text = serde_json::to_string_pretty(value)
+        .map_err(|error| Error::invalid_option(format!("cannot write JSON: {error}")))?;
     // JSON allows these in its strings, and terminals obey them.
     let escaped = |letter: char| match letter {
         '\u{7f}'..='\u{9f}' => format!("\\u{:04x}", u32::from(letter)),

@@ -3,11 +3,11 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use crate::farm::plan;
+use crate::output::write_file;
+use crate::scene::{Error, Result};
 use clap::Parser;
 use include_dir::{Dir, include_dir};
-use polykiln::internals::farm::plan;
-use polykiln::internals::output::write_file;
-use polykiln::internals::scene::{Error, Result};
 
 use super::{Outcome, console};
 
@@ -48,14 +48,14 @@ pub fn run(Arguments { folder }: &Arguments) -> Result<Outcome> {
     let page = folder.join("out").join("index.html");
     let is_a_demo = std::fs::read_to_string(&plan).is_ok_and(|text| text.lines().next() == PLAN.lines().next());
     if !is_a_demo && folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-        return Err(Error::new("this folder holds other things: name a new one").in_file(folder));
+        return Err(Error::invalid_option("this folder holds other things: name a new one").in_file(folder));
     }
     offer(&plan, PLAN.as_bytes())?;
     SAMPLES.iter().try_for_each(|(name, samples)| unpack(samples, &folder.join("models").join(name)))?;
     let mut html = OsString::from("--html=");
     html.push(&page);
     let run = Run::try_parse_from(["run".into(), html, "--".into(), plan.into_os_string()]);
-    let outcome = super::run::run(&run.map_err(|error| Error::new(error.to_string()))?.arguments)?;
+    let outcome = super::run::run(&run.map_err(|error| Error::invalid_option(error.to_string()))?.arguments)?;
     console::note(&format!("open {} to see them", page.display()));
     Ok(outcome)
 }

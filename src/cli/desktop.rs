@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use polykiln::internals::output::{remove_file, write_file};
-use polykiln::internals::scene::{Error, Result};
+use crate::output::{remove_file, write_file};
+use crate::scene::{Error, Result};
 
 use super::{Outcome, console};
 
@@ -26,12 +26,13 @@ enum Action {
 fn own_data_folder() -> Result<PathBuf> {
     let named = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
     let folder = named.or_else(|| Some(std::env::home_dir()?.join(".local/share")));
-    folder.ok_or_else(|| Error::new("there is no home folder: give --data-dir"))
+    folder.ok_or_else(|| Error::invalid_option("there is no home folder: give --data-dir"))
 }
 
 /// It names the program by its whole path, since a file manager's PATH is not the shell's.
 fn thumbnailer(program: &Path) -> Result<String> {
-    let unusable = || Error::new("a thumbnailer cannot be started by this path: move the program").in_file(program);
+    let unusable =
+        || Error::invalid_option("a thumbnailer cannot be started by this path: move the program").in_file(program);
     let path = program.to_str().filter(|path| !path.contains(char::is_control)).ok_or_else(unusable)?;
     let quoted = ['\\', '"', '`', '$']
         .iter()
@@ -48,7 +49,7 @@ pub fn run(Arguments { action, data_dir }: &Arguments) -> Result<Outcome> {
     let entry = top.join("thumbnailers/polykiln.thumbnailer");
     let types = top.join("mime/packages/polykiln.xml");
     if *action == Action::Install {
-        let program = std::env::current_exe().map_err(|error| Error::io("find", Path::new("polykiln"), &error))?;
+        let program = std::env::current_exe().map_err(|error| Error::io("find", Path::new("polykiln"), error))?;
         write_file(&entry, thumbnailer(&program)?.as_bytes())?;
         write_file(&types, MEDIA_TYPES.as_bytes())?;
         console::note(&format!("wrote {} and {}", entry.display(), types.display()));

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use polykiln::internals::check::report::Results;
-use polykiln::internals::check::{Pairing, diff};
-use polykiln::internals::farm::Report;
-use polykiln::internals::farm::plan::Tolerance;
-use polykiln::internals::scene::{Region, Result};
-use polykiln::internals::shot::parse;
+use crate::check::report::Results;
+use crate::check::{Pairing, diff};
+use crate::farm::Report;
+use crate::farm::plan::Tolerance;
+use crate::scene::{Rect, Result};
+use crate::shot::parse;
 
 use super::Outcome;
 use super::results::{ResultArgs, write_json};
@@ -46,7 +46,7 @@ pub struct ToleranceArgs {
     levels: u8,
     /// Leave a region out of the comparison. Repeatable
     #[arg(long, value_name = "X,Y,W,H", value_parser = parse::region)]
-    ignore: Vec<Region>,
+    ignore: Vec<Rect>,
 }
 
 impl ToleranceArgs {

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use polykiln::internals::check::{Explanation, FaceFate, Question, Visit, explain};
-use polykiln::internals::common::spelling::{counted, listed};
-use polykiln::internals::formats;
-use polykiln::internals::scene::{Result, Rgba};
-use polykiln::internals::shot::parse;
+use crate::check::{Explanation, FaceFate, Question, Visit, explain};
+use crate::common::spelling::{counted, listed};
+use crate::formats;
+use crate::scene::{Result, Rgba};
+use crate::shot::parse;
 
 use super::diff::ToleranceArgs;
 use super::shot_args::ShotArgs;

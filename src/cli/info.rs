@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use polykiln::internals::common::spelling::counted;
-use polykiln::internals::scene::Result;
-use polykiln::internals::shot::{Info, Subject};
+use crate::common::spelling::counted;
+use crate::scene::Result;
+use crate::shot::{Info, Renderer};
 use serde_json::Value;
 
 use super::shot_args::ShotArgs;
@@ -23,7 +23,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let subject = Subject::open(&arguments.input, &arguments.shot.shot()?, &Arc::default(), &Arc::default())?;
+    let subject = Renderer::open(&arguments.input, &arguments.shot.shot()?, &Arc::default(), &Arc::default())?;
     let info = subject.info()?;
     if arguments.json {
         console::write(&console::json(&info)?)?;

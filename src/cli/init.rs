@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use polykiln::internals::common::spelling::counted;
-use polykiln::internals::farm::plan;
-use polykiln::internals::output::write_file;
-use polykiln::internals::scene::{Error, Result};
+use crate::common::spelling::counted;
+use crate::farm::plan;
+use crate::output::write_file;
+use crate::scene::{Error, Result};
 
 use super::{Outcome, console};
 
@@ -20,10 +20,10 @@ pub fn init(arguments: &InitArgs) -> Result<Outcome> {
     let folder = &arguments.folder;
     let file = if folder == Path::new(".") { plan::FILE_NAME.into() } else { folder.join(plan::FILE_NAME) };
     if file.exists() {
-        return Err(Error::new("there is a plan already, and it was left as it is").in_file(&file));
+        return Err(Error::invalid_option("there is a plan already, and it was left as it is").in_file(&file));
     }
     if folder.is_file() {
-        return Err(Error::new("expected a folder of models").in_file(folder));
+        return Err(Error::invalid_option("expected a folder of models").in_file(folder));
     }
     let (text, models) = plan::starter(folder)?;
     let place = if folder == Path::new(".") { String::new() } else { format!(" {}", folder.display()) };

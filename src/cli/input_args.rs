@@ -3,10 +3,10 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use polykiln::internals::assets::{read_file, text};
-use polykiln::internals::farm::paths::Glob;
-use polykiln::internals::farm::{Input, Search};
-use polykiln::internals::scene::{Error, Result};
+use crate::assets::{read_file, text};
+use crate::farm::paths::Glob;
+use crate::farm::{Input, Search};
+use crate::scene::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct InputArgs {
@@ -27,14 +27,14 @@ impl InputArgs {
         let Self { inputs: mut patterns, files_from, exclude } = self;
         let is_stray_number = |input: &&str| input.parse::<f64>().is_ok() && !Path::new(input).exists();
         if let Some(number) = patterns.iter().filter_map(|input| input.to_str()).find(is_stray_number) {
-            return Err(Error::new(format!(
+            return Err(Error::invalid_option(format!(
                 "there is no model `{number}`; a value for --ortho is written --ortho={number}"
             )));
         }
         patterns.extend(files_from.as_deref().map(read_list).transpose()?.into_iter().flatten());
         let inputs = Search { patterns, exclude, avoid: vec![out.to_owned()], ..Search::default() }.run()?;
         if inputs.is_empty() {
-            Err(Error::new("there is no model to draw: all were excluded, or none was listed"))
+            Err(Error::invalid_option("there is no model to draw: all were excluded, or none was listed"))
         } else {
             Ok(inputs)
         }
@@ -46,7 +46,7 @@ fn read_list(list: &Path) -> Result<Vec<PathBuf>> {
     if list == Path::new("-") {
         std::io::stdin()
             .read_to_end(&mut bytes)
-            .map_err(|error| Error::io("read", Path::new("standard input"), &error))?;
+            .map_err(|error| Error::io("read", Path::new("standard input"), error))?;
     } else {
         bytes = read_file(list)?;
     }

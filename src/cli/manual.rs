@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use crate::output::{write_failed, write_file};
+use crate::scene::{Result, WarningKind};
+use crate::shot::suggestions;
 use clap::builder::Str;
 use clap::{Arg, Command, ValueHint};
-use polykiln::internals::output::{write_failed, write_file};
-use polykiln::internals::scene::{Result, WarningKind};
-use polykiln::internals::shot::suggestions;
 
 use super::{Outcome, console};
 

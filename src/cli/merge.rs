@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use polykiln::internals::check::Goldens;
-use polykiln::internals::farm::pages;
-use polykiln::internals::farm::shard::{self, Merged};
-use polykiln::internals::scene::{Error, Result};
+use crate::check::Goldens;
+use crate::farm::pages;
+use crate::farm::shard::{self, Merged};
+use crate::scene::{Error, Result};
 
 use super::batch::RunArgs;
 use super::plan::PlanPlace;
@@ -39,7 +39,7 @@ pub fn run(Arguments { place, from, results, run }: &Arguments) -> Result<Outcom
         return check::give_verdict((place, &plan), (&report, &cases), work.is_whole.then_some(&[]), results, run);
     }
     if results.junit.is_some() {
-        return Err(Error::new("--junit needs the shards of a `check`, and these are of a `run`"));
+        return Err(Error::invalid_option("--junit needs the shards of a `check`, and these are of a `run`"));
     }
     results.html.iter().try_for_each(|page| console::write_report(page, &pages::gallery(&report, page)?))?;
     run.conclude(&report, &plan.out.display().to_string(), start)

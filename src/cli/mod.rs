@@ -23,9 +23,9 @@ mod sheet_args;
 mod shot_args;
 mod submit;
 
+use crate::farm::BUILD;
+use crate::scene::Error;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use polykiln::internals::farm::BUILD;
-use polykiln::internals::scene::Error;
 
 /// Draws old game models on the CPU, each by its own format's rules.
 #[derive(Parser)]
@@ -85,7 +85,7 @@ enum Command {
 
 /// How a run ended. The worse of two is the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Outcome {
+enum Outcome {
     Done = 0,
     /// A picture differs, or there was a warning under `--strict`.
     Negative = 1,
@@ -106,7 +106,8 @@ impl From<Outcome> for std::process::ExitCode {
     }
 }
 
-pub fn run() -> Outcome {
+/// Runs the `polykiln` command with the arguments of this process.
+pub fn main() -> std::process::ExitCode {
     let mut commands = Arguments::command();
     let matches = commands.get_matches_mut();
     let result = match Arguments::from_arg_matches(&matches)
@@ -135,5 +136,5 @@ pub fn run() -> Outcome {
         Command::Completions(arguments) => manual::completions(&arguments, Arguments::command()),
         Command::Man(arguments) => manual::man(&arguments, Arguments::command()),
     };
-    result.unwrap_or_else(|error| Outcome::failed(&error))
+    result.unwrap_or_else(|error| Outcome::failed(&error)).into()
 }

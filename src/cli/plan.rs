@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use polykiln::internals::farm::Input;
-use polykiln::internals::farm::paths::Glob;
-use polykiln::internals::farm::plan::{self, Plan, Selection, Task, Tasks};
-use polykiln::internals::farm::shard::{Shard, Work};
-use polykiln::internals::scene::Result;
+use crate::farm::Input;
+use crate::farm::paths::Glob;
+use crate::farm::plan::{self, Plan, Selection, Task, Tasks};
+use crate::farm::shard::{Shard, Work};
+use crate::scene::Result;
 
 use super::batch::RunArgs;
 use super::console;

@@ -4,15 +4,15 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use polykiln::internals::assets::has_extension;
-use polykiln::internals::common::spelling::counted;
-use polykiln::internals::farm::paths::normalised;
-use polykiln::internals::farm::sheet::leftovers;
-use polykiln::internals::farm::{Job, Kind, Member, Product, Report, output_names, pages};
-use polykiln::internals::output::sheet::{AtlasFormat, Layout};
-use polykiln::internals::output::{encode, in_memory, names_a_picture, refuse_other_than_a_picture, write_file};
-use polykiln::internals::scene::{Error, Result};
-use polykiln::internals::shot::Motion;
+use crate::assets::has_extension;
+use crate::common::spelling::counted;
+use crate::farm::paths::normalised;
+use crate::farm::sheet::leftovers;
+use crate::farm::{Job, Kind, Member, Product, Report, output_names, pages};
+use crate::output::sheet::{AtlasFormat, Layout};
+use crate::output::{encode, in_memory, names_a_picture, refuse_other_than_a_picture, write_file};
+use crate::scene::{Error, Result};
+use crate::shot::Motion;
 
 use super::batch::RunArgs;
 use super::input_args::InputArgs;
@@ -83,7 +83,7 @@ pub fn thumb(ThumbArgs { image_format, contact_sheet, common }: ThumbArgs) -> Re
     refuse_other_than_a_picture(&file)?;
     common.needs_files("--contact-sheet")?;
     if normalised(&file) == normalised(&common.out) {
-        return Err(Error::new("-o and --contact-sheet need different names").in_file(&file));
+        return Err(Error::invalid_option("-o and --contact-sheet need different names").in_file(&file));
     }
     let (report, outcome) = run(common, Kind::thumb(), image_format.as_deref())?;
     let frame = pages::contact_sheet(&report).map_err(|error| error.in_file(&file))?;
@@ -99,7 +99,7 @@ pub fn sheet(SheetArgs { image_format, common, sheet }: SheetArgs) -> Result<Out
     common.needs_files("a sheet")?;
     if common.html.is_some() && (sheet.packing.layout == Layout::Frames || !sheet.atlases.contains(&AtlasFormat::Json))
     {
-        return Err(Error::new(
+        return Err(Error::invalid_option(
             "--html plays the json atlas, so it needs that among --atlas, and a --layout with pages",
         ));
     }
@@ -109,7 +109,7 @@ pub fn sheet(SheetArgs { image_format, common, sheet }: SheetArgs) -> Result<Out
 impl Arguments {
     fn needs_files(&self, what: &str) -> Result<()> {
         if self.out == Path::new("-") {
-            Err(Error::new(format!("{what} needs files, so -o cannot be -")))
+            Err(Error::invalid_option(format!("{what} needs files, so -o cannot be -")))
         } else {
             Ok(())
         }
@@ -127,9 +127,9 @@ fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<(Report
         out.extension().and_then(|extension| extension.to_str()).filter(|_| names_a_picture(&out) && !out.is_dir());
     if format.zip(extension).is_some_and(|(format, extension)| {
         kind.in_format(format)
-            .is_ok_and(|asked| kind.in_format(extension).map(|named| named.ending()) != Ok(asked.ending()))
+            .is_ok_and(|asked| kind.in_format(extension).map(|named| named.ending()).ok() != Some(asked.ending()))
     }) {
-        return Err(Error::new("the name does not go with --image-format").in_file(&out));
+        return Err(Error::invalid_option("the name does not go with --image-format").in_file(&out));
     }
     let kind = format.or(extension).map_or(Ok(kind.clone()), |format| kind.in_format(format))?.validated()?;
     let shot = Arc::new(shot.shot()?);
@@ -139,18 +139,20 @@ fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<(Report
     let to_stdout = out == Path::new("-");
     let outputs = if to_stdout || names_a_file(&out, inputs.len() == 1 || kind.combines())? {
         if kind.makes_a_folder() {
-            return Err(Error::new("numbered frames need a folder for -o"));
+            return Err(Error::invalid_option("numbered frames need a folder for -o"));
         }
         if inputs.len() > 1 && !kind.combines() {
             let advice = if matches!(kind, Kind::Sheet(_)) { "; --combine puts them into one atlas" } else { "" };
-            return Err(Error::new(format!(
+            return Err(Error::invalid_option(format!(
                 "there are {} models, so -o must be a folder, not `{}`{advice}",
                 inputs.len(),
                 out.display()
             )));
         }
         if matches!(kind, Kind::Sheet(_)) && extension.is_none() {
-            return Err(Error::new("-o names a sheet's picture, so it must end in .png or .webp").in_file(&out));
+            return Err(
+                Error::invalid_option("-o names a sheet's picture, so it must end in .png or .webp").in_file(&out)
+            );
         }
         vec![out.clone()]
     } else if kind.combines() {
@@ -159,7 +161,7 @@ fn run(arguments: Arguments, kind: Kind, format: Option<&str>) -> Result<(Report
         output_names(&inputs, &kind.ending()).iter().map(|name| out.join(name)).collect()
     };
     if to_stdout && std::io::stdout().is_terminal() {
-        return Err(Error::new("standard output is a terminal: redirect it, or give -o a file"));
+        return Err(Error::invalid_option("standard output is a terminal: redirect it, or give -o a file"));
     }
 
     let members = inputs.into_iter().map(|input| Member { input, shot: Arc::clone(&shot) }).collect();
@@ -195,9 +197,10 @@ fn names_a_file(out: &Path, has_one_job: bool) -> Result<bool> {
         return Ok(false);
     }
     if has_extension(out, &["avi", "m4v", "mkv", "mov", "mp4", "ogv", "webm"]) {
-        return Err(
-            Error::new("polykiln writes no video: give `turntable --image-format frames` to ffmpeg").in_file(out)
-        );
+        return Err(Error::invalid_option(
+            "polykiln writes no video: give `turntable --image-format frames` to ffmpeg",
+        )
+        .in_file(out));
     }
     refuse_other_than_a_picture(out)?;
     Ok(names_a_picture(out) || out.exists() || has_one_job && out.extension().is_some())

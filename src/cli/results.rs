@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use polykiln::internals::check::report::{Results, github, html, junit};
-use polykiln::internals::check::{Case, Verdict};
-use polykiln::internals::farm::Report;
-use polykiln::internals::farm::paths::{resolved, slashed};
-use polykiln::internals::scene::{Error, Result};
+use crate::check::report::{Results, github, html, junit};
+use crate::check::{Case, Verdict};
+use crate::farm::Report;
+use crate::farm::paths::{resolved, slashed};
+use crate::scene::{Error, Result};
 
 use super::{Outcome, console};
 
@@ -80,7 +80,7 @@ fn tell_github(results: &Results<'_>) -> Result<()> {
     let Some(path) = variable("GITHUB_STEP_SUMMARY").map(PathBuf::from) else { return Ok(()) };
     let file = std::fs::File::options().append(true).create(true).open(&path);
     file.and_then(|mut file| file.write_all(github::summary(results).as_bytes()))
-        .map_err(|error| Error::io("write", &path, &error))
+        .map_err(|error| Error::io("write", &path, error))
 }
 
 /// The report of `--report`, with each picture's result added.

@@ -1,7 +1,7 @@
 //! `polykiln rules`.
 
-use polykiln::internals::formats;
-use polykiln::internals::scene::Result;
+use crate::formats;
+use crate::scene::Result;
 
 use super::{Outcome, console};
 

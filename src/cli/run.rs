@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use polykiln::internals::common::spelling::counted;
-use polykiln::internals::farm::cache::Cache;
-use polykiln::internals::farm::plan::Task;
-use polykiln::internals::farm::shard::ShardReport;
-use polykiln::internals::farm::{Places, Report, in_parallel, pages};
-use polykiln::internals::scene::Result;
+use crate::common::spelling::counted;
+use crate::farm::cache::Cache;
+use crate::farm::plan::Task;
+use crate::farm::shard::ShardReport;
+use crate::farm::{Places, Report, in_parallel, pages};
+use crate::scene::Result;
 
 use super::plan::{PlanArgs, ShardArgs};
 use super::{Outcome, console};

@@ -1,7 +1,7 @@
 //! The options of a sheet as command-line arguments, built from their one table.
 
+use crate::farm::sheet::{SHEET_OPTIONS, Sheet, SheetOption};
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use polykiln::internals::farm::sheet::{SHEET_OPTIONS, Sheet, SheetOption};
 
 pub struct SheetArgs(pub Sheet);
 

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use crate::formats;
+use crate::scene::Result;
+use crate::shot::{OPTIONS, OptionLayer, Shot, ShotOption, Takes, option_named};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use polykiln::internals::formats;
-use polykiln::internals::scene::Result;
-use polykiln::internals::shot::{OPTIONS, OptionLayer, Shot, ShotOption, Takes, option_named};
 
 const ASSETS_VARIABLE: &str = "POLYKILN_ASSETS";
 

@@ -3,15 +3,15 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use crate::common::spelling::counted;
+use crate::farm::engines::openjd::{self, Bundle};
+use crate::farm::engines::slurm::{Submission, quoted};
+use crate::farm::plan::Plan;
+use crate::farm::shard::{self, Shard, ShardReport};
+use crate::output::write_file;
+use crate::scene::{Error, Result};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
-use polykiln::internals::common::spelling::counted;
-use polykiln::internals::farm::engines::openjd::{self, Bundle};
-use polykiln::internals::farm::engines::slurm::{Submission, quoted};
-use polykiln::internals::farm::plan::Plan;
-use polykiln::internals::farm::shard::{self, Shard, ShardReport};
-use polykiln::internals::output::write_file;
-use polykiln::internals::scene::{Error, Result};
 
 use super::plan::PlanArgs;
 use super::progress::Progress;
@@ -103,7 +103,7 @@ impl Arguments {
 pub fn run(arguments: &Arguments, typed: &Typed<'_>) -> Result<Outcome> {
     let plan = arguments.plan.place.load()?;
     if arguments.results.junit.is_some() && !arguments.check {
-        return Err(Error::new("--junit needs --check"));
+        return Err(Error::invalid_option("--junit needs --check"));
     }
     if arguments.engine == Engine::Slurm {
         to_slurm(arguments, typed, &plan)
@@ -123,7 +123,7 @@ fn to_slurm(arguments: &Arguments, typed: &Typed<'_>, plan: &Plan) -> Result<Out
     };
     let work = arguments.plan.work(plan, &arguments.plan.tasks(plan, inputs.clone())?, arguments.check);
     let program = arguments.program.clone().map_or_else(std::env::current_exe, Ok);
-    let program = program.map_err(|error| Error::io("find", Path::new("this program"), &error))?;
+    let program = program.map_err(|error| Error::io("find", Path::new("this program"), error))?;
     let joined = |name: &str, path: &Path| OsString::from_iter([name.as_ref(), path.as_os_str()]);
     let command = |name: &str, options: Vec<OsString>| {
         let start = [program.clone().into(), name.into(), joined("--out=", &plan.out)];
@@ -179,12 +179,12 @@ fn to_openjd(arguments: &Arguments, typed: &Typed<'_>, plan: &Plan) -> Result<Ou
     let shard_options = options(arguments.command(), &PATHS);
     let merge_options = options("merge", &PATHS);
     if shard_options != options(arguments.command(), &[]) || merge_options != options("merge", &[]) {
-        return Err(Error::new(
+        return Err(Error::invalid_option(
             "a bundle knows only the plan's folder and the output folder: put `root` and `assets` in the plan. It has no cache, and always writes report.json and index.html",
         ));
     }
     if arguments.resume || arguments.no_wait || !arguments.sbatch.is_empty() {
-        return Err(Error::new("--resume, --no-wait and options after -- are for --engine slurm"));
+        return Err(Error::invalid_option("--resume, --no-wait and options after -- are for --engine slurm"));
     }
     let inputs = plan.search()?;
     let folder = &arguments.bundle;

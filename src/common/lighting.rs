@@ -48,7 +48,7 @@ fn light_all<S: Simd>(simd: S, normals: &[Vec3], light: &Light, surface: &Reflec
 #[inline(always)]
 fn light_eight<S: Simd>(simd: S, normals: &[Vec3; 8], colours: &[Rgba; 8], light: &Light, emissive: Vec3) -> [Rgba; 8] {
     let [x, y, z] = super::simd::split_axes(simd, normals);
-    let facing = (x * light.towards.x + y * light.towards.y + z * light.towards.z).max(0.0);
+    let facing = (x * light.direction.x + y * light.direction.y + z * light.direction.z).max(0.0);
     let colours = i32x8::load_array(simd, bytemuck::cast(*colours));
     let mut packed = colours & 255 << 24;
     for channel in 0..3 {
@@ -67,7 +67,7 @@ mod tests {
 
     #[test]
     fn light_is_ambient_plus_clamped_lambert() {
-        let light = Light { towards: Vec3::Z, ambient: Vec3::splat(0.2), diffuse: Vec3::new(0.5, 1.0, 0.0) };
+        let light = Light { direction: Vec3::Z, ambient: Vec3::splat(0.2), diffuse: Vec3::new(0.5, 1.0, 0.0) };
         let surface = Reflectance { colours: &[[255, 255, 255, 102]; 9], emissive: Vec3::new(0.0, 0.0, 0.2) };
         let normals = [Vec3::NEG_Z, Vec3::new(0.6, 0.0, 0.8), Vec3::X].repeat(3);
         let colours = light_vertices(&normals, &light, &surface);
@@ -76,7 +76,7 @@ mod tests {
 
     #[test]
     fn each_vertex_may_have_its_own_colour() {
-        let light = Light { towards: Vec3::Z, ambient: Vec3::splat(0.5), diffuse: Vec3::ZERO };
+        let light = Light { direction: Vec3::Z, ambient: Vec3::splat(0.5), diffuse: Vec3::ZERO };
         let own: Vec<_> = (0..11).map(|i| [20 * i, 0, 0, i]).collect();
         let colours = light_vertices(&[Vec3::Z; 11], &light, &Reflectance { colours: &own, emissive: Vec3::ZERO });
         assert_eq!(*colours, *(0..11).map(|i| [10 * i, 0, 0, i]).collect::<Vec<_>>());

@@ -1,13 +1,12 @@
 //! What several formats need. Nothing here names one.
 
-pub mod facing;
-pub mod faults;
+pub mod billboard;
 pub mod lighting;
+pub mod parse_warnings;
+pub mod placeholder;
 pub mod polygon;
 pub mod random;
 pub mod simd;
 pub mod skinning;
 pub mod spelling;
-pub mod stand_in;
 pub mod text;
-pub mod track;

@@ -28,12 +28,12 @@ impl Influences {
 
 /// Posed vertices. All are finite, and each normal is a unit vector or zero.
 #[derive(Clone)]
-pub struct Posed {
+pub struct SkinnedVertices {
     pub positions: Arc<[Vec3]>,
     pub normals: Arc<[Vec3]>,
 }
 
-impl Posed {
+impl SkinnedVertices {
     fn make(count: usize, fill: impl FnOnce(&mut [Vec3], &mut [Vec3])) -> Self {
         let [mut positions, mut normals] =
             [(); 2].map(|()| std::iter::repeat_n(Vec3::ZERO, count).collect::<Arc<[Vec3]>>());
@@ -43,17 +43,17 @@ impl Posed {
 }
 
 /// `normals` is as long as `positions`. They turn with the blended matrix, as in the games.
-pub fn skin(positions: &[Vec3], normals: &[Vec3], influences: &Influences, bones: &[Mat4]) -> Posed {
+pub fn skin(positions: &[Vec3], normals: &[Vec3], influences: &Influences, bones: &[Mat4]) -> SkinnedVertices {
     let bones: Vec<[f32; 16]> = bones.iter().map(Mat4::to_cols_array).collect();
-    Posed::make(positions.len(), |posed, turned| {
+    SkinnedVertices::make(positions.len(), |posed, turned| {
         dispatch!(super::simd::level(), simd => skin_all(simd, [positions, normals], influences, &bones, [posed, turned]));
     })
 }
 
 /// Moves all vertices alike. Normals go by the inverse transpose, which is right under any scale.
-pub fn transform(positions: &[Vec3], normals: &[Vec3], matrix: &Mat4) -> Posed {
+pub fn transform(positions: &[Vec3], normals: &[Vec3], matrix: &Mat4) -> SkinnedVertices {
     let for_normals = Mat4::from_mat3(Mat3::from_mat4(*matrix).inverse_or_zero().transpose());
-    Posed::make(positions.len(), |posed, turned| {
+    SkinnedVertices::make(positions.len(), |posed, turned| {
         dispatch!(super::simd::level(), simd => transform_all(simd, [positions, normals], [matrix, &for_normals], [posed, turned]));
     })
 }

@@ -20,7 +20,7 @@ pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a s
         Some((_, nearest)) => format!("; the nearest is `{nearest}`"),
         None => String::new(),
     };
-    Error::new(format!("unknown {what} `{name}`{hint}"))
+    Error::invalid_option(format!("unknown {what} `{name}`{hint}"))
 }
 
 /// The value that goes with `name`, whatever its letter case.

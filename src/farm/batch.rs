@@ -11,7 +11,7 @@ use crate::scene::{Error, Result};
 /// Fixes the number of threads for the rest of the process. The caller is one of them, so what it has freed is reused.
 pub fn use_threads(count: usize) -> Result<()> {
     let built = rayon::ThreadPoolBuilder::new().num_threads(count).use_current_thread().build_global();
-    built.map_err(|error| Error::new(format!("cannot start {count} threads: {error}")))
+    built.map_err(|error| Error::invalid_option(format!("cannot start {count} threads: {error}")))
 }
 
 /// The results in the order of the items, whatever the order in which they finish.

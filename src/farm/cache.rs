@@ -11,7 +11,7 @@ use super::places::{Output, Record};
 use super::plan::{Plan, Task};
 use super::{BUILD, JobReport, Places, Status};
 use crate::assets::journal::{Question, Scope, ask_again, digest};
-use crate::assets::{Store, read_file, steps};
+use crate::assets::{Store, path_components, read_file};
 use crate::formats;
 use crate::output::write_file;
 use crate::scene::{Error, Result};
@@ -59,7 +59,8 @@ fn read(file: &Path) -> Option<Entry> {
 }
 
 fn write(file: &Path, entry: &Entry) -> Result<()> {
-    let json = format!("\n{}\n", serde_json::to_string(entry).map_err(|error| Error::new(error.to_string()))?);
+    let json =
+        format!("\n{}\n", serde_json::to_string(entry).map_err(|error| Error::invalid_option(error.to_string()))?);
     write_file(file, (digest(&json) + &json).as_bytes())
 }
 
@@ -169,7 +170,7 @@ impl<'a> Cache<'a> {
                 else {
                     continue;
                 };
-                let steps = Vec::from_iter(steps(path).into_iter().flatten().map(str::to_lowercase));
+                let steps = Vec::from_iter(path_components(path).into_iter().flatten().map(str::to_lowercase));
                 let shared = steps.iter().zip(old).take_while(|(step, name)| step == name).count();
                 if old[..shared] != *new.get(..shared)? {
                     *path = [&new[..shared], &steps[shared..]].concat().join("/");

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use super::Input;
 use super::paths::{normalised, stays_inside};
 use crate::scene::{PoseRequest, Result};
-use crate::shot::{Subject, Timings};
+use crate::shot::{Renderer, Timings};
 
 /// Each file, and its path in its game. With `--assets`, only what was found in those.
-pub fn needed(subject: &Subject, input: &Input) -> Result<Vec<(PathBuf, PathBuf)>> {
+pub fn needed(subject: &Renderer, input: &Input) -> Result<Vec<(PathBuf, PathBuf)>> {
     // Rooms, textures and animation files are read only when something asks for them.
     let described = subject.model.describe();
     for clip in 0..subject.model.clip_names().len() {
@@ -30,7 +30,7 @@ pub fn needed(subject: &Subject, input: &Input) -> Result<Vec<(PathBuf, PathBuf)
         // A relative path has no `./` when the user typed it, and may have one when it was found.
         let spellings = [file.clone(), Path::new(".").join(&file)];
         let (root, path) =
-            spellings.iter().find_map(|own| subject.assets.place_of(own).filter(|(_, path)| stays_inside(path)))?;
+            spellings.iter().find_map(|own| subject.assets.locate(own).filter(|(_, path)| stays_inside(path)))?;
         // Roots that lie side by side in what was searched stay so.
         let root = normalised(root);
         let mut name = PathBuf::new();

@@ -12,7 +12,7 @@ use crate::formats;
 use crate::scene::{Error, Result};
 
 /// A model to render, or a place that should have held some.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Input {
     /// Usable from the working folder.
     pub path: PathBuf,
@@ -105,14 +105,14 @@ impl Walker<'_> {
                 let mut entries = match found {
                     Ok(found) if found.is_file() && Probe::is_archive(pattern) => self.probe.members(pattern),
                     Err(error) if !is_in_a_file => {
-                        vec![(pattern.to_owned(), Some(Error::io("read", pattern, &error)))]
+                        vec![(pattern.to_owned(), Some(Error::io("read", pattern, error)))]
                     }
                     _ => vec![(pattern.to_owned(), None)],
                 };
                 if entries.is_empty() {
                     entries.push((
                         pattern.to_owned(),
-                        Some(Error::new("no model was found in this archive").in_file(pattern)),
+                        Some(Error::invalid_option("no model was found in this archive").in_file(pattern)),
                     ));
                 }
                 entries.retain(|(path, _)| !self.excludes(path));
@@ -124,7 +124,7 @@ impl Walker<'_> {
             let cause = if glob.is_some() { "no model matches this" } else { "no model was found in this folder" };
             entries.push((
                 pattern.to_owned(),
-                Some(casc_storage(&base).unwrap_or_else(|| Error::new(cause).in_file(pattern))),
+                Some(casc_storage(&base).unwrap_or_else(|| Error::invalid_option(cause).in_file(pattern))),
             ));
         } else {
             entries.retain(|(path, _)| !self.excludes(path));
@@ -171,7 +171,7 @@ impl Walker<'_> {
                         && (cause.kind() == std::io::ErrorKind::PermissionDenied
                             || wanted(path) && formats::is_named_like_a_model(path))
                     {
-                        faults.push((spelt(path), Some(Error::io("read", path, cause))));
+                        faults.push((spelt(path), Some(Error::io("read", path, cause.kind().into()))));
                     }
                 }
             }

@@ -10,7 +10,7 @@ use super::report::{JobReport, Status};
 use crate::assets::Store;
 use crate::output::{self, Content, ImageFormat};
 use crate::scene::{Error, Result, Size, Warning, Warnings};
-use crate::shot::{Shot, Stats, Still, Subject, Timings};
+use crate::shot::{Renderer, Shot, Stats, Still, Timings};
 
 /// A model, and how it is to be shown.
 #[derive(Clone, Debug)]
@@ -105,7 +105,7 @@ impl Job {
     }
 
     /// Renders and encodes, and notes the outputs in `progress`. There is none if nothing can be drawn.
-    pub fn produce(&self, subjects: &[Subject], progress: &mut Progress, destination: Destination<'_>) -> Result<()> {
+    pub fn produce(&self, subjects: &[Renderer], progress: &mut Progress, destination: Destination<'_>) -> Result<()> {
         let subject = &subjects[0];
         let destination = |product: Product<'_>| {
             subjects.iter().try_for_each(|subject| refuse_to_replace(subject, product.path))?;
@@ -159,7 +159,7 @@ impl Job {
     }
 
     /// One of the job's frames again, with all that is needed to explain it.
-    pub fn still_to_explain(&self, subject: &Subject, frame: usize) -> Result<Option<Still>> {
+    pub fn still_to_explain(&self, subject: &Renderer, frame: usize) -> Result<Option<Still>> {
         match self.kind {
             Kind::Thumb(_) => subject.still_to_explain(),
             Kind::Sheet(_) => Ok(None),
@@ -170,14 +170,18 @@ impl Job {
     }
 
     /// Opens the models and runs `work` on those that open, if any does. Whatever goes wrong ends this job only.
-    pub fn attempt(&self, store: &Arc<Store>, work: impl FnOnce(&[Subject], &mut Progress) -> Result<()>) -> JobReport {
+    pub fn attempt(
+        &self,
+        store: &Arc<Store>,
+        work: impl FnOnce(&[Renderer], &mut Progress) -> Result<()>,
+    ) -> JobReport {
         let path = &self.lead.input.path;
         let mut progress = Progress::default();
         let mut errors = Vec::new();
         let warnings = Vec::from_iter(self.members().map(|_| Arc::new(Warnings::default())));
         let open = |(Member { input, shot }, warnings): (&Member, &Arc<Warnings>)| {
             input.fault.clone().map_or(Ok(()), Err)?;
-            Subject::open(&input.path, &*self.kind.suited(shot)?, store, warnings)
+            Renderer::open(&input.path, &*self.kind.suited(shot)?, store, warnings)
         };
         let result = catch_unwind(AssertUnwindSafe(|| {
             let opened =
@@ -185,7 +189,7 @@ impl Job {
             let subjects = Timings::measure(&mut progress.timings.load, || Vec::from_iter(opened));
             if subjects.is_empty() { Ok(()) } else { work(&subjects, &mut progress) }
         }));
-        errors.extend(result.unwrap_or_else(|_| Err(Error::new("internal error: please report this file"))).err());
+        errors.extend(result.unwrap_or_else(|_| Err(Error::internal("please report this file"))).err());
         let error = errors.into_iter().map(|error| error.in_file(path).to_string()).reduce(|a, b| format!("{a}; {b}"));
         let combined = self.members().filter(|_| !self.others.is_empty());
         let combined = Vec::from_iter(combined.map(|member| member.input.path.display().to_string()));
@@ -212,11 +216,11 @@ impl Job {
     }
 }
 
-fn refuse_to_replace(subject: &Subject, output: &Path) -> Result<()> {
+fn refuse_to_replace(subject: &Renderer, output: &Path) -> Result<()> {
     let Ok(existing) = output.canonicalize() else { return Ok(()) };
     let read = &subject.assets.used().read;
     if read.iter().chain([&subject.path]).any(|file| file.canonicalize().is_ok_and(|file| file == existing)) {
-        return Err(Error::new(format!("the model uses {}: write the picture elsewhere", output.display())));
+        return Err(Error::invalid_option(format!("the model uses {}: write the picture elsewhere", output.display())));
     }
     Ok(())
 }

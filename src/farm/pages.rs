@@ -41,8 +41,8 @@ pub fn preview(report: &Report, page: &Path) -> Result<Vec<u8>> {
     for file in
         report.jobs.iter().flat_map(|job| &job.outputs).map(Path::new).filter(|file| has_extension(file, &["json"]))
     {
-        let atlas: serde_json::Value =
-            serde_json::from_slice(&read_file(file)?).map_err(|error| Error::new(error.to_string()).in_file(file))?;
+        let atlas: serde_json::Value = serde_json::from_slice(&read_file(file)?)
+            .map_err(|error| Error::invalid_option(error.to_string()).in_file(file))?;
         let folder = url(file, page).trim_end_matches(|letter| letter != '/').to_owned();
         sheets.extend(
             (atlas["frames"].is_object() && atlas["animations"].is_object()).then_some(SheetPage { folder, atlas }),

@@ -20,7 +20,7 @@ impl Glob {
             .build();
         built
             .map(|glob| Self(glob.compile_matcher()))
-            .map_err(|error| Error::new(format!("bad glob `{glob}`: {}", error.kind())))
+            .map_err(|error| Error::invalid_option(format!("bad glob `{glob}`: {}", error.kind())))
     }
 
     pub fn text(&self) -> &str {

@@ -55,7 +55,10 @@ impl Output {
         let path = folder.join(&self.name);
         match stays_inside(Path::new(&self.name)).then(|| read_file(&path).ok()).flatten() {
             Some(bytes) if digest(&bytes) == self.digest => Ok(bytes),
-            found => Err(Error::new(if found.is_some() { "it was altered" } else { "it is missing" }).in_file(&path)),
+            found => {
+                Err(Error::invalid_option(if found.is_some() { "it was altered" } else { "it is missing" })
+                    .in_file(&path))
+            }
         }
     }
 }

@@ -28,7 +28,7 @@ fn head_of(path: &Path, most: usize) -> Result<(Vec<u8>, usize)> {
         file.take(most as u64).read_to_end(&mut head)?;
         Ok(length.try_into().unwrap_or(usize::MAX))
     });
-    Ok((head, length.map_err(|error| Error::io("read", path, &error))?))
+    Ok((head, length.map_err(|error| Error::io("read", path, error))?))
 }
 
 impl Probe {

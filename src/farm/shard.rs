@@ -36,7 +36,7 @@ impl FromStr for Shard {
             .and_then(|(number, of)| Some(Self { number: number.parse().ok()?, of: of.parse().ok()? }));
         numbers
             .filter(|own| (1..=own.of).contains(&own.number) && own.of <= MOST_SHARDS)
-            .ok_or_else(|| Error::new("expected K/N, with K from 1 to N"))
+            .ok_or_else(|| Error::invalid_option("expected K/N, with K from 1 to N"))
     }
 }
 
@@ -140,7 +140,7 @@ impl ShardReport {
         out: &Path,
     ) -> Result<()> {
         let json = serde_json::to_vec(&Self { version: VERSION, shard, work, jobs, pictures });
-        write_file(&shard.report_file(out), &json.map_err(|error| Error::new(error.to_string()))?)
+        write_file(&shard.report_file(out), &json.map_err(|error| Error::invalid_option(error.to_string()))?)
     }
 
     fn read(shard: Shard, folder: &Path) -> Result<Self> {
@@ -158,7 +158,7 @@ impl ShardReport {
         };
         let own = parsed
             .and_then(|own: Self| if own.shard == shard { Ok(own) } else { Err("it is another shard's".to_owned()) });
-        own.map_err(|cause| Error::new(cause).in_file(&file))
+        own.map_err(|cause| Error::invalid_option(cause).in_file(&file))
     }
 
     /// Whether it was made for this work, and its outputs are whole.
@@ -193,11 +193,11 @@ pub fn merge(plan: &Plan, folders: &[PathBuf]) -> Result<Merged> {
         folders.iter().flat_map(|folder| finished(folder).into_iter().map(move |shard| (shard, folder))),
     );
     let Some((Shard { of, .. }, last)) = found.keys().next().copied().zip(found.keys().next_back()) else {
-        return Err(Error::new("there is no shard's report here; `run --shard K/N` writes one")
+        return Err(Error::invalid_option("there is no shard's report here; `run --shard K/N` writes one")
             .in_file(&folders[0].join(FOLDER)));
     };
     if of != last.of {
-        return Err(Error::new(format!(
+        return Err(Error::invalid_option(format!(
             "there are reports of {of} shards and of {}: delete those of the older run",
             last.of
         )));
@@ -206,7 +206,7 @@ pub fn merge(plan: &Plan, folders: &[PathBuf]) -> Result<Merged> {
         (1..=of).filter(|&number| !found.contains_key(&Shard { number, of })).map(|number| format!("{number}/{of}")),
     );
     if !missing.is_empty() {
-        return Err(Error::new(format!("no report of shard {}", listed(&missing))));
+        return Err(Error::invalid_option(format!("no report of shard {}", listed(&missing))));
     }
     let reports = found
         .iter()
@@ -225,7 +225,7 @@ pub fn merge(plan: &Plan, folders: &[PathBuf]) -> Result<Merged> {
             .filter_map(|(own, _)| Some(format!("shard {}/{of} {}", own.shard.number, work.difference(&own.work)?))),
     );
     if !odd.is_empty() {
-        return Err(Error::new(listed(&odd)));
+        return Err(Error::invalid_option(listed(&odd)));
     }
     let places = Places::new(plan, &[]);
     let mut jobs = Vec::new();

@@ -166,7 +166,7 @@ pub struct Settings(BTreeMap<String, String>);
 impl Settings {
     /// `key` is one that the setting answers to.
     pub fn set(&mut self, setting: &Setting, key: &str, value: &str) -> Result<()> {
-        let needs = |what: &str| Err(Error::new(format!("{key} needs {what}")));
+        let needs = |what: &str| Err(Error::invalid_option(format!("{key} needs {what}")));
         let value = match setting.kind {
             SettingKind::Choice(choices) => {
                 let choices: Vec<_> = choices.iter().map(|&choice| (choice, choice)).collect();

@@ -46,7 +46,7 @@ pub fn is_named_like_a_model(path: &Path) -> bool {
 
 pub fn unrecognised() -> Error {
     let titles: Vec<_> = ALL.iter().map(|format| format.title).collect();
-    Error::new(format!("not a model that polykiln reads ({})", titles.join(", ")))
+    Error::malformed(format!("not a model that polykiln reads ({})", titles.join(", ")))
 }
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {

@@ -40,7 +40,7 @@ impl ContactSheet {
         let size = Size::new(width + GAP, height + GAP)
             .map_err(|error| error.context("too many models for one picture; use --html"))?;
         let pixmap = Pixmap::new(size.width() as u32, size.height() as u32);
-        let mut pixmap = pixmap.ok_or_else(|| Error::new("internal error: the contact sheet has no size"))?;
+        let mut pixmap = pixmap.ok_or_else(|| Error::internal("the contact sheet has no size"))?;
         pixmap.fill(Color::from_rgba8(32, 34, 38, 255));
         Ok(Self { pixmap, columns, cell })
     }

@@ -3,14 +3,14 @@
 use glam::Vec2;
 
 use super::drawing::draw_strokes;
-use crate::scene::{Frame, Region};
+use crate::scene::{Frame, Rect};
 use crate::shot::Strokes;
 
 /// A faint grey copy of `actual` with each changed pixel in red, stronger for a greater change, a
 /// box around them all so that a lone one is found, and the ignored regions crossed out.
 ///
 /// `changes` has each pixel's greatest difference in a channel, or 0 if it counts as unchanged.
-pub fn difference_picture(actual: &Frame, changes: &[u8], ignored: &[Region]) -> Frame {
+pub fn difference_picture(actual: &Frame, changes: &[u8], ignored: &[Rect]) -> Frame {
     let shade = |(&[r, g, b, a], &change): (&[u8; 4], &u8)| match change {
         0 => {
             let darkness = (3 * 255 - u32::from(r) - u32::from(g) - u32::from(b)) / 12 + 16;
@@ -20,7 +20,7 @@ pub fn difference_picture(actual: &Frame, changes: &[u8], ignored: &[Region]) ->
         _ => [255, 140u8.saturating_sub(change.saturating_mul(4)), 0, 255],
     };
     let mut picture = Frame::from_colour(actual.size, actual.colour.iter().zip(changes).map(shade).collect());
-    let outline = |region: &Region, margin: f32| {
+    let outline = |region: &Rect, margin: f32| {
         let min = Vec2::new(region.x as f32, region.y as f32);
         let size = Vec2::new(region.width as f32, region.height as f32);
         let a = min - margin;
@@ -29,7 +29,7 @@ pub fn difference_picture(actual: &Frame, changes: &[u8], ignored: &[Region]) ->
         let d = Vec2::new(a.x, c.y);
         [[a, b], [b, c], [c, d], [d, a], [a, c], [b, d]]
     };
-    let changed = Region::around(actual.size, |i| changes[i] > 0);
+    let changed = Rect::around(actual.size, |i| changes[i] > 0);
     let strokes = [
         Strokes {
             colour: [40, 110, 255, 160],

@@ -20,7 +20,7 @@ pub type Content<'a> = &'a mut dyn FnMut(&mut dyn Sink) -> Result<()>;
 
 pub fn write_failed(error: impl std::fmt::Display) -> Error {
     let text = error.to_string();
-    Error::new(format!("cannot write: {}", text.split(" (os error").next().unwrap_or(&text)))
+    Error::invalid_option(format!("cannot write: {}", text.split(" (os error").next().unwrap_or(&text)))
 }
 
 pub fn in_memory(content: Content<'_>) -> Result<Vec<u8>> {
@@ -41,7 +41,7 @@ pub fn stream_file(path: &Path, content: Content<'_>) -> Result<()> {
 /// Also the folders below `top` that this leaves empty.
 pub fn remove_file(path: &Path, top: &Path) -> Result<()> {
     match std::fs::remove_file(path) {
-        Err(error) if error.kind() != std::io::ErrorKind::NotFound => return Err(Error::io("delete", path, &error)),
+        Err(error) if error.kind() != std::io::ErrorKind::NotFound => return Err(Error::io("delete", path, error)),
         _ => {}
     }
     let folders = path.ancestors().skip(1).take_while(|folder| *folder != top);

@@ -23,7 +23,8 @@ pub fn refuse_foreign(file: &Path, content: &[u8]) -> Result<()> {
     if MARKS.iter().any(|mark| texts.iter().all(|text| text.contains(mark))) {
         return Ok(());
     }
-    Err(Error::new("this is no report or atlas file of the kind to be written, so it was not replaced").in_file(file))
+    Err(Error::invalid_option("this is no report or atlas file of the kind to be written, so it was not replaced")
+        .in_file(file))
 }
 
 pub fn refuse_other_than_a_picture(file: &Path) -> Result<()> {
@@ -32,7 +33,7 @@ pub fn refuse_other_than_a_picture(file: &Path) -> Result<()> {
     if file.is_file().then(read).is_some_and(|read| read.is_ok_and(|count| count > 0))
         && image::guess_format(&head).is_err()
     {
-        return Err(Error::new("this file is no picture, so it was not replaced by one").in_file(file));
+        return Err(Error::invalid_option("this file is no picture, so it was not replaced by one").in_file(file));
     }
     Ok(())
 }

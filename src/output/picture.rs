@@ -56,7 +56,7 @@ impl FromStr for ImageFormat {
 }
 
 pub(super) fn encoding_failed(error: impl std::fmt::Display) -> Error {
-    Error::new(format!("cannot encode the picture: {error}"))
+    Error::invalid_option(format!("cannot encode the picture: {error}"))
 }
 
 pub fn encode(frame: &Frame, format: ImageFormat) -> Result<Vec<u8>> {

@@ -37,7 +37,7 @@ impl Quantiser {
             (colours.clone(), Map::Exact(colours))
         } else {
             let histogram = WuU8x3::run_slice(&Vec::from_iter(opaque().map(Srgb::from)), BinnerU8x3::rgb())
-                .map_err(|error| Error::new(format!("cannot choose a palette: {error}")))?;
+                .map_err(|error| Error::invalid_option(format!("cannot choose a palette: {error}")))?;
             let map = histogram.color_map(PaletteSize::from_u8_clamped(CLEAR));
             (map.palette().iter().map(|&colour| colour.into()).collect(), Map::Nearest(map))
         };

@@ -10,7 +10,7 @@ use super::clip::{Clipper, Piece};
 use super::grid::{SUBPIXELS, SampleLines, TILE};
 use super::project::{self, Corners, NEEDS_CLIPPING, Vertices, Viewport};
 use super::setup::{Triangles, sample_span};
-use crate::scene::{Cull, Draw, DrawList, Shape, View};
+use crate::scene::{Cull, Draw, DrawList, Mesh, View};
 
 /// Marks an entry of a bin that counts [`Geometry::pieces`], not the triangles of a shape.
 pub const PIECE: u32 = 1 << 31;
@@ -60,14 +60,14 @@ impl Geometry {
     }
 
     pub fn corners(&self, list: &DrawList, shape: usize) -> Corners<'_> {
-        self.vertices.corners(self.first_vertex[shape].unwrap_or(0), list.shapes[shape].positions.len())
+        self.vertices.corners(self.first_vertex[shape].unwrap_or(0), list.meshes[shape].positions.len())
     }
 
     pub fn build(&mut self, list: &DrawList, view: &View, target: &Target) {
         self.vertices.clear();
         self.pieces.clear();
         self.first_vertex.clear();
-        self.first_vertex.resize(list.shapes.len(), None);
+        self.first_vertex.resize(list.meshes.len(), None);
         self.tiles_across = target.size.width().div_ceil(TILE);
         self.bins.resize_with(self.tiles_across * target.size.height().div_ceil(TILE), Bin::default);
         for bin in &mut self.bins {
@@ -76,9 +76,9 @@ impl Geometry {
         }
         let viewport = Viewport::new(view, target.size);
         for (number, draw) in list.draws.iter().enumerate() {
-            let shape = &list.shapes[draw.shape];
-            let guard_from_shape = viewport.guard_from_world * shape.world_from_shape;
-            let first = *self.first_vertex[draw.shape].get_or_insert_with(
+            let shape = &list.meshes[draw.mesh];
+            let guard_from_shape = viewport.guard_from_world * shape.world_from_mesh;
+            let first = *self.first_vertex[draw.mesh].get_or_insert_with(
                 || dispatch!(target.level, simd => self.vertices.append(simd, &viewport, &guard_from_shape, &shape.positions)),
             );
             let mut binner = Binner {
@@ -102,7 +102,7 @@ impl Geometry {
 struct Binner<'a> {
     draw: &'a Draw,
     number: u32,
-    shape: &'a Shape,
+    shape: &'a Mesh,
     corners: Corners<'a>,
     viewport: &'a Viewport,
     guard_from_shape: Mat4,

@@ -8,13 +8,13 @@ use glam::Vec3;
 use super::batch::PerBlock;
 use super::lanes::Colours;
 use super::shade::{Block, Blocks, tinted};
-use crate::scene::{Combiner, Formula, Shading, Shape, Step, Surface};
+use crate::scene::{Combiner, CombinerOp, CombinerProgram, Mesh, NormalMapped, Shading};
 
 #[simd]
 pub fn combine<S: Simd>(
     simd: S,
     blocks: &Blocks<'_>,
-    shape: &Shape,
+    shape: &Mesh,
     shading: &Shading,
     texels: &[PerBlock<u32>; 4],
     out: &mut PerBlock<u32>,
@@ -24,15 +24,15 @@ pub fn combine<S: Simd>(
         let t0 = Colours::unpack(texels[0][i].load(simd));
         let t1 = Colours::unpack(texels[1][i].load(simd));
         let tint = block.tint(&shading.tint);
-        let doubled = shading.doubled;
+        let doubled = shading.modulate_2x;
         let mut colour = match &shading.combiner {
             Combiner::Single => tinted(t0, tint, doubled),
             Combiner::Multiply => tinted(t0.times(t1), tint, doubled),
             Combiner::Add => brightened(tinted(t0, tint, doubled), t1),
-            Combiner::Formula(formula) => {
+            Combiner::Program(formula) => {
                 evaluate(simd, &block, formula, (tint, doubled), |layer| texels[usize::from(layer) % 4][i].load(simd))
             }
-            Combiner::Surface(surface) => {
+            Combiner::NormalMapped(surface) => {
                 let t2 = Colours::unpack(texels[2][i].load(simd));
                 let t3 = Colours::unpack(texels[3][i].load(simd));
                 let team = Colours::splat(simd, [255; 4]).mix(Colours::splat(simd, surface.team), t2.alphas());
@@ -43,11 +43,11 @@ pub fn combine<S: Simd>(
                 )
             }
         };
-        if let Some(added) = &shading.added {
+        if let Some(added) = &shading.additive {
             colour = brightened(colour, block.colour(added));
         }
         if let Some(fog) = &shading.fog {
-            colour = Colours::splat(simd, fog.colour).mix(colour, block.share(&fog.clearness)).with_alpha_of(colour);
+            colour = Colours::splat(simd, fog.colour).mix(colour, block.share(&fog.factors)).with_alpha_of(colour);
         }
         out.store(colour.pack());
     }
@@ -57,7 +57,7 @@ pub fn combine<S: Simd>(
 fn evaluate<S: Simd>(
     simd: S,
     block: &Block<'_, S>,
-    formula: &Formula,
+    formula: &CombinerProgram,
     (tint, doubled): (Colours<S>, bool),
     texel: impl Fn(u8) -> u32x8<S>,
 ) -> Colours<S> {
@@ -66,26 +66,26 @@ fn evaluate<S: Simd>(
     let white = Colours::splat(simd, [255; 4]);
     let mut stack = [white; DEPTH];
     let mut top = 0;
-    for step in formula.steps {
+    for step in formula.ops {
         let c = stack[top];
         let b = stack[(top + DEPTH - 1) % DEPTH];
         let a = stack[(top + DEPTH - 2) % DEPTH];
         let (taken, value) = match *step {
-            Step::Texel(layer) => (0, Colours::unpack(texel(layer))),
-            Step::Alpha(layer) => (0, Colours::unpack(texel(layer)).alphas()),
-            Step::Weight => match &formula.weights {
+            CombinerOp::Texel(layer) => (0, Colours::unpack(texel(layer))),
+            CombinerOp::Alpha(layer) => (0, Colours::unpack(texel(layer)).alphas()),
+            CombinerOp::Weight => match &formula.weights {
                 Some(weights) => (0, block.share(weights)),
                 None => (0, white),
             },
-            Step::Tint => (0, tint),
-            Step::Tinted => (1, tinted(c, tint, doubled)),
-            Step::Inverse => (1, c.inverse()),
-            Step::Twice => (1, (c + c).clamped()),
-            Step::Spread => (1, c.alphas()),
-            Step::Times => (2, b.times(c)),
-            Step::Plus => (2, (b + c).clamped()),
-            Step::WithAlpha => (2, b.with_alpha_of(c)),
-            Step::Mix => (3, a.mix(b, c)),
+            CombinerOp::Tint => (0, tint),
+            CombinerOp::MultiplyTint => (1, tinted(c, tint, doubled)),
+            CombinerOp::OneMinus => (1, c.inverse()),
+            CombinerOp::Double => (1, (c + c).clamped()),
+            CombinerOp::SplatAlpha => (1, c.alphas()),
+            CombinerOp::Multiply => (2, b.times(c)),
+            CombinerOp::Add => (2, (b + c).clamped()),
+            CombinerOp::WithAlpha => (2, b.with_alpha_of(c)),
+            CombinerOp::Mix => (3, a.mix(b, c)),
         };
         top = (top + DEPTH + 1 - taken) % DEPTH;
         stack[top] = value;
@@ -101,7 +101,7 @@ fn brightened<S: Simd>(colour: Colours<S>, light: Colours<S>) -> Colours<S> {
 #[inline(always)]
 fn lit<S: Simd>(
     block: &Block<'_, S>,
-    surface: &Surface,
+    surface: &NormalMapped,
     normals: &[Vec3],
     base: Colours<S>,
     normal_map: Colours<S>,
@@ -115,7 +115,7 @@ fn lit<S: Simd>(
         let normal = *normals[corner];
         let tangent = tangents[corner].truncate();
         let bitangent = normal.cross(tangent) * tangents[corner].w;
-        Vec3::new(tangent.dot(light.towards), bitangent.dot(light.towards), normal.dot(light.towards))
+        Vec3::new(tangent.dot(light.direction), bitangent.dot(light.direction), normal.dot(light.direction))
     });
     let [lx, ly, lz] = unit_vectors(block, towards);
     let [red, green, ..] = normal_map.to_floats();

@@ -6,7 +6,7 @@ use fearless_simd_macros::simd;
 
 use super::batch::{Fragments, PerBlock, TileBuffer};
 use super::lanes::{Colours, Eight, has_sample};
-use crate::scene::{Blend, Coverage, Factor, RenderState};
+use crate::scene::{AlphaWrite, Blend, BlendFactor, RenderState};
 
 const OPAQUE: u32 = 0xff00_0000;
 
@@ -18,14 +18,14 @@ pub fn merge<S: Simd, const N: usize>(
     colours: &PerBlock<u32>,
     samples: &mut TileBuffer<u32, N>,
 ) {
-    match (state.blend, state.coverage) {
-        (Blend::REPLACE, Coverage::Solid) => {
+    match (state.blend, state.alpha_write) {
+        (Blend::REPLACE, AlphaWrite::Opaque) => {
             for ((site, coverage), colour) in fragments.sites().iter().zip(&fragments.coverage).zip(colours) {
                 replace(&mut samples[site.block()], coverage.load(simd), colour.load(simd) | OPAQUE);
             }
         }
-        (Blend::OVER, Coverage::Over) => blend_all(simd, Over, fragments, colours, samples),
-        (Blend::ADD, Coverage::Keep) => blend_all(simd, Add, fragments, colours, samples),
+        (Blend::OVER, AlphaWrite::Over) => blend_all(simd, Over, fragments, colours, samples),
+        (Blend::ADD, AlphaWrite::Keep) => blend_all(simd, Add, fragments, colours, samples),
         _ => blend_all(simd, *state, fragments, colours, samples),
     }
 }
@@ -103,29 +103,29 @@ impl Equation for RenderState {
             red_blue: kept.red_blue.saturating_add(left.red_blue).min(most),
             green_alpha: kept.green_alpha.saturating_add(left.green_alpha).min(most),
         };
-        let alpha = match self.coverage {
-            Coverage::Solid => factor(Factor::One, source, stored),
-            Coverage::Over => stored.mix(factor(Factor::One, source, stored), source),
-            Coverage::Keep => stored,
+        let alpha = match self.alpha_write {
+            AlphaWrite::Opaque => factor(BlendFactor::One, source, stored),
+            AlphaWrite::Over => stored.mix(factor(BlendFactor::One, source, stored), source),
+            AlphaWrite::Keep => stored,
         };
         sum.div255().with_alpha_of(alpha).pack()
     }
 }
 
 #[inline(always)]
-fn factor<S: Simd>(factor: Factor, source: Colours<S>, stored: Colours<S>) -> Colours<S> {
+fn factor<S: Simd>(factor: BlendFactor, source: Colours<S>, stored: Colours<S>) -> Colours<S> {
     let simd = source.red_blue.simd;
     match factor {
-        Factor::Zero => Colours::splat(simd, [0; 4]),
-        Factor::One => Colours::splat(simd, [255; 4]),
-        Factor::SourceColour => source,
-        Factor::OneMinusSourceColour => source.inverse(),
-        Factor::SourceAlpha => source.alphas(),
-        Factor::OneMinusSourceAlpha => source.alphas().inverse(),
-        Factor::DestinationColour => stored,
-        Factor::OneMinusDestinationColour => stored.inverse(),
-        Factor::DestinationAlpha => stored.alphas(),
-        Factor::OneMinusDestinationAlpha => stored.alphas().inverse(),
-        Factor::SourceAlphaSaturate => source.alphas().min(stored.alphas().inverse()),
+        BlendFactor::Zero => Colours::splat(simd, [0; 4]),
+        BlendFactor::One => Colours::splat(simd, [255; 4]),
+        BlendFactor::SourceColour => source,
+        BlendFactor::OneMinusSourceColour => source.inverse(),
+        BlendFactor::SourceAlpha => source.alphas(),
+        BlendFactor::OneMinusSourceAlpha => source.alphas().inverse(),
+        BlendFactor::DestinationColour => stored,
+        BlendFactor::OneMinusDestinationColour => stored.inverse(),
+        BlendFactor::DestinationAlpha => stored.alphas(),
+        BlendFactor::OneMinusDestinationAlpha => stored.alphas().inverse(),
+        BlendFactor::SourceAlphaSaturate => source.alphas().min(stored.alphas().inverse()),
     }
 }

@@ -11,9 +11,9 @@ use super::grid::{BLOCK_HEIGHT, BLOCK_WIDTH, ROWS};
 use super::lanes::{Colours, Eight};
 use super::merge::replace;
 use super::resolve::Band;
-use super::scan::Extent;
+use super::scan::BlockRange;
 use super::shade::{Blocks, Shader};
-use crate::scene::{Blend, Coverage, Draw, FaceId, Factor, Fate, Fragment};
+use crate::scene::{AlphaWrite, Blend, BlendFactor, Draw, FaceId, Fragment, FragmentResult};
 
 /// Which of a [`Frame`](crate::scene::Frame)'s lists to fill beside colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,7 +48,7 @@ impl Recorder {
     }
 
     /// Writes the touched pixels of the tile that starts `left` pixels into the band, and forgets them.
-    pub fn resolve(&mut self, extent: Extent, depths: &[Eight<f32>], left: usize, band: &mut Band<'_>) {
+    pub fn resolve(&mut self, extent: BlockRange, depths: &[Eight<f32>], left: usize, band: &mut Band<'_>) {
         for (row, column) in extent.blocks() {
             let first = (row * STRIDE + column) * self.samples;
             let samples = first..first + self.samples;
@@ -87,7 +87,8 @@ pub fn note<S: Simd>(
     (coverage, colours): (&PerBlock<u32>, &PerBlock<u32>),
 ) {
     let Blend { source, destination } = draw.state.blend;
-    let fades_out = source == Factor::SourceAlpha && matches!(destination, Factor::One | Factor::OneMinusSourceAlpha);
+    let fades_out = source == BlendFactor::SourceAlpha
+        && matches!(destination, BlendFactor::One | BlendFactor::OneMinusSourceAlpha);
     for (i, (site, block)) in blocks.sites.iter().zip(blocks.iter(simd)).enumerate() {
         let mut coverage = coverage[i].load(simd);
         if fades_out {
@@ -100,7 +101,7 @@ pub fn note<S: Simd>(
             coverage,
             u32x8::splat(simd, blocks.equations.triangle[block.slot]),
         );
-        if let Some((normals, view_from_shape)) = normals.filter(|_| draw.state.coverage != Coverage::Keep) {
+        if let Some((normals, view_from_shape)) = normals.filter(|_| draw.state.alpha_write != AlphaWrite::Keep) {
             let [x, y, z] = unit_vectors(&block, block.corners(normals).map(|normal| view_from_shape * *normal));
             let packed = Colours::from_floats([encode(x), encode(y), encode(z), f32x8::splat(simd, 255.0)]).pack();
             replace(&mut recorder.normals[samples], coverage, packed);
@@ -148,10 +149,10 @@ impl Tracer {
             }
             let colour = shader.colours[i].0[lane].to_le_bytes();
             let test = draw.state.alpha_test;
-            let fate = match ((test.least..=test.most).contains(&colour[3]), fragments.coverage[i].0[lane]) {
-                (false, _) => Fate::FailedAlphaTest,
-                (_, 0) => Fate::FailedDepthTest,
-                _ => Fate::Drawn,
+            let fate = match ((test.min..=test.max).contains(&colour[3]), fragments.coverage[i].0[lane]) {
+                (false, _) => FragmentResult::FailedAlphaTest,
+                (_, 0) => FragmentResult::FailedDepthTest,
+                _ => FragmentResult::Drawn,
             };
             let slot = site.slot();
             let (x, y) = site.pixels();
@@ -159,10 +160,10 @@ impl Tracer {
             let coordinates = Vec2::from(shader.sampling.coordinates[i].map(|axis| axis.0[lane]));
             self.fragments.push(Fragment {
                 face: FaceId { draw: number as u32, triangle: equations.triangle[slot] },
-                fate,
+                result: fate,
                 written: fragments.coverage[i].0[lane],
                 depth: x.float.0[lane] * plane.per_x[slot] + y.float.0[lane] * plane.per_y[slot] + plane.origin[slot],
-                coordinates: draw.shading.layers.first().map(|_| coordinates),
+                uv: draw.shading.stages.first().map(|_| coordinates),
                 colour,
             });
         }

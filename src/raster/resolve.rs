@@ -8,7 +8,7 @@ use super::Target;
 use super::batch::{STRIDE, TileBuffer};
 use super::grid::{BLOCK_HEIGHT, BLOCK_WIDTH, COLUMNS, TILE};
 use super::lanes::{Colours, Eight};
-use super::scan::Extent;
+use super::scan::BlockRange;
 use crate::scene::{FaceId, Frame, Rgba};
 
 /// The rows of a frame that one row of tiles covers. Bands share nothing, so threads need no locks.
@@ -64,7 +64,7 @@ impl<'a> Band<'a> {
 #[simd]
 pub fn resolve<S: Simd, const N: usize>(
     simd: S,
-    Extent([first, last, top, bottom]): Extent,
+    BlockRange([first, last, top, bottom]): BlockRange,
     background: Rgba,
     (samples, depths): (&mut TileBuffer<u32, N>, &mut TileBuffer<f32, N>),
     left: usize,

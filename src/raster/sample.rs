@@ -8,21 +8,21 @@ use glam::Vec2;
 use super::batch::{BLOCKS, PerBlock, blank};
 use super::lanes::{Colours, Eight, twice};
 use super::shade::Blocks;
-use crate::scene::{Filter, Layer, Level, QuadWarp, Rgba, Wrap};
+use crate::scene::{Filter, MipLevel, QuadWarp, Rgba, TextureStage, Wrap};
 
 /// Positions between texels, and between mip levels, have eight bits.
 const STEPS: f32 = 256.0;
 
 /// A layer, made ready for one frame.
 pub struct Sampler<'a> {
-    layer: &'a Layer,
+    layer: &'a TextureStage,
     /// Only the first unless the filter uses mips.
     levels: Vec<Mip<'a>>,
 }
 
 struct Mip<'a> {
     /// Its texels may be decoded only when they are asked for.
-    own: &'a Level,
+    own: &'a MipLevel,
     stride: usize,
     axes: [Axis; 2],
 }
@@ -78,8 +78,8 @@ impl Axis {
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(layer: &'a Layer) -> Self {
-        let mip = |level: &'a Level| Mip {
+    pub fn new(layer: &'a TextureStage) -> Self {
+        let mip = |level: &'a MipLevel| Mip {
             own: level,
             stride: level.width() + 1,
             axes: [
@@ -89,16 +89,16 @@ impl<'a> Sampler<'a> {
         };
         let smaller = match layer.filter {
             Filter::Nearest | Filter::Bilinear => &[],
-            Filter::BilinearMip | Filter::Trilinear => layer.texture.smaller(),
+            Filter::BilinearMip | Filter::Trilinear => layer.texture.mips(),
         };
-        Self { layer, levels: std::iter::once(layer.texture.full()).chain(smaller).map(mip).collect() }
+        Self { layer, levels: std::iter::once(layer.texture.base()).chain(smaller).map(mip).collect() }
     }
 
     #[inline(always)]
     pub fn sample<S: Simd>(&self, simd: S, blocks: &Blocks<'_>, scratch: &mut SamplerScratch, out: &mut PerBlock<u32>) {
         let count = blocks.sites.len().min(BLOCKS);
-        interpolate(simd, blocks, &self.layer.coordinates, &mut scratch.coordinates);
-        if let Some(quads) = &self.layer.quads {
+        interpolate(simd, blocks, &self.layer.uvs, &mut scratch.coordinates);
+        if let Some(quads) = &self.layer.quad_warps {
             unwarp(simd, blocks, quads, &mut scratch.coordinates);
         }
         let coordinates = &scratch.coordinates[..count];
@@ -157,7 +157,7 @@ fn unwarp<S: Simd>(simd: S, blocks: &Blocks<'_>, quads: &[QuadWarp], coordinates
 /// One level of detail a block, from the longer step of its middle pixels through the texture.
 #[simd]
 fn find_detail<S: Simd>(_: S, sampler: &Sampler<'_>, coordinates: &[[Eight<f32>; 2]], out: &mut [u32]) {
-    let full = sampler.layer.texture.full();
+    let full = sampler.layer.texture.base();
     let width = full.width() as f32;
     let height = full.height() as f32;
     let last = (sampler.levels.len() as i32 - 1) << 8;

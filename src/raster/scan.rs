@@ -31,9 +31,9 @@ impl Candidates {
 
 /// The blocks of a tile that were touched: first and last column, first and last row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Extent(pub [usize; 4]);
+pub struct BlockRange(pub [usize; 4]);
 
-impl Extent {
+impl BlockRange {
     pub const NONE: Self = Self([COLUMNS, 0, ROWS, 0]);
 
     #[inline(always)]

@@ -11,7 +11,7 @@ use super::batch::{BLOCKS, Equations, Fragments, PerBlock, Site, blank};
 use super::combine;
 use super::lanes::{Colours, Eight, round, saturate, twice};
 use super::sample::{Sampler, SamplerScratch};
-use crate::scene::{AlphaTest, Combiner, Rgba, Shading, Shape, Tint};
+use crate::scene::{AlphaTest, Combiner, Mesh, Rgba, Shading, Tint};
 
 /// A batch of blocks, with what it takes to interpolate over them.
 #[derive(Clone, Copy)]
@@ -114,7 +114,7 @@ impl Shader {
     pub fn shade<S: Simd>(
         &mut self,
         simd: S,
-        (shape, shading, samplers): (&Shape, &Shading, &[Sampler<'_>]),
+        (shape, shading, samplers): (&Mesh, &Shading, &[Sampler<'_>]),
         equations: &Equations,
         fragments: &Fragments,
     ) {
@@ -124,7 +124,7 @@ impl Shader {
         for (sampler, texels) in samplers.iter().zip(&mut self.texels).rev() {
             sampler.sample(simd, &blocks, &mut self.sampling, texels);
         }
-        let plain = matches!(shading.combiner, Combiner::Single) && shading.added.is_none() && shading.fog.is_none();
+        let plain = matches!(shading.combiner, Combiner::Single) && shading.additive.is_none() && shading.fog.is_none();
         if plain {
             let texels = (!samplers.is_empty()).then_some(&self.texels[0]);
             apply_tint(simd, &blocks, shading, texels, &mut self.colours);
@@ -166,7 +166,7 @@ fn apply_tint<S: Simd>(
     texels: Option<&PerBlock<u32>>,
     out: &mut PerBlock<u32>,
 ) {
-    let doubled = shading.doubled;
+    let doubled = shading.modulate_2x;
     match (texels, &shading.tint) {
         (Some(texels), Tint::PerVertex(colours)) => {
             for ((block, texel), out) in blocks.iter(simd).zip(texels).zip(out) {
@@ -191,7 +191,7 @@ fn apply_tint<S: Simd>(
 pub fn test_alpha<S: Simd>(simd: S, test: AlphaTest, colours: &PerBlock<u32>, fragments: &mut Fragments) {
     for (coverage, colour) in fragments.coverage.iter_mut().zip(colours).take(fragments.count) {
         let alpha = (colour.load(simd) >> 24).cast_signed();
-        let kept = alpha.simd_ge(i32::from(test.least)) & alpha.simd_le(i32::from(test.most));
+        let kept = alpha.simd_ge(i32::from(test.min)) & alpha.simd_le(i32::from(test.max));
         coverage.store(coverage.load(simd) & kept.to_vector().cast_unsigned());
     }
 }

@@ -14,7 +14,7 @@ use super::lanes::Eight;
 use super::record::{Recorder, Tracer};
 use super::resolve::Band;
 use super::sample::Sampler;
-use super::scan::{Candidates, Extent};
+use super::scan::{BlockRange, Candidates};
 use super::setup::Gathered;
 use super::shade::Shader;
 use super::{Target, cover, merge, record, resolve, scan, setup, shade};
@@ -36,7 +36,7 @@ impl<'a> Scene<'a> {
     }
 
     fn samplers(&self, draw: usize) -> &[Sampler<'a>] {
-        self.samplers[draw].get_or_init(|| self.list.draws[draw].shading.layers.iter().map(Sampler::new).collect())
+        self.samplers[draw].get_or_init(|| self.list.draws[draw].shading.stages.iter().map(Sampler::new).collect())
     }
 }
 
@@ -116,10 +116,10 @@ fn draw_tile<S: Simd, const N: usize>(
     }
 
     let origin = tile.map(|index| index * TILE);
-    let mut touched = Extent::NONE;
+    let mut touched = BlockRange::NONE;
     for (number, entries) in scene.geometry.bin(tile).runs() {
-        let shape = scene.list.draws[number].shape;
-        let triangles = &scene.list.shapes[shape].triangles;
+        let shape = scene.list.draws[number].mesh;
+        let triangles = &scene.list.meshes[shape].triangles;
         let corners = scene.geometry.corners(scene.list, shape);
         for entries in entries.chunks(TRIANGLES).take_while(|_| !scene.target.deadline.has_passed()) {
             stages.gathered.fill(entries, triangles, corners, &scene.geometry.pieces, &mut stages.equations);
@@ -183,7 +183,7 @@ fn finish_fragments<S: Simd, const N: usize>(
 ) {
     let Stages { equations, fragments, shader, recorder, tracer, .. } = stages;
     let draw = &scene.list.draws[number];
-    let shape = &scene.list.shapes[draw.shape];
+    let shape = &scene.list.meshes[draw.mesh];
     shader.shade(simd, (shape, &draw.shading, scene.samplers(number)), equations, fragments);
 
     if let Some(tracer) = tracer {
@@ -202,7 +202,7 @@ fn finish_fragments<S: Simd, const N: usize>(
     }
     if canvas.recording {
         let normals = shape.normals.as_deref().filter(|_| scene.target.records.normals).map(|normals| {
-            let view_from_shape = Mat3::from_mat4(scene.view.view_from_world * shape.world_from_shape);
+            let view_from_shape = Mat3::from_mat4(scene.view.view_from_world * shape.world_from_mesh);
             (normals, view_from_shape.inverse_or_zero().transpose())
         });
         let blocks = shader.blocks(equations, fragments);

@@ -1,28 +1,36 @@
-//! When a job must give up.
+//! Timeouts.
 
 use std::time::{Duration, Instant};
 
-use super::{Error, Result};
+use super::{Error, ErrorKind, Result};
 
-/// The default never passes.
+/// The time at which work must stop. The default never passes.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Deadline(Option<(Instant, Duration)>);
+pub struct Deadline(Option<Timer>);
+
+#[derive(Clone, Copy, Debug)]
+struct Timer {
+    start: Instant,
+    timeout: Duration,
+}
 
 impl Deadline {
-    pub fn after(allowed: Option<Duration>) -> Self {
-        Self(allowed.map(|allowed| (Instant::now(), allowed)))
+    /// Returns a deadline that passes `timeout` from now, or never.
+    pub fn after(timeout: Option<Duration>) -> Self {
+        Self(timeout.map(|timeout| Timer { start: Instant::now(), timeout }))
     }
 
     pub fn has_passed(self) -> bool {
-        self.0.is_some_and(|(start, allowed)| start.elapsed() > allowed)
+        self.0.is_some_and(|timer| timer.start.elapsed() > timer.timeout)
     }
 
+    /// Fails with [`ErrorKind::Timeout`] if the deadline has passed.
     pub fn check(self) -> Result<()> {
-        match self.0.filter(|_| self.has_passed()) {
-            Some((_, allowed)) => {
-                Err(Error::new(format!("gave up after the --timeout of {} s", allowed.as_secs_f64())))
+        match self.0 {
+            Some(Timer { timeout, .. }) if self.has_passed() => {
+                Err(Error::new(ErrorKind::Timeout, format!("gave up after the timeout of {} s", timeout.as_secs_f64())))
             }
-            None => Ok(()),
+            _ => Ok(()),
         }
     }
 }

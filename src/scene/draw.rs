@@ -8,110 +8,113 @@ use glam::{Mat4, Vec3};
 
 use super::{Combiner, Error, RenderState, Result, Rule, Shading, Tint};
 
-/// One pose as seen from one view.
+/// The draws of one pose, as seen from one view.
 #[derive(Clone, Debug, Default)]
 pub struct DrawList {
-    pub shapes: Vec<Shape>,
-    /// In the order that the format prescribes, which the rasterizer keeps.
+    pub meshes: Vec<Mesh>,
+    /// The draws in the order that the format prescribes, which the rasterizer keeps.
     pub draws: Vec<Draw>,
-    /// Shadows on the ground. Where any of them falls, what lies behind the model is half as bright.
+    /// Shadows on the ground. They halve the brightness of the background, however many overlap.
     pub shadows: Vec<Draw>,
-    /// The faces that a rule left out, if [`Look::explain`](super::Look) asked for them. Never drawn.
+    /// The faces that a rule left out, if [`DrawOptions::explain`](super::DrawOptions) is set. They are never drawn.
     pub dropped: Vec<Draw>,
-    /// Lines for overlays, if [`Look::explain`](super::Look) asked for them.
-    pub guides: Vec<Guide>,
-    /// For a model that is loaded in groups as they come into view.
-    pub groups: Option<Groups>,
+    /// Lines for overlays, if [`DrawOptions::explain`](super::DrawOptions) is set.
+    pub debug_lines: Vec<DebugLine>,
+    /// Visibility counts, for a model whose groups are loaded as they come into view.
+    pub groups: Option<GroupStats>,
 }
 
+/// Which groups of a building are visible, and how many are loaded.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-pub struct Groups {
+pub struct GroupStats {
     #[serde(rename = "groups_visible")]
     pub visible: BTreeSet<usize>,
-    /// So far, for this or any other view.
+    /// The number of groups loaded so far, for this or any other view.
     #[serde(rename = "groups_loaded")]
     pub loaded: usize,
 }
 
 /// Geometry that draws share. Its vertices are projected once, however many draws use them.
 #[derive(Clone, Debug, Default)]
-pub struct Shape {
-    pub world_from_shape: Mat4,
+pub struct Mesh {
+    pub world_from_mesh: Mat4,
     pub positions: Arc<[Vec3]>,
-    /// Per vertex, in the shape's space.
+    /// One normal per vertex, in mesh space.
     pub normals: Option<Arc<[Vec3]>>,
     pub triangles: Arc<[[u32; 3]]>,
-    /// Per triangle: the number that its polygon has in its part. `None` if they count alike.
+    /// For each triangle, the index of the polygon that it came from. `None` means that each is its own polygon.
     pub faces: Option<Arc<[u32]>>,
 }
 
-impl Shape {
+impl Mesh {
+    /// Returns the index of the polygon that a triangle came from.
     pub fn face_of(&self, triangle: usize) -> u32 {
         self.faces.as_ref().and_then(|faces| faces.get(triangle).copied()).unwrap_or(triangle as u32)
     }
 }
 
-/// Some triangles of a shape, drawn in one way.
+/// A range of a mesh's triangles, drawn with one state and one shading.
 #[derive(Clone, Debug, Default)]
 pub struct Draw {
-    pub shape: usize,
+    /// An index into [`DrawList::meshes`].
+    pub mesh: usize,
     pub triangles: Range<usize>,
     pub state: RenderState,
     pub shading: Shading,
-    pub marks: Marks,
-    pub source: Arc<Source>,
+    pub pass_flags: PassFlags,
+    pub provenance: Arc<Provenance>,
 }
 
-/// What a draw means to the passes of a sprite sheet.
+/// The flags that sort a draw into the passes of a sprite sheet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Marks {
-    /// Its look depends on the team.
+pub struct PassFlags {
+    /// The draw's colour depends on the team.
     pub team: bool,
-    /// It is light, not matter.
+    /// The draw is emitted light, not a surface.
     pub glow: bool,
 }
 
-/// Why a draw looks as it does.
+/// The part, material and rules that produced a draw.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Source {
-    /// In the format's own words, such as `piece turret`.
+pub struct Provenance {
+    /// The part, in the format's own terms, such as `piece turret`.
     pub part: String,
-    /// Likewise, such as `texture ArmV3b` or `colour 12`.
+    /// The material, in the format's own terms, such as `texture ArmV3b` or `colour 12`.
     pub material: String,
-    /// The rules that shaped the draw or, for a dropped one, that left it out.
+    /// The rules that affected the draw or, for a dropped draw, that left it out.
     pub rules: Vec<&'static Rule>,
-    /// The rule behind the draw's culling.
+    /// The rule that chose the draw's culling.
     pub cull_rule: Option<&'static Rule>,
 }
 
-/// A line in world space that shows a model's structure.
+/// A line in world space that shows a model's structure in an overlay.
 #[derive(Clone, Copy, Debug)]
-pub struct Guide {
-    pub kind: GuideKind,
+pub struct DebugLine {
+    pub kind: DebugLineKind,
     pub from: Vec3,
     pub to: Vec3,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum GuideKind {
-    /// From a parent's origin to its child's.
+pub enum DebugLineKind {
+    /// A line from a parent joint's origin to its child's.
     Bone,
-    /// A point that other models hang on.
+    /// An attachment point, as a line of no length.
     Attachment,
-    /// An edge of a shape that clicks and missiles hit.
+    /// An edge of a collision shape.
     Collision,
-    /// An edge of an opening between two rooms.
+    /// An edge of a portal between two groups.
     Portal,
-    /// An edge of the rectangle of the screen through which a room is seen.
-    Window,
+    /// An edge of the screen rectangle through which a group is visible.
+    Scissor,
 }
 
-impl Guide {
-    /// A bone to each joint from its parent. A root's has no length.
+impl DebugLine {
+    /// Returns a bone from each joint's parent to the joint. The bone of a root has no length.
     pub fn skeleton(parents: impl Iterator<Item = Option<usize>>, world_from_joint: &[Mat4]) -> Vec<Self> {
         let origin = |joint: usize| world_from_joint[joint].w_axis.truncate();
         let bone = |(joint, parent): (usize, Option<usize>)| Self {
-            kind: GuideKind::Bone,
+            kind: DebugLineKind::Bone,
             from: origin(parent.unwrap_or(joint)),
             to: origin(joint),
         };
@@ -120,47 +123,50 @@ impl Guide {
 }
 
 impl DrawList {
-    /// Adds a shape and returns the number that draws know it by.
-    pub fn add_shape(&mut self, shape: Shape) -> usize {
-        self.shapes.push(shape);
-        self.shapes.len() - 1
+    /// Adds a mesh and returns its index.
+    pub fn add_mesh(&mut self, mesh: Mesh) -> usize {
+        self.meshes.push(mesh);
+        self.meshes.len() - 1
+    }
+
+    /// Returns a list with the same meshes and only the given draws.
+    pub fn with_draws(&self, draws: impl IntoIterator<Item = Draw>) -> Self {
+        Self { meshes: self.meshes.clone(), draws: draws.into_iter().collect(), ..Self::default() }
     }
 
     pub fn triangle_count(&self) -> usize {
         self.draws.iter().map(|draw| draw.triangles.len()).sum()
     }
 
-    /// Checks that every list of attributes covers its shape. A failure is a fault in a format.
+    /// Checks that every vertex attribute is as long as its mesh. A failure is a bug in a format.
     pub fn validate(&self) -> Result<()> {
-        match self.draws.iter().find(|draw| !self.shapes.get(draw.shape).is_some_and(|shape| draw.fits(shape))) {
-            Some(draw) => {
-                Err(Error::new(format!("internal error: a draw of {} does not fit its shape", draw.source.part)))
-            }
+        match self.draws.iter().find(|draw| !self.meshes.get(draw.mesh).is_some_and(|mesh| draw.fits(mesh))) {
+            Some(draw) => Err(Error::internal(format!("a draw of {} does not fit its mesh", draw.provenance.part))),
             None => Ok(()),
         }
     }
 }
 
 impl Draw {
-    fn fits(&self, shape: &Shape) -> bool {
-        let per_vertex = |count: usize| count >= shape.positions.len();
+    fn fits(&self, mesh: &Mesh) -> bool {
+        let per_vertex = |count: usize| count >= mesh.positions.len();
         let shading = &self.shading;
-        let layers_fit = shading.layers.iter().all(|layer| {
-            per_vertex(layer.coordinates.len())
-                && layer.quads.as_ref().is_none_or(|quads| quads.len() >= self.triangles.end)
+        let stages_fit = shading.stages.iter().all(|stage| {
+            per_vertex(stage.uvs.len())
+                && stage.quad_warps.as_ref().is_none_or(|warps| warps.len() >= self.triangles.end)
         });
         let combiner_fits = match &shading.combiner {
-            Combiner::Formula(formula) => formula.weights.as_ref().is_none_or(|weights| per_vertex(weights.len())),
-            Combiner::Surface(surface) => per_vertex(surface.tangents.len()) && shape.normals.is_some(),
+            Combiner::Program(program) => program.weights.as_ref().is_none_or(|weights| per_vertex(weights.len())),
+            Combiner::NormalMapped(material) => per_vertex(material.tangents.len()) && mesh.normals.is_some(),
             _ => true,
         };
-        shape.triangles.get(self.triangles.clone()).is_some()
-            && shading.layers.len() <= 4
-            && layers_fit
+        mesh.triangles.get(self.triangles.clone()).is_some()
+            && shading.stages.len() <= Shading::MAX_STAGES
+            && stages_fit
             && combiner_fits
             && !matches!(&shading.tint, Tint::PerVertex(colours) if !per_vertex(colours.len()))
-            && shading.added.as_ref().is_none_or(|colours| per_vertex(colours.len()))
-            && shading.fog.as_ref().is_none_or(|fog| per_vertex(fog.clearness.len()))
-            && shape.normals.as_ref().is_none_or(|normals| per_vertex(normals.len()))
+            && shading.additive.as_ref().is_none_or(|colours| per_vertex(colours.len()))
+            && shading.fog.as_ref().is_none_or(|fog| per_vertex(fog.factors.len()))
+            && mesh.normals.as_ref().is_none_or(|normals| per_vertex(normals.len()))
     }
 }

@@ -1,149 +1,161 @@
-//! What every format's model can answer.
+//! The traits that each format implements: a model, and its poses.
 
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 
-use super::{Axes, Bounds, DrawList, GameView, Light, Look, Painter, Result, Rgba, View};
+use super::{Axes, Bounds, DrawList, DrawOptions, Light, NativeRenderer, Result, Rgba, View};
 
 /// A loaded and validated model.
 pub trait Model: Send + Sync {
     fn axes(&self) -> Axes;
 
-    /// In file order.
+    /// Returns the names of the animation clips, in file order.
     fn clip_names(&self) -> Vec<&str> {
         Vec::new()
     }
 
-    /// One of those. Its length may have to be found by playing it.
+    /// Returns a clip by its index. A format may have to play the clip to find its length.
     fn clip(&self, _index: usize) -> Option<Clip> {
         None
     }
 
-    /// The clip to show when none is asked for.
+    /// Returns the clip to show when the shot names none.
     fn idle_clip(&self) -> Option<usize> {
         None
     }
 
-    /// The same for the portrait view.
+    /// Returns the clip to show in the portrait view when the shot names none.
     fn portrait_clip(&self) -> Option<usize> {
         self.idle_clip()
     }
 
-    /// The moment of a clip to show when none is asked for, in seconds.
-    fn showing_time(&self, _clip: Option<usize>) -> f64 {
+    /// Returns the time in a clip to show when the shot names none, in seconds.
+    fn default_time(&self, _clip: Option<usize>) -> f64 {
         0.0
     }
 
-    /// How the format's game looks at a model, if it has one fixed way and the shot asked for it.
-    fn game_view(&self) -> Option<GameView> {
+    /// Returns the game's fixed parallel projection, from world space to pixels. It may be oblique.
+    ///
+    /// It is `Some` only if the game has one and the model was loaded for the game's view. Every pose then has a
+    /// [native renderer](Pose::native_renderer).
+    fn game_projection(&self) -> Option<Mat3> {
         None
     }
 
-    /// What lights the model unless the shot says otherwise. `None` is a lamp that goes with the camera.
+    /// Returns the model's default light, or `None` for a light that follows the camera.
     fn light(&self) -> Option<Light> {
         None
     }
 
-    /// The colours that the format's game draws with, if it has so few.
+    /// Returns the game's palette, if the game draws with one.
     fn palette(&self) -> Option<Vec<Rgba>> {
         None
     }
 
     fn describe(&self) -> Description;
 
-    /// One pose for each time of the request, in order. A format whose poses depend on history
-    /// steps it here, once; what is costly and independent waits for the pose's own methods.
+    /// Returns one pose for each time of the request, in order.
+    ///
+    /// A format whose poses depend on history simulates it here, once. Costly work that is independent for each pose
+    /// belongs in the pose's own methods, which may run in parallel.
     fn poses(&self, request: PoseRequest) -> Poses<'_>;
 }
 
 pub type Poses<'m> = Box<dyn Iterator<Item = Result<Box<dyn Pose + 'm>>> + Send + 'm>;
 
+/// A clip and the times at which to sample it.
 #[derive(Clone, Debug)]
 pub struct PoseRequest {
-    /// An index into [`Model::clip_names`], or `None` for the model at rest.
+    /// An index into [`Model::clip_names`], or `None` for the rest pose.
     pub clip: Option<usize>,
-    /// Seconds from the clip's start. See [`Clip::local_time`].
+    /// The times in seconds from the clip's start. See [`Clip::local_time`].
     pub times: Vec<f64>,
 }
 
-/// A model at one moment.
+/// A model at one time.
 pub trait Pose: Send + Sync {
-    /// The box around every vertex that a stored face uses, drawn or not.
+    /// Returns the bounding box of every vertex that a stored face uses, drawn or not.
     fn bounds(&self) -> Option<Bounds>;
 
-    /// The points that a fitted camera must keep in view: the corners of what is visible.
-    fn subject(&self) -> &[Vec3];
+    /// Returns the points that a fitted camera must keep in view: the vertices of what is visible.
+    fn framing_points(&self) -> &[Vec3];
 
-    /// If its subject takes in particles for lack of anything solid: the points that make a figure, which may be none.
-    fn figure_among_effects(&self) -> Option<Vec<Vec3>> {
+    /// Returns the framing points without particles, if particles were included because nothing opaque is visible.
+    fn mesh_framing_points(&self) -> Option<Vec<Vec3>> {
         None
     }
 
-    /// Whether it may draw glows or particles that lie outside its subject.
+    /// Returns whether the pose may draw glows or particles outside its framing points.
     fn has_effects(&self) -> bool {
         true
     }
 
-    /// `None` leaves it to a fitted camera.
+    /// Returns the model's own camera for a viewpoint, or `None` to have one fitted.
     fn camera(&self, _viewpoint: Viewpoint) -> Result<Option<Camera>> {
         Ok(None)
     }
 
-    fn draw(&self, view: &View, look: &Look) -> Result<DrawList>;
+    fn draw(&self, view: &View, options: &DrawOptions) -> Result<DrawList>;
 
-    /// For a model with a [game view](Model::game_view).
-    fn painter(&self) -> Option<&dyn Painter> {
+    /// Returns the game's own renderer, if the model has a [game projection](Model::game_projection).
+    fn native_renderer(&self) -> Option<&dyn NativeRenderer> {
         None
     }
 }
 
+/// The camera that a shot asks a model for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Viewpoint {
-    /// The shot names none.
-    Usual,
+    /// The shot names no view.
+    Default,
     Portrait,
+    /// A camera inside the group of a building with this index.
     Room(usize),
 }
 
-/// What a turntable does with a model's own camera.
+/// How a turntable moves a model's own camera.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mount {
-    /// Turns the model about its target.
-    Aimed,
-    /// Turns it on the spot.
-    Standing,
-    /// Leaves it to each pose to say where the camera is.
-    Riding,
+pub enum CameraMotion {
+    /// The camera orbits its target.
+    Orbit,
+    /// The camera turns on the spot.
+    Pan,
+    /// Each pose gives its own camera.
+    Animated,
 }
 
-/// A camera that a model stores, or places itself.
+/// A camera that a model stores or computes.
 #[derive(Clone, Copy, Debug)]
 pub struct Camera {
     pub eye: Vec3,
     pub target: Vec3,
     pub up: Vec3,
-    /// Vertical, in degrees.
+    /// The vertical field of view, in degrees.
     pub field_of_view: f32,
     pub near: f32,
     pub far: f32,
-    pub mount: Mount,
+    pub motion: CameraMotion,
 }
 
-/// A named stretch of animation.
+/// An animation clip of a model.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[non_exhaustive]
 pub struct Clip {
+    /// The name, as the model spells it.
     pub name: String,
+    /// The length in seconds.
     pub seconds: f64,
+    /// Whether the clip repeats.
     pub looping: bool,
 }
 
 impl Clip {
-    /// A time equal to the length is the last pose. Later ones wrap if the clip loops.
-    pub fn local_time(&self, seconds: f64) -> f64 {
+    /// Maps a time to the clip. A time equal to the length gives the last pose; later times wrap if the clip loops.
+    pub(crate) fn local_time(&self, seconds: f64) -> f64 {
         Self::time_within(self.seconds, self.looping, seconds)
     }
 
-    /// The same for a `length` and a `time` in any one unit.
-    pub fn time_within(length: f64, looping: bool, time: f64) -> f64 {
+    /// Does the same as [`Clip::local_time`] for a `length` and a `time` in any one unit.
+    pub(crate) fn time_within(length: f64, looping: bool, time: f64) -> f64 {
         if looping && length > 0.0 && !(0.0..=length).contains(&time) {
             time.rem_euclid(length)
         } else {
@@ -152,31 +164,39 @@ impl Clip {
     }
 }
 
-/// What `info` shows of a model.
+/// The contents of a model, as `info` shows them.
 #[derive(Clone, Debug, Default)]
 pub struct Description {
-    /// Stored faces, counted as fans.
+    /// The number of triangles in the stored faces, with each polygon counted as a fan.
     pub triangles: usize,
     pub parts: Vec<Part>,
-    pub textures: Vec<TextureUse>,
-    /// The format's own facts.
+    pub textures: Vec<TextureInfo>,
+    /// Facts that are particular to the format.
     pub details: serde_json::Map<String, serde_json::Value>,
 }
 
+/// A named part of a model, such as a piece, frame, geoset or group.
 #[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
 pub struct Part {
+    /// The name of the part.
     pub name: String,
-    /// An index into the same list.
+    /// The index of the parent in the same list.
     pub parent: Option<usize>,
+    /// The number of vertices.
     pub vertices: usize,
+    /// The number of polygons.
     pub faces: usize,
 }
 
+/// A texture that a model names.
 #[derive(Clone, Debug, serde::Serialize)]
-pub struct TextureUse {
-    /// As the model spells it.
+#[non_exhaustive]
+pub struct TextureInfo {
+    /// The name, as the model spells it.
     pub name: String,
+    /// Whether the texture was found.
     pub found: bool,
-    /// The file that it came from.
+    /// The path of the file that it was found in.
     pub file: Option<String>,
 }

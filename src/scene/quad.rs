@@ -1,35 +1,35 @@
 //! Texturing a quad as one piece, so that a trapezoid shows no kink along its diagonal.
 //!
 //! In the affine frame of one corner and its two edges, the point that the texture coordinates
-//! `(s, t)` map to is `(s, t) + bend * s * t`. A point's place in that frame interpolates across
+//! `(s, t)` map to is `(s, t) + bend * s * t`. A point's position in that frame interpolates across
 //! both triangles like any attribute, and the rasterizer then solves for `(s, t)`.
 
 use glam::{Vec2, Vec3};
 
-/// What turns interpolated frame coordinates into texture coordinates. The default changes nothing.
+/// The inverse bilinear map from interpolated frame coordinates to texture coordinates. The default is the identity.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct QuadWarp {
     /// How far the fourth corner is from completing a parallelogram.
     pub bend: Vec2,
-    /// The texture corner at the frame's origin. Each of its ones reverses that axis.
+    /// The texture corner at the frame's origin. A component of 1 reverses that axis.
     pub origin: Vec2,
 }
 
 /// The attributes that lay a whole texture over a quad, from its top left and clockwise.
 #[derive(Clone, Copy, Debug)]
 pub struct QuadMap {
-    pub coordinates: [Vec2; 4],
+    pub uvs: [Vec2; 4],
     pub warp: QuadWarp,
 }
 
 impl QuadMap {
-    /// Two separately mapped triangles.
+    /// The plain mapping, as two separate triangles.
     pub const TRIANGLES: Self = Self {
-        coordinates: [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y],
+        uvs: [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y],
         warp: QuadWarp { bend: Vec2::ZERO, origin: Vec2::ZERO },
     };
 
-    /// `None` for a quad that is concave, twisted or without area, which has no such mapping.
+    /// Returns `None` for a quad that is concave, twisted or degenerate, which has no such mapping.
     pub fn new(corners: [Vec3; 4]) -> Option<Self> {
         // A dent this shallow is a modeller's rounding, as when a triangle is stored as a quad.
         const SHALLOW: f32 = 1.0 / 256.0;
@@ -38,7 +38,7 @@ impl QuadMap {
         let area = |a: Vec3, b: Vec3| a.cross(b).dot(normal);
         let turns: [f32; 4] =
             std::array::from_fn(|i| area(corners[(i + 1) % 4] - corners[i], corners[(i + 3) % 4] - corners[i]));
-        // The widest corner gives a sound frame even when two others coincide.
+        // The widest corner gives a stable frame even when two others coincide.
         let base = (1..4).fold(0, |best, i| if turns[i] > turns[best] { i } else { best });
         if turns[base] <= 0.0 || turns.iter().any(|&turn| turn < -SHALLOW * turns[base]) {
             return None;
@@ -49,12 +49,12 @@ impl QuadMap {
         let opposite = base ^ 2;
         let [u, v, diagonal] = [along_u, along_v, opposite].map(|i| corners[i] - corners[base]);
         let far = (Vec2::new(area(diagonal, v), area(u, diagonal)) / area(u, v)).max(Vec2::ZERO);
-        let mut coordinates = [Vec2::ZERO; 4];
-        coordinates[along_u] = Vec2::X;
-        coordinates[along_v] = Vec2::Y;
-        coordinates[opposite] = far;
-        let warp = QuadWarp { bend: far - Vec2::ONE, origin: Self::TRIANGLES.coordinates[base] };
-        far.is_finite().then_some(Self { coordinates, warp })
+        let mut uvs = [Vec2::ZERO; 4];
+        uvs[along_u] = Vec2::X;
+        uvs[along_v] = Vec2::Y;
+        uvs[opposite] = far;
+        let warp = QuadWarp { bend: far - Vec2::ONE, origin: Self::TRIANGLES.uvs[base] };
+        far.is_finite().then_some(Self { uvs, warp })
     }
 }
 

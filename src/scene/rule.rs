@@ -2,29 +2,35 @@
 
 use std::collections::BTreeSet;
 
-/// One visible decision that a format makes.
+/// A draw rule: one visible decision that a format makes.
 #[derive(Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
 pub struct Rule {
-    /// Stable, such as `ta.missing-texture-fill`.
+    /// The stable identifier, such as `ta.missing-texture-fill`.
     pub id: &'static str,
+    /// What the rule does, in a sentence.
     pub summary: &'static str,
+    /// How the rule was verified.
     pub evidence: Evidence,
     /// What a general viewer does instead, and so what turning the rule off does.
     pub naive: &'static str,
 }
 
-/// How a rule is known.
+/// How a rule was verified.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Evidence {
-    /// Checked against output of the format's own program.
+    /// It was checked against output of the format's own program.
     Program,
-    /// Checked against output of another program that reads the format.
+    /// It was checked against output of another program that reads the format.
     Peer,
+    /// It comes from documents only.
     Documents,
 }
 
 impl Evidence {
+    /// Returns the phrase that the manual uses for it.
     pub fn describe(self) -> &'static str {
         match self {
             Self::Program => "checked against the real program",
@@ -34,7 +40,7 @@ impl Evidence {
     }
 }
 
-/// Which rules apply. All do unless they were turned off.
+/// The set of rules that are on. All are, unless they were turned off.
 #[derive(Clone, Debug, Default)]
 pub struct RuleSwitches {
     disabled: BTreeSet<String>,

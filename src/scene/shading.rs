@@ -6,23 +6,28 @@ use glam::{Vec2, Vec4};
 
 use super::{Light, QuadWarp, Rgba, Texture, WHITE};
 
-/// A fragment is `fog(combiner(layers, tint) + added)`.
+/// A fragment is `fog(combiner(stages, tint) + additive)`.
 ///
-/// Every list of per-vertex values is indexed like the positions of the draw's shape.
+/// Every list of per-vertex values is indexed like the positions of the draw's mesh.
 #[derive(Clone, Debug, Default)]
 pub struct Shading {
-    /// Up to four. One that the combiner reads and the draw lacks is white.
-    pub layers: Vec<Layer>,
+    /// At most [`Shading::MAX_STAGES`]. A stage that the combiner reads but the draw lacks is white.
+    pub stages: Vec<TextureStage>,
     pub combiner: Combiner,
-    /// Material colour and lighting, which the format has already worked out.
+    /// The material colour and lighting, which the format has already computed.
     pub tint: Tint,
-    /// The tint's red, green and blue are at half scale, so that it can also brighten.
-    pub doubled: bool,
-    /// Added after texturing, as a specular highlight is. Its alpha is ignored.
-    pub added: Option<Arc<[Rgba]>>,
+    /// The tint's red, green and blue are multiplied by 2, so that it can also brighten.
+    pub modulate_2x: bool,
+    /// A per-vertex colour that is added after texturing, like a specular highlight. Its alpha is ignored.
+    pub additive: Option<Arc<[Rgba]>>,
     pub fog: Option<Fog>,
 }
 
+impl Shading {
+    pub const MAX_STAGES: usize = 4;
+}
+
+/// The colour that the combiner multiplies the texels by.
 #[derive(Clone, Debug)]
 pub enum Tint {
     Flat(Rgba),
@@ -35,26 +40,25 @@ impl Default for Tint {
     }
 }
 
-/// A texture and the way to read it.
+/// A texture with its coordinates and sampler state.
 #[derive(Clone, Debug)]
-pub struct Layer {
+pub struct TextureStage {
     pub texture: Arc<Texture>,
-    /// Per vertex, and finite.
-    pub coordinates: Arc<[Vec2]>,
-    /// Per triangle of the shape, when `coordinates` come from a [`QuadMap`](super::QuadMap).
-    pub quads: Option<Arc<[QuadWarp]>>,
+    /// One finite texture coordinate per vertex.
+    pub uvs: Arc<[Vec2]>,
+    /// One warp per triangle of the mesh, when `uvs` come from a [`QuadMap`](super::QuadMap).
+    pub quad_warps: Option<Arc<[QuadWarp]>>,
     pub filter: Filter,
-    /// For u and for v.
+    /// The wrap modes for u and v.
     pub wrap: [Wrap; 2],
 }
 
-impl Layer {
-    /// The column and row of the full-size texel at some coordinates.
-    pub fn texel_at(&self, coordinates: Vec2) -> [usize; 2] {
-        let sides = [self.texture.full().width(), self.texture.full().height()];
+impl TextureStage {
+    /// Returns the column and row of the base level's texel at `uv`.
+    pub fn texel_at(&self, uv: Vec2) -> [usize; 2] {
+        let sides = [self.texture.base().width(), self.texture.base().height()];
         [0, 1].map(|axis| {
-            let wrapped =
-                if self.wrap[axis] == Wrap::Repeat { coordinates[axis].rem_euclid(1.0) } else { coordinates[axis] };
+            let wrapped = if self.wrap[axis] == Wrap::Repeat { uv[axis].rem_euclid(1.0) } else { uv[axis] };
             ((wrapped * sides[axis] as f32) as usize).min(sides[axis] - 1)
         })
     }
@@ -64,9 +68,9 @@ impl Layer {
 pub enum Filter {
     Nearest,
     Bilinear,
-    /// Bilinear in the nearest mip level.
+    /// Bilinear filtering in the nearest mip level.
     BilinearMip,
-    /// Bilinear in the two nearest mip levels.
+    /// Bilinear filtering, blended between the two nearest mip levels.
     Trilinear,
 }
 
@@ -86,59 +90,65 @@ pub enum Combiner {
     Multiply,
     /// `t0 * c + t1`.
     Add,
-    /// Any other mixture.
-    Formula(Formula),
-    /// Lit per pixel from a normal map.
-    Surface(Box<Surface>),
+    /// Any other combination.
+    Program(CombinerProgram),
+    /// Per-pixel lighting from a normal map.
+    NormalMapped(Box<NormalMapped>),
 }
 
-/// A colour as steps on a stack of colours. Every result is clamped to `0..=1`.
+/// A program for a stack machine whose values are colours. Every result is clamped to `0..=1`.
 #[derive(Clone, Debug)]
-pub struct Formula {
-    pub steps: &'static [Step],
-    /// Per vertex, in `0..=1`. [`Step::Weight`] is 1 without them.
+pub struct CombinerProgram {
+    pub ops: &'static [CombinerOp],
+    /// One weight per vertex, in `0..=1`. [`CombinerOp::Weight`] is 1 without them.
     pub weights: Option<Arc<[f32]>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
-    /// Pushes a layer's texel.
+pub enum CombinerOp {
+    /// Pushes a stage's texel.
     Texel(u8),
-    /// Pushes a layer's alpha, in all channels.
+    /// Pushes a stage's alpha, in all channels.
     Alpha(u8),
+    /// Pushes the interpolated vertex weight.
     Weight,
-    /// Pushes `c`, not doubled.
+    /// Pushes `c`, ignoring [`Shading::modulate_2x`].
     Tint,
     /// Multiplies the top by `c`.
-    Tinted,
-    Inverse,
-    Twice,
-    /// Puts the top's alpha in all its channels.
-    Spread,
-    Times,
-    Plus,
-    /// Of `a b`, leaves the colour of `a` with the alpha of `b`.
+    MultiplyTint,
+    /// Replaces the top `a` with `1 - a`.
+    OneMinus,
+    /// Multiplies the top by 2.
+    Double,
+    /// Copies the top's alpha to all its channels.
+    SplatAlpha,
+    /// Replaces `a b` with `a * b`.
+    Multiply,
+    /// Replaces `a b` with `a + b`.
+    Add,
+    /// Replaces `a b` with the colour of `a` and the alpha of `b`.
     WithAlpha,
-    /// Of `a b k`, leaves `a * (1 - k) + b * k`.
+    /// Replaces `a b k` with `a * (1 - k) + b * k`.
     Mix,
 }
 
-/// `t0 * mix(1, team, t2.a) * c * light(t1) * t2.r + t3 * emission`.
+/// A normal-mapped material, shaded as `t0 * mix(1, team, t2.a) * c * light(t1) * t2.r + t3 * emission`.
 ///
 /// `t1` holds a tangent-space normal in red and green, and `t2` occlusion in red.
 #[derive(Clone, Debug)]
-pub struct Surface {
-    /// Per vertex, in the shape's space. `w` is the sign of the bitangent.
+pub struct NormalMapped {
+    /// One tangent per vertex, in mesh space. `w` is the sign of the bitangent.
     pub tangents: Arc<[Vec4]>,
-    /// In the shape's space.
+    /// The light, in mesh space.
     pub light: Light,
     pub team: Rgba,
     pub emission: Rgba,
 }
 
+/// Per-vertex fog.
 #[derive(Clone, Debug)]
 pub struct Fog {
     pub colour: Rgba,
-    /// Per vertex: 1 leaves the colour, 0 gives the fog's.
-    pub clearness: Arc<[f32]>,
+    /// One fog factor per vertex: 1 keeps the fragment's colour, and 0 gives the fog's.
+    pub factors: Arc<[f32]>,
 }

@@ -8,31 +8,31 @@ pub enum Handedness {
     Right,
 }
 
-/// How a model stands in its file's coordinates.
+/// The orientation of a model in its file's coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Axes {
     pub handedness: Handedness,
     pub up: Vec3,
-    /// Where the model looks.
+    /// The direction that the model faces.
     pub front: Vec3,
 }
 
 impl Axes {
-    /// With another up, another front, or both. One alone takes the other with it.
-    pub fn turned(self, up: Option<Vec3>, front: Option<Vec3>) -> Self {
-        let carried = |from: Vec3, to: Vec3, other: Vec3| {
+    /// Overrides up, front or both. If only one is given and it collides with the other, the other rotates with it.
+    pub fn with_overrides(self, up: Option<Vec3>, front: Option<Vec3>) -> Self {
+        let rotated = |from: Vec3, to: Vec3, other: Vec3| {
             if other.dot(to) == 0.0 { other } else { (Quat::from_rotation_arc(from, to) * other).round() }
         };
         let (up, front) = match (up, front) {
             (Some(up), Some(front)) => (up, front),
-            (Some(up), None) => (up, carried(self.up, up, self.front)),
-            (None, Some(front)) => (carried(self.front, front, self.up), front),
+            (Some(up), None) => (up, rotated(self.up, up, self.front)),
+            (None, Some(front)) => (rotated(self.front, front, self.up), front),
             (None, None) => (self.up, self.front),
         };
         Self { up, front, ..self }
     }
 
-    /// The direction that is to the right for someone who looks along `forward`.
+    /// Returns the direction to the right of a viewer who looks along `forward`.
     pub fn right_of(self, forward: Vec3, up: Vec3) -> Vec3 {
         match self.handedness {
             Handedness::Left => up.cross(forward),
@@ -67,7 +67,7 @@ impl Bounds {
         (self.min + self.max) * 0.5
     }
 
-    /// Bits 0, 1 and 2 of an index choose the greater x, y and z.
+    /// Returns the corners. Bits 0, 1 and 2 of an index choose the greater x, y and z.
     pub fn corners(self) -> [Vec3; 8] {
         std::array::from_fn(|i| Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
     }
@@ -77,7 +77,7 @@ impl Bounds {
     }
 }
 
-/// A camera.
+/// The view and projection matrices of a camera.
 ///
 /// View space has x to the right and y up, and looks down -z, so `view_from_world` mirrors when
 /// the file is left-handed. In clip space `z / w` is 1 at the near plane and 0 at the far one,

@@ -7,10 +7,10 @@ pub struct RenderState {
     pub depth: Depth,
     pub alpha_test: AlphaTest,
     pub blend: Blend,
-    pub coverage: Coverage,
+    pub alpha_write: AlphaWrite,
 }
 
-/// Which triangles are dropped, by the order of their corners as seen on screen.
+/// Which triangles are culled, by their winding on screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Cull {
     #[default]
@@ -28,18 +28,18 @@ pub enum Depth {
     Off,
 }
 
-/// Keeps a fragment whose alpha lies in `least..=most`, which expresses every comparison in use.
+/// Keeps a fragment whose alpha lies in `min..=max`, which expresses every comparison in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AlphaTest {
-    pub least: u8,
-    pub most: u8,
+    pub min: u8,
+    pub max: u8,
 }
 
 impl AlphaTest {
     pub const ALWAYS: Self = Self::at_least(0);
 
-    pub const fn at_least(least: u8) -> Self {
-        Self { least, most: 255 }
+    pub const fn at_least(min: u8) -> Self {
+        Self { min, max: 255 }
     }
 }
 
@@ -52,14 +52,14 @@ impl Default for AlphaTest {
 /// The new colour is `fragment * source + stored * destination`, clamped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Blend {
-    pub source: Factor,
-    pub destination: Factor,
+    pub source: BlendFactor,
+    pub destination: BlendFactor,
 }
 
 impl Blend {
-    pub const REPLACE: Self = Self { source: Factor::One, destination: Factor::Zero };
-    pub const OVER: Self = Self { source: Factor::SourceAlpha, destination: Factor::OneMinusSourceAlpha };
-    pub const ADD: Self = Self { source: Factor::SourceAlpha, destination: Factor::One };
+    pub const REPLACE: Self = Self { source: BlendFactor::One, destination: BlendFactor::Zero };
+    pub const OVER: Self = Self { source: BlendFactor::SourceAlpha, destination: BlendFactor::OneMinusSourceAlpha };
+    pub const ADD: Self = Self { source: BlendFactor::SourceAlpha, destination: BlendFactor::One };
 }
 
 impl Default for Blend {
@@ -70,7 +70,7 @@ impl Default for Blend {
 
 /// The blend factors of OpenGL and Direct3D 9.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Factor {
+pub enum BlendFactor {
     Zero,
     One,
     SourceColour,
@@ -81,18 +81,18 @@ pub enum Factor {
     OneMinusDestinationColour,
     DestinationAlpha,
     OneMinusDestinationAlpha,
-    /// The lesser of `SourceAlpha` and `OneMinusDestinationAlpha`.
+    /// The minimum of `SourceAlpha` and `OneMinusDestinationAlpha`.
     SourceAlphaSaturate,
 }
 
-/// What a draw does to the picture's alpha, which games never had to define.
+/// How a draw updates the picture's alpha channel. Games never had to define this.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Coverage {
-    /// It becomes 1.
+pub enum AlphaWrite {
+    /// Alpha becomes 1.
     #[default]
-    Solid,
-    /// It becomes `a + stored * (1 - a)`.
+    Opaque,
+    /// Alpha becomes `a + stored * (1 - a)`.
     Over,
-    /// It stays: for light that is added and for tints that multiply.
+    /// Alpha is unchanged, as suits additive and multiplicative blending.
     Keep,
 }

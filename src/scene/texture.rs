@@ -7,41 +7,44 @@ use super::{Error, Result, Rgba, WHITE, limits};
 /// What a texture's alpha channel holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum AlphaClass {
-    /// 255 everywhere.
+    /// Alpha is 255 everywhere.
     Opaque,
-    /// Only 0 and 255.
+    /// Alpha is only ever 0 or 255.
     CutOut,
+    /// Some texels are partly transparent.
     Blended,
-    /// 0 everywhere.
-    Clear,
+    /// Alpha is 0 everywhere.
+    Transparent,
 }
 
-/// One size of a texture.
+/// One mip level of a texture.
 ///
 /// A copy of the first column follows the last, and likewise for rows. So the two texels of a
 /// bilinear row are always neighbours in memory: repeating reads the copy, and clamping gives it
 /// no weight.
-pub struct Level {
+pub struct MipLevel {
     width: usize,
     height: usize,
     bordered: OnceLock<Vec<Rgba>>,
-    /// For one that is decoded only if a picture needs it.
+    /// The decoder of a level that is decoded only when it is first sampled.
     fill: Option<Box<Fill>>,
 }
 
-/// Writes the texels of a level, whose rows start so many apart.
+/// Writes the texels of a level, given a buffer and its row stride.
 type Fill = dyn Fn(&mut [Rgba], usize) + Send + Sync;
 
 fn bordered(width: usize, height: usize, fill: impl FnOnce(&mut [Rgba], usize)) -> Vec<Rgba> {
     let stride = width + 1;
     let mut texels = vec![[0; 4]; (width + 1) * (height + 1)];
     fill(&mut texels[..stride * height], stride);
-    texels.chunks_exact_mut(stride).for_each(|row| row[width] = row[0]);
+    for row in texels.chunks_exact_mut(stride) {
+        row[width] = row[0];
+    }
     texels.copy_within(..stride, stride * height);
     texels
 }
 
-impl Level {
+impl MipLevel {
     fn from_rows(width: usize, height: usize, mut fill: impl FnMut(usize, &mut [Rgba])) -> Self {
         let rows = |texels: &mut [Rgba], stride| {
             texels.chunks_exact_mut(stride).enumerate().for_each(|(y, row)| fill(y, &mut row[..width]))
@@ -49,7 +52,8 @@ impl Level {
         Self { width, height, bordered: bordered(width, height, rows).into(), fill: None }
     }
 
-    pub fn on_demand(
+    /// Makes a level that `fill` decodes when it is first sampled.
+    pub fn lazy(
         width: usize,
         height: usize,
         fill: impl Fn(&mut [Rgba], usize) + Send + Sync + 'static,
@@ -70,10 +74,14 @@ impl Level {
         self.height
     }
 
-    /// `height + 1` rows of `width + 1` texels.
+    /// Returns `height + 1` rows of `width + 1` texels.
     #[inline]
     pub fn bordered(&self) -> &[Rgba] {
-        let fill = |texels: &mut [Rgba], stride| self.fill.iter().for_each(|fill| fill(texels, stride));
+        let fill = |texels: &mut [Rgba], stride| {
+            if let Some(fill) = &self.fill {
+                fill(texels, stride);
+            }
+        };
         self.bordered.get_or_init(|| bordered(self.width, self.height, fill))
     }
 
@@ -81,7 +89,7 @@ impl Level {
         &self.bordered()[y * (self.width + 1)..][..self.width]
     }
 
-    /// The next smaller level: each texel is the mean of those that it overlaps.
+    /// Returns the next smaller level, in which each texel is the mean of those that it overlaps.
     fn halved(&self) -> Option<Self> {
         if self.width == 1 && self.height == 1 {
             return None;
@@ -106,7 +114,7 @@ impl Level {
     }
 }
 
-/// Two channels at a time, which the compiler turns into vectors.
+/// Averages four texels, two channels at a time, which the compiler vectorises.
 #[inline(always)]
 fn mean_of_four(texels: [Rgba; 4]) -> Rgba {
     const EVEN: u32 = 0x00ff_00ff;
@@ -129,18 +137,18 @@ fn mean<'a>(texels: impl IntoIterator<Item = &'a Rgba>) -> Rgba {
     sum.map(|total| ((total + count / 2) / count) as u8)
 }
 
-/// A picture to sample from, with straight alpha and (0, 0) at its top left. Never empty.
+/// An image to sample, with straight alpha and (0, 0) at its top left. It is never empty.
 pub struct Texture {
-    full: Level,
-    /// Made on first use, since only trilinear filtering reads them.
-    smaller: OnceLock<Vec<Level>>,
-    stored_levels: Option<Box<dyn Fn() -> Vec<Level> + Send + Sync>>,
+    base: MipLevel,
+    /// The smaller levels are made on first use, since only mipmapped filters read them.
+    mips: OnceLock<Vec<MipLevel>>,
+    stored_mips: Option<Box<dyn Fn() -> Vec<MipLevel> + Send + Sync>>,
     alpha: OnceLock<AlphaClass>,
 }
 
 impl std::fmt::Debug for Texture {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Texture({}x{})", self.full.width, self.full.height)
+        write!(f, "Texture({}x{})", self.base.width, self.base.height)
     }
 }
 
@@ -148,86 +156,95 @@ impl Texture {
     /// Checks a size before any memory is taken for it, and returns the number of texels.
     pub fn check_size(width: usize, height: usize) -> Result<usize> {
         if width == 0 || height == 0 {
-            return Err(Error::new(format!("a texture of {width}x{height} texels is empty")));
+            return Err(Error::malformed(format!("a texture of {width}x{height} texels is empty")));
         }
         limits::TEXTURE_SIDE.check(width.max(height))?;
         limits::TEXTURE_TEXELS.check(width * height)
     }
 
-    /// From rows of texels, top first.
+    /// Makes a texture from rows of texels, top row first.
     pub fn new(width: usize, height: usize, texels: &[Rgba]) -> Result<Self> {
         if Self::check_size(width, height)? != texels.len() {
-            return Err(Error::new(format!("{} texels do not make a texture of {width}x{height}", texels.len())));
+            return Err(Error::internal(format!("{} texels do not make a texture of {width}x{height}", texels.len())));
         }
         Self::from_rows(width, height, |y, row| row.copy_from_slice(&texels[y * width..][..width]))
     }
 
-    /// `fill` is given each row in turn, from the top.
+    /// Makes a texture by calling `fill` for each row, top row first.
     pub fn from_rows(width: usize, height: usize, fill: impl FnMut(usize, &mut [Rgba])) -> Result<Self> {
-        Self::check_size(width, height).map(|_| Level::from_rows(width, height, fill).into())
+        Self::check_size(width, height).map(|_| MipLevel::from_rows(width, height, fill).into())
     }
 
-    /// One texel.
+    /// Makes a texture of one texel.
     pub fn flat(colour: Rgba) -> Arc<Self> {
-        Arc::new(Level::from_rows(1, 1, |_, row| row.fill(colour)).into())
+        Arc::new(MipLevel::from_rows(1, 1, |_, row| row.fill(colour)).into())
     }
 
     pub fn white() -> Arc<Self> {
         Self::flat(WHITE)
     }
 
-    /// Takes its mip levels, if any, from its file when they are first needed, instead of making them.
-    pub fn with_stored_levels(self, levels: impl Fn() -> Vec<Level> + Send + Sync + 'static) -> Self {
-        Self { stored_levels: Some(Box::new(levels)), ..self }
+    /// Uses the file's own mip levels instead of generating them. `levels` is called when they are first needed.
+    pub fn with_stored_mips(self, levels: impl Fn() -> Vec<MipLevel> + Send + Sync + 'static) -> Self {
+        Self { stored_mips: Some(Box::new(levels)), ..self }
     }
 
-    /// A copy with every texel changed, in row order.
+    /// Returns a copy with every texel changed, in row order.
     pub fn map(&self, mut change: impl FnMut(Rgba) -> Rgba) -> Result<Self> {
         let fill =
-            |y, row: &mut [Rgba]| row.iter_mut().zip(self.full.row(y)).for_each(|(out, &texel)| *out = change(texel));
-        Self::from_rows(self.full.width, self.full.height, fill)
+            |y, row: &mut [Rgba]| row.iter_mut().zip(self.base.row(y)).for_each(|(out, &texel)| *out = change(texel));
+        Self::from_rows(self.base.width, self.base.height, fill)
     }
 
-    pub fn into_full(self) -> Level {
-        self.full
+    pub fn into_base(self) -> MipLevel {
+        self.base
     }
 
-    /// In memory, once it has its smaller levels.
+    /// Returns the size in memory, including mip levels.
     pub fn bytes(&self) -> usize {
-        size_of::<Rgba>() * (self.full.width + 1) * (self.full.height + 1) * 4 / 3
+        size_of::<Rgba>() * (self.base.width + 1) * (self.base.height + 1) * 4 / 3
     }
 
-    pub fn full(&self) -> &Level {
-        &self.full
+    pub fn base(&self) -> &MipLevel {
+        &self.base
     }
 
-    /// The mip levels after the first: down to one texel, unless its file stores fewer.
-    pub fn smaller(&self) -> &[Level] {
-        self.smaller.get_or_init(|| match &self.stored_levels {
+    /// Returns the mip levels after the base level: down to one texel, unless its file stores fewer.
+    pub fn mips(&self) -> &[MipLevel] {
+        self.mips.get_or_init(|| match &self.stored_mips {
             Some(levels) => levels(),
-            None => std::iter::successors(self.full.halved(), Level::halved).collect(),
+            None => std::iter::successors(self.base.halved(), MipLevel::halved).collect(),
         })
     }
 
     pub fn alpha(&self) -> AlphaClass {
         *self.alpha.get_or_init(|| {
-            let alphas = self.full.bordered().iter().map(|&texel| u32::from_le_bytes(texel) >> 24);
-            // Adding 1 leaves no middle bit set in 0 and 255 alone.
-            match alphas
-                .fold((255, 0, 0), |(all, any, partly), alpha| (all & alpha, any | alpha, partly | (alpha + 1) & 254))
-            {
-                (255, ..) => AlphaClass::Opaque,
-                (_, 0, _) => AlphaClass::Clear,
-                (.., 0) => AlphaClass::CutOut,
-                _ => AlphaClass::Blended,
+            let mut in_all = 255;
+            let mut in_any = 0;
+            let mut partial = 0;
+            for &texel in self.base.bordered() {
+                let alpha = u32::from_le_bytes(texel) >> 24;
+                in_all &= alpha;
+                in_any |= alpha;
+                // After adding 1, only 0 and 255 have none of these bits set.
+                partial |= (alpha + 1) & 254;
+            }
+            if in_all == 255 {
+                AlphaClass::Opaque
+            } else if in_any == 0 {
+                AlphaClass::Transparent
+            } else if partial == 0 {
+                AlphaClass::CutOut
+            } else {
+                AlphaClass::Blended
             }
         })
     }
 }
 
-impl From<Level> for Texture {
-    fn from(full: Level) -> Self {
-        Self { full, smaller: OnceLock::new(), stored_levels: None, alpha: OnceLock::new() }
+impl From<MipLevel> for Texture {
+    fn from(base: MipLevel) -> Self {
+        Self { base, mips: OnceLock::new(), stored_mips: None, alpha: OnceLock::new() }
     }
 }
 
@@ -242,13 +259,13 @@ mod tests {
     #[test]
     fn mips_are_box_means_down_to_one_texel() {
         let texture = greys(4, 2, &[0, 10, 100, 200, 20, 30, 100, 200]);
-        let reds: Vec<Vec<u8>> = texture.smaller().iter().map(|l| l.row(0).iter().map(|t| t[0]).collect()).collect();
+        let reds: Vec<Vec<u8>> = texture.mips().iter().map(|l| l.row(0).iter().map(|t| t[0]).collect()).collect();
         assert_eq!(reds, [vec![15, 150], vec![83]]);
     }
 
     #[test]
     fn an_odd_side_loses_no_texel() {
-        assert_eq!(greys(3, 1, &[0, 0, 90]).smaller()[0].row(0), [[30, 30, 30, 255]]);
+        assert_eq!(greys(3, 1, &[0, 0, 90]).mips()[0].row(0), [[30, 30, 30, 255]]);
     }
 
     #[test]

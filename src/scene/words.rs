@@ -1,11 +1,11 @@
-//! Numbers and lists as messages give them.
+//! Counts and lists for messages.
 
-/// `1 face`, `2 faces`.
+/// Formats a count with its noun: `1 face`, `2 faces`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// The first few of some names, and how many more there are.
+/// Lists the first few names, and says how many more there are.
 pub fn listed<S: AsRef<str>>(names: &[S]) -> String {
     const SHOWN: usize = 8;
     let shown = names.iter().take(SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");

@@ -3,7 +3,7 @@
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 
 use super::options::{Lens, NamedView, Shot};
-use crate::scene::{Axes, Camera, Error, Light, Mount, Result, View, unit_rgb};
+use crate::scene::{Axes, Camera, CameraMotion, Error, Light, Result, View, unit_rgb};
 
 const DEFAULT_FIELD_OF_VIEW: f32 = 30.0;
 /// The pitch at which the three axes are foreshortened alike.
@@ -99,8 +99,9 @@ pub fn depth_range(shot: &Shot, near: f32, far: f32) -> (f32, f32) {
 }
 
 pub fn exact(shot: &Shot, axes: Axes, eye: Vec3, target: Vec3, aspect: f32) -> Result<View> {
-    let forward =
-        (target - eye).try_normalize().ok_or_else(|| Error::new("the eye is at the point that it should look at"))?;
+    let forward = (target - eye)
+        .try_normalize()
+        .ok_or_else(|| Error::invalid_option("the eye is at the point that it should look at"))?;
     // Looking straight down, the model's front is at the bottom of the picture, as in `--view top`.
     let ups = [shot.up.unwrap_or(axes.up), axes.front * forward.dot(axes.up).signum()];
     let right = ups
@@ -133,7 +134,7 @@ pub fn stored(shot: &Shot, axes: Axes, own: Camera, aspect: f32) -> Result<View>
     // An orthographic lens cannot see for ever, and has a default of its own.
     let shot = Shot { up, lens, near: Some(near), far: Some(far).filter(|far| far.is_finite()), ..shot.clone() };
     let mut target = own.target;
-    if own.mount != Mount::Aimed {
+    if own.motion != CameraMotion::Orbit {
         // Someone who stands there looks to the left, and down, by the shot's angles.
         let ahead = Axes { front: (own.eye - own.target).normalize_or(axes.front), up: own.up, ..axes };
         let bearing = Bearing { yaw: shot.yaw.unwrap_or(0.0), pitch: shot.pitch.unwrap_or(0.0).clamp(-89.9, 89.9) };
@@ -147,12 +148,12 @@ pub fn stored(shot: &Shot, axes: Axes, own: Camera, aspect: f32) -> Result<View>
 pub fn lamp(shot: &Shot, view: &View, own: Option<Light>) -> Light {
     const IN_VIEW_SPACE: Vec3 = Vec3::new(-0.22, 0.52, 0.82);
     let usual = own.unwrap_or_else(|| Light {
-        towards: view.world_from_view().transform_vector3(IN_VIEW_SPACE).normalize_or(Vec3::Y),
+        direction: view.world_from_view().transform_vector3(IN_VIEW_SPACE).normalize_or(Vec3::Y),
         ambient: Vec3::splat(0.5),
         diffuse: Vec3::splat(0.62),
     });
     Light {
-        towards: shot.light.unwrap_or(usual.towards),
+        direction: shot.light.unwrap_or(usual.direction),
         ambient: shot.ambient.map_or(usual.ambient, unit_rgb),
         diffuse: shot.diffuse.map_or(usual.diffuse, unit_rgb),
     }

@@ -4,7 +4,7 @@ use glam::{Mat3, Mat4, Vec2, Vec3};
 
 use super::camera;
 use super::options::{Lens, Shot};
-use crate::scene::{Bounds, Frame, Region, Rgba, View};
+use crate::scene::{Bounds, Frame, Rect, Rgba, View};
 
 /// The share of the picture's width or height that the subject spans.
 const FILL: f32 = 0.94;
@@ -77,7 +77,7 @@ impl Fit {
 
 /// The box of the pixels that differ from the background, in clip coordinates.
 pub fn painted_area(frame: &Frame, background: Rgba) -> Option<[Vec2; 2]> {
-    let Region { x, y, width, height } = Region::showing(frame, |pixel| pixel ^ u32::from_le_bytes(background))?;
+    let Rect { x, y, width, height } = Rect::around_masked(frame, |pixel| pixel ^ u32::from_le_bytes(background))?;
     let size = Vec2::new(frame.size.width() as f32, frame.size.height() as f32);
     let clip = |x: usize, y: usize| (Vec2::new(x as f32, y as f32) / size * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
     Some([clip(x, y + height), clip(x + width, y)])

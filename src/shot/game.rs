@@ -4,26 +4,26 @@ use glam::{Mat3, Mat4, Vec2};
 
 use super::camera::{self, Bearing};
 use super::options::Lens;
+use super::renderer::Renderer;
 use super::still::{Placement, Still, Timings};
-use super::subject::Subject;
 use crate::raster::{self, Records, Samples, Target};
-use crate::scene::{Canvas, DrawList, Error, Extent, Frame, Look, Pose, Result, Size, View, limits, over};
+use crate::scene::{DrawList, DrawOptions, Error, Frame, IRect, NativeTarget, Pose, Result, Size, View, limits, over};
 
 /// How far above and below the origin the depth of a painted picture is recorded, in pixels.
 const PAINTED_DEPTH: f32 = 1024.0;
 
-pub fn size_of(extent: Extent) -> Result<Size> {
+pub fn size_of(extent: IRect) -> Result<Size> {
     let sides = (extent.max - extent.min).as_uvec2();
     let checked = limits::GAME_PICTURE_SIDE.check(sides.max_element() as usize);
     checked.map_err(|error| error.context("give a --size"))?;
     Size::new(sides.x as usize, sides.y as usize)
 }
 
-impl Subject {
+impl Renderer {
     /// The turn into view space, which the game's view may also shear.
     pub(super) fn orientation(&self, bearing: Bearing) -> Mat3 {
-        match self.model.game_view() {
-            Some(game) => game.view_from_world * camera::turn(self.axes(), bearing.yaw),
+        match self.model.game_projection() {
+            Some(game) => game * camera::turn(self.axes(), bearing.yaw),
             None => bearing.view_from_world(self.axes()),
         }
     }
@@ -31,12 +31,12 @@ impl Subject {
     /// Whether the shot asks for the game's picture at the game's own size.
     pub fn is_painted(&self) -> bool {
         let shot = &self.shot;
-        self.model.game_view().is_some()
+        self.model.game_projection().is_some()
             && (shot.size, shot.zoom, shot.lens) == (None, None, Some(Lens::Orthographic(None)))
     }
 
     /// One pixel to the unit, with the origin where `extent` has it.
-    pub(super) fn painted_placement(&self, extent: Extent, yaw: f32) -> Placement {
+    pub(super) fn painted_placement(&self, extent: IRect, yaw: f32) -> Placement {
         let half = (extent.max - extent.min).as_vec2() / 2.0;
         let centre = (extent.max + extent.min).as_vec2() / 2.0;
         let shift = Mat4::from_translation((centre * Vec2::new(-1.0, 1.0)).extend(0.0));
@@ -50,20 +50,32 @@ impl Subject {
     pub(super) fn paint(
         &self,
         pose: &dyn Pose,
-        (extent, view): (Extent, View),
+        (extent, view, yaw): (IRect, View, f32),
         list: DrawList,
-        look: &Look,
+        look: &DrawOptions,
         timings: &mut Timings,
     ) -> Result<Still> {
         self.assets.store().deadline.check()?;
-        let painter = pose.painter().ok_or_else(|| Error::new("internal error: the game's view has no painter"))?;
+        let painter = pose.native_renderer().ok_or_else(|| Error::internal("the game's view has no painter"))?;
         let background = self.shot.background;
         let smooth = self.shot.samples != Samples::One;
         let records = Records { faces: look.explain, depth: look.explain, ..Records::default() };
         let target = Target { background, records, ..Target::new(size_of(extent)?, Samples::One) };
-        let canvas = Canvas { extent, background, smooth, list: &list, view: &view };
-        let painting = Timings::measure(&mut timings.raster, || painter.paint(&canvas, look))?;
+        let canvas = NativeTarget { yaw, rect: extent, background, antialias: smooth, list: &list, view: &view };
+        let painting = Timings::measure(&mut timings.raster, || painter.render(&canvas, look))?;
         Ok(Still { frame: painting.frame, list, view, target, strokes: Vec::new(), painted: Some(painting.fragments) })
+    }
+}
+
+pub fn draw_list(
+    pose: &dyn Pose,
+    view: &View,
+    camera: crate::scene::GameCamera,
+    options: &DrawOptions,
+) -> Result<DrawList> {
+    match pose.native_renderer() {
+        Some(native) => Ok(native.draw_list(camera, options)),
+        None => pose.draw(view, options),
     }
 }
 
@@ -73,7 +85,7 @@ pub fn render_with_shadows(list: &DrawList, view: &View, target: &Target) -> Res
         return raster::render(list, view, target);
     }
     let clear = Target { background: [0; 4], ..*target };
-    let shadows = DrawList { shapes: list.shapes.clone(), draws: list.shadows.clone(), ..DrawList::default() };
+    let shadows = DrawList { meshes: list.meshes.clone(), draws: list.shadows.clone(), ..DrawList::default() };
     let shade = raster::render(&shadows, view, &Target { records: Records::default(), ..clear })?;
     let mut frame = raster::render(list, view, &clear)?;
     for (pixel, shade) in frame.colour.iter_mut().zip(&shade.colour) {

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::subject::Subject;
-use crate::scene::{Clip, Part, Result, TextureUse, Warning};
+use super::renderer::Renderer;
+use crate::scene::{Clip, Part, Result, TextureInfo, Warning};
 
 #[derive(Debug, Serialize)]
 pub struct Info {
@@ -16,7 +16,7 @@ pub struct Info {
     pub bounds: Option<Corners>,
     pub clips: Vec<Clip>,
     pub parts: Vec<Part>,
-    pub textures: Vec<TextureUse>,
+    pub textures: Vec<TextureInfo>,
     /// Every other file that was read for it.
     pub files: Vec<String>,
     pub warnings: Vec<Warning>,
@@ -29,7 +29,7 @@ pub struct Corners {
     pub max: [f32; 3],
 }
 
-impl Subject {
+impl Renderer {
     pub fn info(&self) -> Result<Info> {
         let bounds = self.pose().map_err(|error| error.in_file(&self.path))?.bounds();
         let description = self.model.describe();

@@ -122,6 +122,6 @@ impl Shot {
         } else {
             return Ok(());
         };
-        Err(Error::new(fault))
+        Err(Error::invalid_option(fault))
     }
 }

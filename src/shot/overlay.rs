@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::still::Still;
-use crate::scene::{Bounds, GuideKind, Rgba};
+use crate::scene::{Bounds, DebugLineKind, Rgba};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Overlay {
@@ -47,7 +47,7 @@ pub fn strokes(overlays: &BTreeSet<Overlay>, still: &Still, bounds: Option<Bound
         lines: lines.iter().filter_map(|&line| screen.line(line)).map(|line| line.map(Vec3::truncate)).collect(),
     };
     let guides = |kind| -> Vec<_> {
-        still.list.guides.iter().filter(|guide| guide.kind == kind).map(|guide| [guide.from, guide.to]).collect()
+        still.list.debug_lines.iter().filter(|guide| guide.kind == kind).map(|guide| [guide.from, guide.to]).collect()
     };
     let mut strokes = Vec::new();
     for overlay in overlays {
@@ -67,7 +67,7 @@ pub fn strokes(overlays: &BTreeSet<Overlay>, still: &Still, bounds: Option<Bound
                 );
             }
             Overlay::Skeleton => {
-                let bones = guides(GuideKind::Bone);
+                let bones = guides(DebugLineKind::Bone);
                 strokes.push(pen([255, 0, 220, 255], 1.5, &bones));
                 strokes.push(pen(
                     [255, 0, 220, 255],
@@ -76,11 +76,11 @@ pub fn strokes(overlays: &BTreeSet<Overlay>, still: &Still, bounds: Option<Bound
                 ));
             }
             Overlay::Portals => strokes.extend([
-                pen([0, 255, 255, 255], 2.0, &guides(GuideKind::Portal)),
-                pen([255, 255, 0, 255], 1.0, &guides(GuideKind::Window)),
+                pen([0, 255, 255, 255], 2.0, &guides(DebugLineKind::Portal)),
+                pen([255, 255, 0, 255], 1.0, &guides(DebugLineKind::Scissor)),
             ]),
-            Overlay::Attachments => strokes.push(pen([0, 220, 255, 255], 6.0, &guides(GuideKind::Attachment))),
-            Overlay::Collision => strokes.push(pen([255, 120, 0, 255], 1.0, &guides(GuideKind::Collision))),
+            Overlay::Attachments => strokes.push(pen([0, 220, 255, 255], 6.0, &guides(DebugLineKind::Attachment))),
+            Overlay::Collision => strokes.push(pen([255, 120, 0, 255], 1.0, &guides(DebugLineKind::Collision))),
         }
     }
     strokes
@@ -124,13 +124,13 @@ impl Screen<'_> {
             .faces
             .iter()
             .flatten()
-            .map(|face| (list.draws[face.draw as usize].shape, face.triangle))
+            .map(|face| (list.draws[face.draw as usize].mesh, face.triangle))
             .collect();
         let seen: BTreeSet<_> =
-            seen.into_iter().map(|(shape, triangle)| (shape, list.shapes[shape].face_of(triangle as usize))).collect();
+            seen.into_iter().map(|(shape, triangle)| (shape, list.meshes[shape].face_of(triangle as usize))).collect();
         // An edge that two triangles of one polygon share is a diagonal.
         let mut uses = BTreeMap::new();
-        for (number, shape) in list.shapes.iter().enumerate() {
+        for (number, shape) in list.meshes.iter().enumerate() {
             for (triangle, &[a, b, c]) in shape.triangles.iter().enumerate() {
                 let face = shape.face_of(triangle);
                 for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|_| seen.contains(&(number, face))) {
@@ -145,9 +145,9 @@ impl Screen<'_> {
             .collect();
         let mut lines = Vec::new();
         for (shape, ends) in edges {
-            let shape = &list.shapes[shape];
+            let shape = &list.meshes[shape];
             if let Some(line) =
-                self.line(ends.map(|end| shape.world_from_shape.transform_point3(shape.positions[end as usize])))
+                self.line(ends.map(|end| shape.world_from_mesh.transform_point3(shape.positions[end as usize])))
             {
                 self.add_unhidden(line, &mut lines);
             }

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::renderer::Renderer;
 use super::still::Still;
-use super::subject::Subject;
-use crate::scene::Groups;
+use crate::scene::GroupStats;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Stats {
@@ -15,12 +15,12 @@ pub struct Stats {
     pub origin: Option<[f32; 2]>,
     /// Over all frames.
     #[serde(flatten)]
-    pub groups: Option<Groups>,
+    pub groups: Option<GroupStats>,
 }
 
 impl Stats {
     /// The order of the frames does not matter.
-    pub fn count(&mut self, subject: &Subject, frame: usize, still: &Still) {
+    pub fn count(&mut self, subject: &Renderer, frame: usize, still: &Still) {
         self.triangles = self.triangles.max(still.list.triangle_count());
         if let Some(own) = &still.list.groups {
             let all = self.groups.get_or_insert_default();
@@ -28,7 +28,7 @@ impl Stats {
             all.loaded = all.loaded.max(own.loaded);
         }
         if frame == 0 {
-            self.origin = subject.model.game_view().and_then(|_| still.origin());
+            self.origin = subject.model.game_projection().and_then(|_| still.origin());
         }
     }
 }

@@ -10,10 +10,10 @@ use super::fit::{self, Fit};
 use super::game;
 use super::options::{Lens, NamedView};
 use super::overlay::{self, Overlay, Strokes};
-use super::subject::Subject;
+use super::renderer::Renderer;
 use crate::raster::{self, Records, Target};
 use crate::scene::{
-    Bounds, Camera, DrawList, Extent, Fragment, Frame, Look, Pose, Result, Size, View, Viewpoint, WarningKind,
+    Bounds, Camera, DrawList, DrawOptions, Fragment, Frame, IRect, Pose, Result, Size, View, Viewpoint, WarningKind,
 };
 
 /// A frame, and what it was made from.
@@ -25,7 +25,7 @@ pub struct Still {
     /// What `--overlay` wants drawn over the frame.
     pub strokes: Vec<Strokes>,
     /// If a format painted the frame itself, the fragments that it recorded, by pixel.
-    pub(super) painted: Option<Vec<(usize, Fragment)>>,
+    pub(super) painted: Option<Vec<crate::scene::PixelFragment>>,
 }
 
 impl Still {
@@ -33,7 +33,7 @@ impl Still {
     pub fn trace(&self, [x, y]: [usize; 2]) -> Result<Vec<Fragment>> {
         let Some(painted) = &self.painted else { return raster::trace(&self.list, &self.view, &self.target, [x, y]) };
         let wanted = y * self.frame.size.width() + x;
-        Ok(painted.iter().filter(|(pixel, _)| *pixel == wanted).map(|&(_, fragment)| fragment).collect())
+        Ok(painted.iter().filter(|own| own.pixel == wanted).map(|own| own.fragment).collect())
     }
 
     /// Where the model's origin is, in pixels from the top left corner, to a sixteenth.
@@ -52,7 +52,7 @@ pub struct Placement {
     /// How far the camera is round from the front.
     pub yaw: f32,
     /// For a picture that the format paints itself.
-    pub extent: Option<Extent>,
+    pub extent: Option<IRect>,
     /// The model's own camera, if the view is that.
     pub own: Option<Camera>,
 }
@@ -85,7 +85,7 @@ impl Timings {
     }
 }
 
-impl Subject {
+impl Renderer {
     /// `None`, with a warning, if the model has nothing to draw. With `explain`, the frame records
     /// its faces and the list keeps what the rules dropped.
     pub fn still(&self, explain: bool, timings: &mut Timings) -> Result<Option<Still>> {
@@ -121,10 +121,10 @@ impl Subject {
     /// The model's own camera for the shot's view. One that is asked for and lacking gets a warning.
     fn own_camera(&self, pose: &dyn Pose) -> Result<Option<Camera>> {
         let (viewpoint, name) = match self.shot.view {
-            None if self.shot.eye.is_none() => return pose.camera(Viewpoint::Usual),
+            None if self.shot.eye.is_none() => return pose.camera(Viewpoint::Default),
             Some(NamedView::Portrait) => (Some(Viewpoint::Portrait), "portrait"),
             Some(NamedView::Room(number)) => (Some(Viewpoint::Room(number)), "room"),
-            Some(NamedView::Game) if self.model.game_view().is_none() => (None, "game"),
+            Some(NamedView::Game) if self.model.game_projection().is_none() => (None, "game"),
             _ => return Ok(None),
         };
         let camera = viewpoint.map_or(Ok(None), |viewpoint| pose.camera(viewpoint))?;
@@ -178,7 +178,7 @@ impl Subject {
         Ok(Some(still))
     }
 
-    /// Like [`Subject::still`], but a model whose faces are all dropped is framed by those.
+    /// Like [`Renderer::still`], but a model whose faces are all dropped is framed by those.
     pub fn still_to_explain(&self) -> Result<Option<Still>> {
         let timings = &mut Timings::default();
         if let Some(still) = self.still(true, timings)? {
@@ -198,8 +198,8 @@ impl Subject {
     /// `None` if there is nothing to aim at.
     pub(super) fn place(&self, pose: &dyn Pose, bearing: Bearing) -> Result<Option<Placement>> {
         let yaw = bearing.yaw;
-        if let Some(painter) = pose.painter().filter(|_| self.is_painted()) {
-            return Ok((!pose.subject().is_empty()).then(|| self.painted_placement(painter.extent(yaw), yaw)));
+        if let Some(painter) = pose.native_renderer().filter(|_| self.is_painted()) {
+            return Ok((!pose.framing_points().is_empty()).then(|| self.painted_placement(painter.rect(yaw), yaw)));
         }
         if let Some(own) = self.own_camera(pose)? {
             let view = camera::stored(&self.shot, self.axes(), own, self.size().aspect())?;
@@ -222,9 +222,9 @@ impl Subject {
 
     /// The points to keep in view: the subject, and in the game's view its shadow.
     pub(super) fn framed<'p>(&self, pose: &'p dyn Pose, yaw: f32) -> Cow<'p, [Vec3]> {
-        match pose.painter() {
-            Some(painter) => [pose.subject(), &painter.shadow(yaw)].concat().into(),
-            None => pose.subject().into(),
+        match pose.native_renderer() {
+            Some(painter) => [pose.framing_points(), &painter.shadow_points(yaw)].concat().into(),
+            None => pose.framing_points().into(),
         }
     }
 
@@ -250,23 +250,22 @@ impl Subject {
     pub fn draw(&self, pose: &dyn Pose, placement: Placement, explain: bool, timings: &mut Timings) -> Result<Still> {
         let shot = &self.shot;
         let view = placement.view;
-        let (explain, lists_dropped) = (explain || !shot.overlays.is_empty(), explain);
-        let game_yaw = self.model.game_view().map(|_| placement.yaw);
+        let (explain, record_dropped) = (explain || !shot.overlays.is_empty(), explain);
+
         let light = (!shot.unlit).then(|| camera::lamp(shot, &view, self.model.light()));
         let is_fitted = shot.eye.is_none() && placement.own.is_none();
-        let look = Look {
-            light,
-            filter: shot.filter,
-            game_yaw,
-            is_painted: placement.extent.is_some(),
-            is_fitted,
-            explain,
-            lists_dropped,
-        };
-        let list = Timings::measure(&mut timings.pose, || pose.draw(&view, &look))?;
+        let look = DrawOptions { light, filter: shot.filter, is_fitted, explain, record_dropped };
+        let list = Timings::measure(&mut timings.pose, || {
+            game::draw_list(
+                pose,
+                &view,
+                crate::scene::GameCamera { yaw: placement.yaw, is_native: placement.extent.is_some() },
+                &look,
+            )
+        })?;
         self.assets.check_memory()?;
         let mut still = if let Some(extent) = placement.extent {
-            self.paint(pose, (extent, view), list, &look, timings)?
+            self.paint(pose, (extent, view, placement.yaw), list, &look, timings)?
         } else {
             let records = Records { faces: explain, depth: explain, ..Records::default() };
             let target = Target { records, ..self.target(self.size()) };

@@ -126,7 +126,7 @@ fn view(text: &str) -> Result<NamedView> {
         return choose("view", text, &VIEWS);
     };
     let number = rest.strip_prefix(':').and_then(|number| number.parse().ok());
-    number.map(NamedView::Room).ok_or_else(|| Error::new("expected a group's number, as in room:3"))
+    number.map(NamedView::Room).ok_or_else(|| Error::invalid_option("expected a group's number, as in room:3"))
 }
 
 fn overlay(shot: &mut Shot, names: &str) -> Result<()> {
@@ -146,7 +146,7 @@ fn ortho(shot: &mut Shot, text: &str) -> Result<()> {
 }
 
 fn setting(shot: &mut Shot, text: &str) -> Result<()> {
-    let (key, value) = text.split_once('=').ok_or_else(|| Error::new("expected KEY=VALUE"))?;
+    let (key, value) = text.split_once('=').ok_or_else(|| Error::invalid_option("expected KEY=VALUE"))?;
     shot.settings.set(formats::setting(key.trim())?, key.trim(), value)
 }
 

@@ -9,11 +9,11 @@ use rayon::prelude::*;
 use super::camera::{self, Bearing};
 use super::fit::{Fit, painted_area};
 use super::game;
+use super::renderer::Renderer;
 use super::stats::Stats;
 use super::still::{Placement, Still, Timings};
-use super::subject::Subject;
 use crate::scene::{
-    Bounds, Camera, Clip, Error, Extent, Mount, Pose, PoseRequest, Result, Size, View, WarningKind, limits,
+    Bounds, Camera, CameraMotion, Clip, Error, IRect, Pose, PoseRequest, Result, Size, View, WarningKind, limits,
 };
 
 /// How long a turn takes, give or take what it needs to hold whole loops of the clip.
@@ -46,7 +46,7 @@ impl Motion {
             text.parse()
                 .ok()
                 .filter(|&frames| frames > 0)
-                .ok_or_else(|| Error::new("expected a whole number above 0"))?,
+                .ok_or_else(|| Error::invalid_option("expected a whole number above 0"))?,
         )
     }
 
@@ -71,7 +71,7 @@ impl Motion {
 type Batch<'s> = Vec<Box<dyn Pose + 's>>;
 
 pub struct Turntable<'s> {
-    subject: &'s Subject,
+    subject: &'s Renderer,
     motion: Motion,
     clip: Option<usize>,
     times: Vec<f64>,
@@ -86,15 +86,15 @@ pub struct Turntable<'s> {
     has_shown: AtomicBool,
 }
 
-impl Subject {
+impl Renderer {
     /// `None`, with a warning, if the model has nothing to draw.
     pub fn turntable(&self, motion: Motion) -> Result<Option<Turntable<'_>>> {
         let shot = &self.shot;
         let clip = self.clip();
         let first = self.pose()?;
         let playing = clip.and_then(|clip| self.model.clip(clip)).filter(|clip| clip.seconds > 0.0);
-        let centre = || Bounds::around(first.subject().iter().copied()).map(Bounds::centre);
-        let pivot = |own: Camera| if own.mount == Mount::Aimed { own.target } else { own.eye };
+        let centre = || Bounds::around(first.framing_points().iter().copied()).map(Bounds::centre);
+        let pivot = |own: Camera| if own.motion == CameraMotion::Orbit { own.target } else { own.eye };
         let pivot = |placement: Placement| Some((placement, shot.target.or(placement.own.map(pivot)).or_else(centre)?));
         let Some((placement, pivot)) = self.place(&*first, Bearing::of(shot))?.and_then(pivot) else {
             self.warn_of_emptiness();
@@ -103,7 +103,7 @@ impl Subject {
         let times = motion.times(playing.as_ref()).into_iter().map(|time| shot.time.unwrap_or(0.0) + time).collect();
         let is_fitted = shot.eye.is_none() && placement.own.is_none();
         // Only a model that plays has a pose for each frame. Asking one that does not could load all of it.
-        let points = if playing.is_some() { first.subject().len().max(1) } else { 1 };
+        let points = if playing.is_some() { first.framing_points().len().max(1) } else { 1 };
         let fitting = (BATCH_PIXELS / self.size().pixels()).min(BATCH_POINTS / points);
         let batch_frames = fitting.min(BATCH_FRAMES).max(rayon::current_num_threads());
         let kept = if playing.is_none() { vec![first] } else { Vec::new() };
@@ -172,7 +172,7 @@ impl<'s> Turntable<'s> {
     }
 
     fn place(&self, frame: usize, pose: &dyn Pose) -> Result<Placement> {
-        if self.first.own.is_none_or(|own| own.mount != Mount::Riding) {
+        if self.first.own.is_none_or(|own| own.motion != CameraMotion::Animated) {
             return Ok(self.placement(frame));
         }
         Ok(self.subject.place(pose, Bearing::of(&self.subject.shot))?.unwrap_or(self.first))
@@ -194,11 +194,11 @@ impl<'s> Turntable<'s> {
     }
 
     /// One picture that holds the game's own of every frame, with the origin in one place.
-    fn fit_painted(&mut self, mut whole: Extent) -> Result<()> {
+    fn fit_painted(&mut self, mut whole: IRect) -> Result<()> {
         let extent =
-            |frame, pose: &dyn Pose| Ok(pose.painter().map(|painter| painter.extent(self.placement(frame).yaw)));
-        let merge = |extent: Option<Extent>| {
-            whole = extent.into_iter().fold(whole, Extent::union);
+            |frame, pose: &dyn Pose| Ok(pose.native_renderer().map(|painter| painter.rect(self.placement(frame).yaw)));
+        let merge = |extent: Option<IRect>| {
+            whole = extent.into_iter().fold(whole, IRect::union);
             Ok(())
         };
         self.each_pose(&Vec::from_iter(0..self.frames()), extent, merge, drop)?;
@@ -221,7 +221,7 @@ impl<'s> Turntable<'s> {
         let mut kept = Vec::new();
         let mut points = 0;
         let keep = |poses: Batch<'s>| {
-            points += poses.iter().map(|pose| pose.subject().len()).sum::<usize>();
+            points += poses.iter().map(|pose| pose.framing_points().len()).sum::<usize>();
             if points <= KEPT_POINTS { kept.extend(poses) } else { kept.clear() }
         };
         let merge = |fit| {
@@ -250,9 +250,8 @@ impl<'s> Turntable<'s> {
             self.subject.assets.store().deadline.check()?;
             let made: Batch<'s> = poses.by_ref().take(frames.len()).collect::<Result<_>>()?;
             let pose = |i: usize, frame: usize| made.get(i).or(self.kept.get(frame)).or(self.kept.first());
-            let on_frame = |(i, &frame)| {
-                work(frame, &**pose(i, frame).ok_or_else(|| Error::new("internal error: a frame has no pose"))?)
-            };
+            let on_frame =
+                |(i, &frame)| work(frame, &**pose(i, frame).ok_or_else(|| Error::internal("a frame has no pose"))?);
             frames
                 .par_iter()
                 .with_max_len(1)

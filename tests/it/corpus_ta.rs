@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use polykiln::internals::formats::ta::{gaf::Gaf, parse};
 use polykiln::internals::scene::{Draw, Warnings};
-use polykiln::internals::shot::{Subject, Timings};
+use polykiln::internals::shot::{Renderer, Timings};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -82,10 +82,10 @@ fn gaf_frames_agree_with_kbot() {
 
 /// The column of `models.tsv` that the faces of a draw count under.
 fn outcome(draw: &Draw, drawn: bool) -> &'static str {
-    let by = |id: &str| draw.source.rules.iter().any(|rule| rule.id == id);
+    let by = |id: &str| draw.provenance.rules.iter().any(|rule| rule.id == id);
     match drawn {
         true if by("ta.missing-texture-fill") => "missing_texture_d1",
-        true if draw.shading.layers.is_empty() => "coloured",
+        true if draw.shading.stages.is_empty() => "coloured",
         true => "textured",
         false if by("ta.selection-hidden") => "selection",
         false if by("ta.quads-only") => "undrawn_textured_nonquad",
@@ -116,16 +116,14 @@ fn every_face_meets_the_fate_that_the_prototype_gave_it() {
         if !name.starts_with("xta") && !name.starts_with("metal") {
             shot.set("assets", top.join("mayhem").to_str().unwrap()).unwrap();
         }
-        let subject = Subject::open(&top.join(name), &shot, &store, &Arc::default()).unwrap();
+        let subject = Renderer::open(&top.join(name), &shot, &store, &Arc::default()).unwrap();
         let list = subject.still(true, &mut Timings::default()).unwrap().unwrap().list;
         let mut fates = BTreeMap::new();
         for (draw, drawn) in
             list.draws.iter().map(|draw| (draw, true)).chain(list.dropped.iter().map(|draw| (draw, false)))
         {
             fates.extend(
-                draw.triangles
-                    .clone()
-                    .map(|i| ((draw.shape, list.shapes[draw.shape].face_of(i)), outcome(draw, drawn))),
+                draw.triangles.clone().map(|i| ((draw.mesh, list.meshes[draw.mesh].face_of(i)), outcome(draw, drawn))),
             );
         }
         let count = |column: &str| row[column].parse::<usize>().unwrap();

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use glam::Vec3;
 use polykiln::internals::assets::{Store, image};
-use polykiln::internals::common::faults::Faults;
+use polykiln::internals::common::parse_warnings::ParseWarnings;
 use polykiln::internals::formats::warcraft3::{parse, skeleton, track};
 use polykiln::internals::scene::RuleSwitches;
-use polykiln::internals::shot::Subject;
+use polykiln::internals::shot::Renderer;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
@@ -59,13 +59,13 @@ fn nodes_geosets_and_vertices_agree_with_the_viewer() {
         ] {
             shot.set(name, &value).unwrap();
         }
-        let still = Subject::open(&path, &shot, &Default::default(), &Default::default())
+        let still = Renderer::open(&path, &shot, &Default::default(), &Default::default())
             .unwrap()
             .still_to_explain()
             .unwrap()
             .unwrap();
 
-        let document = parse(&std::fs::read(&path).unwrap(), &mut Faults::default());
+        let document = parse(&std::fs::read(&path).unwrap(), &mut ParseWarnings::default());
         let window = clip.map_or([f64::MIN; 2], |clip| document.sequences[clip as usize].window);
         let clock = track::Clock {
             window,
@@ -73,7 +73,7 @@ fn nodes_geosets_and_vertices_agree_with_the_viewer() {
             global: time,
             global_sequences: &document.global_sequences,
         };
-        let tree = skeleton::Skeleton::new(&document, &RuleSwitches::default(), &mut Faults::default());
+        let tree = skeleton::Skeleton::new(&document, &RuleSwitches::default(), &mut ParseWarnings::default());
         let placed = tree.place_all(&document.nodes, &clock, skeleton::Facing::of(&still.view));
         let mut check = |holds: bool, what: String| {
             checked += 1;
@@ -111,7 +111,7 @@ fn nodes_geosets_and_vertices_agree_with_the_viewer() {
             check(is_near(&tint.to_array(), &geoset["rgb"], 0.01), format!("geoset {number} has tint {tint}"));
             check(is_near(&layers, &geoset["layer_alpha"], 0.01), format!("geoset {number} has layers {layers:?}"));
             for vertex in list(&geoset["vertices"]).iter().map(floats).filter(|_| !has_locks) {
-                let found = still.list.shapes[number].positions[vertex[0] as usize];
+                let found = still.list.meshes[number].positions[vertex[0] as usize];
                 check(
                     found.abs_diff_eq(Vec3::from_slice(&vertex[1..]), 2.0 * tolerance),
                     format!("geoset {number}: {vertex:?} is {found}"),
@@ -130,9 +130,9 @@ fn blp_files_decode_as_pillow_has_them() {
     assert_eq!(all.as_object().unwrap().len(), 140);
     for (name, wanted) in all.as_object().unwrap() {
         let texture = image::decode(&std::fs::read(corpus(name)).unwrap()).unwrap();
-        let level = texture.full();
-        let width = texture.full().width();
-        let height = texture.full().height();
+        let level = texture.base();
+        let width = texture.base().width();
+        let height = texture.base().height();
         assert!(wanted["width"] == width && wanted["height"] == height, "{name}");
         let sum =
             |channel: usize| (0..height).flat_map(|y| level.row(y)).map(|texel| u32::from(texel[channel])).sum::<u32>();

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use polykiln::internals::assets::image;
-use polykiln::internals::common::faults::Faults;
+use polykiln::internals::common::parse_warnings::ParseWarnings;
 use polykiln::internals::formats::wow::m2::document::Document;
 use polykiln::internals::formats::wow::wmo::group::Group;
 use polykiln::internals::formats::wow::wmo::root::Root;
 use polykiln::internals::formats::wow::wmo::{graph, light};
 use polykiln::internals::scene::{Bounds, RuleSwitches, Warnings};
 use polykiln::internals::shot::Shot;
-use polykiln::internals::shot::{Subject, Timings};
+use polykiln::internals::shot::{Renderer, Timings};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -30,10 +30,10 @@ fn expected(name: &str) -> BTreeMap<String, Value> {
     serde_json::from_slice(&std::fs::read(reference_data().join("expected/wmo").join(name)).unwrap()).unwrap()
 }
 
-fn open(name: &str, options: &[(&str, &str)]) -> Subject {
+fn open(name: &str, options: &[(&str, &str)]) -> Renderer {
     let mut shot = Shot::default();
     options.iter().for_each(|(name, value)| _ = shot.set(name, value).unwrap());
-    Subject::open(&path(name), &shot, &Arc::default(), &Arc::default()).unwrap()
+    Renderer::open(&path(name), &shot, &Arc::default(), &Arc::default()).unwrap()
 }
 
 #[track_caller]
@@ -82,7 +82,7 @@ fn buildings_agree() {
         let mut neighbours = Vec::new();
         for (index, theirs) in theirs["groups"].as_array().unwrap().iter().enumerate() {
             let name = name.replace(".wmo", &format!("_{index:03}.wmo"));
-            let group = Group::parse(&read(&name), &mut Faults::default()).unwrap();
+            let group = Group::parse(&read(&name), &mut ParseWarnings::default()).unwrap();
             let doorways = || root.doorways(&group.header);
             let ours = json!({
                 "flags": format!("{:#x}", group.header.flags), "vertices": group.positions.len(), "triangles": group.triangles.len(),
@@ -143,7 +143,7 @@ fn buildings_agree() {
             "{name}"
         );
 
-        let tree = polykiln::internals::assets::Tree::new(&Arc::default(), &path(name.split('/').next().unwrap()));
+        let tree = polykiln::internals::assets::FileTree::new(&Arc::default(), &path(name.split('/').next().unwrap()));
         for sample in theirs["placed_doodad_samples"].as_array().unwrap() {
             let doodad = &root.doodads[sample["index"].as_u64().unwrap() as usize];
             let model = root.doodad_models[doodad.model.unwrap()].to_string();
@@ -181,9 +181,10 @@ fn each_camera_is_in_its_group_and_sees_the_groups_that_it_should() {
             let still = open(&name, &options).still(true, &mut Timings::default()).unwrap().unwrap();
             assert_eq!(json!(still.list.groups.as_ref().unwrap().visible), view["walk_groups"], "{name} from {eye}");
 
-            let group_of = |draw: usize| still.list.draws[draw].source.part.split([' ', ',']).nth(1).unwrap();
-            let is_home =
-                |&draw: &usize| still.list.draws[draw].source.rules.iter().any(|rule| rule.id == "wow.camera-group");
+            let group_of = |draw: usize| still.list.draws[draw].provenance.part.split([' ', ',']).nth(1).unwrap();
+            let is_home = |&draw: &usize| {
+                still.list.draws[draw].provenance.rules.iter().any(|rule| rule.id == "wow.camera-group")
+            };
             assert_eq!(
                 (0..still.list.draws.len()).find(is_home).map(group_of).unwrap(),
                 place["group"].to_string(),
@@ -264,7 +265,7 @@ fn textures_agree() {
     for row in rows {
         let name = &row["file"];
         let texture = image::decode(&read(&row["file"])).unwrap();
-        let full = texture.full();
+        let full = texture.base();
         assert_eq!(
             [full.width(), full.height()],
             ["width", "height"].map(|side| row[side].parse::<usize>().unwrap()),
@@ -283,11 +284,7 @@ fn textures_agree() {
             "{name}"
         );
         assert!(
-            texture
-                .smaller()
-                .iter()
-                .zip(1..)
-                .all(|(level, halvings)| level.width() == (full.width() >> halvings).max(1)),
+            texture.mips().iter().zip(1..).all(|(level, halvings)| level.width() == (full.width() >> halvings).max(1)),
             "{name}"
         );
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use polykiln::internals::formats::directx::parse;
 use polykiln::internals::scene::Warnings;
-use polykiln::internals::shot::Subject;
+use polykiln::internals::shot::Renderer;
 use serde_json::Value;
 
 use crate::support::{Scratch, finish, reference_data};
@@ -18,7 +18,7 @@ fn point(value: &Value) -> Vec3 {
     Vec3::from([0, 1, 2].map(|axis| value[axis].as_f64().unwrap() as f32))
 }
 
-fn open(file: &str, clip: &str, tick: f64) -> Subject {
+fn open(file: &str, clip: &str, tick: f64) -> Renderer {
     let mut shot = polykiln::internals::shot::Shot::default();
     let options = [
         ("set", "x.profile=d3d9"),
@@ -28,16 +28,16 @@ fn open(file: &str, clip: &str, tick: f64) -> Subject {
         ("size", "1"),
     ];
     options.iter().for_each(|(name, value)| _ = shot.set(name, value).unwrap());
-    Subject::open(&reference_data().join("corpus/x").join(file), &shot, &Arc::default(), &Arc::default()).unwrap()
+    Renderer::open(&reference_data().join("corpus/x").join(file), &shot, &Arc::default(), &Arc::default()).unwrap()
 }
 
 /// Each mesh's posed vertices, by their position index in the file.
-fn posed(subject: &Subject) -> Vec<std::collections::BTreeMap<u32, Vec3>> {
+fn posed(subject: &Renderer) -> Vec<std::collections::BTreeMap<u32, Vec3>> {
     let bytes = std::fs::read(&subject.path).unwrap();
     let document = parse(&bytes, &Warnings::default()).unwrap().document;
     let list = subject.still_to_explain().unwrap().unwrap().list;
-    assert_eq!(list.shapes.len(), document.meshes.len());
-    let mesh = |(shape, stored): (&polykiln::internals::scene::Shape, &_)| {
+    assert_eq!(list.meshes.len(), document.meshes.len());
+    let mesh = |(shape, stored): (&polykiln::internals::scene::Mesh, &_)| {
         let stored: &Vec<Vec<u32>> = stored;
         let mut vertices = std::collections::BTreeMap::new();
         let mut previous = (u32::MAX, 0);
@@ -54,7 +54,7 @@ fn posed(subject: &Subject) -> Vec<std::collections::BTreeMap<u32, Vec3>> {
         .iter()
         .map(|mesh| mesh.faces.ranges().map(|range| mesh.faces.corners[range].to_vec()).collect())
         .collect();
-    list.shapes.iter().zip(&faces).map(mesh).collect()
+    list.meshes.iter().zip(&faces).map(mesh).collect()
 }
 
 #[test]

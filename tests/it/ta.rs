@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use polykiln::internals::shot::{Subject, Timings};
+use polykiln::internals::shot::{Renderer, Timings};
 
 use crate::builders::ta::*;
 use crate::builders::{ta_rules, ta_sample};
@@ -146,7 +146,7 @@ fn every_truncation_and_extreme_word_ends_in_a_picture_or_a_named_error() {
             .flat_map(|at| [sound[..at].to_vec(), patched(at, 0), patched(at, 0x7fff_ffff), patched(at, u32::MAX)]);
         for bytes in variants {
             scratch.write(name, bytes);
-            match Subject::open(&model, &shot, &Arc::default(), &Arc::default())
+            match Renderer::open(&model, &shot, &Arc::default(), &Arc::default())
                 .and_then(|subject| subject.still(true, &mut Timings::default()))
             {
                 Ok(_) => drawn += 1,

@@ -1,6 +1,6 @@
 //! Warcraft III: colours and poses worked out by hand, and damaged files.
 
-use polykiln::internals::shot::Subject;
+use polykiln::internals::shot::Renderer;
 
 use crate::builders::wc3::*;
 use crate::builders::wc3_sample;
@@ -102,7 +102,7 @@ fn damage_is_told_with_its_place_and_the_rest_is_drawn() {
     let shot = polykiln::internals::shot::Shot::default();
     for length in 4..whole.len() {
         scratch.write("cut.mdx", &whole[..length]);
-        if let Err(error) = Subject::open(&scratch.path("cut.mdx"), &shot, &Default::default(), &Default::default()) {
+        if let Err(error) = Renderer::open(&scratch.path("cut.mdx"), &shot, &Default::default(), &Default::default()) {
             assert!(error.to_string().contains("byte "), "{error}");
         }
     }
@@ -122,8 +122,8 @@ fn the_camera_frames_the_body_and_not_its_glow_or_backdrop() {
     let text = String::from_utf8(scratch.read("brazier.mdl")).unwrap();
     let framed = |name: &str| {
         let subject =
-            Subject::open(&scratch.path(name), &Default::default(), &Default::default(), &Default::default()).unwrap();
-        subject.pose().unwrap().subject().to_vec()
+            Renderer::open(&scratch.path(name), &Default::default(), &Default::default(), &Default::default()).unwrap();
+        subject.pose().unwrap().framing_points().to_vec()
     };
     for mode in ["None", "Additive"] {
         let more = format!(

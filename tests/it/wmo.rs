@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{IVec3, Vec3};
 use polykiln::internals::common::random::Random;
 use polykiln::internals::shot::Shot;
-use polykiln::internals::shot::{Subject, Timings};
+use polykiln::internals::shot::{Renderer, Timings};
 use serde_json::{Value, json};
 
 use crate::builders::wmo::*;
@@ -60,7 +60,7 @@ fn portal_culling_changes_no_pixel_from_any_indoor_camera() {
                     ("set", portals),
                 ];
                 options.iter().for_each(|(name, value)| _ = shot.set(name, value).unwrap());
-                let still = Subject::open(&scratch.path("dungeon.wmo"), &shot, &store, &Arc::default())
+                let still = Renderer::open(&scratch.path("dungeon.wmo"), &shot, &store, &Arc::default())
                     .unwrap()
                     .still(false, &mut Timings::default());
                 still.unwrap().map(|still| (still.frame.colour, still.list.groups.unwrap().visible)).unwrap()
@@ -310,7 +310,7 @@ fn loops_bad_numbers_and_cut_files_give_a_message_or_a_picture() {
         for length in (0..bytes.len()).step_by(bytes.len() / 40) {
             scratch.write(name, &bytes[..length]);
             let warnings = Arc::default();
-            let result = Subject::open(&scratch.path(&files[0].0), &shot, &store(), &warnings)
+            let result = Renderer::open(&scratch.path(&files[0].0), &shot, &store(), &warnings)
                 .and_then(|subject| subject.still(false, &mut Timings::default()));
             let ends_at_a_chunk = bytes[length..].get(2..4).is_some_and(|tag| tag == b"OM" || tag == b"FM");
             assert!(result.is_err() || !warnings.to_vec().is_empty() || ends_at_a_chunk, "{name} cut at {length}");

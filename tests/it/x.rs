@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use polykiln::internals::shot::{Subject, Timings};
+use polykiln::internals::shot::{Renderer, Timings};
 use serde_json::{Value, json};
 
 use crate::builders::{self, x, x_sample};
@@ -236,7 +236,7 @@ fn every_truncation_and_extreme_number_ends_in_a_picture_or_a_named_error() {
         let patches = (16..binary.len()).step_by(2).map(|at| [&binary[..at], &[0xff], &binary[at + 1..]].concat());
         for bytes in extremes.chain(cuts).chain(patches) {
             scratch.write("a.x", bytes);
-            let opened = Subject::open(&scratch.path("a.x"), &shot, &Arc::default(), &Arc::default());
+            let opened = Renderer::open(&scratch.path("a.x"), &shot, &Arc::default(), &Arc::default());
             let error = opened
                 .and_then(|subject| subject.still(true, &mut Timings::default()))
                 .err()

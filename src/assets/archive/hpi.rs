@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Source, hpi_chunk, is_plain};
 use crate::assets::text::windows_name;
-use crate::scene::{Error, Place, Result, limits};
+use crate::scene::{Error, Location, Result, limits};
 
 pub const EXTENSIONS: &[&str] = &["hpi", "ufo", "ccx", "gp3"];
 
@@ -50,7 +50,8 @@ struct Block(Vec<u8>);
 
 impl Block {
     fn beyond(offset: usize) -> Error {
-        Error::new("the archive is damaged or cut short: its directory leads beyond its end").at(Place::Byte(offset))
+        Error::malformed("the archive is damaged or cut short: its directory leads beyond its end")
+            .at(Location::Byte(offset))
     }
 
     fn words<const N: usize>(&self, offset: usize) -> Result<[usize; N]> {
@@ -66,7 +67,7 @@ impl Block {
     fn path(&self, folder: &str, offset: usize) -> Result<String> {
         self.byte(offset)?;
         let name = self.0[offset..].split(|&byte| byte == 0).next().unwrap_or_default();
-        limits::NAME_BYTES.check(folder.len() + name.len()).map_err(|error| error.at(Place::Byte(offset)))?;
+        limits::NAME_BYTES.check(folder.len() + name.len()).map_err(|error| error.at(Location::Byte(offset)))?;
         Ok(format!("{folder}{}", windows_name(name).replace('\\', "/")))
     }
 }
@@ -109,12 +110,12 @@ impl Index {
         let header = Block(source.bytes(0, 32)?);
         if !recognises(&header.0) {
             let what = if is_saved_game(&header.0) { "this is a saved game" } else { "it does not start with HAPI" };
-            return Err(Error::new(format!("not an HPI archive: {what}")));
+            return Err(Error::malformed(format!("not an HPI archive: {what}")));
         }
         match header.words(4)? {
             [FIRST_VERSION] => Self::first_version(source, header.words(8)?),
             [KINGDOMS_VERSION] => Self::kingdoms_version(source, header.words(8)?),
-            [other] => Err(Error::new(format!("HPI version {other:#x} is unknown")).at(Place::Byte(4))),
+            [other] => Err(Error::malformed(format!("HPI version {other:#x} is unknown")).at(Location::Byte(4))),
         }
     }
 
@@ -148,7 +149,7 @@ impl Index {
         let block = |offset: usize, length: usize| {
             let bytes = source.bytes(offset as u64, limits::FILE_BYTES.check(length)?)?;
             if bytes.starts_with(hpi_chunk::SIGNATURE) {
-                hpi_chunk::unpack(bytes, limits::FILE_BYTES.most).map_err(|error| error.at(Place::Byte(offset)))
+                hpi_chunk::unpack(bytes, limits::FILE_BYTES.max).map_err(|error| error.at(Location::Byte(offset)))
             } else {
                 Ok(bytes)
             }
@@ -203,12 +204,13 @@ impl Index {
         let size = limits::FILE_BYTES.check(member.size)?;
         let exactly = |offset: usize, length: usize| {
             let bytes = self.bytes(source, offset, limits::FILE_BYTES.check(length)?)?;
-            let cut = || Error::new(format!("the archive is cut short: this member has data at its byte {offset}"));
+            let cut =
+                || Error::malformed(format!("the archive is cut short: this member has data at its byte {offset}"));
             if bytes.len() == length { Ok(bytes) } else { Err(cut()) }
         };
         let chunk = |offset: usize, length: usize, wanted: usize| {
             let unpacked = hpi_chunk::unpack(exactly(offset, length)?, wanted).and_then(|bytes| {
-                if bytes.len() == wanted { Ok(bytes) } else { Err(Error::new("it unpacks to too few bytes")) }
+                if bytes.len() == wanted { Ok(bytes) } else { Err(Error::malformed("it unpacks to too few bytes")) }
             });
             unpacked.map_err(|error| error.context(format!("the chunk at byte {offset} of the archive is damaged")))
         };

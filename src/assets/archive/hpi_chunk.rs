@@ -10,13 +10,13 @@ pub fn unpack(mut chunk: Vec<u8>, most: usize) -> Result<Vec<u8>> {
     let Some((header, rest)) =
         chunk.split_first_chunk_mut::<HEADER_BYTES>().filter(|(own, _)| own.starts_with(SIGNATURE))
     else {
-        return Err(Error::new("it does not start with SQSH"));
+        return Err(Error::malformed("it does not start with SQSH"));
     };
     let [length, size, sum] = [7, 11, 15].map(|at| u32::from_le_bytes(std::array::from_fn(|i| header[at + i])));
     let payload = rest.get_mut(..length as usize).filter(|_| size as usize <= most);
-    let payload = payload.ok_or_else(|| Error::new("its lengths are wrong"))?;
+    let payload = payload.ok_or_else(|| Error::malformed("its lengths are wrong"))?;
     if payload.iter().fold(0u32, |sum, &byte| sum.wrapping_add(byte.into())) != sum {
-        return Err(Error::new("its checksum is wrong"));
+        return Err(Error::malformed("its checksum is wrong"));
     }
     if header[6] != 0 {
         payload.iter_mut().enumerate().for_each(|(i, byte)| *byte = byte.wrapping_sub(i as u8) ^ i as u8);
@@ -25,9 +25,9 @@ pub fn unpack(mut chunk: Vec<u8>, most: usize) -> Result<Vec<u8>> {
         0 => Some(payload.to_vec()),
         1 => expand_lz77(payload, size as usize),
         2 => miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(payload, size as usize).ok(),
-        other => return Err(Error::new(format!("compression method {other} is unknown"))),
+        other => return Err(Error::malformed(format!("compression method {other} is unknown"))),
     };
-    unpacked.ok_or_else(|| Error::new("it does not unpack to its stated length"))
+    unpacked.ok_or_else(|| Error::malformed("it does not unpack to its stated length"))
 }
 
 /// A copy names a position in a ring of the last 4 KiB, not a distance. Position 0 ends the chunk.

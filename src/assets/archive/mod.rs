@@ -43,7 +43,7 @@ struct Source(File);
 
 impl Source {
     fn open(path: &Path) -> Result<Self> {
-        File::open(path).map(Self).map_err(|error| Error::io("read", path, &error))
+        File::open(path).map(Self).map_err(|error| Error::io("read", path, error))
     }
 
     /// As many of these bytes as the file has.
@@ -52,7 +52,7 @@ impl Source {
         let mut file = &self.0;
         let mut bytes = Vec::with_capacity(length.min(FIRST_GUESS));
         let read = file.seek(SeekFrom::Start(offset)).and_then(|_| file.take(length as u64).read_to_end(&mut bytes));
-        read.map_err(|error| Error::new(format!("cannot read: {error}"))).map(|_| bytes)
+        read.map_err(|error| Error::malformed(format!("cannot read: {error}"))).map(|_| bytes)
     }
 }
 
@@ -102,7 +102,7 @@ impl Archive {
             Index::Mpq(index) => index.member(&source, name, most),
             Index::Hpi(index) => index.member(&source, name, most),
         };
-        member.unwrap_or_else(|| Err(Error::new("the archive has no such member")))
+        member.unwrap_or_else(|| Err(Error::malformed("the archive has no such member")))
     }
 
     /// A name for every member, with forward slashes. None leads out of the archive.
@@ -125,8 +125,8 @@ impl Archive {
 
 fn is_plain(name: &str) -> bool {
     let is_sound = |step: &str| !matches!(step, "" | "." | "..") && !step.contains([':', '\\']);
-    name.len() <= limits::NAME_BYTES.most
-        && name.matches('/').count() <= limits::FOLDER_DEPTH.most
+    name.len() <= limits::NAME_BYTES.max
+        && name.matches('/').count() <= limits::FOLDER_DEPTH.max
         && name.split('/').all(is_sound)
 }
 
@@ -135,7 +135,7 @@ fn listings(names: &[String]) -> BTreeMap<String, Arc<Listing>> {
     for name in names {
         let mut path = name.as_str();
         let mut is_folder = false;
-        while !path.is_empty() && (is_folder || folders.len() < limits::FOLDERS.most) {
+        while !path.is_empty() && (is_folder || folders.len() < limits::FOLDERS.max) {
             let (parent, own) = path.rsplit_once('/').unwrap_or(("", path));
             let entries = folders.entry(parent.to_uppercase()).or_default().entry(own.to_uppercase()).or_default();
             if entries.iter().any(|entry| entry.is_folder == is_folder) {

@@ -65,7 +65,7 @@ impl Index {
             .map_while(|at| Some((at, source.bytes(at.into(), 32).ok().filter(|bytes| bytes.len() == 32)?)));
         let (start, header) = places
             .find(|(_, bytes)| bytes.starts_with(SIGNATURE))
-            .ok_or_else(|| Error::new("not a folder, an archive or a map"))?;
+            .ok_or_else(|| Error::malformed("not a folder, an archive or a map"))?;
         let header = words(&header);
         let index = Self { start, sector: 512 << (header[3] >> 16 & 255).min(20), ..Self::default() };
         // Protected maps lie about their version, and only a large file needs the later fields.
@@ -73,14 +73,14 @@ impl Index {
         let more = if is_large { words(&index.bytes(source, [32, 0], 12)?) } else { Vec::new() };
         let [list_low, list_high, upper] = more.try_into().unwrap_or([0; 3]);
         let table = |offset: [u32; 2], count: u32, name: &[u8]| {
-            let mut bytes = index.bytes(source, offset, (count as usize).min(limits::MEMBERS.most) * 16)?;
+            let mut bytes = index.bytes(source, offset, (count as usize).min(limits::MEMBERS.max) * 16)?;
             cipher::decrypt(&mut bytes, hash(name, HashKind::Key));
             Ok::<_, Error>(words(&bytes).as_chunks().0.to_vec())
         };
         let slots = table([header[4], upper & 0xffff], header[6], b"(hash table)")?;
         let blocks = table([header[5], upper >> 16], header[7], b"(block table)")?;
         if slots.is_empty() || blocks.is_empty() {
-            return Err(Error::new("the archive is cut short: its tables lie beyond its end"));
+            return Err(Error::malformed("the archive is cut short: its tables lie beyond its end"));
         }
         let listed = if (list_low, list_high) == (0, 0) { 0 } else { blocks.len() };
         let upper_offsets = index
@@ -160,7 +160,7 @@ impl Index {
         let mut out = Vec::new();
         for i in 0..sectors.min(most.div_ceil(sector)) {
             let wanted = sector.min(size - out.len());
-            let damaged = || Error::new(format!("sector {i} of this member is damaged"));
+            let damaged = || Error::malformed(format!("sector {i} of this member is damaged"));
             let length = starts
                 .get(i + 1)
                 .and_then(|end| end.checked_sub(starts[i]))

@@ -81,7 +81,5 @@ pub fn page(results: &Results<'_>) -> Result<Vec<u8>> {
     };
     // The name's ending is what turns escaping on.
     let rendered = minijinja::Environment::new().render_named_str("page.html", include_str!("page.html"), Serde(page));
-    rendered
-        .map(String::into_bytes)
-        .map_err(|error| Error::new(format!("internal error: cannot make the page: {error}")))
+    rendered.map(String::into_bytes).map_err(|error| Error::internal(format!("cannot make the page: {error}")))
 }

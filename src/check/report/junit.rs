@@ -35,7 +35,7 @@ pub fn xml(results: &Results<'_>) -> Result<Vec<u8>> {
                 .map(drop)
         })
     });
-    written.map_err(|error| Error::new(format!("cannot write XML: {error}")))?;
+    written.map_err(|error| Error::invalid_option(format!("cannot write XML: {error}")))?;
     Ok([writer.into_inner(), vec![b'\n']].concat())
 }
 

@@ -29,7 +29,7 @@ impl Bundle<'_> {
             normalised(path)
                 .to_str()
                 .map(str::to_owned)
-                .ok_or_else(|| Error::new("the path is not Unicode").in_file(path))
+                .ok_or_else(|| Error::invalid_option("the path is not Unicode").in_file(path))
         };
         let path = |kind: &str, flow: &str| json!({ "type": "PATH", "objectType": kind, "dataFlow": flow });
         let string = || json!({ "type": "STRING" });

@@ -48,12 +48,12 @@ fn ranges(numbers: &[usize]) -> String {
 
 fn output_of(command: &mut Command) -> Result<String> {
     let name = command.get_program().to_string_lossy().into_owned();
-    let output = command.output().map_err(|error| Error::io("run", Path::new(&name), &error))?;
+    let output = command.output().map_err(|error| Error::io("run", Path::new(&name), error))?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
     if output.status.success() {
         Ok(text(&output.stdout))
     } else {
-        Err(Error::new(format!("{name} failed: {}", text(&output.stderr))))
+        Err(Error::invalid_option(format!("{name} failed: {}", text(&output.stderr))))
     }
 }
 
@@ -66,7 +66,7 @@ impl Submission {
     /// Each with its file. The number of shards is written out, since an array of a few would count only those.
     pub fn scripts(&self) -> Result<[(PathBuf, Vec<u8>); 2]> {
         let here =
-            std::env::current_dir().map_err(|error| Error::io("find", Path::new("the working folder"), &error))?;
+            std::env::current_dir().map_err(|error| Error::io("find", Path::new("the working folder"), error))?;
         let start = [&b"#!/bin/sh\ncd "[..], &quoted(&[here]), b" || exit 2\n"].concat();
         let threads = "${SLURM_CPUS_PER_TASK:+--jobs=\"$SLURM_CPUS_PER_TASK\"}";
         let part = format!(" --shard=\"$SLURM_ARRAY_TASK_ID/{}\"", self.shards);
@@ -127,8 +127,10 @@ impl Submission {
 
     pub fn submit(&self) -> Result<Queued> {
         if crate::assets::normalised(&self.out).to_str().is_none_or(|path| path.contains('\\')) {
-            return Err(Error::new("Slurm cannot write logs to a path that has a backslash, or is not Unicode")
-                .in_file(&self.out));
+            return Err(Error::invalid_option(
+                "Slurm cannot write logs to a path that has a backslash, or is not Unicode",
+            )
+            .in_file(&self.out));
         }
         shard::clear(&self.out, |shard| shard.of != self.shards || self.wanted.binary_search(&shard.number).is_ok())?;
         [self.verdict_file(), self.merge_log()].iter().try_for_each(|file| remove_file(file, &self.folder()))?;
@@ -174,7 +176,9 @@ impl Submission {
                 }
             }
         }
-        Err(Error::new("the jobs left the queue without a verdict: see the logs here, and `submit --resume`")
-            .in_file(&self.folder()))
+        Err(Error::invalid_option(
+            "the jobs left the queue without a verdict: see the logs here, and `submit --resume`",
+        )
+        .in_file(&self.folder()))
     }
 }

@@ -29,12 +29,12 @@ impl Plan {
         };
         let jobs = inputs.iter().map(|job| job.iter().map(row).collect()).collect();
         let json = serde_json::to_vec(&Frozen { version: VERSION, plan: self.digest.clone(), jobs });
-        write_file(file, &json.map_err(|error| Error::new(error.to_string()))?)
+        write_file(file, &json.map_err(|error| Error::invalid_option(error.to_string()))?)
     }
 
     pub fn thaw(&self, file: &Path) -> Result<Vec<Vec<Input>>> {
         let places = Places::new(self, &[]);
-        let refused = |cause: &str| Error::new(cause).in_file(file);
+        let refused = |cause: &str| Error::invalid_option(cause).in_file(file);
         let frozen = serde_json::from_slice(&read_file(file)?).ok().filter(|own: &Frozen| {
             own.version == VERSION
                 && own.jobs.iter().flatten().all(|(_, relative, fault)| {
@@ -48,7 +48,7 @@ impl Plan {
         let input = |(path, relative, fault): (String, String, Option<String>)| {
             let path = places.local(&path);
             Input {
-                fault: fault.map(|cause| Error::new(cause).in_file(&path)),
+                fault: fault.map(|cause| Error::invalid_option(cause).in_file(&path)),
                 relative: PathBuf::from(relative),
                 path,
             }

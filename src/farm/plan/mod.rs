@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use super::paths::{Glob, resolved, slashed};
 use super::{Input, Job, Kind, Member, Search, output_names};
-use crate::scene::{Error, Place, Region, Result};
+use crate::scene::{Error, Location, Rect, Result};
 use crate::shot::{OptionLayer, Shot};
 pub use selection::Selection;
 pub use starter::starter;
@@ -40,7 +40,7 @@ pub struct Tolerance {
     pub levels: u8,
     /// So many pixels may change.
     pub pixels: usize,
-    pub ignore: Vec<Region>,
+    pub ignore: Vec<Rect>,
 }
 
 struct JobEntry {
@@ -90,10 +90,10 @@ impl Plan {
     pub fn load(path: &Path) -> Result<Self> {
         let file = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
         if !file.exists() {
-            return Err(Error::new("there is no such plan; `polykiln init` writes one").in_file(&file));
+            return Err(Error::invalid_option("there is no such plan; `polykiln init` writes one").in_file(&file));
         }
         if crate::formats::is_named_like_a_model(&file) {
-            return Err(Error::new("expected a plan; to take one of its models, give --only").in_file(&file));
+            return Err(Error::invalid_option("expected a plan; to take one of its models, give --only").in_file(&file));
         }
         read::read(&file).map_err(|error| error.in_file(&file))
     }
@@ -108,9 +108,8 @@ impl Plan {
         let is_golden =
             |folder: PathBuf| self.job_names().any(|name| folder.starts_with(resolved(&self.golden.join(name))));
         if self.job_names().any(|name| is_golden(resolved(&self.out.join(name)))) {
-            return Err(
-                Error::new("the output folder would overwrite the goldens: choose another `out`").in_file(&self.file)
-            );
+            return Err(Error::invalid_option("the output folder would overwrite the goldens: choose another `out`")
+                .in_file(&self.file));
         }
         Ok(())
     }
@@ -138,16 +137,16 @@ impl Plan {
                 avoid: avoid.clone(),
             };
             let inputs = search.run().and_then(|own| {
-                if own.is_empty() { Err(Error::new("`exclude` leaves this job no model")) } else { Ok(own) }
+                if own.is_empty() { Err(Error::invalid_option("`exclude` leaves this job no model")) } else { Ok(own) }
             });
-            inputs.map_err(|error| error.at(Place::Line(entry.line)).in_file(&self.file))
+            inputs.map_err(|error| error.at(Location::Line(entry.line)).in_file(&self.file))
         };
         self.jobs.iter().map(of_job).collect()
     }
 
     /// Options count in this order: defaults, the job, each `[[model]]` that matches, `overrides`.
     pub fn tasks(&self, inputs: Vec<Vec<Input>>, overrides: &OptionLayer) -> Result<Tasks> {
-        let at = |line: usize, error: Error| error.at(Place::Line(line)).in_file(&self.file);
+        let at = |line: usize, error: Error| error.at(Location::Line(line)).in_file(&self.file);
         let mut tasks = Vec::with_capacity(inputs.iter().map(Vec::len).sum());
         let mut used = vec![false; self.models.len()];
         for (number, (entry, inputs)) in self.jobs.iter().zip(inputs).enumerate() {
@@ -186,7 +185,9 @@ impl Plan {
         let unused = self.models.iter().zip(used).filter(|(_, used)| !used);
         Ok(Tasks {
             tasks,
-            doubts: unused.map(|(model, _)| at(model.line, Error::new("this [[model]] matches no input"))).collect(),
+            doubts: unused
+                .map(|(model, _)| at(model.line, Error::invalid_option("this [[model]] matches no input")))
+                .collect(),
         })
     }
 

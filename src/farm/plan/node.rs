@@ -4,7 +4,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::assets::text::line_at;
 use crate::common::spelling;
-use crate::scene::{Error, Place, Result};
+use crate::scene::{Error, Location, Result};
 
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
@@ -28,7 +28,7 @@ pub fn with_document<R>(text: &str, read: impl FnOnce(Node<'_>) -> Result<R>) ->
             Some(bare) => format!("not valid TOML: put `{bare}` in quotes"),
             None => format!("not valid TOML: {}", error.message()),
         };
-        Error::new(cause).at(Place::Line(line))
+        Error::invalid_option(cause).at(Location::Line(line))
     })?;
     read(Node { key: "", value: &DeValue::Table(table.into_inner()), document, offset: 0 })
 }
@@ -73,15 +73,15 @@ impl<'a> Node<'a> {
     }
 
     pub fn blame(self, error: Error) -> Error {
-        error.context(format!("`{}`", self.key)).at(Place::Line(self.line()))
+        error.context(format!("`{}`", self.key)).at(Location::Line(self.line()))
     }
 
     pub fn expected(self, what: &str) -> Error {
-        self.blame(Error::new(format!("expected {what}, not this {}", self.value.type_str())))
+        self.blame(Error::invalid_option(format!("expected {what}, not this {}", self.value.type_str())))
     }
 
     pub fn unknown_key(self, known: impl IntoIterator<Item = &'static str>) -> Error {
-        spelling::unknown("key", self.key, known).at(Place::Line(self.line()))
+        spelling::unknown("key", self.key, known).at(Location::Line(self.line()))
     }
 
     pub fn is_table(self) -> bool {
@@ -109,7 +109,9 @@ impl<'a> Node<'a> {
         match self.value {
             DeValue::String(text) => Ok(text.to_string()),
             DeValue::Integer(number) if number.radix() == 10 => Ok(number.as_str().to_owned()),
-            DeValue::Integer(_) => Err(self.blame(Error::new("write a number in decimal, and a colour in quotes"))),
+            DeValue::Integer(_) => {
+                Err(self.blame(Error::invalid_option("write a number in decimal, and a colour in quotes")))
+            }
             DeValue::Float(number) => Ok(number.as_str().to_owned()),
             DeValue::Boolean(on) => Ok(on.to_string()),
             DeValue::Array(_) => Ok(self.items().into_iter().map(Self::text).collect::<Result<Vec<_>>>()?.join(",")),

@@ -13,7 +13,7 @@ use crate::farm::Kind;
 use crate::farm::paths::{self, Glob};
 use crate::farm::sheet::{PaletteSource, SHEET_OPTIONS, Sheet};
 use crate::formats::{self, SettingKind};
-use crate::scene::{Error, Place, Result};
+use crate::scene::{Error, Location, Result};
 use crate::shot::{Motion, OPTIONS, OptionLayer, ShotOption, Takes, option_named, parse};
 
 const VERSION: &str = "1";
@@ -49,7 +49,7 @@ struct Outputs<'a> {
 impl Reader<'_> {
     fn path(&self, written: &str) -> Result<PathBuf> {
         if written == "~" || written.starts_with("~/") {
-            return Err(Error::new("`~` is not expanded: write the path from the plan's folder"));
+            return Err(Error::invalid_option("`~` is not expanded: write the path from the plan's folder"));
         }
         Ok(paths::below(self.home, written))
     }
@@ -58,7 +58,9 @@ impl Reader<'_> {
         let find = |key: &str| entries.iter().copied().find(|node| node.key == key);
         // A plan of another version may have other keys, so this comes first.
         if let Some(version) = find("version").filter(|version| version.text().ok().as_deref() != Some(VERSION)) {
-            return Err(version.blame(Error::new(format!("this polykiln reads plans of version {VERSION} only"))));
+            return Err(
+                version.blame(Error::invalid_option(format!("this polykiln reads plans of version {VERSION} only")))
+            );
         }
         if let Some(stray) = entries.iter().find(|node| !TOP_KEYS.contains(&node.key)) {
             return Err(misplaced(*stray).unwrap_or_else(|| stray.unknown_key(TOP_KEYS)));
@@ -83,12 +85,12 @@ impl Reader<'_> {
                     "job `{}` would share a folder with the one on line {}; give it another `name`",
                     job.name, other.line
                 );
-                return Err(Error::new(cause).at(Place::Line(job.line)));
+                return Err(Error::invalid_option(cause).at(Location::Line(job.line)));
             }
             jobs.push(job);
         }
         if jobs.is_empty() {
-            return Err(Error::new("the plan has no [[job]]"));
+            return Err(Error::invalid_option("the plan has no [[job]]"));
         }
         let models = find("model").map(Node::items).unwrap_or_default().into_iter().map(|table| self.model(table));
         let folder = |key: &str| find(key).map_or_else(|| self.path(key), |node| node.parsed(|text| self.path(text)));
@@ -126,7 +128,7 @@ impl Reader<'_> {
             }
         }
         if inputs.is_empty() {
-            return Err(Error::new("this [[job]] needs `inputs`").at(Place::Line(table.line())));
+            return Err(Error::invalid_option("this [[job]] needs `inputs`").at(Location::Line(table.line())));
         }
         if let Some(PaletteSource::File(file)) = &mut outputs.sheet.palette {
             *file = self.path(&file.to_string_lossy())?;
@@ -138,7 +140,7 @@ impl Reader<'_> {
             _ => Kind::Sheet(Arc::new(outputs.sheet)),
         };
         let kind = outputs.format.map_or(Ok(kind.clone()), |format| format.parsed(|text| kind.in_format(text)))?;
-        let kind = kind.validated().map_err(|error| error.at(Place::Line(table.line())))?;
+        let kind = kind.validated().map_err(|error| error.at(Location::Line(table.line())))?;
         Ok(JobEntry {
             line: table.line(),
             name,
@@ -174,7 +176,7 @@ impl Reader<'_> {
             }
         }
         if model.globs.is_empty() {
-            return Err(Error::new("this [[model]] needs `match`").at(Place::Line(model.line)));
+            return Err(Error::invalid_option("this [[model]] needs `match`").at(Location::Line(model.line)));
         }
         Ok(model)
     }
@@ -220,7 +222,7 @@ impl Reader<'_> {
             SettingKind::File => layer.add_text(option, &format!("{key}={}", self.path(value)?.display())),
             _ => layer.add_text(option, &format!("{key}={value}")),
         });
-        added.map_err(|error| error.at(Place::Line(node.line())))
+        added.map_err(|error| error.at(Location::Line(node.line())))
     }
 }
 
@@ -239,14 +241,14 @@ fn misplaced(node: Node<'_>) -> Option<Error> {
         }
         _ => return None,
     };
-    Some(node.blame(Error::new(advice)))
+    Some(node.blame(Error::invalid_option(advice)))
 }
 
 fn job_name(text: &str) -> Result<String> {
     let name = text.replace('\\', "/").trim_end_matches('/').to_owned();
     paths::stays_inside(Path::new(&name))
         .then_some(name)
-        .ok_or_else(|| Error::new("expected the name of a folder, without `.` or `..`"))
+        .ok_or_else(|| Error::invalid_option("expected the name of a folder, without `.` or `..`"))
 }
 
 impl<'a> Outputs<'a> {
@@ -268,7 +270,8 @@ impl<'a> Outputs<'a> {
     fn read_limit(&mut self, node: Node<'_>) -> Result<()> {
         match node.key {
             "levels" => {
-                self.tolerance.levels = node.parsed(|text| text.parse().map_err(|_| Error::new("expected 0 to 255")))?
+                self.tolerance.levels =
+                    node.parsed(|text| text.parse().map_err(|_| Error::invalid_option("expected 0 to 255")))?
             }
             "pixels" => {
                 [self.tolerance.pixels] = node.parsed(|text| parse::whole_numbers(text, "a count of pixels"))?

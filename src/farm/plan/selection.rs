@@ -22,7 +22,7 @@ impl Selection {
                 || glob.text().contains('/') && glob.matches_within(&task.job.lead.input.path)
         };
         if let Some(idle) = self.0.iter().find(|glob| !tasks.iter().any(|task| wants(glob, task))) {
-            return Err(Error::new(format!("no picture of the plan matches `{}`", idle.text())));
+            return Err(Error::invalid_option(format!("no picture of the plan matches `{}`", idle.text())));
         }
         Ok(tasks.into_iter().filter(|task| self.is_whole() || self.0.iter().any(|glob| wants(glob, task))).collect())
     }

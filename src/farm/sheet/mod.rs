@@ -10,15 +10,15 @@ use crate::assets::{Asset, palette};
 use crate::output::sheet::{self, Atlas, AtlasFormat, Item, Layout, Names, Packing, Page, Sprite, Strips, Swatches};
 use crate::output::{ImageFormat, PngRows, encode, refuse_foreign};
 use crate::scene::{Error, Result, Rgba, WarningKind, over};
-use crate::shot::{Pass, Shot, Stats, Storyboard, Subject, Timings};
+use crate::shot::{Pass, Renderer, Shot, Stats, Storyboard, Timings};
 pub use leftovers::leftovers;
 pub use options::{PaletteSource, SHEET_OPTIONS, Sheet, SheetOption};
 use room::Room;
 
 /// A file stem for each model, or where two have the same, what tells them apart.
-fn model_names(subjects: &[Subject]) -> Vec<String> {
+fn model_names(subjects: &[Renderer]) -> Vec<String> {
     let mut taken = std::collections::BTreeSet::new();
-    let name = |subject: &Subject| {
+    let name = |subject: &Renderer| {
         let stem = subject.assets.model_stem().replace(|letter: char| letter.is_control() || letter == '\\', "_");
         let mut names = (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}~{number}") });
         names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
@@ -30,7 +30,7 @@ impl Sheet {
     /// Hands each file to `deliver`. `output` is the first page, or the folder of loose frames.
     pub(super) fn produce(
         &self,
-        subjects: &[Subject],
+        subjects: &[Renderer],
         (output, shot): (&Path, &Shot),
         (timings, stats, surplus): (&mut Timings, &mut Stats, &mut Vec<PathBuf>),
         deliver: &mut dyn FnMut(&Path, &[u8]) -> Result<()>,
@@ -49,7 +49,7 @@ impl Sheet {
         room.check().map_err(named)?;
 
         let has_own_shadow =
-            !board.passes.contains(&Pass::Shadow) && subjects.iter().any(|own| own.model.game_view().is_some());
+            !board.passes.contains(&Pass::Shadow) && subjects.iter().any(|own| own.model.game_projection().is_some());
         let trims = room.trims();
         let mut sprites = board.draw(timings, stats, |mut frames| {
             // Before the outline, which may fill the margin.
@@ -135,13 +135,13 @@ impl Sheet {
         })
     }
 
-    fn given_palette(&self, subjects: &[Subject]) -> Result<Option<Vec<Rgba>>> {
+    fn given_palette(&self, subjects: &[Renderer]) -> Result<Option<Vec<Rgba>>> {
         let read = |source: &PaletteSource| match source {
             PaletteSource::File(file) => {
-                Ok(subjects[0].assets.decoded(&Asset::chosen(file), palette::decode)?.to_vec())
+                Ok(subjects[0].assets.decoded(&Asset::from_path(file), palette::decode)?.to_vec())
             }
             PaletteSource::Game => (subjects.iter().find_map(|subject| subject.model.palette()))
-                .ok_or_else(|| Error::new("this model's game has no palette: give --palette a file")),
+                .ok_or_else(|| Error::invalid_option("this model's game has no palette: give --palette a file")),
         };
         self.palette.as_ref().map(read).transpose()
     }

@@ -92,7 +92,7 @@ pub const SHEET_OPTIONS: &[SheetOption] = &[
     option("padding", "PIXELS", "Between frames [default: 2, or 0 in a grid]", field!(packing.padding, |text| count(text, 0..=256).map(Some))),
     option("extrude", "PIXELS", "Repeat each frame's edge this far [default: 0]", field!(packing.extrusion, |text| count(text, 0..=256))),
     option("page-size", "PIXELS", "The longest side of a page [default: 4096]",
-        field!(packing.page_side, |text| count(text, 1..=limits::PICTURE_SIDE.most))),
+        field!(packing.page_side, |text| count(text, 1..=limits::PICTURE_SIDE.max))),
     option("max-pages", "N", "The most pages [default: 8]", field!(packing.most_pages, |text| count(text, 1..=1024))),
     option("power-of-two", "", "Make each side of a page a power of two", field!(packing.is_power_of_two, parse::flag)),
     option("atlas", "NAME,...", "json, multiatlas, aseprite, godot, or none [default: json]", field!(atlases, atlases)),
@@ -106,7 +106,9 @@ pub const SHEET_OPTIONS: &[SheetOption] = &[
 
 fn count(text: &str, range: std::ops::RangeInclusive<usize>) -> Result<usize> {
     let number = text.trim().parse().ok().filter(|number| range.contains(number));
-    number.ok_or_else(|| Error::new(format!("expected a whole number from {} to {}", range.start(), range.end())))
+    number.ok_or_else(|| {
+        Error::invalid_option(format!("expected a whole number from {} to {}", range.start(), range.end()))
+    })
 }
 
 fn add_pass(sheet: &mut Sheet, pass: Pass) {

@@ -88,7 +88,7 @@ impl<'a> Room<'a> {
         let smaller = if self.board.has_given_scale() { self.smaller_scale() } else { None };
         let ways = Vec::from_iter(smaller.or_else(|| self.smaller_size()).into_iter().chain(self.larger_pages()));
         let ways = if ways.is_empty() { "only fewer frames".to_owned() } else { ways.join(" or ") };
-        Error::new(format!("{trouble}; {ways} would fit"))
+        Error::invalid_option(format!("{trouble}; {ways} would fit"))
     }
 
     fn smaller_scale(&self) -> Option<String> {
@@ -117,8 +117,7 @@ impl<'a> Room<'a> {
     }
 
     fn larger_pages(&self) -> Option<String> {
-        let mut sides =
-            (self.packing.page_side.ilog2() + 1..=limits::PICTURE_SIDE.most.ilog2()).map(|power| 1 << power);
+        let mut sides = (self.packing.page_side.ilog2() + 1..=limits::PICTURE_SIDE.max.ilog2()).map(|power| 1 << power);
         let side = sides.find(|&page_side| self.surely_fits(&self.board.cell, &Packing { page_side, ..self.packing }));
         side.map(|side| format!("--page-size {side}"))
     }

@@ -8,7 +8,7 @@ use miniz_oxide::inflate::core::{DecompressorOxide, decompress};
 
 use crate::assets::reader::Reader;
 use crate::assets::text::{self, without_mark};
-use crate::scene::{Error, Place, Result, WarningKind, Warnings, limits};
+use crate::scene::{Error, Location, Result, WarningKind, Warnings, limits};
 
 pub const HEADER_BYTES: usize = 16;
 const SIGNATURE: &[u8] = b"xof ";
@@ -55,8 +55,8 @@ impl<'a> Container<'a> {
     }
 
     /// In a compressed file, both kinds count in what it unpacks to.
-    pub fn place(&self, offset: usize) -> Place {
-        if self.binary.is_some() { Place::Byte(offset) } else { Place::Line(text::line_at(&self.bytes, offset)) }
+    pub fn place(&self, offset: usize) -> Location {
+        if self.binary.is_some() { Location::Byte(offset) } else { Location::Line(text::line_at(&self.bytes, offset)) }
     }
 }
 

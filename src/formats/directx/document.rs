@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
 
-use crate::common::track::Track;
+use super::track::Track;
 
 /// Every list is in file order, whatever the nesting.
 #[derive(Debug, Default)]

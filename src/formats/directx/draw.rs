@@ -5,47 +5,47 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use super::hierarchy::Placement;
-use super::mesh::{Group, Mesh};
+use super::mesh::{Group, XMesh};
 use super::model::Scene;
 use super::pose::{Placed, Stance};
 use super::rules::*;
 use crate::common::lighting::{Reflectance, light_into};
 use crate::scene::{
-    AlphaTest, Blend, Combiner, Coverage, Cull, Depth, Draw, DrawList, Filter, Guide, Layer, Look, RenderState, Rgba,
-    Shading, Shape, Source, Texture, Tint, View, Wrap,
+    AlphaTest, AlphaWrite, Blend, Combiner, Cull, DebugLine, Depth, Draw, DrawList, DrawOptions, Filter, Mesh,
+    Provenance, RenderState, Rgba, Shading, Texture, TextureStage, Tint, View, Wrap,
 };
 
 /// Texels at least this opaque hide what is behind them, so that foliage needs no perfect order.
 const SOLID_FROM: u8 = 248;
 const VISIBLE_FROM: u8 = 3;
 
-pub fn draw(stance: &Stance<'_>, view: &View, look: &Look) -> DrawList {
+pub fn draw(stance: &Stance<'_>, view: &View, look: &DrawOptions) -> DrawList {
     let scene = stance.scene;
     let mut list = DrawList::default();
     let mut blended = Vec::new();
     for (placement, placed) in scene.hierarchy.placements.iter().zip(stance.placed()) {
         let mesh = &scene.meshes[placement.mesh];
         let (shape, nearness) = sorted_shape(mesh, placed, view);
-        let shape = list.add_shape(shape);
+        let shape = list.add_mesh(shape);
         let tint = tint(mesh, placed, look);
         let sphere_coordinates =
             mesh.groups.iter().any(|group| group.finish.sphere.is_some()).then(|| sphere_coordinates(placed, view));
         for (group, nearness) in mesh.groups.iter().zip(nearness) {
             let mut draw = Draw {
-                shape,
+                mesh: shape,
                 triangles: group.triangles.clone(),
                 state: RenderState { cull: cull(scene, placed), ..RenderState::default() },
                 shading: Shading { tint: tint.clone(), ..texturing(mesh, group, sphere_coordinates.as_ref(), look) },
-                source: Arc::new(source(scene, placement, placed, group)),
+                provenance: Arc::new(source(scene, placement, placed, group)),
                 ..Draw::default()
             };
             if group.translucent {
-                let alpha_test = AlphaTest { least: VISIBLE_FROM, most: SOLID_FROM - 1 };
+                let alpha_test = AlphaTest { min: VISIBLE_FROM, max: SOLID_FROM - 1 };
                 let state = RenderState {
                     depth: Depth::Test,
                     alpha_test,
                     blend: Blend::OVER,
-                    coverage: Coverage::Over,
+                    alpha_write: AlphaWrite::Over,
                     ..draw.state
                 };
                 blended.push((nearness, Draw { state, ..draw.clone() }));
@@ -59,13 +59,14 @@ pub fn draw(stance: &Stance<'_>, view: &View, look: &Look) -> DrawList {
     blended.sort_by(|a, b| a.0.total_cmp(&b.0));
     list.draws.extend(blended.into_iter().map(|(_, draw)| draw));
     if look.explain {
-        list.guides = Guide::skeleton(scene.hierarchy.nodes.iter().map(|node| node.parent), &stance.world_from_node);
+        list.debug_lines =
+            DebugLine::skeleton(scene.hierarchy.nodes.iter().map(|node| node.parent), &stance.world_from_node);
     }
     list
 }
 
 /// The shape, with the triangles of each translucent group from far to near, and how near each group is.
-fn sorted_shape(mesh: &Mesh, placed: &Placed, view: &View) -> (Shape, Vec<f32>) {
+fn sorted_shape(mesh: &XMesh, placed: &Placed, view: &View) -> (Mesh, Vec<f32>) {
     let mut triangles = Arc::clone(&mesh.triangles);
     let mut faces = Arc::clone(&mesh.faces);
     let positions = &placed.vertices.positions;
@@ -90,11 +91,11 @@ fn sorted_shape(mesh: &Mesh, placed: &Placed, view: &View) -> (Shape, Vec<f32>) 
     };
     let nearness = mesh.groups.iter().map(sort).collect();
     let normals = Some(Arc::clone(&placed.vertices.normals));
-    (Shape { positions: Arc::clone(positions), normals, triangles, faces: Some(faces), ..Shape::default() }, nearness)
+    (Mesh { positions: Arc::clone(positions), normals, triangles, faces: Some(faces), ..Mesh::default() }, nearness)
 }
 
 /// Per vertex, with the ambient material set to the diffuse one and no highlight, as most programs have it.
-fn tint(mesh: &Mesh, placed: &Placed, look: &Look) -> Tint {
+fn tint(mesh: &XMesh, placed: &Placed, look: &DrawOptions) -> Tint {
     let mut colours: Arc<[Rgba]> = Arc::clone(&mesh.colours);
     if let Some(light) = &look.light {
         let lit = Arc::make_mut(&mut colours);
@@ -114,23 +115,25 @@ fn sphere_coordinates(placed: &Placed, view: &View) -> Arc<[Vec2]> {
     placed.vertices.normals.iter().map(seen).collect()
 }
 
-fn texturing(mesh: &Mesh, group: &Group, sphere_coordinates: Option<&Arc<[Vec2]>>, look: &Look) -> Shading {
-    let layer = |texture, coordinates, wrap| Layer {
+fn texturing(mesh: &XMesh, group: &Group, sphere_coordinates: Option<&Arc<[Vec2]>>, look: &DrawOptions) -> Shading {
+    let layer = |texture, coordinates, wrap| TextureStage {
         texture: Arc::clone(texture),
-        coordinates: Arc::clone(coordinates),
-        quads: None,
+        uvs: Arc::clone(coordinates),
+        quad_warps: None,
         filter: look.filter.unwrap_or(Filter::Trilinear),
         wrap: [wrap; 2],
     };
     let finish = &group.finish;
     let base = finish.texture.as_ref().map(|texture| layer(texture, &mesh.coordinates, Wrap::Repeat));
     let Some((sphere, coordinates)) = finish.sphere.as_ref().zip(sphere_coordinates) else {
-        return Shading { layers: base.into_iter().collect(), ..Shading::default() };
+        return Shading { stages: base.into_iter().collect(), ..Shading::default() };
     };
-    let base =
-        base.unwrap_or_else(|| Layer { texture: Texture::white(), ..layer(&sphere.texture, coordinates, Wrap::Clamp) });
+    let base = base.unwrap_or_else(|| TextureStage {
+        texture: Texture::white(),
+        ..layer(&sphere.texture, coordinates, Wrap::Clamp)
+    });
     let combiner = if sphere.adds { Combiner::Add } else { Combiner::Multiply };
-    Shading { layers: vec![base, layer(&sphere.texture, coordinates, Wrap::Clamp)], combiner, ..Shading::default() }
+    Shading { stages: vec![base, layer(&sphere.texture, coordinates, Wrap::Clamp)], combiner, ..Shading::default() }
 }
 
 fn cull(scene: &Scene, placed: &Placed) -> Cull {
@@ -143,7 +146,7 @@ fn cull(scene: &Scene, placed: &Placed) -> Cull {
     }
 }
 
-fn source(scene: &Scene, placement: &Placement, placed: &Placed, group: &Group) -> Source {
+fn source(scene: &Scene, placement: &Placement, placed: &Placed, group: &Group) -> Provenance {
     let frame = placement.node.map(|node| &*scene.hierarchy.nodes[node].name).filter(|name| !name.is_empty());
     let part = match (&*scene.meshes[placement.mesh].name, frame) {
         ("", Some(frame)) => format!("mesh of frame {frame}"),
@@ -154,5 +157,5 @@ fn source(scene: &Scene, placement: &Placement, placed: &Placed, group: &Group) 
     let mut rules = [&group.finish.rules[..], &placed.rules].concat();
     rules.sort_by_key(|rule| rule.id);
     rules.dedup();
-    Source { part, material: group.finish.description.clone(), rules, cull_rule: scene.switches.get(&FRONT_FACES) }
+    Provenance { part, material: group.finish.description.clone(), rules, cull_rule: scene.switches.get(&FRONT_FACES) }
 }

@@ -4,7 +4,7 @@ use glam::Mat4;
 
 use super::document::{Child, Document, Index, Label};
 use super::rules::INSTANCING;
-use crate::common::faults::Faults;
+use crate::common::parse_warnings::ParseWarnings;
 use crate::scene::{Result, RuleSwitches, limits};
 
 /// A frame at one of its places.
@@ -45,12 +45,17 @@ struct Expander<'a> {
     children: Vec<Vec<(Target, Option<&'a Label>)>>,
     path: Vec<usize>,
     steps: usize,
-    faults: &'a mut Faults,
+    parse_warnings: &'a mut ParseWarnings,
     out: Hierarchy,
 }
 
 impl Hierarchy {
-    pub fn new(document: &Document, frames: &Index<'_>, switches: &RuleSwitches, faults: &mut Faults) -> Result<Self> {
+    pub fn new(
+        document: &Document,
+        frames: &Index<'_>,
+        switches: &RuleSwitches,
+        parse_warnings: &mut ParseWarnings,
+    ) -> Result<Self> {
         let meshes = Index::new(document.meshes.iter().map(|mesh| &mesh.label));
         let mut frame_is_referred_to = vec![false; document.frames.len()];
         let mut mesh_is_referred_to = vec![false; document.meshes.len()];
@@ -70,7 +75,7 @@ impl Hierarchy {
                 match target {
                     Some(Target::Frame(frame)) => frame_is_referred_to[frame] = true,
                     Some(Target::Mesh(mesh)) => mesh_is_referred_to[mesh] = true,
-                    None => faults.add("a frame refers to a mesh or frame that the file lacks", label.offset),
+                    None => parse_warnings.add("a frame refers to a mesh or frame that the file lacks", label.offset),
                 }
                 target.map(|target| (target, Some(label)))
             }
@@ -80,7 +85,7 @@ impl Hierarchy {
         let roots: Vec<_> = document.roots.iter().filter_map(&mut resolve).map(|(target, _)| target).collect();
 
         let out = Self { first_node: vec![None; document.frames.len()], ..Self::default() };
-        let mut expander = Expander { document, children, path: Vec::new(), steps: 0, faults, out };
+        let mut expander = Expander { document, children, path: Vec::new(), steps: 0, parse_warnings, out };
         for &root in &roots {
             let referred_to = match root {
                 Target::Frame(frame) => frame_is_referred_to[frame],
@@ -126,7 +131,7 @@ impl Expander<'_> {
                 limits::PARTS.check(self.steps + 1).map_err(|error| error.context("with its references followed"))?;
             match self.children[frame][i] {
                 (Target::Frame(child), label) if self.path.contains(&child) => {
-                    self.faults.add(
+                    self.parse_warnings.add(
                         "frames refer to each other in a cycle, which was cut",
                         label.unwrap_or(&source.label).offset,
                     );

@@ -10,7 +10,7 @@ use super::textures::{self, EXTENSIONS, Library};
 use crate::assets::Asset;
 use crate::assets::text::legacy_name;
 use crate::formats::Context;
-use crate::scene::{AlphaClass, Result, Rule, RuleSwitches, Texture, TextureUse};
+use crate::scene::{AlphaClass, Result, Rule, RuleSwitches, Texture, TextureInfo};
 
 /// What the SDK's viewer gives a mesh without a material.
 const GREY: Vec4 = Vec4::new(0.5, 0.5, 0.5, 1.0);
@@ -38,7 +38,7 @@ pub struct Finishes {
     /// One for each of the document's materials.
     pub of_materials: Vec<Finish>,
     pub without_material: Finish,
-    pub textures: Vec<TextureUse>,
+    pub textures: Vec<TextureInfo>,
 }
 
 /// The names in a material, of which MikuMikuDance allows two with a `*` between.
@@ -56,7 +56,7 @@ pub fn finishes(document: &Document, switches: &RuleSwitches, context: &mut Cont
     let mut library = Library::new(context);
 
     // One texture for the whole model, as games assign them to models that name none.
-    let chosen = context.settings.file(&super::TEXTURE).map(Asset::chosen);
+    let chosen = context.settings.file(&super::TEXTURE).map(Asset::from_path);
     let is_mapped = document
         .meshes
         .iter()
@@ -72,8 +72,9 @@ pub fn finishes(document: &Document, switches: &RuleSwitches, context: &mut Cont
         None if all_names.is_empty() && is_plain && is_mapped && switches.on(&IMPLIED_TEXTURE) => {
             let assets = &context.assets;
             let stem = context.assets.model_stem();
-            let file =
-                EXTENSIONS.iter().find_map(|extension| assets.find(&format!("{}/{stem}.{extension}", assets.home())));
+            let file = EXTENSIONS
+                .iter()
+                .find_map(|extension| assets.find(&format!("{}/{stem}.{extension}", assets.model_dir())));
             file.and_then(|file| Some((context.usable(assets.texture(&file))?, file, Some(&IMPLIED_TEXTURE))))
         }
         None => None,
@@ -112,7 +113,7 @@ pub fn finishes(document: &Document, switches: &RuleSwitches, context: &mut Cont
     let without_material = finish(&Material { colour: GREY, ..Material::default() }, "no material".to_owned());
 
     library.warn_of_missing();
-    let overall = overall.map(|(_, file, _)| TextureUse {
+    let overall = overall.map(|(_, file, _)| TextureInfo {
         name: file.name().into_owned(),
         found: true,
         file: Some(file.path().display().to_string()),
@@ -156,9 +157,9 @@ fn without_filler(mut finish: Finish, switches: &RuleSwitches) -> Finish {
     }
     let texels = finish.texture.as_ref().map_or(AlphaClass::Opaque, |texture| texture.alpha());
     finish.has_holes = texels != AlphaClass::Opaque;
-    if switches.on(&ZERO_ALPHA) && (finish.colour.w <= 0.0 || texels == AlphaClass::Clear) {
+    if switches.on(&ZERO_ALPHA) && (finish.colour.w <= 0.0 || texels == AlphaClass::Transparent) {
         finish.colour.w = if finish.colour.w <= 0.0 { 1.0 } else { finish.colour.w };
-        finish.has_holes &= texels != AlphaClass::Clear;
+        finish.has_holes &= texels != AlphaClass::Transparent;
         finish.rules.push(&ZERO_ALPHA);
     }
     finish

@@ -9,14 +9,14 @@ use super::document::{self, Index, MaterialLink};
 use super::hierarchy::Hierarchy;
 use super::material::{Finish, Finishes};
 use super::rules::*;
-use crate::common::faults::Faults;
+use crate::common::parse_warnings::ParseWarnings;
 use crate::common::polygon::fan;
 use crate::common::skinning::Influences;
 use crate::scene::{Rgba, Rule, RuleSwitches, limits, rgba};
 
 /// A vertex for each different use of a position, normal and material by a sound face.
 #[derive(Debug, Default)]
-pub struct Mesh {
+pub struct XMesh {
     pub name: String,
     pub positions: Vec<Vec3>,
     /// Zero if the file has none.
@@ -56,7 +56,7 @@ pub struct Builder<'a> {
     pub frames: &'a Index<'a>,
     pub hierarchy: &'a Hierarchy,
     pub switches: &'a RuleSwitches,
-    pub faults: &'a mut Faults,
+    pub parse_warnings: &'a mut ParseWarnings,
 }
 
 /// The attributes that a mesh is drawn with, and the rules that chose them.
@@ -95,7 +95,7 @@ impl Welder {
 }
 
 impl Builder<'_> {
-    pub fn mesh(&mut self, stored: &document::Mesh) -> Mesh {
+    pub fn mesh(&mut self, stored: &document::Mesh) -> XMesh {
         self.note_bad_indices(stored);
         let sources = self.sources(stored);
         let mut welder = Welder { latest: vec![u32::MAX; stored.positions.len()], vertices: Vec::new() };
@@ -144,7 +144,7 @@ impl Builder<'_> {
                 .get(index as usize)
                 .map_or(Vec2::ZERO, |uv| uv.clamp(Vec2::splat(-1e9), Vec2::splat(1e9)))
         };
-        Mesh {
+        XMesh {
             name: stored.label.name.clone(),
             positions: position_indices.iter().map(|&index| stored.positions[index as usize]).collect(),
             normals: welder
@@ -169,14 +169,14 @@ impl Builder<'_> {
         let beyond = |indices: &[u32], count: usize| count > 0 && indices.iter().any(|&index| index as usize >= count);
         let at = stored.label.offset;
         if beyond(&stored.normal_faces.corners, stored.attributes.normals.len()) {
-            self.faults.add("a face names a normal that its mesh lacks", at);
+            self.parse_warnings.add("a face names a normal that its mesh lacks", at);
         }
         if beyond(&stored.face_materials, stored.materials.len()) {
-            self.faults.add("a face names a material that its mesh lacks, and took the last one", at);
+            self.parse_warnings.add("a face names a material that its mesh lacks, and took the last one", at);
         }
         for bone in &stored.bones {
             if bone.weights.iter().any(|&(vertex, _)| vertex as usize >= stored.positions.len()) {
-                self.faults
+                self.parse_warnings
                     .add("a skin weight names a vertex that its mesh lacks, and was left out", bone.frame.offset);
             }
         }
@@ -224,12 +224,13 @@ impl Builder<'_> {
         let mut faces = Vec::with_capacity(stored.faces.ends.len());
         for (number, corners) in stored.faces.ranges().enumerate() {
             if corners.len() < 3 {
-                self.faults.add("a face with fewer than three corners was left out", stored.label.offset);
+                self.parse_warnings.add("a face with fewer than three corners was left out", stored.label.offset);
             } else if stored.faces.corners[corners.clone()]
                 .iter()
                 .any(|&index| index as usize >= stored.positions.len())
             {
-                self.faults.add("a face names a vertex that its mesh lacks, and was left out", stored.label.offset);
+                self.parse_warnings
+                    .add("a face names a vertex that its mesh lacks, and was left out", stored.label.offset);
             } else {
                 let wanted = stored.face_materials.get(number).copied().or(rest);
                 let material =
@@ -245,7 +246,7 @@ impl Builder<'_> {
         let number = material.and_then(|material| match &stored.materials[material] {
             MaterialLink::Inline(number) => Some(*number),
             MaterialLink::Reference(label) => self.materials.find(label).or_else(|| {
-                self.faults.add("a mesh refers to a material that the file lacks", label.offset);
+                self.parse_warnings.add("a mesh refers to a material that the file lacks", label.offset);
                 None
             }),
         });
@@ -279,7 +280,7 @@ impl Builder<'_> {
                 }
                 None if bone.weights.is_empty() => {}
                 None => self
-                    .faults
+                    .parse_warnings
                     .add("skin weights name a frame that the file lacks, and were left out", bone.frame.offset),
             }
         }
@@ -295,7 +296,7 @@ impl Builder<'_> {
         for &position in position_indices {
             let own = &weights[starts[position as usize]..];
             let own =
-                own.iter().take_while(|weight| weight.0 == position).take(bones.len().min(limits::INFLUENCES.most));
+                own.iter().take_while(|weight| weight.0 == position).take(bones.len().min(limits::INFLUENCES.max));
             match own.clone().map(|weight| weight.2).sum::<f32>() {
                 sum if sum < 1e-6 => influences.push([(bones.len() as u32, 1.0)]),
                 sum => {

@@ -17,6 +17,7 @@ mod rules;
 mod text;
 mod textures;
 mod tokens;
+mod track;
 mod upright;
 mod vertex_data;
 

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::animation::{self, Motion};
 use super::document::Index;
 use super::hierarchy::Hierarchy;
-use super::mesh::{Builder, Mesh};
+use super::mesh::{Builder, XMesh};
 use super::parse::{Parsed, parse};
 use super::pose::Stance;
 use super::{CLIPS, TICKS_PER_SECOND, material, rules, upright};
@@ -14,27 +14,27 @@ use crate::assets::Asset;
 use crate::formats::Context;
 use crate::scene::{
     Axes, Clip, Description, Error, Handedness, Model, Part, Pose, PoseRequest, Poses, Result, RuleSwitches,
-    TextureUse, WarningKind, Warnings, limits,
+    TextureInfo, WarningKind, Warnings, limits,
 };
 
 pub struct Scene {
     pub hierarchy: Hierarchy,
-    pub meshes: Vec<Mesh>,
+    pub meshes: Vec<XMesh>,
     /// One for each clip.
     pub motions: Vec<Motion>,
     pub switches: RuleSwitches,
     clips: Vec<Clip>,
     idle_clip: Option<usize>,
     axes: Axes,
-    textures: Vec<TextureUse>,
+    textures: Vec<TextureInfo>,
     encoding: String,
 }
 
 pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
-    let Parsed { container, document, mut faults } = parse(file, &context.warnings)?;
+    let Parsed { container, document, mut parse_warnings } = parse(file, &context.warnings)?;
     let switches = super::switches(context);
     let frames = Index::new(document.frames.iter().map(|frame| &frame.label));
-    let hierarchy = Hierarchy::new(&document, &frames, &switches, &mut faults)?;
+    let hierarchy = Hierarchy::new(&document, &frames, &switches, &mut parse_warnings)?;
     let finishes = material::finishes(&document, &switches, context)?;
     let materials = Index::new(document.materials.iter().map(|material| &material.label));
     let mut builder = Builder {
@@ -43,18 +43,18 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
         frames: &frames,
         hierarchy: &hierarchy,
         switches: &switches,
-        faults: &mut faults,
+        parse_warnings: &mut parse_warnings,
     };
-    let meshes: Vec<Mesh> = document.meshes.iter().map(|mesh| builder.mesh(mesh)).collect();
+    let meshes: Vec<XMesh> = document.meshes.iter().map(|mesh| builder.mesh(mesh)).collect();
 
     let placed = || hierarchy.placements.iter().map(|placement| &meshes[placement.mesh]);
     limits::VERTICES.check(placed().map(|mesh| mesh.positions.len().max(mesh.stored_vertices)).sum())?;
     context
         .assets
-        .spend(limits::LOAD_WORK, placed().flat_map(|mesh| &mesh.skin).map(|skin| 16 * skin.bones.len()).sum())?;
+        .charge(limits::LOAD_WORK, placed().flat_map(|mesh| &mesh.skin).map(|skin| 16 * skin.bones.len()).sum())?;
     limits::DRAWS.check(placed().map(|mesh| mesh.groups.len()).sum())?;
     if limits::TRIANGLES.check(placed().map(|mesh| mesh.triangles.len()).sum())? == 0 {
-        if let Some(error) = faults.first(|offset| container.place(offset)) {
+        if let Some(error) = parse_warnings.first(|offset| container.place(offset)) {
             return Err(error.context("no face could be read"));
         }
         let advice =
@@ -63,29 +63,29 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     } else {
         for (frame, _) in document.sets.iter().flat_map(|set| &set.animations) {
             if frames.find(frame).is_none() {
-                faults.add("keys name a frame that the file lacks, and were left out", frame.offset);
+                parse_warnings.add("keys name a frame that the file lacks, and were left out", frame.offset);
             }
         }
     }
-    faults.tell(|offset| container.place(offset), &context.warnings);
+    parse_warnings.report(|offset| container.place(offset), &context.warnings);
 
     let forced_rate = context.settings.number(&TICKS_PER_SECOND);
     let mut bound = animation::bind(&document.sets, &frames, [document.ticks_per_second, forced_rate], &switches);
     // Borrowed clips follow the model's own, and are the ones that play unless another is named.
     let mut preferred = 0;
     if let Some(path) = context.settings.file(&CLIPS) {
-        let bytes = context.assets.decoded(&Asset::chosen(path), Ok::<Vec<u8>, _>)?;
+        let bytes = context.assets.decoded(&Asset::from_path(path), Ok::<Vec<u8>, _>)?;
         let damage = Warnings::default();
-        let Parsed { container, document: other, faults } =
+        let Parsed { container, document: other, parse_warnings } =
             parse(&bytes, &damage).map_err(|error| error.in_file(path))?;
-        faults.tell(|offset| container.place(offset), &damage);
+        parse_warnings.report(|offset| container.place(offset), &damage);
         for warning in damage.to_vec() {
             context.warnings.add(warning.kind, format!("{}: {}", path.display(), warning.message));
         }
         preferred = bound.len();
         bound.extend(animation::bind(&other.sets, &frames, [other.ticks_per_second, forced_rate], &switches));
         if bound[preferred..].iter().all(|(_, motion)| motion.keys.is_empty()) {
-            return Err(Error::new(format!("{} has no clip for any frame of this model", path.display())));
+            return Err(Error::malformed(format!("{} has no clip for any frame of this model", path.display())));
         }
     }
     let (clips, motions): (Vec<_>, Vec<_>) = bound.into_iter().unzip();
@@ -121,7 +121,7 @@ impl Scene {
         }
         let (up, front) =
             upright::guess(&self.hierarchy.nodes, &Stance::new(self, self.idle_clip, 0.0).world_from_node);
-        self.axes.turned(up, front)
+        self.axes.with_overrides(up, front)
     }
 }
 

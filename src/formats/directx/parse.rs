@@ -11,24 +11,24 @@ use super::document::{Child, Document, Frame, Label, Material};
 use super::text::TextTokens;
 use super::tokens::{Token, Tokens};
 use crate::assets::text::legacy_name;
-use crate::common::faults::Faults;
+use crate::common::parse_warnings::ParseWarnings;
 use crate::scene::{Result, Warnings, limits};
 
 /// No model within the limits has a longer one.
-pub(super) const LONGEST_LIST: usize = 4 * limits::VERTICES.most;
+pub(super) const LONGEST_LIST: usize = 4 * limits::VERTICES.max;
 
 pub struct Parsed<'a> {
     pub container: Container<'a>,
     pub document: Document,
-    pub faults: Faults,
+    pub parse_warnings: ParseWarnings,
 }
 
 pub fn parse<'a>(file: &'a [u8], warnings: &Warnings) -> Result<Parsed<'a>> {
-    fn run<'a>(tokens: impl Tokens<'a>, container: &Container<'_>) -> Result<(Document, Faults)> {
+    fn run<'a>(tokens: impl Tokens<'a>, container: &Container<'_>) -> Result<(Document, ParseWarnings)> {
         let mut parser = Parser {
             tokens,
             document: Document::default(),
-            faults: Faults::default(),
+            parse_warnings: ParseWarnings::default(),
             rate: None,
             depth: 0,
             loose: BTreeMap::new(),
@@ -36,20 +36,20 @@ pub fn parse<'a>(file: &'a [u8], warnings: &Warnings) -> Result<Parsed<'a>> {
             triangles: 0,
         };
         parser.top_level().map_err(|error| error.at(container.place(parser.tokens.offset())))?;
-        Ok((parser.document, parser.faults))
+        Ok((parser.document, parser.parse_warnings))
     }
     let container = Container::open(file, warnings)?;
-    let (document, faults) = match container.binary {
+    let (document, parse_warnings) = match container.binary {
         Some(float_bytes) => run(BinaryTokens::new(&container.bytes, HEADER_BYTES, float_bytes), &container)?,
         None => run(TextTokens::new(&container.bytes, HEADER_BYTES), &container)?,
     };
-    Ok(Parsed { container, document, faults })
+    Ok(Parsed { container, document, parse_warnings })
 }
 
 pub(super) struct Parser<T> {
     pub tokens: T,
     pub document: Document,
-    pub faults: Faults,
+    pub parse_warnings: ParseWarnings,
     /// The latest AnimTicksPerSecond.
     pub rate: Option<f64>,
     /// In the meshes so far.
@@ -69,7 +69,7 @@ pub(super) enum Item {
 
 impl<'a, T: Tokens<'a>> Parser<T> {
     pub fn fault(&mut self, cause: &'static str) {
-        self.faults.add(cause, self.tokens.offset());
+        self.parse_warnings.add(cause, self.tokens.offset());
     }
 
     /// The next child of the open object, or `None` once that is closed.
@@ -106,7 +106,8 @@ impl<'a, T: Tokens<'a>> Parser<T> {
                 Item::Object(kind, _) => visit(self, &kind)?,
                 Item::Reference(label) => {
                     let Some((kind, data)) = self.loose.get(&label.name).cloned() else {
-                        self.faults.add("a reference names no earlier object that can stand there", label.offset);
+                        self.parse_warnings
+                            .add("a reference names no earlier object that can stand there", label.offset);
                         continue;
                     };
                     let start = data.offset();
@@ -213,7 +214,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
         let mut items = Vec::with_capacity(count.min(self.tokens.most_numbers()).min(RESERVED));
         items.extend((0..count.min(LONGEST_LIST)).map_while(|_| item(self)));
         if items.len() < count {
-            self.faults.add("a count is larger than the data that follows it", start);
+            self.parse_warnings.add("a count is larger than the data that follows it", start);
         }
         items
     }
@@ -321,7 +322,7 @@ impl<'a, T: Tokens<'a>> Parser<T> {
 fn add_word<'a>(words: &mut Vec<&'a [u8]>, word: &'a [u8]) {
     const MOST_WORDS: usize = 32;
     if words.len() < MOST_WORDS {
-        let room = limits::NAME_BYTES.most - words.iter().map(|own| own.len()).sum::<usize>();
+        let room = limits::NAME_BYTES.max - words.iter().map(|own| own.len()).sum::<usize>();
         words.push(&word[..word.len().min(room)]);
     }
 }

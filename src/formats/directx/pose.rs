@@ -6,11 +6,11 @@ use glam::{Mat4, Vec3};
 
 use super::draw;
 use super::hierarchy::Placement;
-use super::mesh::Mesh;
+use super::mesh::XMesh;
 use super::model::Scene;
 use super::rules::*;
-use crate::common::skinning::{self, Posed};
-use crate::scene::{Bounds, DrawList, Look, Pose, Result, Rule, View};
+use crate::common::skinning::{self, SkinnedVertices};
+use crate::scene::{Bounds, DrawList, DrawOptions, Pose, Result, Rule, View};
 
 pub struct Stance<'m> {
     pub scene: &'m Scene,
@@ -25,7 +25,7 @@ pub struct Stance<'m> {
 
 /// A placement's vertices in world space.
 pub struct Placed {
-    pub vertices: Posed,
+    pub vertices: SkinnedVertices,
     pub mirrored: bool,
     pub rules: Vec<&'static Rule>,
 }
@@ -100,7 +100,7 @@ impl<'m> Stance<'m> {
 }
 
 /// From posed positions, because a mesh under a mirror is stored inside out.
-fn smooth_normals(mesh: &Mesh, smoothed_by: &[u32], positions: &[Vec3]) -> Arc<[Vec3]> {
+fn smooth_normals(mesh: &XMesh, smoothed_by: &[u32], positions: &[Vec3]) -> Arc<[Vec3]> {
     let mut sums = vec![Vec3::ZERO; mesh.stored_vertices];
     for triangle in mesh.triangles.iter() {
         let [a, b, c] = triangle.map(|index| positions[index as usize]);
@@ -116,10 +116,10 @@ impl Pose for Stance<'_> {
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        Bounds::around(self.subject().iter().copied())
+        Bounds::around(self.framing_points().iter().copied())
     }
 
-    fn subject(&self) -> &[Vec3] {
+    fn framing_points(&self) -> &[Vec3] {
         match self.placed() {
             [only] => &only.vertices.positions,
             all => self
@@ -128,7 +128,7 @@ impl Pose for Stance<'_> {
         }
     }
 
-    fn draw(&self, view: &View, look: &Look) -> Result<DrawList> {
+    fn draw(&self, view: &View, look: &DrawOptions) -> Result<DrawList> {
         Ok(draw::draw(self, view, look))
     }
 }

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::assets::text::{legacy_name, legacy_spellings};
-use crate::assets::{Asset, Tree, first_found};
+use crate::assets::{Asset, FileTree, first_found};
 use crate::formats::Context;
-use crate::scene::{Texture, TextureUse};
+use crate::scene::{Texture, TextureInfo};
 
 const FOLDERS: [&str; 3] = ["textures", "texture", "tex"];
 pub const EXTENSIONS: [&str; 6] = ["png", "dds", "tga", "jpg", "jpeg", "bmp"];
@@ -40,7 +40,7 @@ fn search(stored: &[u8], home: &str, find: impl Fn(&str) -> Option<Asset>) -> Op
 pub fn find_root(context: &mut Context, names: &[&[u8]]) {
     // Enough to tell one folder from another.
     let names = &names[..names.len().min(16)];
-    let found_in = |tree: &Tree, home: &str| {
+    let found_in = |tree: &FileTree, home: &str| {
         names.iter().filter(|name| search(name, home, |path| tree.find(path)).is_some()).count()
     };
     context.assets.find_root(&[], names.len(), found_in);
@@ -50,7 +50,7 @@ pub fn find_root(context: &mut Context, names: &[&[u8]]) {
 pub struct Library<'a> {
     context: &'a Context,
     by_name: BTreeMap<Vec<u8>, Option<Arc<Texture>>>,
-    pub uses: Vec<TextureUse>,
+    pub uses: Vec<TextureInfo>,
 }
 
 impl<'a> Library<'a> {
@@ -63,9 +63,9 @@ impl<'a> Library<'a> {
             return known.clone();
         }
         let assets = &self.context.assets;
-        let file = search(stored, assets.home(), |path| assets.find(path));
+        let file = search(stored, assets.model_dir(), |path| assets.find(path));
         let texture = file.as_ref().and_then(|file| self.context.usable(assets.texture(file)));
-        self.uses.push(TextureUse {
+        self.uses.push(TextureInfo {
             name: legacy_name(stored),
             found: texture.is_some(),
             file: file.map(|file| file.path().display().to_string()),
@@ -78,7 +78,7 @@ impl<'a> Library<'a> {
         let missing: Vec<_> =
             self.uses.iter().filter(|texture| texture.file.is_none()).map(|texture| &*texture.name).collect();
         self.context.warn_of_missing_textures(&missing, || {
-            let places = self.context.assets.places();
+            let places = self.context.assets.describe_roots();
             format!("looked beside the model and in the textures folders of {places}; add a folder with --assets")
         });
     }

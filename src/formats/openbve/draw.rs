@@ -13,8 +13,8 @@ use super::rules::*;
 use super::world::Shown;
 use crate::common::lighting::{Reflectance, light_into};
 use crate::scene::{
-    AlphaClass, AlphaTest, Blend, Coverage, Cull, Depth, Draw, DrawList, Filter, Layer, Light, Look, Marks,
-    RenderState, Rgba, Rule, Shading, Shape, Source, Texture, Tint, View, Wrap, rgba, unit_rgb,
+    AlphaClass, AlphaTest, AlphaWrite, Blend, Cull, Depth, Draw, DrawList, DrawOptions, Filter, Light, Mesh, PassFlags,
+    Provenance, RenderState, Rgba, Rule, Shading, Texture, TextureStage, Tint, View, Wrap, rgba, unit_rgb,
 };
 
 /// A group of a placed mesh, before a pass gives it a state.
@@ -31,7 +31,7 @@ struct Item {
 
 struct Lister<'a> {
     scenery: &'a Scenery,
-    look: &'a Look,
+    look: &'a DrawOptions,
     eye: Vec3,
     /// 0 by day and 1 in the dark.
     night: f32,
@@ -40,7 +40,7 @@ struct Lister<'a> {
     list: DrawList,
 }
 
-pub fn draw(scenery: &Scenery, shown: &[Shown<'_>], view: &View, look: &Look) -> DrawList {
+pub fn draw(scenery: &Scenery, shown: &[Shown<'_>], view: &View, look: &DrawOptions) -> DrawList {
     let on = |rule| scenery.context.rules.on(rule);
     let night = look
         .light
@@ -74,9 +74,12 @@ pub fn draw(scenery: &Scenery, shown: &[Shown<'_>], view: &View, look: &Look) ->
     }
     for item in &translucent {
         let (blend, coverage) =
-            if item.is_additive { (Blend::ADD, Coverage::Keep) } else { (Blend::OVER, Coverage::Over) };
-        let alpha_test = AlphaTest { least: 1, most: if is_split(item) { 254 } else { 255 } };
-        lister.add(item, RenderState { depth: Depth::Test, alpha_test, blend, coverage, ..RenderState::default() });
+            if item.is_additive { (Blend::ADD, AlphaWrite::Keep) } else { (Blend::OVER, AlphaWrite::Over) };
+        let alpha_test = AlphaTest { min: 1, max: if is_split(item) { 254 } else { 255 } };
+        lister.add(
+            item,
+            RenderState { depth: Depth::Test, alpha_test, blend, alpha_write: coverage, ..RenderState::default() },
+        );
     }
     lister.list
 }
@@ -106,21 +109,21 @@ impl Lister<'_> {
         let state = RenderState { cull: item.day.state.cull, ..state };
         self.list.draws.push(Draw { state, ..item.day.clone() });
         let (blend, coverage) =
-            if item.is_additive { (Blend::ADD, Coverage::Keep) } else { (Blend::OVER, Coverage::Over) };
-        let state = RenderState { alpha_test: AlphaTest::at_least(1), blend, coverage, ..state };
+            if item.is_additive { (Blend::ADD, AlphaWrite::Keep) } else { (Blend::OVER, AlphaWrite::Over) };
+        let state = RenderState { alpha_test: AlphaTest::at_least(1), blend, alpha_write: coverage, ..state };
         self.list.draws.extend(item.night.iter().map(|night| Draw { state, ..night.clone() }));
     }
 
     fn items(&mut self, shown: &Shown<'_>) -> Vec<Item> {
         let Some(mesh) = shown.mesh() else { return Vec::new() };
-        let world_from_shape = shown.world_from_mesh();
-        let shape = self.list.add_shape(Shape { world_from_shape, ..mesh.shape.clone() });
+        let world_from_mesh = shown.world_from_mesh();
+        let shape = self.list.add_mesh(Mesh { world_from_mesh, ..mesh.shape.clone() });
         let world_from_turned = shown.instance.world_from_object.matrix3 * shown.attitude.rotation;
         let light = self.look.light.map(|light| Light {
-            towards: (world_from_turned.transpose() * light.towards.as_dvec3()).as_vec3(),
+            direction: (world_from_turned.transpose() * light.direction.as_dvec3()).as_vec3(),
             ..light
         });
-        let [day_tint, night_tint] = self.tints(mesh, &world_from_shape, light);
+        let [day_tint, night_tint] = self.tints(mesh, &world_from_mesh, light);
         let shift = shown.attitude.texture_shift.as_vec2();
         let coordinates = if shift == glam::Vec2::ZERO {
             Arc::clone(&mesh.coordinates)
@@ -147,10 +150,10 @@ impl Lister<'_> {
                     Wrap::Clamp
                 }
             });
-            let layer = |texture: &Arc<Texture>| Layer {
+            let layer = |texture: &Arc<Texture>| TextureStage {
                 texture: Arc::clone(texture),
-                coordinates: Arc::clone(&coordinates),
-                quads: None,
+                uvs: Arc::clone(&coordinates),
+                quad_warps: None,
                 filter: self.look.filter.unwrap_or(Filter::Trilinear),
                 wrap,
             };
@@ -163,7 +166,7 @@ impl Lister<'_> {
                 Arc::default()
             };
             let draw = |texture: Option<&Arc<Texture>>, tint: &Arc<[Rgba]>| Draw {
-                shape,
+                mesh: shape,
                 triangles: group.triangles.clone(),
                 state: RenderState {
                     cull: if group.is_two_sided || !self.on(&FRONT_FACES) {
@@ -174,12 +177,12 @@ impl Lister<'_> {
                     ..RenderState::default()
                 },
                 shading: Shading {
-                    layers: texture.map(layer).into_iter().collect(),
+                    stages: texture.map(layer).into_iter().collect(),
                     tint: Tint::PerVertex(Arc::clone(tint)),
                     ..Shading::default()
                 },
-                marks: Marks { team: false, glow: is_additive || material.glow.is_some() },
-                source: Arc::clone(&source),
+                pass_flags: PassFlags { team: false, glow: is_additive || material.glow.is_some() },
+                provenance: Arc::clone(&source),
             };
             let night = night.filter(|_| self.night > 0.0).map(|texture| draw(Some(&texture), &night_tint));
             Item {
@@ -188,7 +191,7 @@ impl Lister<'_> {
                 alpha,
                 is_translucent,
                 is_additive,
-                distance: self.distance(group, &world_from_shape),
+                distance: self.distance(group, &world_from_mesh),
             }
         };
         mesh.groups.iter().map(item).collect()
@@ -204,27 +207,27 @@ impl Lister<'_> {
         })
     }
 
-    fn distance(&self, group: &Group, world_from_shape: &Mat4) -> f32 {
-        let [a, b, c] = group.first_corners.map(|corner| world_from_shape.transform_point3(corner).as_dvec3());
+    fn distance(&self, group: &Group, world_from_mesh: &Mat4) -> f32 {
+        let [a, b, c] = group.first_corners.map(|corner| world_from_mesh.transform_point3(corner).as_dvec3());
         if self.on(&PLANE_SORT) {
             (b - a).cross(c - a).normalize_or_zero().dot(a - self.eye.as_dvec3()).abs() as f32
         } else {
-            world_from_shape.transform_point3(group.bounds.centre()).distance(self.eye)
+            world_from_mesh.transform_point3(group.bounds.centre()).distance(self.eye)
         }
     }
 
-    fn glow(&self, group: &Group, world_from_shape: &Mat4) -> f32 {
+    fn glow(&self, group: &Group, world_from_mesh: &Mat4) -> f32 {
         let Some((half, exponent)) = group.material.glow.filter(|_| self.on(&GLOW) && !self.shows_glows) else {
             return 1.0;
         };
         let squared = f32::from(half) * f32::from(half)
-            / world_from_shape.transform_point3(group.first_corners[0]).distance_squared(self.eye);
+            / world_from_mesh.transform_point3(group.first_corners[0]).distance_squared(self.eye);
         1.0 / (1.0 + if exponent == 2 { squared } else { squared * squared })
     }
 
     /// Each vertex's colour for the day texture, and for the night one.
-    fn tints(&self, mesh: &Prepared, world_from_shape: &Mat4, light: Option<Light>) -> [Arc<[Rgba]>; 2] {
-        let light = light.unwrap_or(Light { towards: Vec3::Y, ambient: Vec3::ONE, diffuse: Vec3::ZERO });
+    fn tints(&self, mesh: &Prepared, world_from_mesh: &Mat4, light: Option<Light>) -> [Arc<[Rgba]>; 2] {
+        let light = light.unwrap_or(Light { direction: Vec3::Y, ambient: Vec3::ONE, diffuse: Vec3::ZERO });
         let mut day: Arc<[Rgba]> = mesh.colours.iter().copied().collect();
         let lit = Arc::make_mut(&mut day);
         for group in &mesh.groups {
@@ -240,7 +243,7 @@ impl Lister<'_> {
             scale(
                 &mut lit[range()],
                 if shines { 1.0 } else { 1.0 - 0.7 * self.night },
-                self.glow(group, world_from_shape),
+                self.glow(group, world_from_mesh),
             );
         }
         for (colour, &own) in lit.iter_mut().zip(mesh.vertex_colours.iter().flatten()) {
@@ -258,7 +261,7 @@ impl Lister<'_> {
         [day, night]
     }
 
-    fn source(&self, shown: &Shown<'_>, mesh: &Prepared, group: &Group, is_sorted: bool) -> Source {
+    fn source(&self, shown: &Shown<'_>, mesh: &Prepared, group: &Group, is_sorted: bool) -> Provenance {
         let material = &group.material;
         let motion = shown.instance.part.motion.as_deref();
         let does = |is_it: fn(&Effect) -> bool| {
@@ -287,7 +290,7 @@ impl Lister<'_> {
             .as_ref()
             .map(|_| format!(" at {} m", shown.instance.track_position))
             .unwrap_or_default();
-        Source {
+        Provenance {
             part: format!("object {}{place}", mesh.file.name()),
             material: material.day.map_or(format!("colour {r},{g},{b}"), |picture| {
                 format!("texture {}", self.scenery.pictures.name(picture))

@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::mesh::{Face, Material, Mesh};
+use super::mesh::{Face, Material, ObjectMesh};
 use crate::assets::Asset;
-use crate::scene::{Bounds, Rgba, Shape, WHITE};
+use crate::scene::{Bounds, Mesh, Rgba, WHITE};
 
 /// A static object, ready to be placed. Every corner has a vertex of its own.
 #[derive(Debug)]
 pub struct Prepared {
     pub file: Asset,
-    pub shape: Shape,
+    pub shape: Mesh,
     pub normals: Arc<[Vec3]>,
     pub coordinates: Arc<[Vec2]>,
     /// The material's, for each vertex.
@@ -45,7 +45,7 @@ fn leaves_the_square(coordinates: impl Iterator<Item = Vec2>) -> [bool; 2] {
 }
 
 /// The faces of each group.
-fn merged(mesh: &Mesh) -> Vec<Vec<usize>> {
+fn merged(mesh: &ObjectMesh) -> Vec<Vec<usize>> {
     const UNMERGED_FACES: Range<usize> = 10_000..20_000;
     let mut numbers = BTreeMap::new();
     let mut groups = Vec::<Vec<usize>>::new();
@@ -63,7 +63,7 @@ fn merged(mesh: &Mesh) -> Vec<Vec<usize>> {
 }
 
 impl Prepared {
-    pub fn new(file: Asset, mesh: &Mesh) -> Self {
+    pub fn new(file: Asset, mesh: &ObjectMesh) -> Self {
         let whole_file = leaves_the_square(mesh.vertices.iter().map(|vertex| vertex.coordinates));
         let mut corners = Vec::new();
         let mut colours = Vec::new();
@@ -114,12 +114,12 @@ impl Prepared {
         let normals: Arc<[Vec3]> = corners.iter().map(|(_, normal)| normal.as_vec3()).collect();
         Self {
             file,
-            shape: Shape {
+            shape: Mesh {
                 positions: vertices().map(|vertex| vertex.position.as_vec3()).collect(),
                 normals: Some(Arc::clone(&normals)),
                 triangles: triangles.into(),
                 faces: Some(faces.into()),
-                ..Shape::default()
+                ..Mesh::default()
             },
             normals,
             coordinates: vertices().map(|vertex| vertex.coordinates).collect(),

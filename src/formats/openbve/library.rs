@@ -8,7 +8,7 @@ use glam::{BVec3, DVec3};
 
 use super::animated;
 use super::groups::Prepared;
-use super::mesh::{Mesh, Transform};
+use super::mesh::{ObjectMesh, Transform};
 use super::part::Part;
 use super::read;
 use super::source::{self, Found, Source, trimmed};
@@ -85,7 +85,7 @@ impl Library {
     pub fn included(&self, file: &Found) -> Result<Option<Vec<u8>>> {
         let assets = &self.context.assets;
         let bytes = self.context.usable(self.context.assets.read(&file.asset));
-        assets.spend(limits::LOAD_WORK, bytes.as_ref().map_or(0, Vec::len)).map(|()| bytes)
+        assets.charge(limits::LOAD_WORK, bytes.as_ref().map_or(0, Vec::len)).map(|()| bytes)
     }
 
     pub fn count_include(&mut self, from: &Source, line: usize) -> Result<()> {
@@ -115,7 +115,7 @@ impl Library {
         let key = (file.asset.path().to_owned(), self.mirrors);
         if let Some(known) = self.animated.get(&key) {
             let weight = known.iter().map(Part::weight).sum();
-            return self.context.assets.spend(limits::LOAD_WORK, weight).map(|()| known.clone());
+            return self.context.assets.charge(limits::LOAD_WORK, weight).map(|()| known.clone());
         }
         let parts = self.included(file)?.map_or(Ok(Vec::new()), |bytes| self.object_in(file, &bytes))?;
         self.animated.insert(key, parts.clone());
@@ -142,7 +142,7 @@ impl Library {
         Ok(prepared)
     }
 
-    fn prepare(&mut self, file: &Found, mut mesh: Mesh) -> Result<Arc<Prepared>> {
+    fn prepare(&mut self, file: &Found, mut mesh: ObjectMesh) -> Result<Arc<Prepared>> {
         self.vertices =
             limits::VERTICES.check(self.vertices + mesh.faces.iter().map(|face| face.corners.len()).sum::<usize>())?;
         mesh.fill_in_normals();
@@ -154,32 +154,36 @@ impl Library {
     }
 
     /// Before its normals are filled in.
-    pub fn mesh(&mut self, file: &Found, bytes: &[u8]) -> Result<Mesh> {
+    pub fn mesh(&mut self, file: &Found, bytes: &[u8]) -> Result<ObjectMesh> {
         self.within(file, |library| {
             let is = |extension| has_extension(file.asset.path(), &[extension]);
             if directx::recognises(bytes, bytes.len()) {
                 return read::x::read(library, file, bytes);
             }
             if bytes.starts_with(b"BB3D") {
-                return Err(Error::new("this is a Blitz3D model, which only shares its extension with OpenBVE's"));
+                return Err(Error::malformed(
+                    "this is a Blitz3D model, which only shares its extension with OpenBVE's",
+                ));
             }
             let source = Source::new(file.clone(), bytes, &library.context);
             match () {
                 () if is("x") => library.redirected(&source),
                 () if is("obj") => read::obj::read(library, &source),
                 () if is("b3d") || is("csv") => read::b3d::read(library, &source),
-                () => Err(Error::new("not a kind of object that polykiln reads: expected .b3d, .csv, .x or .obj")),
+                () => {
+                    Err(Error::malformed("not a kind of object that polykiln reads: expected .b3d, .csv, .x or .obj"))
+                }
             }
         })
     }
 
     /// A .x file may hold just the path of another.
-    fn redirected(&mut self, source: &Source) -> Result<Mesh> {
-        let name = Some(trimmed(&source.text)).filter(|name| name.len() <= limits::NAME_BYTES.most);
+    fn redirected(&mut self, source: &Source) -> Result<ObjectMesh> {
+        let name = Some(trimmed(&source.text)).filter(|name| name.len() <= limits::NAME_BYTES.max);
         let other = name.and_then(|name| source::find(&mut self.context, &source.file.folder, &source.spellings(name)));
         let other = other
             .filter(|other| !self.is_open(other))
-            .ok_or_else(|| Error::new("not a DirectX .x file: it does not start with `xof `"))?;
+            .ok_or_else(|| Error::malformed("not a DirectX .x file: it does not start with `xof `"))?;
         let bytes = self.context.assets.read(&other.asset)?;
         self.mesh(&other, &bytes)
     }

@@ -8,7 +8,7 @@ use super::number::HUGE;
 use crate::scene::{Rgba, WHITE};
 
 #[derive(Clone, Debug, Default)]
-pub struct Mesh {
+pub struct ObjectMesh {
     pub vertices: Vec<Vertex>,
     pub faces: Vec<Face>,
     /// B3D and CSV settle the wrap for the whole file, and the others for each material.
@@ -131,7 +131,7 @@ impl Transform {
     }
 }
 
-impl Mesh {
+impl ObjectMesh {
     pub fn transform(&mut self, transform: Transform) {
         for vertex in &mut self.vertices {
             vertex.position = transform.position(vertex.position).clamp(DVec3::splat(-HUGE), DVec3::splat(HUGE));

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::framing::Choice;
 use super::groups::Prepared;
 use super::library::Library;
-use super::mesh::Mesh;
+use super::mesh::ObjectMesh;
 use super::source::{self, Found, Source};
 use super::textures::Pictures;
 use super::world::{Instance, Shown, Simulation, World};
@@ -17,8 +17,8 @@ use super::{BLACK_KEY, draw, framing, route, rules};
 use crate::assets::{Asset, has_extension};
 use crate::formats::Context;
 use crate::scene::{
-    Axes, Bounds, Camera, Clip, Description, DrawList, Error, Handedness, Light, Look, Model, Mount, Part, Pose,
-    PoseRequest, Poses, Result, View, Viewpoint, limits,
+    Axes, Bounds, Camera, CameraMotion, Clip, Description, DrawList, DrawOptions, Error, Handedness, Light, Model,
+    Part, Pose, PoseRequest, Poses, Result, View, Viewpoint, limits,
 };
 
 pub struct Scenery {
@@ -29,11 +29,11 @@ pub struct Scenery {
 }
 
 fn the_model(context: &Context) -> Found {
-    Found { asset: Asset::chosen(context.assets.model()), folder: String::new() }
+    Found { asset: Asset::from_path(context.assets.model()), folder: String::new() }
 }
 
 /// A static object as it was read, with the file of each picture that its materials number.
-pub fn read_mesh(file: &[u8], context: &Context) -> Result<(Mesh, impl Fn(usize) -> Asset + use<>)> {
+pub fn read_mesh(file: &[u8], context: &Context) -> Result<(ObjectMesh, impl Fn(usize) -> Asset + use<>)> {
     let mut library = Library::new(context.clone(), false);
     let mut mesh = library.mesh(&the_model(context), file)?;
     mesh.fill_in_normals();
@@ -52,7 +52,7 @@ impl Scenery {
             && !is_blank
             && !["meshbuilder", "vertex", "cube", "cylinder"].iter().any(|word| text.contains(word))
         {
-            return Err(Error::new(
+            return Err(Error::malformed(
                 "this CSV is no OpenBVE object or route: it has neither CreateMeshBuilder nor With Track",
             ));
         }
@@ -137,7 +137,7 @@ impl Model for Scenery {
     fn light(&self) -> Option<Light> {
         let day = Vec3::splat(160.0 / 255.0);
         Some(self.world.ride.as_ref().map_or(
-            Light { towards: Vec3::new(0.223_607, 0.866_025, -0.447_214), ambient: day, diffuse: day },
+            Light { direction: Vec3::new(0.223_607, 0.866_025, -0.447_214), ambient: day, diffuse: day },
             |ride| ride.light,
         ))
     }
@@ -207,7 +207,7 @@ impl Pose for Moment<'_> {
         self.shown.iter().filter_map(placed).reduce(Bounds::union)
     }
 
-    fn subject(&self) -> &[Vec3] {
+    fn framing_points(&self) -> &[Vec3] {
         let scenery = self.scenery;
         let choice = match scenery.world.ride {
             _ if !scenery.context.rules.on(&rules::SUBJECT) => Choice::All,
@@ -218,7 +218,8 @@ impl Pose for Moment<'_> {
     }
 
     fn camera(&self, viewpoint: Viewpoint) -> Result<Option<Camera>> {
-        let Some((ride, position)) = self.scenery.world.ridden(self.seconds).filter(|_| viewpoint == Viewpoint::Usual)
+        let Some((ride, position)) =
+            self.scenery.world.ridden(self.seconds).filter(|_| viewpoint == Viewpoint::Default)
         else {
             return Ok(None);
         };
@@ -231,11 +232,11 @@ impl Pose for Moment<'_> {
             field_of_view: 45.0,
             near: 0.2,
             far: f32::INFINITY,
-            mount: Mount::Riding,
+            motion: CameraMotion::Animated,
         }))
     }
 
-    fn draw(&self, view: &View, look: &Look) -> Result<DrawList> {
+    fn draw(&self, view: &View, look: &DrawOptions) -> Result<DrawList> {
         Ok(draw::draw(self.scenery, &self.shown, view, look))
     }
 }

@@ -8,7 +8,7 @@ use encoding_rs::{BIG5, EUC_JP, EUC_KR, Encoding, GB18030, SHIFT_JIS, WINDOWS_12
 use super::ENCODING;
 use crate::assets::{Asset, text};
 use crate::formats::Context;
-use crate::scene::{Error, Place, WarningKind};
+use crate::scene::{Error, Location, WarningKind};
 
 const CODE_PAGES: [(&str, &Encoding); 8] = [
     ("932", SHIFT_JIS),
@@ -91,11 +91,11 @@ impl Source {
     }
 
     pub fn error(&self, line: usize, cause: impl Into<String>) -> Error {
-        Error::new(cause).at(Place::Line(line)).in_file(self.file.asset.path())
+        Error::malformed(cause).at(Location::Line(line)).in_file(self.file.asset.path())
     }
 
     pub fn warn(&self, context: &Context, line: usize, cause: impl Into<String>) {
-        let error = Error::new(cause).at(Place::Line(line));
+        let error = Error::malformed(cause).at(Location::Line(line));
         let is_the_model = self.file.asset.path() == context.assets.model();
         context.warnings.add(
             WarningKind::Damaged,
@@ -127,7 +127,7 @@ pub fn find(context: &mut Context, folder: &str, spellings: &[String]) -> Option
             }
         }
         let path = "../".repeat(climbs) + &steps.join("/");
-        let asset = context.assets.find_near(&path)?;
+        let asset = context.assets.find_relative(&path)?;
         Some(Found { asset, folder: path.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned() })
     })
 }

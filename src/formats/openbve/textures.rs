@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::assets::Asset;
 use crate::formats::Context;
-use crate::scene::{Result, Texture, TextureUse};
+use crate::scene::{Result, Texture, TextureInfo};
 
 type Key = Option<[u8; 3]>;
 type Slot = Arc<OnceLock<Option<Arc<Texture>>>>;
@@ -43,14 +43,14 @@ impl Pictures {
         self.missing.iter().map(String::as_str).collect()
     }
 
-    pub fn uses(&self) -> Vec<TextureUse> {
-        let found = self.found.iter().map(|(name, file)| TextureUse {
+    pub fn uses(&self) -> Vec<TextureInfo> {
+        let found = self.found.iter().map(|(name, file)| TextureInfo {
             name: name.clone(),
             found: true,
             file: Some(file.path().display().to_string()),
         });
         found
-            .chain(self.missing.iter().map(|name| TextureUse { name: name.clone(), found: false, file: None }))
+            .chain(self.missing.iter().map(|name| TextureInfo { name: name.clone(), found: false, file: None }))
             .collect()
     }
 
@@ -62,9 +62,9 @@ impl Pictures {
             let file = self.file(picture);
             let texture = assets.texture(file)?;
             let Some(key) = key else { return Ok(texture) };
-            let head = assets.read_start(file, 26)?;
+            let head = assets.read_prefix(file, 26)?;
             let is_plain_png = head.starts_with(b"\x89PNG") && matches!(head.get(25), Some(0 | 2));
-            assets.derived(file, &format!("{key:?}"), || with_key(&texture, key, is_plain_png))
+            assets.derived_texture(file, &format!("{key:?}"), || with_key(&texture, key, is_plain_png))
         };
         slot.get_or_init(|| context.usable(decode())).clone()
     }

@@ -44,7 +44,7 @@ pub fn stem(path: &Path) -> String {
 impl Definition {
     pub fn parse(file: &[u8], path: &Path) -> Result<Self> {
         let text = Section::parse(file)?;
-        let info = text.section("unitinfo").ok_or_else(|| Error::new("not a unit: it has no [UNITINFO]"))?;
+        let info = text.section("unitinfo").ok_or_else(|| Error::malformed("not a unit: it has no [UNITINFO]"))?;
         let text = |key| info.text(key).map(str::to_owned);
         let flag = |key| info.flag(key) == Some(true);
         let id = text("unitname").unwrap_or_else(|| stem(path));
@@ -80,11 +80,14 @@ impl Definition {
     pub fn find_model(&self, assets: &Assets) -> Result<Asset> {
         let id = &self.id;
         let object = &self.object;
-        self.model().ok_or_else(|| Error::new(format!("the model of {id}, {object}, is no 3DO")))?;
+        self.model().ok_or_else(|| Error::malformed(format!("the model of {id}, {object}, is no 3DO")))?;
         let path =
             format!("objects3d/{object}{}", if has_extension(Path::new(object), &["3do"]) { "" } else { ".3do" });
         assets.find(&path).ok_or_else(|| {
-            Error::new(format!("the model of {id}, {path}, is not in {}; point --assets at the game", assets.places()))
+            Error::malformed(format!(
+                "the model of {id}, {path}, is not in {}; point --assets at the game",
+                assets.describe_roots()
+            ))
         })
     }
 
@@ -101,7 +104,7 @@ impl Definition {
         };
         let listed = |key: String| {
             assets.depend_on(&UNITS, &key);
-            units_for(&assets.off_the_record(), &key)
+            units_for(&assets.untracked(), &key)
         };
         let namesakes = |name: &str| Vec::from_iter(listed(format!("file {name}")).iter().filter_map(read));
         match context.settings.get(&UNIT).unwrap_or("auto") {
@@ -114,7 +117,7 @@ impl Definition {
                 let by_id = || read(listed(format!("id {}", name.to_lowercase())).first()?);
                 let unit = namesakes(name).into_iter().next().or_else(by_id);
                 if unit.is_none() && find_script(assets, name).is_none() {
-                    let places = assets.places();
+                    let places = assets.describe_roots();
                     context.warnings.add(WarningKind::Fallback, format!("no unit or script `{name}` in {places}"));
                 }
                 unit
@@ -128,7 +131,7 @@ pub const UNITS: Index = Index {
     name: "unit",
     answer: |assets, key| {
         let place =
-            |file: &Asset| assets.place_of(file.path()).map(|(_, path)| path.to_string_lossy().replace('\\', "/"));
+            |file: &Asset| assets.locate(file.path()).map(|(_, path)| path.to_string_lossy().replace('\\', "/"));
         units_for(assets, key)
             .iter()
             .map(|file| format!("{:?}{:?}", place(file), assets.read(file).ok().map(digest)))
@@ -140,7 +143,7 @@ pub const UNITS: Index = Index {
 fn units_for(assets: &Assets, key: &str) -> Vec<Asset> {
     match key.strip_prefix("file ") {
         Some(name) => unit_folders(assets).filter_map(|folder| assets.find(&format!("{folder}/{name}.fbi"))).collect(),
-        None => Vec::from_iter(assets.gathered(Roster::gather).ok().and_then(|roster| roster.0.get(key).cloned())),
+        None => Vec::from_iter(assets.shared(Roster::gather).ok().and_then(|roster| roster.0.get(key).cloned())),
     }
 }
 

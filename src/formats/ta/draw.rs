@@ -5,23 +5,23 @@ use std::sync::Arc;
 use glam::{Mat4, Vec3};
 
 use super::game;
-use super::mesh::{Mesh, Run};
+use super::mesh::{PieceMesh, Run};
 use super::model::Unit;
 use super::pose::Stance;
 use super::{Profile, rules};
 use crate::common::lighting::{Reflectance, light_vertices};
 use crate::scene::{
-    AlphaClass, AlphaTest, Cull, Draw, DrawList, Filter, Guide, Layer, Light, Look, Marks, RenderState, Rule, Shading,
-    Shape, Source, Tint, Wrap,
+    AlphaClass, AlphaTest, Cull, DebugLine, Draw, DrawList, DrawOptions, Filter, GameCamera, Light, Mesh, PassFlags,
+    Provenance, RenderState, Rule, Shading, TextureStage, Tint, Wrap,
 };
 
 /// The first shapes are the pieces, in the file's order.
-pub fn draw(stance: &Stance<'_>, look: &Look) -> DrawList {
+pub fn draw(stance: &Stance<'_>, camera: Option<GameCamera>, look: &DrawOptions) -> DrawList {
     let unit = stance.unit;
-    let game = look.game_yaw.and_then(|yaw| game::Scene::new(stance, yaw));
-    let placed = |(mesh, &world_from_shape): (&Mesh, _)| Shape { world_from_shape, ..mesh.shape.clone() };
+    let game = camera.and_then(|camera| game::Scene::new(stance, camera.yaw));
+    let placed = |(mesh, &world_from_mesh): (&PieceMesh, _)| Mesh { world_from_mesh, ..mesh.shape.clone() };
     let mut list = DrawList {
-        shapes: unit.meshes.iter().zip(&stance.world_from_piece).map(placed).collect(),
+        meshes: unit.meshes.iter().zip(&stance.world_from_piece).map(placed).collect(),
         ..DrawList::default()
     };
     for &piece in unit.order.iter().filter(|&&piece| look.explain || !stance.hidden[piece]) {
@@ -33,7 +33,13 @@ pub fn draw(stance: &Stance<'_>, look: &Look) -> DrawList {
         for run in mesh.runs.iter().filter(|run| run.drawn || look.explain) {
             let mut draw = draw_of(stance, piece, run, &shading, look);
             if look.explain && run.drawn {
-                draw.source = Arc::new(explained(stance, piece, run, game.as_ref(), look));
+                draw.provenance = Arc::new(explained(
+                    stance,
+                    piece,
+                    run,
+                    game.as_ref(),
+                    camera.is_some_and(|camera| camera.is_native),
+                ));
             }
             (if run.drawn && !stance.hidden[piece] { &mut list.draws } else { &mut list.dropped }).push(draw);
         }
@@ -42,17 +48,24 @@ pub fn draw(stance: &Stance<'_>, look: &Look) -> DrawList {
         game.add_ground(&mut list);
     }
     if look.explain {
-        list.guides = Guide::skeleton(unit.object.pieces.iter().map(|piece| piece.parent), &stance.world_from_piece);
+        list.debug_lines =
+            DebugLine::skeleton(unit.object.pieces.iter().map(|piece| piece.parent), &stance.world_from_piece);
     }
     list
 }
 
 /// A run's source, with the rules that depend on the pose and the view.
-fn explained(stance: &Stance<'_>, piece: usize, run: &Run, game: Option<&game::Scene<'_>>, look: &Look) -> Source {
+fn explained(
+    stance: &Stance<'_>,
+    piece: usize,
+    run: &Run,
+    game: Option<&game::Scene<'_>>,
+    is_native: bool,
+) -> Provenance {
     let unit = stance.unit;
     let joint = &stance.joints[piece];
     if stance.hidden[piece] {
-        return Source { rules: vec![&rules::CREATE_SCRIPT], ..(*run.source).clone() };
+        return Provenance { rules: vec![&rules::CREATE_SCRIPT], ..(*run.source).clone() };
     }
     let is_moved = (joint.position(), joint.angles()) != ([0; 3], [0; 3]);
     let skin = run.skin.and_then(|number| unit.skins[number].as_ref());
@@ -69,21 +82,21 @@ fn explained(stance: &Stance<'_>, piece: usize, run: &Run, game: Option<&game::S
     let applied = applied.into_iter().filter_map(|(applies, rule)| applies.then_some(rule));
     source.rules.extend(
         applied
-            .chain(game.into_iter().flat_map(|game| game.rules(piece, look.is_painted)))
+            .chain(game.into_iter().flat_map(|game| game.rules(piece, is_native)))
             .filter(|rule| unit.switches.on(rule)),
     );
     source
 }
 
-fn tint(mesh: &Mesh, world_from_piece: &Mat4, light: Option<Light>) -> Tint {
+fn tint(mesh: &PieceMesh, world_from_piece: &Mat4, light: Option<Light>) -> Tint {
     let (Some(light), Some(normals)) = (light, &mesh.shape.normals) else {
         return Tint::PerVertex(Arc::clone(&mesh.colours));
     };
     // Pieces only move and turn, so the transpose takes the light into their space.
-    let towards = world_from_piece.transpose().transform_vector3(light.towards);
+    let towards = world_from_piece.transpose().transform_vector3(light.direction);
     Tint::PerVertex(light_vertices(
         normals,
-        &Light { towards, ..light },
+        &Light { direction: towards, ..light },
         &Reflectance { colours: &mesh.colours, emissive: Vec3::ZERO },
     ))
 }
@@ -96,25 +109,25 @@ pub fn cull(unit: &Unit) -> Cull {
     }
 }
 
-fn draw_of(stance: &Stance<'_>, piece: usize, run: &Run, shading: &Shading, look: &Look) -> Draw {
+fn draw_of(stance: &Stance<'_>, piece: usize, run: &Run, shading: &Shading, look: &DrawOptions) -> Draw {
     let unit = stance.unit;
     let mesh = &stance.unit.meshes[piece];
     let skin = run.skin.and_then(|number| unit.skins[number].as_ref());
-    let layer = skin.map(|skin| Layer {
+    let layer = skin.map(|skin| TextureStage {
         texture: Arc::clone(&stance.frame_of(piece, skin).texture),
-        coordinates: Arc::clone(&mesh.coordinates),
-        quads: run.warped.then(|| Arc::clone(&mesh.warps)),
+        uvs: Arc::clone(&mesh.coordinates),
+        quad_warps: run.warped.then(|| Arc::clone(&mesh.warps)),
         filter: look.filter.unwrap_or(Filter::Trilinear),
         wrap: [Wrap::Clamp; 2],
     });
     let has_holes = layer.as_ref().is_some_and(|layer| layer.texture.alpha() != AlphaClass::Opaque);
     let alpha_test = if has_holes { AlphaTest::at_least(128) } else { AlphaTest::ALWAYS };
     Draw {
-        shape: piece,
+        mesh: piece,
         triangles: run.triangles.clone(),
         state: RenderState { cull: cull(unit), alpha_test, ..RenderState::default() },
-        shading: Shading { layers: layer.into_iter().collect(), ..shading.clone() },
-        marks: Marks { team: skin.is_some_and(|skin| skin.is_team), glow: false },
-        source: Arc::clone(&run.source),
+        shading: Shading { stages: layer.into_iter().collect(), ..shading.clone() },
+        pass_flags: PassFlags { team: skin.is_some_and(|skin| skin.is_team), glow: false },
+        provenance: Arc::clone(&run.source),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::definition::{self, Definition};
 use super::game::Style;
-use super::mesh::{Builder, Mesh};
+use super::mesh::{Builder, PieceMesh};
 use super::model::Unit;
 use super::parse::{self, Object};
 use super::script::cob::Script;
@@ -15,7 +15,7 @@ use super::skin::Skin;
 use super::textures::{self, Library};
 use super::verdict::Judge;
 use super::{ARGUMENTS, Profile, SEED, UNIT, kingdoms, palette, rules, team};
-use crate::assets::{Asset, Tree, has_extension};
+use crate::assets::{Asset, FileTree, has_extension};
 use crate::formats::Context;
 use crate::scene::{Model, Result, WarningKind};
 
@@ -38,7 +38,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     let judge = Judge { profile, switches: &context.rules, skins: &skins };
     let builder = Builder { object: &object, judge: &judge, palette: &palette };
     let pieces = object.pieces.iter().enumerate();
-    let meshes: Vec<Mesh> = pieces.map(|(i, piece)| builder.mesh(piece, &judge.verdicts(piece, i == 0))).collect();
+    let meshes: Vec<PieceMesh> = pieces.map(|(i, piece)| builder.mesh(piece, &judge.verdicts(piece, i == 0))).collect();
 
     let (script, script_file) = script(context, definition.as_ref()).unzip();
     let script = script.unwrap_or_default();
@@ -87,7 +87,7 @@ fn object_and_unit(file: &[u8], context: &mut Context) -> Result<(Object, Option
     }
     let unit = Definition::parse(file, &path)?;
     let is_game =
-        |tree: &Tree, home: &str| tree.has_folder("objects3d") || definition::is_unit_folder(&home.to_lowercase());
+        |tree: &FileTree, home: &str| tree.has_folder("objects3d") || definition::is_unit_folder(&home.to_lowercase());
     context.assets.find_root(&[], 1, |tree, home| is_game(tree, home).into());
     let model = unit.find_model(&context.assets)?;
     let object = context.assets.read(&model).and_then(|bytes| parse::parse(&bytes, &context.warnings));
@@ -105,7 +105,8 @@ fn script(context: &Context, unit: Option<&Definition>) -> Option<(Arc<Script>, 
     let file = match (context.settings.get(&UNIT).unwrap_or("auto"), unit) {
         ("none", _) => None,
         (_, Some(unit)) => find(&unit.id).or_else(|| find(&definition::stem(unit.file.as_ref()))).or_else(|| {
-            let advice = format!("looked in {}; without it, spare parts and flashes show", context.assets.places());
+            let advice =
+                format!("looked in {}; without it, spare parts and flashes show", context.assets.describe_roots());
             context.warnings.add_missing(
                 WarningKind::MissingFile,
                 "script",
@@ -149,7 +150,7 @@ fn setup(
 }
 
 /// The joints of the pieces that have, or carry, a drawn face.
-fn watched(object: &Object, meshes: &[Mesh], binding: &Binding) -> Vec<usize> {
+fn watched(object: &Object, meshes: &[PieceMesh], binding: &Binding) -> Vec<usize> {
     // Each costs memory for every tick that is recorded, and no real unit comes near this.
     const MOST: usize = 512;
     let mut matters: Vec<bool> = meshes.iter().map(|mesh| !mesh.visible.is_empty()).collect();

@@ -12,7 +12,7 @@ use super::rules::*;
 use super::skin::Skin;
 use super::verdict::{Judge, Paint, Verdict, to_units};
 use crate::common::polygon::{area_normal, fan, fill_concave};
-use crate::scene::{QuadMap, QuadWarp, Rgba, Rule, Shape, Source, WHITE};
+use crate::scene::{Mesh, Provenance, QuadMap, QuadWarp, Rgba, Rule, WHITE};
 
 pub const PLACEHOLDER: Rgba = [150, 150, 150, 255];
 /// Faces are smoothed together when the cosine between them is above this.
@@ -20,8 +20,8 @@ const SHALLOW: f32 = 0.5;
 
 /// A piece, ready to be placed and lit. Every face has vertices of its own.
 #[derive(Debug)]
-pub struct Mesh {
-    pub shape: Shape,
+pub struct PieceMesh {
+    pub shape: Mesh,
     pub colours: Arc<[Rgba]>,
     pub coordinates: Arc<[Vec2]>,
     pub warps: Arc<[QuadWarp]>,
@@ -40,7 +40,7 @@ pub struct Run {
     pub drawn: bool,
     pub skin: Option<usize>,
     pub warped: bool,
-    pub source: Arc<Source>,
+    pub source: Arc<Provenance>,
 }
 
 pub struct Builder<'a> {
@@ -64,7 +64,7 @@ struct Lists {
 }
 
 impl Builder<'_> {
-    pub fn mesh(&self, piece: &Piece, verdicts: &[Verdict]) -> Mesh {
+    pub fn mesh(&self, piece: &Piece, verdicts: &[Verdict]) -> PieceMesh {
         let outlines: Vec<Vec<Vec3>> = piece.primitives.iter().map(|primitive| outline(piece, primitive)).collect();
         let normals: Vec<Vec3> = outlines.iter().map(|outline| area_normal(outline).normalize_or_zero()).collect();
         let smooth = self.judge.profile == Profile::Spring && self.judge.switches.on(&SPRING_SMOOTH_LIGHT);
@@ -126,7 +126,7 @@ impl Builder<'_> {
         match paint {
             Paint::Colour(index) => (self.palette)().colour(index),
             Paint::FirstTexel(number) => {
-                self.skin(number).map_or(PLACEHOLDER, |skin| skin.frames[0].texture.full().row(0)[0])
+                self.skin(number).map_or(PLACEHOLDER, |skin| skin.frames[0].texture.base().row(0)[0])
             }
             Paint::Placeholder => PLACEHOLDER,
             Paint::Texture(_) | Paint::Nothing => WHITE,
@@ -157,7 +157,7 @@ impl Builder<'_> {
                 None => map.warp.origin.y = 1.0 - map.warp.origin.y,
             }
         }
-        out.extend(map.coordinates.iter().cycle().take(outline.len()));
+        out.extend(map.uvs.iter().cycle().take(outline.len()));
         map.warp
     }
 
@@ -168,7 +168,7 @@ impl Builder<'_> {
         concave.unwrap_or_else(|| fan(outline.len()).collect())
     }
 
-    fn source(&self, piece: &Piece, primitive: &Primitive, paint: Paint, mut rules: Vec<&'static Rule>) -> Source {
+    fn source(&self, piece: &Piece, primitive: &Primitive, paint: Paint, mut rules: Vec<&'static Rule>) -> Provenance {
         let material = match (primitive.texture, paint) {
             (Some(number), _) => format!("texture {}", self.object.texture_names[number]),
             (None, Paint::Nothing) if primitive.flags & 1 == 0 => "no texture or colour".to_owned(),
@@ -180,7 +180,7 @@ impl Builder<'_> {
         if paint != Paint::Nothing && piece.beside_root {
             rules.extend(self.judge.switches.get(&ROOT_SIBLINGS));
         }
-        Source {
+        Provenance {
             part: format!("piece {}", piece.name),
             material,
             rules,
@@ -202,18 +202,18 @@ impl Lists {
         }
     }
 
-    fn finish(self) -> Mesh {
-        let shape = Shape {
+    fn finish(self) -> PieceMesh {
+        let shape = Mesh {
             positions: self.positions.into(),
             normals: Some(self.normals.into()),
             triangles: self.triangles.into(),
             faces: Some(self.faces.into()),
-            ..Shape::default()
+            ..Mesh::default()
         };
         let colours = self.colours.into();
         let coordinates = self.coordinates.into();
         let warps = self.warps.into();
-        Mesh { shape, colours, coordinates, warps, faces: self.paints, runs: self.runs, visible: self.visible }
+        PieceMesh { shape, colours, coordinates, warps, faces: self.paints, runs: self.runs, visible: self.visible }
     }
 }
 

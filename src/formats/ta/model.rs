@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::definition::Definition;
 use super::game::Style;
-use super::mesh::Mesh;
+use super::mesh::PieceMesh;
 use super::parse::{self, Object};
 use super::pose::Stance;
 use super::script::machine::{Fault, Machine};
@@ -17,8 +17,8 @@ use super::skin::Skin;
 use super::{Profile, rules};
 use crate::assets::Asset;
 use crate::scene::{
-    Axes, Clip, Description, GameView, Handedness, Model, Part, Pose, PoseRequest, Poses, Result, RuleSwitches,
-    TextureUse, WarningKind, Warnings,
+    Axes, Clip, Description, Handedness, Model, Part, Pose, PoseRequest, Poses, Result, RuleSwitches, TextureInfo,
+    WarningKind, Warnings,
 };
 
 const IDLE: usize = 0;
@@ -26,7 +26,7 @@ const IDLE: usize = 0;
 pub struct Unit {
     pub object: Object,
     /// One for each piece.
-    pub meshes: Vec<Mesh>,
+    pub meshes: Vec<PieceMesh>,
     /// One for each texture name.
     pub skins: Vec<Option<Skin>>,
     /// The pieces as they are drawn.
@@ -63,13 +63,17 @@ impl Unit {
     }
 
     /// Each name once, however it is spelt.
-    pub fn textures(&self) -> Vec<TextureUse> {
+    pub fn textures(&self) -> Vec<TextureInfo> {
         let mut seen = BTreeSet::new();
         let names = self.object.texture_names.iter().zip(&self.skins);
         let file = |skin: &Skin| skin.file.path().display().to_string();
         names
             .filter(|(name, skin)| seen.insert((name.to_ascii_lowercase(), skin.is_some())))
-            .map(|(name, skin)| TextureUse { name: name.clone(), found: skin.is_some(), file: skin.as_ref().map(file) })
+            .map(|(name, skin)| TextureInfo {
+                name: name.clone(),
+                found: skin.is_some(),
+                file: skin.as_ref().map(file),
+            })
             .collect()
     }
 }
@@ -94,7 +98,7 @@ impl Model for Unit {
         (!self.clip_names().is_empty()).then_some(IDLE)
     }
 
-    fn game_view(&self) -> Option<GameView> {
+    fn game_projection(&self) -> Option<glam::Mat3> {
         self.game.as_ref().map(Style::view)
     }
 

@@ -15,7 +15,7 @@ pub const MISSING_TEXTURE_INDEX: u8 = 0xD1;
 const GAME_FILES: [&str; 2] = ["palettes/palette.pal", "palettes/palette.pcx"];
 const SPRING_FILE: &str = "unittextures/tatex/palette.pal";
 
-static STAND_IN: LazyLock<Arc<Palette>> = LazyLock::new(|| Arc::new(Palette::stand_in()));
+static STAND_IN: LazyLock<Arc<Palette>> = LazyLock::new(|| Arc::new(Palette::placeholder()));
 
 #[derive(Debug)]
 pub struct Palette {
@@ -44,12 +44,12 @@ impl Palette {
         let colours = crate::assets::palette::binary(&file);
         colours
             .map(Self::new)
-            .ok_or_else(|| Error::new("not a palette: expected a PAL of 1024 bytes or a 256-colour PCX"))
+            .ok_or_else(|| Error::malformed("not a palette: expected a PAL of 1024 bytes or a 256-colour PCX"))
     }
 
     /// Ramps of our own choosing, in the hues that models expect at each index. The game's palette
     /// is not ours to ship.
-    fn stand_in() -> Self {
+    fn placeholder() -> Self {
         // The first index of each ramp, and its light, middle and dark colour.
         const RAMPS: [(usize, [u32; 3]); 20] = [
             (0, [0x000000, 0x606060, 0x909090]),
@@ -100,7 +100,7 @@ impl Palette {
 /// The file of `--set ta.palette`, if one was given.
 pub fn chosen(context: &Context) -> Result<Option<Found>> {
     let read = |file: Asset| Ok(Found { palette: context.assets.decoded(&file, Palette::parse)?, file: Some(file) });
-    context.settings.file(&super::PALETTE).map(Asset::chosen).map(read).transpose()
+    context.settings.file(&super::PALETTE).map(Asset::from_path).map(read).transpose()
 }
 
 impl Found {
@@ -124,7 +124,9 @@ impl Found {
         let file = context.assets.find(&format!("palettes/palette.{extension}"))?;
         let checked = context.assets.decoded(&file, Ok).and_then(|table| match table.len() {
             length if length == rows * 256 => Ok(table),
-            length => Err(Error::new(format!("the table has {length} bytes, not {}", rows * 256)).in_file(file.path())),
+            length => {
+                Err(Error::malformed(format!("the table has {length} bytes, not {}", rows * 256)).in_file(file.path()))
+            }
         });
         context.usable(checked)
     }
@@ -149,7 +151,7 @@ pub fn find(context: &Context, profile: Profile, side_palette: Option<&str>) -> 
             "no palette, so colours are approximate: looked for {} and unitpic*/*.pcx in {}; \
              point --assets at the game, or use --set ta.palette=FILE",
             paths.join(", "),
-            assets.places()
+            assets.describe_roots()
         );
         context.warnings.add(WarningKind::MissingPalette, message);
         Found { palette: Arc::clone(&STAND_IN), file: None }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::assets::reader::Reader;
 use crate::assets::text::windows_name;
-use crate::common::faults::Faults;
-use crate::scene::{Error, Place, Result, Warnings, limits};
+use crate::common::parse_warnings::ParseWarnings;
+use crate::scene::{Error, Location, Result, Warnings, limits};
 
 const PIECE_BYTES: usize = 52;
 const PRIMITIVE_BYTES: usize = 32;
@@ -108,14 +108,14 @@ pub fn recognises(head: &[u8], length: usize) -> bool {
 
 pub fn parse(file: &[u8], warnings: &Warnings) -> Result<Object> {
     if file.is_empty() {
-        return Err(Error::new("the file is empty"));
+        return Err(Error::malformed("the file is empty"));
     }
     let mut parser = Parser { file: Reader::new(file), ..Parser::default() };
     let mut visited = BTreeSet::new();
     let mut waiting = vec![(0, None, false)];
     while let Some((offset, parent, beside_root)) = waiting.pop() {
         if !visited.insert(offset) {
-            parser.faults.add("the pieces form a loop or share a record; the repeat was left out", offset);
+            parser.parse_warnings.add("the pieces form a loop or share a record; the repeat was left out", offset);
             continue;
         }
         let number = limits::PARTS.check(parser.object.pieces.len() + 1)? - 1;
@@ -134,7 +134,7 @@ pub fn parse(file: &[u8], warnings: &Warnings) -> Result<Object> {
             primitives,
         };
         if piece.selection >= 0 && piece.selection().is_none() && !piece.primitives.is_empty() {
-            parser.faults.add("a selection index names no primitive, so nothing was hidden for it", offset);
+            parser.parse_warnings.add("a selection index names no primitive, so nothing was hidden for it", offset);
         }
         parser.object.pieces.push(piece);
         if header.sibling != 0 {
@@ -144,7 +144,7 @@ pub fn parse(file: &[u8], warnings: &Warnings) -> Result<Object> {
             waiting.push((header.child, Some(number), beside_root));
         }
     }
-    parser.faults.tell(Place::Byte, warnings);
+    parser.parse_warnings.report(Location::Byte, warnings);
     Ok(parser.object)
 }
 
@@ -156,7 +156,7 @@ struct Parser<'a> {
     /// Vertices and corners so far. Records may overlap, so the file's size does not bound them.
     points: usize,
     primitives: usize,
-    faults: Faults,
+    parse_warnings: ParseWarnings,
 }
 
 impl<'a> Parser<'a> {
@@ -197,7 +197,7 @@ impl<'a> Parser<'a> {
         self.count_points(records.len().max(1))?;
         let mut corners = records.map(|mut corner| corner.u16()).collect::<Result<Vec<_>>>()?;
         if corners.iter().any(|&corner| usize::from(corner) >= vertex_count) {
-            self.faults.add("a primitive names a vertex that its piece lacks, and was left out", start);
+            self.parse_warnings.add("a primitive names a vertex that its piece lacks, and was left out", start);
             corners.clear();
         }
         let name = if name == 0 { &[] } else { self.file.at(name).name()? };

@@ -10,7 +10,7 @@ use super::script::joint::Joint;
 use super::skin::{Skin, SkinFrame};
 use super::verdict::to_units;
 use super::{draw, rules};
-use crate::scene::{Bounds, DrawList, Look, Painter, Pose, Result, View};
+use crate::scene::{Bounds, DrawList, DrawOptions, NativeRenderer, Pose, Result, View};
 
 pub struct Stance<'m> {
     pub unit: &'m Unit,
@@ -84,15 +84,15 @@ impl Pose for Stance<'_> {
         )
     }
 
-    fn subject(&self) -> &[Vec3] {
+    fn framing_points(&self) -> &[Vec3] {
         &self.subject
     }
 
-    fn draw(&self, _: &View, look: &Look) -> Result<DrawList> {
-        Ok(draw::draw(self, look))
+    fn draw(&self, _: &View, look: &DrawOptions) -> Result<DrawList> {
+        Ok(draw::draw(self, None, look))
     }
 
-    fn painter(&self) -> Option<&dyn Painter> {
-        self.unit.game.as_ref().map(|_| self as &dyn Painter)
+    fn native_renderer(&self) -> Option<&dyn NativeRenderer> {
+        self.unit.game.as_ref().map(|_| self as &dyn NativeRenderer)
     }
 }

@@ -1,7 +1,7 @@
 //! TDF text, which FBI files also are: nested sections of `key=value;`.
 
 use crate::assets::text;
-use crate::scene::{Error, Place, Result, limits};
+use crate::scene::{Error, Location, Result, limits};
 
 /// Names and keys are in lower case.
 #[derive(Debug, Default)]
@@ -20,9 +20,9 @@ impl Section {
         let mut rest = text.trim_start();
         while !rest.is_empty() {
             if let Some(after) = rest.strip_prefix('[') {
-                let line = || Place::Line(text::line_at(text.as_bytes(), text.len() - rest.len()));
+                let line = || Location::Line(text::line_at(text.as_bytes(), text.len() - rest.len()));
                 limits::NESTING.check(outer.len() + 1).map_err(|error| error.at(line()))?;
-                let unclosed = || Error::new("a section's name has no closing bracket").at(line());
+                let unclosed = || Error::malformed("a section's name has no closing bracket").at(line());
                 let (name, after) = after.split_once(']').ok_or_else(unclosed)?;
                 outer.push(std::mem::replace(&mut current, Self { name: folded(name), ..Self::default() }));
                 rest = after;

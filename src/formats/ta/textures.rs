@@ -11,14 +11,14 @@ use super::tables::Matcher;
 use super::team::{self, Player};
 use super::{PROFILE, Profile, kingdoms, rules};
 use crate::assets::journal::{Index, digest};
-use crate::assets::{Asset, Assets, Tree, text};
+use crate::assets::{Asset, Assets, FileTree, text};
 use crate::formats::Context;
 use crate::scene::{AlphaClass, Result, Texture};
 
 const LOOSE_FOLDER: &str = "unittextures/tatex";
 const TEAM_FILE: &str = "logos.gaf";
 
-pub fn folder_has_textures(tree: &Tree) -> bool {
+pub fn folder_has_textures(tree: &FileTree) -> bool {
     !tree.files("textures", "gaf").is_empty() || tree.has_folder(LOOSE_FOLDER)
 }
 
@@ -74,7 +74,7 @@ struct TeamNames(BTreeSet<String>);
 impl<'a> Library<'a> {
     pub fn new(context: &'a Context) -> Self {
         let assets = &context.assets;
-        let shelf = assets.off_the_record();
+        let shelf = assets.untracked();
         let loose_team_names = assets.has_folder(LOOSE_FOLDER).then(|| {
             let parse = |bytes: Vec<u8>| {
                 Ok(TeamNames(text::decode(&bytes).split_whitespace().map(str::to_ascii_lowercase).collect()))
@@ -105,7 +105,7 @@ impl<'a> Library<'a> {
 
     /// Where a missing texture was looked for.
     pub fn searched(&self) -> String {
-        let places = self.context.assets.places();
+        let places = self.context.assets.describe_roots();
         match (self.gafs.len(), &self.loose_team_names) {
             (0, None) => format!("there is no textures/*.gaf or {LOOSE_FOLDER} in {places}"),
             (0, Some(_)) => format!("looked in {LOOSE_FOLDER} of {places}"),
@@ -150,7 +150,7 @@ impl<'a> Library<'a> {
         palette: &dyn Fn() -> Arc<Palette>,
     ) -> Option<Skin> {
         let (file, gaf, entry) = self.gaf_entry(name)?;
-        self.context.assets.count_as_read(file);
+        self.context.assets.mark_read(file);
         let switches = &self.context.rules;
         let is_kingdoms = profile == Profile::Kingdoms;
         let has_teams =
@@ -219,7 +219,7 @@ impl<'a> Library<'a> {
 
 fn in_palette(texture: &Texture, palette: &Palette) -> Vec<u8> {
     let matcher = Matcher::new(&palette.colours);
-    let full = texture.full();
+    let full = texture.base();
     (0..full.height()).flat_map(|y| full.row(y)).map(|&texel| matcher.nearest(texel)).collect()
 }
 

@@ -6,16 +6,16 @@ use glam::{Mat4, Vec2, Vec3};
 
 use super::document::{self, Collision, FilterMode, Role, layer_flag};
 use super::effects::{self, CARD_TRIANGLES, Cards};
-use super::layers::{Painter, emitter_skin};
+use super::layers::{MaterialBuilder, emitter_skin};
 use super::lights::{self, Lamp};
 use super::pose::{INVISIBLE, Stance};
 use super::rules::*;
 use super::skeleton::{Facing, Placed};
 use super::textures::Skin;
-use crate::common::skinning::Posed;
+use crate::common::skinning::SkinnedVertices;
 use crate::scene::{
-    Bounds, Combiner, Draw, DrawList, Guide, GuideKind, Light, Look, Marks, Rgba, Shading, Shape, Source, Surface,
-    Texture, Tint, View, rgba, unit_rgb,
+    Bounds, Combiner, DebugLine, DebugLineKind, Draw, DrawList, DrawOptions, Light, Mesh, NormalMapped, PassFlags,
+    Provenance, Rgba, Shading, Texture, Tint, View, rgba, unit_rgb,
 };
 
 /// Solid layers first; then by priority plane, with meshes by filter mode before the emitters.
@@ -24,14 +24,14 @@ type Rank = (bool, i32, bool, FilterMode);
 struct Lister<'a> {
     stance: &'a Stance<'a>,
     view: &'a View,
-    look: &'a Look,
+    look: &'a DrawOptions,
     placed: Vec<Placed>,
     lamps: Vec<Lamp>,
     list: DrawList,
     ranked: Vec<(Rank, Draw)>,
 }
 
-pub fn draw(stance: &Stance<'_>, view: &View, look: &Look) -> DrawList {
+pub fn draw(stance: &Stance<'_>, view: &View, look: &DrawOptions) -> DrawList {
     let figure = stance.playing.figure;
     let facing = Facing::of(view);
     let placed = stance.place(facing);
@@ -50,7 +50,7 @@ pub fn draw(stance: &Stance<'_>, view: &View, look: &Look) -> DrawList {
         lister.ranked.sort_by_key(|(rank, _)| *rank);
     }
     let guides = if look.explain { lister.guides() } else { Vec::new() };
-    DrawList { draws: lister.ranked.into_iter().map(|(_, draw)| draw).collect(), guides, ..lister.list }
+    DrawList { draws: lister.ranked.into_iter().map(|(_, draw)| draw).collect(), debug_lines: guides, ..lister.list }
 }
 
 fn times(colours: &[Rgba], tint: Vec3, alpha: f32) -> Tint {
@@ -60,8 +60,8 @@ fn times(colours: &[Rgba], tint: Vec3, alpha: f32) -> Tint {
 }
 
 impl<'a> Lister<'a> {
-    fn painter(&self, rules: &[&'static crate::scene::Rule]) -> Painter<'a> {
-        Painter {
+    fn painter(&self, rules: &[&'static crate::scene::Rule]) -> MaterialBuilder<'a> {
+        MaterialBuilder {
             figure: self.stance.playing.figure,
             clock: &self.stance.clock,
             look: self.look,
@@ -69,17 +69,17 @@ impl<'a> Lister<'a> {
         }
     }
 
-    fn finish(painter: Painter<'_>, part: String, skin: Option<&Skin>, mode: FilterMode, draw: Draw) -> Draw {
+    fn finish(painter: MaterialBuilder<'_>, part: String, skin: Option<&Skin>, mode: FilterMode, draw: Draw) -> Draw {
         let mut rules = painter.rules;
         let cull_rule = painter.figure.switches.get(&FRONT_FACES);
         rules.sort_by_key(|rule| rule.id);
         rules.dedup();
         let material = format!("{}, filter mode {mode:?}", skin.map_or("no texture", |skin| &skin.name));
-        let marks = Marks {
+        let marks = PassFlags {
             team: skin.is_some_and(|skin| skin.is_team),
             glow: matches!(mode, FilterMode::Additive | FilterMode::AddAlpha),
         };
-        Draw { marks, source: Arc::new(Source { part, material, rules, cull_rule }), ..draw }
+        Draw { pass_flags: marks, provenance: Arc::new(Provenance { part, material, rules, cull_rule }), ..draw }
     }
 
     /// Adds exactly one shape, so that shapes are numbered like geosets.
@@ -92,7 +92,7 @@ impl<'a> Lister<'a> {
         let Some(material) =
             figure.document.materials.get(geoset.material).filter(|_| tint.is_ok() || self.look.explain)
         else {
-            self.list.add_shape(Shape::default());
+            self.list.add_mesh(Mesh::default());
             return;
         };
         let turned = mesh.faces_the_camera.then(|| mesh.skin(geoset, &self.placed));
@@ -101,7 +101,7 @@ impl<'a> Lister<'a> {
         let normals = Some(Arc::clone(&vertices.normals));
         let triangles = Arc::clone(&mesh.triangles);
         let whole = Draw {
-            shape: self.list.add_shape(Shape { positions, normals, triangles, ..Shape::default() }),
+            mesh: self.list.add_mesh(Mesh { positions, normals, triangles, ..Mesh::default() }),
             triangles: 0..mesh.triangles.len(),
             ..Draw::default()
         };
@@ -130,7 +130,7 @@ impl<'a> Lister<'a> {
             let base = painter.textured(skin, layer.mode, mesh.triangles.len() <= CARD_TRIANGLES, coordinates);
             let light = self.look.light.filter(|_| !painter.obeys(&UNSHADED, layer.flags & layer_flag::UNSHADED != 0));
             let mut shading =
-                Shading { layers: vec![base], tint: Tint::Flat(rgba(colour, alpha)), ..Shading::default() };
+                Shading { stages: vec![base], tint: Tint::Flat(rgba(colour, alpha)), ..Shading::default() };
             if painter.obeys(&HD_MATERIALS, layer.is_hd) {
                 self.add_surface(&mut shading, &mut painter, layer, mesh.tangents(geoset, &self.placed), light);
             } else if let Some(light) = light {
@@ -146,7 +146,14 @@ impl<'a> Lister<'a> {
     }
 
     /// The light is worked out once for all layers.
-    fn lit(&self, kept: &mut Option<Arc<[Rgba]>>, vertices: &Posed, light: &Light, colour: Vec3, alpha: f32) -> Tint {
+    fn lit(
+        &self,
+        kept: &mut Option<Arc<[Rgba]>>,
+        vertices: &SkinnedVertices,
+        light: &Light,
+        colour: Vec3,
+        alpha: f32,
+    ) -> Tint {
         let lit = kept.get_or_insert_with(|| lights::on_vertices(vertices, light, &self.lamps));
         if (colour, alpha) == (Vec3::ONE, 1.0) { Tint::PerVertex(Arc::clone(lit)) } else { times(lit, colour, alpha) }
     }
@@ -154,23 +161,27 @@ impl<'a> Lister<'a> {
     fn add_surface(
         &self,
         shading: &mut Shading,
-        painter: &mut Painter<'_>,
+        painter: &mut MaterialBuilder<'_>,
         layer: &document::Layer,
         tangents: Arc<[glam::Vec4]>,
         light: Option<Light>,
     ) {
         // A flat normal, no occlusion and no team, and no emission.
         const NEUTRAL: [Rgba; 3] = [[128, 128, 255, 255], [255, 255, 0, 0], [0, 0, 0, 255]];
-        let coordinates: Arc<[Vec2]> = Arc::clone(&shading.layers[0].coordinates);
+        let coordinates: Arc<[Vec2]> = Arc::clone(&shading.stages[0].uvs);
         for (id, neutral) in layer.textures[1..].iter().zip(NEUTRAL) {
             let skin = painter.skin(id.as_ref());
             let texture = skin.and_then(|skin| skin.texture.clone()).unwrap_or_else(|| Texture::flat(neutral));
-            shading.layers.push(painter.sampler(skin, texture, Arc::clone(&coordinates)));
+            shading.stages.push(painter.sampler(skin, texture, Arc::clone(&coordinates)));
         }
-        let light = light.unwrap_or(Light { towards: Vec3::Z, ambient: Vec3::ONE, diffuse: Vec3::ZERO });
+        let light = light.unwrap_or(Light { direction: Vec3::Z, ambient: Vec3::ONE, diffuse: Vec3::ZERO });
         let emission = rgba(Vec3::splat(layer.emissive_gain.number(&self.stance.clock)), 1.0);
-        shading.combiner =
-            Combiner::Surface(Box::new(Surface { tangents, light, team: painter.figure.skins.team, emission }));
+        shading.combiner = Combiner::NormalMapped(Box::new(NormalMapped {
+            tangents,
+            light,
+            team: painter.figure.skins.team,
+            emission,
+        }));
     }
 
     fn effect(&mut self, cards: Cards) {
@@ -178,29 +189,30 @@ impl<'a> Lister<'a> {
         let node = &figure.document.nodes[cards.node];
         let triangles = 0..cards.triangles.len();
         let coordinates = Arc::<[Vec2]>::from(cards.coordinates);
-        let shape = self.list.add_shape(Shape {
+        let shape = self.list.add_mesh(Mesh {
             positions: cards.positions.into(),
             triangles: cards.triangles.into(),
-            ..Shape::default()
+            ..Mesh::default()
         });
-        let add = |mut painter: Painter<'_>, kind: &str, skin, (mode, flags), (priority, alpha), coordinates| {
-            let shading = Shading {
-                layers: vec![painter.textured(skin, mode, true, coordinates)],
-                tint: times(&cards.colours, Vec3::ONE, alpha),
-                ..Shading::default()
+        let add =
+            |mut painter: MaterialBuilder<'_>, kind: &str, skin, (mode, flags), (priority, alpha), coordinates| {
+                let shading = Shading {
+                    stages: vec![painter.textured(skin, mode, true, coordinates)],
+                    tint: times(&cards.colours, Vec3::ONE, alpha),
+                    ..Shading::default()
+                };
+                let draw = Draw {
+                    mesh: shape,
+                    triangles: triangles.clone(),
+                    state: painter.state(mode, flags | layer_flag::TWO_SIDED),
+                    shading,
+                    ..Draw::default()
+                };
+                (
+                    (true, priority, true, FilterMode::None),
+                    Self::finish(painter, format!("{kind} {}", node.name), skin, mode, draw),
+                )
             };
-            let draw = Draw {
-                shape,
-                triangles: triangles.clone(),
-                state: painter.state(mode, flags | layer_flag::TWO_SIDED),
-                shading,
-                ..Draw::default()
-            };
-            (
-                (true, priority, true, FilterMode::None),
-                Self::finish(painter, format!("{kind} {}", node.name), skin, mode, draw),
-            )
-        };
         match &node.role {
             Role::Emitter(own) => {
                 self.ranked.push(add(
@@ -233,7 +245,7 @@ impl<'a> Lister<'a> {
         }
     }
 
-    fn guides(&self) -> Vec<Guide> {
+    fn guides(&self) -> Vec<DebugLine> {
         let figure = self.stance.playing.figure;
         let joints: Vec<Mat4> = self
             .placed
@@ -246,7 +258,7 @@ impl<'a> Lister<'a> {
             .document
             .nodes
             .iter()
-            .zip(Guide::skeleton(figure.skeleton.parents.iter().copied(), &joints))
+            .zip(DebugLine::skeleton(figure.skeleton.parents.iter().copied(), &joints))
             .enumerate()
         {
             let lines = match node.role {
@@ -255,7 +267,7 @@ impl<'a> Lister<'a> {
                     continue;
                 }
                 Role::Attachment => {
-                    guides.push(Guide { kind: GuideKind::Attachment, from: bone.to, ..bone });
+                    guides.push(DebugLine { kind: DebugLineKind::Attachment, from: bone.to, ..bone });
                     continue;
                 }
                 Role::Collision(Collision::Box([a, b])) => Bounds { min: a.min(b), max: a.max(b) }.edges(),
@@ -271,7 +283,7 @@ impl<'a> Lister<'a> {
                 _ => continue,
             };
             let lines = lines.into_iter().map(|line| line.map(|end| self.placed[i].matrix.transform_point3(end)));
-            guides.extend(lines.map(|[from, to]| Guide { kind: GuideKind::Collision, from, to }));
+            guides.extend(lines.map(|[from, to]| DebugLine { kind: DebugLineKind::Collision, from, to }));
         }
         guides
     }

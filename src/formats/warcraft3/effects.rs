@@ -76,7 +76,7 @@ pub fn all(stance: &Stance<'_>, facing: Facing) -> Vec<Cards> {
     let emitters =
         roles().filter_map(|(node, role)| if let Role::Emitter(own) = role { Some((node, own)) } else { None });
     let strips = roles().filter_map(|(node, role)| if let Role::Ribbon(own) = role { Some((node, own)) } else { None });
-    let share = limits::PARTICLES.most / (emitters.clone().count() + strips.clone().count()).max(4);
+    let share = limits::PARTICLES.max / (emitters.clone().count() + strips.clone().count()).max(4);
     let emitters = emitters
         .filter(|_| figure.switches.on(&PARTICLES))
         .map(|(node, own)| particles::cards(stance, node, own, facing, share));

@@ -10,17 +10,18 @@ use super::model::Figure;
 use super::rules::*;
 use super::textures::Skin;
 use super::track::{Clock, Track};
-use crate::common::facing::{on_mirror_ball, reflections};
-use crate::common::skinning::Posed;
+use crate::common::billboard::{on_mirror_ball, reflections};
+use crate::common::skinning::SkinnedVertices;
 use crate::scene::{
-    AlphaTest, Blend, Coverage, Cull, Depth, Factor, Filter, Layer, Look, RenderState, Rule, Texture, View, Wrap,
+    AlphaTest, AlphaWrite, Blend, BlendFactor, Cull, Depth, DrawOptions, Filter, RenderState, Rule, Texture,
+    TextureStage, View, Wrap,
 };
 
 /// Decides how things are drawn at one moment, noting the rules that have a say.
-pub struct Painter<'a> {
+pub struct MaterialBuilder<'a> {
     pub figure: &'a Figure,
     pub clock: &'a Clock<'a>,
-    pub look: &'a Look,
+    pub look: &'a DrawOptions,
     pub rules: Vec<&'static Rule>,
 }
 
@@ -31,14 +32,14 @@ pub fn emitter_skin<'f>(figure: &'f Figure, emitter: &Emitter) -> Option<&'f Ski
     }
 }
 
-impl<'a> Painter<'a> {
+impl<'a> MaterialBuilder<'a> {
     pub fn obeys(&mut self, rule: &'static Rule, applies: bool) -> bool {
         self.figure.switches.obeys(rule, applies, &mut self.rules)
     }
 
     pub fn state(&mut self, mode: FilterMode, flags: u32) -> RenderState {
-        let multiply = [Factor::Zero, Factor::SourceColour];
-        let double = [Factor::DestinationColour, Factor::SourceColour];
+        let multiply = [BlendFactor::Zero, BlendFactor::SourceColour];
+        let double = [BlendFactor::DestinationColour, BlendFactor::SourceColour];
         let is_special = !matches!(mode, FilterMode::None | FilterMode::Blend);
         let mode = if self.obeys(&FILTER_MODES, is_special) || self.figure.switches.on(&FILTER_MODES) {
             mode
@@ -50,15 +51,15 @@ impl<'a> Painter<'a> {
         } else {
             128
         };
-        let factors = |[source, destination]: [Factor; 2]| Blend { source, destination };
+        let factors = |[source, destination]: [BlendFactor; 2]| Blend { source, destination };
         let (blend, coverage, least) = match mode {
-            FilterMode::None => (Blend::REPLACE, Coverage::Solid, 0),
-            FilterMode::Transparent => (Blend::REPLACE, Coverage::Solid, cut),
-            FilterMode::Blend => (Blend::OVER, Coverage::Over, 0),
-            FilterMode::AlphaKey => (Blend::OVER, Coverage::Over, cut),
-            FilterMode::Additive | FilterMode::AddAlpha => (Blend::ADD, Coverage::Keep, 0),
-            FilterMode::Modulate => (factors(multiply), Coverage::Keep, 6),
-            FilterMode::Modulate2x => (factors(double), Coverage::Keep, 6),
+            FilterMode::None => (Blend::REPLACE, AlphaWrite::Opaque, 0),
+            FilterMode::Transparent => (Blend::REPLACE, AlphaWrite::Opaque, cut),
+            FilterMode::Blend => (Blend::OVER, AlphaWrite::Over, 0),
+            FilterMode::AlphaKey => (Blend::OVER, AlphaWrite::Over, cut),
+            FilterMode::Additive | FilterMode::AddAlpha => (Blend::ADD, AlphaWrite::Keep, 0),
+            FilterMode::Modulate => (factors(multiply), AlphaWrite::Keep, 6),
+            FilterMode::Modulate2x => (factors(double), AlphaWrite::Keep, 6),
         };
         let depth = match () {
             () if self.obeys(&DEPTH_FLAGS, flags & NO_DEPTH_TEST != 0) => Depth::Off,
@@ -67,7 +68,7 @@ impl<'a> Painter<'a> {
         };
         let cull =
             if flags & TWO_SIDED == 0 && self.figure.switches.on(&FRONT_FACES) { Cull::Clockwise } else { Cull::None };
-        RenderState { cull, depth, alpha_test: AlphaTest::at_least(least), blend, coverage }
+        RenderState { cull, depth, alpha_test: AlphaTest::at_least(least), blend, alpha_write: coverage }
     }
 
     pub fn skin(&mut self, id: Option<&Track>) -> Option<&'a Skin> {
@@ -77,7 +78,7 @@ impl<'a> Painter<'a> {
         self.figure.skins.of_bitmaps.get(keyed.unwrap_or(id.fixed.x) as i64 as usize)
     }
 
-    pub fn sampler(&mut self, skin: Option<&Skin>, texture: Arc<Texture>, coordinates: Arc<[Vec2]>) -> Layer {
+    pub fn sampler(&mut self, skin: Option<&Skin>, texture: Arc<Texture>, coordinates: Arc<[Vec2]>) -> TextureStage {
         let repeats = skin.map_or([false; 2], |skin| skin.wrap);
         let reaches_outside =
             || coordinates.iter().any(|uv| (0..2).any(|axis| !repeats[axis] && !(-0.02..=1.02).contains(&uv[axis])));
@@ -85,7 +86,13 @@ impl<'a> Painter<'a> {
         let wrap = repeats.map(|repeats| {
             if repeats || !self.figure.switches.on(&CLAMPED_TEXTURES) { Wrap::Repeat } else { Wrap::Clamp }
         });
-        Layer { texture, coordinates, quads: None, filter: self.look.filter.unwrap_or(Filter::Trilinear), wrap }
+        TextureStage {
+            texture,
+            uvs: coordinates,
+            quad_warps: None,
+            filter: self.look.filter.unwrap_or(Filter::Trilinear),
+            wrap,
+        }
     }
 
     /// The skin's texture, or a stand-in that suits the mode.
@@ -95,12 +102,17 @@ impl<'a> Painter<'a> {
         mode: FilterMode,
         is_card: bool,
         coordinates: Arc<[Vec2]>,
-    ) -> Layer {
+    ) -> TextureStage {
         let texture = self.figure.skins.texture(skin, mode, is_card, &mut self.rules);
         self.sampler(skin, texture, coordinates)
     }
 
-    pub fn sphere_mapped(&mut self, layer: &document::Layer, vertices: &Posed, view: &View) -> Option<Arc<[Vec2]>> {
+    pub fn sphere_mapped(
+        &mut self,
+        layer: &document::Layer,
+        vertices: &SkinnedVertices,
+        view: &View,
+    ) -> Option<Arc<[Vec2]>> {
         let place = |ray| on_mirror_ball(ray) * Vec2::new(1.0, -1.0) + 0.5;
         self.obeys(&SPHERE_MAP, layer.flags & layer_flag::SPHERE_MAP != 0)
             .then(|| reflections(&vertices.positions, &vertices.normals, &view.view_from_world, place))

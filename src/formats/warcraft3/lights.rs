@@ -9,7 +9,7 @@ use super::pose::Stance;
 use super::rules::MODEL_LIGHTS;
 use super::skeleton::Placed;
 use crate::common::lighting::{Reflectance, light_vertices};
-use crate::common::skinning::Posed;
+use crate::common::skinning::SkinnedVertices;
 use crate::scene::{Light, Rgba, rgba, unit_rgb};
 
 /// The distance at which a point light has a quarter of its intensity.
@@ -34,7 +34,7 @@ pub fn lamps(stance: &Stance<'_>, placed: &[Placed]) -> Vec<Lamp> {
         let ambient = own.ambient_colour.vector(clock) * own.ambient_intensity.number(clock);
         node.visibility.is_visible(clock).then(|| match own.kind {
             0 => Lamp::Point { place, colour },
-            1 => Lamp::Directional(Light { towards: placed[i].rotation * Vec3::Z, ambient, diffuse: colour }),
+            1 => Lamp::Directional(Light { direction: placed[i].rotation * Vec3::Z, ambient, diffuse: colour }),
             _ => Lamp::Ambient {
                 place,
                 colour: ambient,
@@ -60,7 +60,7 @@ impl Lamp {
                 let fade = 1.0 + place.distance(position) / FALL_OFF;
                 colour * (normal.dot((place - position).normalize_or_zero()).max(0.0) / (fade * fade))
             }
-            Self::Directional(light) => light.on(normal),
+            Self::Directional(light) => light.irradiance(normal),
             Self::Ambient { place, colour, range: [start, end] } => {
                 colour * ((end - place.distance(position)) / (end - start).max(1e-3)).clamp(0.0, 1.0)
             }
@@ -68,7 +68,7 @@ impl Lamp {
     }
 }
 
-pub fn on_vertices(vertices: &Posed, light: &Light, lamps: &[Lamp]) -> Arc<[Rgba]> {
+pub fn on_vertices(vertices: &SkinnedVertices, light: &Light, lamps: &[Lamp]) -> Arc<[Rgba]> {
     let mut colours = light_vertices(&vertices.normals, light, &Reflectance::default());
     if !lamps.is_empty() {
         for ((colour, &position), &normal) in

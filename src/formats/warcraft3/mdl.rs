@@ -5,11 +5,11 @@ use glam::{Vec2, Vec3, Vec4};
 use super::document::*;
 use super::mdl_syntax::{self, Item};
 use super::track::Track;
-use crate::common::faults::Faults;
+use crate::common::parse_warnings::ParseWarnings;
 
-pub fn parse(file: &[u8], faults: &mut Faults) -> Document {
+pub fn parse(file: &[u8], parse_warnings: &mut ParseWarnings) -> Document {
     let mut document = Document { version: 800, ..Document::default() };
-    for block in &mdl_syntax::parse(file, faults).items {
+    for block in &mdl_syntax::parse(file, parse_warnings).items {
         let role = match &*block.kind() {
             "bone" | "helper" => Role::Bone,
             "attachment" => Role::Attachment,
@@ -19,7 +19,7 @@ pub fn parse(file: &[u8], faults: &mut Faults) -> Document {
             "collisionshape" => Role::Collision(collision(block)),
             "eventobject" | "particleemitter" | "particleemitterpopcorn" => Role::Undrawn,
             kind => {
-                other_block(kind, block, &mut document, faults);
+                other_block(kind, block, &mut document, parse_warnings);
                 continue;
             }
         };
@@ -29,7 +29,7 @@ pub fn parse(file: &[u8], faults: &mut Faults) -> Document {
     document
 }
 
-fn other_block(kind: &str, block: &Item<'_>, document: &mut Document, faults: &mut Faults) {
+fn other_block(kind: &str, block: &Item<'_>, document: &mut Document, parse_warnings: &mut ParseWarnings) {
     match kind {
         "version" => document.version = block.value("FormatVersion").unwrap_or(800.0) as u32,
         "model" => document.name = block.own_text(),
@@ -55,7 +55,10 @@ fn other_block(kind: &str, block: &Item<'_>, document: &mut Document, faults: &m
             wrap: [own.has("WrapWidth"), own.has("WrapHeight")],
         })),
         "materials" => {
-            block.all("Material").flat_map(|own| own.all("Layer")).for_each(|own| note_unknown_words(own, faults));
+            block
+                .all("Material")
+                .flat_map(|own| own.all("Layer"))
+                .for_each(|own| note_unknown_words(own, parse_warnings));
             document.materials.extend(block.all("Material").map(material));
         }
         "textureanims" => document.texture_animations.extend(block.all("TVertexAnim").map(transform)),
@@ -68,7 +71,7 @@ fn other_block(kind: &str, block: &Item<'_>, document: &mut Document, faults: &m
         "pivotpoints" => document.pivots.extend(block.own_rows().into_iter().map(Vec3::from)),
         "camera" => document.cameras.push(camera(block)),
         "facefx" | "bindpose" => {}
-        _ => faults.add("an unknown block was passed over", block.offset),
+        _ => parse_warnings.add("an unknown block was passed over", block.offset),
     }
 }
 
@@ -90,15 +93,15 @@ fn material(block: &Item<'_>) -> Material {
 }
 
 /// Layers are what people edit by hand, and a slip there changes the picture.
-fn note_unknown_words(layer: &Item<'_>, faults: &mut Faults) {
+fn note_unknown_words(layer: &Item<'_>, parse_warnings: &mut ParseWarnings) {
     const KNOWN: &str = "filtermode unshaded unlit sphereenvmap twosided unfogged nodepthtest nodepthset tvertexanimid \
                          coordid alpha emissivegain fresnelcolor fresnelopacity fresnelteamcolor shader shadertypeid";
     for item in &layer.items {
         let word = item.kind();
         if !word.ends_with("textureid") && KNOWN.split(' ').all(|known| known != word) {
-            faults.add("an unknown word in a layer was passed over", item.offset);
+            parse_warnings.add("an unknown word in a layer was passed over", item.offset);
         } else if word == "filtermode" && filter_mode(&item.own_text()).is_none() {
-            faults.add("an unknown filter mode was taken as Blend", item.offset);
+            parse_warnings.add("an unknown filter mode was taken as Blend", item.offset);
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The syntax of text MDL: a tree of named items. It knows no keyword but those that shape the tree.
 
-use crate::assets::reader::tame;
+use crate::assets::reader::sanitise;
 use crate::assets::text::legacy_name;
-use crate::common::faults::Faults;
+use crate::common::parse_warnings::ParseWarnings;
 use crate::common::text::take_until;
 use crate::scene::limits;
 
@@ -91,11 +91,11 @@ pub struct Item<'a> {
 struct Parser<'a, 'f> {
     lexer: Lexer<'a>,
     length: usize,
-    faults: &'f mut Faults,
+    parse_warnings: &'f mut ParseWarnings,
 }
 
-pub fn parse<'a>(file: &'a [u8], faults: &mut Faults) -> Item<'a> {
-    let mut parser = Parser { lexer: Lexer { rest: file }, length: file.len(), faults };
+pub fn parse<'a>(file: &'a [u8], parse_warnings: &mut ParseWarnings) -> Item<'a> {
+    let mut parser = Parser { lexer: Lexer { rest: file }, length: file.len(), parse_warnings };
     let mut top = Item::default();
     parser.block(&mut top, 0);
     top
@@ -115,7 +115,9 @@ impl<'a> Parser<'a, '_> {
                     if [&b"static"[..], b"InTan", b"OutTan"].iter().any(|filler| word.eq_ignore_ascii_case(filler)) => {
                 }
                 Token::Word(name) => out.items.push(self.item(name, depth)),
-                Token::End if depth == 1 => return self.faults.add("the file ends inside a block", self.length),
+                Token::End if depth == 1 => {
+                    return self.parse_warnings.add("the file ends inside a block", self.length);
+                }
                 Token::End => return,
                 _ => {}
             }
@@ -131,13 +133,13 @@ impl<'a> Parser<'a, '_> {
                 Token::Text(text) => item.text = Some(text),
                 Token::Word(b"<=") => {}
                 Token::Word(word) if item.is("FilterMode") && item.text.is_none() => item.text = Some(word),
-                Token::Mark(b'{') if depth < limits::NESTING.most => {
+                Token::Mark(b'{') if depth < limits::NESTING.max => {
                     self.lexer = ahead;
                     self.block(&mut item, depth + 1);
                     return item;
                 }
                 Token::Mark(b'{') => {
-                    self.faults.add("a block is over the limit of levels of nesting", item.offset);
+                    self.parse_warnings.add("a block is over the limit of levels of nesting", item.offset);
                     return item;
                 }
                 _ => return item,
@@ -195,7 +197,7 @@ impl Item<'_> {
     }
 
     pub fn own_rows<const N: usize>(&self) -> Vec<[f32; N]> {
-        self.numbers.as_chunks().0.iter().map(|row: &[f64; N]| row.map(|number| tame(number as f32))).collect()
+        self.numbers.as_chunks().0.iter().map(|row: &[f64; N]| row.map(|number| sanitise(number as f32))).collect()
     }
 
     pub fn row<const N: usize>(&self, name: &str) -> [f32; N] {

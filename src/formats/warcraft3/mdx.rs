@@ -7,7 +7,7 @@ use super::mdx_nodes;
 use super::track::{Interpolation, Key, Track};
 use crate::assets::reader::{Reader, until_nul};
 use crate::assets::text::legacy_name;
-use crate::common::faults::Faults;
+use crate::common::parse_warnings::ParseWarnings;
 use crate::scene::Result;
 
 pub const SIGNATURE: &[u8] = b"MDLX";
@@ -59,18 +59,18 @@ pub fn tracks(reader: &mut Reader<'_>, slots: &mut [(&[u8; 4], usize, &mut Track
 }
 
 /// A damaged record ends its chunk, and what came before it is kept.
-pub fn parse(file: &[u8], faults: &mut Faults) -> Document {
+pub fn parse(file: &[u8], parse_warnings: &mut ParseWarnings) -> Document {
     let mut document = Document { version: 800, ..Document::default() };
     let mut reader = Reader::new(file).at(SIGNATURE.len());
     while let (Ok(tag), Ok(size)) = (reader.array::<4>(), reader.size()) {
         if size > reader.rest().len() {
-            faults.add("the file ends inside a chunk", reader.offset() - 8);
+            parse_warnings.add("the file ends inside a chunk", reader.offset() - 8);
         }
         let Ok(mut chunk) = reader.section(size.min(reader.rest().len())) else { break };
         while !chunk.rest().is_empty() {
             let start = chunk.offset();
             if item(&tag, &mut chunk, &mut document).is_err() {
-                faults.add("a record is damaged, so the rest of its chunk was left out", start);
+                parse_warnings.add("a record is damaged, so the rest of its chunk was left out", start);
                 break;
             }
         }

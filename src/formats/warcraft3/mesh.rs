@@ -8,13 +8,13 @@ use glam::{Mat4, Vec2, Vec3, Vec4};
 use super::document::{Document, Geoset};
 use super::rules::{BILLBOARDS, DONT_INHERIT, GLOBAL_SEQUENCES};
 use super::skeleton::{Placed, Skeleton};
-use crate::common::faults::Faults;
-use crate::common::skinning::{self, Influences, Posed};
+use crate::common::parse_warnings::ParseWarnings;
+use crate::common::skinning::{self, Influences, SkinnedVertices};
 use crate::scene::Rule;
 
 /// Every per-vertex list is as long as the geoset's positions.
 #[derive(Debug)]
-pub struct Mesh {
+pub struct GeosetMesh {
     pub triangles: Arc<[[u32; 3]]>,
     /// At least one.
     pub coordinate_sets: Vec<Arc<[Vec2]>>,
@@ -35,8 +35,8 @@ fn fitted<T: Copy>(values: &[T], count: usize, filler: T) -> impl Iterator<Item 
     values.iter().copied().chain(std::iter::repeat(filler)).take(count)
 }
 
-impl Mesh {
-    pub fn new(number: usize, document: &Document, skeleton: &Skeleton, faults: &mut Faults) -> Self {
+impl GeosetMesh {
+    pub fn new(number: usize, document: &Document, skeleton: &Skeleton, parse_warnings: &mut ParseWarnings) -> Self {
         let geoset = &document.geosets[number];
         let count = geoset.positions.len();
         let mut influences = Influences::default();
@@ -68,13 +68,13 @@ impl Mesh {
             |triangle: &&[u32; 3]| triangle.iter().all(|&index| (index as usize) < count && has_group(index));
         let triangles: Arc<[[u32; 3]]> = geoset.indices.as_chunks().0.iter().filter(is_sound).copied().collect();
         if triangles.len() < geoset.indices.len() / 3 {
-            faults.add(
+            parse_warnings.add(
                 "triangles name a vertex or a matrix group that their geoset lacks, and were left out",
                 geoset.offset,
             );
         }
         if geoset.material >= document.materials.len() {
-            faults.add("a geoset names a material that the model lacks, and was left out", geoset.offset);
+            parse_warnings.add("a geoset names a material that the model lacks, and was left out", geoset.offset);
         }
         let mut is_used = vec![false; count];
         triangles.as_flattened().iter().for_each(|&index| is_used[index as usize] = true);
@@ -118,7 +118,7 @@ impl Mesh {
         self.bones.iter().map(mean).collect()
     }
 
-    pub fn skin(&self, geoset: &Geoset, placed: &[Placed]) -> Posed {
+    pub fn skin(&self, geoset: &Geoset, placed: &[Placed]) -> SkinnedVertices {
         skinning::skin(&geoset.positions, &self.normals, &self.influences, &self.matrices(placed))
     }
 

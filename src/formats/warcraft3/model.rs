@@ -6,16 +6,16 @@ use glam::Vec3;
 use serde_json::json;
 
 use super::document::{Document, Role};
-use super::mesh::Mesh;
+use super::mesh::GeosetMesh;
 use super::pose::{Playing, Stance};
 use super::skeleton::Skeleton;
 use super::textures::Skins;
 use super::{DENSITY, EMITTERS, SEED, mdl, mdx, moment, rules};
 use crate::assets::text;
-use crate::common::faults::Faults;
+use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::Context;
 use crate::scene::{
-    Axes, Clip, Description, Handedness, Model, Part, Place, Pose, PoseRequest, Poses, Result, RuleSwitches,
+    Axes, Clip, Description, Handedness, Location, Model, Part, Pose, PoseRequest, Poses, Result, RuleSwitches,
     WarningKind, Warnings, limits,
 };
 
@@ -25,7 +25,7 @@ pub struct Figure {
     pub document: Document,
     pub skeleton: Skeleton,
     /// One for each geoset.
-    pub meshes: Vec<Mesh>,
+    pub meshes: Vec<GeosetMesh>,
     pub skins: Skins,
     pub switches: RuleSwitches,
     pub seed: u64,
@@ -39,20 +39,20 @@ pub struct Figure {
 impl Figure {
     /// `None` if nothing ever shows in the clip.
     pub fn showing_time_of(&self, clip: usize) -> Option<f64> {
-        *self.showing_times[clip].get_or_init(|| moment::showing_time(self, clip))
+        *self.showing_times[clip].get_or_init(|| moment::default_time(self, clip))
     }
 }
 
-pub fn parse(file: &[u8], faults: &mut Faults) -> Document {
-    if file.starts_with(mdx::SIGNATURE) { mdx::parse(file, faults) } else { mdl::parse(file, faults) }
+pub fn parse(file: &[u8], parse_warnings: &mut ParseWarnings) -> Document {
+    if file.starts_with(mdx::SIGNATURE) { mdx::parse(file, parse_warnings) } else { mdl::parse(file, parse_warnings) }
 }
 
 pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     let file = text::without_mark(file);
-    let mut faults = Faults::default();
+    let mut parse_warnings = ParseWarnings::default();
     let is_binary = file.starts_with(mdx::SIGNATURE);
-    let place = |offset| if is_binary { Place::Byte(offset) } else { Place::Line(text::line_at(&file, offset)) };
-    let document = parse(&file, &mut faults);
+    let place = |offset| if is_binary { Location::Byte(offset) } else { Location::Line(text::line_at(&file, offset)) };
+    let document = parse(&file, &mut parse_warnings);
     let layers = |material: usize| document.materials.get(material).map_or(1, |material| material.layers.len());
     limits::LAYERS.check((0..document.materials.len()).map(layers).max().unwrap_or(0))?;
     limits::PARTS.check(
@@ -68,17 +68,18 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     let effects: &[_] =
         if context.settings.get(&EMITTERS) == Some("off") { &[&rules::PARTICLES, &rules::RIBBONS] } else { &[] };
     let switches = context.rules.clone().also_without(effects);
-    let skeleton = Skeleton::new(&document, &switches, &mut faults);
-    let meshes: Vec<Mesh> =
-        (0..document.geosets.len()).map(|number| Mesh::new(number, &document, &skeleton, &mut faults)).collect();
-    note_loose_ends(&document, &mut faults);
+    let skeleton = Skeleton::new(&document, &switches, &mut parse_warnings);
+    let meshes: Vec<GeosetMesh> = (0..document.geosets.len())
+        .map(|number| GeosetMesh::new(number, &document, &skeleton, &mut parse_warnings))
+        .collect();
+    note_loose_ends(&document, &mut parse_warnings);
     let has_effects = document.nodes.iter().any(|node| matches!(node.role, Role::Emitter(_) | Role::Ribbon(_)));
     if let Some(error) =
-        faults.first(place).filter(|_| !has_effects && meshes.iter().all(|mesh| mesh.triangles.is_empty()))
+        parse_warnings.first(place).filter(|_| !has_effects && meshes.iter().all(|mesh| mesh.triangles.is_empty()))
     {
         return Err(error.context("nothing to draw could be read"));
     }
-    faults.tell(place, &context.warnings);
+    parse_warnings.report(place, &context.warnings);
     if document.version > NEWEST_KNOWN {
         let message =
             format!("version {} is newer than {NEWEST_KNOWN}, the last that is known in full", document.version);
@@ -108,7 +109,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
 }
 
 /// Each is told at the geoset or node that it spoils.
-fn note_loose_ends(document: &Document, faults: &mut Faults) {
+fn note_loose_ends(document: &Document, parse_warnings: &mut ParseWarnings) {
     const NO_TEXTURE: &str = "a texture id is beyond the model's textures, and a stand-in was used";
     let lacks_texture = |material: usize| {
         let layers = document.materials.get(material).into_iter().flat_map(|material| &material.layers);
@@ -119,21 +120,22 @@ fn note_loose_ends(document: &Document, faults: &mut Faults) {
     };
     let lacking: Vec<bool> = (0..document.materials.len()).map(lacks_texture).collect();
     for geoset in document.geosets.iter().filter(|geoset| lacking.get(geoset.material) == Some(&true)) {
-        faults.add(NO_TEXTURE, geoset.offset);
+        parse_warnings.add(NO_TEXTURE, geoset.offset);
     }
     for node in &document.nodes {
         match &node.role {
             Role::Emitter(own) if own.replaceable == 0 && own.bitmap >= document.bitmaps.len() => {
-                faults.add(NO_TEXTURE, node.offset)
+                parse_warnings.add(NO_TEXTURE, node.offset)
             }
             Role::Ribbon(own) if own.material >= document.materials.len() => {
-                faults.add("a ribbon names a material that the model lacks, and was left out", node.offset)
+                parse_warnings.add("a ribbon names a material that the model lacks, and was left out", node.offset)
             }
             _ => {}
         }
         let tracks = [&node.transform.translation, &node.transform.rotation, &node.transform.scale, &node.visibility];
         if tracks.iter().any(|track| track.global_sequence.is_some_and(|id| id >= document.global_sequences.len())) {
-            faults.add("a track names a global sequence that the model lacks, and follows the clip", node.offset);
+            parse_warnings
+                .add("a track names a global sequence that the model lacks, and follows the clip", node.offset);
         }
     }
 }
@@ -159,7 +161,7 @@ impl Model for Figure {
         moment::plainest_named(&self.document, "portrait").or_else(|| self.idle_clip())
     }
 
-    fn showing_time(&self, clip: Option<usize>) -> f64 {
+    fn default_time(&self, clip: Option<usize>) -> f64 {
         clip.and_then(|clip| self.showing_time_of(clip)).unwrap_or(0.0)
     }
 

@@ -29,7 +29,7 @@ pub fn idle_clip(figure: &Figure) -> Option<usize> {
 }
 
 /// The start, if the clip loops and something solid shows then; or else when most shows.
-pub fn showing_time(figure: &Figure, clip: usize) -> Option<f64> {
+pub fn default_time(figure: &Figure, clip: usize) -> Option<f64> {
     let playing = Playing::new(figure, Some(clip));
     let start = Stance::new(playing.clone(), 0.0);
     let Clip { seconds, looping, .. } = figure.clips[clip];

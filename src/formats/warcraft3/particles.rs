@@ -74,7 +74,7 @@ impl Births {
             }
         }
         if is_lowered {
-            let Limit { what, most } = limits::PARTICLES;
+            let Limit { unit: what, max: most } = limits::PARTICLES;
             let message = format!("an emitter was slowed to its share of the limit of {most} {what}");
             playing.figure.warnings.add(WarningKind::Fallback, message);
         }

@@ -12,8 +12,8 @@ use super::particles::Births;
 use super::rules::*;
 use super::skeleton::{Facing, Placed};
 use super::track::Clock;
-use crate::common::skinning::Posed;
-use crate::scene::{Bounds, Camera, Clip, DrawList, Look, Mount, Pose, Result, Rule, View, Viewpoint};
+use crate::common::skinning::SkinnedVertices;
+use crate::scene::{Bounds, Camera, CameraMotion, Clip, DrawList, DrawOptions, Pose, Result, Rule, View, Viewpoint};
 
 /// More triangles than this are no mere prop of an effect.
 const SURELY_A_BODY: usize = 256;
@@ -69,7 +69,7 @@ pub struct Stance<'m> {
     pub clock: Clock<'m>,
     /// With billboards facing the front.
     placed: OnceLock<Vec<Placed>>,
-    skinned: Vec<OnceLock<Posed>>,
+    skinned: Vec<OnceLock<SkinnedVertices>>,
     is_solid: OnceLock<bool>,
     subject: OnceLock<Vec<Vec3>>,
 }
@@ -95,7 +95,7 @@ impl<'m> Stance<'m> {
     }
 
     /// Skinned once, for the fit and for every view, unless the geoset is a billboard.
-    pub fn skinned(&self, geoset: usize) -> &Posed {
+    pub fn skinned(&self, geoset: usize) -> &SkinnedVertices {
         let figure = self.playing.figure;
         let placed = || self.placed.get_or_init(|| self.place(Facing::FRONT));
         self.skinned[geoset].get_or_init(|| figure.meshes[geoset].skin(&figure.document.geosets[geoset], placed()))
@@ -155,7 +155,7 @@ impl<'m> Stance<'m> {
             field_of_view: (0.75 * own.field_of_view.to_degrees()).clamp(1.0, 170.0),
             near,
             far: own.far.max(2.0 * near),
-            mount: Mount::Aimed,
+            motion: CameraMotion::Orbit,
         })
     }
 
@@ -214,7 +214,7 @@ impl Pose for Stance<'_> {
         Bounds::around((0..self.skinned.len()).flat_map(|geoset| self.points(geoset)))
     }
 
-    fn subject(&self) -> &[Vec3] {
+    fn framing_points(&self) -> &[Vec3] {
         self.subject.get_or_init(|| {
             if self.has_solid_subject() {
                 self.solid_geosets().into_iter().flat_map(|geoset| self.points(geoset)).collect()
@@ -224,7 +224,7 @@ impl Pose for Stance<'_> {
         })
     }
 
-    fn figure_among_effects(&self) -> Option<Vec<Vec3>> {
+    fn mesh_framing_points(&self) -> Option<Vec<Vec3>> {
         if self.has_solid_subject() {
             return None;
         }
@@ -236,7 +236,7 @@ impl Pose for Stance<'_> {
         Ok((viewpoint == Viewpoint::Portrait).then(|| self.portrait()).flatten())
     }
 
-    fn draw(&self, view: &View, look: &Look) -> Result<DrawList> {
+    fn draw(&self, view: &View, look: &DrawOptions) -> Result<DrawList> {
         Ok(draw::draw(self, view, look))
     }
 }

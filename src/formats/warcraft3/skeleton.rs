@@ -9,8 +9,8 @@ use super::document::node_flag::*;
 use super::document::{Document, Node};
 use super::rules::{BILLBOARDS, DONT_INHERIT};
 use super::track::Clock;
-use crate::common::facing::camera_axes;
-use crate::common::faults::Faults;
+use crate::common::billboard::camera_axes;
+use crate::common::parse_warnings::ParseWarnings;
 use crate::scene::{RuleSwitches, View, limits};
 
 const FACING: u32 = BILLBOARDED | LOCK_X | LOCK_Y | LOCK_Z;
@@ -56,14 +56,14 @@ const AT_REST: Placed =
 
 impl Skeleton {
     /// A node whose parent is missing, or is part of a cycle, becomes a root.
-    pub fn new(document: &Document, switches: &RuleSwitches, faults: &mut Faults) -> Self {
+    pub fn new(document: &Document, switches: &RuleSwitches, parse_warnings: &mut ParseWarnings) -> Self {
         let nodes = &document.nodes;
         let by_object_id: BTreeMap<_, _> =
             nodes.iter().enumerate().rev().map(|(i, node)| (node.object_id, i)).collect();
         let mut parent_of = |node: &Node| {
             let parent = by_object_id.get(&node.parent_id?).copied();
             parent.or_else(|| {
-                faults.add("a node's parent does not exist, so it became a root", node.offset);
+                parse_warnings.add("a node's parent does not exist, so it became a root", node.offset);
                 None
             })
         };
@@ -82,9 +82,9 @@ impl Skeleton {
             for (i, &node) in chain.iter().rev().enumerate() {
                 depths[node] = parents[node].map_or(0, |parent| depths[parent] + 1);
                 if i == 0 && next.is_some_and(|parent| reached_from[parent] == start)
-                    || depths[node] > limits::NESTING.most
+                    || depths[node] > limits::NESTING.max
                 {
-                    faults.add("nodes form a cycle or an endless chain, which was cut", nodes[node].offset);
+                    parse_warnings.add("nodes form a cycle or an endless chain, which was cut", nodes[node].offset);
                     parents[node] = None;
                     depths[node] = 0;
                 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::common::stand_in::round_texture;
+use crate::common::placeholder::round_texture;
 use crate::scene::{Result, Rgba, Texture};
 
 const fn rgb(value: u32) -> Rgba {

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::document::{Bitmap, Document, FilterMode, Role};
 use super::rules::{STAND_INS, TEAM_COLOUR};
 use super::team;
-use crate::assets::{Asset, Tree, first_found};
-use crate::common::stand_in;
+use crate::assets::{Asset, FileTree, first_found};
+use crate::common::placeholder;
 use crate::formats::Context;
-use crate::scene::{Result, Rgba, Rule, Texture, TextureUse, WHITE};
+use crate::scene::{Result, Rgba, Rule, Texture, TextureInfo, WHITE};
 
 const EXTENSIONS: [&str; 4] = ["blp", "dds", "tga", "png"];
 const STOCK: [(u32, &str); 8] = [
@@ -38,7 +38,7 @@ pub struct Skins {
     /// The team's colour and its glow.
     pub replaceable: [Skin; 2],
     pub team: Rgba,
-    pub uses: Vec<TextureUse>,
+    pub uses: Vec<TextureInfo>,
     /// Grey, and a soft spot. `None` if that rule is off.
     stand_ins: Option<[Arc<Texture>; 2]>,
 }
@@ -96,7 +96,7 @@ impl Skins {
             .map(|(i, bitmap)| path_of(bitmap).filter(|_| used.contains(&i)))
             .collect();
         let named: Vec<_> = paths.iter().flatten().take(16).collect();
-        let found_in = |tree: &Tree, home: &str| {
+        let found_in = |tree: &FileTree, home: &str| {
             named.iter().filter(|path| search(path, home, |path| tree.find(path)).is_some()).count()
         };
         context.assets.find_root(&["war3mapImported"], named.len(), found_in);
@@ -114,7 +114,7 @@ impl Skins {
             })
         };
         let mut of_bitmaps = Vec::new();
-        let mut uses = Vec::<TextureUse>::new();
+        let mut uses = Vec::<TextureInfo>::new();
         for (bitmap, path) in document.bitmaps.iter().zip(paths) {
             of_bitmaps.push(match (bitmap.replaceable, fixed_team(&bitmap.path), path) {
                 (id @ (1 | 2), ..) => team_skin(id == 2, colour, bitmap.wrap)?,
@@ -128,10 +128,10 @@ impl Skins {
                     is_team: false,
                 },
                 (.., Some(path)) => {
-                    let file = search(&path, assets.home(), |path| assets.find(path));
+                    let file = search(&path, assets.model_dir(), |path| assets.find(path));
                     let texture = file.as_ref().and_then(|file| context.usable(assets.texture(file)));
                     if uses.iter().all(|known| !known.name.eq_ignore_ascii_case(&path)) {
-                        uses.push(TextureUse {
+                        uses.push(TextureInfo {
                             name: path.clone(),
                             found: texture.is_some(),
                             file: file.map(|file| file.path().display().to_string()),
@@ -150,10 +150,10 @@ impl Skins {
         let missing: Vec<_> =
             uses.iter().filter(|texture| texture.file.is_none()).map(|texture| &*texture.name).collect();
         context.warn_of_missing_textures(&missing, || {
-            format!("looked in {}; point --assets at the game or its MPQ files", assets.places())
+            format!("looked in {}; point --assets at the game or its MPQ files", assets.describe_roots())
         });
-        let stand_ins =
-            Some([Texture::flat(stand_in::GREY), stand_in::soft_spot()?]).filter(|_| context.rules.on(&STAND_INS));
+        let stand_ins = Some([Texture::flat(placeholder::GREY), placeholder::soft_spot()?])
+            .filter(|_| context.rules.on(&STAND_INS));
         let replaceable = [team_skin(false, colour, [false; 2])?, team_skin(true, colour, [false; 2])?];
         Ok(Self { of_bitmaps, replaceable, team: colour, uses, stand_ins })
     }

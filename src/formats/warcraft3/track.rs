@@ -5,14 +5,14 @@ use glam::{Quat, Vec3, Vec4, Vec4Swizzles};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Interpolation {
     #[default]
-    Step,
+    CombinerOp,
     Linear,
     Hermite,
     Bezier,
 }
 
 impl Interpolation {
-    pub const ALL: [Self; 4] = [Self::Step, Self::Linear, Self::Hermite, Self::Bezier];
+    pub const ALL: [Self; 4] = [Self::CombinerOp, Self::Linear, Self::Hermite, Self::Bezier];
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -125,7 +125,7 @@ impl Track {
         let b = to.value;
         let v = 1.0 - u;
         let value = match self.interpolation {
-            Interpolation::Step => a,
+            Interpolation::CombinerOp => a,
             Interpolation::Linear => a * v + b * u,
             Interpolation::Hermite => {
                 a * (v * v * (1.0 + 2.0 * u)) + leaving * (u * v * v) - arriving * (u * u * v)
@@ -163,7 +163,7 @@ impl Track {
     pub fn rotation(&self, clock: &Clock<'_>) -> Quat {
         let Some((from, to, u)) = self.around(clock) else { return Quat::IDENTITY };
         let turned = match self.interpolation {
-            Interpolation::Step => from.value,
+            Interpolation::CombinerOp => from.value,
             Interpolation::Linear => slerp(from.value, to.value, u),
             _ => slerp(slerp(from.value, to.value, u), slerp(from.tangents[1], to.tangents[0], u), 2.0 * u * (1.0 - u)),
         };

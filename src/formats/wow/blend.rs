@@ -1,6 +1,6 @@
 //! The client's blend modes, which buildings and models number differently.
 
-use crate::scene::{AlphaTest, Blend, Coverage, Factor, Filter, RenderState};
+use crate::scene::{AlphaTest, AlphaWrite, Blend, BlendFactor, Filter, RenderState};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -58,24 +58,24 @@ impl Mode {
 
     /// `key` is the least alpha that [`Mode::AlphaKey`] keeps.
     pub fn state(self, key: u8) -> RenderState {
-        use Factor::*;
+        use BlendFactor::*;
         let (source, destination, coverage, least) = match self {
-            Self::Opaque => (One, Zero, Coverage::Solid, 0),
-            Self::AlphaKey => (One, Zero, Coverage::Solid, key),
-            Self::Alpha => (SourceAlpha, OneMinusSourceAlpha, Coverage::Over, 1),
-            Self::Add => (SourceAlpha, One, Coverage::Keep, 1),
-            Self::Modulate => (DestinationColour, Zero, Coverage::Keep, 1),
-            Self::ModulateTwice => (DestinationColour, SourceColour, Coverage::Keep, 1),
-            Self::ModulateAdd => (DestinationColour, One, Coverage::Keep, 1),
-            Self::InverseAlphaAdd => (OneMinusSourceAlpha, One, Coverage::Keep, 0),
-            Self::InverseAlphaOpaque => (OneMinusSourceAlpha, Zero, Coverage::Solid, 0),
-            Self::AlphaOpaque => (SourceAlpha, Zero, Coverage::Solid, 0),
-            Self::AddWithoutAlpha => (One, One, Coverage::Keep, 0),
-            Self::Premultiplied => (One, OneMinusSourceAlpha, Coverage::Over, 0),
+            Self::Opaque => (One, Zero, AlphaWrite::Opaque, 0),
+            Self::AlphaKey => (One, Zero, AlphaWrite::Opaque, key),
+            Self::Alpha => (SourceAlpha, OneMinusSourceAlpha, AlphaWrite::Over, 1),
+            Self::Add => (SourceAlpha, One, AlphaWrite::Keep, 1),
+            Self::Modulate => (DestinationColour, Zero, AlphaWrite::Keep, 1),
+            Self::ModulateTwice => (DestinationColour, SourceColour, AlphaWrite::Keep, 1),
+            Self::ModulateAdd => (DestinationColour, One, AlphaWrite::Keep, 1),
+            Self::InverseAlphaAdd => (OneMinusSourceAlpha, One, AlphaWrite::Keep, 0),
+            Self::InverseAlphaOpaque => (OneMinusSourceAlpha, Zero, AlphaWrite::Opaque, 0),
+            Self::AlphaOpaque => (SourceAlpha, Zero, AlphaWrite::Opaque, 0),
+            Self::AddWithoutAlpha => (One, One, AlphaWrite::Keep, 0),
+            Self::Premultiplied => (One, OneMinusSourceAlpha, AlphaWrite::Over, 0),
         };
         RenderState {
             blend: Blend { source, destination },
-            coverage,
+            alpha_write: coverage,
             alpha_test: AlphaTest::at_least(least),
             ..RenderState::default()
         }

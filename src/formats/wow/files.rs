@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use super::blend::Mode;
 use super::listfile::Listfile;
-use crate::assets::{Asset, Tree, first_found, has_extension, text};
-use crate::common::stand_in;
+use crate::assets::{Asset, FileTree, first_found, has_extension, text};
+use crate::common::placeholder;
 use crate::formats::{Context, Setting, SettingKind};
-use crate::scene::{Result, Texture, TextureUse, WarningKind};
+use crate::scene::{Result, Texture, TextureInfo, WarningKind};
 
 pub const LISTFILE: Setting = Setting {
     key: "wow.listfile",
@@ -55,8 +55,8 @@ impl Skin {
         Self { name, file, texture: OnceLock::new() }
     }
 
-    pub fn describe(&self) -> TextureUse {
-        TextureUse {
+    pub fn describe(&self) -> TextureInfo {
+        TextureInfo {
             name: self.name.clone(),
             found: self.file.is_some(),
             file: self.file.as_ref().map(|file| file.path().display().to_string()),
@@ -78,12 +78,12 @@ impl Files {
     /// Settles the root first, by some of the textures that the model names.
     pub fn new<'a>(context: &mut Context, textures: impl Iterator<Item = &'a FileName>) -> Result<Self> {
         const SAMPLED: usize = 8;
-        let read = |path| context.assets.decoded(&Asset::chosen(path), Listfile::parse);
+        let read = |path| context.assets.decoded(&Asset::from_path(path), Listfile::parse);
         let listfile = context.settings.file(&LISTFILE).map(read).transpose()?;
         let paths: Vec<_> = textures.filter_map(|name| path_of(name, listfile.as_deref())).take(SAMPLED).collect();
-        let found_in = |tree: &Tree, _: &str| paths.iter().filter(|path| tree.find(path).is_some()).count();
+        let found_in = |tree: &FileTree, _: &str| paths.iter().filter(|path| tree.find(path).is_some()).count();
         context.assets.find_root(&["world"], paths.len(), found_in);
-        Ok(Self { context: context.clone(), listfile, spot: stand_in::soft_spot()? })
+        Ok(Self { context: context.clone(), listfile, spot: placeholder::soft_spot()? })
     }
 
     /// At its path, or else in `home`, where exporters put a model's files. A path's own extension
@@ -137,18 +137,18 @@ impl Files {
             kind,
             noun,
             name,
-            format!("looked in {}; {cure}", self.context.assets.places()),
+            format!("looked in {}; {cure}", self.context.assets.describe_roots()),
         );
     }
 
     /// What keeps a picture useful where the first texture of a material is missing.
-    pub fn stand_in(&self, mode: Mode) -> Arc<Texture> {
+    pub fn placeholder(&self, mode: Mode) -> Arc<Texture> {
         match mode {
             Mode::Add => Arc::clone(&self.spot),
             Mode::AddWithoutAlpha | Mode::ModulateAdd | Mode::InverseAlphaAdd => Texture::flat([24, 24, 24, 255]),
             Mode::Modulate => Texture::white(),
             Mode::ModulateTwice => Texture::flat([128, 128, 128, 255]),
-            _ => Texture::flat(stand_in::GREY),
+            _ => Texture::flat(placeholder::GREY),
         }
     }
 }

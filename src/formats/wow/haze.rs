@@ -35,6 +35,6 @@ impl Haze {
         let depth = (self.end * (1.0 - self.start)).max(1e-3);
         let clearness =
             |&point: &Vec3| ((self.end + view_from_shape.transform_point3(point).z) / depth).clamp(0.0, 1.0);
-        Fog { colour: rgba(colour, 1.0), clearness: positions.iter().map(clearness).collect() }
+        Fog { colour: rgba(colour, 1.0), factors: positions.iter().map(clearness).collect() }
     }
 }

@@ -23,7 +23,7 @@ impl Listfile {
             offset += line.len();
         }
         if starts.is_empty() {
-            return Err(Error::new("not a listfile: expected lines of `id;path`"));
+            return Err(Error::malformed("not a listfile: expected lines of `id;path`"));
         }
         starts.sort_unstable();
         Ok(Self { text, starts })

@@ -5,7 +5,7 @@ use gif::{DisposalMethod, Encoder, Repeat};
 use super::Film;
 use crate::output::file::{Sink, write_failed};
 use crate::output::quantise::{CLEAR, Quantiser, is_opaque};
-use crate::scene::{Frame, Region, Result, SHADOW};
+use crate::scene::{Frame, Rect, Result, SHADOW};
 
 /// The palette comes from this many evenly spaced frames, and so many pixels of each.
 const SAMPLED_FRAMES: usize = 8;
@@ -31,8 +31,8 @@ pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
     let compress = |number: usize, mut frame: Frame| {
         screen_shadows(&mut frame);
         // Each frame is wiped before the next, so only what shows of it is stored.
-        let shown = Region::showing(&frame, |pixel| pixel >> 31);
-        let Region { x, y, width, height } = shown.unwrap_or(Region { x: 0, y: 0, width: 1, height: 1 });
+        let shown = Rect::around_masked(&frame, |pixel| pixel >> 31);
+        let Rect { x, y, width, height } = shown.unwrap_or(Rect { x: 0, y: 0, width: 1, height: 1 });
         let mut indices = vec![CLEAR; width * height];
         for (out, row) in indices.chunks_exact_mut(width).zip(frame.colour.chunks_exact(size.width()).skip(y)) {
             out.iter_mut()

@@ -27,7 +27,7 @@ impl AnimationFormat {
 
     pub fn check_fps(self, fps: f64) -> Result<()> {
         match self {
-            Self::Gif if fps > 50.0 => Err(Error::new(
+            Self::Gif if fps > 50.0 => Err(Error::invalid_option(
                 "browsers slow down a GIF of over 50 frames a second: lower `fps`, or write png or webp",
             )),
             _ => Ok(()),

@@ -37,6 +37,6 @@ pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
         |frame| sink.write_all(&frame).map_err(write_failed),
     )?;
     let length = u32::try_from(sink.stream_position().map_err(write_failed)? - 8)
-        .map_err(|_| Error::new("a WebP file cannot hold over 4 GiB"))?;
+        .map_err(|_| Error::invalid_option("a WebP file cannot hold over 4 GiB"))?;
     sink.seek(SeekFrom::Start(4)).and_then(|_| sink.write_all(&length.to_le_bytes())).map_err(write_failed)
 }

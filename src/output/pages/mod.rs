@@ -39,7 +39,8 @@ pub fn url(path: &str) -> String {
 }
 
 fn filled(template: &str, data: &(impl Serialize + ?Sized)) -> Result<Vec<u8>> {
-    let json = serde_json::to_string(data).map_err(|error| Error::new(format!("cannot write JSON: {error}")))?;
+    let json =
+        serde_json::to_string(data).map_err(|error| Error::invalid_option(format!("cannot write JSON: {error}")))?;
     // Nothing but a `<` can end a script element.
     let page =
         template.replace("/*STYLE*/", include_str!("style.css")).replace("/*DATA*/", &json.replace('<', "\\u003c"));

@@ -1,11 +1,11 @@
 //! One frame's pictures, cut to what any of them shows.
 
-use crate::scene::{Frame, Region, Rgba};
+use crate::scene::{Frame, Rect, Rgba};
 
 #[derive(Clone, Debug)]
 pub struct Sprite {
     /// What it keeps of its cell.
-    pub kept: Region,
+    pub kept: Rect,
     /// For each pass.
     pub layers: Vec<Vec<Rgba>>,
 }
@@ -15,9 +15,9 @@ impl Sprite {
     pub fn new(frames: Vec<Frame>, is_trimmed: bool) -> Self {
         let size = frames[0].size;
         let kept = if is_trimmed {
-            frames.iter().filter_map(painted).reduce(union).unwrap_or(Region { x: 0, y: 0, width: 1, height: 1 })
+            frames.iter().filter_map(painted).reduce(union).unwrap_or(Rect { x: 0, y: 0, width: 1, height: 1 })
         } else {
-            Region { x: 0, y: 0, width: size.width(), height: size.height() }
+            Rect { x: 0, y: 0, width: size.width(), height: size.height() }
         };
         let cut = |frame: Frame| {
             let rows = frame.colour.chunks(size.width()).skip(kept.y).take(kept.height);
@@ -44,12 +44,12 @@ pub fn shows_at_its_edge(frame: &Frame) -> bool {
     pixels[..width].iter().chain(&pixels[pixels.len() - width..]).chain(sides).any(|pixel| pixel[3] > FAINT)
 }
 
-fn painted(frame: &Frame) -> Option<Region> {
-    Region::showing(frame, |pixel| pixel >> 24)
+fn painted(frame: &Frame) -> Option<Rect> {
+    Rect::around_masked(frame, |pixel| pixel >> 24)
 }
 
-fn union(a: Region, b: Region) -> Region {
+fn union(a: Rect, b: Rect) -> Rect {
     let x = a.x.min(b.x);
     let y = a.y.min(b.y);
-    Region { x, y, width: (a.x + a.width).max(b.x + b.width) - x, height: (a.y + a.height).max(b.y + b.height) - y }
+    Rect { x, y, width: (a.x + a.width).max(b.x + b.width) - x, height: (a.y + a.height).max(b.y + b.height) - y }
 }

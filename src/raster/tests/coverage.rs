@@ -10,7 +10,7 @@ use crate::raster::grid::pattern;
 const STEP: u8 = 16;
 
 fn counting(list: &mut DrawList, positions: &[Vec3], triangles: &[[u32; 3]]) {
-    let blend = Blend { source: Factor::One, destination: Factor::One };
+    let blend = Blend { source: BlendFactor::One, destination: BlendFactor::One };
     add(list, positions, triangles, [STEP, 0, 0, 255]).state =
         RenderState { depth: Depth::Off, blend, ..RenderState::default() };
 }

@@ -35,9 +35,9 @@ fn in_perspective(near: f32) -> View {
 }
 
 fn add<'a>(list: &'a mut DrawList, positions: &[Vec3], triangles: &[[u32; 3]], colour: Rgba) -> &'a mut Draw {
-    let shape = list.add_shape(Shape { positions: positions.into(), triangles: triangles.into(), ..Shape::default() });
+    let shape = list.add_mesh(Mesh { positions: positions.into(), triangles: triangles.into(), ..Mesh::default() });
     let shading = Shading { tint: Tint::Flat(colour), ..Shading::default() };
-    list.draws.push(Draw { shape, triangles: 0..triangles.len(), shading, ..Draw::default() });
+    list.draws.push(Draw { mesh: shape, triangles: 0..triangles.len(), shading, ..Draw::default() });
     list.draws.last_mut().unwrap()
 }
 
@@ -58,10 +58,10 @@ fn layer(
     texel: impl Fn(usize, usize) -> Rgba,
     coordinates: &[Vec2],
     filter: Filter,
-) -> Layer {
+) -> TextureStage {
     let texels: Vec<_> = (0..width * height).map(|i| texel(i % width, i / width)).collect();
     let texture = Arc::new(Texture::new(width, height, &texels).unwrap());
-    Layer { texture, coordinates: coordinates.into(), quads: None, filter, wrap: [Wrap::Clamp; 2] }
+    TextureStage { texture, uvs: coordinates.into(), quad_warps: None, filter, wrap: [Wrap::Clamp; 2] }
 }
 
 fn draw_flat(list: &DrawList, target: &Target) -> Vec<Rgba> {

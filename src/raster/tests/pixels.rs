@@ -15,7 +15,7 @@ fn span(left: f32, right: f32) -> [Vec2; 4] {
 }
 
 /// Red and green are the texel's own coordinates.
-fn ramps(coordinates: &[Vec2]) -> Layer {
+fn ramps(coordinates: &[Vec2]) -> TextureStage {
     layer(256, 256, |x, y| [x as u8, y as u8, 0, 255], coordinates, Filter::Nearest)
 }
 
@@ -33,7 +33,7 @@ fn attributes_are_perspective_correct_also_after_clipping() {
     let mut list = DrawList::default();
     let floor = [[-8., -1., -12.], [8., -1., -12.], [8., -1., 4.], [-8., -1., 4.]].map(Vec3::from);
     let textured = add(&mut list, &floor, &QUAD, WHITE);
-    textured.shading.layers = vec![ramps(&span(0.0, 1.0))];
+    textured.shading.stages = vec![ramps(&span(0.0, 1.0))];
     let mut tinted = list.clone();
     let tint = Tint::PerVertex([[0, 0, 0, 255], [255, 0, 0, 255], [255, 255, 0, 255], [0, 255, 0, 255]].into());
     tinted.draws[0].shading = Shading { tint, ..Shading::default() };
@@ -56,8 +56,8 @@ fn a_quad_is_mapped_bilinearly_from_whichever_corner() {
         let corners: [Vec3; 4] = std::array::from_fn(|i| Vec2::from(outline[(first + i) % 4]).extend(0.5));
         let map = QuadMap::new(corners).unwrap();
         let mut list = DrawList::default();
-        add(&mut list, &corners, &QUAD, WHITE).shading.layers =
-            vec![Layer { quads: Some([map.warp; 2].into()), ..ramps(&map.coordinates) }];
+        add(&mut list, &corners, &QUAD, WHITE).shading.stages =
+            vec![TextureStage { quad_warps: Some([map.warp; 2].into()), ..ramps(&map.uvs) }];
         let pixels = draw_flat(&list, &target(64, 64, Samples::One));
         assert!(pixels.iter().filter(|pixel| pixel[3] > 0).count() > 1500);
         // Going forward from the texel that a pixel shows must lead back to that pixel.
@@ -83,7 +83,7 @@ fn filters_and_wrapping_follow_opengl_on_each_axis() {
             let mut texture = layer(2 - axis, 1 + axis, |x, y| [200 * (x + y) as u8, 0, 0, 255], &coordinates, filter);
             texture.wrap[axis] = wrap;
             let mut list = DrawList::default();
-            add_rectangle(&mut list, [0., 0., 16., 1.], 0.5, WHITE).shading.layers = vec![texture];
+            add_rectangle(&mut list, [0., 0., 16., 1.], 0.5, WHITE).shading.stages = vec![texture];
             let reds: Vec<u8> = draw_flat(&list, &target(16, 1, Samples::One)).iter().map(|pixel| pixel[0]).collect();
             assert_eq!(reds, expected, "{filter:?} {wrap:?} on axis {axis}");
         }
@@ -97,7 +97,7 @@ fn mip_levels_follow_the_texels_to_a_pixel() {
         let coordinates =
             span((2.0 - texels_to_a_pixel / 2.0) / 64.0, (2.0 + texels_to_a_pixel / 2.0) / 64.0).map(|uv| uv * Vec2::X);
         let mut list = DrawList::default();
-        add_rectangle(&mut list, ALL, 0.5, WHITE).shading.layers =
+        add_rectangle(&mut list, ALL, 0.5, WHITE).shading.stages =
             vec![layer(64, 64, |x, _| [(x / 4 % 2) as u8 * 200, 0, 0, 255], &coordinates, filter)];
         one_pixel(&list)[0]
     };
@@ -116,24 +116,24 @@ fn every_pair_of_blend_factors_follows_its_formula() {
     let stored = [30u8, 220, 140, 255];
     let [s, d] = [source, stored].map(|colour| Vec4::from(colour.map(f32::from)) / 255.0);
     let factors = [
-        (Factor::Zero, Vec4::ZERO),
-        (Factor::One, Vec4::ONE),
-        (Factor::SourceColour, s),
-        (Factor::OneMinusSourceColour, 1.0 - s),
-        (Factor::SourceAlpha, Vec4::splat(s.w)),
-        (Factor::OneMinusSourceAlpha, Vec4::splat(1.0 - s.w)),
-        (Factor::DestinationColour, d),
-        (Factor::OneMinusDestinationColour, 1.0 - d),
-        (Factor::DestinationAlpha, Vec4::ONE),
-        (Factor::OneMinusDestinationAlpha, Vec4::ZERO),
-        (Factor::SourceAlphaSaturate, Vec4::ZERO),
+        (BlendFactor::Zero, Vec4::ZERO),
+        (BlendFactor::One, Vec4::ONE),
+        (BlendFactor::SourceColour, s),
+        (BlendFactor::OneMinusSourceColour, 1.0 - s),
+        (BlendFactor::SourceAlpha, Vec4::splat(s.w)),
+        (BlendFactor::OneMinusSourceAlpha, Vec4::splat(1.0 - s.w)),
+        (BlendFactor::DestinationColour, d),
+        (BlendFactor::OneMinusDestinationColour, 1.0 - d),
+        (BlendFactor::DestinationAlpha, Vec4::ONE),
+        (BlendFactor::OneMinusDestinationAlpha, Vec4::ZERO),
+        (BlendFactor::SourceAlphaSaturate, Vec4::ZERO),
     ];
     for ((from_source, fs), (from_stored, fd)) in factors.iter().flat_map(|a| factors.iter().map(move |b| (*a, *b))) {
-        for coverage in [Coverage::Solid, Coverage::Over, Coverage::Keep] {
+        for coverage in [AlphaWrite::Opaque, AlphaWrite::Over, AlphaWrite::Keep] {
             let mut list = DrawList::default();
             let blend = Blend { source: from_source, destination: from_stored };
             add_rectangle(&mut list, ALL, 0.5, source).state =
-                RenderState { blend, coverage, ..RenderState::default() };
+                RenderState { blend, alpha_write: coverage, ..RenderState::default() };
             let pixel = draw_flat(&list, &Target { background: stored, ..target(1, 1, Samples::Four) })[0];
             assert_near(pixel, ((s * fs + d * fd).min(Vec4::ONE) * 255.0).with_w(255.0).into(), 0.501);
         }
@@ -146,20 +146,24 @@ fn alpha_comes_out_straight_and_holds_added_light() {
         let mut list = DrawList::default();
         for &colour in colours {
             add_rectangle(&mut list, ALL, 0.5, colour).state =
-                RenderState { blend, coverage, ..RenderState::default() };
+                RenderState { blend, alpha_write: coverage, ..RenderState::default() };
         }
         one_pixel(&list)
     };
-    assert_eq!(blended(Blend::OVER, Coverage::Over, &[[255, 0, 0, 102]]), [255, 0, 0, 102]);
+    assert_eq!(blended(Blend::OVER, AlphaWrite::Over, &[[255, 0, 0, 102]]), [255, 0, 0, 102]);
     // 0.4 red under 0.4 blue: alpha 0.64, of which red is 0.24 and blue 0.4.
     assert_near(
-        blended(Blend::OVER, Coverage::Over, &[[255, 0, 0, 102], [0, 0, 255, 102]]),
+        blended(Blend::OVER, AlphaWrite::Over, &[[255, 0, 0, 102], [0, 0, 255, 102]]),
         [95.6, 0.0, 159.4, 163.2],
         1.0,
     );
-    assert_eq!(blended(Blend::ADD, Coverage::Keep, &[[100, 50, 0, 255]]), [255, 128, 0, 100]);
+    assert_eq!(blended(Blend::ADD, AlphaWrite::Keep, &[[100, 50, 0, 255]]), [255, 128, 0, 100]);
     assert_eq!(
-        blended(Blend { source: Factor::DestinationColour, destination: Factor::Zero }, Coverage::Keep, &[RED]),
+        blended(
+            Blend { source: BlendFactor::DestinationColour, destination: BlendFactor::Zero },
+            AlphaWrite::Keep,
+            &[RED]
+        ),
         [0; 4]
     );
 
@@ -171,7 +175,7 @@ fn alpha_comes_out_straight_and_holds_added_light() {
 #[test]
 fn depth_modes_and_the_alpha_test_decide_what_hides_what() {
     let front = [255, 0, 0, 191];
-    let less_than_one = AlphaTest { least: 0, most: 254 };
+    let less_than_one = AlphaTest { min: 0, max: 254 };
     let state = |depth, alpha_test| RenderState { depth, alpha_test, ..RenderState::default() };
     for (first, second, expected) in [
         (state(Depth::TestAndWrite, AlphaTest::ALWAYS), Depth::Test, RED),
@@ -216,41 +220,55 @@ fn combiners_added_colour_and_fog_follow_their_formulas() {
     let unit = |colour: Rgba| Vec4::from(colour.map(f32::from)) / 255.0;
     let [t0, t1, t2, t3] = colours.map(unit);
     let c = unit(tint);
-    let light = Light { towards: Vec3::X, ambient: Vec3::splat(0.1), diffuse: Vec3::ONE };
-    let surface = Surface { tangents: [Vec4::new(1.0, 0.0, 0.0, 1.0); 4].into(), light, team: BLUE, emission: WHITE };
+    let light = Light { direction: Vec3::X, ambient: Vec3::splat(0.1), diffuse: Vec3::ONE };
+    let surface =
+        NormalMapped { tangents: [Vec4::new(1.0, 0.0, 0.0, 1.0); 4].into(), light, team: BLUE, emission: WHITE };
     let lit = t0 * Vec4::ONE.lerp(unit(BLUE), t2.w) * c * (0.1 + (2.0 * t1.x - 1.0)) * t2.x + t3;
-    let fog = Fog { colour: RED, clearness: [0.25; 4].into() };
+    let fog = Fog { colour: RED, factors: [0.25; 4].into() };
     let with = |combiner| Shading { combiner, ..Shading::default() };
-    let formula = |steps| with(Combiner::Formula(Formula { steps, weights: Some([0.75; 4].into()) }));
+    let formula = |steps| with(Combiner::Program(CombinerProgram { ops: steps, weights: Some([0.75; 4].into()) }));
     for (shading, expected) in [
         (with(Combiner::Single), t0 * c),
-        (Shading { doubled: true, ..Shading::default() }, (t0 * c * 2.0).with_w(t0.w * c.w)),
+        (Shading { modulate_2x: true, ..Shading::default() }, (t0 * c * 2.0).with_w(t0.w * c.w)),
         (with(Combiner::Multiply), t0 * t1 * c),
         (with(Combiner::Add), (t0 * c + t1).with_w(t0.w * c.w)),
         (
             formula(&[
-                Step::Texel(0),
-                Step::Tinted,
-                Step::Texel(1),
-                Step::Alpha(0),
-                Step::Times,
-                Step::Plus,
-                Step::Tint,
-                Step::WithAlpha,
+                CombinerOp::Texel(0),
+                CombinerOp::MultiplyTint,
+                CombinerOp::Texel(1),
+                CombinerOp::Alpha(0),
+                CombinerOp::Multiply,
+                CombinerOp::Add,
+                CombinerOp::Tint,
+                CombinerOp::WithAlpha,
             ]),
             (t0 * c + t0.w * t1).with_w(c.w),
         ),
-        (formula(&[Step::Texel(1), Step::Texel(0), Step::Weight, Step::Mix, Step::Tinted]), t1.lerp(t0, 0.75) * c),
-        (formula(&[Step::Texel(2), Step::Spread, Step::Inverse, Step::Twice]), Vec4::splat(2.0 * (1.0 - t2.w))),
-        (with(Combiner::Surface(Box::new(surface))), lit.with_w(t0.w * c.w)),
-        (Shading { added: Some([colours[3]; 4].into()), ..Shading::default() }, (t0 * c + t3).with_w(t0.w * c.w)),
+        (
+            formula(&[
+                CombinerOp::Texel(1),
+                CombinerOp::Texel(0),
+                CombinerOp::Weight,
+                CombinerOp::Mix,
+                CombinerOp::MultiplyTint,
+            ]),
+            t1.lerp(t0, 0.75) * c,
+        ),
+        (
+            formula(&[CombinerOp::Texel(2), CombinerOp::SplatAlpha, CombinerOp::OneMinus, CombinerOp::Double]),
+            Vec4::splat(2.0 * (1.0 - t2.w)),
+        ),
+        (with(Combiner::NormalMapped(Box::new(surface))), lit.with_w(t0.w * c.w)),
+        (Shading { additive: Some([colours[3]; 4].into()), ..Shading::default() }, (t0 * c + t3).with_w(t0.w * c.w)),
         (Shading { fog: Some(fog), ..Shading::default() }, unit(RED).lerp(t0 * c, 0.25).with_w(t0.w * c.w)),
     ] {
         let mut list = DrawList::default();
         let target = target(1, 1, Samples::One);
         let layers = colours.map(|colour| layer(1, 1, |_, _| colour, &span(0.0, 1.0), Filter::Bilinear)).into();
-        add_rectangle(&mut list, ALL, 0.5, WHITE).shading = Shading { layers, tint: Tint::Flat(tint), ..shading };
-        list.shapes[0].normals = Some([Vec3::Z; 4].into());
+        add_rectangle(&mut list, ALL, 0.5, WHITE).shading =
+            Shading { stages: layers, tint: Tint::Flat(tint), ..shading };
+        list.meshes[0].normals = Some([Vec3::Z; 4].into());
         let fragments = trace(&list, &in_pixels(&target), &target, [0, 0]).unwrap();
         assert_near(fragments[0].colour, (expected.min(Vec4::ONE) * 255.0).into(), 1.5);
     }
@@ -261,7 +279,7 @@ fn records_name_the_face_its_depth_and_its_normal_and_change_no_colour() {
     let mut list = DrawList::default();
     add_rectangle(&mut list, [0., 0., 70., 70.], 0.25, RED);
     add_rectangle(&mut list, [60., 0., 80., 20.], 0.5, BLUE);
-    list.shapes[1].normals = Some([Vec3::new(0.0, 0.6, 0.8); 4].into());
+    list.meshes[1].normals = Some([Vec3::new(0.0, 0.6, 0.8); 4].into());
     let plain = target(90, 70, Samples::Four);
     let recorded = Target { records: Records { depth: true, normals: true, faces: true }, ..plain };
     let frame = render(&list, &in_pixels(&plain), &recorded).unwrap();
@@ -287,10 +305,14 @@ fn a_trace_tells_the_fate_of_every_fragment_and_leaves_nothing_behind() {
     add_rectangle(&mut list, area, 0.25, BLUE);
     add_rectangle(&mut list, area, 0.75, [0; 4]).state.alpha_test = AlphaTest::at_least(1);
     let fragments = trace(&list, &in_pixels(&target), &target, [70, 81]).unwrap();
-    let told: Vec<_> = fragments.iter().map(|f| (f.face.draw, f.fate, f.written, f.depth)).collect();
+    let told: Vec<_> = fragments.iter().map(|f| (f.face.draw, f.result, f.written, f.depth)).collect();
     assert_eq!(
         told,
-        [(0, Fate::Drawn, 15, 0.5), (1, Fate::FailedDepthTest, 0, 0.25), (2, Fate::FailedAlphaTest, 0, 0.75)]
+        [
+            (0, FragmentResult::Drawn, 15, 0.5),
+            (1, FragmentResult::FailedDepthTest, 0, 0.25),
+            (2, FragmentResult::FailedAlphaTest, 0, 0.75)
+        ]
     );
     let mut after = DrawList::default();
     add_rectangle(&mut after, area, 0.1, BLUE);

@@ -21,28 +21,39 @@ fn add_random(list: &mut DrawList, vertices: &[Vertex], choices: [usize; 8]) {
     let noise = |x: usize, y: usize| ((x * 7919 + y * 104_729 + 1) as u32).wrapping_mul(2_654_435_761).to_le_bytes();
     let mut texture = layer(37, 16, noise, &coordinates, filter);
     texture.wrap = [choices[1], choices[1] / 2].map(|bit| [Wrap::Clamp, Wrap::Repeat][bit % 2]);
-    texture.quads = choices[2]
+    texture.quad_warps = choices[2]
         .is_multiple_of(3)
         .then(|| vec![QuadWarp { bend: Vec2::new(-0.4, 0.2), origin: Vec2::X }; triangles.len()].into());
-    let light = Light { towards: Vec3::Y, ambient: Vec3::splat(0.3), diffuse: Vec3::ONE };
-    let surface =
-        Surface { tangents: vec![Vec4::ONE; vertices.len()].into(), light, team: [9, 99, 199, 255], emission: WHITE };
-    let mixture = Formula {
-        steps: &[Step::Texel(0), Step::Tinted, Step::Texel(1), Step::Alpha(0), Step::Mix, Step::Twice],
+    let light = Light { direction: Vec3::Y, ambient: Vec3::splat(0.3), diffuse: Vec3::ONE };
+    let surface = NormalMapped {
+        tangents: vec![Vec4::ONE; vertices.len()].into(),
+        light,
+        team: [9, 99, 199, 255],
+        emission: WHITE,
+    };
+    let mixture = CombinerProgram {
+        ops: &[
+            CombinerOp::Texel(0),
+            CombinerOp::MultiplyTint,
+            CombinerOp::Texel(1),
+            CombinerOp::Alpha(0),
+            CombinerOp::Mix,
+            CombinerOp::Double,
+        ],
         weights: None,
     };
     let combiners =
-        [Combiner::Single, Combiner::Single, Combiner::Formula(mixture), Combiner::Surface(Box::new(surface))];
-    let doubling = Blend { source: Factor::DestinationColour, destination: Factor::SourceColour };
+        [Combiner::Single, Combiner::Single, Combiner::Program(mixture), Combiner::NormalMapped(Box::new(surface))];
+    let doubling = Blend { source: BlendFactor::DestinationColour, destination: BlendFactor::SourceColour };
     let (blend, coverage) = [
-        (Blend::REPLACE, Coverage::Solid),
-        (Blend::OVER, Coverage::Over),
-        (Blend::ADD, Coverage::Keep),
-        (doubling, Coverage::Keep),
+        (Blend::REPLACE, AlphaWrite::Opaque),
+        (Blend::OVER, AlphaWrite::Over),
+        (Blend::ADD, AlphaWrite::Keep),
+        (doubling, AlphaWrite::Keep),
     ][choices[3] % 4];
 
     let draw = add(list, &positions, &triangles, WHITE);
-    draw.shading.layers = vec![texture; choices[4] % 3];
+    draw.shading.stages = vec![texture; choices[4] % 3];
     draw.shading.combiner = combiners[choices[5] % 4].clone();
     draw.shading.tint = Tint::PerVertex(vertices.iter().map(|vertex| vertex.2).collect());
     let depth = [Depth::TestAndWrite, Depth::Test, Depth::Off][choices[6] % 3];
@@ -51,9 +62,9 @@ fn add_random(list: &mut DrawList, vertices: &[Vertex], choices: [usize; 8]) {
         depth,
         alpha_test: AlphaTest::at_least([0, 60][choices[7] % 2]),
         blend,
-        coverage,
+        alpha_write: coverage,
     };
-    list.shapes.last_mut().unwrap().normals =
+    list.meshes.last_mut().unwrap().normals =
         Some(positions.iter().map(|position| position.normalize_or_zero()).collect());
 }
 

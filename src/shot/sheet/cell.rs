@@ -4,8 +4,8 @@ use glam::{IVec2, Vec2, Vec3};
 
 use super::Sampling;
 use super::measure::Reach;
-use crate::scene::{Bounds, Error, Extent, Result, Size};
-use crate::shot::Subject;
+use crate::scene::{Bounds, Error, IRect, Result, Size};
+use crate::shot::Renderer;
 use crate::shot::options::Lens;
 
 const DEFAULT_SIDE: usize = 128;
@@ -49,7 +49,7 @@ impl Cell {
     /// `size` stands for the shot's own.
     pub(super) fn around(
         reaches: &[Reach],
-        lead: &Subject,
+        lead: &Renderer,
         size: Option<Size>,
         sampling: &Sampling,
         is_painted: bool,
@@ -97,13 +97,13 @@ impl Cell {
             (asked, anchor.unwrap_or(((sides - min - max) / 2.0).round()))
         };
         if sampling.anchor.is_some_and(|[x, y]| x > size.width() || y > size.height()) {
-            return Err(Error::new(format!("--anchor lies outside the cell of {size}")));
+            return Err(Error::invalid_option(format!("--anchor lies outside the cell of {size}")));
         }
         let depth = (whole.max.z.max(-whole.min.z) * scale).ceil().max(1.0);
         Ok(Self { size, anchor: anchor.clamp(Vec2::splat(-1e9), Vec2::splat(1e9)).as_ivec2(), scale, depth })
     }
 
-    pub(super) fn extent(&self) -> Extent {
-        Extent { min: -self.anchor, max: IVec2::new(self.size.width() as i32, self.size.height() as i32) - self.anchor }
+    pub(super) fn extent(&self) -> IRect {
+        IRect { min: -self.anchor, max: IVec2::new(self.size.width() as i32, self.size.height() as i32) - self.anchor }
     }
 }

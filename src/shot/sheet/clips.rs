@@ -2,7 +2,7 @@
 
 use super::Sampling;
 use crate::scene::{Clip, PoseRequest, WarningKind};
-use crate::shot::Subject;
+use crate::shot::Renderer;
 
 /// One clip, for all directions.
 pub struct Take {
@@ -26,7 +26,7 @@ fn plain(name: &str) -> String {
 }
 
 /// A clip keeps the name that it was asked for by, so that models of different games share their names.
-fn chosen(subject: &Subject) -> Vec<(String, Option<usize>)> {
+fn chosen(subject: &Renderer) -> Vec<(String, Option<usize>)> {
     let names = subject.model.clip_names();
     let by_own_name = |clip: Option<usize>| (clip.map_or("rest".to_owned(), |clip| plain(names[clip])), clip);
     let mut chosen = Vec::new();
@@ -60,7 +60,7 @@ fn chosen(subject: &Subject) -> Vec<(String, Option<usize>)> {
     chosen
 }
 
-pub fn takes(subject: &Subject, sampling: &Sampling) -> Vec<Take> {
+pub fn takes(subject: &Renderer, sampling: &Sampling) -> Vec<Take> {
     let mut takes: Vec<Take> = Vec::new();
     for (name, clip) in chosen(subject) {
         if takes.iter().any(|take| take.clip == clip && take.name == name) {
@@ -79,7 +79,7 @@ pub fn takes(subject: &Subject, sampling: &Sampling) -> Vec<Take> {
 /// A loop stops one step short, and a one-shot ends on its last pose. The rate is that at which they keep the clip's speed.
 fn times(clip: &Clip, sampling: &Sampling) -> (Vec<f64>, f64) {
     let last = usize::from(!clip.looping);
-    let most = crate::scene::limits::SPRITES.most as f64;
+    let most = crate::scene::limits::SPRITES.max as f64;
     let frames = sampling.frames.unwrap_or((clip.seconds * sampling.fps).round().clamp(1.0, most) as usize + last);
     let steps = (frames - last).max(1) as f64;
     ((0..frames).map(|frame| clip.seconds * frame as f64 / steps).collect(), steps / clip.seconds)

@@ -11,7 +11,7 @@ const POINT: f32 = 22.5;
 pub fn parse_facing(text: &str) -> Result<f32> {
     let point = COMPASS.iter().position(|name| name.eq_ignore_ascii_case(text.trim()));
     let degrees = point.map_or_else(|| parse::number(text), |point| Ok(point as f32 * POINT));
-    degrees.map_err(|_| Error::new("expected a compass point, such as s or ne, or degrees clockwise from s"))
+    degrees.map_err(|_| Error::invalid_option("expected a compass point, such as s or ne, or degrees clockwise from s"))
 }
 
 /// A model that faces so many degrees clockwise is one that is seen from as many round its left.

@@ -8,7 +8,7 @@ use glam::{Mat4, Vec3};
 use super::Pass;
 use super::stage::Stage;
 use crate::common::simd::{level, split_axes};
-use crate::scene::{Bounds, Coverage, DrawList, Pose, Result};
+use crate::scene::{AlphaWrite, Bounds, DrawList, Pose, Result};
 
 /// From the pivot, in view space, in the units that a sheet's models share.
 #[derive(Clone, Copy, Debug)]
@@ -67,16 +67,17 @@ fn around_groups<S: Simd>(simd: S, groups: &[[Vec3; 8]], last: &[Vec3; 8], matri
 pub fn reach(stage: &Stage<'_>, pose: &dyn Pose, yaw: f32) -> Result<Reach> {
     let matrix = Mat4::from_mat3(stage.rotation(yaw) / stage.subject.unit) * Mat4::from_translation(-stage.pivot);
     let points = stage.subject.framed(pose, yaw);
-    if let Some(painter) = pose.painter().filter(|_| stage.is_painted)
+    if let Some(painter) = pose.native_renderer().filter(|_| stage.is_painted)
         && let Some(Bounds { min, max }) = around(&points, matrix)
     {
-        let extent = painter.extent(yaw);
+        let extent = painter.rect(yaw);
         let flip = Vec3::new(1.0, -1.0, 1.0);
         let body =
             Bounds::around([extent.min.as_vec2().extend(min.z) * flip, extent.max.as_vec2().extend(max.z) * flip]);
         return Ok(Reach { body, effects: None, figure: body, whole: body, shape: shape(&points, yaw) });
     }
-    let flattened = (stage.has(&Pass::Shadow) && pose.painter().is_none()).then(|| matrix * stage.flattening(yaw));
+    let flattened =
+        (stage.has(&Pass::Shadow) && pose.native_renderer().is_none()).then(|| matrix * stage.flattening(yaw));
     let with_shadow = |points: &[Vec3]| union(around(points, matrix), flattened.and_then(|flat| around(points, flat)));
     let list = pose.has_effects().then(|| pose.draw(&stage.wide_view(yaw), &stage.look(yaw))).transpose()?;
     let drawn = list.map(|list| drawn_points(stage, &list)).unwrap_or_default();
@@ -84,7 +85,7 @@ pub fn reach(stage: &Stage<'_>, pose: &dyn Pose, yaw: f32) -> Result<Reach> {
     Ok(Reach {
         body,
         effects: around(&drawn.blended, matrix),
-        figure: pose.figure_among_effects().map_or(body, |figure| with_shadow(&figure)),
+        figure: pose.mesh_framing_points().map_or(body, |figure| with_shadow(&figure)),
         whole: [&drawn.solid, &drawn.blended].into_iter().map(|points| with_shadow(points)).fold(body, union),
         shape: [&*points, &drawn.solid, &drawn.blended]
             .map(|own| shape(own, yaw))
@@ -102,12 +103,12 @@ struct Drawn {
 fn drawn_points(stage: &Stage<'_>, list: &DrawList) -> Drawn {
     let mut drawn = Drawn::default();
     for draw in list.draws.iter().filter(|draw| stage.has(&Pass::Glow) || !stage.leaves_out(draw)) {
-        let points = if draw.state.coverage == Coverage::Solid { &mut drawn.solid } else { &mut drawn.blended };
-        let Some(shape) = list.shapes.get(draw.shape) else { continue };
+        let points = if draw.state.alpha_write == AlphaWrite::Opaque { &mut drawn.solid } else { &mut drawn.blended };
+        let Some(shape) = list.meshes.get(draw.mesh) else { continue };
         let corners = shape.triangles.get(draw.triangles.clone()).unwrap_or_default().as_flattened().iter();
         let own = corners.filter_map(|&corner| shape.positions.get(corner as usize));
         points
-            .extend(own.map(|&point| shape.world_from_shape.transform_point3(point)).filter(|point| point.is_finite()));
+            .extend(own.map(|&point| shape.world_from_mesh.transform_point3(point)).filter(|point| point.is_finite()));
     }
     drawn
 }

@@ -13,9 +13,9 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::options::{Lens, NamedView, Shot};
+use super::renderer::Renderer;
 use super::stats::Stats;
 use super::still::Timings;
-use super::subject::Subject;
 use crate::raster::Samples;
 use crate::scene::{Error, Frame, Pose, Result, Size, Team, WarningKind, limits};
 pub use cell::Cell;
@@ -75,7 +75,7 @@ impl Shot {
             (!self.overlays.is_empty(), "overlays"),
         ];
         if let Some((_, what)) = refused.into_iter().find(|&(applies, _)| applies) {
-            return Err(Error::new(format!("a sheet cannot have {what}")));
+            return Err(Error::invalid_option(format!("a sheet cannot have {what}")));
         }
         let mut shot = Self { samples: if has_hard_edges { Samples::One } else { self.samples }, ..self.clone() };
         // An outline needs to know where the model ends.
@@ -116,8 +116,8 @@ pub struct Storyboard<'s> {
 }
 
 impl<'s> Storyboard<'s> {
-    pub fn new(subjects: &'s [Subject], sampling: &'s Sampling, has_hard_edges: bool) -> Result<Self> {
-        let is_painted = sampling.pixels_per_unit.is_none() && subjects.iter().all(Subject::is_painted);
+    pub fn new(subjects: &'s [Renderer], sampling: &'s Sampling, has_hard_edges: bool) -> Result<Self> {
+        let is_painted = sampling.pixels_per_unit.is_none() && subjects.iter().all(Renderer::is_painted);
         let stages: Vec<_> =
             subjects.iter().map(|own| Stage::new(own, sampling, is_painted, has_hard_edges)).collect::<Result<_>>()?;
         let mut takes = Vec::new();
@@ -179,7 +179,7 @@ impl<'s> Storyboard<'s> {
 
     /// What the cell would be with these two options.
     pub fn cell_for(&self, size: Option<Size>, pixels_per_unit: Option<f32>) -> Result<Cell> {
-        let lead = self.stages.first().ok_or_else(|| Error::new("internal error: a sheet has no model"))?;
+        let lead = self.stages.first().ok_or_else(|| Error::internal("a sheet has no model"))?;
         let sampling = Sampling { pixels_per_unit, ..lead.sampling.clone() };
         Cell::around(&self.reaches, lead.subject, size, &sampling, lead.is_painted)
     }
@@ -267,7 +267,7 @@ impl<'s> Storyboard<'s> {
     /// The results in the sprites' order. `work` gets the model's pose, and then that of each of its `others`.
     fn each_sprite<'o, R: Send>(
         &self,
-        others: impl Fn(usize) -> &'o [Subject],
+        others: impl Fn(usize) -> &'o [Renderer],
         work: impl Fn(&Stage<'s>, &[&dyn Pose], f32) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let mut results = Vec::new();

@@ -6,8 +6,8 @@ use super::Cell;
 use super::stage::Stage;
 use crate::raster::{self, Records, Target};
 use crate::scene::{
-    Coverage, Cull, Depth, Draw, DrawList, FaceId, Factor, Frame, Look, Pose, RenderState, Result, Rgba, SHADOW, Team,
-    View, WHITE, rgba, unit_rgb,
+    AlphaWrite, BlendFactor, Cull, Depth, Draw, DrawList, DrawOptions, FaceId, Frame, Pose, RenderState, Result, Rgba,
+    SHADOW, Team, View, WHITE, rgba, unit_rgb,
 };
 use crate::shot::{Timings, game};
 
@@ -68,11 +68,11 @@ struct Studio<'a> {
 }
 
 fn is_matter(draw: &Draw) -> bool {
-    !draw.marks.glow && draw.state.coverage != Coverage::Keep
+    !draw.pass_flags.glow && draw.state.alpha_write != AlphaWrite::Keep
 }
 
 fn with_draws(list: &DrawList, draws: impl IntoIterator<Item = Draw>) -> DrawList {
-    DrawList { shapes: list.shapes.clone(), draws: draws.into_iter().collect(), ..DrawList::default() }
+    DrawList { meshes: list.meshes.clone(), draws: draws.into_iter().collect(), ..DrawList::default() }
 }
 
 fn recoloured(frame: &Frame, change: impl Fn(usize, Rgba) -> Rgba) -> Frame {
@@ -127,13 +127,20 @@ pub(super) fn draw(
 }
 
 impl Studio<'_> {
-    fn look(&self) -> Look {
-        Look { is_painted: self.stage.is_painted, ..self.stage.look(self.yaw) }
+    fn look(&self) -> DrawOptions {
+        self.stage.look(self.yaw)
     }
 
     fn list(&mut self, pose: &dyn Pose) -> Result<DrawList> {
         let look = self.look();
-        Timings::measure(&mut self.timings.pose, || pose.draw(&self.view, &look))
+        Timings::measure(&mut self.timings.pose, || {
+            game::draw_list(
+                pose,
+                &self.view,
+                crate::scene::GameCamera { yaw: self.yaw, is_native: self.stage.is_painted },
+                &look,
+            )
+        })
     }
 
     fn target(&self) -> Target {
@@ -148,7 +155,7 @@ impl Studio<'_> {
 
     /// With its shadow.
     fn painting(&mut self, pose: &dyn Pose, list: &DrawList) -> Result<Frame> {
-        let place = (self.cell.extent(), self.view);
+        let place = (self.cell.extent(), self.view, self.yaw);
         let look = self.look();
         Ok(self.stage.subject.paint(pose, place, list.clone(), &look, self.timings)?.frame)
     }
@@ -180,7 +187,7 @@ impl Studio<'_> {
             state: RenderState { cull: Cull::None, depth: Depth::Off, ..draw.state },
             ..draw.clone()
         };
-        let (casters, view) = match pose.painter() {
+        let (casters, view) = match pose.native_renderer() {
             Some(_) => (with_draws(list, list.shadows.clone()), self.view),
             None => (
                 with_draws(list, list.draws.iter().filter(|draw| is_matter(draw)).map(flat)),
@@ -195,12 +202,12 @@ impl Studio<'_> {
         let only_light = |draw: &Draw| {
             let mut own = draw.clone();
             if is_matter(draw) {
-                own.state.blend.source = Factor::Zero;
+                own.state.blend.source = BlendFactor::Zero;
             }
-            own.state.coverage = Coverage::Keep;
+            own.state.alpha_write = AlphaWrite::Keep;
             own
         };
-        let has_any = list.draws.iter().any(|draw| draw.marks.glow);
+        let has_any = list.draws.iter().any(|draw| draw.pass_flags.glow);
         let view = self.view;
         self.render(&with_draws(list, list.draws.iter().filter(|_| has_any).map(only_light)), &view, Records::default())
     }
@@ -216,8 +223,8 @@ impl Studio<'_> {
     /// A face without normals has its plane's, and the back of a face has them reversed.
     fn normals(&self, matter: &DrawList, frame: &Frame) -> Frame {
         let plane = |FaceId { draw, triangle }: FaceId| {
-            let shape = &matter.shapes[matter.draws[draw as usize].shape];
-            let matrix: Mat4 = self.view.view_from_world * shape.world_from_shape;
+            let shape = &matter.meshes[matter.draws[draw as usize].mesh];
+            let matrix: Mat4 = self.view.view_from_world * shape.world_from_mesh;
             let [a, b, c] =
                 shape.triangles[triangle as usize].map(|i| matrix.transform_point3(shape.positions[i as usize]));
             let normal = (b - a).cross(c - a).normalize_or(Vec3::Z);

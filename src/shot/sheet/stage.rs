@@ -3,13 +3,13 @@
 use glam::{Mat3, Mat4, Vec2, Vec3};
 
 use super::{Cell, Pass, Sampling, facing};
-use crate::scene::{Bounds, Draw, Light, Look, PoseRequest, Result, View};
-use crate::shot::Subject;
+use crate::scene::{Bounds, Draw, DrawOptions, Light, PoseRequest, Result, View};
+use crate::shot::Renderer;
 use crate::shot::camera::{self, Bearing};
 use crate::shot::options::NamedView;
 
 pub struct Stage<'s> {
-    pub subject: &'s Subject,
+    pub subject: &'s Renderer,
     pub sampling: &'s Sampling,
     pub yaws: Vec<f32>,
     /// The format paints the game's own pixels.
@@ -25,15 +25,15 @@ pub struct Stage<'s> {
 }
 
 impl<'s> Stage<'s> {
-    pub fn new(subject: &'s Subject, sampling: &'s Sampling, is_painted: bool, has_hard_edges: bool) -> Result<Self> {
-        if subject.shot.view == Some(NamedView::Game) && subject.model.game_view().is_none() {
+    pub fn new(subject: &'s Renderer, sampling: &'s Sampling, is_painted: bool, has_hard_edges: bool) -> Result<Self> {
+        if subject.shot.view == Some(NamedView::Game) && subject.model.game_projection().is_none() {
             subject.warn_of_lacking_view("game", "2:1");
         }
         let request = PoseRequest { clip: subject.model.idle_clip(), times: vec![0.0] };
         let idle = subject.model.poses(request).next().transpose()?;
         let is_figure =
-            idle.as_ref().is_some_and(|pose| pose.figure_among_effects().is_none_or(|points| !points.is_empty()));
-        let bounds = idle.and_then(|pose| Bounds::around(pose.subject().iter().copied()).or(pose.bounds()));
+            idle.as_ref().is_some_and(|pose| pose.mesh_framing_points().is_none_or(|points| !points.is_empty()));
+        let bounds = idle.and_then(|pose| Bounds::around(pose.framing_points().iter().copied()).or(pose.bounds()));
         let bounds = bounds.unwrap_or(Bounds { min: Vec3::ZERO, max: Vec3::ONE });
         let up = subject.axes().up;
         let height = (bounds.max - bounds.min).dot(up).abs();
@@ -52,7 +52,7 @@ impl<'s> Stage<'s> {
 
     /// With hard edges, a hero's aura would be a solid disc.
     pub fn leaves_out(&self, draw: &Draw) -> bool {
-        draw.marks.glow && (self.has(&Pass::Glow) || self.has_hard_edges && draw.marks.team)
+        draw.pass_flags.glow && (self.has(&Pass::Glow) || self.has_hard_edges && draw.pass_flags.team)
     }
 
     pub fn rotation(&self, yaw: f32) -> Mat3 {
@@ -92,16 +92,16 @@ impl<'s> Stage<'s> {
     /// The light is where it would be for a model that faces the viewer.
     fn lamp(&self, yaw: f32) -> Light {
         let lamp = camera::lamp(&self.subject.shot, &self.wide_view(0.0), self.subject.model.light());
-        Light { towards: camera::turn(self.subject.axes(), yaw).transpose() * lamp.towards, ..lamp }
+        Light { direction: camera::turn(self.subject.axes(), yaw).transpose() * lamp.direction, ..lamp }
     }
 
-    pub fn look(&self, yaw: f32) -> Look {
-        Look {
+    pub fn look(&self, yaw: f32) -> DrawOptions {
+        DrawOptions {
             light: (!self.subject.shot.unlit).then(|| self.lamp(yaw)),
             filter: self.subject.shot.filter,
-            game_yaw: self.subject.model.game_view().map(|_| yaw),
+
             is_fitted: true,
-            ..Look::default()
+            ..DrawOptions::default()
         }
     }
 
@@ -109,7 +109,7 @@ impl<'s> Stage<'s> {
     pub fn flattening(&self, yaw: f32) -> Mat4 {
         const LEAST_RISE: f32 = 0.4;
         let up = self.subject.axes().up;
-        let towards = self.lamp(yaw).towards;
+        let towards = self.lamp(yaw).direction;
         let slope = up + towards.reject_from_normalized(up) / towards.dot(up).max(LEAST_RISE);
         let flat = Mat3::IDENTITY - Mat3::from_cols(slope * up.x, slope * up.y, slope * up.z);
         Mat4::from_translation(self.ground) * Mat4::from_mat3(flat) * Mat4::from_translation(-self.ground)

@@ -30,7 +30,7 @@ struct Parser<'t> {
 pub fn compile(text: &str) -> Result<Code> {
     let mut parser = Parser { rest: text, depth: 0, follows_time: false };
     let code = parser.expression()?;
-    parser.rest.chars().next().map_or(Ok(code), |stray| Err(Error::new(format!("a `{stray}` is out of place"))))
+    parser.rest.chars().next().map_or(Ok(code), |stray| Err(Error::malformed(format!("a `{stray}` is out of place"))))
 }
 
 fn apply(token: &str) -> impl Iterator<Item = Step> + use<> {
@@ -43,7 +43,7 @@ impl Parser<'_> {
     }
 
     fn close(&mut self, bracket: &str) -> Result<()> {
-        if self.take(bracket) { Ok(()) } else { Err(Error::new(format!("a `{bracket}` is missing"))) }
+        if self.take(bracket) { Ok(()) } else { Err(Error::malformed(format!("a `{bracket}` is missing"))) }
     }
 
     /// Up to a closing bracket, a comma or the end.
@@ -87,11 +87,11 @@ impl Parser<'_> {
         let code =
             number.map(|number| vec![Step::Number(number)]).or_else(|| call(&name, &arguments, self.rest.len() as u64));
         code.ok_or_else(|| match Variable::named(&name).is_some() || operations::named(&name).is_some() {
-            true => Error::new(format!(
+            true => Error::malformed(format!(
                 "`{word}` cannot take {} in square brackets",
                 crate::scene::words::counted(arguments.len(), "argument")
             )),
-            false => Error::new(format!("`{word}` is no number, variable or function")),
+            false => Error::malformed(format!("`{word}` is no number, variable or function")),
         })
     }
 }
@@ -147,9 +147,9 @@ fn reduce(items: &mut [Item], level: usize) -> Result<Code> {
             [Item::Value(code)] => Ok(std::mem::take(code)),
             [Item::Operator("-"), Item::Value(code)] => Ok(code.drain(..).chain(apply("minus")).collect()),
             [] | [Item::Operator(_)] => {
-                Err(Error::new("a value is missing; a negative one after an operator needs brackets"))
+                Err(Error::malformed("a value is missing; a negative one after an operator needs brackets"))
             }
-            _ => Err(Error::new("an operator is missing; a function's arguments go in square brackets")),
+            _ => Err(Error::malformed("an operator is missing; a function's arguments go in square brackets")),
         };
     };
     let splits = |(at, item): (usize, &Item)| match item {

@@ -9,7 +9,8 @@ pub fn compile(text: &str) -> Result<Vec<Step>> {
     let mut steps = Vec::new();
     let mut depth = 0;
     for token in text.split_whitespace() {
-        let step = step(&token.to_ascii_lowercase()).ok_or_else(|| Error::new(format!("`{token}` is unknown")))?;
+        let step =
+            step(&token.to_ascii_lowercase()).ok_or_else(|| Error::malformed(format!("`{token}` is unknown")))?;
         let (taken, left) = match step {
             Step::Number(_) | Step::Read(_) => (0, 1),
             Step::ReadIndexed(_) => (1, 1),
@@ -19,11 +20,11 @@ pub fn compile(text: &str) -> Result<Vec<Step>> {
             Step::Swap => (2, 2),
         };
         depth = usize::checked_sub(depth, taken)
-            .ok_or_else(|| Error::new(format!("`{token}` has too few values before it")))?
+            .ok_or_else(|| Error::malformed(format!("`{token}` has too few values before it")))?
             + left;
         steps.push(step);
     }
-    if depth == 1 { Ok(steps) } else { Err(Error::new(format!("it leaves {depth} values, not one"))) }
+    if depth == 1 { Ok(steps) } else { Err(Error::malformed(format!("it leaves {depth} values, not one"))) }
 }
 
 fn step(token: &str) -> Option<Step> {

@@ -83,12 +83,12 @@ fn parse(name: &str, value: &str) -> Result<(Key, [f64; 2])> {
             .parse()
             .ok()
             .filter(|_| variable.takes(1))
-            .ok_or_else(|| Error::new(format!("{name} has no index {index}")))
+            .ok_or_else(|| Error::malformed(format!("{name} has no index {index}")))
     });
     let (from, to) = value.split_once("..").unwrap_or((value, value));
     let ends = strict(from)
         .zip(strict(to))
-        .ok_or_else(|| Error::new(format!("{name} needs a number, or two to sweep between, as in 0..1")))?;
+        .ok_or_else(|| Error::malformed(format!("{name} needs a number, or two to sweep between, as in 0..1")))?;
     Ok(((variable.name, index.transpose()?), ends.into()))
 }
 

@@ -4,9 +4,9 @@ use glam::{BVec3, DMat3, DVec3, Vec2};
 
 use super::fields::{Fields, Uncommenter, split};
 use crate::assets::has_extension;
-use crate::common::faults::Faults;
+use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::openbve::library::Library;
-use crate::formats::openbve::mesh::{Face, Material, Mesh, Transform, Vertex};
+use crate::formats::openbve::mesh::{Face, Material, ObjectMesh, Transform, Vertex};
 use crate::formats::openbve::number::rounded;
 use crate::formats::openbve::rules::{COLOUR_SCOPE, LENIENT_NUMBERS};
 use crate::formats::openbve::source::Source;
@@ -14,7 +14,7 @@ use crate::scene::{Result, limits};
 
 /// The section that is being read.
 struct Builder {
-    mesh: Mesh,
+    mesh: ObjectMesh,
     /// For each vertex. A face takes copies.
     normals: Vec<DVec3>,
     /// Its colours are for faces to come, and the rest for all of them.
@@ -25,10 +25,15 @@ struct Builder {
 
 impl Builder {
     fn new() -> Self {
-        Self { mesh: Mesh::default(), normals: Vec::new(), material: Material::PLAIN, textures: Default::default() }
+        Self {
+            mesh: ObjectMesh::default(),
+            normals: Vec::new(),
+            material: Material::PLAIN,
+            textures: Default::default(),
+        }
     }
 
-    fn add(&mut self, mesh: Mesh) {
+    fn add(&mut self, mesh: ObjectMesh) {
         self.mesh.append(mesh);
         self.normals.resize(self.mesh.vertices.len(), DVec3::ZERO);
     }
@@ -37,30 +42,31 @@ impl Builder {
 struct Reader<'a> {
     library: &'a mut Library,
     source: &'a Source,
-    finished: Mesh,
+    finished: ObjectMesh,
     builder: Builder,
     work: usize,
     corners: usize,
 }
 
-pub fn read(library: &mut Library, source: &Source) -> Result<Mesh> {
+pub fn read(library: &mut Library, source: &Source) -> Result<ObjectMesh> {
     let is_b3d = has_extension(source.file.asset.path(), &["b3d"]);
     let is_lenient = library.context.rules.on(&LENIENT_NUMBERS);
     let mut reader =
-        Reader { library, source, finished: Mesh::default(), builder: Builder::new(), work: 0, corners: 0 };
+        Reader { library, source, finished: ObjectMesh::default(), builder: Builder::new(), work: 0, corners: 0 };
     let mut comments = Uncommenter::default();
-    let mut faults = Faults::default();
+    let mut parse_warnings = ParseWarnings::default();
     for (line, text) in source.lines() {
         let text = comments.clean(text);
         let (command, texts) = split(&text, is_b3d);
-        let done = reader.command(&command, &mut Fields { texts: &texts, line, is_lenient, faults: &mut faults });
+        let done = reader
+            .command(&command, &mut Fields { texts: &texts, line, is_lenient, parse_warnings: &mut parse_warnings });
         done.map_err(|error| source.error(line, error.to_string()))?;
     }
     if comments.is_inside {
-        faults.add("a comment that starts with /* never ends", source.lines().count());
+        parse_warnings.add("a comment that starts with /* never ends", source.lines().count());
     }
     reader.close_builder();
-    faults.each().for_each(|(cause, line)| source.warn(&reader.library.context, line, cause));
+    parse_warnings.each().for_each(|(cause, line)| source.warn(&reader.library.context, line, cause));
     Ok(reader.finished)
 }
 
@@ -88,7 +94,7 @@ impl Reader<'_> {
             ("face" | "face2", false) => self.face(name == "face2", fields),
             ("cube", false) => {
                 let x = fields.number_or(0, 0.0, 1.0);
-                builder.add(Mesh::cube(
+                builder.add(ObjectMesh::cube(
                     DVec3::new(x, fields.number_or(1, x, 1.0), fields.number_or(2, x, 1.0)),
                     builder.material,
                 ));
@@ -126,7 +132,8 @@ impl Reader<'_> {
 
     /// Counts a pass over the builder, or over all.
     fn spend(&mut self, is_for_all: bool) -> Result<()> {
-        let size = |mesh: &Mesh| mesh.vertices.len() + mesh.faces.iter().map(|face| face.corners.len()).sum::<usize>();
+        let size =
+            |mesh: &ObjectMesh| mesh.vertices.len() + mesh.faces.iter().map(|face| face.corners.len()).sum::<usize>();
         self.work = limits::MESH_WORK
             .check(self.work + size(&self.builder.mesh) + if is_for_all { size(&self.finished) } else { 0 })?;
         Ok(())
@@ -163,7 +170,7 @@ impl Reader<'_> {
         let radii = [1, 2].map(|index| fields.number_or(index, 0.0, 1.0));
         let height = fields.number(3, 1.0);
         match limits::CYLINDER_SIDES.check(sides as usize) {
-            Ok(sides) => self.builder.add(Mesh::cylinder(sides, radii, height, self.builder.material)),
+            Ok(sides) => self.builder.add(ObjectMesh::cylinder(sides, radii, height, self.builder.material)),
             Err(error) => self.source.warn(&self.library.context, fields.line, format!("{error}, so it was left out")),
         }
     }

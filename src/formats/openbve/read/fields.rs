@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::common::faults::Faults;
+use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::openbve::number::{HUGE, lenient, rounded, strict};
 use crate::formats::openbve::source::trimmed;
 
@@ -62,7 +62,7 @@ pub struct Fields<'a> {
     pub texts: &'a [&'a str],
     pub line: usize,
     pub is_lenient: bool,
-    pub faults: &'a mut Faults,
+    pub parse_warnings: &'a mut ParseWarnings,
 }
 
 impl<'a> Fields<'a> {
@@ -71,7 +71,7 @@ impl<'a> Fields<'a> {
     }
 
     pub fn fault(&mut self, cause: &'static str) {
-        self.faults.add(cause, self.line);
+        self.parse_warnings.add(cause, self.line);
     }
 
     pub fn parse(&self, index: usize) -> Option<f64> {

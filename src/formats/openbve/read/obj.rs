@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use glam::{DVec3, Vec2};
 
 use super::colour_of;
-use crate::common::faults::Faults;
+use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::openbve::library::Library;
-use crate::formats::openbve::mesh::{Face, Material, Mesh, Vertex};
+use crate::formats::openbve::mesh::{Face, Material, ObjectMesh, Vertex};
 use crate::formats::openbve::number::lenient;
 use crate::formats::openbve::rules::OBJ_EXPORTERS;
 use crate::formats::openbve::source::{Source, trimmed};
@@ -33,7 +33,7 @@ fn item<T: Copy>(list: &[T], index: &str) -> Option<T> {
     list.get(if index < 0 { list.len().checked_add_signed(index)? } else { (index as usize).checked_sub(1)? }).copied()
 }
 
-pub fn read(library: &mut Library, source: &Source) -> Result<Mesh> {
+pub fn read(library: &mut Library, source: &Source) -> Result<ObjectMesh> {
     let comments = || source.lines().filter_map(|(_, line)| Some(line.split_once('#')?.1.to_ascii_lowercase()));
     let says = |words: &str| comments().any(|comment| comment.contains(words));
     let is_mirrored =
@@ -49,8 +49,8 @@ pub fn read(library: &mut Library, source: &Source) -> Result<Mesh> {
     let mut normals = Vec::new();
     let mut materials = BTreeMap::new();
     let mut material = Material::PLAIN;
-    let mut faults = Faults::default();
-    let mut mesh = Mesh { wraps_by_material: true, ..Mesh::default() };
+    let mut parse_warnings = ParseWarnings::default();
+    let mut mesh = ObjectMesh { wraps_by_material: true, ..ObjectMesh::default() };
     for (line, text) in source.lines() {
         let (keyword, rest) = statement(text);
         match &*keyword {
@@ -76,7 +76,8 @@ pub fn read(library: &mut Library, source: &Source) -> Result<Mesh> {
                 let Some(own) =
                     rest.split_ascii_whitespace().map(corner).collect::<Option<Vec<_>>>().filter(|own| own.len() >= 3)
                 else {
-                    faults.add("a face lacks corners or names a vertex that does not exist, and was left out", line);
+                    parse_warnings
+                        .add("a face lacks corners or names a vertex that does not exist, and was left out", line);
                     continue;
                 };
                 let mut corners: Vec<_> = (mesh.vertices.len()..).zip(own.iter().map(|&(_, normal)| normal)).collect();
@@ -90,7 +91,7 @@ pub fn read(library: &mut Library, source: &Source) -> Result<Mesh> {
             _ => {}
         }
     }
-    faults.each().for_each(|(cause, line)| source.warn(&library.context, line, cause));
+    parse_warnings.each().for_each(|(cause, line)| source.warn(&library.context, line, cause));
     Ok(mesh)
 }
 

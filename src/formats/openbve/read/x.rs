@@ -7,29 +7,29 @@ use crate::formats::directx::document::{self, Index, MaterialLink};
 use crate::formats::directx::hierarchy::Hierarchy;
 use crate::formats::directx::{Parsed, parse};
 use crate::formats::openbve::library::Library;
-use crate::formats::openbve::mesh::{Face, Material, Mesh, Vertex};
+use crate::formats::openbve::mesh::{Face, Material, ObjectMesh, Vertex};
 use crate::formats::openbve::number::HUGE;
 use crate::formats::openbve::source::{Found, spellings};
 use crate::scene::{Error, Result, RuleSwitches, WHITE, WarningKind, limits};
 
-pub fn read(library: &mut Library, file: &Found, bytes: &[u8]) -> Result<Mesh> {
-    let Parsed { container, document, mut faults } = parse(bytes, &library.context.warnings)?;
+pub fn read(library: &mut Library, file: &Found, bytes: &[u8]) -> Result<ObjectMesh> {
+    let Parsed { container, document, mut parse_warnings } = parse(bytes, &library.context.warnings)?;
     let frames = Index::new(document.frames.iter().map(|frame| &frame.label));
-    let hierarchy = Hierarchy::new(&document, &frames, &RuleSwitches::default(), &mut faults)?;
+    let hierarchy = Hierarchy::new(&document, &frames, &RuleSwitches::default(), &mut parse_warnings)?;
     let mut world_from_node: Vec<Mat4> = Vec::new();
     for node in &hierarchy.nodes {
         world_from_node
             .push(node.parent.map_or(Mat4::IDENTITY, |parent| world_from_node[parent]) * node.parent_from_node);
     }
     let names = Index::new(document.materials.iter().map(|material| &material.label));
-    let mut whole = Mesh { wraps_by_material: true, ..Mesh::default() };
+    let mut whole = ObjectMesh { wraps_by_material: true, ..ObjectMesh::default() };
     let mut corners = 0;
     let mut known = vec![None; document.materials.len()];
     for placement in &hierarchy.placements {
         let own = &document.meshes[placement.mesh];
         let matrix = placement.node.map_or(Mat4::IDENTITY, |node| world_from_node[node]);
         corners = limits::VERTICES.check(corners + own.faces.corners.len().max(own.positions.len()))?;
-        library.context.assets.spend(limits::LOAD_WORK, 8 * own.materials.len())?;
+        library.context.assets.charge(limits::LOAD_WORK, 8 * own.materials.len())?;
         let linked = |link: &MaterialLink| match link {
             MaterialLink::Inline(index) => Some(*index),
             MaterialLink::Reference(label) => names.find(label),
@@ -42,15 +42,15 @@ pub fn read(library: &mut Library, file: &Found, bytes: &[u8]) -> Result<Mesh> {
         let materials: Vec<Material> = own.materials.iter().map(linked).map(material).collect();
         let mesh = mesh(own, &matrix, &materials);
         if mesh.faces.len() < own.faces.ends.len() {
-            faults
+            parse_warnings
                 .add("a face lacks corners or names a vertex that does not exist, and was left out", own.label.offset);
         }
         whole.append(mesh);
     }
-    for (cause, offset) in faults.each() {
+    for (cause, offset) in parse_warnings.each() {
         library.context.warnings.add(
             WarningKind::Damaged,
-            Error::new(cause).at(container.place(offset)).in_file(file.asset.path()).to_string(),
+            Error::malformed(cause).at(container.place(offset)).in_file(file.asset.path()).to_string(),
         );
     }
     Ok(whole)
@@ -68,7 +68,7 @@ fn material(library: &mut Library, file: &Found, own: &document::Material) -> Ma
     }
 }
 
-fn mesh(own: &document::Mesh, matrix: &Mat4, materials: &[Material]) -> Mesh {
+fn mesh(own: &document::Mesh, matrix: &Mat4, materials: &[Material]) -> ObjectMesh {
     let vertex = |(index, &position): (usize, &Vec3)| Vertex {
         position: matrix
             .transform_point3(position)
@@ -95,9 +95,9 @@ fn mesh(own: &document::Mesh, matrix: &Mat4, materials: &[Material]) -> Mesh {
         let corners = range.map(corner).collect::<Option<Vec<_>>>().filter(|corners| corners.len() >= 3)?;
         Some(Face::new(corners, material.copied().unwrap_or(Material::PLAIN)))
     };
-    Mesh {
+    ObjectMesh {
         vertices: own.positions.iter().enumerate().map(vertex).collect(),
         faces: own.faces.ranges().enumerate().filter_map(face).collect(),
-        ..Mesh::default()
+        ..ObjectMesh::default()
     }
 }

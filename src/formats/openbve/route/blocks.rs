@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 
 use super::commands::Command;
 use super::structures::Structures;
-use crate::common::faults::Faults;
+use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::openbve::library::Library;
 use crate::scene::{Result, limits};
 
@@ -94,7 +94,7 @@ pub fn build(commands: &[Command<'_>], structures: &Structures, library: &mut Li
         first: on_track().next().map_or(0, |(_, command)| block_of(command.position)),
         ..Blocks::default()
     };
-    let mut faults: BTreeMap<_, (_, Faults)> = BTreeMap::new();
+    let mut parse_warnings: BTreeMap<_, (_, ParseWarnings)> = BTreeMap::new();
     let mut types = BTreeMap::new();
     let mut rail_states = 0;
     let mut has_type =
@@ -113,9 +113,9 @@ pub fn build(commands: &[Command<'_>], structures: &Structures, library: &mut Li
             command.position - number as f64 * structures.block_length,
             &mut has_type,
         ) {
-            faults
+            parse_warnings
                 .entry(command.source.file.asset.path())
-                .or_insert_with(|| (command.source, Faults::default()))
+                .or_insert_with(|| (command.source, ParseWarnings::default()))
                 .1
                 .add(cause, command.line);
         }
@@ -123,8 +123,8 @@ pub fn build(commands: &[Command<'_>], structures: &Structures, library: &mut Li
         limits::RAIL_STATES.check(rail_states).map_err(in_place)?;
         limits::RAILS.check(block.rails.len()).map_err(in_place)?;
     }
-    faults.values().for_each(|(source, faults)| {
-        faults.each().for_each(|(cause, line)| source.warn(&library.context, line, cause))
+    parse_warnings.values().for_each(|(source, parse_warnings)| {
+        parse_warnings.each().for_each(|(cause, line)| source.warn(&library.context, line, cause))
     });
     blocks
         .all

@@ -80,7 +80,7 @@ pub fn parse(text: &Text) -> Vec<Command<'_>> {
         let name = name.to_ascii_lowercase();
         if let Some(rest) = before_comment.get(4..).map(trimmed).filter(|_| name == "with") {
             let name = bracketed(rest).map_or(rest, |(inner, _)| inner);
-            section = name[..name.floor_char_boundary(limits::NAME_BYTES.most)].to_owned();
+            section = name[..name.floor_char_boundary(limits::NAME_BYTES.max)].to_owned();
             continue;
         }
         let command = Command {

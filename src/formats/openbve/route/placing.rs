@@ -89,7 +89,7 @@ impl Placer<'_> {
         }
         const SEARCH: usize = 64;
         let weight = self.loaded.get(&key).into_iter().flatten().map(Part::weight).sum::<usize>();
-        self.library.context.assets.spend(limits::LOAD_WORK, SEARCH + weight)?;
+        self.library.context.assets.charge(limits::LOAD_WORK, SEARCH + weight)?;
         let instance =
             |part: &Part| Instance { part: part.clone(), world_from_object, track_position: self.position + along };
         self.instances.extend(self.loaded.get(&key).into_iter().flatten().map(instance));

@@ -86,7 +86,7 @@ impl Expander<'_> {
         for (line, text) in source.lines().flat_map(|(line, text)| expressions(text).map(move |text| (line, text))) {
             let expression = Expression { text: text.to_owned(), source: number, line, offset };
             self.expression(expression, open)
-                .map_err(|error| error.at(crate::scene::Place::Line(line)).in_file(source.file.asset.path()))?;
+                .map_err(|error| error.at(crate::scene::Location::Line(line)).in_file(source.file.asset.path()))?;
         }
         open.pop();
         Ok(())

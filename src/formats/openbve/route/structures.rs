@@ -29,7 +29,7 @@ fn towards_the_sun(theta: f64, phi: f64) -> Vec3 {
 }
 
 fn folder_of_objects(assets: &Assets) -> String {
-    let to_root = "../".repeat(assets.home().split_terminator('/').count());
+    let to_root = "../".repeat(assets.model_dir().split_terminator('/').count());
     object_folder(|path| assets.has_folder(path)).map(|folder| to_root + folder).unwrap_or_default()
 }
 
@@ -59,7 +59,7 @@ impl Structures {
     pub fn new(commands: &[Command<'_>], assets: &Assets) -> Result<Self> {
         const SUN: [f64; 2] = [60.0, -26.565];
         let plain = Vec3::splat(178.0 / 255.0);
-        let light = Light { towards: towards_the_sun(SUN[0], SUN[1]), ambient: plain, diffuse: plain };
+        let light = Light { direction: towards_the_sun(SUN[0], SUN[1]), ambient: plain, diffuse: plain };
         let mut own = Self {
             block_length: 25.0,
             files: BTreeMap::new(),
@@ -90,7 +90,7 @@ impl Structures {
                 ("route", "ambientlight") => own.light.ambient = colour(),
                 ("route", "directionallight") => own.light.diffuse = colour(),
                 ("route", "lightdirection") => {
-                    own.light.towards =
+                    own.light.direction =
                         towards_the_sun(command.number(0).unwrap_or(SUN[0]), command.number(1).unwrap_or(SUN[1]))
                 }
                 ("options", "blocklength") => {

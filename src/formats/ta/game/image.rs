@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use crate::scene::{Extent, Indexed, Rgba, SHADOW, over};
+use crate::scene::{IRect, Indexed, Rgba, SHADOW, over};
 
 /// What the image starts as. It means transparent, whoever paints it.
 pub const CLEAR_INDEX: u8 = 1;
@@ -18,14 +18,14 @@ pub struct Dot {
 
 pub struct Image {
     /// At the game's size.
-    pub extent: Extent,
+    pub extent: IRect,
     /// 2 for anti-aliasing, or 1.
     pub scale: i32,
     pub dots: Vec<Dot>,
 }
 
 impl Image {
-    pub fn new(extent: Extent, scale: i32) -> Self {
+    pub fn new(extent: IRect, scale: i32) -> Self {
         let size = (extent.max - extent.min) * scale;
         Self { extent, scale, dots: vec![Dot::default(); size.element_product() as usize] }
     }
@@ -89,7 +89,7 @@ impl Image {
     }
 }
 
-pub fn place_in(extent: Extent, scale: i32, pixel: IVec2) -> Option<usize> {
+pub fn place_in(extent: IRect, scale: i32, pixel: IVec2) -> Option<usize> {
     let at = pixel - extent.min * scale;
     let size = (extent.max - extent.min) * scale;
     (at.cmpge(IVec2::ZERO).all() && at.cmplt(size).all()).then(|| (at.y * size.x + at.x) as usize)

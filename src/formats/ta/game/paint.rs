@@ -15,26 +15,33 @@ use crate::formats::ta::rules;
 use crate::formats::ta::skin::SkinFrame;
 use crate::formats::ta::tables::Matcher;
 use crate::formats::ta::verdict::Paint;
-use crate::scene::{Canvas, Error, Extent, Fate, Frame, Look, Painter, Painting, Result, Rule, Size, limits};
+use crate::scene::{
+    DrawList, DrawOptions, Error, FragmentResult, Frame, GameCamera, IRect, NativeFrame, NativeRenderer, NativeTarget,
+    Result, Rule, Size, limits,
+};
 
 /// The key of ground level. A digger's is higher, to leave room for what is buried.
 const GROUND_KEY: i64 = 50;
 const DIGGERS_GROUND_KEY: i64 = 125;
 
-impl Painter for Stance<'_> {
-    fn extent(&self, yaw: f32) -> Extent {
-        Scene::new(self, yaw).map_or(Extent { min: IVec2::ZERO, max: IVec2::ONE }, |scene| scene.extent())
+impl NativeRenderer for Stance<'_> {
+    fn rect(&self, yaw: f32) -> IRect {
+        Scene::new(self, yaw).map_or(IRect { min: IVec2::ZERO, max: IVec2::ONE }, |scene| scene.extent())
     }
 
-    fn shadow(&self, yaw: f32) -> Vec<Vec3> {
+    fn shadow_points(&self, yaw: f32) -> Vec<Vec3> {
         super::scaled::shadow_corners(self, yaw)
     }
 
-    fn paint(&self, canvas: &Canvas<'_>, look: &Look) -> Result<Painting> {
-        let scene = look.game_yaw.and_then(|yaw| Scene::new(self, yaw));
-        let scene = &scene.ok_or_else(|| Error::new("internal error: the game's view was not loaded"))?;
-        let blends = scene.style.blends.as_ref().filter(|_| canvas.smooth);
-        let image = Image::new(canvas.extent, if blends.is_some() { 2 } else { 1 });
+    fn draw_list(&self, camera: GameCamera, options: &DrawOptions) -> DrawList {
+        crate::formats::ta::draw::draw(self, Some(camera), options)
+    }
+
+    fn render(&self, canvas: &NativeTarget<'_>, look: &DrawOptions) -> Result<NativeFrame> {
+        let scene = Scene::new(self, canvas.yaw);
+        let scene = &scene.ok_or_else(|| Error::internal("the game's view was not loaded"))?;
+        let blends = scene.style.blends.as_ref().filter(|_| canvas.antialias);
+        let image = Image::new(canvas.rect, if blends.is_some() { 2 } else { 1 });
         let records = look.explain.then(|| Records::new(canvas));
         let mut brush = Brush { scene, image, is_lit: look.light.is_some(), records, work: 0 };
         let pieces = |cached: bool| self.unit.order.iter().filter(move |&&piece| self.is_cached(piece) == cached);
@@ -113,8 +120,8 @@ impl<'s> Brush<'s> {
 
     fn texture_corners(&self, ink: Ink<'_>) -> [[i64; 2]; 4] {
         let Ink::Texture(frame) = ink else { return [[0; 2]; 4] };
-        let right = frame.texture.full().width() as i64 - 1;
-        let bottom = frame.texture.full().height() as i64 - 1;
+        let right = frame.texture.base().width() as i64 - 1;
+        let bottom = frame.texture.base().height() as i64 - 1;
         let (top, bottom) = if self.on(&rules::TEXTURE_CORNERS) { (0, bottom) } else { (bottom, 0) };
         [[0, top], [right, top], [right, bottom], [0, bottom]]
     }
@@ -144,14 +151,16 @@ impl<'s> Brush<'s> {
                 Ink::Texture(SkinFrame { texture, indices, .. }) => {
                     let u = u as usize;
                     let v = v as usize;
-                    (indices[v * texture.full().width() + u], texture.full().row(v)[u][3] < 128)
+                    (indices[v * texture.base().width() + u], texture.base().row(v)[u][3] < 128)
                 }
             };
             let index = shades.map_or(index, |table| table[row as usize * 256 + usize::from(index)]);
             let fate = match () {
-                () if is_hole => Fate::FailedAlphaTest,
-                () if scene.style.tests_height && self.image.dots[place].key > key & key_mask => Fate::FailedDepthTest,
-                () => Fate::Drawn,
+                () if is_hole => FragmentResult::FailedAlphaTest,
+                () if scene.style.tests_height && self.image.dots[place].key > key & key_mask => {
+                    FragmentResult::FailedDepthTest
+                }
+                () => FragmentResult::Drawn,
             };
             let visit = Visit {
                 face,
@@ -163,7 +172,7 @@ impl<'s> Brush<'s> {
                 fate,
             };
             let fragment = self.records.as_mut().and_then(|records| records.add(scene.style, visit));
-            if fate == Fate::Drawn {
+            if fate == FragmentResult::Drawn {
                 let index = Some(index).filter(|&index| index != CLEAR_INDEX || !clears);
                 self.image.dots[place] = Dot { index, key: key & key_mask, fragment };
             }
@@ -211,18 +220,18 @@ impl<'s> Brush<'s> {
         Ok(shadow)
     }
 
-    fn finish(self, shadow: &[bool], canvas: &Canvas<'_>) -> Result<Painting> {
-        let sides = canvas.extent.max - canvas.extent.min;
+    fn finish(self, shadow: &[bool], canvas: &NativeTarget<'_>) -> Result<NativeFrame> {
+        let sides = canvas.rect.max - canvas.rect.min;
         let palette = &self.scene.style.palette.colours;
         let size = Size::new(sides.x as usize, sides.y as usize)?;
         let mut frame = Frame::from_colour(size, self.image.colours(palette, shadow, canvas.background));
         frame.indexed = self.image.indexed(palette, shadow, canvas.background);
         let Some(Records { fragments, .. }) = self.records else {
-            return Ok(Painting { frame, fragments: Vec::new() });
+            return Ok(NativeFrame { frame, fragments: Vec::new() });
         };
-        let last = || self.image.dots.iter().map(|dot| dot.fragment.map(|number| &fragments[number].1));
+        let last = || self.image.dots.iter().map(|dot| dot.fragment.map(|number| &fragments[number].fragment));
         frame.faces = last().map(|fragment| fragment.map(|fragment| fragment.face)).collect();
         frame.depth = last().map(|fragment| fragment.map_or(0.0, |fragment| fragment.depth)).collect();
-        Ok(Painting { frame, fragments })
+        Ok(NativeFrame { frame, fragments })
     }
 }

@@ -6,7 +6,7 @@ use glam::{IVec2, Vec2, Vec3};
 
 use super::image::place_in;
 use super::style::Style;
-use crate::scene::{Canvas, FaceId, Fate, Fragment};
+use crate::scene::{FaceId, Fragment, FragmentResult, NativeTarget, PixelFragment};
 
 /// One face at one pixel.
 pub struct Visit {
@@ -18,22 +18,22 @@ pub struct Visit {
     pub height: i64,
     pub texel: [i64; 2],
     pub index: u8,
-    pub fate: Fate,
+    pub fate: FragmentResult,
 }
 
 pub struct Records<'c> {
-    canvas: &'c Canvas<'c>,
+    canvas: &'c NativeTarget<'c>,
     faces: BTreeMap<(usize, u32), FaceId>,
-    pub fragments: Vec<(usize, Fragment)>,
+    pub fragments: Vec<PixelFragment>,
 }
 
 impl<'c> Records<'c> {
-    pub fn new(canvas: &'c Canvas<'c>) -> Self {
+    pub fn new(canvas: &'c NativeTarget<'c>) -> Self {
         let mut faces = BTreeMap::new();
         for (number, draw) in canvas.list.draws.iter().enumerate() {
             for triangle in draw.triangles.clone() {
                 let id = FaceId { draw: number as u32, triangle: triangle as u32 };
-                faces.insert((draw.shape, canvas.list.shapes[draw.shape].face_of(triangle)), id);
+                faces.insert((draw.mesh, canvas.list.meshes[draw.mesh].face_of(triangle)), id);
             }
         }
         Self { canvas, faces, fragments: Vec::new() }
@@ -50,17 +50,17 @@ impl<'c> Records<'c> {
         let [ground, rise] = style.row_scale;
         let height = visit.height as f32;
         let nearness = height * ground + (pixel.y as f32 + height * rise) / ground * rise;
-        let layer = self.canvas.list.draws[face.draw as usize].shading.layers.first().map(|layer| layer.texture.full());
+        let layer = self.canvas.list.draws[face.draw as usize].shading.stages.first().map(|layer| layer.texture.base());
         let centre = Vec2::from(visit.texel.map(|texel| texel as f32 + 0.5));
         let fragment = Fragment {
             face,
-            fate: visit.fate,
-            written: if visit.fate == Fate::Drawn { samples } else { 0 },
+            result: visit.fate,
+            written: if visit.fate == FragmentResult::Drawn { samples } else { 0 },
             depth: self.canvas.view.clip_from_view.project_point3(Vec3::Z * nearness).z,
-            coordinates: layer.map(|texture| centre / Vec2::new(texture.width() as f32, texture.height() as f32)),
+            uv: layer.map(|texture| centre / Vec2::new(texture.width() as f32, texture.height() as f32)),
             colour: style.palette.colour(visit.index),
         };
-        self.fragments.push((place_in(self.canvas.extent, 1, pixel)?, fragment));
+        self.fragments.push(PixelFragment { pixel: place_in(self.canvas.rect, 1, pixel)?, fragment });
         Some(self.fragments.len() - 1)
     }
 }

@@ -10,7 +10,7 @@ use crate::formats::ta::pose::Stance;
 use crate::formats::ta::tables::SHADE_STEP;
 use crate::formats::ta::{draw, rules};
 use crate::scene::{
-    Blend, Bounds, Coverage, Draw, DrawList, Factor, Pose, RenderState, Rgba, Shading, Shape, Source, Tint,
+    AlphaWrite, Blend, BlendFactor, Bounds, Draw, DrawList, Mesh, Pose, Provenance, RenderState, Rgba, Shading, Tint,
 };
 
 /// From a point of the unit to its shadow.
@@ -30,7 +30,7 @@ fn casting(style: &Style, yaw: f32) -> Option<Mat4> {
 
 pub fn shadow_corners(stance: &Stance<'_>, yaw: f32) -> Vec<Vec3> {
     let Some(casting) = stance.unit.game.as_ref().and_then(|style| casting(style, yaw)) else { return Vec::new() };
-    stance.subject().iter().map(|&point| casting.transform_point3(point)).collect()
+    stance.framing_points().iter().map(|&point| casting.transform_point3(point)).collect()
 }
 
 impl Scene<'_> {
@@ -52,7 +52,7 @@ impl Scene<'_> {
         };
         Shading {
             tint: Tint::PerVertex(mesh.colours.iter().zip(rows).map(lit).collect()),
-            doubled: true,
+            modulate_2x: true,
             ..Shading::default()
         }
     }
@@ -65,38 +65,38 @@ impl Scene<'_> {
             for piece in (0..unit.meshes.len())
                 .filter(|&piece| !self.stance.hidden[piece] && (!is_sheared || self.stance.is_cached(piece)))
             {
-                let own = &list.shapes[piece];
-                let shape = list.add_shape(Shape { world_from_shape: casting * own.world_from_shape, ..own.clone() });
-                let is_plate = |source: &Source| source.rules.contains(&&rules::SELECTION_HIDDEN);
+                let own = &list.meshes[piece];
+                let shape = list.add_mesh(Mesh { world_from_mesh: casting * own.world_from_mesh, ..own.clone() });
+                let is_plate = |source: &Provenance| source.rules.contains(&&rules::SELECTION_HIDDEN);
                 let runs =
                     unit.meshes[piece].runs.iter().filter(|run| run.drawn || is_sheared && !is_plate(&run.source));
                 let state = RenderState { cull: draw::cull(unit), ..RenderState::default() };
                 list.shadows.extend(runs.map(|run| Draw {
-                    shape,
+                    mesh: shape,
                     triangles: run.triangles.clone(),
                     state,
                     ..Draw::default()
                 }));
             }
         }
-        if let Some(bounds) = Bounds::around(self.stance.subject().iter().copied()).filter(|_| self.style.digs) {
+        if let Some(bounds) = Bounds::around(self.stance.framing_points().iter().copied()).filter(|_| self.style.digs) {
             let reach = bounds.min.abs().max(bounds.max.abs()).length() * 1.5 + SHADOW_SHIFT as f32;
             let positions =
                 [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, z)| Vec3::new(x * reach, 0.5, z * reach));
-            let shape = list.add_shape(Shape {
+            let shape = list.add_mesh(Mesh {
                 positions: positions.into(),
                 triangles: [[0, 1, 2], [0, 2, 3]].into(),
-                ..Shape::default()
+                ..Mesh::default()
             });
-            let unseen = Blend { source: Factor::Zero, destination: Factor::One };
-            let source = Source {
+            let unseen = Blend { source: BlendFactor::Zero, destination: BlendFactor::One };
+            let source = Provenance {
                 part: "the ground".into(),
                 material: "unseen".into(),
                 rules: vec![&rules::DIGGER],
                 cull_rule: None,
             };
-            let state = RenderState { blend: unseen, coverage: Coverage::Keep, ..RenderState::default() };
-            let ground = Draw { shape, triangles: 0..2, state, source: Arc::new(source), ..Draw::default() };
+            let state = RenderState { blend: unseen, alpha_write: AlphaWrite::Keep, ..RenderState::default() };
+            let ground = Draw { mesh: shape, triangles: 0..2, state, provenance: Arc::new(source), ..Draw::default() };
             list.shadows.insert(0, ground.clone());
             list.draws.insert(0, ground);
         }

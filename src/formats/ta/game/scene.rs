@@ -10,7 +10,7 @@ use crate::formats::ta::pose::Stance;
 use crate::formats::ta::rules;
 use crate::formats::ta::script::FULL_TURN;
 use crate::formats::ta::tables::SHADE_ROWS;
-use crate::scene::{Extent, Rule, limits};
+use crate::scene::{IRect, Rule, limits};
 
 /// The row of the shade table that leaves colours as they are.
 const NEUTRAL_ROW: i32 = 15;
@@ -66,7 +66,7 @@ impl<'s> Scene<'s> {
             let mut points =
                 Vec::from_iter(pieces[index].vertices.iter().filter(|_| is_shown).map(|&point| to_engine(point)));
             let first = Some(index).filter(|_| !points.is_empty() && !stance.unit.is_unplaced(index));
-            for link in std::iter::successors(first, |&link| pieces[link].parent).take(limits::NESTING.most) {
+            for link in std::iter::successors(first, |&link| pieces[link].parent).take(limits::NESTING.max) {
                 points.iter_mut().for_each(|point| *point = steps[link].apply(*point));
             }
             points
@@ -93,17 +93,17 @@ impl<'s> Scene<'s> {
     }
 
     /// Around every vertex, used or not, and the origin; and around the shadow.
-    pub fn extent(&self) -> Extent {
-        fn around(pixels: impl Iterator<Item = IVec2>) -> Extent {
+    pub fn extent(&self) -> IRect {
+        fn around(pixels: impl Iterator<Item = IVec2>) -> IRect {
             const MARGIN: i32 = 2;
             let (min, max) =
                 pixels.fold((IVec2::ZERO, IVec2::ZERO), |(min, max), pixel| (min.min(pixel), max.max(pixel)));
-            Extent { min: min - MARGIN, max: max + MARGIN }
+            IRect { min: min - MARGIN, max: max + MARGIN }
         }
         let body = around(self.vertices.iter().flatten().map(|&point| self.pixel(point, 1)));
         match self.style.shadow {
             None => body,
-            Some(Shadow::Outline) => Extent { max: body.max + IVec2::X * SHADOW_SHIFT, ..body },
+            Some(Shadow::Outline) => IRect { max: body.max + IVec2::X * SHADOW_SHIFT, ..body },
             Some(Shadow::Sheared) => body.union(around(
                 self.casters().flat_map(|piece| &self.vertices[piece]).map(|&point| Self::shadow_pixel(point)),
             )),

@@ -10,7 +10,6 @@ use crate::formats::ta::definition::Definition;
 use crate::formats::ta::palette::{Found, Palette};
 use crate::formats::ta::script::FULL_TURN;
 use crate::formats::ta::{FRINGE, HEADING, Profile, SHADE, SHADOW, rules};
-use crate::scene::GameView;
 
 const SOUTH: i32 = FULL_TURN / 2;
 /// How far to the right every shadow falls, in pixels.
@@ -89,9 +88,9 @@ impl Style {
         Mat3::from_cols(x, Vec3::Y, Vec3::new(-sin, 0.0, -cos))
     }
 
-    pub fn view(&self) -> GameView {
+    pub fn view(&self) -> Mat3 {
         let [ground, height] = self.row_scale;
         let view_from_map = Mat3::from_cols(Vec3::X, Vec3::new(0.0, height, ground), Vec3::new(0.0, -ground, height));
-        GameView { view_from_world: view_from_map * self.map_from_world(0.0) }
+        view_from_map * self.map_from_world(0.0)
     }
 }

@@ -32,7 +32,7 @@ impl Script {
         let functions = limits::SCRIPTS.check(header.size()?)?;
         let pieces = limits::SCRIPTS.check(header.size()?)?;
         let words = header.size()?;
-        let statics = header.size()?.min(limits::SCRIPT_VALUES.most);
+        let statics = header.size()?.min(limits::SCRIPT_VALUES.max);
         header.skip(4)?;
         let [entries, function_names, piece_names, code_offset] = [(); 4].map(|()| header.size());
         let table = |offset: usize, count: usize| {

@@ -86,14 +86,14 @@ impl Machine {
             Some(&word) => word,
             // Some real scripts lack their last return.
             None if thread.next == code.len() => return Ok(Flow::End),
-            None => return Err(Error::new("it starts outside the code")),
+            None => return Err(Error::malformed("it starts outside the code")),
         };
         let operation = word >> 12 & 0xFF;
         let variant = word & 7;
         let count = inline_words(operation).filter(|_| word >> 20 == 0x100);
-        let count = count.ok_or_else(|| Error::new(format!("instruction {word:#010x} is unknown")))?;
+        let count = count.ok_or_else(|| Error::malformed(format!("instruction {word:#010x} is unknown")))?;
         let inline = code.get(thread.next + 1..thread.next + 1 + count);
-        let inline = inline.ok_or_else(|| Error::new("the code ends inside an instruction"))?;
+        let inline = inline.ok_or_else(|| Error::malformed("the code ends inside an instruction"))?;
         let [first, second] = [0, 1].map(|i| inline.get(i).copied().unwrap_or(0));
         thread.next += 1 + count;
 
@@ -148,7 +148,7 @@ impl Machine {
                 if operation == 0x64 || thread.pop() == 0 {
                     let length = self.script.code.len();
                     if index(first) > length {
-                        return Err(Error::new(format!(
+                        return Err(Error::malformed(format!(
                             "a jump to word {first} leads outside the code, which has {length}"
                         )));
                     }
@@ -211,7 +211,7 @@ impl Machine {
 
     fn launch(&mut self, slot: usize, thread: &mut Thread, [function, count]: [i32; 2], waits: bool) -> Result<Flow> {
         let arguments = thread.pop_many(count)?;
-        let missing = || Error::new(format!("it calls function {function}, which the script lacks"));
+        let missing = || Error::malformed(format!("it calls function {function}, which the script lacks"));
         // Spring hands these to the game's Lua.
         if self.script.functions.get(index(function)).ok_or_else(missing)?.name.starts_with("lua_") {
             return Ok(Flow::Next);

@@ -169,7 +169,7 @@ impl Machine {
                 Ok(Flow::Pause(wait)) => return self.threads[slot] = Some(Thread { wait, ..thread }),
                 Ok(Flow::End) => {}
                 // Past the whole budget every thread fails, and one of them says all.
-                Err(_) if self.steps > limits::SCRIPT_STEPS.most + 1 => {}
+                Err(_) if self.steps > limits::SCRIPT_STEPS.max + 1 => {}
                 Err(error) => {
                     let function = self.script.functions[thread.function].name.clone();
                     let offset = self.script.code_offset.saturating_add(at.saturating_mul(4));

@@ -138,7 +138,7 @@ impl Document {
     fn parse_plain(bytes: &[u8]) -> Result<Self> {
         let file = Reader::new(bytes);
         if !bytes.starts_with(b"MD20") {
-            return Err(Error::new("not an M2: it does not start with MD20"));
+            return Err(Error::malformed("not an M2: it does not start with MD20"));
         }
         let version = file.at(4).u32()?;
         let flags = file.at(0x10).u32()?;

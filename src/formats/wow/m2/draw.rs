@@ -8,13 +8,13 @@ use super::pose::Stance;
 use super::rules::*;
 use super::stages::Stages;
 use super::view::Batch;
-use crate::common::facing::camera_axes;
+use crate::common::billboard::camera_axes;
 use crate::common::lighting::{Reflectance, light_vertices};
 use crate::formats::wow::blend::{MODERN_KEY, Mode, OLD_KEY};
 use crate::formats::wow::haze::Haze;
 use crate::scene::{
-    Cull, Depth, Draw, DrawList, Light, Look, Marks, RenderState, Rgba, Rule, Shading, Shape, Source, Tint, View, rgba,
-    unit_rgb,
+    Cull, Depth, Draw, DrawList, DrawOptions, Light, Mesh, PassFlags, Provenance, RenderState, Rgba, Rule, Shading,
+    Tint, View, rgba, unit_rgb,
 };
 
 const UNLIT: u16 = 0x1;
@@ -27,7 +27,7 @@ const FULL: f32 = 0.99999;
 /// Where a model stands.
 pub struct Surroundings<'a> {
     pub view: &'a View,
-    pub look: &'a Look,
+    pub look: &'a DrawOptions,
     /// It turns, moves and scales evenly.
     pub world_from_model: Mat4,
     pub light: Option<Light>,
@@ -47,16 +47,16 @@ impl Sorter {
         let figure = stance.figure;
         let view_from_model = around.view.view_from_world * around.world_from_model;
         let vertices = stance.vertices(camera_axes(&view_from_model));
-        let shape = list.add_shape(Shape {
-            world_from_shape: around.world_from_model,
+        let shape = list.add_mesh(Mesh {
+            world_from_mesh: around.world_from_model,
             positions: Arc::clone(&vertices.positions),
             normals: Some(Arc::clone(&vertices.normals)),
             triangles: Arc::clone(&figure.triangles),
             faces: None,
         });
         let lit = around.light.map(|light| {
-            let towards = around.world_from_model.transpose().transform_vector3(light.towards).normalize_or_zero();
-            light_vertices(&vertices.normals, &Light { towards, ..light }, &Reflectance::default())
+            let towards = around.world_from_model.transpose().transform_vector3(light.direction).normalize_or_zero();
+            light_vertices(&vertices.normals, &Light { direction: towards, ..light }, &Reflectance::default())
         });
         for batch in &figure.view.batches {
             let Some(section) = figure.view.sections.get(batch.section) else { continue };
@@ -69,17 +69,18 @@ impl Sorter {
                 filter,
                 rules: around.rules.to_vec(),
             };
-            let bare = Draw { shape, triangles: section.triangles.clone(), ..Draw::default() };
+            let bare = Draw { mesh: shape, triangles: section.triangles.clone(), ..Draw::default() };
             let (draw, mode) = match stance.tint(batch) {
                 Ok(tint) => painted(&mut stages, bare, tint, lit.as_ref(), around.haze),
                 Err(rule) => {
                     stages.rules = vec![rule];
-                    list.dropped.extend(around.look.explain.then(|| Draw { source: source(stages, around), ..bare }));
+                    list.dropped
+                        .extend(around.look.explain.then(|| Draw { provenance: source(stages, around), ..bare }));
                     continue;
                 }
             };
             let is_sorted = stages.obeys(&DRAW_ORDER, !mode.is_solid());
-            let draw = Draw { source: source(stages, around), ..draw };
+            let draw = Draw { provenance: source(stages, around), ..draw };
             if is_sorted {
                 self.0.push(((view_from_model.transform_point3(section.centre).z, batch.priority, batch.layer), draw));
             } else {
@@ -94,14 +95,14 @@ impl Sorter {
     }
 }
 
-fn source(stages: Stages<'_>, around: &Surroundings<'_>) -> Arc<Source> {
+fn source(stages: Stages<'_>, around: &Surroundings<'_>) -> Arc<Provenance> {
     if !around.look.explain {
         return Arc::default();
     }
     let stance = stages.stance;
     let batch: &Batch = stages.batch;
     let texture = stages.slot(0).map_or("no texture", |slot| &stance.figure.skins[slot].name);
-    Arc::new(Source {
+    Arc::new(Provenance {
         part: format!("{}section {}", around.name, batch.section),
         material: format!("{texture}, blend mode {:?}", stance.material(batch).1),
         rules: stages.rules,
@@ -148,8 +149,8 @@ fn painted(
         .map(|haze| haze.on(&stages.vertices.positions, stages.view_from_model, mode));
     let draw = Draw {
         state: RenderState { cull, depth, alpha_test, ..mode.state(key) },
-        shading: Shading { layers, combiner, tint, fog, ..Shading::default() },
-        marks: Marks { team: false, glow: mode.adds_light() },
+        shading: Shading { stages: layers, combiner, tint, fog, ..Shading::default() },
+        pass_flags: PassFlags { team: false, glow: mode.adds_light() },
         ..bare
     };
     (draw, mode)

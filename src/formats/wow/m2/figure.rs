@@ -10,7 +10,7 @@ use super::skins;
 use super::track::{Clock, LAST_OLD_VERSION};
 use super::view::{Batch, View};
 use crate::assets::reader::Reader;
-use crate::common::skinning::{Influences, Posed};
+use crate::common::skinning::{Influences, SkinnedVertices};
 use crate::formats::wow::files::{FileName, Files, Skin};
 use crate::scene::{Clip, Error, Result, WarningKind, limits};
 
@@ -23,7 +23,7 @@ pub struct Figure {
     pub view: View,
     pub skins: Vec<Skin>,
     /// These have an item for each of the view's vertices.
-    pub rest: Posed,
+    pub rest: SkinnedVertices,
     pub coordinates: [Arc<[Vec2]>; 2],
     pub influences: Influences,
     pub triangles: Arc<[[u32; 3]]>,
@@ -55,7 +55,7 @@ impl Figure {
             stem: stem.to_owned(),
             home: home.to_owned(),
             skins: skins::skins(files, &document, home, stem),
-            rest: Posed {
+            rest: SkinnedVertices {
                 positions: vertices().map(|vertex| vertex.position).collect(),
                 normals: vertices().map(|vertex| vertex.normal).collect(),
             },
@@ -170,7 +170,7 @@ fn read_view(files: &Files, document: &Document, home: &str, stem: &str) -> Resu
     let view = if bytes.starts_with(b"SKIN") {
         parse(Reader::new(&bytes).at(4))
     } else {
-        Err(Error::new("not a skin file: it does not start with SKIN"))
+        Err(Error::malformed("not a skin file: it does not start with SKIN"))
     };
     view.map_err(|error| error.in_file(&path))
 }

@@ -9,13 +9,13 @@ use serde_json::json;
 use super::clip_names::clip_name;
 use super::document::Document;
 use super::{Figure, Sorter, Stance, Surroundings, TEXTURE};
-use crate::common::facing::camera_axes;
+use crate::common::billboard::camera_axes;
 use crate::formats::Context;
 use crate::formats::wow::AXES;
 use crate::formats::wow::files::Files;
 use crate::scene::{
-    Axes, Bounds, Clip, Description, DrawList, Error, Guide, GuideKind, Look, Model, Part, Pose, PoseRequest, Poses,
-    Result, View, WarningKind,
+    Axes, Bounds, Clip, DebugLine, DebugLineKind, Description, DrawList, DrawOptions, Error, Model, Part, Pose,
+    PoseRequest, Poses, Result, View, WarningKind,
 };
 
 struct Alone {
@@ -25,7 +25,7 @@ struct Alone {
 
 pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     if let Some((kind, _)) = context.settings.family(&TEXTURE).find(|(kind, _)| kind.parse::<u32>().is_err()) {
-        return Err(Error::new(format!("wow.texture.{kind}: a texture's type is a number, such as 11")));
+        return Err(Error::malformed(format!("wow.texture.{kind}: a texture's type is a number, such as 11")));
     }
     let document = Document::parse(file)?;
     let open = BTreeSet::from_iter(document.textures.iter().map(|slot| slot.kind).filter(|&kind| kind != 0));
@@ -48,7 +48,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     };
     let clips = document.sequences.iter().map(clip).collect();
     Ok(Box::new(Alone {
-        figure: Figure::new(&files, document, context.assets.home(), &context.assets.model_stem())?,
+        figure: Figure::new(&files, document, context.assets.model_dir(), &context.assets.model_stem())?,
         clips,
     }))
 }
@@ -71,7 +71,7 @@ impl Model for Alone {
     }
 
     /// An effect may start out invisible.
-    fn showing_time(&self, clip: Option<usize>) -> f64 {
+    fn default_time(&self, clip: Option<usize>) -> f64 {
         const TRIED: u8 = 8;
         let seconds = clip.map_or(0.0, |clip| self.clips[clip].seconds);
         let shows = |&time: &f64| {
@@ -124,12 +124,12 @@ impl Pose for Moment<'_> {
         Bounds::around(self.stance.figure.triangles.as_flattened().iter().map(|&corner| positions[corner as usize]))
     }
 
-    fn subject(&self) -> &[Vec3] {
+    fn framing_points(&self) -> &[Vec3] {
         let matter = || Some(self.stance.showing(true)).filter(|points| !points.is_empty());
         self.subject.get_or_init(|| matter().unwrap_or_else(|| self.stance.showing(false)))
     }
 
-    fn draw(&self, view: &View, look: &Look) -> Result<DrawList> {
+    fn draw(&self, view: &View, look: &DrawOptions) -> Result<DrawList> {
         let mut list = DrawList::default();
         let mut sorter = Sorter::default();
         let around = Surroundings {
@@ -147,12 +147,12 @@ impl Pose for Moment<'_> {
             let bones = &self.stance.figure.document.bones;
             let matrices = self.stance.bones(camera_axes(&view.view_from_world));
             let joint = |bone: usize| matrices[bone].transform_point3(bones[bone].pivot);
-            let guide = |bone: usize| Guide {
-                kind: GuideKind::Bone,
+            let guide = |bone: usize| DebugLine {
+                kind: DebugLineKind::Bone,
                 from: joint(bones[bone].parent.unwrap_or(bone)),
                 to: joint(bone),
             };
-            list.guides = (0..bones.len()).map(guide).collect();
+            list.debug_lines = (0..bones.len()).map(guide).collect();
         }
         Ok(list)
     }

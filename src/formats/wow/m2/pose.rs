@@ -9,7 +9,7 @@ use super::rules::*;
 use super::skins::is_character;
 use super::track::Clock;
 use super::view::Batch;
-use crate::common::skinning::{Posed, skin};
+use crate::common::skinning::{SkinnedVertices, skin};
 use crate::formats::wow::blend::Mode;
 use crate::scene::Rule;
 
@@ -25,7 +25,7 @@ pub struct Stance<'m> {
     /// Whether the bones' tracks apply.
     pub is_posed: bool,
     /// With billboards facing the front.
-    from_the_front: OnceLock<Posed>,
+    from_the_front: OnceLock<SkinnedVertices>,
 }
 
 impl<'m> Stance<'m> {
@@ -77,7 +77,7 @@ impl<'m> Stance<'m> {
         matrices
     }
 
-    fn skinned(&self, camera: Mat3) -> Posed {
+    fn skinned(&self, camera: Mat3) -> SkinnedVertices {
         let rest = &self.figure.rest;
         if !self.is_posed && !self.has_billboards() {
             return rest.clone();
@@ -90,7 +90,7 @@ impl<'m> Stance<'m> {
     }
 
     /// Without billboards, all placements of a doodad share one result.
-    pub fn vertices(&self, camera: Mat3) -> Posed {
+    pub fn vertices(&self, camera: Mat3) -> SkinnedVertices {
         if self.has_billboards() {
             self.skinned(camera)
         } else {

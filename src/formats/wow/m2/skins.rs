@@ -15,7 +15,7 @@ pub fn skins(files: &Files, document: &Document, home: &str, stem: &str) -> Vec<
         _ => {
             let given = files.context.settings.family(&TEXTURE).find(|(kind, _)| kind.parse() == Ok(slot.kind));
             let file = given
-                .map(|(_, file)| Asset::chosen(file.as_ref()))
+                .map(|(_, file)| Asset::from_path(file.as_ref()))
                 .or_else(|| likely(files, document, slot.kind, home, stem));
             Skin::new(format!("type {}", slot.kind), file)
         }

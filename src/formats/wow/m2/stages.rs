@@ -8,10 +8,10 @@ use super::pose::Stance;
 use super::rules::*;
 use super::track::LAST_OLD_VERSION;
 use super::view::Batch;
-use crate::common::facing::{on_mirror_ball, reflections};
-use crate::common::skinning::Posed;
+use crate::common::billboard::{on_mirror_ball, reflections};
+use crate::common::skinning::SkinnedVertices;
 use crate::formats::wow::blend::Mode;
-use crate::scene::{Combiner, Filter, Formula, Layer, Rule, Step, Texture, WarningKind, Wrap};
+use crate::scene::{Combiner, CombinerOp, CombinerProgram, Filter, Rule, Texture, TextureStage, WarningKind, Wrap};
 
 /// The last version that keeps a batch's operations and coordinate sets in lists.
 const WRATH: u32 = 264;
@@ -19,7 +19,7 @@ const WRATH: u32 = 264;
 pub struct Stages<'a> {
     pub stance: &'a Stance<'a>,
     pub batch: &'a Batch,
-    pub vertices: &'a Posed,
+    pub vertices: &'a SkinnedVertices,
     pub view_from_model: &'a Mat4,
     pub filter: Filter,
     /// Those that made a difference.
@@ -32,31 +32,32 @@ impl Stages<'_> {
     }
 
     /// The layers, and their combiner. With `uses_alpha` false, no texture's alpha reaches the result.
-    pub fn build(&mut self, mode: Mode, uses_alpha: bool) -> (Vec<Layer>, Combiner) {
-        use Step::*;
+    pub fn build(&mut self, mode: Mode, uses_alpha: bool) -> (Vec<TextureStage>, Combiner) {
+        use CombinerOp::*;
         let files = &self.stance.figure.files;
-        let first = self.layer(0, self.texture(0).unwrap_or_else(|| files.stand_in(mode)));
+        let first = self.layer(0, self.texture(0).unwrap_or_else(|| files.placeholder(mode)));
         let second = self
             .second_operation()
             .filter(|_| self.stance.on(&SECOND_TEXTURE))
             .and_then(|operation| Some((operation, self.texture(1)?)));
         let Some((operation, texture)) = second else {
-            let plain = Combiner::Formula(Formula { steps: &[Texel(0), Tinted, Tint, WithAlpha], weights: None });
+            let plain =
+                Combiner::Program(CombinerProgram { ops: &[Texel(0), MultiplyTint, Tint, WithAlpha], weights: None });
             return (vec![first], if uses_alpha { Combiner::Single } else { plain });
         };
         self.rules.push(&SECOND_TEXTURE);
-        let steps: &[Step] = match (operation, uses_alpha) {
-            (1, true) => &[Texel(0), Tinted, Texel(1), Times],
-            (4, true) => &[Texel(0), Tinted, Texel(1), Times, Twice],
-            (3, true) => &[Texel(0), Tinted, Texel(1), Plus],
-            (6, true) => &[Texel(0), Tinted, Texel(1), Times, Twice, Texel(0), Tinted, WithAlpha],
-            (7, true) => &[Texel(0), Tinted, Texel(1), Plus, Texel(0), Tinted, WithAlpha],
-            (_, true) => &[Texel(0), Tinted, Texel(1), Times, Texel(0), Tinted, WithAlpha],
-            (4 | 6, false) => &[Texel(0), Tinted, Texel(1), Times, Twice, Tint, WithAlpha],
-            (3 | 7, false) => &[Texel(0), Tinted, Texel(1), Plus, Tint, WithAlpha],
-            (_, false) => &[Texel(0), Tinted, Texel(1), Times, Tint, WithAlpha],
+        let steps: &[CombinerOp] = match (operation, uses_alpha) {
+            (1, true) => &[Texel(0), MultiplyTint, Texel(1), Multiply],
+            (4, true) => &[Texel(0), MultiplyTint, Texel(1), Multiply, Double],
+            (3, true) => &[Texel(0), MultiplyTint, Texel(1), Add],
+            (6, true) => &[Texel(0), MultiplyTint, Texel(1), Multiply, Double, Texel(0), MultiplyTint, WithAlpha],
+            (7, true) => &[Texel(0), MultiplyTint, Texel(1), Add, Texel(0), MultiplyTint, WithAlpha],
+            (_, true) => &[Texel(0), MultiplyTint, Texel(1), Multiply, Texel(0), MultiplyTint, WithAlpha],
+            (4 | 6, false) => &[Texel(0), MultiplyTint, Texel(1), Multiply, Double, Tint, WithAlpha],
+            (3 | 7, false) => &[Texel(0), MultiplyTint, Texel(1), Add, Tint, WithAlpha],
+            (_, false) => &[Texel(0), MultiplyTint, Texel(1), Multiply, Tint, WithAlpha],
         };
-        (vec![first, self.layer(1, texture)], Combiner::Formula(Formula { steps, weights: None }))
+        (vec![first, self.layer(1, texture)], Combiner::Program(CombinerProgram { ops: steps, weights: None }))
     }
 
     fn second_operation(&self) -> Option<u16> {
@@ -90,13 +91,13 @@ impl Stages<'_> {
         self.stance.figure.files.texture(&self.stance.figure.skins[self.slot(stage)?])
     }
 
-    fn layer(&mut self, stage: usize, texture: Arc<Texture>) -> Layer {
+    fn layer(&mut self, stage: usize, texture: Arc<Texture>) -> TextureStage {
         let slot = self.slot(stage).map(|slot| &self.stance.figure.document.textures[slot]);
         self.obeys(&LIKELY_SKIN, slot.is_some_and(|slot| slot.kind != 0));
         let wrap = slot
             .map_or([true; 2], |slot| slot.repeats)
             .map(|repeats| if self.obeys(&WRAP, !repeats) { Wrap::Clamp } else { Wrap::Repeat });
-        Layer { texture, coordinates: self.coordinates(stage), quads: None, filter: self.filter, wrap }
+        TextureStage { texture, uvs: self.coordinates(stage), quad_warps: None, filter: self.filter, wrap }
     }
 
     fn coordinates(&mut self, stage: usize) -> Arc<[Vec2]> {

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, Vec4};
 
 use super::document::Span;
-use crate::assets::reader::{Reader, tame};
+use crate::assets::reader::{Reader, sanitise};
 use crate::scene::Result;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,7 +36,7 @@ pub const LAST_OLD_VERSION: u32 = 263;
 
 pub fn floats<const N: usize>(bytes: &[u8]) -> [f32; N] {
     let words = bytes.as_chunks().0;
-    std::array::from_fn(|i| tame(f32::from_le_bytes(words[i])))
+    std::array::from_fn(|i| sanitise(f32::from_le_bytes(words[i])))
 }
 
 impl Track {

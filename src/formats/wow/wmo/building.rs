@@ -11,7 +11,7 @@ use super::root::{Root, group_flag};
 use super::selection::Selection;
 use super::{GROUPS, PROFILE, rules};
 use crate::assets::Asset;
-use crate::common::faults::Faults;
+use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::Context;
 use crate::formats::wow::files::{Files, Skin};
 use crate::formats::wow::m2::Figure;
@@ -97,8 +97,8 @@ impl Building {
     fn group_file(&self, group: usize) -> Option<Asset> {
         let assets = &self.context().assets;
         let name = format!("{}_{group:03}.wmo", assets.model_stem());
-        let numbered = || self.files.find(self.root.groups[group].file_id.as_ref()?, &["wmo"], assets.home());
-        let file = assets.find(&format!("{}/{name}", assets.home())).or_else(numbered);
+        let numbered = || self.files.find(self.root.groups[group].file_id.as_ref()?, &["wmo"], assets.model_dir());
+        let file = assets.find(&format!("{}/{name}", assets.model_dir())).or_else(numbered);
         if file.is_none() {
             self.context().warnings.add_missing(
                 WarningKind::MissingFile,
@@ -113,7 +113,8 @@ impl Building {
     /// Reads only the start of its file, unless that is damaged: reading all of it says how.
     pub fn header(&self, group: usize) -> Option<&Header> {
         let slot = &self.slots[group];
-        let peek = || Header::parse(&self.context().assets.read_start(&self.group_file(group)?, HEAD_BYTES).ok()?).ok();
+        let peek =
+            || Header::parse(&self.context().assets.read_prefix(&self.group_file(group)?, HEAD_BYTES).ok()?).ok();
         let peeked = slot.group.get().is_none().then(|| slot.header.get_or_init(peek).as_ref()).flatten();
         peeked.or_else(|| Some(&self.group(group)?.header))
     }
@@ -132,17 +133,17 @@ impl Building {
         let read = || {
             let context = self.context();
             let file = self.group_file(group)?;
-            let mut faults = Faults::default();
-            let parsed = self.read(&file).and_then(|bytes| Group::parse(&bytes, &mut faults));
+            let mut parse_warnings = ParseWarnings::default();
+            let parsed = self.read(&file).and_then(|bytes| Group::parse(&bytes, &mut parse_warnings));
             if let Ok(own) = &parsed {
                 if own.header.links.end > self.root.links.len() && !own.header.links.is_empty() {
-                    faults.add("the group names doorways that the root lacks, which stay shut", 0x38);
+                    parse_warnings.add("the group names doorways that the root lacks, which stay shut", 0x38);
                 }
                 if own.batches.iter().any(|batch| batch.material >= self.root.materials.len()) {
-                    faults.add("a batch names a material that the root lacks, and is grey", HEAD_BYTES);
+                    parse_warnings.add("a batch names a material that the root lacks, and is grey", HEAD_BYTES);
                 }
             }
-            faults.tell_of(file.path(), &context.warnings);
+            parse_warnings.report_in(file.path(), &context.warnings);
             context.usable(parsed.map(Box::new).map_err(|error| error.in_file(file.path())))
         };
         self.slots[group].group.get_or_init(read).as_deref()
@@ -154,7 +155,7 @@ impl Building {
     }
 
     pub fn skins(&self, material: usize) -> Option<&[Option<Skin>; 3]> {
-        let skin = |name: &Option<_>| Some(self.files.skin(name.as_ref()?, self.context().assets.home()));
+        let skin = |name: &Option<_>| Some(self.files.skin(name.as_ref()?, self.context().assets.model_dir()));
         Some(self.skins.get(material)?.get_or_init(|| self.root.materials[material].textures.each_ref().map(skin)))
     }
 
@@ -162,7 +163,7 @@ impl Building {
         let read = || {
             let context = self.context();
             let name = &self.root.doodad_models[model];
-            let Some((file, home)) = self.files.find_path(name, &["m2"], context.assets.home()) else {
+            let Some((file, home)) = self.files.find_path(name, &["m2"], context.assets.model_dir()) else {
                 self.files.warn_of_missing(WarningKind::MissingFile, "doodad", &name.to_string());
                 return None;
             };

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::assets::reader::Reader;
-use crate::common::faults::Faults;
+use crate::common::parse_warnings::ParseWarnings;
 use crate::scene::{Bounds, Error, Result, Rgba};
 
 pub type Tag = [u8; 4];
@@ -20,31 +20,31 @@ pub fn second_tag(head: &[u8]) -> Option<Tag> {
 }
 
 impl<'a> Chunks<'a> {
-    pub fn of_file(file: &'a [u8], faults: &mut Faults) -> Result<Self> {
+    pub fn of_file(file: &'a [u8], parse_warnings: &mut ParseWarnings) -> Result<Self> {
         if !file.starts_with(b"REVM") {
-            return Err(Error::new(if file.is_empty() {
+            return Err(Error::malformed(if file.is_empty() {
                 "the file is empty"
             } else {
                 "not a WMO: it does not start with MVER"
             }));
         }
         match Reader::new(file).at(8).u32()? {
-            17 => Ok(Self::read(Reader::new(file), faults)),
-            14 => Err(Error::new("WMO version 14, of the 2003 alpha, is not supported; only 17 is")),
-            16 => Err(Error::new("WMO version 16, of the 2004 beta, is not supported; only 17 is")),
+            17 => Ok(Self::read(Reader::new(file), parse_warnings)),
+            14 => Err(Error::malformed("WMO version 14, of the 2003 alpha, is not supported; only 17 is")),
+            16 => Err(Error::malformed("WMO version 16, of the 2004 beta, is not supported; only 17 is")),
             other => {
                 Err(Reader::new(file).at(8).error(format!("WMO version {other} is unknown; only 17 is supported")))
             }
         }
     }
 
-    pub fn read(mut reader: Reader<'a>, faults: &mut Faults) -> Self {
+    pub fn read(mut reader: Reader<'a>, parse_warnings: &mut ParseWarnings) -> Self {
         let mut chunks = Vec::new();
         while !reader.rest().is_empty() {
             let start = reader.offset();
             let head = reader.array::<4>().and_then(|tag| Ok((tag, reader.size()?)));
             if head.as_ref().map_or(true, |&(_, length)| length > reader.rest().len()) {
-                faults.add("a chunk is cut off, and what is left of it was used", start);
+                parse_warnings.add("a chunk is cut off, and what is left of it was used", start);
             }
             let Ok((mut tag, length)) = head else { break };
             tag.reverse();

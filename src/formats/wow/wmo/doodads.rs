@@ -46,10 +46,10 @@ pub struct Furniture<'b> {
     building: &'b Building,
     sets: &'b [Range<usize>],
     seconds: f64,
-    stances: Vec<OnceLock<Option<Box<Posed<'b>>>>>,
+    stances: Vec<OnceLock<Option<Box<PosedDoodads<'b>>>>>,
 }
 
-pub struct Posed<'b> {
+pub struct PosedDoodads<'b> {
     pub stance: Stance<'b>,
     /// Holds it however its billboards turn.
     pub reach: Bounds,
@@ -99,7 +99,7 @@ impl<'b> Furniture<'b> {
         doodads
     }
 
-    pub fn posed(&self, doodad: &Doodad) -> Option<&Posed<'b>> {
+    pub fn posed(&self, doodad: &Doodad) -> Option<&PosedDoodads<'b>> {
         let model = doodad.model?;
         let pose = || {
             let figure = self.building.figure(model)?;
@@ -107,7 +107,11 @@ impl<'b> Furniture<'b> {
             let bounds = Bounds::around(stance.positions().iter().copied())?;
             let slack = if stance.has_billboards() { bounds.diagonal() } else { 0.0 };
             let body = Bounds::around(stance.showing(true));
-            Some(Box::new(Posed { stance, body, reach: Bounds { min: bounds.min - slack, max: bounds.max + slack } }))
+            Some(Box::new(PosedDoodads {
+                stance,
+                body,
+                reach: Bounds { min: bounds.min - slack, max: bounds.max + slack },
+            }))
         };
         self.stances[model].get_or_init(pose).as_deref()
     }
@@ -120,7 +124,7 @@ pub fn indoor_light(doodad: &Doodad) -> Light {
     let colour = unit_rgb(doodad.colour);
     let most = colour.max_element();
     Light {
-        towards: Vec3::new(0.30822, 0.30822, 0.9),
+        direction: Vec3::new(0.30822, 0.30822, 0.9),
         ambient: colour * (BRIGHTEST_AMBIENT / most.max(BRIGHTEST_AMBIENT)),
         diffuse: if most == 0.0 { Vec3::splat(DIMMEST_DIRECT) } else { colour * (DIMMEST_DIRECT / most).max(1.0) },
     }

@@ -12,24 +12,24 @@ use super::group::Kind;
 use super::light::{Lamp, NEUTRAL};
 use super::liquid::Pourer;
 use super::material::{Coat, material_flag};
-use super::room::{Mesh, Room, collision_shape};
+use super::room::{BatchMesh, Room, collision_shape};
 use super::root::{Material, group_flag};
 use super::rules::{self, *};
 use super::walk::{self, Sight};
 use super::{LIQUIDS, fog};
-use crate::common::stand_in::GREY;
+use crate::common::placeholder::GREY;
 use crate::formats::wow::blend::Mode;
 use crate::formats::wow::haze::Haze;
 use crate::formats::wow::m2::{Sorter, Surroundings};
 use crate::scene::{
-    Draw, DrawList, Groups, Guide, GuideKind, Look, Marks, Result, Rule, Shading, Shape, Source, Tint, View, limits,
-    unit_rgb,
+    DebugLine, DebugLineKind, Draw, DrawList, DrawOptions, GroupStats, Mesh, PassFlags, Provenance, Result, Rule,
+    Shading, Tint, View, limits, unit_rgb,
 };
 
 struct Lister<'a> {
     building: &'a Building,
     view: &'a View,
-    look: &'a Look,
+    look: &'a DrawOptions,
     frustum: Frustum,
     sight: Sight,
     haze: Option<Haze>,
@@ -42,7 +42,7 @@ pub fn draw(
     furniture: &Furniture<'_>,
     seconds: f32,
     view: &View,
-    look: &Look,
+    look: &DrawOptions,
 ) -> Result<DrawList> {
     let frustum = Frustum::new(view);
     let sight = walk::look(building, &frustum, (!look.is_fitted).then(|| view.eye()));
@@ -57,7 +57,7 @@ pub fn draw(
     let blended = lister.doodads(furniture, &visible, triangles)?;
     lister.liquids(&visible);
     blended.finish(&mut lister.list);
-    let groups = Groups { loaded: building.groups_loaded(), visible };
+    let groups = GroupStats { loaded: building.groups_loaded(), visible };
     if look.explain {
         lister.explain(&groups.visible);
     }
@@ -77,7 +77,7 @@ impl Lister<'_> {
         let building = self.building;
         let Some((room, group)) = building.room(index).zip(building.group(index)) else { return 0 };
         for mesh in &room.meshes {
-            if self.look.lists_dropped || self.frustum.touches(mesh.bounds, Window::SCREEN) {
+            if self.look.record_dropped || self.frustum.touches(mesh.bounds, Window::SCREEN) {
                 self.batch(index, room, mesh);
             }
         }
@@ -92,8 +92,8 @@ impl Lister<'_> {
     }
 
     /// Grey, or dropped by a rule.
-    fn bare(&mut self, shape: Shape, part: String, dropped_by: Option<&'static Rule>) {
-        let source = Arc::new(Source {
+    fn bare(&mut self, shape: Mesh, part: String, dropped_by: Option<&'static Rule>) {
+        let source = Arc::new(Provenance {
             part,
             material: "no material".to_owned(),
             rules: dropped_by.into_iter().collect(),
@@ -101,11 +101,11 @@ impl Lister<'_> {
         });
         let triangles = 0..shape.triangles.len();
         let shading = Shading { tint: Tint::Flat(GREY), ..Shading::default() };
-        let draw = Draw { shape: self.list.add_shape(shape), triangles, shading, source, ..Draw::default() };
+        let draw = Draw { mesh: self.list.add_mesh(shape), triangles, shading, provenance: source, ..Draw::default() };
         (if dropped_by.is_some() { &mut self.list.dropped } else { &mut self.list.draws }).push(draw);
     }
 
-    fn batch(&mut self, group: usize, room: &Room, mesh: &Mesh) {
+    fn batch(&mut self, group: usize, room: &Room, mesh: &BatchMesh) {
         let building = self.building;
         let lighting = &room.lighting;
         let kind = mesh.batch.kind;
@@ -135,7 +135,7 @@ impl Lister<'_> {
         let own_mode = if outer.is_some() { Mode::of_building(material.blend) } else { coat.mode() };
         let reaches_outside = self.look.light.is_some() && mesh.baked.iter().any(|colour| colour[3] > 0);
         let first = (inner, if outer.is_some() { Mode::Opaque } else { own_mode });
-        let shape = self.list.add_shape(mesh.shape.clone());
+        let shape = self.list.add_mesh(mesh.shape.clone());
         for (pass, (lamp, mode)) in
             [first].into_iter().chain(outer.filter(|_| reaches_outside).map(|lamp| (lamp, Mode::Alpha))).enumerate()
         {
@@ -147,14 +147,14 @@ impl Lister<'_> {
             shading.fog = haze.map(|haze| haze.on(&mesh.shape.positions, &self.view.view_from_world, mode));
             coat.obeys(&FOG, haze.is_some());
             let source = if self.look.explain { Arc::new(self.source(group, &coat, lamp)) } else { Arc::default() };
-            let marks = Marks { team: false, glow: mode.adds_light() };
+            let marks = PassFlags { team: false, glow: mode.adds_light() };
             self.list.draws.push(Draw {
-                shape,
+                mesh: shape,
                 triangles: 0..mesh.shape.triangles.len(),
                 state: coat.state(mode),
                 shading,
-                marks,
-                source,
+                pass_flags: marks,
+                provenance: source,
             });
         }
     }
@@ -169,11 +169,11 @@ impl Lister<'_> {
         reasons.into_iter().filter(|&(applies, rule)| applies && self.building.on(rule)).map(|(_, rule)| rule).collect()
     }
 
-    fn source(&self, group: usize, coat: &Coat<'_>, lamp: Lamp) -> Source {
+    fn source(&self, group: usize, coat: &Coat<'_>, lamp: Lamp) -> Provenance {
         let number = coat.mesh.batch.material;
         let material = coat.material;
         let texture = material.textures[0].as_ref().map_or("no texture".to_owned(), ToString::to_string);
-        Source {
+        Provenance {
             part: self.part(group, &format!("batch {}", coat.mesh.number)),
             material: format!("material {number}, {texture}, shader {}, light {lamp:?}", material.shader),
             rules: coat.rules.clone(),
@@ -223,9 +223,8 @@ impl Lister<'_> {
             else {
                 continue;
             };
-            draw.shading.fog = self
-                .haze
-                .map(|haze| haze.on(&self.list.shapes[draw.shape].positions, &self.view.view_from_world, mode));
+            draw.shading.fog =
+                self.haze.map(|haze| haze.on(&self.list.meshes[draw.mesh].positions, &self.view.view_from_world, mode));
             self.list.draws.push(draw);
         }
     }
@@ -233,27 +232,27 @@ impl Lister<'_> {
     /// Adds the portals and the walk as guides, and the groups that rules left out.
     fn explain(&mut self, visible: &BTreeSet<usize>) {
         let building = self.building;
-        let guide = |kind| move |(from, to)| Guide { kind, from, to };
+        let guide = |kind| move |(from, to)| DebugLine { kind, from, to };
         let of_visible = visible
             .iter()
             .filter_map(|&group| building.header(group))
             .flat_map(|header| building.root.doorways(header));
         for portal in of_visible.map(|(link, _)| link.portal).collect::<BTreeSet<_>>() {
-            self.list.guides.extend(building.root.portals[portal].edges().map(guide(GuideKind::Portal)));
+            self.list.debug_lines.extend(building.root.portals[portal].edges().map(guide(DebugLineKind::Portal)));
         }
         for &(_, window) in &self.sight.passed {
             let [a, b, c, d] = self.frustum.outline(window);
-            self.list.guides.extend([(a, b), (b, c), (c, d), (d, a)].map(guide(GuideKind::Window)));
+            self.list.debug_lines.extend([(a, b), (b, c), (c, d), (d, a)].map(guide(DebugLineKind::Scissor)));
         }
         let is_chosen = |&group: &usize| building.is_chosen(group);
         for index in
-            building.all_groups().filter(|group| self.look.lists_dropped && !visible.contains(group)).filter(is_chosen)
+            building.all_groups().filter(|group| self.look.record_dropped && !visible.contains(group)).filter(is_chosen)
         {
             let Some(group) = building.group(index) else { continue };
-            let shape = Shape {
+            let shape = Mesh {
                 positions: group.positions.as_slice().into(),
                 triangles: group.triangles.as_slice().into(),
-                ..Shape::default()
+                ..Mesh::default()
             };
             self.bare(
                 shape,

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use super::chunks::{Chunks, bounds, colour, records, vector};
 use super::root::group_flag;
 use crate::assets::reader::Reader;
-use crate::common::faults::Faults;
+use crate::common::parse_warnings::ParseWarnings;
 use crate::scene::{Bounds, Error, Result, Rgba, limits};
 
 /// Enough of a file for its [`Header`].
@@ -78,13 +78,15 @@ pub struct Liquid {
     pub tile_flags: Vec<u8>,
 }
 
-fn body<'a>(file: &'a [u8], faults: &mut Faults) -> Result<Reader<'a>> {
-    Chunks::of_file(file, faults)?.first(b"MOGP").ok_or_else(|| Error::new("not a group file: it has no MOGP chunk"))
+fn body<'a>(file: &'a [u8], parse_warnings: &mut ParseWarnings) -> Result<Reader<'a>> {
+    Chunks::of_file(file, parse_warnings)?
+        .first(b"MOGP")
+        .ok_or_else(|| Error::malformed("not a group file: it has no MOGP chunk"))
 }
 
 impl Header {
     pub fn parse(head: &[u8]) -> Result<Self> {
-        Self::read(&mut body(head, &mut Faults::default())?)
+        Self::read(&mut body(head, &mut ParseWarnings::default())?)
     }
 
     fn read(reader: &mut Reader<'_>) -> Result<Self> {
@@ -105,17 +107,19 @@ impl Header {
 }
 
 impl Group {
-    pub fn parse(file: &[u8], faults: &mut Faults) -> Result<Self> {
-        let mut body = body(file, faults)?;
+    pub fn parse(file: &[u8], parse_warnings: &mut ParseWarnings) -> Result<Self> {
+        let mut body = body(file, parse_warnings)?;
         let header = Header::read(&mut body)?;
-        let chunks = Chunks::read(body, faults);
+        let chunks = Chunks::read(body, parse_warnings);
         let positions = chunks.records(b"MOVT", 12, vector)?;
         limits::VERTICES.check(positions.len())?;
-        let triangles = triangles(&chunks, positions.len(), faults)?;
+        let triangles = triangles(&chunks, positions.len(), parse_warnings)?;
         let mut colour_sets = chunks.all(b"MOCV").map(|body| records(body, 4, colour));
         let coordinates = |body| records(body, 8, |reader| reader.floats().map(Vec2::from));
         let liquid = chunks.first(b"MLIQ").and_then(|body| {
-            liquid(body).inspect_err(|_| faults.add("the liquid is damaged, and was left out", body.offset())).ok()
+            liquid(body)
+                .inspect_err(|_| parse_warnings.add("the liquid is damaged, and was left out", body.offset()))
+                .ok()
         });
         Ok(Self {
             normals: chunks.records(b"MONR", 12, vector)?,
@@ -123,7 +127,7 @@ impl Group {
             colours: (header.flags & group_flag::HAS_LIGHT != 0).then(|| colour_sets.next()).flatten().transpose()?,
             blend_colours: colour_sets.next().transpose()?,
             ambient: chunks.first(b"MDAL").and_then(|mut body| colour(&mut body).ok()),
-            batches: batches(&chunks, &header, triangles.len(), faults)?,
+            batches: batches(&chunks, &header, triangles.len(), parse_warnings)?,
             doodads: chunks.records(b"MODR", 2, Reader::u16)?,
             tree: chunks.records(b"MOBN", 16, node)?,
             tree_triangles: chunks.records(b"MOBR", 2, Reader::u16)?,
@@ -147,7 +151,7 @@ impl Group {
     }
 }
 
-fn triangles(chunks: &Chunks<'_>, vertices: usize, faults: &mut Faults) -> Result<Vec<[u32; 3]>> {
+fn triangles(chunks: &Chunks<'_>, vertices: usize, parse_warnings: &mut ParseWarnings) -> Result<Vec<[u32; 3]>> {
     let (body, width) = chunks.first(b"MOVX").map_or((chunks.first(b"MOVI").unwrap_or_default(), 2), |wide| (wide, 4));
     limits::TRIANGLES.check(body.rest().len() / (3 * width))?;
     let triangles = records(body, 3 * width, |reader| {
@@ -157,13 +161,18 @@ fn triangles(chunks: &Chunks<'_>, vertices: usize, faults: &mut Faults) -> Resul
         if corners.iter().all(|&corner| (corner as usize) < vertices) {
             return Ok(corners);
         }
-        faults.add("a triangle names a vertex that the group lacks, and was left out", offset);
+        parse_warnings.add("a triangle names a vertex that the group lacks, and was left out", offset);
         Ok([0; 3])
     })?;
     Ok(if vertices == 0 { Vec::new() } else { triangles })
 }
 
-fn batches(chunks: &Chunks<'_>, header: &Header, triangles: usize, faults: &mut Faults) -> Result<Vec<Batch>> {
+fn batches(
+    chunks: &Chunks<'_>,
+    header: &Header,
+    triangles: usize,
+    parse_warnings: &mut ParseWarnings,
+) -> Result<Vec<Batch>> {
     const WIDE_MATERIAL: u8 = 0x2;
     let [transition, interior, _] = header.batch_counts;
     let mut total = 0;
@@ -180,7 +189,7 @@ fn batches(chunks: &Chunks<'_>, header: &Header, triangles: usize, faults: &mut 
         let [flags, material] = reader.array()?;
         let (first, end) = (first / 3, first / 3 + count / 3);
         if end > triangles {
-            faults.add("a batch runs past the group's triangles, and was cut short", offset);
+            parse_warnings.add("a batch runs past the group's triangles, and was cut short", offset);
         }
         total = limits::TRIANGLES.check(total + count / 3)?;
         Ok(Batch {

@@ -16,7 +16,7 @@ pub const NEUTRAL: Rgba = [127, 127, 127, 255];
 /// The game takes its sun from tables by zone and hour. This is a plain afternoon.
 pub fn sun() -> Light {
     Light {
-        towards: Vec3::new(0.5, 0.35, 0.79).normalize(),
+        direction: Vec3::new(0.5, 0.35, 0.79).normalize(),
         ambient: Vec3::new(0.45, 0.45, 0.5),
         diffuse: Vec3::new(0.7, 0.66, 0.56),
     }
@@ -201,7 +201,7 @@ impl Lighting {
         };
         let lit = |(&normal, &own): (&Vec3, &Rgba)| {
             let alpha = if fades { own[3] } else { 255 };
-            let [r, g, b, _] = match light.map(|light| light.on(normal).min(Vec3::ONE)) {
+            let [r, g, b, _] = match light.map(|light| light.irradiance(normal).min(Vec3::ONE)) {
                 // A modern unlit material has nothing baked, and shows its texture as it is.
                 None if self.is_modern => NEUTRAL,
                 None => own,

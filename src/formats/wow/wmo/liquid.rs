@@ -11,7 +11,8 @@ use super::root::{group_flag, root_flag};
 use super::rules::LIQUID_TILES;
 use crate::formats::wow::blend::Mode;
 use crate::scene::{
-    Combiner, Draw, DrawList, Filter, Formula, Layer, Look, Shading, Shape, Source, Step, Tint, Wrap, rgba, unit_rgb,
+    Combiner, CombinerOp, CombinerProgram, Draw, DrawList, DrawOptions, Filter, Mesh, Provenance, Shading,
+    TextureStage, Tint, Wrap, rgba, unit_rgb,
 };
 
 const TILE: f32 = 25.0 / 6.0;
@@ -61,7 +62,7 @@ impl Pourer {
         &mut self,
         building: &Building,
         index: usize,
-        look: &Look,
+        look: &DrawOptions,
         seconds: f32,
         list: &mut DrawList,
     ) -> Option<(Draw, Mode)> {
@@ -80,13 +81,14 @@ impl Pourer {
             let stored = Vec2::new(i16::from_le_bytes([a, b]).into(), i16::from_le_bytes([c, d]).into()) / 256.0;
             if is_water { (*point - liquid.corner).truncate() * 0.24 } else { stored }
         };
-        let layer = file.and_then(|file| building.context().usable(assets.texture(&file))).map(|texture| Layer {
-            texture,
-            coordinates: liquid.vertices.iter().zip(positions.iter()).map(coordinates).collect(),
-            quads: None,
-            filter: look.filter.unwrap_or(Filter::Trilinear),
-            wrap: [Wrap::Repeat; 2],
-        });
+        let layer =
+            file.and_then(|file| building.context().usable(assets.texture(&file))).map(|texture| TextureStage {
+                texture,
+                uvs: liquid.vertices.iter().zip(positions.iter()).map(coordinates).collect(),
+                quad_warps: None,
+                filter: look.filter.unwrap_or(Filter::Trilinear),
+                wrap: [Wrap::Repeat; 2],
+            });
 
         let mut shading =
             Shading { tint: Tint::Flat(if layer.is_some() { [255; 4] } else { plain }), ..Shading::default() };
@@ -99,7 +101,7 @@ impl Pourer {
                 .map(|material| material.tint)
                 .filter(|tint| !is_sunlit && tint[..3] != [0; 3]);
             let colour = unit_rgb(own.unwrap_or(plain))
-                * look.light.filter(|_| is_sunlit).map_or(Vec3::ONE, |sun| sun.on(Vec3::Z).min(Vec3::ONE));
+                * look.light.filter(|_| is_sunlit).map_or(Vec3::ONE, |sun| sun.irradiance(Vec3::Z).min(Vec3::ONE));
             shading.tint = Tint::PerVertex(
                 liquid
                     .vertices
@@ -108,15 +110,17 @@ impl Pourer {
                     .collect(),
             );
             if layer.is_some() {
-                use Step::*;
-                let steps = &[Tint, Texel(0), Plus, Alpha(0), Weight, Times, Plus, Tint, WithAlpha];
-                shading.combiner =
-                    Combiner::Formula(Formula { steps, weights: Some(vec![0.25; positions.len()].into()) });
+                use CombinerOp::*;
+                let steps = &[Tint, Texel(0), Add, Alpha(0), Weight, Multiply, Add, Tint, WithAlpha];
+                shading.combiner = Combiner::Program(CombinerProgram {
+                    ops: steps,
+                    weights: Some(vec![0.25; positions.len()].into()),
+                });
             }
         }
-        shading.layers.extend(layer);
+        shading.stages.extend(layer);
         let rules = building.context().rules.get(&LIQUID_TILES).into_iter().collect();
-        let source = Arc::new(Source {
+        let source = Arc::new(Provenance {
             part: format!("group {index}, liquid"),
             material: name.to_owned(),
             rules,
@@ -125,8 +129,18 @@ impl Pourer {
         let mode = if is_water { Mode::Alpha } else { Mode::Opaque };
         let count = triangles.len();
         let normals = Some(vec![Vec3::Z; positions.len()].into());
-        let shape = list.add_shape(Shape { positions, normals, triangles: triangles.into(), ..Shape::default() });
-        Some((Draw { shape, triangles: 0..count, state: mode.state(0), shading, source, ..Draw::default() }, mode))
+        let shape = list.add_mesh(Mesh { positions, normals, triangles: triangles.into(), ..Mesh::default() });
+        Some((
+            Draw {
+                mesh: shape,
+                triangles: 0..count,
+                state: mode.state(0),
+                shading,
+                provenance: source,
+                ..Draw::default()
+            },
+            mode,
+        ))
     }
 
     fn triangles(&mut self, building: &Building, liquid: &Liquid) -> Vec<[u32; 3]> {

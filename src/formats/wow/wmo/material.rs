@@ -6,14 +6,15 @@ use glam::{Vec2, Vec3};
 
 use super::building::Building;
 use super::light::Profile;
-use super::room::Mesh;
+use super::room::BatchMesh;
 use super::root::Material;
 use super::rules::*;
-use crate::common::facing::{on_mirror_ball, reflections};
+use crate::common::billboard::{on_mirror_ball, reflections};
 use crate::formats::wow::blend::{MODERN_KEY, Mode, OLD_KEY};
-use crate::scene::Step::{self, *};
+use crate::scene::CombinerOp::{self, *};
 use crate::scene::{
-    AlphaClass, Combiner, Cull, Filter, Formula, Layer, RenderState, Rule, Shading, Texture, View, WarningKind, Wrap,
+    AlphaClass, Combiner, CombinerProgram, Cull, Filter, RenderState, Rule, Shading, Texture, TextureStage, View,
+    WarningKind, Wrap,
 };
 
 pub mod material_flag {
@@ -37,44 +38,44 @@ enum Mapping {
 struct Shader {
     id: u32,
     mappings: &'static [Mapping],
-    steps: &'static [Step],
+    steps: &'static [CombinerOp],
 }
 
-const T0: Step = Texel(0);
-const T1: Step = Texel(1);
-const T2: Step = Texel(2);
+const T0: CombinerOp = Texel(0);
+const T1: CombinerOp = Texel(1);
+const T2: CombinerOp = Texel(2);
 const PLAIN_IDS: [u32; 3] = [0, 16, 21];
 const OPAQUE_IDS: [u32; 3] = [1, 2, 4];
-const WITHOUT_ALPHA: &[Step] = &[T0, Tinted, Tint, WithAlpha];
-const MODERN_COMPOSITE: &[Step] = &[T0, T1, Alpha(1), Mix, T0, Weight, Mix, T0, WithAlpha, Tinted];
+const WITHOUT_ALPHA: &[CombinerOp] = &[T0, MultiplyTint, Tint, WithAlpha];
+const MODERN_COMPOSITE: &[CombinerOp] = &[T0, T1, Alpha(1), Mix, T0, Weight, Mix, T0, WithAlpha, MultiplyTint];
 
 /// What comes after `Tinted` and is added is a glow or a reflection, which takes no light.
 #[rustfmt::skip]
 const MIXING_SHADERS: &[Shader] = {
     use Mapping::*;
-    const fn shader(id: u32, mappings: &'static [Mapping], steps: &'static [Step]) -> Shader {
+    const fn shader(id: u32, mappings: &'static [Mapping], steps: &'static [CombinerOp]) -> Shader {
         Shader { id, mappings, steps }
     }
     &[
-        shader(3, &[Reflection], &[T0, Tinted, T1, Alpha(0), Times, Plus, Tint, WithAlpha]),
-        shader(5, &[Reflection], &[T0, Tinted, T0, Alpha(0), Times, T1, Times, Plus, Tint, WithAlpha]),
-        shader(6, &[Set(1)], &[T1, T0, Weight, Mix, Tinted]),
-        shader(7, &[Set(1), Reflection], &[T1, T0, Weight, Mix, Tinted,
-            T1, T0, Weight, Mix, T1, T0, Weight, Mix, Spread, Times, T2, Times, Plus, T0, Tinted, WithAlpha]),
-        shader(8, &[GroundPlan], &[T1, T0, Weight, Mix, T0, WithAlpha, Tinted]),
-        shader(9, &[Set(1)], &[T0, Tinted, T1, Alpha(1), Times, Weight, Times, Plus, T0, Tinted, WithAlpha]),
-        shader(11, &[MirrorBall, Set(1)], &[T0, T1, Times, Twice, T2, Alpha(2), Weight, Times, Mix,
-            T0, Alpha(0), Mix, T0, WithAlpha, Tinted]),
-        shader(12, &[MirrorBall, Set(1)], &[T0, Tinted, T0, Alpha(0), Times, T1, Times, Plus,
-            T2, Alpha(2), Times, Weight, Times, Plus, T0, Tinted, WithAlpha]),
-        shader(13, &[Set(1)], &[T1, T0, Weight, Mix, Tinted, Tint, WithAlpha]),
-        shader(15, &[Set(1)], &[T1, Alpha(1), Inverse, Times, T0, Weight, Mix, Tinted,
-            T1, Alpha(1), Times, Weight, Inverse, Times, Plus, T0, Tinted, WithAlpha]),
-        shader(17, &[MirrorBall, Set(1)], &[T0, T1, Times, Twice, T2, Alpha(2), Times, Weight, Times, Plus,
-            T0, Alpha(0), Mix, Tinted, Tint, WithAlpha]),
-        shader(18, &[Set(1), Set(2)], &[T0, T1, Alpha(1), Mix, T0, Weight, Mix, T2, Times, Twice, T0, WithAlpha, Tinted]),
-        shader(19, &[Set(1)], &[T0, T0, T1, Times, Twice, Weight, Mix, T0, WithAlpha, Tinted]),
-        shader(20, &[Set(1), Set(2)], &[T0, T1, Alpha(1), Mix, T0, Alpha(2), Mix, T2, Times, Twice, T0, WithAlpha, Tinted]),
+        shader(3, &[Reflection], &[T0, MultiplyTint, T1, Alpha(0), Multiply, Add, Tint, WithAlpha]),
+        shader(5, &[Reflection], &[T0, MultiplyTint, T0, Alpha(0), Multiply, T1, Multiply, Add, Tint, WithAlpha]),
+        shader(6, &[Set(1)], &[T1, T0, Weight, Mix, MultiplyTint]),
+        shader(7, &[Set(1), Reflection], &[T1, T0, Weight, Mix, MultiplyTint,
+            T1, T0, Weight, Mix, T1, T0, Weight, Mix, SplatAlpha, Multiply, T2, Multiply, Add, T0, MultiplyTint, WithAlpha]),
+        shader(8, &[GroundPlan], &[T1, T0, Weight, Mix, T0, WithAlpha, MultiplyTint]),
+        shader(9, &[Set(1)], &[T0, MultiplyTint, T1, Alpha(1), Multiply, Weight, Multiply, Add, T0, MultiplyTint, WithAlpha]),
+        shader(11, &[MirrorBall, Set(1)], &[T0, T1, Multiply, Double, T2, Alpha(2), Weight, Multiply, Mix,
+            T0, Alpha(0), Mix, T0, WithAlpha, MultiplyTint]),
+        shader(12, &[MirrorBall, Set(1)], &[T0, MultiplyTint, T0, Alpha(0), Multiply, T1, Multiply, Add,
+            T2, Alpha(2), Multiply, Weight, Multiply, Add, T0, MultiplyTint, WithAlpha]),
+        shader(13, &[Set(1)], &[T1, T0, Weight, Mix, MultiplyTint, Tint, WithAlpha]),
+        shader(15, &[Set(1)], &[T1, Alpha(1), OneMinus, Multiply, T0, Weight, Mix, MultiplyTint,
+            T1, Alpha(1), Multiply, Weight, OneMinus, Multiply, Add, T0, MultiplyTint, WithAlpha]),
+        shader(17, &[MirrorBall, Set(1)], &[T0, T1, Multiply, Double, T2, Alpha(2), Multiply, Weight, Multiply, Add,
+            T0, Alpha(0), Mix, MultiplyTint, Tint, WithAlpha]),
+        shader(18, &[Set(1), Set(2)], &[T0, T1, Alpha(1), Mix, T0, Weight, Mix, T2, Multiply, Double, T0, WithAlpha, MultiplyTint]),
+        shader(19, &[Set(1)], &[T0, T0, T1, Multiply, Double, Weight, Mix, T0, WithAlpha, MultiplyTint]),
+        shader(20, &[Set(1), Set(2)], &[T0, T1, Alpha(1), Mix, T0, Alpha(2), Mix, T2, Multiply, Double, T0, WithAlpha, MultiplyTint]),
     ]
 };
 
@@ -89,7 +90,7 @@ pub fn texture_count(id: u32) -> usize {
 /// Works out how one batch is drawn, and notes the rules that made a difference.
 pub struct Coat<'a> {
     pub building: &'a Building,
-    pub mesh: &'a Mesh,
+    pub mesh: &'a BatchMesh,
     pub material: &'a Material,
     pub view: &'a View,
     pub filter: Filter,
@@ -131,11 +132,12 @@ impl Coat<'_> {
         let files = &self.building.files;
         let is_unnamed =
             self.material.textures[0].is_none() && self.mesh.batch.material < self.building.root.materials.len();
-        let first =
-            self.texture(0).unwrap_or_else(|| if is_unnamed { Texture::flat(UNNAMED) } else { files.stand_in(mode) });
+        let first = self
+            .texture(0)
+            .unwrap_or_else(|| if is_unnamed { Texture::flat(UNNAMED) } else { files.placeholder(mode) });
         let wrap = material_flag::CLAMP
             .map(|flag| if self.obeys(&CLAMP, self.material.flags & flag != 0) { Wrap::Clamp } else { Wrap::Repeat });
-        let mut layers = vec![Layer { wrap, ..self.layer(0, first, Mapping::Set(0)) }];
+        let mut layers = vec![TextureStage { wrap, ..self.layer(0, first, Mapping::Set(0)) }];
 
         let own = shader(id).filter(|_| self.building.on(&SHADERS));
         let steps = match own.and_then(|shader| Some((shader, self.further_layers(shader)?))) {
@@ -161,13 +163,14 @@ impl Coat<'_> {
                 .warnings
                 .add(WarningKind::Fallback, format!("shader {id} is not known, so only its first texture was drawn"));
         }
-        let combiner = steps
-            .map_or(Combiner::Single, |steps| Combiner::Formula(Formula { steps, weights: self.mesh.weights.clone() }));
-        Shading { layers, combiner, doubled: true, ..Shading::default() }
+        let combiner = steps.map_or(Combiner::Single, |steps| {
+            Combiner::Program(CombinerProgram { ops: steps, weights: self.mesh.weights.clone() })
+        });
+        Shading { stages: layers, combiner, modulate_2x: true, ..Shading::default() }
     }
 
     /// `None` if the second texture is lacking, or the group has nothing to mix by.
-    fn further_layers(&self, shader: &Shader) -> Option<Vec<Layer>> {
+    fn further_layers(&self, shader: &Shader) -> Option<Vec<TextureStage>> {
         if shader.id == 6 && (self.mesh.weights.is_none() || self.mesh.coordinate_sets.len() < 2) {
             return None;
         }
@@ -180,7 +183,7 @@ impl Coat<'_> {
             .collect()
     }
 
-    fn layer(&self, number: usize, texture: Arc<Texture>, mapping: Mapping) -> Layer {
+    fn layer(&self, number: usize, texture: Arc<Texture>, mapping: Mapping) -> TextureStage {
         let mesh = self.mesh;
         let view = &self.view.view_from_world;
         let mut coordinates = match mapping {
@@ -195,6 +198,6 @@ impl Coat<'_> {
         if shift != Vec2::ZERO {
             coordinates = coordinates.iter().map(|&own| own + shift).collect();
         }
-        Layer { texture, coordinates, quads: None, filter: self.filter, wrap: [Wrap::Repeat; 2] }
+        TextureStage { texture, uvs: coordinates, quad_warps: None, filter: self.filter, wrap: [Wrap::Repeat; 2] }
     }
 }

@@ -13,8 +13,8 @@ use super::{chunks, describe, draw, light, viewpoint, walk};
 use crate::formats::Context;
 use crate::formats::wow::AXES;
 use crate::scene::{
-    Axes, Bounds, Camera, Description, DrawList, Error, Light, Look, Model, Pose, PoseRequest, Poses, Result, View,
-    Viewpoint, WarningKind,
+    Axes, Bounds, Camera, Description, DrawList, DrawOptions, Error, Light, Model, Pose, PoseRequest, Poses, Result,
+    View, Viewpoint, WarningKind,
 };
 
 struct Furnished {
@@ -44,7 +44,7 @@ fn not_a_root(path: &Path) -> Error {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let without_level = stem.rsplit_once("_lod").map_or(&*stem, |(before, _)| before);
     let root = without_level.rsplit_once('_').filter(|(_, number)| number.parse::<u16>().is_ok());
-    Error::new(match root {
+    Error::malformed(match root {
         Some((root, number)) => {
             let root = path.with_file_name(format!("{root}.wmo"));
             let number = number.parse::<u16>().unwrap_or(0);
@@ -116,7 +116,7 @@ impl Pose for Moment<'_> {
         Bounds::around(groups.flat_map(|group| group.drawn_points()))
     }
 
-    fn subject(&self) -> &[Vec3] {
+    fn framing_points(&self) -> &[Vec3] {
         self.subject.get_or_init(|| self.shell())
     }
 
@@ -125,7 +125,7 @@ impl Pose for Moment<'_> {
         viewpoint::camera(self.building, group).map(Some)
     }
 
-    fn draw(&self, view: &View, look: &Look) -> Result<DrawList> {
+    fn draw(&self, view: &View, look: &DrawOptions) -> Result<DrawList> {
         draw::draw(self.building, &self.furniture, self.seconds as f32, view, look)
     }
 }

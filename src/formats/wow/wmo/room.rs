@@ -7,18 +7,18 @@ use glam::{Vec2, Vec3};
 use super::building::Building;
 use super::group::{Batch, Group};
 use super::light::{self, Lighting};
-use crate::scene::{Bounds, Rgba, Shape};
+use crate::scene::{Bounds, Mesh, Rgba};
 
 pub struct Room {
     pub lighting: Lighting,
-    pub meshes: Vec<Mesh>,
+    pub meshes: Vec<BatchMesh>,
 }
 
-pub struct Mesh {
+pub struct BatchMesh {
     /// Its number among the group's batches.
     pub number: usize,
     pub batch: Batch,
-    pub shape: Shape,
+    pub shape: Mesh,
     pub bounds: Bounds,
     /// These have an item for each of the shape's vertices.
     pub normals: Arc<[Vec3]>,
@@ -64,11 +64,11 @@ impl Room {
                 .map(Vec::as_slice)
                 .chain(group.coordinate_sets.is_empty().then_some(&[][..]));
             let faces = Some(batch.triangles.clone().map(|triangle| triangle as u32).collect());
-            Some(Mesh {
+            Some(BatchMesh {
                 number,
                 batch: batch.clone(),
                 bounds: Bounds::around(positions.iter().copied())?,
-                shape: Shape { positions, normals: Some(Arc::clone(&normals)), triangles, faces, ..Shape::default() },
+                shape: Mesh { positions, normals: Some(Arc::clone(&normals)), triangles, faces, ..Mesh::default() },
                 normals,
                 coordinate_sets: sets.map(|set| gather(&vertices, set)).collect(),
                 baked: gather(&vertices, &baked),
@@ -83,14 +83,14 @@ impl Room {
 }
 
 /// The triangles that are in no batch.
-pub fn collision_shape(group: &Group) -> Shape {
+pub fn collision_shape(group: &Group) -> Mesh {
     let mut is_drawn = vec![false; group.triangles.len()];
     group.batches.iter().for_each(|batch| is_drawn[batch.triangles.clone()].fill(true));
     let hidden = || (0..is_drawn.len()).filter(|&triangle| !is_drawn[triangle]);
-    Shape {
+    Mesh {
         positions: group.positions.as_slice().into(),
         triangles: hidden().map(|triangle| group.triangles[triangle]).collect(),
         faces: Some(hidden().map(|triangle| triangle as u32).collect()),
-        ..Shape::default()
+        ..Mesh::default()
     }
 }

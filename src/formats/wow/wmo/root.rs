@@ -9,10 +9,10 @@ use super::chunks::{Chunks, bounds, colour, vector};
 use super::group::Header;
 use crate::assets::reader::{Reader, until_nul};
 use crate::assets::text::legacy_name;
-use crate::common::faults::Faults;
+use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::wow::files::FileName;
 use crate::formats::wow::haze::Haze;
-use crate::scene::{Bounds, Error, Place, Result, Rgba, Warnings, limits, unit_rgb};
+use crate::scene::{Bounds, Error, Location, Result, Rgba, Warnings, limits, unit_rgb};
 
 pub mod root_flag {
     pub const NO_DOORWAY_FADE: u16 = 0x1;
@@ -104,7 +104,7 @@ pub struct FogVolume {
 
 fn string_at(strings: &[u8], offset: usize) -> &[u8] {
     let rest = strings.get(offset..).unwrap_or_default();
-    until_nul(&rest[..rest.len().min(limits::NAME_BYTES.most)])
+    until_nul(&rest[..rest.len().min(limits::NAME_BYTES.max)])
 }
 
 impl Root {
@@ -115,12 +115,15 @@ impl Root {
     }
 
     pub fn parse(file: &[u8], warnings: &Warnings) -> Result<Self> {
-        let mut faults = Faults::default();
-        let chunks = Chunks::of_file(file, &mut faults)?;
+        let mut parse_warnings = ParseWarnings::default();
+        let chunks = Chunks::of_file(file, &mut parse_warnings)?;
         let lacks = |tag: &str| {
-            faults.first(Place::Byte).map_or_else(
-                || Error::new(format!("the root has no {tag} chunk")),
-                |_| Error::new(format!("the file is cut off before its {tag} chunk")).at(Place::Byte(file.len())),
+            parse_warnings.first(Location::Byte).map_or_else(
+                || Error::malformed(format!("the root has no {tag} chunk")),
+                |_| {
+                    Error::malformed(format!("the file is cut off before its {tag} chunk"))
+                        .at(Location::Byte(file.len()))
+                },
             )
         };
         let mut header = chunks.first(b"MOHD").ok_or_else(|| lacks("MOHD"))?;
@@ -129,7 +132,7 @@ impl Root {
         let bounds = header.skip(4).and_then(|()| bounds(&mut header))?;
         let flags = header.u16()?;
         let groups = groups(&chunks)?;
-        let portals = portals(&chunks, &mut faults)?;
+        let portals = portals(&chunks, &mut parse_warnings)?;
         let (doodad_models, doodads) = doodads(&chunks)?;
         let set = |reader: &mut Reader<'_>| {
             let name = legacy_name(until_nul(reader.bytes(20)?));
@@ -146,7 +149,7 @@ impl Root {
             bounds,
             is_modern: chunks.first(b"GFID").or(chunks.first(b"MODI")).is_some() || chunks.first(b"MOTX").is_none(),
             materials: materials(&chunks)?,
-            links: links(&chunks, groups.len(), &portals, &mut faults)?,
+            links: links(&chunks, groups.len(), &portals, &mut parse_warnings)?,
             groups,
             portals,
             doodad_sets: chunks.records(b"MODS", 32, set)?,
@@ -155,7 +158,7 @@ impl Root {
             fogs: chunks.records(b"MFOG", 48, fog)?,
             lights: chunks.bytes(b"MOLT").len() / 48,
         };
-        faults.tell(Place::Byte, warnings);
+        parse_warnings.report(Location::Byte, warnings);
         Ok(root)
     }
 }
@@ -201,7 +204,7 @@ fn groups(chunks: &Chunks<'_>) -> Result<Vec<GroupEntry>> {
     })
 }
 
-fn portals(chunks: &Chunks<'_>, faults: &mut Faults) -> Result<Vec<Portal>> {
+fn portals(chunks: &Chunks<'_>, parse_warnings: &mut ParseWarnings) -> Result<Vec<Portal>> {
     const MOST_CORNERS: usize = 64;
     let vertices = chunks.records(b"MOPV", 12, vector)?;
     chunks.records(b"MOPT", 20, |reader| {
@@ -209,14 +212,19 @@ fn portals(chunks: &Chunks<'_>, faults: &mut Faults) -> Result<Vec<Portal>> {
         let first = usize::from(reader.u16()?);
         let count = usize::from(reader.u16()?);
         let corners = vertices.get(first..first + count.min(MOST_CORNERS)).unwrap_or_else(|| {
-            faults.add("a portal names corners that the file lacks, and stays shut", offset);
+            parse_warnings.add("a portal names corners that the file lacks, and stays shut", offset);
             &[]
         });
         Ok(Portal { corners: corners.to_vec(), plane: reader.floats()?.into() })
     })
 }
 
-fn links(chunks: &Chunks<'_>, groups: usize, portals: &[Portal], faults: &mut Faults) -> Result<Vec<Link>> {
+fn links(
+    chunks: &Chunks<'_>,
+    groups: usize,
+    portals: &[Portal],
+    parse_warnings: &mut ParseWarnings,
+) -> Result<Vec<Link>> {
     chunks.records(b"MOPR", 8, |reader| {
         let offset = reader.offset();
         let portal = usize::from(reader.u16()?);
@@ -224,7 +232,7 @@ fn links(chunks: &Chunks<'_>, groups: usize, portals: &[Portal], faults: &mut Fa
         let side = reader.i16()?;
         let is_sound = portal < portals.len() && usize::from(beyond) < groups;
         if !is_sound && beyond != u16::MAX {
-            faults.add("a doorway names a portal or group that the file lacks, and stays shut", offset);
+            parse_warnings.add("a doorway names a portal or group that the file lacks, and stays shut", offset);
         }
         Ok(Link { portal, beyond: is_sound.then_some(beyond.into()), side: if side < 0 { -1.0 } else { 1.0 } })
     })

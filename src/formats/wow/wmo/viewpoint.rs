@@ -8,7 +8,7 @@ use super::building::Building;
 use super::group::Group;
 use super::locate;
 use super::root::group_flag;
-use crate::scene::{Bounds, Camera, Error, Mount, Result};
+use crate::scene::{Bounds, Camera, CameraMotion, Error, Result};
 
 const EYE_HEIGHT: f32 = 1.8;
 const PLACES: usize = 48;
@@ -20,11 +20,11 @@ type Panorama = [f32; RAYS];
 pub fn camera(building: &Building, index: usize) -> Result<Camera> {
     let count = building.root.groups.len();
     if index >= count {
-        return Err(Error::new(format!("there is no group {index}: the building has {count}, counted from 0")));
+        return Err(Error::malformed(format!("there is no group {index}: the building has {count}, counted from 0")));
     }
     let group = building
         .group(index)
-        .ok_or_else(|| Error::new(format!("the file of group {index} is missing or cannot be read")))?;
+        .ok_or_else(|| Error::malformed(format!("the file of group {index} is missing or cannot be read")))?;
     let bounds = Bounds::around(group.positions.iter().copied()).unwrap_or(group.header.bounds);
     let mut places: Vec<_> = over_floors(group).into_iter().map(|eye| (eye, panorama(group, bounds, eye))).collect();
     // Room to turn round counts most, and then how much there is to see.
@@ -46,7 +46,15 @@ pub fn camera(building: &Building, index: usize) -> Result<Camera> {
         |ray: usize| (0..5).map(|i| rays[(ray + RAYS + i - 2) % RAYS] * [1.0, 2.0, 3.0, 2.0, 1.0][i]).sum::<f32>();
     let ahead = (0..RAYS).rev().max_by(|&a, &b| openness(a).total_cmp(&openness(b))).unwrap_or(0);
     let target = eye + direction(ahead).extend(0.0) * 10.0;
-    Ok(Camera { eye, target, up: Vec3::Z, field_of_view: 60.0, near: 0.1, far: f32::INFINITY, mount: Mount::Standing })
+    Ok(Camera {
+        eye,
+        target,
+        up: Vec3::Z,
+        field_of_view: 60.0,
+        near: 0.1,
+        far: f32::INFINITY,
+        motion: CameraMotion::Pan,
+    })
 }
 
 fn direction(ray: usize) -> Vec2 {

@@ -9,7 +9,7 @@ use crate::common::spelling::listed;
 use crate::formats::{self, Context, Format, Sample};
 use crate::scene::{Axes, Bounds, Error, Model, Pose, PoseRequest, Result, RuleSwitches, Team, WarningKind, Warnings};
 
-pub struct Subject {
+pub struct Renderer {
     pub path: PathBuf,
     pub format: &'static Format,
     pub model: Box<dyn Model>,
@@ -20,7 +20,7 @@ pub struct Subject {
     pub unit: f32,
 }
 
-impl Subject {
+impl Renderer {
     /// `warnings` belongs to the caller, who keeps them even if loading fails.
     pub fn open(path: &Path, shot: &Shot, store: &Arc<Store>, warnings: &Arc<Warnings>) -> Result<Self> {
         let load = || {
@@ -46,7 +46,7 @@ impl Subject {
                 warnings.add(WarningKind::UnreadableAsset, error.to_string());
             }
             let mut shot = shot.clone();
-            if model.game_view().is_some() {
+            if model.game_projection().is_some() {
                 shot.yaw = shot.yaw.or(Some(0.0));
                 shot.pitch = Some(0.0);
                 shot.lens =
@@ -71,7 +71,7 @@ impl Subject {
         let Some(height) = self.shot.height else { return Ok(self) };
         let at_rest =
             self.model.poses(PoseRequest { clip: self.model.idle_clip(), times: vec![0.0] }).next().transpose()?;
-        let bounds = at_rest.and_then(|pose| Bounds::around(pose.subject().iter().copied()));
+        let bounds = at_rest.and_then(|pose| Bounds::around(pose.framing_points().iter().copied()));
         let own_height = bounds.map(|bounds| (bounds.max - bounds.min).dot(self.axes().up).abs());
         self.unit = own_height.filter(|&own| own > 0.0).map_or(1.0, |own| own / height);
         self.shot.scale_lengths(self.unit);
@@ -85,7 +85,7 @@ impl Subject {
     }
 
     pub fn axes(&self) -> Axes {
-        self.model.axes().turned(self.shot.model_up, self.shot.model_front)
+        self.model.axes().with_overrides(self.shot.model_up, self.shot.model_front)
     }
 
     /// The clip that the shot names.
@@ -131,14 +131,14 @@ impl Subject {
     /// The pose at the shot's clip and time.
     pub fn pose(&self) -> Result<Box<dyn Pose + '_>> {
         let clip = self.clip();
-        let time = self.shot.time.unwrap_or_else(|| self.model.showing_time(clip));
+        let time = self.shot.time.unwrap_or_else(|| self.model.default_time(clip));
         let mut poses = self.model.poses(PoseRequest { clip, times: vec![time] });
-        poses.next().unwrap_or_else(|| Err(Error::new("internal error: the model gave no pose")))
+        poses.next().unwrap_or_else(|| Err(Error::internal("the model gave no pose")))
     }
 }
 
 fn not_a_model(archive: &archive::Archive) -> Error {
     let model = archive.names().into_iter().find(|name| formats::is_named_like_a_model(Path::new(name)));
     let example = archive.path().join(model.as_deref().unwrap_or("units/a.mdx"));
-    Error::new(format!("this is an archive: name one of its models, as in {}", example.display()))
+    Error::invalid_option(format!("this is an archive: name one of its models, as in {}", example.display()))
 }

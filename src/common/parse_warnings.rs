@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use super::spelling::counted;
-use crate::scene::{Error, Place, WarningKind, Warnings};
+use crate::scene::{Error, Location, WarningKind, Warnings};
 
 /// Each cause in the order met, with its first offset and its count.
 #[derive(Debug, Default)]
-pub struct Faults(Vec<(&'static str, usize, usize)>);
+pub struct ParseWarnings(Vec<(&'static str, usize, usize)>);
 
-impl Faults {
+impl ParseWarnings {
     pub fn add(&mut self, cause: &'static str, offset: usize) {
         match self.0.iter_mut().find(|(known, ..)| *known == cause) {
             Some((.., count)) => *count += 1,
@@ -18,21 +18,22 @@ impl Faults {
     }
 
     /// The first, for when nothing could be saved.
-    pub fn first(&self, place: impl Fn(usize) -> Place) -> Option<Error> {
-        self.0.first().map(|&(cause, offset, _)| Error::new(cause).at(place(offset)))
+    pub fn first(&self, place: impl Fn(usize) -> Location) -> Option<Error> {
+        self.0.first().map(|&(cause, offset, _)| Error::malformed(cause).at(place(offset)))
     }
 
-    pub fn tell(&self, place: impl Fn(usize) -> Place, warnings: &Warnings) {
+    pub fn report(&self, place: impl Fn(usize) -> Location, warnings: &Warnings) {
         self.errors(place).for_each(|error| warnings.add(WarningKind::Damaged, error.to_string()));
     }
 
     /// For a binary file other than the model's own.
-    pub fn tell_of(&self, file: &Path, warnings: &Warnings) {
-        self.errors(Place::Byte).for_each(|error| warnings.add(WarningKind::Damaged, error.in_file(file).to_string()));
+    pub fn report_in(&self, file: &Path, warnings: &Warnings) {
+        self.errors(Location::Byte)
+            .for_each(|error| warnings.add(WarningKind::Damaged, error.in_file(file).to_string()));
     }
 
-    fn errors(&self, place: impl Fn(usize) -> Place) -> impl Iterator<Item = Error> {
-        self.each().map(move |(cause, offset)| Error::new(cause).at(place(offset)))
+    fn errors(&self, place: impl Fn(usize) -> Location) -> impl Iterator<Item = Error> {
+        self.each().map(move |(cause, offset)| Error::malformed(cause).at(place(offset)))
     }
 
     /// Each cause with its count, and its first offset.

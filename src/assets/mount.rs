@@ -15,7 +15,7 @@ pub struct Asset(PathBuf);
 
 impl Asset {
     /// A file that the user named, which may lie anywhere.
-    pub fn chosen(path: &Path) -> Self {
+    pub fn from_path(path: &Path) -> Self {
         Self(path.to_owned())
     }
 
@@ -33,7 +33,7 @@ impl Asset {
 }
 
 #[derive(Clone)]
-pub struct Layer {
+pub struct Mount {
     store: Arc<Store>,
     top: PathBuf,
     /// The archive that the top is or lies in, and the top as a folder in it.
@@ -41,7 +41,7 @@ pub struct Layer {
 }
 
 /// The names along a path, or `None` if it climbs above its start.
-pub fn steps(path: &str) -> Option<Vec<&str>> {
+pub fn path_components(path: &str) -> Option<Vec<&str>> {
     let mut steps = Vec::new();
     for step in path.split(['/', '\\']) {
         match step {
@@ -53,7 +53,7 @@ pub fn steps(path: &str) -> Option<Vec<&str>> {
     Some(steps)
 }
 
-impl Layer {
+impl Mount {
     pub fn new(store: &Arc<Store>, top: &Path) -> Self {
         let archive = store.once(top, || Ok((store.archive_around(top).and_then(Result::ok), 0)));
         Self { store: Arc::clone(store), top: top.to_owned(), archive: archive.ok().and_then(Arc::unwrap_or_clone) }
@@ -63,7 +63,7 @@ impl Layer {
         self.archive.is_some()
     }
 
-    /// This layer, and then the archives at its top as its game stacks them.
+    /// This mount, and then the archives at its top as its game stacks them.
     pub fn with_its_archives(self) -> Vec<Self> {
         let stack = self.store.stack(&self.top);
         let mount = |archive: &Arc<Archive>| Self {
@@ -106,11 +106,11 @@ impl Layer {
     }
 
     fn folders_at(&self, folder: &str) -> Vec<PathBuf> {
-        steps(folder).map(|steps| self.walk(&steps, true)).unwrap_or_default()
+        path_components(folder).map(|steps| self.walk(&steps, true)).unwrap_or_default()
     }
 
     pub fn find(&self, path: &str) -> Option<Asset> {
-        let steps = steps(path).filter(|steps| !steps.is_empty())?;
+        let steps = path_components(path).filter(|steps| !steps.is_empty())?;
         let Some((archive, folder)) = &self.archive else {
             return self.walk(&steps, false).into_iter().next().map(Asset);
         };
@@ -120,7 +120,10 @@ impl Layer {
     }
 
     pub fn deletes(&self, path: &str) -> bool {
-        self.archive.as_ref().zip(steps(path)).is_some_and(|((archive, _), steps)| archive.deletes(&steps.join("/")))
+        self.archive
+            .as_ref()
+            .zip(path_components(path))
+            .is_some_and(|((archive, _), steps)| archive.deletes(&steps.join("/")))
     }
 
     pub fn has_folder(&self, folder: &str) -> bool {

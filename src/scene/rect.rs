@@ -1,0 +1,70 @@
+//! Rectangles of pixels.
+
+use glam::IVec2;
+
+use super::{Frame, Size};
+
+/// A rectangle of pixels in a picture, measured from the picture's top left corner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rect {
+    pub x: usize,
+    pub y: usize,
+    pub width: usize,
+    pub height: usize,
+}
+
+impl Rect {
+    /// Returns the bounding box of the pixels for which `mask` is not 0. `mask` gets red in the lowest byte.
+    ///
+    /// It does the same as [`Rect::around`], in a form that the compiler vectorises.
+    pub fn around_masked(frame: &Frame, mask: impl Fn(u32) -> u32) -> Option<Self> {
+        let mut columns = vec![0; frame.size.width()];
+        let mut rows = Vec::with_capacity(frame.size.height());
+        for pixels in frame.colour.chunks_exact(frame.size.width()) {
+            let mut row = 0;
+            for (column, &pixel) in columns.iter_mut().zip(pixels) {
+                let bits = mask(u32::from_le_bytes(pixel));
+                *column |= bits;
+                row |= bits;
+            }
+            rows.push(row);
+        }
+        let is_used = |&bits: &u32| bits != 0;
+        let x = columns.iter().position(is_used)?;
+        let y = rows.iter().position(is_used)?;
+        let right = columns.iter().rposition(is_used)?;
+        let bottom = rows.iter().rposition(is_used)?;
+        Some(Self { x, y, width: right + 1 - x, height: bottom + 1 - y })
+    }
+
+    /// Returns the bounding box of the pixels whose index satisfies `is_inside`.
+    pub fn around(size: Size, is_inside: impl Fn(usize) -> bool) -> Option<Self> {
+        let width = size.width();
+        let mut min = [width, size.height()];
+        let mut max = [0, 0];
+        for y in 0..size.height() {
+            let Some(first) = (0..width).find(|x| is_inside(y * width + x)) else { continue };
+            let last = (first..width).rfind(|x| is_inside(y * width + x)).unwrap_or(first);
+            min = [min[0].min(first), min[1].min(y)];
+            max = [max[0].max(last + 1), y + 1];
+        }
+        (max[1] > 0).then(|| Self { x: min[0], y: min[1], width: max[0] - min[0], height: max[1] - min[1] })
+    }
+
+    pub fn contains(self, x: usize, y: usize) -> bool {
+        x.wrapping_sub(self.x) < self.width && y.wrapping_sub(self.y) < self.height
+    }
+}
+
+/// A rectangle of pixels with signed coordinates and y running down. `max` is exclusive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct IRect {
+    pub min: IVec2,
+    pub max: IVec2,
+}
+
+impl IRect {
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+}

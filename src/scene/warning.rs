@@ -1,0 +1,134 @@
+//! Warnings, which report a problem without ending the job.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::str::FromStr;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::words::{counted, listed};
+use super::{Error, Result};
+
+/// The category of a warning, as `--allow` and reports name it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WarningKind {
+    /// Part of the model is damaged, and the rest was used.
+    Damaged,
+    /// There is nothing to draw, or nothing in view.
+    Empty,
+    /// The model lacks the clip or view that was asked for, and the default was used.
+    Fallback,
+    /// A file that holds part of the model, other than a texture, was not found.
+    MissingFile,
+    MissingPalette,
+    MissingTexture,
+    /// A texture, palette or other file that the model needs was found but cannot be used.
+    UnreadableAsset,
+}
+
+impl WarningKind {
+    pub const ALL: [Self; 7] = [
+        Self::Damaged,
+        Self::Empty,
+        Self::Fallback,
+        Self::MissingFile,
+        Self::MissingPalette,
+        Self::MissingTexture,
+        Self::UnreadableAsset,
+    ];
+
+    /// Returns whether many models are likely to get the same warning, so that a batch should print it once.
+    pub fn concerns_shared_files(self) -> bool {
+        matches!(self, Self::MissingPalette | Self::UnreadableAsset)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Damaged => "damaged",
+            Self::Empty => "empty",
+            Self::Fallback => "fallback",
+            Self::MissingFile => "missing-file",
+            Self::MissingPalette => "missing-palette",
+            Self::MissingTexture => "missing-texture",
+            Self::UnreadableAsset => "unreadable-asset",
+        }
+    }
+}
+
+impl FromStr for WarningKind {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let known = Self::ALL.into_iter().find(|kind| kind.name() == text);
+        known.ok_or_else(|| Error::invalid_option(format!("expected one of {}", Self::ALL.map(Self::name).join(", "))))
+    }
+}
+
+/// A problem that did not prevent a picture. It prints as one line.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub struct Warning {
+    pub(crate) kind: WarningKind,
+    pub(crate) message: String,
+}
+
+impl Warning {
+    /// Returns the category as `--allow` names it, such as `missing-texture`. Later releases may add kinds.
+    pub fn kind(&self) -> &str {
+        self.kind.name()
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+/// A set of warnings that threads can add to. Its order does not depend on the threads.
+#[derive(Debug, Default)]
+pub struct Warnings(Mutex<WarningSet>);
+
+#[derive(Debug, Default)]
+struct WarningSet {
+    single: BTreeSet<Warning>,
+    /// The names of missing files, grouped so that each group makes one warning.
+    missing: BTreeMap<MissingGroup, BTreeSet<String>>,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct MissingGroup {
+    kind: WarningKind,
+    noun: &'static str,
+    advice: String,
+}
+
+impl Warnings {
+    fn lock(&self) -> MutexGuard<'_, WarningSet> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn add(&self, kind: WarningKind, message: impl Into<String>) {
+        self.lock().single.insert(Warning { kind, message: message.into() });
+    }
+
+    /// Records a missing file. All files with the same kind, noun and advice are reported in one warning.
+    pub fn add_missing(&self, kind: WarningKind, noun: &'static str, name: &str, advice: String) {
+        self.lock().missing.entry(MissingGroup { kind, noun, advice }).or_default().insert(name.to_owned());
+    }
+
+    pub fn has(&self, kind: WarningKind) -> bool {
+        self.to_vec().iter().any(|warning| warning.kind == kind)
+    }
+
+    /// Returns the warnings, sorted by kind and message.
+    pub fn to_vec(&self) -> Vec<Warning> {
+        let set = self.lock();
+        let mut all = set.single.clone();
+        for (MissingGroup { kind, noun, advice }, names) in &set.missing {
+            let count = counted(names.len(), &format!("missing {noun}"));
+            let names = listed(&Vec::from_iter(names));
+            all.insert(Warning { kind: *kind, message: format!("{count} ({names}): {advice}") });
+        }
+        all.into_iter().collect()
+    }
+}
