@@ -32,6 +32,7 @@ mod ta_scripts;
 mod ta_view;
 mod thumb;
 mod turntable;
+mod unit;
 mod wc3;
 mod wmo;
 mod x;

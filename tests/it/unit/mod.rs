@@ -1,0 +1,1 @@
+//! Tests of single modules, reached through the `internals` feature.
