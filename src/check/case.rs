@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::compare::{Changes, compare};
 use super::reel::Reel;
 use super::why::Why;
-use crate::common::spelling::counted;
 use crate::farm::plan::Tolerance;
 use crate::output::{ImageFormat, difference_picture, encode};
+use crate::scene::words::counted;
 use crate::scene::{Frame, Result, Warning};
 
 /// From worst to best.

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use crate::assets::Store;
-use crate::common::spelling::counted;
 use crate::farm::{self, Job, JobReport, Report, Status};
+use crate::scene::words::counted;
 use crate::scene::{Deadline, Error, Result, Warning, WarningKind, limits};
 use crate::shot::parse;
 

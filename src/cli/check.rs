@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use crate::check::report::Results;
 use crate::check::{Accepted, Case, Goldens};
-use crate::common::spelling::{counted, listed};
 use crate::farm::plan::{self, Plan, Task};
 use crate::farm::shard::ShardReport;
 use crate::farm::{Places, Report, in_parallel};
+use crate::scene::words::{counted, listed};
 use crate::scene::{Error, Result};
 
 use super::batch::RunArgs;

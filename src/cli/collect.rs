@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::common::spelling::counted;
 use crate::farm::paths::{normalised, resolved};
 use crate::farm::{Job, Kind, Member, Report, collect};
 use crate::output::write_file;
+use crate::scene::words::counted;
 use crate::scene::{Error, Result};
 
 use super::batch::RunArgs;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::check::{Explanation, FaceFate, Question, Visit, explain};
-use crate::common::spelling::{counted, listed};
 use crate::formats;
+use crate::scene::words::{counted, listed};
 use crate::scene::{Result, Rgba};
 use crate::shot::parse;
 

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::common::spelling::counted;
 use crate::scene::Result;
+use crate::scene::words::counted;
 use crate::shot::{Info, Renderer};
 use serde_json::Value;
 

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::common::spelling::counted;
 use crate::farm::plan;
 use crate::output::write_file;
+use crate::scene::words::counted;
 use crate::scene::{Error, Result};
 
 use super::{Outcome, console};

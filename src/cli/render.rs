@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::assets::has_extension;
-use crate::common::spelling::counted;
 use crate::farm::paths::normalised;
 use crate::farm::sheet::leftovers;
 use crate::farm::{Job, Kind, Member, Product, Report, output_names, pages};
 use crate::output::sheet::{AtlasFormat, Layout};
 use crate::output::{encode, in_memory, names_a_picture, refuse_other_than_a_picture, write_file};
+use crate::scene::words::counted;
 use crate::scene::{Error, Result};
 use crate::shot::Motion;
 

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::common::spelling::counted;
 use crate::farm::cache::Cache;
 use crate::farm::plan::Task;
 use crate::farm::shard::ShardReport;
 use crate::farm::{Places, Report, in_parallel, pages};
 use crate::scene::Result;
+use crate::scene::words::counted;
 
 use super::plan::{PlanArgs, ShardArgs};
 use super::{Outcome, console};

@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::common::spelling::counted;
 use crate::farm::engines::openjd::{self, Bundle};
 use crate::farm::engines::slurm::{Submission, quoted};
 use crate::farm::plan::Plan;
 use crate::farm::shard::{self, Shard, ShardReport};
 use crate::output::write_file;
+use crate::scene::words::counted;
 use crate::scene::{Error, Result};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};

@@ -20,12 +20,12 @@ pub struct Reflectance<'a> {
 /// The colour of each vertex. The normals are finite unit vectors in the light's space.
 pub fn light_vertices(normals: &[Vec3], light: &Light, surface: &Reflectance<'_>) -> Arc<[Rgba]> {
     let mut colours: Arc<[Rgba]> = std::iter::repeat_n([0; 4], normals.len()).collect();
-    light_into(normals, light, surface, Arc::make_mut(&mut colours));
+    light_vertices_into(normals, light, surface, Arc::make_mut(&mut colours));
     colours
 }
 
 /// Like [`light_vertices`], into a list as long as `normals`.
-pub fn light_into(normals: &[Vec3], light: &Light, surface: &Reflectance<'_>, out: &mut [Rgba]) {
+pub fn light_vertices_into(normals: &[Vec3], light: &Light, surface: &Reflectance<'_>, out: &mut [Rgba]) {
     dispatch!(super::simd::level(), simd => light_all(simd, normals, light, surface, out));
 }
 

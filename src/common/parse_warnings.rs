@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::spelling::counted;
+use crate::scene::words::counted;
 use crate::scene::{Error, Location, WarningKind, Warnings};
 
 /// Each cause in the order met, with its first offset and its count.
@@ -18,7 +18,7 @@ impl ParseWarnings {
     }
 
     /// The first, for when nothing could be saved.
-    pub fn first(&self, place: impl Fn(usize) -> Location) -> Option<Error> {
+    pub fn first_error(&self, place: impl Fn(usize) -> Location) -> Option<Error> {
         self.0.first().map(|&(cause, offset, _)| Error::malformed(cause).at(place(offset)))
     }
 
@@ -33,11 +33,11 @@ impl ParseWarnings {
     }
 
     fn errors(&self, place: impl Fn(usize) -> Location) -> impl Iterator<Item = Error> {
-        self.each().map(move |(cause, offset)| Error::malformed(cause).at(place(offset)))
+        self.messages().map(move |(cause, offset)| Error::malformed(cause).at(place(offset)))
     }
 
     /// Each cause with its count, and its first offset.
-    pub fn each(&self) -> impl Iterator<Item = (String, usize)> {
+    pub fn messages(&self) -> impl Iterator<Item = (String, usize)> {
         self.0.iter().map(|&(cause, offset, count)| {
             let times = if count > 1 { format!(" ({})", counted(count, "time")) } else { String::new() };
             (format!("{cause}{times}"), offset)

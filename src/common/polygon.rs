@@ -13,7 +13,7 @@ pub fn area_normal(corners: &[Vec3]) -> Vec3 {
 }
 
 /// Triangles that fill a concave outline and keep its winding, or `None` if a fan does as well.
-pub fn fill_concave(corners: &[Vec3]) -> Option<Vec<[usize; 3]>> {
+pub fn triangulate_concave(corners: &[Vec3]) -> Option<Vec<[usize; 3]>> {
     // Cutting ears is quadratic at worst, and no real face comes near this.
     const MOST_CORNERS: usize = 256;
 
@@ -47,15 +47,18 @@ mod tests {
     fn an_l_is_filled_without_its_notch() {
         let corners = flat(&[(2., 1.), (1., 1.), (1., 2.), (0., 2.), (0., 0.), (2., 0.)].map(|(x, y)| (y, x))[..]);
         let corners = [&corners[5..], &corners[..5]].concat();
-        let areas: Vec<f32> =
-            fill_concave(&corners).unwrap().iter().map(|t| area_normal(&t.map(|i| corners[i])).z / -2.0).collect();
+        let areas: Vec<f32> = triangulate_concave(&corners)
+            .unwrap()
+            .iter()
+            .map(|t| area_normal(&t.map(|i| corners[i])).z / -2.0)
+            .collect();
         assert!(areas.iter().all(|&area| area >= 0.0));
         assert_eq!(areas.iter().sum::<f32>(), 3.0);
     }
 
     #[test]
     fn convex_and_self_crossing_outlines_are_left_to_the_fan() {
-        assert!(fill_concave(&flat(&[(0., 0.), (2., 0.), (3., 1.), (2., 2.), (0., 2.)])).is_none());
-        assert!(fill_concave(&flat(&[(0., 0.), (4., 0.), (1., 3.), (2., 3.)])).is_none());
+        assert!(triangulate_concave(&flat(&[(0., 0.), (2., 0.), (3., 1.), (2., 2.), (0., 2.)])).is_none());
+        assert!(triangulate_concave(&flat(&[(0., 0.), (4., 0.), (1., 3.), (2., 3.)])).is_none());
     }
 }

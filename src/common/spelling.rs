@@ -1,7 +1,6 @@
 //! Help for a name that was mistyped.
 
 use crate::scene::Error;
-pub use crate::scene::words::{counted, listed};
 
 /// An error for an unknown `what`, with the nearest known name if one is near, or else all of a few.
 pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Error {

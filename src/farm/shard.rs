@@ -11,8 +11,8 @@ use super::plan::{Plan, Task};
 use super::{BUILD, Places, Report, in_parallel};
 use crate::assets::journal::digest;
 use crate::assets::read_file;
-use crate::common::spelling::listed;
 use crate::output::{remove_file, write_file};
+use crate::scene::words::listed;
 use crate::scene::{Error, Result};
 
 /// In the output folder. It is not hidden, since CI services leave hidden files out of artifacts.

@@ -47,7 +47,7 @@ use crate::scene::{Deadline, DrawList, Fragment, Frame, Result, Rgba, Size, View
 use bin::Geometry;
 pub use grid::Samples;
 use grid::TILE;
-pub use record::Records;
+pub use record::Aovs;
 use resolve::Band;
 use tile::{Scene, Worker};
 
@@ -61,7 +61,7 @@ pub struct Target {
     pub samples: Samples,
     /// Opaque, or all zeros for a clear background.
     pub background: Rgba,
-    pub records: Records,
+    pub aovs: Aovs,
     pub level: Level,
     pub deadline: Deadline,
 }
@@ -73,7 +73,7 @@ impl Target {
             size,
             samples,
             background: [0; 4],
-            records: Records::default(),
+            aovs: Aovs::default(),
             level: crate::common::simd::level(),
             deadline: Deadline::default(),
         }

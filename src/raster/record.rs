@@ -17,13 +17,13 @@ use crate::scene::{AlphaWrite, Blend, BlendFactor, Draw, FaceId, Fragment, Fragm
 
 /// Which of a [`Frame`](crate::scene::Frame)'s lists to fill beside colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Records {
+pub struct Aovs {
     pub depth: bool,
     pub normals: bool,
     pub faces: bool,
 }
 
-impl Records {
+impl Aovs {
     pub fn any(self) -> bool {
         self.depth || self.normals || self.faces
     }

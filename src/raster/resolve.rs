@@ -35,9 +35,9 @@ impl<'a> Band<'a> {
         if frame.colour.len() != pixels {
             frame.colour = vec![[0; 4]; pixels];
         }
-        blank(&mut frame.depth, if_wanted(target.records.depth), 0.0);
-        blank(&mut frame.normals, if_wanted(target.records.normals), [0; 4]);
-        blank(&mut frame.faces, if_wanted(target.records.faces), None);
+        blank(&mut frame.depth, if_wanted(target.aovs.depth), 0.0);
+        blank(&mut frame.normals, if_wanted(target.aovs.normals), [0; 4]);
+        blank(&mut frame.faces, if_wanted(target.aovs.faces), None);
 
         let length = width * TILE;
         let mut depth = frame.depth.chunks_mut(length);

@@ -109,7 +109,7 @@ fn draw_tile<S: Simd, const N: usize>(
     let buffers =
         (worker.colours.as_chunks_mut().0.first_chunk_mut(), worker.depths.as_chunks_mut().0.first_chunk_mut());
     let (Some(colours), Some(depths)) = buffers else { return };
-    let mut canvas = Canvas::<N> { colours, depths, recording: band.is_some() && scene.target.records.any() };
+    let mut canvas = Canvas::<N> { colours, depths, recording: band.is_some() && scene.target.aovs.any() };
     let stages = &mut worker.stages;
     if canvas.recording {
         stages.recorder.prepare(N);
@@ -201,7 +201,7 @@ fn finish_fragments<S: Simd, const N: usize>(
         tracer.note((number, draw), equations, shader, fragments);
     }
     if canvas.recording {
-        let normals = shape.normals.as_deref().filter(|_| scene.target.records.normals).map(|normals| {
+        let normals = shape.normals.as_deref().filter(|_| scene.target.aovs.normals).map(|normals| {
             let view_from_shape = Mat3::from_mat4(scene.view.view_from_world * shape.world_from_mesh);
             (normals, view_from_shape.inverse_or_zero().transpose())
         });

@@ -47,29 +47,24 @@ pub struct RuleSwitches {
 }
 
 impl RuleSwitches {
-    /// Whether a rule that `applies` is on, in which case it is `noted`.
-    pub fn obeys(&self, rule: &'static Rule, applies: bool, noted: &mut Vec<&'static Rule>) -> bool {
-        let obeys = applies && self.on(rule);
-        noted.extend((obeys && !noted.contains(&rule)).then_some(rule));
-        obeys
-    }
-
+    /// Returns switches in which the rules with these ids are off.
     pub fn without(ids: impl IntoIterator<Item = String>) -> Self {
         Self { disabled: ids.into_iter().collect() }
     }
 
+    /// Turns these rules off as well.
     pub fn also_without(mut self, rules: &[&Rule]) -> Self {
         self.disabled.extend(rules.iter().map(|rule| rule.id.to_owned()));
         self
     }
 
-    pub fn on(&self, rule: &Rule) -> bool {
+    pub fn is_on(&self, rule: &Rule) -> bool {
         !self.disabled.contains(rule.id)
     }
 
-    /// The rule if it is on, ready to be recorded on the draws that it shapes.
+    /// Returns the rule if it is on.
     pub fn get(&self, rule: &'static Rule) -> Option<&'static Rule> {
-        self.on(rule).then_some(rule)
+        self.is_on(rule).then_some(rule)
     }
 }
 

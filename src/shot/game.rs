@@ -6,7 +6,7 @@ use super::camera::{self, Bearing};
 use super::options::Lens;
 use super::renderer::Renderer;
 use super::still::{Placement, Still, Timings};
-use crate::raster::{self, Records, Samples, Target};
+use crate::raster::{self, Aovs, Samples, Target};
 use crate::scene::{DrawList, DrawOptions, Error, Frame, IRect, NativeTarget, Pose, Result, Size, View, limits, over};
 
 /// How far above and below the origin the depth of a painted picture is recorded, in pixels.
@@ -59,8 +59,8 @@ impl Renderer {
         let painter = pose.native_renderer().ok_or_else(|| Error::internal("the game's view has no painter"))?;
         let background = self.shot.background;
         let smooth = self.shot.samples != Samples::One;
-        let records = Records { faces: look.explain, depth: look.explain, ..Records::default() };
-        let target = Target { background, records, ..Target::new(size_of(extent)?, Samples::One) };
+        let aovs = Aovs { faces: look.explain, depth: look.explain, ..Aovs::default() };
+        let target = Target { background, aovs, ..Target::new(size_of(extent)?, Samples::One) };
         let canvas = NativeTarget { yaw, rect: extent, background, antialias: smooth, list: &list, view: &view };
         let painting = Timings::measure(&mut timings.raster, || painter.render(&canvas, look))?;
         Ok(Still { frame: painting.frame, list, view, target, strokes: Vec::new(), painted: Some(painting.fragments) })
@@ -86,7 +86,7 @@ pub fn render_with_shadows(list: &DrawList, view: &View, target: &Target) -> Res
     }
     let clear = Target { background: [0; 4], ..*target };
     let shadows = DrawList { meshes: list.meshes.clone(), draws: list.shadows.clone(), ..DrawList::default() };
-    let shade = raster::render(&shadows, view, &Target { records: Records::default(), ..clear })?;
+    let shade = raster::render(&shadows, view, &Target { aovs: Aovs::default(), ..clear })?;
     let mut frame = raster::render(list, view, &clear)?;
     for (pixel, shade) in frame.colour.iter_mut().zip(&shade.colour) {
         let ground = over([0, 0, 0, shade[3].div_ceil(2)], target.background);

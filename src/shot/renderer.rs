@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::options::{Lens, NamedView, Shot};
 use crate::assets::{Assets, Store, archive, casc_storage};
-use crate::common::spelling::listed;
 use crate::formats::{self, Context, Format, Sample};
+use crate::scene::words::listed;
 use crate::scene::{Axes, Bounds, Error, Model, Pose, PoseRequest, Result, RuleSwitches, Team, WarningKind, Warnings};
 
 pub struct Renderer {

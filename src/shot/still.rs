@@ -11,7 +11,7 @@ use super::game;
 use super::options::{Lens, NamedView};
 use super::overlay::{self, Overlay, Strokes};
 use super::renderer::Renderer;
-use crate::raster::{self, Records, Target};
+use crate::raster::{self, Aovs, Target};
 use crate::scene::{
     Bounds, Camera, DrawList, DrawOptions, Fragment, Frame, IRect, Pose, Result, Size, View, Viewpoint, WarningKind,
 };
@@ -267,8 +267,8 @@ impl Renderer {
         let mut still = if let Some(extent) = placement.extent {
             self.paint(pose, (extent, view, placement.yaw), list, &look, timings)?
         } else {
-            let records = Records { faces: explain, depth: explain, ..Records::default() };
-            let target = Target { records, ..self.target(self.size()) };
+            let aovs = Aovs { faces: explain, depth: explain, ..Aovs::default() };
+            let target = Target { aovs, ..self.target(self.size()) };
             let frame = Timings::measure(&mut timings.raster, || game::render_with_shadows(&list, &view, &target))?;
             Still { frame, list, view, target, strokes: Vec::new(), painted: None }
         };

@@ -27,12 +27,12 @@ fn portal_culling_changes_no_pixel_from_any_indoor_camera() {
     let mut culled = 0;
     for seed in 0..12 {
         let random = &mut Random(seed);
-        let mut up_to = |most: [i32; 3]| IVec3::from(most.map(|most| (random.bits() % most as u64) as i32));
+        let mut up_to = |most: [i32; 3]| IVec3::from(most.map(|most| (random.next_u64() % most as u64) as i32));
         let dungeon = Dungeon { rooms: up_to([3, 3, 3]) + IVec3::new(2, 2, 1), pitch: up_to([3, 3, 2]) + 4, seed };
         let scratch = Scratch::with(dungeon.files());
         let store = Arc::default();
         for _ in 0..40 {
-            let mut point = || Vec3::from([(); 3].map(|()| random.signed()));
+            let mut point = || Vec3::from([(); 3].map(|()| random.next_signed()));
             let eye = (point() + 1.) / 2. * (dungeon.rooms * dungeon.pitch).as_vec3();
             let gaze = point();
             // With the near plane in a wall, one sees what lies behind it.

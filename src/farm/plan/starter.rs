@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use crate::common::spelling::counted;
 use crate::farm::Search;
 use crate::farm::paths::slashed;
 use crate::scene::Result;
+use crate::scene::words::counted;
 
 /// A plan for the models in a folder, and how many there are.
 pub fn starter(folder: &Path) -> Result<(String, usize)> {

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Sheet;
-use crate::common::spelling::counted;
 use crate::output::sheet::{AtlasFormat, Item, Layout, Packing, Page};
+use crate::scene::words::counted;
 use crate::scene::{Error, Result, Size, limits};
 use crate::shot::{Cell, Shot, Storyboard};
 

@@ -45,7 +45,7 @@ impl Keys {
     /// The frame's local matrix, and the rules that shaped it. `rest` is its own matrix.
     pub fn at(&self, tick: f64, rest: &Mat4, switches: &RuleSwitches, rules: &mut Vec<&'static Rule>) -> Mat4 {
         let mut used = |rule| {
-            let on = switches.on(rule);
+            let on = switches.is_on(rule);
             rules.extend((on && !rules.contains(&rule)).then_some(rule));
             on
         };
@@ -118,7 +118,7 @@ pub fn bind(
     switches: &RuleSwitches,
 ) -> Vec<(Clip, Motion)> {
     let tracks = |set: &AnimationSet| set.animations.iter().flat_map(|(_, keys)| keys.ticks()).collect::<Vec<_>>();
-    let counts_frames = stated.or(forced).is_none() && switches.on(&FRAME_TICKS) && {
+    let counts_frames = stated.or(forced).is_none() && switches.is_on(&FRAME_TICKS) && {
         let steps = |ticks: Vec<f64>| ticks.windows(2).map(|pair| pair[1] - pair[0]).collect::<Vec<_>>();
         let steps: Vec<f64> = sets.iter().flat_map(tracks).flat_map(steps).filter(|&step| step > 0.0).collect();
         2 * steps.iter().filter(|&&step| step < FRAME_STEP).count() > steps.len()

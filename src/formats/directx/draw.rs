@@ -9,7 +9,7 @@ use super::mesh::{Group, XMesh};
 use super::model::Scene;
 use super::pose::{Placed, Stance};
 use super::rules::*;
-use crate::common::lighting::{Reflectance, light_into};
+use crate::common::lighting::{Reflectance, light_vertices_into};
 use crate::scene::{
     AlphaTest, AlphaWrite, Blend, Combiner, Cull, DebugLine, Depth, Draw, DrawList, DrawOptions, Filter, Mesh,
     Provenance, RenderState, Rgba, Shading, Texture, TextureStage, Tint, View, Wrap,
@@ -104,7 +104,12 @@ fn tint(mesh: &XMesh, placed: &Placed, look: &DrawOptions) -> Tint {
                 colours: &mesh.colours[vertices.clone()],
                 emissive: finish.emissive.clamp(Vec3::ZERO, Vec3::ONE),
             };
-            light_into(&placed.vertices.normals[vertices.clone()], light, &surface, &mut lit[vertices.clone()]);
+            light_vertices_into(
+                &placed.vertices.normals[vertices.clone()],
+                light,
+                &surface,
+                &mut lit[vertices.clone()],
+            );
         }
     }
     Tint::PerVertex(colours)
@@ -137,7 +142,7 @@ fn texturing(mesh: &XMesh, group: &Group, sphere_coordinates: Option<&Arc<[Vec2]
 }
 
 fn cull(scene: &Scene, placed: &Placed) -> Cull {
-    let on = |rule| scene.switches.on(rule);
+    let on = |rule| scene.switches.is_on(rule);
     let flipped = on(&LEFT_HANDED) == (placed.mirrored && !on(&MIRROR_KEEPS_WINDING));
     match (on(&FRONT_FACES), flipped) {
         (false, _) => Cull::None,

@@ -62,7 +62,7 @@ impl Hierarchy {
         let mut resolve = |child| match child {
             &Child::Frame(frame) => Some((Target::Frame(frame), None)),
             &Child::Mesh(mesh) => Some((Target::Mesh(mesh), None)),
-            Child::Reference(_) if !switches.on(&INSTANCING) => None,
+            Child::Reference(_) if !switches.is_on(&INSTANCING) => None,
             // A frame often has the name of the mesh that it refers to.
             Child::Reference(label) => {
                 let exact = meshes

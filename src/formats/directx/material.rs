@@ -44,7 +44,7 @@ pub struct Finishes {
 /// The names in a material, of which MikuMikuDance allows two with a `*` between.
 fn names<'a>(material: &'a Material, switches: &RuleSwitches) -> impl Iterator<Item = &'a [u8]> + use<'a> {
     let stored =
-        material.texture.as_deref().or(material.effect_texture.as_deref().filter(|_| switches.on(&IMPLIED_TEXTURE)));
+        material.texture.as_deref().or(material.effect_texture.as_deref().filter(|_| switches.is_on(&IMPLIED_TEXTURE)));
     stored.into_iter().flat_map(|stored| stored.split(|&byte| byte == b'*')).filter(|name| !name.is_empty())
 }
 
@@ -69,7 +69,7 @@ pub fn finishes(document: &Document, switches: &RuleSwitches, context: &mut Cont
     };
     let overall = match chosen {
         Some(file) => Some((context.assets.texture(&file)?, file, None)),
-        None if all_names.is_empty() && is_plain && is_mapped && switches.on(&IMPLIED_TEXTURE) => {
+        None if all_names.is_empty() && is_plain && is_mapped && switches.is_on(&IMPLIED_TEXTURE) => {
             let assets = &context.assets;
             let stem = context.assets.model_stem();
             let file = EXTENSIONS
@@ -132,7 +132,7 @@ fn with_own_textures(
         finish.description +=
             &format!(", {}texture {}", if texture.is_some() { "" } else { "missing " }, legacy_name(name));
         let ending = name.last_chunk::<4>().map(|ending| ending.map(|byte| byte.to_ascii_lowercase()));
-        match (texture, ending.as_ref().filter(|_| switches.on(&SPHERE_MAPS))) {
+        match (texture, ending.as_ref().filter(|_| switches.is_on(&SPHERE_MAPS))) {
             (Some(texture), Some(ending @ (b".sph" | b".spa"))) => {
                 finish.sphere = Some(Sphere { texture, adds: ending == b".spa" });
                 finish.rules.push(&SPHERE_MAPS);
@@ -151,13 +151,13 @@ fn with_own_textures(
 }
 
 fn without_filler(mut finish: Finish, switches: &RuleSwitches) -> Finish {
-    if finish.colour == Vec4::ZERO && switches.on(&FILLER_COLOURS) {
+    if finish.colour == Vec4::ZERO && switches.is_on(&FILLER_COLOURS) {
         finish.colour = if finish.texture.is_some() { Vec4::ONE } else { GREY };
         finish.rules.push(&FILLER_COLOURS);
     }
     let texels = finish.texture.as_ref().map_or(AlphaClass::Opaque, |texture| texture.alpha());
     finish.has_holes = texels != AlphaClass::Opaque;
-    if switches.on(&ZERO_ALPHA) && (finish.colour.w <= 0.0 || texels == AlphaClass::Transparent) {
+    if switches.is_on(&ZERO_ALPHA) && (finish.colour.w <= 0.0 || texels == AlphaClass::Transparent) {
         finish.colour.w = if finish.colour.w <= 0.0 { 1.0 } else { finish.colour.w };
         finish.has_holes &= texels != AlphaClass::Transparent;
         finish.rules.push(&ZERO_ALPHA);

@@ -126,7 +126,7 @@ impl Builder<'_> {
             }
             colours
                 .extend(welder.vertices[first_vertex..].iter().map(|vertex| self.colour(&sources, &finish, vertex[0])));
-            let translucent = self.switches.on(&ALPHA_PASSES)
+            let translucent = self.switches.is_on(&ALPHA_PASSES)
                 && (finish.has_holes || colours[first_vertex..].iter().any(|colour| colour[3] < 255));
             finish.rules.extend(translucent.then_some(&ALPHA_PASSES));
             groups.push(Group {
@@ -186,7 +186,7 @@ impl Builder<'_> {
         let own = &stored.attributes;
         let extra = &stored.extra;
         let mut rules = Vec::new();
-        let may_borrow = self.switches.on(&VERTEX_DATA);
+        let may_borrow = self.switches.is_on(&VERTEX_DATA);
         let own_faces_fit = stored.normal_faces.ends == stored.faces.ends
             && stored.normal_faces.corners.iter().all(|&index| (index as usize) < own.normals.len());
         let (normals, normal_corners, borrows_normals) = match () {
@@ -207,8 +207,8 @@ impl Builder<'_> {
         let mut colours = if borrows_colours { &extra.colours[..] } else { &own.colours };
         let all = |test: fn(&Vec4) -> bool| !colours.is_empty() && colours.iter().all(test);
         let is_filler = all(|colour| *colour == Vec4::ZERO);
-        let ignore_alpha = all(|colour| colour.w <= 0.0) && self.switches.on(&ZERO_ALPHA);
-        if is_filler && self.switches.on(&FILLER_COLOURS) {
+        let ignore_alpha = all(|colour| colour.w <= 0.0) && self.switches.is_on(&ZERO_ALPHA);
+        if is_filler && self.switches.is_on(&FILLER_COLOURS) {
             colours = &[];
             rules.push(&FILLER_COLOURS);
         } else if !colours.is_empty() {
@@ -220,7 +220,8 @@ impl Builder<'_> {
 
     /// Each sound face's place in the material list, its number and its corners.
     fn faces_by_material(&mut self, stored: &document::Mesh) -> Vec<(Option<usize>, usize, Range<usize>)> {
-        let rest = self.switches.on(&SHORT_MATERIAL_LIST).then(|| stored.face_materials.last().copied().unwrap_or(0));
+        let rest =
+            self.switches.is_on(&SHORT_MATERIAL_LIST).then(|| stored.face_materials.last().copied().unwrap_or(0));
         let mut faces = Vec::with_capacity(stored.faces.ends.len());
         for (number, corners) in stored.faces.ranges().enumerate() {
             if corners.len() < 3 {
@@ -259,7 +260,7 @@ impl Builder<'_> {
             .get(position as usize)
             .map(|&colour| if sources.ignore_alpha { colour.with_w(1.0) } else { colour });
         let colour = match own {
-            Some(own) if self.switches.on(&VERTEX_COLOURS) => own,
+            Some(own) if self.switches.is_on(&VERTEX_COLOURS) => own,
             Some(own) => own * finish.colour,
             None => finish.colour,
         };

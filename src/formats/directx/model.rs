@@ -54,7 +54,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
         .charge(limits::LOAD_WORK, placed().flat_map(|mesh| &mesh.skin).map(|skin| 16 * skin.bones.len()).sum())?;
     limits::DRAWS.check(placed().map(|mesh| mesh.groups.len()).sum())?;
     if limits::TRIANGLES.check(placed().map(|mesh| mesh.triangles.len()).sum())? == 0 {
-        if let Some(error) = parse_warnings.first(|offset| container.place(offset)) {
+        if let Some(error) = parse_warnings.first_error(|offset| container.place(offset)) {
             return Err(error.context("no face could be read"));
         }
         let advice =
@@ -97,7 +97,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
         .or_else(|| playable().find(|&clip| clips[clip].seconds > 0.0))
         .or_else(|| playable().next());
 
-    let handedness = if switches.on(&rules::LEFT_HANDED) { Handedness::Left } else { Handedness::Right };
+    let handedness = if switches.is_on(&rules::LEFT_HANDED) { Handedness::Left } else { Handedness::Right };
     let axes = Axes { handedness, up: Vec3::Y, front: Vec3::NEG_Z };
     let mut scene = Scene {
         hierarchy,
@@ -116,7 +116,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
 
 impl Scene {
     fn upright_axes(&self) -> Axes {
-        if !self.switches.on(&rules::UPRIGHT) {
+        if !self.switches.is_on(&rules::UPRIGHT) {
             return self.axes;
         }
         let (up, front) =

@@ -70,9 +70,9 @@ impl<'m> Stance<'m> {
         let world_from_mesh = placement.node.map_or(Mat4::IDENTITY, |node| self.world_from_node[node]);
         let mut rules = Vec::from_iter(placement.by_reference.then_some(&INSTANCING));
         let (mut vertices, typical) =
-            match mesh.skin.as_ref().filter(|_| self.plays_a_clip || switches.on(&SKIN_AT_REST)) {
+            match mesh.skin.as_ref().filter(|_| self.plays_a_clip || switches.is_on(&SKIN_AT_REST)) {
                 Some(skin) => {
-                    let extra = if switches.on(&SKIN_IGNORES_FRAME) { Mat4::IDENTITY } else { world_from_mesh };
+                    let extra = if switches.is_on(&SKIN_IGNORES_FRAME) { Mat4::IDENTITY } else { world_from_mesh };
                     let bones = skin
                         .bones
                         .iter()

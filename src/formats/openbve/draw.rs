@@ -11,7 +11,7 @@ use super::model::Scenery;
 use super::part::Effect;
 use super::rules::*;
 use super::world::Shown;
-use crate::common::lighting::{Reflectance, light_into};
+use crate::common::lighting::{Reflectance, light_vertices_into};
 use crate::scene::{
     AlphaClass, AlphaTest, AlphaWrite, Blend, Cull, Depth, Draw, DrawList, DrawOptions, Filter, Light, Mesh, PassFlags,
     Provenance, RenderState, Rgba, Rule, Shading, Texture, TextureStage, Tint, View, Wrap, rgba, unit_rgb,
@@ -41,7 +41,7 @@ struct Lister<'a> {
 }
 
 pub fn draw(scenery: &Scenery, shown: &[Shown<'_>], view: &View, look: &DrawOptions) -> DrawList {
-    let on = |rule| scenery.context.rules.on(rule);
+    let on = |rule| scenery.context.rules.is_on(rule);
     let night = look
         .light
         .filter(|_| on(&NIGHT))
@@ -101,7 +101,7 @@ fn in_order_of_showing<'a, 'w>(shown: &'a [Shown<'w>]) -> Vec<&'a Shown<'w>> {
 
 impl Lister<'_> {
     fn on(&self, rule: &Rule) -> bool {
-        self.scenery.context.rules.on(rule)
+        self.scenery.context.rules.is_on(rule)
     }
 
     /// The night texture follows at once, blended, and writes depth as the pass does.
@@ -238,7 +238,7 @@ impl Lister<'_> {
                 colours: &mesh.colours[range()],
                 emissive: emissive.map_or(Vec3::ZERO, |[r, g, b]| unit_rgb([r, g, b, 0])),
             };
-            light_into(&mesh.normals[range()], &light, &surface, &mut lit[range()]);
+            light_vertices_into(&mesh.normals[range()], &light, &surface, &mut lit[range()]);
             let shines = emissive.is_some() || material.is_additive || has_night_texture(group);
             scale(
                 &mut lit[range()],

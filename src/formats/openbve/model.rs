@@ -106,7 +106,7 @@ impl Model for Scenery {
         let choose = || {
             self.shown_at(0.0)
                 .ok()
-                .filter(|_| self.is_framed() && self.context.rules.on(&rules::VISIBLE_SIDE))
+                .filter(|_| self.is_framed() && self.context.rules.is_on(&rules::VISIBLE_SIDE))
                 .map(|shown| framing::front(&shown))
         };
         Axes {
@@ -176,7 +176,7 @@ impl Model for Scenery {
     fn poses(&self, request: PoseRequest) -> Poses<'_> {
         let mut simulation = Simulation::new(&self.world, &self.context.rules);
         // A camera cannot frame an aircraft and its whole flight, so it goes along.
-        let follows = self.is_framed() && self.context.rules.on(&rules::SUBJECT) && request.times.len() > 1;
+        let follows = self.is_framed() && self.context.rules.is_on(&rules::SUBJECT) && request.times.len() > 1;
         let ends = follows.then(|| self.shown_at(0.0).ok().zip(self.shown_at(self.world.length).ok())).flatten();
         let leader = ends.and_then(|(start, end)| {
             framing::leader(&start, &end).map(|part| (part, start[part].attitude.translation))
@@ -210,7 +210,7 @@ impl Pose for Moment<'_> {
     fn framing_points(&self) -> &[Vec3] {
         let scenery = self.scenery;
         let choice = match scenery.world.ride {
-            _ if !scenery.context.rules.on(&rules::SUBJECT) => Choice::All,
+            _ if !scenery.context.rules.is_on(&rules::SUBJECT) => Choice::All,
             Some(_) => Choice::Lineside,
             None => Choice::Object,
         };

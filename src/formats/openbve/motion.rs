@@ -86,7 +86,7 @@ impl<'m> Mover<'m> {
 
     /// A frame of `moment.delta` seconds. The first, which has none, always updates. While it `settles`, nothing swings.
     pub fn frame(&mut self, moment: Moment<'_>, settles: bool) {
-        if moment.delta > 0.0 && self.waited < self.motion.refresh_seconds && self.switches.on(&REFRESH_RATE) {
+        if moment.delta > 0.0 && self.waited < self.motion.refresh_seconds && self.switches.is_on(&REFRESH_RATE) {
             self.waited += moment.delta;
         } else {
             let delta = std::mem::take(&mut self.waited) + moment.delta;
@@ -96,7 +96,7 @@ impl<'m> Mover<'m> {
 
     fn update(&mut self, mut moment: Moment<'_>, settles: bool) {
         let camera = moment.camera;
-        let on = |rule| self.switches.on(rule);
+        let on = |rule| self.switches.is_on(rule);
         let mut next = Attitude { state: self.attitude.state, ..Attitude::AT_REST };
         for ((effect, formula), (last, swing)) in self.motion.functions.iter().zip(&mut self.memory) {
             moment.value = *last;

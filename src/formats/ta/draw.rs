@@ -83,7 +83,7 @@ fn explained(
     source.rules.extend(
         applied
             .chain(game.into_iter().flat_map(|game| game.rules(piece, is_native)))
-            .filter(|rule| unit.switches.on(rule)),
+            .filter(|rule| unit.switches.is_on(rule)),
     );
     source
 }
@@ -102,7 +102,7 @@ fn tint(mesh: &PieceMesh, world_from_piece: &Mat4, light: Option<Light>) -> Tint
 }
 
 pub fn cull(unit: &Unit) -> Cull {
-    match (unit.switches.on(&rules::FRONT_FACES), unit.switches.on(&rules::LEFT_HANDED)) {
+    match (unit.switches.is_on(&rules::FRONT_FACES), unit.switches.is_on(&rules::LEFT_HANDED)) {
         (false, _) => Cull::None,
         (true, true) => Cull::CounterClockwise,
         (true, false) => Cull::Clockwise,

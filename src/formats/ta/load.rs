@@ -27,7 +27,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     let profile = library.profile(&object.texture_names, side_palette.is_some());
     let player = team::choose(context);
     let side_palette =
-        side_palette.filter(|_| profile == Profile::Kingdoms && context.rules.on(&rules::KINGDOMS_PALETTE));
+        side_palette.filter(|_| profile == Profile::Kingdoms && context.rules.is_on(&rules::KINGDOMS_PALETTE));
 
     // Many Spring models use no palette, and must not be warned for lacking one.
     let found = palette::chosen(context)?.map_or_else(OnceCell::new, OnceCell::from);
@@ -43,7 +43,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     let (script, script_file) = script(context, definition.as_ref()).unzip();
     let script = script.unwrap_or_default();
     let names = Vec::from_iter(object.pieces.iter().map(|piece| &*piece.name));
-    let binding = if context.rules.on(&rules::PIECE_NAMES) {
+    let binding = if context.rules.is_on(&rules::PIECE_NAMES) {
         Binding::by_name(&script.pieces, &names)
     } else {
         Binding::by_number(script.pieces.len(), names.len())
@@ -139,8 +139,8 @@ fn setup(
     const LONGEST_LOOP: usize = 450;
     let together = |a: usize, b: usize| (a..=LONGEST_LOOP).step_by(a).find(|ticks| ticks % b == 0).unwrap_or(a.max(b));
     Setup {
-        runs_create: context.rules.on(&rules::CREATE_SCRIPT),
-        is_switched_on: unit.is_some_and(|unit| unit.flags.is_switched_on) && context.rules.on(&rules::SWITCHED_ON),
+        runs_create: context.rules.is_on(&rules::CREATE_SCRIPT),
+        is_switched_on: unit.is_some_and(|unit| unit.flags.is_switched_on) && context.rules.is_on(&rules::SWITCHED_ON),
         opens_to_build: unit.is_none_or(|unit| unit.is_structure || unit.flags.flies),
         arguments: context.settings.get(&ARGUMENTS).and_then(super::arguments),
         watched,

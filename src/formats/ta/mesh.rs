@@ -11,7 +11,7 @@ use super::parse::{Object, Piece, Primitive};
 use super::rules::*;
 use super::skin::Skin;
 use super::verdict::{Judge, Paint, Verdict, to_units};
-use crate::common::polygon::{area_normal, fan, fill_concave};
+use crate::common::polygon::{area_normal, fan, triangulate_concave};
 use crate::scene::{Mesh, Provenance, QuadMap, QuadWarp, Rgba, Rule, WHITE};
 
 pub const PLACEHOLDER: Rgba = [150, 150, 150, 255];
@@ -67,7 +67,7 @@ impl Builder<'_> {
     pub fn mesh(&self, piece: &Piece, verdicts: &[Verdict]) -> PieceMesh {
         let outlines: Vec<Vec<Vec3>> = piece.primitives.iter().map(|primitive| outline(piece, primitive)).collect();
         let normals: Vec<Vec3> = outlines.iter().map(|outline| area_normal(outline).normalize_or_zero()).collect();
-        let smooth = self.judge.profile == Profile::Spring && self.judge.switches.on(&SPRING_SMOOTH_LIGHT);
+        let smooth = self.judge.profile == Profile::Spring && self.judge.switches.is_on(&SPRING_SMOOTH_LIGHT);
         let meeting = if smooth { normals_by_vertex(piece, verdicts, &normals) } else { Vec::new() };
 
         let mut lists = Lists::default();
@@ -145,7 +145,7 @@ impl Builder<'_> {
         let mut map = QuadMap::TRIANGLES;
         if let Paint::Texture(_) = paint {
             if let (Ok(corners), Profile::Ta | Profile::Kingdoms, true) =
-                (outline.try_into(), self.judge.profile, switches.on(&WHOLE_QUAD))
+                (outline.try_into(), self.judge.profile, switches.is_on(&WHOLE_QUAD))
             {
                 // On a parallelogram, two triangles give the same picture for less work.
                 let whole = QuadMap::new(corners).filter(|whole| whole.warp.bend.abs().max_element() > 1.0 / 1024.0);
@@ -162,9 +162,10 @@ impl Builder<'_> {
     }
 
     fn triangulate(&self, paint: Paint, outline: &[Vec3], rules: &mut Vec<&'static Rule>) -> Vec<[usize; 3]> {
-        let applies =
-            paint != Paint::Nothing && self.judge.profile != Profile::Spring && self.judge.switches.on(&OUTLINE_FILL);
-        let concave = applies.then(|| fill_concave(outline)).flatten().inspect(|_| rules.push(&OUTLINE_FILL));
+        let applies = paint != Paint::Nothing
+            && self.judge.profile != Profile::Spring
+            && self.judge.switches.is_on(&OUTLINE_FILL);
+        let concave = applies.then(|| triangulate_concave(outline)).flatten().inspect(|_| rules.push(&OUTLINE_FILL));
         concave.unwrap_or_else(|| fan(outline.len()).collect())
     }
 

@@ -47,7 +47,7 @@ pub struct Unit {
 impl Unit {
     /// Whether a piece's vertices are drawn just as they are stored.
     pub fn is_unplaced(&self, piece: usize) -> bool {
-        self.object.pieces[piece].beside_root && self.switches.on(&rules::ROOT_SIBLINGS)
+        self.object.pieces[piece].beside_root && self.switches.is_on(&rules::ROOT_SIBLINGS)
     }
 
     fn tell_of(&self, faults: &BTreeSet<Fault>) {
@@ -80,7 +80,7 @@ impl Unit {
 
 impl Model for Unit {
     fn axes(&self) -> Axes {
-        let handedness = if self.switches.on(&rules::LEFT_HANDED) { Handedness::Left } else { Handedness::Right };
+        let handedness = if self.switches.is_on(&rules::LEFT_HANDED) { Handedness::Left } else { Handedness::Right };
         Axes { handedness, up: Vec3::Y, front: Vec3::NEG_Z }
     }
 

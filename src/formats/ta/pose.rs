@@ -26,7 +26,7 @@ impl<'m> Stance<'m> {
     pub fn new(unit: &'m Unit, joints: Vec<Joint>, tick: usize) -> Self {
         let mut world_from_piece = Vec::<Mat4>::new();
         let mut hidden = Vec::<bool>::new();
-        let hides_children = !unit.switches.on(&rules::HIDE_ONE_PIECE);
+        let hides_children = !unit.switches.is_on(&rules::HIDE_ONE_PIECE);
         for (index, (piece, joint)) in unit.object.pieces.iter().zip(&joints).enumerate() {
             let own =
                 if unit.is_unplaced(index) { Mat4::IDENTITY } else { parent_from_piece(unit, piece.offset, joint) };
@@ -44,7 +44,7 @@ impl<'m> Stance<'m> {
 
     /// The game keeps a picture of a unit, and draws only the uncached pieces afresh.
     pub fn is_cached(&self, piece: usize) -> bool {
-        !self.joints[piece].uncached || !self.unit.switches.on(&rules::UNCACHED_PIECES)
+        !self.joints[piece].uncached || !self.unit.switches.is_on(&rules::UNCACHED_PIECES)
     }
 
     /// Without a script nothing says which pieces are cached, so all play.
@@ -59,7 +59,7 @@ fn parent_from_piece(unit: &Unit, offset: [i32; 3], joint: &Joint) -> Mat4 {
     let [x, y, z] = joint.angles().map(|angle| angle as f32 * (TAU / FULL_TURN as f32));
     let offset = to_units(offset);
     let slid = to_units(joint.position());
-    if unit.switches.on(&rules::SCRIPT_AXES) {
+    if unit.switches.is_on(&rules::SCRIPT_AXES) {
         Mat4::from_translation(offset + slid * Vec3::new(-1.0, 1.0, -1.0))
             * Mat4::from_rotation_y(-y)
             * Mat4::from_rotation_x(-x)

@@ -131,7 +131,7 @@ impl<'a> Library<'a> {
     }
 
     fn spelt_well_enough(&self, wanted: &str, found: &str) -> bool {
-        wanted == found || self.context.rules.on(&rules::CASE_BLIND_NAMES)
+        wanted == found || self.context.rules.is_on(&rules::CASE_BLIND_NAMES)
     }
 
     fn gaf_entry(&self, name: &str) -> Option<(&Asset, &Gaf, &Entry)> {
@@ -155,14 +155,14 @@ impl<'a> Library<'a> {
         let is_kingdoms = profile == Profile::Kingdoms;
         let has_teams =
             entry.frame_count == team::COUNT && (is_kingdoms || file.name().eq_ignore_ascii_case(TEAM_FILE));
-        let is_team = has_teams && switches.on(&rules::TEAM_COLOUR);
+        let is_team = has_teams && switches.is_on(&rules::TEAM_COLOUR);
         let numbers = match () {
             () if is_team => player.frame..player.frame + 1,
-            () if has_teams || !switches.on(&rules::ANIMATED_TEXTURES) => 0..1,
+            () if has_teams || !switches.is_on(&rules::ANIMATED_TEXTURES) => 0..1,
             () => 0..entry.frame_count,
         };
-        let opaque = switches.on(&rules::OPAQUE_TEXTURES);
-        let cut_out = is_kingdoms && switches.on(&rules::KINGDOMS_CUT_OUTS);
+        let opaque = switches.is_on(&rules::OPAQUE_TEXTURES);
+        let cut_out = is_kingdoms && switches.is_on(&rules::KINGDOMS_CUT_OUTS);
         let mut has_holes = false;
         let decode = |number| {
             let picture = gaf.picture(entry, number, &mut self.painted.borrow_mut())?;
@@ -202,9 +202,9 @@ impl<'a> Library<'a> {
     fn load_loose(&self, name: &str, player: Player, palette: &dyn Fn() -> Arc<Palette>) -> Option<Skin> {
         let (file, is_team, recased) = self.loose_file(name)?;
         let mut texture = self.context.usable(self.context.assets.texture(&file))?;
-        let is_team = is_team && self.context.rules.on(&rules::TEAM_COLOUR);
+        let is_team = is_team && self.context.rules.is_on(&rules::TEAM_COLOUR);
         // To Spring, alpha is reflectivity.
-        let made_opaque = texture.alpha() != AlphaClass::Opaque && self.context.rules.on(&rules::OPAQUE_TEXTURES);
+        let made_opaque = texture.alpha() != AlphaClass::Opaque && self.context.rules.is_on(&rules::OPAQUE_TEXTURES);
         if is_team || made_opaque {
             let changed = texture.map(|texel| {
                 let [r, g, b, alpha] = if is_team { team::paint_over_magenta(texel, player.colour) } else { texel };

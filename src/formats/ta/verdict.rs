@@ -50,22 +50,22 @@ impl Judge<'_> {
     /// A verdict for each primitive of a piece.
     pub fn verdicts(&self, piece: &Piece, is_root: bool) -> Vec<Verdict> {
         let spring = self.profile == Profile::Spring;
-        let selection = piece.selection().filter(|_| (is_root || !spring) && self.switches.on(&SELECTION_HIDDEN));
+        let selection = piece.selection().filter(|_| (is_root || !spring) && self.switches.is_on(&SELECTION_HIDDEN));
         let judge = |(index, primitive): (usize, &Primitive)| {
             if selection == Some(index) {
                 verdict(Paint::Nothing, Some(&SELECTION_HIDDEN))
             } else if primitive.corners.len() < 3 {
                 verdict(Paint::Nothing, (primitive.stored_corners < 3).then_some(&OUTLINE_FILL))
-            } else if spring && self.switches.on(&SPRING_GROUND_PLATES) && is_ground_plate(piece, primitive) {
+            } else if spring && self.switches.is_on(&SPRING_GROUND_PLATES) && is_ground_plate(piece, primitive) {
                 verdict(Paint::Nothing, Some(&SPRING_GROUND_PLATES))
-            } else if spring && self.switches.on(&SPRING_FACES) {
+            } else if spring && self.switches.is_on(&SPRING_FACES) {
                 self.as_spring(primitive)
             } else {
                 self.as_the_game(primitive)
             }
         };
         let mut verdicts: Vec<Verdict> = piece.primitives.iter().enumerate().map(judge).collect();
-        if spring && self.switches.on(&SPRING_DUPLICATE_FACES) {
+        if spring && self.switches.is_on(&SPRING_DUPLICATE_FACES) {
             drop_duplicates(piece, &mut verdicts);
         }
         verdicts
@@ -73,7 +73,7 @@ impl Judge<'_> {
 
     /// The first arm that applies decides.
     fn as_the_game(&self, primitive: &Primitive) -> Verdict {
-        let on = |rule| self.switches.on(rule);
+        let on = |rule| self.switches.is_on(rule);
         let (coloured, index) = self.colour(primitive);
         let mut verdict = match primitive.texture {
             Some(texture) if self.skins[texture].is_none() => match self.switches.get(&MISSING_TEXTURE_FILL) {
@@ -109,7 +109,7 @@ impl Judge<'_> {
 
     /// Whether the primitive is marked as coloured, and its palette index.
     fn colour(&self, primitive: &Primitive) -> (bool, u8) {
-        if self.switches.on(&JUNK_BITS) {
+        if self.switches.is_on(&JUNK_BITS) {
             (primitive.flags & 1 != 0, primitive.colour_word as u8)
         } else {
             (primitive.flags != 0, primitive.colour_word.min(255) as u8)
@@ -118,7 +118,7 @@ impl Judge<'_> {
 
     /// Whether the game's order applies, or else the file's.
     pub fn reorders(&self) -> bool {
-        self.profile != Profile::Spring && self.switches.on(&DRAW_ORDER)
+        self.profile != Profile::Spring && self.switches.is_on(&DRAW_ORDER)
     }
 
     /// The game moves the selection plate to the front, leaves the first slot alone, and sorts the

@@ -46,7 +46,7 @@ pub fn draw(stance: &Stance<'_>, view: &View, look: &DrawOptions) -> DrawList {
     };
     (0..figure.meshes.len()).for_each(|geoset| lister.geoset(geoset));
     effects::all(stance, facing).into_iter().for_each(|cards| lister.effect(cards));
-    if figure.switches.on(&DRAW_ORDER) {
+    if figure.switches.is_on(&DRAW_ORDER) {
         lister.ranked.sort_by_key(|(rank, _)| *rank);
     }
     let guides = if look.explain { lister.guides() } else { Vec::new() };
@@ -106,7 +106,8 @@ impl<'a> Lister<'a> {
             ..Draw::default()
         };
         let mut lit = None;
-        for (i, layer) in material.layers.iter().enumerate().filter(|(i, _)| *i == 0 || figure.switches.on(&LAYERS)) {
+        for (i, layer) in material.layers.iter().enumerate().filter(|(i, _)| *i == 0 || figure.switches.is_on(&LAYERS))
+        {
             let mut painter = self.painter(&mesh.rules);
             let skin = painter.skin(layer.textures[0].as_ref());
             let alpha = layer.alpha.alpha(&stance.clock);

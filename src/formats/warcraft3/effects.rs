@@ -78,10 +78,10 @@ pub fn all(stance: &Stance<'_>, facing: Facing) -> Vec<Cards> {
     let strips = roles().filter_map(|(node, role)| if let Role::Ribbon(own) = role { Some((node, own)) } else { None });
     let share = limits::PARTICLES.max / (emitters.clone().count() + strips.clone().count()).max(4);
     let emitters = emitters
-        .filter(|_| figure.switches.on(&PARTICLES))
+        .filter(|_| figure.switches.is_on(&PARTICLES))
         .map(|(node, own)| particles::cards(stance, node, own, facing, share));
     let strips = strips
-        .filter(|_| figure.switches.on(&RIBBONS))
+        .filter(|_| figure.switches.is_on(&RIBBONS))
         .map(|(node, own)| ribbons::cards(stance, node, own, facing, share));
     emitters.chain(strips).filter(|cards| !cards.triangles.is_empty()).collect()
 }

@@ -34,14 +34,18 @@ pub fn emitter_skin<'f>(figure: &'f Figure, emitter: &Emitter) -> Option<&'f Ski
 
 impl<'a> MaterialBuilder<'a> {
     pub fn obeys(&mut self, rule: &'static Rule, applies: bool) -> bool {
-        self.figure.switches.obeys(rule, applies, &mut self.rules)
+        let obeys = applies && self.figure.switches.is_on(rule);
+        if obeys && !self.rules.contains(&rule) {
+            self.rules.push(rule);
+        }
+        obeys
     }
 
     pub fn state(&mut self, mode: FilterMode, flags: u32) -> RenderState {
         let multiply = [BlendFactor::Zero, BlendFactor::SourceColour];
         let double = [BlendFactor::DestinationColour, BlendFactor::SourceColour];
         let is_special = !matches!(mode, FilterMode::None | FilterMode::Blend);
-        let mode = if self.obeys(&FILTER_MODES, is_special) || self.figure.switches.on(&FILTER_MODES) {
+        let mode = if self.obeys(&FILTER_MODES, is_special) || self.figure.switches.is_on(&FILTER_MODES) {
             mode
         } else {
             FilterMode::Blend
@@ -66,8 +70,11 @@ impl<'a> MaterialBuilder<'a> {
             () if mode >= FilterMode::Blend || self.obeys(&DEPTH_FLAGS, flags & NO_DEPTH_SET != 0) => Depth::Test,
             () => Depth::TestAndWrite,
         };
-        let cull =
-            if flags & TWO_SIDED == 0 && self.figure.switches.on(&FRONT_FACES) { Cull::Clockwise } else { Cull::None };
+        let cull = if flags & TWO_SIDED == 0 && self.figure.switches.is_on(&FRONT_FACES) {
+            Cull::Clockwise
+        } else {
+            Cull::None
+        };
         RenderState { cull, depth, alpha_test: AlphaTest::at_least(least), blend, alpha_write: coverage }
     }
 
@@ -84,7 +91,7 @@ impl<'a> MaterialBuilder<'a> {
             || coordinates.iter().any(|uv| (0..2).any(|axis| !repeats[axis] && !(-0.02..=1.02).contains(&uv[axis])));
         self.obeys(&CLAMPED_TEXTURES, self.look.explain && reaches_outside());
         let wrap = repeats.map(|repeats| {
-            if repeats || !self.figure.switches.on(&CLAMPED_TEXTURES) { Wrap::Repeat } else { Wrap::Clamp }
+            if repeats || !self.figure.switches.is_on(&CLAMPED_TEXTURES) { Wrap::Repeat } else { Wrap::Clamp }
         });
         TextureStage {
             texture,

@@ -47,7 +47,7 @@ pub fn lamps(stance: &Stance<'_>, placed: &[Placed]) -> Vec<Lamp> {
         .nodes
         .iter()
         .enumerate()
-        .filter(|_| figure.switches.on(&MODEL_LIGHTS))
+        .filter(|_| figure.switches.is_on(&MODEL_LIGHTS))
         .filter_map(lamp)
         .take(MOST)
         .collect()

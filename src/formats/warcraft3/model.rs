@@ -74,8 +74,9 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
         .collect();
     note_loose_ends(&document, &mut parse_warnings);
     let has_effects = document.nodes.iter().any(|node| matches!(node.role, Role::Emitter(_) | Role::Ribbon(_)));
-    if let Some(error) =
-        parse_warnings.first(place).filter(|_| !has_effects && meshes.iter().all(|mesh| mesh.triangles.is_empty()))
+    if let Some(error) = parse_warnings
+        .first_error(place)
+        .filter(|_| !has_effects && meshes.iter().all(|mesh| mesh.triangles.is_empty()))
     {
         return Err(error.context("nothing to draw could be read"));
     }

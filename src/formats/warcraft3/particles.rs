@@ -118,18 +118,19 @@ fn particle(
     let seconds = (age / 1000.0) as f32;
     let random =
         &mut Random(figure.seed.wrapping_mul(0xD129_0D3B_5F2C_9A67) ^ (node as u64) << 40 ^ (number as u64) << 8);
-    let offset =
-        Vec2::new(random.signed() * emitter.length.number(&clock), random.signed() * emitter.width.number(&clock))
-            / 2.0;
-    let (sin_tilt, cos_tilt) = sincosf(random.signed() * emitter.latitude.number(&clock).to_radians());
-    let (sin_turn, cos_turn) = sincosf(random.signed() * PI);
+    let offset = Vec2::new(
+        random.next_signed() * emitter.length.number(&clock),
+        random.next_signed() * emitter.width.number(&clock),
+    ) / 2.0;
+    let (sin_tilt, cos_tilt) = sincosf(random.next_signed() * emitter.latitude.number(&clock).to_radians());
+    let (sin_turn, cos_turn) = sincosf(random.next_signed() * PI);
     let direction = if flags & LINE_EMITTER != 0 {
         Vec3::new(0.0, sin_tilt, cos_tilt)
     } else {
         Vec3::new(sin_tilt * cos_turn, sin_tilt * sin_turn, cos_tilt)
     };
     let velocity =
-        direction * emitter.speed.number(&clock) * (1.0 + random.signed() * emitter.variation.number(&clock));
+        direction * emitter.speed.number(&clock) * (1.0 + random.next_signed() * emitter.variation.number(&clock));
 
     // In model space a particle stays with its node, and otherwise it leaves from where that was.
     let in_model_space = flags & MODEL_SPACE != 0;

@@ -50,10 +50,10 @@ impl<'m> Playing<'m> {
         let figure = self.figure;
         let local = Clip::time_within(self.length(), self.looping, time);
         Clock {
-            window: if figure.switches.on(&SEQUENCE_KEYS) { self.window } else { [-1e9, 1e9] },
+            window: if figure.switches.is_on(&SEQUENCE_KEYS) { self.window } else { [-1e9, 1e9] },
             frame: self.window[0] + local,
             global: time,
-            global_sequences: if figure.switches.on(&GLOBAL_SEQUENCES) {
+            global_sequences: if figure.switches.is_on(&GLOBAL_SEQUENCES) {
                 &figure.document.global_sequences
             } else {
                 &[]
@@ -104,10 +104,10 @@ impl<'m> Stance<'m> {
     /// The geoset's tint and alpha, or the rule that hides it.
     pub fn tint(&self, geoset: usize) -> Result<(Vec3, f32), &'static Rule> {
         let Figure { document, meshes, switches, .. } = self.playing.figure;
-        if document.geosets[geoset].level_of_detail > 0 && switches.on(&FINEST_DETAIL) {
+        if document.geosets[geoset].level_of_detail > 0 && switches.is_on(&FINEST_DETAIL) {
             return Err(&FINEST_DETAIL);
         }
-        let Some(animation) = meshes[geoset].animation.filter(|_| switches.on(&GEOSET_ANIMATION)) else {
+        let Some(animation) = meshes[geoset].animation.filter(|_| switches.is_on(&GEOSET_ANIMATION)) else {
             return Ok((Vec3::ONE, 1.0));
         };
         let animation = &document.geoset_animations[animation];

@@ -93,7 +93,7 @@ impl Skeleton {
         }
         let obeyed = [(&BILLBOARDS, FACING), (&DONT_INHERIT, INDEPENDENT)]
             .iter()
-            .filter(|(rule, _)| switches.on(rule))
+            .filter(|(rule, _)| switches.is_on(rule))
             .fold(0, |all, (_, bits)| all | bits);
         Self {
             parents,

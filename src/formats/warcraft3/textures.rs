@@ -105,7 +105,7 @@ impl Skins {
         let colour = context.player(&team::PLAYERS).1;
         let team_skin = |is_glow: bool, colour: Rgba, wrap| -> Result<Skin> {
             let texture = Some(if is_glow { team::glow(colour)? } else { Texture::flat(colour) })
-                .filter(|_| context.rules.on(&TEAM_COLOUR));
+                .filter(|_| context.rules.is_on(&TEAM_COLOUR));
             Ok(Skin {
                 name: format!("team {}", if is_glow { "glow" } else { "colour" }),
                 is_team: texture.is_some(),
@@ -137,7 +137,7 @@ impl Skins {
                             file: file.map(|file| file.path().display().to_string()),
                         });
                     }
-                    let plain = plain_colour(&path).filter(|_| context.rules.on(&STAND_INS)).map(Texture::flat);
+                    let plain = plain_colour(&path).filter(|_| context.rules.is_on(&STAND_INS)).map(Texture::flat);
                     Skin {
                         name: format!("{}texture {path}", if texture.is_some() { "" } else { "missing " }),
                         texture: texture.or(plain),
@@ -153,7 +153,7 @@ impl Skins {
             format!("looked in {}; point --assets at the game or its MPQ files", assets.describe_roots())
         });
         let stand_ins = Some([Texture::flat(placeholder::GREY), placeholder::soft_spot()?])
-            .filter(|_| context.rules.on(&STAND_INS));
+            .filter(|_| context.rules.is_on(&STAND_INS));
         let replaceable = [team_skin(false, colour, [false; 2])?, team_skin(true, colour, [false; 2])?];
         Ok(Self { of_bitmaps, replaceable, team: colour, uses, stand_ins })
     }

@@ -281,7 +281,7 @@ fn records_name_the_face_its_depth_and_its_normal_and_change_no_colour() {
     add_rectangle(&mut list, [60., 0., 80., 20.], 0.5, BLUE);
     list.meshes[1].normals = Some([Vec3::new(0.0, 0.6, 0.8); 4].into());
     let plain = target(90, 70, Samples::Four);
-    let recorded = Target { records: Records { depth: true, normals: true, faces: true }, ..plain };
+    let recorded = Target { aovs: Aovs { depth: true, normals: true, faces: true }, ..plain };
     let frame = render(&list, &in_pixels(&plain), &recorded).unwrap();
     let at = |x: usize, y: usize| {
         (

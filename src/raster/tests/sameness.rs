@@ -79,7 +79,7 @@ fn scene() -> impl Strategy<Value = DrawList> {
 }
 
 fn everything(width: usize, height: usize, samples: Samples) -> Target {
-    Target { records: Records { depth: true, normals: true, faces: true }, ..target(width, height, samples) }
+    Target { aovs: Aovs { depth: true, normals: true, faces: true }, ..target(width, height, samples) }
 }
 
 proptest! {

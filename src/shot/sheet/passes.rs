@@ -4,7 +4,7 @@ use glam::{Mat4, Vec3};
 
 use super::Cell;
 use super::stage::Stage;
-use crate::raster::{self, Records, Target};
+use crate::raster::{self, Aovs, Target};
 use crate::scene::{
     AlphaWrite, BlendFactor, Cull, Depth, Draw, DrawList, DrawOptions, FaceId, Frame, Pose, RenderState, Result, Rgba,
     SHADOW, Team, View, WHITE, rgba, unit_rgb,
@@ -148,8 +148,8 @@ impl Studio<'_> {
     }
 
     /// On a clear background.
-    fn render(&mut self, list: &DrawList, view: &View, records: Records) -> Result<Frame> {
-        let target = Target { background: [0; 4], records, ..self.target() };
+    fn render(&mut self, list: &DrawList, view: &View, aovs: Aovs) -> Result<Frame> {
+        let target = Target { background: [0; 4], aovs, ..self.target() };
         Timings::measure(&mut self.timings.raster, || raster::render(list, view, &target))
     }
 
@@ -194,7 +194,7 @@ impl Studio<'_> {
                 self.stage.shadow_view(self.yaw, self.cell),
             ),
         };
-        Ok(recoloured(&self.render(&casters, &view, Records::default())?, |_, own| [0, 0, 0, own[3].div_ceil(2)]))
+        Ok(recoloured(&self.render(&casters, &view, Aovs::default())?, |_, own| [0, 0, 0, own[3].div_ceil(2)]))
     }
 
     /// Matter is black and has no alpha, but still hides and dims the light behind it.
@@ -209,14 +209,14 @@ impl Studio<'_> {
         };
         let has_any = list.draws.iter().any(|draw| draw.pass_flags.glow);
         let view = self.view;
-        self.render(&with_draws(list, list.draws.iter().filter(|_| has_any).map(only_light)), &view, Records::default())
+        self.render(&with_draws(list, list.draws.iter().filter(|_| has_any).map(only_light)), &view, Aovs::default())
     }
 
     /// The matter, and its picture with all records.
     fn surface(&mut self, list: &DrawList) -> Result<(DrawList, Frame)> {
         let matter = with_draws(list, list.draws.iter().filter(|draw| is_matter(draw)).cloned());
         let view = self.view;
-        let frame = self.render(&matter, &view, Records { depth: true, normals: true, faces: true })?;
+        let frame = self.render(&matter, &view, Aovs { depth: true, normals: true, faces: true })?;
         Ok((matter, frame))
     }
 

@@ -26,10 +26,10 @@ impl Dungeon {
     fn door(self, room: IVec3, axis: usize) -> Option<IVec3> {
         let mut random = Random(self.seed ^ (room.dot(IVec3::new(3, 3 << 8, 3 << 16)) as u64 + axis as u64) << 32);
         let mut corner =
-            IVec3::from_array(self.pitch.to_array().map(|pitch| (random.bits() % (pitch - DOOR) as u64) as i32));
+            IVec3::from_array(self.pitch.to_array().map(|pitch| (random.next_u64() % (pitch - DOOR) as u64) as i32));
         corner.z = 0;
         corner[axis] = self.pitch[axis] - 1;
-        (room[axis] + 1 < self.rooms[axis] && !random.bits().is_multiple_of(4)).then_some(corner)
+        (room[axis] + 1 < self.rooms[axis] && !random.next_u64().is_multiple_of(4)).then_some(corner)
     }
 
     /// The room whose air a cell is. An opening belongs to the room before it.
@@ -57,7 +57,7 @@ impl Dungeon {
                 |cell| self.room_at(cell).is_some(),
                 |cell, _| self.room_at(cell).is_none(),
             );
-            let [r, g, b, ..] = Random(room.dot(IVec3::new(1, 1 << 8, 1 << 16)) as u64).bits().to_le_bytes();
+            let [r, g, b, ..] = Random(room.dot(IVec3::new(1, 1 << 8, 1 << 16)) as u64).next_u64().to_le_bytes();
             let shaded = |vertex: &mut Vertex| {
                 let [r, g, b] = [r, g, b].map(|channel| {
                     (f32::from(channel | 128) * (0.7 + vertex.normal.dot(Vec3::new(0.1, 0.2, 0.3)))) as u8

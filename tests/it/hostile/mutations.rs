@@ -12,7 +12,7 @@ const WORDS: [u32; 8] = [0, 1, 0xffff, 0x7fff_ffff, u32::MAX, 0x7f80_0000, 0x7fc
 const NUMBERS: [&str; 8] = ["0", "-1", "65536", "4294967295", "3e38", "1e999", "NaN", "1e-42"];
 
 fn mutated(seed: &[u8], turn: usize, random: &mut Random) -> Vec<u8> {
-    let mut below = |end: usize| (random.bits() % end as u64) as usize;
+    let mut below = |end: usize| (random.next_u64() % end as u64) as usize;
     let at = below(seed.len());
     let other = below(seed.len());
     let odd = below(8);

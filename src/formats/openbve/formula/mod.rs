@@ -71,7 +71,7 @@ impl Formula {
                 Step::ReadIndexed(variable) => (1, moment.read(variable, Some(stack[top - 1]))),
                 Step::Apply(operation) => (operation.arity, (operation.apply)(&stack[top - operation.arity..])),
                 Step::Random { is_whole, seed } => {
-                    let bits = seed.map_or_else(|| random.bits(), |seed| Random(seed ^ moment.seed).bits());
+                    let bits = seed.map_or_else(|| random.next_u64(), |seed| Random(seed ^ moment.seed).next_u64());
                     let value =
                         stack[top - 2] + (stack[top - 1] - stack[top - 2]) * (bits >> 11) as f64 / (1u64 << 53) as f64;
                     (2, if is_whole { value.floor() } else { value })

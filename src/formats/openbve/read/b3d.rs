@@ -50,7 +50,7 @@ struct Reader<'a> {
 
 pub fn read(library: &mut Library, source: &Source) -> Result<ObjectMesh> {
     let is_b3d = has_extension(source.file.asset.path(), &["b3d"]);
-    let is_lenient = library.context.rules.on(&LENIENT_NUMBERS);
+    let is_lenient = library.context.rules.is_on(&LENIENT_NUMBERS);
     let mut reader =
         Reader { library, source, finished: ObjectMesh::default(), builder: Builder::new(), work: 0, corners: 0 };
     let mut comments = Uncommenter::default();
@@ -66,7 +66,7 @@ pub fn read(library: &mut Library, source: &Source) -> Result<ObjectMesh> {
         parse_warnings.add("a comment that starts with /* never ends", source.lines().count());
     }
     reader.close_builder();
-    parse_warnings.each().for_each(|(cause, line)| source.warn(&reader.library.context, line, cause));
+    parse_warnings.messages().for_each(|(cause, line)| source.warn(&reader.library.context, line, cause));
     Ok(reader.finished)
 }
 
@@ -195,7 +195,7 @@ impl Reader<'_> {
             if is_diffuse { material.colour = [r, g, b, alpha] } else { material.emissive = Some([r, g, b]) }
         };
         let builder = &mut self.builder;
-        let is_scoped = !is_for_all && self.library.context.rules.on(&COLOUR_SCOPE);
+        let is_scoped = !is_for_all && self.library.context.rules.is_on(&COLOUR_SCOPE);
         if is_for_all {
             self.finished.faces.iter_mut().for_each(|face| set(&mut face.material));
         }

@@ -37,7 +37,7 @@ pub fn read(library: &mut Library, source: &Source) -> Result<ObjectMesh> {
     let comments = || source.lines().filter_map(|(_, line)| Some(line.split_once('#')?.1.to_ascii_lowercase()));
     let says = |words: &str| comments().any(|comment| comment.contains(words));
     let is_mirrored =
-        library.context.rules.on(&OBJ_EXPORTERS) && ["blender", "blockbench", "sketchup"].into_iter().any(says);
+        library.context.rules.is_on(&OBJ_EXPORTERS) && ["blender", "blockbench", "sketchup"].into_iter().any(says);
     let unit = [("file units = millimeters", 0.001), ("file units = centimeters", 0.01)]
         .into_iter()
         .find(|(words, _)| says(words));
@@ -91,7 +91,7 @@ pub fn read(library: &mut Library, source: &Source) -> Result<ObjectMesh> {
             _ => {}
         }
     }
-    parse_warnings.each().for_each(|(cause, line)| source.warn(&library.context, line, cause));
+    parse_warnings.messages().for_each(|(cause, line)| source.warn(&library.context, line, cause));
     Ok(mesh)
 }
 

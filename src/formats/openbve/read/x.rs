@@ -47,7 +47,7 @@ pub fn read(library: &mut Library, file: &Found, bytes: &[u8]) -> Result<ObjectM
         }
         whole.append(mesh);
     }
-    for (cause, offset) in parse_warnings.each() {
+    for (cause, offset) in parse_warnings.messages() {
         library.context.warnings.add(
             WarningKind::Damaged,
             Error::malformed(cause).at(container.place(offset)).in_file(file.asset.path()).to_string(),

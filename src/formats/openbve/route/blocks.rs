@@ -124,7 +124,7 @@ pub fn build(commands: &[Command<'_>], structures: &Structures, library: &mut Li
         limits::RAILS.check(block.rails.len()).map_err(in_place)?;
     }
     parse_warnings.values().for_each(|(source, parse_warnings)| {
-        parse_warnings.each().for_each(|(cause, line)| source.warn(&library.context, line, cause))
+        parse_warnings.messages().for_each(|(cause, line)| source.warn(&library.context, line, cause))
     });
     blocks
         .all

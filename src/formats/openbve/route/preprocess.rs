@@ -120,9 +120,8 @@ impl Expander<'_> {
                 "chr" | "chruni" | "chrascii" => {
                     u32::try_from(number(0)).ok().and_then(char::from_u32).map(String::from).unwrap_or_default()
                 }
-                "rnd" => {
-                    (number(0) + (self.random.bits() % (number(1) - number(0) + 1).max(1) as u64) as i64).to_string()
-                }
+                "rnd" => (number(0) + (self.random.next_u64() % (number(1) - number(0) + 1).max(1) as u64) as i64)
+                    .to_string(),
                 "sub" => match after.trim_start().strip_prefix('=') {
                     Some(text) => {
                         self.stored.insert(number(0), trimmed(text).to_owned());
@@ -158,7 +157,7 @@ impl Expander<'_> {
     fn include(&mut self, own: &Expression, list: &str, open: &mut Vec<usize>) -> Result<()> {
         let fields: Vec<&str> = list.split(';').map(trimmed).collect();
         let weight = |pair: &[&str]| pair.get(1).and_then(|weight| lenient(weight)).unwrap_or(1.0).max(0.0);
-        let mut left = fields.chunks(2).map(weight).sum::<f64>() * (f64::from(self.random.signed()) + 1.0) / 2.0;
+        let mut left = fields.chunks(2).map(weight).sum::<f64>() * (f64::from(self.random.next_signed()) + 1.0) / 2.0;
         let is_drawn = |pair: &&[&str]| {
             left -= weight(pair);
             left < 0.0

@@ -52,7 +52,7 @@ impl Track {
             let radius = if block.radius.abs() < 1e-6 { 0.0 } else { block.radius };
             let station = Station { point, heading: tangent, gradient: block.gradient, tangent, radius };
             (point, tangent) = station.advanced(block_length);
-            stations.push(if switches.on(&TRACK_CHORDS) {
+            stations.push(if switches.is_on(&TRACK_CHORDS) {
                 Station { heading: station.tangent.midpoint(tangent), ..station }
             } else {
                 station

@@ -76,7 +76,7 @@ enum Ink<'s> {
 
 impl<'s> Brush<'s> {
     fn on(&self, rule: &Rule) -> bool {
-        self.scene.stance.unit.switches.on(rule)
+        self.scene.stance.unit.switches.is_on(rule)
     }
 
     fn key(&self, point: Point) -> i64 {

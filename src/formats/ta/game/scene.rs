@@ -128,7 +128,7 @@ impl<'s> Scene<'s> {
             }
         }
         let is_neutral = self.stance.joints[piece].unshaded;
-        let wraps = self.stance.unit.switches.on(&rules::SHADE_WRAP);
+        let wraps = self.stance.unit.switches.is_on(&rules::SHADE_WRAP);
         move |primitive, corner| {
             let (sum, count) = sums[usize::from(corner)];
             // The mean is not normalised again. Where it is not a number, the row is 0.

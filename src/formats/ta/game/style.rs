@@ -43,7 +43,7 @@ pub struct Style {
 impl Style {
     /// A model without a unit is taken for a wreck.
     pub fn new(context: &Context, unit: Option<&Definition>, profile: Profile, palette: &Found) -> Self {
-        let on = |rule| context.rules.on(rule);
+        let on = |rule| context.rules.is_on(rule);
         let setting = |setting| context.settings.get(setting);
         let (is_structure, flags) = unit.map_or_else(Default::default, |unit| (unit.is_structure, unit.flags));
         let is_shaded = setting(&SHADE).filter(|&shade| shade != "auto").map_or(is_structure, |shade| shade == "on");

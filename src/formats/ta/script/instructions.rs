@@ -131,7 +131,7 @@ impl Machine {
             0x41 => {
                 let high = i64::from(thread.pop());
                 let low = i64::from(thread.pop());
-                thread.push((low + (self.random.bits() % (high - low + 1).max(1) as u64) as i64) as i32)?;
+                thread.push((low + (self.random.next_u64() % (high - low + 1).max(1) as u64) as i64) as i32)?;
             }
             0x42 | 0x43 => {
                 let [.., b, a] = [(); 4].map(|()| if operation == 0x43 { thread.pop() } else { 0 });

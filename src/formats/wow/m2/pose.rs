@@ -31,12 +31,12 @@ pub struct Stance<'m> {
 impl<'m> Stance<'m> {
     pub fn new(figure: &'m Figure, sequence: Option<usize>, seconds: f64) -> Self {
         let has_keys = figure.document.bones.iter().flat_map(|bone| &bone.tracks).any(|track| track.has_keys());
-        let is_posed = has_keys && sequence.is_some() && figure.files.context.rules.on(&STAND_POSE);
+        let is_posed = has_keys && sequence.is_some() && figure.files.context.rules.is_on(&STAND_POSE);
         Self { figure, clock: figure.clock(sequence, seconds), is_posed, from_the_front: OnceLock::new() }
     }
 
     pub fn on(&self, rule: &Rule) -> bool {
-        self.figure.files.context.rules.on(rule)
+        self.figure.files.context.rules.is_on(rule)
     }
 
     pub fn has_billboards(&self) -> bool {

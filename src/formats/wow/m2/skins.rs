@@ -26,7 +26,7 @@ pub fn skins(files: &Files, document: &Document, home: &str, stem: &str) -> Vec<
 /// Of the BLPs beside the model that it does not name itself, the one whose name is most like its own.
 fn likely(files: &Files, document: &Document, kind: u32, home: &str, stem: &str) -> Option<Asset> {
     if !(CREATURE.contains(&kind) || kind == CHARACTER || kind == ITEM && !is_character(document))
-        || !files.context.rules.on(&rules::LIKELY_SKIN)
+        || !files.context.rules.is_on(&rules::LIKELY_SKIN)
     {
         return None;
     }

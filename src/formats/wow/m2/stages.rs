@@ -28,7 +28,11 @@ pub struct Stages<'a> {
 
 impl Stages<'_> {
     pub fn obeys(&mut self, rule: &'static Rule, applies: bool) -> bool {
-        self.stance.figure.files.context.rules.obeys(rule, applies, &mut self.rules)
+        let obeys = applies && self.stance.figure.files.context.rules.is_on(rule);
+        if obeys && !self.rules.contains(&rule) {
+            self.rules.push(rule);
+        }
+        obeys
     }
 
     /// The layers, and their combiner. With `uses_alpha` false, no texture's alpha reaches the result.

@@ -62,7 +62,7 @@ impl Building {
     }
 
     pub fn on(&self, rule: &Rule) -> bool {
-        self.context().rules.on(rule)
+        self.context().rules.is_on(rule)
     }
 
     /// Whether the root's entry for a group has any of these flags.

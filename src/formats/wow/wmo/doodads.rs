@@ -10,8 +10,8 @@ use super::DOODADS;
 use super::building::Building;
 use super::root::{Doodad, group_flag};
 use super::rules::DOODAD_SETS;
-use crate::common::spelling::listed;
 use crate::formats::wow::m2::Stance;
+use crate::scene::words::listed;
 use crate::scene::{Bounds, Light, WarningKind, unit_rgb};
 
 /// The placements of the sets that are shown.

@@ -52,7 +52,7 @@ impl Profile {
     pub fn flags(self, root: &Root, switches: &RuleSwitches) -> u16 {
         let flags =
             if self == Self::Classic { root.flags & !(root_flag::UNIFIED | root_flag::NO_FIX_UP) } else { root.flags };
-        if switches.on(&UNIFIED_LIGHT) { flags } else { flags & !root_flag::UNIFIED }
+        if switches.is_on(&UNIFIED_LIGHT) { flags } else { flags & !root_flag::UNIFIED }
     }
 }
 
@@ -84,7 +84,7 @@ pub fn baked(root: &Root, group: &Group, profile: Profile, switches: &RuleSwitch
             let ambient = i32::from(ambient[channel]);
             let doubled = match (profile, is_transition) {
                 _ if flags & root_flag::NO_FIX_UP != 0 => 2 * own,
-                _ if !switches.on(&COLOUR_FIX_UP) => own,
+                _ if !switches.is_on(&COLOUR_FIX_UP) => own,
                 (Profile::Modern, true) => (own - ambient) * (255 - alpha) / 255,
                 (Profile::Modern, false) => own + own * alpha / 64 - ambient,
                 (_, true) => own,
@@ -94,7 +94,7 @@ pub fn baked(root: &Root, group: &Group, profile: Profile, switches: &RuleSwitch
         };
         *colour = [fixed(0), fixed(1), fixed(2), if is_transition { colour[3] } else { 255 }];
     }
-    if flags & root_flag::NO_DOORWAY_FADE == 0 && profile != Profile::Modern && switches.on(&DOORWAY_FADE) {
+    if flags & root_flag::NO_DOORWAY_FADE == 0 && profile != Profile::Modern && switches.is_on(&DOORWAY_FADE) {
         for (colour, &position) in colours[..transition_end].iter_mut().zip(&group.positions) {
             let share = outdoors(root, group, position);
             let faded = |channel: u8| (f32::from(channel) + (127.0 - f32::from(channel)) * share) as u8;

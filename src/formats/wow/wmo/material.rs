@@ -100,7 +100,11 @@ pub struct Coat<'a> {
 
 impl Coat<'_> {
     pub fn obeys(&mut self, rule: &'static Rule, applies: bool) -> bool {
-        self.building.context().rules.obeys(rule, applies, &mut self.rules)
+        let obeys = applies && self.building.context().rules.is_on(rule);
+        if obeys && !self.rules.contains(&rule) {
+            self.rules.push(rule);
+        }
+        obeys
     }
 
     pub fn mode(&mut self) -> Mode {

@@ -118,7 +118,7 @@ impl Root {
         let mut parse_warnings = ParseWarnings::default();
         let chunks = Chunks::of_file(file, &mut parse_warnings)?;
         let lacks = |tag: &str| {
-            parse_warnings.first(Location::Byte).map_or_else(
+            parse_warnings.first_error(Location::Byte).map_or_else(
                 || Error::malformed(format!("the root has no {tag} chunk")),
                 |_| {
                     Error::malformed(format!("the file is cut off before its {tag} chunk"))
