@@ -158,7 +158,7 @@ impl<'a> Goldens<'a> {
     fn on_disk(&self) -> BTreeSet<String> {
         let named_like_an_output = |name: &String| {
             let model = [".turntable.", ".sheet.", ".sheet-", "."].iter().find_map(|ending| name.rsplit_once(ending));
-            model.is_some_and(|(model, _)| formats::is_named_like_a_model(Path::new(model)))
+            model.is_some_and(|(model, _)| formats::has_model_extension(Path::new(model)))
         };
         let in_job = |job: &'a str| {
             pictures_in(&self.plan.golden.join(job)).into_iter().map(move |name| format!("{job}/{name}"))

@@ -46,8 +46,8 @@ fn argument(option: &'static ShotOption) -> Arg {
         "ortho" => argument.conflicts_with("fov"),
         "assets" => argument.help(format!("{} [outside plans, also: {ASSETS_VARIABLE}]", option.help)),
         "set" => {
-            let lines =
-                formats::settings().map(|setting| format!("\n{}={}: {}", setting.key, setting.values(), setting.help));
+            let lines = formats::settings()
+                .map(|setting| format!("\n{}={}: {}", setting.key(), setting.value_syntax(), setting.help()));
             argument.long_help(format!("{}:{}", option.help, lines.collect::<String>()))
         }
         _ => argument,

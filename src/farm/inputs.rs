@@ -169,7 +169,7 @@ impl Walker<'_> {
                     // A folder that may not be read can hide models, and so can a dangling link that is named like one.
                     if let (Some(path), Some(cause)) = (error.path(), error.io_error())
                         && (cause.kind() == std::io::ErrorKind::PermissionDenied
-                            || wanted(path) && formats::is_named_like_a_model(path))
+                            || wanted(path) && formats::has_model_extension(path))
                     {
                         faults.push((spelt(path), Some(Error::io("read", path, cause.kind().into()))));
                     }

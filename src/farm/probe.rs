@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::paths::Glob;
 use crate::assets::archive::{self, Archive};
 use crate::assets::{Store, has_extension, is_overridden};
-use crate::formats::{self, Claim, Format, Sample};
+use crate::formats::{self, Candidate, Confidence, Format};
 use crate::scene::{Error, Result};
 
 /// A model, or a place that should have held some and why it does not.
@@ -46,7 +46,7 @@ impl Probe {
     /// what the game would use.
     pub fn models_in(&self, file: &Path) -> Vec<Entry> {
         let head = match head_of(file, formats::HEAD_BYTES) {
-            Err(error) if formats::is_named_like_a_model(file) => return vec![(file.to_owned(), Some(error))],
+            Err(error) if formats::has_model_extension(file) => return vec![(file.to_owned(), Some(error))],
             head => head.unwrap_or_default(),
         };
         if !archive::recognises(&head.0) && !archive::is_named_like_one(file) {
@@ -70,7 +70,7 @@ impl Probe {
             let path = file.join(&name);
             let is_unnamed = Archive::is_unnamed(&name);
             // Games find their members by name, so the others need not be unpacked.
-            if !(is_unnamed || formats::is_named_like_a_model(&path) && wanted(&name)) {
+            if !(is_unnamed || formats::has_model_extension(&path) && wanted(&name)) {
                 return None;
             }
             match archive.read_start(&name, formats::HEAD_BYTES) {
@@ -91,12 +91,12 @@ impl Probe {
         (head, length): (Vec<u8>, usize),
         more: impl FnOnce(usize) -> Result<(Vec<u8>, usize)>,
     ) -> Option<&'static Format> {
-        let may_tell_more = head.len() < length && formats::is_named_like_a_model(path);
-        let (format, claim) = formats::detect(Sample { path, head: &head, length }).or_else(|| {
+        let may_tell_more = head.len() < length && formats::has_model_extension(path);
+        let (format, claim) = formats::detect(Candidate { path, head: &head, length }).or_else(|| {
             let (head, _) = may_tell_more.then(|| more(formats::LONG_HEAD_BYTES))?.ok()?;
-            formats::detect(Sample { path, head: &head, length })
+            formats::detect(Candidate { path, head: &head, length })
         })?;
         let is_asked_for = self.glob_extension.as_ref().is_some_and(|ending| has_extension(path, &[ending]));
-        (claim > Claim::Alias || claim == Claim::Alias && is_asked_for).then_some(format)
+        (claim > Confidence::Alias || claim == Confidence::Alias && is_asked_for).then_some(format)
     }
 }

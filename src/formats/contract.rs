@@ -1,227 +1,131 @@
-//! What a format declares, and what it is given to load a model with.
+//! What a format declares about itself, and what it is given to load a model.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::settings::{AnySetting, Settings};
 use crate::assets::{Assets, has_extension};
-use crate::common::spelling;
-use crate::scene::{Error, Model, Result, Rgba, Rule, RuleSwitches, Team, WarningKind, Warnings, colour_distance};
+use crate::scene::{Model, Result, Rgba, Rule, RuleSwitches, Team, WarningKind, Warnings, colour_distance};
 
-pub type Loader = fn(&[u8], &mut Context) -> Result<Box<dyn Model>>;
+/// A function that turns the bytes of a file into a model.
+pub type LoadFn = fn(&[u8], &mut LoadContext) -> Result<Box<dyn Model>>;
 
+/// A file format that polykiln reads.
 pub struct Format {
-    /// As `info` gives it.
+    /// The short name that `info` and the reports use.
     pub name: &'static str,
+    /// The full name, for messages.
     pub title: &'static str,
     pub extensions: &'static [&'static str],
-    pub claim: fn(Sample<'_>) -> Claim,
-    pub load: Loader,
+    /// Returns how likely it is that a file is a model of this format.
+    pub detect: fn(Candidate<'_>) -> Confidence,
+    pub load: LoadFn,
     pub rules: &'static [&'static Rule],
-    pub settings: &'static [&'static Setting],
-}
-
-/// A file that may be a model.
-#[derive(Clone, Copy)]
-pub struct Sample<'a> {
-    pub path: &'a Path,
-    /// Its start, or all of it.
-    pub head: &'a [u8],
-    pub length: usize,
-}
-
-/// How far a format takes a file for its own. The strongest claim wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Claim {
-    None,
-    /// Loading it will say why it is no model. Searches pass over it.
-    Part,
-    /// Another way to name a model that a search finds anyway. Only a glob for its extension takes it.
-    Alias,
-    /// Nothing else has its extension, so a damaged one is reported, not passed over.
-    Name,
-    Content,
-}
-
-impl Claim {
-    pub fn when(self, condition: bool) -> Self {
-        if condition { self } else { Self::None }
-    }
+    pub settings: &'static [&'static dyn AnySetting],
 }
 
 impl Format {
-    pub fn names(&self, path: &Path) -> bool {
+    /// Returns whether the path ends in one of the format's extensions.
+    pub fn matches_extension(&self, path: &Path) -> bool {
         has_extension(path, self.extensions)
     }
 }
 
-/// Everything besides its bytes that decides what a model becomes.
+/// A file whose format is to be detected.
+#[derive(Clone, Copy)]
+pub struct Candidate<'a> {
+    pub path: &'a Path,
+    /// The first bytes of the file, or all of them.
+    pub head: &'a [u8],
+    /// The length of the whole file in bytes.
+    pub length: usize,
+}
+
+/// How sure a format is that a file is one of its models, from least to most. The surest format loads the file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Confidence {
+    /// The file has nothing to do with the format.
+    None,
+    /// The file belongs to the format but is no model, like a WMO group. Searches skip it, and loading it says why.
+    NotAModel,
+    /// The file leads to a model that a search also finds by another file. Only a glob for its extension selects it.
+    Alias,
+    /// Only the extension matches. No other kind of file uses it, so a damaged file is reported and not skipped.
+    Extension,
+    /// The contents match.
+    Content,
+}
+
+impl Confidence {
+    /// Returns `self` if the condition holds, and otherwise [`Confidence::None`].
+    pub fn only_if(self, condition: bool) -> Self {
+        if condition { self } else { Self::None }
+    }
+}
+
+/// Everything that loading a model depends on, apart from the model's bytes.
 #[derive(Clone)]
-pub struct Context {
+pub struct LoadContext {
     pub assets: Assets,
     pub settings: Settings,
     pub rules: RuleSwitches,
     pub team: Team,
-    /// Whether the shot asks for the [game's view](Model::game_view), which may need more files.
+    /// Whether the shot asks for the game's own view, which may need more files.
     pub game_view: bool,
-    /// The shot's exact camera, for what depends on it before anything is drawn.
+    /// The position of the camera, if the shot gives one. A route loads the scenery around it.
     pub eye: Option<Vec3>,
     pub warnings: Arc<Warnings>,
 }
 
-impl Context {
-    /// The team's place among a game's `players`, and its colour. A free colour takes the nearest one's place.
-    pub fn player(&self, players: &[(&str, Rgba)]) -> (usize, Rgba) {
-        let place = match &self.team {
-            Team::Colour(colour) => {
-                return (
-                    (0..players.len()).min_by_key(|&i| colour_distance(*colour, players[i].1)).unwrap_or(0),
-                    *colour,
-                );
+/// The requested team, resolved against a game's list of player colours.
+#[derive(Clone, Copy, Debug)]
+pub struct TeamColour {
+    /// The position in the game's list. For a custom colour, it is that of the nearest player colour.
+    pub index: usize,
+    pub colour: Rgba,
+}
+
+impl LoadContext {
+    /// Resolves the requested team against a game's named player colours. An unknown team warns and gives the first.
+    pub fn team_colour(&self, players: &[(&str, Rgba)]) -> TeamColour {
+        let index = match &self.team {
+            &Team::Colour(colour) => {
+                let nearest = (0..players.len()).min_by_key(|&index| colour_distance(colour, players[index].1));
+                return TeamColour { index: nearest.unwrap_or(0), colour };
             }
-            Team::Index(index) => Some(*index).filter(|&index| index < players.len()),
-            Team::Name(name) => players.iter().position(|(known, _)| known == name),
+            &Team::Index(index) => (index < players.len()).then_some(index),
+            Team::Name(name) => players.iter().position(|(player, _)| player == name),
         };
-        let place = place.unwrap_or_else(|| {
-            let names: Vec<_> = players.iter().map(|(name, _)| *name).collect();
-            let first = names[0];
-            let last = names.len() - 1;
-            let names = names.join(", ");
-            self.warnings.add(
-                WarningKind::Fallback,
-                format!("no such team, so {first} was used; the teams are 0 to {last}: {names}"),
-            );
+        let index = index.unwrap_or_else(|| {
+            self.warn_of_unknown_team(players);
             0
         });
-        (place, players[place].1)
+        TeamColour { index, colour: players[index].1 }
     }
 
-    /// One warning for all that a model lacks. `advice` says where they were looked for, and what to do.
+    fn warn_of_unknown_team(&self, players: &[(&str, Rgba)]) {
+        let names: Vec<_> = players.iter().map(|(name, _)| *name).collect();
+        let first = names[0];
+        let last = names.len() - 1;
+        let message = format!("no such team, so {first} was used; the teams are 0 to {last}: {}", names.join(", "));
+        self.warnings.add(WarningKind::Fallback, message);
+    }
+
+    /// Adds one warning for all of a model's missing textures. `advice` says where the search went and what to do.
     pub fn warn_of_missing_textures(&self, names: &[&str], advice: impl FnOnce() -> String) {
-        if !names.is_empty() {
-            let advice = advice();
-            names.iter().for_each(|name| {
-                self.warnings.add_missing(WarningKind::MissingTexture, "texture", name, advice.clone())
-            });
+        if names.is_empty() {
+            return;
+        }
+        let advice = advice();
+        for name in names {
+            self.warnings.add_missing(WarningKind::MissingTexture, "texture", name, advice.clone());
         }
     }
 
-    /// An asset that cannot be used is a warning, and the model goes without it.
-    pub fn usable<T>(&self, asset: Result<T>) -> Option<T> {
+    /// Returns the asset, or turns its error into a warning so that the model can be drawn without it.
+    pub fn ok_or_warn<T>(&self, asset: Result<T>) -> Option<T> {
         asset.map_err(|error| self.warnings.add(WarningKind::UnreadableAsset, error.to_string())).ok()
-    }
-}
-
-/// A format's own option, given with `--set`.
-#[derive(Debug)]
-pub struct Setting {
-    /// A last part in capitals stands for any name.
-    pub key: &'static str,
-    pub kind: SettingKind,
-    pub help: &'static str,
-}
-
-#[derive(Debug)]
-pub enum SettingKind {
-    /// The first is the default.
-    Choice(&'static [&'static str]),
-    File,
-    Positive,
-    Whole,
-    /// Its form, for help texts, and whether a value has it.
-    Text(&'static str, fn(&str) -> bool),
-    /// The same for a key with a free part, which is checked together with the value.
-    Family(&'static str, fn(&str, &str) -> Result<()>),
-}
-
-impl Setting {
-    /// What comes before the free part of its key, if it has one.
-    fn family(&self) -> Option<&'static str> {
-        self.key.strip_suffix(
-            self.key.rsplit('.').next().filter(|last| last.bytes().all(|letter| letter.is_ascii_uppercase()))?,
-        )
-    }
-
-    pub fn answers_to(&self, key: &str) -> bool {
-        self.family().map_or(self.key == key, |family| key.len() > family.len() && key.starts_with(family))
-    }
-
-    /// The values that it takes, for help texts.
-    pub fn values(&self) -> String {
-        match self.kind {
-            SettingKind::Choice(choices) => choices.join("|"),
-            SettingKind::File => "FILE".to_owned(),
-            SettingKind::Text(form, _) | SettingKind::Family(form, _) => form.to_owned(),
-            SettingKind::Positive | SettingKind::Whole => "NUMBER".to_owned(),
-        }
-    }
-}
-
-/// The settings that were given. Each value has been checked against its kind.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Settings(BTreeMap<String, String>);
-
-impl Settings {
-    /// `key` is one that the setting answers to.
-    pub fn set(&mut self, setting: &Setting, key: &str, value: &str) -> Result<()> {
-        let needs = |what: &str| Err(Error::invalid_option(format!("{key} needs {what}")));
-        let value = match setting.kind {
-            SettingKind::Choice(choices) => {
-                let choices: Vec<_> = choices.iter().map(|&choice| (choice, choice)).collect();
-                spelling::choose(key, value, &choices)?
-            }
-            SettingKind::File if value.is_empty() => return needs("a file"),
-            SettingKind::Positive if !value.parse().is_ok_and(|number: f64| (1e-6..=1e12).contains(&number)) => {
-                return needs("a number above 0, from 1e-6 to 1e12");
-            }
-            SettingKind::Whole if value.parse::<u64>().is_err() => return needs("a whole number"),
-            SettingKind::Text(form, is_valid) if !is_valid(value) => return needs(form),
-            SettingKind::Family(_, check) => {
-                check(&key[setting.family().map_or(0, str::len)..], value).map(|()| value)?
-            }
-            _ => value,
-        };
-        self.0.insert(key.to_owned(), value.to_owned());
-        Ok(())
-    }
-
-    /// The free part of each key that was given for the setting, and its value.
-    pub fn family<'a>(&'a self, setting: &'a Setting) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.0.iter().filter_map(|(key, value)| Some((key.strip_prefix(setting.family()?)?, &**value)))
-    }
-
-    /// With each file that is named put through `change`.
-    pub fn with_files(&self, change: &dyn Fn(&Path) -> std::path::PathBuf) -> Self {
-        let names_a_file =
-            |key: &str| super::setting(key).is_ok_and(|setting| matches!(setting.kind, SettingKind::File));
-        let changed = |(key, value): (&String, &String)| {
-            (
-                key.clone(),
-                if names_a_file(key) { change(Path::new(value)).display().to_string() } else { value.clone() },
-            )
-        };
-        Self(self.0.iter().map(changed).collect())
-    }
-
-    pub fn is(&self, setting: &Setting, value: &str) -> bool {
-        self.get(setting) == Some(value)
-    }
-
-    pub fn get(&self, setting: &Setting) -> Option<&str> {
-        self.0.get(setting.key).map(String::as_str)
-    }
-
-    pub fn number(&self, setting: &Setting) -> Option<f64> {
-        self.get(setting)?.parse().ok()
-    }
-
-    pub fn whole(&self, setting: &Setting) -> Option<u64> {
-        self.get(setting)?.parse().ok()
-    }
-
-    pub fn file(&self, setting: &Setting) -> Option<&Path> {
-        self.get(setting).map(Path::new)
     }
 }

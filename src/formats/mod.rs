@@ -1,8 +1,9 @@
-//! The file formats: bytes to a validated model, and a model at a time and view to a draw list.
+//! The file formats. Each turns bytes into a validated model, and a model at a given time and view into a draw list.
 
 mod contract;
 pub mod directx;
 pub mod openbve;
+mod settings;
 pub mod ta;
 pub mod warcraft3;
 pub mod wow;
@@ -11,58 +12,65 @@ use std::path::Path;
 
 use crate::common::spelling;
 use crate::scene::{Error, Result, Rule};
-pub use contract::{Claim, Context, Format, Sample, Setting, SettingKind, Settings};
+pub use contract::{Candidate, Confidence, Format, LoadContext, LoadFn, TeamColour};
+pub use settings::{AnySetting, Setting, SettingFamily, Settings};
 
-/// Every format. Adding one is a folder and a line here.
+/// Every format. A new one needs a folder and an entry here.
 pub const ALL: &[&Format] =
     &[&ta::FORMAT, &directx::FORMAT, &warcraft3::FORMAT, &wow::wmo::FORMAT, &wow::m2::FORMAT, &openbve::FORMAT];
 
-/// Those of every format that has any.
+/// The indexes that the formats build over a game's files.
 pub const INDEXES: &[&crate::assets::journal::Index] = ta::INDEXES;
 
-/// How much of a file [`detect`] needs to see.
+/// The number of bytes at the start of a file that [`detect`] needs.
 pub const HEAD_BYTES: usize = 2048;
-/// And of one that is named like a model, which may open with a long comment.
+/// The number of bytes for a second try at a file with a model's extension, which may open with a long comment.
 pub const LONG_HEAD_BYTES: usize = 1 << 20;
 
-/// The format with the strongest claim to a file, and that claim.
-pub fn detect(sample: Sample<'_>) -> Option<(&'static Format, Claim)> {
-    let claims = ALL.iter().rev().map(|&format| (format, (format.claim)(sample)));
-    claims.max_by_key(|&(_, claim)| claim).filter(|&(_, claim)| claim > Claim::None)
+/// Returns the format that is most confident about a file, and its confidence. The first in [`ALL`] wins a tie.
+pub fn detect(file: Candidate<'_>) -> Option<(&'static Format, Confidence)> {
+    let results = ALL.iter().rev().map(|&format| (format, (format.detect)(file)));
+    results.max_by_key(|&(_, confidence)| confidence).filter(|&(_, confidence)| confidence > Confidence::None)
 }
 
-/// A .x file can be drawn by another program's rules altogether.
-pub fn loader(format: &Format, settings: &Settings) -> contract::Loader {
-    if format.name == directx::FORMAT.name && settings.is(&directx::PROFILE, "openbve") {
+/// Returns the function that loads a file of this format. With `x.profile=openbve`, OpenBVE's loads .x files.
+pub fn load_fn(format: &Format, settings: &Settings) -> LoadFn {
+    if format.name == directx::FORMAT.name && settings.get(&directx::PROFILE) == directx::Profile::OpenBve {
         openbve::FORMAT.load
     } else {
         format.load
     }
 }
 
-pub fn is_named_like_a_model(path: &Path) -> bool {
-    ALL.iter().any(|format| format.names(path))
+/// Returns whether the path ends in an extension of any format.
+pub fn has_model_extension(path: &Path) -> bool {
+    ALL.iter().any(|format| format.matches_extension(path))
 }
 
-pub fn unrecognised() -> Error {
+/// Returns the error for a file that no format recognises.
+pub fn unsupported_format() -> Error {
     let titles: Vec<_> = ALL.iter().map(|format| format.title).collect();
-    Error::malformed(format!("not a model that polykiln reads ({})", titles.join(", ")))
+    Error::unsupported(format!("not a model that polykiln reads ({})", titles.join(", ")))
 }
 
+/// Returns the draw rules of all formats.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
     ALL.iter().flat_map(|format| format.rules).copied()
 }
 
+/// Looks up a rule by its id. The error suggests the nearest one.
 pub fn rule(id: &str) -> Result<&'static Rule> {
     rules().find(|rule| rule.id == id).ok_or_else(|| spelling::unknown("rule", id, rules().map(|rule| rule.id)))
 }
 
-pub fn settings() -> impl Iterator<Item = &'static Setting> {
+/// Returns the settings of all formats.
+pub fn settings() -> impl Iterator<Item = &'static dyn AnySetting> {
     ALL.iter().flat_map(|format| format.settings).copied()
 }
 
-pub fn setting(key: &str) -> Result<&'static Setting> {
+/// Looks up a setting by its key. The error suggests the nearest one.
+pub fn setting(key: &str) -> Result<&'static dyn AnySetting> {
     settings()
-        .find(|setting| setting.answers_to(key))
-        .ok_or_else(|| spelling::unknown("setting", key, settings().map(|setting| setting.key)))
+        .find(|setting| setting.matches(key))
+        .ok_or_else(|| spelling::unknown("setting", key, settings().map(AnySetting::key)))
 }

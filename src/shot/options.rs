@@ -88,7 +88,7 @@ impl Shot {
         Self {
             root: self.root.as_deref().map(change),
             assets: self.assets.iter().map(|path| change(path)).collect(),
-            settings: self.settings.with_files(change),
+            settings: self.settings.map_paths(change),
             ..self.clone()
         }
     }

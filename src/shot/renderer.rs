@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::options::{Lens, NamedView, Shot};
 use crate::assets::{Assets, Store, archive, casc_storage};
-use crate::formats::{self, Context, Format, Sample};
+use crate::formats::{self, Candidate, Format, LoadContext};
 use crate::scene::words::listed;
 use crate::scene::{Axes, Bounds, Error, Model, Pose, PoseRequest, Result, RuleSwitches, Team, WarningKind, Warnings};
 
@@ -30,9 +30,9 @@ impl Renderer {
             if archive::recognises(&bytes) || archive::is_named_like_one(path) {
                 return Err(not_a_model(&*store.archive(path)?));
             }
-            let sample = Sample { path, head: &bytes, length: bytes.len() };
-            let (format, _) = formats::detect(sample).ok_or_else(formats::unrecognised)?;
-            let mut context = Context {
+            let sample = Candidate { path, head: &bytes, length: bytes.len() };
+            let (format, _) = formats::detect(sample).ok_or_else(formats::unsupported_format)?;
+            let mut context = LoadContext {
                 assets: Assets::new(store, path, shot.root.as_deref(), &shot.assets)?,
                 settings: shot.settings.clone(),
                 rules: RuleSwitches::without(shot.disabled_rules.iter().cloned()),
@@ -41,7 +41,7 @@ impl Renderer {
                 game_view: shot.view == Some(NamedView::Game),
                 warnings: Arc::clone(warnings),
             };
-            let model = formats::loader(format, &shot.settings)(&bytes, &mut context)?;
+            let model = formats::load_fn(format, &shot.settings)(&bytes, &mut context)?;
             for error in context.assets.damaged_archives() {
                 warnings.add(WarningKind::UnreadableAsset, error.to_string());
             }
@@ -138,7 +138,7 @@ impl Renderer {
 }
 
 fn not_a_model(archive: &archive::Archive) -> Error {
-    let model = archive.names().into_iter().find(|name| formats::is_named_like_a_model(Path::new(name)));
+    let model = archive.names().into_iter().find(|name| formats::has_model_extension(Path::new(name)));
     let example = archive.path().join(model.as_deref().unwrap_or("units/a.mdx"));
     Error::invalid_option(format!("this is an archive: name one of its models, as in {}", example.display()))
 }

@@ -116,7 +116,7 @@ pub fn suggestions(option: &str) -> Vec<&'static str> {
         "filter" => FILTERS.map(|(name, _)| name).into(),
         "overlay" => Overlay::NAMES.map(|(name, _)| name).into(),
         "disable-rule" => formats::rules().map(|rule| rule.id).collect(),
-        "set" => formats::settings().map(|setting| setting.key).collect(),
+        "set" => formats::settings().map(|setting| setting.key()).collect(),
         _ => Vec::new(),
     }
 }
@@ -147,7 +147,7 @@ fn ortho(shot: &mut Shot, text: &str) -> Result<()> {
 
 fn setting(shot: &mut Shot, text: &str) -> Result<()> {
     let (key, value) = text.split_once('=').ok_or_else(|| Error::invalid_option("expected KEY=VALUE"))?;
-    shot.settings.set(formats::setting(key.trim())?, key.trim(), value)
+    shot.settings.set(key.trim(), value)
 }
 
 fn disable_rule(shot: &mut Shot, id: &str) -> Result<()> {

@@ -7,13 +7,12 @@ use std::sync::Arc;
 use glam::{DVec3, DVec4};
 use polykiln::internals::assets::Assets;
 use polykiln::internals::common::random::Random;
-use polykiln::internals::formats::openbve::FORMAT;
 use polykiln::internals::formats::openbve::formula::Formula;
 use polykiln::internals::formats::openbve::formula::variables::{Given, Moment};
 use polykiln::internals::formats::openbve::mesh::Face;
 use polykiln::internals::formats::openbve::model::{Scenery, read_mesh};
 use polykiln::internals::formats::openbve::world::Shown;
-use polykiln::internals::formats::{Context, Settings};
+use polykiln::internals::formats::{LoadContext, Settings};
 use serde_json::{Value, json};
 
 use crate::support::reference_data;
@@ -30,17 +29,16 @@ fn path(name: &Value) -> PathBuf {
 }
 
 /// A row's file, with its clock and variables.
-fn open(row: &Value) -> (Vec<u8>, Context) {
+fn open(row: &Value) -> (Vec<u8>, LoadContext) {
     let file = path(&row["file"]);
     let mut settings = Settings::default();
     let own = [("clock", &row["start_time"]), ("step", &row["dt"]), ("warmup", &json!(0)), ("distance", &json!(1e6))];
     let own = own.into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (format!("bve.{key}"), value));
     let variables = row["vars"].as_object().into_iter().flatten().map(|(key, value)| (format!("bve.var.{key}"), value));
     for (key, value) in own.chain(variables) {
-        let setting = FORMAT.settings.iter().find(|setting| setting.answers_to(&key)).unwrap();
-        settings.set(setting, &key, &value.to_string()).unwrap();
+        settings.set(&key, &value.to_string()).unwrap();
     }
-    let context = Context {
+    let context = LoadContext {
         assets: Assets::new(&Arc::default(), &file, None, &[]).unwrap(),
         settings,
         rules: Default::default(),

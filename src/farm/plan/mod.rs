@@ -92,7 +92,7 @@ impl Plan {
         if !file.exists() {
             return Err(Error::invalid_option("there is no such plan; `polykiln init` writes one").in_file(&file));
         }
-        if crate::formats::is_named_like_a_model(&file) {
+        if crate::formats::has_model_extension(&file) {
             return Err(Error::invalid_option("expected a plan; to take one of its models, give --only").in_file(&file));
         }
         read::read(&file).map_err(|error| error.in_file(&file))

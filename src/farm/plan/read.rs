@@ -12,7 +12,7 @@ use crate::common::spelling::choose;
 use crate::farm::Kind;
 use crate::farm::paths::{self, Glob};
 use crate::farm::sheet::{PaletteSource, SHEET_OPTIONS, Sheet};
-use crate::formats::{self, SettingKind};
+use crate::formats;
 use crate::scene::{Error, Location, Result};
 use crate::shot::{Motion, OPTIONS, OptionLayer, ShotOption, Takes, option_named, parse};
 
@@ -218,9 +218,12 @@ impl Reader<'_> {
         } else {
             (key, &*text)
         };
-        let added = formats::setting(key).and_then(|setting| match setting.kind {
-            SettingKind::File => layer.add_text(option, &format!("{key}={}", self.path(value)?.display())),
-            _ => layer.add_text(option, &format!("{key}={value}")),
+        let added = formats::setting(key).and_then(|setting| {
+            if setting.is_path() {
+                layer.add_text(option, &format!("{key}={}", self.path(value)?.display()))
+            } else {
+                layer.add_text(option, &format!("{key}={value}"))
+            }
         });
         added.map_err(|error| error.at(Location::Line(node.line())))
     }

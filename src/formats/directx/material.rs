@@ -9,7 +9,7 @@ use super::rules::*;
 use super::textures::{self, EXTENSIONS, Library};
 use crate::assets::Asset;
 use crate::assets::text::legacy_name;
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::scene::{AlphaClass, Result, Rule, RuleSwitches, Texture, TextureInfo};
 
 /// What the SDK's viewer gives a mesh without a material.
@@ -48,7 +48,7 @@ fn names<'a>(material: &'a Material, switches: &RuleSwitches) -> impl Iterator<I
     stored.into_iter().flat_map(|stored| stored.split(|&byte| byte == b'*')).filter(|name| !name.is_empty())
 }
 
-pub fn finishes(document: &Document, switches: &RuleSwitches, context: &mut Context) -> Result<Finishes> {
+pub fn finishes(document: &Document, switches: &RuleSwitches, context: &mut LoadContext) -> Result<Finishes> {
     let mut all_names: Vec<_> = document.materials.iter().flat_map(|material| names(material, switches)).collect();
     all_names.sort_unstable();
     all_names.dedup();
@@ -56,7 +56,7 @@ pub fn finishes(document: &Document, switches: &RuleSwitches, context: &mut Cont
     let mut library = Library::new(context);
 
     // One texture for the whole model, as games assign them to models that name none.
-    let chosen = context.settings.file(&super::TEXTURE).map(Asset::from_path);
+    let chosen = context.settings.get(&super::TEXTURE).as_deref().map(Asset::from_path);
     let is_mapped = document
         .meshes
         .iter()
@@ -75,7 +75,7 @@ pub fn finishes(document: &Document, switches: &RuleSwitches, context: &mut Cont
             let file = EXTENSIONS
                 .iter()
                 .find_map(|extension| assets.find(&format!("{}/{stem}.{extension}", assets.model_dir())));
-            file.and_then(|file| Some((context.usable(assets.texture(&file))?, file, Some(&IMPLIED_TEXTURE))))
+            file.and_then(|file| Some((context.ok_or_warn(assets.texture(&file))?, file, Some(&IMPLIED_TEXTURE))))
         }
         None => None,
     };

@@ -11,7 +11,7 @@ use super::parse::{Parsed, parse};
 use super::pose::Stance;
 use super::{CLIPS, TICKS_PER_SECOND, material, rules, upright};
 use crate::assets::Asset;
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::scene::{
     Axes, Clip, Description, Error, Handedness, Model, Part, Pose, PoseRequest, Poses, Result, RuleSwitches,
     TextureInfo, WarningKind, Warnings, limits,
@@ -30,7 +30,7 @@ pub struct Scene {
     encoding: String,
 }
 
-pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
+pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
     let Parsed { container, document, mut parse_warnings } = parse(file, &context.warnings)?;
     let switches = super::switches(context);
     let frames = Index::new(document.frames.iter().map(|frame| &frame.label));
@@ -69,11 +69,11 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     }
     parse_warnings.report(|offset| container.place(offset), &context.warnings);
 
-    let forced_rate = context.settings.number(&TICKS_PER_SECOND);
+    let forced_rate = context.settings.get(&TICKS_PER_SECOND);
     let mut bound = animation::bind(&document.sets, &frames, [document.ticks_per_second, forced_rate], &switches);
     // Borrowed clips follow the model's own, and are the ones that play unless another is named.
     let mut preferred = 0;
-    if let Some(path) = context.settings.file(&CLIPS) {
+    if let Some(path) = context.settings.get(&CLIPS).as_deref() {
         let bytes = context.assets.decoded(&Asset::from_path(path), Ok::<Vec<u8>, _>)?;
         let damage = Warnings::default();
         let Parsed { container, document: other, parse_warnings } =

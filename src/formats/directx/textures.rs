@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::assets::text::{legacy_name, legacy_spellings};
 use crate::assets::{Asset, FileTree, first_found};
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::scene::{Texture, TextureInfo};
 
 const FOLDERS: [&str; 3] = ["textures", "texture", "tex"];
@@ -37,7 +37,7 @@ fn search(stored: &[u8], home: &str, find: impl Fn(&str) -> Option<Asset>) -> Op
 }
 
 /// The nearest folder that has all the textures, or else the most.
-pub fn find_root(context: &mut Context, names: &[&[u8]]) {
+pub fn find_root(context: &mut LoadContext, names: &[&[u8]]) {
     // Enough to tell one folder from another.
     let names = &names[..names.len().min(16)];
     let found_in = |tree: &FileTree, home: &str| {
@@ -48,13 +48,13 @@ pub fn find_root(context: &mut Context, names: &[&[u8]]) {
 
 /// The textures of one model, each looked for once.
 pub struct Library<'a> {
-    context: &'a Context,
+    context: &'a LoadContext,
     by_name: BTreeMap<Vec<u8>, Option<Arc<Texture>>>,
     pub uses: Vec<TextureInfo>,
 }
 
 impl<'a> Library<'a> {
-    pub fn new(context: &'a Context) -> Self {
+    pub fn new(context: &'a LoadContext) -> Self {
         Self { context, by_name: BTreeMap::new(), uses: Vec::new() }
     }
 
@@ -64,7 +64,7 @@ impl<'a> Library<'a> {
         }
         let assets = &self.context.assets;
         let file = search(stored, assets.model_dir(), |path| assets.find(path));
-        let texture = file.as_ref().and_then(|file| self.context.usable(assets.texture(file)));
+        let texture = file.as_ref().and_then(|file| self.context.ok_or_warn(assets.texture(file)));
         self.uses.push(TextureInfo {
             name: legacy_name(stored),
             found: texture.is_some(),

@@ -49,7 +49,7 @@ pub fn draw(scenery: &Scenery, shown: &[Shown<'_>], view: &View, look: &DrawOpti
     let mut groups = shown.iter().filter_map(Shown::mesh).flat_map(|mesh| &mesh.groups);
     let shows_glows = look.is_fitted && groups.all(|group| group.material.glow.is_some());
     let mut lister = Lister { scenery, look, eye: view.eye(), night, shows_glows, list: DrawList::default() };
-    let is_quick = scenery.context.settings.is(&TRANSPARENCY, "performance");
+    let is_quick = scenery.context.settings.get(&TRANSPARENCY);
 
     let mut translucent = Vec::new();
     for shown in in_order_of_showing(shown) {

@@ -14,12 +14,12 @@ use super::read;
 use super::source::{self, Found, Source, trimmed};
 use super::textures::Pictures;
 use crate::assets::has_extension;
-use crate::formats::{Context, directx};
+use crate::formats::{LoadContext, directx};
 use crate::scene::{Error, Result, WarningKind, limits};
 
 pub struct Library {
     /// Its root may move up as paths lead there.
-    pub context: Context,
+    pub context: LoadContext,
     pub pictures: Pictures,
     pub keys_black: bool,
     /// Static objects are read mirrored in x, as a pole on the other side of the track is.
@@ -33,7 +33,7 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn new(context: Context, keys_black: bool) -> Self {
+    pub fn new(context: LoadContext, keys_black: bool) -> Self {
         Self {
             context,
             pictures: Pictures::default(),
@@ -84,7 +84,7 @@ impl Library {
     /// A file that counts towards the work of loading, since it may be named again and again.
     pub fn included(&self, file: &Found) -> Result<Option<Vec<u8>>> {
         let assets = &self.context.assets;
-        let bytes = self.context.usable(self.context.assets.read(&file.asset));
+        let bytes = self.context.ok_or_warn(self.context.assets.read(&file.asset));
         assets.charge(limits::LOAD_WORK, bytes.as_ref().map_or(0, Vec::len)).map(|()| bytes)
     }
 
@@ -137,7 +137,7 @@ impl Library {
             return Ok(known.clone());
         }
         let mesh = self.context.assets.read(&file.asset).and_then(|bytes| self.mesh(file, &bytes));
-        let prepared = self.context.usable(mesh).map(|mesh| self.prepare(file, mesh)).transpose()?;
+        let prepared = self.context.ok_or_warn(mesh).map(|mesh| self.prepare(file, mesh)).transpose()?;
         self.statics.insert(key, prepared.clone());
         Ok(prepared)
     }

@@ -15,25 +15,25 @@ use super::textures::Pictures;
 use super::world::{Instance, Shown, Simulation, World};
 use super::{BLACK_KEY, draw, framing, route, rules};
 use crate::assets::{Asset, has_extension};
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::scene::{
     Axes, Bounds, Camera, CameraMotion, Clip, Description, DrawList, DrawOptions, Error, Handedness, Light, Model,
     Part, Pose, PoseRequest, Poses, Result, View, Viewpoint, limits,
 };
 
 pub struct Scenery {
-    pub(super) context: Context,
+    pub(super) context: LoadContext,
     pub(super) pictures: Pictures,
     pub(super) world: World,
     front: OnceLock<Vec3>,
 }
 
-fn the_model(context: &Context) -> Found {
+fn the_model(context: &LoadContext) -> Found {
     Found { asset: Asset::from_path(context.assets.model()), folder: String::new() }
 }
 
 /// A static object as it was read, with the file of each picture that its materials number.
-pub fn read_mesh(file: &[u8], context: &Context) -> Result<(ObjectMesh, impl Fn(usize) -> Asset + use<>)> {
+pub fn read_mesh(file: &[u8], context: &LoadContext) -> Result<(ObjectMesh, impl Fn(usize) -> Asset + use<>)> {
     let mut library = Library::new(context.clone(), false);
     let mut mesh = library.mesh(&the_model(context), file)?;
     mesh.fill_in_normals();
@@ -41,7 +41,7 @@ pub fn read_mesh(file: &[u8], context: &Context) -> Result<(ObjectMesh, impl Fn(
 }
 
 impl Scenery {
-    pub fn load(file: &[u8], context: &mut Context) -> Result<Self> {
+    pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Self> {
         let model = the_model(context);
         let is_csv = has_extension(context.assets.model(), &["csv"]);
         let text = if is_csv { source::for_searching(file) } else { String::new() };
@@ -60,8 +60,7 @@ impl Scenery {
         context.assets.find_root(markers, usize::from(is_route), |tree, _| {
             route::object_folder(|path| tree.has_folder(path)).is_some().into()
         });
-        let keys_black =
-            context.settings.get(&BLACK_KEY).filter(|&key| key != "auto").map_or(is_route, |key| key == "on");
+        let keys_black = context.settings.get(&BLACK_KEY).unwrap_or(is_route);
         let mut library = Library::new(context.clone(), keys_black);
         let (instances, ride) = if is_route {
             route::load(&mut library, Source::new(model, file, context))

@@ -7,7 +7,7 @@ use encoding_rs::{BIG5, EUC_JP, EUC_KR, Encoding, GB18030, SHIFT_JIS, WINDOWS_12
 
 use super::ENCODING;
 use crate::assets::{Asset, text};
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::scene::{Error, Location, WarningKind};
 
 const CODE_PAGES: [(&str, &Encoding); 8] = [
@@ -72,8 +72,8 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn new(file: Found, bytes: &[u8], context: &Context) -> Self {
-        let chosen = context.settings.get(&ENCODING).and_then(encoding_named);
+    pub fn new(file: Found, bytes: &[u8], context: &LoadContext) -> Self {
+        let chosen = context.settings.get(&ENCODING);
         let is_legacy = chosen.is_none() && Encoding::for_bom(bytes).is_none() && std::str::from_utf8(bytes).is_err();
         let text =
             chosen.map_or_else(|| text::decode(bytes), |encoding| text::decode(encoding.decode(bytes).0.as_bytes()));
@@ -94,7 +94,7 @@ impl Source {
         Error::malformed(cause).at(Location::Line(line)).in_file(self.file.asset.path())
     }
 
-    pub fn warn(&self, context: &Context, line: usize, cause: impl Into<String>) {
+    pub fn warn(&self, context: &LoadContext, line: usize, cause: impl Into<String>) {
         let error = Error::malformed(cause).at(Location::Line(line));
         let is_the_model = self.file.asset.path() == context.assets.model();
         context.warnings.add(
@@ -114,7 +114,7 @@ pub fn spellings(bytes: &[u8]) -> Vec<String> {
 }
 
 /// The first of some spellings that names a file from `folder`. `a ?? b` is `a` if that exists, and else `b`.
-pub fn find(context: &mut Context, folder: &str, spellings: &[String]) -> Option<Found> {
+pub fn find(context: &mut LoadContext, folder: &str, spellings: &[String]) -> Option<Found> {
     spellings.iter().flat_map(|name| name.split("??")).filter(|name| !name.contains(':')).find_map(|name| {
         let mut climbs = 0;
         let mut steps = Vec::new();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::assets::Asset;
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::scene::{Result, Texture, TextureInfo};
 
 type Key = Option<[u8; 3]>;
@@ -54,7 +54,7 @@ impl Pictures {
             .collect()
     }
 
-    pub fn texture(&self, context: &Context, picture: usize, key: Key) -> Option<Arc<Texture>> {
+    pub fn texture(&self, context: &LoadContext, picture: usize, key: Key) -> Option<Arc<Texture>> {
         let slot =
             Arc::clone(self.keyed.lock().unwrap_or_else(PoisonError::into_inner).entry((picture, key)).or_default());
         let decode = || {
@@ -66,7 +66,7 @@ impl Pictures {
             let is_plain_png = head.starts_with(b"\x89PNG") && matches!(head.get(25), Some(0 | 2));
             assets.derived_texture(file, &format!("{key:?}"), || with_key(&texture, key, is_plain_png))
         };
-        slot.get_or_init(|| context.usable(decode())).clone()
+        slot.get_or_init(|| context.ok_or_warn(decode())).clone()
     }
 }
 

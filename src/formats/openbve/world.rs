@@ -8,7 +8,7 @@ use super::motion::{Attitude, Mover};
 use super::part::Part;
 use super::route::Ride;
 use super::{CLOCK, SECONDS, SEED, STEP, VARIABLE, WARMUP, number};
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::scene::{Result, RuleSwitches, limits};
 
 /// Where Object Viewer's camera starts. Functions are told so when the shot's camera is a fitted one.
@@ -55,24 +55,24 @@ impl<'w> Shown<'w> {
     }
 }
 
-pub fn seed(context: &Context) -> u64 {
-    context.settings.whole(&SEED).unwrap_or(0)
+pub fn seed(context: &LoadContext) -> u64 {
+    context.settings.get(&SEED).unwrap_or(0)
 }
 
 impl World {
-    pub fn new(instances: Vec<Instance>, ride: Option<Ride>, context: &Context) -> Self {
+    pub fn new(instances: Vec<Instance>, ride: Option<Ride>, context: &LoadContext) -> Self {
         // The hands of a clock are well apart.
         const TEN_PAST_TEN: f64 = 36_630.0;
         let settings = &context.settings;
         Self {
             instances,
             given: Given::new(settings.family(&VARIABLE)),
-            length: settings.number(&SECONDS).unwrap_or(if ride.is_some() { 6.0 } else { 3.0 }),
+            length: settings.get(&SECONDS).unwrap_or(if ride.is_some() { 6.0 } else { 3.0 }),
             ride,
             eye: context.eye.map(|eye| eye.as_dvec3()),
-            clock: settings.get(&CLOCK).and_then(number::time_of_day).unwrap_or(TEN_PAST_TEN),
-            step: settings.number(&STEP).unwrap_or(1.0 / 60.0),
-            warmup: settings.number(&WARMUP),
+            clock: settings.get(&CLOCK).unwrap_or(TEN_PAST_TEN),
+            step: settings.get(&STEP).unwrap_or(1.0 / 60.0),
+            warmup: settings.get(&WARMUP),
             seed: seed(context),
         }
     }

@@ -9,7 +9,7 @@ use super::UNIT;
 use super::tdf::Section;
 use crate::assets::journal::{Index, digest};
 use crate::assets::{Asset, Assets, has_extension};
-use crate::formats::{Claim, Context, Sample};
+use crate::formats::{Candidate, Confidence, LoadContext};
 use crate::scene::{Error, Result, WarningKind};
 
 /// What a picture needs to know of a unit.
@@ -92,11 +92,11 @@ impl Definition {
     }
 
     /// The unit that `ta.unit` names, or else the first that uses the model, its namesake before the others.
-    pub fn of_model(context: &Context) -> Option<Self> {
+    pub fn of_model(context: &LoadContext) -> Option<Self> {
         let assets = &context.assets;
         let model = context.assets.model_stem().to_lowercase();
         let read = |file: &Asset| {
-            context.usable(
+            context.ok_or_warn(
                 assets
                     .read(file)
                     .and_then(|bytes| Self::parse(&bytes, file.path()).map_err(|error| error.in_file(file.path()))),
@@ -107,7 +107,7 @@ impl Definition {
             units_for(&assets.untracked(), &key)
         };
         let namesakes = |name: &str| Vec::from_iter(listed(format!("file {name}")).iter().filter_map(read));
-        match context.settings.get(&UNIT).unwrap_or("auto") {
+        match context.settings.get(&UNIT).as_deref().unwrap_or("auto") {
             "none" => None,
             "auto" => {
                 let namesake = namesakes(&model).into_iter().find(|unit| unit.model().as_ref() == Some(&model));
@@ -152,14 +152,14 @@ pub fn find_script(assets: &Assets, unit: &str) -> Option<Asset> {
 }
 
 /// A search finds a unit through its model, unless it borrows a model of another name.
-pub fn claim(Sample { path, head, length }: Sample<'_>) -> Claim {
+pub fn detect(Candidate { path, head, length }: Candidate<'_>) -> Confidence {
     if !has_extension(path, &["fbi"]) || head.len() < length {
-        return Claim::None;
+        return Confidence::None;
     }
     match Definition::parse(head, path).map(|unit| unit.model()) {
-        Ok(Some(model)) if model != stem(path).to_lowercase() => Claim::Content,
-        Ok(Some(_)) => Claim::Alias,
-        _ => Claim::Part,
+        Ok(Some(model)) if model != stem(path).to_lowercase() => Confidence::Content,
+        Ok(Some(_)) => Confidence::Alias,
+        _ => Confidence::NotAModel,
     }
 }
 

@@ -16,10 +16,10 @@ use super::textures::{self, Library};
 use super::verdict::Judge;
 use super::{ARGUMENTS, Profile, SEED, UNIT, kingdoms, palette, rules, team};
 use crate::assets::{Asset, FileTree, has_extension};
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::scene::{Model, Result, WarningKind};
 
-pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
+pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
     let (object, definition) = object_and_unit(file, context)?;
     let context = &*context;
     let library = Library::new(context);
@@ -78,7 +78,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
 }
 
 /// The input is either of the two, and leads to the other.
-fn object_and_unit(file: &[u8], context: &mut Context) -> Result<(Object, Option<Definition>)> {
+fn object_and_unit(file: &[u8], context: &mut LoadContext) -> Result<(Object, Option<Definition>)> {
     let path = context.assets.model().to_owned();
     if !has_extension(&path, &["fbi"]) || parse::recognises(file, file.len()) {
         let object = parse::parse(file, &context.warnings)?;
@@ -100,9 +100,9 @@ fn object_and_unit(file: &[u8], context: &mut Context) -> Result<(Object, Option
 }
 
 /// It is named after the unit. Where there is no FBI, as in newer Spring games, the model's name serves.
-fn script(context: &Context, unit: Option<&Definition>) -> Option<(Arc<Script>, Asset)> {
+fn script(context: &LoadContext, unit: Option<&Definition>) -> Option<(Arc<Script>, Asset)> {
     let find = |name: &str| definition::find_script(&context.assets, name);
-    let file = match (context.settings.get(&UNIT).unwrap_or("auto"), unit) {
+    let file = match (context.settings.get(&UNIT).as_deref().unwrap_or("auto"), unit) {
         ("none", _) => None,
         (_, Some(unit)) => find(&unit.id).or_else(|| find(&definition::stem(unit.file.as_ref()))).or_else(|| {
             let advice =
@@ -118,11 +118,11 @@ fn script(context: &Context, unit: Option<&Definition>) -> Option<(Arc<Script>, 
         ("auto", None) => find(&context.assets.model_stem()),
         (name, None) => find(name),
     }?;
-    Some((context.usable(context.assets.decoded(&file, |bytes| Script::parse(&bytes)))?, file))
+    Some((context.ok_or_warn(context.assets.decoded(&file, |bytes| Script::parse(&bytes)))?, file))
 }
 
-fn machine(context: &Context, script: Arc<Script>, profile: Profile) -> Machine {
-    let seed = context.settings.whole(&SEED);
+fn machine(context: &LoadContext, script: Arc<Script>, profile: Profile) -> Machine {
+    let seed = context.settings.get(&SEED);
     let is_spring = profile == Profile::Spring;
     let mut machine = Machine::new(script, if is_spring { SPRING_THREADS } else { GAME_THREADS }, seed.unwrap_or(0));
     machine.values.is_spring = is_spring;
@@ -130,7 +130,7 @@ fn machine(context: &Context, script: Arc<Script>, profile: Profile) -> Machine 
 }
 
 fn setup(
-    context: &Context,
+    context: &LoadContext,
     unit: Option<&Definition>,
     watched: Vec<usize>,
     drawn: Vec<Option<usize>>,
@@ -142,7 +142,7 @@ fn setup(
         runs_create: context.rules.is_on(&rules::CREATE_SCRIPT),
         is_switched_on: unit.is_some_and(|unit| unit.flags.is_switched_on) && context.rules.is_on(&rules::SWITCHED_ON),
         opens_to_build: unit.is_none_or(|unit| unit.is_structure || unit.flags.flies),
-        arguments: context.settings.get(&ARGUMENTS).and_then(super::arguments),
+        arguments: context.settings.get(&ARGUMENTS),
         watched,
         drawn,
         texture_ticks: skins.iter().flatten().map(Skin::ticks).fold(1, together),

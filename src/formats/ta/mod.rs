@@ -20,63 +20,63 @@ mod team;
 mod textures;
 mod verdict;
 
-use super::{Claim, Format, Sample, Setting, SettingKind};
+use std::path::PathBuf;
+
+use super::{Candidate, Confidence, Format, Setting};
 use crate::assets::has_extension;
 
 pub const FORMAT: Format = Format {
     name: "3do",
     title: "Total Annihilation 3DO",
     extensions: &["3do", "fbi"],
-    claim,
+    detect,
     load: load::load,
     rules: rules::ALL,
     settings: &[&PROFILE, &UNIT, &ARGUMENTS, &SEED, &PALETTE, &HEADING, &SHADE, &SHADOW, &FRINGE],
 };
 
-fn claim(sample: Sample<'_>) -> Claim {
-    let by_name = Claim::Name.when(has_extension(sample.path, &["3do"]));
-    Claim::Content.when(parse::recognises(sample.head, sample.length)).max(by_name).max(definition::claim(sample))
+fn detect(file: Candidate<'_>) -> Confidence {
+    let by_name = Confidence::Extension.only_if(has_extension(file.path, &["3do"]));
+    Confidence::Content.only_if(parse::recognises(file.head, file.length)).max(by_name).max(definition::detect(file))
 }
 
-const PROFILE: Setting = Setting {
-    key: "ta.profile",
-    kind: SettingKind::Choice(&["auto", "ta", "spring", "kingdoms"]),
-    help: "Whose rules draw the model. `auto` goes by the game's files",
-};
-const UNIT: Setting = Setting {
-    key: "ta.unit",
-    kind: SettingKind::Text("auto|none|NAME", |name| !name.is_empty()),
-    help: "Whose FBI and script go with the model",
-};
-const ARGUMENTS: Setting = Setting {
-    key: "ta.arguments",
-    kind: SettingKind::Text("NUMBER,...", |text| arguments(text).is_some()),
-    help: "What the clip's script is given, such as the heading and pitch to aim at",
-};
-const SEED: Setting =
-    Setting { key: "ta.seed", kind: SettingKind::Whole, help: "Chooses another run of the script's random numbers" };
-const PALETTE: Setting = Setting {
-    key: "ta.palette",
-    kind: SettingKind::File,
-    help: "A .pal or 256-colour .pcx to use instead of the game's palette",
-};
-const HEADING: Setting = Setting {
-    key: "ta.heading",
-    kind: SettingKind::Text("0..65535", |text| text.parse::<u16>().is_ok()),
-    help: "Where the unit faces in the game's view: 0 north, 16384 west, 32768 south (the default)",
-};
-const SHADE: Setting = Setting {
-    key: "ta.shade",
-    kind: SettingKind::Choice(&["auto", "on", "off"]),
-    help: "Shading in the game's view. `auto` shades structures",
-};
-const SHADOW: Setting =
-    Setting { key: "ta.shadow", kind: SettingKind::Choice(&["on", "off"]), help: "The shadow in the game's view" };
-const FRINGE: Setting = Setting {
-    key: "ta.fringe",
-    kind: SettingKind::Choice(&["off", "on"]),
-    help: "The reddish edge that the game's anti-aliasing gives a structure",
-};
+const PROFILE: Setting<Option<Profile>> = Setting::choice(
+    "ta.profile",
+    &[
+        ("auto", None),
+        ("ta", Some(Profile::Ta)),
+        ("spring", Some(Profile::Spring)),
+        ("kingdoms", Some(Profile::Kingdoms)),
+    ],
+    "Whose rules draw the model. `auto` goes by the game's files",
+);
+const UNIT: Setting<Option<String>> = Setting::custom(
+    "ta.unit",
+    "auto|none|NAME",
+    |name| (!name.is_empty()).then(|| name.to_owned()),
+    "Whose FBI and script go with the model",
+);
+const ARGUMENTS: Setting<Option<Vec<i32>>> = Setting::custom(
+    "ta.arguments",
+    "NUMBER,...",
+    arguments,
+    "What the clip's script is given, such as the heading and pitch to aim at",
+);
+const SEED: Setting<Option<u64>> =
+    Setting::whole_number("ta.seed", "Chooses another run of the script's random numbers");
+const PALETTE: Setting<Option<PathBuf>> =
+    Setting::file("ta.palette", "A .pal or 256-colour .pcx to use instead of the game's palette");
+const HEADING: Setting<Option<u16>> = Setting::custom(
+    "ta.heading",
+    "0..65535",
+    |text| text.parse().ok(),
+    "Where the unit faces in the game's view: 0 north, 16384 west, 32768 south (the default)",
+);
+const SHADE: Setting<Option<bool>> =
+    Setting::auto_by_default("ta.shade", "Shading in the game's view. `auto` shades structures");
+const SHADOW: Setting<bool> = Setting::on_by_default("ta.shadow", "The shadow in the game's view");
+const FRINGE: Setting<bool> =
+    Setting::off_by_default("ta.fringe", "The reddish edge that the game's anti-aliasing gives a structure");
 
 fn arguments(text: &str) -> Option<Vec<i32>> {
     text.split(',').map(|number| number.trim().parse().ok()).collect()

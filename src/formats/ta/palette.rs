@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use crate::assets::Asset;
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::scene::{Error, Result, Rgba, WarningKind};
 
 use super::Profile;
@@ -98,26 +98,26 @@ impl Palette {
 }
 
 /// The file of `--set ta.palette`, if one was given.
-pub fn chosen(context: &Context) -> Result<Option<Found>> {
+pub fn chosen(context: &LoadContext) -> Result<Option<Found>> {
     let read = |file: Asset| Ok(Found { palette: context.assets.decoded(&file, Palette::parse)?, file: Some(file) });
-    context.settings.file(&super::PALETTE).map(Asset::from_path).map(read).transpose()
+    context.settings.get(&super::PALETTE).as_deref().map(Asset::from_path).map(read).transpose()
 }
 
 impl Found {
-    pub fn shades(&self, context: &Context) -> Arc<Vec<u8>> {
+    pub fn shades(&self, context: &LoadContext) -> Arc<Vec<u8>> {
         let computed =
             || self.palette.computed_shades.get_or_init(|| Arc::new(Matcher::new(&self.palette.colours).shades()));
         self.table_file(context, "shd", SHADE_ROWS).unwrap_or_else(|| Arc::clone(computed()))
     }
 
-    pub fn blends(&self, context: &Context) -> Arc<Vec<u8>> {
+    pub fn blends(&self, context: &LoadContext) -> Arc<Vec<u8>> {
         let computed =
             || self.palette.computed_blends.get_or_init(|| Arc::new(Matcher::new(&self.palette.colours).blends()));
         self.table_file(context, "alp", 256).unwrap_or_else(|| Arc::clone(computed()))
     }
 
     /// The game's tables go only with the game's palette.
-    fn table_file(&self, context: &Context, extension: &str, rows: usize) -> Option<Arc<Vec<u8>>> {
+    fn table_file(&self, context: &LoadContext, extension: &str, rows: usize) -> Option<Arc<Vec<u8>>> {
         let is_the_games =
             |file: &&Asset| GAME_FILES.iter().any(|path| context.assets.find(path).as_ref() == Some(file));
         self.file.as_ref().filter(is_the_games)?;
@@ -128,12 +128,12 @@ impl Found {
                 Err(Error::malformed(format!("the table has {length} bytes, not {}", rows * 256)).in_file(file.path()))
             }
         });
-        context.usable(checked)
+        context.ok_or_warn(checked)
     }
 }
 
 /// Its side's; or else the game's; or else the one in its build pictures; or else the stand-in.
-pub fn find(context: &Context, profile: Profile, side_palette: Option<&str>) -> Found {
+pub fn find(context: &LoadContext, profile: Profile, side_palette: Option<&str>) -> Found {
     let assets = &context.assets;
     let usual = match profile {
         Profile::Ta | Profile::Kingdoms => [GAME_FILES[0], GAME_FILES[1], SPRING_FILE],
@@ -142,7 +142,7 @@ pub fn find(context: &Context, profile: Profile, side_palette: Option<&str>) -> 
     let own = side_palette.into_iter().flat_map(|stem| ["pal", "pcx"].map(|extension| format!("{stem}.{extension}")));
     let paths: Vec<String> = own.chain(usual.map(String::from)).collect();
     for file in paths.iter().filter_map(|path| assets.find(path)) {
-        if let Some(palette) = context.usable(assets.decoded(&file, Palette::parse)) {
+        if let Some(palette) = context.ok_or_warn(assets.decoded(&file, Palette::parse)) {
             return Found { palette, file: Some(file) };
         }
     }
@@ -159,7 +159,7 @@ pub fn find(context: &Context, profile: Profile, side_palette: Option<&str>) -> 
 }
 
 /// Paint programs reorder palettes, so the one that most of the first few pictures share is taken.
-fn in_build_pictures(context: &Context) -> Option<Found> {
+fn in_build_pictures(context: &LoadContext) -> Option<Found> {
     const VOTERS: usize = 15;
     let assets = &context.assets;
     let folders = assets.folders("").into_iter().filter(|name| name.starts_with("unitpic"));

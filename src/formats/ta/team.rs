@@ -1,6 +1,6 @@
 //! The ten player colours.
 
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::scene::Rgba;
 
 pub const COUNT: usize = 10;
@@ -26,8 +26,8 @@ pub struct Player {
     pub colour: Rgba,
 }
 
-pub fn choose(context: &Context) -> Player {
-    let (frame, colour) = context.player(&PLAYERS);
+pub fn choose(context: &LoadContext) -> Player {
+    let crate::formats::TeamColour { index: frame, colour } = context.team_colour(&PLAYERS);
     Player { frame, colour }
 }
 

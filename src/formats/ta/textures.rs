@@ -12,7 +12,7 @@ use super::team::{self, Player};
 use super::{PROFILE, Profile, kingdoms, rules};
 use crate::assets::journal::{Index, digest};
 use crate::assets::{Asset, Assets, FileTree, text};
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::scene::{AlphaClass, Result, Texture};
 
 const LOOSE_FOLDER: &str = "unittextures/tatex";
@@ -58,7 +58,7 @@ fn describe_entries(assets: &Assets, name: &str) -> String {
 }
 
 pub struct Library<'a> {
-    context: &'a Context,
+    context: &'a LoadContext,
     /// Where the GAF files are read from. A job depends on [`GAF_ENTRIES`] instead.
     shelf: Assets,
     /// In search order, each opened when the search first reaches it.
@@ -72,7 +72,7 @@ pub struct Library<'a> {
 struct TeamNames(BTreeSet<String>);
 
 impl<'a> Library<'a> {
-    pub fn new(context: &'a Context) -> Self {
+    pub fn new(context: &'a LoadContext) -> Self {
         let assets = &context.assets;
         let shelf = assets.untracked();
         let loose_team_names = assets.has_folder(LOOSE_FOLDER).then(|| {
@@ -80,7 +80,7 @@ impl<'a> Library<'a> {
                 Ok(TeamNames(text::decode(&bytes).split_whitespace().map(str::to_ascii_lowercase).collect()))
             };
             let list = assets.find(&format!("{LOOSE_FOLDER}/teamtex.txt"));
-            list.and_then(|file| context.usable(assets.decoded(&file, parse))).unwrap_or_default()
+            list.and_then(|file| context.ok_or_warn(assets.decoded(&file, parse))).unwrap_or_default()
         });
         let gafs = gaf_files(&shelf).into_iter().map(|file| (file, OnceCell::new())).collect();
         Self { context, shelf, gafs, painted: 0.into(), loose_team_names }
@@ -89,9 +89,9 @@ impl<'a> Library<'a> {
     /// The one that was asked for, or else that of the game whose files are there.
     pub fn profile(&self, names: &[String], has_side_palette: bool) -> Profile {
         let is_spring = match self.context.settings.get(&PROFILE) {
-            Some("ta") => false,
-            Some("spring") => true,
-            Some("kingdoms") => return Profile::Kingdoms,
+            Some(Profile::Ta) => false,
+            Some(Profile::Spring) => true,
+            Some(Profile::Kingdoms) => return Profile::Kingdoms,
             _ if has_side_palette => return Profile::Kingdoms,
             _ if self.loose_team_names.is_none() => false,
             _ => {
@@ -137,7 +137,7 @@ impl<'a> Library<'a> {
     fn gaf_entry(&self, name: &str) -> Option<(&Asset, &Gaf, &Entry)> {
         self.context.assets.depend_on(&GAF_ENTRIES, name);
         self.gafs.iter().find_map(|(file, gaf)| {
-            let gaf = gaf.get_or_init(|| self.context.usable(self.shelf.decoded(file, Gaf::parse))).as_deref()?;
+            let gaf = gaf.get_or_init(|| self.context.ok_or_warn(self.shelf.decoded(file, Gaf::parse))).as_deref()?;
             Some((file, gaf, gaf.named(name).find(|entry| self.spelt_well_enough(name, &entry.name))?))
         })
     }
@@ -177,7 +177,7 @@ impl<'a> Library<'a> {
         let frames = numbers.map(decode).collect::<Result<Vec<_>>>();
         let frames = self
             .context
-            .usable(frames.map_err(|error| error.context(format!("entry `{name}`")).in_file(file.path())))?;
+            .ok_or_warn(frames.map_err(|error| error.context(format!("entry `{name}`")).in_file(file.path())))?;
         let mut skin = skin(frames, file.clone(), is_team, has_holes && opaque, entry.name != name);
         if cut_out && skin.frames[0].texture.alpha() != AlphaClass::Opaque {
             skin.rules.push(&rules::KINGDOMS_CUT_OUTS);
@@ -201,7 +201,7 @@ impl<'a> Library<'a> {
 
     fn load_loose(&self, name: &str, player: Player, palette: &dyn Fn() -> Arc<Palette>) -> Option<Skin> {
         let (file, is_team, recased) = self.loose_file(name)?;
-        let mut texture = self.context.usable(self.context.assets.texture(&file))?;
+        let mut texture = self.context.ok_or_warn(self.context.assets.texture(&file))?;
         let is_team = is_team && self.context.rules.is_on(&rules::TEAM_COLOUR);
         // To Spring, alpha is reflectivity.
         let made_opaque = texture.alpha() != AlphaClass::Opaque && self.context.rules.is_on(&rules::OPAQUE_TEXTURES);
@@ -210,7 +210,7 @@ impl<'a> Library<'a> {
                 let [r, g, b, alpha] = if is_team { team::paint_over_magenta(texel, player.colour) } else { texel };
                 [r, g, b, if made_opaque { 255 } else { alpha }]
             });
-            texture = Arc::new(self.context.usable(changed)?);
+            texture = Arc::new(self.context.ok_or_warn(changed)?);
         }
         let indices = if self.context.game_view { in_palette(&texture, &palette()) } else { Vec::new() };
         Some(skin(vec![SkinFrame { texture, indices, ticks: 1 }], file, is_team, made_opaque, recased))

@@ -24,25 +24,22 @@ pub mod track;
 
 pub use model::parse;
 
-use super::{Claim, Format, Sample, Setting, SettingKind};
+use super::{Candidate, Confidence, Format, Setting};
 
 pub const FORMAT: Format = Format {
     name: "mdx",
     title: "Warcraft III MDX and MDL",
     extensions: &["mdx", "mdl"],
     // Quake's models and Markdown with JSX have the same ones.
-    claim: |Sample { head, .. }| Claim::Content.when(head.starts_with(mdx::SIGNATURE) || mdl_syntax::recognises(head)),
+    detect: |Candidate { head, .. }| {
+        Confidence::Content.only_if(head.starts_with(mdx::SIGNATURE) || mdl_syntax::recognises(head))
+    },
     load: model::load,
     rules: rules::ALL,
     settings: &[&EMITTERS, &DENSITY, &SEED],
 };
 
-const EMITTERS: Setting = Setting {
-    key: "wc3.emitters",
-    kind: SettingKind::Choice(&["on", "off"]),
-    help: "Whether particles and ribbons are drawn",
-};
-const DENSITY: Setting =
-    Setting { key: "wc3.density", kind: SettingKind::Positive, help: "Multiplies the number of particles" };
-const SEED: Setting =
-    Setting { key: "wc3.seed", kind: SettingKind::Whole, help: "Chooses another run of the particles' random numbers" };
+const EMITTERS: Setting<bool> = Setting::on_by_default("wc3.emitters", "Whether particles and ribbons are drawn");
+const DENSITY: Setting<Option<f64>> = Setting::positive_number("wc3.density", "Multiplies the number of particles");
+const SEED: Setting<Option<u64>> =
+    Setting::whole_number("wc3.seed", "Chooses another run of the particles' random numbers");

@@ -13,7 +13,7 @@ use super::textures::Skins;
 use super::{DENSITY, EMITTERS, SEED, mdl, mdx, moment, rules};
 use crate::assets::text;
 use crate::common::parse_warnings::ParseWarnings;
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::scene::{
     Axes, Clip, Description, Handedness, Location, Model, Part, Pose, PoseRequest, Poses, Result, RuleSwitches,
     WarningKind, Warnings, limits,
@@ -47,7 +47,7 @@ pub fn parse(file: &[u8], parse_warnings: &mut ParseWarnings) -> Document {
     if file.starts_with(mdx::SIGNATURE) { mdx::parse(file, parse_warnings) } else { mdl::parse(file, parse_warnings) }
 }
 
-pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
+pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
     let file = text::without_mark(file);
     let mut parse_warnings = ParseWarnings::default();
     let is_binary = file.starts_with(mdx::SIGNATURE);
@@ -65,8 +65,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     limits::TRIANGLES
         .check(document.geosets.iter().map(|geoset| geoset.indices.len() / 3 * layers(geoset.material)).sum())?;
 
-    let effects: &[_] =
-        if context.settings.get(&EMITTERS) == Some("off") { &[&rules::PARTICLES, &rules::RIBBONS] } else { &[] };
+    let effects: &[_] = if context.settings.get(&EMITTERS) { &[] } else { &[&rules::PARTICLES, &rules::RIBBONS] };
     let switches = context.rules.clone().also_without(effects);
     let skeleton = Skeleton::new(&document, &switches, &mut parse_warnings);
     let meshes: Vec<GeosetMesh> = (0..document.geosets.len())
@@ -94,7 +93,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
     };
     let clips = document.sequences.iter().map(clip).collect();
     let skins = Skins::load(&document, context)?;
-    let seed = context.settings.whole(&SEED).unwrap_or(0);
+    let seed = context.settings.get(&SEED).unwrap_or(0);
     Ok(Box::new(Figure {
         showing_times: vec![OnceLock::new(); document.sequences.len()],
         document,
@@ -104,7 +103,7 @@ pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
         switches,
         seed,
         warnings: Arc::clone(&context.warnings),
-        density: context.settings.number(&DENSITY).unwrap_or(1.0),
+        density: context.settings.get(&DENSITY).unwrap_or(1.0),
         clips,
     }))
 }

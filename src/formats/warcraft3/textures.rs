@@ -8,7 +8,7 @@ use super::rules::{STAND_INS, TEAM_COLOUR};
 use super::team;
 use crate::assets::{Asset, FileTree, first_found};
 use crate::common::placeholder;
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::scene::{Result, Rgba, Rule, Texture, TextureInfo, WHITE};
 
 const EXTENSIONS: [&str; 4] = ["blp", "dds", "tga", "png"];
@@ -87,7 +87,7 @@ fn used_bitmaps(document: &Document) -> BTreeSet<usize> {
 }
 
 impl Skins {
-    pub fn load(document: &Document, context: &mut Context) -> Result<Self> {
+    pub fn load(document: &Document, context: &mut LoadContext) -> Result<Self> {
         let used = used_bitmaps(document);
         let paths: Vec<_> = document
             .bitmaps
@@ -102,7 +102,7 @@ impl Skins {
         context.assets.find_root(&["war3mapImported"], named.len(), found_in);
 
         let assets = &context.assets;
-        let colour = context.player(&team::PLAYERS).1;
+        let colour = context.team_colour(&team::PLAYERS).colour;
         let team_skin = |is_glow: bool, colour: Rgba, wrap| -> Result<Skin> {
             let texture = Some(if is_glow { team::glow(colour)? } else { Texture::flat(colour) })
                 .filter(|_| context.rules.is_on(&TEAM_COLOUR));
@@ -129,7 +129,7 @@ impl Skins {
                 },
                 (.., Some(path)) => {
                     let file = search(&path, assets.model_dir(), |path| assets.find(path));
-                    let texture = file.as_ref().and_then(|file| context.usable(assets.texture(file)));
+                    let texture = file.as_ref().and_then(|file| context.ok_or_warn(assets.texture(file)));
                     if uses.iter().all(|known| !known.name.eq_ignore_ascii_case(&path)) {
                         uses.push(TextureInfo {
                             name: path.clone(),

@@ -1,5 +1,7 @@
 //! Finds the files that a model names, by path or by number, and decodes textures when they are first drawn.
 
+use std::path::PathBuf;
+
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -7,14 +9,11 @@ use super::blend::Mode;
 use super::listfile::Listfile;
 use crate::assets::{Asset, FileTree, first_found, has_extension, text};
 use crate::common::placeholder;
-use crate::formats::{Context, Setting, SettingKind};
+use crate::formats::{LoadContext, Setting};
 use crate::scene::{Result, Texture, TextureInfo, WarningKind};
 
-pub const LISTFILE: Setting = Setting {
-    key: "wow.listfile",
-    kind: SettingKind::File,
-    help: "Lines of `id;path`, for the files that later versions of the game name by number",
-};
+pub const LISTFILE: Setting<Option<PathBuf>> =
+    Setting::file("wow.listfile", "Lines of `id;path`, for the files that later versions of the game name by number");
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FileName {
@@ -65,7 +64,7 @@ impl Skin {
 }
 
 pub struct Files {
-    pub context: Context,
+    pub context: LoadContext,
     listfile: Option<Arc<Listfile>>,
     spot: Arc<Texture>,
 }
@@ -76,10 +75,10 @@ pub fn split_folder(path: &str) -> (&str, &str) {
 
 impl Files {
     /// Settles the root first, by some of the textures that the model names.
-    pub fn new<'a>(context: &mut Context, textures: impl Iterator<Item = &'a FileName>) -> Result<Self> {
+    pub fn new<'a>(context: &mut LoadContext, textures: impl Iterator<Item = &'a FileName>) -> Result<Self> {
         const SAMPLED: usize = 8;
         let read = |path| context.assets.decoded(&Asset::from_path(path), Listfile::parse);
-        let listfile = context.settings.file(&LISTFILE).map(read).transpose()?;
+        let listfile = context.settings.get(&LISTFILE).as_deref().map(read).transpose()?;
         let paths: Vec<_> = textures.filter_map(|name| path_of(name, listfile.as_deref())).take(SAMPLED).collect();
         let found_in = |tree: &FileTree, _: &str| paths.iter().filter(|path| tree.find(path).is_some()).count();
         context.assets.find_root(&["world"], paths.len(), found_in);
@@ -114,7 +113,7 @@ impl Files {
     pub fn texture(&self, skin: &Skin) -> Option<Arc<Texture>> {
         let decode = || {
             self.warn_if_missing(skin);
-            self.context.usable(self.context.assets.texture(skin.file.as_ref()?))
+            self.context.ok_or_warn(self.context.assets.texture(skin.file.as_ref()?))
         };
         skin.texture.get_or_init(decode).clone()
     }

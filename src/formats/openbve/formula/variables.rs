@@ -70,7 +70,7 @@ impl Variable {
 type Key = (&'static str, Option<i64>);
 
 /// Such as `leftDoors` or `pluginState[3]`, and `0.5` or `0..1`.
-fn parse(name: &str, value: &str) -> Result<(Key, [f64; 2])> {
+pub fn parse(name: &str, value: &str) -> Result<(Key, [f64; 2])> {
     let (name, index) = name
         .strip_suffix(']')
         .and_then(|name| name.split_once('['))
@@ -83,26 +83,24 @@ fn parse(name: &str, value: &str) -> Result<(Key, [f64; 2])> {
             .parse()
             .ok()
             .filter(|_| variable.takes(1))
-            .ok_or_else(|| Error::malformed(format!("{name} has no index {index}")))
+            .ok_or_else(|| Error::invalid_option(format!("{name} has no index {index}")))
     });
     let (from, to) = value.split_once("..").unwrap_or((value, value));
     let ends = strict(from)
         .zip(strict(to))
-        .ok_or_else(|| Error::malformed(format!("{name} needs a number, or two to sweep between, as in 0..1")))?;
+        .ok_or_else(|| Error::invalid_option(format!("{name} needs a number, or two to sweep between, as in 0..1")))?;
     Ok(((variable.name, index.transpose()?), ends.into()))
 }
 
-pub fn check(name: &str, value: &str) -> Result<()> {
-    parse(name, value).map(drop)
-}
+pub type Assignment = (Key, [f64; 2]);
 
 /// The variables that were set, each with its value at the clip's start and end.
 #[derive(Debug, Default)]
 pub struct Given(BTreeMap<Key, [f64; 2]>);
 
 impl Given {
-    pub fn new<'a>(settings: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
-        Self(settings.filter_map(|(name, value)| parse(name, value).ok()).collect())
+    pub fn new(settings: impl Iterator<Item = Assignment>) -> Self {
+        Self(settings.collect())
     }
 
     pub fn sweeps(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Expressions as commands, each with its name in full and its track position.
 
 use super::preprocess::{Text, bracketed};
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::formats::openbve::number::{lenient, rounded, strict};
 use crate::formats::openbve::source::{Source, trimmed};
 use crate::scene::limits;
@@ -109,7 +109,7 @@ pub fn parse(text: &Text) -> Vec<Command<'_>> {
 }
 
 /// OpenBVE has many commands that place nothing, so only what is one letter away from one that does is taken for a mistake.
-pub fn warn_of_typos(commands: &[Command<'_>], context: &Context) {
+pub fn warn_of_typos(commands: &[Command<'_>], context: &LoadContext) {
     const TRACK: &str = "curve pitch turn height ground rail railstart railend railtype wall wallend dike dikeend pole poleend freeobj form";
     const STRUCTURE: &str = "rail ground freeobj pole";
     let lists = [("track", TRACK), ("structure", STRUCTURE)];

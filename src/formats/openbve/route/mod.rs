@@ -79,7 +79,7 @@ pub fn load(library: &mut Library, source: Source) -> Result<(Vec<Instance>, Rid
     let settings = &library.context.settings;
     let track = Track::new(&blocks, structures.block_length, &context.rules);
 
-    let wanted = settings.number(&POSITION).or(blocks.stops.first().copied()).unwrap_or(0.0);
+    let wanted = settings.get(&POSITION).or(blocks.stops.first().copied()).unwrap_or(0.0);
     let first = blocks.first as f64 * structures.block_length;
     let end = blocks.last_position;
     if wanted > end {
@@ -88,8 +88,8 @@ pub fn load(library: &mut Library, source: Source) -> Result<(Vec<Instance>, Rid
             .add(WarningKind::Fallback, format!("the route ends at {end} m, so that is where the driver is"));
     }
     let start = wanted.min(end).max(first);
-    let distance = settings.number(&DISTANCE).unwrap_or(600.0);
-    let metres = settings.number(&RIDE).unwrap_or(100.0).min((end - start).max(0.0) + 100.0);
+    let distance = settings.get(&DISTANCE).unwrap_or(600.0);
+    let metres = settings.get(&RIDE).unwrap_or(100.0).min((end - start).max(0.0) + 100.0);
     let eye = context.eye.filter(|_| settings.get(&POSITION).is_none()).map(|eye| eye.as_dvec3());
     // A long object may start well behind the camera.
     let is_near = |position: f64, point: DVec3| {

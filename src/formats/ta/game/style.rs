@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Mat3, Vec3};
 
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::formats::ta::definition::Definition;
 use crate::formats::ta::palette::{Found, Palette};
 use crate::formats::ta::script::FULL_TURN;
@@ -42,28 +42,28 @@ pub struct Style {
 
 impl Style {
     /// A model without a unit is taken for a wreck.
-    pub fn new(context: &Context, unit: Option<&Definition>, profile: Profile, palette: &Found) -> Self {
+    pub fn new(context: &LoadContext, unit: Option<&Definition>, profile: Profile, palette: &Found) -> Self {
         let on = |rule| context.rules.is_on(rule);
-        let setting = |setting| context.settings.get(setting);
+        let settings = &context.settings;
         let (is_structure, flags) = unit.map_or_else(Default::default, |unit| (unit.is_structure, unit.flags));
-        let is_shaded = setting(&SHADE).filter(|&shade| shade != "auto").map_or(is_structure, |shade| shade == "on");
+        let is_shaded = settings.get(&SHADE).unwrap_or(is_structure);
         let is_fixed = is_structure || unit.is_none();
         let digs = flags.digs && on(&rules::DIGGER);
         let shadow = match () {
-            () if setting(&SHADOW) == Some("off") || !on(&rules::SHADOW) || flags.lacks_shadow => None,
+            () if !settings.get(&SHADOW) || !on(&rules::SHADOW) || flags.lacks_shadow => None,
             () if is_fixed && !digs && on(&rules::SHEARED_SHADOW) => Some(Shadow::Sheared),
             () if flags.floats && !is_fixed => None,
             () => Some(Shadow::Outline),
         };
         Self {
-            heading: setting(&HEADING).and_then(|heading| heading.parse().ok()).unwrap_or(SOUTH),
+            heading: settings.get(&HEADING).map_or(SOUTH, i32::from),
             is_mirrored: !on(&rules::LEFT_HANDED),
             row_scale: if on(&rules::OBLIQUE_VIEW) { [1.0, 0.5] } else { [0.8f32.sqrt(), 0.2f32.sqrt()] },
             palette: Arc::clone(&palette.palette),
             shades: (is_shaded && on(&rules::STRUCTURE_SHADING)).then(|| palette.shades(context)),
             shades_by_face: profile == Profile::Kingdoms,
             blends: (is_structure && on(&rules::STRUCTURE_SMOOTHING)).then(|| palette.blends(context)),
-            has_fringe: setting(&FRINGE) == Some("on"),
+            has_fringe: settings.get(&FRINGE),
             shadow,
             tests_height: !(flags.lacks_depth && on(&rules::NO_HEIGHT_TEST)),
             digs,

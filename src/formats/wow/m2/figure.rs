@@ -152,7 +152,7 @@ fn read_beside(
         files.warn_of_missing(WarningKind::MissingFile, noun, name);
         return None;
     };
-    Some((files.context.usable(assets.read(&file))?, file.path().to_owned()))
+    Some((files.context.ok_or_warn(assets.read(&file))?, file.path().to_owned()))
 }
 
 fn read_view(files: &Files, document: &Document, home: &str, stem: &str) -> Result<View> {

@@ -16,20 +16,21 @@ pub(super) use draw::{Sorter, Surroundings};
 pub(super) use figure::Figure;
 pub(super) use pose::Stance;
 
-use crate::formats::{Claim, Format, Setting, SettingKind};
+use std::path::PathBuf;
+
+use crate::formats::{Confidence, Format, SettingFamily};
 
 pub const FORMAT: Format = Format {
     name: "m2",
     title: "World of Warcraft M2",
     extensions: &["m2"],
-    claim: |sample| Claim::Content.when(sample.head.starts_with(b"MD20") || sample.head.starts_with(b"MD21")),
+    detect: |file| Confidence::Content.only_if(file.head.starts_with(b"MD20") || file.head.starts_with(b"MD21")),
     load: model::load,
     rules: rules::ALL,
     settings: &[&TEXTURE],
 };
 
-const TEXTURE: Setting = Setting {
-    key: "wow.texture.TYPE",
-    kind: SettingKind::File,
-    help: "A skin that the game takes from its tables: type 1 is a character's, 2 an item's, 11 to 13 a creature's",
-};
+const TEXTURE: SettingFamily<(String, PathBuf)> = SettingFamily::files(
+    "wow.texture.TYPE",
+    "A skin that the game takes from its tables: type 1 is a character's, 2 an item's, 11 to 13 a creature's",
+);

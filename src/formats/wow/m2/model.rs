@@ -10,7 +10,7 @@ use super::clip_names::clip_name;
 use super::document::Document;
 use super::{Figure, Sorter, Stance, Surroundings, TEXTURE};
 use crate::common::billboard::camera_axes;
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::formats::wow::AXES;
 use crate::formats::wow::files::Files;
 use crate::scene::{
@@ -23,13 +23,13 @@ struct Alone {
     clips: Vec<Clip>,
 }
 
-pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
+pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
     if let Some((kind, _)) = context.settings.family(&TEXTURE).find(|(kind, _)| kind.parse::<u32>().is_err()) {
         return Err(Error::malformed(format!("wow.texture.{kind}: a texture's type is a number, such as 11")));
     }
     let document = Document::parse(file)?;
     let open = BTreeSet::from_iter(document.textures.iter().map(|slot| slot.kind).filter(|&kind| kind != 0));
-    let is_open = |(kind, _): (&str, &str)| kind.parse().is_ok_and(|kind| open.contains(&kind));
+    let is_open = |(kind, _): (String, std::path::PathBuf)| kind.parse().is_ok_and(|kind| open.contains(&kind));
     // In a batch, a skin that is given suits some models only. One that has none is not meant.
     if !open.is_empty()
         && context.settings.family(&TEXTURE).next().is_some()

@@ -12,7 +12,7 @@ use super::selection::Selection;
 use super::{GROUPS, PROFILE, rules};
 use crate::assets::Asset;
 use crate::common::parse_warnings::ParseWarnings;
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::formats::wow::files::{Files, Skin};
 use crate::formats::wow::m2::Figure;
 use crate::formats::wow::m2::document::Document;
@@ -43,11 +43,11 @@ fn unset<T: Default>(count: usize) -> Vec<T> {
 }
 
 impl Building {
-    pub fn new(root: Root, context: &mut Context) -> Result<Self> {
+    pub fn new(root: Root, context: &mut LoadContext) -> Result<Self> {
         let textures = root.materials.iter().filter_map(|material| material.textures[0].as_ref());
         Ok(Self {
             files: Arc::new(Files::new(context, textures)?),
-            selection: context.settings.get(&GROUPS).and_then(Selection::parse),
+            selection: context.settings.get(&GROUPS),
             slots: unset(root.groups.len()),
             skins: unset(root.materials.len()),
             figures: unset(root.doodad_models.len()),
@@ -57,7 +57,7 @@ impl Building {
         })
     }
 
-    pub fn context(&self) -> &Context {
+    pub fn context(&self) -> &LoadContext {
         &self.files.context
     }
 
@@ -144,7 +144,7 @@ impl Building {
                 }
             }
             parse_warnings.report_in(file.path(), &context.warnings);
-            context.usable(parsed.map(Box::new).map_err(|error| error.in_file(file.path())))
+            context.ok_or_warn(parsed.map(Box::new).map_err(|error| error.in_file(file.path())))
         };
         self.slots[group].group.get_or_init(read).as_deref()
     }
@@ -169,17 +169,12 @@ impl Building {
             };
             let document = self.read(&file).and_then(|bytes| Document::parse(&bytes));
             let figure = document.and_then(|document| Figure::new(&self.files, document, &home, &file.stem()));
-            context.usable(figure.map(Box::new).map_err(|error| error.in_file(file.path())))
+            context.ok_or_warn(figure.map(Box::new).map_err(|error| error.in_file(file.path())))
         };
         self.figures[model].get_or_init(read).as_deref()
     }
 
     pub fn profile(&self) -> Profile {
-        *self.profile.get_or_init(|| match self.context().settings.get(&PROFILE) {
-            Some("classic") => Profile::Classic,
-            Some("wrath") => Profile::Wrath,
-            Some("modern") => Profile::Modern,
-            _ => Profile::guess(self),
-        })
+        *self.profile.get_or_init(|| self.context().settings.get(&PROFILE).unwrap_or_else(|| Profile::guess(self)))
     }
 }

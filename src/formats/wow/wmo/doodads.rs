@@ -17,7 +17,8 @@ use crate::scene::{Bounds, Light, WarningKind, unit_rgb};
 /// The placements of the sets that are shown.
 pub fn chosen_sets(building: &Building) -> Vec<Range<usize>> {
     let sets = &building.root.doodad_sets;
-    let wanted = building.context().settings.get(&DOODADS).unwrap_or("0");
+    let wanted = building.context().settings.get(&DOODADS);
+    let wanted = wanted.as_deref().unwrap_or("0");
     if wanted == "none" {
         return Vec::new();
     }

@@ -128,7 +128,7 @@ impl Lister<'_> {
         coat.obeys(&UNIFIED_LIGHT, lighting.adds);
         coat.obeys(&DOORWAY_FADE, kind == Kind::Transition && lighting.has_colours);
         let is_night =
-            building.context().settings.is(&super::NIGHT_GLOW, "on") && material.flags & material_flag::GLOWS != 0;
+            building.context().settings.get(&super::NIGHT_GLOW) && material.flags & material_flag::GLOWS != 0;
         let glow = if coat.obeys(&rules::NIGHT_GLOW, is_night) { unit_rgb(material.glow) / 2.0 } else { Vec3::ZERO };
 
         // A transition batch is opaque, and the outside's light is blended over the inside's.
@@ -218,7 +218,7 @@ impl Lister<'_> {
 
     fn liquids(&mut self, visible: &BTreeSet<usize>) {
         let mut pourer = Pourer::default();
-        for &group in visible.iter().filter(|_| !self.building.context().settings.is(&LIQUIDS, "off")) {
+        for &group in visible.iter().filter(|_| self.building.context().settings.get(&LIQUIDS)) {
             let Some((mut draw, mode)) = pourer.pour(self.building, group, self.look, self.seconds, &mut self.list)
             else {
                 continue;

@@ -11,7 +11,7 @@ use crate::formats::wow::haze::Haze;
 /// Only on request, only indoors, and not if the building has just the placeholder that tools write.
 pub fn at(building: &Building, group: usize, eye: Vec3) -> Option<Haze> {
     let fogs = &building.root.fogs;
-    if !building.context().settings.is(&FOG, "on") || fogs.len() < 2 || building.is(group, group_flag::SUNLIT) {
+    if !building.context().settings.get(&FOG) || fogs.len() < 2 || building.is(group, group_flag::SUNLIT) {
         return None;
     }
     let own = building.header(group)?.fogs.into_iter().filter(|&index| index != 0 && building.on(&rules::FOG));

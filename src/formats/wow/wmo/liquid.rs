@@ -82,7 +82,7 @@ impl Pourer {
             if is_water { (*point - liquid.corner).truncate() * 0.24 } else { stored }
         };
         let layer =
-            file.and_then(|file| building.context().usable(assets.texture(&file))).map(|texture| TextureStage {
+            file.and_then(|file| building.context().ok_or_warn(assets.texture(&file))).map(|texture| TextureStage {
                 texture,
                 uvs: liquid.vertices.iter().zip(positions.iter()).map(coordinates).collect(),
                 quad_warps: None,

@@ -10,7 +10,7 @@ use super::building::Building;
 use super::doodads::{Furniture, chosen_sets};
 use super::root::{Root, group_flag};
 use super::{chunks, describe, draw, light, viewpoint, walk};
-use crate::formats::Context;
+use crate::formats::LoadContext;
 use crate::formats::wow::AXES;
 use crate::scene::{
     Axes, Bounds, Camera, Description, DrawList, DrawOptions, Error, Light, Model, Pose, PoseRequest, Poses, Result,
@@ -22,7 +22,7 @@ struct Furnished {
     sets: Vec<Range<usize>>,
 }
 
-pub fn load(file: &[u8], context: &mut Context) -> Result<Box<dyn Model>> {
+pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
     if chunks::second_tag(file) == Some(*b"MOGP") {
         return Err(not_a_root(context.assets.model()));
     }

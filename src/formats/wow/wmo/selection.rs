@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Selection {
     /// All, if this is empty.
     shown: Vec<RangeInclusive<usize>>,

@@ -44,7 +44,7 @@ pub fn culls_from_outside(building: &Building) -> bool {
 }
 
 fn culls(building: &Building) -> bool {
-    building.on(&PORTAL_CULLING) && !building.context().settings.is(&PORTALS, "off")
+    building.on(&PORTAL_CULLING) && building.context().settings.get(&PORTALS)
 }
 
 /// `eye` is `None` for a camera that is outside, whatever lies under it.
