@@ -1,29 +1,33 @@
-//! What the stages of the back end hand to each other.
+//! The data that the stages of the back end pass to each other.
 
-use super::grid::{COLUMNS, MAX_SAMPLES, ROWS};
-use super::lanes::{Coordinates, Eight, X_OF_COLUMN, Y_OF_ROW};
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
 
-/// Triangles that are set up together.
-pub const TRIANGLES: usize = 64;
-/// Blocks that are shaded together: few enough for all stages to share the first-level cache.
-pub const BLOCKS: usize = 64;
+use super::grid::{BLOCK_COLUMNS, BLOCK_ROWS, BoundingBox, MAX_SAMPLES};
+use super::lanes::{Lanes, PixelCoords, X_OF_COLUMN, Y_OF_ROW};
 
-/// Blocks from one row of a tile's buffers to the next. The odd one out keeps a column of blocks
-/// from competing for one set of the cache.
-pub const STRIDE: usize = COLUMNS + 1;
+/// The number of triangles that are set up together. A triangle's index in its batch is called its slot.
+pub const BATCH_TRIANGLES: usize = 64;
+/// The number of blocks that are shaded together. It is small enough for all stages to share the L1 cache.
+pub const BATCH_BLOCKS: usize = 64;
+
+/// The row stride of a tile's buffers, in blocks. The padding keeps a column of blocks from competing for one cache
+/// set.
+pub const STRIDE: usize = BLOCK_COLUMNS + 1;
 
 /// One value for each triangle of a batch.
-pub type PerTriangle<T> = [T; TRIANGLES];
+pub type PerTriangle<T> = [T; BATCH_TRIANGLES];
 /// One vector for each block of a batch.
-pub type PerBlock<T> = [Eight<T>; BLOCKS];
-/// A tile's values, by block and then by sample.
-pub type TileBuffer<T, const N: usize> = [[Eight<T>; N]; ROWS * STRIDE];
+pub type PerBlock<T> = [Lanes<T>; BATCH_BLOCKS];
+/// The values of a tile with `N` samples per pixel, indexed by block and then by sample.
+pub type TileBuffer<T, const N: usize> = [[Lanes<T>; N]; BLOCK_ROWS * STRIDE];
 
-/// A block of the tile, and the triangle of the batch that touches it.
+/// A block of the tile and the slot of a triangle that touches it, packed as `slot << 16 | row << 8 | column`.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Site(pub u32);
+pub struct BlockRef(pub u32);
 
-impl Site {
+impl BlockRef {
+    /// The amount to add to move down one row.
     pub const ROW_STEP: u32 = 1 << 8;
 
     #[inline(always)]
@@ -34,47 +38,57 @@ impl Site {
     // The remainders change nothing, but they let the compiler drop the bounds checks.
     #[inline(always)]
     pub fn slot(self) -> usize {
-        (self.0 >> 16) as usize % TRIANGLES
+        (self.0 >> 16) as usize % BATCH_TRIANGLES
     }
 
     #[inline(always)]
     pub fn row(self) -> usize {
-        (self.0 >> 8) as usize % ROWS
+        (self.0 >> 8) as usize % BLOCK_ROWS
     }
 
     #[inline(always)]
     pub fn column(self) -> usize {
-        self.0 as usize % COLUMNS
+        self.0 as usize % BLOCK_COLUMNS
     }
 
-    /// Its index in a [`TileBuffer`].
+    /// Returns the block's index in a [`TileBuffer`].
     #[inline(always)]
-    pub fn block(self) -> usize {
+    pub fn buffer_index(self) -> usize {
         self.row() * STRIDE + self.column()
     }
 
+    /// Returns the x and y coordinates of the block's pixels.
     #[inline(always)]
-    pub fn pixels(self) -> (&'static Coordinates, &'static Coordinates) {
+    pub fn pixels(self) -> (&'static PixelCoords, &'static PixelCoords) {
         (&X_OF_COLUMN[self.column()], &Y_OF_ROW[self.row()])
     }
 }
 
-/// A value that is linear on screen, over the pixel centres of a tile.
+/// A plane equation for each triangle: a value that is linear in screen space.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Planes {
+    /// The value at the centre of the tile's first pixel.
     pub origin: PerTriangle<f32>,
-    pub per_x: PerTriangle<f32>,
-    pub per_y: PerTriangle<f32>,
+    pub ddx: PerTriangle<f32>,
+    pub ddy: PerTriangle<f32>,
 }
 
-/// A sample of pixel `(x, y)` is inside when `a * x + b * y` exceeds its threshold.
+impl Planes {
+    /// Evaluates the plane of the triangle in `slot` at eight pixels.
+    #[inline(always)]
+    pub fn at<S: Simd>(&self, slot: usize, x: f32x8<S>, y: f32x8<S>) -> f32x8<S> {
+        x * self.ddx[slot] + y * self.ddy[slot] + self.origin[slot]
+    }
+}
+
+/// One edge function for each triangle. A sample of pixel `(x, y)` is inside if `a * x + b * y` exceeds its threshold.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Edges {
     pub a: PerTriangle<i32>,
     pub b: PerTriangle<i32>,
-    /// The same test on a block's first pixel passes if any sample of the block may be inside.
+    /// A conservative threshold for a block's first pixel, which passes if any sample of the block may be inside.
     pub block_threshold: PerTriangle<i32>,
     pub thresholds: [PerTriangle<i32>; MAX_SAMPLES],
 }
@@ -84,66 +98,67 @@ pub struct Edges {
 #[repr(C, align(64))]
 pub struct Equations {
     pub edges: [Edges; 3],
-    /// The box of blocks: first and last column, first and last row.
-    pub extent: [PerTriangle<i32>; 4],
+    /// The bounding box of each triangle, in blocks.
+    pub bounds: BoundingBox<PerTriangle<i32>>,
     pub depth: Planes,
     /// How far behind the stored depth a sample may lie and still count as coplanar with it.
-    pub depth_slack: PerTriangle<f32>,
-    /// From a pixel's centre to each sample.
+    pub depth_tolerance: PerTriangle<f32>,
+    /// The change in depth from a pixel's centre to each sample.
     pub depth_offsets: [PerTriangle<f32>; MAX_SAMPLES],
-    /// `1 / w`.
-    pub reciprocal: Planes,
-    /// Keeps `1 / w` positive at pixel centres outside the triangle.
-    pub least_reciprocal: PerTriangle<f32>,
-    /// The weights of the second and third vertex, over w.
+    /// The plane of `1 / w`.
+    pub inv_w: Planes,
+    /// A lower bound that keeps `1 / w` positive at pixel centres outside the triangle.
+    pub min_inv_w: PerTriangle<f32>,
+    /// The barycentric weights of the second and third vertex, divided by w.
     pub weights: [Planes; 2],
-    /// Counted in the draw's shape.
+    /// The index of each triangle in its mesh.
     pub triangle: PerTriangle<u32>,
+    /// The vertex indices of each triangle.
     pub vertices: PerTriangle<[u32; 3]>,
 }
 
 impl Default for Equations {
     fn default() -> Self {
-        let whole = [0; TRIANGLES];
-        let float = [0.0; TRIANGLES];
-        let planes = Planes { origin: float, per_x: float, per_y: float };
+        let ints = [0; BATCH_TRIANGLES];
+        let floats = [0.0; BATCH_TRIANGLES];
+        let planes = Planes { origin: floats, ddx: floats, ddy: floats };
         Self {
-            edges: [Edges { a: whole, b: whole, block_threshold: whole, thresholds: [whole; MAX_SAMPLES] }; 3],
-            extent: [whole; 4],
+            edges: [Edges { a: ints, b: ints, block_threshold: ints, thresholds: [ints; MAX_SAMPLES] }; 3],
+            bounds: BoundingBox { left: ints, right: ints, top: ints, bottom: ints },
             depth: planes,
-            depth_slack: float,
-            depth_offsets: [float; MAX_SAMPLES],
-            reciprocal: planes,
-            least_reciprocal: float,
+            depth_tolerance: floats,
+            depth_offsets: [floats; MAX_SAMPLES],
+            inv_w: planes,
+            min_inv_w: floats,
             weights: [planes; 2],
-            triangle: [0; TRIANGLES],
-            vertices: [[0; 3]; TRIANGLES],
+            triangle: [0; BATCH_TRIANGLES],
+            vertices: [[0; 3]; BATCH_TRIANGLES],
         }
     }
 }
 
-/// Blocks in which something is covered, in draw order.
+/// A batch of blocks that have at least one covered sample, in draw order.
 pub struct Fragments {
     pub count: usize,
-    pub sites: [Site; BLOCKS],
-    /// For each pixel, a bit for each sample that is still alive.
+    pub block_refs: [BlockRef; BATCH_BLOCKS],
+    /// The sample mask of each pixel. A bit is cleared when its sample fails a test.
     pub coverage: PerBlock<u32>,
 }
 
 impl Default for Fragments {
     fn default() -> Self {
-        Self { count: 0, sites: blank(), coverage: blank() }
+        Self { count: 0, block_refs: default_array(), coverage: default_array() }
     }
-}
-
-/// What `Default` gives for short arrays.
-pub fn blank<T: Copy + Default, const N: usize>() -> [T; N] {
-    [T::default(); N]
 }
 
 impl Fragments {
     #[inline(always)]
-    pub fn sites(&self) -> &[Site] {
-        &self.sites[..self.count.min(BLOCKS)]
+    pub fn block_refs(&self) -> &[BlockRef] {
+        &self.block_refs[..self.count.min(BATCH_BLOCKS)]
     }
+}
+
+/// Returns an array of default values. The standard library implements `Default` only for up to 32 elements.
+pub fn default_array<T: Copy + Default, const N: usize>() -> [T; N] {
+    [T::default(); N]
 }

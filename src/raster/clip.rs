@@ -1,11 +1,11 @@
-//! Cuts triangles at the near plane and the guard band. The depth test takes care of the far plane.
+//! Clips triangles to the near plane and the guard band. The depth test takes care of the far plane.
 
 use glam::{DVec2, DVec4, Vec2};
 
-use super::project::{Corner, NEEDS_CLIPPING, Viewport};
+use super::project::{NEEDS_CLIPPING, ScreenVertex, Viewport};
 
-/// A point is kept when its dot product with each is not negative.
-const PLANES: [DVec4; 5] = [
+/// The planes in guard space. A point is inside if its dot product with each of them is not negative.
+const CLIP_PLANES: [DVec4; 5] = [
     DVec4::new(0.0, 0.0, -1.0, 1.0),
     DVec4::new(1.0, 0.0, 0.0, 1.0),
     DVec4::new(-1.0, 0.0, 0.0, 1.0),
@@ -13,81 +13,85 @@ const PLANES: [DVec4; 5] = [
     DVec4::new(0.0, -1.0, 0.0, 1.0),
 ];
 
-/// A part of a clipped triangle. It has no attributes of its own: each corner says where it lies
-/// in the whole triangle.
+/// A part of a triangle that was clipped.
+///
+/// It has no attributes. Instead, each of its vertices has barycentric weights in the original triangle.
 #[derive(Clone, Copy, Debug)]
-pub struct Piece {
+pub struct ClippedTriangle {
+    /// The index of the original triangle in its mesh.
     pub triangle: u32,
-    pub corners: [Corner; 3],
-    /// The weights of the whole triangle's second and third vertex.
+    pub vertices: [ScreenVertex; 3],
+    /// For each vertex, the weights of the original triangle's second and third vertex.
     pub weights: [Vec2; 3],
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Vertex {
+struct ClipVertex {
     point: DVec4,
     weights: DVec2,
-    /// A vertex that needed no clipping keeps its snapped place, which its other triangles share.
-    snapped: Option<Corner>,
+    /// The screen position. An unclipped vertex keeps the one that it shares with its other triangles.
+    snapped: Option<ScreenVertex>,
 }
 
+/// A Sutherland-Hodgman clipper, which keeps its buffers between triangles.
 #[derive(Debug, Default)]
 pub struct Clipper {
-    outline: Vec<Vertex>,
-    next: Vec<Vertex>,
+    polygon: Vec<ClipVertex>,
+    scratch: Vec<ClipVertex>,
 }
 
 impl Clipper {
-    /// What is left of a triangle whose vertices are `points` in guard space and `corners` on screen.
+    /// Clips a triangle, given its vertices both in guard space and `projected`, and returns what is left as a fan.
     pub fn clip(
         &mut self,
         viewport: &Viewport,
         triangle: u32,
         points: [DVec4; 3],
-        corners: [Corner; 3],
-    ) -> impl Iterator<Item = Piece> {
-        self.outline.clear();
+        projected: [ScreenVertex; 3],
+    ) -> impl Iterator<Item = ClippedTriangle> {
+        self.polygon.clear();
         if points.iter().all(|point| point.is_finite()) {
-            self.outline.extend([DVec2::ZERO, DVec2::X, DVec2::Y].into_iter().enumerate().map(|(i, weights)| Vertex {
-                point: points[i],
-                weights,
-                snapped: (corners[i].place[0] != NEEDS_CLIPPING).then_some(corners[i]),
-            }));
+            for (i, weights) in [DVec2::ZERO, DVec2::X, DVec2::Y].into_iter().enumerate() {
+                let is_inside = projected[i].position[0] != NEEDS_CLIPPING;
+                self.polygon.push(ClipVertex { point: points[i], weights, snapped: is_inside.then_some(projected[i]) });
+            }
         }
-        for plane in PLANES {
-            self.cut(plane);
+        for plane in CLIP_PLANES {
+            self.clip_to_plane(plane);
         }
-        for vertex in &mut self.outline {
-            vertex.snapped = vertex.snapped.or_else(|| viewport.corner(vertex.point));
+        for vertex in &mut self.polygon {
+            vertex.snapped = vertex.snapped.or_else(|| viewport.snap(vertex.point));
         }
-        let outline = &self.outline;
-        (2..outline.len()).filter_map(move |i| {
-            let [a, b, c] = [outline[0], outline[i - 1], outline[i]];
+        let polygon = &self.polygon;
+        (2..polygon.len()).filter_map(move |i| {
+            let a = polygon[0];
+            let b = polygon[i - 1];
+            let c = polygon[i];
             let weights = [a, b, c].map(|vertex| vertex.weights.as_vec2());
-            Some(Piece { triangle, corners: [a.snapped?, b.snapped?, c.snapped?], weights })
+            Some(ClippedTriangle { triangle, vertices: [a.snapped?, b.snapped?, c.snapped?], weights })
         })
     }
 
-    fn cut(&mut self, plane: DVec4) {
-        self.next.clear();
-        for (i, &from) in self.outline.iter().enumerate() {
-            let to = self.outline[(i + 1) % self.outline.len()];
-            let from_kept = plane.dot(from.point) >= 0.0;
-            let to_kept = plane.dot(to.point) >= 0.0;
-            if from_kept {
-                self.next.push(from);
+    fn clip_to_plane(&mut self, plane: DVec4) {
+        self.scratch.clear();
+        for (i, &from) in self.polygon.iter().enumerate() {
+            let to = self.polygon[(i + 1) % self.polygon.len()];
+            let from_inside = plane.dot(from.point) >= 0.0;
+            let to_inside = plane.dot(to.point) >= 0.0;
+            if from_inside {
+                self.scratch.push(from);
             }
-            if from_kept != to_kept {
-                // Always from the kept end, so that both triangles of an edge get the same point.
-                let (kept, lost) = if from_kept { (from, to) } else { (to, from) };
-                let share = plane.dot(kept.point) / (plane.dot(kept.point) - plane.dot(lost.point));
-                if share > 0.0 {
-                    let point = kept.point.lerp(lost.point, share);
-                    let weights = kept.weights.lerp(lost.weights, share);
-                    self.next.push(Vertex { point, weights, snapped: None });
+            if from_inside != to_inside {
+                // Interpolating from the inside end gives both triangles of an edge the same point.
+                let (inside, outside) = if from_inside { (from, to) } else { (to, from) };
+                let t = plane.dot(inside.point) / (plane.dot(inside.point) - plane.dot(outside.point));
+                if t > 0.0 {
+                    let point = inside.point.lerp(outside.point, t);
+                    let weights = inside.weights.lerp(outside.weights, t);
+                    self.scratch.push(ClipVertex { point, weights, snapped: None });
                 }
             }
         }
-        std::mem::swap(&mut self.outline, &mut self.next);
+        std::mem::swap(&mut self.polygon, &mut self.scratch);
     }
 }

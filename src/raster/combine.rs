@@ -1,4 +1,4 @@
-//! The general shading path: several textures, an added colour, and fog.
+//! The general shading path: several textures, an additive colour, and fog.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
@@ -7,133 +7,137 @@ use glam::Vec3;
 
 use super::batch::PerBlock;
 use super::lanes::Colours;
-use super::shade::{Block, Blocks, tinted};
-use crate::scene::{Combiner, CombinerOp, CombinerProgram, Mesh, NormalMapped, Shading};
+use super::shade::{Block, Blocks, apply_tint};
+use crate::scene::{Combiner, CombinerOp, CombinerProgram, Mesh, NormalMapped, Shading, WHITE};
 
+/// Combines the sampled `texels` of each stage into one colour per pixel.
 #[simd]
 pub fn combine<S: Simd>(
     simd: S,
     blocks: &Blocks<'_>,
-    shape: &Mesh,
+    mesh: &Mesh,
     shading: &Shading,
-    texels: &[PerBlock<u32>; 4],
+    texels: &[PerBlock<u32>; Shading::MAX_STAGES],
     out: &mut PerBlock<u32>,
 ) {
-    let normals = shape.normals.as_deref().unwrap_or_default();
+    let normals = mesh.normals.as_deref().unwrap_or_default();
     for (i, (block, out)) in blocks.iter(simd).zip(out).enumerate() {
         let t0 = Colours::unpack(texels[0][i].load(simd));
         let t1 = Colours::unpack(texels[1][i].load(simd));
         let tint = block.tint(&shading.tint);
-        let doubled = shading.modulate_2x;
+        let modulate_2x = shading.modulate_2x;
         let mut colour = match &shading.combiner {
-            Combiner::Single => tinted(t0, tint, doubled),
-            Combiner::Multiply => tinted(t0.times(t1), tint, doubled),
-            Combiner::Add => brightened(tinted(t0, tint, doubled), t1),
-            Combiner::Program(formula) => {
-                evaluate(simd, &block, formula, (tint, doubled), |layer| texels[usize::from(layer) % 4][i].load(simd))
+            Combiner::Single => apply_tint(t0, tint, modulate_2x),
+            Combiner::Multiply => apply_tint(t0.modulate(t1), tint, modulate_2x),
+            Combiner::Add => add_rgb(apply_tint(t0, tint, modulate_2x), t1),
+            Combiner::Program(program) => {
+                let texel = |stage| texels[usize::from(stage) % Shading::MAX_STAGES][i].load(simd);
+                run_program(simd, &block, program, tint, modulate_2x, texel)
             }
-            Combiner::NormalMapped(surface) => {
+            Combiner::NormalMapped(material) => {
                 let t2 = Colours::unpack(texels[2][i].load(simd));
                 let t3 = Colours::unpack(texels[3][i].load(simd));
-                let team = Colours::splat(simd, [255; 4]).mix(Colours::splat(simd, surface.team), t2.alphas());
-                let base = tinted(t0.times(team).with_alpha_of(t0), tint, doubled);
-                brightened(
-                    lit(&block, surface, normals, base, t1, t2),
-                    t3.times(Colours::splat(simd, surface.emission)),
-                )
+                let team = Colours::splat(simd, WHITE).mix(Colours::splat(simd, material.team), t2.splat_alpha());
+                let base = apply_tint(t0.modulate(team).with_alpha_of(t0), tint, modulate_2x);
+                let lit = light_normal_mapped(&block, material, normals, base, t1, t2);
+                add_rgb(lit, t3.modulate(Colours::splat(simd, material.emission)))
             }
         };
-        if let Some(added) = &shading.additive {
-            colour = brightened(colour, block.colour(added));
+        if let Some(additive) = &shading.additive {
+            colour = add_rgb(colour, block.colour(additive));
         }
         if let Some(fog) = &shading.fog {
-            colour = Colours::splat(simd, fog.colour).mix(colour, block.share(&fog.factors)).with_alpha_of(colour);
+            colour = Colours::splat(simd, fog.colour).mix(colour, block.factor(&fog.factors)).with_alpha_of(colour);
         }
         out.store(colour.pack());
     }
 }
 
+/// Runs a combiner program for one block. `texel` returns the texels of a stage.
 #[inline(always)]
-fn evaluate<S: Simd>(
+fn run_program<S: Simd>(
     simd: S,
     block: &Block<'_, S>,
-    formula: &CombinerProgram,
-    (tint, doubled): (Colours<S>, bool),
+    program: &CombinerProgram,
+    tint: Colours<S>,
+    modulate_2x: bool,
     texel: impl Fn(u8) -> u32x8<S>,
 ) -> Colours<S> {
-    // A ring, so that a wrong formula gives a wrong colour and nothing worse.
-    const DEPTH: usize = 8;
-    let white = Colours::splat(simd, [255; 4]);
-    let mut stack = [white; DEPTH];
+    // The stack wraps around, so a faulty program gives a wrong colour and nothing worse.
+    const STACK_SIZE: usize = 8;
+    let white = Colours::splat(simd, WHITE);
+    let mut stack = [white; STACK_SIZE];
     let mut top = 0;
-    for step in formula.ops {
+    for op in program.ops {
         let c = stack[top];
-        let b = stack[(top + DEPTH - 1) % DEPTH];
-        let a = stack[(top + DEPTH - 2) % DEPTH];
-        let (taken, value) = match *step {
-            CombinerOp::Texel(layer) => (0, Colours::unpack(texel(layer))),
-            CombinerOp::Alpha(layer) => (0, Colours::unpack(texel(layer)).alphas()),
-            CombinerOp::Weight => match &formula.weights {
-                Some(weights) => (0, block.share(weights)),
+        let b = stack[(top + STACK_SIZE - 1) % STACK_SIZE];
+        let a = stack[(top + STACK_SIZE - 2) % STACK_SIZE];
+        let (popped, value) = match *op {
+            CombinerOp::Texel(stage) => (0, Colours::unpack(texel(stage))),
+            CombinerOp::Alpha(stage) => (0, Colours::unpack(texel(stage)).splat_alpha()),
+            CombinerOp::Weight => match &program.weights {
+                Some(weights) => (0, block.factor(weights)),
                 None => (0, white),
             },
             CombinerOp::Tint => (0, tint),
-            CombinerOp::MultiplyTint => (1, tinted(c, tint, doubled)),
-            CombinerOp::OneMinus => (1, c.inverse()),
+            CombinerOp::MultiplyTint => (1, apply_tint(c, tint, modulate_2x)),
+            CombinerOp::OneMinus => (1, c.one_minus()),
             CombinerOp::Double => (1, (c + c).clamped()),
-            CombinerOp::SplatAlpha => (1, c.alphas()),
-            CombinerOp::Multiply => (2, b.times(c)),
+            CombinerOp::SplatAlpha => (1, c.splat_alpha()),
+            CombinerOp::Multiply => (2, b.modulate(c)),
             CombinerOp::Add => (2, (b + c).clamped()),
             CombinerOp::WithAlpha => (2, b.with_alpha_of(c)),
             CombinerOp::Mix => (3, a.mix(b, c)),
         };
-        top = (top + DEPTH + 1 - taken) % DEPTH;
+        top = (top + STACK_SIZE + 1 - popped) % STACK_SIZE;
         stack[top] = value;
     }
     stack[top]
 }
 
+/// Adds `light` to the red, green and blue of `colour`, and clamps the sums.
 #[inline(always)]
-fn brightened<S: Simd>(colour: Colours<S>, light: Colours<S>) -> Colours<S> {
+fn add_rgb<S: Simd>(colour: Colours<S>, light: Colours<S>) -> Colours<S> {
     (colour + light).clamped().with_alpha_of(colour)
 }
 
+/// Lights `base` per pixel, with a tangent-space normal map and an occlusion map.
 #[inline(always)]
-fn lit<S: Simd>(
+fn light_normal_mapped<S: Simd>(
     block: &Block<'_, S>,
-    surface: &NormalMapped,
+    material: &NormalMapped,
     normals: &[Vec3],
     base: Colours<S>,
     normal_map: Colours<S>,
     occlusion: Colours<S>,
 ) -> Colours<S> {
     // The light's direction in each vertex's tangent frame interpolates like any attribute.
-    let normals = block.corners(normals);
-    let tangents = block.corners(&surface.tangents);
-    let light = &surface.light;
-    let towards = [0, 1, 2].map(|corner| {
-        let normal = *normals[corner];
-        let tangent = tangents[corner].truncate();
-        let bitangent = normal.cross(tangent) * tangents[corner].w;
+    let normals = block.fetch(normals);
+    let tangents = block.fetch(&material.tangents);
+    let light = &material.light;
+    let to_light = [0, 1, 2].map(|vertex| {
+        let normal = *normals[vertex];
+        let tangent = tangents[vertex].truncate();
+        let bitangent = normal.cross(tangent) * tangents[vertex].w;
         Vec3::new(tangent.dot(light.direction), bitangent.dot(light.direction), normal.dot(light.direction))
     });
-    let [lx, ly, lz] = unit_vectors(block, towards);
+    let [lx, ly, lz] = interpolate_direction(block, to_light);
     let [red, green, ..] = normal_map.to_floats();
     let x = red * (2.0 / 255.0) - 1.0;
     let y = green * (2.0 / 255.0) - 1.0;
     let z = (-(x * x + y * y) + 1.0).max(0.0).sqrt();
-    let facing = (x * lx + y * ly + z * lz).max(0.0);
-    let open = occlusion.to_floats()[0] * (1.0 / 255.0);
+    let n_dot_l = (x * lx + y * ly + z * lz).max(0.0);
+    let visibility = occlusion.to_floats()[0] * (1.0 / 255.0);
     let mut channels = base.to_floats();
     for (i, channel) in channels.iter_mut().enumerate().take(3) {
-        *channel = (*channel * (facing * light.diffuse[i] + light.ambient[i]) * open).min(255.0);
+        *channel = (*channel * (n_dot_l * light.diffuse[i] + light.ambient[i]) * visibility).min(255.0);
     }
     Colours::from_floats(channels)
 }
 
-/// Interpolates a direction and makes it unit length, or leaves it zero.
+/// Interpolates a direction and normalises it. A zero vector stays zero.
 #[inline(always)]
-pub fn unit_vectors<S: Simd>(block: &Block<'_, S>, [a, b, c]: [Vec3; 3]) -> [f32x8<S>; 3] {
+pub fn interpolate_direction<S: Simd>(block: &Block<'_, S>, [a, b, c]: [Vec3; 3]) -> [f32x8<S>; 3] {
     let x = block.interpolate(a.x, b.x, c.x);
     let y = block.interpolate(a.y, b.y, c.y);
     let z = block.interpolate(a.z, b.z, c.z);

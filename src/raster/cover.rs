@@ -1,14 +1,14 @@
-//! Finds the samples of each block that lie inside their triangle and pass the depth test.
+//! Fine rasterization: finds the samples of each block that lie inside their triangle and pass the depth test.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
 use fearless_simd_macros::simd;
 
-use super::batch::{BLOCKS, Equations, Fragments, Site, TileBuffer};
-use super::lanes::{Eight, has_sample};
+use super::batch::{BATCH_BLOCKS, BlockRef, Equations, Fragments, TileBuffer};
+use super::lanes::{Lanes, has_sample};
 use crate::scene::Depth;
 
-/// Tests as many candidates as `out` has room for, adds those that are covered, and returns how many it has dealt with.
+/// Tests as many candidates as `out` has room for, and appends those that are covered. Returns the number tested.
 #[simd]
 pub fn cover<S: Simd, const N: usize>(
     simd: S,
@@ -19,14 +19,15 @@ pub fn cover<S: Simd, const N: usize>(
     out: &mut Fragments,
 ) -> usize {
     match mode {
-        Depth::TestAndWrite => cover_with(simd, equations, candidates, Depth::TestAndWrite, depths, out),
-        Depth::Test => cover_with(simd, equations, candidates, Depth::Test, depths, out),
-        Depth::Off => cover_with(simd, equations, candidates, Depth::Off, depths, out),
+        Depth::TestAndWrite => cover_in_mode(simd, equations, candidates, Depth::TestAndWrite, depths, out),
+        Depth::Test => cover_in_mode(simd, equations, candidates, Depth::Test, depths, out),
+        Depth::Off => cover_in_mode(simd, equations, candidates, Depth::Off, depths, out),
     }
 }
 
+/// Does the work of [`cover`]. It is inlined with a constant `mode`, which removes the branches from the loop.
 #[inline(always)]
-fn cover_with<S: Simd, const N: usize>(
+fn cover_in_mode<S: Simd, const N: usize>(
     simd: S,
     equations: &Equations,
     candidates: &[u32],
@@ -34,41 +35,41 @@ fn cover_with<S: Simd, const N: usize>(
     depths: &mut TileBuffer<f32, N>,
     out: &mut Fragments,
 ) -> usize {
-    let first = out.count.min(BLOCKS);
-    let taken = candidates.len().min(BLOCKS - first);
-    let mut covered = [false; BLOCKS];
-    for ((&site, out), covered) in candidates.iter().zip(&mut out.coverage[first..]).zip(&mut covered) {
-        let site = Site(site);
-        let slot = site.slot();
-        let (x, y) = site.pixels();
-        let x = x.whole.load(simd);
-        let y = y.whole.load(simd);
+    let first = out.count.min(BATCH_BLOCKS);
+    let consumed = candidates.len().min(BATCH_BLOCKS - first);
+    let mut covered = [false; BATCH_BLOCKS];
+    for ((&block_ref, out), covered) in candidates.iter().zip(&mut out.coverage[first..]).zip(&mut covered) {
+        let block_ref = BlockRef(block_ref);
+        let slot = block_ref.slot();
+        let (x, y) = block_ref.pixels();
+        let x = x.int.load(simd);
+        let y = y.int.load(simd);
         let [e0, e1, e2] = &equations.edges;
-        let values =
+        let edge_values =
             [x * e0.a[slot] + y * e0.b[slot], x * e1.a[slot] + y * e1.b[slot], x * e2.a[slot] + y * e2.b[slot]];
-        let test = DepthTest::new(simd, equations, site, mode);
+        let test = DepthTest::new(simd, equations, block_ref, mode);
         let mut coverage = u32x8::splat(simd, 0);
-        for (sample, stored) in depths[site.block()].iter_mut().enumerate() {
-            let inside = values[0].simd_gt(e0.thresholds[sample][slot])
-                & values[1].simd_gt(e1.thresholds[sample][slot])
-                & values[2].simd_gt(e2.thresholds[sample][slot]);
-            coverage |= bit(test.apply::<N>(sample, inside, stored), sample);
+        for (sample, stored) in depths[block_ref.buffer_index()].iter_mut().enumerate() {
+            let inside = edge_values[0].simd_gt(e0.thresholds[sample][slot])
+                & edge_values[1].simd_gt(e1.thresholds[sample][slot])
+                & edge_values[2].simd_gt(e2.thresholds[sample][slot]);
+            coverage |= sample_bit(test.apply::<N>(sample, inside, stored), sample);
         }
         out.store(coverage);
         *covered = !coverage.simd_eq(0).all_true();
     }
-    // Closing the gaps in a loop of its own keeps each block above from waiting for the one before.
+    // Compacting in a separate loop keeps each block above from waiting for the result of the one before.
     let mut count = first;
-    for (i, (&site, covered)) in candidates[..taken].iter().zip(covered).enumerate() {
-        out.sites[count % BLOCKS] = Site(site);
-        out.coverage[count % BLOCKS] = out.coverage[(first + i) % BLOCKS];
+    for (i, (&block_ref, covered)) in candidates[..consumed].iter().zip(covered).enumerate() {
+        out.block_refs[count % BATCH_BLOCKS] = BlockRef(block_ref);
+        out.coverage[count % BATCH_BLOCKS] = out.coverage[(first + i) % BATCH_BLOCKS];
         count += usize::from(covered);
     }
     out.count = count;
-    taken
+    consumed
 }
 
-/// The depth test after shading, for a draw whose alpha test decides what may be written.
+/// Runs the depth test after shading, for a draw whose alpha test decides which depths may be written.
 #[simd]
 pub fn test_depth_late<S: Simd, const N: usize>(
     simd: S,
@@ -77,23 +78,24 @@ pub fn test_depth_late<S: Simd, const N: usize>(
     depths: &mut TileBuffer<f32, N>,
     fragments: &mut Fragments,
 ) {
-    for (site, coverage) in fragments.sites.iter().zip(&mut fragments.coverage).take(fragments.count) {
-        let test = DepthTest::new(simd, equations, *site, mode);
-        let before = coverage.load(simd);
-        let mut after = u32x8::splat(simd, 0);
-        for (sample, stored) in depths[site.block()].iter_mut().enumerate() {
-            after |= bit(test.apply::<N>(sample, has_sample(before, sample), stored), sample);
+    for (block_ref, coverage) in fragments.block_refs.iter().zip(&mut fragments.coverage).take(fragments.count) {
+        let test = DepthTest::new(simd, equations, *block_ref, mode);
+        let incoming = coverage.load(simd);
+        let mut passed = u32x8::splat(simd, 0);
+        for (sample, stored) in depths[block_ref.buffer_index()].iter_mut().enumerate() {
+            passed |= sample_bit(test.apply::<N>(sample, has_sample(incoming, sample), stored), sample);
         }
-        coverage.store(after);
+        coverage.store(passed);
     }
 }
 
+/// Returns bit `sample` in the lanes where `mask` is set.
 #[inline(always)]
-fn bit<S: Simd>(mask: mask32x8<S>, sample: usize) -> u32x8<S> {
+fn sample_bit<S: Simd>(mask: mask32x8<S>, sample: usize) -> u32x8<S> {
     mask.to_vector().cast_unsigned() & 1 << sample
 }
 
-/// One triangle's depth over one block. Greater is nearer, and the buffer starts at the far plane, 0.
+/// The depth test for one triangle and one block. A greater depth is nearer, and the buffer is cleared to 0.
 struct DepthTest<'a, S: Simd> {
     equations: &'a Equations,
     slot: usize,
@@ -103,22 +105,23 @@ struct DepthTest<'a, S: Simd> {
 
 impl<'a, S: Simd> DepthTest<'a, S> {
     #[inline(always)]
-    fn new(simd: S, equations: &'a Equations, site: Site, mode: Depth) -> Self {
-        let (x, y) = site.pixels();
+    fn new(simd: S, equations: &'a Equations, block_ref: BlockRef, mode: Depth) -> Self {
+        let (x, y) = block_ref.pixels();
         Self {
             equations,
-            slot: site.slot(),
+            slot: block_ref.slot(),
             mode,
-            at_centres: equations.depth.at(site.slot(), x.float.load(simd), y.float.load(simd)),
+            at_centres: equations.depth.at(block_ref.slot(), x.float.load(simd), y.float.load(simd)),
         }
     }
 
+    /// Returns the `covered` lanes that pass for one sample, and writes their depths if the mode says so.
     #[inline(always)]
-    fn apply<const N: usize>(&self, sample: usize, alive: mask32x8<S>, buffer: &mut Eight<f32>) -> mask32x8<S> {
+    fn apply<const N: usize>(&self, sample: usize, covered: mask32x8<S>, buffer: &mut Lanes<f32>) -> mask32x8<S> {
         let depth =
             if N == 1 { self.at_centres } else { self.at_centres + self.equations.depth_offsets[sample][self.slot] };
         let stored = if self.mode == Depth::Off { f32x8::splat(depth.simd, 0.0) } else { buffer.load(depth.simd) };
-        let passed = alive & (depth + self.equations.depth_slack[self.slot]).simd_ge(stored);
+        let passed = covered & (depth + self.equations.depth_tolerance[self.slot]).simd_ge(stored);
         if self.mode == Depth::TestAndWrite {
             // Stored depths are never negative, so their bits order as integers, alike on every CPU.
             let written = depth.to_bits().cast_signed() & passed.to_vector();

@@ -1,23 +1,37 @@
-//! Subpixels, samples, blocks and tiles. All are constants: none may follow the CPU or its threads.
+//! The sizes of subpixels, samples, blocks and tiles.
+//!
+//! All are constants. If one depended on the CPU or the thread count, so would the picture.
 
 pub const SUBPIXEL_BITS: u32 = 8;
 pub const SUBPIXELS: i32 = 1 << SUBPIXEL_BITS;
 
-/// Vertices further than this many pixels from the picture's centre are clipped. It keeps a
-/// difference of snapped coordinates under 2^23, which is what lets `setup` work in 32 bits.
+/// The guard band: vertices further than this many pixels from the picture's centre are clipped.
+///
+/// It keeps any difference of snapped coordinates under 2^23, which lets triangle setup work in 32 bits.
 pub const GUARD_PIXELS: f32 = 16000.0;
 
-pub const TILE: usize = 64;
+/// The width and height of a tile, in pixels.
+pub const TILE_SIZE: usize = 64;
 pub const BLOCK_WIDTH: usize = 4;
 pub const BLOCK_HEIGHT: usize = 2;
-/// Blocks across a tile.
-pub const COLUMNS: usize = TILE / BLOCK_WIDTH;
-/// Blocks down a tile.
-pub const ROWS: usize = TILE / BLOCK_HEIGHT;
+/// The number of blocks across a tile.
+pub const BLOCK_COLUMNS: usize = TILE_SIZE / BLOCK_WIDTH;
+/// The number of blocks down a tile.
+pub const BLOCK_ROWS: usize = TILE_SIZE / BLOCK_HEIGHT;
 
 pub const MAX_SAMPLES: usize = 16;
 
-/// Samples a pixel. Coverage and depth are per sample, and colour is worked out once a pixel.
+/// An inclusive bounding box, in pixels, blocks or tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct BoundingBox<T> {
+    pub left: T,
+    pub right: T,
+    pub top: T,
+    pub bottom: T,
+}
+
+/// The number of MSAA samples per pixel. Coverage and depth are computed per sample, and colour per pixel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Samples {
     One = 1,
@@ -26,8 +40,8 @@ pub enum Samples {
     Sixteen = 16,
 }
 
-/// The standard sample positions of Direct3D and Vulkan, in sixteenths of a pixel from its top left.
-pub const fn pattern(samples: usize) -> &'static [[i32; 2]] {
+/// Returns the standard sample positions of Direct3D and Vulkan, in sixteenths of a pixel from its top left.
+pub const fn sample_pattern(samples: usize) -> &'static [[i32; 2]] {
     match samples {
         1 => &[[8, 8]],
         4 => &[[6, 2], [14, 6], [2, 10], [10, 14]],
@@ -39,18 +53,18 @@ pub const fn pattern(samples: usize) -> &'static [[i32; 2]] {
     }
 }
 
-/// The evenly spaced lines, the same across as down, on which all samples of a pattern lie.
+/// The regular grid on whose lines all the samples of a pattern lie. It is the same in x and in y.
 #[derive(Clone, Copy, Debug)]
-pub struct SampleLines {
-    /// Subpixels from a pixel's edge to its first line.
+pub struct SampleGrid {
+    /// The distance from a pixel's edge to its first line, in subpixels.
     pub phase: i32,
-    /// Lines a pixel, as a power of two.
-    pub density: u32,
+    /// The base-2 logarithm of the number of lines per pixel.
+    pub log2_density: u32,
 }
 
-impl SampleLines {
+impl SampleGrid {
     pub const fn of(samples: usize) -> Self {
         let phase = if samples == MAX_SAMPLES { 0 } else { SUBPIXELS / 2 / samples as i32 };
-        Self { phase, density: samples.trailing_zeros() }
+        Self { phase, log2_density: samples.trailing_zeros() }
     }
 }

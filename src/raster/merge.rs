@@ -1,15 +1,16 @@
-//! Blends shaded blocks into the tile's samples, which hold premultiplied colour.
+//! The output merger: blends shaded blocks into the tile's samples, which hold premultiplied colour.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 use fearless_simd_macros::simd;
 
 use super::batch::{Fragments, PerBlock, TileBuffer};
-use super::lanes::{Colours, Eight, has_sample};
+use super::lanes::{Colours, Lanes, has_sample};
 use crate::scene::{AlphaWrite, Blend, BlendFactor, RenderState};
 
-const OPAQUE: u32 = 0xff00_0000;
+const OPAQUE_ALPHA: u32 = 0xff00_0000;
 
+/// Blends a batch into `samples`. The three most common states have specialised code.
 #[simd]
 pub fn merge<S: Simd, const N: usize>(
     simd: S,
@@ -20,8 +21,12 @@ pub fn merge<S: Simd, const N: usize>(
 ) {
     match (state.blend, state.alpha_write) {
         (Blend::REPLACE, AlphaWrite::Opaque) => {
-            for ((site, coverage), colour) in fragments.sites().iter().zip(&fragments.coverage).zip(colours) {
-                replace(&mut samples[site.block()], coverage.load(simd), colour.load(simd) | OPAQUE);
+            for ((block_ref, coverage), colour) in fragments.block_refs().iter().zip(&fragments.coverage).zip(colours) {
+                write_covered(
+                    &mut samples[block_ref.buffer_index()],
+                    coverage.load(simd),
+                    colour.load(simd) | OPAQUE_ALPHA,
+                );
             }
         }
         (Blend::OVER, AlphaWrite::Over) => blend_all(simd, Over, fragments, colours, samples),
@@ -32,22 +37,22 @@ pub fn merge<S: Simd, const N: usize>(
 
 /// Writes `value` to the covered samples of a block.
 #[inline(always)]
-pub fn replace<S: Simd>(samples: &mut [Eight<u32>], coverage: u32x8<S>, value: u32x8<S>) {
-    for (sample, stored) in samples.iter_mut().enumerate() {
-        stored.store(has_sample(coverage, sample).select(value, stored.load(value.simd)));
+pub fn write_covered<S: Simd>(samples: &mut [Lanes<u32>], coverage: u32x8<S>, value: u32x8<S>) {
+    for (sample, destination) in samples.iter_mut().enumerate() {
+        destination.store(has_sample(coverage, sample).select(value, destination.load(value.simd)));
     }
 }
 
 #[inline(always)]
 fn blend_all<S: Simd, const N: usize>(
     simd: S,
-    equation: impl Equation,
+    equation: impl BlendEquation,
     fragments: &Fragments,
     colours: &PerBlock<u32>,
     samples: &mut TileBuffer<u32, N>,
 ) {
-    for ((site, coverage), colour) in fragments.sites().iter().zip(&fragments.coverage).zip(colours) {
-        let samples = &mut samples[site.block()];
+    for ((block_ref, coverage), colour) in fragments.block_refs().iter().zip(&fragments.coverage).zip(colours) {
+        let samples = &mut samples[block_ref.buffer_index()];
         let coverage = coverage.load(simd);
         let source = Colours::unpack(colour.load(simd));
         let first = samples[0].load(simd);
@@ -55,77 +60,81 @@ fn blend_all<S: Simd, const N: usize>(
         for other in &samples[1..] {
             differences |= other.load(simd) ^ first;
         }
-        // Away from edges all samples of a pixel are alike, and one blend serves them all.
+        // Away from edges all samples of a pixel are equal, so one blend serves them all.
         if N == 1 || differences.simd_eq(0).all_true() {
-            replace(samples, coverage, equation.blend(source, Colours::unpack(first)));
+            write_covered(samples, coverage, equation.blend(source, Colours::unpack(first)));
         } else {
-            for (sample, stored) in samples.iter_mut().enumerate() {
-                let old = stored.load(simd);
-                stored.store(has_sample(coverage, sample).select(equation.blend(source, Colours::unpack(old)), old));
+            for (sample, destination) in samples.iter_mut().enumerate() {
+                let old = destination.load(simd);
+                destination
+                    .store(has_sample(coverage, sample).select(equation.blend(source, Colours::unpack(old)), old));
             }
         }
     }
 }
 
-trait Equation: Copy {
-    fn blend<S: Simd>(self, source: Colours<S>, stored: Colours<S>) -> u32x8<S>;
+/// A way to combine a fragment's colour with the stored one.
+trait BlendEquation: Copy {
+    fn blend<S: Simd>(self, source: Colours<S>, destination: Colours<S>) -> u32x8<S>;
 }
 
+/// The fast path for [`Blend::OVER`] with [`AlphaWrite::Over`].
 #[derive(Clone, Copy)]
 struct Over;
 
-impl Equation for Over {
+impl BlendEquation for Over {
     #[inline(always)]
-    fn blend<S: Simd>(self, source: Colours<S>, stored: Colours<S>) -> u32x8<S> {
+    fn blend<S: Simd>(self, source: Colours<S>, destination: Colours<S>) -> u32x8<S> {
         let opaque =
             Colours { green_alpha: (source.green_alpha.bitcast::<u32x8<S>>() | 0x00ff_0000).bitcast(), ..source };
-        stored.mix(opaque, source.alphas()).pack()
+        destination.mix(opaque, source.splat_alpha()).pack()
     }
 }
 
+/// The fast path for [`Blend::ADD`] with [`AlphaWrite::Keep`].
 #[derive(Clone, Copy)]
 struct Add;
 
-impl Equation for Add {
+impl BlendEquation for Add {
     #[inline(always)]
-    fn blend<S: Simd>(self, source: Colours<S>, stored: Colours<S>) -> u32x8<S> {
-        (stored + source.times(source.alphas())).clamped().with_alpha_of(stored).pack()
+    fn blend<S: Simd>(self, source: Colours<S>, destination: Colours<S>) -> u32x8<S> {
+        (destination + source.modulate(source.splat_alpha())).clamped().with_alpha_of(destination).pack()
     }
 }
 
-impl Equation for RenderState {
+impl BlendEquation for RenderState {
     #[inline(always)]
-    fn blend<S: Simd>(self, source: Colours<S>, stored: Colours<S>) -> u32x8<S> {
-        let kept = source.wide_product(factor(self.blend.source, source, stored));
-        let left = stored.wide_product(factor(self.blend.destination, source, stored));
-        let most = 255 * 255;
+    fn blend<S: Simd>(self, source: Colours<S>, destination: Colours<S>) -> u32x8<S> {
+        let source_term = source.widening_mul(factor_value(self.blend.source, source, destination));
+        let destination_term = destination.widening_mul(factor_value(self.blend.destination, source, destination));
+        let max = 255 * 255;
         let sum = Colours {
-            red_blue: kept.red_blue.saturating_add(left.red_blue).min(most),
-            green_alpha: kept.green_alpha.saturating_add(left.green_alpha).min(most),
+            red_blue: source_term.red_blue.saturating_add(destination_term.red_blue).min(max),
+            green_alpha: source_term.green_alpha.saturating_add(destination_term.green_alpha).min(max),
         };
         let alpha = match self.alpha_write {
-            AlphaWrite::Opaque => factor(BlendFactor::One, source, stored),
-            AlphaWrite::Over => stored.mix(factor(BlendFactor::One, source, stored), source),
-            AlphaWrite::Keep => stored,
+            AlphaWrite::Opaque => factor_value(BlendFactor::One, source, destination),
+            AlphaWrite::Over => destination.mix(factor_value(BlendFactor::One, source, destination), source),
+            AlphaWrite::Keep => destination,
         };
         sum.div255().with_alpha_of(alpha).pack()
     }
 }
 
 #[inline(always)]
-fn factor<S: Simd>(factor: BlendFactor, source: Colours<S>, stored: Colours<S>) -> Colours<S> {
+fn factor_value<S: Simd>(factor: BlendFactor, source: Colours<S>, destination: Colours<S>) -> Colours<S> {
     let simd = source.red_blue.simd;
     match factor {
         BlendFactor::Zero => Colours::splat(simd, [0; 4]),
         BlendFactor::One => Colours::splat(simd, [255; 4]),
         BlendFactor::SourceColour => source,
-        BlendFactor::OneMinusSourceColour => source.inverse(),
-        BlendFactor::SourceAlpha => source.alphas(),
-        BlendFactor::OneMinusSourceAlpha => source.alphas().inverse(),
-        BlendFactor::DestinationColour => stored,
-        BlendFactor::OneMinusDestinationColour => stored.inverse(),
-        BlendFactor::DestinationAlpha => stored.alphas(),
-        BlendFactor::OneMinusDestinationAlpha => stored.alphas().inverse(),
-        BlendFactor::SourceAlphaSaturate => source.alphas().min(stored.alphas().inverse()),
+        BlendFactor::OneMinusSourceColour => source.one_minus(),
+        BlendFactor::SourceAlpha => source.splat_alpha(),
+        BlendFactor::OneMinusSourceAlpha => source.splat_alpha().one_minus(),
+        BlendFactor::DestinationColour => destination,
+        BlendFactor::OneMinusDestinationColour => destination.one_minus(),
+        BlendFactor::DestinationAlpha => destination.splat_alpha(),
+        BlendFactor::OneMinusDestinationAlpha => destination.splat_alpha().one_minus(),
+        BlendFactor::SourceAlphaSaturate => source.splat_alpha().min(destination.splat_alpha().one_minus()),
     }
 }

@@ -1,41 +1,42 @@
 //! Turns a draw list into pixels, with the same bytes on every CPU and thread count.
 //!
-//! The front end runs once a frame. [`project`] snaps vertices to 1/256 pixel, and [`bin`] culls
-//! triangles eight at a time, has [`clip`] cut the few that need it, and lists the rest by tile.
+//! The front end runs once per frame. [`project`] snaps vertices to 1/256 pixel. [`bin`] culls triangles eight at a
+//! time, passes the few that need it to [`clip`], and sorts the rest into tiles.
 //!
-//! The back end runs once a tile, whose samples never leave the cache. It is a row of short stages,
-//! each a loop over a batch of 4x2-pixel blocks that may come from many triangles:
+//! The back end runs once per tile, whose samples never leave the cache. It is a pipeline of short stages. Each is a
+//! loop over a batch of 4x2-pixel blocks, which may come from many triangles:
 //!
-//! | Stage | Makes |
+//! | Stage | Output |
 //! |---|---|
+//! | [`gather`] | the vertices of a batch of triangles |
 //! | [`setup`] | edge and plane equations, eight triangles at a time |
 //! | [`scan`] | the blocks that a triangle may touch |
-//! | [`cover`] | the samples of each block that are inside and in front |
-//! | [`shade`] | a colour for each pixel, through [`sample`] and [`combine`] |
+//! | [`cover`] | the samples of each block that are inside the triangle and pass the depth test |
+//! | [`shade`] | a colour for each pixel, by way of [`sample`] and [`combine`] |
 //! | [`merge`] | blended samples |
-//! | [`resolve`] | straight-alpha pixels, when the tile's last draw is done |
+//! | [`resolve`] | straight-alpha pixels, after the tile's last draw |
 //!
-//! Batches make a small triangle cost no mispredicted branch, let the processor overlap the texel
-//! fetches of many blocks, and let each stage choose its variant without multiplying the others'.
+//! Batching has three benefits. A small triangle costs no mispredicted branch. The processor can overlap the texel
+//! fetches of many blocks. And each stage is specialised separately, so the variants of the stages do not multiply.
 
+mod aov;
 mod batch;
 mod bin;
 mod clip;
 mod combine;
 mod cover;
+mod gather;
 mod grid;
 mod lanes;
 mod merge;
 mod project;
-mod record;
 mod resolve;
 mod sample;
 mod scan;
 mod setup;
 mod shade;
-#[cfg(test)]
-mod tests;
 mod tile;
+mod trace;
 
 use std::cell::Cell;
 use std::thread::LocalKey;
@@ -43,78 +44,92 @@ use std::thread::LocalKey;
 use fearless_simd::Level;
 use rayon::prelude::*;
 
-use crate::scene::{Deadline, DrawList, Fragment, Frame, Result, Rgba, Size, View};
-use bin::Geometry;
+use crate::scene::{Deadline, DrawList, Fragment, Frame, Result, Rgba, Size, TRANSPARENT, View};
+pub use aov::Aovs;
+pub use bin::Geometry;
 pub use grid::Samples;
-use grid::TILE;
-pub use record::Aovs;
+use grid::TILE_SIZE;
+#[cfg(feature = "internals")]
+pub use grid::sample_pattern;
 use resolve::Band;
-use tile::{Scene, Worker};
+use tile::{FrameContext, Worker};
 
-/// A frame of fewer pixels is drawn by one thread: sharing it out would cost more than it saves.
-const SHARED_FROM_PIXELS: usize = 512 * 512;
+/// A frame with fewer pixels is drawn by one thread, because splitting it would cost more than it saves.
+pub const PARALLEL_MIN_PIXELS: usize = 512 * 512;
 
-/// The picture to make.
+/// The size, sampling and buffers of the frame to render.
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
     pub size: Size,
     pub samples: Samples,
-    /// Opaque, or all zeros for a clear background.
+    /// An opaque colour, or all zeros for a transparent background.
     pub background: Rgba,
     pub aovs: Aovs,
-    pub level: Level,
+    /// The instruction set to use. Every level gives the same bytes.
+    pub simd_level: Level,
     pub deadline: Deadline,
 }
 
 impl Target {
-    /// Colour alone, on a clear background.
+    /// Returns a target with a transparent background, no AOVs and no deadline.
     pub fn new(size: Size, samples: Samples) -> Self {
         Self {
             size,
             samples,
-            background: [0; 4],
+            background: TRANSPARENT,
             aovs: Aovs::default(),
-            level: crate::common::simd::level(),
+            simd_level: crate::common::simd::level(),
             deadline: Deadline::default(),
         }
     }
 }
 
+/// Renders a draw list to a new frame.
 pub fn render(list: &DrawList, view: &View, target: &Target) -> Result<Frame> {
     let mut frame = Frame::from_colour(target.size, Vec::new());
     render_into(list, view, target, &mut frame)?;
     Ok(frame)
 }
 
-/// Like [`render`], reusing the memory of `frame`.
+/// Does the same as [`render`], but reuses the memory of `frame`.
 pub fn render_into(list: &DrawList, view: &View, target: &Target, frame: &mut Frame) -> Result<()> {
-    with_scene(list, view, target, |scene| {
+    with_context(list, view, target, |context| {
         let bands = Band::split(frame, target);
-        let draw = |band: Band<'_>| with_scratch(&WORKER, |worker| worker.draw_band(scene, band));
-        if target.size.pixels() >= SHARED_FROM_PIXELS && rayon::current_num_threads() > 1 {
+        let draw = |band: Band<'_>| with_scratch(&WORKER, |worker| worker.draw_band(context, band));
+        if target.size.pixels() >= PARALLEL_MIN_PIXELS && rayon::current_num_threads() > 1 {
             bands.into_par_iter().with_max_len(1).for_each(draw);
         } else {
-            bands.into_iter().for_each(draw);
+            for band in bands {
+                draw(band);
+            }
         }
     })?;
     target.deadline.check()
 }
 
-/// Every fragment at one pixel, in draw order, whatever became of it.
+/// Returns every fragment at one pixel in draw order, including those that failed a test.
 pub fn trace(list: &DrawList, view: &View, target: &Target, [x, y]: [usize; 2]) -> Result<Vec<Fragment>> {
     if x >= target.size.width() || y >= target.size.height() {
         return Ok(Vec::new());
     }
-    with_scene(list, view, target, |scene| {
-        with_scratch(&WORKER, |worker| worker.trace(scene, [x / TILE, y / TILE], [x % TILE, y % TILE]))
+    with_context(list, view, target, |context| {
+        let tile = [x / TILE_SIZE, y / TILE_SIZE];
+        let pixel_in_tile = [x % TILE_SIZE, y % TILE_SIZE];
+        with_scratch(&WORKER, |worker| worker.trace(context, tile, pixel_in_tile))
     })
 }
 
-fn with_scene<R>(list: &DrawList, view: &View, target: &Target, work: impl FnOnce(&Scene<'_>) -> R) -> Result<R> {
+/// Runs the front end, and passes its results to `work`.
+fn with_context<R>(
+    list: &DrawList,
+    view: &View,
+    target: &Target,
+    work: impl FnOnce(&FrameContext<'_>) -> R,
+) -> Result<R> {
     list.validate()?;
     Ok(with_scratch(&GEOMETRY, |geometry| {
         geometry.build(list, view, target);
-        work(&Scene::new(list, view, target, geometry))
+        work(&FrameContext::new(list, view, target, geometry))
     }))
 }
 
@@ -123,8 +138,9 @@ thread_local! {
     static WORKER: Cell<Option<Box<Worker>>> = const { Cell::new(None) };
 }
 
-/// Lends this thread's scratch memory. It is taken out meanwhile, because a thread that waits for
-/// its bands may pick up another frame.
+/// Lends this thread's scratch memory to `work`.
+///
+/// The memory is moved out of its slot meanwhile, because a thread that waits for its bands may start another frame.
 fn with_scratch<T: Default, R>(slot: &'static LocalKey<Cell<Option<Box<T>>>>, work: impl FnOnce(&mut T) -> R) -> R {
     let mut scratch = slot.take().unwrap_or_default();
     let result = work(&mut scratch);

@@ -1,4 +1,4 @@
-//! Vertices from a shape's space to the subpixel grid.
+//! Projects vertices from mesh space to the subpixel grid.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
@@ -9,28 +9,33 @@ use super::grid::{GUARD_PIXELS, SUBPIXELS};
 use crate::common::simd::split_axes;
 use crate::scene::{Size, View};
 
-/// The x of a vertex that lies before the near plane or outside the guard band, or is not finite.
+/// The x coordinate that marks a vertex as nearer than the near plane, outside the guard band, or not finite.
 pub const NEEDS_CLIPPING: i32 = i32::MIN;
 
 const GUARD_SUBPIXELS: f32 = GUARD_PIXELS * SUBPIXELS as f32;
-/// Keeps `1 / w`, and all that is computed from it, finite.
-const W_RANGE: [f32; 2] = [1e-15, 1e15];
+/// The bounds on w keep `1 / w`, and everything that is computed from it, finite.
+const MIN_W: f32 = 1e-15;
+const MAX_W: f32 = 1e15;
 
-/// Guard space is clip space, scaled so that the guard band is `|x|, |y| <= w` with y down.
-/// That comparison involves no rounding, so the vector code and the clipper always agree on it.
+/// The mapping from world space to the screen, by way of guard space.
+///
+/// Guard space is clip space, scaled so that the guard band is `|x|, |y| <= w` with y down. That comparison involves no
+/// rounding, so the SIMD code and the clipper always agree on it.
 #[derive(Clone, Copy, Debug)]
 pub struct Viewport {
     pub guard_from_world: Mat4,
+    /// The centre of the picture, in subpixels.
     centre: [i32; 2],
 }
 
-/// A vertex on screen.
+/// A projected vertex.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Corner {
-    /// In subpixels.
-    pub place: [i32; 2],
-    /// `z / w` and `1 / w`, both linear on screen.
-    pub depth: [f32; 2],
+pub struct ScreenVertex {
+    /// The position in subpixels.
+    pub position: [i32; 2],
+    /// The depth `z / w`. Like `1 / w`, it is linear in screen space.
+    pub depth: f32,
+    pub inv_w: f32,
 }
 
 impl Viewport {
@@ -43,84 +48,82 @@ impl Viewport {
         }
     }
 
-    /// Snaps a point that the clipper made.
-    pub fn corner(&self, point: DVec4) -> Option<Corner> {
-        let snap = |value: f64, centre: i32| {
+    /// Projects a point that the clipper made. Returns `None` if its w is out of range.
+    pub fn snap(&self, point: DVec4) -> Option<ScreenVertex> {
+        let snap_axis = |value: f64, centre: i32| {
             ((value / point.w).clamp(-1.0, 1.0) * f64::from(GUARD_SUBPIXELS)).round_ties_even() as i32 + centre
         };
-        (W_RANGE[0]..=W_RANGE[1]).contains(&(point.w as f32)).then(|| Corner {
-            place: [snap(point.x, self.centre[0]), snap(point.y, self.centre[1])],
-            depth: [(point.z / point.w) as f32, (1.0 / point.w) as f32],
+        (MIN_W..=MAX_W).contains(&(point.w as f32)).then(|| ScreenVertex {
+            position: [snap_axis(point.x, self.centre[0]), snap_axis(point.y, self.centre[1])],
+            depth: (point.z / point.w) as f32,
+            inv_w: (1.0 / point.w) as f32,
         })
     }
 }
 
-/// One vertex in guard space, to the bit what [`Vertices::append`] computes.
-pub fn transform(guard_from_shape: &Mat4, p: Vec3) -> DVec4 {
-    let m = guard_from_shape;
+/// Transforms one vertex to guard space, with exactly the bits that [`VertexBuffer::append`] computes.
+pub fn transform(guard_from_mesh: &Mat4, p: Vec3) -> DVec4 {
+    let m = guard_from_mesh;
     (m.x_axis * p.x + m.y_axis * p.y + m.z_axis * p.z + m.w_axis).as_dvec4()
 }
 
-/// The corners of all shapes of a frame. Culling reads only the places, so they are kept apart.
+/// The projected vertices of all meshes of a frame. Positions are stored separately because culling reads nothing else.
 #[derive(Debug, Default)]
-pub struct Vertices {
-    places: Vec<[i32; 2]>,
+pub struct VertexBuffer {
+    positions: Vec<[i32; 2]>,
+    /// The depth and `1 / w` of each vertex.
     depths: Vec<[f32; 2]>,
-    /// The lists keep their length between frames, which saves clearing them.
+    /// The number of vertices in use. The lists keep their length between frames, which saves clearing them.
     used: usize,
 }
 
-/// The corners of one shape.
+/// The projected vertices of one mesh.
 #[derive(Clone, Copy)]
-pub struct Corners<'a> {
-    pub places: &'a [[i32; 2]],
+pub struct ScreenVertices<'a> {
+    pub positions: &'a [[i32; 2]],
     pub depths: &'a [[f32; 2]],
 }
 
-impl Corners<'_> {
+impl ScreenVertices<'_> {
     #[inline(always)]
-    pub fn get(&self, index: u32) -> Corner {
-        Corner { place: self.places[index as usize], depth: self.depths[index as usize] }
+    pub fn get(&self, index: u32) -> ScreenVertex {
+        let position = self.positions[index as usize];
+        let [depth, inv_w] = self.depths[index as usize];
+        ScreenVertex { position, depth, inv_w }
     }
 }
 
-impl Vertices {
+impl VertexBuffer {
     pub fn clear(&mut self) {
         self.used = 0;
     }
 
-    pub fn corners(&self, first: usize, count: usize) -> Corners<'_> {
-        Corners { places: &self.places[first..][..count], depths: &self.depths[first..][..count] }
+    pub fn slice(&self, first: usize, count: usize) -> ScreenVertices<'_> {
+        ScreenVertices { positions: &self.positions[first..][..count], depths: &self.depths[first..][..count] }
     }
 
-    /// Projects a shape's positions, and returns the index of the first.
+    /// Projects the vertices of a mesh, and returns the index of the first.
     #[inline(always)]
-    pub fn append<S: Simd>(
-        &mut self,
-        simd: S,
-        viewport: &Viewport,
-        guard_from_shape: &Mat4,
-        positions: &[Vec3],
-    ) -> usize {
+    pub fn append<S: Simd>(&mut self, simd: S, viewport: &Viewport, guard_from_mesh: &Mat4, points: &[Vec3]) -> usize {
         let first = self.used;
-        self.used += positions.len().next_multiple_of(8);
-        if self.places.len() < self.used {
-            self.places.resize(self.used, [0; 2]);
+        self.used += points.len().next_multiple_of(8);
+        if self.positions.len() < self.used {
+            self.positions.resize(self.used, [0; 2]);
             self.depths.resize(self.used, [0.0; 2]);
         }
-        let places = self.places[first..self.used].as_chunks_mut().0;
+        let positions = self.positions[first..self.used].as_chunks_mut().0;
         let depths = self.depths[first..self.used].as_chunks_mut().0;
-        let (groups, rest) = positions.as_chunks();
-        project(simd, viewport, guard_from_shape, groups, places, depths);
+        let (groups, rest) = points.as_chunks();
+        project(simd, viewport, guard_from_mesh, groups, positions, depths);
         if !rest.is_empty() {
-            let mut last = [Vec3::ZERO; 8];
-            last[..rest.len()].copy_from_slice(rest);
+            let mut padded = [Vec3::ZERO; 8];
+            padded[..rest.len()].copy_from_slice(rest);
             project(
                 simd,
                 viewport,
-                guard_from_shape,
-                &[last],
-                &mut places[groups.len()..],
+                guard_from_mesh,
+                &[padded],
+                &mut positions[groups.len()..],
                 &mut depths[groups.len()..],
             );
         }
@@ -132,30 +135,29 @@ impl Vertices {
 fn project<S: Simd>(
     simd: S,
     viewport: &Viewport,
-    guard_from_shape: &Mat4,
-    positions: &[[Vec3; 8]],
-    places: &mut [[[i32; 2]; 8]],
+    guard_from_mesh: &Mat4,
+    points: &[[Vec3; 8]],
+    positions: &mut [[[i32; 2]; 8]],
     depths: &mut [[[f32; 2]; 8]],
 ) {
-    let rows = guard_from_shape.transpose().to_cols_array_2d();
-    for ((group, places), depths) in positions.iter().zip(places).zip(depths) {
+    let rows = guard_from_mesh.transpose().to_cols_array_2d();
+    for ((group, positions), depths) in points.iter().zip(positions).zip(depths) {
         let point = split_axes(simd, group);
         let x = dot(rows[0], point);
         let y = dot(rows[1], point);
         let z = dot(rows[2], point);
         let w = dot(rows[3], point);
         // Every comparison is false for NaN.
-        let inside =
-            x.abs().simd_le(w) & y.abs().simd_le(w) & z.simd_le(w) & w.simd_ge(W_RANGE[0]) & w.simd_le(W_RANGE[1]);
-        let reciprocal = f32x8::splat(simd, 1.0) / w;
-        let scale = reciprocal * GUARD_SUBPIXELS;
-        let column = (x * scale).round_ties_even().to_int::<i32x8<S>>() + viewport.centre[0];
-        let row = (y * scale).round_ties_even().to_int::<i32x8<S>>() + viewport.centre[1];
+        let inside = x.abs().simd_le(w) & y.abs().simd_le(w) & z.simd_le(w) & w.simd_ge(MIN_W) & w.simd_le(MAX_W);
+        let inv_w = f32x8::splat(simd, 1.0) / w;
+        let scale = inv_w * GUARD_SUBPIXELS;
+        let screen_x = (x * scale).round_ties_even().to_int::<i32x8<S>>() + viewport.centre[0];
+        let screen_y = (y * scale).round_ties_even().to_int::<i32x8<S>>() + viewport.centre[1];
 
-        let (low, high) = inside.select(column, i32x8::splat(simd, NEEDS_CLIPPING)).interleave(row);
-        low.store_slice(places[..4].as_flattened_mut());
-        high.store_slice(places[4..].as_flattened_mut());
-        let (low, high) = (z * reciprocal).interleave(reciprocal);
+        let (low, high) = inside.select(screen_x, i32x8::splat(simd, NEEDS_CLIPPING)).interleave(screen_y);
+        low.store_slice(positions[..4].as_flattened_mut());
+        high.store_slice(positions[4..].as_flattened_mut());
+        let (low, high) = (z * inv_w).interleave(inv_w);
         low.store_slice(depths[..4].as_flattened_mut());
         high.store_slice(depths[4..].as_flattened_mut());
     }

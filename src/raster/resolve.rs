@@ -1,4 +1,4 @@
-//! Turns a finished tile's samples into pixels of the frame, and clears them for the next tile.
+//! Resolves a finished tile's samples into pixels of the frame, and clears them for the next tile.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
@@ -6,8 +6,8 @@ use fearless_simd_macros::simd;
 
 use super::Target;
 use super::batch::{STRIDE, TileBuffer};
-use super::grid::{BLOCK_HEIGHT, BLOCK_WIDTH, COLUMNS, TILE};
-use super::lanes::{Colours, Eight};
+use super::grid::{BLOCK_COLUMNS, BLOCK_HEIGHT, BLOCK_WIDTH, TILE_SIZE};
+use super::lanes::{Colours, Lanes};
 use super::scan::BlockRange;
 use crate::scene::{FaceId, Frame, Rgba};
 
@@ -22,9 +22,9 @@ pub struct Band<'a> {
 }
 
 impl<'a> Band<'a> {
-    /// Gives `frame` the target's size and records, and cuts it into bands.
+    /// Gives `frame` the target's size and AOVs, and splits it into bands.
     pub fn split(frame: &'a mut Frame, target: &Target) -> Vec<Self> {
-        fn blank<T: Clone>(values: &mut Vec<T>, count: usize, value: T) {
+        fn reset<T: Clone>(values: &mut Vec<T>, count: usize, value: T) {
             values.clear();
             values.resize(count, value);
         }
@@ -35,14 +35,14 @@ impl<'a> Band<'a> {
         if frame.colour.len() != pixels {
             frame.colour = vec![[0; 4]; pixels];
         }
-        blank(&mut frame.depth, if_wanted(target.aovs.depth), 0.0);
-        blank(&mut frame.normals, if_wanted(target.aovs.normals), [0; 4]);
-        blank(&mut frame.faces, if_wanted(target.aovs.faces), None);
+        reset(&mut frame.depth, if_wanted(target.aovs.depth), 0.0);
+        reset(&mut frame.normals, if_wanted(target.aovs.normals), [0; 4]);
+        reset(&mut frame.faces, if_wanted(target.aovs.faces), None);
 
-        let length = width * TILE;
-        let mut depth = frame.depth.chunks_mut(length);
-        let mut normals = frame.normals.chunks_mut(length);
-        let mut faces = frame.faces.chunks_mut(length);
+        let band_pixels = width * TILE_SIZE;
+        let mut depth = frame.depth.chunks_mut(band_pixels);
+        let mut normals = frame.normals.chunks_mut(band_pixels);
+        let mut faces = frame.faces.chunks_mut(band_pixels);
         let band = |(index, colour)| Self {
             index,
             width,
@@ -51,71 +51,75 @@ impl<'a> Band<'a> {
             normals: normals.next().unwrap_or_default(),
             faces: faces.next().unwrap_or_default(),
         };
-        frame.colour.chunks_mut(length).enumerate().map(band).collect()
+        frame.colour.chunks_mut(band_pixels).enumerate().map(band).collect()
     }
 
-    /// Where pixel `(x, y)` of the band is in its lists, unless it lies outside the frame.
+    /// Returns the index of the band's pixel `(x, y)` in its buffers, or `None` if it lies outside the frame.
     pub fn offset(&self, x: usize, y: usize) -> Option<usize> {
-        Some(y * self.width + x).filter(|&offset| x < self.width && offset < self.colour.len())
+        let offset = y * self.width + x;
+        (x < self.width && offset < self.colour.len()).then_some(offset)
     }
 }
 
-/// Resolves the touched blocks of the tile that starts `left` pixels into the band.
+/// Resolves the touched blocks of the tile whose left edge is at pixel `tile_x`.
 #[simd]
 pub fn resolve<S: Simd, const N: usize>(
     simd: S,
-    BlockRange([first, last, top, bottom]): BlockRange,
+    touched: BlockRange,
     background: Rgba,
-    (samples, depths): (&mut TileBuffer<u32, N>, &mut TileBuffer<f32, N>),
-    left: usize,
+    samples: &mut TileBuffer<u32, N>,
+    depths: &mut TileBuffer<f32, N>,
+    tile_x: usize,
     band: &mut Band<'_>,
 ) {
-    let clear = [Eight([u32::from_le_bytes(background); 8]); N];
-    let mut lines = [[[0; BLOCK_WIDTH]; COLUMNS]; BLOCK_HEIGHT];
+    let BlockRange { left: first, right: last, top, bottom } = touched;
+    let clear = [Lanes([u32::from_le_bytes(background); 8]); N];
+    let mut scanlines = [[[0; BLOCK_WIDTH]; BLOCK_COLUMNS]; BLOCK_HEIGHT];
     for row in top..bottom + 1 {
         let blocks = row * STRIDE + first..row * STRIDE + last + 1;
-        let [upper, lower] = &mut lines;
+        let [upper, lower] = &mut scanlines;
         for ((samples, depths), (upper, lower)) in
             samples[blocks.clone()].iter_mut().zip(&mut depths[blocks]).zip(upper.iter_mut().zip(lower))
         {
-            let halves = resolve_block(simd, samples).split();
-            *upper = halves.0.to_array();
-            *lower = halves.1.to_array();
+            let (top_row, bottom_row) = resolve_block(simd, samples).split();
+            *upper = top_row.to_array();
+            *lower = bottom_row.to_array();
             *samples = clear;
-            *depths = [Eight([0.0; 8]); N];
+            *depths = [Lanes([0.0; 8]); N];
         }
         let start = first * BLOCK_WIDTH;
-        let end = ((last + 1) * BLOCK_WIDTH).min(band.width - left);
-        for (y, line) in (row * BLOCK_HEIGHT..).zip(&lines) {
-            if let Some(offset) = band.offset(left + start, y) {
+        let end = ((last + 1) * BLOCK_WIDTH).min(band.width - tile_x);
+        for (y, scanline) in (row * BLOCK_HEIGHT..).zip(&scanlines) {
+            if let Some(offset) = band.offset(tile_x + start, y) {
                 band.colour[offset..][..end - start]
-                    .copy_from_slice(bytemuck::cast_slice(&line.as_flattened()[..end - start]));
+                    .copy_from_slice(bytemuck::cast_slice(&scanline.as_flattened()[..end - start]));
             }
         }
     }
 }
 
+/// Averages the premultiplied samples of a block, and returns its pixels with straight alpha.
 #[inline(always)]
-fn resolve_block<S: Simd, const N: usize>(simd: S, samples: &[Eight<u32>; N]) -> u32x8<S> {
+fn resolve_block<S: Simd, const N: usize>(simd: S, samples: &[Lanes<u32>; N]) -> u32x8<S> {
     let first = samples[0].load(simd);
     let mut sum = Colours::unpack(first);
-    let mut in_all = first;
-    let mut in_any = first;
+    let mut all_bits = first;
+    let mut any_bits = first;
     for sample in &samples[1..] {
         let sample = sample.load(simd);
         sum = sum + Colours::unpack(sample);
-        in_all = in_all & sample;
-        in_any = in_any | sample;
+        all_bits = all_bits & sample;
+        any_bits = any_bits | sample;
     }
-    if ((in_all >> 24).simd_eq(255) | in_any.simd_eq(0)).all_true() {
-        return sum.shrink(N.trailing_zeros()).pack();
+    if ((all_bits >> 24).simd_eq(255) | any_bits.simd_eq(0)).all_true() {
+        return sum.rounding_shift(N.trailing_zeros()).pack();
     }
-    // Added light has colour but no coverage, so alpha rises to hold it. Then one division.
+    // Additive light has colour but no coverage, so alpha is raised to hold it before the colour is divided by alpha.
     let [red, green, blue, alpha] = sum.to_floats();
     let alpha = alpha.max(red).max(green.max(blue));
     let scale = f32x8::splat(simd, 255.0) / alpha.max(1.0);
     let straight = Colours::from_floats([red * scale, green * scale, blue * scale, alpha * (1.0 / N as f32)]).pack();
-    // An opaque pixel must not round differently for having a translucent neighbour.
-    let pixels = (in_all >> 24).simd_eq(255).select(sum.shrink(N.trailing_zeros()).pack(), straight);
+    // An opaque pixel must round the same way whether or not its block has a translucent one.
+    let pixels = (all_bits >> 24).simd_eq(255).select(sum.rounding_shift(N.trailing_zeros()).pack(), straight);
     (pixels >> 24).simd_eq(0).select(u32x8::splat(simd, 0), pixels)
 }

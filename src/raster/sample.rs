@@ -1,147 +1,165 @@
-//! Reads a texture for a batch of blocks: coordinates, mip level, addresses, then texels.
+//! Samples a texture for a batch of blocks, in four passes: UVs, level of detail (LOD), addresses and texels.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u16x16, u32x4, u64x2};
 use fearless_simd_macros::simd;
 use glam::Vec2;
 
-use super::batch::{BLOCKS, PerBlock, blank};
-use super::lanes::{Colours, Eight, twice};
+use super::batch::{BATCH_BLOCKS, PerBlock, default_array};
+use super::lanes::{Colours, Lanes, duplicate_halves};
 use super::shade::Blocks;
 use crate::scene::{Filter, MipLevel, QuadWarp, Rgba, TextureStage, Wrap};
 
-/// Positions between texels, and between mip levels, have eight bits.
-const STEPS: f32 = 256.0;
+/// The number of steps between two texels. Texel positions and LODs have eight fractional bits.
+const FRACTION_STEPS: f32 = 256.0;
 
-/// A layer, made ready for one frame.
+/// A texture stage that is prepared for sampling during one frame.
 pub struct Sampler<'a> {
-    layer: &'a TextureStage,
-    /// Only the first unless the filter uses mips.
-    levels: Vec<Mip<'a>>,
+    stage: &'a TextureStage,
+    /// The mip levels, finest first. There is only the base level unless the filter is mipmapped.
+    levels: Vec<SampledLevel<'a>>,
 }
 
-struct Mip<'a> {
-    /// Its texels may be decoded only when they are asked for.
-    own: &'a MipLevel,
+/// A mip level, with the constants that address its texels.
+struct SampledLevel<'a> {
+    /// The level itself, whose texels may not be decoded until they are first read.
+    source: &'a MipLevel,
     stride: usize,
     axes: [Axis; 2],
 }
 
-/// Maps a coordinate to 256ths of a texel.
+/// The mapping from u or v to a position in 256ths of a texel.
 #[derive(Clone, Copy)]
 struct Axis {
-    /// Bilinear filtering counts from the first texel's centre.
-    start: f32,
+    /// The coordinate of position 0. Bilinear filtering measures from the centre of the first texel.
+    offset: f32,
     scale: f32,
-    last: f32,
+    /// The greatest valid position.
+    max: f32,
 }
 
+/// The intermediate results of sampling one batch.
 pub struct SamplerScratch {
-    pub coordinates: [[Eight<f32>; 2]; BLOCKS],
-    /// For each block, in 256ths of a level.
-    detail: [u32; BLOCKS],
-    addresses: [Addresses; BLOCKS],
-    smaller_texels: PerBlock<u32>,
+    pub uvs: [[Lanes<f32>; 2]; BATCH_BLOCKS],
+    /// The LOD of each block, in 256ths of a level.
+    lod: [u32; BATCH_BLOCKS],
+    addresses: [Addresses; BATCH_BLOCKS],
+    coarser_texels: PerBlock<u32>,
 }
 
 impl Default for SamplerScratch {
     fn default() -> Self {
-        Self { coordinates: blank(), detail: blank(), addresses: blank(), smaller_texels: blank() }
+        Self { uvs: default_array(), lod: default_array(), addresses: default_array(), coarser_texels: default_array() }
     }
 }
 
+/// The texels to fetch for the pixels of one block.
 #[derive(Clone, Copy, Default)]
 struct Addresses {
-    index: Eight<u32>,
-    /// Of the way to the next texel, in both halves of each lane.
-    across: Eight<u32>,
-    down: Eight<u32>,
+    /// The index of the top left texel.
+    index: Lanes<u32>,
+    /// The fraction of the way to the next texel, in 256ths, stored in both halves of each lane.
+    fraction_x: Lanes<u32>,
+    fraction_y: Lanes<u32>,
 }
 
 impl Axis {
     fn new(texels: usize, wrap: Wrap, filter: Filter) -> Self {
-        let scale = texels as f32 * STEPS;
+        let scale = texels as f32 * FRACTION_STEPS;
         match (filter, wrap) {
-            (Filter::Nearest, _) => Self { start: 0.0, scale, last: scale - 1.0 },
-            (_, Wrap::Repeat) => Self { start: (STEPS - 1.0) / 2.0 / scale, scale, last: scale - 1.0 },
-            (_, Wrap::Clamp) => Self { start: (STEPS - 1.0) / 2.0 / scale, scale, last: scale - STEPS },
+            (Filter::Nearest, _) => Self { offset: 0.0, scale, max: scale - 1.0 },
+            (_, Wrap::Repeat) => Self { offset: (FRACTION_STEPS - 1.0) / 2.0 / scale, scale, max: scale - 1.0 },
+            (_, Wrap::Clamp) => {
+                Self { offset: (FRACTION_STEPS - 1.0) / 2.0 / scale, scale, max: scale - FRACTION_STEPS }
+            }
         }
     }
 
-    /// In range whatever the coordinate: NaN and overflow end as 0 or `last` on every CPU.
+    /// Maps a coordinate to a valid position. NaN and overflow give 0 or `max`, the same on every CPU.
     #[inline(always)]
-    fn position<S: Simd>(self, coordinate: f32x8<S>, wrap: Wrap) -> i32x8<S> {
-        let shifted = coordinate - self.start;
+    fn position<S: Simd>(self, uv: f32x8<S>, wrap: Wrap) -> i32x8<S> {
+        let shifted = uv - self.offset;
         let wrapped = if wrap == Wrap::Repeat { shifted - shifted.floor() } else { shifted };
-        (wrapped * self.scale).min(self.last).to_int::<i32x8<S>>().max(0)
+        (wrapped * self.scale).min(self.max).to_int::<i32x8<S>>().max(0)
     }
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(layer: &'a TextureStage) -> Self {
-        let mip = |level: &'a MipLevel| Mip {
-            own: level,
+    pub fn new(stage: &'a TextureStage) -> Self {
+        let prepare = |level: &'a MipLevel| SampledLevel {
+            source: level,
             stride: level.width() + 1,
             axes: [
-                Axis::new(level.width(), layer.wrap[0], layer.filter),
-                Axis::new(level.height(), layer.wrap[1], layer.filter),
+                Axis::new(level.width(), stage.wrap[0], stage.filter),
+                Axis::new(level.height(), stage.wrap[1], stage.filter),
             ],
         };
-        let smaller = match layer.filter {
+        let coarser = match stage.filter {
             Filter::Nearest | Filter::Bilinear => &[],
-            Filter::BilinearMip | Filter::Trilinear => layer.texture.mips(),
+            Filter::BilinearMip | Filter::Trilinear => stage.texture.mips(),
         };
-        Self { layer, levels: std::iter::once(layer.texture.base()).chain(smaller).map(mip).collect() }
+        Self { stage, levels: std::iter::once(stage.texture.base()).chain(coarser).map(prepare).collect() }
     }
 
+    /// Writes the filtered texel of each pixel to `out`.
     #[inline(always)]
     pub fn sample<S: Simd>(&self, simd: S, blocks: &Blocks<'_>, scratch: &mut SamplerScratch, out: &mut PerBlock<u32>) {
-        let count = blocks.sites.len().min(BLOCKS);
-        interpolate(simd, blocks, &self.layer.uvs, &mut scratch.coordinates);
-        if let Some(quads) = &self.layer.quad_warps {
-            unwarp(simd, blocks, quads, &mut scratch.coordinates);
+        let count = blocks.block_refs.len().min(BATCH_BLOCKS);
+        interpolate_uvs(simd, blocks, &self.stage.uvs, &mut scratch.uvs);
+        if let Some(warps) = &self.stage.quad_warps {
+            invert_bilinear(simd, blocks, warps, &mut scratch.uvs);
         }
-        let coordinates = &scratch.coordinates[..count];
-        let detail = &mut scratch.detail[..count];
+        let uvs = &scratch.uvs[..count];
+        let lod = &mut scratch.lod[..count];
         if self.levels.len() > 1 {
-            find_detail(simd, self, coordinates, detail);
+            select_lod(simd, self, uvs, lod);
         } else {
-            detail.fill(0);
+            lod.fill(0);
         }
-        address(simd, self, coordinates, detail, &mut scratch.addresses);
-        if self.layer.filter == Filter::Nearest {
-            return fetch_nearest(self.levels[0].own.bordered(), &scratch.addresses[..count], out);
+        compute_addresses(simd, self, uvs, lod, &mut scratch.addresses);
+        if self.stage.filter == Filter::Nearest {
+            return fetch_nearest(self.levels[0].source.bordered(), &scratch.addresses[..count], out);
         }
-        fetch_bilinear(simd, self, detail, &scratch.addresses, out);
-        if detail.iter().any(|detail| detail & 255 != 0) {
-            detail.iter_mut().for_each(|detail| *detail += 256);
-            address(simd, self, coordinates, detail, &mut scratch.addresses);
-            fetch_bilinear(simd, self, detail, &scratch.addresses, &mut scratch.smaller_texels);
-            blend_levels(simd, detail, &scratch.smaller_texels, out);
+        fetch_bilinear(simd, self, lod, &scratch.addresses, out);
+        if lod.iter().any(|lod| lod & 255 != 0) {
+            // Trilinear filtering: sample the next coarser level too, and blend.
+            for lod in lod.iter_mut() {
+                *lod += 256;
+            }
+            compute_addresses(simd, self, uvs, lod, &mut scratch.addresses);
+            fetch_bilinear(simd, self, lod, &scratch.addresses, &mut scratch.coarser_texels);
+            blend_levels(simd, lod, &scratch.coarser_texels, out);
         }
     }
 
     #[inline(always)]
-    fn level(&self, detail: u32) -> &Mip<'a> {
-        &self.levels[(detail as usize >> 8).min(self.levels.len() - 1)]
+    fn level(&self, lod: u32) -> &SampledLevel<'a> {
+        &self.levels[(lod as usize >> 8).min(self.levels.len() - 1)]
     }
 }
 
 #[simd]
-fn interpolate<S: Simd>(simd: S, blocks: &Blocks<'_>, coordinates: &[Vec2], out: &mut [[Eight<f32>; 2]; BLOCKS]) {
+fn interpolate_uvs<S: Simd>(simd: S, blocks: &Blocks<'_>, uvs: &[Vec2], out: &mut [[Lanes<f32>; 2]; BATCH_BLOCKS]) {
     for (block, [u, v]) in blocks.iter(simd).zip(out) {
-        let [a, b, c] = block.corners(coordinates);
+        let [a, b, c] = block.fetch(uvs);
         u.store(block.interpolate(a.x, b.x, c.x));
         v.store(block.interpolate(a.y, b.y, c.y));
     }
 }
 
-/// Solves `(x, y) = (s, t) + bend * s * t`, a quadratic in `s * t`, by the root that stays exact as
-/// the quad becomes a parallelogram.
+/// Turns a quad's frame coordinates into UVs. See [`QuadWarp`].
+///
+/// It solves `(x, y) = (s, t) + bend * s * t`, which is a quadratic in `s * t`, with the form of the root that stays
+/// exact as the quad becomes a parallelogram.
 #[simd]
-fn unwarp<S: Simd>(simd: S, blocks: &Blocks<'_>, quads: &[QuadWarp], coordinates: &mut [[Eight<f32>; 2]; BLOCKS]) {
-    for (site, [u, v]) in blocks.sites.iter().zip(coordinates) {
-        let QuadWarp { bend, origin } = quads[blocks.equations.triangle[site.slot()] as usize];
+fn invert_bilinear<S: Simd>(
+    simd: S,
+    blocks: &Blocks<'_>,
+    warps: &[QuadWarp],
+    uvs: &mut [[Lanes<f32>; 2]; BATCH_BLOCKS],
+) {
+    for (block_ref, [u, v]) in blocks.block_refs.iter().zip(uvs) {
+        let QuadWarp { bend, origin } = warps[blocks.equations.triangle[block_ref.slot()] as usize];
         let x = u.load(simd);
         let y = v.load(simd);
         let linear = y * bend.x + x * bend.y + 1.0;
@@ -154,42 +172,43 @@ fn unwarp<S: Simd>(simd: S, blocks: &Blocks<'_>, quads: &[QuadWarp], coordinates
     }
 }
 
-/// One level of detail a block, from the longer step of its middle pixels through the texture.
+/// Selects one LOD per block, from the larger of the UV derivatives in x and y at its middle pixels.
 #[simd]
-fn find_detail<S: Simd>(_: S, sampler: &Sampler<'_>, coordinates: &[[Eight<f32>; 2]], out: &mut [u32]) {
-    let full = sampler.layer.texture.base();
-    let width = full.width() as f32;
-    let height = full.height() as f32;
-    let last = (sampler.levels.len() as i32 - 1) << 8;
-    let (bias, mask) = if sampler.layer.filter == Filter::Trilinear { (0, !0) } else { (128, !255) };
-    for ([Eight(u), Eight(v)], out) in coordinates.iter().zip(out) {
+fn select_lod<S: Simd>(_: S, sampler: &Sampler<'_>, uvs: &[[Lanes<f32>; 2]], out: &mut [u32]) {
+    let base = sampler.stage.texture.base();
+    let width = base.width() as f32;
+    let height = base.height() as f32;
+    let max_lod = (sampler.levels.len() as i32 - 1) << 8;
+    // Without trilinear filtering, the LOD is rounded to the nearest whole level.
+    let (bias, mask) = if sampler.stage.filter == Filter::Trilinear { (0, !0) } else { (128, !255) };
+    for ([Lanes(u), Lanes(v)], out) in uvs.iter().zip(out) {
         let squared_step = |to: usize| {
             let du = (u[to] - u[1]) * width;
             let dv = (v[to] - v[1]) * height;
             (du * du + dv * dv).to_bits() as i32 & i32::MAX
         };
-        // The bits of a float are its logarithm, to within 0.09 and the same on every CPU.
-        let detail = (squared_step(2).max(squared_step(5)) - 1f32.to_bits() as i32) >> 16;
-        *out = ((detail + bias) & mask).max(0).min(last) as u32;
+        // A float's bits approximate its logarithm to within 0.09, and are the same on every CPU.
+        let lod = (squared_step(2).max(squared_step(5)) - 1f32.to_bits() as i32) >> 16;
+        *out = ((lod + bias) & mask).max(0).min(max_lod) as u32;
     }
 }
 
 #[simd]
-fn address<S: Simd>(
+fn compute_addresses<S: Simd>(
     simd: S,
     sampler: &Sampler<'_>,
-    coordinates: &[[Eight<f32>; 2]],
-    detail: &[u32],
-    out: &mut [Addresses; BLOCKS],
+    uvs: &[[Lanes<f32>; 2]],
+    lod: &[u32],
+    out: &mut [Addresses; BATCH_BLOCKS],
 ) {
-    let wrap = sampler.layer.wrap;
-    for (([u, v], &detail), out) in coordinates.iter().zip(detail).zip(out) {
-        let level = sampler.level(detail);
+    let wrap = sampler.stage.wrap;
+    for (([u, v], &lod), out) in uvs.iter().zip(lod).zip(out) {
+        let level = sampler.level(lod);
         let x = level.axes[0].position(u.load(simd), wrap[0]);
         let y = level.axes[1].position(v.load(simd), wrap[1]);
         out.index.store(((y >> 8) * level.stride as i32 + (x >> 8)).cast_unsigned());
-        out.across.store(twice(x.cast_unsigned() & 255).bitcast());
-        out.down.store(twice(y.cast_unsigned() & 255).bitcast());
+        out.fraction_x.store(duplicate_halves(x.cast_unsigned() & 255).bitcast());
+        out.fraction_y.store(duplicate_halves(y.cast_unsigned() & 255).bitcast());
     }
 }
 
@@ -205,18 +224,18 @@ fn fetch_nearest(texels: &[Rgba], addresses: &[Addresses], out: &mut PerBlock<u3
 fn fetch_bilinear<S: Simd>(
     simd: S,
     sampler: &Sampler<'_>,
-    detail: &[u32],
-    addresses: &[Addresses; BLOCKS],
+    lod: &[u32],
+    addresses: &[Addresses; BATCH_BLOCKS],
     out: &mut PerBlock<u32>,
 ) {
-    let mut number = u32::MAX;
+    let mut current_level = u32::MAX;
     let mut upper = &[][..];
     let mut lower = &[][..];
-    for ((&detail, addresses), out) in detail.iter().zip(addresses).zip(out) {
-        if detail >> 8 != number {
-            let texels = sampler.level(detail).own.bordered();
-            let stride = sampler.level(detail).stride;
-            number = detail >> 8;
+    for ((&lod, addresses), out) in lod.iter().zip(addresses).zip(out) {
+        if lod >> 8 != current_level {
+            let texels = sampler.level(lod).source.bordered();
+            let stride = sampler.level(lod).stride;
+            current_level = lod >> 8;
             upper = texels;
             lower = &texels[stride..];
         }
@@ -225,19 +244,19 @@ fn fetch_bilinear<S: Simd>(
         let (top_left, top_right) = fetch_pairs(simd, upper, &addresses.index.0);
         let (bottom_left, bottom_right) = fetch_pairs(simd, lower, &addresses.index.0);
 
-        let across: u16x16<S> = addresses.across.load(simd).bitcast();
-        let down: u16x16<S> = addresses.down.load(simd).bitcast();
-        let both = (across * down + 128) >> 8;
-        let neither = u16x16::splat(simd, 256) - across - down + both;
-        let sum = top_left.weighted(neither)
-            + top_right.weighted(across - both)
-            + bottom_left.weighted(down - both)
-            + bottom_right.weighted(both);
-        out.store(sum.shrink(8).pack());
+        let fraction_x: u16x16<S> = addresses.fraction_x.load(simd).bitcast();
+        let fraction_y: u16x16<S> = addresses.fraction_y.load(simd).bitcast();
+        let bottom_right_weight = (fraction_x * fraction_y + 128) >> 8;
+        let top_left_weight = u16x16::splat(simd, 256) - fraction_x - fraction_y + bottom_right_weight;
+        let sum = top_left.weighted(top_left_weight)
+            + top_right.weighted(fraction_x - bottom_right_weight)
+            + bottom_left.weighted(fraction_y - bottom_right_weight)
+            + bottom_right.weighted(bottom_right_weight);
+        out.store(sum.rounding_shift(8).pack());
     }
 }
 
-/// The texel at each index and the one after it, in one load.
+/// Fetches the texel at each index and its right neighbour, with one load for the pair.
 #[inline(always)]
 fn fetch_pairs<S: Simd>(simd: S, texels: &[Rgba], indices: &[u32; 8]) -> (Colours<S>, Colours<S>) {
     let mut pairs = [0; 8];
@@ -245,11 +264,11 @@ fn fetch_pairs<S: Simd>(simd: S, texels: &[Rgba], indices: &[u32; 8]) -> (Colour
         let index = index as usize;
         *pair = bytemuck::pod_read_unaligned(texels[index..index + 2].as_flattened());
     }
-    // Half by half, because shuffles that stay within 128 bits are the fast ones.
-    let upper = split_pairs(simd, &pairs[..4]);
-    let lower = split_pairs(simd, &pairs[4..]);
-    let left = upper.0.combine(lower.0);
-    let right = upper.1.combine(lower.1);
+    // Each row is deinterleaved separately, because shuffles within 128 bits are the fast ones.
+    let (top_left, top_right) = split_pairs(simd, &pairs[..4]);
+    let (bottom_left, bottom_right) = split_pairs(simd, &pairs[4..]);
+    let left = top_left.combine(bottom_left);
+    let right = top_right.combine(bottom_right);
     (Colours::unpack(left), Colours::unpack(right))
 }
 
@@ -260,12 +279,13 @@ fn split_pairs<S: Simd>(simd: S, pairs: &[u64]) -> (u32x4<S>, u32x4<S>) {
         .deinterleave(u64x2::from_slice(simd, &pairs[2..]).bitcast::<u32x4<S>>())
 }
 
+/// Blends the texels of the coarser level into `out`, by the fraction of each block's LOD.
 #[simd]
-fn blend_levels<S: Simd>(simd: S, detail: &[u32], smaller: &PerBlock<u32>, out: &mut PerBlock<u32>) {
-    for ((&detail, smaller), out) in detail.iter().zip(smaller).zip(out) {
-        let share = detail as u16 & 255;
-        let sum = Colours::unpack(out.load(simd)).weighted(u16x16::splat(simd, 256 - share))
-            + Colours::unpack(smaller.load(simd)).weighted(u16x16::splat(simd, share));
-        out.store(sum.shrink(8).pack());
+fn blend_levels<S: Simd>(simd: S, lod: &[u32], coarser: &PerBlock<u32>, out: &mut PerBlock<u32>) {
+    for ((&lod, coarser), out) in lod.iter().zip(coarser).zip(out) {
+        let t = lod as u16 & 255;
+        let sum = Colours::unpack(out.load(simd)).weighted(u16x16::splat(simd, 256 - t))
+            + Colours::unpack(coarser.load(simd)).weighted(u16x16::splat(simd, t));
+        out.store(sum.rounding_shift(8).pack());
     }
 }

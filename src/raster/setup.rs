@@ -1,19 +1,19 @@
-//! Edge and plane equations for the triangles of one tile, eight at a time.
+//! Triangle setup: computes the edge and plane equations for one tile, eight triangles at a time.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, mask32x8};
 use fearless_simd_macros::simd;
 
-use super::batch::{Edges, Equations, PerTriangle, Planes, TRIANGLES};
-use super::bin::PIECE;
-use super::clip::Piece;
-use super::grid::{BLOCK_HEIGHT, BLOCK_WIDTH, SUBPIXEL_BITS, SUBPIXELS, SampleLines, TILE, pattern};
-use super::project::{Corner, Corners};
+use super::batch::{BATCH_TRIANGLES, Edges, Equations, PerTriangle, Planes};
+use super::gather::VertexBatch;
+use super::grid::{BLOCK_HEIGHT, BLOCK_WIDTH, SUBPIXEL_BITS, SUBPIXELS, SampleGrid, TILE_SIZE, sample_pattern};
 
-/// An edge function beyond this has one sign all over a tile, and stepping from it cannot overflow.
-const FAR_EDGE: i32 = 1_060_000_000;
+/// The magnitude to which edge functions are clamped.
+///
+/// A larger function has one sign over the whole tile, and stepping from this value cannot overflow.
+const EDGE_LIMIT: i32 = 1_060_000_000;
 
-/// The snapped corners of eight triangles.
+/// The snapped vertices of eight triangles, in subpixels.
 #[derive(Clone, Copy)]
 pub struct Triangles<S: Simd> {
     pub x: [i32x8<S>; 3],
@@ -21,186 +21,125 @@ pub struct Triangles<S: Simd> {
 }
 
 impl<S: Simd> Triangles<S> {
-    /// Positive for clockwise corners. Its sign, and whether it is zero, are exact.
+    /// Returns twice the signed area, which is positive for clockwise winding. The sign, including zero, is exact.
     #[inline(always)]
     pub fn doubled_area(&self) -> f32x8<S> {
-        let x = self.x;
-        let y = self.y;
-        let (wrapped, estimate) = dot([x[1] - x[0], x[0] - x[2]], [y[2] - y[0], y[1] - y[0]]);
-        estimate.abs().simd_lt(FAR_EDGE as f32).select(wrapped.to_float(), estimate)
+        let Self { x, y } = *self;
+        let (wrapped, estimate) = wide_dot([x[1] - x[0], x[0] - x[2]], [y[2] - y[0], y[1] - y[0]]);
+        estimate.abs().simd_lt(EDGE_LIMIT as f32).select(wrapped.to_float(), estimate)
     }
 }
 
-/// A dot product that may need 47 bits, without 64-bit lanes. The wrapped integer is exact whenever
-/// the float estimate shows that the result fits, and otherwise the estimate's sign is right.
+/// Computes a dot product that may need 47 bits, without 64-bit lanes.
+///
+/// Returns it as a wrapped integer and as a float estimate. The integer is exact whenever the estimate shows that the
+/// result fits. Otherwise the estimate has the right sign.
 #[inline(always)]
-fn dot<S: Simd>(a: [i32x8<S>; 2], b: [i32x8<S>; 2]) -> (i32x8<S>, f32x8<S>) {
-    (a[0] * b[0] + a[1] * b[1], float(a[0]) * float(b[0]) + float(a[1]) * float(b[1]))
+fn wide_dot<S: Simd>(a: [i32x8<S>; 2], b: [i32x8<S>; 2]) -> (i32x8<S>, f32x8<S>) {
+    (a[0] * b[0] + a[1] * b[1], to_float(a[0]) * to_float(b[0]) + to_float(a[1]) * to_float(b[1]))
 }
 
 #[inline(always)]
-fn float<S: Simd>(value: i32x8<S>) -> f32x8<S> {
+fn to_float<S: Simd>(value: i32x8<S>) -> f32x8<S> {
     value.to_float()
 }
 
-/// Along one axis: the first and last of `pixels` in which the triangles may cover a sample, and
-/// whether there is any.
+/// The range of pixels, along one axis, in which each of eight triangles may cover a sample.
+pub struct SampleSpan<S: Simd> {
+    pub first: i32x8<S>,
+    pub last: i32x8<S>,
+    /// The lanes whose range is not empty.
+    pub has_samples: mask32x8<S>,
+}
+
+/// Returns the span of eight triangles along an axis that is `pixels` long.
 #[inline(always)]
-pub fn sample_span<S: Simd>(
-    [a, b, c]: [i32x8<S>; 3],
-    lines: SampleLines,
-    pixels: usize,
-) -> (i32x8<S>, i32x8<S>, mask32x8<S>) {
-    let spacing = SUBPIXEL_BITS - lines.density;
-    let first = ((a.min(b).min(c) + ((1 << spacing) - 1 - lines.phase)) >> spacing).max(0);
+pub fn sample_span<S: Simd>([a, b, c]: [i32x8<S>; 3], grid: SampleGrid, pixels: usize) -> SampleSpan<S> {
+    let log2_spacing = SUBPIXEL_BITS - grid.log2_density;
+    let first = ((a.min(b).min(c) + ((1 << log2_spacing) - 1 - grid.phase)) >> log2_spacing).max(0);
     // The top-left rule never covers a sample on the far side of the box.
-    let last = ((a.max(b).max(c) - (lines.phase + 1)) >> spacing).min(((pixels as i32) << lines.density) - 1);
-    (first >> lines.density, last >> lines.density, first.simd_le(last))
+    let last = ((a.max(b).max(c) - (grid.phase + 1)) >> log2_spacing).min(((pixels as i32) << grid.log2_density) - 1);
+    SampleSpan { first: first >> grid.log2_density, last: last >> grid.log2_density, has_samples: first.simd_le(last) }
 }
 
-/// The corners of a batch, turned so that each vector holds one value of eight triangles.
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-pub struct Gathered {
-    x: [PerTriangle<i32>; 3],
-    y: [PerTriangle<i32>; 3],
-    depth: [PerTriangle<f32>; 3],
-    reciprocal: [PerTriangle<f32>; 3],
-    /// For the whole triangle's second and third vertex, its weight at each corner.
-    weights: [[PerTriangle<f32>; 3]; 2],
-    /// Only a clipped piece changes the weights, so they are seldom written.
-    held_a_piece: bool,
-}
-
-const WHOLE_TRIANGLES: [[PerTriangle<f32>; 3]; 2] =
-    [[[0.0; TRIANGLES], [1.0; TRIANGLES], [0.0; TRIANGLES]], [[0.0; TRIANGLES], [0.0; TRIANGLES], [1.0; TRIANGLES]]];
-
-impl Default for Gathered {
-    fn default() -> Self {
-        let whole = [[0; TRIANGLES]; 3];
-        let float = [[0.0; TRIANGLES]; 3];
-        Self { x: whole, y: whole, depth: float, reciprocal: float, weights: WHOLE_TRIANGLES, held_a_piece: false }
-    }
-}
-
-impl Gathered {
-    /// Fetches the corners of a bin's entries, and notes in `equations` which triangles they are.
-    pub fn fill(
-        &mut self,
-        entries: &[u32],
-        triangles: &[[u32; 3]],
-        corners: Corners<'_>,
-        pieces: &[Piece],
-        equations: &mut Equations,
-    ) {
-        if std::mem::take(&mut self.held_a_piece) {
-            self.weights = WHOLE_TRIANGLES;
-        }
-        let corners = Corners { depths: &corners.depths[..corners.places.len()], ..corners };
-        for (slot, &entry) in entries.iter().enumerate().take(TRIANGLES) {
-            let triangle = if entry & PIECE == 0 {
-                for (corner, &index) in triangles[entry as usize].iter().enumerate() {
-                    self.set(slot, corner, corners.get(index));
-                }
-                entry
-            } else {
-                self.set_piece(slot, &pieces[(entry & !PIECE) as usize])
-            };
-            equations.triangle[slot] = triangle;
-            equations.vertices[slot] = triangles[triangle as usize];
-        }
-    }
-
-    #[inline(always)]
-    fn set(&mut self, slot: usize, corner: usize, value: Corner) {
-        [self.x[corner][slot], self.y[corner][slot]] = value.place;
-        [self.depth[corner][slot], self.reciprocal[corner][slot]] = value.depth;
-    }
-
-    #[cold]
-    fn set_piece(&mut self, slot: usize, piece: &Piece) -> u32 {
-        self.held_a_piece = true;
-        for corner in 0..3 {
-            self.set(slot, corner, piece.corners[corner]);
-            [self.weights[0][corner][slot], self.weights[1][corner][slot]] = piece.weights[corner].to_array();
-        }
-        piece.triangle
-    }
-}
-
-/// Sets up the first `count` gathered triangles for the tile whose corner is at `origin` pixels.
+/// Sets up the first `count` triangles of a batch for the tile whose top left pixel is `origin`.
 #[simd]
 pub fn set_up<S: Simd, const N: usize>(
     simd: S,
-    gathered: &Gathered,
+    vertex_batch: &VertexBatch,
     count: usize,
     origin: [usize; 2],
     out: &mut Equations,
 ) {
-    for group in 0..count.min(TRIANGLES).div_ceil(8) {
-        let at = Group { simd, first: group * 8 % TRIANGLES };
-        let triangles = Triangles { x: at.places(&gathered.x, origin[0]), y: at.places(&gathered.y, origin[1]) };
+    for group_index in 0..count.min(BATCH_TRIANGLES).div_ceil(8) {
+        let group = SlotGroup { simd, first: group_index * 8 % BATCH_TRIANGLES };
+        let triangles = Triangles {
+            x: group.load_positions(&vertex_batch.x, origin[0]),
+            y: group.load_positions(&vertex_batch.y, origin[1]),
+        };
         let area = triangles.doubled_area();
         let clockwise = area.simd_gt(0.0);
         for (i, edges) in out.edges.iter_mut().enumerate() {
-            set_up_edge::<S, N>(at, &triangles, i, clockwise, edges);
+            set_up_edge::<S, N>(group, &triangles, i, clockwise, edges);
         }
 
-        let (left, right, _) = sample_span(triangles.x, SampleLines::of(N), TILE);
-        let (top, bottom, _) = sample_span(triangles.y, SampleLines::of(N), TILE);
-        at.put(&mut out.extent[0], left >> BLOCK_WIDTH.trailing_zeros());
-        at.put(&mut out.extent[1], right >> BLOCK_WIDTH.trailing_zeros());
-        at.put(&mut out.extent[2], top >> BLOCK_HEIGHT.trailing_zeros());
-        at.put(&mut out.extent[3], bottom >> BLOCK_HEIGHT.trailing_zeros());
+        let columns = sample_span(triangles.x, SampleGrid::of(N), TILE_SIZE);
+        let rows = sample_span(triangles.y, SampleGrid::of(N), TILE_SIZE);
+        group.store(&mut out.bounds.left, columns.first >> BLOCK_WIDTH.trailing_zeros());
+        group.store(&mut out.bounds.right, columns.last >> BLOCK_WIDTH.trailing_zeros());
+        group.store(&mut out.bounds.top, rows.first >> BLOCK_HEIGHT.trailing_zeros());
+        group.store(&mut out.bounds.bottom, rows.last >> BLOCK_HEIGHT.trailing_zeros());
 
         let gradients = Gradients::new(&triangles, area);
-        set_up_depth::<S, N>(at, &gradients, at.floats(&gathered.depth), out);
-        let q = at.floats(&gathered.reciprocal);
-        gradients.put(at, q, &mut out.reciprocal);
-        at.put(&mut out.least_reciprocal, q[0].min(q[1]).min(q[2]) * 0.25);
-        for (planes, weights) in out.weights.iter_mut().zip(&gathered.weights) {
-            let w = at.floats(weights);
-            gradients.put(at, [w[0] * q[0], w[1] * q[1], w[2] * q[2]], planes);
+        set_up_depth::<S, N>(group, &gradients, group.load_floats(&vertex_batch.depth), out);
+        let inv_w = group.load_floats(&vertex_batch.inv_w);
+        gradients.store_plane(group, inv_w, &mut out.inv_w);
+        group.store(&mut out.min_inv_w, inv_w[0].min(inv_w[1]).min(inv_w[2]) * 0.25);
+        for (planes, weights) in out.weights.iter_mut().zip(&vertex_batch.weights) {
+            let weights = group.load_floats(weights);
+            gradients.store_plane(group, [weights[0] * inv_w[0], weights[1] * inv_w[1], weights[2] * inv_w[2]], planes);
         }
     }
 }
 
-/// Eight neighbouring slots of a batch.
+/// Eight consecutive slots of a batch.
 #[derive(Clone, Copy)]
-struct Group<S> {
+struct SlotGroup<S> {
     simd: S,
     first: usize,
 }
 
-impl<S: Simd> Group<S> {
+impl<S: Simd> SlotGroup<S> {
     #[inline(always)]
-    fn get<V: SimdBase<S>>(self, values: &PerTriangle<V::Element>) -> V {
+    fn load<V: SimdBase<S>>(self, values: &PerTriangle<V::Element>) -> V {
         V::from_slice(self.simd, &values[self.first..self.first + 8])
     }
 
     #[inline(always)]
-    fn put<V: SimdBase<S>>(self, values: &mut PerTriangle<V::Element>, vector: V) {
+    fn store<V: SimdBase<S>>(self, values: &mut PerTriangle<V::Element>, vector: V) {
         vector.store_slice(&mut values[self.first..self.first + 8]);
     }
 
     #[inline(always)]
-    fn floats(self, [a, b, c]: &[PerTriangle<f32>; 3]) -> [f32x8<S>; 3] {
-        [self.get(a), self.get(b), self.get(c)]
+    fn load_floats(self, [a, b, c]: &[PerTriangle<f32>; 3]) -> [f32x8<S>; 3] {
+        [self.load(a), self.load(b), self.load(c)]
     }
 
-    /// Coordinates from the tile's corner.
+    /// Loads one coordinate of each vertex, relative to the tile's origin.
     #[inline(always)]
-    fn places(self, [a, b, c]: &[PerTriangle<i32>; 3], origin: usize) -> [i32x8<S>; 3] {
+    fn load_positions(self, [a, b, c]: &[PerTriangle<i32>; 3], origin: usize) -> [i32x8<S>; 3] {
         let origin = origin as i32 * SUBPIXELS;
-        [self.get::<i32x8<S>>(a) - origin, self.get::<i32x8<S>>(b) - origin, self.get::<i32x8<S>>(c) - origin]
+        [self.load::<i32x8<S>>(a) - origin, self.load::<i32x8<S>>(b) - origin, self.load::<i32x8<S>>(c) - origin]
     }
 }
 
-/// The edge function is `a * (x - from.x) + b * (y - from.y)` in subpixels. Samples of one number
-/// are whole pixels apart, so dividing it by 256, rounding down, keeps every sign.
+/// Sets up the edge that starts at vertex `from`.
+///
+/// The edge function is `a * (x - from.x) + b * (y - from.y)` in subpixels. The same sample of different pixels lies
+/// whole pixels apart, so dividing the function by 256 and rounding down keeps every sign.
 #[inline(always)]
 fn set_up_edge<S: Simd, const N: usize>(
-    at: Group<S>,
+    group: SlotGroup<S>,
     triangles: &Triangles<S>,
     from: usize,
     clockwise: mask32x8<S>,
@@ -214,59 +153,59 @@ fn set_up_edge<S: Simd, const N: usize>(
     let a = clockwise.select(a, -a);
     let b = clockwise.select(b, -b);
 
-    // From the vertex to the tile's corner: whole pixels, and a rest of at most half a pixel.
-    let half = i32x8::splat(at.simd, SUBPIXELS / 2);
-    let whole = [(half - x) >> SUBPIXEL_BITS, (half - y) >> SUBPIXEL_BITS];
-    let rest = [-x - (whole[0] << SUBPIXEL_BITS), -y - (whole[1] << SUBPIXEL_BITS)];
+    // Split the offset from the vertex to the tile's origin into whole pixels and at most half a pixel.
+    let half = i32x8::splat(group.simd, SUBPIXELS / 2);
+    let whole_pixels = [(half - x) >> SUBPIXEL_BITS, (half - y) >> SUBPIXEL_BITS];
+    let remainder = [-x - (whole_pixels[0] << SUBPIXEL_BITS), -y - (whole_pixels[1] << SUBPIXEL_BITS)];
     // A sample exactly on the edge is inside only for a top or a left edge.
     let top_left = a.simd_gt(0) | (a.simd_eq(0) & b.simd_gt(0));
-    let fine = a * rest[0] + b * rest[1] + !top_left.to_vector();
-    let (wrapped, estimate) = dot([a, b], whole);
-    let far = i32x8::splat(at.simd, FAR_EDGE);
-    let coarse = estimate.abs().simd_lt(FAR_EDGE as f32).select(wrapped, estimate.simd_lt(0.0).select(-far, far));
-    let at_corner = coarse + (fine >> SUBPIXEL_BITS);
+    let fine = a * remainder[0] + b * remainder[1] + !top_left.to_vector();
+    let (wrapped, estimate) = wide_dot([a, b], whole_pixels);
+    let limit = i32x8::splat(group.simd, EDGE_LIMIT);
+    let coarse = estimate.abs().simd_lt(EDGE_LIMIT as f32).select(wrapped, estimate.simd_lt(0.0).select(-limit, limit));
+    let at_origin = coarse + (fine >> SUBPIXEL_BITS);
     let sixteenths = (fine >> 4) & 15;
 
-    let mut least = i32x8::splat(at.simd, i32::MAX);
-    for (thresholds, [dx, dy]) in out.thresholds.iter_mut().zip(pattern(N)) {
-        let threshold = !(at_corner + ((a * *dx + b * *dy + sixteenths) >> 4));
-        at.put(thresholds, threshold);
-        least = least.min(threshold);
+    let mut min_threshold = i32x8::splat(group.simd, i32::MAX);
+    for (thresholds, [dx, dy]) in out.thresholds.iter_mut().zip(sample_pattern(N)) {
+        let threshold = !(at_origin + ((a * *dx + b * *dy + sixteenths) >> 4));
+        group.store(thresholds, threshold);
+        min_threshold = min_threshold.min(threshold);
     }
-    at.put(&mut out.a, a);
-    at.put(&mut out.b, b);
-    at.put(
+    group.store(&mut out.a, a);
+    group.store(&mut out.b, b);
+    group.store(
         &mut out.block_threshold,
-        least - a.max(0) * (BLOCK_WIDTH as i32 - 1) - b.max(0) * (BLOCK_HEIGHT as i32 - 1),
+        min_threshold - a.max(0) * (BLOCK_WIDTH as i32 - 1) - b.max(0) * (BLOCK_HEIGHT as i32 - 1),
     );
 }
 
 #[inline(always)]
 fn set_up_depth<S: Simd, const N: usize>(
-    at: Group<S>,
+    group: SlotGroup<S>,
     gradients: &Gradients<S>,
     z: [f32x8<S>; 3],
     out: &mut Equations,
 ) {
-    let [per_x, per_y] = gradients.put(at, z, &mut out.depth);
-    // Snapping moves each of two coplanar triangles by up to half a subpixel. Allowing for that, and
-    // for rounding, makes the later one win cleanly. The cap keeps an edge-on sliver from showing through.
+    let [ddx, ddy] = gradients.store_plane(group, z, &mut out.depth);
+    // Snapping moves each of two coplanar triangles by up to half a subpixel. A tolerance for that, and for rounding,
+    // makes the later one win cleanly. The cap keeps an edge-on sliver from showing through.
     let nearest = z[0].max(z[1]).max(z[2]);
     let furthest = z[0].min(z[1]).min(z[2]);
-    let snapping = ((per_x.abs() + per_y.abs()) * (1.0 / SUBPIXELS as f32)).min((nearest - furthest) * (1.0 / 32.0));
-    at.put(&mut out.depth_slack, snapping + nearest.abs() * (4.0 * f32::EPSILON));
+    let snap_error = ((ddx.abs() + ddy.abs()) * (1.0 / SUBPIXELS as f32)).min((nearest - furthest) * (1.0 / 32.0));
+    group.store(&mut out.depth_tolerance, snap_error + nearest.abs() * (4.0 * f32::EPSILON));
     if N > 1 {
-        for (offsets, [dx, dy]) in out.depth_offsets.iter_mut().zip(pattern(N)) {
-            at.put(offsets, per_x * ((dx - 8) as f32 / 16.0) + per_y * ((dy - 8) as f32 / 16.0));
+        for (offsets, [dx, dy]) in out.depth_offsets.iter_mut().zip(sample_pattern(N)) {
+            group.store(offsets, ddx * ((dx - 8) as f32 / 16.0) + ddy * ((dy - 8) as f32 / 16.0));
         }
     }
 }
 
-/// How the screen-space weights of the second and third corner change from pixel to pixel.
+/// The screen-space derivatives of the barycentric weights of the second and third vertex.
 struct Gradients<S: Simd> {
-    per_x: [f32x8<S>; 2],
-    per_y: [f32x8<S>; 2],
-    /// From the first corner to the centre of the tile's first pixel.
+    ddx: [f32x8<S>; 2],
+    ddy: [f32x8<S>; 2],
+    /// The offset from the first vertex to the centre of the tile's first pixel, in pixels.
     to_origin: [f32x8<S>; 2],
 }
 
@@ -274,31 +213,27 @@ impl<S: Simd> Gradients<S> {
     #[inline(always)]
     fn new(&Triangles { x, y }: &Triangles<S>, doubled_area: f32x8<S>) -> Self {
         let scale = f32x8::splat(doubled_area.simd, SUBPIXELS as f32) / doubled_area;
-        let pixel = 1.0 / SUBPIXELS as f32;
+        let subpixel_size = 1.0 / SUBPIXELS as f32;
         Self {
-            per_x: [float(y[2] - y[0]) * scale, float(y[0] - y[1]) * scale],
-            per_y: [float(x[0] - x[2]) * scale, float(x[1] - x[0]) * scale],
-            to_origin: [float(-x[0] + SUBPIXELS / 2) * pixel, float(-y[0] + SUBPIXELS / 2) * pixel],
+            ddx: [to_float(y[2] - y[0]) * scale, to_float(y[0] - y[1]) * scale],
+            ddy: [to_float(x[0] - x[2]) * scale, to_float(x[1] - x[0]) * scale],
+            to_origin: [
+                to_float(-x[0] + SUBPIXELS / 2) * subpixel_size,
+                to_float(-y[0] + SUBPIXELS / 2) * subpixel_size,
+            ],
         }
     }
 
-    /// Stores the plane through a value at each corner, and returns its slopes.
+    /// Stores the plane through one value per vertex, and returns its derivatives in x and y.
     #[inline(always)]
-    fn put(&self, at: Group<S>, values: [f32x8<S>; 3], out: &mut Planes) -> [f32x8<S>; 2] {
+    fn store_plane(&self, group: SlotGroup<S>, values: [f32x8<S>; 3], out: &mut Planes) -> [f32x8<S>; 2] {
         let second = values[1] - values[0];
         let third = values[2] - values[0];
-        let per_x = second * self.per_x[0] + third * self.per_x[1];
-        let per_y = second * self.per_y[0] + third * self.per_y[1];
-        at.put(&mut out.origin, values[0] + (per_x * self.to_origin[0] + per_y * self.to_origin[1]));
-        at.put(&mut out.per_x, per_x);
-        at.put(&mut out.per_y, per_y);
-        [per_x, per_y]
-    }
-}
-
-impl Planes {
-    #[inline(always)]
-    pub fn at<S: Simd>(&self, slot: usize, x: f32x8<S>, y: f32x8<S>) -> f32x8<S> {
-        x * self.per_x[slot] + y * self.per_y[slot] + self.origin[slot]
+        let ddx = second * self.ddx[0] + third * self.ddx[1];
+        let ddy = second * self.ddy[0] + third * self.ddy[1];
+        group.store(&mut out.origin, values[0] + (ddx * self.to_origin[0] + ddy * self.to_origin[1]));
+        group.store(&mut out.ddx, ddx);
+        group.store(&mut out.ddy, ddy);
+        [ddx, ddy]
     }
 }

@@ -1,4 +1,4 @@
-//! The back end: takes each tile's bin through the stages.
+//! The back end: runs each tile's bin through the stages.
 
 use std::sync::OnceLock;
 
@@ -7,32 +7,39 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::Mat3;
 
-use super::batch::{BLOCKS, Equations, Fragments, STRIDE, TRIANGLES, TileBuffer};
+use super::aov::{AovBuffers, MergedBatch, MeshNormals};
+use super::batch::{BATCH_BLOCKS, BATCH_TRIANGLES, Equations, Fragments, STRIDE, TileBuffer};
 use super::bin::Geometry;
-use super::grid::{ROWS, Samples, TILE};
-use super::lanes::Eight;
-use super::record::{Recorder, Tracer};
+use super::gather::VertexBatch;
+use super::grid::{BLOCK_ROWS, Samples, TILE_SIZE};
+use super::lanes::Lanes;
 use super::resolve::Band;
 use super::sample::Sampler;
 use super::scan::{BlockRange, Candidates};
-use super::setup::Gathered;
 use super::shade::Shader;
-use super::{Target, cover, merge, record, resolve, scan, setup, shade};
-use crate::scene::{AlphaTest, Depth, DrawList, Fragment, Rgba, View};
+use super::trace::Tracer;
+use super::{Target, aov, cover, merge, resolve, scan, setup, shade};
+use crate::scene::{AlphaTest, Depth, DrawList, Fragment, Mesh, Rgba, View};
 
-/// What all tiles of a frame share.
-pub struct Scene<'a> {
+/// The read-only state that all tiles of a frame share.
+pub struct FrameContext<'a> {
     list: &'a DrawList,
     view: &'a View,
     target: &'a Target,
     geometry: &'a Geometry,
-    /// For each draw, made when it first reaches a pixel.
+    /// The samplers of each draw, made when the draw first covers a pixel.
     samplers: Vec<OnceLock<Vec<Sampler<'a>>>>,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> FrameContext<'a> {
     pub fn new(list: &'a DrawList, view: &'a View, target: &'a Target, geometry: &'a Geometry) -> Self {
         Self { list, view, target, geometry, samplers: list.draws.iter().map(|_| OnceLock::new()).collect() }
+    }
+
+    fn mesh_normals<'m>(&self, mesh: &'m Mesh) -> Option<MeshNormals<'m>> {
+        let normals = mesh.normals.as_deref()?;
+        let view_from_mesh = Mat3::from_mat4(self.view.view_from_world * mesh.world_from_mesh);
+        Some(MeshNormals { normals, view_from_mesh: view_from_mesh.inverse_or_zero().transpose() })
     }
 
     fn samplers(&self, draw: usize) -> &[Sampler<'a>] {
@@ -40,130 +47,143 @@ impl<'a> Scene<'a> {
     }
 }
 
-/// One thread's memory for drawing tiles.
+/// One thread's buffers for drawing tiles.
 #[derive(Default)]
 pub struct Worker {
-    /// Between tiles the buffers are clear, for this many samples and this background.
+    /// The sample count and background that the buffers are cleared to between tiles.
     cleared_for: Option<(Samples, Rgba)>,
-    colours: Vec<Eight<u32>>,
-    depths: Vec<Eight<f32>>,
-    stages: Stages,
+    colours: Vec<Lanes<u32>>,
+    depths: Vec<Lanes<f32>>,
+    scratch: Scratch,
 }
 
+/// The working memory of the stages.
 #[derive(Default)]
-struct Stages {
-    gathered: Gathered,
+struct Scratch {
+    vertex_batch: VertexBatch,
     equations: Equations,
     candidates: Candidates,
     fragments: Fragments,
     shader: Shader,
-    recorder: Recorder,
+    aov_buffers: AovBuffers,
     tracer: Option<Tracer>,
 }
 
 impl Worker {
-    pub fn draw_band(&mut self, scene: &Scene<'_>, mut band: Band<'_>) {
-        band.colour.fill(scene.target.background);
-        for x in 0..band.width.div_ceil(TILE) {
-            self.draw_tile(scene, [x, band.index], Some(&mut band));
+    /// Draws one row of tiles.
+    pub fn draw_band(&mut self, context: &FrameContext<'_>, mut band: Band<'_>) {
+        band.colour.fill(context.target.background);
+        for x in 0..band.width.div_ceil(TILE_SIZE) {
+            self.draw_tile(context, [x, band.index], Some(&mut band));
         }
     }
 
-    pub fn trace(&mut self, scene: &Scene<'_>, tile: [usize; 2], pixel: [usize; 2]) -> Vec<Fragment> {
-        self.stages.tracer = Some(Tracer::new(pixel));
-        self.draw_tile(scene, tile, None);
+    /// Returns the fragments at a pixel of a tile. The tile is not resolved, so its buffers are left dirty.
+    pub fn trace(&mut self, context: &FrameContext<'_>, tile: [usize; 2], pixel: [usize; 2]) -> Vec<Fragment> {
+        self.scratch.tracer = Some(Tracer::new(pixel));
+        self.draw_tile(context, tile, None);
         self.cleared_for = None;
-        self.stages.tracer.take().map(|tracer| tracer.fragments).unwrap_or_default()
+        self.scratch.tracer.take().map(|tracer| tracer.fragments).unwrap_or_default()
     }
 
-    fn draw_tile(&mut self, scene: &Scene<'_>, tile: [usize; 2], band: Option<&mut Band<'_>>) {
-        let Target { samples, background, level, .. } = *scene.target;
+    fn draw_tile(&mut self, context: &FrameContext<'_>, tile: [usize; 2], band: Option<&mut Band<'_>>) {
+        let Target { samples, background, simd_level, .. } = *context.target;
         if self.cleared_for.replace((samples, background)) != Some((samples, background)) {
-            let length = ROWS * STRIDE * samples as usize;
-            self.colours = vec![Eight([u32::from_le_bytes(background); 8]); length];
-            self.depths = vec![Eight::default(); length];
+            let length = BLOCK_ROWS * STRIDE * samples as usize;
+            self.colours = vec![Lanes([u32::from_le_bytes(background); 8]); length];
+            self.depths = vec![Lanes::default(); length];
         }
         match samples {
-            Samples::One => dispatch!(level, simd => draw_tile::<_, 1>(simd, self, scene, tile, band)),
-            Samples::Four => dispatch!(level, simd => draw_tile::<_, 4>(simd, self, scene, tile, band)),
-            Samples::Sixteen => dispatch!(level, simd => draw_tile::<_, 16>(simd, self, scene, tile, band)),
+            Samples::One => dispatch!(simd_level, simd => draw_tile::<_, 1>(simd, self, context, tile, band)),
+            Samples::Four => dispatch!(simd_level, simd => draw_tile::<_, 4>(simd, self, context, tile, band)),
+            Samples::Sixteen => dispatch!(simd_level, simd => draw_tile::<_, 16>(simd, self, context, tile, band)),
         }
     }
 }
 
-/// A tile in the making.
-struct Canvas<'a, const N: usize> {
+/// The sample buffers of the tile that is being drawn.
+struct TileBuffers<'a, const N: usize> {
     colours: &'a mut TileBuffer<u32, N>,
     depths: &'a mut TileBuffer<f32, N>,
-    recording: bool,
+    has_aovs: bool,
 }
 
 #[simd]
 fn draw_tile<S: Simd, const N: usize>(
     simd: S,
     worker: &mut Worker,
-    scene: &Scene<'_>,
+    context: &FrameContext<'_>,
     tile: [usize; 2],
     band: Option<&mut Band<'_>>,
 ) {
-    let buffers =
-        (worker.colours.as_chunks_mut().0.first_chunk_mut(), worker.depths.as_chunks_mut().0.first_chunk_mut());
-    let (Some(colours), Some(depths)) = buffers else { return };
-    let mut canvas = Canvas::<N> { colours, depths, recording: band.is_some() && scene.target.aovs.any() };
-    let stages = &mut worker.stages;
-    if canvas.recording {
-        stages.recorder.prepare(N);
+    let Some(colours) = worker.colours.as_chunks_mut().0.first_chunk_mut() else { return };
+    let Some(depths) = worker.depths.as_chunks_mut().0.first_chunk_mut() else { return };
+    let mut buffers = TileBuffers::<N> { colours, depths, has_aovs: band.is_some() && context.target.aovs.any() };
+    let scratch = &mut worker.scratch;
+    if buffers.has_aovs {
+        scratch.aov_buffers.prepare(N);
     }
 
-    let origin = tile.map(|index| index * TILE);
-    let mut touched = BlockRange::NONE;
-    for (number, entries) in scene.geometry.bin(tile).runs() {
-        let shape = scene.list.draws[number].mesh;
-        let triangles = &scene.list.meshes[shape].triangles;
-        let corners = scene.geometry.corners(scene.list, shape);
-        for entries in entries.chunks(TRIANGLES).take_while(|_| !scene.target.deadline.has_passed()) {
-            stages.gathered.fill(entries, triangles, corners, &scene.geometry.pieces, &mut stages.equations);
-            setup::set_up::<S, N>(simd, &stages.gathered, entries.len(), origin, &mut stages.equations);
-            touched.include(&stages.equations, entries.len());
-            draw_batch(simd, stages, scene, number, entries.len(), &mut canvas);
+    let origin = tile.map(|index| index * TILE_SIZE);
+    let mut touched = BlockRange::EMPTY;
+    for (draw_index, entries) in context.geometry.bin(tile).runs() {
+        let mesh = context.list.draws[draw_index].mesh;
+        let triangles = &context.list.meshes[mesh].triangles;
+        let vertices = context.geometry.screen_vertices(context.list, mesh);
+        for entries in entries.chunks(BATCH_TRIANGLES) {
+            if context.target.deadline.has_passed() {
+                break;
+            }
+            scratch.vertex_batch.gather(
+                entries,
+                triangles,
+                vertices,
+                &context.geometry.clipped,
+                &mut scratch.equations,
+            );
+            setup::set_up::<S, N>(simd, &scratch.vertex_batch, entries.len(), origin, &mut scratch.equations);
+            touched.include(&scratch.equations, entries.len());
+            draw_batch(simd, scratch, context, draw_index, entries.len(), &mut buffers);
         }
     }
 
     let Some(band) = band else { return };
-    if canvas.recording {
-        stages.recorder.resolve(touched, canvas.depths.as_flattened(), origin[0], band);
+    if buffers.has_aovs {
+        scratch.aov_buffers.resolve(touched, buffers.depths.as_flattened(), origin[0], band);
     }
-    resolve::resolve(simd, touched, scene.target.background, (canvas.colours, canvas.depths), origin[0], band);
+    resolve::resolve(simd, touched, context.target.background, buffers.colours, buffers.depths, origin[0], band);
 }
 
-/// Draws the `count` triangles that are set up.
+/// Draws the first `count` triangles of the batch that has been set up.
 #[inline(always)]
 fn draw_batch<S: Simd, const N: usize>(
     simd: S,
-    stages: &mut Stages,
-    scene: &Scene<'_>,
-    number: usize,
+    scratch: &mut Scratch,
+    context: &FrameContext<'_>,
+    draw_index: usize,
     count: usize,
-    canvas: &mut Canvas<'_, N>,
+    buffers: &mut TileBuffers<'_, N>,
 ) {
-    let state = &scene.list.draws[number].state;
-    // Depth is written before shading unless an alpha test has a say. A trace wants the losers shaded too.
-    let early = match state.depth {
-        _ if stages.tracer.is_some() => Depth::Off,
+    let state = &context.list.draws[draw_index].state;
+    // Depth is written before shading, unless the alpha test may still discard the fragment. A trace skips the early
+    // test, because it must shade hidden fragments too.
+    let early_depth = match state.depth {
+        _ if scratch.tracer.is_some() => Depth::Off,
         Depth::TestAndWrite if state.alpha_test != AlphaTest::ALWAYS => Depth::Test,
         mode => mode,
     };
     let mut slot = 0;
     while slot < count {
-        slot = scan::scan(simd, &stages.equations, slot..count, &mut stages.candidates);
-        let mut taken = 0;
+        slot = scan::scan(simd, &scratch.equations, slot..count, &mut scratch.candidates);
+        let mut consumed = 0;
         loop {
-            let waiting = &stages.candidates.sites()[taken..];
-            taken += cover::cover(simd, &stages.equations, waiting, early, canvas.depths, &mut stages.fragments);
-            let exhausted = taken == stages.candidates.sites().len();
-            let last = exhausted && slot == count;
-            if stages.fragments.count > BLOCKS / 2 || (last && stages.fragments.count > 0) {
-                finish_fragments(simd, stages, scene, number, early != state.depth, canvas);
+            let pending = &scratch.candidates.block_refs()[consumed..];
+            consumed +=
+                cover::cover(simd, &scratch.equations, pending, early_depth, buffers.depths, &mut scratch.fragments);
+            let exhausted = consumed == scratch.candidates.block_refs().len();
+            let is_last = exhausted && slot == count;
+            if scratch.fragments.count > BATCH_BLOCKS / 2 || (is_last && scratch.fragments.count > 0) {
+                shade_and_merge(simd, scratch, context, draw_index, early_depth != state.depth, buffers);
             }
             if exhausted {
                 break;
@@ -172,41 +192,40 @@ fn draw_batch<S: Simd, const N: usize>(
     }
 }
 
+/// Shades, tests and blends the pending fragments, and empties their list.
 #[inline(always)]
-fn finish_fragments<S: Simd, const N: usize>(
+fn shade_and_merge<S: Simd, const N: usize>(
     simd: S,
-    stages: &mut Stages,
-    scene: &Scene<'_>,
-    number: usize,
+    scratch: &mut Scratch,
+    context: &FrameContext<'_>,
+    draw_index: usize,
     late_depth: bool,
-    canvas: &mut Canvas<'_, N>,
+    buffers: &mut TileBuffers<'_, N>,
 ) {
-    let Stages { equations, fragments, shader, recorder, tracer, .. } = stages;
-    let draw = &scene.list.draws[number];
-    let shape = &scene.list.meshes[draw.mesh];
-    shader.shade(simd, (shape, &draw.shading, scene.samplers(number)), equations, fragments);
+    let Scratch { equations, fragments, shader, aov_buffers, tracer, .. } = scratch;
+    let draw = &context.list.draws[draw_index];
+    let mesh = &context.list.meshes[draw.mesh];
+    shader.shade(simd, mesh, &draw.shading, context.samplers(draw_index), equations, fragments);
 
     if let Some(tracer) = tracer {
-        tracer.before_tests(fragments);
+        tracer.save_coverage(fragments);
     }
     if draw.state.alpha_test != AlphaTest::ALWAYS {
         shade::test_alpha(simd, draw.state.alpha_test, &shader.colours, fragments);
     }
     if late_depth {
-        cover::test_depth_late(simd, equations, draw.state.depth, canvas.depths, fragments);
+        cover::test_depth_late(simd, equations, draw.state.depth, buffers.depths, fragments);
     }
-    merge::merge(simd, &draw.state, fragments, &shader.colours, canvas.colours);
+    merge::merge(simd, &draw.state, fragments, &shader.colours, buffers.colours);
 
     if let Some(tracer) = tracer {
-        tracer.note((number, draw), equations, shader, fragments);
+        tracer.record(draw_index, draw, equations, shader, fragments);
     }
-    if canvas.recording {
-        let normals = shape.normals.as_deref().filter(|_| scene.target.aovs.normals).map(|normals| {
-            let view_from_shape = Mat3::from_mat4(scene.view.view_from_world * shape.world_from_mesh);
-            (normals, view_from_shape.inverse_or_zero().transpose())
-        });
+    if buffers.has_aovs {
+        let normals = if context.target.aovs.normals { context.mesh_normals(mesh) } else { None };
         let blocks = shader.blocks(equations, fragments);
-        record::note(simd, recorder, (number, draw), normals, &blocks, (&fragments.coverage, &shader.colours));
+        let batch = MergedBatch { draw_index, draw, blocks, coverage: &fragments.coverage, colours: &shader.colours };
+        aov::record(simd, aov_buffers, &batch, normals);
     }
     fragments.count = 0;
 }
