@@ -1,4 +1,4 @@
-//! What several formats need. Nothing here names one.
+//! Code that several formats share. Nothing here names a format.
 
 pub mod billboard;
 pub mod lighting;
@@ -10,5 +10,6 @@ pub mod rule_log;
 pub mod simd;
 pub mod skinning;
 pub mod spelling;
+pub mod sphere_map;
 pub mod text;
 pub mod texture_set;

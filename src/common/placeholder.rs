@@ -1,20 +1,28 @@
-//! What is drawn in place of a texture that is missing.
+//! Placeholders for missing textures.
 
 use std::sync::Arc;
 
 use crate::scene::{Result, Rgba, Texture};
 
+/// The colour of a surface whose texture is missing.
 pub const GREY: Rgba = [150, 150, 150, 255];
 
-/// 32 texels square, from each one's squared distance to the middle, which is 1 at the edge.
-pub fn round_texture(texel: impl Fn(f32) -> Rgba) -> Result<Arc<Texture>> {
-    let offset = |i: u16| (f32::from(i) + 0.5) / 16.0 - 1.0;
-    let texels: Vec<_> =
-        (0..1024).map(|i| texel(offset(i % 32) * offset(i % 32) + offset(i / 32) * offset(i / 32))).collect();
-    Texture::new(32, 32, &texels).map(Arc::new)
+/// Makes a small radial gradient. `texel` gets the squared distance from the centre, which is 1 at the edge.
+pub fn radial_texture(texel: impl Fn(f32) -> Rgba) -> Result<Arc<Texture>> {
+    const SIDE: usize = 32;
+    let from_centre = |i: usize| (i as f32 + 0.5) / (SIDE / 2) as f32 - 1.0;
+    let fill_row = |y, row: &mut [Rgba]| {
+        for (x, out) in row.iter_mut().enumerate() {
+            *out = texel(from_centre(x) * from_centre(x) + from_centre(y) * from_centre(y));
+        }
+    };
+    Texture::from_rows(SIDE, SIDE, fill_row).map(Arc::new)
 }
 
-/// For a glow, which a plain colour would turn into a bright square.
+/// Makes the placeholder for a glow, which a plain colour would turn into a bright square.
 pub fn soft_spot() -> Result<Arc<Texture>> {
-    round_texture(|squared| [255, 255, 255, (libm::powf((1.0 - squared).max(0.0), 3.0) * 180.0) as u8])
+    radial_texture(|distance_squared| {
+        let falloff = libm::powf((1.0 - distance_squared).max(0.0), 3.0);
+        [255, 255, 255, (falloff * 180.0) as u8]
+    })
 }

@@ -1,6 +1,6 @@
 //! Seeded random numbers, the same on every machine.
 
-/// SplitMix64.
+/// A SplitMix64 generator. Its field is the state, which starts as the seed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Random(pub u64);
 
@@ -12,7 +12,7 @@ impl Random {
         mixed ^ mixed >> 31
     }
 
-    /// Uniform in `-1..1`.
+    /// Returns a uniform value in `-1..1`.
     pub fn next_signed(&mut self) -> f32 {
         (self.next_u64() >> 40) as f32 / (1 << 23) as f32 - 1.0
     }

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8};
 use glam::Vec3;
 
-/// The best level of this CPU, or the portable one under `POLYKILN_SIMD=scalar`.
+/// Returns the best instruction set of this CPU, or the portable one if `POLYKILN_SIMD=scalar` is set.
 pub fn level() -> Level {
     static LEVEL: OnceLock<Level> = OnceLock::new();
     *LEVEL.get_or_init(|| match std::env::var_os("POLYKILN_SIMD") {
@@ -15,7 +15,7 @@ pub fn level() -> Level {
     })
 }
 
-/// The x, y and z of eight points.
+/// Transposes eight points into one vector each of x, y and z.
 #[inline(always)]
 pub fn split_axes<S: Simd>(simd: S, points: &[Vec3; 8]) -> [f32x8<S>; 3] {
     let [a, b, c, d, e, f, g, h] = points;
@@ -24,16 +24,4 @@ pub fn split_axes<S: Simd>(simd: S, points: &[Vec3; 8]) -> [f32x8<S>; 3] {
         f32x8::load_array(simd, [a.y, b.y, c.y, d.y, e.y, f.y, g.y, h.y]),
         f32x8::load_array(simd, [a.z, b.z, c.z, d.z, e.z, f.z, g.z, h.z]),
     ]
-}
-
-/// Every level that this CPU can run, for tests that compare them.
-#[cfg(test)]
-pub fn all_levels() -> Vec<Level> {
-    let best = Level::new();
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    let lesser =
-        [best.as_sse2().map(Level::Sse2), best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)];
-    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-    let lesser = [None];
-    [Level::fallback(), best].into_iter().chain(lesser.into_iter().flatten()).collect()
 }

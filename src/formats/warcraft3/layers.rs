@@ -10,8 +10,8 @@ use super::model::Figure;
 use super::rules::*;
 use super::textures::Skin;
 use super::track::{Clock, Track};
-use crate::common::billboard::{on_mirror_ball, reflections};
 use crate::common::skinning::SkinnedVertices;
+use crate::common::sphere_map::{reflection_uvs, sphere_map_offset};
 use crate::scene::{
     AlphaTest, AlphaWrite, Blend, BlendFactor, Cull, Depth, DrawOptions, Filter, RenderState, Rule, Texture,
     TextureStage, View, Wrap,
@@ -120,9 +120,9 @@ impl<'a> MaterialBuilder<'a> {
         vertices: &SkinnedVertices,
         view: &View,
     ) -> Option<Arc<[Vec2]>> {
-        let place = |ray| on_mirror_ball(ray) * Vec2::new(1.0, -1.0) + 0.5;
+        let place = |ray| sphere_map_offset(ray) * Vec2::new(1.0, -1.0) + 0.5;
         self.obeys(&SPHERE_MAP, layer.flags & layer_flag::SPHERE_MAP != 0)
-            .then(|| reflections(&vertices.positions, &vertices.normals, &view.view_from_world, place))
+            .then(|| reflection_uvs(&vertices.positions, &vertices.normals, &view.view_from_world, place))
     }
 
     /// Moved, and then turned and scaled about the texture's centre.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::common::placeholder::round_texture;
+use crate::common::placeholder::radial_texture;
 use crate::scene::{Result, Rgba, Texture};
 
 const fn rgb(value: u32) -> Rgba {
@@ -40,5 +40,5 @@ pub const PLAYERS: [(&str, Rgba); 25] = [
 /// The curve was fitted to the game's own texture.
 pub fn glow(colour: Rgba) -> Result<Arc<Texture>> {
     let strength = |squared: f32| if squared < 1.0 { 0.5 * libm::expf(-5.5 * squared) } else { 0.0 };
-    round_texture(|squared| crate::scene::rgba(crate::scene::unit_rgb(colour) * strength(squared), 1.0))
+    radial_texture(|squared| crate::scene::rgba(crate::scene::unit_rgb(colour) * strength(squared), 1.0))
 }

@@ -8,8 +8,8 @@ use super::pose::Stance;
 use super::rules::*;
 use super::track::LAST_OLD_VERSION;
 use super::view::Batch;
-use crate::common::billboard::{on_mirror_ball, reflections};
 use crate::common::skinning::SkinnedVertices;
+use crate::common::sphere_map::{reflection_uvs, sphere_map_offset};
 use crate::formats::wow::blend::Mode;
 use crate::scene::{Combiner, CombinerOp, CombinerProgram, Filter, Rule, Texture, TextureStage, WarningKind, Wrap};
 
@@ -116,8 +116,8 @@ impl Stages<'_> {
             set => Some(set.map_or(0, |&set| usize::from(set == 1))),
         };
         if self.obeys(&SPHERE_MAP, set.is_none()) {
-            return reflections(&self.vertices.positions, &self.vertices.normals, self.view_from_model, |ray| {
-                0.5 - on_mirror_ball(ray)
+            return reflection_uvs(&self.vertices.positions, &self.vertices.normals, self.view_from_model, |ray| {
+                0.5 - sphere_map_offset(ray)
             });
         }
         let stored = &figure.coordinates[set.unwrap_or(0)];

@@ -9,7 +9,7 @@ use super::light::Profile;
 use super::room::BatchMesh;
 use super::root::Material;
 use super::rules::*;
-use crate::common::billboard::{on_mirror_ball, reflections};
+use crate::common::sphere_map::{reflection_uvs, sphere_map_offset};
 use crate::formats::wow::blend::{MODERN_KEY, Mode, OLD_KEY};
 use crate::scene::CombinerOp::{self, *};
 use crate::scene::{
@@ -192,9 +192,9 @@ impl Coat<'_> {
         let view = &self.view.view_from_world;
         let mut coordinates = match mapping {
             Mapping::Set(set) => Arc::clone(mesh.coordinate_sets.get(set).unwrap_or(&mesh.coordinate_sets[0])),
-            Mapping::Reflection => reflections(&mesh.shape.positions, &mesh.normals, view, Vec3::truncate),
+            Mapping::Reflection => reflection_uvs(&mesh.shape.positions, &mesh.normals, view, Vec3::truncate),
             Mapping::MirrorBall => {
-                reflections(&mesh.shape.positions, &mesh.normals, view, |ray| 0.5 - on_mirror_ball(ray))
+                reflection_uvs(&mesh.shape.positions, &mesh.normals, view, |ray| 0.5 - sphere_map_offset(ray))
             }
             Mapping::GroundPlan => mesh.shape.positions.iter().map(|point| point.truncate() * 0.24).collect(),
         };

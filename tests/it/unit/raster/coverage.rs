@@ -1,15 +1,14 @@
-//! Which samples a triangle covers.
+//! Tests of which samples a triangle covers.
 
 use proptest::prelude::*;
 
 use super::*;
-use crate::raster::grid::pattern;
 
-/// Each time that a sample is covered, its red rises by this much. With 16 samples, the pixel's
-/// red is then the number of times that any of them was.
+/// The red that a counted draw adds to each sample. With 16 samples, a pixel's red is the number of samples covered.
 const STEP: u8 = 16;
 
-fn counting(list: &mut DrawList, positions: &[Vec3], triangles: &[[u32; 3]]) {
+/// Adds triangles that raise the red of each sample that they cover.
+fn add_counted(list: &mut DrawList, positions: &[Vec3], triangles: &[[u32; 3]]) {
     let blend = Blend { source: BlendFactor::One, destination: BlendFactor::One };
     add(list, positions, triangles, [STEP, 0, 0, 255]).state =
         RenderState { depth: Depth::Off, blend, ..RenderState::default() };
@@ -19,11 +18,11 @@ fn on_black(width: usize, height: usize, samples: Samples) -> Target {
     Target { background: [0, 0, 0, 255], ..target(width, height, samples) }
 }
 
-/// The top-left rule, in subpixels and wide integers.
-fn covers(corners: [[i64; 2]; 3], [x, y]: [i64; 2]) -> bool {
+/// Applies the top-left rule to one sample, in subpixels and 64-bit integers.
+fn covers(vertices: [[i64; 2]; 3], [x, y]: [i64; 2]) -> bool {
     let side =
         |[ax, ay]: [i64; 2], [bx, by]: [i64; 2], [px, py]: [i64; 2]| (bx - ax) * (py - ay) - (by - ay) * (px - ax);
-    let [a, b, c] = corners;
+    let [a, b, c] = vertices;
     let [a, b, c] = if side(a, b, c) > 0 { [a, b, c] } else { [a, c, b] };
     side(a, b, c) != 0
         && [(a, b), (b, c), (c, a)].into_iter().all(|(from, to)| {
@@ -33,7 +32,7 @@ fn covers(corners: [[i64; 2]; 3], [x, y]: [i64; 2]) -> bool {
         })
 }
 
-/// In subpixels: on a sample's line, anywhere near the picture, or far out in the guard band.
+/// Generates a subpixel coordinate: on the sample grid, anywhere near the picture, or far out in the guard band.
 fn coordinate() -> impl Strategy<Value = i64> {
     prop_oneof![
         (-40i64..2100).prop_map(|sixteenths| sixteenths * 16),
@@ -46,8 +45,8 @@ fn samples() -> impl Strategy<Value = Samples> {
     prop::sample::select(&ALL_SAMPLES[..])
 }
 
-/// A closed surface around the origin: an octahedron, split once, with each vertex at its own distance.
-fn shell(distances: &[f32], turn: glam::Quat) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+/// Returns an octahedron around the origin, subdivided once, with each vertex at its own distance.
+fn closed_surface(distances: &[f32], rotation: glam::Quat) -> (Vec<Vec3>, Vec<[u32; 3]>) {
     let mut directions = Vec::<Vec3>::new();
     let mut triangles = Vec::new();
     for octant in 0..8 {
@@ -60,7 +59,10 @@ fn shell(distances: &[f32], turn: glam::Quat) -> (Vec<Vec3>, Vec<[u32; 3]>) {
         });
         triangles.extend([[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]]);
     }
-    (directions.iter().zip(distances).map(|(&direction, &distance)| turn * direction * distance).collect(), triangles)
+    (
+        directions.iter().zip(distances).map(|(&direction, &distance)| rotation * direction * distance).collect(),
+        triangles,
+    )
 }
 
 proptest! {
@@ -68,22 +70,25 @@ proptest! {
 
     #[test]
     fn a_triangle_covers_the_samples_that_the_top_left_rule_gives_it(
-        corners in prop::array::uniform3(prop::array::uniform2(coordinate())),
+        vertices in prop::array::uniform3(prop::array::uniform2(coordinate())),
         samples in samples(),
     ) {
         let mut list = DrawList::default();
-let target = on_black(128, 128, samples);
-        counting(&mut list, &corners.map(|[x, y]| Vec3::new(x as f32 / 256.0, y as f32 / 256.0, 0.5)), &[[0, 1, 2]]);
-        // Far corners may be snapped a subpixel away from where they were meant, so they are read back.
+        let target = on_black(128, 128, samples);
+        let positions = vertices.map(|[x, y]| Vec3::new(x as f32 / 256.0, y as f32 / 256.0, 0.5));
+        add_counted(&mut list, &positions, &[[0, 1, 2]]);
+        // Distant vertices may be snapped a subpixel away from their exact positions, so they are read back.
         let mut geometry = Geometry::default();
-        geometry.build(&list, &in_pixels(&target), &target);
-        let snapped = [0, 1, 2].map(|i| geometry.corners(&list, 0).places[i].map(i64::from));
-        for (meant, got) in corners.as_flattened().iter().zip(snapped.as_flattened()) {
-            prop_assert!((meant - got).abs() <= meant.abs() >> 16);
+        geometry.build(&list, &pixel_view(&target), &target);
+        let snapped = [0, 1, 2].map(|i| geometry.screen_vertices(&list, 0).positions[i].map(i64::from));
+        for (exact, got) in vertices.as_flattened().iter().zip(snapped.as_flattened()) {
+            prop_assert!((exact - got).abs() <= exact.abs() >> 16);
         }
         for (i, pixel) in draw_flat(&list, &target).iter().enumerate() {
-            let place = |[dx, dy]: &[i32; 2]| [(i % 128) as i64 * 256 + i64::from(dx * 16), (i / 128) as i64 * 256 + i64::from(dy * 16)];
-            let count = pattern(samples as usize).iter().filter(|sample| covers(snapped, place(sample))).count();
+            let x = (i % 128) as i64 * 256;
+            let y = (i / 128) as i64 * 256;
+            let is_covered = |[dx, dy]: &&[i32; 2]| covers(snapped, [x + i64::from(dx * 16), y + i64::from(dy * 16)]);
+            let count = sample_pattern(samples as usize).iter().filter(is_covered).count();
             prop_assert_eq!(usize::from(pixel[0]), count * usize::from(STEP) / samples as usize, "pixel {}", i);
         }
     }
@@ -92,16 +97,18 @@ let target = on_black(128, 128, samples);
     #[test]
     fn triangles_that_share_edges_cover_each_sample_once(
         jitter in prop::collection::vec(prop::array::uniform2(-96i32..96), 49),
-        reach in prop_oneof![Just(0.0f32), 0.0f32..1e4, 1e4f32..1e7],
+        overhang in prop_oneof![Just(0.0f32), 0.0f32..1e4, 1e4f32..1e7],
         samples in samples(),
     ) {
-        let line = |i: usize| [-24.0 - reach, 0.0, 30.0, 60.0, 90.0, 120.0, 150.0 + reach][i];
-        let place = |i: usize| Vec3::new(line(i % 7) + jitter[i][0] as f32 / 16.0, line(i / 7) + jitter[i][1] as f32 / 16.0, 0.5);
+        let line = |i: usize| [-24.0 - overhang, 0.0, 30.0, 60.0, 90.0, 120.0, 150.0 + overhang][i];
+        let position = |i: usize| {
+            Vec3::new(line(i % 7) + jitter[i][0] as f32 / 16.0, line(i / 7) + jitter[i][1] as f32 / 16.0, 0.5)
+        };
         let cells = (0..36).map(|cell| cell / 6 * 7 + cell % 6);
         let triangles: Vec<_> = cells.flat_map(|a| [[a, a + 1, a + 8], [a, a + 7, a + 8]]).collect();
         let mut list = DrawList::default();
-let target = on_black(131, 99, samples);
-        counting(&mut list, &(0..49).map(place).collect::<Vec<_>>(), &triangles);
+        let target = on_black(131, 99, samples);
+        add_counted(&mut list, &(0..49).map(position).collect::<Vec<_>>(), &triangles);
         prop_assert!(draw_flat(&list, &target).iter().all(|pixel| pixel[0] == STEP));
     }
 
@@ -109,15 +116,15 @@ let target = on_black(131, 99, samples);
     #[test]
     fn triangles_cut_by_the_near_plane_cover_each_sample_once(
         distances in prop::collection::vec(4.0f32..400.0, 18),
-        turn in prop::array::uniform3(-3.0f32..3.0),
+        rotation in prop::array::uniform3(-3.0f32..3.0),
         near in prop_oneof![Just(0.001f32), 0.01f32..1.0],
         samples in samples(),
     ) {
-        let (positions, triangles) = shell(&distances, glam::Quat::from_scaled_axis(turn.into()));
+        let (positions, triangles) = closed_surface(&distances, glam::Quat::from_scaled_axis(rotation.into()));
         let mut list = DrawList::default();
-let target = on_black(97, 70, samples);
-        counting(&mut list, &positions, &triangles);
-        let frame = render(&list, &in_perspective(near), &target).unwrap();
+        let target = on_black(97, 70, samples);
+        add_counted(&mut list, &positions, &triangles);
+        let frame = render(&list, &perspective_view(near), &target).unwrap();
         prop_assert!(frame.colour.iter().all(|pixel| pixel[0] == STEP));
     }
 }
@@ -127,7 +134,7 @@ fn the_near_and_far_planes_cut_where_they_should() {
     // Depth runs from -0.5 to 1.5 over 40 pixels, so only 10..30 lies between the planes.
     let mut list = DrawList::default();
     let target = on_black(40, 1, Samples::One);
-    counting(&mut list, &[[0., -5., -0.5], [40., -5., 1.5], [40., 5., 1.5], [0., 5., -0.5]].map(Vec3::from), &QUAD);
+    add_counted(&mut list, &[[0., -5., -0.5], [40., -5., 1.5], [40., 5., 1.5], [0., 5., -0.5]].map(Vec3::from), &QUAD);
     let drawn: Vec<_> = draw_flat(&list, &target).iter().map(|pixel| pixel[0] > 0).collect();
     assert_eq!(drawn, (0..40).map(|x| (10..30).contains(&x)).collect::<Vec<_>>());
 }
@@ -144,8 +151,8 @@ fn culling_goes_by_the_winding_on_screen() {
 #[test]
 fn vertices_that_are_not_finite_or_not_there_drop_their_triangles_only() {
     let mut list = DrawList::default();
-    let wild = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY].map(|x| Vec3::new(x, 0.0, 0.5));
-    let positions = [&[[0., 0., 0.5], [8., 0., 0.5], [0., 8., 0.5]].map(Vec3::from)[..], &wild].concat();
-    counting(&mut list, &positions, &[[3, 1, 2], [4, 1, 2], [0, 1, 2], [5, 1, 2], [0, 1, 99]]);
+    let non_finite = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY].map(|x| Vec3::new(x, 0.0, 0.5));
+    let positions = [&[[0., 0., 0.5], [8., 0., 0.5], [0., 8., 0.5]].map(Vec3::from)[..], &non_finite].concat();
+    add_counted(&mut list, &positions, &[[3, 1, 2], [4, 1, 2], [0, 1, 2], [5, 1, 2], [0, 1, 99]]);
     assert_eq!(draw_flat(&list, &on_black(2, 2, Samples::Four)), [[STEP, 0, 0, 255]; 4]);
 }

@@ -1,25 +1,41 @@
 //! Random scenes give the same frame on every instruction set and thread count.
 
+use fearless_simd::Level;
 use proptest::prelude::*;
 
 use super::*;
-use crate::common::simd::all_levels;
 
-type Vertex = ([f32; 3], [f32; 2], Rgba);
+/// Returns every instruction set that this CPU can run.
+fn all_levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    let older = [best.as_sse2().map(Level::Sse2), best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)];
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    let older = [None];
+    [Level::fallback(), best].into_iter().chain(older.into_iter().flatten()).collect()
+}
+
+#[derive(Debug)]
+struct Vertex {
+    position: Vec3,
+    uv: Vec2,
+    colour: Rgba,
+}
 
 fn vertex() -> impl Strategy<Value = Vertex> {
     let coordinate = || prop_oneof![20 => -3.0f32..3.0, 1 => -1e9f32..1e9];
     ([-6.0f32..6.0, -6.0f32..6.0, -12.0f32..1.0], [coordinate(), coordinate()], any::<Rgba>())
+        .prop_map(|(position, uv, colour)| Vertex { position: position.into(), uv: uv.into(), colour })
 }
 
-/// `choices` picks the state, so that all stages and their variants come up.
+/// Adds a triangle strip. `choices` picks its state, so that all stages and their variants are exercised.
 fn add_random(list: &mut DrawList, vertices: &[Vertex], choices: [usize; 8]) {
-    let positions: Vec<Vec3> = vertices.iter().map(|vertex| vertex.0.into()).collect();
-    let coordinates: Vec<Vec2> = vertices.iter().map(|vertex| vertex.1.into()).collect();
+    let positions: Vec<Vec3> = vertices.iter().map(|vertex| vertex.position).collect();
+    let uvs: Vec<Vec2> = vertices.iter().map(|vertex| vertex.uv).collect();
     let triangles: Vec<_> = (2..vertices.len() as u32).map(|i| [i - 2, i - 1, i]).collect();
     let filter = [Filter::Nearest, Filter::Bilinear, Filter::BilinearMip, Filter::Trilinear][choices[0] % 4];
     let noise = |x: usize, y: usize| ((x * 7919 + y * 104_729 + 1) as u32).wrapping_mul(2_654_435_761).to_le_bytes();
-    let mut texture = layer(37, 16, noise, &coordinates, filter);
+    let mut texture = texture_stage(37, 16, noise, &uvs, filter);
     texture.wrap = [choices[1], choices[1] / 2].map(|bit| [Wrap::Clamp, Wrap::Repeat][bit % 2]);
     texture.quad_warps = choices[2]
         .is_multiple_of(3)
@@ -31,7 +47,7 @@ fn add_random(list: &mut DrawList, vertices: &[Vertex], choices: [usize; 8]) {
         team: [9, 99, 199, 255],
         emission: WHITE,
     };
-    let mixture = CombinerProgram {
+    let program = CombinerProgram {
         ops: &[
             CombinerOp::Texel(0),
             CombinerOp::MultiplyTint,
@@ -43,9 +59,9 @@ fn add_random(list: &mut DrawList, vertices: &[Vertex], choices: [usize; 8]) {
         weights: None,
     };
     let combiners =
-        [Combiner::Single, Combiner::Single, Combiner::Program(mixture), Combiner::NormalMapped(Box::new(surface))];
+        [Combiner::Single, Combiner::Single, Combiner::Program(program), Combiner::NormalMapped(Box::new(surface))];
     let doubling = Blend { source: BlendFactor::DestinationColour, destination: BlendFactor::SourceColour };
-    let (blend, coverage) = [
+    let (blend, alpha_write) = [
         (Blend::REPLACE, AlphaWrite::Opaque),
         (Blend::OVER, AlphaWrite::Over),
         (Blend::ADD, AlphaWrite::Keep),
@@ -55,14 +71,14 @@ fn add_random(list: &mut DrawList, vertices: &[Vertex], choices: [usize; 8]) {
     let draw = add(list, &positions, &triangles, WHITE);
     draw.shading.stages = vec![texture; choices[4] % 3];
     draw.shading.combiner = combiners[choices[5] % 4].clone();
-    draw.shading.tint = Tint::PerVertex(vertices.iter().map(|vertex| vertex.2).collect());
+    draw.shading.tint = Tint::PerVertex(vertices.iter().map(|vertex| vertex.colour).collect());
     let depth = [Depth::TestAndWrite, Depth::Test, Depth::Off][choices[6] % 3];
     draw.state = RenderState {
         cull: Cull::None,
         depth,
         alpha_test: AlphaTest::at_least([0, 60][choices[7] % 2]),
         blend,
-        alpha_write: coverage,
+        alpha_write: alpha_write,
     };
     list.meshes.last_mut().unwrap().normals =
         Some(positions.iter().map(|position| position.normalize_or_zero()).collect());
@@ -72,13 +88,15 @@ fn scene() -> impl Strategy<Value = DrawList> {
     prop::collection::vec((prop::collection::vec(vertex(), 3..12), prop::array::uniform8(0usize..12)), 1..5).prop_map(
         |draws| {
             let mut list = DrawList::default();
-            draws.iter().for_each(|(vertices, choices)| add_random(&mut list, vertices, *choices));
+            for (vertices, choices) in draws {
+                add_random(&mut list, &vertices, choices);
+            }
             list
         },
     )
 }
 
-fn everything(width: usize, height: usize, samples: Samples) -> Target {
+fn with_all_aovs(width: usize, height: usize, samples: Samples) -> Target {
     Target { aovs: Aovs { depth: true, normals: true, faces: true }, ..target(width, height, samples) }
 }
 
@@ -87,7 +105,8 @@ proptest! {
 
     #[test]
     fn every_instruction_set_gives_the_same_frame(list in scene(), samples in prop::sample::select(&ALL_SAMPLES[..])) {
-        let frame = |level| render(&list, &in_perspective(0.5), &Target { level, ..everything(75, 67, samples) }).unwrap();
+        let target = with_all_aovs(75, 67, samples);
+        let frame = |simd_level| render(&list, &perspective_view(0.5), &Target { simd_level, ..target }).unwrap();
         let frames: Vec<_> = all_levels().into_iter().map(frame).collect();
         prop_assert!(frames.iter().all(|frame| *frame == frames[0]));
     }
@@ -100,7 +119,8 @@ proptest! {
     fn every_thread_count_gives_the_same_frame(list in scene()) {
         let frames = [1, 2, 7].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| render(&list, &in_perspective(0.5), &everything(530, SHARED_FROM_PIXELS / 512, Samples::Four)).unwrap())
+            let target = with_all_aovs(530, PARALLEL_MIN_PIXELS / 512, Samples::Four);
+            pool.install(|| render(&list, &perspective_view(0.5), &target).unwrap())
         });
         prop_assert!(frames[0] == frames[1] && frames[0] == frames[2]);
     }

@@ -1,28 +1,28 @@
-//! What colour a covered pixel gets, and what is recorded beside it.
+//! Tests of the colour and the AOVs of a covered pixel.
 
 use super::*;
 
 const RED: Rgba = [255, 0, 0, 255];
 const BLUE: Rgba = [0, 0, 255, 255];
-const ALL: [f32; 4] = [0.0, 0.0, 1.0, 1.0];
+const WHOLE_PIXEL: [f32; 4] = [0.0, 0.0, 1.0, 1.0];
 
 fn one_pixel(list: &DrawList) -> Rgba {
     draw_flat(list, &target(1, 1, Samples::Four))[0]
 }
 
-fn span(left: f32, right: f32) -> [Vec2; 4] {
+fn quad_uvs(left: f32, right: f32) -> [Vec2; 4] {
     [[left, 0.0], [right, 0.0], [right, 1.0], [left, 1.0]].map(Vec2::from)
 }
 
-/// Red and green are the texel's own coordinates.
-fn ramps(coordinates: &[Vec2]) -> TextureStage {
-    layer(256, 256, |x, y| [x as u8, y as u8, 0, 255], coordinates, Filter::Nearest)
+/// Returns a texture stage whose red and green are each texel's column and row.
+fn uv_ramp(uvs: &[Vec2]) -> TextureStage {
+    texture_stage(256, 256, |x, y| [x as u8, y as u8, 0, 255], uvs, Filter::Nearest)
 }
 
 #[track_caller]
-fn assert_near(got: Rgba, expected: [f32; 4], levels: f32) {
+fn assert_near(got: Rgba, expected: [f32; 4], tolerance: f32) {
     assert!(
-        got.iter().zip(expected).all(|(&got, expected)| (f32::from(got) - expected).abs() <= levels),
+        got.iter().zip(expected).all(|(&got, expected)| (f32::from(got) - expected).abs() <= tolerance),
         "{got:?} is not {expected:?}"
     );
 }
@@ -33,18 +33,18 @@ fn attributes_are_perspective_correct_also_after_clipping() {
     let mut list = DrawList::default();
     let floor = [[-8., -1., -12.], [8., -1., -12.], [8., -1., 4.], [-8., -1., 4.]].map(Vec3::from);
     let textured = add(&mut list, &floor, &QUAD, WHITE);
-    textured.shading.stages = vec![ramps(&span(0.0, 1.0))];
+    textured.shading.stages = vec![uv_ramp(&quad_uvs(0.0, 1.0))];
     let mut tinted = list.clone();
     let tint = Tint::PerVertex([[0, 0, 0, 255], [255, 0, 0, 255], [255, 255, 0, 255], [0, 255, 0, 255]].into());
     tinted.draws[0].shading = Shading { tint, ..Shading::default() };
     // Texel k is centred on (k + 0.5) / 256. A tint's two weights and its result are each rounded.
-    for (list, level, within) in [(list, Vec2::new(256.0, -0.5), 0.6), (tinted, Vec2::new(255.0, 0.0), 1.5)] {
-        let frame = render(&list, &in_perspective(0.1), &target(64, 64, Samples::One)).unwrap();
+    for (list, scale, bias, tolerance) in [(list, 256.0, -0.5, 0.6), (tinted, 255.0, 0.0, 1.5)] {
+        let frame = render(&list, &perspective_view(0.1), &target(64, 64, Samples::One)).unwrap();
         for (x, y) in (40..64).flat_map(|y| (0..64).map(move |x| (x, y))) {
             let distance = 32.0 / (y as f32 + 0.5 - 32.0);
             let u = ((x as f32 + 0.5 - 32.0) / 32.0 * distance + 8.0) / 16.0;
             let v = (12.0 - distance) / 16.0;
-            assert_near(frame.colour[y * 64 + x], [u * level.x + level.y, v * level.x + level.y, 0.0, 255.0], within);
+            assert_near(frame.colour[y * 64 + x], [u * scale + bias, v * scale + bias, 0.0, 255.0], tolerance);
         }
     }
 }
@@ -57,14 +57,17 @@ fn a_quad_is_mapped_bilinearly_from_whichever_corner() {
         let map = QuadMap::new(corners).unwrap();
         let mut list = DrawList::default();
         add(&mut list, &corners, &QUAD, WHITE).shading.stages =
-            vec![TextureStage { quad_warps: Some([map.warp; 2].into()), ..ramps(&map.uvs) }];
+            vec![TextureStage { quad_warps: Some([map.warp; 2].into()), ..uv_ramp(&map.uvs) }];
         let pixels = draw_flat(&list, &target(64, 64, Samples::One));
         assert!(pixels.iter().filter(|pixel| pixel[3] > 0).count() > 1500);
         // Going forward from the texel that a pixel shows must lead back to that pixel.
         for (i, pixel) in pixels.iter().enumerate().filter(|(_, pixel)| pixel[3] > 0) {
             let [s, t] = [pixel[0], pixel[1]].map(|texel| (f32::from(texel) + 0.5) / 256.0);
-            let place = corners[0].lerp(corners[1], s).lerp(corners[3].lerp(corners[2], s), t);
-            assert!(place.truncate().distance(Vec2::new((i % 64) as f32, (i / 64) as f32) + 0.5) < 0.25, "pixel {i}");
+            let position = corners[0].lerp(corners[1], s).lerp(corners[3].lerp(corners[2], s), t);
+            assert!(
+                position.truncate().distance(Vec2::new((i % 64) as f32, (i / 64) as f32) + 0.5) < 0.25,
+                "pixel {i}"
+            );
         }
     }
 }
@@ -79,8 +82,8 @@ fn filters_and_wrapping_follow_opengl_on_each_axis() {
         (Filter::Bilinear, Wrap::Repeat, [125, 175, 175, 125, 75, 25, 25, 75, 125, 175, 175, 125, 75, 25, 25, 75]),
     ] {
         for axis in 0..2 {
-            let coordinates = span(-0.5, 1.5).map(|uv| if axis == 0 { uv } else { Vec2::new(uv.y, uv.x) });
-            let mut texture = layer(2 - axis, 1 + axis, |x, y| [200 * (x + y) as u8, 0, 0, 255], &coordinates, filter);
+            let uvs = quad_uvs(-0.5, 1.5).map(|uv| if axis == 0 { uv } else { Vec2::new(uv.y, uv.x) });
+            let mut texture = texture_stage(2 - axis, 1 + axis, |x, y| [200 * (x + y) as u8, 0, 0, 255], &uvs, filter);
             texture.wrap[axis] = wrap;
             let mut list = DrawList::default();
             add_rectangle(&mut list, [0., 0., 16., 1.], 0.5, WHITE).shading.stages = vec![texture];
@@ -91,14 +94,14 @@ fn filters_and_wrapping_follow_opengl_on_each_axis() {
 }
 
 #[test]
-fn mip_levels_follow_the_texels_to_a_pixel() {
+fn mip_levels_follow_the_texels_per_pixel() {
     // Stripes four texels wide survive two halvings, and are grey at the third.
-    let at_dark_stripe = |filter, texels_to_a_pixel: f32| {
-        let coordinates =
-            span((2.0 - texels_to_a_pixel / 2.0) / 64.0, (2.0 + texels_to_a_pixel / 2.0) / 64.0).map(|uv| uv * Vec2::X);
+    let at_dark_stripe = |filter, texels_per_pixel: f32| {
+        let uvs = quad_uvs((2.0 - texels_per_pixel / 2.0) / 64.0, (2.0 + texels_per_pixel / 2.0) / 64.0)
+            .map(|uv| uv * Vec2::X);
         let mut list = DrawList::default();
-        add_rectangle(&mut list, ALL, 0.5, WHITE).shading.stages =
-            vec![layer(64, 64, |x, _| [(x / 4 % 2) as u8 * 200, 0, 0, 255], &coordinates, filter)];
+        add_rectangle(&mut list, WHOLE_PIXEL, 0.5, WHITE).shading.stages =
+            vec![texture_stage(64, 64, |x, _| [(x / 4 % 2) as u8 * 200, 0, 0, 255], &uvs, filter)];
         one_pixel(&list)[0]
     };
     let root_32 = 32f32.sqrt();
@@ -129,11 +132,11 @@ fn every_pair_of_blend_factors_follows_its_formula() {
         (BlendFactor::SourceAlphaSaturate, Vec4::ZERO),
     ];
     for ((from_source, fs), (from_stored, fd)) in factors.iter().flat_map(|a| factors.iter().map(move |b| (*a, *b))) {
-        for coverage in [AlphaWrite::Opaque, AlphaWrite::Over, AlphaWrite::Keep] {
+        for alpha_write in [AlphaWrite::Opaque, AlphaWrite::Over, AlphaWrite::Keep] {
             let mut list = DrawList::default();
             let blend = Blend { source: from_source, destination: from_stored };
-            add_rectangle(&mut list, ALL, 0.5, source).state =
-                RenderState { blend, alpha_write: coverage, ..RenderState::default() };
+            add_rectangle(&mut list, WHOLE_PIXEL, 0.5, source).state =
+                RenderState { blend, alpha_write: alpha_write, ..RenderState::default() };
             let pixel = draw_flat(&list, &Target { background: stored, ..target(1, 1, Samples::Four) })[0];
             assert_near(pixel, ((s * fs + d * fd).min(Vec4::ONE) * 255.0).with_w(255.0).into(), 0.501);
         }
@@ -142,11 +145,11 @@ fn every_pair_of_blend_factors_follows_its_formula() {
 
 #[test]
 fn alpha_comes_out_straight_and_holds_added_light() {
-    let blended = |blend, coverage, colours: &[Rgba]| {
+    let blended = |blend, alpha_write, colours: &[Rgba]| {
         let mut list = DrawList::default();
         for &colour in colours {
-            add_rectangle(&mut list, ALL, 0.5, colour).state =
-                RenderState { blend, alpha_write: coverage, ..RenderState::default() };
+            add_rectangle(&mut list, WHOLE_PIXEL, 0.5, colour).state =
+                RenderState { blend, alpha_write: alpha_write, ..RenderState::default() };
         }
         one_pixel(&list)
     };
@@ -186,8 +189,8 @@ fn depth_modes_and_the_alpha_test_decide_what_hides_what() {
         (state(Depth::TestAndWrite, less_than_one), Depth::Test, RED),
     ] {
         let mut list = DrawList::default();
-        add_rectangle(&mut list, ALL, 0.6, front).state = first;
-        add_rectangle(&mut list, ALL, 0.4, BLUE).state.depth = second;
+        add_rectangle(&mut list, WHOLE_PIXEL, 0.6, front).state = first;
+        add_rectangle(&mut list, WHOLE_PIXEL, 0.4, BLUE).state.depth = second;
         assert_eq!(one_pixel(&list), expected, "{first:?} then {second:?}");
     }
 }
@@ -200,7 +203,7 @@ fn the_later_of_two_coplanar_faces_wins_everywhere_and_a_step_behind_loses() {
         add(&mut list, &[[-3.1, 2.9], [4.3, 3.2], [3.7, -3.3], [-2.6, -3.0]].map(|xy| on_plane(xy, 0.0)), &QUAD, RED);
         add(&mut list, &[[-1.23, 1.1], [2.71, 0.37], [0.11, -1.9]].map(|xy| on_plane(xy, behind)), &[[0, 1, 2]], BLUE);
         let blues = |list: &DrawList| {
-            render(list, &in_perspective(0.1), &target(200, 200, Samples::Four))
+            render(list, &perspective_view(0.1), &target(200, 200, Samples::Four))
                 .unwrap()
                 .colour
                 .iter()
@@ -214,10 +217,11 @@ fn the_later_of_two_coplanar_faces_wins_everywhere_and_a_step_behind_loses() {
 }
 
 #[test]
-fn combiners_added_colour_and_fog_follow_their_formulas() {
+fn combiners_additive_colour_and_fog_follow_their_formulas() {
     let colours = [[200u8, 100, 50, 128], [204, 128, 30, 64], [128, 0, 0, 102], [20, 40, 60, 255]];
     let tint = [100u8, 120, 90, 200];
     let unit = |colour: Rgba| Vec4::from(colour.map(f32::from)) / 255.0;
+    use CombinerOp as Op;
     let [t0, t1, t2, t3] = colours.map(unit);
     let c = unit(tint);
     let light = Light { direction: Vec3::X, ambient: Vec3::splat(0.1), diffuse: Vec3::ONE };
@@ -226,63 +230,52 @@ fn combiners_added_colour_and_fog_follow_their_formulas() {
     let lit = t0 * Vec4::ONE.lerp(unit(BLUE), t2.w) * c * (0.1 + (2.0 * t1.x - 1.0)) * t2.x + t3;
     let fog = Fog { colour: RED, factors: [0.25; 4].into() };
     let with = |combiner| Shading { combiner, ..Shading::default() };
-    let formula = |steps| with(Combiner::Program(CombinerProgram { ops: steps, weights: Some([0.75; 4].into()) }));
+    let program = |ops| with(Combiner::Program(CombinerProgram { ops: ops, weights: Some([0.75; 4].into()) }));
     for (shading, expected) in [
         (with(Combiner::Single), t0 * c),
         (Shading { modulate_2x: true, ..Shading::default() }, (t0 * c * 2.0).with_w(t0.w * c.w)),
         (with(Combiner::Multiply), t0 * t1 * c),
         (with(Combiner::Add), (t0 * c + t1).with_w(t0.w * c.w)),
         (
-            formula(&[
-                CombinerOp::Texel(0),
-                CombinerOp::MultiplyTint,
-                CombinerOp::Texel(1),
-                CombinerOp::Alpha(0),
-                CombinerOp::Multiply,
-                CombinerOp::Add,
-                CombinerOp::Tint,
-                CombinerOp::WithAlpha,
+            program(&[
+                Op::Texel(0),
+                Op::MultiplyTint,
+                Op::Texel(1),
+                Op::Alpha(0),
+                Op::Multiply,
+                Op::Add,
+                Op::Tint,
+                Op::WithAlpha,
             ]),
             (t0 * c + t0.w * t1).with_w(c.w),
         ),
-        (
-            formula(&[
-                CombinerOp::Texel(1),
-                CombinerOp::Texel(0),
-                CombinerOp::Weight,
-                CombinerOp::Mix,
-                CombinerOp::MultiplyTint,
-            ]),
-            t1.lerp(t0, 0.75) * c,
-        ),
-        (
-            formula(&[CombinerOp::Texel(2), CombinerOp::SplatAlpha, CombinerOp::OneMinus, CombinerOp::Double]),
-            Vec4::splat(2.0 * (1.0 - t2.w)),
-        ),
+        (program(&[Op::Texel(1), Op::Texel(0), Op::Weight, Op::Mix, Op::MultiplyTint]), t1.lerp(t0, 0.75) * c),
+        (program(&[Op::Texel(2), Op::SplatAlpha, Op::OneMinus, Op::Double]), Vec4::splat(2.0 * (1.0 - t2.w))),
         (with(Combiner::NormalMapped(Box::new(surface))), lit.with_w(t0.w * c.w)),
         (Shading { additive: Some([colours[3]; 4].into()), ..Shading::default() }, (t0 * c + t3).with_w(t0.w * c.w)),
         (Shading { fog: Some(fog), ..Shading::default() }, unit(RED).lerp(t0 * c, 0.25).with_w(t0.w * c.w)),
     ] {
         let mut list = DrawList::default();
         let target = target(1, 1, Samples::One);
-        let layers = colours.map(|colour| layer(1, 1, |_, _| colour, &span(0.0, 1.0), Filter::Bilinear)).into();
-        add_rectangle(&mut list, ALL, 0.5, WHITE).shading =
-            Shading { stages: layers, tint: Tint::Flat(tint), ..shading };
+        let stages =
+            colours.map(|colour| texture_stage(1, 1, |_, _| colour, &quad_uvs(0.0, 1.0), Filter::Bilinear)).into();
+        add_rectangle(&mut list, WHOLE_PIXEL, 0.5, WHITE).shading =
+            Shading { stages: stages, tint: Tint::Flat(tint), ..shading };
         list.meshes[0].normals = Some([Vec3::Z; 4].into());
-        let fragments = trace(&list, &in_pixels(&target), &target, [0, 0]).unwrap();
+        let fragments = trace(&list, &pixel_view(&target), &target, [0, 0]).unwrap();
         assert_near(fragments[0].colour, (expected.min(Vec4::ONE) * 255.0).into(), 1.5);
     }
 }
 
 #[test]
-fn records_name_the_face_its_depth_and_its_normal_and_change_no_colour() {
+fn aovs_hold_the_face_depth_and_normal_and_change_no_colour() {
     let mut list = DrawList::default();
     add_rectangle(&mut list, [0., 0., 70., 70.], 0.25, RED);
     add_rectangle(&mut list, [60., 0., 80., 20.], 0.5, BLUE);
     list.meshes[1].normals = Some([Vec3::new(0.0, 0.6, 0.8); 4].into());
     let plain = target(90, 70, Samples::Four);
     let recorded = Target { aovs: Aovs { depth: true, normals: true, faces: true }, ..plain };
-    let frame = render(&list, &in_pixels(&plain), &recorded).unwrap();
+    let frame = render(&list, &pixel_view(&plain), &recorded).unwrap();
     let at = |x: usize, y: usize| {
         (
             frame.faces[y * 90 + x].map(|face| (face.draw, face.triangle)),
@@ -297,17 +290,17 @@ fn records_name_the_face_its_depth_and_its_normal_and_change_no_colour() {
 }
 
 #[test]
-fn a_trace_tells_the_fate_of_every_fragment_and_leaves_nothing_behind() {
+fn a_trace_lists_every_fragment_and_does_not_affect_the_next_frame() {
     let mut list = DrawList::default();
     let target = target(100, 100, Samples::Four);
     let area = [0., 0., 99., 400.];
     add_rectangle(&mut list, area, 0.5, RED);
     add_rectangle(&mut list, area, 0.25, BLUE);
     add_rectangle(&mut list, area, 0.75, [0; 4]).state.alpha_test = AlphaTest::at_least(1);
-    let fragments = trace(&list, &in_pixels(&target), &target, [70, 81]).unwrap();
-    let told: Vec<_> = fragments.iter().map(|f| (f.face.draw, f.result, f.written, f.depth)).collect();
+    let fragments = trace(&list, &pixel_view(&target), &target, [70, 81]).unwrap();
+    let results: Vec<_> = fragments.iter().map(|f| (f.face.draw, f.result, f.written, f.depth)).collect();
     assert_eq!(
-        told,
+        results,
         [
             (0, FragmentResult::Drawn, 15, 0.5),
             (1, FragmentResult::FailedDepthTest, 0, 0.25),
@@ -320,9 +313,9 @@ fn a_trace_tells_the_fate_of_every_fragment_and_leaves_nothing_behind() {
 }
 
 #[test]
-fn a_draw_that_does_not_fit_its_shape_is_an_error() {
+fn a_draw_that_does_not_fit_its_mesh_is_an_error() {
     let mut list = DrawList::default();
-    add_rectangle(&mut list, ALL, 0.5, RED).shading.tint = Tint::PerVertex([RED].into());
+    add_rectangle(&mut list, WHOLE_PIXEL, 0.5, RED).shading.tint = Tint::PerVertex([RED].into());
     let target = target(1, 1, Samples::One);
-    assert!(render(&list, &in_pixels(&target), &target).is_err());
+    assert!(render(&list, &pixel_view(&target), &target).is_err());
 }
