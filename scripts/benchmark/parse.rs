@@ -4,7 +4,7 @@ use std::error::Error;
 use std::hint::black_box;
 use std::time::Instant;
 
-use polykiln::internals::formats::directx::parse;
+use polykiln::internals::formats::directx::parse::parse;
 use polykiln::internals::scene::Warnings;
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -72,7 +72,8 @@ pub struct TextureSet<K = String>(Mutex<Entries<K>>);
 
 #[derive(Debug)]
 struct Entries<K> {
-    by_key: BTreeMap<K, Arc<TextureRef>>,
+    /// For each key, an index into `in_order`.
+    by_key: BTreeMap<K, usize>,
     in_order: Vec<Arc<TextureRef>>,
 }
 
@@ -89,18 +90,26 @@ impl<K: Ord> TextureSet<K> {
 
     /// Returns the texture with this key. If the key is new, `search` looks for the file, and `name` becomes its name.
     pub fn find(&self, key: K, name: &str, search: impl FnOnce() -> Option<Asset>) -> Arc<TextureRef> {
-        if let Some(known) = self.lock().by_key.get(&key) {
-            return Arc::clone(known);
+        self.get(self.find_index(key, name, search))
+    }
+
+    /// Does the same as [`TextureSet::find`], but returns the texture's index for [`TextureSet::get`].
+    pub fn find_index(&self, key: K, name: &str, search: impl FnOnce() -> Option<Asset>) -> usize {
+        if let Some(&known) = self.lock().by_key.get(&key) {
+            return known;
         }
         // The search may read archives, so it runs without the lock. If two threads race, the first result is kept.
         let file = search();
         let Entries { by_key, in_order } = &mut *self.lock();
-        let texture = by_key.entry(key).or_insert_with(|| {
-            let texture = Arc::new(TextureRef::new(name, file));
-            in_order.push(Arc::clone(&texture));
-            texture
-        });
-        Arc::clone(texture)
+        *by_key.entry(key).or_insert_with(|| {
+            in_order.push(Arc::new(TextureRef::new(name, file)));
+            in_order.len() - 1
+        })
+    }
+
+    /// Returns the texture at an index that [`TextureSet::find_index`] gave.
+    pub fn get(&self, index: usize) -> Arc<TextureRef> {
+        Arc::clone(&self.lock().in_order[index])
     }
 
     /// Describes every texture, in the order in which they were added. If threads added them, sort the result.

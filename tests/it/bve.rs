@@ -18,8 +18,9 @@ fn info(scratch: &Scratch, arguments: &str) -> Value {
 }
 
 #[test]
-fn light_follows_the_programs_arithmetic() {
-    // 160/255 * (1 + 0.447) of the colour, plus what it emits. At night, 32/255 * 1.447 * (1 - 0.7 * 0.8).
+fn light_follows_openbves_arithmetic() {
+    // By day the colour is scaled by 160/255 * (1 + 0.447), and the emissive colour is added to that factor.
+    // At night the factor is 32/255 * 1.447 * (1 - 0.7 * 0.8).
     let cases = [
         ("", "", [232, 232, 232]),
         ("SetColor,200,100,50", "", [182, 91, 45]),
@@ -36,12 +37,12 @@ fn light_follows_the_programs_arithmetic() {
 #[test]
 fn a_texture_is_found_whatever_the_encoding_and_case() {
     use encoding_rs::{BIG5, SHIFT_JIS, UTF_8, WINDOWS_1250, WINDOWS_1252};
-    // The second byte of the first two is a backslash.
+    // In the first two names, the second byte of the first character is a backslash.
     let names = [("表示", SHIFT_JIS), ("許功", BIG5), ("tür", WINDOWS_1252), ("wieża", WINDOWS_1250), ("表示", UTF_8)];
     for (name, encoding) in names {
         let text = format!("{SQUARE}LoadTexture,ART\\{name}.PNG\n").replace('\n', "\r");
-        let wide = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for file in [encoding.encode(&text).0.into_owned(), wide] {
+        let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for file in [encoding.encode(&text).0.into_owned(), utf16] {
             let scratch = Scratch::with([
                 ("a.csv".to_owned(), file),
                 (format!("art/{name}.png"), png(1, 1, |_, _| [9, 8, 7, 255])),
@@ -59,7 +60,7 @@ fn a_bad_line_is_named_and_the_rest_is_drawn() {
 }
 
 #[test]
-fn a_table_is_passed_over_in_a_folder_and_refused_by_itself() {
+fn a_csv_table_is_skipped_in_a_folder_and_rejected_when_named() {
     let scratch = Scratch::with([("in/a.csv", SQUARE.into()), ("in/fares.csv", b"from,to,fare\nA,B,3\n".into())]);
     let run = scratch.run("thumb in -o out --strict").exits(0);
     assert!(scratch.files("out") == ["a.csv.png"] && !run.stderr.contains("fares"));
@@ -85,9 +86,8 @@ fn a_variable_is_listed_set_and_swept() {
 #[test]
 fn a_damped_part_has_settled_unless_the_warmup_is_given() {
     let scratch = with_square("[Object]\nStates = square.csv\nRotateZFunction = pi\nRotateZDamping = 0.5, 1");
-    let least_x =
-        |options: &str| info(&scratch, &format!("a.animated {options}"))["bounds"]["min"][0].as_f64().unwrap();
-    assert_eq!([least_x(""), least_x("--set bve.warmup=0")].map(f64::round), [-1., 0.]);
+    let min_x = |options: &str| info(&scratch, &format!("a.animated {options}"))["bounds"]["min"][0].as_f64().unwrap();
+    assert_eq!([min_x(""), min_x("--set bve.warmup=0")].map(f64::round), [-1., 0.]);
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn a_script_is_not_run() {
 }
 
 #[test]
-fn cycles_bad_formulas_and_huge_cylinders_are_told_of_by_file_and_line() {
+fn cycles_bad_formulas_and_huge_cylinders_are_reported_by_file_and_line() {
     let scratch = with_square("[Include]\nsquare.csv\nb.animated");
     scratch.write("b.animated", "; back again\n[Include]\nA.animated");
     scratch.run("thumb a.animated").exits(0).says("b.animated").says("line 3").says("form a cycle");
@@ -136,7 +136,7 @@ fn the_comment_that_starts_first_wins() {
 }
 
 #[test]
-fn slips_in_an_animated_file_are_told_of() {
+fn mistakes_in_an_animated_file_are_reported() {
     let scratch = with_square("[Object]\nStates = square.csv\nRotateXFuncton = 1\nRotateYDamping = 1\n[Object]");
     scratch
         .run("thumb a.animated")

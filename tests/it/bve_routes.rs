@@ -6,7 +6,7 @@ use crate::support::{Scratch, painted_box};
 
 const ROUTE: &str = "Railway/Route/Line/a.csv";
 
-/// Free object 0 is a cube of side 2, and 1 names a file that is missing.
+/// Writes a route with the given track commands. Free object 0 is a cube of side 2, and 1 names a file that is missing.
 fn route(track: &str) -> Scratch {
     let head = "With Structure\n.FreeObj(0) Things\\Cube.b3d\n.FreeObj(1) lost.b3d\nWith Track\n0, .Pitch 0\n";
     Scratch::with([
@@ -59,7 +59,7 @@ fn the_driver_rides_along_the_track() {
 }
 
 #[test]
-fn a_file_that_includes_itself_is_told_of() {
+fn a_file_that_includes_itself_is_reported() {
     let scratch = route("$Include(more.txt)\n10, .FreeObj 0;0");
     scratch.write("Railway/Route/Line/more.txt", "; again\n$Include(more.txt)");
     scratch.run(&format!("thumb {ROUTE}")).says("more.txt").says("line 2").says("form a cycle");
@@ -75,20 +75,22 @@ fn routes_are_found_and_read_however_people_write_them() {
         b"$Include(../Line/a.csv)",
     ];
     let scratch = route("50, .FreeObj 0;0");
-    texts.iter().enumerate().for_each(|(i, text)| scratch.write(format!("Railway/Route/Train/{i}.csv"), text));
+    for (index, text) in texts.iter().enumerate() {
+        scratch.write(format!("Railway/Route/Train/{index}.csv"), text);
+    }
     let report = scratch.run("thumb Railway/Route/Train --size 16 --view top --strict --report -").exits(0).json();
     let triangles = report["jobs"].as_array().unwrap().iter().map(|job| job["stats"]["triangles"].as_u64().unwrap());
     assert_eq!(Vec::from_iter(triangles), [12; 5]);
 }
 
 #[test]
-fn slips_are_told_of() {
+fn mistakes_are_reported() {
     let run = route("10, .FreeObj 0;0, .FreeObj 0;7, .Curve wide\n$If(0)").run(&format!("thumb {ROUTE}")).exits(0);
-    run.says("FreeObj(7)").says("line 6: a command's value is no number").says("$EndIf");
+    run.says("FreeObj(7)").says("line 6: a command's value is not a number").says("$EndIf");
 }
 
 #[test]
-fn a_mistyped_command_is_told_from_one_that_places_nothing() {
+fn a_mistyped_command_is_reported_but_one_that_places_nothing_is_not() {
     let warnings =
         info(&route("0, .Sig 2, .Limit 80, .Sta Here\n10, .Curv 400, .FreeObj 0;0"), "")["warnings"].to_string();
     assert!(warnings.contains("line 7") && warnings.contains("did you mean `track.curve`"), "{warnings}");

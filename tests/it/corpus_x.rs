@@ -1,10 +1,12 @@
-//! Real .x files against what Irrlicht and assimp make of them.
+//! Real .x files compared with the results of Irrlicht and assimp.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
-use polykiln::internals::formats::directx::parse;
-use polykiln::internals::scene::Warnings;
+use polykiln::internals::formats::directx::document::Polygons;
+use polykiln::internals::formats::directx::parse::parse;
+use polykiln::internals::scene::{Mesh, Warnings};
 use polykiln::internals::shot::Renderer;
 use serde_json::Value;
 
@@ -27,34 +29,37 @@ fn open(file: &str, clip: &str, tick: f64) -> Renderer {
         ("time", &tick.to_string()),
         ("size", "1"),
     ];
-    options.iter().for_each(|(name, value)| _ = shot.set(name, value).unwrap());
+    for (name, value) in options {
+        shot.set(name, value).unwrap();
+    }
     Renderer::open(&reference_data().join("corpus/x").join(file), &shot, &Arc::default(), &Arc::default()).unwrap()
 }
 
-/// Each mesh's posed vertices, by their position index in the file.
-fn posed(subject: &Renderer) -> Vec<std::collections::BTreeMap<u32, Vec3>> {
+/// Returns the posed vertices of each mesh, by their position index in the file.
+fn posed(subject: &Renderer) -> Vec<BTreeMap<u32, Vec3>> {
     let bytes = std::fs::read(&subject.path).unwrap();
     let document = parse(&bytes, &Warnings::default()).unwrap().document;
     let list = subject.still_to_explain().unwrap().unwrap().list;
     assert_eq!(list.meshes.len(), document.meshes.len());
-    let mesh = |(shape, stored): (&polykiln::internals::scene::Mesh, &_)| {
-        let stored: &Vec<Vec<u32>> = stored;
-        let mut vertices = std::collections::BTreeMap::new();
-        let mut previous = (u32::MAX, 0);
-        for (i, triangle) in shape.triangles.iter().enumerate() {
-            let face = shape.face_of(i);
-            previous = (face, if previous.0 == face { previous.1 + 1 } else { 1 });
-            let corners = [0, previous.1, previous.1 + 1].map(|corner| stored[face as usize][corner]);
-            vertices.extend(corners.into_iter().zip(triangle.map(|index| shape.positions[index as usize])));
+    list.meshes.iter().zip(&document.meshes).map(|(drawn, stored)| by_stored_index(drawn, &stored.faces)).collect()
+}
+
+/// Matches the triangles of a drawn mesh with the fans of the stored faces, to find each stored vertex's position.
+fn by_stored_index(drawn: &Mesh, faces: &Polygons) -> BTreeMap<u32, Vec3> {
+    let face_ranges: Vec<_> = faces.ranges().collect();
+    let mut positions = BTreeMap::new();
+    let mut previous_face = None;
+    let mut fan_step = 0;
+    for (index, triangle) in drawn.triangles.iter().enumerate() {
+        let face = drawn.face_of(index);
+        fan_step = if previous_face == Some(face) { fan_step + 1 } else { 1 };
+        previous_face = Some(face);
+        let stored = &faces.indices[face_ranges[face as usize].clone()];
+        for (corner, &vertex) in [0, fan_step, fan_step + 1].into_iter().zip(triangle) {
+            positions.insert(stored[corner], drawn.positions[vertex as usize]);
         }
-        vertices
-    };
-    let faces: Vec<Vec<Vec<u32>>> = document
-        .meshes
-        .iter()
-        .map(|mesh| mesh.faces.ranges().map(|range| mesh.faces.corners[range].to_vec()).collect())
-        .collect();
-    list.meshes.iter().zip(&faces).map(mesh).collect()
+    }
+    positions
 }
 
 #[test]
@@ -65,8 +70,8 @@ fn sample_vertices_and_clips_agree_with_the_peers() {
         let file = model["file"].as_str().unwrap();
         let subject = open(file, "none", 0.0);
         let expected = model["clips"].as_array().unwrap();
-        let own: Vec<_> = (0..).map_while(|index| subject.model.clip(index)).collect();
-        let ours: Vec<_> = own.iter().map(|clip| (&*clip.name, clip.seconds)).collect();
+        let clips: Vec<_> = (0..).map_while(|index| subject.model.clip(index)).collect();
+        let ours: Vec<_> = clips.iter().map(|clip| (&*clip.name, clip.seconds)).collect();
         assert_eq!(
             ours,
             Vec::from_iter(
@@ -74,8 +79,11 @@ fn sample_vertices_and_clips_agree_with_the_peers() {
             ),
             "{file}"
         );
-        // Its missing bones have no agreed result.
-        for pose in model["poses"].as_array().unwrap().iter().filter(|_| !file.ends_with("anim_test.x")) {
+        // This file lacks some of its bones, and the peers disagree on the result.
+        if file.ends_with("anim_test.x") {
+            continue;
+        }
+        for pose in model["poses"].as_array().unwrap() {
             let clip = pose["clip"].as_u64().map_or("none".to_owned(), |clip| clip.to_string());
             let meshes = posed(&open(file, &clip, pose["tick"].as_f64().unwrap_or(0.0)));
             let tolerance = 0.001 * point(&pose["bbox_min"]).distance(point(&pose["bbox_max"]));
@@ -116,7 +124,9 @@ fn the_re_encoded_files_draw_like_their_originals() {
 #[test]
 #[ignore = "needs the reference data"]
 fn mirrored_matrix_keys_start_from_the_rest_pose() {
-    let [rest, first] = ["none", "0"].map(|clip| posed(&open("darkbasic/BAT.X", clip, 0.0)).remove(0));
+    let vertices = |clip| posed(&open("darkbasic/BAT.X", clip, 0.0)).remove(0);
+    let rest = vertices("none");
+    let first = vertices("0");
     let size = rest.values().map(|point| point.length()).fold(0.0, f32::max);
     assert!(rest.iter().all(|(index, point)| point.distance(first[index]) < 0.001 * size));
 }

@@ -17,16 +17,19 @@ fn rule_models() -> Scratch {
     scratch
 }
 
+/// Writes `a.x`, a text file with this body.
 fn file(body: &str) -> Scratch {
     Scratch::with([("a.x", format!("{HEADER}{body}").into_bytes())])
 }
 
+/// Returns the minimum and maximum of the bounds that `info` reports, rounded to hundredths.
 fn bounds(scratch: &Scratch, arguments: &str) -> [[f64; 3]; 2] {
     let info = scratch.run(&format!("info --json {arguments}")).exits(0).json();
     ["min", "max"]
         .map(|end| [0, 1, 2].map(|axis| (info["bounds"][end][axis].as_f64().unwrap() * 100.0).round() / 100.0))
 }
 
+/// Returns a file with one square, whose material names this texture.
 fn textured(name: &[u8]) -> Vec<u8> {
     let head = format!(
         "{HEADER}Mesh {{ {SQUARE} MeshMaterialList {{ 1;1;0; Material {{ 1;1;1;1;;0;0;0;0;;0;0;0;; TextureFilename {{ \""
@@ -167,7 +170,7 @@ fn a_texture_is_found_however_it_is_named() {
 }
 
 #[test]
-fn the_up_axis_is_guessed_only_in_auto_and_yields_to_the_user() {
+fn the_up_axis_is_guessed_only_in_auto_and_the_user_can_override_it() {
     let scratch = rule_models();
     let upright = scratch.thumb("upright.x --view front");
     assert!(upright == scratch.thumb("upright.x --view front --set x.profile=d3d9 --model-up +z --model-front +y"));
@@ -176,7 +179,7 @@ fn the_up_axis_is_guessed_only_in_auto_and_yields_to_the_user() {
 }
 
 #[test]
-fn damage_gets_its_line_and_the_rest_is_used() {
+fn damage_is_reported_with_its_line_and_the_rest_is_used() {
     let chain: String = (0..20).map(|i| format!("Frame f{i} {{ {{ f{0} }} {{ f{0} }} }}\n", i + 1)).collect();
     let mesh = format!("Mesh m {{ {SQUARE} }}");
     for (body, code, words) in [
@@ -249,13 +252,14 @@ fn every_truncation_and_extreme_number_ends_in_a_picture_or_a_named_error() {
 }
 
 #[test]
-fn a_folder_search_passes_over_other_files_that_end_in_x() {
+fn a_folder_search_skips_other_files_that_end_in_x() {
     let scratch = file(&format!("Mesh {{ {SQUARE} }}"));
     scratch.write("memory.x", "MEMORY { FLASH : ORIGIN = 0 }");
     let report: Value = scratch.run("thumb . --report -").exits(0).json();
     assert_eq!(report["jobs"].as_array().unwrap().len(), 1);
 }
 
+/// The data of a red `Material`.
 const RED: &str = "1;0;0;1;;0;0;0;0;;0;0;0;;";
 
 #[test]
@@ -287,7 +291,7 @@ fn the_default_clip_moves_rather_than_holds_a_pose() {
 }
 
 #[test]
-fn indices_and_names_that_lead_nowhere_are_told() {
+fn indices_and_names_that_refer_to_nothing_are_reported() {
     let identity = "1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1;;";
     for (inside, after, words) in [
         (format!("MeshMaterialList {{ 1;1;7; Material {{ {RED} }} }}"), "", "a face names a material"),
@@ -307,7 +311,7 @@ fn indices_and_names_that_lead_nowhere_are_told() {
 }
 
 #[test]
-fn an_image_with_the_models_name_is_never_replaced_nor_laid_over_its_colours() {
+fn an_image_with_the_models_name_is_never_overwritten_and_never_replaces_its_colours() {
     let mapped = format!("{SQUARE} MeshTextureCoords {{ 4; 0;0;, 1;0;, 1;1;, 0;1;; }}");
     let scratch = file(&format!("Mesh {{ {mapped} }}"));
     let blue = image::RgbaImage::from_pixel(1, 1, image::Rgba([0, 0, 255, 255]));
@@ -321,7 +325,7 @@ fn an_image_with_the_models_name_is_never_replaced_nor_laid_over_its_colours() {
 }
 
 #[test]
-fn a_bed_is_not_a_figure() {
+fn a_bed_is_not_mistaken_for_a_character() {
     let head = "FrameTransformMatrix { 1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,16,1;; }";
     let is_turned = |head_name: &str, foot_name: &str| {
         let scratch = file(&format!("Frame {head_name} {{ {head} }} Frame {foot_name} {{ }} Mesh {{ {SQUARE} }}"));

@@ -1,125 +1,173 @@
-//! What a file says, before any reference is followed or any rule applied.
+//! The objects of a .x file as they are stored, before any reference is followed or any rule applied.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
 
 use super::track::Track;
 
-/// Every list is in file order, whatever the nesting.
+/// The contents of a file. Each list holds all objects of its type in file order, however they are nested.
 #[derive(Debug, Default)]
 pub struct Document {
-    /// What stands at the top level.
+    /// The frames and meshes at the top level.
     pub roots: Vec<Child>,
     pub frames: Vec<Frame>,
     pub meshes: Vec<Mesh>,
     pub materials: Vec<Material>,
-    pub sets: Vec<AnimationSet>,
-    /// The first that the file states.
+    pub animation_sets: Vec<AnimationSet>,
+    /// The file's first `AnimTicksPerSecond`.
     pub ticks_per_second: Option<f64>,
 }
 
-/// How an object, or a reference to one, is known.
+/// The name and GUID that identify an object, or that a reference asks for.
 #[derive(Clone, Debug, Default)]
-pub struct Label {
+pub struct ObjectId {
+    /// The name, which is empty for an anonymous object.
     pub name: String,
     pub guid: Option<Vec<u8>>,
-    /// Where it stands in the file.
+    /// The byte offset of the object or reference, for warnings.
     pub offset: usize,
 }
 
+/// An object inside a frame or at the top level.
 #[derive(Clone, Debug)]
 pub enum Child {
+    /// An index into [`Document::frames`].
     Frame(usize),
+    /// An index into [`Document::meshes`].
     Mesh(usize),
-    Reference(Label),
+    /// A reference to a frame or a mesh.
+    Reference(ObjectId),
 }
 
+/// A `Frame`: a node of the transform hierarchy.
 #[derive(Debug, Default)]
 pub struct Frame {
-    pub label: Label,
-    /// The file's rows are this matrix's columns, so products run the other way round.
+    pub id: ObjectId,
+    /// The `FrameTransformMatrix`. The file's rows are its columns, so products run in the opposite order.
     pub parent_from_frame: Mat4,
     pub children: Vec<Child>,
 }
 
-/// Lists of indices, end to end.
+/// A list of polygons, with their indices stored end to end.
 #[derive(Debug, Default)]
 pub struct Polygons {
-    pub corners: Vec<u32>,
+    pub indices: Vec<u32>,
+    /// For each polygon, the position in `indices` where it ends.
     pub ends: Vec<usize>,
 }
 
 impl Polygons {
-    pub fn ranges(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
-        std::iter::once(0).chain(self.ends.iter().copied()).zip(&self.ends).map(|(start, &end)| start..end)
+    pub fn count(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Returns each polygon's range of `indices`.
+    pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        let starts = std::iter::once(0).chain(self.ends.iter().copied());
+        starts.zip(&self.ends).map(|(start, &end)| start..end)
     }
 }
 
-/// By position index. A list may be short, or empty.
+/// Vertex attributes, indexed like the positions. Any list may be too short, or empty.
 #[derive(Debug, Default)]
 pub struct Attributes {
     pub normals: Vec<Vec3>,
-    pub coordinates: Vec<Vec2>,
+    pub uvs: Vec<Vec2>,
     pub colours: Vec<Vec4>,
 }
 
+/// A `Mesh` with the objects inside it.
 #[derive(Debug, Default)]
 pub struct Mesh {
-    pub label: Label,
+    pub id: ObjectId,
     pub positions: Vec<Vec3>,
     pub faces: Polygons,
+    /// The contents of `MeshNormals`, `MeshTextureCoords` and `MeshVertexColors`.
     pub attributes: Attributes,
-    /// When these match `faces`, they index the normals instead.
+    /// The faces of `MeshNormals`. If they have the same sizes as `faces`, they index the normals.
     pub normal_faces: Polygons,
-    /// From DeclData and FVFData.
-    pub extra: Attributes,
+    /// The contents of `DeclData` and `FVFData`.
+    pub vertex_data: Attributes,
+    /// For each face, an index into `materials`.
     pub face_materials: Vec<u32>,
-    pub materials: Vec<MaterialLink>,
-    pub bones: Vec<Bone>,
+    pub materials: Vec<MaterialRef>,
+    pub skin_weights: Vec<SkinWeights>,
 }
 
+/// An entry of a `MeshMaterialList`.
 #[derive(Debug)]
-pub enum MaterialLink {
+pub enum MaterialRef {
+    /// An index into [`Document::materials`].
     Inline(usize),
-    Reference(Label),
+    Reference(ObjectId),
 }
 
+/// A `Material`, without its specular values.
 #[derive(Debug, Default)]
 pub struct Material {
-    pub label: Label,
-    pub colour: Vec4,
+    pub id: ObjectId,
+    pub face_colour: Vec4,
     pub emissive: Vec3,
-    /// As stored, in the author's code page.
+    /// The `TextureFilename`, still in the author's code page.
     pub texture: Option<Vec<u8>>,
+    /// The name of the colour texture in the `EffectInstance`.
     pub effect_texture: Option<Vec<u8>>,
 }
 
+/// A `SkinWeights` object: the vertices that one bone moves.
 #[derive(Debug, Default)]
-pub struct Bone {
-    pub frame: Label,
-    pub weights: Vec<(u32, f32)>,
+pub struct SkinWeights {
+    /// The frame that is the bone.
+    pub frame: ObjectId,
+    pub weights: Vec<VertexWeight>,
+    /// The `matrixOffset`.
     pub bone_from_mesh: Mat4,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct VertexWeight {
+    /// An index into [`Mesh::positions`].
+    pub vertex: u32,
+    pub weight: f32,
+}
+
+/// An `AnimationSet`: one clip.
 #[derive(Debug, Default)]
 pub struct AnimationSet {
     pub name: String,
-    /// The latest that the file states before it.
+    /// The last `AnimTicksPerSecond` before the set.
     pub ticks_per_second: Option<f64>,
-    pub animations: Vec<(Label, Keys)>,
+    pub animations: Vec<Animation>,
 }
 
+/// An `Animation`: the keys of one frame.
+#[derive(Debug)]
+pub struct Animation {
+    pub frame: ObjectId,
+    pub keys: AnimationKeys,
+}
+
+/// The `AnimationKey` objects of a frame, by their type.
 #[derive(Clone, Debug, Default)]
-pub struct Keys {
-    /// As stored, but with w last.
+pub struct AnimationKeys {
+    /// The quaternions as stored, except that w comes last.
     pub rotation: Track<Quat>,
     pub scale: Track<Vec3>,
     pub translation: Track<Vec3>,
     pub matrix: Track<Mat4>,
 }
 
-impl Keys {
+impl AnimationKeys {
+    /// Adds the keys of `other`. Call [`AnimationKeys::sort`] after the last have been added.
+    pub fn append(&mut self, other: &Self) {
+        self.rotation.append(other.rotation.keys());
+        self.scale.append(other.scale.keys());
+        self.translation.append(other.translation.keys());
+        self.matrix.append(other.matrix.keys());
+    }
+
     pub fn sort(&mut self) {
         self.rotation.sort();
         self.scale.sort();
@@ -128,39 +176,37 @@ impl Keys {
     }
 }
 
-/// Finds objects of one type by GUID, then by name, then by name in any case. The first in the file wins.
+/// Resolves references to the objects of one type. Among duplicates, the first in the file wins.
 #[derive(Default)]
-pub struct Index<'a> {
+pub struct ObjectIndex<'a> {
     by_guid: BTreeMap<&'a [u8], usize>,
     by_name: BTreeMap<&'a str, usize>,
-    by_folded_name: BTreeMap<String, usize>,
+    by_lowercase_name: BTreeMap<String, usize>,
 }
 
-impl<'a> Index<'a> {
-    pub fn new(labels: impl Iterator<Item = &'a Label>) -> Self {
+impl<'a> ObjectIndex<'a> {
+    pub fn new(ids: impl Iterator<Item = &'a ObjectId>) -> Self {
         let mut index = Self::default();
-        for (number, label) in labels.enumerate() {
-            if let Some(guid) = &label.guid {
-                index.by_guid.entry(guid).or_insert(number);
+        for (position, id) in ids.enumerate() {
+            if let Some(guid) = &id.guid {
+                index.by_guid.entry(guid).or_insert(position);
             }
-            if !label.name.is_empty() {
-                index.by_name.entry(&label.name).or_insert(number);
-                index.by_folded_name.entry(label.name.to_lowercase()).or_insert(number);
+            if !id.name.is_empty() {
+                index.by_name.entry(&id.name).or_insert(position);
+                index.by_lowercase_name.entry(id.name.to_lowercase()).or_insert(position);
             }
         }
         index
     }
 
-    pub fn find_exactly(&self, label: &Label) -> Option<usize> {
-        label
-            .guid
-            .as_deref()
-            .and_then(|guid| self.by_guid.get(guid))
-            .or_else(|| self.by_name.get(&*label.name))
-            .copied()
+    /// Finds an object by its GUID, or else by its exact name.
+    pub fn find_exact(&self, id: &ObjectId) -> Option<usize> {
+        let by_guid = id.guid.as_deref().and_then(|guid| self.by_guid.get(guid));
+        by_guid.or_else(|| self.by_name.get(id.name.as_str())).copied()
     }
 
-    pub fn find(&self, label: &Label) -> Option<usize> {
-        self.find_exactly(label).or_else(|| self.by_folded_name.get(&label.name.to_lowercase()).copied())
+    /// Finds an object like [`ObjectIndex::find_exact`], or else by its name in any letter case.
+    pub fn find(&self, id: &ObjectId) -> Option<usize> {
+        self.find_exact(id).or_else(|| self.by_lowercase_name.get(&id.name.to_lowercase()).copied())
     }
 }

@@ -1,166 +1,188 @@
-//! Lights the posed meshes and lists their draws: opaque ones in file order, then the others from far to near.
+//! Lights the posed meshes and lists their draws: opaque ones in file order, then blended ones from far to near.
 
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::hierarchy::Placement;
-use super::mesh::{Group, XMesh};
-use super::model::Scene;
-use super::pose::{Placed, Stance};
+use super::hierarchy::MeshInstance;
+use super::mesh::{Subset, XMesh};
+use super::model::XModel;
+use super::pose::{PosedMesh, XPose};
 use super::rules::*;
 use crate::common::lighting::{Reflectance, light_vertices_into};
+use crate::common::rule_log::RuleLog;
 use crate::scene::{
     AlphaTest, AlphaWrite, Blend, Combiner, Cull, DebugLine, Depth, Draw, DrawList, DrawOptions, Filter, Mesh,
-    Provenance, RenderState, Rgba, Shading, Texture, TextureStage, Tint, View, Wrap,
+    Provenance, RenderState, Rgba, RuleSwitches, Shading, Texture, TextureStage, Tint, View, Wrap,
 };
 
-/// Texels at least this opaque hide what is behind them, so that foliage needs no perfect order.
-const SOLID_FROM: u8 = 248;
-const VISIBLE_FROM: u8 = 3;
+/// Fragments with at least this alpha are drawn opaque and write depth, so that foliage needs no exact order.
+const MIN_OPAQUE_ALPHA: u8 = 248;
+/// Fragments with less alpha than this are discarded.
+const MIN_VISIBLE_ALPHA: u8 = 3;
 
-pub fn draw(stance: &Stance<'_>, view: &View, look: &DrawOptions) -> DrawList {
-    let scene = stance.scene;
+/// A draw of the second pass.
+struct BlendedDraw {
+    /// The sort key, which grows towards the camera.
+    view_z: f32,
+    draw: Draw,
+}
+
+pub fn draw_list(pose: &XPose<'_>, view: &View, options: &DrawOptions) -> DrawList {
+    let model = pose.model;
     let mut list = DrawList::default();
     let mut blended = Vec::new();
-    for (placement, placed) in scene.hierarchy.placements.iter().zip(stance.placed()) {
-        let mesh = &scene.meshes[placement.mesh];
-        let (shape, nearness) = sorted_shape(mesh, placed, view);
-        let shape = list.add_mesh(shape);
-        let tint = tint(mesh, placed, look);
-        let sphere_coordinates =
-            mesh.groups.iter().any(|group| group.finish.sphere.is_some()).then(|| sphere_coordinates(placed, view));
-        for (group, nearness) in mesh.groups.iter().zip(nearness) {
+    for (instance, posed) in model.hierarchy.instances.iter().zip(pose.meshes()) {
+        let mesh = &model.meshes[instance.mesh];
+        let (sorted_mesh, subset_view_z) = depth_sorted_mesh(mesh, posed, view);
+        let mesh_index = list.add_mesh(sorted_mesh);
+        let tint = lit_colours(mesh, posed, options);
+        let has_sphere_map = mesh.subsets.iter().any(|subset| subset.material.sphere_map.is_some());
+        let sphere_uvs = has_sphere_map.then(|| sphere_map_uvs(posed, view));
+
+        for (subset, view_z) in mesh.subsets.iter().zip(subset_view_z) {
             let mut draw = Draw {
-                mesh: shape,
-                triangles: group.triangles.clone(),
-                state: RenderState { cull: cull(scene, placed), ..RenderState::default() },
-                shading: Shading { tint: tint.clone(), ..texturing(mesh, group, sphere_coordinates.as_ref(), look) },
-                provenance: Arc::new(source(scene, placement, placed, group)),
+                mesh: mesh_index,
+                triangles: subset.triangles.clone(),
+                state: RenderState { cull: cull_mode(&model.switches, posed), ..RenderState::default() },
+                shading: Shading { tint: tint.clone(), ..texture_stages(mesh, subset, sphere_uvs.as_ref(), options) },
+                provenance: Arc::new(provenance(model, instance, posed, subset)),
                 ..Draw::default()
             };
-            if group.translucent {
-                let alpha_test = AlphaTest { min: VISIBLE_FROM, max: SOLID_FROM - 1 };
-                let state = RenderState {
-                    depth: Depth::Test,
-                    alpha_test,
-                    blend: Blend::OVER,
-                    alpha_write: AlphaWrite::Over,
-                    ..draw.state
-                };
-                blended.push((nearness, Draw { state, ..draw.clone() }));
-                draw.state.alpha_test = AlphaTest::at_least(SOLID_FROM);
+            if !subset.is_translucent {
+                list.draws.push(draw);
+                continue;
             }
-            if !group.translucent || mesh.colours[group.vertices.clone()].iter().any(|colour| colour[3] >= SOLID_FROM) {
+            blended.push(BlendedDraw { view_z, draw: Draw { state: blended_state(draw.state), ..draw.clone() } });
+            if mesh.colours[subset.vertices.clone()].iter().any(|&[.., alpha]| alpha >= MIN_OPAQUE_ALPHA) {
+                draw.state.alpha_test = AlphaTest::at_least(MIN_OPAQUE_ALPHA);
                 list.draws.push(draw);
             }
         }
     }
-    blended.sort_by(|a, b| a.0.total_cmp(&b.0));
-    list.draws.extend(blended.into_iter().map(|(_, draw)| draw));
-    if look.explain {
-        list.debug_lines =
-            DebugLine::skeleton(scene.hierarchy.nodes.iter().map(|node| node.parent), &stance.world_from_node);
+    blended.sort_by(|a, b| a.view_z.total_cmp(&b.view_z));
+    list.draws.extend(blended.into_iter().map(|blended| blended.draw));
+    if options.explain {
+        let parents = model.hierarchy.nodes.iter().map(|node| node.parent);
+        list.debug_lines = DebugLine::skeleton(parents, &pose.world_from_node);
     }
     list
 }
 
-/// The shape, with the triangles of each translucent group from far to near, and how near each group is.
-fn sorted_shape(mesh: &XMesh, placed: &Placed, view: &View) -> (Mesh, Vec<f32>) {
+/// Returns the state that blends the fragments which the opaque pass left out.
+fn blended_state(opaque: RenderState) -> RenderState {
+    RenderState {
+        depth: Depth::Test,
+        alpha_test: AlphaTest { min: MIN_VISIBLE_ALPHA, max: MIN_OPAQUE_ALPHA - 1 },
+        blend: Blend::OVER,
+        alpha_write: AlphaWrite::Over,
+        ..opaque
+    }
+}
+
+/// Returns the mesh with the triangles of each translucent subset sorted from far to near, and each subset's sort key.
+fn depth_sorted_mesh(mesh: &XMesh, posed: &PosedMesh, view: &View) -> (Mesh, Vec<f32>) {
+    let positions = &posed.vertices.positions;
+    let towards_camera = view.view_from_world.row(2).truncate();
+    let view_z = |triangle: usize| -> f32 {
+        mesh.triangles[triangle].iter().map(|&vertex| positions[vertex as usize].dot(towards_camera)).sum()
+    };
+
     let mut triangles = Arc::clone(&mesh.triangles);
     let mut faces = Arc::clone(&mesh.faces);
-    let positions = &placed.vertices.positions;
-    let towards_camera = view.view_from_world.row(2).truncate();
-    let sort = |group: &Group| {
-        if !group.translucent {
-            return 0.0;
+    let mut subset_view_z = vec![0.0; mesh.subsets.len()];
+    for (subset, median_z) in mesh.subsets.iter().zip(&mut subset_view_z) {
+        if !subset.is_translucent {
+            continue;
         }
-        let nearness = |triangle: usize| {
-            mesh.triangles[triangle].iter().map(|&index| positions[index as usize].dot(towards_camera)).sum()
-        };
-        let mut order: Vec<(f32, usize)> =
-            group.triangles.clone().map(|triangle| (nearness(triangle), triangle)).collect();
-        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut order: Vec<_> = subset.triangles.clone().map(|triangle| (view_z(triangle), triangle)).collect();
+        order.sort_by(|(a, _), (b, _)| a.total_cmp(b));
         let triangles = Arc::make_mut(&mut triangles);
         let faces = Arc::make_mut(&mut faces);
-        for (slot, &(_, triangle)) in group.triangles.clone().zip(&order) {
+        for (slot, &(_, triangle)) in subset.triangles.clone().zip(&order) {
             triangles[slot] = mesh.triangles[triangle];
             faces[slot] = mesh.faces[triangle];
         }
-        order.get(order.len() / 2).map_or(0.0, |middle| middle.0)
+        *median_z = order.get(order.len() / 2).map_or(0.0, |&(z, _)| z);
+    }
+
+    let sorted = Mesh {
+        positions: Arc::clone(positions),
+        normals: Some(Arc::clone(&posed.vertices.normals)),
+        triangles,
+        faces: Some(faces),
+        ..Mesh::default()
     };
-    let nearness = mesh.groups.iter().map(sort).collect();
-    let normals = Some(Arc::clone(&placed.vertices.normals));
-    (Mesh { positions: Arc::clone(positions), normals, triangles, faces: Some(faces), ..Mesh::default() }, nearness)
+    (sorted, subset_view_z)
 }
 
-/// Per vertex, with the ambient material set to the diffuse one and no highlight, as most programs have it.
-fn tint(mesh: &XMesh, placed: &Placed, look: &DrawOptions) -> Tint {
+/// Lights each vertex. As in most programs, the ambient material equals the diffuse one and there is no highlight.
+fn lit_colours(mesh: &XMesh, posed: &PosedMesh, options: &DrawOptions) -> Tint {
     let mut colours: Arc<[Rgba]> = Arc::clone(&mesh.colours);
-    if let Some(light) = &look.light {
+    if let Some(light) = &options.light {
         let lit = Arc::make_mut(&mut colours);
-        for Group { vertices, finish, .. } in &mesh.groups {
-            let surface = Reflectance {
+        for Subset { vertices, material, .. } in &mesh.subsets {
+            let reflectance = Reflectance {
                 colours: &mesh.colours[vertices.clone()],
-                emissive: finish.emissive.clamp(Vec3::ZERO, Vec3::ONE),
+                emissive: material.emissive.clamp(Vec3::ZERO, Vec3::ONE),
             };
-            light_vertices_into(
-                &placed.vertices.normals[vertices.clone()],
-                light,
-                &surface,
-                &mut lit[vertices.clone()],
-            );
+            let normals = &posed.vertices.normals[vertices.clone()];
+            light_vertices_into(normals, light, &reflectance, &mut lit[vertices.clone()]);
         }
     }
     Tint::PerVertex(colours)
 }
 
-fn sphere_coordinates(placed: &Placed, view: &View) -> Arc<[Vec2]> {
-    let seen = |normal: &Vec3| view.view_from_world.transform_vector3(*normal).truncate() * Vec2::new(0.5, -0.5) + 0.5;
-    placed.vertices.normals.iter().map(seen).collect()
+/// Returns the texture coordinates for a sphere map: each normal's x and y in view space, mapped to `0..=1`.
+fn sphere_map_uvs(posed: &PosedMesh, view: &View) -> Arc<[Vec2]> {
+    let uv = |&normal: &Vec3| view.view_from_world.transform_vector3(normal).truncate() * Vec2::new(0.5, -0.5) + 0.5;
+    posed.vertices.normals.iter().map(uv).collect()
 }
 
-fn texturing(mesh: &XMesh, group: &Group, sphere_coordinates: Option<&Arc<[Vec2]>>, look: &DrawOptions) -> Shading {
-    let layer = |texture, coordinates, wrap| TextureStage {
+/// Returns an untinted shading with the subset's texture and sphere map.
+fn texture_stages(mesh: &XMesh, subset: &Subset, sphere_uvs: Option<&Arc<[Vec2]>>, options: &DrawOptions) -> Shading {
+    let stage = |texture: &Arc<Texture>, uvs: &Arc<[Vec2]>, wrap| TextureStage {
         texture: Arc::clone(texture),
-        uvs: Arc::clone(coordinates),
+        uvs: Arc::clone(uvs),
         quad_warps: None,
-        filter: look.filter.unwrap_or(Filter::Trilinear),
+        filter: options.filter.unwrap_or(Filter::Trilinear),
         wrap: [wrap; 2],
     };
-    let finish = &group.finish;
-    let base = finish.texture.as_ref().map(|texture| layer(texture, &mesh.coordinates, Wrap::Repeat));
-    let Some((sphere, coordinates)) = finish.sphere.as_ref().zip(sphere_coordinates) else {
+    let material = &subset.material;
+    let base = material.texture.as_ref().map(|texture| stage(texture, &mesh.uvs, Wrap::Repeat));
+    let (Some(sphere_map), Some(sphere_uvs)) = (&material.sphere_map, sphere_uvs) else {
         return Shading { stages: base.into_iter().collect(), ..Shading::default() };
     };
-    let base = base.unwrap_or_else(|| TextureStage {
-        texture: Texture::white(),
-        ..layer(&sphere.texture, coordinates, Wrap::Clamp)
-    });
-    let combiner = if sphere.adds { Combiner::Add } else { Combiner::Multiply };
-    Shading { stages: vec![base, layer(&sphere.texture, coordinates, Wrap::Clamp)], combiner, ..Shading::default() }
-}
-
-fn cull(scene: &Scene, placed: &Placed) -> Cull {
-    let on = |rule| scene.switches.is_on(rule);
-    let flipped = on(&LEFT_HANDED) == (placed.mirrored && !on(&MIRROR_KEEPS_WINDING));
-    match (on(&FRONT_FACES), flipped) {
-        (false, _) => Cull::None,
-        (true, false) => Cull::CounterClockwise,
-        (true, true) => Cull::Clockwise,
+    let base = base.unwrap_or_else(|| stage(&Texture::white(), sphere_uvs, Wrap::Clamp));
+    Shading {
+        stages: vec![base, stage(&sphere_map.texture, sphere_uvs, Wrap::Clamp)],
+        combiner: if sphere_map.is_additive { Combiner::Add } else { Combiner::Multiply },
+        ..Shading::default()
     }
 }
 
-fn source(scene: &Scene, placement: &Placement, placed: &Placed, group: &Group) -> Provenance {
-    let frame = placement.node.map(|node| &*scene.hierarchy.nodes[node].name).filter(|name| !name.is_empty());
-    let part = match (&*scene.meshes[placement.mesh].name, frame) {
+fn cull_mode(switches: &RuleSwitches, posed: &PosedMesh) -> Cull {
+    if !switches.is_on(&FRONT_FACES) {
+        return Cull::None;
+    }
+    // Right-handed axes and a mirror each reverse the winding on screen, so together they cancel.
+    let is_right_handed = !switches.is_on(&LEFT_HANDED);
+    let mirror_reverses = posed.is_mirrored && !switches.is_on(&MIRROR_KEEPS_WINDING);
+    if is_right_handed == mirror_reverses { Cull::CounterClockwise } else { Cull::Clockwise }
+}
+
+fn provenance(model: &XModel, instance: &MeshInstance, posed: &PosedMesh, subset: &Subset) -> Provenance {
+    let frame = instance.node.map(|node| model.hierarchy.nodes[node].name.as_str()).filter(|name| !name.is_empty());
+    let part = match (model.meshes[instance.mesh].name.as_str(), frame) {
         ("", Some(frame)) => format!("mesh of frame {frame}"),
-        ("", None) => format!("mesh {}", placement.mesh),
+        ("", None) => format!("mesh {}", instance.mesh),
         (mesh, Some(frame)) if frame != mesh => format!("mesh {mesh} of frame {frame}"),
         (mesh, _) => format!("mesh {mesh}"),
     };
-    let mut rules = [&group.finish.rules[..], &placed.rules].concat();
-    rules.sort_by_key(|rule| rule.id);
-    rules.dedup();
-    Provenance { part, material: group.finish.description.clone(), rules, cull_rule: scene.switches.get(&FRONT_FACES) }
+    let mut log = RuleLog::new(&model.switches);
+    log.record_all(&subset.material.rules);
+    log.record_all(&posed.rules);
+    let mut provenance = log.into_provenance(part, subset.material.description.clone(), Some(&FRONT_FACES));
+    provenance.rules.sort_by_key(|rule| rule.id);
+    provenance
 }

@@ -1,145 +1,190 @@
-//! Follows the references, which makes the frames a tree of nodes with meshes placed on them.
+//! Follows the references between frames and meshes, to make a tree of nodes with mesh instances attached.
 
 use glam::Mat4;
 
-use super::document::{Child, Document, Index, Label};
+use super::document::{Child, Document, ObjectId, ObjectIndex};
 use super::rules::INSTANCING;
 use crate::common::parse_warnings::ParseWarnings;
 use crate::scene::{Result, RuleSwitches, limits};
 
-/// A frame at one of its places.
+/// One occurrence of a frame in the tree. A frame that is referred to several times has several nodes.
 #[derive(Debug)]
 pub struct Node {
     pub name: String,
+    /// An index into [`Document::frames`].
     pub frame: usize,
-    /// Always earlier in the list.
+    /// The parent's index, which is always lower than the node's.
     pub parent: Option<usize>,
     pub parent_from_node: Mat4,
 }
 
-/// A mesh at one of its places.
+/// One occurrence of a mesh in the tree.
 #[derive(Debug)]
-pub struct Placement {
+pub struct MeshInstance {
+    /// An index into [`Document::meshes`].
     pub mesh: usize,
+    /// The node that holds the mesh, or `None` at the top level.
     pub node: Option<usize>,
-    pub by_reference: bool,
+    /// Whether a reference was followed on the way to the mesh.
+    pub via_reference: bool,
 }
 
+/// The frames and meshes of a document, with every reference expanded.
 #[derive(Debug, Default)]
 pub struct Hierarchy {
     pub nodes: Vec<Node>,
-    pub placements: Vec<Placement>,
-    /// For each frame.
+    pub instances: Vec<MeshInstance>,
+    /// For each frame, the first of its nodes.
     pub first_node: Vec<Option<usize>>,
 }
 
+impl Hierarchy {
+    pub fn new(
+        document: &Document,
+        frames: &ObjectIndex<'_>,
+        switches: &RuleSwitches,
+        warnings: &mut ParseWarnings,
+    ) -> Result<Self> {
+        let mut resolver = Resolver {
+            frames,
+            meshes: ObjectIndex::new(document.meshes.iter().map(|mesh| &mesh.id)),
+            follows_references: switches.is_on(&INSTANCING),
+            frame_is_referenced: vec![false; document.frames.len()],
+            mesh_is_referenced: vec![false; document.meshes.len()],
+        };
+        let children = document.frames.iter().map(|frame| resolver.resolve_all(&frame.children, warnings)).collect();
+        let roots = resolver.resolve_all(&document.roots, warnings);
+
+        let tree = Self { first_node: vec![None; document.frames.len()], ..Self::default() };
+        let mut builder = TreeBuilder { document, children, ancestors: Vec::new(), steps: 0, warnings, tree };
+        for root in &roots {
+            if !resolver.is_referenced(root.target) {
+                builder.add(root.target, None, false)?;
+            }
+        }
+        // Frames that refer only to each other have not been reached yet.
+        for root in &roots {
+            if matches!(root.target, Target::Frame(frame) if builder.tree.first_node[frame].is_none()) {
+                builder.add(root.target, None, false)?;
+            }
+        }
+        Ok(builder.tree)
+    }
+}
+
+/// A frame or a mesh, by its index in the document.
 #[derive(Clone, Copy)]
 enum Target {
     Frame(usize),
     Mesh(usize),
 }
 
-struct Expander<'a> {
-    document: &'a Document,
-    /// For each frame, its children and whether each is there by reference.
-    children: Vec<Vec<(Target, Option<&'a Label>)>>,
-    path: Vec<usize>,
-    steps: usize,
-    parse_warnings: &'a mut ParseWarnings,
-    out: Hierarchy,
+/// A child whose reference, if it is one, has been looked up.
+#[derive(Clone, Copy)]
+struct ResolvedChild {
+    target: Target,
+    /// The byte offset of the reference, or `None` if the child is stored inline.
+    reference_offset: Option<usize>,
 }
 
-impl Hierarchy {
-    pub fn new(
-        document: &Document,
-        frames: &Index<'_>,
-        switches: &RuleSwitches,
-        parse_warnings: &mut ParseWarnings,
-    ) -> Result<Self> {
-        let meshes = Index::new(document.meshes.iter().map(|mesh| &mesh.label));
-        let mut frame_is_referred_to = vec![false; document.frames.len()];
-        let mut mesh_is_referred_to = vec![false; document.meshes.len()];
-        let mut resolve = |child| match child {
-            &Child::Frame(frame) => Some((Target::Frame(frame), None)),
-            &Child::Mesh(mesh) => Some((Target::Mesh(mesh), None)),
-            Child::Reference(_) if !switches.is_on(&INSTANCING) => None,
-            // A frame often has the name of the mesh that it refers to.
-            Child::Reference(label) => {
-                let exact = meshes
-                    .find_exactly(label)
-                    .map(Target::Mesh)
-                    .or_else(|| frames.find_exactly(label).map(Target::Frame));
-                let target = exact
-                    .or_else(|| meshes.find(label).map(Target::Mesh))
-                    .or_else(|| frames.find(label).map(Target::Frame));
-                match target {
-                    Some(Target::Frame(frame)) => frame_is_referred_to[frame] = true,
-                    Some(Target::Mesh(mesh)) => mesh_is_referred_to[mesh] = true,
-                    None => parse_warnings.add("a frame refers to a mesh or frame that the file lacks", label.offset),
-                }
-                target.map(|target| (target, Some(label)))
-            }
-        };
-        let children =
-            document.frames.iter().map(|frame| frame.children.iter().filter_map(&mut resolve).collect()).collect();
-        let roots: Vec<_> = document.roots.iter().filter_map(&mut resolve).map(|(target, _)| target).collect();
+/// Looks up references, and remembers which objects they lead to.
+struct Resolver<'a> {
+    frames: &'a ObjectIndex<'a>,
+    meshes: ObjectIndex<'a>,
+    follows_references: bool,
+    frame_is_referenced: Vec<bool>,
+    mesh_is_referenced: Vec<bool>,
+}
 
-        let out = Self { first_node: vec![None; document.frames.len()], ..Self::default() };
-        let mut expander = Expander { document, children, path: Vec::new(), steps: 0, parse_warnings, out };
-        for &root in &roots {
-            let referred_to = match root {
-                Target::Frame(frame) => frame_is_referred_to[frame],
-                Target::Mesh(mesh) => mesh_is_referred_to[mesh],
-            };
-            if !referred_to {
-                expander.place(root, None, false)?;
+impl Resolver<'_> {
+    fn resolve_all(&mut self, children: &[Child], warnings: &mut ParseWarnings) -> Vec<ResolvedChild> {
+        children.iter().filter_map(|child| self.resolve(child, warnings)).collect()
+    }
+
+    fn resolve(&mut self, child: &Child, warnings: &mut ParseWarnings) -> Option<ResolvedChild> {
+        let id = match child {
+            &Child::Frame(frame) => {
+                return Some(ResolvedChild { target: Target::Frame(frame), reference_offset: None });
             }
+            &Child::Mesh(mesh) => return Some(ResolvedChild { target: Target::Mesh(mesh), reference_offset: None }),
+            Child::Reference(_) if !self.follows_references => return None,
+            Child::Reference(id) => id,
+        };
+        let Some(target) = self.find(id) else {
+            warnings.add("a frame refers to a mesh or frame that the file lacks", id.offset);
+            return None;
+        };
+        match target {
+            Target::Frame(frame) => self.frame_is_referenced[frame] = true,
+            Target::Mesh(mesh) => self.mesh_is_referenced[mesh] = true,
         }
-        // Frames that refer only to each other have not been reached.
-        for root in roots {
-            if matches!(root, Target::Frame(frame) if expander.out.first_node[frame].is_none()) {
-                expander.place(root, None, false)?;
-            }
+        Some(ResolvedChild { target, reference_offset: Some(id.offset) })
+    }
+
+    /// Tries meshes before frames, because a frame often has the same name as the mesh that it refers to.
+    fn find(&self, id: &ObjectId) -> Option<Target> {
+        self.meshes
+            .find_exact(id)
+            .map(Target::Mesh)
+            .or_else(|| self.frames.find_exact(id).map(Target::Frame))
+            .or_else(|| self.meshes.find(id).map(Target::Mesh))
+            .or_else(|| self.frames.find(id).map(Target::Frame))
+    }
+
+    fn is_referenced(&self, target: Target) -> bool {
+        match target {
+            Target::Frame(frame) => self.frame_is_referenced[frame],
+            Target::Mesh(mesh) => self.mesh_is_referenced[mesh],
         }
-        Ok(expander.out)
     }
 }
 
-impl Expander<'_> {
-    fn place(&mut self, target: Target, parent: Option<usize>, by_reference: bool) -> Result<()> {
-        let frame = match target {
-            Target::Frame(frame) => frame,
+/// Builds the tree depth first.
+struct TreeBuilder<'a> {
+    document: &'a Document,
+    /// The children of each frame.
+    children: Vec<Vec<ResolvedChild>>,
+    /// The frames from the root to the one being added, to detect cycles.
+    ancestors: Vec<usize>,
+    /// The number of children visited so far.
+    steps: usize,
+    warnings: &'a mut ParseWarnings,
+    tree: Hierarchy,
+}
+
+impl TreeBuilder<'_> {
+    fn add(&mut self, target: Target, parent: Option<usize>, via_reference: bool) -> Result<()> {
+        match target {
+            Target::Frame(frame) => self.add_frame(frame, parent, via_reference),
             Target::Mesh(mesh) => {
-                self.out.placements.push(Placement { mesh, node: parent, by_reference });
-                return Ok(());
-            }
-        };
-        let node = self.out.nodes.len();
-        let source = &self.document.frames[frame];
-        self.out.nodes.push(Node {
-            name: source.label.name.clone(),
-            frame,
-            parent,
-            parent_from_node: source.parent_from_frame,
-        });
-        self.out.first_node[frame].get_or_insert(node);
-        self.path.push(frame);
-        limits::NESTING.check(self.path.len())?;
-        for i in 0..self.children[frame].len() {
-            // References can multiply without end, and cut cycles cost time too.
-            self.steps =
-                limits::PARTS.check(self.steps + 1).map_err(|error| error.context("with its references followed"))?;
-            match self.children[frame][i] {
-                (Target::Frame(child), label) if self.path.contains(&child) => {
-                    self.parse_warnings.add(
-                        "frames refer to each other in a cycle, which was cut",
-                        label.unwrap_or(&source.label).offset,
-                    );
-                }
-                (child, label) => self.place(child, Some(node), by_reference || label.is_some())?,
+                self.tree.instances.push(MeshInstance { mesh, node: parent, via_reference });
+                Ok(())
             }
         }
-        self.path.pop();
+    }
+
+    fn add_frame(&mut self, frame: usize, parent: Option<usize>, via_reference: bool) -> Result<()> {
+        let node = self.tree.nodes.len();
+        let stored = &self.document.frames[frame];
+        let name = stored.id.name.clone();
+        self.tree.nodes.push(Node { name, frame, parent, parent_from_node: stored.parent_from_frame });
+        self.tree.first_node[frame].get_or_insert(node);
+
+        self.ancestors.push(frame);
+        limits::NESTING.check(self.ancestors.len())?;
+        for index in 0..self.children[frame].len() {
+            // References can multiply the tree exponentially, and even cycles that are cut take time.
+            self.steps += 1;
+            limits::PARTS.check(self.steps).map_err(|error| error.context("with its references followed"))?;
+            let ResolvedChild { target, reference_offset } = self.children[frame][index];
+            if matches!(target, Target::Frame(child) if self.ancestors.contains(&child)) {
+                let offset = reference_offset.unwrap_or(stored.id.offset);
+                self.warnings.add("frames refer to each other in a cycle, which was cut", offset);
+            } else {
+                self.add(target, Some(node), via_reference || reference_offset.is_some())?;
+            }
+        }
+        self.ancestors.pop();
         Ok(())
     }
 }

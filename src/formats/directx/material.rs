@@ -1,166 +1,209 @@
-//! Decides how each material looks.
+//! Loads the textures of the stored materials, and applies the rules that decide how they look.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
 use super::document::{Document, Material};
 use super::rules::*;
-use super::textures::{self, EXTENSIONS, Library};
+use super::textures;
 use crate::assets::Asset;
 use crate::assets::text::legacy_name;
+use crate::common::rule_log::RuleLog;
+use crate::common::texture_set::{TextureRef, TextureSet};
 use crate::formats::LoadContext;
 use crate::scene::{AlphaClass, Result, Rule, RuleSwitches, Texture, TextureInfo};
 
-/// What the SDK's viewer gives a mesh without a material.
-const GREY: Vec4 = Vec4::new(0.5, 0.5, 0.5, 1.0);
+/// The colour that the DirectX SDK's viewer gives a mesh without a material.
+const DEFAULT_COLOUR: Vec4 = Vec4::new(0.5, 0.5, 0.5, 1.0);
 
+/// A material that is ready to draw with.
 #[derive(Clone, Debug)]
-pub struct Finish {
-    /// For `explain`.
+pub struct ResolvedMaterial {
+    /// The material and its textures, as `explain` names them.
     pub description: String,
     pub colour: Vec4,
     pub emissive: Vec3,
     pub texture: Option<Arc<Texture>>,
-    /// Whether the texture's alpha counts.
-    pub has_holes: bool,
-    pub sphere: Option<Sphere>,
+    /// Whether the texture has transparent texels that are to be honoured.
+    pub uses_texture_alpha: bool,
+    pub sphere_map: Option<SphereMap>,
+    /// The rules that affected the material.
     pub rules: Vec<&'static Rule>,
 }
 
+/// A MikuMikuDance environment map.
 #[derive(Clone, Debug)]
-pub struct Sphere {
+pub struct SphereMap {
     pub texture: Arc<Texture>,
-    pub adds: bool,
+    /// Whether it is added (`.spa`) and not multiplied (`.sph`).
+    pub is_additive: bool,
 }
 
-pub struct Finishes {
-    /// One for each of the document's materials.
-    pub of_materials: Vec<Finish>,
-    pub without_material: Finish,
+/// All materials of a model.
+pub struct Materials {
+    /// One material for each of [`Document::materials`].
+    pub resolved: Vec<ResolvedMaterial>,
+    /// The material of faces that have none.
+    pub default: ResolvedMaterial,
     pub textures: Vec<TextureInfo>,
 }
 
-/// The names in a material, of which MikuMikuDance allows two with a `*` between.
-fn names<'a>(material: &'a Material, switches: &RuleSwitches) -> impl Iterator<Item = &'a [u8]> + use<'a> {
-    let stored =
-        material.texture.as_deref().or(material.effect_texture.as_deref().filter(|_| switches.is_on(&IMPLIED_TEXTURE)));
-    stored.into_iter().flat_map(|stored| stored.split(|&byte| byte == b'*')).filter(|name| !name.is_empty())
+impl Materials {
+    /// Resolves a document's materials. `texture_override` is the user's texture for all of them.
+    pub fn load(
+        document: &Document,
+        texture_override: Option<&Path>,
+        switches: &RuleSwitches,
+        context: &mut LoadContext,
+    ) -> Result<Self> {
+        let mut names: Vec<_> =
+            document.materials.iter().flat_map(|material| texture_names(material, switches)).collect();
+        names.sort_unstable();
+        names.dedup();
+        textures::find_root(context, &names);
+
+        let model_texture = match texture_override {
+            Some(path) => Some(ModelTexture::from_setting(path, context)?),
+            None if names.is_empty() && switches.is_on(&IMPLIED_TEXTURE) => ModelTexture::implied(document, context),
+            None => None,
+        };
+        let resolver = Resolver { context, switches, model_texture, textures: TextureSet::default() };
+        let resolve = |(index, material): (usize, &Material)| match material.id.name.as_str() {
+            "" => resolver.resolve(material, format!("material {index}")),
+            name => resolver.resolve(material, format!("material {name}")),
+        };
+        let resolved = document.materials.iter().enumerate().map(resolve).collect();
+        let grey = Material { face_colour: DEFAULT_COLOUR, ..Material::default() };
+        let default = resolver.resolve(&grey, "no material".to_owned());
+
+        resolver.textures.warn_of_missing(&context.warnings, || textures::advice(&context.assets));
+        let mut textures = resolver.textures.infos();
+        if let Some(model_texture) = &resolver.model_texture {
+            textures.push(model_texture.reference.info());
+        }
+        Ok(Self { resolved, default, textures })
+    }
 }
 
-pub fn finishes(document: &Document, switches: &RuleSwitches, context: &mut LoadContext) -> Result<Finishes> {
-    let mut all_names: Vec<_> = document.materials.iter().flat_map(|material| names(material, switches)).collect();
-    all_names.sort_unstable();
-    all_names.dedup();
-    textures::find_root(context, &all_names);
-    let mut library = Library::new(context);
+/// Returns the texture names of a material. MikuMikuDance allows two, separated by `*`.
+fn texture_names<'a>(material: &'a Material, switches: &RuleSwitches) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+    let stored = match (&material.texture, &material.effect_texture) {
+        (Some(name), _) => name.as_slice(),
+        (None, Some(name)) if switches.is_on(&IMPLIED_TEXTURE) => name.as_slice(),
+        _ => &[],
+    };
+    stored.split(|&byte| byte == b'*').filter(|name| !name.is_empty())
+}
 
-    // One texture for the whole model, as games assign them to models that name none.
-    let chosen = context.settings.get(&super::TEXTURE).as_deref().map(Asset::from_path);
-    let is_mapped = document
-        .meshes
-        .iter()
-        .any(|mesh| !mesh.attributes.coordinates.is_empty() || !mesh.extra.coordinates.is_empty());
-    // Exporters add one grey material unasked. Any other was chosen, and an image beside it is only a preview.
-    let is_plain = match &document.materials[..] {
-        [] => true,
-        [only] => only.colour.x == only.colour.y && only.colour.y == only.colour.z,
-        _ => false,
-    };
-    let overall = match chosen {
-        Some(file) => Some((context.assets.texture(&file)?, file, None)),
-        None if all_names.is_empty() && is_plain && is_mapped && switches.is_on(&IMPLIED_TEXTURE) => {
-            let assets = &context.assets;
-            let stem = context.assets.model_stem();
-            let file = EXTENSIONS
-                .iter()
-                .find_map(|extension| assets.find(&format!("{}/{stem}.{extension}", assets.model_dir())));
-            file.and_then(|file| Some((context.ok_or_warn(assets.texture(&file))?, file, Some(&IMPLIED_TEXTURE))))
+/// One texture for the whole model, as games assign to models that name none.
+struct ModelTexture {
+    reference: TextureRef,
+    texture: Arc<Texture>,
+    /// Whether it was found by the model's name, and not given by the user.
+    is_implied: bool,
+}
+
+impl ModelTexture {
+    fn from_setting(path: &Path, context: &LoadContext) -> Result<Self> {
+        let file = Asset::from_path(path);
+        let texture = context.assets.texture(&file)?;
+        Ok(Self { reference: TextureRef::new(file.name().into_owned(), Some(file)), texture, is_implied: false })
+    }
+
+    /// Returns the image that has the model's name, if the model looks as if it expects a texture.
+    fn implied(document: &Document, context: &LoadContext) -> Option<Self> {
+        let has_uvs =
+            document.meshes.iter().any(|mesh| !mesh.attributes.uvs.is_empty() || !mesh.vertex_data.uvs.is_empty());
+        // Exporters add one grey material unasked. Any other colour was chosen, so the image is only a preview.
+        let is_uncoloured = match document.materials.as_slice() {
+            [] => true,
+            [Material { face_colour: colour, .. }] => colour.x == colour.y && colour.y == colour.z,
+            _ => false,
+        };
+        if !has_uvs || !is_uncoloured {
+            return None;
         }
-        None => None,
-    };
-    let mut finish = |material: &Material, description: String| {
-        let plain = Finish {
+        let file = textures::named_after_model(&context.assets)?;
+        let reference = TextureRef::new(file.name().into_owned(), Some(file));
+        let texture = reference.decode(&context.assets, &context.warnings)?;
+        Some(Self { reference, texture, is_implied: true })
+    }
+}
+
+/// Turns stored materials into resolved ones.
+struct Resolver<'a> {
+    context: &'a LoadContext,
+    switches: &'a RuleSwitches,
+    model_texture: Option<ModelTexture>,
+    /// The textures that materials name, by their stored bytes.
+    textures: TextureSet<Vec<u8>>,
+}
+
+impl Resolver<'_> {
+    fn resolve(&self, stored: &Material, description: String) -> ResolvedMaterial {
+        let mut log = RuleLog::new(self.switches);
+        let mut material = ResolvedMaterial {
             description,
-            colour: material.colour,
-            emissive: material.emissive,
+            colour: stored.face_colour,
+            emissive: stored.emissive,
             texture: None,
-            has_holes: false,
-            sphere: None,
+            uses_texture_alpha: false,
+            sphere_map: None,
             rules: Vec::new(),
         };
-        let textured = match &overall {
-            Some((texture, file, rule)) => Finish {
-                description: format!("{}, texture {}", plain.description, file.name()),
-                colour: Vec4::ONE,
-                texture: Some(Arc::clone(texture)),
-                rules: rule.iter().copied().collect(),
-                ..plain
-            },
-            None => with_own_textures(plain, material, switches, &mut library),
-        };
-        without_filler(textured, switches)
-    };
-    let describe = |number: usize, name: &str| {
-        if name.is_empty() { format!("material {number}") } else { format!("material {name}") }
-    };
-    let of_materials = document
-        .materials
-        .iter()
-        .enumerate()
-        .map(|(i, material)| finish(material, describe(i, &material.label.name)))
-        .collect();
-    let without_material = finish(&Material { colour: GREY, ..Material::default() }, "no material".to_owned());
+        if let Some(model_texture) = &self.model_texture {
+            material.description += &format!(", texture {}", model_texture.reference.name());
+            material.colour = Vec4::ONE;
+            material.texture = Some(Arc::clone(&model_texture.texture));
+            log.apply_if(&IMPLIED_TEXTURE, model_texture.is_implied);
+        } else {
+            self.add_named_textures(&mut material, stored, &mut log);
+        }
+        repair_unset_values(&mut material, &mut log);
+        material.rules = log.into_rules();
+        material
+    }
 
-    library.warn_of_missing();
-    let overall = overall.map(|(_, file, _)| TextureInfo {
-        name: file.name().into_owned(),
-        found: true,
-        file: Some(file.path().display().to_string()),
-    });
-    Ok(Finishes { of_materials, without_material, textures: library.uses.into_iter().chain(overall).collect() })
-}
-
-fn with_own_textures(
-    mut finish: Finish,
-    material: &Material,
-    switches: &RuleSwitches,
-    library: &mut Library<'_>,
-) -> Finish {
-    for name in names(material, switches) {
-        let texture = library.get(name);
-        finish.description +=
-            &format!(", {}texture {}", if texture.is_some() { "" } else { "missing " }, legacy_name(name));
-        let ending = name.last_chunk::<4>().map(|ending| ending.map(|byte| byte.to_ascii_lowercase()));
-        match (texture, ending.as_ref().filter(|_| switches.is_on(&SPHERE_MAPS))) {
-            (Some(texture), Some(ending @ (b".sph" | b".spa"))) => {
-                finish.sphere = Some(Sphere { texture, adds: ending == b".spa" });
-                finish.rules.push(&SPHERE_MAPS);
+    fn add_named_textures(&self, material: &mut ResolvedMaterial, stored: &Material, log: &mut RuleLog<'_>) {
+        let LoadContext { assets, warnings, .. } = self.context;
+        for name in texture_names(stored, self.switches) {
+            let reference = self.textures.find(name.to_vec(), &legacy_name(name), || textures::find(assets, name));
+            let Some(texture) = reference.decode(assets, warnings) else {
+                material.description += &format!(", missing texture {}", reference.name());
+                continue;
+            };
+            material.description += &format!(", texture {}", reference.name());
+            let has_extension =
+                |extension| name.last_chunk::<4>().is_some_and(|end| end.eq_ignore_ascii_case(extension));
+            let is_additive = has_extension(b".spa");
+            if log.apply_if(&SPHERE_MAPS, is_additive || has_extension(b".sph")) {
+                material.sphere_map = Some(SphereMap { texture, is_additive });
+            } else {
+                material.texture.get_or_insert(texture);
             }
-            (texture, _) => finish.texture = finish.texture.or(texture),
+        }
+        if material.texture.is_none() {
+            return;
+        }
+        log.apply_if(&IMPLIED_TEXTURE, stored.texture.is_none());
+        log.apply_if(&FACE_COLOUR_TINT, material.colour.truncate().min_element() < 1.0);
+        if !log.is_on(&FACE_COLOUR_TINT) {
+            material.colour = Vec3::ONE.extend(material.colour.w);
         }
     }
-    if finish.texture.is_some() {
-        finish.rules.extend(material.texture.is_none().then_some(&IMPLIED_TEXTURE));
-        match switches.get(&FACE_COLOUR_TINT) {
-            Some(rule) => finish.rules.extend((finish.colour.truncate().min_element() < 1.0).then_some(rule)),
-            None => finish.colour = Vec3::ONE.extend(finish.colour.w),
-        }
-    }
-    finish
 }
 
-fn without_filler(mut finish: Finish, switches: &RuleSwitches) -> Finish {
-    if finish.colour == Vec4::ZERO && switches.is_on(&FILLER_COLOURS) {
-        finish.colour = if finish.texture.is_some() { Vec4::ONE } else { GREY };
-        finish.rules.push(&FILLER_COLOURS);
+/// Replaces the colours and alphas that an exporter left at zero, and decides whether the texture's alpha counts.
+fn repair_unset_values(material: &mut ResolvedMaterial, log: &mut RuleLog<'_>) {
+    if log.apply_if(&FILLER_COLOURS, material.colour == Vec4::ZERO) {
+        material.colour = if material.texture.is_some() { Vec4::ONE } else { DEFAULT_COLOUR };
     }
-    let texels = finish.texture.as_ref().map_or(AlphaClass::Opaque, |texture| texture.alpha());
-    finish.has_holes = texels != AlphaClass::Opaque;
-    if switches.is_on(&ZERO_ALPHA) && (finish.colour.w <= 0.0 || texels == AlphaClass::Transparent) {
-        finish.colour.w = if finish.colour.w <= 0.0 { 1.0 } else { finish.colour.w };
-        finish.has_holes &= texels != AlphaClass::Transparent;
-        finish.rules.push(&ZERO_ALPHA);
+    if log.apply_if(&ZERO_ALPHA, material.colour.w <= 0.0) {
+        material.colour.w = 1.0;
     }
-    finish
+    let texture_alpha = material.texture.as_ref().map_or(AlphaClass::Opaque, |texture| texture.alpha());
+    let ignores_texture_alpha = log.apply_if(&ZERO_ALPHA, texture_alpha == AlphaClass::Transparent);
+    material.uses_texture_alpha = texture_alpha != AlphaClass::Opaque && !ignores_texture_alpha;
 }

@@ -1,311 +1,236 @@
-//! Turns a stored mesh into indexed triangles, grouped by material, once for all poses.
+//! Turns a stored mesh into indexed triangles, grouped by material. This is done once, for all poses.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Mat4, Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3};
 
-use super::document::{self, Index, MaterialLink};
+use super::attributes::ChosenAttributes;
+use super::document::{MaterialRef, Mesh, ObjectIndex};
 use super::hierarchy::Hierarchy;
-use super::material::{Finish, Finishes};
+use super::material::{Materials, ResolvedMaterial};
 use super::rules::*;
+use super::skin::Skin;
 use crate::common::parse_warnings::ParseWarnings;
 use crate::common::polygon::fan;
-use crate::common::skinning::Influences;
-use crate::scene::{Rgba, Rule, RuleSwitches, limits, rgba};
+use crate::common::rule_log::RuleLog;
+use crate::scene::{Rgba, RuleSwitches};
 
-/// A vertex for each different use of a position, normal and material by a sound face.
+/// A mesh in its bind pose. It has a vertex for each combination of position, normal and material that a face uses.
 #[derive(Debug, Default)]
 pub struct XMesh {
     pub name: String,
     pub positions: Vec<Vec3>,
-    /// Zero if the file has none.
+    /// The normals, which are zero if the file has none.
     pub normals: Vec<Vec3>,
-    /// If normals must be generated: each vertex's position index, by which they are smoothed.
-    pub smoothed_by: Option<Vec<u32>>,
-    pub coordinates: Arc<[Vec2]>,
+    /// If normals must be generated, the stored position of each vertex. Vertices that share one are smoothed together.
+    pub smoothing_indices: Option<Vec<u32>>,
+    pub uvs: Arc<[Vec2]>,
+    /// The unlit colours, from the vertices or the material.
     pub colours: Arc<[Rgba]>,
     pub triangles: Arc<[[u32; 3]]>,
+    /// For each triangle, the index of its stored face.
     pub faces: Arc<[u32]>,
-    pub groups: Vec<Group>,
+    pub subsets: Vec<Subset>,
     pub skin: Option<Skin>,
     pub stored_vertices: usize,
     pub stored_faces: usize,
     pub stored_triangles: usize,
 }
 
-/// The faces of one material.
+/// The triangles of a mesh that share a material.
 #[derive(Debug)]
-pub struct Group {
+pub struct Subset {
     pub triangles: Range<usize>,
+    /// The vertices of those triangles, which no other subset uses.
     pub vertices: Range<usize>,
-    pub finish: Finish,
-    pub translucent: bool,
+    pub material: ResolvedMaterial,
+    pub is_translucent: bool,
 }
 
-#[derive(Debug)]
-pub struct Skin {
-    /// A node, and the way from the mesh's space into it. The bone after the last is the mesh's own frame.
-    pub bones: Vec<(usize, Mat4)>,
-    pub influences: Influences,
+/// A stored face that has at least three vertices, all of which exist.
+struct ValidFace {
+    /// The face's index in the stored mesh.
+    index: usize,
+    /// The face's range of the mesh's face indices.
+    range: Range<usize>,
+    /// An index into the mesh's material list.
+    material: Option<usize>,
 }
 
-pub struct Builder<'a> {
-    pub finishes: &'a Finishes,
-    pub materials: &'a Index<'a>,
-    pub frames: &'a Index<'a>,
-    pub hierarchy: &'a Hierarchy,
-    pub switches: &'a RuleSwitches,
-    pub parse_warnings: &'a mut ParseWarnings,
+/// A vertex, as indices into the stored lists.
+struct WeldedVertex {
+    position: u32,
+    normal: u32,
+    /// The previous vertex with the same position.
+    previous: u32,
 }
 
-/// The attributes that a mesh is drawn with, and the rules that chose them.
-struct Sources<'a> {
-    normals: &'a [Vec3],
-    /// For each corner, its index in `normals`.
-    normal_corners: &'a [u32],
-    coordinates: &'a [Vec2],
-    colours: &'a [Vec4],
-    ignore_alpha: bool,
-    rules: Vec<&'static Rule>,
-}
-
-/// Gives each pair of a position and a normal one vertex within a group.
+/// Gives each pair of a position and a normal one vertex within a subset.
 struct Welder {
-    /// For each position, its latest vertex.
+    /// For each position, its most recent vertex. That starts a list linked by [`WeldedVertex::previous`].
     latest: Vec<u32>,
-    /// For each vertex: its position, its normal, and the position's vertex before it.
-    vertices: Vec<[u32; 3]>,
+    vertices: Vec<WeldedVertex>,
 }
 
 impl Welder {
-    fn vertex(&mut self, position: u32, normal: u32, group_start: usize) -> u32 {
-        // The tip of a fan can have any number of normals. Missing a match only costs a vertex.
-        const LOOK_BACK: usize = 16;
-        let known = |index: &u32| (group_start..self.vertices.len()).contains(&(*index as usize));
-        let first = Some(self.latest[position as usize]).filter(known);
-        let mut chain =
-            std::iter::successors(first, |&index| Some(self.vertices[index as usize][2]).filter(known)).take(LOOK_BACK);
-        chain.find(|&index| self.vertices[index as usize][1] == normal).unwrap_or_else(|| {
-            let index = self.vertices.len() as u32;
-            self.vertices.push([position, normal, std::mem::replace(&mut self.latest[position as usize], index)]);
-            index
-        })
+    const NO_VERTEX: u32 = u32::MAX;
+
+    fn new(position_count: usize) -> Self {
+        Self { latest: vec![Self::NO_VERTEX; position_count], vertices: Vec::new() }
+    }
+
+    /// Returns the index of a vertex, which is added unless there is an equal one from `subset_start` on.
+    fn weld(&mut self, position: u32, normal: u32, subset_start: usize) -> u32 {
+        // The tip of a fan can have any number of normals. Missing a match only costs a duplicate vertex.
+        const MAX_CANDIDATES: usize = 16;
+        let latest = &mut self.latest[position as usize];
+        let mut candidate = *latest;
+        for _ in 0..MAX_CANDIDATES {
+            if !(subset_start..self.vertices.len()).contains(&(candidate as usize)) {
+                break;
+            }
+            let vertex = &self.vertices[candidate as usize];
+            if vertex.normal == normal {
+                return candidate;
+            }
+            candidate = vertex.previous;
+        }
+        let index = self.vertices.len() as u32;
+        self.vertices.push(WeldedVertex { position, normal, previous: std::mem::replace(latest, index) });
+        index
     }
 }
 
-impl Builder<'_> {
-    pub fn mesh(&mut self, stored: &document::Mesh) -> XMesh {
-        self.note_bad_indices(stored);
-        let sources = self.sources(stored);
-        let mut welder = Welder { latest: vec![u32::MAX; stored.positions.len()], vertices: Vec::new() };
+/// Builds the meshes of one document.
+pub struct MeshBuilder<'a> {
+    pub materials: &'a Materials,
+    pub material_index: &'a ObjectIndex<'a>,
+    pub frame_index: &'a ObjectIndex<'a>,
+    pub hierarchy: &'a Hierarchy,
+    pub switches: &'a RuleSwitches,
+    pub warnings: &'a mut ParseWarnings,
+}
+
+impl MeshBuilder<'_> {
+    pub fn build(&mut self, stored: &Mesh) -> XMesh {
+        self.warn_of_bad_indices(stored);
+        let mut mesh_log = RuleLog::new(self.switches);
+        let attributes = ChosenAttributes::new(stored, &mut mesh_log);
+        let mut welder = Welder::new(stored.positions.len());
         let mut triangles = Vec::new();
-        let mut face_numbers = Vec::new();
+        let mut triangle_faces = Vec::new();
         let mut colours = Vec::new();
-        let mut groups = Vec::new();
-        let faces = self.faces_by_material(stored);
-        for faces in faces.chunk_by(|a, b| a.0 == b.0) {
+        let mut subsets = Vec::new();
+
+        for faces in self.faces_by_material(stored).chunk_by(|a, b| a.material == b.material) {
             let first_triangle = triangles.len();
             let first_vertex = welder.vertices.len();
-            for (_, number, corners) in faces {
-                let mut vertex = |corner: usize| {
-                    let corner = corners.start + corner;
-                    welder.vertex(
-                        stored.faces.corners[corner],
-                        sources.normal_corners.get(corner).copied().unwrap_or(0),
-                        first_vertex,
-                    )
+            for face in faces {
+                let mut weld = |corner: usize| {
+                    let index = face.range.start + corner;
+                    let normal = attributes.normal_indices.get(index).copied().unwrap_or(0);
+                    welder.weld(stored.faces.indices[index], normal, first_vertex)
                 };
-                fan(corners.len()).for_each(|[a, b, c]| triangles.push([vertex(a), vertex(b), vertex(c)]));
-                face_numbers.resize(triangles.len(), *number as u32);
+                for [a, b, c] in fan(face.range.len()) {
+                    triangles.push([weld(a), weld(b), weld(c)]);
+                }
+                triangle_faces.resize(triangles.len(), face.index as u32);
             }
-            let mut finish = self.finish(stored, faces[0].0);
-            finish.rules.extend(&sources.rules);
-            if faces[0].0.is_some() && faces.last().is_some_and(|face| face.1 >= stored.face_materials.len()) {
-                finish.rules.push(&SHORT_MATERIAL_LIST);
-            }
-            colours
-                .extend(welder.vertices[first_vertex..].iter().map(|vertex| self.colour(&sources, &finish, vertex[0])));
-            let translucent = self.switches.is_on(&ALPHA_PASSES)
-                && (finish.has_holes || colours[first_vertex..].iter().any(|colour| colour[3] < 255));
-            finish.rules.extend(translucent.then_some(&ALPHA_PASSES));
-            groups.push(Group {
+
+            let mut material = self.material(stored, faces[0].material);
+            let vertices = &welder.vertices[first_vertex..];
+            colours.extend(vertices.iter().map(|vertex| attributes.colour(vertex.position, material.colour)));
+
+            let mut log = mesh_log.clone();
+            log.record_all(&material.rules);
+            let is_past_list = |face: &ValidFace| face.material.is_some() && face.index >= stored.face_materials.len();
+            log.apply_if(&SHORT_MATERIAL_LIST, faces.last().is_some_and(is_past_list));
+            let has_alpha =
+                material.uses_texture_alpha || colours[first_vertex..].iter().any(|&[.., alpha]| alpha < 255);
+            let is_translucent = log.apply_if(&ALPHA_PASSES, has_alpha);
+            material.rules = log.into_rules();
+            subsets.push(Subset {
                 triangles: first_triangle..triangles.len(),
                 vertices: first_vertex..welder.vertices.len(),
-                finish,
-                translucent,
+                material,
+                is_translucent,
             });
         }
 
-        let position_indices: Vec<u32> = welder.vertices.iter().map(|vertex| vertex[0]).collect();
-        let coordinates = |&index: &u32| {
-            sources
-                .coordinates
-                .get(index as usize)
-                .map_or(Vec2::ZERO, |uv| uv.clamp(Vec2::splat(-1e9), Vec2::splat(1e9)))
-        };
+        let position_indices: Vec<u32> = welder.vertices.iter().map(|vertex| vertex.position).collect();
+        let normal =
+            |vertex: &WeldedVertex| attributes.normals.get(vertex.normal as usize).copied().unwrap_or_default();
         XMesh {
-            name: stored.label.name.clone(),
+            name: stored.id.name.clone(),
             positions: position_indices.iter().map(|&index| stored.positions[index as usize]).collect(),
-            normals: welder
-                .vertices
-                .iter()
-                .map(|vertex| sources.normals.get(vertex[1] as usize).copied().unwrap_or_default())
-                .collect(),
-            coordinates: position_indices.iter().map(coordinates).collect(),
+            normals: welder.vertices.iter().map(normal).collect(),
+            uvs: position_indices.iter().map(|&index| attributes.uv(index)).collect(),
             colours: colours.into(),
             triangles: triangles.into(),
-            faces: face_numbers.into(),
-            groups,
-            skin: self.skin(stored, &position_indices),
-            smoothed_by: sources.normals.is_empty().then_some(position_indices),
+            faces: triangle_faces.into(),
+            subsets,
+            skin: Skin::new(stored, &position_indices, self.frame_index, self.hierarchy, self.warnings),
+            smoothing_indices: attributes.normals.is_empty().then_some(position_indices),
             stored_vertices: stored.positions.len(),
-            stored_faces: stored.faces.ends.len(),
-            stored_triangles: stored.faces.ranges().map(|corners| corners.len().saturating_sub(2)).sum(),
+            stored_faces: stored.faces.count(),
+            stored_triangles: stored.faces.ranges().map(|range| range.len().saturating_sub(2)).sum(),
         }
     }
 
-    fn note_bad_indices(&mut self, stored: &document::Mesh) {
-        let beyond = |indices: &[u32], count: usize| count > 0 && indices.iter().any(|&index| index as usize >= count);
-        let at = stored.label.offset;
-        if beyond(&stored.normal_faces.corners, stored.attributes.normals.len()) {
-            self.parse_warnings.add("a face names a normal that its mesh lacks", at);
+    fn warn_of_bad_indices(&mut self, stored: &Mesh) {
+        let any_out_of_range =
+            |indices: &[u32], count: usize| count > 0 && indices.iter().any(|&index| index as usize >= count);
+        let offset = stored.id.offset;
+        if any_out_of_range(&stored.normal_faces.indices, stored.attributes.normals.len()) {
+            self.warnings.add("a face names a normal that its mesh lacks", offset);
         }
-        if beyond(&stored.face_materials, stored.materials.len()) {
-            self.parse_warnings.add("a face names a material that its mesh lacks, and took the last one", at);
+        if any_out_of_range(&stored.face_materials, stored.materials.len()) {
+            self.warnings.add("a face names a material that its mesh lacks, and took the last one", offset);
         }
-        for bone in &stored.bones {
-            if bone.weights.iter().any(|&(vertex, _)| vertex as usize >= stored.positions.len()) {
-                self.parse_warnings
-                    .add("a skin weight names a vertex that its mesh lacks, and was left out", bone.frame.offset);
+        for bone in &stored.skin_weights {
+            if bone.weights.iter().any(|weight| weight.vertex as usize >= stored.positions.len()) {
+                let offset = bone.frame.offset;
+                self.warnings.add("a skin weight names a vertex that its mesh lacks, and was left out", offset);
             }
         }
     }
 
-    fn sources<'m>(&self, stored: &'m document::Mesh) -> Sources<'m> {
-        let own = &stored.attributes;
-        let extra = &stored.extra;
-        let mut rules = Vec::new();
-        let may_borrow = self.switches.is_on(&VERTEX_DATA);
-        let own_faces_fit = stored.normal_faces.ends == stored.faces.ends
-            && stored.normal_faces.corners.iter().all(|&index| (index as usize) < own.normals.len());
-        let (normals, normal_corners, borrows_normals) = match () {
-            // Some exporters fill the list with zeros.
-            () if own.normals.iter().all(|normal| *normal == Vec3::ZERO) => (
-                if may_borrow { &extra.normals[..] } else { &[] },
-                &stored.faces.corners,
-                may_borrow && !extra.normals.is_empty(),
-            ),
-            () if own_faces_fit => (&own.normals[..], &stored.normal_faces.corners, false),
-            () if own.normals.len() == stored.positions.len() => (&own.normals[..], &stored.faces.corners, false),
-            () => (&[][..], &stored.faces.corners, false),
-        };
-        let borrows_coordinates = may_borrow && own.coordinates.is_empty() && !extra.coordinates.is_empty();
-        let borrows_colours = may_borrow && own.colours.is_empty() && !extra.colours.is_empty();
-        rules.extend((borrows_normals || borrows_coordinates || borrows_colours).then_some(&VERTEX_DATA));
-
-        let mut colours = if borrows_colours { &extra.colours[..] } else { &own.colours };
-        let all = |test: fn(&Vec4) -> bool| !colours.is_empty() && colours.iter().all(test);
-        let is_filler = all(|colour| *colour == Vec4::ZERO);
-        let ignore_alpha = all(|colour| colour.w <= 0.0) && self.switches.is_on(&ZERO_ALPHA);
-        if is_filler && self.switches.is_on(&FILLER_COLOURS) {
-            colours = &[];
-            rules.push(&FILLER_COLOURS);
-        } else if !colours.is_empty() {
-            rules.extend(self.switches.get(&VERTEX_COLOURS).into_iter().chain(ignore_alpha.then_some(&ZERO_ALPHA)));
-        }
-        let coordinates = if borrows_coordinates { &extra.coordinates } else { &own.coordinates };
-        Sources { normals, normal_corners, coordinates, colours, ignore_alpha, rules }
-    }
-
-    /// Each sound face's place in the material list, its number and its corners.
-    fn faces_by_material(&mut self, stored: &document::Mesh) -> Vec<(Option<usize>, usize, Range<usize>)> {
-        let rest =
+    /// Returns the valid faces, sorted by material, and warns of the others.
+    fn faces_by_material(&mut self, stored: &Mesh) -> Vec<ValidFace> {
+        let material_past_list =
             self.switches.is_on(&SHORT_MATERIAL_LIST).then(|| stored.face_materials.last().copied().unwrap_or(0));
-        let mut faces = Vec::with_capacity(stored.faces.ends.len());
-        for (number, corners) in stored.faces.ranges().enumerate() {
-            if corners.len() < 3 {
-                self.parse_warnings.add("a face with fewer than three corners was left out", stored.label.offset);
-            } else if stored.faces.corners[corners.clone()]
-                .iter()
-                .any(|&index| index as usize >= stored.positions.len())
-            {
-                self.parse_warnings
-                    .add("a face names a vertex that its mesh lacks, and was left out", stored.label.offset);
+        let last_material = stored.materials.len().checked_sub(1);
+        let mut faces = Vec::with_capacity(stored.faces.count());
+        for (index, range) in stored.faces.ranges().enumerate() {
+            let vertices = &stored.faces.indices[range.clone()];
+            if vertices.len() < 3 {
+                self.warnings.add("a face with fewer than three corners was left out", stored.id.offset);
+            } else if vertices.iter().any(|&vertex| vertex as usize >= stored.positions.len()) {
+                self.warnings.add("a face names a vertex that its mesh lacks, and was left out", stored.id.offset);
             } else {
-                let wanted = stored.face_materials.get(number).copied().or(rest);
-                let material =
-                    wanted.zip(stored.materials.len().checked_sub(1)).map(|(wanted, last)| last.min(wanted as usize));
-                faces.push((material, number, corners));
+                let listed = stored.face_materials.get(index).copied().or(material_past_list);
+                let material = listed.zip(last_material).map(|(listed, last)| last.min(listed as usize));
+                faces.push(ValidFace { index, range, material });
             }
         }
-        faces.sort_by_key(|face| face.0);
+        faces.sort_by_key(|face| face.material);
         faces
     }
 
-    fn finish(&mut self, stored: &document::Mesh, material: Option<usize>) -> Finish {
-        let number = material.and_then(|material| match &stored.materials[material] {
-            MaterialLink::Inline(number) => Some(*number),
-            MaterialLink::Reference(label) => self.materials.find(label).or_else(|| {
-                self.parse_warnings.add("a mesh refers to a material that the file lacks", label.offset);
-                None
-            }),
-        });
-        number.map_or(&self.finishes.without_material, |number| &self.finishes.of_materials[number]).clone()
-    }
-
-    fn colour(&self, sources: &Sources<'_>, finish: &Finish, position: u32) -> Rgba {
-        let own = sources
-            .colours
-            .get(position as usize)
-            .map(|&colour| if sources.ignore_alpha { colour.with_w(1.0) } else { colour });
-        let colour = match own {
-            Some(own) if self.switches.is_on(&VERTEX_COLOURS) => own,
-            Some(own) => own * finish.colour,
-            None => finish.colour,
+    /// Returns the material at an index of the mesh's material list, or else the default one.
+    fn material(&mut self, stored: &Mesh, list_index: Option<usize>) -> ResolvedMaterial {
+        let index = match list_index.map(|index| &stored.materials[index]) {
+            None => None,
+            Some(&MaterialRef::Inline(index)) => Some(index),
+            Some(MaterialRef::Reference(id)) => {
+                let index = self.material_index.find(id);
+                if index.is_none() {
+                    self.warnings.add("a mesh refers to a material that the file lacks", id.offset);
+                }
+                index
+            }
         };
-        rgba(colour.truncate(), colour.w)
-    }
-
-    fn skin(&mut self, stored: &document::Mesh, position_indices: &[u32]) -> Option<Skin> {
-        // Exporters round their weights, and the games use them as they are.
-        const FAR_FROM_ONE: f32 = 0.05;
-        let mut bones = Vec::new();
-        let mut weights = Vec::new();
-        for bone in &stored.bones {
-            match self.frames.find(&bone.frame).and_then(|frame| self.hierarchy.first_node[frame]) {
-                Some(node) => {
-                    weights
-                        .extend(bone.weights.iter().map(|&(position, weight)| (position, bones.len() as u32, weight)));
-                    bones.push((node, bone.bone_from_mesh));
-                }
-                None if bone.weights.is_empty() => {}
-                None => self
-                    .parse_warnings
-                    .add("skin weights name a frame that the file lacks, and were left out", bone.frame.offset),
-            }
-        }
-        if bones.is_empty() {
-            return None;
-        }
-        weights.sort_by_key(|weight| weight.0);
-        let mut influences = Influences::default();
-        let mut starts = vec![weights.len(); stored.positions.len()];
-        for (at, weight) in weights.iter().enumerate().rev() {
-            starts.get_mut(weight.0 as usize).into_iter().for_each(|start| *start = at);
-        }
-        for &position in position_indices {
-            let own = &weights[starts[position as usize]..];
-            let own =
-                own.iter().take_while(|weight| weight.0 == position).take(bones.len().min(limits::INFLUENCES.max));
-            match own.clone().map(|weight| weight.2).sum::<f32>() {
-                sum if sum < 1e-6 => influences.push([(bones.len() as u32, 1.0)]),
-                sum => {
-                    let scale = if (sum - 1.0).abs() > FAR_FROM_ONE { 1.0 / sum } else { 1.0 };
-                    influences.push(own.map(|&(_, bone, weight)| (bone, weight * scale)));
-                }
-            }
-        }
-        Some(Skin { bones, influences })
+        index.map_or(&self.materials.default, |index| &self.materials.resolved[index]).clone()
     }
 }

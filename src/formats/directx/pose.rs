@@ -1,116 +1,132 @@
-//! Places the frames, and then the vertices.
+//! Computes the matrices of the frames at a time, and moves the vertices by them.
 
 use std::sync::{Arc, OnceLock};
 
 use glam::{Mat4, Vec3};
 
-use super::draw;
-use super::hierarchy::Placement;
+use super::hierarchy::MeshInstance;
 use super::mesh::XMesh;
-use super::model::Scene;
+use super::model::XModel;
 use super::rules::*;
+use super::skin::Skin;
+use super::{animation, draw};
+use crate::common::rule_log::RuleLog;
 use crate::common::skinning::{self, SkinnedVertices};
 use crate::scene::{Bounds, DrawList, DrawOptions, Pose, Result, Rule, View};
 
-pub struct Stance<'m> {
-    pub scene: &'m Scene,
+/// A .x model at one time.
+pub struct XPose<'m> {
+    pub model: &'m XModel,
     pub world_from_node: Vec<Mat4>,
-    /// For each node, the rules that moved it or a node above it.
-    moved_by: Vec<Vec<&'static Rule>>,
-    plays_a_clip: bool,
-    /// Skinned on first use, which may be on any thread.
-    placed: OnceLock<Vec<Placed>>,
-    subject: OnceLock<Vec<Vec3>>,
+    /// For each node, the rules that affected its matrix or that of an ancestor.
+    node_rules: Vec<Vec<&'static Rule>>,
+    has_clip: bool,
+    /// The meshes are posed on first use, so that several poses can do it in parallel.
+    meshes: OnceLock<Vec<PosedMesh>>,
+    framing_points: OnceLock<Vec<Vec3>>,
 }
 
-/// A placement's vertices in world space.
-pub struct Placed {
+/// The vertices of a mesh instance in world space.
+pub struct PosedMesh {
     pub vertices: SkinnedVertices,
-    pub mirrored: bool,
+    /// Whether the mesh's matrix, or that of its first bone, is a reflection.
+    pub is_mirrored: bool,
+    /// The rules that affected the vertices.
     pub rules: Vec<&'static Rule>,
 }
 
-impl<'m> Stance<'m> {
-    pub fn new(scene: &'m Scene, clip: Option<usize>, seconds: f64) -> Self {
-        let motion = clip.map(|clip| &scene.motions[clip]);
+impl<'m> XPose<'m> {
+    /// Poses the frames. `seconds` is a time within the clip.
+    pub fn new(model: &'m XModel, clip: Option<usize>, seconds: f64) -> Self {
+        let clip = clip.map(|index| &model.clips[index]);
         let mut world_from_node: Vec<Mat4> = Vec::new();
-        let mut moved_by: Vec<Vec<_>> = Vec::new();
-        for node in &scene.hierarchy.nodes {
-            let mut rules = node.parent.map_or_else(Vec::new, |parent| moved_by[parent].clone());
-            let keys = motion.and_then(|motion| Some((motion, motion.keys.get(&node.frame)?)));
-            let parent_from_node = keys.map_or(node.parent_from_node, |(motion, keys)| {
-                rules.extend(
-                    (motion.counts_frames && seconds > 0.0 && !rules.contains(&&FRAME_TICKS)).then_some(&FRAME_TICKS),
-                );
-                keys.at(seconds * motion.ticks_per_second, &node.parent_from_node, &scene.switches, &mut rules)
-            });
-            world_from_node
-                .push(node.parent.map_or(parent_from_node, |parent| world_from_node[parent] * parent_from_node));
-            moved_by.push(rules);
+        let mut node_rules: Vec<Vec<_>> = Vec::new();
+        for node in &model.hierarchy.nodes {
+            let mut log = RuleLog::new(&model.switches);
+            if let Some(parent) = node.parent {
+                log.record_all(&node_rules[parent]);
+            }
+            let mut parent_from_node = node.parent_from_node;
+            if let Some(clip) = clip
+                && let Some(keys) = clip.keys.get(&node.frame)
+            {
+                log.apply_if(&FRAME_TICKS, clip.rate_is_guessed && seconds > 0.0);
+                let tick = seconds * clip.ticks_per_second;
+                parent_from_node = animation::sample(keys, tick, &node.parent_from_node, &mut log);
+            }
+            let matrix = node.parent.map_or(parent_from_node, |parent| world_from_node[parent] * parent_from_node);
+            world_from_node.push(matrix);
+            node_rules.push(log.into_rules());
         }
         Self {
-            scene,
+            model,
             world_from_node,
-            moved_by,
-            plays_a_clip: clip.is_some(),
-            placed: OnceLock::new(),
-            subject: OnceLock::new(),
+            node_rules,
+            has_clip: clip.is_some(),
+            meshes: OnceLock::new(),
+            framing_points: OnceLock::new(),
         }
     }
 
-    /// One for each of the hierarchy's placements.
-    pub fn placed(&self) -> &[Placed] {
-        self.placed
-            .get_or_init(|| self.scene.hierarchy.placements.iter().map(|placement| self.place(placement)).collect())
+    /// Returns one posed mesh for each mesh instance of the hierarchy.
+    pub fn meshes(&self) -> &[PosedMesh] {
+        let instances = &self.model.hierarchy.instances;
+        self.meshes.get_or_init(|| instances.iter().map(|instance| self.pose_mesh(instance)).collect())
     }
 
-    fn place(&self, placement: &Placement) -> Placed {
-        let mesh = &self.scene.meshes[placement.mesh];
-        let switches = &self.scene.switches;
-        let world_from_mesh = placement.node.map_or(Mat4::IDENTITY, |node| self.world_from_node[node]);
-        let mut rules = Vec::from_iter(placement.by_reference.then_some(&INSTANCING));
-        let (mut vertices, typical) =
-            match mesh.skin.as_ref().filter(|_| self.plays_a_clip || switches.is_on(&SKIN_AT_REST)) {
-                Some(skin) => {
-                    let extra = if switches.is_on(&SKIN_IGNORES_FRAME) { Mat4::IDENTITY } else { world_from_mesh };
-                    let bones = skin
-                        .bones
-                        .iter()
-                        .map(|(node, bone_from_mesh)| extra * self.world_from_node[*node] * *bone_from_mesh);
-                    let bones: Vec<Mat4> = bones.chain([world_from_mesh]).collect();
-                    rules.extend(skin.bones.iter().flat_map(|(node, _)| &self.moved_by[*node]));
-                    rules.extend((!self.plays_a_clip).then_some(&SKIN_AT_REST));
-                    rules.extend(switches.get(&SKIN_IGNORES_FRAME).filter(|_| world_from_mesh != Mat4::IDENTITY));
-                    (skinning::skin(&mesh.positions, &mesh.normals, &skin.influences, &bones), bones[0])
-                }
-                None => {
-                    rules.extend(placement.node.into_iter().flat_map(|node| &self.moved_by[node]));
-                    (skinning::transform(&mesh.positions, &mesh.normals, &world_from_mesh), world_from_mesh)
-                }
-            };
-        if let Some(smoothed_by) = &mesh.smoothed_by {
-            vertices.normals = smooth_normals(mesh, smoothed_by, &vertices.positions);
+    fn pose_mesh(&self, instance: &MeshInstance) -> PosedMesh {
+        let mesh = &self.model.meshes[instance.mesh];
+        let world_from_mesh = instance.node.map_or(Mat4::IDENTITY, |node| self.world_from_node[node]);
+        let mut log = RuleLog::new(&self.model.switches);
+        log.apply_if(&INSTANCING, instance.via_reference);
+
+        let (mut vertices, determinant) = if let Some(skin) = &mesh.skin
+            && (self.has_clip || log.apply(&SKIN_AT_REST))
+        {
+            let bones = self.bone_matrices(skin, world_from_mesh, &mut log);
+            (skinning::skin(&mesh.positions, &mesh.normals, &skin.influences, &bones), bones[0].determinant())
+        } else {
+            if let Some(node) = instance.node {
+                log.record_all(&self.node_rules[node]);
+            }
+            (skinning::transform(&mesh.positions, &mesh.normals, &world_from_mesh), world_from_mesh.determinant())
+        };
+        if let Some(smoothing_indices) = &mesh.smoothing_indices {
+            vertices.normals = smooth_normals(mesh, smoothing_indices, &vertices.positions);
         }
-        let mirrored = typical.determinant() < 0.0;
-        rules.extend(switches.get(&MIRROR_KEEPS_WINDING).filter(|_| mirrored));
-        rules.sort_by_key(|rule| rule.id);
-        rules.dedup();
-        Placed { vertices, mirrored, rules }
+        let is_mirrored = determinant < 0.0;
+        log.apply_if(&MIRROR_KEEPS_WINDING, is_mirrored);
+        PosedMesh { vertices, is_mirrored, rules: log.into_rules() }
+    }
+
+    /// Returns the skinning matrix of each bone, followed by `world_from_mesh` for the vertices without weights.
+    fn bone_matrices(&self, skin: &Skin, world_from_mesh: Mat4, log: &mut RuleLog<'_>) -> Vec<Mat4> {
+        log.apply_if(&SKIN_IGNORES_FRAME, world_from_mesh != Mat4::IDENTITY);
+        let frame_matrix = if log.is_on(&SKIN_IGNORES_FRAME) { Mat4::IDENTITY } else { world_from_mesh };
+        let mut matrices = Vec::with_capacity(skin.bones.len() + 1);
+        for bone in &skin.bones {
+            matrices.push(frame_matrix * self.world_from_node[bone.node] * bone.bone_from_mesh);
+            log.record_all(&self.node_rules[bone.node]);
+        }
+        matrices.push(world_from_mesh);
+        matrices
     }
 }
 
-/// From posed positions, because a mesh under a mirror is stored inside out.
-fn smooth_normals(mesh: &XMesh, smoothed_by: &[u32], positions: &[Vec3]) -> Arc<[Vec3]> {
+/// Generates smooth normals. It uses the posed positions, because a mesh under a mirror is stored inside out.
+fn smooth_normals(mesh: &XMesh, smoothing_indices: &[u32], positions: &[Vec3]) -> Arc<[Vec3]> {
     let mut sums = vec![Vec3::ZERO; mesh.stored_vertices];
     for triangle in mesh.triangles.iter() {
-        let [a, b, c] = triangle.map(|index| positions[index as usize]);
+        let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
         let normal = (b - a).cross(c - a);
-        triangle.iter().for_each(|&index| sums[smoothed_by[index as usize] as usize] += normal);
+        for &vertex in triangle {
+            sums[smoothing_indices[vertex as usize] as usize] += normal;
+        }
     }
-    smoothed_by.iter().map(|&position| sums[position as usize].normalize_or_zero()).collect()
+    smoothing_indices.iter().map(|&index| sums[index as usize].normalize_or_zero()).collect()
 }
 
-impl Pose for Stance<'_> {
+impl Pose for XPose<'_> {
     fn has_effects(&self) -> bool {
         false
     }
@@ -120,15 +136,15 @@ impl Pose for Stance<'_> {
     }
 
     fn framing_points(&self) -> &[Vec3] {
-        match self.placed() {
+        match self.meshes() {
             [only] => &only.vertices.positions,
-            all => self
-                .subject
-                .get_or_init(|| all.iter().flat_map(|placed| placed.vertices.positions.iter().copied()).collect()),
+            meshes => self
+                .framing_points
+                .get_or_init(|| meshes.iter().flat_map(|mesh| mesh.vertices.positions.iter().copied()).collect()),
         }
     }
 
-    fn draw(&self, view: &View, look: &DrawOptions) -> Result<DrawList> {
-        Ok(draw::draw(self, view, look))
+    fn draw(&self, view: &View, options: &DrawOptions) -> Result<DrawList> {
+        Ok(draw::draw_list(self, view, options))
     }
 }

@@ -1,126 +1,160 @@
-//! What a fitted camera should keep in view, and from where. Object Viewer frames nothing.
+//! Decides what a fitted camera keeps in view, and from which side. These are our own rules: Object Viewer has none.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Mat4, Vec3};
 
-use super::groups::Group;
-use super::world::Shown;
+use super::static_object::{FaceGroup, StaticObject};
+use super::world::PosedPart;
 use crate::scene::Bounds;
 
-/// A part has travelled far when it is this many times its own size away.
-const FAR: f64 = 3.0;
+/// A part has travelled far once it has moved this many times its own size.
+const FAR_TRAVEL_RATIO: f64 = 3.0;
 
-struct Piece<'a> {
-    shown: &'a Shown<'a>,
-    group: &'a Group,
+/// What a fitted camera keeps in view.
+#[derive(Clone, Copy)]
+pub enum Framing {
+    Everything,
+    /// Everything except glows, parts that have travelled far, and flat shapes that are much larger than the rest.
+    Object,
+    /// Everything except landscape that reaches to the horizon, and things that fly far from the track.
+    Route,
+}
+
+/// A visible face group of a posed part.
+struct PosedGroup<'a> {
+    part: &'a PosedPart<'a>,
+    object: &'a StaticObject,
+    group: &'a FaceGroup,
+    world_from_mesh: Mat4,
+    /// The bounds in world space.
     bounds: Bounds,
 }
 
-fn pieces<'a>(shown: &'a [Shown<'a>]) -> Vec<Piece<'a>> {
-    let of_part = |shown: &'a Shown<'a>| {
-        let groups = shown.mesh().into_iter().flat_map(|mesh| &mesh.groups);
-        let matrix = shown.world_from_mesh();
-        let placed = move |group: &'a Group| {
-            Some(Piece {
-                shown,
-                group,
-                bounds: Bounds::around(group.bounds.corners().map(|corner| matrix.transform_point3(corner)))?,
-            })
-        };
-        groups.filter(|group| !group.triangles.is_empty()).filter_map(placed)
-    };
-    shown.iter().flat_map(of_part).collect()
-}
-
-fn size<'a>(pieces: impl IntoIterator<Item = &'a Piece<'a>>) -> f32 {
-    pieces.into_iter().map(|piece| piece.bounds).reduce(Bounds::union).map_or(0.0, Bounds::diagonal)
-}
-
-fn own_size(shown: &Shown<'_>) -> f64 {
-    shown
-        .mesh()
-        .and_then(|mesh| mesh.groups.iter().map(|group| group.bounds).reduce(Bounds::union))
-        .map_or(0.0, |bounds| bounds.diagonal().into())
-}
-
-/// Unless that would leave nothing.
-fn drop_those(pieces: &mut Vec<Piece<'_>>, is_unwanted: impl Fn(&Piece<'_>) -> bool) {
-    if !pieces.iter().all(&is_unwanted) {
-        pieces.retain(|piece| !is_unwanted(piece));
-    }
-}
-
-/// What is framed.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Choice {
-    All,
-    /// All but glows, far travellers, and flat things that dwarf the rest.
-    Object,
-    /// A route, without the landscape that reaches to the horizon and what flies over it.
-    Lineside,
-}
-
-pub fn subject(shown: &[Shown<'_>], choice: Choice) -> Vec<Vec3> {
-    const LINESIDE_METRES: f64 = 150.0;
-    let mut pieces = pieces(shown);
-    if choice == Choice::Lineside {
-        drop_those(&mut pieces, |piece| {
-            let apart = piece.shown.attitude.translation + piece.shown.instance.part.position;
-            own_size(piece.shown).max(apart.length()) > LINESIDE_METRES
-        });
-    } else if choice == Choice::Object {
-        drop_those(&mut pieces, |piece| {
-            piece.group.material.is_additive
-                || piece.group.material.glow.is_some()
-                || piece.group.material.colour[3] == 0
-        });
-        let still = f64::from(size(pieces.iter().filter(|piece| piece.shown.attitude.translation == DVec3::ZERO)));
-        drop_those(&mut pieces, |piece| {
-            piece.shown.attitude.translation.length() > FAR * own_size(piece.shown).max(still)
-        });
-
-        // A shadow is translucent, or like a road it is a part of its own.
-        let is_ground = |piece: &Piece<'_>| {
-            let sides = piece.bounds.max - piece.bounds.min;
-            let is_apart = shown.len() > 1;
-            sides.y < 0.02 * sides.length() && (is_apart || piece.group.material.colour[3] < 255)
-        };
-        let standing = size(pieces.iter().filter(|piece| !is_ground(piece)));
-        drop_those(&mut pieces, |piece| is_ground(piece) && piece.bounds.diagonal() > 1.5 * standing);
-    }
-    let corners = |piece: &Piece<'_>| {
-        let matrix = piece.shown.world_from_mesh();
-        let positions = piece.shown.mesh().map(|mesh| &mesh.shape.positions[piece.group.vertices.clone()]);
-        Vec::from_iter(positions.into_iter().flatten().map(|&point| matrix.transform_point3(point)))
-    };
-    pieces.iter().flat_map(corners).collect()
-}
-
-/// The part to keep still, if the whole object travels far between these two moments.
-pub fn leader(start: &[Shown<'_>], end: &[Shown<'_>]) -> Option<usize> {
-    let showing = || (0..start.len()).filter(|&part| start[part].mesh().is_some());
-    let travels = |part: usize| {
-        start[part].attitude.translation.distance(end[part].attitude.translation) > FAR * own_size(&start[part])
-    };
-    showing().next().filter(|_| showing().all(travels))
-}
-
-/// The usual front, unless far more shows from another side.
-pub fn front(shown: &[Shown<'_>]) -> Vec3 {
-    const FAR_MORE: f32 = 2.5;
-    let fronts = [Vec3::NEG_Z, Vec3::Z, Vec3::NEG_X, Vec3::X];
-    // As the three-quarter view has them, but lower: floors and shadows show from all, and must not drown out walls.
-    let eyes = fronts.map(|front| front * 0.74 + front.cross(Vec3::Y) * 0.52 + Vec3::Y * 0.08);
-    let mut seen = [0.0; 4];
-    for Piece { shown, group, .. } in pieces(shown) {
-        let (Some(mesh), matrix) = (shown.mesh(), shown.world_from_mesh()) else { continue };
-        for triangle in &mesh.shape.triangles[group.triangles.clone()] {
-            let [a, b, c] = triangle.map(|corner| mesh.shape.positions[corner as usize]);
-            let normal = matrix.transform_vector3(b - a).cross(matrix.transform_vector3(c - a));
-            for (area, eye) in seen.iter_mut().zip(eyes) {
-                *area += if group.is_two_sided { normal.dot(eye).abs() } else { normal.dot(eye).max(0.0) };
+fn posed_groups<'a>(parts: &'a [PosedPart<'a>]) -> Vec<PosedGroup<'a>> {
+    let mut groups = Vec::new();
+    for part in parts {
+        let Some(object) = part.object() else { continue };
+        let world_from_mesh = part.world_from_mesh();
+        for group in object.groups.iter().filter(|group| !group.triangles.is_empty()) {
+            let corners = group.bounds.corners().map(|corner| world_from_mesh.transform_point3(corner));
+            if let Some(bounds) = Bounds::around(corners) {
+                groups.push(PosedGroup { part, object, group, world_from_mesh, bounds });
             }
         }
     }
-    let best = (0..4).rev().max_by(|&a, &b| seen[a].total_cmp(&seen[b])).unwrap_or(0);
-    fronts[if seen[best] > FAR_MORE * seen[0] { best } else { 0 }]
+    groups
+}
+
+/// Returns the diagonal of the box around all the given boxes.
+fn union_diagonal(boxes: impl Iterator<Item = Bounds>) -> f32 {
+    boxes.reduce(Bounds::union).map_or(0.0, Bounds::diagonal)
+}
+
+/// Returns the diagonal of a part's current mesh, before any transform.
+fn part_size(part: &PosedPart<'_>) -> f64 {
+    let groups = part.object().into_iter().flat_map(|object| &object.groups);
+    union_diagonal(groups.map(|group| group.bounds)).into()
+}
+
+/// Removes the matching groups, unless that would remove all of them.
+fn exclude(groups: &mut Vec<PosedGroup<'_>>, matches: impl Fn(&PosedGroup<'_>) -> bool) {
+    if !groups.iter().all(&matches) {
+        groups.retain(|group| !matches(group));
+    }
+}
+
+/// Returns the vertices that a fitted camera must keep in view.
+pub fn framing_points(parts: &[PosedPart<'_>], framing: Framing) -> Vec<Vec3> {
+    let mut groups = posed_groups(parts);
+    match framing {
+        Framing::Everything => {}
+        Framing::Route => exclude_landscape(&mut groups),
+        Framing::Object => {
+            exclude(&mut groups, |posed| posed.group.material.is_light_effect() || posed.group.material.colour[3] == 0);
+            exclude_far_travellers(&mut groups);
+            exclude_wide_ground(&mut groups, parts.len());
+        }
+    }
+    let mut points = Vec::new();
+    for PosedGroup { object, group, world_from_mesh, .. } in groups {
+        let positions = &object.mesh.positions[group.vertices.clone()];
+        points.extend(positions.iter().map(|&position| world_from_mesh.transform_point3(position)));
+    }
+    points
+}
+
+fn exclude_landscape(groups: &mut Vec<PosedGroup<'_>>) {
+    const MAX_LINESIDE_METRES: f64 = 150.0;
+    exclude(groups, |PosedGroup { part, .. }| {
+        let offset = part.pose.translation + part.instance.part.position;
+        part_size(part).max(offset.length()) > MAX_LINESIDE_METRES
+    });
+}
+
+fn exclude_far_travellers(groups: &mut Vec<PosedGroup<'_>>) {
+    let stationary = groups.iter().filter(|posed| posed.part.pose.translation == DVec3::ZERO);
+    let stationary_size = f64::from(union_diagonal(stationary.map(|posed| posed.bounds)));
+    exclude(groups, |PosedGroup { part, .. }| {
+        part.pose.translation.length() > FAR_TRAVEL_RATIO * part_size(part).max(stationary_size)
+    });
+}
+
+/// Removes shadows and roads that are much larger than what stands on them.
+fn exclude_wide_ground(groups: &mut Vec<PosedGroup<'_>>, part_count: usize) {
+    const MAX_RELATIVE_HEIGHT: f32 = 0.02;
+    const MIN_RELATIVE_SIZE: f32 = 1.5;
+    // Ground is flat, and is either translucent like a shadow or a separate part like a road.
+    let is_ground = |posed: &PosedGroup<'_>| {
+        let size = posed.bounds.max - posed.bounds.min;
+        size.y < MAX_RELATIVE_HEIGHT * size.length() && (part_count > 1 || posed.group.material.has_colour_alpha())
+    };
+    let upright_size = union_diagonal(groups.iter().filter(|posed| !is_ground(posed)).map(|posed| posed.bounds));
+    exclude(groups, |posed| is_ground(posed) && posed.bounds.diagonal() > MIN_RELATIVE_SIZE * upright_size);
+}
+
+/// Makes the camera appear to follow a travelling object, by holding one of its parts in place.
+pub struct Follower {
+    part: usize,
+    start_translation: DVec3,
+}
+
+impl Follower {
+    /// Returns a follower if every visible part travels far between the two poses.
+    pub fn new(start: &[PosedPart<'_>], end: &[PosedPart<'_>]) -> Option<Self> {
+        let travels_far = |(start, end): (&PosedPart<'_>, &PosedPart<'_>)| {
+            start.pose.translation.distance(end.pose.translation) > FAR_TRAVEL_RATIO * part_size(start)
+        };
+        let part = start.iter().position(|part| part.object().is_some())?;
+        let all_travel_far = start.iter().zip(end).filter(|(start, _)| start.object().is_some()).all(travels_far);
+        all_travel_far.then(|| Self { part, start_translation: start[part].pose.translation })
+    }
+
+    /// Moves all parts back by the distance that the followed part has travelled.
+    pub fn cancel_travel(&self, parts: &mut [PosedPart<'_>]) {
+        let travelled = parts[self.part].pose.translation - self.start_translation;
+        for part in parts {
+            part.pose.translation -= travelled;
+        }
+    }
+}
+
+/// Returns -z, unless much more of the object is visible from another side.
+pub fn front_axis(parts: &[PosedPart<'_>]) -> Vec3 {
+    const CANDIDATES: [Vec3; 4] = [Vec3::NEG_Z, Vec3::Z, Vec3::NEG_X, Vec3::X];
+    const MIN_AREA_RATIO: f32 = 2.5;
+    // These are lower than the three-quarter view. Floors and shadows show from every side, and must not outweigh walls.
+    let view_directions = CANDIDATES.map(|front| front * 0.74 + front.cross(Vec3::Y) * 0.52 + Vec3::Y * 0.08);
+    let mut visible_areas = [0.0; 4];
+    for PosedGroup { object, group, world_from_mesh, .. } in posed_groups(parts) {
+        for triangle in &object.mesh.triangles[group.triangles.clone()] {
+            let [a, b, c] = triangle.map(|vertex| object.mesh.positions[vertex as usize]);
+            let area_normal = world_from_mesh.transform_vector3(b - a).cross(world_from_mesh.transform_vector3(c - a));
+            for (area, direction) in visible_areas.iter_mut().zip(view_directions) {
+                let projected = area_normal.dot(direction);
+                *area += if group.is_two_sided { projected.abs() } else { projected.max(0.0) };
+            }
+        }
+    }
+    // The search runs backwards so that the earlier candidate wins a tie.
+    let best = (0..CANDIDATES.len()).rev().max_by(|&a, &b| visible_areas[a].total_cmp(&visible_areas[b])).unwrap_or(0);
+    if visible_areas[best] > MIN_AREA_RATIO * visible_areas[0] { CANDIDATES[best] } else { CANDIDATES[0] }
 }

@@ -1,98 +1,145 @@
-//! A static object as OpenBVE holds it, and what can be done to one.
-
-use std::f64::consts::TAU;
+//! The mesh of a static object as OpenBVE stores it, and the transforms that a file can apply to it.
 
 use glam::{BVec3, DMat3, DVec3, Vec2};
 
-use super::number::HUGE;
+use super::number::MAX_MAGNITUDE;
+use super::textures::TextureId;
 use crate::scene::{Rgba, WHITE};
 
+pub type Rgb = [u8; 3];
+
+/// A static object as it was read from a file of any type.
 #[derive(Clone, Debug, Default)]
 pub struct ObjectMesh {
     pub vertices: Vec<Vertex>,
     pub faces: Vec<Face>,
-    /// B3D and CSV settle the wrap for the whole file, and the others for each material.
-    pub wraps_by_material: bool,
+    /// Whether the automatic wrap mode is chosen for each material (.x and OBJ), and not for the whole file (B3D and CSV).
+    pub wraps_per_material: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Vertex {
     pub position: DVec3,
-    pub coordinates: Vec2,
+    pub uv: Vec2,
     pub colour: Rgba,
 }
 
 impl Vertex {
     pub fn at(position: DVec3) -> Self {
-        Self { position, coordinates: Vec2::ZERO, colour: WHITE }
+        Self { position, uv: Vec2::ZERO, colour: WHITE }
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Face {
-    /// A vertex and a normal, which is zero until it is made automatically.
-    pub corners: Vec<(usize, DVec3)>,
-    /// The corners are those of separate triangles, not of an outline.
-    pub is_list: bool,
+    pub vertices: Vec<FaceVertex>,
+    /// Whether every three vertices are a separate triangle. Otherwise they are the outline of one polygon.
+    pub is_triangle_list: bool,
     pub is_two_sided: bool,
     pub material: Material,
+}
+
+/// A face's use of a vertex.
+#[derive(Clone, Copy, Debug)]
+pub struct FaceVertex {
+    /// An index into [`ObjectMesh::vertices`].
+    pub index: usize,
+    /// The normal, or zero if it is still to be [generated](ObjectMesh::generate_normals).
+    pub normal: DVec3,
+}
+
+impl FaceVertex {
+    pub fn without_normal(index: usize) -> Self {
+        Self { index, normal: DVec3::ZERO }
+    }
+}
+
+impl Face {
+    /// Returns a one-sided polygon.
+    pub fn polygon(vertices: Vec<FaceVertex>, material: Material) -> Self {
+        Self { vertices, is_triangle_list: false, is_two_sided: false, material }
+    }
+
+    /// Returns a one-sided list of triangles.
+    pub fn triangle_list(vertices: Vec<FaceVertex>, material: Material) -> Self {
+        Self { is_triangle_list: true, ..Self::polygon(vertices, material) }
+    }
+
+    /// Returns the triangles, as indices into the face's own `vertices`.
+    pub fn triangles(&self) -> impl Iterator<Item = [usize; 3]> + use<> {
+        let is_list = self.is_triangle_list;
+        let count = if is_list { self.vertices.len() / 3 } else { self.vertices.len().saturating_sub(2) };
+        (0..count).map(move |i| if is_list { [3 * i, 3 * i + 1, 3 * i + 2] } else { [0, i + 1, i + 2] })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Material {
     pub colour: Rgba,
-    pub emissive: Option<[u8; 3]>,
-    /// By their numbers among the model's pictures.
-    pub day: Option<usize>,
-    pub night: Option<usize>,
-    pub key: Option<[u8; 3]>,
+    pub emissive: Option<Rgb>,
+    pub day_texture: Option<TextureId>,
+    pub night_texture: Option<TextureId>,
+    /// The colour that is transparent in the textures.
+    pub colour_key: Option<Rgb>,
     pub is_additive: bool,
-    /// The distance at which it is at half strength, and the exponent.
-    pub glow: Option<(u16, u8)>,
-    /// For u and v. `None` leaves it to the coordinates.
+    pub glow: Option<Glow>,
+    /// For u and v, whether the texture repeats. `None` lets the texture coordinates decide.
     pub repeats: Option<[bool; 2]>,
+    /// Whether the day texture fades out as the night texture fades in.
     pub cross_fades: bool,
 }
 
+/// The attenuation that fades a face out as the camera approaches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Glow {
+    /// The distance in metres at which the face has half its opacity.
+    pub half_distance: u16,
+    /// The exponent of the falloff: 2 or 4.
+    pub exponent: u8,
+}
+
 impl Material {
-    pub const PLAIN: Self = Self {
+    /// Opaque, white and untextured.
+    pub const DEFAULT: Self = Self {
         colour: WHITE,
         emissive: None,
-        day: None,
-        night: None,
-        key: None,
+        day_texture: None,
+        night_texture: None,
+        colour_key: None,
         is_additive: false,
         glow: None,
         repeats: None,
         cross_fades: false,
     };
-}
 
-impl Face {
-    pub fn new(corners: Vec<(usize, DVec3)>, material: Material) -> Self {
-        Self { corners, is_list: false, is_two_sided: false, material }
+    pub fn has_colour_alpha(&self) -> bool {
+        self.colour[3] < 255
     }
 
-    /// As indices into its corners.
-    pub fn triangles(&self) -> impl Iterator<Item = [usize; 3]> + use<> {
-        let is_list = self.is_list;
-        let count = if is_list { self.corners.len() / 3 } else { self.corners.len().saturating_sub(2) };
-        (0..count).map(move |i| if is_list { [3 * i, 3 * i + 1, 3 * i + 2] } else { [0, i + 1, i + 2] })
+    /// Returns whether the face stands for light and not for a surface.
+    pub fn is_light_effect(&self) -> bool {
+        self.is_additive || self.glow.is_some()
+    }
+
+    /// Returns the night texture, unless it is the same as the day texture.
+    pub fn distinct_night_texture(&self) -> Option<TextureId> {
+        self.night_texture.filter(|&night| Some(night) != self.day_texture)
     }
 }
 
-/// A change to positions and to normals. Some turn a face's corners round.
+/// A transform of positions and normals.
 #[derive(Clone, Copy, Debug)]
 pub enum Transform {
     Translate(DVec3),
     Scale(DVec3),
     Rotate(DMat3),
-    /// Along `towards`, by `ratio` times how far a point is along `measured`.
+    /// Moves a point along `displacement` by `ratio` times its distance along `plane_normal`.
     Shear {
-        measured: DVec3,
-        towards: DVec3,
+        plane_normal: DVec3,
+        displacement: DVec3,
         ratio: f64,
     },
+    /// Negates the selected components.
     Mirror {
         positions: BVec3,
         normals: BVec3,
@@ -100,29 +147,29 @@ pub enum Transform {
 }
 
 impl Transform {
-    fn position(self, point: DVec3) -> DVec3 {
+    fn apply_to_position(self, point: DVec3) -> DVec3 {
         match self {
-            Self::Translate(shift) => point + shift,
+            Self::Translate(offset) => point + offset,
             Self::Scale(factors) => point * factors,
             Self::Rotate(matrix) => matrix * point,
-            Self::Shear { measured, towards, ratio } => point + towards * ratio * measured.dot(point),
+            Self::Shear { plane_normal, displacement, ratio } => point + displacement * ratio * plane_normal.dot(point),
             Self::Mirror { positions, .. } => DVec3::select(positions, -point, point),
         }
     }
 
-    fn normal(self, normal: DVec3) -> DVec3 {
+    fn apply_to_normal(self, normal: DVec3) -> DVec3 {
         match self {
             Self::Translate(_) => normal,
             Self::Scale(factors) => (normal / factors).normalize_or_zero(),
             Self::Rotate(matrix) => matrix * normal,
-            Self::Shear { measured, towards, ratio } => {
-                (normal - measured * ratio * towards.dot(normal)).normalize_or_zero()
+            Self::Shear { plane_normal, displacement, ratio } => {
+                (normal - plane_normal * ratio * displacement.dot(normal)).normalize_or_zero()
             }
             Self::Mirror { normals, .. } => DVec3::select(normals, -normal, normal),
         }
     }
 
-    fn flips(self) -> bool {
+    fn reverses_winding(self) -> bool {
         match self {
             Self::Scale(factors) => factors.element_product() < 0.0,
             Self::Mirror { positions, .. } => positions.bitmask().count_ones() % 2 == 1,
@@ -132,88 +179,46 @@ impl Transform {
 }
 
 impl ObjectMesh {
+    /// Returns the total number of vertices in all faces.
+    pub fn face_vertex_count(&self) -> usize {
+        self.faces.iter().map(|face| face.vertices.len()).sum()
+    }
+
+    /// Transforms the mesh. After a reflection, the vertices of each face are reversed so that it keeps its front.
     pub fn transform(&mut self, transform: Transform) {
+        const LIMIT: DVec3 = DVec3::splat(MAX_MAGNITUDE);
         for vertex in &mut self.vertices {
-            vertex.position = transform.position(vertex.position).clamp(DVec3::splat(-HUGE), DVec3::splat(HUGE));
+            vertex.position = transform.apply_to_position(vertex.position).clamp(-LIMIT, LIMIT);
         }
         for face in &mut self.faces {
-            face.corners.iter_mut().for_each(|(_, normal)| *normal = transform.normal(*normal));
-            if transform.flips() {
-                face.corners.reverse();
+            for vertex in &mut face.vertices {
+                vertex.normal = transform.apply_to_normal(vertex.normal);
+            }
+            if transform.reverses_winding() {
+                face.vertices.reverse();
             }
         }
     }
 
     pub fn append(&mut self, mut other: Self) {
-        other
-            .faces
-            .iter_mut()
-            .flat_map(|face| &mut face.corners)
-            .for_each(|(vertex, _)| *vertex += self.vertices.len());
+        for vertex in other.faces.iter_mut().flat_map(|face| &mut face.vertices) {
+            vertex.index += self.vertices.len();
+        }
         self.vertices.append(&mut other.vertices);
         self.faces.append(&mut other.faces);
     }
 
-    /// From each face's first three corners, for those that have none. Nothing is smoothed.
-    pub fn fill_in_normals(&mut self) {
-        for face in self.faces.iter_mut().filter(|face| face.corners.len() >= 3) {
-            let [a, b, c] = [0, 1, 2].map(|corner| self.vertices[face.corners[corner].0].position);
-            let flat = (b - a).cross(c - a).normalize_or(DVec3::Y);
-            face.corners.iter_mut().filter(|(_, normal)| *normal == DVec3::ZERO).for_each(|(_, normal)| *normal = flat);
+    /// Replaces each missing normal with the flat normal of its face's first three vertices.
+    pub fn generate_normals(&mut self) {
+        for face in &mut self.faces {
+            let Some(first_three) = face.vertices.first_chunk::<3>() else { continue };
+            let [a, b, c] = first_three.map(|vertex| self.vertices[vertex.index].position);
+            let flat_normal = (b - a).cross(c - a).normalize_or(DVec3::Y);
+            for vertex in &mut face.vertices {
+                if vertex.normal == DVec3::ZERO {
+                    vertex.normal = flat_normal;
+                }
+            }
         }
-    }
-
-    pub fn cube(half: DVec3, material: Material) -> Self {
-        const SIGNS: [[f64; 3]; 8] = [
-            [1., 1., -1.],
-            [1., -1., -1.],
-            [-1., -1., -1.],
-            [-1., 1., -1.],
-            [1., 1., 1.],
-            [1., -1., 1.],
-            [-1., -1., 1.],
-            [-1., 1., 1.],
-        ];
-        const FACES: [[usize; 4]; 6] =
-            [[0, 1, 2, 3], [0, 4, 5, 1], [0, 3, 7, 4], [6, 5, 4, 7], [6, 7, 3, 2], [6, 2, 1, 5]];
-        let face = |quad: [usize; 4]| Face {
-            is_list: true,
-            ..Face::new([0, 1, 2, 0, 2, 3].map(|corner| (quad[corner], DVec3::ZERO)).into(), material)
-        };
-        Self {
-            vertices: SIGNS.map(|signs| Vertex::at(half * DVec3::from(signs))).into(),
-            faces: FACES.map(face).into(),
-            ..Self::default()
-        }
-    }
-
-    /// An end whose radius is not above 0 has no cap.
-    pub fn cylinder(sides: usize, [top, bottom]: [f64; 2], height: f64, material: Material) -> Self {
-        let (rise, run) =
-            libm::sincos(if height == 0.0 { 0.0 } else { libm::atan((bottom.abs() - top.abs()) / height) });
-        let outwards = |side: usize| {
-            let (sin, cos) = libm::sincos(TAU * side as f64 / sides as f64);
-            DVec3::new(cos, 0.0, sin)
-        };
-        let ends = |side| {
-            [
-                outwards(side) * top.abs() + DVec3::Y * height / 2.0,
-                outwards(side) * bottom.abs() - DVec3::Y * height / 2.0,
-            ]
-        };
-        let smooth = |vertex: usize| {
-            (vertex % (2 * sides), outwards(vertex / 2) * if height < 0.0 { -run } else { run } + DVec3::Y * rise)
-        };
-        let list = |corners| Face { is_list: true, ..Face::new(corners, material) };
-        // The program ends a cap with a triangle of no area, which comes first once the cap is flipped.
-        let cap = |ring: Vec<usize>| {
-            let fan = crate::common::polygon::fan(sides).chain([[0, 0, 1]]);
-            list(fan.flatten().map(|corner| (ring[corner], DVec3::ZERO)).collect())
-        };
-        let mut faces: Vec<_> =
-            (0..sides).map(|side| list([2, 3, 1, 2, 1, 0].map(|corner| smooth(2 * side + corner)).into())).collect();
-        faces.extend((bottom > 0.0).then(|| cap((0..sides).map(|side| 2 * side + 1).collect())));
-        faces.extend((top > 0.0).then(|| cap((0..sides).rev().map(|side| 2 * side).collect())));
-        Self { vertices: (0..sides).flat_map(ends).map(Vertex::at).collect(), faces, ..Self::default() }
     }
 }

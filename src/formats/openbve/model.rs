@@ -1,118 +1,92 @@
-//! An object or a stretch of route as a model.
+//! A loaded object or stretch of route.
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use glam::{DAffine3, Vec3};
+use glam::Vec3;
 use serde_json::json;
 
-use super::framing::Choice;
-use super::groups::Prepared;
-use super::library::Library;
-use super::mesh::ObjectMesh;
-use super::source::{self, Found, Source};
-use super::textures::Pictures;
-use super::world::{Instance, Shown, Simulation, World};
-use super::{BLACK_KEY, draw, framing, route, rules};
-use crate::assets::{Asset, has_extension};
+use super::framing::{self, Follower};
+use super::pose::BvePose;
+use super::rules;
+use super::simulation::Simulation;
+use super::textures::BveTextures;
+use super::world::{PosedPart, World};
 use crate::formats::LoadContext;
-use crate::scene::{
-    Axes, Bounds, Camera, CameraMotion, Clip, Description, DrawList, DrawOptions, Error, Handedness, Light, Model,
-    Part, Pose, PoseRequest, Poses, Result, View, Viewpoint, limits,
+use crate::scene::{Axes, Clip, Description, Handedness, Light, Model, Part, Pose, PoseRequest, Poses, Result};
+
+/// Object Viewer's light by day.
+const OBJECT_VIEWER_LIGHT: Light = Light {
+    direction: Vec3::new(0.223_607, 0.866_025, -0.447_214),
+    ambient: Vec3::splat(160.0 / 255.0),
+    diffuse: Vec3::splat(160.0 / 255.0),
 };
 
-pub struct Scenery {
+/// An OpenBVE object or route.
+pub struct BveModel {
+    /// The context is kept because textures are decoded when they are first drawn.
     pub(super) context: LoadContext,
-    pub(super) pictures: Pictures,
+    pub(super) textures: BveTextures,
     pub(super) world: World,
-    front: OnceLock<Vec3>,
+    front_axis: OnceLock<Vec3>,
 }
 
-fn the_model(context: &LoadContext) -> Found {
-    Found { asset: Asset::from_path(context.assets.model()), folder: String::new() }
-}
+impl BveModel {
+    pub(super) fn new(context: LoadContext, textures: BveTextures, world: World) -> Self {
+        Self { context, textures, world, front_axis: OnceLock::new() }
+    }
 
-/// A static object as it was read, with the file of each picture that its materials number.
-pub fn read_mesh(file: &[u8], context: &LoadContext) -> Result<(ObjectMesh, impl Fn(usize) -> Asset + use<>)> {
-    let mut library = Library::new(context.clone(), false);
-    let mut mesh = library.mesh(&the_model(context), file)?;
-    mesh.fill_in_normals();
-    Ok((mesh, move |picture| library.pictures.file(picture).clone()))
-}
+    /// Returns every part at a time, in file order.
+    pub fn parts_at(&self, seconds: f64) -> Result<Vec<PosedPart<'_>>> {
+        Simulation::new(&self.world, &self.context.rules).parts_at(seconds)
+    }
 
-impl Scenery {
-    pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Self> {
-        let model = the_model(context);
-        let is_csv = has_extension(context.assets.model(), &["csv"]);
-        let text = if is_csv { source::for_searching(file) } else { String::new() };
-        let is_route = is_csv && route::has_track(&text);
-        let is_blank = text.lines().all(|line| line.split(';').next().unwrap_or_default().trim().is_empty());
-        if is_csv
-            && !is_route
-            && !is_blank
-            && !["meshbuilder", "vertex", "cube", "cylinder"].iter().any(|word| text.contains(word))
+    /// Returns whether the camera is fitted to the model, which it is unless the shot or a route's driver places it.
+    fn has_fitted_camera(&self) -> bool {
+        self.world.ride.is_none() && self.world.eye.is_none()
+    }
+
+    fn choose_front_axis(&self) -> Vec3 {
+        if self.has_fitted_camera()
+            && self.context.rules.is_on(&rules::VISIBLE_SIDE)
+            && let Ok(parts) = self.parts_at(0.0)
         {
-            return Err(Error::malformed(
-                "this CSV is no OpenBVE object or route: it has neither CreateMeshBuilder nor With Track",
-            ));
+            return framing::front_axis(&parts);
         }
-        let markers: &[&str] = if is_route { &["Railway"] } else { &["Railway", "Train"] };
-        context.assets.find_root(markers, usize::from(is_route), |tree, _| {
-            route::object_folder(|path| tree.has_folder(path)).is_some().into()
-        });
-        let keys_black = context.settings.get(&BLACK_KEY).unwrap_or(is_route);
-        let mut library = Library::new(context.clone(), keys_black);
-        let (instances, ride) = if is_route {
-            route::load(&mut library, Source::new(model, file, context))
-                .map(|(instances, ride)| (instances, Some(ride)))?
-        } else {
-            let alone = |part| Instance { part, world_from_object: DAffine3::IDENTITY, track_position: 0.0 };
-            (library.object_in(&model, file)?.into_iter().map(alone).collect(), None)
-        };
-        let sum_of_largest = |size: fn(&Prepared) -> usize| {
-            let largest = |instance: &Instance| instance.part.states.iter().flatten().map(|mesh| size(mesh)).max();
-            instances.iter().filter_map(largest).sum()
-        };
-        limits::VERTICES.check(sum_of_largest(|mesh| mesh.shape.positions.len()))?;
-        limits::DRAWS.check(sum_of_largest(|mesh| mesh.groups.len()))?;
-
-        let Library { context: own, pictures, .. } = library;
-        own.warn_of_missing_textures(&pictures.missing(), || {
-            "a path counts from the object that names it; their faces are drawn plain".to_owned()
-        });
-        context.assets = own.assets.clone();
-        Ok(Self { world: World::new(instances, ride, &own), context: own, pictures, front: OnceLock::new() })
+        Vec3::NEG_Z
     }
 
-    /// Every part, in file order.
-    pub fn shown_at(&self, seconds: f64) -> Result<Vec<Shown<'_>>> {
-        Simulation::new(&self.world, &self.context.rules).at(seconds)
+    /// Returns a follower if the whole object travels far. A camera cannot frame an aircraft and its entire flight.
+    fn follower(&self) -> Option<Follower> {
+        if !self.has_fitted_camera() || !self.context.rules.is_on(&rules::SUBJECT) {
+            return None;
+        }
+        Follower::new(&self.parts_at(0.0).ok()?, &self.parts_at(self.world.settings.clip_seconds).ok()?)
     }
 
-    /// Whether we choose how to frame it.
-    fn is_framed(&self) -> bool {
-        self.world.ride.is_none() && self.context.eye.is_none()
-    }
-
+    /// Returns the name of the model's only clip, or `None` if nothing moves.
     fn clip_name(&self) -> Option<&'static str> {
-        let moves = self.world.instances.iter().any(|instance| instance.part.motion.is_some());
-        if self.world.ride.is_some() { Some("ride") } else { moves.then_some("play") }
+        if self.world.ride.is_some() {
+            return Some("ride");
+        }
+        self.world.instances.iter().any(|instance| instance.part.animation.is_some()).then_some("play")
+    }
+
+    /// Returns the variables that the functions read and that a user may want to set.
+    fn variable_names(&self) -> BTreeSet<String> {
+        let functions = self.world.instances.iter().flat_map(|instance| instance.part.functions());
+        functions
+            .flat_map(|function| function.formula.variables())
+            .filter(|used| used.variable.is_external())
+            .map(|used| used.to_string())
+            .collect()
     }
 }
 
-impl Model for Scenery {
+impl Model for BveModel {
     fn axes(&self) -> Axes {
-        let choose = || {
-            self.shown_at(0.0)
-                .ok()
-                .filter(|_| self.is_framed() && self.context.rules.is_on(&rules::VISIBLE_SIDE))
-                .map(|shown| framing::front(&shown))
-        };
-        Axes {
-            handedness: Handedness::Left,
-            up: Vec3::Y,
-            front: *self.front.get_or_init(|| choose().unwrap_or(Vec3::NEG_Z)),
-        }
+        let front = *self.front_axis.get_or_init(|| self.choose_front_axis());
+        Axes { handedness: Handedness::Left, up: Vec3::Y, front }
     }
 
     fn clip_names(&self) -> Vec<&str> {
@@ -120,122 +94,56 @@ impl Model for Scenery {
     }
 
     fn clip(&self, index: usize) -> Option<Clip> {
-        let name = self.clip_name().filter(|_| index == 0)?.to_owned();
-        Some(Clip {
-            name,
-            seconds: self.world.length,
-            looping: self.world.ride.is_none() && !self.world.given.sweeps(),
-        })
+        let name = self.clip_names().get(index)?.to_string();
+        let settings = &self.world.settings;
+        let looping = self.world.ride.is_none() && !settings.variables.any_sweeps();
+        Some(Clip { name, seconds: settings.clip_seconds, looping })
     }
 
     fn idle_clip(&self) -> Option<usize> {
         self.clip_name().map(|_| 0)
     }
 
-    /// The route's own, or Object Viewer's by day.
     fn light(&self) -> Option<Light> {
-        let day = Vec3::splat(160.0 / 255.0);
-        Some(self.world.ride.as_ref().map_or(
-            Light { direction: Vec3::new(0.223_607, 0.866_025, -0.447_214), ambient: day, diffuse: day },
-            |ride| ride.light,
-        ))
+        Some(self.world.ride.as_ref().map_or(OBJECT_VIEWER_LIGHT, |ride| ride.light))
     }
 
     fn describe(&self) -> Description {
         let instances = &self.world.instances;
-        let mut seen = BTreeSet::new();
-        let meshes = || instances.iter().flat_map(|instance| instance.part.states.iter().flatten());
-        let part = |mesh: &std::sync::Arc<super::groups::Prepared>| Part {
-            name: mesh.file.name().into_owned(),
-            parent: None,
-            vertices: mesh.stored_vertices,
-            faces: mesh.stored_faces,
-        };
-        let formulas =
-            instances.iter().filter_map(|instance| instance.part.motion.as_ref()).flat_map(|motion| &motion.functions);
-        let read = formulas
-            .flat_map(|(_, formula)| formula.reads())
-            .filter(|(variable, _)| !variable.has_memory() && variable.name != "pi");
-        let variables: BTreeSet<_> = read
-            .map(|(variable, index)| {
-                index.map_or(variable.name.to_owned(), |index| format!("{}[{index}]", variable.name))
-            })
-            .collect();
-        let route = self.world.ride.as_ref().map(|ride| json!({ "position": ride.start, "length": ride.end, "stops": ride.stops, "parts_near": instances.len() }));
-        Description {
-            triangles: meshes().map(|mesh| mesh.shape.triangles.len()).sum(),
-            parts: meshes().filter(|mesh| seen.insert(mesh.file.path())).map(part).collect(),
-            textures: self.pictures.uses(),
-            details: [("variables".to_owned(), json!(variables)), ("route".to_owned(), json!(route))]
-                .into_iter()
-                .collect(),
+        let mut triangles = 0;
+        let mut parts = Vec::new();
+        let mut listed_files = BTreeSet::new();
+        for object in instances.iter().flat_map(|instance| instance.part.objects()) {
+            triangles += object.mesh.triangles.len();
+            if listed_files.insert(object.file.path()) {
+                let name = object.file.name().into_owned();
+                parts.push(Part { name, parent: None, vertices: object.stored_vertices, faces: object.stored_faces });
+            }
         }
+
+        let route = self.world.ride.as_ref().map(|ride| {
+            json!({
+                "position": ride.start_position,
+                "length": ride.route_length,
+                "stops": ride.stops,
+                "parts_near": instances.len(),
+            })
+        });
+        let mut details = serde_json::Map::new();
+        details.insert("variables".into(), json!(self.variable_names()));
+        details.insert("route".into(), json!(route));
+        Description { triangles, parts, textures: self.textures.infos(), details }
     }
 
     fn poses(&self, request: PoseRequest) -> Poses<'_> {
         let mut simulation = Simulation::new(&self.world, &self.context.rules);
-        // A camera cannot frame an aircraft and its whole flight, so it goes along.
-        let follows = self.is_framed() && self.context.rules.is_on(&rules::SUBJECT) && request.times.len() > 1;
-        let ends = follows.then(|| self.shown_at(0.0).ok().zip(self.shown_at(self.world.length).ok())).flatten();
-        let leader = ends.and_then(|(start, end)| {
-            framing::leader(&start, &end).map(|part| (part, start[part].attitude.translation))
-        });
+        let follower = if request.times.len() > 1 { self.follower() } else { None };
         Box::new(request.times.into_iter().map(move |seconds| {
-            let mut shown = simulation.at(seconds)?;
-            if let Some(travelled) = leader.map(|(part, start)| shown[part].attitude.translation - start) {
-                shown.iter_mut().for_each(|part| part.attitude.translation -= travelled);
+            let mut parts = simulation.parts_at(seconds)?;
+            if let Some(follower) = &follower {
+                follower.cancel_travel(&mut parts);
             }
-            Ok(Box::new(Moment { scenery: self, shown, seconds, subject: OnceLock::new() }) as Box<dyn Pose>)
+            Ok(Box::new(BvePose::new(self, parts, seconds)) as Box<dyn Pose>)
         }))
-    }
-}
-
-struct Moment<'s> {
-    scenery: &'s Scenery,
-    shown: Vec<Shown<'s>>,
-    seconds: f64,
-    subject: OnceLock<Vec<Vec3>>,
-}
-
-impl Pose for Moment<'_> {
-    fn bounds(&self) -> Option<Bounds> {
-        let placed = |shown: &Shown<'_>| {
-            let matrix = shown.world_from_mesh();
-            Bounds::around(shown.mesh()?.shape.positions.iter().map(|&point| matrix.transform_point3(point)))
-        };
-        self.shown.iter().filter_map(placed).reduce(Bounds::union)
-    }
-
-    fn framing_points(&self) -> &[Vec3] {
-        let scenery = self.scenery;
-        let choice = match scenery.world.ride {
-            _ if !scenery.context.rules.is_on(&rules::SUBJECT) => Choice::All,
-            Some(_) => Choice::Lineside,
-            None => Choice::Object,
-        };
-        self.subject.get_or_init(|| framing::subject(&self.shown, choice))
-    }
-
-    fn camera(&self, viewpoint: Viewpoint) -> Result<Option<Camera>> {
-        let Some((ride, position)) =
-            self.scenery.world.ridden(self.seconds).filter(|_| viewpoint == Viewpoint::Default)
-        else {
-            return Ok(None);
-        };
-        let (eye, ahead) = ride.driver(position);
-        let (eye, target) = (eye.as_vec3(), (eye + ahead * 100.0).as_vec3());
-        Ok(Some(Camera {
-            eye,
-            target,
-            up: Vec3::Y,
-            field_of_view: 45.0,
-            near: 0.2,
-            far: f32::INFINITY,
-            motion: CameraMotion::Animated,
-        }))
-    }
-
-    fn draw(&self, view: &View, look: &DrawOptions) -> Result<DrawList> {
-        Ok(draw::draw(self.scenery, &self.shown, view, look))
     }
 }

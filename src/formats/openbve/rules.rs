@@ -1,17 +1,17 @@
-//! The draw rules of OpenBVE 1.13.0.8, and two of our own for framing.
+//! The draw rules of OpenBVE 1.13.0.8, and two rules of our own for framing.
 
 crate::scene::declare_rules! {
     FRONT_FACES = "bve.front-faces", Program,
-        "`Face` is seen where its corners run clockwise. `Face2` is seen from both sides, with the light of its front.",
-        naive: "Draws both sides of all.";
+        "`Face` is visible where its vertices run clockwise. `Face2` is visible from both sides, and both are lit like its front.",
+        naive: "Draws both sides of every face.";
     LENIENT_NUMBERS = "bve.lenient-numbers", Program,
-        "A number is the longest start of its field that makes one, once spaces are removed.",
-        naive: "Takes the default for anything else.";
+        "A field is read as its longest prefix that is a number, after spaces are removed.",
+        naive: "Uses the default for a field that is not exactly a number.";
     COLOUR_SCOPE = "bve.colour-scope", Program,
-        "`Color` and `EmissiveColor` apply to the faces so far, and `Color` switches their emission off.",
-        naive: "Applies both to the whole builder, as version 1.14 does.";
+        "`Color` and `EmissiveColor` apply only to the faces added before them, and `Color` clears the emissive colour of those faces.",
+        naive: "Applies both to the whole mesh builder, as version 1.14 does.";
     EMISSIVE = "bve.emissive", Program,
-        "Emissive colour is added to the light at each vertex, before the texture.",
+        "Emissive colour is added to the light at each vertex, before texturing.",
         naive: "Ignores it.";
     COLOUR_KEY = "bve.colour-key", Program,
         "Texels of exactly the key colour are transparent.",
@@ -20,16 +20,16 @@ crate::scene::declare_rules! {
         "A texture is clamped along an axis unless some vertex of the file lies outside 0 to 1 on it.",
         naive: "Repeats it, so that its far edge bleeds in.";
     NIGHT = "bve.night", Program,
-        "Under dim ambient light a night texture is blended over the day one, and what has none and does not shine is dimmed.",
+        "Under dim ambient light the night texture is blended over the day texture. A face without one is dimmed, unless it is emissive or additive.",
         naive: "Shows the day texture, undimmed.";
     ADDITIVE = "bve.additive", Program,
         "An additive face adds its lit colour to what lies behind.",
-        naive: "Covers it.";
+        naive: "Draws it over what lies behind.";
     GLOW = "bve.glow", Program,
         "A glow fades out as the camera comes near, and is at half strength at its stated distance.",
-        naive: "Draws it in full.";
+        naive: "Draws it at full strength.";
     ALPHA_PASSES = "bve.alpha-passes", Program,
-        "The opaque texels of translucent faces are drawn first, with depth, and the rest are blended afterwards.",
+        "The opaque texels of translucent faces are drawn first and write depth, and the rest are blended afterwards.",
         naive: "Blends whole faces, so that crossed ones show through each other.";
     PLANE_SORT = "bve.plane-sort", Program,
         "Faces of one material form a group, and translucent groups are sorted by the distance to the plane of their first triangle.",
@@ -38,30 +38,30 @@ crate::scene::declare_rules! {
         "Opaque groups are drawn last to first, so the earlier of two coplanar faces wins.",
         naive: "Draws in file order.";
     OBJ_EXPORTERS = "bve.obj-exporters", Program,
-        "An OBJ is taken as it is written, unless a comment names Blender, BlockBench or SketchUp: then it is mirrored.",
-        naive: "Mirrors none.";
+        "An OBJ file is mirrored only if a comment names Blender, BlockBench or SketchUp.",
+        naive: "Never mirrors it.";
     STATES = "bve.states", Program,
         "A part shows the state that its function rounds to, or none if that is out of range.",
-        naive: "Shows the first.";
+        naive: "Shows the first state.";
     TRANSFORM_ORDER = "bve.transform-order", Program,
-        "A part is scaled, turned about x, y and z, and then moved along directions that do not turn with it.",
-        naive: "Moves it first, and turns about z, y and x.";
+        "A part is scaled, rotated about x, y and z, and then translated along directions that do not rotate with it.",
+        naive: "Translates it first, and rotates about z, y and x.";
     DAMPING = "bve.damping", Program,
-        "A damped rotation swings towards a target that it samples now and then.",
+        "A damped rotation approaches its target like a spring, and samples that target once in each period.",
         naive: "Follows its function at once.";
     REFRESH_RATE = "bve.refresh-rate", Program,
         "A part with a `RefreshRate` waits that long between updates.",
         naive: "Updates it every step.";
     TEXTURE_SHIFT = "bve.texture-shift", Program,
-        "The fraction of a shift function is added to the texture coordinates, which then repeat along that axis.",
+        "The fractional part of a texture shift function is added to the texture coordinates, which then repeat along that axis.",
         naive: "Leaves the texture still.";
     TRACK_CHORDS = "bve.track-chords", Program,
-        "A route's objects are never bent: each block's stand on the chord of its curve.",
-        naive: "Aims them along the tangent, which leaves gaps.";
+        "A route's objects are never bent: on a curve, those of each block are aligned with its chord.",
+        naive: "Aligns them with the tangent, which leaves gaps.";
     SUBJECT = "bve.subject", Documents,
-        "A fitted camera passes over glows, wide shadows and roads, and parts that have travelled far.",
+        "A fitted camera ignores glows, wide shadows and roads, and parts that have travelled far.",
         naive: "Frames them too, which leaves the object tiny.";
     VISIBLE_SIDE = "bve.visible-side", Documents,
-        "An object's front is -z, unless far more of it shows from another side.",
+        "An object's front is -z, unless much more of it is visible from another side.",
         naive: "Always looks from -z.";
 }

@@ -1,86 +1,99 @@
-//! The pictures that a model names, decoded and keyed when they are first drawn.
+//! The textures of a model. Each is decoded, and has its colour key applied, when it is first drawn.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crate::assets::Asset;
+use super::mesh::Rgb;
+use crate::assets::{Asset, Assets};
+use crate::common::texture_set::{TextureRef, TextureSet};
 use crate::formats::LoadContext;
-use crate::scene::{Result, Texture, TextureInfo};
+use crate::scene::{Result, Texture, TextureInfo, Warnings};
 
-type Key = Option<[u8; 3]>;
-type Slot = Arc<OnceLock<Option<Arc<Texture>>>>;
+/// A texture whose file was found, as an index into [`BveTextures`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TextureId(usize);
 
-#[derive(Default)]
-pub struct Pictures {
-    /// Those that were found, each with the first name that led to it.
-    found: Vec<(String, Asset)>,
-    numbers: BTreeMap<std::path::PathBuf, usize>,
-    missing: std::collections::BTreeSet<String>,
-    keyed: Mutex<BTreeMap<(usize, Key), Slot>>,
+/// What identifies a texture. Names are relative, so a texture that exists is known by its path.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum TextureKey {
+    Found(PathBuf),
+    Missing(String),
 }
 
-impl Pictures {
-    pub fn add(&mut self, name: &str, file: Option<Asset>) -> Option<usize> {
+/// A texture with a colour key applied, which the first thread to need it makes.
+type KeyedTexture = Arc<OnceLock<Option<Arc<Texture>>>>;
+
+/// All textures that the objects of a model name.
+#[derive(Default)]
+pub struct BveTextures {
+    set: TextureSet<TextureKey>,
+    keyed: Mutex<BTreeMap<(TextureId, Rgb), KeyedTexture>>,
+}
+
+impl BveTextures {
+    /// Records a texture, and returns its id unless it is missing. A file keeps the first name that led to it.
+    pub fn add(&self, name: &str, file: Option<Asset>) -> Option<TextureId> {
         let Some(file) = file else {
-            self.missing.insert(name.to_owned());
+            self.set.find(TextureKey::Missing(name.to_owned()), name, || None);
             return None;
         };
-        Some(*self.numbers.entry(file.path().to_owned()).or_insert_with(|| {
-            self.found.push((name.to_owned(), file));
-            self.found.len() - 1
-        }))
+        Some(TextureId(self.set.find_index(TextureKey::Found(file.path().to_owned()), name, || Some(file))))
     }
 
-    pub fn name(&self, picture: usize) -> &str {
-        &self.found[picture].0
+    pub fn get(&self, id: TextureId) -> Arc<TextureRef> {
+        self.set.get(id.0)
     }
 
-    pub fn file(&self, picture: usize) -> &Asset {
-        &self.found[picture].1
+    /// Describes the textures that were found, in order of first use, and then the missing ones by name.
+    pub fn infos(&self) -> Vec<TextureInfo> {
+        let (mut infos, mut missing): (Vec<_>, Vec<_>) = self.set.infos().into_iter().partition(|info| info.found);
+        missing.sort_by(|a, b| a.name.cmp(&b.name));
+        infos.append(&mut missing);
+        infos
     }
 
-    pub fn missing(&self) -> Vec<&str> {
-        self.missing.iter().map(String::as_str).collect()
+    pub fn warn_of_missing(&self, warnings: &Warnings) {
+        let advice = "a path is relative to the object that names it; their faces are drawn untextured";
+        self.set.warn_of_missing(warnings, || advice.to_owned());
     }
 
-    pub fn uses(&self) -> Vec<TextureInfo> {
-        let found = self.found.iter().map(|(name, file)| TextureInfo {
-            name: name.clone(),
-            found: true,
-            file: Some(file.path().display().to_string()),
-        });
-        found
-            .chain(self.missing.iter().map(|name| TextureInfo { name: name.clone(), found: false, file: None }))
-            .collect()
-    }
-
-    pub fn texture(&self, context: &LoadContext, picture: usize, key: Key) -> Option<Arc<Texture>> {
-        let slot =
-            Arc::clone(self.keyed.lock().unwrap_or_else(PoisonError::into_inner).entry((picture, key)).or_default());
-        let decode = || {
-            let assets = &context.assets;
-            let file = self.file(picture);
-            let texture = assets.texture(file)?;
-            let Some(key) = key else { return Ok(texture) };
-            let head = assets.read_prefix(file, 26)?;
-            let is_plain_png = head.starts_with(b"\x89PNG") && matches!(head.get(25), Some(0 | 2));
-            assets.derived_texture(file, &format!("{key:?}"), || with_key(&texture, key, is_plain_png))
-        };
-        slot.get_or_init(|| context.ok_or_warn(decode())).clone()
+    /// Returns a texture in which texels of the `colour_key` are transparent, or `None` if it cannot be decoded.
+    pub fn decode(&self, context: &LoadContext, id: TextureId, colour_key: Option<Rgb>) -> Option<Arc<Texture>> {
+        let reference = self.get(id);
+        let texture = reference.decode(&context.assets, &context.warnings)?;
+        let Some(key) = colour_key else { return Some(texture) };
+        let file = reference.file()?;
+        let keyed = Arc::clone(self.keyed.lock().unwrap_or_else(PoisonError::into_inner).entry((id, key)).or_default());
+        keyed.get_or_init(|| context.ok_or_warn(keyed_texture(&context.assets, file, &texture, key))).clone()
     }
 }
 
-/// A keyed texel's colour shows in filtered edges. The program makes it black in an RGB or grey PNG,
-/// and elsewhere that of the texel before it.
-fn with_key(texture: &Texture, key: [u8; 3], to_black: bool) -> Result<Texture> {
-    let key = u32::from_le_bytes([key[0], key[1], key[2], 0]);
-    let mut before = 0x0080_8080;
+fn keyed_texture(assets: &Assets, file: &Asset, texture: &Texture, key: Rgb) -> Result<Arc<Texture>> {
+    const PNG_COLOUR_TYPE_OFFSET: usize = 25;
+    const PNG_GREY: u8 = 0;
+    const PNG_RGB: u8 = 2;
+    let head = assets.read_prefix(file, PNG_COLOUR_TYPE_OFFSET + 1)?;
+    let is_grey_or_rgb_png =
+        head.starts_with(b"\x89PNG") && matches!(head.get(PNG_COLOUR_TYPE_OFFSET), Some(&(PNG_GREY | PNG_RGB)));
+    let [r, g, b] = key;
+    let variant = format!("colour key {r},{g},{b}");
+    assets.derived_texture(file, &variant, || apply_colour_key(texture, key, is_grey_or_rgb_png))
+}
+
+/// Makes the texels of the key colour transparent.
+///
+/// Their colour still shows at filtered edges. OpenBVE makes it black in an RGB or grey PNG, which `to_black` asks for.
+/// In other images it copies the colour of the previous texel.
+fn apply_colour_key(texture: &Texture, [r, g, b]: Rgb, to_black: bool) -> Result<Texture> {
+    let key = u32::from_le_bytes([r, g, b, 0]);
+    let mut previous_colour = 0x0080_8080;
     texture.map(|texel| {
         let colour = u32::from_le_bytes(texel) & 0x00ff_ffff;
         if colour == key {
-            return if to_black { [0; 4] } else { u32::to_le_bytes(before) };
+            return if to_black { [0; 4] } else { u32::to_le_bytes(previous_colour) };
         }
-        before = colour;
+        previous_colour = colour;
         texel
     })
 }

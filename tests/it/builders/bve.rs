@@ -1,7 +1,8 @@
-//! The textures of the OpenBVE models, which are themselves text.
+//! The textures of the OpenBVE models. The models are text files, and need no builder.
 
 use super::{Files, png};
 
+/// The colour that the models make transparent.
 const KEY: [u8; 4] = [0, 0, 255, 255];
 
 pub fn rule_textures() -> Files {

@@ -19,14 +19,15 @@ pub mod wow_sample;
 pub mod x;
 pub mod x_sample;
 
-/// Paths and contents.
+/// A list of files, each as its path and its contents.
 pub type Files = Vec<(String, Vec<u8>)>;
 
+/// Moves files into a folder.
 pub fn under(folder: &str, files: Files) -> Files {
     files.into_iter().map(|(name, bytes)| (format!("{folder}/{name}"), bytes)).collect()
 }
 
-/// Every generated file, by its path in `golden/`.
+/// Returns every generated file, with its path in `golden/`.
 pub fn all() -> Files {
     [
         under("ta/game", ta_rules::game()),

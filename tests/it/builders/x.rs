@@ -5,60 +5,71 @@ use super::{Files, ta_rules};
 
 pub fn textures() -> Files {
     let opaque = |[r, g, b]: [u8; 3]| [r, g, b, 255];
-    let from_middle = |x: usize, y: usize| (2 * x).abs_diff(15).pow(2) + (2 * y).abs_diff(15).pow(2);
-    let shine = tga(16, |x, y| opaque([255 - from_middle(x, y).min(255) as u8; 3]));
+    let squared_radius = |x: usize, y: usize| (2 * x).abs_diff(15).pow(2) + (2 * y).abs_diff(15).pow(2);
+    let shine = tga(16, |x, y| opaque([255 - squared_radius(x, y).min(255) as u8; 3]));
     let files = [
         ("letter.tga", tga(16, |x, y| opaque(colour(ta_rules::letter_f(x, y))))),
-        ("ring.tga", tga(16, |x, y| [255, 200, 40, if (70..230).contains(&from_middle(x, y)) { 255 } else { 0 }])),
+        ("ring.tga", tga(16, |x, y| [255, 200, 40, if (70..230).contains(&squared_radius(x, y)) { 255 } else { 0 }])),
         ("shine.sph", shine.clone()),
         ("shine.spa", shine),
     ];
     files.map(|(name, bytes)| (name.to_owned(), bytes)).into()
 }
 
-/// A text file with no comments in it as a binary one. A number with a dot is a float, and
-/// neighbouring numbers of one kind share a list, as in real files.
+/// Converts a text file, which may have comments only on lines of their own, to the binary encoding.
+///
+/// A number that is not a `u32` is a float. As in real files, consecutive numbers of one type share a list.
 pub fn binary(text: &str, float_bits: u8) -> Vec<u8> {
-    let body: String = text.lines().skip(1).filter(|line| !line.starts_with("//")).collect::<Vec<_>>().join(" ");
+    const NAME: u8 = 1;
+    const STRING: u8 = 2;
+    const INTEGER_LIST: u8 = 6;
+    const FLOAT_LIST: u8 = 7;
+    const OPEN_BRACE: [u8; 2] = [10, 0];
+    const CLOSE_BRACE: [u8; 2] = [11, 0];
+    const SEMICOLON: [u8; 2] = [20, 0];
+
+    let body = text.lines().skip(1).filter(|line| !line.starts_with("//")).collect::<Vec<_>>().join(" ");
     let spaced = body.replace([',', ';'], " ").replace('{', " { ").replace('}', " } ");
     let words: Vec<&str> = spaced.split_whitespace().collect();
-    let is_float = |word: &str| word.parse::<f64>().ok().map(|_| word.parse::<u32>().is_err());
+    let list_type = |word: &str| {
+        word.parse::<f64>().ok()?;
+        Some(if word.parse::<u32>().is_ok() { INTEGER_LIST } else { FLOAT_LIST })
+    };
+    let number_bytes = |word: &&str| match word.parse::<u32>() {
+        Ok(integer) => integer.to_le_bytes().to_vec(),
+        Err(_) if float_bits == 32 => word.parse::<f32>().unwrap().to_le_bytes().to_vec(),
+        Err(_) => word.parse::<f64>().unwrap().to_le_bytes().to_vec(),
+    };
+    let counted =
+        |token: u8, count: usize, data: &[u8]| [&[token, 0][..], &(count as u32).to_le_bytes(), data].concat();
+
     let mut file = format!("xof 0303bin 00{float_bits}").into_bytes();
-    for run in words.chunk_by(|a, b| is_float(a).is_some() && is_float(a) == is_float(b)) {
-        let counted =
-            |token: u8, count: usize, bytes: Vec<u8>| [&[token, 0][..], &(count as u32).to_le_bytes(), &bytes].concat();
-        let float = |word: &&str| {
-            if float_bits == 32 {
-                word.parse::<f32>().unwrap().to_le_bytes().to_vec()
-            } else {
-                word.parse::<f64>().unwrap().to_le_bytes().to_vec()
+    for run in words.chunk_by(|a, b| list_type(a).is_some() && list_type(a) == list_type(b)) {
+        match (run[0], list_type(run[0])) {
+            (_, Some(token)) => {
+                file.extend(counted(token, run.len(), &Vec::from_iter(run.iter().flat_map(number_bytes))))
             }
-        };
-        file.extend(match (run[0], is_float(run[0])) {
-            (_, Some(true)) => counted(7, run.len(), run.iter().flat_map(float).collect()),
-            (_, Some(false)) => {
-                counted(6, run.len(), run.iter().flat_map(|word| word.parse::<u32>().unwrap().to_le_bytes()).collect())
+            ("{", _) => file.extend(OPEN_BRACE),
+            ("}", _) => file.extend(CLOSE_BRACE),
+            (quoted, _) if quoted.starts_with('"') => {
+                file.extend(counted(STRING, quoted.len() - 2, quoted.trim_matches('"').as_bytes()));
+                file.extend(SEMICOLON);
             }
-            ("{", _) => vec![10, 0],
-            ("}", _) => vec![11, 0],
-            (word, _) if word.starts_with('"') => {
-                counted(2, word.len() - 2, [word.trim_matches('"').as_bytes(), &[20, 0]].concat())
-            }
-            (word, _) => counted(1, word.len(), word.into()),
-        });
+            (name, _) => file.extend(counted(NAME, name.len(), name.as_bytes())),
+        }
     }
     file
 }
 
-/// MSZIP, with each block compressed on its own.
+/// Compresses a file with MSZIP. No block refers to an earlier one.
 pub fn compressed(file: &[u8]) -> Vec<u8> {
-    let mut packed = [&file[..9], b"zip", &file[12..16], &(file.len() as u32).to_le_bytes()].concat();
+    let mut output = [&file[..9], b"zip", &file[12..16], &(file.len() as u32).to_le_bytes()].concat();
     for block in file[16..].chunks(32768) {
         let stream = miniz_oxide::deflate::compress_to_vec(block, 6);
-        packed.extend(
-            [&(block.len() as u16).to_le_bytes()[..], &(stream.len() as u16 + 2).to_le_bytes(), b"CK", &stream]
-                .concat(),
-        );
+        output.extend((block.len() as u16).to_le_bytes());
+        output.extend((stream.len() as u16 + 2).to_le_bytes());
+        output.extend(b"CK");
+        output.extend(stream);
     }
-    packed
+    output
 }

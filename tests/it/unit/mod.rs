@@ -1,4 +1,6 @@
 //! Tests of single modules, reached through the `internals` feature.
 
 mod common;
+mod directx;
+mod openbve;
 mod raster;

@@ -1,90 +1,125 @@
-//! The function language of animated objects, compiled to steps on a stack.
+//! The function language of animated objects, compiled to instructions for a stack machine.
 
 mod infix;
+pub mod inputs;
 mod operations;
+pub mod overrides;
 mod rpn;
-pub mod variables;
+mod variables;
 
+use std::fmt;
+
+use self::inputs::FormulaInputs;
+use self::operations::Operation;
+use self::variables::Variable;
 use crate::common::random::Random;
 use crate::scene::Result;
-use operations::Operation;
-use variables::{Moment, Variable};
 
 #[derive(Clone, Copy, Debug)]
-enum Step {
-    Number(f64),
-    Read(Variable),
-    /// Takes the index from the stack.
-    ReadIndexed(Variable),
+enum Instruction {
+    Constant(f64),
+    Load(Variable),
+    /// Pops an index, and pushes that element of the variable.
+    LoadIndexed(Variable),
     Apply(&'static Operation),
-    /// From the first of two numbers up to the second. With a seed, it is always the same.
+    /// Pops a minimum and a maximum, and pushes a random number between them.
     Random {
-        is_whole: bool,
-        seed: Option<u64>,
+        is_integer: bool,
+        /// A seed that makes the result the same in every update.
+        fixed_seed: Option<u64>,
     },
     Duplicate,
     Swap,
 }
 
-/// It leaves exactly one value.
+/// A compiled formula. Its instructions never underflow the stack, and leave exactly one value on it.
 #[derive(Clone, Debug)]
-pub struct Formula(Vec<Step>);
+pub struct Formula(Vec<Instruction>);
+
+/// A variable that a formula reads. It prints as it would be written, such as `pluginState[3]`.
+pub struct VariableUse {
+    pub variable: Variable,
+    /// The index, if there is one and it is a constant.
+    index: Option<f64>,
+}
+
+impl fmt::Display for VariableUse {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.index {
+            Some(index) => write!(f, "{}[{index}]", self.variable.name),
+            None => f.write_str(self.variable.name),
+        }
+    }
+}
 
 impl Formula {
-    pub fn infix(text: &str) -> Result<Self> {
+    pub fn from_infix(text: &str) -> Result<Self> {
         infix::compile(text).map(Self)
     }
 
-    pub fn rpn(text: &str) -> Result<Self> {
+    pub fn from_rpn(text: &str) -> Result<Self> {
         rpn::compile(text).map(Self)
     }
 
-    pub fn steps(&self) -> usize {
+    pub fn instruction_count(&self) -> usize {
         self.0.len()
     }
 
-    /// Each variable that it reads, with the index if that is a plain number.
-    pub fn reads(&self) -> impl Iterator<Item = (Variable, Option<f64>)> {
-        self.0.iter().enumerate().filter_map(|(at, step)| {
-            match (step, at.checked_sub(1).map(|before| self.0[before])) {
-                (&Step::ReadIndexed(variable), Some(Step::Number(index))) => Some((variable, Some(index))),
-                (&(Step::Read(variable) | Step::ReadIndexed(variable)), _) => Some((variable, None)),
+    /// Returns every read of a variable.
+    pub fn variables(&self) -> impl Iterator<Item = VariableUse> {
+        self.0.iter().enumerate().filter_map(|(position, instruction)| {
+            match (*instruction, self.0[..position].last()) {
+                (Instruction::LoadIndexed(variable), Some(&Instruction::Constant(index))) => {
+                    Some(VariableUse { variable, index: Some(index) })
+                }
+                (Instruction::Load(variable) | Instruction::LoadIndexed(variable), _) => {
+                    Some(VariableUse { variable, index: None })
+                }
                 _ => None,
             }
         })
     }
 
-    /// Whether its result depends on earlier updates.
-    pub fn has_memory(&self) -> bool {
-        self.reads().any(|(variable, _)| variable.has_memory())
-            || self.0.iter().any(|step| matches!(step, Step::Random { seed: None, .. }))
+    /// Returns whether the result depends on earlier updates.
+    pub fn is_stateful(&self) -> bool {
+        self.variables().any(|used| used.variable.is_stateful())
+            || self.0.iter().any(|instruction| matches!(instruction, Instruction::Random { fixed_seed: None, .. }))
     }
 
-    /// `stack` is scratch memory.
-    pub fn evaluate(&self, moment: &Moment<'_>, random: &mut Random, stack: &mut Vec<f64>) -> f64 {
+    /// Evaluates the formula, using `stack` as scratch memory.
+    pub fn evaluate(&self, inputs: &FormulaInputs<'_>, random: &mut Random, stack: &mut Vec<f64>) -> f64 {
         stack.clear();
-        for &step in &self.0 {
-            let top = stack.len();
-            let (taken, value) = match step {
-                Step::Number(number) => (0, number),
-                Step::Read(variable) => (0, moment.read(variable, None)),
-                Step::ReadIndexed(variable) => (1, moment.read(variable, Some(stack[top - 1]))),
-                Step::Apply(operation) => (operation.arity, (operation.apply)(&stack[top - operation.arity..])),
-                Step::Random { is_whole, seed } => {
-                    let bits = seed.map_or_else(|| random.next_u64(), |seed| Random(seed ^ moment.seed).next_u64());
-                    let value =
-                        stack[top - 2] + (stack[top - 1] - stack[top - 2]) * (bits >> 11) as f64 / (1u64 << 53) as f64;
-                    (2, if is_whole { value.floor() } else { value })
+        for &instruction in &self.0 {
+            let depth = stack.len();
+            let (popped, result) = match instruction {
+                Instruction::Constant(number) => (0, number),
+                Instruction::Load(variable) => (0, inputs.read(variable, None)),
+                Instruction::LoadIndexed(variable) => (1, inputs.read(variable, Some(stack[depth - 1]))),
+                Instruction::Apply(operation) => {
+                    (operation.arity, (operation.apply)(&stack[depth - operation.arity..]))
                 }
-                Step::Duplicate => (0, stack[top - 1]),
-                Step::Swap => {
-                    stack.swap(top - 2, top - 1);
+                Instruction::Random { is_integer, fixed_seed } => {
+                    let bits = match fixed_seed {
+                        Some(seed) => Random(seed ^ inputs.seed).next_u64(),
+                        None => random.next_u64(),
+                    };
+                    let number = uniform(stack[depth - 2], stack[depth - 1], bits);
+                    (2, if is_integer { number.floor() } else { number })
+                }
+                Instruction::Duplicate => (0, stack[depth - 1]),
+                Instruction::Swap => {
+                    stack.swap(depth - 2, depth - 1);
                     continue;
                 }
             };
-            stack.truncate(top - taken);
-            stack.push(value);
+            stack.truncate(depth - popped);
+            stack.push(result);
         }
         stack.pop().unwrap_or(0.0)
     }
+}
+
+/// Maps random bits to a number in `min..max`.
+fn uniform(min: f64, max: f64, bits: u64) -> f64 {
+    min + (max - min) * (bits >> 11) as f64 / (1u64 << 53) as f64
 }

@@ -1,45 +1,51 @@
-//! The postfix notation.
+//! Compiles formulas in reverse Polish notation.
 
 use super::variables::Variable;
-use super::{Step, operations};
-use crate::formats::openbve::number::strict;
+use super::{Instruction, operations};
+use crate::formats::openbve::number::parse_strict;
 use crate::scene::{Error, Result};
 
-pub fn compile(text: &str) -> Result<Vec<Step>> {
-    let mut steps = Vec::new();
+pub fn compile(text: &str) -> Result<Vec<Instruction>> {
+    let mut code = Vec::new();
     let mut depth = 0;
     for token in text.split_whitespace() {
-        let step =
-            step(&token.to_ascii_lowercase()).ok_or_else(|| Error::malformed(format!("`{token}` is unknown")))?;
-        let (taken, left) = match step {
-            Step::Number(_) | Step::Read(_) => (0, 1),
-            Step::ReadIndexed(_) => (1, 1),
-            Step::Apply(operation) => (operation.arity, 1),
-            Step::Random { .. } => (2, 1),
-            Step::Duplicate => (1, 2),
-            Step::Swap => (2, 2),
+        let Some(instruction) = compile_token(&token.to_ascii_lowercase()) else {
+            return Err(Error::malformed(format!("`{token}` is unknown")));
         };
-        depth = usize::checked_sub(depth, taken)
-            .ok_or_else(|| Error::malformed(format!("`{token}` has too few values before it")))?
-            + left;
-        steps.push(step);
+        let (popped, pushed) = match instruction {
+            Instruction::Constant(_) | Instruction::Load(_) => (0, 1),
+            Instruction::LoadIndexed(_) => (1, 1),
+            Instruction::Apply(operation) => (operation.arity, 1),
+            Instruction::Random { .. } => (2, 1),
+            Instruction::Duplicate => (1, 2),
+            Instruction::Swap => (2, 2),
+        };
+        if depth < popped {
+            return Err(Error::malformed(format!("`{token}` has too few values before it")));
+        }
+        depth = depth - popped + pushed;
+        code.push(instruction);
     }
-    if depth == 1 { Ok(steps) } else { Err(Error::malformed(format!("it leaves {depth} values, not one"))) }
+    if depth == 1 { Ok(code) } else { Err(Error::malformed(format!("it leaves {depth} values, not one"))) }
 }
 
-fn step(token: &str) -> Option<Step> {
+/// Compiles a lower-case token.
+fn compile_token(token: &str) -> Option<Instruction> {
     match token {
-        "~" => Some(Step::Duplicate),
-        "<>" => Some(Step::Swap),
-        "random" | "randomint" => Some(Step::Random { is_whole: token == "randomint", seed: None }),
-        "pluginstate" | "ats" | "raindrop" | "snowflake" => Variable::named(token).map(Step::ReadIndexed),
-        _ => (strict(token).map(Step::Number))
-            .or_else(|| operations::of_token(token).map(Step::Apply))
-            .or_else(|| Variable::named(token).filter(|variable| variable.takes(0)).map(Step::Read))
-            .or_else(|| {
-                Variable::named(token.strip_suffix("index")?)
-                    .filter(|variable| variable.takes(1))
-                    .map(Step::ReadIndexed)
-            }),
+        "~" => return Some(Instruction::Duplicate),
+        "<>" => return Some(Instruction::Swap),
+        "random" => return Some(Instruction::Random { is_integer: false, fixed_seed: None }),
+        "randomint" => return Some(Instruction::Random { is_integer: true, fixed_seed: None }),
+        // Every other indexed variable has `index` at the end of its token.
+        "pluginstate" | "ats" | "raindrop" | "snowflake" => {
+            return Variable::by_name(token).map(Instruction::LoadIndexed);
+        }
+        _ => {}
     }
+    let variable = |name, index_count| Variable::by_name(name).filter(|found| found.accepts_index_count(index_count));
+    parse_strict(token)
+        .map(Instruction::Constant)
+        .or_else(|| operations::by_token(token).map(Instruction::Apply))
+        .or_else(|| variable(token, 0).map(Instruction::Load))
+        .or_else(|| variable(token.strip_suffix("index")?, 1).map(Instruction::LoadIndexed))
 }

@@ -1,257 +1,330 @@
-//! B3D and CSV objects: one language in two spellings. No fault stops a file.
+//! Reads B3D and CSV objects, which are one language in two notations. A bad line is a warning, never an error.
 
 use glam::{BVec3, DMat3, DVec3, Vec2};
 
-use super::fields::{Fields, Uncommenter, split};
-use crate::assets::has_extension;
+use super::fields::{CommentStripper, Fields, split_command};
 use crate::common::parse_warnings::ParseWarnings;
-use crate::formats::openbve::library::Library;
-use crate::formats::openbve::mesh::{Face, Material, ObjectMesh, Transform, Vertex};
-use crate::formats::openbve::number::rounded;
+use crate::formats::openbve::loader::ObjectLoader;
+use crate::formats::openbve::mesh::{Face, FaceVertex, Glow, Material, ObjectMesh, Transform, Vertex};
+use crate::formats::openbve::number::round_to_integer;
+use crate::formats::openbve::primitives::{Cylinder, cube};
 use crate::formats::openbve::rules::{COLOUR_SCOPE, LENIENT_NUMBERS};
-use crate::formats::openbve::source::Source;
+use crate::formats::openbve::source::SourceFile;
 use crate::scene::{Result, limits};
 
-/// The section that is being read.
-struct Builder {
-    mesh: ObjectMesh,
-    /// For each vertex. A face takes copies.
-    normals: Vec<DVec3>,
-    /// Its colours are for faces to come, and the rest for all of them.
-    material: Material,
-    /// The spellings of the day and night textures. They are looked for only if there is a face.
-    textures: [Vec<String>; 2],
+pub fn read(loader: &mut ObjectLoader, source: &SourceFile) -> Result<ObjectMesh> {
+    let is_b3d = source.file.has_extension("b3d");
+    let is_lenient = loader.context.rules.is_on(&LENIENT_NUMBERS);
+    let mut reader = B3dReader {
+        loader,
+        source,
+        finished: ObjectMesh::default(),
+        builder: MeshBuilder::new(),
+        work: 0,
+        face_vertex_count: 0,
+    };
+    let mut comments = CommentStripper::default();
+    let mut warnings = ParseWarnings::default();
+    for (line, text) in source.lines() {
+        let text = comments.strip(text);
+        let (command, texts) = split_command(&text, is_b3d);
+        let mut fields = Fields { texts: &texts, line, is_lenient, warnings: &mut warnings };
+        reader.command(&command, &mut fields).map_err(|error| source.locate(line, error))?;
+    }
+    if comments.in_block_comment {
+        warnings.add("a comment that starts with /* never ends", source.lines().count());
+    }
+    reader.finish_builder();
+    source.report(&reader.loader.context, &warnings);
+    Ok(reader.finished)
 }
 
-impl Builder {
+/// The current `CreateMeshBuilder` section.
+struct MeshBuilder {
+    mesh: ObjectMesh,
+    /// The normal of each vertex, which a face copies when it is added.
+    normals: Vec<DVec3>,
+    /// The colours of this material are for faces added later. The rest of it applies to all of the section's faces.
+    material: Material,
+    /// The spellings of the day texture's name. The textures are searched for only if the section has a face.
+    day_texture: Vec<String>,
+    night_texture: Vec<String>,
+}
+
+impl MeshBuilder {
     fn new() -> Self {
         Self {
             mesh: ObjectMesh::default(),
             normals: Vec::new(),
-            material: Material::PLAIN,
-            textures: Default::default(),
+            material: Material::DEFAULT,
+            day_texture: Vec::new(),
+            night_texture: Vec::new(),
         }
     }
 
-    fn add(&mut self, mesh: ObjectMesh) {
+    fn add_primitive(&mut self, mesh: ObjectMesh) {
         self.mesh.append(mesh);
         self.normals.resize(self.mesh.vertices.len(), DVec3::ZERO);
     }
-}
 
-struct Reader<'a> {
-    library: &'a mut Library,
-    source: &'a Source,
-    finished: ObjectMesh,
-    builder: Builder,
-    work: usize,
-    corners: usize,
-}
-
-pub fn read(library: &mut Library, source: &Source) -> Result<ObjectMesh> {
-    let is_b3d = has_extension(source.file.asset.path(), &["b3d"]);
-    let is_lenient = library.context.rules.is_on(&LENIENT_NUMBERS);
-    let mut reader =
-        Reader { library, source, finished: ObjectMesh::default(), builder: Builder::new(), work: 0, corners: 0 };
-    let mut comments = Uncommenter::default();
-    let mut parse_warnings = ParseWarnings::default();
-    for (line, text) in source.lines() {
-        let text = comments.clean(text);
-        let (command, texts) = split(&text, is_b3d);
-        let done = reader
-            .command(&command, &mut Fields { texts: &texts, line, is_lenient, parse_warnings: &mut parse_warnings });
-        done.map_err(|error| source.error(line, error.to_string()))?;
+    fn add_vertex(&mut self, fields: &mut Fields<'_>) {
+        self.mesh.vertices.push(Vertex::at(fields.vector(0, 0.0)));
+        self.normals.push(fields.vector(3, 0.0).normalize_or_zero());
     }
-    if comments.is_inside {
-        parse_warnings.add("a comment that starts with /* never ends", source.lines().count());
-    }
-    reader.close_builder();
-    parse_warnings.messages().for_each(|(cause, line)| source.warn(&reader.library.context, line, cause));
-    Ok(reader.finished)
-}
 
-impl Reader<'_> {
-    fn command(&mut self, command: &str, fields: &mut Fields<'_>) -> Result<()> {
-        let name =
-            ["add", "set", "create", "enable"].iter().find_map(|verb| command.strip_prefix(verb)).unwrap_or(command);
-        let (name, is_for_all) = name.strip_suffix("all").map_or((name, false), |name| (name, true));
-        if let Some(transform) = transform(name, fields) {
-            self.spend(is_for_all)?;
-            self.transform(transform, is_for_all);
-            return Ok(());
+    fn add_face(&mut self, is_two_sided: bool, fields: &mut Fields<'_>) {
+        let face_vertex = |field: usize| {
+            let index = usize::from(u16::try_from(round_to_integer(fields.try_number(field)?)).ok()?);
+            Some(FaceVertex { index, normal: *self.normals.get(index)? })
+        };
+        match (0..fields.texts.len()).map(face_vertex).collect::<Option<Vec<_>>>() {
+            Some(vertices) if vertices.len() >= 3 => {
+                self.mesh.faces.push(Face { is_two_sided, ..Face::polygon(vertices, self.material) });
+            }
+            Some(_) => fields.warn("a face has fewer than three vertices, and was left out"),
+            None => fields.warn("a face names a vertex that does not exist yet, and was left out"),
         }
+    }
+
+    fn add_cube(&mut self, fields: &mut Fields<'_>) {
+        let half_width = fields.number_or(0, 0.0, 1.0);
+        let half_height = fields.number_or(1, half_width, 1.0);
+        let half_depth = fields.number_or(2, half_width, 1.0);
+        self.add_primitive(cube(DVec3::new(half_width, half_height, half_depth), self.material));
+    }
+
+    fn set_texture_coordinates(&mut self, fields: &mut Fields<'_>) {
+        let index = usize::try_from(round_to_integer(fields.number(0, 0.0))).ok();
+        let uv = Vec2::new(fields.number(1, 0.0) as f32, fields.number(2, 0.0) as f32);
+        match index.and_then(|index| self.mesh.vertices.get_mut(index)) {
+            Some(vertex) => vertex.uv = uv,
+            None => fields.warn("texture coordinates name a vertex that does not exist yet"),
+        }
+    }
+
+    fn load_texture(&mut self, source: &SourceFile, fields: &mut Fields<'_>) {
+        let day = fields.text(0);
+        let night = fields.text(1);
+        if day.is_empty() && !night.is_empty() {
+            fields.warn("a night texture needs a day texture");
+            return;
+        }
+        let spellings = |name: &str| if name.is_empty() { Vec::new() } else { source.spellings(name) };
+        self.day_texture = spellings(day);
+        self.night_texture = spellings(night);
+    }
+
+    fn set_blend_mode(&mut self, fields: &mut Fields<'_>) {
+        const MAX_HALF_DISTANCE: f64 = 4095.0;
+        let half_distance = fields.number(1, 0.0);
+        self.material.glow = (half_distance > 0.0).then(|| Glow {
+            half_distance: round_to_integer(half_distance.clamp(1.0, MAX_HALF_DISTANCE)) as u16,
+            exponent: if fields.text(2).eq_ignore_ascii_case("divideexponent2") { 2 } else { 4 },
+        });
+        self.material.is_additive = match fields.text(0).to_ascii_lowercase().as_str() {
+            "additive" | "glow" => true,
+            "normal" | "" => false,
+            _ => {
+                fields.warn("a blend mode is unknown, and Normal was used");
+                false
+            }
+        };
+    }
+
+    fn set_wrap_mode(&mut self, fields: &Fields<'_>) {
+        self.material.repeats = match fields.text(0).to_ascii_lowercase().as_str() {
+            "clampclamp" => Some([false, false]),
+            "clamprepeat" => Some([false, true]),
+            "repeatclamp" => Some([true, false]),
+            "repeatrepeat" => Some([true, true]),
+            _ => None,
+        };
+    }
+}
+
+/// The faces that a command applies to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scope {
+    /// The current section.
+    Builder,
+    /// Everything so far, for a command whose name ends in `All`.
+    All,
+}
+
+/// The colour that a command sets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ColourKind {
+    Diffuse,
+    Emissive,
+}
+
+struct B3dReader<'a> {
+    loader: &'a mut ObjectLoader,
+    source: &'a SourceFile,
+    /// The mesh of all earlier sections.
+    finished: ObjectMesh,
+    builder: MeshBuilder,
+    /// The number of vertices that commands have visited, for [`limits::MESH_WORK`].
+    work: usize,
+    face_vertex_count: usize,
+}
+
+impl B3dReader<'_> {
+    fn command(&mut self, command: &str, fields: &mut Fields<'_>) -> Result<()> {
+        // Most CSV commands are the B3D ones with a verb in front.
+        const VERBS: [&str; 4] = ["add", "set", "create", "enable"];
+        let name = VERBS.iter().find_map(|verb| command.strip_prefix(verb)).unwrap_or(command);
+        let (name, scope) = name.strip_suffix("all").map_or((name, Scope::Builder), |name| (name, Scope::All));
+        if let Some(transform) = parse_transform(name, fields) {
+            return self.transform(transform, scope);
+        }
+        match (name, scope) {
+            ("color", _) => self.set_colour(ColourKind::Diffuse, scope, fields),
+            ("emissivecolor", _) => self.set_colour(ColourKind::Emissive, scope, fields),
+            (_, Scope::Builder) => self.builder_command(name, fields),
+            (_, Scope::All) => {
+                fields.warn(UNKNOWN_COMMAND_WARNING);
+                Ok(())
+            }
+        }
+    }
+
+    /// Runs a command that affects only the current section.
+    fn builder_command(&mut self, name: &str, fields: &mut Fields<'_>) -> Result<()> {
         let builder = &mut self.builder;
         let earlier_faces = builder.mesh.faces.len();
-        match (name, is_for_all) {
-            ("color" | "emissivecolor", _) => {
-                return self.spend(is_for_all).map(|()| self.colour(name == "color", is_for_all, fields));
+        match name {
+            "meshbuilder" => self.finish_builder(),
+            "vertex" => builder.add_vertex(fields),
+            "face" => builder.add_face(false, fields),
+            "face2" => builder.add_face(true, fields),
+            "cube" => builder.add_cube(fields),
+            "cylinder" => self.add_cylinder(fields),
+            "coordinates" | "texturecoordinates" => builder.set_texture_coordinates(fields),
+            "load" | "loadtexture" => builder.load_texture(self.source, fields),
+            "transparent" | "decaltransparentcolor" => builder.material.colour_key = Some(fields.rgb()),
+            "blendmode" | "blendingmode" => builder.set_blend_mode(fields),
+            "wrapmode" => builder.set_wrap_mode(fields),
+            "crossfading" => builder.material.cross_fades = fields.text(0).eq_ignore_ascii_case("true"),
+            "" | "texture" | "generatenormals" | "lightmap" | "loadlightmap" | "disableshadowcasting" => {}
+            "text" | "textcolor" | "backgroundcolor" | "textpadding" | "font" => {
+                fields.warn("text is painted with a system font, and was left out");
             }
-            ("meshbuilder", false) => self.close_builder(),
-            ("vertex", false) => {
-                builder.mesh.vertices.push(Vertex::at(fields.vector(0, 0.0)));
-                builder.normals.push(fields.vector(3, 0.0).normalize_or_zero());
-            }
-            ("face" | "face2", false) => self.face(name == "face2", fields),
-            ("cube", false) => {
-                let x = fields.number_or(0, 0.0, 1.0);
-                builder.add(ObjectMesh::cube(
-                    DVec3::new(x, fields.number_or(1, x, 1.0), fields.number_or(2, x, 1.0)),
-                    builder.material,
-                ));
-            }
-            ("cylinder", false) => self.cylinder(fields),
-            ("coordinates" | "texturecoordinates", false) => {
-                let coordinates = Vec2::from([1, 2].map(|index| fields.number(index, 0.0) as f32));
-                match usize::try_from(rounded(fields.number(0, 0.0)))
-                    .ok()
-                    .and_then(|vertex| builder.mesh.vertices.get_mut(vertex))
-                {
-                    Some(vertex) => vertex.coordinates = coordinates,
-                    None => fields.fault("texture coordinates name a vertex that does not exist yet"),
-                }
-            }
-            ("load" | "loadtexture", false) if fields.text(0).is_empty() && !fields.text(1).is_empty() => {
-                fields.fault("a night texture needs a day texture");
-            }
-            ("load" | "loadtexture", false) => {
-                builder.textures = [0, 1]
-                    .map(|index| fields.text(index))
-                    .map(|name| if name.is_empty() { Vec::new() } else { self.source.spellings(name) });
-            }
-            (name, false) if set_material(name, &mut builder.material, fields) => {}
-            ("" | "texture" | "generatenormals" | "lightmap" | "loadlightmap" | "disableshadowcasting", false) => {}
-            ("text" | "textcolor" | "backgroundcolor" | "textpadding" | "font", false) => {
-                fields.fault("text is painted with a system font, and was left out")
-            }
-            _ => fields.fault("a command is unknown, and was passed over"),
+            _ => fields.warn(UNKNOWN_COMMAND_WARNING),
         }
         let new_faces = self.builder.mesh.faces.iter().skip(earlier_faces);
-        self.corners = limits::CORNERS.check(self.corners + new_faces.map(|face| face.corners.len()).sum::<usize>())?;
-        limits::VERTICES.check(self.finished.vertices.len() + self.builder.mesh.vertices.len()).map(drop)
-    }
-
-    /// Counts a pass over the builder, or over all.
-    fn spend(&mut self, is_for_all: bool) -> Result<()> {
-        let size =
-            |mesh: &ObjectMesh| mesh.vertices.len() + mesh.faces.iter().map(|face| face.corners.len()).sum::<usize>();
-        self.work = limits::MESH_WORK
-            .check(self.work + size(&self.builder.mesh) + if is_for_all { size(&self.finished) } else { 0 })?;
+        self.face_vertex_count += new_faces.map(|face| face.vertices.len()).sum::<usize>();
+        limits::CORNERS.check(self.face_vertex_count)?;
+        limits::VERTICES.check(self.finished.vertices.len() + self.builder.mesh.vertices.len())?;
         Ok(())
     }
 
-    fn close_builder(&mut self) {
-        let Builder { mut mesh, material, textures, .. } = std::mem::replace(&mut self.builder, Builder::new());
-        if !mesh.faces.is_empty() {
-            let [day, night] = textures.map(|spellings| self.library.picture(&self.source.file.folder, &spellings));
-            for face in &mut mesh.faces {
-                face.material =
-                    Material { colour: face.material.colour, emissive: face.material.emissive, day, night, ..material };
-            }
-            self.finished.append(mesh);
+    /// Counts a pass over all vertices in the scope against the limit.
+    fn charge_pass(&mut self, scope: Scope) -> Result<()> {
+        let size = |mesh: &ObjectMesh| mesh.vertices.len() + mesh.face_vertex_count();
+        self.work += size(&self.builder.mesh);
+        if scope == Scope::All {
+            self.work += size(&self.finished);
         }
+        limits::MESH_WORK.check(self.work)?;
+        Ok(())
     }
 
-    fn face(&mut self, is_two_sided: bool, fields: &mut Fields<'_>) {
-        let corner = |index: usize| {
-            let vertex = usize::from(u16::try_from(rounded(fields.parse(index)?)).ok()?);
-            Some((vertex, *self.builder.normals.get(vertex)?))
+    /// Gives the current section's material to its faces, and starts a new section.
+    fn finish_builder(&mut self) {
+        let mut builder = std::mem::replace(&mut self.builder, MeshBuilder::new());
+        if builder.mesh.faces.is_empty() {
+            return;
+        }
+        let folder = &self.source.file.folder;
+        let day_texture = self.loader.find_texture(folder, &builder.day_texture);
+        let night_texture = self.loader.find_texture(folder, &builder.night_texture);
+        for face in &mut builder.mesh.faces {
+            let Material { colour, emissive, .. } = face.material;
+            face.material = Material { colour, emissive, day_texture, night_texture, ..builder.material };
+        }
+        self.finished.append(builder.mesh);
+    }
+
+    fn add_cylinder(&mut self, fields: &mut Fields<'_>) {
+        const DEFAULT_SIDES: usize = 8;
+        let sides = round_to_integer(fields.number(0, DEFAULT_SIDES as f64));
+        let cylinder = Cylinder {
+            sides: if sides >= 2 { sides as usize } else { DEFAULT_SIDES },
+            top_radius: fields.number_or(1, 0.0, 1.0),
+            bottom_radius: fields.number_or(2, 0.0, 1.0),
+            height: fields.number(3, 1.0),
         };
-        match (0..fields.texts.len()).map(corner).collect::<Option<Vec<_>>>() {
-            Some(corners) if corners.len() >= 3 => {
-                self.builder.mesh.faces.push(Face { is_two_sided, ..Face::new(corners, self.builder.material) })
-            }
-            Some(_) => fields.fault("a face has fewer than three corners, and was left out"),
-            None => fields.fault("a face names a vertex that does not exist yet, and was left out"),
+        match limits::CYLINDER_SIDES.check(cylinder.sides) {
+            Ok(_) => self.builder.add_primitive(cylinder.mesh(self.builder.material)),
+            Err(error) => self.source.warn(&self.loader.context, fields.line, format!("{error}, so it was left out")),
         }
     }
 
-    fn cylinder(&mut self, fields: &mut Fields<'_>) {
-        let sides = Some(rounded(fields.number(0, 8.0))).filter(|&sides| sides >= 2).unwrap_or(8);
-        let radii = [1, 2].map(|index| fields.number_or(index, 0.0, 1.0));
-        let height = fields.number(3, 1.0);
-        match limits::CYLINDER_SIDES.check(sides as usize) {
-            Ok(sides) => self.builder.add(ObjectMesh::cylinder(sides, radii, height, self.builder.material)),
-            Err(error) => self.source.warn(&self.library.context, fields.line, format!("{error}, so it was left out")),
-        }
-    }
-
-    fn transform(&mut self, transform: Transform, is_for_all: bool) {
-        if is_for_all {
+    fn transform(&mut self, mut transform: Transform, scope: Scope) -> Result<()> {
+        self.charge_pass(scope)?;
+        if scope == Scope::All {
             self.finished.transform(transform);
         }
-        // In the open builder, the program negates a normal's x where it should negate z.
-        self.builder.mesh.transform(match transform {
-            Transform::Mirror { positions, normals } => {
-                Transform::Mirror { positions, normals: BVec3::new(normals.x != normals.z, normals.y, false) }
-            }
-            other => other,
-        });
+        // In the current section, OpenBVE negates a normal's x where it should negate z.
+        if let Transform::Mirror { normals, .. } = &mut transform {
+            *normals = BVec3::new(normals.x != normals.z, normals.y, false);
+        }
+        self.builder.mesh.transform(transform);
+        Ok(())
     }
 
-    fn colour(&mut self, is_diffuse: bool, is_for_all: bool, fields: &mut Fields<'_>) {
+    fn set_colour(&mut self, kind: ColourKind, scope: Scope, fields: &mut Fields<'_>) -> Result<()> {
+        self.charge_pass(scope)?;
         let [r, g, b] = fields.rgb();
-        let alpha = fields.channel(3, 255.0);
-        let set = |material: &mut Material| {
-            if is_diffuse { material.colour = [r, g, b, alpha] } else { material.emissive = Some([r, g, b]) }
+        let alpha = fields.colour_channel(3, 255);
+        let apply = |material: &mut Material| match kind {
+            ColourKind::Diffuse => material.colour = [r, g, b, alpha],
+            ColourKind::Emissive => material.emissive = Some([r, g, b]),
         };
-        let builder = &mut self.builder;
-        let is_scoped = !is_for_all && self.library.context.rules.is_on(&COLOUR_SCOPE);
-        if is_for_all {
-            self.finished.faces.iter_mut().for_each(|face| set(&mut face.material));
+        if scope == Scope::All {
+            for face in &mut self.finished.faces {
+                apply(&mut face.material);
+            }
         }
-        if !is_scoped {
-            set(&mut builder.material);
+        let builder = &mut self.builder;
+        let only_existing_faces = scope == Scope::Builder && self.loader.context.rules.is_on(&COLOUR_SCOPE);
+        if !only_existing_faces {
+            apply(&mut builder.material);
         }
         for face in &mut builder.mesh.faces {
-            set(&mut face.material);
-            if is_scoped && is_diffuse {
+            apply(&mut face.material);
+            if only_existing_faces && kind == ColourKind::Diffuse {
                 face.material.emissive = builder.material.emissive;
             }
         }
+        Ok(())
     }
 }
 
-fn transform(name: &str, fields: &mut Fields<'_>) -> Option<Transform> {
+const UNKNOWN_COMMAND_WARNING: &str = "a command is unknown, and was ignored";
+
+/// Parses the fields of a transform command, or returns `None` for any other command.
+fn parse_transform(name: &str, fields: &mut Fields<'_>) -> Option<Transform> {
     Some(match name {
         "translate" => Transform::Translate(fields.vector(0, 0.0)),
         "scale" => Transform::Scale(fields.vector(0, 1.0).map(|factor| if factor == 0.0 { 1.0 } else { factor })),
-        "rotate" => Transform::Rotate(DMat3::from_axis_angle(
-            fields.vector(0, 0.0).normalize_or(DVec3::X),
-            fields.number(3, 0.0).to_radians(),
-        )),
-        "shear" => {
-            let [measured, towards] = [0, 3].map(|first| fields.vector(first, 0.0).normalize_or_zero());
-            Transform::Shear { measured, towards, ratio: fields.number(6, 0.0) }
+        "rotate" => {
+            let axis = fields.vector(0, 0.0).normalize_or(DVec3::X);
+            Transform::Rotate(DMat3::from_axis_angle(axis, fields.number(3, 0.0).to_radians()))
         }
+        "shear" => Transform::Shear {
+            plane_normal: fields.vector(0, 0.0).normalize_or_zero(),
+            displacement: fields.vector(3, 0.0).normalize_or_zero(),
+            ratio: fields.number(6, 0.0),
+        },
         "mirror" => {
-            let [positions, normals] = [0, if fields.texts.len() < 4 { 0 } else { 3 }]
-                .map(|first| fields.vector(first, 0.0).cmpne(DVec3::ZERO));
-            Transform::Mirror { positions, normals }
+            let first_normal_field = if fields.texts.len() > 3 { 3 } else { 0 };
+            Transform::Mirror {
+                positions: fields.vector(0, 0.0).cmpne(DVec3::ZERO),
+                normals: fields.vector(first_normal_field, 0.0).cmpne(DVec3::ZERO),
+            }
         }
         _ => return None,
     })
-}
-
-/// Returns whether the command is one of those that set something for the whole builder.
-fn set_material(name: &str, material: &mut Material, fields: &mut Fields<'_>) -> bool {
-    let word = fields.text(0).to_ascii_lowercase();
-    match name {
-        "transparent" | "decaltransparentcolor" => material.key = Some(fields.rgb()),
-        "blendmode" | "blendingmode" => {
-            let half = fields.number(1, 0.0);
-            let exponent = if fields.text(2).eq_ignore_ascii_case("divideexponent2") { 2 } else { 4 };
-            if !matches!(&*word, "" | "normal" | "additive" | "glow") {
-                fields.fault("a blend mode is unknown, and Normal was used");
-            }
-            material.is_additive = matches!(&*word, "additive" | "glow");
-            material.glow = (half > 0.0).then(|| (rounded(half.clamp(1.0, 4095.0)) as u16, exponent));
-        }
-        "wrapmode" => {
-            let modes = ["clampclamp", "clamprepeat", "repeatclamp", "repeatrepeat"];
-            material.repeats = modes.iter().position(|mode| *mode == word).map(|mode| [mode & 2 != 0, mode & 1 != 0]);
-        }
-        "crossfading" => material.cross_fades = word == "true",
-        _ => return false,
-    }
-    true
 }

@@ -1,95 +1,106 @@
-//! The lines of a B3D or CSV object as commands and their fields.
+//! Splits the lines of a B3D or CSV object into commands and fields.
+
+use std::borrow::Cow;
 
 use glam::DVec3;
 
 use crate::common::parse_warnings::ParseWarnings;
-use crate::formats::openbve::number::{HUGE, lenient, rounded, strict};
-use crate::formats::openbve::source::trimmed;
+use crate::formats::openbve::encoding::trim;
+use crate::formats::openbve::mesh::Rgb;
+use crate::formats::openbve::number::{MAX_MAGNITUDE, parse_lenient, parse_strict, round_to_integer};
+use crate::formats::openbve::source::before_comment;
 
-/// Takes comments off lines, one after the other.
+/// Removes `;`, `//` and `/* */` comments from successive lines.
 #[derive(Default)]
-pub struct Uncommenter {
-    pub is_inside: bool,
+pub struct CommentStripper {
+    pub in_block_comment: bool,
 }
 
-impl Uncommenter {
-    pub fn clean<'t>(&mut self, mut line: &'t str) -> std::borrow::Cow<'t, str> {
-        if !self.is_inside && !line.contains('/') {
-            return line.split(';').next().unwrap_or_default().into();
+impl CommentStripper {
+    pub fn strip<'t>(&mut self, mut line: &'t str) -> Cow<'t, str> {
+        const IMAGE_EXTENSIONS: [&str; 5] = [".bmp", ".gif", ".jpg", ".jpeg", ".png"];
+        if !self.in_block_comment && !line.contains('/') {
+            return before_comment(line).into();
         }
-        // A path may have a doubled slash.
-        let lower = line.to_ascii_lowercase();
-        let names_a_picture = [".bmp", ".gif", ".jpg", ".jpeg", ".png"].iter().any(|ending| lower.contains(ending));
-        let mut kept = String::new();
+        // In a line that names an image, `//` may be a doubled slash in its path.
+        let lowercase = line.to_ascii_lowercase();
+        let names_image = IMAGE_EXTENSIONS.iter().any(|extension| lowercase.contains(extension));
+        let comment_starts: &[&str] = if names_image { &[";", "/*"] } else { &[";", "/*", "//"] };
+
+        let mut code = String::new();
         loop {
-            let marks: &[&str] = match (self.is_inside, names_a_picture) {
-                (true, _) => &["*/"],
-                (false, true) => &[";", "/*"],
-                (false, false) => &[";", "/*", "//"],
-            };
-            let starts_at = |at: usize| marks.iter().find(|mark| line.as_bytes()[at..].starts_with(mark.as_bytes()));
-            let (at, mark) = (0..line.len()).find_map(|at| Some((at, *starts_at(at)?))).unwrap_or((line.len(), ""));
-            kept += if self.is_inside { "" } else { &line[..at] };
-            if !mark.contains('*') {
-                return kept.into();
+            if self.in_block_comment {
+                let Some((_, after)) = line.split_once("*/") else { return code.into() };
+                line = after;
+                self.in_block_comment = false;
             }
-            line = &line[at + 2..];
-            self.is_inside = !self.is_inside;
+            let starts_comment = |&index: &usize| {
+                comment_starts.iter().any(|start| line.as_bytes()[index..].starts_with(start.as_bytes()))
+            };
+            let (before, comment) = line.split_at((0..line.len()).find(starts_comment).unwrap_or(line.len()));
+            code += before;
+            let Some(inside) = comment.strip_prefix("/*") else { return code.into() };
+            line = inside;
+            self.in_block_comment = true;
         }
     }
 }
 
-/// The command in lower case, and its fields. B3D has a space after the command, and loses its fields without one.
-pub fn split(line: &str, is_b3d: bool) -> (String, Vec<&str>) {
-    let mut fields: Vec<&str> = line.split(',').map(trimmed).collect();
+/// Splits a line into its command, in lower case, and its fields.
+///
+/// CSV has a comma after the command. B3D has a space, and a command without one loses its fields.
+pub fn split_command(line: &str, is_b3d: bool) -> (String, Vec<&str>) {
+    let mut fields: Vec<&str> = line.split(',').map(trim).collect();
     while fields.pop_if(|field| field.is_empty()).is_some() {}
-    let command = match fields.first().copied().map(|first| (first, first.split_once(' '))) {
-        None => "",
-        Some((_, Some((command, first)))) if is_b3d => {
-            fields[0] = trimmed(first);
-            trimmed(command)
-        }
-        Some((first, _)) if is_b3d => {
-            fields.clear();
-            first
-        }
-        Some(_) => fields.remove(0),
+    let Some(&first) = fields.first() else { return (String::new(), fields) };
+    let command = if !is_b3d {
+        fields.remove(0)
+    } else if let Some((command, first_field)) = first.split_once(' ') {
+        fields[0] = trim(first_field);
+        trim(command)
+    } else {
+        fields.clear();
+        first
     };
     (command.trim_matches(['[', ']']).to_ascii_lowercase(), fields)
 }
 
+/// The arguments of one command.
 pub struct Fields<'a> {
     pub texts: &'a [&'a str],
     pub line: usize,
+    /// Whether a number may be followed by other text.
     pub is_lenient: bool,
-    pub parse_warnings: &'a mut ParseWarnings,
+    pub warnings: &'a mut ParseWarnings,
 }
 
 impl<'a> Fields<'a> {
+    /// Returns a field, or an empty string if there are too few.
     pub fn text(&self, index: usize) -> &'a str {
         self.texts.get(index).copied().unwrap_or_default()
     }
 
-    pub fn fault(&mut self, cause: &'static str) {
-        self.parse_warnings.add(cause, self.line);
+    pub fn warn(&mut self, cause: &'static str) {
+        self.warnings.add(cause, self.line);
     }
 
-    pub fn parse(&self, index: usize) -> Option<f64> {
+    /// Parses a field as a number, without warning if it is not one.
+    pub fn try_number(&self, index: usize) -> Option<f64> {
         if self.is_lenient {
-            lenient(self.text(index))
+            parse_lenient(self.text(index))
         } else {
-            strict(self.text(index)).filter(|number| number.abs() <= HUGE)
+            parse_strict(self.text(index)).filter(|number| number.abs() <= MAX_MAGNITUDE)
         }
     }
 
-    /// `absent` stands for an empty field, which is no fault, and `invalid` for one that is no number.
-    pub fn number_or(&mut self, index: usize, absent: f64, invalid: f64) -> f64 {
+    /// Parses a field as a number. An empty field gives `if_empty`. Any other that is invalid warns and gives `if_invalid`.
+    pub fn number_or(&mut self, index: usize, if_empty: f64, if_invalid: f64) -> f64 {
         if self.text(index).is_empty() {
-            return absent;
+            return if_empty;
         }
-        self.parse(index).unwrap_or_else(|| {
-            self.fault("a field is no number, and its default was used");
-            invalid
+        self.try_number(index).unwrap_or_else(|| {
+            self.warn("a field is not a number, and its default was used");
+            if_invalid
         })
     }
 
@@ -97,19 +108,21 @@ impl<'a> Fields<'a> {
         self.number_or(index, default, default)
     }
 
+    /// Parses three fields, starting at `first`, as a vector.
     pub fn vector(&mut self, first: usize, default: f64) -> DVec3 {
-        DVec3::from([0, 1, 2].map(|axis| self.number(first + axis, default)))
+        DVec3::from_array(std::array::from_fn(|axis| self.number(first + axis, default)))
     }
 
-    pub fn channel(&mut self, index: usize, default: f64) -> u8 {
-        let value = rounded(self.number(index, default));
+    pub fn colour_channel(&mut self, index: usize, default: u8) -> u8 {
+        let value = round_to_integer(self.number(index, default.into()));
         u8::try_from(value).unwrap_or_else(|_| {
-            self.fault("a colour lies outside 0 to 255, and was clamped");
+            self.warn("a colour lies outside 0 to 255, and was clamped");
             value.clamp(0, 255) as u8
         })
     }
 
-    pub fn rgb(&mut self) -> [u8; 3] {
-        [0, 1, 2].map(|index| self.channel(index, 0.0))
+    /// Parses the first three fields as a colour.
+    pub fn rgb(&mut self) -> Rgb {
+        std::array::from_fn(|index| self.colour_channel(index, 0))
     }
 }

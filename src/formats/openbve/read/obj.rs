@@ -1,115 +1,169 @@
-//! Wavefront OBJ, as OpenBVE reads it: every face has two sides, and each corner a vertex of its own.
+//! Reads Wavefront OBJ files as OpenBVE does: every face is two-sided, and no two faces share a vertex.
 
 use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec2};
 
-use super::colour_of;
+use super::{BAD_FACE_WARNING, to_byte, to_rgb};
 use crate::common::parse_warnings::ParseWarnings;
-use crate::formats::openbve::library::Library;
-use crate::formats::openbve::mesh::{Face, Material, ObjectMesh, Vertex};
-use crate::formats::openbve::number::lenient;
+use crate::formats::openbve::encoding::trim;
+use crate::formats::openbve::loader::ObjectLoader;
+use crate::formats::openbve::mesh::{Face, FaceVertex, Material, ObjectMesh, Vertex};
+use crate::formats::openbve::number::parse_lenient;
 use crate::formats::openbve::rules::OBJ_EXPORTERS;
-use crate::formats::openbve::source::{Source, trimmed};
-use crate::scene::{Result, limits};
+use crate::formats::openbve::source::SourceFile;
+use crate::scene::{Result, RuleSwitches, limits};
 
-/// Its keyword in lower case, and the rest.
-fn statement(line: &str) -> (String, &str) {
-    let (keyword, rest) = trimmed(line).split_once([' ', '\t']).unwrap_or((line, ""));
-    let keyword = keyword.to_ascii_lowercase();
-    // 3ds Max names its materials `Material #1`.
-    let rest = if keyword.contains("mtl") { rest } else { rest.split('#').next().unwrap_or_default() };
-    (keyword, trimmed(rest))
-}
-
-fn numbers(text: &str) -> DVec3 {
-    let mut words = text.split_ascii_whitespace();
-    DVec3::from([(); 3].map(|()| words.next().and_then(lenient).unwrap_or(0.0)))
-}
-
-/// Counted from 1, or back from the end.
-fn item<T: Copy>(list: &[T], index: &str) -> Option<T> {
-    let index: isize = index.parse().ok()?;
-    list.get(if index < 0 { list.len().checked_add_signed(index)? } else { (index as usize).checked_sub(1)? }).copied()
-}
-
-pub fn read(library: &mut Library, source: &Source) -> Result<ObjectMesh> {
-    let comments = || source.lines().filter_map(|(_, line)| Some(line.split_once('#')?.1.to_ascii_lowercase()));
-    let says = |words: &str| comments().any(|comment| comment.contains(words));
-    let is_mirrored =
-        library.context.rules.is_on(&OBJ_EXPORTERS) && ["blender", "blockbench", "sketchup"].into_iter().any(says);
-    let unit = [("file units = millimeters", 0.001), ("file units = centimeters", 0.01)]
-        .into_iter()
-        .find(|(words, _)| says(words));
-    let scale = DVec3::new(if is_mirrored { -1.0 } else { 1.0 }, 1.0, 1.0) * unit.map_or(1.0, |(_, metres)| metres);
-    let flip = if is_mirrored { Vec2::new(if says("sketchup") { -1.0 } else { 1.0 }, -1.0) } else { Vec2::ONE };
-
-    let mut positions = Vec::new();
-    let mut coordinates = Vec::new();
-    let mut normals = Vec::new();
+pub fn read(loader: &mut ObjectLoader, source: &SourceFile) -> Result<ObjectMesh> {
+    let conventions = Conventions::from_comments(source, &loader.context.rules);
+    let mut attributes = Attributes::default();
     let mut materials = BTreeMap::new();
-    let mut material = Material::PLAIN;
-    let mut parse_warnings = ParseWarnings::default();
-    let mut mesh = ObjectMesh { wraps_by_material: true, ..ObjectMesh::default() };
+    let mut material = Material::DEFAULT;
+    let mut warnings = ParseWarnings::default();
+    let mut mesh = ObjectMesh { wraps_per_material: true, ..ObjectMesh::default() };
     for (line, text) in source.lines() {
-        let (keyword, rest) = statement(text);
-        match &*keyword {
-            "v" => positions.push(numbers(rest) * scale),
-            "vt" => coordinates.push(numbers(rest).truncate().as_vec2() * flip),
-            "vn" => normals.push(numbers(rest).normalize_or_zero()),
-            "mtllib" => materials.extend(
-                library
-                    .text(source, line, rest, "material library")?
-                    .iter()
-                    .flat_map(|file| read_materials(library, file)),
-            ),
-            "usemtl" => material = materials.get(&rest.to_lowercase()).copied().unwrap_or(Material::PLAIN),
+        let (keyword, arguments) = split_statement(text);
+        match keyword.as_str() {
+            "v" => attributes.positions.push(parse_vector(arguments) * conventions.position_scale),
+            "vt" => attributes.uvs.push(parse_vector(arguments).truncate().as_vec2() * conventions.uv_scale),
+            "vn" => attributes.normals.push(parse_vector(arguments).normalize_or_zero()),
+            "mtllib" => materials.extend(load_material_library(loader, source, line, arguments)?),
+            "usemtl" => material = materials.get(&arguments.to_lowercase()).copied().unwrap_or(Material::DEFAULT),
             "f" => {
-                let corner = |word: &str| {
-                    let mut indices = word.split('/');
-                    let position = item(&positions, indices.next()?)?;
-                    let mut next = || indices.next().unwrap_or_default();
-                    let vertex =
-                        Vertex { coordinates: item(&coordinates, next()).unwrap_or_default(), ..Vertex::at(position) };
-                    Some((vertex, item(&normals, next()).unwrap_or_default()))
-                };
-                let Some(own) =
-                    rest.split_ascii_whitespace().map(corner).collect::<Option<Vec<_>>>().filter(|own| own.len() >= 3)
-                else {
-                    parse_warnings
-                        .add("a face lacks corners or names a vertex that does not exist, and was left out", line);
+                let Some(corners) = attributes.parse_face(arguments) else {
+                    warnings.add(BAD_FACE_WARNING, line);
                     continue;
                 };
-                let mut corners: Vec<_> = (mesh.vertices.len()..).zip(own.iter().map(|&(_, normal)| normal)).collect();
-                if is_mirrored {
-                    corners.reverse();
+                let mut face_vertices = Vec::with_capacity(corners.len());
+                for (vertex, normal) in corners {
+                    face_vertices.push(FaceVertex { index: mesh.vertices.len(), normal });
+                    mesh.vertices.push(vertex);
                 }
-                mesh.vertices.extend(own.iter().map(|&(vertex, _)| vertex));
-                mesh.faces.push(Face { is_two_sided: true, ..Face::new(corners, material) });
+                if conventions.is_mirrored {
+                    face_vertices.reverse();
+                }
+                mesh.faces.push(Face { is_two_sided: true, ..Face::polygon(face_vertices, material) });
                 limits::VERTICES.check(mesh.vertices.len())?;
             }
             _ => {}
         }
     }
-    parse_warnings.messages().for_each(|(cause, line)| source.warn(&library.context, line, cause));
+    source.report(&loader.context, &warnings);
     Ok(mesh)
 }
 
-/// By name in lower case.
-fn read_materials(library: &mut Library, source: &Source) -> Vec<(String, Material)> {
+/// The axes and units of a file, which OpenBVE infers from the comments that exporters write.
+struct Conventions {
+    is_mirrored: bool,
+    position_scale: DVec3,
+    uv_scale: Vec2,
+}
+
+impl Conventions {
+    fn from_comments(source: &SourceFile, switches: &RuleSwitches) -> Self {
+        let mentions = |words: &str| {
+            let mut comments = source.lines().filter_map(|(_, line)| line.split_once('#'));
+            comments.any(|(_, comment)| comment.to_ascii_lowercase().contains(words))
+        };
+        let metres_per_unit = if mentions("file units = millimeters") {
+            0.001
+        } else if mentions("file units = centimeters") {
+            0.01
+        } else {
+            1.0
+        };
+        if switches.is_on(&OBJ_EXPORTERS) && ["blender", "blockbench", "sketchup"].into_iter().any(mentions) {
+            Self {
+                is_mirrored: true,
+                position_scale: DVec3::new(-1.0, 1.0, 1.0) * metres_per_unit,
+                uv_scale: Vec2::new(if mentions("sketchup") { -1.0 } else { 1.0 }, -1.0),
+            }
+        } else {
+            Self { is_mirrored: false, position_scale: DVec3::splat(metres_per_unit), uv_scale: Vec2::ONE }
+        }
+    }
+}
+
+/// The `v`, `vt` and `vn` statements so far.
+#[derive(Default)]
+struct Attributes {
+    positions: Vec<DVec3>,
+    uvs: Vec<Vec2>,
+    normals: Vec<DVec3>,
+}
+
+impl Attributes {
+    /// Returns the vertices of an `f` statement with their normals, or `None` if the face is invalid.
+    fn parse_face(&self, arguments: &str) -> Option<Vec<(Vertex, DVec3)>> {
+        let parse_corner = |word: &str| {
+            let mut indices = word.split('/');
+            let position = look_up(&self.positions, indices.next())?;
+            let uv = look_up(&self.uvs, indices.next()).unwrap_or_default();
+            let normal = look_up(&self.normals, indices.next()).unwrap_or_default();
+            Some((Vertex { uv, ..Vertex::at(position) }, normal))
+        };
+        let corners: Vec<_> = arguments.split_ascii_whitespace().map(parse_corner).collect::<Option<_>>()?;
+        (corners.len() >= 3).then_some(corners)
+    }
+}
+
+/// Returns the item at an OBJ index, which counts from 1, or back from the end if it is negative.
+fn look_up<T: Copy>(list: &[T], index: Option<&str>) -> Option<T> {
+    let index: isize = index?.parse().ok()?;
+    let position = if index < 0 { list.len().checked_add_signed(index)? } else { (index as usize).checked_sub(1)? };
+    list.get(position).copied()
+}
+
+/// Splits a line into its keyword, in lower case, and its arguments.
+fn split_statement(line: &str) -> (String, &str) {
+    let (keyword, mut arguments) = trim(line).split_once([' ', '\t']).unwrap_or((line, ""));
+    let keyword = keyword.to_ascii_lowercase();
+    // `#` starts a comment, except in material names: 3ds Max writes names like `Material #1`.
+    if !keyword.contains("mtl")
+        && let Some((before_comment, _)) = arguments.split_once('#')
+    {
+        arguments = before_comment;
+    }
+    (keyword, trim(arguments))
+}
+
+/// Parses up to three numbers. Any that is missing or invalid is 0.
+fn parse_vector(text: &str) -> DVec3 {
+    let mut words = text.split_ascii_whitespace();
+    DVec3::from_array(std::array::from_fn(|_| words.next().and_then(parse_lenient).unwrap_or(0.0)))
+}
+
+/// Reads the MTL file that a line of `obj` names, and returns its materials with their names in lower case.
+fn load_material_library(
+    loader: &mut ObjectLoader,
+    obj: &SourceFile,
+    line: usize,
+    name: &str,
+) -> Result<Vec<(String, Material)>> {
+    loader.count_include(obj, line)?;
+    let Some(file) = loader.find_file(&obj.file.folder, &obj.spellings(name), "material library") else {
+        return Ok(Vec::new());
+    };
+    let Some(bytes) = loader.read_included(&file)? else { return Ok(Vec::new()) };
+    let source = loader.decode_text(file, &bytes);
+
     let mut materials: Vec<(String, Material)> = Vec::new();
-    for (keyword, rest) in source.lines().map(|(_, line)| statement(line)) {
-        let [r, g, b, _] = colour_of(numbers(rest).as_vec3().extend(0.0).into());
-        match (&*keyword, materials.last_mut()) {
-            ("newmtl", _) => materials.push((rest.to_lowercase(), Material::PLAIN)),
-            ("kd", Some((_, material))) => material.colour = [r, g, b, material.colour[3]],
-            ("d", Some((_, material))) => material.colour[3] = r,
+    for (_, text) in source.lines() {
+        let (keyword, arguments) = split_statement(text);
+        match (keyword.as_str(), materials.last_mut()) {
+            ("newmtl", _) => materials.push((arguments.to_lowercase(), Material::DEFAULT)),
+            ("kd", Some((_, material))) => {
+                material.colour[..3].copy_from_slice(&to_rgb(parse_vector(arguments).as_vec3()));
+            }
+            ("d", Some((_, material))) => material.colour[3] = to_byte(parse_vector(arguments).x as f32),
             ("map_kd" | "map_ka", Some((_, material))) => {
-                let names = [source.spellings(rest), source.spellings(rest.rsplit([' ', '\t']).next().unwrap_or(rest))];
-                material.day = library.picture(&source.file.folder, &names.concat());
+                // The file name may contain spaces, or may be the last word after some options.
+                let last_word = arguments.rsplit([' ', '\t']).next().unwrap_or(arguments);
+                let spellings = [source.spellings(arguments), source.spellings(last_word)].concat();
+                material.day_texture = loader.find_texture(&source.file.folder, &spellings);
             }
             _ => {}
         }
     }
-    materials
+    Ok(materials)
 }

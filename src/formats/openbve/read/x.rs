@@ -1,103 +1,111 @@
-//! DirectX .x, as OpenBVE reads it: without clips or skins, and with normals that frames do not turn.
+//! Reads DirectX .x files as OpenBVE does: it ignores clips and skins, and frames do not rotate normals.
 
 use glam::{DVec3, Mat4, Vec3};
 
-use super::colour_of;
-use crate::formats::directx::document::{self, Index, MaterialLink};
+use super::{BAD_FACE_WARNING, to_rgb, to_rgba};
+use crate::formats::directx::document::{self, MaterialRef, ObjectIndex};
 use crate::formats::directx::hierarchy::Hierarchy;
-use crate::formats::directx::{Parsed, parse};
-use crate::formats::openbve::library::Library;
-use crate::formats::openbve::mesh::{Face, Material, ObjectMesh, Vertex};
-use crate::formats::openbve::number::HUGE;
-use crate::formats::openbve::source::{Found, spellings};
+use crate::formats::directx::parse::{ParsedFile, parse};
+use crate::formats::openbve::encoding::spellings;
+use crate::formats::openbve::loader::ObjectLoader;
+use crate::formats::openbve::mesh::{Face, FaceVertex, Material, ObjectMesh, Rgb, Vertex};
+use crate::formats::openbve::number::MAX_MAGNITUDE;
+use crate::formats::openbve::paths::FoundFile;
 use crate::scene::{Error, Result, RuleSwitches, WHITE, WarningKind, limits};
 
-pub fn read(library: &mut Library, file: &Found, bytes: &[u8]) -> Result<ObjectMesh> {
-    let Parsed { container, document, mut parse_warnings } = parse(bytes, &library.context.warnings)?;
-    let frames = Index::new(document.frames.iter().map(|frame| &frame.label));
-    let hierarchy = Hierarchy::new(&document, &frames, &RuleSwitches::default(), &mut parse_warnings)?;
+const BLACK: Rgb = [0; 3];
+/// The cost of one entry of a material list, for [`limits::LOAD_WORK`].
+const WORK_PER_MATERIAL: usize = 8;
+
+pub fn read(loader: &mut ObjectLoader, file: &FoundFile, bytes: &[u8]) -> Result<ObjectMesh> {
+    let ParsedFile { container, document, mut warnings } = parse(bytes, &loader.context.warnings)?;
+    let frame_index = ObjectIndex::new(document.frames.iter().map(|frame| &frame.id));
+    let material_index = ObjectIndex::new(document.materials.iter().map(|material| &material.id));
+    let hierarchy = Hierarchy::new(&document, &frame_index, &RuleSwitches::default(), &mut warnings)?;
     let mut world_from_node: Vec<Mat4> = Vec::new();
     for node in &hierarchy.nodes {
-        world_from_node
-            .push(node.parent.map_or(Mat4::IDENTITY, |parent| world_from_node[parent]) * node.parent_from_node);
+        let world_from_parent = node.parent.map_or(Mat4::IDENTITY, |parent| world_from_node[parent]);
+        world_from_node.push(world_from_parent * node.parent_from_node);
     }
-    let names = Index::new(document.materials.iter().map(|material| &material.label));
-    let mut whole = ObjectMesh { wraps_by_material: true, ..ObjectMesh::default() };
-    let mut corners = 0;
-    let mut known = vec![None; document.materials.len()];
-    for placement in &hierarchy.placements {
-        let own = &document.meshes[placement.mesh];
-        let matrix = placement.node.map_or(Mat4::IDENTITY, |node| world_from_node[node]);
-        corners = limits::VERTICES.check(corners + own.faces.corners.len().max(own.positions.len()))?;
-        library.context.assets.charge(limits::LOAD_WORK, 8 * own.materials.len())?;
-        let linked = |link: &MaterialLink| match link {
-            MaterialLink::Inline(index) => Some(*index),
-            MaterialLink::Reference(label) => names.find(label),
-        };
-        let material = |index: Option<usize>| {
-            index.map_or(Material::PLAIN, |index| {
-                *known[index].get_or_insert_with(|| material(library, file, &document.materials[index]))
-            })
-        };
-        let materials: Vec<Material> = own.materials.iter().map(linked).map(material).collect();
-        let mesh = mesh(own, &matrix, &materials);
-        if mesh.faces.len() < own.faces.ends.len() {
-            parse_warnings
-                .add("a face lacks corners or names a vertex that does not exist, and was left out", own.label.offset);
+
+    let mut combined = ObjectMesh { wraps_per_material: true, ..ObjectMesh::default() };
+    let mut vertex_count = 0;
+    // A material is converted on first use, so that the textures of unused ones are never searched for.
+    let mut converted_materials = vec![None; document.materials.len()];
+    for instance in &hierarchy.instances {
+        let stored = &document.meshes[instance.mesh];
+        vertex_count = limits::VERTICES.check(vertex_count + stored.faces.indices.len().max(stored.positions.len()))?;
+        loader.context.assets.charge(limits::LOAD_WORK, WORK_PER_MATERIAL * stored.materials.len())?;
+
+        let mut materials = Vec::new();
+        for reference in &stored.materials {
+            let index = match reference {
+                MaterialRef::Inline(index) => Some(*index),
+                MaterialRef::Reference(id) => material_index.find(id),
+            };
+            materials.push(index.map_or(Material::DEFAULT, |index| {
+                let convert = || convert_material(loader, file, &document.materials[index]);
+                *converted_materials[index].get_or_insert_with(convert)
+            }));
         }
-        whole.append(mesh);
+
+        let world_from_mesh = instance.node.map_or(Mat4::IDENTITY, |node| world_from_node[node]);
+        let faces = convert_faces(stored, &materials);
+        if faces.len() < stored.faces.count() {
+            warnings.add(BAD_FACE_WARNING, stored.id.offset);
+        }
+        let vertices = convert_vertices(stored, &world_from_mesh);
+        combined.append(ObjectMesh { vertices, faces, ..ObjectMesh::default() });
     }
-    for (cause, offset) in parse_warnings.messages() {
-        library.context.warnings.add(
-            WarningKind::Damaged,
-            Error::malformed(cause).at(container.place(offset)).in_file(file.asset.path()).to_string(),
-        );
+
+    for (cause, offset) in warnings.messages() {
+        let error = Error::malformed(cause).at(container.location(offset)).in_file(file.asset.path());
+        loader.context.warnings.add(WarningKind::Damaged, error.to_string());
     }
-    Ok(whole)
+    Ok(combined)
 }
 
-fn material(library: &mut Library, file: &Found, own: &document::Material) -> Material {
-    let [r, g, b, _] = colour_of(own.emissive.extend(0.0).into());
-    let name = own.texture.as_deref().map(<[u8]>::trim_ascii).filter(|name| !name.is_empty());
+fn convert_material(loader: &mut ObjectLoader, file: &FoundFile, stored: &document::Material) -> Material {
+    let emissive = to_rgb(stored.emissive);
+    let texture_name = stored.texture.as_deref().map(<[u8]>::trim_ascii).filter(|name| !name.is_empty());
     Material {
-        colour: colour_of(own.colour.into()),
-        emissive: Some([r, g, b]).filter(|&emissive| emissive != [0; 3]),
-        day: name.and_then(|name| library.picture(&file.folder, &spellings(name))),
-        key: library.keys_black.then_some([0; 3]),
-        ..Material::PLAIN
+        colour: to_rgba(stored.face_colour),
+        emissive: (emissive != BLACK).then_some(emissive),
+        day_texture: texture_name.and_then(|name| loader.find_texture(&file.folder, &spellings(name))),
+        colour_key: loader.settings.black_key.then_some(BLACK),
+        ..Material::DEFAULT
     }
 }
 
-fn mesh(own: &document::Mesh, matrix: &Mat4, materials: &[Material]) -> ObjectMesh {
-    let vertex = |(index, &position): (usize, &Vec3)| Vertex {
-        position: matrix
-            .transform_point3(position)
-            .as_dvec3()
-            .map(|value| if value.abs() <= HUGE { value } else { 0.0 }),
-        coordinates: own.attributes.coordinates.get(index).copied().unwrap_or_default(),
-        colour: own.attributes.colours.get(index).map_or(WHITE, |colour| colour_of(colour.with_w(1.0).into())),
+fn convert_vertices(stored: &document::Mesh, world_from_mesh: &Mat4) -> Vec<Vertex> {
+    let zero_if_huge = |value: f64| if value.abs() <= MAX_MAGNITUDE { value } else { 0.0 };
+    let convert = |(index, &position): (usize, &Vec3)| Vertex {
+        position: world_from_mesh.transform_point3(position).as_dvec3().map(zero_if_huge),
+        uv: stored.attributes.uvs.get(index).copied().unwrap_or_default(),
+        colour: stored.attributes.colours.get(index).map_or(WHITE, |colour| to_rgba(colour.with_w(1.0))),
     };
-    let normal_corners =
-        if own.normal_faces.ends == own.faces.ends { &own.normal_faces.corners } else { &own.faces.corners };
-    let face = |(number, range): (usize, std::ops::Range<usize>)| {
-        let corner = |corner: usize| {
-            let normal = own
-                .attributes
-                .normals
-                .get(normal_corners[corner] as usize)
-                .map_or(DVec3::ZERO, |normal| normal.as_dvec3().normalize_or_zero());
-            Some(own.faces.corners[corner] as usize)
-                .filter(|&vertex| vertex < own.positions.len())
-                .map(|vertex| (vertex, normal))
-        };
-        let material = materials
-            .get(own.face_materials.get(number).or(own.face_materials.last()).map_or(0, |&index| index as usize));
-        let corners = range.map(corner).collect::<Option<Vec<_>>>().filter(|corners| corners.len() >= 3)?;
-        Some(Face::new(corners, material.copied().unwrap_or(Material::PLAIN)))
+    stored.positions.iter().enumerate().map(convert).collect()
+}
+
+/// Converts the faces that have at least three vertices, all of which exist.
+fn convert_faces(stored: &document::Mesh, materials: &[Material]) -> Vec<Face> {
+    let has_normal_faces = stored.normal_faces.ends == stored.faces.ends;
+    let normal_indices = if has_normal_faces { &stored.normal_faces.indices } else { &stored.faces.indices };
+    let face_vertex = |corner: usize| {
+        let index = stored.faces.indices[corner] as usize;
+        let normal = stored.attributes.normals.get(normal_indices[corner] as usize);
+        let normal = normal.map_or(DVec3::ZERO, |normal| normal.as_dvec3().normalize_or_zero());
+        (index < stored.positions.len()).then_some(FaceVertex { index, normal })
     };
-    ObjectMesh {
-        vertices: own.positions.iter().enumerate().map(vertex).collect(),
-        faces: own.faces.ranges().enumerate().filter_map(face).collect(),
-        ..ObjectMesh::default()
+
+    let mut faces = Vec::new();
+    for (face, corners) in stored.faces.ranges().enumerate() {
+        if corners.len() >= 3
+            && let Some(vertices) = corners.map(face_vertex).collect()
+        {
+            let material = stored.face_materials.get(face).or(stored.face_materials.last()).copied().unwrap_or(0);
+            faces.push(Face::polygon(vertices, materials.get(material as usize).copied().unwrap_or(Material::DEFAULT)));
+        }
     }
+    faces
 }

@@ -1,106 +1,132 @@
-//! Expressions as commands, each with its name in full and its track position.
+//! Parses a route's expressions into commands, each with its full name and its track position.
 
-use super::preprocess::{Text, bracketed};
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::preprocess::{Expression, split_parenthesised};
 use crate::formats::LoadContext;
-use crate::formats::openbve::number::{lenient, rounded, strict};
-use crate::formats::openbve::source::{Source, trimmed};
-use crate::scene::limits;
+use crate::formats::openbve::encoding::trim;
+use crate::formats::openbve::number::{MAX_MAGNITUDE, parse_lenient, parse_strict, round_to_integer};
+use crate::formats::openbve::source::{SourceFile, before_comment};
+use crate::scene::{Error, limits};
 
+/// A command, as in `Namespace.Name(indices).Suffix arguments`.
 pub struct Command<'t> {
-    /// In lower case, such as `track.freeobj`.
+    /// The namespace and name in lower case, such as `track.freeobj`.
     pub name: String,
     pub indices: Vec<i64>,
     pub arguments: Vec<String>,
+    /// The track position in metres.
     pub position: f64,
-    pub source: &'t Source,
+    pub source: &'t SourceFile,
     pub line: usize,
-    units: std::rc::Rc<[f64]>,
-}
-
-/// `a:b:c` lines up with the last factors, and is summed.
-fn length(text: &str, units: &[f64], number: fn(&str) -> Option<f64>) -> Option<f64> {
-    let parts = text.split(':').map(number).collect::<Option<Vec<f64>>>()?;
-    Some(parts.iter().zip(&units[units.len().checked_sub(parts.len())?..]).map(|(part, unit)| part * unit).sum())
+    /// The factors of the `Options.UnitOfLength` that was in force.
+    units: Rc<[f64]>,
 }
 
 impl Command<'_> {
+    /// Returns an argument, or an empty string if there are too few.
     pub fn text(&self, index: usize) -> &str {
         self.arguments.get(index).map_or("", String::as_str)
     }
 
     pub fn number(&self, index: usize) -> Option<f64> {
-        lenient(self.text(index))
+        parse_lenient(self.text(index))
     }
 
-    pub fn whole(&self, index: usize) -> Option<i64> {
-        self.number(index).map(rounded)
+    pub fn integer(&self, index: usize) -> Option<i64> {
+        self.number(index).map(round_to_integer)
     }
 
+    /// Returns an argument that is a length, in metres.
     pub fn length(&self, index: usize) -> Option<f64> {
-        length(self.text(index), &self.units, lenient)
-            .filter(|metres| metres.abs() <= crate::formats::openbve::number::HUGE)
+        parse_length(self.text(index), &self.units, parse_lenient).filter(|metres| metres.abs() <= MAX_MAGNITUDE)
+    }
+
+    /// Adds the command's file and line to an error.
+    pub fn locate(&self, error: Error) -> Error {
+        self.source.locate(self.line, error)
     }
 }
 
-/// Its name, indices and arguments.
-fn split(text: &str) -> (&str, &str, &str) {
-    let (name, rest) =
-        text.split_at(text.find(|letter: char| letter == '(' || letter.is_ascii_whitespace()).unwrap_or(text.len()));
-    let Some((first, after)) = bracketed(trimmed(rest)) else { return (name, "", trimmed(rest)) };
-    let after = trimmed(after);
-    if after.is_empty() || after.starts_with(';') {
-        return (name, "", first);
-    }
-    // A suffix such as `.Load` says nothing, but a path may start with a dot too.
-    let is_suffix =
-        after.strip_prefix('.').is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_alphabetic()));
-    let arguments = trimmed(if is_suffix {
-        after.trim_start_matches(|letter: char| letter == '.' || letter.is_ascii_alphanumeric())
-    } else {
-        after
-    });
-    (name, first, bracketed(arguments).map_or(arguments, |(inner, _)| inner))
+/// Parses a length such as `a:b:c`. Its parts are multiplied by the last of the unit factors, and added.
+fn parse_length(text: &str, units: &[f64], parse_number: fn(&str) -> Option<f64>) -> Option<f64> {
+    let parts: Vec<f64> = text.split(':').map(parse_number).collect::<Option<_>>()?;
+    let factors = &units[units.len().checked_sub(parts.len())?..];
+    Some(parts.iter().zip(factors).map(|(part, factor)| part * factor).sum())
 }
 
-/// Sorted by track position, and otherwise in file order.
-pub fn parse(text: &Text) -> Vec<Command<'_>> {
+/// The unparsed pieces of a command.
+struct CommandText<'t> {
+    name: &'t str,
+    indices: &'t str,
+    arguments: &'t str,
+}
+
+impl<'t> CommandText<'t> {
+    fn split(text: &'t str) -> Self {
+        let name_length = text.find(|letter: char| letter == '(' || letter.is_ascii_whitespace()).unwrap_or(text.len());
+        let (name, rest) = text.split_at(name_length);
+        let Some((in_parentheses, rest)) = split_parenthesised(trim(rest)) else {
+            return Self { name, indices: "", arguments: trim(rest) };
+        };
+        let mut rest = trim(rest);
+        if rest.is_empty() || rest.starts_with(';') {
+            return Self { name, indices: "", arguments: in_parentheses };
+        }
+        // A suffix such as `.Load` means nothing and is skipped, but a path may also start with a dot.
+        if rest.strip_prefix('.').is_some_and(|suffix| suffix.starts_with(|letter: char| letter.is_ascii_alphabetic()))
+        {
+            rest = trim(rest.trim_start_matches(|letter: char| letter == '.' || letter.is_ascii_alphanumeric()));
+        }
+        Self { name, indices: in_parentheses, arguments: without_parentheses(rest) }
+    }
+}
+
+fn without_parentheses(text: &str) -> &str {
+    split_parenthesised(text).map_or(text, |(inside, _)| inside)
+}
+
+/// Returns the commands, sorted by track position and otherwise in file order.
+pub fn parse(expressions: &[Expression]) -> Vec<Command<'_>> {
+    const IGNORED_SUFFIXES: [&str; 3] = [".load", ".set", ".params"];
     let mut commands = Vec::new();
-    let mut section = String::new();
+    // The argument of the last `With`, which goes in front of each command that starts with a dot.
+    let mut prefix = String::new();
     let mut position = 0.0;
-    let mut units: std::rc::Rc<[f64]> = [1.0].into();
-    for expression in &text.expressions {
-        let own = trimmed(&expression.text);
-        let before_comment = trimmed(own.split(';').next().unwrap_or_default());
-        if let Some(metres) = length(before_comment, &units, strict) {
-            position = if metres + expression.offset >= 0.0 { metres + expression.offset } else { position };
+    let mut units: Rc<[f64]> = [1.0].into();
+    for expression in expressions {
+        let text = trim(&expression.text);
+        let without_comment = trim(before_comment(text));
+        if let Some(metres) = parse_length(without_comment, &units, parse_strict) {
+            if metres + expression.position_offset >= 0.0 {
+                position = metres + expression.position_offset;
+            }
             continue;
         }
-        let whole = if own.starts_with('.') { format!("{section}{own}") } else { own.to_owned() };
-        let (name, indices, arguments) = split(&whole);
+
+        let qualified = if text.starts_with('.') { format!("{prefix}{text}") } else { text.to_owned() };
+        let CommandText { name, indices, arguments } = CommandText::split(&qualified);
         let name = name.to_ascii_lowercase();
-        if let Some(rest) = before_comment.get(4..).map(trimmed).filter(|_| name == "with") {
-            let name = bracketed(rest).map_or(rest, |(inner, _)| inner);
-            section = name[..name.floor_char_boundary(limits::NAME_BYTES.max)].to_owned();
+        if name == "with"
+            && let Some(argument) = without_comment.get(name.len()..)
+        {
+            let argument = without_parentheses(trim(argument));
+            prefix = argument[..argument.floor_char_boundary(limits::NAME_BYTES.max)].to_owned();
             continue;
         }
+
         let command = Command {
-            name: [".load", ".set", ".params"]
-                .iter()
-                .find_map(|suffix| name.strip_suffix(suffix))
-                .unwrap_or(&name)
-                .to_owned(),
-            indices: indices.split(';').filter_map(lenient).map(rounded).collect(),
-            arguments: arguments.split(';').map(|argument| trimmed(argument).to_owned()).collect(),
+            name: IGNORED_SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name).to_owned(),
+            indices: indices.split(';').filter_map(parse_lenient).map(round_to_integer).collect(),
+            arguments: arguments.split(';').map(|argument| trim(argument).to_owned()).collect(),
             position,
-            source: &text.sources[expression.source],
+            source: &expression.source,
             line: expression.line,
-            units: units.clone(),
+            units: Rc::clone(&units),
         };
         if command.name == "options.unitoflength" {
-            let last = command.arguments.len() - 1;
-            units = (0..=last)
-                .map(|index| command.number(index).unwrap_or(if index == last { 1.0 } else { 0.0 }))
-                .collect();
+            units = unit_factors(&command);
         }
         commands.push(command);
     }
@@ -108,21 +134,50 @@ pub fn parse(text: &Text) -> Vec<Command<'_>> {
     commands
 }
 
-/// OpenBVE has many commands that place nothing, so only what is one letter away from one that does is taken for a mistake.
+/// Returns the factors of an `Options.UnitOfLength`. The last one defaults to 1, and the others to 0.
+fn unit_factors(command: &Command<'_>) -> Rc<[f64]> {
+    let last = command.arguments.len() - 1;
+    (0..=last).map(|index| command.number(index).unwrap_or(if index == last { 1.0 } else { 0.0 })).collect()
+}
+
+/// Warns of each command name that is one edit away from a command that places objects.
+///
+/// Other unknown names are accepted, because OpenBVE has many commands that place nothing.
 pub fn warn_of_typos(commands: &[Command<'_>], context: &LoadContext) {
-    const TRACK: &str = "curve pitch turn height ground rail railstart railend railtype wall wallend dike dikeend pole poleend freeobj form";
-    const STRUCTURE: &str = "rail ground freeobj pole";
-    let lists = [("track", TRACK), ("structure", STRUCTURE)];
-    let known = Vec::from_iter(
-        lists.iter().flat_map(|(section, names)| names.split(' ').map(move |name| format!("{section}.{name}"))),
-    );
-    let mut seen = std::collections::BTreeSet::new();
-    for command in
-        commands.iter().filter(|own| own.name.len() < 20 && seen.insert(&own.name) && !known.contains(&own.name))
-    {
-        if let Some(meant) = known.iter().find(|name| strsim::osa_distance(name, &command.name) == 1) {
-            let message =
-                format!("the command `{}` is unknown, and was passed over; did you mean `{meant}`?", command.name);
+    const KNOWN: [&str; 21] = [
+        "track.curve",
+        "track.pitch",
+        "track.turn",
+        "track.height",
+        "track.ground",
+        "track.rail",
+        "track.railstart",
+        "track.railend",
+        "track.railtype",
+        "track.wall",
+        "track.wallend",
+        "track.dike",
+        "track.dikeend",
+        "track.pole",
+        "track.poleend",
+        "track.freeobj",
+        "track.form",
+        "structure.rail",
+        "structure.ground",
+        "structure.freeobj",
+        "structure.pole",
+    ];
+    /// No longer name can be one edit away from a known one.
+    const MAX_NAME_BYTES: usize = 19;
+
+    let mut seen = BTreeSet::new();
+    for command in commands {
+        let name = command.name.as_str();
+        if name.len() > MAX_NAME_BYTES || !seen.insert(name) || KNOWN.contains(&name) {
+            continue;
+        }
+        if let Some(similar) = KNOWN.iter().find(|known| strsim::osa_distance(known, name) == 1) {
+            let message = format!("the command `{name}` is unknown, and was ignored; did you mean `{similar}`?");
             command.source.warn(context, command.line, message);
         }
     }

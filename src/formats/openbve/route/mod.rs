@@ -1,102 +1,98 @@
-//! CSV routes, as far as they place objects: text to commands, commands to blocks, blocks to placements.
+//! CSV routes, as far as they place objects. Text becomes commands, commands become blocks, and blocks place objects.
 
+mod block;
 mod blocks;
 mod commands;
-mod placing;
+mod detect;
+mod placement;
 mod preprocess;
 mod structures;
 mod track;
 
 use glam::DVec3;
 
-use super::library::Library;
-use super::source::Source;
-use super::world::Instance;
-use super::{DISTANCE, POSITION, RIDE};
+pub use self::detect::{is_complete_route, is_route_or_fragment};
+use self::structures::Structures;
+pub use self::structures::object_folder;
+use self::track::Track;
+use super::loader::ObjectLoader;
+use super::source::SourceFile;
+use super::world::PartInstance;
 use crate::scene::{Light, Result, WarningKind};
-use structures::Structures;
-use track::Track;
 
-/// These are given text in lower case.
-fn has_section(text: &str, name: &str) -> bool {
-    let starts_it = |expression: &str| {
-        let own = expression.trim_start();
-        let after_with = own.strip_prefix("with").map(|rest| rest.trim_start().trim_start_matches('('));
-        after_with.map_or_else(
-            || own.strip_prefix(name).is_some_and(|rest| rest.starts_with('.')),
-            |rest| rest.starts_with(name),
-        )
-    };
-    text.split(['\n', ',']).any(starts_it)
-}
-
-/// Whether it is a route or a piece of one.
-pub fn has_track(text: &str) -> bool {
-    let builds_a_mesh = |line: &str| line.split(';').next().unwrap_or_default().contains("meshbuilder");
-    (has_section(text, "track") || text.contains("$include")) && !text.lines().any(builds_a_mesh)
-}
-
-/// Whether it is a route, and not a piece for one to include.
-pub fn is_whole(text: &str) -> bool {
-    let only_includes = || text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with([';', '$']));
-    has_section(text, "structure") && has_section(text, "track")
-        || text.contains("$include") && (has_section(text, "route") || only_includes())
-}
-
-/// In a root.
-pub fn object_folder(exists: impl Fn(&str) -> bool) -> Option<&'static str> {
-    ["Railway/Object", "Object"].into_iter().find(|folder| exists(folder))
-}
-
-/// The driver's way along the track.
+/// The driver's journey along the track during the clip. Positions are in metres along the track.
 pub struct Ride {
     track: Track,
-    pub start: f64,
-    pub metres: f64,
-    /// The last position that has a command.
-    pub end: f64,
+    pub start_position: f64,
+    /// The distance travelled.
+    metres: f64,
+    /// The duration of the journey.
+    seconds: f64,
+    /// The position of the route's last command.
+    pub route_length: f64,
+    /// The positions of the route's stops.
     pub stops: Vec<f64>,
     pub light: Light,
 }
 
+/// The driver's eye, and the unit vector along which it looks.
+pub struct DriverView {
+    pub eye: DVec3,
+    pub forward: DVec3,
+}
+
 impl Ride {
-    /// The eye at a track position, and where it looks.
-    pub fn driver(&self, position: f64) -> (DVec3, DVec3) {
+    /// Returns the speed in metres per second.
+    pub fn speed(&self) -> f64 {
+        self.metres / self.seconds
+    }
+
+    /// Returns the driver's track position at a time in the clip.
+    pub fn position_at(&self, seconds: f64) -> f64 {
+        self.start_position + self.metres * (seconds / self.seconds).clamp(0.0, 1.0)
+    }
+
+    pub fn driver_at(&self, position: f64) -> DriverView {
         const EYE_HEIGHT: f64 = 2.7;
-        let (point, ahead) = self.track.point_at(position);
-        (point + DVec3::Y * EYE_HEIGHT, ahead)
+        let (point, forward) = self.track.point_and_direction(position);
+        DriverView { eye: point + DVec3::Y * EYE_HEIGHT, forward }
     }
 }
 
-/// Loads the objects that are near the ride, or near the shot's exact camera.
-pub fn load(library: &mut Library, source: Source) -> Result<(Vec<Instance>, Ride)> {
-    let text = preprocess::expand(library, source)?;
-    let commands = commands::parse(&text);
-    commands::warn_of_typos(&commands, &library.context);
-    let structures = Structures::new(&commands, &library.context.assets)?;
-    let blocks = blocks::build(&commands, &structures, library)?;
-    let context = &library.context;
-    let settings = &library.context.settings;
-    let track = Track::new(&blocks, structures.block_length, &context.rules);
+/// Loads the objects that are near the ride, or near the camera if the shot places it.
+pub fn load(loader: &mut ObjectLoader, source: SourceFile) -> Result<(Vec<PartInstance>, Ride)> {
+    /// How far the ride may go beyond the route's last command.
+    const MAX_OVERRUN_METRES: f64 = 100.0;
 
-    let wanted = settings.get(&POSITION).or(blocks.stops.first().copied()).unwrap_or(0.0);
-    let first = blocks.first as f64 * structures.block_length;
-    let end = blocks.last_position;
-    if wanted > end {
-        context
-            .warnings
-            .add(WarningKind::Fallback, format!("the route ends at {end} m, so that is where the driver is"));
+    let preprocessed = preprocess::preprocess(loader, source)?;
+    let commands = commands::parse(&preprocessed);
+    commands::warn_of_typos(&commands, &loader.context);
+    let structures = Structures::new(&commands, &loader.context.assets)?;
+    let blocks = blocks::build(&commands, &structures, loader)?;
+    let track = Track::new(&blocks, structures.block_length, &loader.context.rules);
+
+    let settings = &loader.settings;
+    let requested_position = settings.position.or(blocks.stops.first().copied()).unwrap_or(0.0);
+    let route_start = blocks.first_used as f64 * structures.block_length;
+    let route_length = blocks.last_position;
+    if requested_position > route_length {
+        let message = format!("the route ends at {route_length} m, so that is where the driver is");
+        loader.context.warnings.add(WarningKind::Fallback, message);
     }
-    let start = wanted.min(end).max(first);
-    let distance = settings.get(&DISTANCE).unwrap_or(600.0);
-    let metres = settings.get(&RIDE).unwrap_or(100.0).min((end - start).max(0.0) + 100.0);
-    let eye = context.eye.filter(|_| settings.get(&POSITION).is_none()).map(|eye| eye.as_dvec3());
-    // A long object may start well behind the camera.
-    let is_near = |position: f64, point: DVec3| {
-        eye.map_or((start - distance / 2.0..=start + metres + distance).contains(&position), |eye| {
-            eye.distance(point) <= distance
-        })
+    let start_position = requested_position.min(route_length).max(route_start);
+    let metres = settings.ride_metres.min((route_length - start_position).max(0.0) + MAX_OVERRUN_METRES);
+    let seconds = settings.clip_seconds;
+
+    let distance = settings.load_distance;
+    // Blocks behind the driver are loaded too, because a long object may start well behind the camera.
+    let near_ride = start_position - distance / 2.0..=start_position + metres + distance;
+    let eye = if settings.position.is_none() { loader.context.eye } else { None };
+    let is_near = |position: f64, point: DVec3| match eye {
+        Some(eye) => eye.as_dvec3().distance(point) <= distance,
+        None => near_ride.contains(&position),
     };
-    let instances = placing::place(library, &structures, &blocks, &track, is_near)?;
-    Ok((instances, Ride { track, start, metres, end, stops: blocks.stops, light: structures.light }))
+    let instances = placement::place_objects(loader, &structures, &blocks, &track, is_near)?;
+    let ride =
+        Ride { track, start_position, metres, seconds, route_length, stops: blocks.stops, light: structures.light };
+    Ok((instances, ride))
 }

@@ -1,186 +1,248 @@
-//! Splits a route into expressions, and carries out the directives that start with `$`.
+//! Splits a route into expressions, and runs the preprocessor directives, which start with `$`.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use crate::common::random::Random;
-use crate::formats::openbve::library::Library;
-use crate::formats::openbve::number::{lenient, rounded};
-use crate::formats::openbve::source::{Source, trimmed};
-use crate::formats::openbve::world::seed;
+use crate::formats::openbve::encoding::trim;
+use crate::formats::openbve::loader::{ObjectLoader, include_cycle_message};
+use crate::formats::openbve::number::{parse_lenient, round_to_integer};
+use crate::formats::openbve::source::SourceFile;
 use crate::scene::{Result, WarningKind, limits};
 
+/// Directives are not expanded in an expression that is longer than this.
+const MAX_EXPRESSION_BYTES: usize = 1 << 16;
+/// Searching this many bytes for a directive counts as one command towards the limit.
+const BYTES_PER_COMMAND: usize = 64;
+
+/// One comma-separated item of a route: a command or a track position.
 pub struct Expression {
     pub text: String,
-    /// An index into [`Text::sources`].
-    pub source: usize,
+    pub source: Rc<SourceFile>,
     pub line: usize,
-    /// What its file adds to track positions.
-    pub offset: f64,
+    /// The amount that `$Include` adds to the track positions of this file.
+    pub position_offset: f64,
 }
 
-#[derive(Default)]
-pub struct Text {
-    pub sources: Vec<std::rc::Rc<Source>>,
-    pub expressions: Vec<Expression>,
-}
-
-/// One `$If`.
-struct Condition {
-    holds: bool,
-    /// One of its branches has been taken, or none may be.
-    is_spent: bool,
-}
-
-struct Expander<'a> {
-    library: &'a mut Library,
-    out: Text,
-    stored: BTreeMap<i64, String>,
-    conditions: Vec<Condition>,
-    random: Random,
-    steps: usize,
-}
-
-pub fn expand(library: &mut Library, source: Source) -> Result<Text> {
-    let random = Random(seed(&library.context));
-    let mut expander =
-        Expander { library, out: Text::default(), stored: BTreeMap::new(), conditions: Vec::new(), random, steps: 0 };
-    expander.file(source, 0.0, &mut Vec::new())?;
-    if !expander.conditions.is_empty() {
-        expander
-            .library
-            .context
-            .warnings
-            .add(WarningKind::Damaged, "an $If has no $EndIf, so it lasts to the end of the route");
+/// Returns the expressions of a route and of the files that it includes, with all directives expanded.
+pub fn preprocess(loader: &mut ObjectLoader, source: SourceFile) -> Result<Vec<Expression>> {
+    let mut preprocessor = Preprocessor {
+        random: Random(loader.settings.seed),
+        loader,
+        output: Vec::new(),
+        open_files: Vec::new(),
+        substitutions: BTreeMap::new(),
+        conditionals: Vec::new(),
+        work: 0,
+    };
+    preprocessor.file(source, 0.0)?;
+    if !preprocessor.conditionals.is_empty() {
+        let message = "an $If has no $EndIf, so it lasts to the end of the route";
+        preprocessor.loader.context.warnings.add(WarningKind::Damaged, message);
     }
-    Ok(expander.out)
+    Ok(preprocessor.output)
 }
 
-/// At the commas that are outside round brackets.
-fn expressions(line: &str) -> impl Iterator<Item = &str> {
+/// Splits a line at the commas outside parentheses, and drops comments.
+fn split_expressions(line: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0;
-    let ends_here = move |letter| {
-        depth += i32::from(letter == '(') - i32::from(letter == ')' && depth > 0);
-        letter == ',' && depth == 0
-    };
-    line.split(ends_here).map(trimmed).filter(|text| !text.is_empty() && !text.starts_with(';'))
-}
-
-/// What is between the bracket that `text` starts with and its partner, and what follows.
-pub fn bracketed(text: &str) -> Option<(&str, &str)> {
-    let inner = text.strip_prefix('(')?;
-    let mut depth = 1;
-    let is_partner = |letter| {
-        depth += i32::from(letter == '(') - i32::from(letter == ')');
-        depth == 0
-    };
-    Some(inner.split_once(is_partner).unwrap_or((inner, "")))
-}
-
-impl Expander<'_> {
-    /// `open` has the files that are being read.
-    fn file(&mut self, source: Source, offset: f64, open: &mut Vec<usize>) -> Result<()> {
-        let source = std::rc::Rc::new(source);
-        let number = self.out.sources.len();
-        self.out.sources.push(source.clone());
-        open.push(number);
-        for (line, text) in source.lines().flat_map(|(line, text)| expressions(text).map(move |text| (line, text))) {
-            let expression = Expression { text: text.to_owned(), source: number, line, offset };
-            self.expression(expression, open)
-                .map_err(|error| error.at(crate::scene::Location::Line(line)).in_file(source.file.asset.path()))?;
-        }
-        open.pop();
-        Ok(())
-    }
-
-    /// From right to left, so that inner directives come first.
-    fn expression(&mut self, mut own: Expression, open: &mut Vec<usize>) -> Result<()> {
-        const LONGEST: usize = 1 << 16;
-        let is_condition = ["$if", "$else", "$endif"]
-            .iter()
-            .any(|word| own.text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word)));
-        let is_live = self.conditions.iter().all(|condition| condition.holds);
-        let mut end = own.text.len();
-        self.steps = limits::ROUTE_COMMANDS.check(self.steps + 1)?;
-        while let Some(start) =
-            own.text[..end].rfind('$').filter(|_| (is_live || is_condition) && own.text.len() <= LONGEST)
-        {
-            end = start;
-            self.steps = limits::ROUTE_COMMANDS.check(self.steps + own.text.len() / 64)?;
-            let Some((name, rest)) = own.text[start + 1..].find('(').map(|at| own.text[start + 1..].split_at(at))
-            else {
-                continue;
-            };
-            let (Some((inner, after)), name) = (bracketed(rest), name.trim().to_ascii_lowercase()) else { continue };
-            let number = |index: usize| inner.split(';').nth(index).and_then(lenient).map_or(0, rounded);
-            let replacement = match &*name {
-                "if" | "elseif" | "else" | "endif" => {
-                    return self.condition(&name, lenient(inner).is_some_and(|value| value != 0.0));
-                }
-                "include" => return self.include(&own, inner, open),
-                "chr" | "chruni" | "chrascii" => {
-                    u32::try_from(number(0)).ok().and_then(char::from_u32).map(String::from).unwrap_or_default()
-                }
-                "rnd" => (number(0) + (self.random.next_u64() % (number(1) - number(0) + 1).max(1) as u64) as i64)
-                    .to_string(),
-                "sub" => match after.trim_start().strip_prefix('=') {
-                    Some(text) => {
-                        self.stored.insert(number(0), trimmed(text).to_owned());
-                        own.text.truncate(start);
-                        continue;
-                    }
-                    None => self.stored.get(&number(0)).cloned().unwrap_or_default(),
-                },
-                _ => continue,
-            };
-            own.text = format!("{}{replacement}{after}", &own.text[..start]);
-        }
-        if is_live && !trimmed(&own.text).is_empty() {
-            self.out.expressions.push(own);
-        }
-        Ok(())
-    }
-
-    fn condition(&mut self, name: &str, is_true: bool) -> Result<()> {
-        match (name, self.conditions.last_mut()) {
-            ("if", _) => self.conditions.push(Condition { holds: is_true, is_spent: is_true }),
-            ("endif", _) => _ = self.conditions.pop(),
-            (_, Some(last)) => {
-                last.holds = !last.is_spent && (is_true || name == "else");
-                last.is_spent |= last.holds;
-            }
+    let is_separator = move |letter| {
+        match letter {
+            '(' => depth += 1,
+            ')' if depth > 0 => depth -= 1,
             _ => {}
         }
-        limits::NESTING.check(self.conditions.len()).map(drop)
+        letter == ',' && depth == 0
+    };
+    line.split(is_separator).map(trim).filter(|text| !text.is_empty() && !text.starts_with(';'))
+}
+
+/// If the text starts with `(`, returns what is inside that pair of parentheses and what follows it.
+pub fn split_parenthesised(text: &str) -> Option<(&str, &str)> {
+    let inside = text.strip_prefix('(')?;
+    let mut depth = 1;
+    let is_closing = |letter| {
+        match letter {
+            '(' => depth += 1,
+            ')' => depth -= 1,
+            _ => {}
+        }
+        depth == 0
+    };
+    Some(inside.split_once(is_closing).unwrap_or((inside, "")))
+}
+
+/// A directive, as in `$name(arguments)rest`.
+struct Directive<'t> {
+    /// The name in lower case.
+    name: String,
+    arguments: &'t str,
+    rest: &'t str,
+}
+
+impl<'t> Directive<'t> {
+    /// Parses the text after a `$`.
+    fn parse(text: &'t str) -> Option<Self> {
+        let (name, from_parenthesis) = text.split_at(text.find('(')?);
+        let (arguments, rest) = split_parenthesised(from_parenthesis)?;
+        Some(Self { name: name.trim().to_ascii_lowercase(), arguments, rest })
     }
 
-    /// One of `a; weight; b; weight`, each of which may end in `:offset`.
-    fn include(&mut self, own: &Expression, list: &str, open: &mut Vec<usize>) -> Result<()> {
-        let fields: Vec<&str> = list.split(';').map(trimmed).collect();
-        let weight = |pair: &[&str]| pair.get(1).and_then(|weight| lenient(weight)).unwrap_or(1.0).max(0.0);
-        let mut left = fields.chunks(2).map(weight).sum::<f64>() * (f64::from(self.random.next_signed()) + 1.0) / 2.0;
-        let is_drawn = |pair: &&[&str]| {
-            left -= weight(pair);
-            left < 0.0
-        };
-        let name = fields.chunks(2).find(is_drawn).map_or(fields[0], |pair| pair[0]);
-        let (name, offset) =
-            name.rsplit_once(':').and_then(|(name, offset)| Some((name, lenient(offset)?))).unwrap_or((name, 0.0));
+    /// Returns an argument as an integer, or 0.
+    fn integer(&self, index: usize) -> i64 {
+        self.arguments.split(';').nth(index).and_then(parse_lenient).map_or(0, round_to_integer)
+    }
+}
 
-        // Paths count from the main file, wherever the directive stands.
-        let from = self.out.sources[own.source].clone();
-        self.library.count_include(&from, own.line)?;
-        limits::NESTING.check(open.len() + 1)?;
-        let Some(file) = self.library.find("", &from.spellings(name), "include") else { return Ok(()) };
-        let context = &self.library.context;
-        if open.iter().any(|&open| self.out.sources[open].file.is(&file)) {
-            from.warn(
-                context,
-                own.line,
-                format!("the includes form a cycle: `{name}` is being read already, and was left out"),
-            );
+/// An `$If` that has not yet reached its `$EndIf`.
+struct Conditional {
+    /// Whether the current branch is the one being taken.
+    is_active: bool,
+    /// Whether this or an earlier branch was taken.
+    was_taken: bool,
+}
+
+struct Preprocessor<'a> {
+    loader: &'a mut ObjectLoader,
+    output: Vec<Expression>,
+    /// The files that are being read, outermost first.
+    open_files: Vec<Rc<SourceFile>>,
+    /// The texts stored by `$Sub`.
+    substitutions: BTreeMap<i64, String>,
+    conditionals: Vec<Conditional>,
+    random: Random,
+    /// The work so far, for [`limits::ROUTE_COMMANDS`].
+    work: usize,
+}
+
+impl Preprocessor<'_> {
+    fn file(&mut self, source: SourceFile, position_offset: f64) -> Result<()> {
+        let source = Rc::new(source);
+        self.open_files.push(Rc::clone(&source));
+        for (line, text) in source.lines() {
+            for text in split_expressions(text) {
+                let expression =
+                    Expression { text: text.to_owned(), source: Rc::clone(&source), line, position_offset };
+                self.expression(expression).map_err(|error| source.locate(line, error))?;
+            }
+        }
+        self.open_files.pop();
+        Ok(())
+    }
+
+    fn charge(&mut self, work: usize) -> Result<()> {
+        self.work = limits::ROUTE_COMMANDS.check(self.work + work)?;
+        Ok(())
+    }
+
+    /// Expands the directives of an expression from right to left, so that inner ones come first.
+    fn expression(&mut self, mut expression: Expression) -> Result<()> {
+        self.charge(1)?;
+        let is_active = self.conditionals.iter().all(|conditional| conditional.is_active);
+        if !is_active && !starts_with_conditional(&expression.text) {
             return Ok(());
         }
-        let Some(bytes) = self.library.included(&file)? else { return Ok(()) };
-        self.file(Source::new(file, &bytes, context), own.offset + offset, open)
+
+        let mut search_end = expression.text.len();
+        while expression.text.len() <= MAX_EXPRESSION_BYTES
+            && let Some(dollar) = expression.text[..search_end].rfind('$')
+        {
+            search_end = dollar;
+            self.charge(expression.text.len() / BYTES_PER_COMMAND)?;
+            let Some(directive) = Directive::parse(&expression.text[dollar + 1..]) else { continue };
+            match directive.name.as_str() {
+                "if" | "elseif" | "else" | "endif" => return self.conditional(&directive),
+                "include" => return self.include(&expression, directive.arguments),
+                _ => {
+                    if let Some(expansion) = self.expand(&directive) {
+                        expression.text.replace_range(dollar.., &expansion);
+                    }
+                }
+            }
+        }
+        if is_active && !trim(&expression.text).is_empty() {
+            self.output.push(expression);
+        }
+        Ok(())
     }
+
+    /// Returns the text that replaces a directive and all that follows it, or `None` if the directive is unknown.
+    fn expand(&mut self, directive: &Directive<'_>) -> Option<String> {
+        let first = directive.integer(0);
+        let value = match directive.name.as_str() {
+            "chr" | "chruni" | "chrascii" => {
+                u32::try_from(first).ok().and_then(char::from_u32).map(String::from).unwrap_or_default()
+            }
+            "rnd" => {
+                let choices = (directive.integer(1) - first + 1).max(1) as u64;
+                (first + (self.random.next_u64() % choices) as i64).to_string()
+            }
+            "sub" => {
+                if let Some(assigned) = directive.rest.trim_start().strip_prefix('=') {
+                    self.substitutions.insert(first, trim(assigned).to_owned());
+                    return Some(String::new());
+                }
+                self.substitutions.get(&first).cloned().unwrap_or_default()
+            }
+            _ => return None,
+        };
+        Some(value + directive.rest)
+    }
+
+    fn conditional(&mut self, directive: &Directive<'_>) -> Result<()> {
+        let is_true = parse_lenient(directive.arguments).is_some_and(|value| value != 0.0);
+        match directive.name.as_str() {
+            "if" => self.conditionals.push(Conditional { is_active: is_true, was_taken: is_true }),
+            "endif" => {
+                self.conditionals.pop();
+            }
+            else_or_elseif => {
+                if let Some(innermost) = self.conditionals.last_mut() {
+                    innermost.is_active = !innermost.was_taken && (is_true || else_or_elseif == "else");
+                    innermost.was_taken |= innermost.is_active;
+                }
+            }
+        }
+        limits::NESTING.check(self.conditionals.len())?;
+        Ok(())
+    }
+
+    /// Picks one name at random from the arguments `name; weight; name; weight`.
+    fn choose_include<'t>(&mut self, arguments: &'t str) -> &'t str {
+        let fields: Vec<&str> = arguments.split(';').map(trim).collect();
+        let weight = |choice: &[&str]| choice.get(1).and_then(|text| parse_lenient(text)).unwrap_or(1.0).max(0.0);
+        let total_weight: f64 = fields.chunks(2).map(weight).sum();
+        let mut remaining = total_weight * (f64::from(self.random.next_signed()) + 1.0) / 2.0;
+        for choice in fields.chunks(2) {
+            remaining -= weight(choice);
+            if remaining < 0.0 {
+                return choice[0];
+            }
+        }
+        fields[0]
+    }
+
+    /// Runs an `$Include`. A file name may end in `:offset`, which is added to the file's track positions.
+    fn include(&mut self, expression: &Expression, arguments: &str) -> Result<()> {
+        let choice = self.choose_include(arguments);
+        let with_offset = choice.rsplit_once(':').and_then(|(name, offset)| Some((name, parse_lenient(offset)?)));
+        let (name, offset) = with_offset.unwrap_or((choice, 0.0));
+
+        let Expression { source, line, position_offset, .. } = expression;
+        self.loader.count_include(source, *line)?;
+        limits::NESTING.check(self.open_files.len() + 1)?;
+        // The path is relative to the main file, whichever file holds the directive.
+        let Some(file) = self.loader.find_file("", &source.spellings(name), "include") else { return Ok(()) };
+        if self.open_files.iter().any(|open| open.file.is_same_file(&file)) {
+            source.warn(&self.loader.context, *line, include_cycle_message(name));
+            return Ok(());
+        }
+        let Some(bytes) = self.loader.read_included(&file)? else { return Ok(()) };
+        self.file(self.loader.decode_text(file, &bytes), position_offset + offset)
+    }
+}
+
+fn starts_with_conditional(text: &str) -> bool {
+    let starts_with = |prefix: &str| text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
+    ["$if", "$else", "$endif"].into_iter().any(starts_with)
 }

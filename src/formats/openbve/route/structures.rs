@@ -1,107 +1,169 @@
-//! What a route says outside its track: which files its numbers stand for, and its light.
+//! The commands outside a route's `Track` namespace: its object files, its cycles, its light and its block length.
 
 use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec3};
 
 use super::commands::Command;
-use super::object_folder;
 use crate::assets::Assets;
-use crate::formats::openbve::library::Library;
-use crate::formats::openbve::source::Found;
-use crate::scene::{Light, Result, WarningKind};
+use crate::formats::openbve::loader::ObjectLoader;
+use crate::formats::openbve::paths::FoundFile;
+use crate::scene::{Error, Light, Result, WarningKind};
 
-pub struct Structures {
-    pub block_length: f64,
-    /// The spellings of each file, by its kind in lower case and its indices.
-    files: BTreeMap<(String, Vec<i64>), Vec<String>>,
-    /// Where they are, from the route's own folder.
-    folder: String,
-    pub ground_cycles: BTreeMap<i64, Vec<i64>>,
-    pub rail_cycles: BTreeMap<i64, Vec<i64>>,
-    pub light: Light,
+const DEFAULT_BLOCK_LENGTH: f64 = 25.0;
+const MIN_BLOCK_LENGTH: f64 = 0.01;
+const DEFAULT_LIGHT_COLOUR: Vec3 = Vec3::splat(178.0 / 255.0);
+/// The default pitch of `Route.LightDirection`, in degrees.
+const DEFAULT_LIGHT_THETA: f64 = 60.0;
+/// The default yaw of `Route.LightDirection`, in degrees.
+const DEFAULT_LIGHT_PHI: f64 = -26.565;
+
+/// The name by which the track refers to an object, such as `FreeObj(3)`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct StructureId {
+    /// The name of the `Structure` command in lower case, such as `freeobj`.
+    kind: String,
+    /// The indices. A pole has two, and anything else has one.
+    indices: Vec<i64>,
 }
 
-fn towards_the_sun(theta: f64, phi: f64) -> Vec3 {
+impl StructureId {
+    pub fn new(kind: impl Into<String>, indices: &[i64]) -> Self {
+        Self { kind: kind.into(), indices: indices.to_vec() }
+    }
+}
+
+/// A kind of structure that repeats in every block, and that can be a cycle of several objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RepeatingKind {
+    Ground,
+    Rail,
+}
+
+impl RepeatingKind {
+    fn structure(self, index: i64) -> StructureId {
+        match self {
+            Self::Ground => StructureId::new("ground", &[index]),
+            Self::Rail => StructureId::new("rail", &[index]),
+        }
+    }
+}
+
+/// What a route declares outside its track.
+pub struct Structures {
+    pub block_length: f64,
+    pub light: Light,
+    /// The spellings of each structure's file name.
+    file_names: BTreeMap<StructureId, Vec<String>>,
+    /// The folder of the objects, relative to the route's.
+    folder: String,
+    /// The structure indices in each cycle, by the cycle's kind and index.
+    cycles: BTreeMap<(RepeatingKind, i64), Vec<i64>>,
+}
+
+impl Structures {
+    pub fn new(commands: &[Command<'_>], assets: &Assets) -> Result<Self> {
+        let path_to_root = "../".repeat(assets.model_dir().split_terminator('/').count());
+        let mut structures = Self {
+            block_length: DEFAULT_BLOCK_LENGTH,
+            light: Light {
+                direction: direction_to_light(DEFAULT_LIGHT_THETA, DEFAULT_LIGHT_PHI),
+                ambient: DEFAULT_LIGHT_COLOUR,
+                diffuse: DEFAULT_LIGHT_COLOUR,
+            },
+            file_names: BTreeMap::new(),
+            folder: object_folder(|path| assets.has_folder(path))
+                .map(|folder| path_to_root + folder)
+                .unwrap_or_default(),
+            cycles: BTreeMap::new(),
+        };
+        for command in commands {
+            structures.apply(command)?;
+        }
+        Ok(structures)
+    }
+
+    fn apply(&mut self, command: &Command<'_>) -> Result<()> {
+        match command.name.split_once('.').unwrap_or((&command.name, "")) {
+            ("structure", kind) => self.declare_structure(kind, command),
+            ("signal", "") if command.text(0).to_ascii_lowercase().ends_with(".animated") => {
+                self.declare_structure("signal", command);
+            }
+            ("cycle", "ground") => self.declare_cycle(RepeatingKind::Ground, command),
+            ("cycle", "rail") => self.declare_cycle(RepeatingKind::Rail, command),
+            ("route", "ambientlight") => self.light.ambient = light_colour(command),
+            ("route", "directionallight") => self.light.diffuse = light_colour(command),
+            ("route", "lightdirection") => {
+                let theta = command.number(0).unwrap_or(DEFAULT_LIGHT_THETA);
+                let phi = command.number(1).unwrap_or(DEFAULT_LIGHT_PHI);
+                self.light.direction = direction_to_light(theta, phi);
+            }
+            ("options", "blocklength") => {
+                self.block_length = command.length(0).unwrap_or(DEFAULT_BLOCK_LENGTH);
+                if self.block_length < MIN_BLOCK_LENGTH {
+                    let message = format!("a block must be at least {MIN_BLOCK_LENGTH} m long");
+                    return Err(command.locate(Error::malformed(message)));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn declare_structure(&mut self, kind: &str, command: &Command<'_>) {
+        let mut id = StructureId::new(kind, &command.indices);
+        id.indices.resize(if kind == "pole" { 2 } else { 1 }, 0);
+        self.file_names.insert(id, command.source.spellings(command.text(0)));
+    }
+
+    fn declare_cycle(&mut self, kind: RepeatingKind, command: &Command<'_>) {
+        if let Some(&index) = command.indices.first() {
+            let members = (0..command.arguments.len()).map(|argument| command.integer(argument).unwrap_or(0));
+            self.cycles.insert((kind, index), members.collect());
+        }
+    }
+
+    /// Returns the file of a structure, and warns if it is missing.
+    pub fn find_file(&self, loader: &mut ObjectLoader, id: &StructureId) -> Option<FoundFile> {
+        if let Some(spellings) = self.file_names.get(id) {
+            return loader.find_file(&self.folder, spellings, "object");
+        }
+        // Other kinds may be undeclared: they are placed whether or not a route has them, or have built-in objects.
+        if id.kind == "freeobj" {
+            let name = format!("FreeObj({})", id.indices.first().unwrap_or(&0));
+            let advice = "the track places it, but the route names no file for it".to_owned();
+            loader.context.warnings.add_missing(WarningKind::Damaged, "structure", &name, advice);
+        }
+        None
+    }
+
+    /// Returns whether a rail or ground index can be used: it is a cycle, or its file exists.
+    pub fn exists(&self, loader: &mut ObjectLoader, kind: RepeatingKind, index: i64) -> bool {
+        self.cycles.contains_key(&(kind, index)) || self.find_file(loader, &kind.structure(index)).is_some()
+    }
+
+    /// Returns the structure for a rail or ground index. If that is a cycle, `step` selects the member.
+    pub fn in_cycle(&self, kind: RepeatingKind, index: i64, step: usize) -> StructureId {
+        match self.cycles.get(&(kind, index)) {
+            Some(cycle) if !cycle.is_empty() => kind.structure(cycle[step % cycle.len()]),
+            _ => kind.structure(index),
+        }
+    }
+}
+
+/// Returns the folder of a route's objects, relative to the asset root.
+pub fn object_folder(has_folder: impl Fn(&str) -> bool) -> Option<&'static str> {
+    ["Railway/Object", "Object"].into_iter().find(|folder| has_folder(folder))
+}
+
+/// Converts the angles of `Route.LightDirection`, in degrees, to a vector towards the light.
+fn direction_to_light(theta: f64, phi: f64) -> Vec3 {
     let (sin_theta, cos_theta) = libm::sincos(theta.to_radians());
     let (sin_phi, cos_phi) = libm::sincos(phi.to_radians());
     DVec3::new(-cos_theta * sin_phi, sin_theta, -cos_theta * cos_phi).as_vec3()
 }
 
-fn folder_of_objects(assets: &Assets) -> String {
-    let to_root = "../".repeat(assets.model_dir().split_terminator('/').count());
-    object_folder(|path| assets.has_folder(path)).map(|folder| to_root + folder).unwrap_or_default()
-}
-
-impl Structures {
-    /// It warns if the number stands for a file that is missing.
-    pub fn file(&self, library: &mut Library, kind: &str, indices: &[i64]) -> Option<Found> {
-        let spellings = self.files.get(&(kind.to_owned(), indices.to_vec()));
-        // Other kinds are used whether or not a route has them, or have built-in objects.
-        if spellings.is_none() && kind == "freeobj" {
-            let name = format!("FreeObj({})", indices.first().unwrap_or(&0));
-            library.context.warnings.add_missing(
-                WarningKind::Damaged,
-                "structure",
-                &name,
-                "the track places it, but the route names no file for it".to_owned(),
-            );
-        }
-        library.find(&self.folder, spellings?, "object")
-    }
-
-    /// Whether a rail or the ground can be given this type: it is a cycle, or its file exists.
-    pub fn has_type(&self, library: &mut Library, kind: &str, index: i64) -> bool {
-        let cycles = if kind == "ground" { &self.ground_cycles } else { &self.rail_cycles };
-        cycles.contains_key(&index) || self.file(library, kind, &[index]).is_some()
-    }
-
-    pub fn new(commands: &[Command<'_>], assets: &Assets) -> Result<Self> {
-        const SUN: [f64; 2] = [60.0, -26.565];
-        let plain = Vec3::splat(178.0 / 255.0);
-        let light = Light { direction: towards_the_sun(SUN[0], SUN[1]), ambient: plain, diffuse: plain };
-        let mut own = Self {
-            block_length: 25.0,
-            files: BTreeMap::new(),
-            folder: folder_of_objects(assets),
-            ground_cycles: BTreeMap::new(),
-            rail_cycles: BTreeMap::new(),
-            light,
-        };
-        for command in commands {
-            let colour = || {
-                Vec3::from([0, 1, 2].map(|channel| command.whole(channel).unwrap_or(255).clamp(0, 255) as f32 / 255.0))
-            };
-            let cycle = || {
-                command.indices.first().map(|&index| {
-                    (index, (0..command.arguments.len()).map(|item| command.whole(item).unwrap_or(0)).collect())
-                })
-            };
-            let mut bind = |kind: &str| {
-                let mut indices = command.indices.clone();
-                indices.resize(if kind == "pole" { 2 } else { 1 }, 0);
-                own.files.insert((kind.to_owned(), indices), command.source.spellings(command.text(0)))
-            };
-            match command.name.split_once('.').unwrap_or((&command.name, "")) {
-                ("structure", kind) => _ = bind(kind),
-                ("signal", "") if command.text(0).to_ascii_lowercase().ends_with(".animated") => _ = bind("signal"),
-                ("cycle", "ground") => own.ground_cycles.extend(cycle()),
-                ("cycle", "rail") => own.rail_cycles.extend(cycle()),
-                ("route", "ambientlight") => own.light.ambient = colour(),
-                ("route", "directionallight") => own.light.diffuse = colour(),
-                ("route", "lightdirection") => {
-                    own.light.direction =
-                        towards_the_sun(command.number(0).unwrap_or(SUN[0]), command.number(1).unwrap_or(SUN[1]))
-                }
-                ("options", "blocklength") => {
-                    let too_short = || command.source.error(command.line, "a block must be at least 0.01 m long");
-                    own.block_length = Some(command.length(0).unwrap_or(25.0))
-                        .filter(|&metres| metres >= 0.01)
-                        .ok_or_else(too_short)?;
-                }
-                _ => {}
-            }
-        }
-        Ok(own)
-    }
+fn light_colour(command: &Command<'_>) -> Vec3 {
+    let channel = |index| command.integer(index).unwrap_or(255).clamp(0, 255) as f32 / 255.0;
+    Vec3::new(channel(0), channel(1), channel(2))
 }

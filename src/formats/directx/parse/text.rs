@@ -1,0 +1,186 @@
+//! The lexer for text files. Exporters place `,` and `;` inconsistently, so both count as white space.
+
+use super::tokens::{Lexer, Token};
+use crate::common::text::take_until;
+use crate::scene::Result;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ByteClass {
+    /// White space, a control character, a comma or a semicolon.
+    Separator,
+    /// A brace, or the start of a string or a GUID.
+    Delimiter,
+    /// A part of a word or a number.
+    Word,
+}
+
+const BYTE_CLASSES: [ByteClass; 256] = {
+    let mut classes = [ByteClass::Word; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        classes[byte as usize] = match byte {
+            0..=b' ' | b',' | b';' => ByteClass::Separator,
+            b'{' | b'}' | b'"' | b'<' => ByteClass::Delimiter,
+            _ => ByteClass::Word,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+fn class_of(byte: u8) -> ByteClass {
+    BYTE_CLASSES[usize::from(byte)]
+}
+
+/// Returns whether a `#` is part of a name and does not start a comment.
+///
+/// 3ds Max uses names like `Material #25`, and some exporters write them unchanged.
+#[cold]
+fn hash_is_part_of_name(after_hash: &[u8]) -> bool {
+    let digits = after_hash.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    digits > 0 && matches!(after_hash[digits..].iter().find(|&&byte| byte != b' '), Some(b'{' | b'}'))
+}
+
+/// Returns the value and the count of the decimal digits at the start of eight bytes, without branching.
+#[inline(always)]
+fn leading_digits(bytes: [u8; 8]) -> (u64, usize) {
+    const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
+    let digits = u64::from_le_bytes(bytes) ^ (EACH_BYTE * 0x30);
+    // Adding 0x76 sets the top bit of each byte that is 10 or more.
+    let non_digits = (digits.wrapping_add(EACH_BYTE * 0x76) | digits) & (EACH_BYTE * 0x80);
+    let count = non_digits.trailing_zeros() / 8;
+    // Neighbouring digits are combined into numbers of two, four and then eight digits.
+    let aligned = digits.unbounded_shl(64 - 8 * count);
+    let pairs = (aligned.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32, count as usize)
+}
+
+/// Returns the value and length of a number with at most seven digits on each side of the point, before a separator.
+///
+/// This fast path covers nearly all that exporters write. Both operands of its division are exact, so it rounds as a
+/// full parser does.
+#[inline(always)]
+fn short_number(text: &[u8]) -> Option<(f64, usize)> {
+    const POWERS_OF_TEN: [u64; 8] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000];
+    let text = text.first_chunk::<24>()?;
+    let sign = usize::from(text[0] == b'-');
+    let (integer, integer_digits) = leading_digits(*text[sign..].first_chunk()?);
+    let mut value = integer as i64 as f64;
+    let mut length = sign + integer_digits;
+    if text[length] == b'.' {
+        let (fraction, fraction_digits) = leading_digits(*text[length + 1..].first_chunk()?);
+        let power = *POWERS_OF_TEN.get(fraction_digits)?;
+        value = (integer * power + fraction) as i64 as f64 / power as i64 as f64;
+        length += 1 + fraction_digits;
+    }
+    let signed = f64::from_bits(value.to_bits() | (sign as u64) << 63);
+    ((1..8).contains(&integer_digits) && class_of(text[length]) == ByteClass::Separator).then_some((signed, length))
+}
+
+#[derive(Clone)]
+pub struct TextLexer<'a> {
+    file_length: usize,
+    rest: &'a [u8],
+}
+
+impl<'a> TextLexer<'a> {
+    pub fn new(file: &'a [u8], start: usize) -> Self {
+        Self { file_length: file.len(), rest: &file[start..] }
+    }
+
+    #[inline(always)]
+    fn skip_separators_and_comments(&mut self) {
+        loop {
+            take_until(&mut self.rest, |byte| class_of(byte) != ByteClass::Separator);
+            match self.rest {
+                [b'#', after @ ..] if hash_is_part_of_name(after) => return,
+                [b'#', ..] | [b'/', b'/', ..] => take_until(&mut self.rest, |byte| matches!(byte, b'\n' | b'\r')),
+                _ => return,
+            };
+        }
+    }
+
+    fn word(&mut self) -> &'a [u8] {
+        let ends_word =
+            |&index: &usize| class_of(self.rest[index]) != ByteClass::Word || self.rest[index..].starts_with(b"//");
+        let length = (0..self.rest.len()).find(ends_word).unwrap_or(self.rest.len());
+        let (word, rest) = self.rest.split_at(length);
+        self.rest = rest;
+        word
+    }
+
+    /// Reads from the opening delimiter to `close`, and returns what lies between them.
+    fn delimited(&mut self, close: u8) -> &'a [u8] {
+        self.rest = &self.rest[1..];
+        let inside = take_until(&mut self.rest, |byte| byte == close);
+        self.rest = self.rest.get(1..).unwrap_or_default();
+        inside
+    }
+
+    /// Reads a number that the fast path rejected.
+    #[inline(never)]
+    fn general_number(&mut self) -> Option<f64> {
+        if let Ok((value, length)) = fast_float2::parse_partial::<f64, _>(self.rest)
+            && value.abs() <= f32::MAX.into()
+            && self.rest.get(length).is_none_or(|&next| class_of(next) != ByteClass::Word)
+        {
+            self.rest = &self.rest[length..];
+            return Some(value);
+        }
+        self.nonstandard_number()
+    }
+
+    /// Reads a number with an `f` or a comment straight after it, or one that is not a finite `f32`.
+    ///
+    /// The latter kind reads as 0. It includes what C runtimes print for NaN and infinity, such as `-1.#IND00`.
+    #[cold]
+    fn nonstandard_number(&mut self) -> Option<f64> {
+        let mut after_word = self.rest;
+        let word = take_until(&mut after_word, |byte| class_of(byte) != ByteClass::Word).to_ascii_lowercase();
+        let unsigned = word.strip_prefix(b"-").unwrap_or(&word);
+        if unsigned.starts_with(b"1.#") || unsigned.starts_with(b"nan(") || matches!(unsigned, b"nan" | b"inf") {
+            self.rest = after_word;
+            return Some(0.0);
+        }
+        let (value, length) = fast_float2::parse_partial::<f64, _>(&word).ok()?;
+        self.rest = match word[length..] {
+            [] | [b'f'] => after_word,
+            [b'#', ..] | [b'/', b'/', ..] => &self.rest[length..],
+            _ => return None,
+        };
+        Some(if value.abs() <= f32::MAX.into() { value } else { 0.0 })
+    }
+}
+
+impl<'a> Lexer<'a> for TextLexer<'a> {
+    fn token(&mut self) -> Result<Token<'a>> {
+        self.skip_separators_and_comments();
+        Ok(match *self.rest {
+            [] => Token::EndOfFile,
+            [b'"', ..] => Token::String(self.delimited(b'"')),
+            [b'<', ..] => Token::Guid(self.delimited(b'>').trim_ascii()),
+            [brace @ (b'{' | b'}'), ..] => {
+                self.rest = &self.rest[1..];
+                if brace == b'{' { Token::OpenBrace } else { Token::CloseBrace }
+            }
+            _ => Token::Word(self.word()),
+        })
+    }
+
+    #[inline]
+    fn number(&mut self) -> Option<f64> {
+        self.skip_separators_and_comments();
+        let Some((value, length)) = short_number(self.rest) else { return self.general_number() };
+        self.rest = &self.rest[length..];
+        Some(value)
+    }
+
+    fn offset(&self) -> usize {
+        self.file_length - self.rest.len()
+    }
+
+    fn max_numbers_left(&self) -> usize {
+        self.rest.len().div_ceil(2)
+    }
+}

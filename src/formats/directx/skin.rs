@@ -1,0 +1,89 @@
+//! Turns a mesh's `SkinWeights`, which are stored by bone, into influences by vertex.
+
+use glam::Mat4;
+
+use super::document::{Mesh, ObjectIndex, VertexWeight};
+use super::hierarchy::Hierarchy;
+use crate::common::parse_warnings::ParseWarnings;
+use crate::common::skinning::Influences;
+use crate::scene::limits;
+
+/// Weights are normalised only if their sum is further than this from 1. Exporters round them, and games use them as is.
+const WEIGHT_SUM_TOLERANCE: f32 = 0.05;
+/// A vertex whose weights add up to less than this has no bones.
+const MIN_WEIGHT_SUM: f32 = 1e-6;
+
+/// The bones of a mesh, and their influence on each vertex.
+#[derive(Debug)]
+pub struct Skin {
+    /// The bones. There is at least one.
+    pub bones: Vec<Bone>,
+    /// The index one past the last bone stands for the mesh's own frame, which moves the vertices that have no weights.
+    pub influences: Influences,
+}
+
+#[derive(Debug)]
+pub struct Bone {
+    /// An index into [`Hierarchy::nodes`].
+    pub node: usize,
+    pub bone_from_mesh: Mat4,
+}
+
+/// The weight of one bone on one stored position.
+struct Influence {
+    position: u32,
+    bone: u32,
+    weight: f32,
+}
+
+impl Skin {
+    /// Returns the skin, or `None` if the mesh has no bones. `position_indices` gives each vertex's stored position.
+    pub fn new(
+        mesh: &Mesh,
+        position_indices: &[u32],
+        frames: &ObjectIndex<'_>,
+        hierarchy: &Hierarchy,
+        warnings: &mut ParseWarnings,
+    ) -> Option<Self> {
+        let mut bones = Vec::new();
+        let mut all = Vec::new();
+        for stored in &mesh.skin_weights {
+            if let Some(node) = frames.find(&stored.frame).and_then(|frame| hierarchy.first_node[frame]) {
+                let bone = bones.len() as u32;
+                let influence = |&VertexWeight { vertex, weight }| Influence { position: vertex, bone, weight };
+                all.extend(stored.weights.iter().map(influence));
+                bones.push(Bone { node, bone_from_mesh: stored.bone_from_mesh });
+            } else if !stored.weights.is_empty() {
+                warnings.add("skin weights name a frame that the file lacks, and were left out", stored.frame.offset);
+            }
+        }
+        if bones.is_empty() {
+            return None;
+        }
+
+        all.sort_by_key(|influence| influence.position);
+        let mut first_of_position = vec![all.len(); mesh.positions.len()];
+        for (index, influence) in all.iter().enumerate().rev() {
+            if let Some(first) = first_of_position.get_mut(influence.position as usize) {
+                *first = index;
+            }
+        }
+
+        let max_per_vertex = bones.len().min(limits::INFLUENCES.max);
+        let mut influences = Influences::default();
+        for &position in position_indices {
+            let of_vertex = all[first_of_position[position as usize]..]
+                .iter()
+                .take_while(|influence| influence.position == position)
+                .take(max_per_vertex);
+            let sum: f32 = of_vertex.clone().map(|influence| influence.weight).sum();
+            if sum < MIN_WEIGHT_SUM {
+                influences.push([(bones.len() as u32, 1.0)]);
+            } else {
+                let scale = if (sum - 1.0).abs() > WEIGHT_SUM_TOLERANCE { 1.0 / sum } else { 1.0 };
+                influences.push(of_vertex.map(|influence| (influence.bone, influence.weight * scale)));
+            }
+        }
+        Some(Self { bones, influences })
+    }
+}

@@ -1,0 +1,95 @@
+//! Orders the face groups of a pose into OpenBVE's three passes.
+//!
+//! The first draws the opaque groups. The second draws the opaque texels of groups with transparent textures, with
+//! depth writes. The third blends all that remains, from far to near.
+
+mod group;
+mod lighting;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use self::group::{GroupDrawer, GroupDraws};
+use super::model::BveModel;
+use super::rules::{ALPHA_PASSES, EARLIER_WINS};
+use super::settings::Transparency;
+use super::world::PosedPart;
+use crate::scene::{AlphaClass, AlphaTest, AlphaWrite, Blend, Depth, Draw, DrawList, DrawOptions, RenderState, View};
+
+/// In performance mode, the texels of a cut-out texture with at least this alpha are drawn as opaque.
+const MIN_CUT_OUT_ALPHA: u8 = 230;
+
+pub fn draw_list(model: &BveModel, parts: &[PosedPart<'_>], view: &View, options: &DrawOptions) -> DrawList {
+    let switches = &model.context.rules;
+    let is_performance_mode = model.world.settings.transparency == Transparency::Performance;
+    let drawer = GroupDrawer::new(model, parts, view, options);
+    let mut list = DrawList::default();
+
+    let is_opaque = |group: &GroupDraws| {
+        let is_cut_out = is_performance_mode && group.texture_alpha == AlphaClass::CutOut;
+        !group.has_translucent_material && (group.texture_alpha == AlphaClass::Opaque || is_cut_out)
+    };
+    let mut transparent = Vec::new();
+    for part in in_draw_order(parts) {
+        let (mut opaque, others): (Vec<_>, Vec<_>) = drawer.add_part(&mut list, part).into_iter().partition(is_opaque);
+        transparent.extend(others);
+        if switches.is_on(&EARLIER_WINS) {
+            opaque.reverse();
+        }
+        for group in &opaque {
+            let alpha_test = match group.texture_alpha {
+                AlphaClass::Opaque => AlphaTest::ALWAYS,
+                _ => AlphaTest::at_least(MIN_CUT_OUT_ALPHA),
+            };
+            push_draws(&mut list, group, RenderState { alpha_test, ..RenderState::default() });
+        }
+    }
+
+    transparent.sort_by(|a, b| b.distance.total_cmp(&a.distance));
+    let has_second_pass = !is_performance_mode && switches.is_on(&ALPHA_PASSES);
+    let is_in_second_pass = |group: &GroupDraws| has_second_pass && !group.has_translucent_material;
+    for group in transparent.iter().filter(|group| is_in_second_pass(group)) {
+        push_draws(&mut list, group, RenderState { alpha_test: AlphaTest::at_least(255), ..RenderState::default() });
+    }
+    for group in &transparent {
+        let alpha_test = AlphaTest { min: 1, max: if is_in_second_pass(group) { 254 } else { 255 } };
+        let state = RenderState { depth: Depth::Test, alpha_test, ..RenderState::default() };
+        push_draws(&mut list, group, blended(state, group));
+    }
+    list
+}
+
+/// Returns the visible parts in OpenBVE's order.
+///
+/// Static parts come before animated ones. All instances of a mesh are drawn together, from the last to the first.
+fn in_draw_order<'a, 'w>(parts: &'a [PosedPart<'w>]) -> Vec<&'a PosedPart<'w>> {
+    let mut visible: Vec<_> = parts.iter().filter(|part| part.object().is_some()).collect();
+    visible.sort_by_key(|part| part.instance.part.animation.is_some());
+    let mut first_uses = BTreeMap::new();
+    let mut keyed = Vec::new();
+    for (index, part) in visible.into_iter().enumerate() {
+        let first_use = *first_uses.entry(part.object().map(std::ptr::from_ref)).or_insert(index);
+        keyed.push(((first_use, Reverse(index)), part));
+    }
+    keyed.sort_by_key(|&(key, _)| key);
+    keyed.into_iter().map(|(_, part)| part).collect()
+}
+
+/// Returns `state` with the group's blend mode.
+fn blended(state: RenderState, group: &GroupDraws) -> RenderState {
+    if group.is_additive {
+        RenderState { blend: Blend::ADD, alpha_write: AlphaWrite::Keep, ..state }
+    } else {
+        RenderState { blend: Blend::OVER, alpha_write: AlphaWrite::Over, ..state }
+    }
+}
+
+/// Adds a group to a pass. Its night texture follows at once, blended, with the same depth state.
+fn push_draws(list: &mut DrawList, group: &GroupDraws, pass_state: RenderState) {
+    let state = RenderState { cull: group.day.state.cull, ..pass_state };
+    list.draws.push(Draw { state, ..group.day.clone() });
+    if let Some(night) = &group.night {
+        let state = blended(RenderState { alpha_test: AlphaTest::at_least(1), ..state }, group);
+        list.draws.push(Draw { state, ..night.clone() });
+    }
+}

@@ -1,0 +1,57 @@
+//! Helpers for text whose encoding is unknown.
+
+use encoding_rs::{
+    BIG5, EUC_JP, EUC_KR, Encoding, GB18030, SHIFT_JIS, UTF_8, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252,
+};
+
+/// The Windows code pages that OpenBVE content uses, by number, with the most likely first.
+const CODE_PAGES: [(&str, &Encoding); 8] = [
+    ("932", SHIFT_JIS),
+    ("950", BIG5),
+    ("1252", WINDOWS_1252),
+    ("1250", WINDOWS_1250),
+    ("949", EUC_KR),
+    ("936", GB18030),
+    ("1251", WINDOWS_1251),
+    ("20932", EUC_JP),
+];
+
+/// Looks up an encoding by its name or by the number of its Windows code page.
+pub fn by_label(label: &str) -> Option<&'static Encoding> {
+    if let Some(&(_, encoding)) = CODE_PAGES.iter().find(|(number, _)| *number == label) {
+        return Some(encoding);
+    }
+    Encoding::for_label(label.as_bytes()).or_else(|| Encoding::for_label(format!("windows-{label}").as_bytes()))
+}
+
+/// Decodes a file name in each encoding in which it is valid, with the most likely first.
+pub fn spellings(name: &[u8]) -> Vec<String> {
+    let encodings = std::iter::once(UTF_8).chain(CODE_PAGES.map(|(_, encoding)| encoding));
+    let mut spellings: Vec<String> = encodings
+        .filter_map(|encoding| encoding.decode_without_bom_handling_and_without_replacement(name))
+        .map(String::from)
+        .collect();
+    spellings.dedup();
+    spellings
+}
+
+/// Returns the ASCII characters of a file in lower case, to search for keywords in any encoding, including UTF-16.
+pub fn lowercase_ascii(bytes: &[u8]) -> String {
+    bytes
+        .iter()
+        .filter(|&&byte| byte.is_ascii() && byte != 0)
+        .map(|&byte| char::from(if byte == b'\r' { b'\n' } else { byte.to_ascii_lowercase() }))
+        .collect()
+}
+
+/// Trims white space like [`str::trim`], but keeps trailing bytes that may be half a character of another code page.
+pub fn trim(mut text: &str) -> &str {
+    /// The no-break space, and the wide spaces of Shift-JIS and Big5 when they are read as Windows-1252.
+    const INDENTS: [&str; 3] = ["\u{a0}", "\u{81}@", "\u{a1}@"];
+    let is_space = |letter: char| letter.is_ascii_whitespace() || matches!(letter, '\u{3000}' | '\u{feff}' | '\0');
+    loop {
+        text = text.trim_matches(is_space);
+        let Some(rest) = INDENTS.iter().find_map(|indent| text.strip_prefix(indent)) else { return text };
+        text = rest;
+    }
+}

@@ -1,0 +1,132 @@
+//! The `bve.*` settings.
+
+use encoding_rs::Encoding;
+
+use super::formula::overrides::{VariableOverride, VariableOverrides};
+use super::{encoding, number};
+use crate::formats::{AnySetting, Setting, SettingFamily, Settings};
+
+pub const ALL: &[&dyn AnySetting] = &[
+    &VARIABLE,
+    &CLOCK,
+    &SECONDS,
+    &STEP,
+    &WARMUP,
+    &SEED,
+    &TRANSPARENCY,
+    &BLACK_KEY,
+    &ENCODING,
+    &POSITION,
+    &RIDE,
+    &DISTANCE,
+];
+
+const VARIABLE: SettingFamily<VariableOverride> = SettingFamily::custom(
+    "bve.var.NAME",
+    "VALUE|FROM..TO",
+    VariableOverride::parse,
+    "Sets a variable of the animation functions, to one value or to a range that it sweeps during the clip",
+);
+const CLOCK: Setting<Option<f64>> = Setting::custom(
+    "bve.clock",
+    "SECONDS|HH:MM:SS",
+    number::parse_time_of_day,
+    "The time of day at --time 0 [default: 10:10:30]",
+);
+const SECONDS: Setting<Option<f64>> =
+    Setting::positive_number("bve.seconds", "The length of the clip in seconds [default: 3, or 6 for a route]");
+const STEP: Setting<Option<f64>> =
+    Setting::positive_number("bve.step", "Seconds between animation updates [default: 1/60]");
+const WARMUP: Setting<Option<f64>> = Setting::custom(
+    "bve.warmup",
+    "SECONDS",
+    parse_non_negative,
+    "How long the animation has run before --time 0 [default: 2, with damped parts at rest]",
+);
+const SEED: Setting<Option<u64>> = Setting::whole_number("bve.seed", "The seed for random numbers");
+const TRANSPARENCY: Setting<Transparency> = Setting::choice(
+    "bve.transparency",
+    &[("quality", Transparency::Quality), ("performance", Transparency::Performance)],
+    "OpenBVE's transparency mode",
+);
+const BLACK_KEY: Setting<Option<bool>> = Setting::auto_by_default(
+    "bve.black-key",
+    "Whether black is transparent in the textures of .x files. `auto` is `on` in a route",
+);
+const ENCODING: Setting<Option<&'static Encoding>> = Setting::custom(
+    "bve.encoding",
+    "NAME|CODE_PAGE",
+    encoding::by_label,
+    "The encoding of files without a byte order mark, such as shift_jis or 950",
+);
+const POSITION: Setting<Option<f64>> = Setting::custom(
+    "bve.position",
+    "METRES",
+    parse_non_negative,
+    "The driver's track position on a route [default: the first stop]",
+);
+const RIDE: Setting<Option<f64>> = Setting::custom(
+    "bve.ride",
+    "METRES",
+    parse_non_negative,
+    "How far the driver travels during a route's clip [default: 100]",
+);
+const DISTANCE: Setting<Option<f64>> =
+    Setting::positive_number("bve.distance", "How far ahead a route is loaded, in metres [default: 600]");
+
+/// 10:10:30, when the hands of a clock are well apart.
+const DEFAULT_CLOCK: f64 = 36_630.0;
+
+fn parse_non_negative(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|number| (0.0..=number::MAX_MAGNITUDE).contains(number))
+}
+
+/// OpenBVE's transparency mode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transparency {
+    /// Faces with transparent texels are drawn twice: their opaque texels first, and the rest blended.
+    Quality,
+    /// Cut-out faces are alpha-tested in the opaque pass, and other transparent faces are blended whole.
+    Performance,
+}
+
+/// The values of the settings for one model.
+#[derive(Clone, Debug)]
+pub struct BveSettings {
+    pub variables: VariableOverrides,
+    /// The time of day at the start of the clip, in seconds since midnight.
+    pub clock: f64,
+    pub clip_seconds: f64,
+    pub step_seconds: f64,
+    /// `None` asks for a short warm-up, during which damped parts are held at rest.
+    pub warmup_seconds: Option<f64>,
+    pub seed: u64,
+    pub transparency: Transparency,
+    /// Whether black is the colour key of the textures of .x files.
+    pub black_key: bool,
+    pub encoding: Option<&'static Encoding>,
+    /// The driver's track position at the start of the clip.
+    pub position: Option<f64>,
+    pub ride_metres: f64,
+    pub load_distance: f64,
+}
+
+impl BveSettings {
+    /// Reads the settings. Some defaults depend on whether the model is a route.
+    pub fn new(settings: &Settings, is_route: bool) -> Self {
+        Self {
+            variables: VariableOverrides::new(settings.family(&VARIABLE)),
+            clock: settings.get(&CLOCK).unwrap_or(DEFAULT_CLOCK),
+            clip_seconds: settings.get(&SECONDS).unwrap_or(if is_route { 6.0 } else { 3.0 }),
+            step_seconds: settings.get(&STEP).unwrap_or(1.0 / 60.0),
+            warmup_seconds: settings.get(&WARMUP),
+            seed: settings.get(&SEED).unwrap_or(0),
+            transparency: settings.get(&TRANSPARENCY),
+            black_key: settings.get(&BLACK_KEY).unwrap_or(is_route),
+            encoding: settings.get(&ENCODING),
+            position: settings.get(&POSITION),
+            ride_metres: settings.get(&RIDE).unwrap_or(100.0),
+            load_distance: settings.get(&DISTANCE).unwrap_or(600.0),
+        }
+    }
+}
