@@ -79,7 +79,7 @@ fn every_kind_of_hpi_is_drawn_like_its_files() {
 #[test]
 fn a_game_folder_mounts_in_the_games_order() {
     let lifting = |height: f32| {
-        let script = cob::script(&[], &[("Create", cob::slide_now("ground", cob::Y, height))]);
+        let script = cob::script(&[], &[("Create", cob::move_now("ground", cob::Y, height))]);
         vec![("scripts/stoker.cob".to_owned(), script)]
     };
     let scratch = Scratch::with([("game/totala1.hpi", hpi::archive(&ta_sample::files(), Packing::Zlib, 0))]);

@@ -64,7 +64,7 @@ fn a_csv_table_is_skipped_in_a_folder_and_rejected_when_named() {
     let scratch = Scratch::with([("in/a.csv", SQUARE.into()), ("in/fares.csv", b"from,to,fare\nA,B,3\n".into())]);
     let run = scratch.run("thumb in -o out --strict").exits(0);
     assert!(scratch.files("out") == ["a.csv.png"] && !run.stderr.contains("fares"));
-    scratch.run("thumb in/fares.csv").exits(2).says("no OpenBVE object or route");
+    scratch.run("thumb in/fares.csv").exits(2).says("not an OpenBVE object or route");
 }
 
 #[test]

@@ -1,9 +1,10 @@
-//! Real Total Annihilation files against what other programs read from them.
+//! Real Total Annihilation files compared with what other programs read from them.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use polykiln::internals::formats::ta::{gaf::Gaf, parse};
+use polykiln::internals::formats::ta::gaf::Gaf;
+use polykiln::internals::formats::ta::object;
 use polykiln::internals::scene::{Draw, Warnings};
 use polykiln::internals::shot::{Renderer, Timings};
 use serde_json::{Value, json};
@@ -29,22 +30,22 @@ fn piece_trees_agree_with_kbot() {
     let models: BTreeMap<String, Value> = serde_json::from_str(&expected("kbot-3do.json")).unwrap();
     assert!(models.len() > 140);
     for (name, model) in models {
-        let object = parse::parse(&corpus(&name), &Warnings::default());
+        let object = object::parse(&corpus(&name), &Warnings::default());
         assert_eq!(object.is_err(), model.get("error").is_some(), "{name}");
         let Ok(object) = object else { continue };
         let pieces = object.pieces.iter().map(|piece| {
             json!({
                 "name": piece.name, "offset": piece.offset, "parent": piece.parent.map_or(-1, |parent| parent as i64),
-                "primitives": piece.primitives.len(), "selection": piece.selection, "vertices": piece.vertices.len(),
+                "primitives": piece.primitives.len(), "selection": piece.stored_selection, "vertices": piece.vertices.len(),
             })
         });
         assert_eq!(pieces.collect::<Value>(), model["pieces"], "{name}");
-        let folded = |names: Vec<String>| {
+        let lowercase = |names: Vec<String>| {
             names.iter().map(|name| name.to_lowercase()).collect::<std::collections::BTreeSet<_>>()
         };
         let theirs =
             serde_json::from_value::<Option<Vec<String>>>(model["textures"].clone()).unwrap().unwrap_or_default();
-        assert_eq!(folded(object.texture_names), folded(theirs), "{name}");
+        assert_eq!(lowercase(object.texture_names), lowercase(theirs), "{name}");
     }
 }
 
@@ -59,16 +60,16 @@ fn gaf_frames_agree_with_kbot() {
         let gaf = Gaf::parse(corpus(file)).unwrap();
         let frames = gaf.entries.iter().flat_map(|entry| (0..entry.frame_count).map(move |frame| (entry, frame)));
         let ours = frames.map(|(entry, frame)| {
-            let p = gaf.picture(entry, frame, &mut 0).unwrap();
-            let hash = format!("{:x}", Sha256::digest(&p.indices));
+            let decoded = gaf.decode_frame(entry, frame, &mut 0).unwrap();
+            let hash = format!("{:x}", Sha256::digest(&decoded.indices));
             format!(
                 "{} {frame} {} {} {} {} {} {}",
                 entry.name,
-                p.width,
-                p.height,
-                p.origin[0],
-                p.origin[1],
-                p.ticks,
+                decoded.width,
+                decoded.height,
+                decoded.origin.x,
+                decoded.origin.y,
+                decoded.ticks,
                 &hash[..16]
             )
         });
@@ -80,23 +81,23 @@ fn gaf_frames_agree_with_kbot() {
     assert!(Gaf::parse(corpus("ta3d/anims/armcom_gadget.gaf")).unwrap_err().to_string().contains("true-colour"));
 }
 
-/// The column of `models.tsv` that the faces of a draw count under.
+/// Returns the column of `models.tsv` that the faces of a draw count under.
 fn outcome(draw: &Draw, drawn: bool) -> &'static str {
-    let by = |id: &str| draw.provenance.rules.iter().any(|rule| rule.id == id);
+    let has_rule = |id: &str| draw.provenance.rules.iter().any(|rule| rule.id == id);
     match drawn {
-        true if by("ta.missing-texture-fill") => "missing_texture_d1",
+        true if has_rule("ta.missing-texture-fill") => "missing_texture_d1",
         true if draw.shading.stages.is_empty() => "coloured",
         true => "textured",
-        false if by("ta.selection-hidden") => "selection",
-        false if by("ta.quads-only") => "undrawn_textured_nonquad",
-        false if by("ta.blank-face-hidden") => "undrawn_blank",
+        false if has_rule("ta.selection-hidden") => "selection",
+        false if has_rule("ta.quads-only") => "undrawn_textured_nonquad",
+        false if has_rule("ta.blank-face-hidden") => "undrawn_blank",
         false => "under_3_corners",
     }
 }
 
 #[test]
 #[ignore = "needs the reference data"]
-fn every_face_meets_the_fate_that_the_prototype_gave_it() {
+fn every_face_is_classified_as_in_the_reference_data() {
     let rows = table("models.tsv");
     let store = Arc::default();
     let top = reference_data().join("corpus/ta");
@@ -118,16 +119,16 @@ fn every_face_meets_the_fate_that_the_prototype_gave_it() {
         }
         let subject = Renderer::open(&top.join(name), &shot, &store, &Arc::default()).unwrap();
         let list = subject.still(true, &mut Timings::default()).unwrap().unwrap().list;
-        let mut fates = BTreeMap::new();
+        let mut outcomes = BTreeMap::new();
         for (draw, drawn) in
             list.draws.iter().map(|draw| (draw, true)).chain(list.dropped.iter().map(|draw| (draw, false)))
         {
-            fates.extend(
+            outcomes.extend(
                 draw.triangles.clone().map(|i| ((draw.mesh, list.meshes[draw.mesh].face_of(i)), outcome(draw, drawn))),
             );
         }
         let count = |column: &str| row[column].parse::<usize>().unwrap();
-        assert_eq!(fates.len(), count("primitives"), "{name}");
+        assert_eq!(outcomes.len(), count("primitives"), "{name}");
         for column in [
             "selection",
             "under_3_corners",
@@ -137,7 +138,11 @@ fn every_face_meets_the_fate_that_the_prototype_gave_it() {
             "undrawn_textured_nonquad",
             "undrawn_blank",
         ] {
-            assert_eq!(fates.values().filter(|&&fate| fate == column).count(), count(column), "{name}: {column}");
+            assert_eq!(
+                outcomes.values().filter(|&&outcome| outcome == column).count(),
+                count(column),
+                "{name}: {column}"
+            );
         }
 
         let info = subject.info().unwrap();
@@ -154,7 +159,7 @@ fn every_face_meets_the_fate_that_the_prototype_gave_it() {
         let mut origins = Vec::<[i32; 3]>::new();
         let mut points = Vec::new();
         let plus = |a: [i32; 3], b: [i32; 3]| [0, 1, 2].map(|axis| a[axis] + b[axis]);
-        for piece in parse::parse(&corpus(name), &Warnings::default()).unwrap().pieces {
+        for piece in object::parse(&corpus(name), &Warnings::default()).unwrap().pieces {
             let origin = plus(piece.parent.map_or([0; 3], |parent| origins[parent]), piece.offset);
             origins.push(origin);
             points.extend(piece.vertices.iter().map(|&vertex| plus(origin, vertex)));

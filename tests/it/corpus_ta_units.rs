@@ -1,12 +1,12 @@
-//! Real Total Annihilation archives, scripts and tables against what other programs make of them.
+//! Real Total Annihilation archives, scripts and tables compared with the results of other programs.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use polykiln::internals::assets::archive::Archive;
 use polykiln::internals::formats::ta::script::cob::Script;
-use polykiln::internals::formats::ta::script::machine::{GAME_THREADS, Machine, SPRING_THREADS};
-use polykiln::internals::formats::ta::tables::Matcher;
+use polykiln::internals::formats::ta::script::vm::{Engine, Vm};
+use polykiln::internals::formats::ta::tables::ColourMatcher;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -45,19 +45,22 @@ fn archives_agree_with_kbot_and_give_thumbnails() {
 fn computed_tables_are_the_games() {
     let file = corpus("xta/unittextures/tatex/palette.pal");
     let colours = std::array::from_fn(|index| file.as_chunks::<4>().0[index]);
-    let matcher = Matcher::new(&colours);
-    let lights = matcher.scaled((0..32).map(|row| 1.0 + f64::from(row) * (1.0 / 30.0)));
+    let matcher = ColourMatcher::new(&colours);
+    let lights = matcher.scaled_table((0..32).map(|row| 1.0 + f64::from(row) * (1.0 / 30.0)));
     let theirs: Vec<_> = table("tables.tsv").iter().map(|row| row["sha256"].clone()).collect();
-    assert_eq!([file.clone(), matcher.shades(), lights, matcher.blends()].map(|table| hash(&table)), theirs[..]);
+    assert_eq!(
+        [file.clone(), matcher.shade_table(), lights, matcher.blend_table()].map(|table| hash(&table)),
+        theirs[..]
+    );
 }
 
-fn created(script: &Arc<Script>, is_spring: bool) -> Machine {
-    let mut machine = Machine::new(Arc::clone(script), if is_spring { SPRING_THREADS } else { GAME_THREADS }, 0);
-    machine.values.is_spring = is_spring;
-    machine.start(script.function("Create").unwrap(), &[]);
-    machine.run_at_once();
-    machine.run(30);
-    machine
+/// Returns a machine that has run `Create` for a second.
+fn created(script: &Arc<Script>, engine: Engine) -> Vm {
+    let mut vm = Vm::new(Arc::clone(script), engine, 0);
+    vm.start(script.function_index("Create").unwrap(), &[]);
+    vm.run_without_time();
+    vm.run(30);
+    vm
 }
 
 #[test]
@@ -71,43 +74,43 @@ fn scripts_agree_with_kbot_and_each_function_runs_ten_seconds_without_a_fault() 
             script.functions.iter().map(|function| (&function.name, function.entry)).unzip();
         let ours = json!({
             "code_words": script.code.len(), "entry": entries, "pieces": script.pieces, "scripts": names,
-            "statics": script.statics, "version": script.version,
+            "statics": script.static_count, "version": script.version,
         });
         assert_eq!(ours, theirs, "{name}");
-        let created = created(&script, !name.starts_with("mayhem"));
+        let created = created(&script, if name.starts_with("mayhem") { Engine::Original } else { Engine::Spring });
         for function in 0..script.functions.len() {
-            let mut machine = created.clone();
-            machine.start(function, &[1, 1]);
-            machine.run(300);
-            assert_eq!(machine.faults.first(), None, "{name}");
+            let mut vm = created.clone();
+            vm.start(function, &[1, 1]);
+            vm.run(300);
+            assert_eq!(vm.faults.first(), None, "{name}");
         }
     }
 }
 
 #[test]
 #[ignore = "needs the reference data"]
-fn poses_agree_with_two_other_engines() {
+fn poses_agree_with_the_reference_data_and_kbot_engine() {
     let mut confirmed = 0;
     let mut differing = Vec::new();
     for (name, cases) in by_script("cob-poses.json") {
         let script = Arc::new(Script::parse(&corpus(&name)).unwrap());
         for (function, case) in cases.as_object().unwrap() {
-            let mut machine = created(&script, false);
+            let mut vm = created(&script, Engine::Original);
             if let Some((_, arguments, ticks)) =
                 [("Activate", &[][..], 300), ("StartMoving", &[], 20), ("AimPrimary", &[8192, 2048], 45)]
                     .into_iter()
-                    .find(|(own, ..)| own == function)
+                    .find(|(name, ..)| name == function)
             {
                 // One script spells it in another case, which the game would not find but both engines did.
-                let number = script.functions.iter().position(|own| own.name.eq_ignore_ascii_case(function));
-                machine.start(number.unwrap(), arguments);
-                machine.run(ticks);
+                let index = script.functions.iter().position(|other| other.name.eq_ignore_ascii_case(function));
+                vm.start(index.unwrap(), arguments);
+                vm.run(ticks);
             }
             let state = |index: usize| {
-                let joint = machine.joints[index];
-                let moved = joint.position();
-                let turned = joint.angles();
-                let hidden = joint.shown == Some(false);
+                let piece = vm.pieces[index];
+                let moved = piece.position();
+                let turned = piece.angles();
+                let hidden = piece.is_hidden();
                 let state = json!({ "index": index, "move": moved, "turn": turned, "hidden": hidden });
                 ((moved, turned, hidden) != Default::default()).then(|| (script.pieces[index].clone(), state))
             };
@@ -118,6 +121,6 @@ fn poses_agree_with_two_other_engines() {
             }
         }
     }
-    // The other 56 cases are the prototype's alone, and agree too.
+    // The expected poses of the other 56 cases have no second source, but they match too.
     assert_eq!((confirmed, differing), (139, vec![]));
 }

@@ -8,10 +8,10 @@ use crate::builders::ta::*;
 use crate::builders::{ta_rules, ta_sample};
 use crate::support::{FACE_ON, Scratch};
 
-/// The colour at each `(x, y)` of the plane that the rule models lie in.
-fn colours_at<const N: usize>(scratch: &Scratch, arguments: &str, places: [(u32, u32); N]) -> [Option<[u8; 3]>; N] {
+/// Returns the colour at each `(x, y)` of the plane that the rule models lie in.
+fn colours_at<const N: usize>(scratch: &Scratch, arguments: &str, points: [(u32, u32); N]) -> [Option<[u8; 3]>; N] {
     let picture = scratch.thumb(&format!("objects3d/{arguments} {FACE_ON}"));
-    places.map(|(x, y)| Some(picture.get_pixel(x, 39 - y).0).filter(|pixel| pixel[3] > 0).map(|[r, g, b, _]| [r, g, b]))
+    points.map(|(x, y)| Some(picture.get_pixel(x, 39 - y).0).filter(|pixel| pixel[3] > 0).map(|[r, g, b, _]| [r, g, b]))
 }
 
 #[test]
@@ -20,7 +20,7 @@ fn faces_get_the_colours_that_the_game_gives_them() {
     let green = GREEN + 7;
     let some = |index| Some(colour(index));
     // Just inside the top left and bottom right corners of the tiles at (0, 0), (18, 0), (0, 18) and (18, 18).
-    let places = [(1, 14), (32, 1), (14, 19), (32, 19)];
+    let points = [(1, 14), (32, 1), (14, 19), (32, 19)];
     for (model, expected) in [
         ("selection-hidden", [some(RED), None, None, some(BLUE)]),
         ("junk-bits", [some(RED), some(BLUE), None, None]),
@@ -30,7 +30,7 @@ fn faces_get_the_colours_that_the_game_gives_them() {
         ("root-siblings", [some(RED), some(BLUE), some(RED), None]),
         ("case-blind-names", [some(RED), some(green), None, None]),
     ] {
-        assert_eq!(colours_at(&scratch, &format!("{model}.3do"), places), expected, "{model}");
+        assert_eq!(colours_at(&scratch, &format!("{model}.3do"), points), expected, "{model}");
     }
     let inside_polygons = [(31, 12), (8, 26)];
     assert_eq!(colours_at(&scratch, "missing-texture-fill.3do", inside_polygons), [some(0xD1); 2]);
@@ -53,13 +53,13 @@ fn faces_get_the_colours_that_the_game_gives_them() {
 #[test]
 fn spring_draws_what_the_game_leaves_out_and_paints_magenta() {
     let scratch = Scratch::with(ta_rules::spring());
-    let places = [(1, 14), (33, 2), (8, 26), (26, 26)];
+    let points = [(1, 14), (33, 2), (8, 26), (26, 26)];
     assert_eq!(
-        colours_at(&scratch, "spring-faces.3do", places),
+        colours_at(&scratch, "spring-faces.3do", points),
         [RED, GREEN + 7, RED, BLUE].map(|index| Some(colour(index)))
     );
     assert_eq!(
-        colours_at(&scratch, "spring-faces.3do --set ta.profile=ta", places),
+        colours_at(&scratch, "spring-faces.3do --set ta.profile=ta", points),
         [Some(colour(0)), None, None, None]
     );
     // The magenta at x = 5 has red 100, so the team's colour is scaled by 150 / 255.
@@ -83,8 +83,8 @@ fn the_palette_is_the_chosen_one_then_the_games_then_a_build_pictures_then_a_sta
     assert_eq!(shown(""), [20; 3]);
     scratch.write("Palettes/PALETTE.PAL", [30; 1024]);
     assert_eq!(shown(""), [30; 3]);
-    scratch.write("own.pal", [40; 1024]);
-    assert_eq!(shown("--set ta.palette=own.pal"), [40; 3]);
+    scratch.write("chosen.pal", [40; 1024]);
+    assert_eq!(shown("--set ta.palette=chosen.pal"), [40; 3]);
     scratch.run("thumb objects3d --set ta.palette=objects3d/a.3do").exits(2).says("not a palette");
 }
 
@@ -99,7 +99,7 @@ fn a_model_with_no_texture_at_all_still_shows_its_shape() {
 }
 
 #[test]
-fn logos_are_searched_last_and_a_damaged_gaf_is_passed_over() {
+fn logos_are_searched_last_and_a_damaged_gaf_is_skipped() {
     let scratch =
         Scratch::with([("objects3d/a.3do", Piece::new("base", [0.0; 3]).tile(0., 0., Face::textured("x")).bytes())]);
     let file = |index| gaf(&[("X", vec![Sprite::new(2, |_, _| index)])]);
@@ -112,16 +112,16 @@ fn logos_are_searched_last_and_a_damaged_gaf_is_passed_over() {
 }
 
 #[test]
-fn faults_that_real_files_have_cost_a_warning_and_not_the_model() {
-    let sound = || Piece::new("base", [0.0; 3]).tile(0., 0., Face::coloured(RED));
-    let mut looping = sound().child(sound()).bytes();
+fn faults_that_real_files_have_give_a_warning_and_the_model_is_drawn() {
+    let valid = || Piece::new("base", [0.0; 3]).tile(0., 0., Face::coloured(RED));
+    let mut looping = valid().child(valid()).bytes();
     let child = u32::from_le_bytes(looping[0x30..0x34].try_into().unwrap());
     looping[child as usize + 0x2C..][..4].copy_from_slice(&child.to_le_bytes());
-    let stray_corner = sound().face(&[], Face { corners: vec![0, 1, 99], ..Face::coloured(BLUE) });
+    let bad_index = valid().face(&[], Face { corners: vec![0, 1, 99], ..Face::coloured(BLUE) });
     for (bytes, words) in [
         (looping, "form a loop"),
-        (Piece { selection: Some(1), ..sound() }.bytes(), "selection index names no primitive"),
-        (stray_corner.bytes(), "names a vertex that its piece lacks"),
+        (Piece { selection: Some(1), ..valid() }.bytes(), "selection index names no primitive"),
+        (bad_index.bytes(), "names a vertex that its piece lacks"),
     ] {
         let scratch = Scratch::with([("objects3d/a.3do", bytes), ("palettes/palette.pal", palette())]);
         scratch.run("thumb objects3d").exits(0).says(words).says("byte ");
@@ -136,14 +136,14 @@ fn every_truncation_and_extreme_word_ends_in_a_picture_or_a_named_error() {
     shot.set("size", "16").unwrap();
     let model = scratch.path("objects3d/quads-only.3do");
     let mut drawn = 0;
-    let mut refused = 0;
+    let mut rejected = 0;
     // The GAF's index follows its pixels, and only its first entry is used.
     for (name, length) in [("objects3d/quads-only.3do", usize::MAX), ("textures/tiles.gaf", 400)] {
-        let sound = scratch.read(name);
-        let length = length.min(sound.len() - 3);
-        let patched = |at: usize, word: u32| [&sound[..at], &word.to_le_bytes(), &sound[at + 4..]].concat();
+        let valid = scratch.read(name);
+        let length = length.min(valid.len() - 3);
+        let patched = |at: usize, word: u32| [&valid[..at], &word.to_le_bytes(), &valid[at + 4..]].concat();
         let variants = (0..length)
-            .flat_map(|at| [sound[..at].to_vec(), patched(at, 0), patched(at, 0x7fff_ffff), patched(at, u32::MAX)]);
+            .flat_map(|at| [valid[..at].to_vec(), patched(at, 0), patched(at, 0x7fff_ffff), patched(at, u32::MAX)]);
         for bytes in variants {
             scratch.write(name, bytes);
             match Renderer::open(&model, &shot, &Arc::default(), &Arc::default())
@@ -155,11 +155,11 @@ fn every_truncation_and_extreme_word_ends_in_a_picture_or_a_named_error() {
                         error.to_string().contains("quads-only.3do: ") && !error.to_string().contains("internal"),
                         "{error}"
                     );
-                    refused += 1;
+                    rejected += 1;
                 }
             }
         }
-        scratch.write(name, sound);
+        scratch.write(name, valid);
     }
-    assert!(drawn > 0 && refused > 0);
+    assert!(drawn > 0 && rejected > 0);
 }

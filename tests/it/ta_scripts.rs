@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use polykiln::internals::formats::ta::script::cob::Script;
-use polykiln::internals::formats::ta::script::machine::{GAME_THREADS, Machine};
+use polykiln::internals::formats::ta::script::vm::{Engine, Vm};
 use serde_json::json;
 
 use crate::builders::cob::*;
@@ -11,21 +11,21 @@ use crate::builders::ta_units::{cob, fbi};
 use crate::builders::{ta_rules, ta_sample};
 use crate::support::Scratch;
 
-/// Starts the first function, and gives the x of piece `a` after each tick.
+/// Starts the first function, and returns the x of piece `a` after each tick.
 fn positions(functions: &[(&str, Code)], ticks: usize) -> Vec<i32> {
-    let mut machine = Machine::new(Arc::new(Script::parse(&script(&["a"], functions)).unwrap()), GAME_THREADS, 0);
-    machine.start(0, &[]);
+    let mut vm = Vm::new(Arc::new(Script::parse(&script(&["a"], functions)).unwrap()), Engine::Original, 0);
+    vm.start(0, &[]);
     let tick = |_| {
-        machine.run(1);
-        assert_eq!(machine.faults.first(), None);
-        machine.joints[0].position()[0]
+        vm.run(1);
+        assert_eq!(vm.faults.first(), None);
+        vm.pieces[0].position()[0]
     };
     (0..ticks).map(tick).collect()
 }
 
-/// Makes the top of the stack the x of piece `a`.
+/// Returns code that pops the top of the stack into the x of piece `a`.
 fn output() -> Code {
-    on_piece(0x0B, "a", Some(X), &[])
+    on_piece(MOVE_NOW, "a", Some(X), &[])
 }
 
 fn set(value: i32) -> Code {
@@ -34,7 +34,7 @@ fn set(value: i32) -> Code {
 
 #[test]
 fn each_instruction_takes_and_leaves_what_it_should() {
-    // The instruction, its inline words, the stack before it, and the top of the stack after it.
+    // Each case is an opcode, its operands, the stack before it, and the top of the stack after it.
     let cases: [(i32, &[i32], &[i32], i32); 36] = [
         (0x31, &[], &[i32::MAX, 1], i32::MIN),
         (0x32, &[], &[7, 2], 5),
@@ -73,39 +73,54 @@ fn each_instruction_takes_and_leaves_what_it_should() {
         (0x83, &[], &[9, 1, 2, 3], 9),
         (0x84, &[], &[9, 1], 9),
     ];
-    for (number, inline, stack, top) in cases {
-        // The 1000 beneath shows a stack that is out of step.
-        let code = [push(&[1000]), push(stack), op(number, inline), op(0x31, &[]), output()].concat();
-        let beneath = if number == 0x45 { 8 } else { 1000 };
-        assert_eq!(positions(&[("f", code)], 1), [top + beneath], "{number:#x}");
+    for (opcode, operands, stack, top) in cases {
+        // The 1000 at the bottom is added to the result, which reveals a wrong number of pops.
+        let code = [push(&[1000]), push(stack), op(opcode, operands), op(ADD, &[]), output()].concat();
+        let beneath = if opcode == 0x45 { 8 } else { 1000 };
+        assert_eq!(positions(&[("f", code)], 1), [top + beneath], "{opcode:#x}");
     }
-    let remembered =
-        [push(&[18, 7]), op(0x82, &[]), push(&[18]), op(0x42, &[]), op(0x23_004, &[1]), op(0x21_004, &[1]), output()];
-    assert_eq!(positions(&[("f", remembered.concat())], 1), [7]);
+    let set_then_get = [
+        push(&[18, 7]),
+        op(SET_VALUE, &[]),
+        push(&[18]),
+        op(GET_VALUE, &[]),
+        op(POP_STATIC, &[1]),
+        op(PUSH_STATIC, &[1]),
+        output(),
+    ];
+    assert_eq!(positions(&[("f", set_then_get.concat())], 1), [7]);
 }
 
 #[test]
-fn threads_keep_the_games_time() {
+fn threads_have_the_games_timing() {
     assert_eq!(positions(&[("f", [set(1), sleep(99), set(2), sleep(0), set(3)].concat())], 5), [1, 1, 2, 3, 3]);
-    let moving = [on_piece(0x01, "a", Some(X), &[30 * 4, 10]), on_piece(0x12, "a", Some(X), &[]), set(-1)];
+    let moving = [on_piece(MOVE, "a", Some(X), &[30 * 4, 10]), on_piece(WAIT_FOR_MOVE, "a", Some(X), &[]), set(-1)];
     assert_eq!(positions(&[("f", moving.concat())], 4), [4, 8, 10, -1]);
 
-    // The callee runs in the same tick, being in a higher slot, and the caller goes on in the one after it ends.
-    let second_argument = [op(0x22, &[]), op(0x22, &[]), op(0x21_002, &[1]), output(), sleep(34)].concat();
+    // The callee has a higher slot, so it runs in the same tick. The caller resumes in the tick after it ends.
+    let second_argument = [op(NEW_LOCAL, &[]), op(NEW_LOCAL, &[]), op(PUSH_LOCAL, &[1]), output(), sleep(34)].concat();
     assert_eq!(
-        positions(&[("f", [launch(0x62, "g", &[5, 6]), set(1)].concat()), ("g", second_argument)], 3),
+        positions(&[("f", [call(CALL_SCRIPT, "g", &[5, 6]), set(1)].concat()), ("g", second_argument)], 3),
         [6, 6, 1]
     );
 
     let counting = forever(
-        [op(0x21_004, &[0]), push(&[1]), op(0x31, &[]), op(0x23_004, &[0]), op(0x21_004, &[0]), output(), sleep(0)]
-            .concat(),
+        [
+            op(PUSH_STATIC, &[0]),
+            push(&[1]),
+            op(ADD, &[]),
+            op(POP_STATIC, &[0]),
+            op(PUSH_STATIC, &[0]),
+            output(),
+            sleep(0),
+        ]
+        .concat(),
     );
-    let masked = |mask| [push(&[mask]), op(0x68, &[])].concat();
+    let masked = |mask| [push(&[mask]), op(SET_SIGNAL_MASK, &[])].concat();
     let stopper =
-        [masked(6), launch(0x61, "g", &[]), masked(8), sleep(100), push(&[2]), op(0x67, &[]), sleep(0), set(9)];
+        [masked(6), call(START_SCRIPT, "g", &[]), masked(8), sleep(100), push(&[2]), op(SIGNAL, &[]), sleep(0), set(9)];
     assert_eq!(positions(&[("f", stopper.concat()), ("g", counting.clone())], 6), [1, 2, 3, 3, 9, 9]);
-    assert_eq!(positions(&[("f", vec![launch(0x61, "g", &[]); 20].concat()), ("g", counting)], 1), [7]);
+    assert_eq!(positions(&[("f", vec![call(START_SCRIPT, "g", &[]); 20].concat()), ("g", counting)], 1), [7]);
 }
 
 #[test]
@@ -115,8 +130,8 @@ fn the_sample_has_a_clip_for_each_thing_that_it_can_do() {
     let clip = |name, ticks: f64, looping| json!({ "name": name, "seconds": ticks / 30.0, "looping": looping });
     // A stride is 6 keys of 5 ticks. The torso turns 45 degrees at 3 a tick, less rounding. The second barrel
     // starts back in tick 13, and takes 10 ticks and a remainder.
-    let made = [clip("idle", 0., true), clip("walk", 30., true), clip("aim", 16., false), clip("fire", 23., false)];
-    assert_eq!(info["clips"].as_array().unwrap()[..4], made);
+    let standard = [clip("idle", 0., true), clip("walk", 30., true), clip("aim", 16., false), clip("fire", 23., false)];
+    assert_eq!(info["clips"].as_array().unwrap()[..4], standard);
     assert_eq!((&info["clips"][4]["name"], &info["details"]["unit"]["name"]), (&json!("Create"), &json!("Stoker")));
 
     let shot = |options: &str| scratch.thumb(&format!("objects3d/stoker.3do --size 48 --strict {options}"));
@@ -161,18 +176,18 @@ fn a_model_finds_its_unit_and_a_unit_its_model() {
 fn a_faulty_script_is_a_warning_and_the_picture_is_made() {
     let scratch = Scratch::with(ta_rules::game());
     let faults = [
-        (op(0x64, &[900]), "byte 44: `Create` was stopped: a jump to word 900 leads outside the code, which has 5"),
+        (op(JUMP, &[900]), "byte 44: `Create` was stopped: a jump to word 900 leads outside the code, which has 5"),
         (forever(vec![]), "it seems endless: 65537 script steps without a pause is over the limit"),
         (forever(push(&[1])), "4097 variables in one script is over the limit"),
         (op(0x39, &[]), "instruction 0x10039000 is unknown"),
-        (op(0x61, &[7, 0]), "it calls function 7, which the script lacks"),
+        (op(START_SCRIPT, &[7, 0]), "it calls function 7, which the script lacks"),
     ];
     for (code, words) in faults {
         scratch.write("scripts/left-handed.cob", script(&[], &[("Create", code)]));
         scratch.run("thumb objects3d/left-handed.3do -o a.png").exits(0).says("left-handed.cob: byte").says(words);
         scratch.remove("a.png");
     }
-    scratch.write("scripts/left-handed.cob", script(&[], &[("StartMoving", op(0x64, &[900]))]));
+    scratch.write("scripts/left-handed.cob", script(&[], &[("StartMoving", op(JUMP, &[900]))]));
     scratch.run("thumb objects3d/left-handed.3do -o a.png --strict").exits(0);
     scratch
         .run("thumb objects3d/left-handed.3do -o a.png --strict --clip walk")
@@ -189,7 +204,7 @@ fn a_faulty_script_is_a_warning_and_the_picture_is_made() {
 #[test]
 fn random_numbers_follow_the_seed() {
     let scratch = Scratch::with(ta_rules::game());
-    let code = [push(&[0, units(99.)]), op(0x41, &[]), on_piece(0x0B, "left", Some(Y), &[])].concat();
+    let code = [push(&[0, units(99.)]), op(RAND, &[]), on_piece(MOVE_NOW, "left", Some(Y), &[])].concat();
     scratch.write("scripts/left-handed.cob", script(&[], &[("Create", code)]));
     let bounds = |seed| {
         scratch.run(&format!("info objects3d/left-handed.3do --json --set ta.seed={seed}")).json()["bounds"].clone()
@@ -198,12 +213,12 @@ fn random_numbers_follow_the_seed() {
 }
 
 #[test]
-fn an_arrival_is_waited_out_and_so_is_a_factorys_pause_before_it_closes() {
+fn an_arrival_animation_and_a_factorys_pause_before_closing_are_skipped() {
     let scratch = Scratch::with(ta_rules::game());
-    let arrive = [sleep(40_000), slide_now("left", Y, 5.)].concat();
+    let arrive = [sleep(40_000), move_now("left", Y, 5.)].concat();
     scratch.write(
         "scripts/left-handed.cob",
-        script(&[], &[("Create", arrive), ("Deactivate", [sleep(10_000), slide("left", Y, 35., 30.)].concat())]),
+        script(&[], &[("Create", arrive), ("Deactivate", [sleep(10_000), move_to("left", Y, 35., 30.)].concat())]),
     );
     let info = scratch.run("info objects3d/left-handed.3do --json").json();
     assert_eq!([&info["bounds"]["max"][1], &info["clips"][1]["seconds"]], [21.0, 1.0]);

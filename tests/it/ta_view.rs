@@ -8,13 +8,14 @@ use crate::builders::ta_sample;
 use crate::builders::ta_units::{deck, fbi};
 use crate::support::{Scratch, painted_box};
 
-/// A red deck 8 wide, 6 deep and 12 up, wholly to the left of and before the origin.
+/// Writes a unit with these FBI keys. It is a red rectangle 8 wide and 6 deep, 12 above the ground, left and in front of the origin.
 fn raised_deck(keys: &str) -> Scratch {
     let model = deck(root(), [2., 10.], 12., [-16., -10.], Face::coloured(RED));
     Scratch::with([ta_rules::game(), vec![("objects3d/a.3do".to_owned(), model.bytes()), fbi("a", keys)]].concat())
 }
 
-fn where_is(picture: &image::RgbaImage, alpha: u8) -> [u32; 4] {
+/// Returns the first and last column and row of the pixels with this alpha: 255 for the unit, or 128 for its shadow.
+fn box_with_alpha(picture: &image::RgbaImage, alpha: u8) -> [u32; 4] {
     painted_box(&image::RgbaImage::from_fn(picture.width(), picture.height(), |x, y| {
         [u8::from(picture[(x, y)][3] == alpha); 4].into()
     }))
@@ -26,16 +27,16 @@ fn a_point_moves_up_by_half_its_height_and_shadows_fall_to_the_right() {
     let scratch = raised_deck("BMcode=1;");
     let mobile = scratch.thumb("objects3d/a.3do --view game --report r.json");
     assert_eq!(
-        (mobile.dimensions(), where_is(&mobile, 255), where_is(&mobile, 128)),
+        (mobile.dimensions(), box_with_alpha(&mobile, 255), box_with_alpha(&mobile, 128)),
         ((19, 14), [4, 11, 6, 11], [12, 16, 6, 11])
     );
     assert_eq!(scratch.json("r.json")["jobs"][0]["stats"]["origin"], json!([2.0, 2.0]));
     assert_eq!(mobile[(4, 6)].0[..3], colour(RED));
     assert_eq!(scratch.thumb("objects3d/a.3do --view game --background 4080c0")[(16, 6)].0, [0x20, 0x40, 0x60, 255]);
 
-    // A structure's goes 5 + 12 / 4 to the right, and 12 / 4 up.
+    // A structure's shadow moves 5 + 12 / 4 to the right, and 12 / 4 up.
     let structure = raised_deck("BMcode=0;").thumb("objects3d/a.3do --view game");
-    assert_eq!((where_is(&structure, 255), where_is(&structure, 128)), ([4, 11, 6, 11], [12, 19, 9, 14]));
+    assert_eq!((box_with_alpha(&structure, 255), box_with_alpha(&structure, 128)), ([4, 11, 6, 11], [12, 19, 9, 14]));
     assert!(
         raised_deck("BMcode=1; CanHover=1;").thumb("objects3d/a.3do --view game").pixels().all(|pixel| pixel[3] != 128)
     );
@@ -52,14 +53,14 @@ fn with_a_size_the_projection_and_the_shadows_stay() {
         for heading in [32768, 16384] {
             let scratch = raised_deck(keys);
             let view = format!("objects3d/a.3do --view game --aa 1 --set ta.heading={heading}");
-            let own = scratch.thumb(&view);
+            let native = scratch.thumb(&view);
             let large = scratch.thumb(&format!("{view} --size 320 --ortho=16"));
             let measures = |picture| {
-                let body = where_is(picture, 255).map(i64::from);
-                let shadow = where_is(picture, 128).map(i64::from);
+                let body = box_with_alpha(picture, 255).map(i64::from);
+                let shadow = box_with_alpha(picture, 128).map(i64::from);
                 [body[1] + 1 - body[0], body[3] + 1 - body[2], shadow[1] - body[1], shadow[3] - body[3]]
             };
-            assert_eq!(measures(&large), measures(&own).map(|pixels| 10 * pixels), "{keys} {heading}");
+            assert_eq!(measures(&large), measures(&native).map(|pixels| 10 * pixels), "{keys} {heading}");
         }
     }
 }
@@ -115,11 +116,12 @@ fn each_frame_of_a_turntable_is_the_picture_of_its_heading_around_one_origin() {
 #[test]
 fn a_pixel_of_the_games_picture_can_be_explained() {
     let scratch = raised_deck("BMcode=0;");
-    let story = scratch.run("explain objects3d/a.3do --view game --pixel 5,7 --json").exits(0).json()["pixel"].clone();
-    let face = &story["faces"][0];
+    let explained =
+        scratch.run("explain objects3d/a.3do --view game --pixel 5,7 --json").exits(0).json()["pixel"].clone();
+    let face = &explained["faces"][0];
     assert_eq!(
         [&face["fate"], &face["part"], &face["colour"]],
-        [&json!("shown"), &json!("piece base"), &story["colour"]]
+        [&json!("shown"), &json!("piece base"), &explained["colour"]]
     );
     assert!(face["rules"].as_array().unwrap().contains(&json!("ta.structure-shading")));
     scratch.run("thumb objects3d/a.3do --view game --set ta.shade=off -o flat.png").exits(0);
@@ -127,7 +129,7 @@ fn a_pixel_of_the_games_picture_can_be_explained() {
 }
 
 #[test]
-fn a_model_too_large_for_the_games_picture_is_told_to_give_a_size() {
+fn a_model_too_large_for_the_games_picture_asks_for_a_size() {
     let scratch =
         Scratch::with([("a.3do", deck(root(), [-9000., 9000.], 0., [0., 9000.], Face::coloured(RED)).bytes())]);
     scratch.run("thumb a.3do --view game").exits(2).says("give a --size");

@@ -62,7 +62,9 @@ fn csv_is_route(bytes: &[u8]) -> Result<bool> {
     if is_blank || OBJECT_KEYWORDS.iter().any(|keyword| text.contains(keyword)) {
         return Ok(false);
     }
-    Err(Error::unsupported("this CSV is no OpenBVE object or route: it has neither CreateMeshBuilder nor With Track"))
+    Err(Error::unsupported(
+        "this CSV is not an OpenBVE object or route: it has neither CreateMeshBuilder nor With Track",
+    ))
 }
 
 /// Sets the asset root to the parent of `Railway` or `Train`. A route also accepts a folder with an `Object` folder.

@@ -1,133 +1,136 @@
-//! Lights the placed pieces and lists their draws.
+//! Lights the posed pieces and lists their draws.
 
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
-use super::game;
-use super::mesh::{PieceMesh, Run};
-use super::model::Unit;
-use super::pose::Stance;
-use super::{Profile, rules};
+use super::fbi::UnitFlags;
+use super::game::GamePose;
+use super::mesh::{FaceRun, PieceMesh};
+use super::model::TaModel;
+use super::pose::TaPose;
+use super::rules::*;
+use super::settings::Profile;
 use crate::common::lighting::{Reflectance, light_vertices};
+use crate::common::rule_log::RuleLog;
 use crate::scene::{
-    AlphaClass, AlphaTest, Cull, DebugLine, Draw, DrawList, DrawOptions, Filter, GameCamera, Light, Mesh, PassFlags,
-    Provenance, RenderState, Rule, Shading, TextureStage, Tint, Wrap,
+    AlphaClass, AlphaTest, Cull, DebugLine, Draw, DrawList, DrawOptions, Filter, Light, Mesh, PassFlags, Provenance,
+    RenderState, Shading, TextureStage, Tint, Wrap,
 };
 
-/// The first shapes are the pieces, in the file's order.
-pub fn draw(stance: &Stance<'_>, camera: Option<GameCamera>, look: &DrawOptions) -> DrawList {
-    let unit = stance.unit;
-    let game = camera.and_then(|camera| game::Scene::new(stance, camera.yaw));
-    let placed = |(mesh, &world_from_mesh): (&PieceMesh, _)| Mesh { world_from_mesh, ..mesh.shape.clone() };
-    let mut list = DrawList {
-        meshes: unit.meshes.iter().zip(&stance.world_from_piece).map(placed).collect(),
-        ..DrawList::default()
-    };
-    for &piece in unit.order.iter().filter(|&&piece| look.explain || !stance.hidden[piece]) {
-        let mesh = &unit.meshes[piece];
-        let shading = match &game {
-            Some(game) => game.shading(piece, look.light.is_some()),
-            None => Shading { tint: tint(mesh, &stance.world_from_piece[piece], look.light), ..Shading::default() },
-        };
-        for run in mesh.runs.iter().filter(|run| run.drawn || look.explain) {
-            let mut draw = draw_of(stance, piece, run, &shading, look);
-            if look.explain && run.drawn {
-                draw.provenance = Arc::new(explained(
-                    stance,
-                    piece,
-                    run,
-                    game.as_ref(),
-                    camera.is_some_and(|camera| camera.is_native),
-                ));
+/// A texel with less alpha than this is a hole.
+pub const MIN_OPAQUE_ALPHA: u8 = 128;
+
+/// Builds the draw list of a pose, with the game's shading and shadow if `game` is given.
+///
+/// The first meshes of the list are the pieces, in file order.
+pub fn draw_list(pose: &TaPose<'_>, game: Option<&GamePose<'_>>, options: &DrawOptions) -> DrawList {
+    let model = pose.model;
+    let mut list = DrawList::default();
+    for (piece_mesh, &world_from_mesh) in model.meshes.iter().zip(&pose.world_from_piece) {
+        list.add_mesh(Mesh { world_from_mesh, ..piece_mesh.mesh.clone() });
+    }
+
+    for &piece in &model.draw_order {
+        let is_hidden = pose.is_hidden[piece];
+        if is_hidden && !options.explain {
+            continue;
+        }
+        let mesh = &model.meshes[piece];
+        let shading = match game {
+            Some(game) => game.shading(piece, options.light.is_some()),
+            None => {
+                Shading { tint: lit_colours(mesh, &pose.world_from_piece[piece], options.light), ..Shading::default() }
             }
-            (if run.drawn && !stance.hidden[piece] { &mut list.draws } else { &mut list.dropped }).push(draw);
+        };
+        for run in mesh.runs.iter().filter(|run| run.is_drawn || options.explain) {
+            let mut draw = draw_run(pose, piece, run, &shading, options);
+            if options.explain && run.is_drawn {
+                draw.provenance = Arc::new(posed_provenance(pose, game, piece, run));
+            }
+            if run.is_drawn && !is_hidden {
+                list.draws.push(draw);
+            } else {
+                list.dropped.push(draw);
+            }
         }
     }
-    if let Some(game) = &game {
-        game.add_ground(&mut list);
+
+    if let Some(game) = game {
+        game.add_shadow_and_ground(&mut list);
     }
-    if look.explain {
-        list.debug_lines =
-            DebugLine::skeleton(unit.object.pieces.iter().map(|piece| piece.parent), &stance.world_from_piece);
+    if options.explain {
+        let parents = model.object.pieces.iter().map(|piece| piece.parent);
+        list.debug_lines = DebugLine::skeleton(parents, &pose.world_from_piece);
     }
     list
 }
 
-/// A run's source, with the rules that depend on the pose and the view.
-fn explained(
-    stance: &Stance<'_>,
-    piece: usize,
-    run: &Run,
-    game: Option<&game::Scene<'_>>,
-    is_native: bool,
-) -> Provenance {
-    let unit = stance.unit;
-    let joint = &stance.joints[piece];
-    if stance.hidden[piece] {
-        return Provenance { rules: vec![&rules::CREATE_SCRIPT], ..(*run.source).clone() };
+/// Returns a run's provenance, with the rules added that depend on the pose and the view.
+fn posed_provenance(pose: &TaPose<'_>, game: Option<&GamePose<'_>>, piece: usize, run: &FaceRun) -> Provenance {
+    let model = pose.model;
+    let mut log = RuleLog::new(&model.switches);
+    if pose.is_hidden[piece] {
+        log.record(&CREATE_SCRIPT);
+    } else {
+        let state = &pose.piece_states[piece];
+        let is_moved = state.position() != [0; 3] || state.angles() != [0; 3];
+        let is_activated = model.unit.as_ref().is_some_and(|unit| unit.flags.contains(UnitFlags::ACTIVATE_WHEN_BUILT));
+        let has_hidden_parent = model.object.pieces[piece].parent.is_some_and(|parent| pose.is_hidden[parent]);
+        log.record_all(&run.provenance.rules);
+        log.apply_if(&SCRIPT_AXES, is_moved);
+        log.apply_if(&PIECE_NAMES, is_moved && model.binding.script_pieces[piece] != Some(piece));
+        log.apply_if(&SWITCHED_ON, is_moved && is_activated);
+        log.apply_if(&HIDE_ONE_PIECE, has_hidden_parent);
+        log.apply_if(&UNCACHED_PIECES, state.dont_cache);
+        log.apply_if(&ANIMATED_TEXTURES, model.texture_of(run).is_some_and(|texture| texture.loop_ticks() > 1));
+        log.apply_if(&KINGDOMS_PALETTE, model.profile == Profile::Kingdoms);
+        if let Some(game) = game {
+            game.log_rules(piece, &mut log);
+        }
     }
-    let is_moved = (joint.position(), joint.angles()) != ([0; 3], [0; 3]);
-    let skin = run.skin.and_then(|number| unit.skins[number].as_ref());
-    let applied: [(bool, &'static Rule); 7] = [
-        (is_moved, &rules::SCRIPT_AXES),
-        (is_moved && unit.binding.joints[piece] != Some(piece), &rules::PIECE_NAMES),
-        (is_moved && unit.definition.as_ref().is_some_and(|unit| unit.flags.is_switched_on), &rules::SWITCHED_ON),
-        (unit.object.pieces[piece].parent.is_some_and(|parent| stance.hidden[parent]), &rules::HIDE_ONE_PIECE),
-        (joint.uncached, &rules::UNCACHED_PIECES),
-        (skin.is_some_and(|skin| skin.ticks() > 1), &rules::ANIMATED_TEXTURES),
-        (unit.profile == Profile::Kingdoms, &rules::KINGDOMS_PALETTE),
-    ];
-    let mut source = (*run.source).clone();
-    let applied = applied.into_iter().filter_map(|(applies, rule)| applies.then_some(rule));
-    source.rules.extend(
-        applied
-            .chain(game.into_iter().flat_map(|game| game.rules(piece, is_native)))
-            .filter(|rule| unit.switches.is_on(rule)),
-    );
-    source
+    Provenance { rules: log.into_rules(), ..Provenance::clone(&run.provenance) }
 }
 
-fn tint(mesh: &PieceMesh, world_from_piece: &Mat4, light: Option<Light>) -> Tint {
-    let (Some(light), Some(normals)) = (light, &mesh.shape.normals) else {
+fn lit_colours(mesh: &PieceMesh, world_from_piece: &Mat4, light: Option<Light>) -> Tint {
+    let (Some(light), Some(normals)) = (light, &mesh.mesh.normals) else {
         return Tint::PerVertex(Arc::clone(&mesh.colours));
     };
-    // Pieces only move and turn, so the transpose takes the light into their space.
-    let towards = world_from_piece.transpose().transform_vector3(light.direction);
-    Tint::PerVertex(light_vertices(
-        normals,
-        &Light { direction: towards, ..light },
-        &Reflectance { colours: &mesh.colours, emissive: Vec3::ZERO },
-    ))
+    // Pieces are only translated and rotated, so the transpose takes the light into their space.
+    let direction = world_from_piece.transpose().transform_vector3(light.direction);
+    let reflectance = Reflectance { colours: &mesh.colours, emissive: Vec3::ZERO };
+    Tint::PerVertex(light_vertices(normals, &Light { direction, ..light }, &reflectance))
 }
 
-pub fn cull(unit: &Unit) -> Cull {
-    match (unit.switches.is_on(&rules::FRONT_FACES), unit.switches.is_on(&rules::LEFT_HANDED)) {
-        (false, _) => Cull::None,
-        (true, true) => Cull::CounterClockwise,
-        (true, false) => Cull::Clockwise,
+pub fn cull_mode(model: &TaModel) -> Cull {
+    if !model.switches.is_on(&FRONT_FACES) {
+        Cull::None
+    } else if model.switches.is_on(&LEFT_HANDED) {
+        Cull::CounterClockwise
+    } else {
+        Cull::Clockwise
     }
 }
 
-fn draw_of(stance: &Stance<'_>, piece: usize, run: &Run, shading: &Shading, look: &DrawOptions) -> Draw {
-    let unit = stance.unit;
-    let mesh = &stance.unit.meshes[piece];
-    let skin = run.skin.and_then(|number| unit.skins[number].as_ref());
-    let layer = skin.map(|skin| TextureStage {
-        texture: Arc::clone(&stance.frame_of(piece, skin).texture),
-        uvs: Arc::clone(&mesh.coordinates),
-        quad_warps: run.warped.then(|| Arc::clone(&mesh.warps)),
-        filter: look.filter.unwrap_or(Filter::Trilinear),
+fn draw_run(pose: &TaPose<'_>, piece: usize, run: &FaceRun, shading: &Shading, options: &DrawOptions) -> Draw {
+    let model = pose.model;
+    let mesh = &model.meshes[piece];
+    let texture = model.texture_of(run);
+    let stage = texture.map(|texture| TextureStage {
+        texture: Arc::clone(&pose.texture_frame(piece, texture).texture),
+        uvs: Arc::clone(&mesh.uvs),
+        quad_warps: run.is_warped.then(|| Arc::clone(&mesh.quad_warps)),
+        filter: options.filter.unwrap_or(Filter::Trilinear),
         wrap: [Wrap::Clamp; 2],
     });
-    let has_holes = layer.as_ref().is_some_and(|layer| layer.texture.alpha() != AlphaClass::Opaque);
-    let alpha_test = if has_holes { AlphaTest::at_least(128) } else { AlphaTest::ALWAYS };
+    let has_holes = stage.as_ref().is_some_and(|stage| stage.texture.alpha() != AlphaClass::Opaque);
+    let alpha_test = if has_holes { AlphaTest::at_least(MIN_OPAQUE_ALPHA) } else { AlphaTest::ALWAYS };
     Draw {
         mesh: piece,
         triangles: run.triangles.clone(),
-        state: RenderState { cull: cull(unit), alpha_test, ..RenderState::default() },
-        shading: Shading { stages: layer.into_iter().collect(), ..shading.clone() },
-        pass_flags: PassFlags { team: skin.is_some_and(|skin| skin.is_team), glow: false },
-        provenance: Arc::clone(&run.source),
+        state: RenderState { cull: cull_mode(model), alpha_test, ..RenderState::default() },
+        shading: Shading { stages: stage.into_iter().collect(), ..shading.clone() },
+        pass_flags: PassFlags { team: texture.is_some_and(|texture| texture.is_team_coloured), glow: false },
+        provenance: Arc::clone(&run.provenance),
     }
 }

@@ -1,23 +1,29 @@
-//! What Total Annihilation: Kingdoms keeps differently. No real file has been tried.
+//! Where the files of Total Annihilation: Kingdoms differ. None of this has been tried on a real file.
 
-use super::definition::Definition;
+use super::fbi::UnitInfo;
 use super::tdf::Section;
 use crate::formats::LoadContext;
 
-/// The index that its textures use for holes.
+/// The palette index that makes a hole in a texture.
 pub const CUT_OUT_INDEX: u8 = 5;
 
-/// The palette that the game's list of sides gives this unit, without its extension. The first game
-/// has the same list, without palettes.
-pub fn side_palette(context: &LoadContext, unit: Option<&Definition>) -> Option<String> {
-    let file = context.assets.find("gamedata/sidedata.tdf")?;
-    let list = context.ok_or_warn(context.assets.decoded(&file, |bytes| Section::parse(&bytes)))?;
-    let name = unit.and_then(|unit| unit.side.clone()).unwrap_or_else(|| context.assets.model_stem().into_owned());
-    let is_its_side = |side: &&Section| {
-        let mut names = ["nameprefix", "name"].into_iter().filter_map(|key| side.text(key));
-        names.any(|own| name.to_lowercase().starts_with(&own.to_lowercase()))
+/// Returns the path, without its extension, of the palette that `sidedata.tdf` gives the unit's side.
+///
+/// The first game has the same file, but without palettes.
+pub fn side_palette(context: &LoadContext, unit: Option<&UnitInfo>) -> Option<String> {
+    let assets = &context.assets;
+    let file = assets.find("gamedata/sidedata.tdf")?;
+    let side_data = context.ok_or_warn(assets.decoded(&file, |bytes| Section::parse(&bytes)))?;
+    // Without a `Side` key, the model's name starts with the prefix of its side.
+    let name = match unit.and_then(|unit| unit.side.as_ref()) {
+        Some(side) => side.to_lowercase(),
+        None => assets.model_stem().to_lowercase(),
     };
-    let sides = || list.sections.iter().filter(|side| side.text("palette").is_some());
-    let palette = sides().find(is_its_side).or_else(|| sides().next())?.text("palette")?;
+    let matches_name = |side: &&Section| {
+        let mut prefixes = ["nameprefix", "name"].into_iter().filter_map(|key| side.text(key));
+        prefixes.any(|prefix| name.starts_with(&prefix.to_lowercase()))
+    };
+    let sides = || side_data.sections.iter().filter(|side| side.text("palette").is_some());
+    let palette = sides().find(matches_name).or_else(|| sides().next())?.text("palette")?;
     Some(format!("palettes/{}", palette.rsplit_once('.').map_or(palette, |(stem, _)| stem)))
 }

@@ -1,163 +1,149 @@
-//! Gathers a model's files: its unit, textures, palette and script.
+//! Loads a model with its unit, textures, palette and script.
 
-use std::cell::OnceCell;
 use std::sync::Arc;
 
-use super::definition::{self, Definition};
-use super::game::Style;
-use super::mesh::{Builder, PieceMesh};
-use super::model::Unit;
-use super::parse::{self, Object};
-use super::script::cob::Script;
-use super::script::machine::{GAME_THREADS, Machine, SPRING_THREADS};
-use super::script::{Binding, Repertoire, Setup};
-use super::skin::Skin;
-use super::textures::{self, Library};
-use super::verdict::Judge;
-use super::{ARGUMENTS, Profile, SEED, UNIT, kingdoms, palette, rules, team};
-use crate::assets::{Asset, FileTree, has_extension};
+use super::faces::FaceClassifier;
+use super::fbi::{UnitFlags, UnitInfo};
+use super::game::GameStyle;
+use super::mesh::{MeshBuilder, PieceMesh};
+use super::model::TaModel;
+use super::object::{self, Object};
+use super::palette::LazyPalette;
+use super::script::binding::PieceBinding;
+use super::script::vm::{Engine, Vm};
+use super::script::{ClipConfig, ClipSet};
+use super::settings::{Profile, TaSettings, UnitChoice};
+use super::texture::TaTexture;
+use super::texture_files::{self, TextureFiles};
+use super::texture_loader::TextureLoader;
+use super::{kingdoms, rules, units};
+use crate::assets::{FileTree, has_extension};
 use crate::formats::LoadContext;
-use crate::scene::{Model, Result, WarningKind};
+use crate::scene::{Model, Result};
 
 pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
-    let (object, definition) = object_and_unit(file, context)?;
-    let context = &*context;
-    let library = Library::new(context);
-    let side_palette = kingdoms::side_palette(context, definition.as_ref());
-    let profile = library.profile(&object.texture_names, side_palette.is_some());
-    let player = team::choose(context);
-    let side_palette =
-        side_palette.filter(|_| profile == Profile::Kingdoms && context.rules.is_on(&rules::KINGDOMS_PALETTE));
-
-    // Many Spring models use no palette, and must not be warned for lacking one.
-    let found = palette::chosen(context)?.map_or_else(OnceCell::new, OnceCell::from);
-    let find_palette = || found.get_or_init(|| palette::find(context, profile, side_palette.as_deref()));
-    let palette = || Arc::clone(&find_palette().palette);
-    let skins: Vec<_> = object.texture_names.iter().map(|name| library.load(name, profile, player, &palette)).collect();
-
-    let judge = Judge { profile, switches: &context.rules, skins: &skins };
-    let builder = Builder { object: &object, judge: &judge, palette: &palette };
-    let pieces = object.pieces.iter().enumerate();
-    let meshes: Vec<PieceMesh> = pieces.map(|(i, piece)| builder.mesh(piece, &judge.verdicts(piece, i == 0))).collect();
-
-    let (script, script_file) = script(context, definition.as_ref()).unzip();
-    let script = script.unwrap_or_default();
-    let names = Vec::from_iter(object.pieces.iter().map(|piece| &*piece.name));
-    let binding = if context.rules.is_on(&rules::PIECE_NAMES) {
-        Binding::by_name(&script.pieces, &names)
+    let settings = TaSettings::new(&context.settings);
+    let is_fbi = has_extension(context.assets.model(), &["fbi"]) && !object::has_valid_root(file, file.len());
+    let (object, unit) = if is_fbi {
+        load_from_fbi(file, context, &settings.unit)?
     } else {
-        Binding::by_number(script.pieces.len(), names.len())
+        load_from_3do(file, context, &settings.unit)?
     };
-    let drawn =
-        binding.joints.iter().zip(&meshes).filter(|(_, mesh)| !mesh.visible.is_empty()).map(|(&joint, _)| joint);
-    let setup = setup(context, definition.as_ref(), watched(&object, &meshes, &binding), drawn.collect(), &skins);
-    let unit = Unit {
-        order: if judge.reorders() {
-            binding.order.iter().rev().copied().collect()
-        } else {
-            (0..meshes.len()).collect()
-        },
-        repertoire: Repertoire::new(machine(context, script, profile), setup),
-        game: context.game_view.then(|| Style::new(context, definition.as_ref(), profile, find_palette())),
-        palette: found.into_inner(),
-        switches: context.rules.clone(),
-        warnings: Arc::clone(&context.warnings),
+    let context = &*context;
+    let switches = &context.rules;
+
+    let files = TextureFiles::new(context);
+    let side_palette = kingdoms::side_palette(context, unit.as_ref());
+    let profile = match settings.profile {
+        Some(profile) => profile,
+        None if side_palette.is_some() => Profile::Kingdoms,
+        None if files.suggest_spring(&object.texture_names) => Profile::Spring,
+        None => Profile::Ta,
+    };
+    let uses_side_palette = profile == Profile::Kingdoms && switches.is_on(&rules::KINGDOMS_PALETTE);
+    let side_palette = if uses_side_palette { side_palette } else { None };
+    let palette = LazyPalette::new(context, settings.palette.as_deref(), profile, side_palette)?;
+
+    let mut loader = TextureLoader::new(context, &files, profile, &palette);
+    let textures: Vec<_> = object.texture_names.iter().map(|name| loader.load(name)).collect();
+    let texture_infos = loader.finish();
+
+    let classifier = FaceClassifier { profile, switches, textures: &textures };
+    let builder = MeshBuilder { object: &object, classifier: &classifier, palette: &palette };
+    let meshes: Vec<PieceMesh> = (0..object.pieces.len()).map(|piece| builder.build(piece)).collect();
+
+    let (script, script_file) = units::load_script(context, &settings.unit, unit.as_ref()).unzip();
+    let script = script.unwrap_or_default();
+    let piece_names: Vec<&str> = object.pieces.iter().map(|piece| piece.name.as_str()).collect();
+    let binding = if switches.is_on(&rules::PIECE_NAMES) {
+        PieceBinding::by_name(&script.pieces, &piece_names)
+    } else {
+        PieceBinding::by_index(script.pieces.len(), piece_names.len())
+    };
+    let draw_order = if classifier.uses_game_order() {
+        binding.piece_order.iter().rev().copied().collect()
+    } else {
+        (0..meshes.len()).collect()
+    };
+
+    let flags = unit.as_ref().map(|unit| unit.flags).unwrap_or_default();
+    let clip_config = ClipConfig {
+        runs_create: switches.is_on(&rules::CREATE_SCRIPT),
+        starts_activated: flags.contains(UnitFlags::ACTIVATE_WHEN_BUILT) && switches.is_on(&rules::SWITCHED_ON),
+        activates_to_build: unit.as_ref().is_none_or(|unit| unit.is_structure) || flags.contains(UnitFlags::CAN_FLY),
+        arguments: settings.arguments.clone(),
+        watched_pieces: watched_pieces(&object, &meshes, &binding),
+        drawn_pieces: drawn_pieces(&meshes, &binding),
+        texture_loop_ticks: common_loop_ticks(textures.iter().flatten()),
+    };
+    let engine = if profile == Profile::Spring { Engine::Spring } else { Engine::Original };
+    let clips = ClipSet::new(Vm::new(script, engine, settings.seed), clip_config);
+    let game_style =
+        context.game_view.then(|| GameStyle::new(context, &settings, unit.as_ref(), profile, palette.get()));
+
+    Ok(Box::new(TaModel {
         object,
         meshes,
-        skins,
+        textures,
+        texture_infos,
+        draw_order,
         binding,
-        definition,
-        script_file,
+        clips,
+        game_style,
+        switches: switches.clone(),
+        warnings: Arc::clone(&context.warnings),
         profile,
-    };
-
-    let textures = unit.textures();
-    let missing: Vec<_> = textures.iter().filter(|texture| !texture.found).map(|texture| &*texture.name).collect();
-    context.warn_of_missing_textures(&missing, || format!("{}; point --assets at the game", library.searched()));
-    Ok(Box::new(unit))
+        unit,
+        script_file,
+        palette: palette.into_used(),
+    }))
 }
 
-/// The input is either of the two, and leads to the other.
-fn object_and_unit(file: &[u8], context: &mut LoadContext) -> Result<(Object, Option<Definition>)> {
-    let path = context.assets.model().to_owned();
-    if !has_extension(&path, &["fbi"]) || parse::recognises(file, file.len()) {
-        let object = parse::parse(file, &context.warnings)?;
-        context.assets.find_root(&["objects3d"], 1, |tree, _| textures::folder_has_textures(tree).into());
-        return Ok((object, Definition::of_model(context)));
-    }
-    let unit = Definition::parse(file, &path)?;
-    let is_game =
-        |tree: &FileTree, home: &str| tree.has_folder("objects3d") || definition::is_unit_folder(&home.to_lowercase());
-    context.assets.find_root(&[], 1, |tree, home| is_game(tree, home).into());
+/// Parses a 3DO file, and finds the game's root and the model's unit.
+fn load_from_3do(file: &[u8], context: &mut LoadContext, choice: &UnitChoice) -> Result<(Object, Option<UnitInfo>)> {
+    let object = object::parse(file, &context.warnings)?;
+    context.assets.find_root(&["objects3d"], 1, |tree, _| texture_files::has_textures(tree).into());
+    Ok((object, units::find_unit(context, choice)))
+}
+
+/// Parses an FBI file, and finds the game's root and the unit's model.
+fn load_from_fbi(file: &[u8], context: &mut LoadContext, choice: &UnitChoice) -> Result<(Object, Option<UnitInfo>)> {
+    let unit = UnitInfo::parse(file, context.assets.model())?;
+    let is_game_root = |tree: &FileTree, fbi_folder: &str| {
+        usize::from(tree.has_folder("objects3d") || units::is_unit_folder(&fbi_folder.to_lowercase()))
+    };
+    context.assets.find_root(&[], 1, is_game_root);
     let model = unit.find_model(&context.assets)?;
-    let object = context.assets.read(&model).and_then(|bytes| parse::parse(&bytes, &context.warnings));
-    let unit = if context.settings.get(&UNIT).is_none_or(|name| name == "auto") {
-        Some(unit)
-    } else {
-        Definition::of_model(context)
-    };
-    Ok((object.map_err(|error| error.in_file(model.path()))?, unit))
+    let object = context
+        .assets
+        .read(&model)
+        .and_then(|bytes| object::parse(&bytes, &context.warnings))
+        .map_err(|error| error.in_file(model.path()))?;
+    Ok((object, if *choice == UnitChoice::Auto { Some(unit) } else { units::find_unit(context, choice) }))
 }
 
-/// It is named after the unit. Where there is no FBI, as in newer Spring games, the model's name serves.
-fn script(context: &LoadContext, unit: Option<&Definition>) -> Option<(Arc<Script>, Asset)> {
-    let find = |name: &str| definition::find_script(&context.assets, name);
-    let file = match (context.settings.get(&UNIT).as_deref().unwrap_or("auto"), unit) {
-        ("none", _) => None,
-        (_, Some(unit)) => find(&unit.id).or_else(|| find(&definition::stem(unit.file.as_ref()))).or_else(|| {
-            let advice =
-                format!("looked in {}; without it, spare parts and flashes show", context.assets.describe_roots());
-            context.warnings.add_missing(
-                WarningKind::MissingFile,
-                "script",
-                &format!("scripts/{}.cob", unit.id),
-                advice,
-            );
-            None
-        }),
-        ("auto", None) => find(&context.assets.model_stem()),
-        (name, None) => find(name),
-    }?;
-    Some((context.ok_or_warn(context.assets.decoded(&file, |bytes| Script::parse(&bytes)))?, file))
-}
-
-fn machine(context: &LoadContext, script: Arc<Script>, profile: Profile) -> Machine {
-    let seed = context.settings.get(&SEED);
-    let is_spring = profile == Profile::Spring;
-    let mut machine = Machine::new(script, if is_spring { SPRING_THREADS } else { GAME_THREADS }, seed.unwrap_or(0));
-    machine.values.is_spring = is_spring;
-    machine
-}
-
-fn setup(
-    context: &LoadContext,
-    unit: Option<&Definition>,
-    watched: Vec<usize>,
-    drawn: Vec<Option<usize>>,
-    skins: &[Option<Skin>],
-) -> Setup {
-    const LONGEST_LOOP: usize = 450;
-    let together = |a: usize, b: usize| (a..=LONGEST_LOOP).step_by(a).find(|ticks| ticks % b == 0).unwrap_or(a.max(b));
-    Setup {
-        runs_create: context.rules.is_on(&rules::CREATE_SCRIPT),
-        is_switched_on: unit.is_some_and(|unit| unit.flags.is_switched_on) && context.rules.is_on(&rules::SWITCHED_ON),
-        opens_to_build: unit.is_none_or(|unit| unit.is_structure || unit.flags.flies),
-        arguments: context.settings.get(&ARGUMENTS),
-        watched,
-        drawn,
-        texture_ticks: skins.iter().flatten().map(Skin::ticks).fold(1, together),
-    }
-}
-
-/// The joints of the pieces that have, or carry, a drawn face.
-fn watched(object: &Object, meshes: &[PieceMesh], binding: &Binding) -> Vec<usize> {
-    // Each costs memory for every tick that is recorded, and no real unit comes near this.
-    const MOST: usize = 512;
-    let mut matters: Vec<bool> = meshes.iter().map(|mesh| !mesh.visible.is_empty()).collect();
+/// Returns the script pieces that move anything visible: their own faces, or those of a descendant.
+fn watched_pieces(object: &Object, meshes: &[PieceMesh], binding: &PieceBinding) -> Vec<usize> {
+    // Each one costs memory for every tick that is recorded. No real unit comes near this.
+    const MAX_WATCHED: usize = 512;
+    let mut moves_faces: Vec<bool> = meshes.iter().map(PieceMesh::is_visible).collect();
     for (index, piece) in object.pieces.iter().enumerate().rev() {
         if let Some(parent) = piece.parent {
-            matters[parent] |= matters[index];
+            moves_faces[parent] |= moves_faces[index];
         }
     }
-    binding.joints.iter().zip(matters).filter_map(|(joint, matters)| joint.filter(|_| matters)).take(MOST).collect()
+    let watched = (0..meshes.len()).filter(|&piece| moves_faces[piece]);
+    watched.filter_map(|piece| binding.script_pieces[piece]).take(MAX_WATCHED).collect()
+}
+
+/// Returns, for each piece that has a visible face, its index in the script if it has one.
+fn drawn_pieces(meshes: &[PieceMesh], binding: &PieceBinding) -> Vec<Option<usize>> {
+    (0..meshes.len()).filter(|&piece| meshes[piece].is_visible()).map(|piece| binding.script_pieces[piece]).collect()
+}
+
+/// Returns the ticks after which all textures repeat together. Where that is too long, the longer loop is taken.
+fn common_loop_ticks<'a>(textures: impl Iterator<Item = &'a TaTexture>) -> usize {
+    const MAX_TICKS: usize = 450;
+    let least_common_multiple = |a: usize, b: usize| (a..=MAX_TICKS).step_by(a).find(|ticks| ticks % b == 0);
+    textures.map(TaTexture::loop_ticks).fold(1, |a, b| least_common_multiple(a, b).unwrap_or(a.max(b)))
 }

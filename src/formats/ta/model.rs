@@ -1,157 +1,158 @@
-//! A loaded unit, and its poses through a clip.
+//! A loaded 3DO model with its unit and script.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 use serde_json::json;
 
-use super::definition::Definition;
-use super::game::Style;
-use super::mesh::PieceMesh;
-use super::parse::{self, Object};
-use super::pose::Stance;
-use super::script::machine::{Fault, Machine};
-use super::script::{Binding, Repertoire};
-use super::skin::Skin;
-use super::{Profile, rules};
+use super::fbi::UnitInfo;
+use super::game::GameStyle;
+use super::mesh::{FaceRun, PieceMesh};
+use super::object::{Object, Piece};
+use super::palette::LoadedPalette;
+use super::pose::TaPose;
+use super::rules;
+use super::script::ClipSet;
+use super::script::binding::PieceBinding;
+use super::script::vm::{Fault, Vm};
+use super::settings::Profile;
+use super::texture::TaTexture;
 use crate::assets::Asset;
 use crate::scene::{
-    Axes, Clip, Description, Handedness, Model, Part, Pose, PoseRequest, Poses, Result, RuleSwitches, TextureInfo,
-    WarningKind, Warnings,
+    Axes, Clip, Description, Handedness, Model, Part, Pose, PoseRequest, Poses, Result, Rgba, RuleSwitches,
+    TextureInfo, WarningKind, Warnings,
 };
 
-const IDLE: usize = 0;
-
-pub struct Unit {
+/// A 3DO model, with the unit and script that animate it.
+pub struct TaModel {
     pub object: Object,
-    /// One for each piece.
+    /// One mesh for each piece.
     pub meshes: Vec<PieceMesh>,
-    /// One for each texture name.
-    pub skins: Vec<Option<Skin>>,
-    /// The pieces as they are drawn.
-    pub order: Vec<usize>,
-    pub binding: Binding,
-    pub repertoire: Repertoire,
-    /// If the shot asks for the game's view.
-    pub game: Option<Style>,
+    /// One texture for each of [`Object::texture_names`], or `None` where it could not be loaded.
+    pub textures: Vec<Option<TaTexture>>,
+    pub texture_infos: Vec<TextureInfo>,
+    /// The indices of the pieces, in the order in which they are drawn.
+    pub draw_order: Vec<usize>,
+    pub binding: PieceBinding,
+    pub clips: ClipSet,
+    /// How the game draws the unit, if the shot asks for the game's view.
+    pub game_style: Option<GameStyle>,
     pub switches: RuleSwitches,
+    /// The script runs when a pose is asked for, and may warn then.
     pub warnings: Arc<Warnings>,
     pub profile: Profile,
-    pub definition: Option<Definition>,
+    pub unit: Option<UnitInfo>,
     pub script_file: Option<Asset>,
-    /// If any face uses one.
-    pub palette: Option<super::palette::Found>,
+    /// The palette, if the model needs one or the user gave one.
+    pub palette: Option<LoadedPalette>,
 }
 
-impl Unit {
-    /// Whether a piece's vertices are drawn just as they are stored.
-    pub fn is_unplaced(&self, piece: usize) -> bool {
-        self.object.pieces[piece].beside_root && self.switches.is_on(&rules::ROOT_SIBLINGS)
+impl TaModel {
+    /// Returns whether a piece's vertices are drawn exactly as stored, without any offset or script movement.
+    pub fn ignores_transform(&self, piece: usize) -> bool {
+        self.object.pieces[piece].is_under_root_sibling && self.switches.is_on(&rules::ROOT_SIBLINGS)
     }
 
-    fn tell_of(&self, faults: &BTreeSet<Fault>) {
-        for (Fault { offset, function, cause }, file) in faults.iter().zip(self.script_file.iter().cycle()) {
+    pub fn texture_of(&self, run: &FaceRun) -> Option<&TaTexture> {
+        self.textures[run.texture?].as_ref()
+    }
+
+    fn warn_of_faults(&self, faults: &BTreeSet<Fault>) {
+        let Some(file) = &self.script_file else { return };
+        for Fault { offset, function, cause } in faults {
             let message = format!("{}: byte {offset}: `{function}` was stopped: {cause}", file.path().display());
             self.warnings.add(WarningKind::Damaged, message);
         }
     }
 
-    fn pose(&self, machine: &Machine, tick: usize) -> Result<Box<dyn Pose + '_>> {
-        self.tell_of(&machine.faults);
-        Ok(Box::new(Stance::new(self, self.binding.apply(&machine.joints), tick)))
+    fn pose(&self, vm: &Vm, tick: usize) -> Result<Box<dyn Pose + '_>> {
+        self.warn_of_faults(&vm.faults);
+        Ok(Box::new(TaPose::new(self, self.binding.model_states(&vm.pieces), tick)))
     }
 
-    /// Each name once, however it is spelt.
-    pub fn textures(&self) -> Vec<TextureInfo> {
-        let mut seen = BTreeSet::new();
-        let names = self.object.texture_names.iter().zip(&self.skins);
-        let file = |skin: &Skin| skin.file.path().display().to_string();
-        names
-            .filter(|(name, skin)| seen.insert((name.to_ascii_lowercase(), skin.is_some())))
-            .map(|(name, skin)| TextureInfo {
-                name: name.clone(),
-                found: skin.is_some(),
-                file: skin.as_ref().map(file),
-            })
-            .collect()
+    fn repeated_pose<'m>(&'m self, vm: &'m Vm, count: usize) -> Poses<'m> {
+        Box::new((0..count).map(|_| self.pose(vm, 0)))
+    }
+
+    fn play(&self, clip: usize, times: Vec<f64>) -> Poses<'_> {
+        let clip = self.clips.measured(clip);
+        self.warn_of_faults(&clip.faults);
+        let mut vm = clip.start.clone();
+        let mut current_tick = 0;
+        Box::new(times.into_iter().map(move |time| {
+            let tick = clip.tick_at(time);
+            if tick < current_tick {
+                vm = clip.start.clone();
+                current_tick = 0;
+            }
+            vm.run(tick - current_tick);
+            current_tick = tick;
+            self.pose(&vm, tick)
+        }))
     }
 }
 
-impl Model for Unit {
+impl Model for TaModel {
     fn axes(&self) -> Axes {
         let handedness = if self.switches.is_on(&rules::LEFT_HANDED) { Handedness::Left } else { Handedness::Right };
         Axes { handedness, up: Vec3::Y, front: Vec3::NEG_Z }
     }
 
     fn clip_names(&self) -> Vec<&str> {
-        self.repertoire.names()
+        self.clips.names()
     }
 
     fn clip(&self, index: usize) -> Option<Clip> {
-        let clip = self.repertoire.clip(index)?;
-        self.tell_of(&self.repertoire.take(index).faults);
+        let clip = self.clips.clip(index)?;
+        self.warn_of_faults(&self.clips.measured(index).faults);
         Some(clip)
     }
 
     fn idle_clip(&self) -> Option<usize> {
-        (!self.clip_names().is_empty()).then_some(IDLE)
+        (!self.clip_names().is_empty()).then_some(ClipSet::IDLE)
     }
 
-    fn game_projection(&self) -> Option<glam::Mat3> {
-        self.game.as_ref().map(Style::view)
+    fn game_projection(&self) -> Option<Mat3> {
+        self.game_style.as_ref().map(GameStyle::view_from_world)
     }
 
-    fn palette(&self) -> Option<Vec<crate::scene::Rgba>> {
-        self.palette.as_ref().map(|found| found.palette.colours.to_vec())
+    fn palette(&self) -> Option<Vec<Rgba>> {
+        self.palette.as_ref().map(|loaded| loaded.palette.colours.to_vec())
     }
 
     fn describe(&self) -> Description {
         let pieces = &self.object.pieces;
-        let part = |piece: &parse::Piece| Part {
+        let part = |piece: &Piece| Part {
             name: piece.name.clone(),
             parent: piece.parent,
             vertices: piece.vertices.len(),
             faces: piece.primitives.len(),
         };
-        let path = |file: &Option<Asset>| json!(file.as_ref().map(|file| file.path().display().to_string()));
-        let details = [
-            ("profile", json!(self.profile)),
-            ("palette", path(&self.palette.as_ref().and_then(|found| found.file.clone()))),
-            ("unit", json!(self.definition)),
-            ("script", path(&self.script_file)),
-        ];
+        let path = |file: Option<&Asset>| json!(file.map(|file| file.path().display().to_string()));
+        let mut details = serde_json::Map::new();
+        details.insert("profile".into(), json!(self.profile));
+        details.insert("palette".into(), path(self.palette.as_ref().and_then(|loaded| loaded.file.as_ref())));
+        details.insert("unit".into(), json!(self.unit));
+        details.insert("script".into(), path(self.script_file.as_ref()));
+
+        let primitives = pieces.iter().flat_map(|piece| &piece.primitives);
         Description {
-            triangles: pieces
-                .iter()
-                .flat_map(|piece| &piece.primitives)
-                .map(|face| face.stored_corners.saturating_sub(2))
-                .sum(),
+            triangles: primitives.map(|primitive| primitive.stored_vertex_count.saturating_sub(2)).sum(),
             parts: pieces.iter().map(part).collect(),
-            textures: self.textures(),
-            details: details.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
+            textures: self.texture_infos.clone(),
+            details,
         }
     }
 
     fn poses(&self, PoseRequest { clip, times }: PoseRequest) -> Poses<'_> {
-        // A still picture has no need of the clip's length, which only playing it can tell.
-        let Some(clip) = clip.filter(|&clip| clip != IDLE || times.iter().any(|&time| time > 0.0)) else {
-            let machine = if clip.is_some() { &self.repertoire.standing } else { &self.repertoire.created };
-            return Box::new(times.into_iter().map(|_| self.pose(machine, 0)));
-        };
-        let take = self.repertoire.take(clip);
-        self.tell_of(&take.faults);
-        let mut machine = take.start.clone();
-        let mut now = 0;
-        Box::new(times.into_iter().map(move |time| {
-            let tick = take.tick_at(time);
-            if tick < now {
-                machine = take.start.clone();
-                now = 0;
+        match clip {
+            None => self.repeated_pose(&self.clips.created, times.len()),
+            // The start of the idle clip is known without playing it to measure its length.
+            Some(ClipSet::IDLE) if !times.iter().any(|&time| time > 0.0) => {
+                self.repeated_pose(&self.clips.idle_start, times.len())
             }
-            machine.run(tick - now);
-            now = tick;
-            self.pose(&machine, tick)
-        }))
+            Some(clip) => self.play(clip, times),
+        }
     }
 }

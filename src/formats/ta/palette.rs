@@ -1,174 +1,171 @@
-//! The 256 colours that flat faces and GAF textures index.
+//! Finds the palette of 256 colours that flat faces and GAF textures index, and the lookup tables that go with it.
 
+use std::cell::OnceCell;
+use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use crate::assets::Asset;
+use super::settings::Profile;
+use super::stand_in_palette;
+use super::tables::{BLEND_ROWS, ColourMatcher, SHADE_ROWS};
+use crate::assets::{self, Asset};
 use crate::formats::LoadContext;
 use crate::scene::{Error, Result, Rgba, WarningKind};
 
-use super::Profile;
-use super::tables::{Matcher, SHADE_ROWS};
-
-/// The amber that a face is filled with when its texture is missing.
+/// The index of the amber that fills a face whose texture is missing.
 pub const MISSING_TEXTURE_INDEX: u8 = 0xD1;
 
-const GAME_FILES: [&str; 2] = ["palettes/palette.pal", "palettes/palette.pcx"];
-const SPRING_FILE: &str = "unittextures/tatex/palette.pal";
+const GAME_PAL: &str = "palettes/palette.pal";
+const GAME_PCX: &str = "palettes/palette.pcx";
+const SPRING_PAL: &str = "unittextures/tatex/palette.pal";
 
-static STAND_IN: LazyLock<Arc<Palette>> = LazyLock::new(|| Arc::new(Palette::placeholder()));
+static STAND_IN: LazyLock<Arc<Palette>> = LazyLock::new(|| Arc::new(Palette::new(stand_in_palette::colours())));
 
+/// A lookup table with 256 palette indices in each row.
+pub type Table = Arc<Vec<u8>>;
+
+/// A palette, which all models of a game share.
 #[derive(Debug)]
 pub struct Palette {
     pub colours: [Rgba; 256],
-    computed_shades: OnceLock<Arc<Vec<u8>>>,
-    computed_blends: OnceLock<Arc<Vec<u8>>>,
+    computed_shade_table: OnceLock<Table>,
+    computed_blend_table: OnceLock<Table>,
 }
 
-/// A palette, and the file that it came from unless it is the stand-in.
-pub struct Found {
+impl Palette {
+    fn new(colours: [Rgba; 256]) -> Self {
+        Self { colours, computed_shade_table: OnceLock::new(), computed_blend_table: OnceLock::new() }
+    }
+
+    /// Reads a PAL file, or the palette at the end of a 256-colour PCX.
+    fn parse(file: Vec<u8>) -> Result<Self> {
+        match assets::palette::binary(&file) {
+            Some(colours) => Ok(Self::new(colours)),
+            None => Err(Error::unsupported("not a palette: expected a PAL of 1024 bytes or a 256-colour PCX")),
+        }
+    }
+
+    pub fn colour(&self, index: u8) -> Rgba {
+        self.colours[usize::from(index)]
+    }
+}
+
+/// A palette and its file. The stand-in has no file.
+pub struct LoadedPalette {
     pub palette: Arc<Palette>,
     pub file: Option<Asset>,
 }
 
-impl Palette {
-    pub fn colour(&self, index: u8) -> Rgba {
-        self.colours[usize::from(index)]
+impl LoadedPalette {
+    fn read(context: &LoadContext, file: Asset) -> Result<Self> {
+        Ok(Self { palette: context.assets.decoded(&file, Palette::parse)?, file: Some(file) })
     }
 
-    fn new(colours: [Rgba; 256]) -> Self {
-        Self { colours, computed_shades: OnceLock::new(), computed_blends: OnceLock::new() }
+    /// Returns the SHD table, from the game's file or computed.
+    pub fn shade_table(&self, context: &LoadContext) -> Table {
+        let compute = || Arc::new(ColourMatcher::new(&self.palette.colours).shade_table());
+        self.read_table(context, "palettes/palette.shd", SHADE_ROWS)
+            .unwrap_or_else(|| Arc::clone(self.palette.computed_shade_table.get_or_init(compute)))
     }
 
-    /// From a PAL file, or from the end of a 256-colour PCX.
-    fn parse(file: Vec<u8>) -> Result<Self> {
-        let colours = crate::assets::palette::binary(&file);
-        colours
-            .map(Self::new)
-            .ok_or_else(|| Error::malformed("not a palette: expected a PAL of 1024 bytes or a 256-colour PCX"))
+    /// Returns the ALP table, from the game's file or computed.
+    pub fn blend_table(&self, context: &LoadContext) -> Table {
+        let compute = || Arc::new(ColourMatcher::new(&self.palette.colours).blend_table());
+        self.read_table(context, "palettes/palette.alp", BLEND_ROWS)
+            .unwrap_or_else(|| Arc::clone(self.palette.computed_blend_table.get_or_init(compute)))
     }
 
-    /// Ramps of our own choosing, in the hues that models expect at each index. The game's palette
-    /// is not ours to ship.
-    fn placeholder() -> Self {
-        // The first index of each ramp, and its light, middle and dark colour.
-        const RAMPS: [(usize, [u32; 3]); 20] = [
-            (0, [0x000000, 0x606060, 0x909090]),
-            (10, [0x000000, 0x000000, 0x000000]),
-            (16, [0xf8e0e8, 0x783840, 0x180808]),
-            (32, [0x70f8d8, 0x106838, 0x001008]),
-            (48, [0xe0f0f8, 0x606048, 0x080808]),
-            (64, [0xf8f8d8, 0x484828, 0x080800]),
-            (80, [0xf8f8f8, 0x828282, 0x101010]),
-            (96, [0xe8f0f8, 0x3850e0, 0x000830]),
-            (112, [0xe0f0f8, 0x304860, 0x081020]),
-            (128, [0xd8f0f8, 0x286090, 0x000818]),
-            (144, [0xf8e8f8, 0x583078, 0x080010]),
-            (160, [0xd0f8a0, 0x307018, 0x081000]),
-            (176, [0xf8e0a0, 0x504010, 0x180800]),
-            (192, [0xf8f8a0, 0xe06810, 0x501000]),
-            (208, [0xffe800, 0xf03800, 0x580000]),
-            (216, [0xe0c8f8, 0x704890, 0x180820]),
-            (224, [0xd0d8f8, 0x1038d0, 0x000038]),
-            (232, [0x78f878, 0x189010, 0x082000]),
-            (240, [0x000000, 0x000000, 0x000000]),
-            (246, [0xf8f8f8, 0x909090, 0xf8f8f8]),
-        ];
-        let mut colours = [[0, 0, 0, 255]; 256];
-        let ends = RAMPS.iter().skip(1).map(|&(start, _)| start).chain([256]);
-        for (&(start, keys), end) in RAMPS.iter().zip(ends) {
-            let last = end - start - 1;
-            for (step, colour) in colours[start..end].iter_mut().enumerate() {
-                let half = usize::from(2 * step > last);
-                let along = 2 * step - half * last;
-                let [from, to] = [keys[half], keys[half + 1]].map(u32::to_be_bytes);
-                for channel in 0..3 {
-                    colour[channel] = ((usize::from(from[channel + 1]) * (last - along)
-                        + usize::from(to[channel + 1]) * along)
-                        / last) as u8;
-                }
+    /// Reads one of the game's tables. They are valid only for the game's own palette.
+    fn read_table(&self, context: &LoadContext, path: &str, rows: usize) -> Option<Table> {
+        let assets = &context.assets;
+        let palette_file = self.file.as_ref()?;
+        if ![GAME_PAL, GAME_PCX].iter().any(|path| assets.find(path).as_ref() == Some(palette_file)) {
+            return None;
+        }
+        let file = assets.find(path)?;
+        let check_size = |table: Table| {
+            let expected = rows * 256;
+            if table.len() == expected {
+                return Ok(table);
             }
+            Err(Error::malformed(format!("the table has {} bytes, not {expected}", table.len())).in_file(file.path()))
+        };
+        context.ok_or_warn(assets.decoded(&file, Ok).and_then(check_size))
+    }
+}
+
+/// A palette that is searched for on first use. Many Spring models need none, and must not get a warning for lacking it.
+pub struct LazyPalette<'a> {
+    context: &'a LoadContext,
+    profile: Profile,
+    /// The path of the palette of the unit's side in Kingdoms, without its extension.
+    side_palette: Option<String>,
+    loaded: OnceCell<LoadedPalette>,
+}
+
+impl<'a> LazyPalette<'a> {
+    /// `chosen` is the user's palette. It is read at once, and is an error if it cannot be.
+    pub fn new(
+        context: &'a LoadContext,
+        chosen: Option<&Path>,
+        profile: Profile,
+        side_palette: Option<String>,
+    ) -> Result<Self> {
+        let loaded = match chosen {
+            Some(path) => OnceCell::from(LoadedPalette::read(context, Asset::from_path(path))?),
+            None => OnceCell::new(),
+        };
+        Ok(Self { context, profile, side_palette, loaded })
+    }
+
+    pub fn get(&self) -> &LoadedPalette {
+        self.loaded.get_or_init(|| self.search())
+    }
+
+    /// Returns the palette if it was chosen or has been needed.
+    pub fn into_used(self) -> Option<LoadedPalette> {
+        self.loaded.into_inner()
+    }
+
+    /// Returns the side's palette, or else the game's, or else that of the build pictures, or else the stand-in.
+    fn search(&self) -> LoadedPalette {
+        let context = self.context;
+        let mut paths = Vec::new();
+        if let Some(stem) = &self.side_palette {
+            paths.extend([format!("{stem}.pal"), format!("{stem}.pcx")]);
         }
-        // The pure colours that every 256-colour Windows palette ends with.
-        for (colour, bits) in colours[249..].iter_mut().zip(1u8..) {
-            *colour = [bits & 1, bits >> 1 & 1, bits >> 2, 1].map(|bit| bit * 255);
-        }
-        colours[usize::from(MISSING_TEXTURE_INDEX)] = [255, 191, 0, 255];
-        Self::new(colours)
+        let standard_paths = match self.profile {
+            Profile::Ta | Profile::Kingdoms => [GAME_PAL, GAME_PCX, SPRING_PAL],
+            Profile::Spring => [SPRING_PAL, GAME_PAL, GAME_PCX],
+        };
+        paths.extend(standard_paths.map(String::from));
+
+        let mut files = paths.iter().filter_map(|path| context.assets.find(path));
+        let found = files.find_map(|file| context.ok_or_warn(LoadedPalette::read(context, file)));
+        found.or_else(|| from_build_pictures(context)).unwrap_or_else(|| {
+            let message = format!(
+                "no palette, so colours are approximate: looked for {} and unitpic*/*.pcx in {}; \
+                 point --assets at the game, or use --set ta.palette=FILE",
+                paths.join(", "),
+                context.assets.describe_roots()
+            );
+            context.warnings.add(WarningKind::MissingPalette, message);
+            LoadedPalette { palette: Arc::clone(&STAND_IN), file: None }
+        })
     }
 }
 
-/// The file of `--set ta.palette`, if one was given.
-pub fn chosen(context: &LoadContext) -> Result<Option<Found>> {
-    let read = |file: Asset| Ok(Found { palette: context.assets.decoded(&file, Palette::parse)?, file: Some(file) });
-    context.settings.get(&super::PALETTE).as_deref().map(Asset::from_path).map(read).transpose()
-}
-
-impl Found {
-    pub fn shades(&self, context: &LoadContext) -> Arc<Vec<u8>> {
-        let computed =
-            || self.palette.computed_shades.get_or_init(|| Arc::new(Matcher::new(&self.palette.colours).shades()));
-        self.table_file(context, "shd", SHADE_ROWS).unwrap_or_else(|| Arc::clone(computed()))
-    }
-
-    pub fn blends(&self, context: &LoadContext) -> Arc<Vec<u8>> {
-        let computed =
-            || self.palette.computed_blends.get_or_init(|| Arc::new(Matcher::new(&self.palette.colours).blends()));
-        self.table_file(context, "alp", 256).unwrap_or_else(|| Arc::clone(computed()))
-    }
-
-    /// The game's tables go only with the game's palette.
-    fn table_file(&self, context: &LoadContext, extension: &str, rows: usize) -> Option<Arc<Vec<u8>>> {
-        let is_the_games =
-            |file: &&Asset| GAME_FILES.iter().any(|path| context.assets.find(path).as_ref() == Some(file));
-        self.file.as_ref().filter(is_the_games)?;
-        let file = context.assets.find(&format!("palettes/palette.{extension}"))?;
-        let checked = context.assets.decoded(&file, Ok).and_then(|table| match table.len() {
-            length if length == rows * 256 => Ok(table),
-            length => {
-                Err(Error::malformed(format!("the table has {length} bytes, not {}", rows * 256)).in_file(file.path()))
-            }
-        });
-        context.ok_or_warn(checked)
-    }
-}
-
-/// Its side's; or else the game's; or else the one in its build pictures; or else the stand-in.
-pub fn find(context: &LoadContext, profile: Profile, side_palette: Option<&str>) -> Found {
-    let assets = &context.assets;
-    let usual = match profile {
-        Profile::Ta | Profile::Kingdoms => [GAME_FILES[0], GAME_FILES[1], SPRING_FILE],
-        Profile::Spring => [SPRING_FILE, GAME_FILES[0], GAME_FILES[1]],
-    };
-    let own = side_palette.into_iter().flat_map(|stem| ["pal", "pcx"].map(|extension| format!("{stem}.{extension}")));
-    let paths: Vec<String> = own.chain(usual.map(String::from)).collect();
-    for file in paths.iter().filter_map(|path| assets.find(path)) {
-        if let Some(palette) = context.ok_or_warn(assets.decoded(&file, Palette::parse)) {
-            return Found { palette, file: Some(file) };
-        }
-    }
-    in_build_pictures(context).unwrap_or_else(|| {
-        let message = format!(
-            "no palette, so colours are approximate: looked for {} and unitpic*/*.pcx in {}; \
-             point --assets at the game, or use --set ta.palette=FILE",
-            paths.join(", "),
-            assets.describe_roots()
-        );
-        context.warnings.add(WarningKind::MissingPalette, message);
-        Found { palette: Arc::clone(&STAND_IN), file: None }
-    })
-}
-
-/// Paint programs reorder palettes, so the one that most of the first few pictures share is taken.
-fn in_build_pictures(context: &LoadContext) -> Option<Found> {
-    const VOTERS: usize = 15;
+/// Returns the most common palette among the first few build pictures. Paint programs reorder those of some.
+fn from_build_pictures(context: &LoadContext) -> Option<LoadedPalette> {
+    const MAX_PICTURES: usize = 15;
     let assets = &context.assets;
     let folders = assets.folders("").into_iter().filter(|name| name.starts_with("unitpic"));
     let pictures = folders.flat_map(|folder| assets.files(&folder, "pcx"));
-    let votes: Vec<_> =
-        pictures.filter_map(|file| Some((assets.decoded(&file, Palette::parse).ok()?, file))).take(VOTERS).collect();
-    let winner = votes
-        .iter()
-        .rev()
-        .max_by_key(|(palette, _)| votes.iter().filter(|(other, _)| other.colours == palette.colours).count());
-    winner.map(|(palette, file)| Found { palette: Arc::clone(palette), file: Some(file.clone()) })
+    let mut palettes: Vec<_> =
+        pictures.filter_map(|file| LoadedPalette::read(context, file).ok()).take(MAX_PICTURES).collect();
+    let occurrences = |&index: &usize| {
+        palettes.iter().filter(|other| other.palette.colours == palettes[index].palette.colours).count()
+    };
+    // The search runs backwards so that the earlier picture wins a tie.
+    let most_common = (0..palettes.len()).rev().max_by_key(occurrences)?;
+    Some(palettes.swap_remove(most_common))
 }

@@ -1,98 +1,105 @@
-//! Places the pieces.
+//! Computes the matrix of each piece from the state that the script has given it.
 
 use std::f32::consts::TAU;
 
 use glam::{Mat4, Vec3};
 
-use super::model::Unit;
+use super::model::TaModel;
+use super::object::{FixedPoint, to_units};
 use super::script::FULL_TURN;
-use super::script::joint::Joint;
-use super::skin::{Skin, SkinFrame};
-use super::verdict::to_units;
+use super::script::piece::PieceState;
+use super::texture::{TaTexture, TextureFrame};
 use super::{draw, rules};
-use crate::scene::{Bounds, DrawList, DrawOptions, NativeRenderer, Pose, Result, View};
+use crate::scene::{Bounds, DrawList, DrawOptions, NativeRenderer, Pose, Result, RuleSwitches, View};
 
-pub struct Stance<'m> {
-    pub unit: &'m Unit,
-    /// This and the lists after it have an item for each piece.
-    pub joints: Vec<Joint>,
-    pub hidden: Vec<bool>,
+/// A model at one tick. Each public list has one item for each piece.
+pub struct TaPose<'m> {
+    pub model: &'m TaModel,
+    pub piece_states: Vec<PieceState>,
+    pub is_hidden: Vec<bool>,
     pub world_from_piece: Vec<Mat4>,
+    /// The ticks since the start of the clip, which select the frames of animated textures.
     tick: usize,
-    subject: Vec<Vec3>,
+    framing_points: Vec<Vec3>,
 }
 
-impl<'m> Stance<'m> {
-    pub fn new(unit: &'m Unit, joints: Vec<Joint>, tick: usize) -> Self {
-        let mut world_from_piece = Vec::<Mat4>::new();
-        let mut hidden = Vec::<bool>::new();
-        let hides_children = !unit.switches.is_on(&rules::HIDE_ONE_PIECE);
-        for (index, (piece, joint)) in unit.object.pieces.iter().zip(&joints).enumerate() {
-            let own =
-                if unit.is_unplaced(index) { Mat4::IDENTITY } else { parent_from_piece(unit, piece.offset, joint) };
-            world_from_piece.push(piece.parent.map_or(own, |parent| world_from_piece[parent] * own));
-            hidden.push(
-                joint.shown == Some(false) || hides_children && piece.parent.is_some_and(|parent| hidden[parent]),
-            );
+impl<'m> TaPose<'m> {
+    pub fn new(model: &'m TaModel, piece_states: Vec<PieceState>, tick: usize) -> Self {
+        let hides_children = !model.switches.is_on(&rules::HIDE_ONE_PIECE);
+        let mut world_from_piece: Vec<Mat4> = Vec::new();
+        let mut is_hidden: Vec<bool> = Vec::new();
+        let mut framing_points = Vec::new();
+        for (index, (piece, state)) in model.object.pieces.iter().zip(&piece_states).enumerate() {
+            let local = if model.ignores_transform(index) {
+                Mat4::IDENTITY
+            } else {
+                parent_from_piece(piece.offset, state, &model.switches)
+            };
+            let matrix = piece.parent.map_or(local, |parent| world_from_piece[parent] * local);
+            let hidden = state.is_hidden() || hides_children && piece.parent.is_some_and(|parent| is_hidden[parent]);
+            if !hidden {
+                framing_points
+                    .extend(model.meshes[index].visible_points.iter().map(|&point| matrix.transform_point3(point)));
+            }
+            world_from_piece.push(matrix);
+            is_hidden.push(hidden);
         }
-        let shown = unit.meshes.iter().zip(&world_from_piece).zip(&hidden).filter(|(_, hidden)| !**hidden);
-        let subject = shown
-            .flat_map(|((mesh, matrix), _)| mesh.visible.iter().map(|&point| matrix.transform_point3(point)))
-            .collect();
-        Self { unit, joints, hidden, world_from_piece, tick, subject }
+        Self { model, piece_states, is_hidden, world_from_piece, tick, framing_points }
     }
 
-    /// The game keeps a picture of a unit, and draws only the uncached pieces afresh.
+    /// Returns whether a piece is part of the picture that the game keeps of a unit. It redraws only the other pieces.
     pub fn is_cached(&self, piece: usize) -> bool {
-        !self.joints[piece].uncached || !self.unit.switches.is_on(&rules::UNCACHED_PIECES)
+        !self.piece_states[piece].dont_cache || !self.model.switches.is_on(&rules::UNCACHED_PIECES)
     }
 
-    /// Without a script nothing says which pieces are cached, so all play.
-    pub fn frame_of<'s>(&self, piece: usize, skin: &'s Skin) -> &'s SkinFrame {
-        let is_frozen = self.is_cached(piece) && self.unit.script_file.is_some();
-        skin.frame_at(if is_frozen { 0 } else { self.tick })
+    /// Returns the frame of a texture that a piece shows.
+    ///
+    /// A cached piece keeps the first frame. Without a script nothing says which pieces are cached, so all are animated.
+    pub fn texture_frame<'t>(&self, piece: usize, texture: &'t TaTexture) -> &'t TextureFrame {
+        let is_frozen = self.is_cached(piece) && self.model.script_file.is_some();
+        texture.frame_at(if is_frozen { 0 } else { self.tick })
     }
 }
 
-/// Scripts work in the engine's space, which is the file's turned half round.
-fn parent_from_piece(unit: &Unit, offset: [i32; 3], joint: &Joint) -> Mat4 {
-    let [x, y, z] = joint.angles().map(|angle| angle as f32 * (TAU / FULL_TURN as f32));
+fn parent_from_piece(offset: FixedPoint, state: &PieceState, switches: &RuleSwitches) -> Mat4 {
+    let [x, y, z] = state.angles().map(|angle| angle as f32 * (TAU / FULL_TURN as f32));
     let offset = to_units(offset);
-    let slid = to_units(joint.position());
-    if unit.switches.is_on(&rules::SCRIPT_AXES) {
-        Mat4::from_translation(offset + slid * Vec3::new(-1.0, 1.0, -1.0))
+    let movement = to_units(state.position());
+    if switches.is_on(&rules::SCRIPT_AXES) {
+        // Scripts work in the engine's space, which is the file's rotated by half a turn about y.
+        Mat4::from_translation(offset + movement * Vec3::new(-1.0, 1.0, -1.0))
             * Mat4::from_rotation_y(-y)
             * Mat4::from_rotation_x(-x)
             * Mat4::from_rotation_z(-z)
     } else {
-        Mat4::from_translation(offset + slid)
+        Mat4::from_translation(offset + movement)
             * Mat4::from_rotation_z(z)
             * Mat4::from_rotation_y(y)
             * Mat4::from_rotation_x(x)
     }
 }
 
-impl Pose for Stance<'_> {
+impl Pose for TaPose<'_> {
     fn has_effects(&self) -> bool {
         false
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        let placed = self.unit.meshes.iter().zip(&self.world_from_piece);
+        let pieces = self.model.meshes.iter().zip(&self.world_from_piece);
         Bounds::around(
-            placed.flat_map(|(mesh, matrix)| mesh.shape.positions.iter().map(|&point| matrix.transform_point3(point))),
+            pieces.flat_map(|(piece, matrix)| piece.mesh.positions.iter().map(|&point| matrix.transform_point3(point))),
         )
     }
 
     fn framing_points(&self) -> &[Vec3] {
-        &self.subject
+        &self.framing_points
     }
 
-    fn draw(&self, _: &View, look: &DrawOptions) -> Result<DrawList> {
-        Ok(draw::draw(self, None, look))
+    fn draw(&self, _view: &View, options: &DrawOptions) -> Result<DrawList> {
+        Ok(draw::draw_list(self, None, options))
     }
 
     fn native_renderer(&self) -> Option<&dyn NativeRenderer> {
-        self.unit.game.as_ref().map(|_| self as &dyn NativeRenderer)
+        self.model.game_style.is_some().then_some(self)
     }
 }

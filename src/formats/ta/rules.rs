@@ -1,36 +1,38 @@
-//! The draw rules of 3DO. None was compared with the running game: they rest on format notes and on
-//! two reverse-engineering projects that agree.
+//! The draw rules of 3DO models.
+//!
+//! None was compared with the running game. They are based on format notes, and on two reverse-engineering projects that
+//! agree with each other.
 
 crate::scene::declare_rules! {
     SELECTION_HIDDEN = "ta.selection-hidden", Documents,
-        "The primitive that a piece names as its selection plate is not drawn: on any piece, or under Spring on the root.",
+        "The primitive that a piece names as its selection plate is not drawn. Under Spring this applies only to the root piece.",
         naive: "Draws the plate.";
     MISSING_TEXTURE_FILL = "ta.missing-texture-fill", Documents,
-        "A face whose texture is missing is filled with palette index 0xD1, whatever its flags and corners.",
+        "A face whose texture is missing is filled with palette index 0xD1, whatever its flags and number of vertices.",
         naive: "Fills it with grey.";
     JUNK_BITS = "ta.junk-bits", Documents,
         "Only bit 0 of a face's flags and the low byte of its colour count; editors leave junk in the rest.",
-        naive: "Takes any flag for \"coloured\", and a colour over 255 for 255.";
+        naive: "Treats any flag as \"coloured\", and clamps the colour to 255.";
     COLOUR_OVER_TEXTURE = "ta.colour-over-texture", Documents,
         "A face marked as coloured is filled with its colour even when it has a texture.",
         naive: "Prefers the texture.";
     QUADS_ONLY = "ta.quads-only", Documents,
-        "Only faces with four corners are textured; a textured triangle or larger polygon is not drawn.",
+        "Only faces with four vertices are textured; a textured triangle or larger polygon is not drawn.",
         naive: "Textures every face.";
     BLANK_FACE_HIDDEN = "ta.blank-face-hidden", Documents,
         "A face with no texture that is not marked as coloured is not drawn.",
         naive: "Fills it with its colour.";
     TEXTURE_CORNERS = "ta.texture-corners", Documents,
-        "A face shows its whole texture, with corner 0 at the top left and the others following clockwise.",
+        "A face shows its whole texture, with vertex 0 at the top left and the others following clockwise.",
         naive: "Starts at the bottom left, which turns the texture upside down.";
     WHOLE_QUAD = "ta.whole-quad", Documents,
-        "A quad is textured as one piece, so a trapezoid has no kink. Spring splits it.",
+        "A texture is mapped over a whole quad, so it does not bend at the diagonal of a trapezoid. Spring splits the quad.",
         naive: "Textures two triangles.";
     OUTLINE_FILL = "ta.outline-fill", Documents,
-        "A face is filled as one outline, so a notch stays open, and points and lines give no pixels.",
+        "A face is filled as one outline, so a concave face keeps its shape, and points and lines draw nothing.",
         naive: "Draws a fan of triangles.";
     FRONT_FACES = "ta.front-faces", Documents,
-        "A face is drawn only where its corners run clockwise on screen.",
+        "A face is drawn only where its vertices run clockwise on screen.",
         naive: "Draws both sides.";
     DRAW_ORDER = "ta.draw-order", Documents,
         "Pieces are drawn last to first and their faces from low to high, and the later of two coplanar faces wins.",
@@ -48,76 +50,76 @@ crate::scene::declare_rules! {
         "Textures are opaque: a GAF's transparent index and a TGA's alpha make no holes.",
         naive: "Cuts holes there.";
     TEAM_COLOUR = "ta.team-colour", Documents,
-        "An entry of logos.gaf with ten frames shows the team's frame; Spring paints the magenta of listed textures.",
+        "An entry of logos.gaf with ten frames shows the team's frame. Spring replaces magenta with the team's colour in the textures that teamtex.txt lists.",
         naive: "Shows the first frame, or leaves the magenta.";
     ANIMATED_TEXTURES = "ta.animated-textures", Documents,
-        "Any other entry with several frames is an animation, at its own pace.",
+        "A GAF entry with several frames that is not a team texture is animated, using its own frame times.",
         naive: "Shows the first frame.";
     CREATE_SCRIPT = "ta.create-script", Peer,
         "The unit's script runs from `Create`, and hides what is not in use, such as muzzle flashes.",
         naive: "Shows the stored pose, with every piece.";
     SWITCHED_ON = "ta.switched-on", Documents,
-        "A unit whose FBI has `ActivateWhenBuilt` stands as `Activate` leaves it.",
+        "A unit whose FBI has `ActivateWhenBuilt` is shown in the pose that `Activate` leaves it in.",
         naive: "Leaves it closed.";
     PIECE_NAMES = "ta.piece-names", Documents,
         "A script's pieces are matched to the model's by name, in any case and any order.",
-        naive: "Matches them by number.";
+        naive: "Matches them by index.";
     SCRIPT_AXES = "ta.script-axes", Documents,
-        "A script's x and z point the other way from the file's, and a piece turns about z, then x, then y.",
+        "A script's x and z point the other way from the file's, and a piece rotates about z, then x, then y.",
         naive: "Uses the file's axes in the order x, y, z, which bends joints backwards.";
     HIDE_ONE_PIECE = "ta.hide-one-piece", Documents,
-        "Hiding a piece leaves its children in view.",
-        naive: "Hides the whole limb.";
+        "Hiding a piece leaves its children visible.",
+        naive: "Hides its children too.";
     UNCACHED_PIECES = "ta.uncached-pieces", Documents,
-        "Only pieces that the script marks `dont-cache` play their textures. The game draws them last, and neither shades nor smooths them.",
+        "Only pieces that the script marks `dont-cache` animate their textures. The game draws them last, without shading or anti-aliasing.",
         naive: "Treats them like the rest.";
     OBLIQUE_VIEW = "ta.oblique-view", Documents,
         "The game shows the ground plan unscaled, and moves a point up the screen by half its height.",
         naive: "Tilts a camera, which squashes the picture.";
     HEIGHT_BUFFER = "ta.height-buffer", Documents,
-        "In the game's picture the higher face wins, by whole units that wrap at 256, and a tie goes to the later.",
+        "In the game's picture the higher face wins. Heights are whole units that wrap at 256, and in a tie the later face wins.",
         naive: "Compares exact depths.";
     NO_HEIGHT_TEST = "ta.no-height-test", Documents,
-        "With `ZBuffer=0` in the FBI, the order of drawing alone decides in the game's picture.",
-        naive: "Tests all the same.";
+        "With `ZBuffer=0` in the FBI, the game's picture has no height test, so the later face always wins.",
+        naive: "Tests heights anyway.";
     CLEAR_INDEX = "ta.clear-index", Documents,
         "Palette index 1 is the background of the game's picture, so whatever is painted with it is a hole.",
         naive: "Shows its colour.";
     STRUCTURE_SHADING = "ta.structure-shading", Documents,
         "In the game's view structures are shaded through the SHD table, and mobile units are not lit.",
-        naive: "Shades neither.";
+        naive: "Does not shade structures.";
     SHADE_WRAP = "ta.shade-wrap", Documents,
         "A lit vertex has a negative shade, which wraps round to the table's brightest rows.",
         naive: "Clamps it, which turns lit faces black.";
     STRUCTURE_SMOOTHING = "ta.structure-smoothing", Documents,
         "The game draws a structure at twice the size, and reduces it through the ALP table.",
-        naive: "Draws it at its size.";
+        naive: "Draws it at its final size, without anti-aliasing.";
     SHADOW = "ta.shadow", Documents,
         "In the game's view a shadow falls five pixels to the right, unless the unit hovers, floats or has `NoShadow`.",
-        naive: "Draws none.";
+        naive: "Draws no shadow.";
     SHEARED_SHADOW = "ta.sheared-shadow", Documents,
-        "The shadow of a structure or wreck is its faces sheared on to the ground. That of a mobile unit is its outline.",
-        naive: "Uses the outline for all.";
+        "The shadow of a structure or wreck is its faces sheared on to the ground. That of a mobile unit is its silhouette.",
+        naive: "Uses the silhouette for every unit.";
     DIGGER = "ta.digger", Documents,
-        "In the game's view, a unit with `Digger=1` loses what is at or below ground level.",
+        "In the game's view, a unit with `Digger=1` is hidden at and below ground level.",
         naive: "Shows what is buried.";
     KINGDOMS_FACES = "ta.kingdoms-faces", Documents,
         "Kingdoms textures triangles and larger polygons too.",
         naive: "Applies the first game's rules, which leaves holes.";
     KINGDOMS_PALETTE = "ta.kingdoms-palette", Documents,
         "In Kingdoms each side has a palette of its own.",
-        naive: "Uses the game's general one.";
+        naive: "Uses the game's general palette.";
     KINGDOMS_CUT_OUTS = "ta.kingdoms-cut-outs", Documents,
         "In Kingdoms, index 5 of a texture is a hole.",
         naive: "Shows its colour.";
     SPRING_FACES = "ta.spring-faces", Documents,
-        "Under Spring every face is drawn: textured if it names a texture, and else in its colour. A textured polygon of five or more corners takes the first texel.",
+        "Under Spring every face is drawn: textured if it names a texture, and otherwise in its colour. A textured polygon of five or more vertices takes the colour of the first texel.",
         naive: "Applies the original game's rules, which leaves holes.";
     SPRING_GROUND_PLATES = "ta.spring-ground-plates", Documents,
         "Under Spring a quad that faces down, lies at or below its piece's origin and is at least 30 units on a side is not drawn.",
         naive: "Draws it.";
     SPRING_DUPLICATE_FACES = "ta.spring-duplicate-faces", Documents,
-        "Under Spring, of a piece's faces that use the same vertices only the last is drawn.",
+        "Under Spring, if several faces of a piece use the same vertices, only the last is drawn.",
         naive: "Draws them all.";
     SPRING_SMOOTH_LIGHT = "ta.spring-smooth-light", Documents,
         "Under Spring, light is smoothed across faces that meet at a shallow angle.",

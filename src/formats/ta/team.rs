@@ -1,12 +1,9 @@
 //! The ten player colours.
 
-use crate::formats::LoadContext;
 use crate::scene::Rgba;
 
-pub const COUNT: usize = 10;
-
-/// Each colour is the mean of that player's frame of a stock team texture.
-const PLAYERS: [(&str, Rgba); COUNT] = [
+/// The name and colour of each player. A colour is the mean of that player's frame of a stock team texture.
+pub const PLAYERS: [(&str, Rgba); 10] = [
     ("blue", [23, 67, 221, 255]),
     ("red", [203, 40, 0, 255]),
     ("white", [245, 245, 245, 255]),
@@ -19,25 +16,13 @@ const PLAYERS: [(&str, Rgba); COUNT] = [
     ("tan", [162, 162, 123, 255]),
 ];
 
-#[derive(Clone, Copy, Debug)]
-pub struct Player {
-    /// Which frame of a team texture to show. For a free colour, the nearest player's.
-    pub frame: usize,
-    pub colour: Rgba,
-}
-
-pub fn choose(context: &LoadContext) -> Player {
-    let crate::formats::TeamColour { index: frame, colour } = context.team_colour(&PLAYERS);
-    Player { frame, colour }
-}
-
-/// Spring paints the team's colour over magenta texels, by their brightness.
-pub fn paint_over_magenta(texel: Rgba, team: Rgba) -> Rgba {
+/// Replaces a magenta texel with the team's colour, scaled by the texel's brightness, as Spring does.
+pub fn replace_magenta(texel: Rgba, team_colour: Rgba) -> Rgba {
     let [red, green, blue, alpha] = texel;
     if red != blue || green != 0 {
         return texel;
     }
     let brightness = (u32::from(red) * 3 / 2).min(255);
-    let [r, g, b, _] = team.map(|channel| (u32::from(channel) * brightness / 255) as u8);
+    let [r, g, b, _] = team_colour.map(|channel| (u32::from(channel) * brightness / 255) as u8);
     [r, g, b, alpha]
 }

@@ -1,14 +1,44 @@
-//! Assembles COB scripts. A piece of code is its words, with jumps counted from their own place until it is linked.
+//! Assembles COB scripts from fragments of code that can be concatenated.
 
 pub const X: i32 = 0;
 pub const Y: i32 = 1;
 pub const Z: i32 = 2;
 
+// These are opcodes for `op`. Those with three more digits include a variant.
+pub const MOVE: i32 = 0x01;
+pub const TURN: i32 = 0x02;
+const SHOW: i32 = 0x05;
+const HIDE: i32 = 0x06;
+const DONT_CACHE: i32 = 0x08;
+pub const MOVE_NOW: i32 = 0x0B;
+const TURN_NOW: i32 = 0x0C;
+pub const WAIT_FOR_TURN: i32 = 0x11;
+pub const WAIT_FOR_MOVE: i32 = 0x12;
+const SLEEP: i32 = 0x13;
+const PUSH_CONSTANT: i32 = 0x21_001;
+pub const PUSH_LOCAL: i32 = 0x21_002;
+pub const PUSH_STATIC: i32 = 0x21_004;
+pub const NEW_LOCAL: i32 = 0x22;
+pub const POP_STATIC: i32 = 0x23_004;
+pub const ADD: i32 = 0x31;
+pub const MULTIPLY: i32 = 0x33;
+pub const RAND: i32 = 0x41;
+pub const GET_VALUE: i32 = 0x42;
+pub const START_SCRIPT: i32 = 0x61;
+pub const CALL_SCRIPT: i32 = 0x62;
+pub const JUMP: i32 = 0x64;
+const RETURN: i32 = 0x65;
+pub const SIGNAL: i32 = 0x67;
+pub const SET_SIGNAL_MASK: i32 = 0x68;
+pub const SET_VALUE: i32 = 0x82;
+
+/// A word of code, or a symbol that [`script`] resolves to one.
 #[derive(Clone)]
 pub enum Word {
     Plain(i32),
     Piece(String),
     Function(&'static str),
+    /// A jump target, counted from this word.
     Relative(i32),
 }
 
@@ -22,85 +52,86 @@ pub fn units(length: f32) -> i32 {
     (length * 65536.0).round() as i32
 }
 
-/// An instruction by its number, which may have a variant after it as in `0x21_001`.
-pub fn op(number: i32, inline: &[i32]) -> Code {
-    let word = 0x1000_0000 | if number > 0xFF { number } else { number << 12 };
-    [&[word], inline].concat().into_iter().map(Word::Plain).collect()
+/// Returns an instruction with its operands.
+pub fn op(opcode: i32, operands: &[i32]) -> Code {
+    let word = 0x1000_0000 | if opcode > 0xFF { opcode } else { opcode << 12 };
+    [&[word], operands].concat().into_iter().map(Word::Plain).collect()
 }
 
 pub fn push(values: &[i32]) -> Code {
-    values.iter().flat_map(|&value| op(0x21_001, &[value])).collect()
+    values.iter().flat_map(|&value| op(PUSH_CONSTANT, &[value])).collect()
 }
 
-/// `pushed` comes first, bottom of the stack first.
-pub fn on_piece(number: i32, piece: &str, axis: Option<i32>, pushed: &[i32]) -> Code {
-    [push(pushed), op(number, &[]), vec![Word::Piece(piece.to_owned())], axis.map(Word::Plain).into_iter().collect()]
+/// Returns code that pushes the given values in order, and then runs an instruction on a piece.
+pub fn on_piece(opcode: i32, piece: &str, axis: Option<i32>, pushed: &[i32]) -> Code {
+    [push(pushed), op(opcode, &[]), vec![Word::Piece(piece.to_owned())], axis.map(Word::Plain).into_iter().collect()]
         .concat()
 }
 
-pub fn slide(piece: &str, axis: i32, to: f32, speed: f32) -> Code {
-    on_piece(0x01, piece, Some(axis), &[units(speed), units(to)])
+pub fn move_to(piece: &str, axis: i32, to: f32, speed: f32) -> Code {
+    on_piece(MOVE, piece, Some(axis), &[units(speed), units(to)])
 }
 
-pub fn turn(piece: &str, axis: i32, to: f32, speed: f32) -> Code {
-    on_piece(0x02, piece, Some(axis), &[degrees(speed), degrees(to)])
+pub fn turn_to(piece: &str, axis: i32, to: f32, speed: f32) -> Code {
+    on_piece(TURN, piece, Some(axis), &[degrees(speed), degrees(to)])
 }
 
-pub fn slide_now(piece: &str, axis: i32, to: f32) -> Code {
-    on_piece(0x0B, piece, Some(axis), &[units(to)])
+pub fn move_now(piece: &str, axis: i32, to: f32) -> Code {
+    on_piece(MOVE_NOW, piece, Some(axis), &[units(to)])
 }
 
 pub fn turn_now(piece: &str, axis: i32, to: f32) -> Code {
-    on_piece(0x0C, piece, Some(axis), &[degrees(to)])
+    on_piece(TURN_NOW, piece, Some(axis), &[degrees(to)])
 }
 
 pub fn show(piece: &str) -> Code {
-    on_piece(0x05, piece, None, &[])
+    on_piece(SHOW, piece, None, &[])
 }
 
 pub fn hide(piece: &str) -> Code {
-    on_piece(0x06, piece, None, &[])
+    on_piece(HIDE, piece, None, &[])
 }
 
 pub fn dont_cache(piece: &str) -> Code {
-    on_piece(0x08, piece, None, &[])
+    on_piece(DONT_CACHE, piece, None, &[])
 }
 
 pub fn sleep(milliseconds: i32) -> Code {
-    [push(&[milliseconds]), op(0x13, &[])].concat()
+    [push(&[milliseconds]), op(SLEEP, &[])].concat()
 }
 
-/// With `0x61` the caller goes on, and with `0x62` it waits.
-pub fn launch(number: i32, function: &'static str, arguments: &[i32]) -> Code {
-    [push(arguments), op(number, &[]), vec![Word::Function(function), Word::Plain(arguments.len() as i32)]].concat()
+/// Returns a call, whose opcode is [`START_SCRIPT`] or [`CALL_SCRIPT`].
+pub fn call(opcode: i32, function: &'static str, arguments: &[i32]) -> Code {
+    [push(arguments), op(opcode, &[]), vec![Word::Function(function), Word::Plain(arguments.len() as i32)]].concat()
 }
 
 pub fn forever(body: Code) -> Code {
     let back = Word::Relative(-(body.len() as i32) - 1);
-    [body, op(0x64, &[]), vec![back]].concat()
+    [body, op(JUMP, &[]), vec![back]].concat()
 }
 
-/// Each function gets a return. `pieces` comes first in the script's list, and then any other that the code names.
+/// Links a COB file, and adds a return to each function. Its pieces are `pieces`, followed by any others that the code names.
 pub fn script(pieces: &[&str], functions: &[(&str, Code)]) -> Vec<u8> {
     let mut pieces = Vec::from_iter(pieces.iter().map(|&name| name.to_owned()));
     let mut code = Vec::new();
     let mut entries = Vec::new();
     for (_, body) in functions {
         entries.push(code.len() as i32);
-        for word in [body.clone(), push(&[0]), op(0x65, &[])].concat() {
+        for word in [body.clone(), push(&[0]), op(RETURN, &[])].concat() {
             code.push(match word {
                 Word::Plain(word) => word,
                 Word::Relative(distance) => code.len() as i32 + distance,
-                Word::Function(name) => functions.iter().position(|(own, _)| *own == name).unwrap() as i32,
-                Word::Piece(name) => pieces.iter().position(|own| *own == name).unwrap_or_else(|| {
+                Word::Function(name) => functions.iter().position(|(other, _)| *other == name).unwrap() as i32,
+                Word::Piece(name) => pieces.iter().position(|other| *other == name).unwrap_or_else(|| {
                     pieces.push(name);
                     pieces.len() - 1
                 }) as i32,
             });
         }
     }
-    let [code_words, function_count, piece_count] =
-        [code.len(), functions.len(), pieces.len()].map(|count| count as i32);
+    let code_words = code.len() as i32;
+    let function_count = functions.len() as i32;
+    let piece_count = pieces.len() as i32;
     let entries_at = 44 + 4 * code_words;
     let functions_at = entries_at + 4 * function_count;
     let pieces_at = entries_at + 8 * function_count;

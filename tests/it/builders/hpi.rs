@@ -1,4 +1,4 @@
-//! Writes HPI archives. Each member's path has one folder.
+//! Writes HPI archives. Each member's path must be `folder/name`.
 
 use super::Files;
 
@@ -13,22 +13,26 @@ fn words(values: &[usize]) -> Vec<u8> {
     values.iter().flat_map(|&value| (value as u32).to_le_bytes()).collect()
 }
 
+/// Appends bytes and returns their offset.
 fn append(block: &mut Vec<u8>, bytes: &[u8]) -> usize {
     block.extend(bytes);
     block.len() - bytes.len()
 }
 
+/// Returns a compressed and encrypted `SQSH` chunk.
 fn chunk(bytes: &[u8], packing: Packing) -> Vec<u8> {
     let mut payload = miniz_oxide::deflate::compress_to_vec_zlib(bytes, 1);
     if packing == Packing::Lz77 {
-        // Literals only, and then the copy that ends it.
+        // The stream has only literals, followed by the end marker.
         let (whole, rest) = bytes.as_chunks::<8>();
         payload = whole.iter().flat_map(|eight| [&[0][..], eight].concat()).collect();
         payload.extend([&[1 << rest.len()], rest, &[0, 0]].concat());
     }
-    payload.iter_mut().enumerate().for_each(|(i, byte)| *byte = (*byte ^ i as u8).wrapping_add(i as u8));
-    let sum = payload.iter().map(|&byte| usize::from(byte)).sum();
-    [b"SQSH\x02".to_vec(), vec![packing as u8, 1], words(&[payload.len(), bytes.len(), sum]), payload].concat()
+    for (i, byte) in payload.iter_mut().enumerate() {
+        *byte = (*byte ^ i as u8).wrapping_add(i as u8);
+    }
+    let checksum = payload.iter().map(|&byte| usize::from(byte)).sum();
+    [b"SQSH\x02".to_vec(), vec![packing as u8, 1], words(&[payload.len(), bytes.len(), checksum]), payload].concat()
 }
 
 type Folders<'a> = std::collections::BTreeMap<&'a str, Vec<(&'a str, &'a [u8])>>;
@@ -42,6 +46,7 @@ fn by_folder(members: &Files) -> Folders<'_> {
     folders
 }
 
+/// Returns an archive of version 1. A `key` of 0 leaves it unencrypted.
 pub fn archive(members: &Files, packing: Packing, key: u8) -> Vec<u8> {
     const DIRECTORY_END: usize = 2048;
     let mut directory = vec![0; 20];
@@ -77,7 +82,7 @@ pub fn archive(members: &Files, packing: Packing, key: u8) -> Vec<u8> {
     [b"HAPI".to_vec(), words(&[0x1_0000, DIRECTORY_END, key.into(), root]), body].concat()
 }
 
-/// Kingdoms' version, with a packed directory, plain names, and every other member packed.
+/// Returns an archive of Kingdoms' version 2. Its directory and every second member are compressed, but not its names.
 pub fn second_version(members: &Files) -> Vec<u8> {
     let folders = by_folder(members);
     let mut names = vec![0];

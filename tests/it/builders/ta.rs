@@ -1,4 +1,4 @@
-//! Writes 3DO, GAF and PAL files without checking them, so that a test can state a broken one.
+//! Writes 3DO, GAF and PAL files without checking them, so that a test can make a broken one.
 
 pub type Point = [f32; 3];
 
@@ -35,7 +35,7 @@ impl Piece {
         Self { name: name.to_owned(), offset, ..Self::default() }
     }
 
-    /// Corners are clockwise from outside. Equal ones share a vertex.
+    /// Adds a face whose positions run clockwise from outside. Equal positions share a vertex.
     pub fn face(mut self, corners: &[Point], mut face: Face) -> Self {
         for corner in corners {
             let index = self.vertices.iter().position(|known| known == corner).unwrap_or_else(|| {
@@ -48,12 +48,12 @@ impl Piece {
         self
     }
 
-    /// A face in the plane z = 0, which looks towards the front when its corners run clockwise.
+    /// Adds a face in the plane z = 0. It faces the front if its positions run clockwise.
     pub fn flat(self, corners: &[[f32; 2]], face: Face) -> Self {
         self.face(&corners.iter().map(|&[x, y]| [x, y, 0.0]).collect::<Vec<_>>(), face)
     }
 
-    /// A square of side 16 in that plane, with its bottom left corner at `(x, y)`.
+    /// Adds a square of side 16 in the plane z = 0, with its bottom left corner at `(x, y)`.
     pub fn tile(self, x: f32, y: f32, face: Face) -> Self {
         self.flat(&[[x, y + 16.0], [x + 16.0, y + 16.0], [x + 16.0, y], [x, y]], face)
     }
@@ -78,18 +78,20 @@ fn words(values: &[i32]) -> Vec<u8> {
     values.iter().flat_map(|value| value.to_le_bytes()).collect()
 }
 
+/// Appends bytes and returns their offset.
 fn append(file: &mut Vec<u8>, bytes: &[u8]) -> i32 {
     file.extend(bytes);
     (file.len() - bytes.len()) as i32
 }
 
-/// A 3DO whose root is the first piece. The others are its siblings.
+/// Returns a 3DO file whose root is the first piece. The others are its siblings.
 pub fn object(pieces: &[Piece]) -> Vec<u8> {
     let mut file = Vec::new();
     write_pieces(&mut file, pieces);
     file
 }
 
+/// Writes a piece with its children and its later siblings, and returns its offset, or 0 if there is none.
 fn write_pieces(file: &mut Vec<u8>, pieces: &[Piece]) -> i32 {
     let Some((piece, siblings)) = pieces.split_first() else { return 0 };
     let fixed = |point: Point| point.map(|value| (value * 65536.0).round() as i32);
@@ -106,9 +108,10 @@ fn write_pieces(file: &mut Vec<u8>, pieces: &[Piece]) -> i32 {
     let child = write_pieces(file, &piece.children);
     let sibling = write_pieces(file, siblings);
     let [x, y, z] = fixed(piece.offset);
-    let counts = [piece.vertices.len() as i32, piece.faces.len() as i32];
+    let vertex_count = piece.vertices.len() as i32;
+    let face_count = piece.faces.len() as i32;
     let header =
-        [1, counts[0], counts[1], piece.selection.unwrap_or(-1), x, y, z, name, 0, vertices, faces, sibling, child];
+        [1, vertex_count, face_count, piece.selection.unwrap_or(-1), x, y, z, name, 0, vertices, faces, sibling, child];
     file[start as usize..][..52].copy_from_slice(&words(&header));
     start
 }
@@ -146,7 +149,7 @@ pub fn gaf(entries: &[(&str, Vec<Sprite>)]) -> Vec<u8> {
     file
 }
 
-// The first index of some ramps of the palette. Each has 16 shades, from light to dark.
+// These are the first indices of some ramps of the palette. Each has 16 shades, from light to dark.
 pub const STEEL: u8 = 0x10;
 pub const SAND: u8 = 0x20;
 pub const BLUE: u8 = 0x30;
@@ -156,12 +159,12 @@ pub const GREEN: u8 = 0x60;
 pub const AMBER: u8 = 0xD0;
 pub const CYAN: u8 = 0xE0;
 
-/// The ramp of a player. The ten follow one another.
+/// Returns the first index of a player's ramp. The ten ramps are consecutive.
 pub fn team_ramp(player: usize) -> u8 {
     BLUE + 16 * player as u8
 }
 
-/// A palette of our own.
+/// Returns a colour of our own test palette.
 pub fn colour(index: u8) -> [u8; 3] {
     const LIGHTEST: [u32; 16] = [
         0xe090d0, 0xc8d2dc, 0xf4e2b8, 0x3c78ff, 0xff4030, 0xffffff, 0x40d040, 0x2038b0, 0xb070e0, 0xfff030, 0x505050,
@@ -175,7 +178,7 @@ pub fn palette() -> Vec<u8> {
     (0..=255).map(colour).flat_map(|[r, g, b]| [r, g, b, 0]).collect()
 }
 
-/// An uncompressed 32-bit TGA, bottom row first.
+/// Returns an uncompressed 32-bit TGA, bottom row first.
 pub fn tga(side: usize, texel_at: impl Fn(usize, usize) -> [u8; 4]) -> Vec<u8> {
     let header = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, side as u8, 0, side as u8, 0, 32, 8];
     let texels = (0..side * side).map(|i| texel_at(i % side, side - 1 - i / side));

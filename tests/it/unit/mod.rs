@@ -4,3 +4,4 @@ mod common;
 mod directx;
 mod openbve;
 mod raster;
+mod ta;

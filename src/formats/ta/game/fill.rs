@@ -1,73 +1,96 @@
-//! The game's polygon filler: down both sides of an outline, and then along each row.
+//! The game's polygon filler. It walks down the left and right edges of an outline, and fills the span between them.
 
 use glam::IVec2;
 
-/// What is interpolated: the height key, the shade row, and the texel's column and row.
-pub type Attributes = [i64; 4];
+const FRACTION_BITS: u32 = 16;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Corner {
-    pub pixel: IVec2,
-    pub values: Attributes,
+/// The values that are interpolated across a polygon.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Interpolants {
+    /// The value that the height buffer compares.
+    pub height_key: i64,
+    /// The row of the SHD table.
+    pub shade_row: i64,
+    /// The texel's column.
+    pub u: i64,
+    /// The texel's row.
+    pub v: i64,
 }
 
-/// Where a side crosses a row. The attributes are 16.16.
-type Crossing = (i64, Attributes);
+impl Interpolants {
+    #[inline(always)]
+    fn combine(self, other: Self, operation: impl Fn(i64, i64) -> i64) -> Self {
+        Self {
+            height_key: operation(self.height_key, other.height_key),
+            shade_row: operation(self.shade_row, other.shade_row),
+            u: operation(self.u, other.u),
+            v: operation(self.v, other.v),
+        }
+    }
 
-/// Calls `plot` with each pixel and its attributes, and returns how much work that was. A row on
-/// which the outline runs counter-clockwise is empty, which is all the culling that the game does.
-pub fn fill(corners: &[Corner], mut plot: impl FnMut(IVec2, Attributes)) -> usize {
-    let rows = || corners.iter().map(|corner| corner.pixel.y).enumerate();
-    let (Some((top, first_row)), Some((bottom, end_row))) =
-        (rows().min_by_key(|&(_, row)| row), rows().rev().max_by_key(|&(_, row)| row))
-    else {
-        return 0;
+    /// Converts the values from fixed point to integers, rounding down.
+    #[inline(always)]
+    fn floor(self) -> Self {
+        self.combine(self, |value, _| value >> FRACTION_BITS)
+    }
+}
+
+/// A projected vertex of a polygon.
+#[derive(Clone, Copy, Debug)]
+pub struct ScreenVertex {
+    pub pixel: IVec2,
+    pub values: Interpolants,
+}
+
+/// The point where an edge crosses a row.
+struct Crossing {
+    column: i64,
+    /// The values in 16.16 fixed point.
+    values: Interpolants,
+}
+
+/// Calls `plot` for each pixel of a polygon, and returns a measure of the work done.
+///
+/// A row in which the outline runs counter-clockwise is empty. That is the only culling that the game does.
+pub fn fill_polygon(vertices: &[ScreenVertex], mut plot: impl FnMut(IVec2, Interpolants)) -> usize {
+    let count = vertices.len();
+    let row_of = |&index: &usize| vertices[index].pixel.y;
+    // In a tie, both searches give the first vertex.
+    let Some(top) = (0..count).min_by_key(row_of) else { return 0 };
+    let Some(bottom) = (0..count).rev().max_by_key(row_of) else { return 0 };
+    let walk_down = |step: usize| {
+        let next = move |index: usize| (index + step) % count;
+        let edge_starts = std::iter::successors(Some(top), move |&index| Some(next(index)));
+        edge_starts
+            .take_while(move |&index| index != bottom)
+            .flat_map(move |index| edge_crossings(vertices[index], vertices[next(index)]))
     };
-    let side = |step: usize| {
-        let next = move |corner: usize| (corner + step) % corners.len();
-        let starts = std::iter::successors(Some(top), move |&corner| Some(next(corner)))
-            .take_while(move |&corner| corner != bottom);
-        starts.flat_map(move |corner| crossings(corners[corner], corners[next(corner)]))
-    };
-    let mut work = corners.len();
-    for (row, ((left, mut values), (right, last))) in (first_row..end_row).zip(side(corners.len() - 1).zip(side(1))) {
-        work += 1 + (right - left).max(0) as usize;
-        let steps: Attributes = std::array::from_fn(|i| (last[i] - values[i]) / (right - left).max(1));
-        for column in left..right {
-            plot(IVec2::new(column as i32, row), values.map(|value| value >> 16));
-            values = std::array::from_fn(|i| values[i] + steps[i]);
+    let left_side = walk_down(count - 1);
+    let right_side = walk_down(1);
+
+    let mut work = count;
+    for (row, (left, right)) in (row_of(&top)..row_of(&bottom)).zip(left_side.zip(right_side)) {
+        let width = right.column - left.column;
+        work += 1 + width.max(0) as usize;
+        let steps = left.values.combine(right.values, |left, right| (right - left) / width.max(1));
+        let mut values = left.values;
+        for column in left.column..right.column {
+            plot(IVec2::new(column as i32, row), values.floor());
+            values = values.combine(steps, |value, step| value + step);
         }
     }
     work
 }
 
-/// An edge that does not descend has none.
-fn crossings(from: Corner, to: Corner) -> impl Iterator<Item = Crossing> {
+/// Returns a crossing for each row that an edge descends through. A level or rising edge has none.
+fn edge_crossings(from: ScreenVertex, to: ScreenVertex) -> impl Iterator<Item = Crossing> {
+    const ALMOST_ONE: i64 = (1 << FRACTION_BITS) - 1;
     let rows = i64::from(to.pixel.y - from.pixel.y);
-    let walk = move |from: i64, to: i64, row: i64| (from << 16) + ((to - from) << 16) / rows * row;
     (0..rows).map(move |row| {
-        let column = (walk(from.pixel.x.into(), to.pixel.x.into(), row) + 0xFFFF) >> 16;
-        (column, std::array::from_fn(|i| walk(from.values[i], to.values[i], row)))
+        let interpolate = |from: i64, to: i64| (from << FRACTION_BITS) + ((to - from) << FRACTION_BITS) / rows * row;
+        Crossing {
+            column: (interpolate(from.pixel.x.into(), to.pixel.x.into()) + ALMOST_ONE) >> FRACTION_BITS,
+            values: from.values.combine(to.values, interpolate),
+        }
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn filled(corners: &[(i32, i32, i64)]) -> Vec<(i32, i32, i64)> {
-        let corners =
-            Vec::from_iter(corners.iter().map(|&(x, y, value)| Corner { pixel: IVec2::new(x, y), values: [value; 4] }));
-        let mut pixels = Vec::new();
-        fill(&corners, |pixel, values| pixels.push((pixel.x, pixel.y, values[0])));
-        pixels
-    }
-
-    #[test]
-    fn the_right_and_bottom_edges_are_left_out_and_so_is_a_face_that_is_turned_away() {
-        let mut triangle = [(0, 0, 0), (3, 0, 9), (0, 2, 0)];
-        assert_eq!(filled(&triangle), [(0, 0, 0), (1, 0, 3), (2, 0, 6), (0, 1, 0), (1, 1, 2)]);
-        triangle.reverse();
-        assert_eq!(filled(&triangle), []);
-    }
 }

@@ -1,237 +1,308 @@
-//! Paints a unit as the game does, at the game's own size.
+//! Renders a unit as the game does, at the game's own size.
 
-use glam::{IVec2, Vec3};
+use glam::IVec2;
 
-use super::fill::{Attributes, Corner, fill};
-use super::image::{CLEAR_INDEX, Dot, Image};
-use super::records::{Records, Visit};
-use super::scene::{Scene, whole_units};
-use super::style::{SHADOW_SHIFT, Shadow};
+use super::fill::{Interpolants, ScreenVertex, fill_polygon};
+use super::fragments::{FaceRef, FragmentLog, PaintedFragment};
+use super::image::{CLEAR_INDEX, GameImage, Pixel};
+use super::pose::{GamePose, map_position, sheared_shadow_pixel};
+use super::shading::VertexShades;
+use super::style::{SHADOW_OFFSET, ShadowKind};
+use crate::common::placeholder;
 use crate::common::polygon::fan;
-use crate::formats::ta::mesh::PLACEHOLDER;
-use crate::formats::ta::parse::{Point, Primitive};
-use crate::formats::ta::pose::Stance;
+use crate::formats::ta::draw::MIN_OPAQUE_ALPHA;
+use crate::formats::ta::faces::Fill;
+use crate::formats::ta::object::FixedPoint;
 use crate::formats::ta::rules;
-use crate::formats::ta::skin::SkinFrame;
-use crate::formats::ta::tables::Matcher;
-use crate::formats::ta::verdict::Paint;
-use crate::scene::{
-    DrawList, DrawOptions, Error, FragmentResult, Frame, GameCamera, IRect, NativeFrame, NativeRenderer, NativeTarget,
-    Result, Rule, Size, limits,
-};
+use crate::formats::ta::tables::ColourMatcher;
+use crate::formats::ta::texture::TextureFrame;
+use crate::scene::{DrawOptions, FragmentResult, Frame, NativeFrame, NativeTarget, Result, RuleSwitches, Size, limits};
 
-/// The key of ground level. A digger's is higher, to leave room for what is buried.
+/// The height key of ground level.
 const GROUND_KEY: i64 = 50;
-const DIGGERS_GROUND_KEY: i64 = 125;
+/// The height key of ground level for a digger, which needs more room for what is buried.
+const DIGGER_GROUND_KEY: i64 = 125;
 
-impl NativeRenderer for Stance<'_> {
-    fn rect(&self, yaw: f32) -> IRect {
-        Scene::new(self, yaw).map_or(IRect { min: IVec2::ZERO, max: IVec2::ONE }, |scene| scene.extent())
+pub fn render(game: &GamePose<'_>, target: &NativeTarget<'_>, options: &DrawOptions) -> Result<NativeFrame> {
+    let pose = game.pose;
+    let switches = &pose.model.switches;
+    let blend_table = if target.antialias { game.style.blend_table.as_ref() } else { None };
+    let mut painter = Painter {
+        game,
+        switches,
+        image: GameImage::new(target.rect, if blend_table.is_some() { 2 } else { 1 }),
+        heights: HeightKeys {
+            is_exact: !switches.is_on(&rules::HEIGHT_BUFFER),
+            ground_key: if game.style.is_digger { DIGGER_GROUND_KEY } else { GROUND_KEY },
+        },
+        is_lit: options.light.is_some(),
+        log: options.explain.then(|| FragmentLog::new(target)),
+        work: 0,
+    };
+
+    let (cached, uncached): (Vec<usize>, Vec<usize>) =
+        pose.model.draw_order.iter().partition(|&&piece| pose.is_cached(piece));
+    for piece in cached {
+        painter.paint_piece(piece)?;
     }
-
-    fn shadow_points(&self, yaw: f32) -> Vec<Vec3> {
-        super::scaled::shadow_corners(self, yaw)
+    if let Some(blend_table) = blend_table {
+        painter.image = painter.image.downsample(blend_table, game.style.has_fringe);
     }
-
-    fn draw_list(&self, camera: GameCamera, options: &DrawOptions) -> DrawList {
-        crate::formats::ta::draw::draw(self, Some(camera), options)
+    for piece in uncached {
+        painter.paint_piece(piece)?;
     }
+    if game.style.is_digger {
+        painter.erase_underground();
+    }
+    let shadow_mask = painter.shadow_mask()?;
+    painter.into_frame(&shadow_mask, target)
+}
 
-    fn render(&self, canvas: &NativeTarget<'_>, look: &DrawOptions) -> Result<NativeFrame> {
-        let scene = Scene::new(self, canvas.yaw);
-        let scene = &scene.ok_or_else(|| Error::internal("the game's view was not loaded"))?;
-        let blends = scene.style.blends.as_ref().filter(|_| canvas.antialias);
-        let image = Image::new(canvas.rect, if blends.is_some() { 2 } else { 1 });
-        let records = look.explain.then(|| Records::new(canvas));
-        let mut brush = Brush { scene, image, is_lit: look.light.is_some(), records, work: 0 };
-        let pieces = |cached: bool| self.unit.order.iter().filter(move |&&piece| self.is_cached(piece) == cached);
+/// The encoding of heights in the height buffer.
+#[derive(Clone, Copy)]
+struct HeightKeys {
+    /// Whether keys are exact 16.16 heights. The game's are whole units, which wrap at 256.
+    is_exact: bool,
+    ground_key: i64,
+}
 
-        pieces(true).try_for_each(|&piece| brush.piece(piece))?;
-        if let Some(blends) = blends {
-            brush.image = brush.image.reduced(blends, scene.style.has_fringe);
+impl HeightKeys {
+    /// This is added to exact heights, to make them positive.
+    const EXACT_BIAS: i64 = 1 << 31;
+
+    fn key_of(self, point: FixedPoint) -> i64 {
+        if self.is_exact {
+            i64::from(point[1]) + Self::EXACT_BIAS
+        } else {
+            i64::from(map_position(point).y) + self.ground_key
         }
-        pieces(false).try_for_each(|&piece| brush.piece(piece))?;
-        if scene.style.digs {
-            let ground = brush.key([0; 3]);
-            brush.image.dots.iter_mut().filter(|dot| dot.key <= ground).for_each(|dot| *dot = Dot::default());
-        }
-        let shadow = brush.shadow()?;
-        brush.finish(&shadow, canvas)
+    }
+
+    /// Returns a key as the buffer stores it.
+    fn wrap(self, key: i64) -> i64 {
+        if self.is_exact { key } else { key & 0xFF }
+    }
+
+    /// Converts a key back to whole units above the ground.
+    fn height_of(self, key: i64) -> i64 {
+        if self.is_exact { (key - Self::EXACT_BIAS) >> 16 } else { key - self.ground_key }
     }
 }
 
-struct Brush<'s> {
-    scene: &'s Scene<'s>,
-    image: Image,
+/// Where a face's palette indices come from.
+#[derive(Clone, Copy)]
+enum Surface<'a> {
+    Flat(u8),
+    Textured(&'a TextureFrame),
+}
+
+impl Surface<'_> {
+    /// Returns the palette index at a texel, and whether the texel is a hole.
+    fn sample(self, u: usize, v: usize) -> (u8, bool) {
+        match self {
+            Self::Flat(index) => (index, false),
+            Self::Textured(TextureFrame { texture, indices, .. }) => {
+                let [.., alpha] = texture.base().row(v)[u];
+                (indices[v * texture.base().width() + u], alpha < MIN_OPAQUE_ALPHA)
+            }
+        }
+    }
+}
+
+/// The state of rendering one picture.
+struct Painter<'a> {
+    game: &'a GamePose<'a>,
+    switches: &'a RuleSwitches,
+    image: GameImage,
+    heights: HeightKeys,
     is_lit: bool,
-    records: Option<Records<'s>>,
+    log: Option<FragmentLog<'a>>,
+    /// The work so far, for [`limits::GAME_PICTURE_WORK`].
     work: usize,
 }
 
-#[derive(Clone, Copy)]
-enum Ink<'s> {
-    Flat(u8),
-    Texture(&'s SkinFrame),
-}
-
-impl<'s> Brush<'s> {
-    fn on(&self, rule: &Rule) -> bool {
-        self.scene.stance.unit.switches.is_on(rule)
-    }
-
-    fn key(&self, point: Point) -> i64 {
-        let ground = if self.scene.style.digs { DIGGERS_GROUND_KEY } else { GROUND_KEY };
-        if self.on(&rules::HEIGHT_BUFFER) {
-            i64::from(whole_units(point)[1]) + ground
-        } else {
-            i64::from(point[1]) + (1 << 31)
-        }
-    }
-
-    fn piece(&mut self, piece: usize) -> Result<()> {
-        let scene = self.scene;
-        let unit = self.scene.stance.unit;
-        let points = &scene.vertices[piece];
-        let shade_rows = (self.is_lit && scene.is_shaded(piece)).then(|| scene.shade_rows(piece));
-        for &(number, paint) in unit.meshes[piece].faces.iter().filter(|_| !points.is_empty()) {
-            let frame = |skin: usize| unit.skins[skin].as_ref().map(|skin| scene.stance.frame_of(piece, skin));
-            let ink = match paint {
-                Paint::Nothing => None,
-                Paint::Colour(index) => Some(Ink::Flat(index)),
-                Paint::Texture(skin) => frame(skin).map(Ink::Texture),
-                Paint::FirstTexel(skin) => frame(skin).map(|frame| Ink::Flat(frame.indices[0])),
-                Paint::Placeholder => Some(Ink::Flat(Matcher::new(&scene.style.palette.colours).nearest(PLACEHOLDER))),
-            };
-            let (Some(ink), primitive) = (ink, &unit.object.pieces[piece].primitives[number]) else { continue };
-            let corner = |(&corner, [u, v]): (&u16, [i64; 2])| {
-                let point = points[usize::from(corner)];
-                let row = shade_rows.as_ref().map_or(0, |rows| rows(primitive, corner));
-                Corner { pixel: scene.pixel(point, self.image.scale), values: [self.key(point), row.into(), u, v] }
-            };
-            let corners =
-                Vec::from_iter(primitive.corners.iter().zip(self.texture_corners(ink).into_iter().cycle()).map(corner));
-            let shades = scene.style.shades.as_deref().filter(|_| shade_rows.is_some());
-            for outline in self.outlines(corners, ink) {
-                self.face(&outline, ink, shades.map(|table| &table[..]), (piece, number as u32))?;
-            }
-        }
-        Ok(())
-    }
-
-    fn texture_corners(&self, ink: Ink<'_>) -> [[i64; 2]; 4] {
-        let Ink::Texture(frame) = ink else { return [[0; 2]; 4] };
-        let right = frame.texture.base().width() as i64 - 1;
-        let bottom = frame.texture.base().height() as i64 - 1;
-        let (top, bottom) = if self.on(&rules::TEXTURE_CORNERS) { (0, bottom) } else { (bottom, 0) };
-        [[0, top], [right, top], [right, bottom], [0, bottom]]
-    }
-
-    /// The outline itself, unless a rule is off.
-    fn outlines(&self, corners: Vec<Corner>, ink: Ink<'_>) -> Vec<Vec<Corner>> {
-        let is_whole = self.on(if matches!(ink, Ink::Texture(_)) { &rules::WHOLE_QUAD } else { &rules::OUTLINE_FILL });
-        let triangles = fan(corners.len()).map(|triangle| triangle.map(|i| corners[i]).to_vec());
-        let fronts = if is_whole { vec![corners] } else { triangles.collect() };
-        let backs = || fronts.iter().map(|outline| outline.iter().rev().copied().collect());
-        match (self.on(&rules::FRONT_FACES), self.scene.style.is_mirrored()) {
-            (true, false) => fronts,
-            (true, true) => backs().collect(),
-            (false, _) => backs().chain(fronts.clone()).collect(),
-        }
-    }
-
-    fn face(&mut self, outline: &[Corner], ink: Ink<'_>, shades: Option<&[u8]>, face: (usize, u32)) -> Result<()> {
-        let scene = self.scene;
-        let clears = self.on(&rules::CLEAR_INDEX);
-        let (key_mask, height_shift) = if self.on(&rules::HEIGHT_BUFFER) { (255, 0) } else { (-1, 16) };
-        let ground = self.key([0; 3]) >> height_shift;
-        let plot = |pixel: IVec2, values: Attributes| {
-            let ([key, row, u, v], Some(place)) = (values, self.image.place(pixel)) else { return };
-            let (index, is_hole) = match ink {
-                Ink::Flat(index) => (index, false),
-                Ink::Texture(SkinFrame { texture, indices, .. }) => {
-                    let u = u as usize;
-                    let v = v as usize;
-                    (indices[v * texture.base().width() + u], texture.base().row(v)[u][3] < 128)
-                }
-            };
-            let index = shades.map_or(index, |table| table[row as usize * 256 + usize::from(index)]);
-            let fate = match () {
-                () if is_hole => FragmentResult::FailedAlphaTest,
-                () if scene.style.tests_height && self.image.dots[place].key > key & key_mask => {
-                    FragmentResult::FailedDepthTest
-                }
-                () => FragmentResult::Drawn,
-            };
-            let visit = Visit {
-                face,
-                pixel,
-                scale: self.image.scale,
-                height: (key >> height_shift) - ground,
-                texel: [u, v],
-                index,
-                fate,
-            };
-            let fragment = self.records.as_mut().and_then(|records| records.add(scene.style, visit));
-            if fate == FragmentResult::Drawn {
-                let index = Some(index).filter(|&index| index != CLEAR_INDEX || !clears);
-                self.image.dots[place] = Dot { index, key: key & key_mask, fragment };
-            }
-        };
-        let work = fill(outline, plot);
+impl<'a> Painter<'a> {
+    fn charge(&mut self, work: usize) -> Result<()> {
         self.work = limits::GAME_PICTURE_WORK.check(self.work + work)?;
         Ok(())
     }
 
-    fn shadow(&mut self) -> Result<Vec<bool>> {
-        let scene = self.scene;
-        let dots = &self.image.dots;
-        let mut shadow = vec![false; dots.len()];
-        match scene.style.shadow {
-            None => {}
-            // The extent leaves that much room on the right, so no row runs into the next.
-            Some(Shadow::Outline) => {
-                shadow
-                    .iter_mut()
-                    .skip(SHADOW_SHIFT as usize)
-                    .zip(dots)
-                    .for_each(|(dark, dot)| *dark = dot.index.is_some());
+    fn paint_piece(&mut self, piece: usize) -> Result<()> {
+        let game = self.game;
+        let model = game.pose.model;
+        let points = &game.vertices[piece];
+        if points.is_empty() {
+            return Ok(());
+        }
+        let is_shaded = self.is_lit && game.is_shaded(piece);
+        let shades = is_shaded.then(|| VertexShades::new(game, piece));
+        let shade_table = if is_shaded { game.style.shade_table.as_deref().map(Vec::as_slice) } else { None };
+
+        for face in &model.meshes[piece].faces {
+            let Some(surface) = self.surface(piece, face.fill) else { continue };
+            let primitive = &model.object.pieces[piece].primitives[face.primitive];
+            let project = |(&vertex, [u, v]): (&u16, [i64; 2])| {
+                let point = points[usize::from(vertex)];
+                let shade_row = shades.as_ref().map_or(0, |shades| shades.row(primitive, vertex)).into();
+                let values = Interpolants { height_key: self.heights.key_of(point), shade_row, u, v };
+                ScreenVertex { pixel: game.project(point, self.image.scale), values }
+            };
+            let texels = self.corner_texels(surface).into_iter().cycle();
+            let outline = primitive.vertex_indices.iter().zip(texels).map(project).collect();
+            for polygon in self.polygons_to_fill(outline, surface) {
+                self.paint_polygon(
+                    &polygon,
+                    surface,
+                    shade_table,
+                    FaceRef { piece, primitive: face.primitive as u32 },
+                )?;
             }
-            Some(Shadow::Sheared) => {
-                for piece in scene.casters() {
-                    let own = &scene.stance.unit.object.pieces[piece];
-                    let points = &scene.vertices[piece];
-                    let outline = |primitive: &Primitive| {
-                        let corner = |&corner: &u16| Corner {
-                            pixel: Scene::shadow_pixel(points[usize::from(corner)]),
-                            values: [0; 4],
-                        };
-                        Vec::from_iter(primitive.corners.iter().map(corner))
-                    };
-                    for (_, primitive) in
-                        own.primitives.iter().enumerate().filter(|&(index, _)| Some(index) != own.selection())
-                    {
-                        let darken =
-                            |pixel, _| self.image.place(pixel).into_iter().for_each(|place| shadow[place] = true);
-                        self.work = limits::GAME_PICTURE_WORK.check(self.work + fill(&outline(primitive), darken))?;
-                    }
+        }
+        Ok(())
+    }
+
+    fn surface(&self, piece: usize, fill: Fill) -> Option<Surface<'a>> {
+        let pose = self.game.pose;
+        let frame = |texture: usize| Some(pose.texture_frame(piece, pose.model.textures[texture].as_ref()?));
+        Some(match fill {
+            Fill::None => return None,
+            Fill::Colour(index) => Surface::Flat(index),
+            Fill::Texture(texture) => Surface::Textured(frame(texture)?),
+            Fill::FirstTexel(texture) => Surface::Flat(frame(texture)?.indices[0]),
+            Fill::Placeholder => {
+                Surface::Flat(ColourMatcher::new(&self.game.style.palette.colours).nearest(placeholder::GREY))
+            }
+        })
+    }
+
+    /// Returns the column and row of the texel at each vertex of a quad.
+    fn corner_texels(&self, surface: Surface<'_>) -> [[i64; 2]; 4] {
+        let Surface::Textured(frame) = surface else { return [[0; 2]; 4] };
+        let last_column = frame.texture.base().width() as i64 - 1;
+        let last_row = frame.texture.base().height() as i64 - 1;
+        let (top, bottom) = if self.switches.is_on(&rules::TEXTURE_CORNERS) { (0, last_row) } else { (last_row, 0) };
+        [[0, top], [last_column, top], [last_column, bottom], [0, bottom]]
+    }
+
+    /// Returns the outline itself. With rules turned off, it may be split into triangles or reversed.
+    fn polygons_to_fill(&self, outline: Vec<ScreenVertex>, surface: Surface<'_>) -> Vec<Vec<ScreenVertex>> {
+        let keeps_whole = match surface {
+            Surface::Textured(_) => self.switches.is_on(&rules::WHOLE_QUAD),
+            Surface::Flat(_) => self.switches.is_on(&rules::OUTLINE_FILL),
+        };
+        let fronts: Vec<Vec<ScreenVertex>> = if keeps_whole {
+            vec![outline]
+        } else {
+            fan(outline.len()).map(|triangle| triangle.map(|index| outline[index]).to_vec()).collect()
+        };
+        let backs = || fronts.iter().map(|polygon| polygon.iter().rev().copied().collect());
+        if !self.switches.is_on(&rules::FRONT_FACES) {
+            backs().chain(fronts.iter().cloned()).collect()
+        } else if self.game.style.is_mirrored {
+            backs().collect()
+        } else {
+            fronts
+        }
+    }
+
+    fn paint_polygon(
+        &mut self,
+        polygon: &[ScreenVertex],
+        surface: Surface<'_>,
+        shade_table: Option<&[u8]>,
+        face: FaceRef,
+    ) -> Result<()> {
+        let style = self.game.style;
+        let clear_index_is_transparent = self.switches.is_on(&rules::CLEAR_INDEX);
+        let work = fill_polygon(polygon, |position, Interpolants { height_key, shade_row, u, v }| {
+            let Some(offset) = self.image.offset_of(position) else { return };
+            let (unshaded, is_hole) = surface.sample(u as usize, v as usize);
+            let index = shade_table.map_or(unshaded, |table| table[shade_row as usize * 256 + usize::from(unshaded)]);
+            let stored_key = self.heights.wrap(height_key);
+            let result = if is_hole {
+                FragmentResult::FailedAlphaTest
+            } else if style.tests_height && self.image.pixels[offset].height_key > stored_key {
+                FragmentResult::FailedDepthTest
+            } else {
+                FragmentResult::Drawn
+            };
+
+            let fragment = self.log.as_mut().and_then(|log| {
+                let height = self.heights.height_of(height_key);
+                let texel = IVec2::new(u as i32, v as i32);
+                log.add(
+                    style,
+                    PaintedFragment { face, position, scale: self.image.scale, height, texel, index, result },
+                )
+            });
+            if result == FragmentResult::Drawn {
+                let is_transparent = clear_index_is_transparent && index == CLEAR_INDEX;
+                self.image.pixels[offset] =
+                    Pixel { index: (!is_transparent).then_some(index), height_key: stored_key, fragment };
+            }
+        });
+        self.charge(work)
+    }
+
+    fn erase_underground(&mut self) {
+        let ground_key = self.heights.key_of([0; 3]);
+        for pixel in &mut self.image.pixels {
+            if pixel.height_key <= ground_key {
+                *pixel = Pixel::default();
+            }
+        }
+    }
+
+    /// Returns, for each pixel, whether the shadow falls on it.
+    fn shadow_mask(&mut self) -> Result<Vec<bool>> {
+        let mut mask = vec![false; self.image.pixels.len()];
+        match self.game.style.shadow {
+            None => {}
+            // The image has this much room on its right, so no row spills into the next.
+            Some(ShadowKind::Silhouette) => {
+                for (is_shadow, pixel) in mask.iter_mut().skip(SHADOW_OFFSET as usize).zip(&self.image.pixels) {
+                    *is_shadow = pixel.index.is_some();
+                }
+            }
+            Some(ShadowKind::Sheared) => {
+                for piece in self.game.shadow_casters() {
+                    self.add_sheared_shadow(piece, &mut mask)?;
                 }
             }
         }
-        Ok(shadow)
+        Ok(mask)
     }
 
-    fn finish(self, shadow: &[bool], canvas: &NativeTarget<'_>) -> Result<NativeFrame> {
-        let sides = canvas.rect.max - canvas.rect.min;
-        let palette = &self.scene.style.palette.colours;
-        let size = Size::new(sides.x as usize, sides.y as usize)?;
-        let mut frame = Frame::from_colour(size, self.image.colours(palette, shadow, canvas.background));
-        frame.indexed = self.image.indexed(palette, shadow, canvas.background);
-        let Some(Records { fragments, .. }) = self.records else {
+    fn add_sheared_shadow(&mut self, piece: usize, mask: &mut [bool]) -> Result<()> {
+        let game = self.game;
+        let project = |&vertex: &u16| ScreenVertex {
+            pixel: sheared_shadow_pixel(game.vertices[piece][usize::from(vertex)]),
+            values: Interpolants::default(),
+        };
+        for primitive in game.pose.model.object.pieces[piece].primitives_without_plate() {
+            let polygon: Vec<_> = primitive.vertex_indices.iter().map(project).collect();
+            let work = fill_polygon(&polygon, |position, _| {
+                if let Some(offset) = self.image.offset_of(position) {
+                    mask[offset] = true;
+                }
+            });
+            self.charge(work)?;
+        }
+        Ok(())
+    }
+
+    fn into_frame(self, shadow_mask: &[bool], target: &NativeTarget<'_>) -> Result<NativeFrame> {
+        let palette = &self.game.style.palette.colours;
+        let extent = target.rect.max - target.rect.min;
+        let size = Size::new(extent.x as usize, extent.y as usize)?;
+        let mut frame = Frame::from_colour(size, self.image.to_colours(palette, shadow_mask, target.background));
+        frame.indexed = self.image.to_indexed(palette, shadow_mask, target.background);
+        let Some(FragmentLog { fragments, .. }) = self.log else {
             return Ok(NativeFrame { frame, fragments: Vec::new() });
         };
-        let last = || self.image.dots.iter().map(|dot| dot.fragment.map(|number| &fragments[number].fragment));
-        frame.faces = last().map(|fragment| fragment.map(|fragment| fragment.face)).collect();
-        frame.depth = last().map(|fragment| fragment.map_or(0.0, |fragment| fragment.depth)).collect();
+        let visible = || self.image.pixels.iter().map(|pixel| pixel.fragment.map(|index| &fragments[index].fragment));
+        frame.faces = visible().map(|fragment| fragment.map(|fragment| fragment.face)).collect();
+        frame.depth = visible().map(|fragment| fragment.map_or(0.0, |fragment| fragment.depth)).collect();
         Ok(NativeFrame { frame, fragments })
     }
 }

@@ -1,4 +1,4 @@
-//! How the game shows this unit, by its FBI, the settings and the rules.
+//! How the game draws one unit, as decided by its FBI file, the settings and the rules.
 
 use std::f32::consts::TAU;
 use std::sync::Arc;
@@ -6,91 +6,115 @@ use std::sync::Arc;
 use glam::{Mat3, Vec3};
 
 use crate::formats::LoadContext;
-use crate::formats::ta::definition::Definition;
-use crate::formats::ta::palette::{Found, Palette};
+use crate::formats::ta::fbi::{UnitFlags, UnitInfo};
+use crate::formats::ta::palette::{LoadedPalette, Palette, Table};
+use crate::formats::ta::rules::*;
 use crate::formats::ta::script::FULL_TURN;
-use crate::formats::ta::{FRINGE, HEADING, Profile, SHADE, SHADOW, rules};
+use crate::formats::ta::settings::{Profile, TaSettings};
 
+/// The heading at which a unit faces the viewer.
 const SOUTH: i32 = FULL_TURN / 2;
 /// How far to the right every shadow falls, in pixels.
-pub const SHADOW_SHIFT: i32 = 5;
+pub const SHADOW_OFFSET: i32 = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shadow {
-    /// The body's own outline.
-    Outline,
+pub enum ShadowKind {
+    /// A copy of the unit's silhouette.
+    Silhouette,
     /// Every face, sheared on to the ground.
     Sheared,
 }
 
-pub struct Style {
+/// The parameters of the game's view of one unit.
+pub struct GameStyle {
     heading: i32,
-    is_mirrored: bool,
-    /// What one unit along the ground, and one of height, come to on the screen's rows.
-    pub row_scale: [f32; 2],
+    /// Whether the model is read as right-handed, because `ta.left-handed` is off.
+    pub is_mirrored: bool,
+    /// The screen rows that one unit of distance along the ground covers.
+    pub rows_per_ground: f32,
+    /// The screen rows that one unit of height covers.
+    pub rows_per_height: f32,
     pub palette: Arc<Palette>,
     /// The SHD table, if the unit is shaded.
-    pub shades: Option<Arc<Vec<u8>>>,
-    pub shades_by_face: bool,
-    /// The ALP table, if it is anti-aliased.
-    pub blends: Option<Arc<Vec<u8>>>,
+    pub shade_table: Option<Table>,
+    /// Whether each face has one shade, as in Kingdoms.
+    pub has_flat_shading: bool,
+    /// The ALP table, if the unit is anti-aliased.
+    pub blend_table: Option<Table>,
+    /// Whether anti-aliasing blends the game's dark red background into the edges.
     pub has_fringe: bool,
-    pub shadow: Option<Shadow>,
+    pub shadow: Option<ShadowKind>,
+    /// Whether the height buffer is used.
     pub tests_height: bool,
-    pub digs: bool,
+    /// Whether everything at or below ground level is hidden.
+    pub is_digger: bool,
 }
 
-impl Style {
-    /// A model without a unit is taken for a wreck.
-    pub fn new(context: &LoadContext, unit: Option<&Definition>, profile: Profile, palette: &Found) -> Self {
-        let on = |rule| context.rules.is_on(rule);
-        let settings = &context.settings;
-        let (is_structure, flags) = unit.map_or_else(Default::default, |unit| (unit.is_structure, unit.flags));
-        let is_shaded = settings.get(&SHADE).unwrap_or(is_structure);
-        let is_fixed = is_structure || unit.is_none();
-        let digs = flags.digs && on(&rules::DIGGER);
-        let shadow = match () {
-            () if !settings.get(&SHADOW) || !on(&rules::SHADOW) || flags.lacks_shadow => None,
-            () if is_fixed && !digs && on(&rules::SHEARED_SHADOW) => Some(Shadow::Sheared),
-            () if flags.floats && !is_fixed => None,
-            () => Some(Shadow::Outline),
-        };
+impl GameStyle {
+    /// A model without a unit is drawn as a wreck.
+    pub fn new(
+        context: &LoadContext,
+        settings: &TaSettings,
+        unit: Option<&UnitInfo>,
+        profile: Profile,
+        palette: &LoadedPalette,
+    ) -> Self {
+        let switches = &context.rules;
+        let flags = unit.map(|unit| unit.flags).unwrap_or_default();
+        let is_structure = unit.is_some_and(|unit| unit.is_structure);
+        let is_mobile = unit.is_some_and(|unit| !unit.is_structure);
+        let is_shaded = settings.shade.unwrap_or(is_structure) && switches.is_on(&STRUCTURE_SHADING);
+        let is_antialiased = is_structure && switches.is_on(&STRUCTURE_SMOOTHING);
+        let is_digger = flags.contains(UnitFlags::DIGGER) && switches.is_on(&DIGGER);
+
+        let is_afloat = is_mobile && flags.intersects(UnitFlags::CAN_HOVER | UnitFlags::FLOATER);
+        let has_shadow =
+            settings.shadow && switches.is_on(&SHADOW) && !flags.contains(UnitFlags::NO_SHADOW) && !is_afloat;
+        let has_sheared_shadow = !is_mobile && !is_digger && switches.is_on(&SHEARED_SHADOW);
+        let shadow_kind = if has_sheared_shadow { ShadowKind::Sheared } else { ShadowKind::Silhouette };
+
+        // Without the oblique projection, an ordinary camera looks along the same direction.
+        let is_oblique = switches.is_on(&OBLIQUE_VIEW);
         Self {
-            heading: settings.get(&HEADING).map_or(SOUTH, i32::from),
-            is_mirrored: !on(&rules::LEFT_HANDED),
-            row_scale: if on(&rules::OBLIQUE_VIEW) { [1.0, 0.5] } else { [0.8f32.sqrt(), 0.2f32.sqrt()] },
+            heading: settings.heading.map_or(SOUTH, i32::from),
+            is_mirrored: !switches.is_on(&LEFT_HANDED),
+            rows_per_ground: if is_oblique { 1.0 } else { 0.8f32.sqrt() },
+            rows_per_height: if is_oblique { 0.5 } else { 0.2f32.sqrt() },
             palette: Arc::clone(&palette.palette),
-            shades: (is_shaded && on(&rules::STRUCTURE_SHADING)).then(|| palette.shades(context)),
-            shades_by_face: profile == Profile::Kingdoms,
-            blends: (is_structure && on(&rules::STRUCTURE_SMOOTHING)).then(|| palette.blends(context)),
-            has_fringe: settings.get(&FRINGE),
-            shadow,
-            tests_height: !(flags.lacks_depth && on(&rules::NO_HEIGHT_TEST)),
-            digs,
+            shade_table: is_shaded.then(|| palette.shade_table(context)),
+            has_flat_shading: profile == Profile::Kingdoms,
+            blend_table: is_antialiased.then(|| palette.blend_table(context)),
+            has_fringe: settings.fringe,
+            shadow: has_shadow.then_some(shadow_kind),
+            tests_height: !(flags.contains(UnitFlags::NO_Z_BUFFER) && switches.is_on(&NO_HEIGHT_TEST)),
+            is_digger,
         }
     }
 
-    pub fn is_mirrored(&self) -> bool {
-        self.is_mirrored
-    }
-
-    /// A camera that comes round by the unit's left sees it turn from south to west.
+    /// Returns the unit's heading for a camera yaw in degrees. The game's camera is fixed, so the unit turns instead.
+    ///
+    /// A camera that moves round to the unit's left sees it turn from south to west.
     pub fn heading_at(&self, yaw: f32) -> i32 {
-        (self.heading - (yaw.rem_euclid(360.0) / 360.0 * FULL_TURN as f32).round() as i32) & (FULL_TURN - 1)
+        let turn = (yaw.rem_euclid(360.0) / 360.0 * FULL_TURN as f32).round() as i32;
+        (self.heading - turn).rem_euclid(FULL_TURN)
     }
 
-    /// From the file's axes to east, up and south.
+    /// Returns the matrix from the file's axes to east, up and south.
     pub fn map_from_world(&self, yaw: f32) -> Mat3 {
-        let (sin, cos) = libm::sincosf((self.heading_at(yaw) - SOUTH) as f32 * (TAU / FULL_TURN as f32));
-        let (sin, cos) =
-            if self.heading_at(yaw) % (FULL_TURN / 4) == 0 { (sin.round(), cos.round()) } else { (sin, cos) };
-        let x = Vec3::new(cos, 0.0, -sin) * if self.is_mirrored { -1.0 } else { 1.0 };
-        Mat3::from_cols(x, Vec3::Y, Vec3::new(-sin, 0.0, -cos))
+        let heading = self.heading_at(yaw);
+        let (mut sin, mut cos) = libm::sincosf((heading - SOUTH) as f32 * (TAU / FULL_TURN as f32));
+        if heading % (FULL_TURN / 4) == 0 {
+            sin = sin.round();
+            cos = cos.round();
+        }
+        let x_axis = Vec3::new(cos, 0.0, -sin) * if self.is_mirrored { -1.0 } else { 1.0 };
+        Mat3::from_cols(x_axis, Vec3::Y, Vec3::new(-sin, 0.0, -cos))
     }
 
-    pub fn view(&self) -> Mat3 {
-        let [ground, height] = self.row_scale;
-        let view_from_map = Mat3::from_cols(Vec3::X, Vec3::new(0.0, height, ground), Vec3::new(0.0, -ground, height));
-        view_from_map * self.map_from_world(0.0)
+    /// Returns the game's projection, at a yaw of 0.
+    pub fn view_from_world(&self) -> Mat3 {
+        let up = Vec3::new(0.0, self.rows_per_height, self.rows_per_ground);
+        let south = Vec3::new(0.0, -self.rows_per_ground, self.rows_per_height);
+        Mat3::from_cols(Vec3::X, up, south) * self.map_from_world(0.0)
     }
 }

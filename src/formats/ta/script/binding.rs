@@ -1,61 +1,56 @@
-//! Matches a script's piece names to a model's pieces.
+//! Matches the piece names of a script to the pieces of a model.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::joint::Joint;
+use super::piece::PieceState;
 
-pub struct Binding {
-    /// For each of the model's pieces, its number in the script.
-    pub joints: Vec<Option<usize>>,
-    /// The model's pieces as the game holds them afterwards, which decides the order of drawing.
-    pub order: Vec<usize>,
+/// The correspondence between a model's pieces and a script's.
+pub struct PieceBinding {
+    /// For each of the model's pieces, its index in the script.
+    pub script_pieces: Vec<Option<usize>>,
+    /// The model's pieces in the order in which the game holds them after binding. This decides the draw order.
+    pub piece_order: Vec<usize>,
 }
 
-impl Binding {
-    /// Each name in turn takes the first free piece that has it, and swaps that into its own place.
-    pub fn by_name(script: &[String], model: &[&str]) -> Self {
-        let names: Vec<String> = model.iter().map(|name| name.to_ascii_lowercase()).collect();
-        let mut free_places = BTreeMap::<&str, BTreeSet<usize>>::new();
-        names.iter().enumerate().for_each(|(place, name)| _ = free_places.entry(name).or_default().insert(place));
-        let mut binding = Self::by_number(0, model.len());
-        for (joint, name) in script.iter().enumerate() {
-            let Some(free) = free_places.get_mut(&*name.to_ascii_lowercase()) else { continue };
-            let Some(&place) = free.range(joint..).next().or(free.first()) else { continue };
-            free.remove(&place);
-            binding.joints[binding.order[place]] = Some(joint);
-            if place > joint {
-                binding.order.swap(joint, place);
-                let displaced = free_places.entry(&names[binding.order[place]]).or_default();
-                if displaced.remove(&joint) {
-                    displaced.insert(place);
+impl PieceBinding {
+    /// Binds as the game does. Each name of the script takes the first unbound piece with that name, in any letter case.
+    ///
+    /// If that piece lies in a later slot than the name, it is swapped into the name's slot.
+    pub fn by_name(script_names: &[String], model_names: &[&str]) -> Self {
+        let model_names: Vec<String> = model_names.iter().map(|name| name.to_ascii_lowercase()).collect();
+        // For each name, the slots of `piece_order` that hold an unbound piece with that name.
+        let mut unbound_slots = BTreeMap::<&str, BTreeSet<usize>>::new();
+        for (slot, name) in model_names.iter().enumerate() {
+            unbound_slots.entry(name).or_default().insert(slot);
+        }
+
+        let mut binding = Self::by_index(0, model_names.len());
+        for (script_index, name) in script_names.iter().enumerate() {
+            let Some(slots) = unbound_slots.get_mut(name.to_ascii_lowercase().as_str()) else { continue };
+            let Some(&slot) = slots.range(script_index..).next().or(slots.first()) else { continue };
+            slots.remove(&slot);
+            binding.script_pieces[binding.piece_order[slot]] = Some(script_index);
+            if slot > script_index {
+                binding.piece_order.swap(script_index, slot);
+                let displaced_slots = unbound_slots.entry(&model_names[binding.piece_order[slot]]).or_default();
+                if displaced_slots.remove(&script_index) {
+                    displaced_slots.insert(slot);
                 }
             }
         }
         binding
     }
 
-    pub fn by_number(script: usize, model: usize) -> Self {
+    /// Binds each piece of the model to the script's piece with the same index.
+    pub fn by_index(script_count: usize, model_count: usize) -> Self {
         Self {
-            joints: (0..model).map(|piece| (piece < script).then_some(piece)).collect(),
-            order: (0..model).collect(),
+            script_pieces: (0..model_count).map(|piece| (piece < script_count).then_some(piece)).collect(),
+            piece_order: (0..model_count).collect(),
         }
     }
 
-    /// One for each of the model's pieces.
-    pub fn apply(&self, joints: &[Joint]) -> Vec<Joint> {
-        self.joints.iter().map(|joint| joint.map_or_else(Joint::default, |joint| joints[joint])).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_name_without_a_piece_moves_nothing_and_twins_are_taken_in_turn() {
-        let script = ["gun", "absent", "GUN", "turret"].map(String::from);
-        let binding = Binding::by_name(&script, &["base", "turret", "gun", "gun"]);
-        assert_eq!(binding.joints, [None, Some(3), Some(0), Some(2)]);
-        assert_eq!(binding.order, [2, 1, 3, 0]);
+    /// Returns the state of each of the model's pieces, given the states of the script's.
+    pub fn model_states(&self, script_states: &[PieceState]) -> Vec<PieceState> {
+        self.script_pieces.iter().map(|index| index.map(|index| script_states[index]).unwrap_or_default()).collect()
     }
 }

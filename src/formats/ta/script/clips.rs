@@ -1,341 +1,185 @@
-//! Makes clips by starting a script's functions as the game would, and watching what follows.
+//! Makes clips by starting a script's functions as the game would.
 
-use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use super::TICKS_PER_SECOND;
-use super::cycle::{self, Cycle};
-use super::joint::Joint;
-use super::machine::{Fault, Kin, Machine};
+use super::events::{self, Action, STANDARD_ACTIONS};
+use super::measure::{self, MeasuredClip};
 use super::values::ACTIVATION;
+use super::vm::Vm;
 use crate::scene::Clip;
 
-const SECOND: usize = TICKS_PER_SECOND as usize;
-/// Any door or panel has opened by then.
-const LONGEST_ACTION: usize = 10 * SECOND;
-const WATCHED_FOR_LOOPS: usize = 30 * SECOND;
 const RELOAD_MILLISECONDS: i32 = 3000;
-/// An eighth of a turn to the unit's left, and a little up.
-const AIM: &[i32] = &[8192, 2048];
+/// The heading and pitch to aim at: an eighth of a turn to the unit's left, and slightly up.
+const DEFAULT_AIM: &[i32] = &[8192, 2048];
 
-/// What besides the script decides its clips.
-pub struct Setup {
+/// Everything apart from the script that decides what its clips are.
+pub struct ClipConfig {
     pub runs_create: bool,
-    pub is_switched_on: bool,
-    /// Factories and aircraft are opened before they build.
-    pub opens_to_build: bool,
-    /// In place of the usual ones, for the function that makes a clip.
+    pub starts_activated: bool,
+    /// Whether the unit is opened before it builds, as factories and aircraft are.
+    pub activates_to_build: bool,
+    /// The user's arguments for the function that makes a clip.
     pub arguments: Option<Vec<i32>>,
-    /// The script's pieces that carry anything visible.
-    pub watched: Vec<usize>,
-    /// For each of the model's pieces that has a face, its joint if it has one.
-    pub drawn: Vec<Option<usize>>,
-    /// When the animated textures all repeat, or 1.
-    pub texture_ticks: usize,
+    /// The script's pieces that move anything visible.
+    pub watched_pieces: Vec<usize>,
+    /// For each of the model's pieces that has a visible face, its index in the script if it has one.
+    pub drawn_pieces: Vec<Option<usize>>,
+    /// The ticks after which all animated textures repeat, or 1 if there are none.
+    pub texture_loop_ticks: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Action {
-    Create,
-    Idle,
-    Walk,
-    Activate,
-    Deactivate,
-    Aim,
-    Fire,
-    Build,
-    Other,
-}
-
-/// Each clip's name, and the functions that can make it, in the games' order: the first, Spring, Kingdoms.
-const ACTIONS: [(&str, Action, &[&str]); 6] = [
-    ("walk", Action::Walk, &["StartMoving", "MoveRate"]),
-    ("activate", Action::Activate, &["Activate"]),
-    ("deactivate", Action::Deactivate, &["Deactivate"]),
-    ("aim", Action::Aim, &["AimPrimary", "AimWeapon1", "AimWeapon", "AimSecondary", "AimTertiary"]),
-    ("fire", Action::Fire, &["FirePrimary", "FireWeapon1", "FireWeapon", "FireSecondary", "FireTertiary"]),
-    ("build", Action::Build, &["StartBuilding"]),
-];
-
-struct Role {
+/// The definition of a clip, which is measured when it is first needed.
+struct ScriptClip {
     name: String,
     action: Action,
-    /// The first of these that moves anything is used. Idle has none.
+    /// The functions to try. The first that moves anything is used. The idle clip has none.
     functions: Vec<usize>,
-    /// Whether it is a function as such, which plays from its start and does not loop.
-    is_plain: bool,
-    take: OnceLock<Take>,
+    /// Whether the clip is a function under its own name. It then plays from its start, and does not loop.
+    is_raw_function: bool,
+    measured: OnceLock<MeasuredClip>,
 }
 
-/// A clip, ready to play.
-pub struct Take {
-    pub start: Machine,
-    pub ticks: usize,
-    pub looping: bool,
-    /// Met while it was measured. One may be the reason that the clip is over at once.
-    pub faults: BTreeSet<Fault>,
-}
-
-impl Take {
-    pub fn tick_at(&self, seconds: f64) -> usize {
-        // Times are rounded decimals of whole ticks.
-        let tick = (seconds * f64::from(TICKS_PER_SECOND) + 0.02).floor();
-        Clip::time_within(self.ticks as f64, self.looping, tick) as usize
+impl ScriptClip {
+    fn standard(name: &str, action: Action, functions: Vec<usize>) -> Self {
+        Self { name: name.to_owned(), action, functions, is_raw_function: false, measured: OnceLock::new() }
     }
 }
 
-pub struct Repertoire {
-    unstarted: Machine,
-    /// A second after `Create` was started, or when it has ended.
-    pub created: Machine,
-    /// The same, and switched on if it is so in play.
-    pub standing: Machine,
-    roles: Vec<Role>,
-    setup: Setup,
+/// The clips of one unit.
+pub struct ClipSet {
+    /// The machine before any function has run.
+    initial: Vm,
+    /// The machine after `Create`.
+    pub created: Vm,
+    /// The machine after `Create`, and after `Activate` if the unit is switched on when it is built.
+    pub idle_start: Vm,
+    clips: Vec<ScriptClip>,
+    config: ClipConfig,
 }
 
-impl Repertoire {
-    pub fn new(unstarted: Machine, setup: Setup) -> Self {
-        let script = &unstarted.script;
-        let role = |name: &str, action, functions, is_plain| Role {
-            name: name.to_owned(),
-            action,
-            functions,
-            is_plain,
-            take: OnceLock::new(),
-        };
-        let has_idle = !script.functions.is_empty() || setup.texture_ticks > 1;
-        let mut roles = Vec::from_iter(has_idle.then(|| role("idle", Action::Idle, Vec::new(), false)));
-        for (name, action, functions) in ACTIONS {
-            let functions: Vec<_> = functions.iter().filter_map(|function| script.function(function)).collect();
-            roles.extend((!functions.is_empty()).then(|| role(name, action, functions, false)));
-        }
-        let made = roles.len();
-        for (number, function) in script.functions.iter().enumerate() {
-            let is_taken = roles[..made].iter().any(|role| role.name == function.name);
-            let name = format!("{}{}", if is_taken { "script:" } else { "" }, function.name);
-            roles.push(role(&name, action_of(&function.name), vec![number], true));
-        }
+impl ClipSet {
+    /// The index of the idle clip, which exists if any clip does.
+    pub const IDLE: usize = 0;
 
-        let mut created = unstarted.clone();
-        if setup.runs_create && call(&mut created, "Create", &[]) {
-            created.run_at_once();
-            created.run(SECOND);
-            // Some scripts end by hiding the whole unit, or start so until the game tells them more.
-            let shows = |machine: &Machine| {
-                setup.drawn.iter().any(|joint| joint.is_none_or(|joint| machine.joints[joint].shown != Some(false)))
-            };
-            created = settled(&created).filter(shows).unwrap_or(created);
-            if !shows(&created) {
-                created.joints.iter_mut().for_each(|joint| joint.shown = None);
+    pub fn new(initial: Vm, config: ClipConfig) -> Self {
+        let script = &initial.script;
+        let mut clips = Vec::new();
+        if !script.functions.is_empty() || config.texture_loop_ticks > 1 {
+            clips.push(ScriptClip::standard("idle", Action::Idle, Vec::new()));
+        }
+        for standard in &STANDARD_ACTIONS {
+            let functions: Vec<_> = standard.functions.iter().filter_map(|name| script.function_index(name)).collect();
+            if !functions.is_empty() {
+                clips.push(ScriptClip::standard(standard.clip_name, standard.action, functions));
             }
         }
-        let standing = if setup.is_switched_on { activated(&created) } else { created.clone() };
-        Self { unstarted, created, standing, roles, setup }
+        let standard_count = clips.len();
+        for (index, function) in script.functions.iter().enumerate() {
+            let name_is_taken = clips[..standard_count].iter().any(|clip| clip.name == function.name);
+            clips.push(ScriptClip {
+                name: if name_is_taken { format!("script:{}", function.name) } else { function.name.clone() },
+                action: Action::of_function(&function.name),
+                functions: vec![index],
+                is_raw_function: true,
+                measured: OnceLock::new(),
+            });
+        }
+
+        let mut created = initial.clone();
+        if config.runs_create {
+            events::create(&mut created, &config.drawn_pieces);
+        }
+        let idle_start = if config.starts_activated { events::activated(&created) } else { created.clone() };
+        Self { initial, created, idle_start, clips, config }
     }
 
     pub fn names(&self) -> Vec<&str> {
-        self.roles.iter().map(|role| &*role.name).collect()
+        self.clips.iter().map(|clip| clip.name.as_str()).collect()
     }
 
     pub fn clip(&self, index: usize) -> Option<Clip> {
-        let name = self.roles.get(index)?.name.clone();
-        let take = self.take(index);
-        Some(Clip { name, seconds: take.ticks as f64 / f64::from(TICKS_PER_SECOND), looping: take.looping })
+        let name = self.clips.get(index)?.name.clone();
+        let &MeasuredClip { ticks, looping, .. } = self.measured(index);
+        Some(Clip { name, seconds: ticks as f64 / f64::from(TICKS_PER_SECOND), looping })
     }
 
-    pub fn take(&self, index: usize) -> &Take {
-        let role = &self.roles[index];
-        role.take.get_or_init(|| {
-            // A tower may take being opened for the order to build, and then ignore the real one.
-            let openings: &[bool] =
-                if role.action == Action::Build && self.setup.opens_to_build { &[true, false] } else { &[false] };
-            let tries =
-                role.functions.iter().flat_map(|&function| openings.iter().map(move |&opens| (function, opens)));
-            let mut takes = tries.map(|(function, opens)| self.play(role, function, opens));
-            let Some(first) = takes.next() else { return self.idle() };
-            if first.ticks > 0 || !first.faults.is_empty() {
-                first
-            } else {
-                takes.find(|take| take.ticks > 0).unwrap_or(first)
-            }
-        })
+    /// Returns a clip that is ready to play. The first call plays it once to find its length.
+    pub fn measured(&self, index: usize) -> &MeasuredClip {
+        let clip = &self.clips[index];
+        clip.measured.get_or_init(|| self.measure(clip))
     }
 
-    fn play(&self, role: &Role, function: usize, opens: bool) -> Take {
-        let start = self.started(role.action, function, opens);
-        if role.action != Action::Walk || role.is_plain {
-            return self.action(start, role.action);
-        }
-        let (cycle, mut take) = self.watch_for_loop(start);
-        if cycle.ticks > 1 {
-            take.start.run(cycle.start);
-            take.ticks = cycle.ticks;
-            take.looping = true;
-        }
-        take
-    }
-
-    /// The machine just after the game has started a function.
-    fn started(&self, action: Action, function: usize, opens: bool) -> Machine {
-        let name = &self.unstarted.script.functions[function].name;
-        let mut machine = match action {
-            Action::Create => self.unstarted.clone(),
-            Action::Activate => self.created.clone(),
-            Action::Deactivate => activated(&self.created),
-            Action::Build if opens => activated(&self.created),
-            Action::Build => self.created.clone(),
-            _ => self.standing.clone(),
+    /// Tries each way to start a clip, and returns the first that moves anything.
+    fn measure(&self, clip: &ScriptClip) -> MeasuredClip {
+        // A tower may take being activated as the order to build, and then ignore the real order. So both are tried.
+        let may_activate = clip.action == Action::Build && self.config.activates_to_build;
+        let activations: &[bool] = if may_activate { &[true, false] } else { &[false] };
+        let mut attempts = clip.functions.iter().flat_map(|&function| {
+            activations.iter().map(move |&activates_first| self.measure_function(clip, function, activates_first))
+        });
+        let Some(first) = attempts.next() else {
+            return measure::idle(self.idle_start.clone(), &self.config.watched_pieces, self.config.texture_loop_ticks);
         };
-        // Scripts put their weapons away by this, and some at once without it.
-        if matches!(action, Action::Aim | Action::Fire)
-            && call(&mut machine, "SetMaxReloadTime", &[RELOAD_MILLISECONDS])
-        {
-            machine.run_at_once();
+        if first.ticks > 0 || !first.faults.is_empty() {
+            return first;
+        }
+        attempts.find(|attempt| attempt.ticks > 0).unwrap_or(first)
+    }
+
+    fn measure_function(&self, clip: &ScriptClip, function: usize, activates_first: bool) -> MeasuredClip {
+        let start = self.start_function(clip.action, function, activates_first);
+        if clip.action == Action::Walk && !clip.is_raw_function {
+            measure::walk(start, &self.config.watched_pieces)
+        } else {
+            measure::one_shot(start, clip.action, &self.config.watched_pieces)
+        }
+    }
+
+    /// Returns the machine just after the game has started a function.
+    fn start_function(&self, action: Action, function: usize, activates_first: bool) -> Vm {
+        let mut vm = match action {
+            Action::Create => self.initial.clone(),
+            Action::Deactivate => events::activated(&self.created),
+            Action::Build if activates_first => events::activated(&self.created),
+            Action::Activate | Action::Build => self.created.clone(),
+            _ => self.idle_start.clone(),
+        };
+        // Scripts put their weapons away after the reload time. Without one, some do so at once.
+        if action.uses_weapon() && vm.start_by_name("SetMaxReloadTime", &[RELOAD_MILLISECONDS]) {
+            vm.run_without_time();
         }
         match action {
-            Action::Walk => machine.values.is_moving = true,
-            Action::Activate => switch_on(&mut machine, |_| ()),
-            Action::Deactivate => machine.values.set(ACTIVATION, 0),
-            Action::Fire if call(&mut machine, &name.replacen("Fire", "Aim", 1), AIM) => {
-                let aim = self.action(machine, Action::Aim);
-                machine = aim.start;
-                machine.run(aim.ticks);
-                machine.faults.extend(aim.faults);
-            }
+            Action::Walk => vm.values.is_moving = true,
+            // `Activate` is the clip's own function, and is started below.
+            Action::Activate => events::switch_on(&mut vm, |_| {}),
+            Action::Deactivate => vm.values.set(ACTIVATION, 0),
+            Action::Fire => vm = self.aim_before_firing(vm, function),
             _ => {}
         }
-        let usual = match action {
-            Action::Aim | Action::Build => AIM,
+
+        let default_arguments = match action {
+            Action::Aim | Action::Build => DEFAULT_AIM,
             Action::Walk => &[1],
             _ => &[],
         };
-        machine.start(function, self.setup.arguments.as_deref().unwrap_or(usual));
+        vm.start(function, self.config.arguments.as_deref().unwrap_or(default_arguments));
         if action == Action::Create {
-            machine.run_at_once();
+            vm.run_without_time();
         }
-        machine
+        vm
     }
 
-    fn watched(&self, machine: &Machine) -> Vec<Joint> {
-        self.setup.watched.iter().map(|&joint| machine.joints[joint]).collect()
-    }
-
-    /// With a take of what comes before the loop.
-    fn watch_for_loop(&self, start: Machine) -> (Cycle, Take) {
-        let mut machine = start.clone();
-        let tick = |_| {
-            let joints = self.watched(&machine);
-            machine.run(1);
-            joints
-        };
-        let cycle = cycle::find(&Vec::from_iter((0..WATCHED_FOR_LOOPS).map(tick)));
-        (cycle, Take { start, ticks: cycle.start, looping: false, faults: machine.faults })
-    }
-
-    fn idle(&self) -> Take {
-        let (cycle, lead_in) = self.watch_for_loop(self.standing.clone());
-        let textures = self.setup.texture_ticks;
-        if cycle.ticks == 1 && (cycle.start > 0 || textures == 1) {
-            return Take { looping: cycle.start == 0, ..lead_in };
+    /// Runs the aiming function of the same weapon, if there is one, until it is on target.
+    fn aim_before_firing(&self, mut vm: Vm, fire_function: usize) -> Vm {
+        let aim_function = vm.script.functions[fire_function].name.replacen("Fire", "Aim", 1);
+        if !vm.start_by_name(&aim_function, DEFAULT_AIM) {
+            return vm;
         }
-        let mut multiples = (cycle.ticks..=WATCHED_FOR_LOOPS / 2).step_by(cycle.ticks);
-        Take {
-            ticks: multiples.find(|ticks| ticks % textures == 0).unwrap_or(cycle.ticks.max(textures)),
-            looping: true,
-            ..lead_in
-        }
+        let MeasuredClip { start: mut vm, ticks, faults, .. } =
+            measure::one_shot(vm, Action::Aim, &self.config.watched_pieces);
+        vm.run(ticks);
+        vm.faults.extend(faults);
+        vm
     }
-
-    /// Until the unit comes to rest. A weapon's clip ends with its function instead, before it is put away again.
-    fn action(&self, mut start: Machine, action: Action) -> Take {
-        let mut machine = start.clone();
-        let mut stirring = None::<[usize; 2]>;
-        let mut finished = None;
-        let kin = if action == Action::Aim { Kin::Itself } else { Kin::Descendant };
-        // A factory waits some seconds before it closes, in case there is more to build.
-        let waited = |stirring: Option<[usize; 2]>| {
-            stirring
-                .filter(|&[first, _]| action == Action::Deactivate && first > SECOND)
-                .map_or(0, |[first, _]| first - 1)
-        };
-        for tick in 1..=2 * LONGEST_ACTION + SECOND {
-            let before = self.watched(&machine);
-            machine.run(1);
-            let after = self.watched(&machine);
-            if before.iter().zip(&after).any(|(before, after)| stirred(before, after))
-                && tick <= waited(stirring.or(Some([tick; 2]))) + LONGEST_ACTION
-            {
-                stirring = Some([stirring.map_or(tick, |[first, _]| first), tick]);
-            }
-            // A function may only leave word for another thread, so stillness counts after a while.
-            let has_acted = !machine.has_thread(kin) || action == Action::Fire && tick >= 2 * SECOND;
-            let is_still = !after.iter().any(Joint::is_settling) && (stirring.is_some() || tick >= SECOND);
-            if finished.is_none() && has_acted && is_still && matches!(action, Action::Aim | Action::Fire) {
-                finished = Some(stirring);
-            }
-        }
-        start.run(waited(stirring));
-        let end = finished.unwrap_or(stirring).map_or(0, |[_, last]| last);
-        Take { start, ticks: end - waited(stirring), looping: false, faults: machine.faults }
-    }
-}
-
-/// Whether anything changed but the angle of a steady spin.
-fn stirred(before: &Joint, after: &Joint) -> bool {
-    let mut spun = *before;
-    spun.advance();
-    before.is_settling() || spun != *after
-}
-
-fn action_of(function: &str) -> Action {
-    match function {
-        "Create" => Action::Create,
-        name if name.starts_with("Aim") && !name.starts_with("AimFrom") => Action::Aim,
-        name if name.starts_with("Fire") => Action::Fire,
-        name => ACTIONS
-            .iter()
-            .find(|(.., functions)| functions.contains(&name))
-            .map_or(Action::Other, |&(_, action, _)| action),
-    }
-}
-
-fn call(machine: &mut Machine, name: &str, arguments: &[i32]) -> bool {
-    machine.script.function(name).map(|function| machine.start(function, arguments)).is_some()
-}
-
-/// Extractors are told their speed before `activate` runs, and wind generators after.
-fn switch_on(machine: &mut Machine, activate: impl FnOnce(&mut Machine)) {
-    const BREEZE: i32 = 16384;
-    const GOOD_DEPOSIT: i32 = 400;
-    let speed = if machine.script.function("SetDirection").is_some() { BREEZE } else { GOOD_DEPOSIT };
-    machine.values.set(ACTIVATION, 1);
-    call(machine, "SetSpeed", &[speed]);
-    activate(machine);
-    if speed == BREEZE {
-        call(machine, "SetSpeed", &[speed]);
-    }
-}
-
-fn activated(created: &Machine) -> Machine {
-    let mut machine = created.clone();
-    switch_on(&mut machine, |machine| {
-        call(machine, "Activate", &[]);
-        machine.run(SECOND);
-    });
-    machine.run(LONGEST_ACTION - SECOND);
-    machine
-}
-
-/// Some units arrive with a show, and do nothing else until `Create` has ended.
-fn settled(created: &Machine) -> Option<Machine> {
-    const LONGEST_ARRIVAL: usize = 60;
-    let mut later = created.clone();
-    for _ in 0..LONGEST_ARRIVAL {
-        if !later.has_thread(Kin::Itself) {
-            return Some(later);
-        }
-        later.run(SECOND);
-    }
-    None
 }

@@ -1,61 +1,78 @@
-//! The COB file. Its code is decoded only as it runs, since compilers leave text between functions.
+//! Parses COB files. The code is decoded only as it runs, because compilers leave text between the functions.
 
 use crate::assets::reader::Reader;
 use crate::assets::text::windows_name;
-use crate::scene::{Result, limits};
+use crate::scene::{ErrorKind, Result, limits};
 
+/// A compiled unit script.
 #[derive(Debug, Default)]
 pub struct Script {
     pub version: u32,
-    pub statics: usize,
+    /// The number of static variables.
+    pub static_count: usize,
     pub functions: Vec<Function>,
+    /// The names of the pieces that the script moves.
     pub pieces: Vec<String>,
     pub code: Vec<i32>,
-    /// Where the code starts in the file.
+    /// The byte offset of the code in the file, for warnings.
     pub code_offset: usize,
 }
 
 #[derive(Debug)]
 pub struct Function {
     pub name: String,
-    /// An index into the code.
+    /// The index in [`Script::code`] of the first instruction.
     pub entry: usize,
 }
 
 impl Script {
     pub fn parse(file: &[u8]) -> Result<Self> {
-        let mut header = Reader::new(file);
+        let file = Reader::new(file);
+        let mut header = file;
         let version = header.u32()?;
         if !matches!(version, 4..=6) {
-            return Err(header.at(0).error(format!("not a COB script: its version is {version}, not 4 or 6")));
+            let error = file.error(format!("not a COB script: its version is {version}, not 4 or 6"));
+            return Err(error.with_kind(ErrorKind::Unsupported));
         }
-        let functions = limits::SCRIPTS.check(header.size()?)?;
-        let pieces = limits::SCRIPTS.check(header.size()?)?;
-        let words = header.size()?;
-        let statics = header.size()?.min(limits::SCRIPT_VALUES.max);
+        let function_count = limits::SCRIPTS.check(header.size()?)?;
+        let piece_count = limits::SCRIPTS.check(header.size()?)?;
+        let code_words = header.size()?;
+        let static_count = header.size()?.min(limits::SCRIPT_VALUES.max);
         header.skip(4)?;
-        let [entries, function_names, piece_names, code_offset] = [(); 4].map(|()| header.size());
-        let table = |offset: usize, count: usize| {
-            header.at(offset).records(count, 4)?.map(|mut word| word.i32()).collect::<Result<Vec<_>>>()
-        };
-        let names = |offset: usize, count: usize| {
-            let name = |pointer: i32| header.at(pointer as u32 as usize).name().map(windows_name);
-            table(offset, count)?.into_iter().map(name).collect::<Result<Vec<_>>>()
-        };
-        let functions = names(function_names?, functions)?.into_iter().zip(table(entries?, functions)?);
-        let code_offset = code_offset?;
+        let entries_offset = header.size()?;
+        let function_names_offset = header.size()?;
+        let piece_names_offset = header.size()?;
+        let code_offset = header.size()?;
+
+        let function_names = read_names(file.at(function_names_offset), function_count)?;
+        let entries = read_words(file.at(entries_offset), function_count)?;
+        let function = |(name, entry)| Function { name, entry: to_index(entry) };
         Ok(Self {
             version,
-            statics,
-            functions: functions.map(|(name, entry)| Function { name, entry: entry as u32 as usize }).collect(),
-            pieces: names(piece_names?, pieces)?,
-            code: table(code_offset, words).map_err(|error| error.context("the code"))?,
+            static_count,
+            functions: function_names.into_iter().zip(entries).map(function).collect(),
+            pieces: read_names(file.at(piece_names_offset), piece_count)?,
+            code: read_words(file.at(code_offset), code_words).map_err(|error| error.context("the code"))?,
             code_offset,
         })
     }
 
-    /// The game asks by exact name.
-    pub fn function(&self, name: &str) -> Option<usize> {
+    /// Looks up a function by its exact name, as the game does.
+    pub fn function_index(&self, name: &str) -> Option<usize> {
         self.functions.iter().position(|function| function.name == name)
     }
+}
+
+/// Reads a word as an unsigned index or offset.
+pub(super) fn to_index(word: i32) -> usize {
+    word as u32 as usize
+}
+
+fn read_words(table: Reader<'_>, count: usize) -> Result<Vec<i32>> {
+    table.records(count, 4)?.map(|mut word| word.i32()).collect()
+}
+
+/// Reads a table of offsets, and the name at each.
+fn read_names(table: Reader<'_>, count: usize) -> Result<Vec<String>> {
+    read_words(table, count)?.into_iter().map(|offset| table.at(to_index(offset)).name().map(windows_name)).collect()
 }

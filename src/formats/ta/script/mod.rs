@@ -1,17 +1,22 @@
-//! Unit scripts: the file, the machine that runs it, and the clips that are made from it.
+//! Unit scripts: the COB file, the virtual machine that runs it, and the clips that are made by running it.
 
-mod binding;
+pub mod binding;
 mod clips;
 pub mod cob;
-mod cycle;
+pub mod cycle;
+mod events;
 mod instructions;
-pub mod joint;
-pub mod machine;
+mod measure;
+mod opcode;
+pub mod piece;
+mod thread;
 mod values;
+pub mod vm;
 
-pub use binding::Binding;
-pub use clips::{Repertoire, Setup};
+pub use clips::{ClipConfig, ClipSet};
 
 pub const TICKS_PER_SECOND: i32 = 30;
-/// Angles are in this many to the turn.
+/// One second, as a count of ticks.
+const SECOND: usize = TICKS_PER_SECOND as usize;
+/// The angle of one full turn.
 pub const FULL_TURN: i32 = 1 << 16;
