@@ -1,6 +1,7 @@
 //! Code that several formats share. Nothing here names a format.
 
 pub mod billboard;
+pub mod effects;
 pub mod lighting;
 pub mod parse_warnings;
 pub mod placeholder;

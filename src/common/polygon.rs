@@ -1,4 +1,4 @@
-//! Triangulation of polygons.
+//! Triangulation and areas of polygons.
 
 use glam::Vec3;
 
@@ -36,4 +36,15 @@ pub fn triangulate_concave(vertices: &[Vec3]) -> Option<Vec<[usize; 3]>> {
     // A self-intersecting polygon has no inside, which shows as triangles that do not add up to its area.
     let excess = triangles.iter().map(|&triangle| signed_area(triangle)).sum::<f32>() - normal.length_squared();
     (excess.abs() <= 16.0 * tolerance).then_some(triangles)
+}
+
+/// Returns twice the total area of some triangles, each multiplied by the `weight` of its first vertex.
+pub fn weighted_area(positions: &[Vec3], triangles: &[[u32; 3]], weight: impl Fn(usize) -> f32) -> f32 {
+    // The cap on each term keeps the sum finite.
+    const MAX_AREA: f32 = 1e20;
+    let area = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|index| positions[index as usize]);
+        ((b - a).cross(c - a).length() * weight(triangle[0] as usize)).min(MAX_AREA)
+    };
+    triangles.iter().map(area).sum()
 }

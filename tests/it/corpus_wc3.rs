@@ -1,13 +1,17 @@
-//! Real Warcraft III files against what mdx-m3-viewer makes of them.
+//! Compares real Warcraft III files with reference data from mdx-m3-viewer and Pillow.
 
 use std::path::PathBuf;
 
 use glam::Vec3;
 use polykiln::internals::assets::{Store, image};
+use polykiln::internals::common::billboard::camera_axes;
 use polykiln::internals::common::parse_warnings::ParseWarnings;
-use polykiln::internals::formats::warcraft3::{parse, skeleton, track};
+use polykiln::internals::formats::warcraft3::document::Document;
+use polykiln::internals::formats::warcraft3::parse;
+use polykiln::internals::formats::warcraft3::skeleton::Skeleton;
+use polykiln::internals::formats::warcraft3::track::{Clock, Interval};
 use polykiln::internals::scene::RuleSwitches;
-use polykiln::internals::shot::Renderer;
+use polykiln::internals::shot::{Renderer, Shot};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
@@ -33,99 +37,123 @@ fn is_near(found: &[f32], wanted: &Value, tolerance: f32) -> bool {
     found.iter().zip(floats(wanted)).all(|(found, wanted)| (found - wanted).abs() <= tolerance)
 }
 
-#[test]
-#[ignore = "needs the corpus"]
-fn nodes_geosets_and_vertices_agree_with_the_viewer() {
-    let cases = expected("cases.json");
-    let mut checked = 0;
-    let mut wrong = Vec::new();
-    for case in list(cases.get("cases").unwrap_or(&cases)).iter().filter(|case| case["pose"].is_string()) {
-        let id = case["id"].as_str().unwrap();
-        let path = corpus(case["model"].as_str().unwrap());
-        let pose = expected(case["pose"].as_str().unwrap());
-        let tolerance = if matches!(id, "abomination" | "kezzak") { 0.5 } else { 0.01 };
-        let mut shot = polykiln::internals::shot::Shot::default();
-        let camera = &case["camera"];
-        let point = |name: &str| list(&camera[name]).iter().map(Value::to_string).collect::<Vec<_>>().join(",");
-        let clip = case["sequence_index"].as_u64();
-        let time = case["time_ms"].as_f64().unwrap();
-        let clip_name = clip.map_or("none".to_owned(), |clip| clip.to_string());
-        for (name, value) in [
-            ("clip", clip_name),
-            ("time", (time / 1000.0).to_string()),
-            ("eye", point("eye")),
-            ("target", point("target")),
-            ("size", "1".to_owned()),
-        ] {
-            shot.set(name, &value).unwrap();
-        }
-        let still = Renderer::open(&path, &shot, &Default::default(), &Default::default())
-            .unwrap()
-            .still_to_explain()
-            .unwrap()
-            .unwrap();
+/// Counts comparisons, and collects those that fail.
+#[derive(Default)]
+struct Checks {
+    /// The id of the case that is being checked.
+    case: String,
+    count: usize,
+    failures: Vec<String>,
+}
 
-        let document = parse(&std::fs::read(&path).unwrap(), &mut ParseWarnings::default());
-        let window = clip.map_or([f64::MIN; 2], |clip| document.sequences[clip as usize].window);
-        let clock = track::Clock {
-            window,
-            frame: window[0] + time,
-            global: time,
-            global_sequences: &document.global_sequences,
-        };
-        let tree = skeleton::Skeleton::new(&document, &RuleSwitches::default(), &mut ParseWarnings::default());
-        let placed = tree.place_all(&document.nodes, &clock, skeleton::Facing::of(&still.view));
-        let mut check = |holds: bool, what: String| {
-            checked += 1;
-            wrong.extend((!holds).then(|| format!("{id}: {what}")));
-        };
-        // The viewer has a slip in its axis locks.
-        for node in list(&pose["nodes"]).iter().filter(|node| node["axis_locked"] != true) {
-            let found =
-                placed[tree.node_with(node["object_id"].as_u64().unwrap() as u32).unwrap()].matrix.to_cols_array();
-            if id == "skylight-locks" && matches!(node["name"].as_str(), Some("skycolor" | "sun")) {
-                // The file stores these keys out of order and the viewer passes one over. Sorted,
-                // the moment is 0.6 of the way from 90 degrees to 1.
-                check((found[0] - libm::cosf(36.6f32.to_radians())).abs() < 1e-4, format!("{node} is {found:?}"));
-                continue;
-            }
-            check(is_near(&found, &node["world"], tolerance), format!("{node} is {found:?}"));
-        }
-        let has_locks = list(&pose["nodes"]).iter().any(|node| node["axis_locked"] == true);
-        for geoset in list(&pose["geosets"]) {
-            let number = geoset["index"].as_u64().unwrap() as usize;
-            let animation = document.geoset_animations.iter().rfind(|animation| animation.geoset == number);
-            let alpha = animation.map_or(1.0, |animation| animation.alpha.alpha(&clock));
-            let tint = animation
-                .and_then(|animation| animation.colour.as_ref())
-                .map_or(Vec3::ONE, |colour| colour.vector(&clock));
-            let layers: Vec<_> = document.materials[document.geosets[number].material]
-                .layers
-                .iter()
-                .map(|layer| layer.alpha.alpha(&clock))
-                .collect();
-            check(
-                (f64::from(alpha) - geoset["alpha"].as_f64().unwrap()).abs() < 0.01,
-                format!("geoset {number} has alpha {alpha}"),
-            );
-            check(is_near(&tint.to_array(), &geoset["rgb"], 0.01), format!("geoset {number} has tint {tint}"));
-            check(is_near(&layers, &geoset["layer_alpha"], 0.01), format!("geoset {number} has layers {layers:?}"));
-            for vertex in list(&geoset["vertices"]).iter().map(floats).filter(|_| !has_locks) {
-                let found = still.list.meshes[number].positions[vertex[0] as usize];
-                check(
-                    found.abs_diff_eq(Vec3::from_slice(&vertex[1..]), 2.0 * tolerance),
-                    format!("geoset {number}: {vertex:?} is {found}"),
-                );
-            }
+impl Checks {
+    fn check(&mut self, holds: bool, message: String) {
+        self.count += 1;
+        if !holds {
+            self.failures.push(format!("{}: {message}", self.case));
         }
     }
-    println!("{checked} values");
-    assert!(wrong.is_empty() && checked > 2000, "{} of {checked}: {:#?}", wrong.len(), &wrong[..wrong.len().min(12)]);
+}
+
+/// Returns a shot with the clip, time and camera of a reference case.
+fn shot_of(case: &Value) -> Shot {
+    let point = |name: &str| list(&case["camera"][name]).iter().map(Value::to_string).collect::<Vec<_>>().join(",");
+    let mut shot = Shot::default();
+    shot.set("clip", &case["sequence_index"].as_u64().map_or("none".to_owned(), |clip| clip.to_string())).unwrap();
+    shot.set("time", &(case["time_ms"].as_f64().unwrap() / 1000.0).to_string()).unwrap();
+    shot.set("eye", &point("eye")).unwrap();
+    shot.set("target", &point("target")).unwrap();
+    shot.set("size", "1").unwrap();
+    shot
+}
+
+fn clock_of<'a>(case: &Value, document: &'a Document) -> Clock<'a> {
+    let time = case["time_ms"].as_f64().unwrap();
+    let interval = match case["sequence_index"].as_u64() {
+        Some(index) => document.sequences[index as usize].interval,
+        None => Interval { start: f64::MIN, end: f64::MIN },
+    };
+    Clock { interval, frame: interval.start + time, global_time: time, global_sequences: &document.global_sequences }
+}
+
+/// Checks the alpha and colour of a geoset, and the alphas of its layers.
+fn check_geoset(checks: &mut Checks, document: &Document, clock: &Clock<'_>, wanted: &Value) {
+    let index = wanted["index"].as_u64().unwrap() as usize;
+    let animation = document.geoset_animations.iter().rfind(|animation| animation.geoset == index);
+    let alpha = animation.map_or(1.0, |animation| animation.alpha.alpha(clock));
+    let colour = animation.and_then(|animation| animation.colour.as_ref());
+    let tint = colour.map_or(Vec3::ONE, |colour| colour.vector(clock));
+    let material = &document.materials[document.geosets[index].material];
+    let layers: Vec<_> = material.layers.iter().map(|layer| layer.alpha.alpha(clock)).collect();
+    let alpha_error = (f64::from(alpha) - wanted["alpha"].as_f64().unwrap()).abs();
+    checks.check(alpha_error < 0.01, format!("geoset {index} has alpha {alpha}"));
+    checks.check(is_near(&tint.to_array(), &wanted["rgb"], 0.01), format!("geoset {index} has tint {tint}"));
+    checks.check(is_near(&layers, &wanted["layer_alpha"], 0.01), format!("geoset {index} has layers {layers:?}"));
+}
+
+fn check_case(checks: &mut Checks, case: &Value) {
+    let id = case["id"].as_str().unwrap();
+    checks.case = id.to_owned();
+    let path = corpus(case["model"].as_str().unwrap());
+    let pose = expected(case["pose"].as_str().unwrap());
+    let tolerance = if matches!(id, "abomination" | "kezzak") { 0.5 } else { 0.01 };
+    let shot = shot_of(case);
+    let still = Renderer::open(&path, &shot, &Default::default(), &Default::default())
+        .unwrap()
+        .still_to_explain()
+        .unwrap()
+        .unwrap();
+
+    let document = parse(&std::fs::read(&path).unwrap(), &mut ParseWarnings::default());
+    let clock = clock_of(case, &document);
+    let skeleton = Skeleton::new(&document, &RuleSwitches::default(), &mut ParseWarnings::default());
+    let transforms = skeleton.pose_all(&document.nodes, &clock, &camera_axes(&still.view.view_from_world));
+    // The viewer has a bug in its axis-locked billboards, so they and the vertices of their models are left out.
+    let is_axis_locked = |node: &Value| node["axis_locked"] == true;
+    for node in list(&pose["nodes"]).iter().filter(|node| !is_axis_locked(node)) {
+        let index = skeleton.find_node(node["object_id"].as_u64().unwrap() as u32).unwrap();
+        let found = transforms[index].matrix.to_cols_array();
+        let agrees = if id == "skylight-locks" && matches!(node["name"].as_str(), Some("skycolor" | "sun")) {
+            // The file stores these keys out of order, and the viewer skips one. With the keys sorted,
+            // the time is 0.6 of the way from 90 degrees to 1.
+            (found[0] - libm::cosf(36.6f32.to_radians())).abs() < 1e-4
+        } else {
+            is_near(&found, &node["world"], tolerance)
+        };
+        checks.check(agrees, format!("{node} is {found:?}"));
+    }
+    let has_axis_locks = list(&pose["nodes"]).iter().any(is_axis_locked);
+    for geoset in list(&pose["geosets"]) {
+        check_geoset(checks, &document, &clock, geoset);
+        if has_axis_locks {
+            continue;
+        }
+        let index = geoset["index"].as_u64().unwrap() as usize;
+        for vertex in list(&geoset["vertices"]).iter().map(floats) {
+            let found = still.list.meshes[index].positions[vertex[0] as usize];
+            let agrees = found.abs_diff_eq(Vec3::from_slice(&vertex[1..]), 2.0 * tolerance);
+            checks.check(agrees, format!("geoset {index}: {vertex:?} is {found}"));
+        }
+    }
 }
 
 #[test]
 #[ignore = "needs the corpus"]
-fn blp_files_decode_as_pillow_has_them() {
+fn nodes_geosets_and_vertices_agree_with_the_viewer() {
+    let cases = expected("cases.json");
+    let mut checks = Checks::default();
+    for case in list(cases.get("cases").unwrap_or(&cases)).iter().filter(|case| case["pose"].is_string()) {
+        check_case(&mut checks, case);
+    }
+    let Checks { count, failures, .. } = checks;
+    println!("{count} values");
+    let first_failures = &failures[..failures.len().min(12)];
+    assert!(failures.is_empty() && count > 2000, "{} of {count}: {first_failures:#?}", failures.len());
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn blp_files_decode_as_in_pillow() {
     let all = expected("blp.json");
     assert_eq!(all.as_object().unwrap().len(), 140);
     for (name, wanted) in all.as_object().unwrap() {
@@ -138,9 +166,9 @@ fn blp_files_decode_as_pillow_has_them() {
             |channel: usize| (0..height).flat_map(|y| level.row(y)).map(|texel| u32::from(texel[channel])).sum::<u32>();
         let mean = [0, 1, 2, 3].map(|channel| sum(channel) as f32 / (width * height) as f32);
         let texel = level.row(height / 4)[width / 4].map(f32::from);
-        let slack = if wanted["content"] == "jpeg" { 3.0 } else { 0.0 };
+        let tolerance = if wanted["content"] == "jpeg" { 3.0 } else { 0.0 };
         assert!(
-            is_near(&mean, &wanted["mean_rgba"], 1.5) && is_near(&texel, &wanted["texel_at_w4_h4"], slack),
+            is_near(&mean, &wanted["mean_rgba"], 1.5) && is_near(&texel, &wanted["texel_at_w4_h4"], tolerance),
             "{name}: {mean:?} {texel:?}"
         );
     }
@@ -181,23 +209,17 @@ fn a_model_written_out_as_text_gives_the_picture_of_its_binary() {
         let original = models.iter().find(|model| model.ends_with(".mdx") && stem(model) == stem(&name)).expect(&name);
         let draw = |path: PathBuf| {
             let mut command = scratch.command("thumb -o out.png --time 0.3 --background 404040 --set wc3.emitters=off");
-            finish(
-                command
-                    .arg(path)
-                    .arg("--assets")
-                    .arg(corpus(original.split('/').next().unwrap()))
-                    .arg("--assets")
-                    .arg(corpus(original).parent().unwrap()),
-            )
-            .exits(0);
+            command.arg(path);
+            command.arg("--assets").arg(corpus(original.split('/').next().unwrap()));
+            finish(command.arg("--assets").arg(corpus(original).parent().unwrap())).exits(0);
             scratch.picture("out.png")
         };
         // war3-model writes keyed colours red first, unlike the viewer, and nothing in a file says so.
-        let text = std::fs::read_to_string(folder.join(&name)).unwrap();
-        let mended = |text: String, [g, b]: [&str; 2]| {
-            text.replace(&format!(": {{ 0, {g}, {b} }}"), &format!(": {{ {b}, {g}, 0 }}"))
-        };
-        scratch.write("text.mdl", [["0.698039", "0.231373"], ["0.705882", "0.835294"]].into_iter().fold(text, mended));
+        let mut text = std::fs::read_to_string(folder.join(&name)).unwrap();
+        for (g, b) in [("0.698039", "0.231373"), ("0.705882", "0.835294")] {
+            text = text.replace(&format!(": {{ 0, {g}, {b} }}"), &format!(": {{ {b}, {g}, 0 }}"));
+        }
+        scratch.write("text.mdl", text);
         let text = draw(scratch.path("text.mdl"));
         let binary = draw(corpus(original));
         let differing =

@@ -1,4 +1,4 @@
-//! Warcraft III: colours and poses worked out by hand, and damaged files.
+//! Tests of Warcraft III models: colours and poses that were calculated separately, and damaged files.
 
 use polykiln::internals::shot::Renderer;
 
@@ -8,14 +8,16 @@ use crate::support::{Scratch, painted_box};
 
 const FRONT: &str = "--view front --size 16";
 
-fn file(text: String) -> Scratch {
+/// Makes a folder with the test textures and this model as `a.mdl`.
+fn folder_with_model(text: String) -> Scratch {
     let scratch = Scratch::with(textures());
     scratch.write("a.mdl", text);
     scratch
 }
 
+/// Makes a folder whose model is a square in the team colour, followed by these blocks.
 fn team_square(blocks: &[&str]) -> Scratch {
-    file(model(&[layer("None", TEAM, "")], &[&[&*square([0.0; 3], 32.0, 0)], blocks].concat()))
+    folder_with_model(model(&[layer("None", TEAM, "")], &[&[&*square([0.0; 3], 32.0, 0)], blocks].concat()))
 }
 
 #[test]
@@ -40,7 +42,7 @@ fn filter_modes_follow_their_formulas() {
         ("Modulate2x", 1.0, [156, 78, 0]),
     ] {
         let material = layer(mode, TEAM, &format!("static Alpha {alpha},"));
-        let scratch = file(model(&[material], &[&square([0.0; 3], 32.0, 0), &bone(0, "")]));
+        let scratch = folder_with_model(model(&[material], &[&square([0.0; 3], 32.0, 0), &bone(0, "")]));
         let found =
             scratch.thumb(&format!("a.mdl {FRONT} --unlit --team #c86400 --background 646464")).get_pixel(8, 8).0;
         assert!((0..3).all(|i| found[i].abs_diff(expected[i]) <= 1), "{mode}: {found:?}");
@@ -63,12 +65,12 @@ fn each_kind_of_track_is_interpolated_by_its_own_curve() {
 
 #[test]
 fn an_effect_alone_is_framed_is_seeded_and_survives_a_clear_background() {
-    let scratch = file(model(&[], &[&emitter(0, FADE, "static EmissionRate 40,")]));
+    let scratch = folder_with_model(model(&[], &[&emitter(0, FADE, "static EmissionRate 40,")]));
     let picture = scratch.thumb("a.mdl --size 64 --strict");
     assert!(picture.pixels().filter(|pixel| pixel[3] > 64).count() > 400, "{:?}", painted_box(&picture));
     assert!(picture == scratch.thumb("a.mdl --size 64 --jobs 1"));
     assert!(picture != scratch.thumb("a.mdl --size 64 --set wc3.seed=1"));
-    // 40 a second live for a second each, in two triangles.
+    // At double density, 80 particles per second live for one second each, and each is two triangles.
     scratch.run("thumb a.mdl --size 8 --set wc3.density=2 --report report.json").exits(0);
     assert_eq!(scratch.json("report.json")["jobs"][0]["stats"]["triangles"], 160);
     scratch.run("thumb a.mdl --set wc3.emitters=off").exits(0).says("nothing to draw");
@@ -77,32 +79,49 @@ fn an_effect_alone_is_framed_is_seeded_and_survives_a_clear_background() {
 #[test]
 fn the_portrait_is_the_models_own_camera() {
     let scratch = Scratch::with(wc3_sample::files());
-    // Three quarters of 0.8 radians.
-    let same =
+    // The field of view is three quarters of the camera's 0.8 radians.
+    let explicit =
         scratch.thumb("brazier.mdl --size 64 --eye 90,20,70 --target 0,0,50 --fov 34.377468 --near 8 --far 1000");
     let portrait = scratch.thumb("brazier.mdl --size 64 --view portrait --strict");
-    assert_eq!(painted_box(&portrait), painted_box(&same));
+    assert_eq!(painted_box(&portrait), painted_box(&explicit));
     assert_ne!(painted_box(&portrait), painted_box(&scratch.thumb("brazier.mdl --size 64")));
 }
 
 #[test]
-fn damage_is_told_with_its_place_and_the_rest_is_drawn() {
-    let told = |scratch: &Scratch, name: &str, words: &str| {
-        scratch.run(&format!("thumb {name} -o out.png --size 16")).exits(0).says(words);
-        assert_eq!(scratch.picture("out.png").get_pixel(8, 8)[3], 255, "{words}");
+fn damage_is_reported_with_its_location_and_the_rest_is_drawn() {
+    let assert_warns = |scratch: &Scratch, name: &str, message: &str| {
+        scratch.run(&format!("thumb {name} -o out.png --size 16")).exits(0).says(message);
+        assert_eq!(scratch.picture("out.png").get_pixel(8, 8)[3], 255, "{message}");
     };
-    told(&team_square(&[&bone(0, "Parent 9,")]), "a.mdl", "line 25: a node's parent does not exist");
-    told(&team_square(&[&bone(0, "Parent 1,"), &bone(1, "Parent 0,")]), "a.mdl", "nodes form a cycle");
+    assert_warns(&team_square(&[&bone(0, "Parent 9,")]), "a.mdl", "line 25: a node's parent does not exist");
+    assert_warns(&team_square(&[&bone(0, "Parent 1,"), &bone(1, "Parent 0,")]), "a.mdl", "nodes form a cycle");
     let bad_face = square([0.0; 3], 8.0, 0).replace("0, 2, 3", "0, 2, 99");
-    told(&team_square(&[&bad_face, &bone(0, "")]), "a.mdl", "line 25: triangles name a vertex");
+    assert_warns(&team_square(&[&bad_face, &bone(0, "")]), "a.mdl", "line 25: triangles name a vertex");
     let scratch = Scratch::new();
     let whole = team_square_mdx();
     scratch.write("cut.mdx", &whole[..whole.len() - 5]);
-    told(&scratch, "cut.mdx", "byte ");
+    assert_warns(&scratch, "cut.mdx", "byte ");
+}
+
+#[test]
+fn a_truncated_mdx_fails_only_if_it_is_damaged_and_has_nothing_to_draw() {
+    let scratch = Scratch::new();
+    let whole = team_square_mdx();
+    // The contents of each chunk up to and including the geoset. A cut between chunks leaves a valid file.
+    let mut fatal_cuts = Vec::new();
+    let mut chunk = b"MDLX".len();
+    while !whole[chunk..].starts_with(b"BONE") {
+        let size = u32::from_le_bytes(whole[chunk + 4..chunk + 8].try_into().unwrap()) as usize;
+        fatal_cuts.extend(chunk + 8..chunk + 8 + size);
+        chunk += 8 + size;
+    }
+    assert!(fatal_cuts.len() > 500);
     let shot = polykiln::internals::shot::Shot::default();
     for length in 4..whole.len() {
         scratch.write("cut.mdx", &whole[..length]);
-        if let Err(error) = Renderer::open(&scratch.path("cut.mdx"), &shot, &Default::default(), &Default::default()) {
+        let result = Renderer::open(&scratch.path("cut.mdx"), &shot, &Default::default(), &Default::default());
+        assert_eq!(result.is_err(), fatal_cuts.contains(&length), "cut at {length}");
+        if let Err(error) = result {
             assert!(error.to_string().contains("byte "), "{error}");
         }
     }
@@ -110,7 +129,7 @@ fn damage_is_told_with_its_place_and_the_rest_is_drawn() {
 
 #[test]
 fn an_absurd_emission_rate_gives_a_bounded_picture() {
-    let scratch = file(model(&[], &[&emitter(0, FADE, "static EmissionRate 1e30,")]));
+    let scratch = folder_with_model(model(&[], &[&emitter(0, FADE, "static EmissionRate 1e30,")]));
     scratch.run("thumb a.mdl --size 32 --report report.json").exits(0);
     let triangles = scratch.json("report.json")["jobs"][0]["stats"]["triangles"].as_u64().unwrap();
     assert!((1000..=2 << 14).contains(&triangles), "{triangles}");
@@ -137,20 +156,20 @@ fn the_camera_frames_the_body_and_not_its_glow_or_backdrop() {
 }
 
 #[test]
-fn slips_in_a_layer_and_ids_that_lead_nowhere_are_told() {
+fn typos_in_a_layer_and_ids_out_of_range_are_reported() {
     let body = square([0.0; 3], 32.0, 0);
-    for (material, node, words) in [
+    for (material, node, message) in [
         (layer("Nonee", TEAM, ""), bone(0, ""), "line 14: an unknown filter mode"),
         (layer("None", TEAM, "TwoSidedd,"), bone(0, ""), "line 14: an unknown word in a layer"),
-        (layer("None", 99, ""), bone(0, ""), "line 16: a texture id is beyond"),
-        (layer("None", TEAM, ""), emitter(0, 99, ""), "line 25: a texture id is beyond"),
+        (layer("None", 99, ""), bone(0, ""), "line 16: a texture id is out of range"),
+        (layer("None", TEAM, ""), emitter(0, 99, ""), "line 25: a texture id is out of range"),
         (
             layer("None", TEAM, ""),
             bone(0, "Scaling 1 { Linear, GlobalSeqId 7, 0: { 1, 1, 1 }, }"),
             "line 25: a track names a global",
         ),
     ] {
-        file(model(&[material], &[&body, &node])).run("thumb a.mdl --strict").exits(1).says(words);
+        folder_with_model(model(&[material], &[&body, &node])).run("thumb a.mdl --strict").exits(1).says(message);
     }
 }
 

@@ -1,291 +1,244 @@
-//! Lists the draws of a pose, in the order of the reference viewer.
+//! Builds the draw list of a pose, in the order of the reference viewer.
 
 use std::sync::Arc;
 
-use glam::{Mat4, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 
-use super::document::{self, Collision, FilterMode, Role, layer_flag};
-use super::effects::{self, CARD_TRIANGLES, Cards};
-use super::layers::{MaterialBuilder, emitter_skin};
-use super::lights::{self, Lamp};
-use super::pose::{INVISIBLE, Stance};
+use super::debug_lines::debug_lines;
+use super::document::{FilterMode, Layer, LayerFlags, NodeKind};
+use super::effects::{self, Effect};
+use super::lights::{self, ModelLight};
+use super::material::MaterialBuilder;
+use super::pose::{GeosetTint, MIN_ALPHA, MdxPose};
 use super::rules::*;
-use super::skeleton::{Facing, Placed};
-use super::textures::Skin;
+use super::skeleton::NodeTransform;
+use crate::common::billboard::camera_axes;
 use crate::common::skinning::SkinnedVertices;
-use crate::scene::{
-    Bounds, Combiner, DebugLine, DebugLineKind, Draw, DrawList, DrawOptions, Light, Mesh, NormalMapped, PassFlags,
-    Provenance, Rgba, Shading, Texture, Tint, View, rgba, unit_rgb,
-};
+use crate::scene::{Draw, DrawList, DrawOptions, Mesh, Rgba, Rule, Shading, Tint, View, rgba, unit_rgb};
 
-/// Solid layers first; then by priority plane, with meshes by filter mode before the emitters.
-type Rank = (bool, i32, bool, FilterMode);
+/// The position of a draw in the draw order. Draws with equal keys stay in file order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum SortKey {
+    Opaque,
+    Blended { priority_plane: i32, kind: BlendedKind },
+}
 
-struct Lister<'a> {
-    stance: &'a Stance<'a>,
+/// The order of blended draws within one priority plane.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum BlendedKind {
+    Geoset(FilterMode),
+    Effect,
+}
+
+struct DrawListBuilder<'a> {
+    pose: &'a MdxPose<'a>,
     view: &'a View,
-    look: &'a DrawOptions,
-    placed: Vec<Placed>,
-    lamps: Vec<Lamp>,
+    options: &'a DrawOptions,
+    transforms: Vec<NodeTransform>,
+    lights: Vec<ModelLight>,
+    /// The list, except for its draws.
     list: DrawList,
-    ranked: Vec<(Rank, Draw)>,
+    unsorted_draws: Vec<(SortKey, Draw)>,
 }
 
-pub fn draw(stance: &Stance<'_>, view: &View, look: &DrawOptions) -> DrawList {
-    let figure = stance.playing.figure;
-    let facing = Facing::of(view);
-    let placed = stance.place(facing);
-    let mut lister = Lister {
-        stance,
+/// The state that the layers of one visible geoset share.
+struct PosedGeoset<'a> {
+    index: usize,
+    vertices: &'a SkinnedVertices,
+    tint: GeosetTint,
+    /// The light on each vertex, computed for the first layer that needs it.
+    lighting: Option<Arc<[Rgba]>>,
+}
+
+pub fn draw_list(pose: &MdxPose<'_>, view: &View, options: &DrawOptions) -> DrawList {
+    let camera = camera_axes(&view.view_from_world);
+    let transforms = pose.node_transforms(&camera);
+    let lights = lights::active_lights(pose, &transforms);
+    let mut builder = DrawListBuilder {
+        pose,
         view,
-        look,
-        lamps: lights::lamps(stance, &placed),
-        placed,
+        options,
+        transforms,
+        lights,
         list: DrawList::default(),
-        ranked: Vec::new(),
+        unsorted_draws: Vec::new(),
     };
-    (0..figure.meshes.len()).for_each(|geoset| lister.geoset(geoset));
-    effects::all(stance, facing).into_iter().for_each(|cards| lister.effect(cards));
-    if figure.switches.is_on(&DRAW_ORDER) {
-        lister.ranked.sort_by_key(|(rank, _)| *rank);
+    for geoset in 0..pose.model().meshes.len() {
+        builder.add_geoset(geoset);
     }
-    let guides = if look.explain { lister.guides() } else { Vec::new() };
-    DrawList { draws: lister.ranked.into_iter().map(|(_, draw)| draw).collect(), debug_lines: guides, ..lister.list }
+    for effect in effects::build(pose, &camera) {
+        builder.add_effect(effect);
+    }
+    builder.finish()
 }
 
-fn times(colours: &[Rgba], tint: Vec3, alpha: f32) -> Tint {
-    Tint::PerVertex(
-        colours.iter().map(|&colour| rgba(unit_rgb(colour) * tint, f32::from(colour[3]) / 255.0 * alpha)).collect(),
-    )
+/// Multiplies vertex colours by a colour and an alpha.
+fn modulate(colours: &[Rgba], factor: Vec3, alpha: f32) -> Tint {
+    let product = |&colour: &Rgba| rgba(unit_rgb(colour) * factor, f32::from(colour[3]) / 255.0 * alpha);
+    Tint::PerVertex(colours.iter().map(product).collect())
 }
 
-impl<'a> Lister<'a> {
-    fn painter(&self, rules: &[&'static crate::scene::Rule]) -> MaterialBuilder<'a> {
-        MaterialBuilder {
-            figure: self.stance.playing.figure,
-            clock: &self.stance.clock,
-            look: self.look,
-            rules: rules.to_vec(),
+impl<'a> DrawListBuilder<'a> {
+    fn finish(mut self) -> DrawList {
+        let model = self.pose.model();
+        if model.switches.is_on(&DRAW_ORDER) {
+            self.unsorted_draws.sort_by_key(|&(key, _)| key);
         }
+        self.list.draws = self.unsorted_draws.into_iter().map(|(_, draw)| draw).collect();
+        if self.options.explain {
+            self.list.debug_lines = debug_lines(model, &self.transforms);
+        }
+        self.list
     }
 
-    fn finish(painter: MaterialBuilder<'_>, part: String, skin: Option<&Skin>, mode: FilterMode, draw: Draw) -> Draw {
-        let mut rules = painter.rules;
-        let cull_rule = painter.figure.switches.get(&FRONT_FACES);
-        rules.sort_by_key(|rule| rule.id);
-        rules.dedup();
-        let material = format!("{}, filter mode {mode:?}", skin.map_or("no texture", |skin| &skin.name));
-        let marks = PassFlags {
-            team: skin.is_some_and(|skin| skin.is_team),
-            glow: matches!(mode, FilterMode::Additive | FilterMode::AddAlpha),
-        };
-        Draw { pass_flags: marks, provenance: Arc::new(Provenance { part, material, rules, cull_rule }), ..draw }
+    /// Adds a mesh, and returns a draw of all its triangles.
+    fn add_mesh(&mut self, mesh: Mesh) -> Draw {
+        Draw { triangles: 0..mesh.triangles.len(), mesh: self.list.add_mesh(mesh), ..Draw::default() }
     }
 
-    /// Adds exactly one shape, so that shapes are numbered like geosets.
-    fn geoset(&mut self, number: usize) {
-        let stance = self.stance;
-        let figure = self.stance.playing.figure;
-        let geoset = &figure.document.geosets[number];
-        let mesh = &figure.meshes[number];
-        let tint = stance.tint(number);
-        let Some(material) =
-            figure.document.materials.get(geoset.material).filter(|_| tint.is_ok() || self.look.explain)
-        else {
-            self.list.add_mesh(Mesh::default());
-            return;
-        };
-        let turned = mesh.faces_the_camera.then(|| mesh.skin(geoset, &self.placed));
-        let vertices = turned.as_ref().unwrap_or_else(|| stance.skinned(number));
-        let positions = Arc::clone(&vertices.positions);
-        let normals = Some(Arc::clone(&vertices.normals));
-        let triangles = Arc::clone(&mesh.triangles);
-        let whole = Draw {
-            mesh: self.list.add_mesh(Mesh { positions, normals, triangles, ..Mesh::default() }),
-            triangles: 0..mesh.triangles.len(),
-            ..Draw::default()
-        };
-        let mut lit = None;
-        for (i, layer) in material.layers.iter().enumerate().filter(|(i, _)| *i == 0 || figure.switches.is_on(&LAYERS))
-        {
-            let mut painter = self.painter(&mesh.rules);
-            let skin = painter.skin(layer.textures[0].as_ref());
-            let alpha = layer.alpha.alpha(&stance.clock);
-            let part = format!("geoset {number}");
-            let (colour, alpha) = match tint {
-                Ok((colour, own)) if alpha > INVISIBLE => (colour, own * alpha),
-                hidden => {
-                    painter.rules = vec![hidden.err().unwrap_or(&LAYERS)];
-                    self.list.dropped.extend(
-                        self.look.explain.then(|| Self::finish(painter, part, skin, layer.mode, whole.clone())),
-                    );
-                    continue;
-                }
-            };
-            painter.obeys(&LAYERS, i > 0);
-            painter.obeys(&DRAW_ORDER, material.priority != 0 && layer.mode >= FilterMode::Blend);
-            painter.obeys(&GEOSET_ANIMATION, tint != Ok((Vec3::ONE, 1.0)));
-            let stored = mesh.coordinate_sets.get(layer.coordinate_set).unwrap_or(&mesh.coordinate_sets[0]);
-            let coordinates = painter.sphere_mapped(layer, vertices, self.view).unwrap_or_else(|| Arc::clone(stored));
-            let coordinates = painter.animated(layer, coordinates);
-            let base = painter.textured(skin, layer.mode, mesh.triangles.len() <= CARD_TRIANGLES, coordinates);
-            let light = self.look.light.filter(|_| !painter.obeys(&UNSHADED, layer.flags & layer_flag::UNSHADED != 0));
-            let mut shading =
-                Shading { stages: vec![base], tint: Tint::Flat(rgba(colour, alpha)), ..Shading::default() };
-            if painter.obeys(&HD_MATERIALS, layer.is_hd) {
-                self.add_surface(&mut shading, &mut painter, layer, mesh.tangents(geoset, &self.placed), light);
-            } else if let Some(light) = light {
-                painter.obeys(&MODEL_LIGHTS, !self.lamps.is_empty());
-                shading.tint = self.lit(&mut lit, vertices, &light, colour, alpha);
+    /// Adds the draws of a geoset. It always adds exactly one mesh, so that meshes have the indices of their geosets.
+    fn add_geoset(&mut self, index: usize) {
+        let pose = self.pose;
+        let model = pose.model();
+        let geoset = &model.document.geosets[index];
+        let mesh = &model.meshes[index];
+        let tint = pose.geoset_tint(index);
+        let material = match model.document.materials.get(geoset.material) {
+            Some(material) if tint.is_ok() || self.options.explain => material,
+            _ => {
+                self.list.add_mesh(Mesh::default());
+                return;
             }
-            let state = painter.state(layer.mode, layer.flags);
-            let is_blended = layer.mode >= FilterMode::Blend;
-            let rank = if is_blended { (true, material.priority, false, layer.mode) } else { Rank::default() };
-            self.ranked
-                .push((rank, Self::finish(painter, part, skin, layer.mode, Draw { state, shading, ..whole.clone() })));
-        }
-    }
-
-    /// The light is worked out once for all layers.
-    fn lit(
-        &self,
-        kept: &mut Option<Arc<[Rgba]>>,
-        vertices: &SkinnedVertices,
-        light: &Light,
-        colour: Vec3,
-        alpha: f32,
-    ) -> Tint {
-        let lit = kept.get_or_insert_with(|| lights::on_vertices(vertices, light, &self.lamps));
-        if (colour, alpha) == (Vec3::ONE, 1.0) { Tint::PerVertex(Arc::clone(lit)) } else { times(lit, colour, alpha) }
-    }
-
-    fn add_surface(
-        &self,
-        shading: &mut Shading,
-        painter: &mut MaterialBuilder<'_>,
-        layer: &document::Layer,
-        tangents: Arc<[glam::Vec4]>,
-        light: Option<Light>,
-    ) {
-        // A flat normal, no occlusion and no team, and no emission.
-        const NEUTRAL: [Rgba; 3] = [[128, 128, 255, 255], [255, 255, 0, 0], [0, 0, 0, 255]];
-        let coordinates: Arc<[Vec2]> = Arc::clone(&shading.stages[0].uvs);
-        for (id, neutral) in layer.textures[1..].iter().zip(NEUTRAL) {
-            let skin = painter.skin(id.as_ref());
-            let texture = skin.and_then(|skin| skin.texture.clone()).unwrap_or_else(|| Texture::flat(neutral));
-            shading.stages.push(painter.sampler(skin, texture, Arc::clone(&coordinates)));
-        }
-        let light = light.unwrap_or(Light { direction: Vec3::Z, ambient: Vec3::ONE, diffuse: Vec3::ZERO });
-        let emission = rgba(Vec3::splat(layer.emissive_gain.number(&self.stance.clock)), 1.0);
-        shading.combiner = Combiner::NormalMapped(Box::new(NormalMapped {
-            tangents,
-            light,
-            team: painter.figure.skins.team,
-            emission,
-        }));
-    }
-
-    fn effect(&mut self, cards: Cards) {
-        let figure = self.stance.playing.figure;
-        let node = &figure.document.nodes[cards.node];
-        let triangles = 0..cards.triangles.len();
-        let coordinates = Arc::<[Vec2]>::from(cards.coordinates);
-        let shape = self.list.add_mesh(Mesh {
-            positions: cards.positions.into(),
-            triangles: cards.triangles.into(),
+        };
+        let billboarded = mesh.is_billboarded.then(|| mesh.skin(geoset, &self.transforms));
+        let vertices = billboarded.as_ref().unwrap_or_else(|| pose.skinned(index));
+        let geometry = self.add_mesh(Mesh {
+            positions: Arc::clone(&vertices.positions),
+            normals: Some(Arc::clone(&vertices.normals)),
+            triangles: Arc::clone(&mesh.triangles),
             ..Mesh::default()
         });
-        let add =
-            |mut painter: MaterialBuilder<'_>, kind: &str, skin, (mode, flags), (priority, alpha), coordinates| {
-                let shading = Shading {
-                    stages: vec![painter.textured(skin, mode, true, coordinates)],
-                    tint: times(&cards.colours, Vec3::ONE, alpha),
-                    ..Shading::default()
-                };
-                let draw = Draw {
-                    mesh: shape,
-                    triangles: triangles.clone(),
-                    state: painter.state(mode, flags | layer_flag::TWO_SIDED),
-                    shading,
-                    ..Draw::default()
-                };
-                (
-                    (true, priority, true, FilterMode::None),
-                    Self::finish(painter, format!("{kind} {}", node.name), skin, mode, draw),
-                )
-            };
-        match &node.role {
-            Role::Emitter(own) => {
-                self.ranked.push(add(
-                    self.painter(&[&PARTICLES]),
-                    "emitter",
-                    emitter_skin(figure, own),
-                    (own.mode, 0),
-                    (own.priority, 1.0),
-                    coordinates,
-                ));
+
+        let layer_count = if model.switches.is_on(&LAYERS) { material.layers.len() } else { 1 };
+        let layers = material.layers.iter().take(layer_count);
+        let mut posed = match tint {
+            Ok(tint) => PosedGeoset { index, vertices, tint, lighting: None },
+            Err(rule) => {
+                for layer in layers {
+                    self.drop_layer(index, layer, rule, &geometry);
+                }
+                return;
             }
-            Role::Ribbon(own) => {
-                let Some(material) = figure.document.materials.get(own.material) else { return };
+        };
+        for (layer_index, layer) in layers.enumerate() {
+            let alpha = layer.alpha.alpha(&pose.clock);
+            if alpha > MIN_ALPHA {
+                let is_blended = layer.filter_mode.is_blended();
+                let mut builder = MaterialBuilder::for_layer(pose, self.options, layer);
+                builder.rules.record_all(&mesh.rules);
+                builder.rules.apply_if(&LAYERS, layer_index > 0);
+                builder.rules.apply_if(&DRAW_ORDER, is_blended && material.priority_plane != 0);
+                let shading = self.shade_layer(&mut builder, &mut posed, layer, alpha);
+                let draw = builder.finish(format!("geoset {index}"), layer.flags, shading, &geometry);
+                let kind = BlendedKind::Geoset(layer.filter_mode);
+                let key = if is_blended {
+                    SortKey::Blended { priority_plane: material.priority_plane, kind }
+                } else {
+                    SortKey::Opaque
+                };
+                self.unsorted_draws.push((key, draw));
+            } else {
+                self.drop_layer(index, layer, &LAYERS, &geometry);
+            }
+        }
+    }
+
+    /// Records a layer that `rule` hides, if an explanation is wanted.
+    fn drop_layer(&mut self, geoset: usize, layer: &Layer, rule: &'static Rule, geometry: &Draw) {
+        if self.options.explain {
+            let builder = MaterialBuilder::for_layer(self.pose, self.options, layer);
+            self.list.dropped.push(builder.finish_dropped(format!("geoset {geoset}"), rule, geometry));
+        }
+    }
+
+    /// Returns the textures and lighting of one layer of a geoset.
+    fn shade_layer(
+        &self,
+        builder: &mut MaterialBuilder<'a>,
+        geoset: &mut PosedGeoset<'_>,
+        layer: &Layer,
+        layer_alpha: f32,
+    ) -> Shading {
+        let model = self.pose.model();
+        let mesh = &model.meshes[geoset.index];
+        builder.rules.apply_if(&GEOSET_ANIMATION, geoset.tint != GeosetTint::WHITE);
+        let tint = GeosetTint { alpha: geoset.tint.alpha * layer_alpha, ..geoset.tint };
+
+        let stored_uvs = mesh.uv_sets.get(layer.coord_id).unwrap_or(&mesh.uv_sets[0]);
+        let uvs = builder.sphere_map_uvs(layer, geoset.vertices, self.view).unwrap_or_else(|| Arc::clone(stored_uvs));
+        let uvs = builder.animate_uvs(layer, uvs);
+        let stages = vec![builder.diffuse_stage(uvs, mesh.is_card())];
+        let mut shading = Shading { stages, tint: Tint::Flat(rgba(tint.colour, tint.alpha)), ..Shading::default() };
+
+        let mut light = self.options.light;
+        let is_unshaded = layer.flags.intersects(LayerFlags::UNSHADED | LayerFlags::UNLIT);
+        if builder.rules.apply_if(&UNSHADED, is_unshaded && light.is_some()) {
+            light = None;
+        }
+        if builder.rules.apply_if(&HD_MATERIALS, layer.is_hd) {
+            let tangents = mesh.skin_tangents(&model.document.geosets[geoset.index], &self.transforms);
+            builder.add_hd_stages(&mut shading, layer, tangents, light);
+        } else if let Some(light) = light {
+            builder.rules.apply_if(&MODEL_LIGHTS, !self.lights.is_empty());
+            let lighting =
+                geoset.lighting.get_or_insert_with(|| lights::light_geoset(geoset.vertices, &light, &self.lights));
+            shading.tint = if tint == GeosetTint::WHITE {
+                Tint::PerVertex(Arc::clone(lighting))
+            } else {
+                modulate(lighting, tint.colour, tint.alpha)
+            };
+        }
+        shading
+    }
+
+    /// Adds the draws of an emitter's quads: one for particles, and one for each layer of a ribbon.
+    fn add_effect(&mut self, Effect { node, quads }: Effect) {
+        let pose = self.pose;
+        let document = &pose.model().document;
+        let node = &document.nodes[node];
+        let uvs = Arc::<[Vec2]>::from(quads.uvs);
+        let geometry = self.add_mesh(Mesh {
+            positions: quads.positions.into(),
+            triangles: quads.triangles.into(),
+            ..Mesh::default()
+        });
+        let shade = |builder: &mut MaterialBuilder<'_>, uvs, alpha| Shading {
+            stages: vec![builder.diffuse_stage(uvs, true)],
+            tint: modulate(&quads.colours, Vec3::ONE, alpha),
+            ..Shading::default()
+        };
+        let sort_key = |priority_plane| SortKey::Blended { priority_plane, kind: BlendedKind::Effect };
+        match &node.kind {
+            NodeKind::ParticleEmitter2(emitter) => {
+                let mut builder = MaterialBuilder::for_emitter(pose, self.options, emitter);
+                builder.rules.record(&PARTICLES);
+                let shading = shade(&mut builder, uvs, 1.0);
+                let draw = builder.finish(format!("emitter {}", node.name), LayerFlags::TWO_SIDED, shading, &geometry);
+                self.unsorted_draws.push((sort_key(emitter.priority_plane), draw));
+            }
+            NodeKind::RibbonEmitter(ribbon) => {
+                let Some(material) = document.materials.get(ribbon.material) else { return };
                 for layer in &material.layers {
-                    let mut painter = self.painter(&[&RIBBONS]);
-                    let skin = painter.skin(layer.textures[0].as_ref());
-                    let coordinates = painter.animated(layer, Arc::clone(&coordinates));
-                    let alpha = layer.alpha.alpha(&self.stance.clock);
-                    self.ranked.push(add(
-                        painter,
-                        "ribbon",
-                        skin,
-                        (layer.mode, layer.flags),
-                        (material.priority, alpha),
-                        coordinates,
-                    ));
+                    let mut builder = MaterialBuilder::for_layer(pose, self.options, layer);
+                    builder.rules.record(&RIBBONS);
+                    let uvs = builder.animate_uvs(layer, Arc::clone(&uvs));
+                    let shading = shade(&mut builder, uvs, layer.alpha.alpha(&pose.clock));
+                    let flags = layer.flags | LayerFlags::TWO_SIDED;
+                    let draw = builder.finish(format!("ribbon {}", node.name), flags, shading, &geometry);
+                    self.unsorted_draws.push((sort_key(material.priority_plane), draw));
                 }
             }
             _ => {}
         }
-    }
-
-    fn guides(&self) -> Vec<DebugLine> {
-        let figure = self.stance.playing.figure;
-        let joints: Vec<Mat4> = self
-            .placed
-            .iter()
-            .zip(&figure.skeleton.pivots)
-            .map(|(placed, &pivot)| placed.matrix * Mat4::from_translation(pivot))
-            .collect();
-        let mut guides = Vec::new();
-        for (i, (node, bone)) in figure
-            .document
-            .nodes
-            .iter()
-            .zip(DebugLine::skeleton(figure.skeleton.parents.iter().copied(), &joints))
-            .enumerate()
-        {
-            let lines = match node.role {
-                Role::Bone => {
-                    guides.push(bone);
-                    continue;
-                }
-                Role::Attachment => {
-                    guides.push(DebugLine { kind: DebugLineKind::Attachment, from: bone.to, ..bone });
-                    continue;
-                }
-                Role::Collision(Collision::Box([a, b])) => Bounds { min: a.min(b), max: a.max(b) }.edges(),
-                Role::Collision(Collision::Sphere(centre, radius)) => {
-                    let on_circle = |axis: usize, step: u8| {
-                        let turn = Vec2::from_angle(f32::from(step) * std::f32::consts::TAU / 24.0) * radius;
-                        centre + Vec3::AXES[axis] * turn.x + Vec3::AXES[(axis + 1) % 3] * turn.y
-                    };
-                    (0..3)
-                        .flat_map(|axis| (0..24).map(move |step| [on_circle(axis, step), on_circle(axis, step + 1)]))
-                        .collect()
-                }
-                _ => continue,
-            };
-            let lines = lines.into_iter().map(|line| line.map(|end| self.placed[i].matrix.transform_point3(end)));
-            guides.extend(lines.map(|[from, to]| DebugLine { kind: DebugLineKind::Collision, from, to }));
-        }
-        guides
     }
 }

@@ -1,87 +1,148 @@
-//! What particles and ribbons have in common: both are quads made afresh for each view.
+//! Connects ParticleEmitter2 and RibbonEmitter nodes to the shared code for particles and ribbons.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Mat3, Vec2};
 
-use super::document::Role;
-use super::pose::Stance;
+use super::document::{self, Document, Node, NodeFlags, NodeKind, ParticleEmitter2};
+use super::pose::MdxPose;
 use super::rules::{PARTICLES, RIBBONS};
-use super::skeleton::Facing;
-use super::{particles, ribbons};
-use crate::scene::{Rgba, limits, rgba};
+use crate::common::effects::*;
 
-/// A geoset of no more triangles is a card: a glow, a shadow or an aura.
-pub const CARD_TRIANGLES: usize = 8;
-
-/// The quads of one emitter.
-#[derive(Default)]
-pub struct Cards {
+/// The quads that one emitter node has at one time.
+pub struct Effect {
+    /// The index of the node.
     pub node: usize,
-    pub positions: Vec<Vec3>,
-    pub coordinates: Vec<Vec2>,
-    pub colours: Vec<Rgba>,
-    pub triangles: Vec<[u32; 3]>,
+    pub quads: Quads,
 }
 
-impl Cards {
-    /// The corners show the top left, top right, bottom right and bottom left of `area`.
-    pub fn add(&mut self, corners: [Vec3; 4], [min, max]: [Vec2; 2], colour: Vec4) {
-        if corners.iter().all(|corner| corner.abs().cmplt(Vec3::splat(1e15)).all())
-            && min.is_finite()
-            && max.is_finite()
-        {
-            let first = self.positions.len() as u32;
-            self.positions.extend(corners);
-            self.coordinates.extend([min, Vec2::new(max.x, min.y), max, Vec2::new(min.x, max.y)]);
-            self.colours.extend([rgba(colour.truncate(), colour.w); 4]);
-            self.triangles.extend([[first, first + 1, first + 2], [first, first + 2, first + 3]]);
+/// Returns the number of particle and ribbon emitters.
+pub fn emitter_count(document: &Document) -> usize {
+    let is_emitter = |node: &&Node| matches!(node.kind, NodeKind::ParticleEmitter2(_) | NodeKind::RibbonEmitter(_));
+    document.nodes.iter().filter(is_emitter).count()
+}
+
+/// Builds the visible effects of a pose for a camera with these axes: particles first, then ribbons.
+pub fn build(pose: &MdxPose<'_>, camera: &Mat3) -> Vec<Effect> {
+    let model = pose.model();
+    let budget = Budget::shared_by(emitter_count(&model.document));
+    let mut particles = Vec::new();
+    let mut ribbons = Vec::new();
+    for (node, Node { kind, .. }) in model.document.nodes.iter().enumerate() {
+        match kind {
+            NodeKind::ParticleEmitter2(emitter) if model.switches.is_on(&PARTICLES) => {
+                let quads = EmitterNode { pose, camera, node, emitter: &**emitter }.particle_quads(budget);
+                particles.push(Effect { node, quads });
+            }
+            NodeKind::RibbonEmitter(emitter) if model.switches.is_on(&RIBBONS) => {
+                let quads = EmitterNode { pose, camera, node, emitter: &**emitter }.ribbon_quads(budget);
+                ribbons.push(Effect { node, quads });
+            }
+            _ => {}
         }
     }
+    particles.into_iter().chain(ribbons).filter(|effect| !effect.quads.triangles.is_empty()).collect()
+}
 
-    /// The corners of the quads that have not faded far below the strongest.
-    pub fn noticeable_points(&self) -> impl Iterator<Item = Vec3> {
-        let least = (self.colours.iter().map(|colour| colour[3]).max().unwrap_or(0) / 8).max(1);
-        self.positions
-            .iter()
-            .zip(&self.colours)
-            .filter(move |(_, colour)| colour[3] >= least)
-            .map(|(&position, _)| position)
+/// An emitter node of the playing clip. `E` is the kind of emitter.
+struct EmitterNode<'a, E> {
+    pose: &'a MdxPose<'a>,
+    camera: &'a Mat3,
+    node: usize,
+    emitter: &'a E,
+}
+
+impl<E> Emitter for EmitterNode<'_, E> {
+    fn is_emitting(&self, time: f64) -> bool {
+        self.pose.model().document.nodes[self.node].visibility.is_visible(&self.pose.playback.clock(time))
     }
 
-    pub fn amount(&self) -> f32 {
-        area(&self.positions, &self.triangles, |vertex| f32::from(self.colours[vertex][3]) / 255.0)
+    fn transform(&self, time: f64) -> EmitterTransform {
+        let model = self.pose.model();
+        let clock = self.pose.playback.clock(time);
+        let transform = model.skeleton.pose_node(&model.document.nodes, self.node, &clock, self.camera);
+        let origin = model.skeleton.pivots[self.node];
+        EmitterTransform { world_from_node: transform.matrix, origin, scale: transform.scale }
     }
 }
 
-pub fn area(positions: &[Vec3], triangles: &[[u32; 3]], weight: impl Fn(usize) -> f32) -> f32 {
-    let own = |triangle: &[u32; 3]| {
-        let [a, b, c] = triangle.map(|index| positions[index as usize]);
-        ((b - a).cross(c - a).length() * weight(triangle[0] as usize)).min(1e20)
-    };
-    triangles.iter().map(own).sum()
+impl ParticleEmitter for EmitterNode<'_, ParticleEmitter2> {
+    fn rate(&self, time: f64) -> f32 {
+        self.emitter.emission_rate.scalar(&self.pose.playback.clock(time))
+    }
+
+    fn bursts(&self) -> Option<Bursts> {
+        if !self.emitter.squirt {
+            return None;
+        }
+        let rate = &self.emitter.emission_rate;
+        if !rate.is_keyed() {
+            return Some(Bursts { bursts: vec![Burst { time: 0.0, count: rate.static_value.x }], cycle: None });
+        }
+        let active = rate.active_keys(&self.pose.playback.clock(0.0));
+        let bursts = active.keys.iter().map(|key| Burst { time: key.time - active.interval.start, count: key.value.x });
+        let length = active.interval.length();
+        Some(Bursts { bursts: bursts.collect(), cycle: (length > 0.0).then_some(length) })
+    }
+
+    fn launch(&self, time: f64) -> Launch {
+        let emitter = self.emitter;
+        let clock = &self.pose.playback.clock(time);
+        Launch {
+            area: Vec2::new(emitter.length.scalar(clock), emitter.width.scalar(clock)),
+            spread: emitter.latitude.scalar(clock).to_radians(),
+            speed: emitter.speed.scalar(clock),
+            speed_variation: emitter.variation.scalar(clock),
+            gravity: emitter.gravity.scalar(clock),
+        }
+    }
 }
 
-/// A cell of an atlas, counted along the rows from the top left.
-pub fn cell_area(atlas: [u32; 2], cell: u32) -> [Vec2; 2] {
-    let [rows, columns] = atlas.map(|count| count.clamp(1, 1 << 12));
-    let cell = cell.min(rows * columns - 1);
-    let size = Vec2::new(columns as f32, rows as f32).recip();
-    let corner = Vec2::new((cell % columns) as f32, (cell / columns) as f32) * size;
-    [corner, corner + size]
+impl EmitterNode<'_, ParticleEmitter2> {
+    fn particle_quads(&self, budget: Budget) -> Quads {
+        // An arbitrary odd number, which spreads a small seed over all 64 bits.
+        const SEED_MIXER: u64 = 0xD129_0D3B_5F2C_9A67;
+        let Self { pose, camera, node, emitter } = *self;
+        let model = pose.model();
+        let flags = model.document.nodes[node].flags;
+        // The placeholder for a missing texture is one picture, not an atlas.
+        let has_texture = model.textures.of_emitter(emitter).is_some_and(|slot| slot.texture.is_some());
+        let system = ParticleSystem {
+            seed: model.settings.seed.wrapping_mul(SEED_MIXER) ^ (node as u64) << 40,
+            density: model.settings.density,
+            life_span: emitter.life_span,
+            life_curve: &emitter.life_curve,
+            atlas: if has_texture { emitter.atlas } else { Atlas::WHOLE },
+            has_head: emitter.has_head,
+            has_tail: emitter.has_tail,
+            tail_length: emitter.tail_length,
+            is_line_emitter: flags.contains(NodeFlags::LINE_EMITTER),
+            follows_emitter: flags.contains(NodeFlags::MODEL_SPACE),
+            has_flat_heads: flags.contains(NodeFlags::XY_QUAD),
+            is_depth_sorted: flags.contains(NodeFlags::SORT_PRIMS_FAR_Z),
+        };
+        let schedule = || Births::new(&system, self, pose.playback.timeline, budget, &model.warnings);
+        let births = pose.playback.births[node].get_or_init(schedule);
+        system.quads(self, births, pose.time, camera)
+    }
 }
 
-/// Particles first, then ribbons. They share one budget evenly.
-pub fn all(stance: &Stance<'_>, facing: Facing) -> Vec<Cards> {
-    let figure = stance.playing.figure;
-    let roles = || figure.document.nodes.iter().map(|node| &node.role).enumerate();
-    let emitters =
-        roles().filter_map(|(node, role)| if let Role::Emitter(own) = role { Some((node, own)) } else { None });
-    let strips = roles().filter_map(|(node, role)| if let Role::Ribbon(own) = role { Some((node, own)) } else { None });
-    let share = limits::PARTICLES.max / (emitters.clone().count() + strips.clone().count()).max(4);
-    let emitters = emitters
-        .filter(|_| figure.switches.is_on(&PARTICLES))
-        .map(|(node, own)| particles::cards(stance, node, own, facing, share));
-    let strips = strips
-        .filter(|_| figure.switches.is_on(&RIBBONS))
-        .map(|(node, own)| ribbons::cards(stance, node, own, facing, share));
-    emitters.chain(strips).filter(|cards| !cards.triangles.is_empty()).collect()
+impl RibbonEmitter for EmitterNode<'_, document::RibbonEmitter> {
+    fn heights(&self, time: f64) -> RibbonHeights {
+        let clock = &self.pose.playback.clock(time);
+        RibbonHeights { above: self.emitter.height_above.scalar(clock), below: self.emitter.height_below.scalar(clock) }
+    }
+}
+
+impl EmitterNode<'_, document::RibbonEmitter> {
+    fn ribbon_quads(&self, budget: Budget) -> Quads {
+        let Self { pose, emitter, .. } = *self;
+        let cell = emitter.texture_slot.stepped(&pose.clock).unwrap_or(emitter.texture_slot.static_value.x);
+        let ribbon = Ribbon {
+            life_span: emitter.life_span,
+            rate: emitter.emission_rate,
+            gravity: emitter.gravity,
+            colour: emitter.colour.vector(&pose.clock).extend(emitter.alpha.scalar(&pose.clock)),
+            uvs: emitter.atlas.cell(cell as u32),
+        };
+        ribbon.quads(self, pose.playback.timeline, budget, pose.time)
+    }
 }

@@ -1,132 +1,181 @@
-//! A geoset, checked and made ready to skin.
+//! Geosets that are validated and ready for skinning.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
-use super::document::{Document, Geoset};
+use super::document::{Document, Geoset, SkinWeights};
 use super::rules::{BILLBOARDS, DONT_INHERIT, GLOBAL_SEQUENCES};
-use super::skeleton::{Placed, Skeleton};
+use super::skeleton::{NodeTransform, Skeleton};
 use crate::common::parse_warnings::ParseWarnings;
 use crate::common::skinning::{self, Influences, SkinnedVertices};
 use crate::scene::Rule;
 
-/// Every per-vertex list is as long as the geoset's positions.
+const MAX_UV_SETS: usize = 16;
+
+/// A validated geoset. Every per-vertex list is as long as the geoset's positions.
 #[derive(Debug)]
 pub struct GeosetMesh {
     pub triangles: Arc<[[u32; 3]]>,
-    /// At least one.
-    pub coordinate_sets: Vec<Arc<[Vec2]>>,
-    /// The vertices that triangles use.
-    pub used: Vec<u32>,
-    /// The last geoset animation that names it.
+    /// There is at least one set.
+    pub uv_sets: Vec<Arc<[Vec2]>>,
+    /// The indices of the vertices that triangles use.
+    pub used_vertices: Vec<u32>,
+    /// The index of the last geoset animation that names this geoset.
     pub animation: Option<usize>,
-    pub faces_the_camera: bool,
-    /// The rules that move it.
+    /// Some of its bones turn with the camera, so it must be skinned for each view.
+    pub is_billboarded: bool,
+    /// The rules that affect its pose.
     pub rules: Vec<&'static Rule>,
     normals: Vec<Vec3>,
-    /// Each bone of `influences` is the mean of these nodes. One that does not exist stays at rest.
+    binding: Binding,
+}
+
+/// The way in which a geoset's vertices follow the nodes.
+#[derive(Debug)]
+struct Binding {
+    /// For each bone, the nodes whose matrices it averages. `None` is a node that does not exist, and stays at rest.
     bones: Vec<Vec<Option<usize>>>,
     influences: Influences,
 }
 
-fn fitted<T: Copy>(values: &[T], count: usize, filler: T) -> impl Iterator<Item = T> {
+/// Returns exactly `count` values, by truncating `values` or padding them with `filler`.
+fn resized<T: Copy>(values: &[T], count: usize, filler: T) -> impl Iterator<Item = T> {
     values.iter().copied().chain(std::iter::repeat(filler)).take(count)
 }
 
-impl GeosetMesh {
-    pub fn new(number: usize, document: &Document, skeleton: &Skeleton, parse_warnings: &mut ParseWarnings) -> Self {
-        let geoset = &document.geosets[number];
-        let count = geoset.positions.len();
+impl Binding {
+    /// Binds each vertex to one bone: its matrix group.
+    fn from_matrix_groups(geoset: &Geoset, skeleton: &Skeleton) -> Self {
         let mut influences = Influences::default();
-        let is_grouped = geoset.skin.is_empty() && !geoset.groups.is_empty() && !geoset.vertex_groups.is_empty();
-        let bones: Vec<Vec<Option<usize>>> = if is_grouped {
-            fitted(&geoset.vertex_groups, count, 0).for_each(|group| influences.push([(group, 1.0)]));
-            geoset.groups.iter().map(|group| group.iter().map(|&id| skeleton.node_with(id)).collect()).collect()
-        } else {
-            let ids = Vec::from_iter(
-                geoset
-                    .skin
-                    .iter()
-                    .flat_map(|row| (0..4).filter(|i| row[i + 4] > 0).map(|i| row[i]))
-                    .collect::<BTreeSet<_>>(),
-            );
-            for row in fitted(&geoset.skin, count, [0; 8]) {
-                let weights = (0..4)
-                    .filter(|i| row[i + 4] > 0)
-                    .map(|i| (ids.partition_point(|&id| id < row[i]) as u32, f32::from(row[i + 4]) / 255.0));
-                influences.push(weights.chain((row[4..] == [0; 4]).then_some((ids.len() as u32, 1.0))));
+        for group in resized(&geoset.vertex_groups, geoset.positions.len(), 0) {
+            influences.push([(group, 1.0)]);
+        }
+        let nodes = |object_ids: &Vec<u32>| object_ids.iter().map(|&id| skeleton.find_node(id)).collect();
+        Self { bones: geoset.matrix_groups.iter().map(nodes).collect(), influences }
+    }
+
+    /// Makes a bone for each node that has any weight, and a last bone at rest for the vertices that have none.
+    fn from_skin_weights(geoset: &Geoset, skeleton: &Skeleton) -> Self {
+        let weighted =
+            |vertex: SkinWeights| vertex.object_ids.into_iter().zip(vertex.weights).filter(|&(_, weight)| weight > 0);
+        let used_ids: BTreeSet<u16> =
+            geoset.skin_weights.iter().copied().flat_map(weighted).map(|(id, _)| id).collect();
+        let used_ids = Vec::from_iter(used_ids);
+        let bone_of = |id: u16| used_ids.partition_point(|&other| other < id) as u32;
+        let rest_bone = used_ids.len() as u32;
+
+        let mut influences = Influences::default();
+        for vertex in resized(&geoset.skin_weights, geoset.positions.len(), SkinWeights::default()) {
+            if vertex.weights == [0; 4] {
+                influences.push([(rest_bone, 1.0)]);
+            } else {
+                influences.push(weighted(vertex).map(|(id, weight)| (bone_of(id), f32::from(weight) / 255.0)));
             }
-            ids.iter().map(|&id| vec![skeleton.node_with(id.into())]).chain([Vec::new()]).collect()
+        }
+        let mut bones: Vec<_> = used_ids.iter().map(|&id| vec![skeleton.find_node(id.into())]).collect();
+        bones.push(Vec::new());
+        Self { bones, influences }
+    }
+
+    fn skin(&self, positions: &[Vec3], normals: &[Vec3], transforms: &[NodeTransform]) -> SkinnedVertices {
+        let matrix = |node: &Option<usize>| node.map_or(Mat4::IDENTITY, |node| transforms[node].matrix);
+        let average = |nodes: &Vec<Option<usize>>| match nodes.iter().map(matrix).reduce(|a, b| a + b) {
+            Some(sum) => sum * (1.0 / nodes.len() as f32),
+            None => Mat4::IDENTITY,
+        };
+        let matrices: Vec<Mat4> = self.bones.iter().map(average).collect();
+        skinning::skin(positions, normals, &self.influences, &matrices)
+    }
+}
+
+impl GeosetMesh {
+    /// Prepares the geoset with this index. Triangles that cannot be drawn are left out, with a warning.
+    pub fn new(index: usize, document: &Document, skeleton: &Skeleton, warnings: &mut ParseWarnings) -> Self {
+        let geoset = &document.geosets[index];
+        let vertex_count = geoset.positions.len();
+        let uses_groups =
+            geoset.skin_weights.is_empty() && !geoset.matrix_groups.is_empty() && !geoset.vertex_groups.is_empty();
+        let binding = if uses_groups {
+            Binding::from_matrix_groups(geoset, skeleton)
+        } else {
+            Binding::from_skin_weights(geoset, skeleton)
         };
 
-        let has_group = |index: u32| {
-            !is_grouped || geoset.vertex_groups.get(index as usize).is_none_or(|&group| (group as usize) < bones.len())
-        };
-        let is_sound =
-            |triangle: &&[u32; 3]| triangle.iter().all(|&index| (index as usize) < count && has_group(index));
-        let triangles: Arc<[[u32; 3]]> = geoset.indices.as_chunks().0.iter().filter(is_sound).copied().collect();
+        let triangles = valid_triangles(geoset, uses_groups);
         if triangles.len() < geoset.indices.len() / 3 {
-            parse_warnings.add(
-                "triangles name a vertex or a matrix group that their geoset lacks, and were left out",
-                geoset.offset,
-            );
+            let cause = "triangles name a vertex or a matrix group that their geoset lacks, and were left out";
+            warnings.add(cause, geoset.offset);
         }
         if geoset.material >= document.materials.len() {
-            parse_warnings.add("a geoset names a material that the model lacks, and was left out", geoset.offset);
+            warnings.add("a geoset names a material that the model lacks, and was left out", geoset.offset);
         }
-        let mut is_used = vec![false; count];
-        triangles.as_flattened().iter().for_each(|&index| is_used[index as usize] = true);
 
-        let nodes: BTreeSet<usize> = bones.iter().flatten().flatten().copied().collect();
-        let runs_globally = |node: usize| {
-            let own = &document.nodes[node].transform;
-            [&own.translation, &own.rotation, &own.scale].iter().any(|track| track.global_sequence.is_some())
+        let nodes: BTreeSet<usize> = binding.bones.iter().flatten().flatten().copied().collect();
+        let has_global_sequence =
+            |node: usize| document.nodes[node].transform.tracks().iter().any(|track| track.global_sequence.is_some());
+        let is_billboarded = nodes.iter().any(|&node| skeleton.is_billboarded(node));
+        let mut rules = Vec::new();
+        if is_billboarded {
+            rules.push(&BILLBOARDS);
+        }
+        if nodes.iter().any(|&node| skeleton.has_dont_inherit(node)) {
+            rules.push(&DONT_INHERIT);
+        }
+        if nodes.iter().any(|&node| skeleton.path_to_root(node).any(has_global_sequence)) {
+            rules.push(&GLOBAL_SEQUENCES);
+        }
+
+        let uv_set = |set: usize| {
+            let stored = geoset.uv_sets.get(set).map_or(&[][..], Vec::as_slice);
+            resized(stored, vertex_count, Vec2::ZERO).collect()
         };
-        let faces_the_camera = nodes.iter().any(|&node| skeleton.faces_the_camera(node));
-        let applied = [
-            (faces_the_camera, &BILLBOARDS),
-            (nodes.iter().any(|&node| skeleton.is_independent(node)), &DONT_INHERIT),
-            (nodes.iter().any(|&node| skeleton.lineage(node).any(runs_globally)), &GLOBAL_SEQUENCES),
-        ];
-        let sets = fitted(
-            &geoset.coordinate_sets.iter().map(Vec::as_slice).collect::<Vec<_>>(),
-            geoset.coordinate_sets.len().clamp(1, 16),
-            &[],
-        )
-        .collect::<Vec<_>>();
         Self {
+            uv_sets: (0..geoset.uv_sets.len().clamp(1, MAX_UV_SETS)).map(uv_set).collect(),
+            used_vertices: used_vertices(&triangles, vertex_count),
+            animation: document.geoset_animations.iter().rposition(|animation| animation.geoset == index),
+            normals: resized(&geoset.normals, vertex_count, Vec3::Z).collect(),
             triangles,
-            coordinate_sets: sets.into_iter().map(|set| fitted(set, count, Vec2::ZERO).collect()).collect(),
-            used: (0..count as u32).filter(|&index| is_used[index as usize]).collect(),
-            animation: document.geoset_animations.iter().rposition(|animation| animation.geoset == number),
-            faces_the_camera,
-            rules: applied.into_iter().filter_map(|(applies, rule)| applies.then_some(rule)).collect(),
-            normals: fitted(&geoset.normals, count, Vec3::Z).collect(),
-            bones,
-            influences,
+            is_billboarded,
+            rules,
+            binding,
         }
     }
 
-    fn matrices(&self, placed: &[Placed]) -> Vec<Mat4> {
-        let mean = |nodes: &Vec<Option<usize>>| {
-            let sum =
-                nodes.iter().map(|node| node.map_or(Mat4::IDENTITY, |node| placed[node].matrix)).reduce(|a, b| a + b);
-            sum.map_or(Mat4::IDENTITY, |sum| sum * (1.0 / nodes.len() as f32))
-        };
-        self.bones.iter().map(mean).collect()
+    /// Returns whether the geoset is only a few quads, as glows, shadows and auras are.
+    pub fn is_card(&self) -> bool {
+        const MAX_CARD_TRIANGLES: usize = 8;
+        self.triangles.len() <= MAX_CARD_TRIANGLES
     }
 
-    pub fn skin(&self, geoset: &Geoset, placed: &[Placed]) -> SkinnedVertices {
-        skinning::skin(&geoset.positions, &self.normals, &self.influences, &self.matrices(placed))
+    pub fn skin(&self, geoset: &Geoset, transforms: &[NodeTransform]) -> SkinnedVertices {
+        self.binding.skin(&geoset.positions, &self.normals, transforms)
     }
 
-    /// Zero where the file has none, which leaves a normal map without effect.
-    pub fn tangents(&self, geoset: &Geoset, placed: &[Placed]) -> Arc<[Vec4]> {
-        let stored: Vec<Vec4> = fitted(&geoset.tangents, geoset.positions.len(), Vec4::ZERO).collect();
+    /// Returns the skinned tangents. They are zero where the file has none, which disables the normal map.
+    pub fn skin_tangents(&self, geoset: &Geoset, transforms: &[NodeTransform]) -> Arc<[Vec4]> {
+        let stored: Vec<Vec4> = resized(&geoset.tangents, geoset.positions.len(), Vec4::ZERO).collect();
         let directions: Vec<Vec3> = stored.iter().map(|tangent| tangent.truncate()).collect();
-        let turned = skinning::skin(&geoset.positions, &directions, &self.influences, &self.matrices(placed)).normals;
-        turned.iter().zip(stored).map(|(direction, tangent)| direction.extend(tangent.w.clamp(-1.0, 1.0))).collect()
+        let skinned = self.binding.skin(&geoset.positions, &directions, transforms).normals;
+        skinned.iter().zip(stored).map(|(direction, tangent)| direction.extend(tangent.w.clamp(-1.0, 1.0))).collect()
     }
+}
+
+/// Returns the triangles whose vertices all exist, and have a matrix group that exists if the geoset `uses_groups`.
+fn valid_triangles(geoset: &Geoset, uses_groups: bool) -> Arc<[[u32; 3]]> {
+    let has_valid_group = |vertex: usize| {
+        geoset.vertex_groups.get(vertex).is_none_or(|&group| (group as usize) < geoset.matrix_groups.len())
+    };
+    let is_valid = |vertex: usize| vertex < geoset.positions.len() && (!uses_groups || has_valid_group(vertex));
+    let triangles = geoset.indices.as_chunks::<3>().0.iter().copied();
+    triangles.filter(|triangle| triangle.iter().all(|&vertex| is_valid(vertex as usize))).collect()
+}
+
+fn used_vertices(triangles: &[[u32; 3]], vertex_count: usize) -> Vec<u32> {
+    let mut is_used = vec![false; vertex_count];
+    for &vertex in triangles.as_flattened() {
+        is_used[vertex as usize] = true;
+    }
+    (0..vertex_count as u32).filter(|&vertex| is_used[vertex as usize]).collect()
 }

@@ -1,45 +1,60 @@
-//! Warcraft III models, as binary MDX or text MDL, drawn as the game's viewers draw them.
+//! Warcraft III models, in binary MDX or text MDL, drawn as the game's model viewers draw them.
 
+mod debug_lines;
+mod defaults;
 pub mod document;
 mod draw;
 mod effects;
-mod layers;
+mod framing;
 mod lights;
+mod load;
+mod material;
 mod mdl;
-mod mdl_syntax;
-mod mdl_tracks;
 mod mdx;
-mod mdx_nodes;
 mod mesh;
 mod model;
-mod moment;
-mod particles;
 mod pose;
-mod ribbons;
 mod rules;
 pub mod skeleton;
 mod team;
 mod textures;
 pub mod track;
 
-pub use model::parse;
+#[cfg(feature = "internals")]
+pub use load::parse;
 
-use super::{Candidate, Confidence, Format, Setting};
+use super::{Candidate, Confidence, Format, Setting, Settings};
 
 pub const FORMAT: Format = Format {
     name: "mdx",
     title: "Warcraft III MDX and MDL",
     extensions: &["mdx", "mdl"],
-    // Quake's models and Markdown with JSX have the same ones.
+    // The extension alone proves nothing: Quake's models are `.mdl`, and Markdown with JSX is `.mdx`.
     detect: |Candidate { head, .. }| {
-        Confidence::Content.only_if(head.starts_with(mdx::SIGNATURE) || mdl_syntax::recognises(head))
+        Confidence::Content.only_if(head.starts_with(mdx::SIGNATURE) || mdl::has_mdl_header(head))
     },
-    load: model::load,
+    load: load::load,
     rules: rules::ALL,
     settings: &[&EMITTERS, &DENSITY, &SEED],
 };
 
 const EMITTERS: Setting<bool> = Setting::on_by_default("wc3.emitters", "Whether particles and ribbons are drawn");
 const DENSITY: Setting<Option<f64>> = Setting::positive_number("wc3.density", "Multiplies the number of particles");
-const SEED: Setting<Option<u64>> =
-    Setting::whole_number("wc3.seed", "Chooses another run of the particles' random numbers");
+const SEED: Setting<Option<u64>> = Setting::whole_number("wc3.seed", "Random seed for the particles");
+
+/// The values of the format's settings.
+struct MdxSettings {
+    emitters: bool,
+    density: f64,
+    seed: u64,
+}
+
+impl MdxSettings {
+    fn new(settings: &Settings) -> Self {
+        Self {
+            emitters: settings.get(&EMITTERS),
+            density: settings.get(&DENSITY).unwrap_or(1.0),
+            seed: settings.get(&SEED).unwrap_or(0),
+        }
+    }
+}

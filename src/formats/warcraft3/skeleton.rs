@@ -1,177 +1,192 @@
-//! The tree of nodes, and where each stands at a moment.
+//! The node hierarchy, and the transform of each node at a given time.
+//!
+//! Billboards depend on the `camera`, which is a matrix of the [camera's axes](crate::common::billboard::camera_axes).
 
 use std::collections::BTreeMap;
 
 use glam::{Mat3, Mat4, Quat, Vec3};
 use libm::atan2f;
 
-use super::document::node_flag::*;
-use super::document::{Document, Node};
+use super::document::{Document, Node, NodeFlags};
 use super::rules::{BILLBOARDS, DONT_INHERIT};
 use super::track::Clock;
-use crate::common::billboard::camera_axes;
 use crate::common::parse_warnings::ParseWarnings;
-use crate::scene::{RuleSwitches, View, limits};
+use crate::scene::{RuleSwitches, limits};
 
-const FACING: u32 = BILLBOARDED | LOCK_X | LOCK_Y | LOCK_Z;
-const INDEPENDENT: u32 = OWN_TRANSLATION | OWN_ROTATION | OWN_SCALE;
+/// The axes of a camera in front of the model, for use before the real camera is known.
+pub const FRONT_CAMERA: Mat3 = Mat3::IDENTITY;
 
-/// Every list is indexed like the document's nodes.
+/// The validated node hierarchy. Every list is indexed like the document's nodes.
 #[derive(Debug)]
 pub struct Skeleton {
     pub parents: Vec<Option<usize>>,
     pub pivots: Vec<Vec3>,
-    /// Each node's flags, less those whose rule is off.
-    flags: Vec<u32>,
-    /// Parents before their children.
+    /// The billboard and inheritance flags of each node, without those whose rule is off.
+    flags: Vec<NodeFlags>,
+    /// The nodes, ordered so that each parent comes before its children.
     order: Vec<usize>,
     by_object_id: BTreeMap<u32, usize>,
 }
 
-/// The camera's axes as a billboard wants them: back, right and up.
+/// The transform of a node in model space.
 #[derive(Clone, Copy, Debug)]
-pub struct Facing(pub Mat3);
-
-impl Facing {
-    /// From straight ahead, for when there is no camera yet.
-    pub const FRONT: Self = Self(Mat3::IDENTITY);
-
-    pub fn of(view: &View) -> Self {
-        Self(camera_axes(&view.view_from_world))
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Placed {
-    /// At rest it is the identity: there is no bind matrix.
+pub struct NodeTransform {
+    /// The skinning matrix. It is the identity at rest, because MDX has no bind matrices.
     pub matrix: Mat4,
     pub rotation: Quat,
     pub scale: Vec3,
-    /// How far the translation tracks have moved it.
-    moved: Vec3,
+    /// The displacement that the translation tracks of the node and its ancestors add up to.
+    translation: Vec3,
 }
 
-const AT_REST: Placed =
-    Placed { matrix: Mat4::IDENTITY, rotation: Quat::IDENTITY, scale: Vec3::ONE, moved: Vec3::ZERO };
+impl NodeTransform {
+    const REST: Self =
+        Self { matrix: Mat4::IDENTITY, rotation: Quat::IDENTITY, scale: Vec3::ONE, translation: Vec3::ZERO };
+}
 
 impl Skeleton {
-    /// A node whose parent is missing, or is part of a cycle, becomes a root.
-    pub fn new(document: &Document, switches: &RuleSwitches, parse_warnings: &mut ParseWarnings) -> Self {
+    /// Links the nodes. A node whose parent is missing, or that closes a cycle, becomes a root.
+    pub fn new(document: &Document, switches: &RuleSwitches, warnings: &mut ParseWarnings) -> Self {
         let nodes = &document.nodes;
+        // Inserting in reverse makes the first of two nodes with the same id win.
         let by_object_id: BTreeMap<_, _> =
             nodes.iter().enumerate().rev().map(|(i, node)| (node.object_id, i)).collect();
-        let mut parent_of = |node: &Node| {
-            let parent = by_object_id.get(&node.parent_id?).copied();
-            parent.or_else(|| {
-                parse_warnings.add("a node's parent does not exist, so it became a root", node.offset);
-                None
-            })
-        };
-        let mut parents: Vec<Option<usize>> = nodes.iter().map(&mut parent_of).collect();
-        let mut order = Vec::new();
-        let mut reached_from = vec![usize::MAX; nodes.len()];
-        let mut depths = vec![0; nodes.len()];
-        for start in 0..nodes.len() {
-            let mut chain = Vec::new();
-            let mut next = Some(start);
-            while let Some(node) = next.filter(|&node| reached_from[node] == usize::MAX) {
-                reached_from[node] = start;
-                chain.push(node);
-                next = parents[node];
+        let mut parents = Vec::with_capacity(nodes.len());
+        for node in nodes {
+            let parent = node.parent_id.and_then(|id| by_object_id.get(&id).copied());
+            if parent.is_none() && node.parent_id.is_some() {
+                warnings.add("a node's parent does not exist, so it became a root", node.offset);
             }
-            for (i, &node) in chain.iter().rev().enumerate() {
-                depths[node] = parents[node].map_or(0, |parent| depths[parent] + 1);
-                if i == 0 && next.is_some_and(|parent| reached_from[parent] == start)
-                    || depths[node] > limits::NESTING.max
-                {
-                    parse_warnings.add("nodes form a cycle or an endless chain, which was cut", nodes[node].offset);
-                    parents[node] = None;
-                    depths[node] = 0;
-                }
-                order.push(node);
-            }
+            parents.push(parent);
         }
-        let obeyed = [(&BILLBOARDS, FACING), (&DONT_INHERIT, INDEPENDENT)]
-            .iter()
-            .filter(|(rule, _)| switches.is_on(rule))
-            .fold(0, |all, (_, bits)| all | bits);
+        let order = sort_parents_first(nodes, &mut parents, warnings);
+
+        let mut enabled_flags = NodeFlags::empty();
+        enabled_flags.set(NodeFlags::ANY_BILLBOARD, switches.is_on(&BILLBOARDS));
+        enabled_flags.set(NodeFlags::ANY_DONT_INHERIT, switches.is_on(&DONT_INHERIT));
+        let pivot = |node: &Node| document.pivots.get(node.object_id as usize).copied().unwrap_or_default();
         Self {
             parents,
-            pivots: nodes
-                .iter()
-                .map(|node| document.pivots.get(node.object_id as usize).copied().unwrap_or_default())
-                .collect(),
-            flags: nodes.iter().map(|node| node.flags & obeyed).collect(),
+            pivots: nodes.iter().map(pivot).collect(),
+            flags: nodes.iter().map(|node| node.flags & enabled_flags).collect(),
             order,
             by_object_id,
         }
     }
 
-    pub fn node_with(&self, object_id: u32) -> Option<usize> {
+    /// Returns the index of the node with this object id.
+    pub fn find_node(&self, object_id: u32) -> Option<usize> {
         self.by_object_id.get(&object_id).copied()
     }
 
-    /// The node, its parent, and so on.
-    pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+    /// Returns the node and then each of its ancestors.
+    pub fn path_to_root(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(node), |&node| self.parents[node])
     }
 
-    pub fn faces_the_camera(&self, node: usize) -> bool {
-        self.lineage(node).any(|node| self.flags[node] & FACING != 0)
+    /// Returns whether the node or an ancestor is a billboard.
+    pub fn is_billboarded(&self, node: usize) -> bool {
+        self.path_to_root(node).any(|node| self.flags[node].intersects(NodeFlags::ANY_BILLBOARD))
     }
 
-    pub fn is_independent(&self, node: usize) -> bool {
-        self.lineage(node).any(|node| self.flags[node] & INDEPENDENT != 0)
+    /// Returns whether the node or an ancestor ignores part of its parent's transform.
+    pub fn has_dont_inherit(&self, node: usize) -> bool {
+        self.path_to_root(node).any(|node| self.flags[node].intersects(NodeFlags::ANY_DONT_INHERIT))
     }
 
-    pub fn place_all(&self, nodes: &[Node], clock: &Clock<'_>, facing: Facing) -> Vec<Placed> {
-        let mut placed = vec![AT_REST; nodes.len()];
+    /// Returns the transform of every node.
+    pub fn pose_all(&self, nodes: &[Node], clock: &Clock<'_>, camera: &Mat3) -> Vec<NodeTransform> {
+        let mut transforms = vec![NodeTransform::REST; nodes.len()];
         for &node in &self.order {
-            placed[node] =
-                self.place(nodes, node, self.parents[node].map_or(&AT_REST, |parent| &placed[parent]), clock, facing);
+            let parent = self.parents[node].map_or(&NodeTransform::REST, |parent| &transforms[parent]);
+            transforms[node] = self.pose_child(nodes, node, parent, clock, camera);
         }
-        placed
+        transforms
     }
 
-    pub fn place_one(&self, nodes: &[Node], node: usize, clock: &Clock<'_>, facing: Facing) -> Placed {
-        let parent = self.parents[node].map_or(AT_REST, |parent| self.place_one(nodes, parent, clock, facing));
-        self.place(nodes, node, &parent, clock, facing)
+    /// Returns the transform of one node, posing only it and its ancestors.
+    pub fn pose_node(&self, nodes: &[Node], node: usize, clock: &Clock<'_>, camera: &Mat3) -> NodeTransform {
+        let parent =
+            self.parents[node].map_or(NodeTransform::REST, |parent| self.pose_node(nodes, parent, clock, camera));
+        self.pose_child(nodes, node, &parent, clock, camera)
     }
 
-    fn place(&self, nodes: &[Node], node: usize, parent: &Placed, clock: &Clock<'_>, Facing(camera): Facing) -> Placed {
-        let own = &nodes[node].transform;
+    /// Returns the transform of a node, given that of its parent.
+    fn pose_child(
+        &self,
+        nodes: &[Node],
+        node: usize,
+        parent: &NodeTransform,
+        clock: &Clock<'_>,
+        camera: &Mat3,
+    ) -> NodeTransform {
+        let tracks = &nodes[node].transform;
         let flags = self.flags[node];
         let pivot = self.pivots[node];
-        let translation = own.translation.keyed(clock).unwrap_or_default();
-        let mut rotation = own.rotation.rotation(clock);
-        let mut scale = own.scale.keyed(clock).unwrap_or(Vec3::ONE);
-        if flags & OWN_SCALE != 0 {
+        let local_translation = tracks.translation.sample(clock).unwrap_or_default();
+        let mut rotation = tracks.rotation.rotation(clock);
+        let mut scale = tracks.scaling.sample(clock).unwrap_or(Vec3::ONE);
+
+        if flags.contains(NodeFlags::DONT_INHERIT_SCALING) {
             scale /= Vec3::select(parent.scale.cmpeq(Vec3::ZERO), Vec3::ONE, parent.scale);
         }
-        if flags & BILLBOARDED != 0 {
-            rotation = parent.rotation.conjugate() * Quat::from_mat3(&camera) * rotation;
-        } else if flags & OWN_ROTATION != 0 {
+        if flags.contains(NodeFlags::BILLBOARDED) {
+            rotation = parent.rotation.conjugate() * Quat::from_mat3(camera) * rotation;
+        } else if flags.contains(NodeFlags::DONT_INHERIT_ROTATION) {
             rotation = parent.rotation.conjugate() * rotation;
         }
-        if flags & FACING != 0 && flags & BILLBOARDED == 0 {
-            let back = (parent.rotation * rotation).conjugate() * camera.x_axis;
-            rotation *= if flags & LOCK_X != 0 {
+        if flags.intersects(NodeFlags::ANY_BILLBOARD) && !flags.contains(NodeFlags::BILLBOARDED) {
+            // An axis-locked billboard turns about that axis only.
+            let to_camera = (parent.rotation * rotation).conjugate() * camera.x_axis;
+            if flags.contains(NodeFlags::BILLBOARDED_LOCK_X) {
+                rotation *= Quat::from_rotation_x(atan2f(to_camera.z, to_camera.y));
                 scale.z = -scale.z;
-                Quat::from_rotation_x(atan2f(back.z, back.y))
-            } else if flags & LOCK_Y != 0 {
-                Quat::from_rotation_y(atan2f(-back.z, back.x))
+            } else if flags.contains(NodeFlags::BILLBOARDED_LOCK_Y) {
+                rotation *= Quat::from_rotation_y(atan2f(-to_camera.z, to_camera.x));
             } else {
-                Quat::from_rotation_z(atan2f(back.y, back.x))
-            };
+                rotation *= Quat::from_rotation_z(atan2f(to_camera.y, to_camera.x));
+            }
         }
+
         let mut matrix = parent.matrix
-            * Mat4::from_scale_rotation_translation(scale, rotation, pivot + translation)
+            * Mat4::from_scale_rotation_translation(scale, rotation, pivot + local_translation)
             * Mat4::from_translation(-pivot);
-        let mut moved = parent.moved + parent.matrix.transform_vector3(translation);
-        if flags & OWN_TRANSLATION != 0 {
-            matrix.w_axis -= parent.moved.extend(0.0);
-            moved -= parent.moved;
+        let mut translation = parent.translation + parent.matrix.transform_vector3(local_translation);
+        if flags.contains(NodeFlags::DONT_INHERIT_TRANSLATION) {
+            matrix.w_axis -= parent.translation.extend(0.0);
+            translation -= parent.translation;
         }
-        Placed { matrix, rotation: parent.rotation * rotation, scale: parent.scale * scale, moved }
+        NodeTransform { matrix, rotation: parent.rotation * rotation, scale: parent.scale * scale, translation }
     }
+}
+
+/// Orders the nodes so that parents come first. It cuts any link that closes a cycle or exceeds the nesting limit.
+fn sort_parents_first(nodes: &[Node], parents: &mut [Option<usize>], warnings: &mut ParseWarnings) -> Vec<usize> {
+    let mut order = Vec::with_capacity(nodes.len());
+    let mut visited_from = vec![None; nodes.len()];
+    let mut depths = vec![0; nodes.len()];
+    for start in 0..nodes.len() {
+        // Climb to a root or to a visited node. If this same climb visited that node, it has gone round a cycle.
+        let mut chain = Vec::new();
+        let mut next = Some(start);
+        while let Some(node) = next
+            && visited_from[node].is_none()
+        {
+            visited_from[node] = Some(start);
+            chain.push(node);
+            next = parents[node];
+        }
+        let is_cycle = next.is_some_and(|node| visited_from[node] == Some(start));
+
+        for (i, &node) in chain.iter().rev().enumerate() {
+            depths[node] = parents[node].map_or(0, |parent| depths[parent] + 1);
+            if (is_cycle && i == 0) || depths[node] > limits::NESTING.max {
+                warnings.add("nodes form a cycle or an endless chain, which was cut", nodes[node].offset);
+                parents[node] = None;
+                depths[node] = 0;
+            }
+            order.push(node);
+        }
+    }
+    order
 }

@@ -1,14 +1,15 @@
-//! The player colours, and the two textures that are made from one.
+//! The player colours, and the replaceable textures that are generated from them.
 
 use std::sync::Arc;
 
 use crate::common::placeholder::radial_texture;
-use crate::scene::{Result, Rgba, Texture};
+use crate::scene::{Result, Rgba, Texture, rgba, unit_rgb};
 
 const fn rgb(value: u32) -> Rgba {
     (value << 8 | 255).to_be_bytes()
 }
 
+/// The name and colour of each player, in the game's order.
 pub const PLAYERS: [(&str, Rgba); 25] = [
     ("red", rgb(0xff0303)),
     ("blue", rgb(0x0042ff)),
@@ -37,8 +38,52 @@ pub const PLAYERS: [(&str, Rgba); 25] = [
     ("neutral", rgb(0x282828)),
 ];
 
-/// The curve was fitted to the game's own texture.
-pub fn glow(colour: Rgba) -> Result<Arc<Texture>> {
-    let strength = |squared: f32| if squared < 1.0 { 0.5 * libm::expf(-5.5 * squared) } else { 0.0 };
-    radial_texture(|squared| crate::scene::rgba(crate::scene::unit_rgb(colour) * strength(squared), 1.0))
+/// A replaceable texture that depends on the player's colour.
+#[derive(Clone, Copy)]
+pub enum TeamTexture {
+    Colour,
+    Glow,
+}
+
+impl TeamTexture {
+    pub fn from_replaceable_id(id: u32) -> Option<Self> {
+        match id {
+            1 => Some(Self::Colour),
+            2 => Some(Self::Glow),
+            _ => None,
+        }
+    }
+
+    /// Returns the name that `explain` shows.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Colour => "team colour",
+            Self::Glow => "team glow",
+        }
+    }
+
+    pub fn generate(self, colour: Rgba) -> Result<Arc<Texture>> {
+        match self {
+            Self::Colour => Ok(Texture::flat(colour)),
+            Self::Glow => radial_texture(|distance_squared| rgba(unit_rgb(colour) * glow(distance_squared), 1.0)),
+        }
+    }
+}
+
+/// Returns the brightness of the team glow. The curve was fitted to the game's own texture.
+fn glow(distance_squared: f32) -> f32 {
+    if distance_squared < 1.0 { 0.5 * libm::expf(-5.5 * distance_squared) } else { 0.0 }
+}
+
+/// Recognises a path such as `ReplaceableTextures/TeamGlow/TeamGlow03.blp`, and returns its kind and player colour.
+pub fn parse_path(path: &str) -> Option<(TeamTexture, Rgba)> {
+    let path = path.replace('\\', "/").to_ascii_lowercase();
+    let stem = path.strip_prefix("replaceabletextures/")?.rsplit('/').next()?.split('.').next()?;
+    let (kind, number) = match stem.strip_prefix("teamglow") {
+        Some(number) => (TeamTexture::Glow, number),
+        None => (TeamTexture::Colour, stem.strip_prefix("teamcolor")?),
+    };
+    let player = number.parse::<usize>().ok()?.min(PLAYERS.len() - 1);
+    let (_, colour) = PLAYERS[player];
+    Some((kind, colour))
 }

@@ -1,18 +1,23 @@
-//! Finds a model's textures, makes the replaceable ones, and stands in for those that are missing.
+//! Finds a model's textures, generates the replaceable ones, and supplies placeholders for those that are missing.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::document::{Bitmap, Document, FilterMode, Role};
+use super::document::{Bitmap, Document, FilterMode, NodeKind, ParticleEmitter2};
 use super::rules::{STAND_INS, TEAM_COLOUR};
-use super::team;
+use super::team::{self, TeamTexture};
 use crate::assets::{Asset, FileTree, first_found};
 use crate::common::placeholder;
+use crate::common::texture_set::TextureSet;
 use crate::formats::LoadContext;
-use crate::scene::{Result, Rgba, Rule, Texture, TextureInfo, WHITE};
+use crate::scene::{Result, Rgba, Texture, TextureInfo, WHITE};
 
+/// The extensions to try, in order.
 const EXTENSIONS: [&str; 4] = ["blp", "dds", "tga", "png"];
-const STOCK: [(u32, &str); 8] = [
+
+/// The default files of the replaceable ids for cliffs and trees, below `ReplaceableTextures`.
+const REPLACEABLE_FILES: [(u32, &str); 8] = [
     (11, "Cliff/Cliff0"),
     (31, "LordaeronTree/LordaeronSummerTree"),
     (32, "AshenvaleTree/AshenTree"),
@@ -23,166 +28,196 @@ const STOCK: [(u32, &str); 8] = [
     (37, "OutlandMushroomTree/MushroomTree"),
 ];
 
+/// A bitmap of the model, resolved to a texture.
 #[derive(Clone, Debug)]
-pub struct Skin {
-    pub name: String,
-    /// `None` if it is missing.
+pub struct TextureSlot {
+    /// The text that `explain` shows.
+    pub description: String,
+    /// The texture, or `None` if it is missing or cannot be decoded.
     pub texture: Option<Arc<Texture>>,
+    /// Whether the texture repeats in u and in v.
     pub wrap: [bool; 2],
+    /// The texture is a team colour or a team glow.
     pub is_team: bool,
 }
 
-pub struct Skins {
-    /// One for each of the document's bitmaps.
-    pub of_bitmaps: Vec<Skin>,
-    /// The team's colour and its glow.
-    pub replaceable: [Skin; 2],
-    pub team: Rgba,
-    pub uses: Vec<TextureInfo>,
-    /// Grey, and a soft spot. `None` if that rule is off.
-    stand_ins: Option<[Arc<Texture>; 2]>,
+/// All the textures of a model.
+pub struct Textures {
+    /// One slot for each of the document's bitmaps.
+    pub slots: Vec<TextureSlot>,
+    pub team_colour: Rgba,
+    /// The slots for emitters that give a replaceable id instead of a bitmap.
+    team_colour_slot: TextureSlot,
+    team_glow_slot: TextureSlot,
+    files: TextureSet<FileKey>,
+    grey: Arc<Texture>,
+    soft_spot: Arc<Texture>,
 }
 
-fn path_of(bitmap: &Bitmap) -> Option<String> {
-    let stock = || {
-        STOCK
-            .iter()
-            .find(|(id, _)| *id == bitmap.replaceable)
-            .map(|(_, name)| format!("ReplaceableTextures/{name}.blp"))
-    };
-    let path = Some(bitmap.path.trim().replace('\\', "/")).filter(|path| !path.is_empty()).or_else(stock);
-    path.filter(|path| !matches!(bitmap.replaceable, 1 | 2) && fixed_team(path).is_none())
+/// Paths that differ only in letter case are one texture, unless they lead to different files.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct FileKey {
+    lower_case_path: String,
+    file: Option<PathBuf>,
 }
 
-/// For a path such as `ReplaceableTextures/TeamGlow/TeamGlow03.blp`: whether it is a glow, and the team.
-fn fixed_team(path: &str) -> Option<(bool, usize)> {
-    let lower = path.replace('\\', "/").to_ascii_lowercase();
-    let name = lower.strip_prefix("replaceabletextures/")?.rsplit('/').next()?.split('.').next()?;
-    let (is_glow, number) = name
-        .strip_prefix("teamglow")
-        .map(|rest| (true, rest))
-        .or_else(|| Some((false, name.strip_prefix("teamcolor")?)))?;
-    Some((is_glow, number.parse().ok()?))
+/// Where a bitmap's texels come from.
+enum BitmapSource {
+    /// The texture is generated from the shot's team colour.
+    Team(TeamTexture),
+    /// The texture is generated from the colour of the player whose number is in its path.
+    Player(TeamTexture, Rgba),
+    File(String),
+    /// The bitmap has no path, or nothing uses it.
+    None,
 }
 
-/// From the root, then from each folder between it and the model, and then by its bare name beside the model.
-fn search(path: &str, home: &str, find: impl Fn(&str) -> Option<Asset>) -> Option<Asset> {
-    let folders =
-        std::iter::once("").chain(std::iter::successors(Some(home), |folder| Some(folder.rsplit_once('/')?.0)));
-    let bare = format!("{home}/{}", path.rsplit('/').next().unwrap_or(path));
-    let paths: Vec<String> = folders.map(|folder| format!("{folder}/{path}")).chain([bare]).collect();
-    first_found(&paths, &EXTENSIONS, find)
+impl BitmapSource {
+    fn of(bitmap: &Bitmap, is_used: bool) -> Self {
+        let path = bitmap.path.trim().replace('\\', "/");
+        if let Some(kind) = TeamTexture::from_replaceable_id(bitmap.replaceable_id) {
+            Self::Team(kind)
+        } else if let Some((kind, colour)) = team::parse_path(&bitmap.path) {
+            Self::Player(kind, colour)
+        } else if !is_used || team::parse_path(&path).is_some() {
+            Self::None
+        } else if !path.is_empty() {
+            Self::File(path)
+        } else if let Some((_, name)) = REPLACEABLE_FILES.iter().find(|(id, _)| *id == bitmap.replaceable_id) {
+            Self::File(format!("ReplaceableTextures/{name}.blp"))
+        } else {
+            Self::None
+        }
+    }
 }
 
-/// The bitmaps that something may draw. Reforged models list reflection maps, which nothing here reads.
-fn used_bitmaps(document: &Document) -> BTreeSet<usize> {
-    let layers = document.materials.iter().flat_map(|material| &material.layers);
-    let of_layers =
-        layers.flat_map(|layer| layer.textures.iter().flatten()).flat_map(|track| track.values()).map(|id| id as usize);
-    let of_emitters = document
-        .nodes
-        .iter()
-        .filter_map(|node| if let Role::Emitter(emitter) = &node.role { Some(emitter.bitmap) } else { None });
-    of_layers.chain(of_emitters).collect()
-}
-
-impl Skins {
+impl Textures {
+    /// Chooses the asset root, and then finds and decodes every texture that the model may draw.
     pub fn load(document: &Document, context: &mut LoadContext) -> Result<Self> {
         let used = used_bitmaps(document);
-        let paths: Vec<_> = document
-            .bitmaps
-            .iter()
-            .enumerate()
-            .map(|(i, bitmap)| path_of(bitmap).filter(|_| used.contains(&i)))
-            .collect();
-        let named: Vec<_> = paths.iter().flatten().take(16).collect();
-        let found_in = |tree: &FileTree, home: &str| {
-            named.iter().filter(|path| search(path, home, |path| tree.find(path)).is_some()).count()
-        };
-        context.assets.find_root(&["war3mapImported"], named.len(), found_in);
+        let bitmaps = document.bitmaps.iter().enumerate();
+        let sources: Vec<_> = bitmaps.map(|(i, bitmap)| BitmapSource::of(bitmap, used.contains(&i))).collect();
+        find_root(&sources, context);
 
-        let assets = &context.assets;
-        let colour = context.team_colour(&team::PLAYERS).colour;
-        let team_skin = |is_glow: bool, colour: Rgba, wrap| -> Result<Skin> {
-            let texture = Some(if is_glow { team::glow(colour)? } else { Texture::flat(colour) })
-                .filter(|_| context.rules.is_on(&TEAM_COLOUR));
-            Ok(Skin {
-                name: format!("team {}", if is_glow { "glow" } else { "colour" }),
-                is_team: texture.is_some(),
-                texture,
-                wrap,
-            })
-        };
-        let mut of_bitmaps = Vec::new();
-        let mut uses = Vec::<TextureInfo>::new();
-        for (bitmap, path) in document.bitmaps.iter().zip(paths) {
-            of_bitmaps.push(match (bitmap.replaceable, fixed_team(&bitmap.path), path) {
-                (id @ (1 | 2), ..) => team_skin(id == 2, colour, bitmap.wrap)?,
-                (_, Some((is_glow, team)), _) => {
-                    team_skin(is_glow, team::PLAYERS[team.min(team::PLAYERS.len() - 1)].1, bitmap.wrap)?
-                }
-                (.., None) => Skin {
-                    name: "no texture".to_owned(),
+        let team_colour = context.team_colour(&team::PLAYERS).colour;
+        let files = TextureSet::default();
+        let mut slots = Vec::with_capacity(sources.len());
+        for (&Bitmap { wrap, .. }, source) in document.bitmaps.iter().zip(sources) {
+            slots.push(match source {
+                BitmapSource::Team(kind) => team_slot(kind, team_colour, wrap, context)?,
+                BitmapSource::Player(kind, colour) => team_slot(kind, colour, wrap, context)?,
+                BitmapSource::File(path) => file_slot(&path, wrap, &files, context),
+                BitmapSource::None => TextureSlot {
+                    description: "no texture".to_owned(),
                     texture: Some(Texture::white()),
-                    wrap: bitmap.wrap,
+                    wrap,
                     is_team: false,
                 },
-                (.., Some(path)) => {
-                    let file = search(&path, assets.model_dir(), |path| assets.find(path));
-                    let texture = file.as_ref().and_then(|file| context.ok_or_warn(assets.texture(file)));
-                    if uses.iter().all(|known| !known.name.eq_ignore_ascii_case(&path)) {
-                        uses.push(TextureInfo {
-                            name: path.clone(),
-                            found: texture.is_some(),
-                            file: file.map(|file| file.path().display().to_string()),
-                        });
-                    }
-                    let plain = plain_colour(&path).filter(|_| context.rules.is_on(&STAND_INS)).map(Texture::flat);
-                    Skin {
-                        name: format!("{}texture {path}", if texture.is_some() { "" } else { "missing " }),
-                        texture: texture.or(plain),
-                        wrap: bitmap.wrap,
-                        is_team: false,
-                    }
-                }
             });
         }
-        let missing: Vec<_> =
-            uses.iter().filter(|texture| texture.file.is_none()).map(|texture| &*texture.name).collect();
-        context.warn_of_missing_textures(&missing, || {
-            format!("looked in {}; point --assets at the game or its MPQ files", assets.describe_roots())
+        files.warn_of_missing(&context.warnings, || {
+            format!("looked in {}; point --assets at the game or its MPQ files", context.assets.describe_roots())
         });
-        let stand_ins = Some([Texture::flat(placeholder::GREY), placeholder::soft_spot()?])
-            .filter(|_| context.rules.is_on(&STAND_INS));
-        let replaceable = [team_skin(false, colour, [false; 2])?, team_skin(true, colour, [false; 2])?];
-        Ok(Self { of_bitmaps, replaceable, team: colour, uses, stand_ins })
+        Ok(Self {
+            slots,
+            team_colour,
+            team_colour_slot: team_slot(TeamTexture::Colour, team_colour, [false; 2], context)?,
+            team_glow_slot: team_slot(TeamTexture::Glow, team_colour, [false; 2], context)?,
+            files,
+            grey: Texture::flat(placeholder::GREY),
+            soft_spot: placeholder::soft_spot()?,
+        })
     }
 
-    /// The texture, or what suits a layer that lacks it. `is_card` is for a particle or a lone quad.
-    pub fn texture(
-        &self,
-        skin: Option<&Skin>,
-        mode: FilterMode,
-        is_card: bool,
-        rules: &mut Vec<&'static Rule>,
-    ) -> Arc<Texture> {
-        rules.extend(skin.filter(|skin| skin.is_team).map(|_| &TEAM_COLOUR));
-        skin.and_then(|skin| skin.texture.clone()).unwrap_or_else(|| {
-            let Some([grey, spot]) = &self.stand_ins else { return Texture::white() };
-            rules.push(&STAND_INS);
-            match mode {
-                FilterMode::Modulate => Texture::white(),
-                FilterMode::Additive | FilterMode::AddAlpha => Arc::clone(spot),
-                FilterMode::Blend | FilterMode::AlphaKey if is_card => Arc::clone(spot),
-                _ => Arc::clone(grey),
-            }
-        })
+    pub fn infos(&self) -> Vec<TextureInfo> {
+        self.files.infos()
+    }
+
+    /// Returns the texture of an emitter's particles, or `None` if its id is out of range.
+    pub fn of_emitter(&self, emitter: &ParticleEmitter2) -> Option<&TextureSlot> {
+        match TeamTexture::from_replaceable_id(emitter.replaceable_id) {
+            Some(TeamTexture::Colour) => Some(&self.team_colour_slot),
+            Some(TeamTexture::Glow) => Some(&self.team_glow_slot),
+            None => self.slots.get(emitter.texture_id),
+        }
+    }
+
+    /// Returns the placeholder that suits a filter mode. `is_card` is true for particles and lone quads.
+    pub fn placeholder(&self, filter_mode: FilterMode, is_card: bool) -> Arc<Texture> {
+        match filter_mode {
+            FilterMode::Modulate => Texture::white(),
+            FilterMode::Additive | FilterMode::AddAlpha => Arc::clone(&self.soft_spot),
+            FilterMode::Blend | FilterMode::AlphaKey if is_card => Arc::clone(&self.soft_spot),
+            _ => Arc::clone(&self.grey),
+        }
     }
 }
 
-/// Stock textures whose names say all that there is to them.
-fn plain_colour(path: &str) -> Option<Rgba> {
-    match &*path.rsplit('/').next()?.split('.').next()?.to_ascii_lowercase() {
+/// Returns the bitmaps that a layer or an emitter uses. Reforged models also list reflection maps, which are not drawn.
+fn used_bitmaps(document: &Document) -> BTreeSet<usize> {
+    let mut used = BTreeSet::new();
+    for layer in document.materials.iter().flat_map(|material| &material.layers) {
+        for id in layer.texture_ids.iter().flatten() {
+            used.extend(id.values().map(|id| id as usize));
+        }
+    }
+    for node in &document.nodes {
+        if let NodeKind::ParticleEmitter2(emitter) = &node.kind {
+            used.insert(emitter.texture_id);
+        }
+    }
+    used
+}
+
+/// Chooses the folder of an extracted map as the root, or else the nearest folder that has the most textures.
+fn find_root(sources: &[BitmapSource], context: &mut LoadContext) {
+    const MAX_SAMPLES: usize = 16;
+    let paths = sources.iter().filter_map(|source| match source {
+        BitmapSource::File(path) => Some(path),
+        _ => None,
+    });
+    let samples: Vec<_> = paths.take(MAX_SAMPLES).collect();
+    let count_found = |tree: &FileTree, model_dir: &str| {
+        samples.iter().filter(|path| search(path, model_dir, |path| tree.find(path)).is_some()).count()
+    };
+    context.assets.find_root(&["war3mapImported"], samples.len(), count_found);
+}
+
+/// Looks for a path below the root, then below each folder from the model's upwards, then by name beside the model.
+fn search(path: &str, model_dir: &str, find: impl Fn(&str) -> Option<Asset>) -> Option<Asset> {
+    let ancestors = std::iter::successors(Some(model_dir), |folder| Some(folder.rsplit_once('/')?.0));
+    let mut candidates = vec![format!("/{path}")];
+    candidates.extend(ancestors.map(|folder| format!("{folder}/{path}")));
+    candidates.push(format!("{model_dir}/{}", file_name(path)));
+    first_found(&candidates, &EXTENSIONS, find)
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn team_slot(kind: TeamTexture, colour: Rgba, wrap: [bool; 2], context: &LoadContext) -> Result<TextureSlot> {
+    let is_team = context.rules.is_on(&TEAM_COLOUR);
+    let texture = if is_team { Some(kind.generate(colour)?) } else { None };
+    Ok(TextureSlot { description: kind.name().to_owned(), texture, wrap, is_team })
+}
+
+fn file_slot(path: &str, wrap: [bool; 2], files: &TextureSet<FileKey>, context: &LoadContext) -> TextureSlot {
+    let assets = &context.assets;
+    let file = search(path, assets.model_dir(), |path| assets.find(path));
+    let key =
+        FileKey { lower_case_path: path.to_ascii_lowercase(), file: file.as_ref().map(|file| file.path().to_owned()) };
+    let mut texture = files.find(key, path, || file).decode(assets, &context.warnings);
+    let description = if texture.is_some() { format!("texture {path}") } else { format!("missing texture {path}") };
+    if texture.is_none() && context.rules.is_on(&STAND_INS) {
+        texture = stock_colour(path).map(Texture::flat);
+    }
+    TextureSlot { description, texture, wrap, is_team: false }
+}
+
+/// Returns the colour of those of the game's textures that are plain black or white.
+fn stock_colour(path: &str) -> Option<Rgba> {
+    match &*file_name(path).split('.').next()?.to_ascii_lowercase() {
         "black32" => Some([0, 0, 0, 255]),
         "white" => Some(WHITE),
         _ => None,

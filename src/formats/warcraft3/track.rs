@@ -1,220 +1,264 @@
-//! A number, vector or rotation that is either fixed or keyed.
+//! Animated values. A track holds a number, a vector or a quaternion, and is either static or keyed.
 
 use glam::{Quat, Vec3, Vec4, Vec4Swizzles};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Interpolation {
     #[default]
-    CombinerOp,
+    Step,
     Linear,
     Hermite,
     Bezier,
 }
 
 impl Interpolation {
-    pub const ALL: [Self; 4] = [Self::CombinerOp, Self::Linear, Self::Hermite, Self::Bezier];
+    /// The interpolations, as MDX numbers them.
+    pub const ALL: [Self; 4] = [Self::Step, Self::Linear, Self::Hermite, Self::Bezier];
+
+    /// Returns the keyword in MDL.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Step => "DontInterp",
+            Self::Linear => "Linear",
+            Self::Hermite => "Hermite",
+            Self::Bezier => "Bezier",
+        }
+    }
+}
+
+/// An inclusive range of times, in milliseconds.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Interval {
+    pub start: f64,
+    pub end: f64,
+}
+
+impl Interval {
+    /// Returns the length, which is 0 if the interval is reversed.
+    pub fn length(self) -> f64 {
+        (self.end - self.start).max(0.0)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Key {
+    /// The time in milliseconds.
     pub time: f64,
     pub value: Vec4,
-    /// In and out.
-    pub tangents: [Vec4; 2],
+    pub in_tangent: Vec4,
+    pub out_tangent: Vec4,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Track {
-    pub fixed: Vec4,
+    /// The value where there are no keys.
+    pub static_value: Vec4,
     pub interpolation: Interpolation,
+    /// The global sequence whose clock the track follows, instead of the playing sequence's.
     pub global_sequence: Option<usize>,
-    /// In order of time.
+    /// The keys in order of time.
     keys: Vec<Key>,
-    /// For each key, how often the value has changed up to it.
-    changes: Vec<u32>,
+    /// For each key, the number of times that the value has changed up to and including it.
+    change_counts: Vec<u32>,
 }
 
-/// A moment of a sequence. All times are milliseconds.
+/// The time at which tracks are sampled, in milliseconds.
 #[derive(Clone, Copy, Debug)]
 pub struct Clock<'a> {
-    /// The stretch of the shared timeline whose keys count.
-    pub window: [f64; 2],
+    /// The playing sequence's part of the shared timeline. Keys outside it are ignored.
+    pub interval: Interval,
+    /// The time on the shared timeline.
     pub frame: f64,
-    pub global: f64,
+    /// The time for global sequences, which keeps running when the playing sequence loops or ends.
+    pub global_time: f64,
+    /// The duration of each global sequence.
     pub global_sequences: &'a [f64],
 }
 
+/// The part of a track that applies at one time.
+pub struct ActiveKeys<'t> {
+    pub keys: &'t [Key],
+    /// The interval of the sequence or global sequence that the keys belong to.
+    pub interval: Interval,
+    /// The time on the keys' timeline.
+    frame: f64,
+}
+
+/// The keys before and after a time.
+struct Segment<'t> {
+    from: &'t Key,
+    to: &'t Key,
+    /// The fraction of the way from the first key to the second.
+    t: f32,
+}
+
 impl Track {
-    pub fn fixed(value: f32) -> Self {
-        Self::of(Vec3::splat(value))
+    pub fn from_scalar(value: f32) -> Self {
+        Self::from_vector(Vec3::splat(value))
     }
 
-    pub fn of(value: Vec3) -> Self {
-        Self { fixed: value.extend(0.0), ..Self::default() }
+    pub fn from_vector(value: Vec3) -> Self {
+        Self { static_value: value.extend(0.0), ..Self::default() }
     }
 
+    /// Replaces the keys. They may be in any order.
     pub fn set_keys(&mut self, mut keys: Vec<Key>) {
         keys.sort_by(|a, b| a.time.total_cmp(&b.time));
-        let steps =
-            keys.iter().zip(keys.iter().take(1).chain(&keys)).map(|(key, before)| u32::from(key.value != before.value));
-        let sum = |sum: &mut u32, step| {
-            *sum += step;
-            Some(*sum)
-        };
-        self.changes = steps.scan(0, sum).collect();
+        self.change_counts = Vec::with_capacity(keys.len());
+        let mut changes = 0;
+        for (i, key) in keys.iter().enumerate() {
+            changes += u32::from(i > 0 && key.value != keys[i - 1].value);
+            self.change_counts.push(changes);
+        }
         self.keys = keys;
-    }
-
-    /// Whether some of its keys, as [`Track::active`] gives them, all have one value.
-    fn is_flat(&self, first: &Key, count: usize) -> bool {
-        let start = self.keys.partition_point(|key| key.time < first.time);
-        self.changes.get(start) == self.changes.get(start + count - 1)
     }
 
     pub fn is_keyed(&self) -> bool {
         !self.keys.is_empty()
     }
 
-    /// The fixed value and every key's.
+    /// Returns every value of a scalar track: that of each key, or else the static one.
     pub fn values(&self) -> impl Iterator<Item = f32> {
-        self.keys.iter().map(|key| key.value.x).chain((!self.is_keyed()).then_some(self.fixed.x))
+        let static_value = (!self.is_keyed()).then_some(self.static_value.x);
+        self.keys.iter().map(|key| key.value.x).chain(static_value)
     }
 
-    /// Keyed colours are stored blue first.
-    pub fn reverse_keys(&mut self) {
+    /// Converts the keys of a colour track, which files store as BGR, to RGB.
+    pub fn swap_key_red_and_blue(&mut self) {
         for key in &mut self.keys {
             key.value = key.value.zyxw();
-            key.tangents = key.tangents.map(Vec4::zyxw);
+            key.in_tangent = key.in_tangent.zyxw();
+            key.out_tangent = key.out_tangent.zyxw();
         }
     }
 
-    /// The keys that count, the window that they lie in, and the time in it.
-    pub fn active(&self, clock: &Clock<'_>) -> (&[Key], [f64; 2], f64) {
-        let (window, frame) = match self.global_sequence.and_then(|index| clock.global_sequences.get(index)) {
-            Some(&length) if self.keys.first().is_some_and(|key| key.time > length) => {
-                return (&self.keys[..1], [0.0, length], 0.0);
+    /// Returns the keys of the track's global sequence, or else of the playing sequence.
+    pub fn active_keys(&self, clock: &Clock<'_>) -> ActiveKeys<'_> {
+        let mut interval = clock.interval;
+        let mut frame = clock.frame;
+        if let Some(&duration) = self.global_sequence.and_then(|index| clock.global_sequences.get(index)) {
+            interval = Interval { start: 0.0, end: duration };
+            // If even the first key lies beyond the duration, it is a constant.
+            if self.keys.first().is_some_and(|key| key.time > duration) {
+                return ActiveKeys { keys: &self.keys[..1], interval, frame: 0.0 };
             }
-            Some(&length) => ([0.0, length], if length > 0.0 { clock.global.rem_euclid(length) } else { 0.0 }),
-            None => (clock.window, clock.frame),
-        };
-        let keys = &self.keys[self.keys.partition_point(|key| key.time < window[0])..];
-        (&keys[..keys.partition_point(|key| key.time <= window[1])], window, frame)
+            frame = if duration > 0.0 { clock.global_time.rem_euclid(duration) } else { 0.0 };
+        }
+        let keys = &self.keys[self.keys.partition_point(|key| key.time < interval.start)..];
+        let keys = &keys[..keys.partition_point(|key| key.time <= interval.end)];
+        ActiveKeys { keys, interval, frame }
     }
 
-    /// The keys on either side and the share of the way. Beyond the ends, that way runs across the loop.
-    fn around(&self, clock: &Clock<'_>) -> Option<(&Key, &Key, f32)> {
-        let (keys, [start, end], frame) = self.active(clock);
+    /// Returns whether `count` consecutive keys, starting with `first`, all have the same value.
+    fn is_constant(&self, first: &Key, count: usize) -> bool {
+        let start = self.keys.partition_point(|key| key.time < first.time);
+        self.change_counts.get(start) == self.change_counts.get(start + count - 1)
+    }
+
+    /// Finds the keys around the clock's time. Beyond either end, the segment wraps from the last key to the first.
+    fn segment(&self, clock: &Clock<'_>) -> Option<Segment<'_>> {
+        let ActiveKeys { keys, interval, frame } = self.active_keys(clock);
         let first = keys.first()?;
         let last = keys.last()?;
-        let next = keys.partition_point(|key| key.time <= frame);
-        let (from, to, passed, span) = match next {
-            _ if first.value == last.value && self.is_flat(first, keys.len()) => return Some((first, first, 0.0)),
-            0 => (last, first, frame - last.time + (end - start), first.time - last.time + (end - start)),
-            _ if next == keys.len() => (last, first, frame - last.time, first.time - last.time + (end - start)),
-            _ => (&keys[next - 1], &keys[next], frame - keys[next - 1].time, keys[next].time - keys[next - 1].time),
+        if first.value == last.value && self.is_constant(first, keys.len()) {
+            return Some(Segment { from: first, to: first, t: 0.0 });
+        }
+        let segment = |from, to, elapsed: f64, duration: f64| {
+            let t = if duration > 0.0 { (elapsed / duration).clamp(0.0, 1.0) as f32 } else { 0.0 };
+            Some(Segment { from, to, t })
         };
-        Some((from, to, if span > 0.0 { (passed / span).clamp(0.0, 1.0) as f32 } else { 0.0 }))
+        let loop_length = interval.end - interval.start;
+        let next = keys.partition_point(|key| key.time <= frame);
+        if next == 0 {
+            segment(last, first, frame - last.time + loop_length, first.time - last.time + loop_length)
+        } else if next == keys.len() {
+            segment(last, first, frame - last.time, first.time - last.time + loop_length)
+        } else {
+            let from = &keys[next - 1];
+            let to = &keys[next];
+            segment(from, to, frame - from.time, to.time - from.time)
+        }
     }
 
-    /// `None` if no key counts.
-    pub fn keyed(&self, clock: &Clock<'_>) -> Option<Vec3> {
-        let (from, to, u) = self.around(clock)?;
-        let a = from.value;
-        let leaving = from.tangents[1];
-        let arriving = to.tangents[0];
-        let b = to.value;
-        let v = 1.0 - u;
+    /// Returns the interpolated value, or `None` if the track has no active keys.
+    pub fn sample(&self, clock: &Clock<'_>) -> Option<Vec3> {
+        let Segment { from, to, t } = self.segment(clock)?;
+        let s = 1.0 - t;
         let value = match self.interpolation {
-            Interpolation::CombinerOp => a,
-            Interpolation::Linear => a * v + b * u,
+            Interpolation::Step => from.value,
+            Interpolation::Linear => from.value * s + to.value * t,
             Interpolation::Hermite => {
-                a * (v * v * (1.0 + 2.0 * u)) + leaving * (u * v * v) - arriving * (u * u * v)
-                    + b * (u * u * (3.0 - 2.0 * u))
+                from.value * (s * s * (1.0 + 2.0 * t)) + from.out_tangent * (t * s * s) - to.in_tangent * (t * t * s)
+                    + to.value * (t * t * (3.0 - 2.0 * t))
             }
             Interpolation::Bezier => {
-                a * (v * v * v) + leaving * (3.0 * u * v * v) + arriving * (3.0 * u * u * v) + b * (u * u * u)
+                from.value * (s * s * s)
+                    + from.out_tangent * (3.0 * t * s * s)
+                    + to.in_tangent * (3.0 * t * t * s)
+                    + to.value * (t * t * t)
             }
         };
         Some(value.truncate())
     }
 
+    /// Returns the interpolated vector, or else the static one.
     pub fn vector(&self, clock: &Clock<'_>) -> Vec3 {
-        self.keyed(clock).unwrap_or(self.fixed.truncate())
+        self.sample(clock).unwrap_or(self.static_value.truncate())
     }
 
-    pub fn number(&self, clock: &Clock<'_>) -> f32 {
+    /// Returns the interpolated number, or else the static one.
+    pub fn scalar(&self, clock: &Clock<'_>) -> f32 {
         self.vector(clock).x
     }
 
-    /// A keyed alpha is 1 in a sequence that has no keys for it.
+    /// Returns the value of an alpha track. A keyed alpha is 1 in a sequence that has no keys for it.
     pub fn alpha(&self, clock: &Clock<'_>) -> f32 {
-        self.keyed(clock).map_or(if self.is_keyed() { 1.0 } else { self.fixed.x }, |value| value.x)
+        match self.sample(clock) {
+            Some(value) => value.x,
+            None if self.is_keyed() => 1.0,
+            None => self.static_value.x,
+        }
     }
 
-    /// For ids and visibility, which step whatever interpolation they claim.
+    /// Returns the number of the preceding key. Ids and visibility step, whatever interpolation their tracks declare.
     pub fn stepped(&self, clock: &Clock<'_>) -> Option<f32> {
-        self.around(clock).map(|(from, ..)| from.value.x)
+        self.segment(clock).map(|segment| segment.from.value.x)
     }
 
+    /// Returns the value of a visibility track, which is true where it has no keys.
     pub fn is_visible(&self, clock: &Clock<'_>) -> bool {
         self.stepped(clock).is_none_or(|value| value > 0.0)
     }
 
+    /// Returns the value of a rotation track, which is the identity where it has no keys.
     pub fn rotation(&self, clock: &Clock<'_>) -> Quat {
-        let Some((from, to, u)) = self.around(clock) else { return Quat::IDENTITY };
-        let turned = match self.interpolation {
-            Interpolation::CombinerOp => from.value,
-            Interpolation::Linear => slerp(from.value, to.value, u),
-            _ => slerp(slerp(from.value, to.value, u), slerp(from.tangents[1], to.tangents[0], u), 2.0 * u * (1.0 - u)),
+        let Some(Segment { from, to, t }) = self.segment(clock) else { return Quat::IDENTITY };
+        let rotation = match self.interpolation {
+            Interpolation::Step => from.value,
+            Interpolation::Linear => slerp(from.value, to.value, t),
+            Interpolation::Hermite | Interpolation::Bezier => squad(from, to, t),
         };
-        // The viewer uses a sloppy key as it is, which scales its node a little.
-        if (turned.length_squared() - 1.0).abs() < 0.1 {
-            return Quat::from_vec4(turned);
+        // The reference viewer does not normalise, so a key that is only nearly a unit scales its node a little.
+        if (rotation.length_squared() - 1.0).abs() < 0.1 {
+            return Quat::from_vec4(rotation);
         }
-        turned.try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+        rotation.try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
     }
 }
 
-/// By the shorter arc. Tangents are not unit quaternions, which glam's own would require.
-fn slerp(from: Vec4, to: Vec4, u: f32) -> Vec4 {
-    let (cosine, to) = if from.dot(to) < 0.0 { (-from.dot(to), -to) } else { (from.dot(to), to) };
+/// Interpolates two rotation keys along a spherical quadrangle curve.
+fn squad(from: &Key, to: &Key, t: f32) -> Vec4 {
+    slerp(slerp(from.value, to.value, t), slerp(from.out_tangent, to.in_tangent, t), 2.0 * t * (1.0 - t))
+}
+
+/// Interpolates along the shorter arc. glam's `slerp` needs unit quaternions, which tangents are not.
+fn slerp(from: Vec4, to: Vec4, t: f32) -> Vec4 {
+    let dot = from.dot(to);
+    let to = if dot < 0.0 { -to } else { to };
+    let cosine = dot.abs();
     if 1.0 - cosine <= 1e-6 {
-        return from.lerp(to, u);
+        return from.lerp(to, t);
     }
     let angle = libm::acosf(cosine);
-    (from * libm::sinf((1.0 - u) * angle) + to * libm::sinf(u * angle)) / libm::sinf(angle)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn at(interpolation: Interpolation, frame: f64) -> f32 {
-        let key =
-            |time, value| Key { time, value: Vec4::splat(value), tangents: [Vec4::splat(4.0), Vec4::splat(16.0)] };
-        let mut track = Track { interpolation, ..Track::default() };
-        track.set_keys(vec![key(160.0, 8.0), key(0.0, 99.0), key(120.0, 0.0), key(201.0, 99.0)]);
-        track.number(&Clock { window: [100.0, 200.0], frame, global: 0.0, global_sequences: &[] })
-    }
-
-    #[test]
-    fn each_interpolation_follows_its_formula() {
-        // Hermite: 8/2 + 16/8 - 4/8. Bezier: (3 * 16 + 3 * 4 + 8) / 8.
-        assert_eq!(Interpolation::ALL.map(|interpolation| at(interpolation, 140.0)), [0.0, 4.0, 5.5, 8.5]);
-    }
-
-    #[test]
-    fn tangents_bend_nothing_in_a_sequence_whose_keys_are_all_equal() {
-        let key = |(time, value)| Key { time, value: Vec4::splat(value), tangents: [Vec4::ZERO, Vec4::splat(16.0)] };
-        let mut track = Track { interpolation: Interpolation::Hermite, ..Track::default() };
-        track.set_keys([(0.0, 3.0), (10.0, 3.0), (20.0, 3.0), (30.0, 7.0), (40.0, 3.0)].map(key).into());
-        let until =
-            |end: f64| track.number(&Clock { window: [0.0, end], frame: 5.0, global: 0.0, global_sequences: &[] });
-        assert_eq!([20.0, 40.0].map(until), [3.0, 3.0 + 16.0 / 8.0]);
-    }
-
-    #[test]
-    fn beyond_its_keys_a_track_blends_across_the_loop_and_not_into_another_sequence() {
-        assert_eq!([190.0, 105.0].map(|frame| at(Interpolation::Linear, frame)), [4.0, 2.0]);
-    }
+    (from * libm::sinf((1.0 - t) * angle) + to * libm::sinf(t * angle)) / libm::sinf(angle)
 }

@@ -1,36 +1,37 @@
-//! Writes a plain MPQ archive: stored members, and the two enciphered tables.
+//! Writes a simple MPQ archive: uncompressed members, and the encrypted hash and block tables.
 
-fn table() -> Vec<u32> {
-    let mut table = vec![0; 1280];
+fn crypt_table() -> Vec<u32> {
+    let mut crypt_table = vec![0; 1280];
     let mut state = 0x10_0001u32;
-    let mut half = || {
+    let mut next_u16 = || {
         state = (state * 125 + 3) % 0x2a_aaab;
         state & 0xffff
     };
-    for at in (0..256).flat_map(|byte| (0..5).map(move |row| 256 * row + byte)) {
-        table[at] = half() << 16 | half();
+    for index in (0..256).flat_map(|byte| (0..5).map(move |hash_type| 256 * hash_type + byte)) {
+        crypt_table[index] = next_u16() << 16 | next_u16();
     }
-    table
+    crypt_table
 }
 
-fn hash(name: &str, row: usize) -> u32 {
-    let table = table();
-    let mut a = 0x7fed_7fedu32;
-    let mut b = 0xeeee_eeeeu32;
+/// Hashes a name. Type 0 gives its slot, types 1 and 2 identify it, and type 3 gives an encryption key.
+fn hash(name: &str, hash_type: usize) -> u32 {
+    let crypt_table = crypt_table();
+    let mut seed1 = 0x7fed_7fedu32;
+    let mut seed2 = 0xeeee_eeeeu32;
     for byte in name.to_uppercase().replace('/', "\\").bytes() {
-        a = table[256 * row + usize::from(byte)] ^ a.wrapping_add(b);
-        b = (u32::from(byte) + 3).wrapping_add(a).wrapping_add(b.wrapping_mul(33));
+        seed1 = crypt_table[256 * hash_type + usize::from(byte)] ^ seed1.wrapping_add(seed2);
+        seed2 = (u32::from(byte) + 3).wrapping_add(seed1).wrapping_add(seed2.wrapping_mul(33));
     }
-    a
+    seed1
 }
 
-fn enciphered(rows: &[[u32; 4]], name: &str) -> Vec<u8> {
-    let table = table();
+fn encrypt(entries: &[[u32; 4]], name: &str) -> Vec<u8> {
+    let crypt_table = crypt_table();
     let mut key = hash(name, 3);
     let mut state = 0xeeee_eeeeu32;
     let mut bytes = Vec::new();
-    for &word in rows.as_flattened() {
-        state = state.wrapping_add(table[1024 + (key & 255) as usize]);
+    for &word in entries.as_flattened() {
+        state = state.wrapping_add(crypt_table[1024 + (key & 255) as usize]);
         bytes.extend((word ^ key.wrapping_add(state)).to_le_bytes());
         key = (!key << 21).wrapping_add(0x1111_1111) | key >> 11;
         state = word.wrapping_add(state.wrapping_mul(33)).wrapping_add(3);
@@ -41,12 +42,12 @@ fn enciphered(rows: &[[u32; 4]], name: &str) -> Vec<u8> {
 /// A member with this content is marked as deleted.
 pub const DELETED: &[u8] = b"deleted";
 
-/// It lists its names only if `(listfile)` is among the members.
+/// Returns an archive of these members. Their names can be listed only if one of them is `(listfile)`.
 pub fn archive(members: &super::Files) -> Vec<u8> {
     with_slots(members, vec![[u32::MAX; 4]; 32])
 }
 
-/// Every slot was once in use, so a search for a missing name tries them all.
+/// Returns an archive whose free slots are all marked as deleted, so that a search for a missing name tries them all.
 pub fn with_a_full_table(members: &super::Files, slots: usize) -> Vec<u8> {
     with_slots(members, vec![[u32::MAX - 1; 4]; slots])
 }
@@ -65,10 +66,17 @@ fn with_slots(members: &super::Files, mut slots: Vec<[u32; 4]>) -> Vec<u8> {
         );
         data.extend_from_slice(bytes);
     }
-    let slots_at = 32 + data.len();
-    let blocks_at = 32 + data.len() + 16 * count;
-    let header = [32, blocks_at + 16 * blocks.len(), 3 << 16, slots_at, blocks_at, count, blocks.len()];
+    let hash_table_offset = 32 + data.len();
+    let block_table_offset = 32 + data.len() + 16 * count;
+    let header = [
+        32,
+        block_table_offset + 16 * blocks.len(),
+        3 << 16,
+        hash_table_offset,
+        block_table_offset,
+        count,
+        blocks.len(),
+    ];
     let header = header.iter().flat_map(|&word| (word as u32).to_le_bytes()).collect();
-    [b"MPQ\x1a".to_vec(), header, data, enciphered(&slots, "(hash table)"), enciphered(&blocks, "(block table)")]
-        .concat()
+    [b"MPQ\x1a".to_vec(), header, data, encrypt(&slots, "(hash table)"), encrypt(&blocks, "(block table)")].concat()
 }

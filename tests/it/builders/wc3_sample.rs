@@ -1,23 +1,23 @@
-//! The sample: a brazier in its team's colour, with a fire and a turning gem.
+//! Builds the Warcraft III sample: a brazier in its team colour, with a fire and a spinning gem.
 
 use super::wc3::{Vertex, bone, emitter, geoset, layer, model};
 use super::{Files, png};
 
-/// Turns an outline of radii and heights about z, with flat faces.
+/// Returns a flat-shaded surface of revolution about z. Each point of `outline` is a radius and a height.
 fn lathe(outline: &[[f32; 2]], sides: usize, material: usize, bone: usize) -> String {
     let mut vertices = Vec::new();
-    let mut corners = Vec::new();
+    let mut indices = Vec::new();
     let around = |side: f32| glam::Vec2::from_angle(side / sides as f32 * std::f32::consts::TAU);
     for (side, band) in (0..sides).flat_map(|side| outline.windows(2).map(move |band| (side as f32, band))) {
         let normal = (around(side + 0.5) * (band[1][1] - band[0][1])).extend(band[0][0] - band[1][0]).normalize();
-        corners.extend([0, 1, 2, 0, 2, 3].map(|corner| vertices.len() + corner));
+        indices.extend([0, 1, 2, 0, 2, 3].map(|corner| vertices.len() + corner));
         vertices.extend([(0.0, 0), (1.0, 0), (1.0, 1), (0.0, 1)].map(|(u, end): (f32, usize)| Vertex {
             position: (around(side + u) * band[end][0]).extend(band[end][1]).into(),
             normal: normal.into(),
             uv: [u, 1.0 - end as f32],
         }));
     }
-    geoset(&vertices, &corners, material, bone)
+    geoset(&vertices, &indices, material, bone)
 }
 
 pub fn files() -> Files {

@@ -5,3 +5,4 @@ mod directx;
 mod openbve;
 mod raster;
 mod ta;
+mod warcraft3;

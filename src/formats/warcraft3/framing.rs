@@ -1,0 +1,120 @@
+//! Decides which parts of a pose a fitted camera keeps in view.
+//!
+//! If the pose has a solid body, only that is framed, because glows and particles can be far larger. Otherwise the
+//! model is an effect, and everything visible is framed.
+
+use glam::Vec3;
+
+use super::document::{FilterMode, Layer};
+use super::effects::{self, Effect};
+use super::pose::{MIN_ALPHA, MdxPose};
+use super::skeleton::FRONT_CAMERA;
+use crate::common::polygon::weighted_area;
+use crate::scene::Bounds;
+
+/// Geometry with more triangles than this is a body, however large the effects around it are.
+const BODY_TRIANGLES: usize = 256;
+
+/// A geoset that is not hidden.
+struct VisibleGeoset<'m> {
+    index: usize,
+    /// The layers that are visible. There is at least one.
+    layers: Vec<&'m Layer>,
+    /// The geoset's alpha, times that of its most opaque layer.
+    alpha: f32,
+}
+
+fn diagonal(points: impl IntoIterator<Item = Vec3>) -> f32 {
+    Bounds::around(points).map_or(0.0, Bounds::diagonal)
+}
+
+impl<'m> MdxPose<'m> {
+    fn visible_geosets(&self) -> impl Iterator<Item = VisibleGeoset<'m>> {
+        let document = &self.model().document;
+        document.geosets.iter().enumerate().filter_map(|(index, geoset)| {
+            let tint = self.geoset_tint(index).ok()?;
+            let material = document.materials.get(geoset.material)?;
+            let layer_alpha = |layer: &Layer| layer.alpha.alpha(&self.clock);
+            let layers: Vec<_> = material.layers.iter().filter(|layer| layer_alpha(layer) > MIN_ALPHA).collect();
+            let max_layer_alpha = layers.iter().map(|layer| layer_alpha(layer)).reduce(f32::max)?;
+            Some(VisibleGeoset { index, layers, alpha: tint.alpha * max_layer_alpha })
+        })
+    }
+
+    fn triangle_count(&self, geoset: usize) -> usize {
+        self.model().meshes[geoset].triangles.len()
+    }
+
+    fn points_of(&self, geosets: &[usize]) -> impl Iterator<Item = Vec3> {
+        geosets.iter().flat_map(|&geoset| self.geoset_points(geoset))
+    }
+
+    fn effects(&self) -> Vec<Effect> {
+        effects::build(self, &FRONT_CAMERA)
+    }
+
+    /// Returns the visible geosets that are solid.
+    ///
+    /// A card counts only if it is opaque and smaller than the rest. Large ones are shadows, auras or backdrops.
+    fn body_geosets(&self) -> Vec<usize> {
+        let mut body = Vec::new();
+        let mut cards = Vec::new();
+        for VisibleGeoset { index, layers, .. } in self.visible_geosets() {
+            let is_card = self.model().meshes[index].is_card();
+            let is_opaque = layers.iter().any(|layer| !layer.filter_mode.is_blended());
+            let is_translucent = layers.iter().any(|layer| layer.filter_mode == FilterMode::Blend);
+            if is_card && is_opaque {
+                cards.push(index);
+            } else if !is_card && (is_opaque || is_translucent) {
+                body.push(index);
+            }
+        }
+        let body_size = diagonal(self.points_of(&body));
+        cards.retain(|&card| body_size == 0.0 || diagonal(self.geoset_points(card)) < body_size);
+        body.extend(cards);
+        body
+    }
+
+    /// Computes [`MdxPose::has_solid_body`].
+    ///
+    /// A tiny mesh of a few triangles is often only an anchor for an effect. The more triangles the solid geosets have,
+    /// the larger the effect around them may be.
+    pub(super) fn find_solid_body(&self) -> bool {
+        let body = self.body_geosets();
+        let size = diagonal(self.points_of(&body));
+        let triangles: usize = body.iter().map(|&geoset| self.triangle_count(geoset)).sum();
+        let max_effect_size = (triangles as f32 / 8.0).max(2.0) * size;
+        size > 0.0 && (triangles > BODY_TRIANGLES || max_effect_size > diagonal(self.all_points()))
+    }
+
+    /// Returns the vertices of the solid geosets.
+    pub(super) fn body_points(&self) -> Vec<Vec3> {
+        self.points_of(&self.body_geosets()).collect()
+    }
+
+    /// Returns the vertices of all visible geosets, particles and ribbons.
+    pub(super) fn all_points(&self) -> Vec<Vec3> {
+        let mut points: Vec<_> = self.visible_geosets().flat_map(|geoset| self.geoset_points(geoset.index)).collect();
+        for effect in self.effects() {
+            points.extend(effect.quads.framing_points());
+        }
+        points
+    }
+
+    /// Returns the vertices of all visible geosets, or none if they have too few triangles to be a body.
+    pub(super) fn points_without_effects(&self) -> Vec<Vec3> {
+        let geosets: Vec<usize> = self.visible_geosets().map(|geoset| geoset.index).collect();
+        let triangles: usize = geosets.iter().map(|&geoset| self.triangle_count(geoset)).sum();
+        if triangles > BODY_TRIANGLES { self.points_of(&geosets).collect() } else { Vec::new() }
+    }
+
+    /// Returns a measure of how much there is to see: the area of everything, weighted by its alpha.
+    pub(super) fn visible_area(&self) -> f32 {
+        let geoset_area = |VisibleGeoset { index, alpha, .. }| {
+            let triangles = &self.model().meshes[index].triangles;
+            weighted_area(&self.skinned(index).positions, triangles, |_| 1.0) * alpha.min(1.0)
+        };
+        let effect_areas = self.effects().into_iter().map(|effect| effect.quads.visible_area());
+        self.visible_geosets().map(geoset_area).chain(effect_areas).sum()
+    }
+}

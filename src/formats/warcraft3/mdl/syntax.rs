@@ -1,0 +1,237 @@
+//! The syntax of text MDL, which is a tree of items. Only the few keywords that affect the tree's shape are known here.
+
+use crate::assets::reader::sanitise;
+use crate::assets::text::legacy_name;
+use crate::common::parse_warnings::ParseWarnings;
+use crate::common::text::take_until;
+use crate::scene::limits;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Token<'a> {
+    Word(&'a [u8]),
+    String(&'a [u8]),
+    Number(f64),
+    Punctuation(u8),
+    End,
+}
+
+#[derive(Clone, Copy)]
+struct Lexer<'a> {
+    rest: &'a [u8],
+}
+
+impl<'a> Lexer<'a> {
+    fn next(&mut self) -> Token<'a> {
+        loop {
+            take_until(&mut self.rest, |byte| byte > b' ');
+            match *self.rest {
+                [] => return Token::End,
+                [b'/', b'/', ..] => {
+                    take_until(&mut self.rest, |byte| matches!(byte, b'\n' | b'\r'));
+                }
+                [b'"', ..] => return self.string(),
+                [punctuation @ (b'{' | b'}' | b',' | b':'), ..] => {
+                    self.rest = &self.rest[1..];
+                    return Token::Punctuation(punctuation);
+                }
+                _ => return self.word_or_number(),
+            }
+        }
+    }
+
+    /// Reads a quoted string. Strings have no escapes.
+    fn string(&mut self) -> Token<'a> {
+        self.rest = &self.rest[1..];
+        let string = take_until(&mut self.rest, |byte| byte == b'"');
+        self.rest = self.rest.get(1..).unwrap_or_default();
+        Token::String(string)
+    }
+
+    fn word_or_number(&mut self) -> Token<'a> {
+        let word = take_until(&mut self.rest, |byte| byte <= b' ' || b"{},:\"".contains(&byte));
+        match fast_float2::parse_partial::<f64, _>(word) {
+            // Microsoft's C library prints values that are not finite like `1.#QNAN`.
+            Ok((_, length)) if word.get(length) == Some(&b'#') => Token::Number(0.0),
+            Ok((value, length)) if length == word.len() || !word[0].is_ascii_alphabetic() => {
+                Token::Number(if value.is_finite() { value.clamp(-1e12, 1e12) } else { 0.0 })
+            }
+            _ => Token::Word(word),
+        }
+    }
+
+    fn peek(mut self) -> Token<'a> {
+        self.next()
+    }
+}
+
+/// Returns whether a file starts like an MDL: with a `Version` block or a `Model` block.
+pub fn has_mdl_header(head: &[u8]) -> bool {
+    let head = crate::assets::text::without_mark(&head[..head.len().min(crate::formats::LONG_HEAD_BYTES)]);
+    let mut lexer = Lexer { rest: &head };
+    match (lexer.next(), lexer.next()) {
+        (Token::Word(first), Token::Punctuation(b'{')) => {
+            first.eq_ignore_ascii_case(b"Version")
+                && match lexer.next() {
+                    Token::Word(word) => word.eq_ignore_ascii_case(b"FormatVersion"),
+                    other => other == Token::End,
+                }
+        }
+        (Token::Word(first), Token::String(_)) => {
+            first.eq_ignore_ascii_case(b"Model") && lexer.next() == Token::Punctuation(b'{')
+        }
+        _ => false,
+    }
+}
+
+/// A keyword with its arguments and the contents of its braces, as in `Anim "Stand" { NonLooping, }`.
+#[derive(Default)]
+pub struct Item<'a> {
+    keyword: &'a [u8],
+    /// The string argument, or the word that follows `FilterMode`.
+    string: Option<&'a [u8]>,
+    /// The numbers that follow the keyword.
+    pub arguments: Vec<f64>,
+    /// The numbers in the block that belong to no child, flattened out of any inner braces.
+    pub numbers: Vec<f64>,
+    /// The index in `numbers` of each key's time.
+    pub key_starts: Vec<usize>,
+    pub children: Vec<Item<'a>>,
+    /// The position in the file, for warnings.
+    pub offset: usize,
+}
+
+struct Parser<'a, 'f> {
+    lexer: Lexer<'a>,
+    file_length: usize,
+    warnings: &'f mut ParseWarnings,
+}
+
+/// Parses a file into a root item whose children are the top-level blocks.
+pub fn parse<'a>(file: &'a [u8], warnings: &mut ParseWarnings) -> Item<'a> {
+    let mut parser = Parser { lexer: Lexer { rest: file }, file_length: file.len(), warnings };
+    let mut root = Item::default();
+    parser.block(&mut root, 0);
+    root
+}
+
+/// Returns whether a word only introduces the values after it, and so starts no item.
+fn is_filler(word: &[u8]) -> bool {
+    ["static", "InTan", "OutTan"].iter().any(|filler| word.eq_ignore_ascii_case(filler.as_bytes()))
+}
+
+impl<'a> Parser<'a, '_> {
+    /// Parses the contents of a block into `out`, up to and including its closing brace.
+    fn block(&mut self, out: &mut Item<'a>, depth: usize) {
+        let mut open_braces = 0usize;
+        loop {
+            match self.lexer.next() {
+                Token::Number(number) => out.numbers.push(number),
+                Token::Punctuation(b':') if !out.numbers.is_empty() => out.key_starts.push(out.numbers.len() - 1),
+                Token::Punctuation(b'{') => open_braces += 1,
+                Token::Punctuation(b'}') if open_braces == 0 && depth > 0 => return,
+                Token::Punctuation(b'}') => open_braces = open_braces.saturating_sub(1),
+                Token::Word(word) if is_filler(word) => {}
+                Token::Word(keyword) => out.children.push(self.item(keyword, depth)),
+                Token::End if depth == 1 => {
+                    return self.warnings.add("the file ends inside a block", self.file_length);
+                }
+                Token::End => return,
+                _ => {}
+            }
+        }
+    }
+
+    /// Parses the arguments and the block that follow a keyword.
+    fn item(&mut self, keyword: &'a [u8], depth: usize) -> Item<'a> {
+        let mut item = Item { keyword, offset: self.file_length - self.lexer.rest.len(), ..Item::default() };
+        loop {
+            let mut lookahead = self.lexer;
+            match lookahead.next() {
+                Token::Number(number) if lookahead.peek() != Token::Punctuation(b':') => item.arguments.push(number),
+                Token::String(string) => item.string = Some(string),
+                Token::Word(b"<=") => {}
+                Token::Word(word) if item.is("FilterMode") && item.string.is_none() => item.string = Some(word),
+                Token::Punctuation(b'{') if depth < limits::NESTING.max => {
+                    self.lexer = lookahead;
+                    self.block(&mut item, depth + 1);
+                    return item;
+                }
+                Token::Punctuation(b'{') => {
+                    self.warnings.add("a block is over the limit of levels of nesting", item.offset);
+                    return item;
+                }
+                _ => return item,
+            }
+            self.lexer = lookahead;
+        }
+    }
+}
+
+impl Item<'_> {
+    /// Returns whether the item has this keyword, ignoring letter case.
+    pub fn is(&self, keyword: &str) -> bool {
+        self.keyword.eq_ignore_ascii_case(keyword.as_bytes())
+    }
+
+    pub fn lower_case_keyword(&self) -> String {
+        String::from_utf8_lossy(self.keyword).to_ascii_lowercase()
+    }
+
+    pub fn string_argument(&self) -> String {
+        legacy_name(self.string.unwrap_or_default())
+    }
+
+    /// Returns the children with this keyword.
+    pub fn all(&self, keyword: &'static str) -> impl Iterator<Item = &Self> {
+        self.children.iter().filter(move |item| item.is(keyword))
+    }
+
+    /// Returns the last child with this keyword.
+    pub fn get(&self, keyword: &str) -> Option<&Self> {
+        self.children.iter().rfind(|item| item.is(keyword))
+    }
+
+    pub fn has(&self, keyword: &str) -> bool {
+        self.get(keyword).is_some()
+    }
+
+    /// Returns a child's string argument, or an empty string.
+    pub fn string(&self, keyword: &str) -> String {
+        self.get(keyword).map(Self::string_argument).unwrap_or_default()
+    }
+
+    /// Returns a child's first numeric argument.
+    pub fn number(&self, keyword: &str) -> Option<f64> {
+        self.get(keyword)?.arguments.first().copied()
+    }
+
+    /// Returns a child's first numeric argument, or 0.
+    pub fn float(&self, keyword: &str) -> f32 {
+        self.number(keyword).unwrap_or(0.0) as f32
+    }
+
+    /// Returns a child's argument as an index, or `None` if it is absent or negative.
+    pub fn id(&self, keyword: &str) -> Option<usize> {
+        self.number(keyword).filter(|&id| id >= 0.0).map(|id| id as usize)
+    }
+
+    /// Returns the numbers in a child's block, in groups of `N`.
+    pub fn rows<const N: usize>(&self, keyword: &str) -> Vec<[f32; N]> {
+        self.get(keyword).map(Self::to_rows).unwrap_or_default()
+    }
+
+    /// Returns the numbers in this item's block, in groups of `N`.
+    pub fn to_rows<const N: usize>(&self) -> Vec<[f32; N]> {
+        self.numbers.as_chunks().0.iter().map(|row: &[f64; N]| row.map(|number| sanitise(number as f32))).collect()
+    }
+
+    /// Returns the first `N` numbers in a child's block, or zeros.
+    pub fn row<const N: usize>(&self, keyword: &str) -> [f32; N] {
+        self.rows(keyword).first().copied().unwrap_or([0.0; N])
+    }
+
+    /// Returns the union of the flags whose keywords are among the children.
+    pub fn flags<F: Copy + FromIterator<F>>(&self, flags: &[(&str, F)]) -> F {
+        flags.iter().filter(|(keyword, _)| self.has(keyword)).map(|&(_, flag)| flag).collect()
+    }
+}
