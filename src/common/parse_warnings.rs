@@ -25,6 +25,10 @@ impl ParseWarnings {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Returns the first fault as an error, for a file of which nothing could be used.
     pub fn first_error(&self, locate: impl Fn(usize) -> Location) -> Option<Error> {
         self.0.first().map(|fault| Error::malformed(fault.cause).at(locate(fault.first_offset)))

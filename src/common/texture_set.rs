@@ -3,7 +3,7 @@
 //! Where to search, and what to advise about a missing file, is up to each format.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, Once, OnceLock, PoisonError};
 
 use crate::assets::{Asset, Assets};
 use crate::scene::{Texture, TextureInfo, WarningKind, Warnings};
@@ -14,12 +14,14 @@ pub struct TextureRef {
     name: String,
     file: Option<Asset>,
     decoded: OnceLock<Option<Arc<Texture>>>,
+    /// It is set once the texture has been reported as missing.
+    reported: Once,
 }
 
 impl TextureRef {
     /// Makes a reference that belongs to no set. `file` is `None` for a missing texture.
     pub fn new(name: impl Into<String>, file: Option<Asset>) -> Self {
-        Self { name: name.into(), file, decoded: OnceLock::new() }
+        Self { name: name.into(), file, decoded: OnceLock::new(), reported: Once::new() }
     }
 
     /// Returns the name that lists and warnings show.
@@ -56,10 +58,11 @@ impl TextureRef {
         }
     }
 
-    /// Reports the texture if no file was found for it. `advice` says where it was looked for, and what to do.
+    /// Reports the texture, once, if no file was found for it. `advice` says where it was looked for, and what to do.
     pub fn warn_if_missing(&self, warnings: &Warnings, advice: impl FnOnce() -> String) {
         if self.file.is_none() {
-            warnings.add_missing(WarningKind::MissingTexture, "texture", &self.name, advice());
+            self.reported
+                .call_once(|| warnings.add_missing(WarningKind::MissingTexture, "texture", &self.name, advice()));
         }
     }
 }

@@ -113,17 +113,6 @@ impl LoadContext {
         self.warnings.add(WarningKind::Fallback, message);
     }
 
-    /// Adds one warning for all of a model's missing textures. `advice` says where the search went and what to do.
-    pub fn warn_of_missing_textures(&self, names: &[&str], advice: impl FnOnce() -> String) {
-        if names.is_empty() {
-            return;
-        }
-        let advice = advice();
-        for name in names {
-            self.warnings.add_missing(WarningKind::MissingTexture, "texture", name, advice.clone());
-        }
-    }
-
     /// Returns the asset, or turns its error into a warning so that the model can be drawn without it.
     pub fn ok_or_warn<T>(&self, asset: Result<T>) -> Option<T> {
         asset.map_err(|error| self.warnings.add(WarningKind::UnreadableAsset, error.to_string())).ok()

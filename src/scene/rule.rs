@@ -61,11 +61,6 @@ impl RuleSwitches {
     pub fn is_on(&self, rule: &Rule) -> bool {
         !self.disabled.contains(rule.id)
     }
-
-    /// Returns the rule if it is on.
-    pub fn get(&self, rule: &'static Rule) -> Option<&'static Rule> {
-        self.is_on(rule).then_some(rule)
-    }
 }
 
 /// Declares a format's rules as statics, and `ALL`, the list of them.

@@ -1,4 +1,4 @@
-//! Real World of Warcraft files against a prototype's figures, most of which other readers confirmed.
+//! Compares real World of Warcraft files with reference figures, most of which other readers have confirmed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -8,8 +8,9 @@ use polykiln::internals::assets::image;
 use polykiln::internals::common::parse_warnings::ParseWarnings;
 use polykiln::internals::formats::wow::m2::document::Document;
 use polykiln::internals::formats::wow::wmo::group::Group;
-use polykiln::internals::formats::wow::wmo::root::Root;
-use polykiln::internals::formats::wow::wmo::{graph, light};
+use polykiln::internals::formats::wow::wmo::profile::Profile;
+use polykiln::internals::formats::wow::wmo::root::{Root, RootFlags};
+use polykiln::internals::formats::wow::wmo::{baked, graph};
 use polykiln::internals::scene::{Bounds, RuleSwitches, Warnings};
 use polykiln::internals::shot::Shot;
 use polykiln::internals::shot::{Renderer, Timings};
@@ -32,16 +33,18 @@ fn expected(name: &str) -> BTreeMap<String, Value> {
 
 fn open(name: &str, options: &[(&str, &str)]) -> Renderer {
     let mut shot = Shot::default();
-    options.iter().for_each(|(name, value)| _ = shot.set(name, value).unwrap());
+    for (name, value) in options {
+        shot.set(name, value).unwrap();
+    }
     Renderer::open(&path(name), &shot, &Arc::default(), &Arc::default()).unwrap()
 }
 
 #[track_caller]
-fn assert_near(ours: impl IntoIterator<Item = f32>, theirs: &Value, slack: f32, what: &str) {
+fn assert_near(ours: impl IntoIterator<Item = f32>, theirs: &Value, tolerance: f32, what: &str) {
     let ours = Vec::from_iter(ours);
     let theirs = serde_json::from_value::<Vec<f32>>(theirs.clone()).unwrap();
     assert!(
-        ours.len() == theirs.len() && ours.iter().zip(&theirs).all(|(a, b)| (a - b).abs() <= slack),
+        ours.len() == theirs.len() && ours.iter().zip(&theirs).all(|(a, b)| (a - b).abs() <= tolerance),
         "{what}: {ours:?}, not {theirs:?}"
     );
 }
@@ -58,7 +61,69 @@ fn means(colours: &[[u8; 4]]) -> [f32; 4] {
 
 #[track_caller]
 fn assert_fields(ours: Value, theirs: &Value, what: &str) {
-    ours.as_object().unwrap().iter().for_each(|(field, value)| assert_eq!(value, &theirs[field], "{what}: {field}"));
+    for (field, value) in ours.as_object().unwrap() {
+        assert_eq!(value, &theirs[field], "{what}: {field}");
+    }
+}
+
+fn assert_root_agrees(root: &Root, theirs: &Value, name: &str) {
+    let sets: Vec<_> =
+        root.doodad_sets.iter().map(|set| json!([set.name, set.doodads.start, set.doodads.len()])).collect();
+    let ours = json!({
+        "root_flags": format!("{:#x}", root.flags.bits()),
+        "ambient_rgb": root.ambient[..3],
+        "materials": root.materials.len(),
+        "portals": root.portals.len(),
+        "lights": root.light_count,
+        "fogs": root.fogs.len(),
+        "doodads": root.doodads.len(),
+        "doodad_sets": sets,
+    });
+    assert_fields(ours, theirs, name);
+    assert_near(corners(root.bounds), &theirs["header_box"], 1e-3, name);
+    for (portal, plane) in root.portals.iter().zip(theirs["portal_planes"].as_array().unwrap()) {
+        assert_near(portal.plane.to_array(), plane, 1e-3, name);
+    }
+}
+
+fn assert_group_agrees(root: &Root, group: &Group, theirs: &Value, name: &str) {
+    let counts = group.header.batch_counts;
+    let portal_refs: Value = root
+        .portal_refs(&group.header)
+        .map(|entry| json!([entry.portal, entry.neighbour, entry.side as i32]))
+        .collect();
+    let ours = json!({
+        "flags": format!("{:#x}", group.header.flags.bits()),
+        "vertices": group.positions.len(),
+        "triangles": group.triangles.len(),
+        "drawn_triangles": group.batches.iter().map(|batch| batch.triangles.len()).sum::<usize>(),
+        "batches": [counts.transition, counts.interior, counts.exterior],
+        "portal_refs": portal_refs,
+        "doodad_refs": group.doodad_refs.len(),
+        "bsp_nodes": group.bsp_nodes.len(),
+        "uv_sets": group.uv_sets.len(),
+        "colour_sets": group.colours.iter().chain(&group.blend_colours).count(),
+    });
+    assert_fields(ours, theirs, name);
+    assert_near(corners(group.header.bounds), &theirs["header_box"], 1e-3, name);
+    if let Some(colours) = &group.colours {
+        assert_near(means(colours), &theirs["mean_rgba_raw"], 0.01, name);
+        let baked = means(&baked::baked_colours(root, group, Profile::Wrath, &RuleSwitches::default()));
+        // Without the fix-up, the reference keeps the stored alpha, which nothing reads. We replace it with 255.
+        let channels = if root.flags.contains(RootFlags::NO_COLOUR_FIX_UP) { 3 } else { 4 };
+        let wanted = json!(theirs["mean_rgba_after_fixup"].as_array().unwrap()[..channels]);
+        assert_near(baked[..channels].to_vec(), &wanted, 1.0, name);
+    }
+    assert_eq!(group.liquid.is_some(), theirs.get("liquid").is_some(), "{name}");
+    if let Some(liquid) = &group.liquid {
+        let ours = json!({
+            "tiles": liquid.tiles,
+            "material": liquid.material,
+            "wet_tiles": liquid.tile_flags.iter().filter(|&flags| flags & 15 != 15).count(),
+            "group_liquid": group.header.liquid_type,
+        });
+        assert_fields(ours, &theirs["liquid"], name);
+    }
 }
 
 #[test]
@@ -68,50 +133,13 @@ fn buildings_agree() {
     assert_eq!(models.len(), 9);
     for (name, theirs) in models {
         let root = Root::parse(&read(&name), &Warnings::default()).unwrap();
-        let sets: Vec<_> =
-            root.doodad_sets.iter().map(|(name, range)| json!([name, range.start, range.len()])).collect();
-        let ours = json!({
-            "root_flags": format!("{:#x}", root.flags), "ambient_rgb": root.ambient[..3], "materials": root.materials.len(),
-            "portals": root.portals.len(), "lights": root.lights, "fogs": root.fogs.len(), "doodads": root.doodads.len(), "doodad_sets": sets,
-        });
-        assert_fields(ours, &theirs, &name);
-        assert_near(corners(root.bounds), &theirs["header_box"], 1e-3, &name);
-        for (portal, plane) in root.portals.iter().zip(theirs["portal_planes"].as_array().unwrap()) {
-            assert_near(portal.plane.to_array(), plane, 1e-3, &name);
-        }
+        assert_root_agrees(&root, &theirs, &name);
         let mut neighbours = Vec::new();
         for (index, theirs) in theirs["groups"].as_array().unwrap().iter().enumerate() {
             let name = name.replace(".wmo", &format!("_{index:03}.wmo"));
             let group = Group::parse(&read(&name), &mut ParseWarnings::default()).unwrap();
-            let doorways = || root.doorways(&group.header);
-            let ours = json!({
-                "flags": format!("{:#x}", group.header.flags), "vertices": group.positions.len(), "triangles": group.triangles.len(),
-                "drawn_triangles": group.batches.iter().map(|batch| batch.triangles.len()).sum::<usize>(), "batches": group.header.batch_counts,
-                "portal_refs": doorways().map(|(link, beyond)| json!([link.portal, beyond, link.side as i32])).collect::<Value>(),
-                "doodad_refs": group.doodads.len(), "bsp_nodes": group.tree.len(), "uv_sets": group.coordinate_sets.len(),
-                "colour_sets": group.colours.iter().chain(&group.blend_colours).count(),
-            });
-            assert_fields(ours, theirs, &name);
-            assert_near(corners(group.header.bounds), &theirs["header_box"], 1e-3, &name);
-            if let Some(colours) = &group.colours {
-                assert_near(means(colours), &theirs["mean_rgba_raw"], 0.01, &name);
-                // The prototype keeps a stored alpha that nothing reads, where we put 255.
-                let baked = means(&light::baked(&root, &group, light::Profile::Wrath, &RuleSwitches::default()));
-                let channels = if root.flags & 8 == 0 { 4 } else { 3 };
-                assert_near(
-                    baked[..channels].to_vec(),
-                    &json!(theirs["mean_rgba_after_fixup"].as_array().unwrap()[..channels]),
-                    1.0,
-                    &name,
-                );
-            }
-            assert_eq!(group.liquid.is_some(), theirs.get("liquid").is_some(), "{name}");
-            if let Some(liquid) = &group.liquid {
-                let wet = liquid.tile_flags.iter().filter(|&flags| flags & 15 != 15).count();
-                let ours = json!({ "tiles": liquid.tiles, "material": liquid.material, "wet_tiles": wet, "group_liquid": group.header.liquid });
-                assert_fields(ours, &theirs["liquid"], &name);
-            }
-            neighbours.push(doorways().map(|(_, beyond)| beyond).collect());
+            assert_group_agrees(&root, &group, theirs, &name);
+            neighbours.push(root.portal_refs(&group.header).map(|entry| entry.neighbour).collect());
         }
         for (first, layers) in theirs["layers_from_group"].as_object().unwrap() {
             assert_eq!(&json!(graph::layers(&neighbours, vec![first.parse().unwrap()])), layers, "{name}");
@@ -130,12 +158,12 @@ fn buildings_agree() {
             &name,
         );
         let is_first = |path: &String| {
-            root.materials.iter().flat_map(|material| &material.textures[0]).any(|own| own.to_string() == *path)
+            root.materials.iter().flat_map(|material| &material.textures[0]).any(|name| name.to_string() == *path)
         };
         let missing = info
             .textures
             .iter()
-            .filter(|texture| !texture.found && !root.is_modern)
+            .filter(|texture| !texture.found && !root.uses_file_ids)
             .map(|texture| texture.name.clone());
         assert_eq!(
             json!(missing.filter(is_first).collect::<BTreeSet<_>>()),
@@ -160,15 +188,16 @@ fn buildings_agree() {
 #[ignore = "needs the reference data"]
 fn each_camera_is_in_its_group_and_sees_the_groups_that_it_should() {
     let mut views = 0;
-    for (name, places) in expected("cameras.json") {
-        for (place, view) in places
+    for (name, cameras) in expected("cameras.json") {
+        for (camera, view) in cameras
             .as_array()
             .unwrap()
             .iter()
-            .flat_map(|place| place["views"].as_array().unwrap().iter().map(move |view| (place, view)))
+            .flat_map(|camera| camera["views"].as_array().unwrap().iter().map(move |view| (camera, view)))
         {
-            let [eye, target] =
-                [&place["eye"], &view["look_at"]].map(|point| point.to_string().replace(['[', ']'], ""));
+            let as_option = |point: &Value| point.to_string().replace(['[', ']'], "");
+            let eye = as_option(&camera["eye"]);
+            let target = as_option(&view["look_at"]);
             let options = [
                 ("eye", &*eye),
                 ("target", &target),
@@ -182,12 +211,12 @@ fn each_camera_is_in_its_group_and_sees_the_groups_that_it_should() {
             assert_eq!(json!(still.list.groups.as_ref().unwrap().visible), view["walk_groups"], "{name} from {eye}");
 
             let group_of = |draw: usize| still.list.draws[draw].provenance.part.split([' ', ',']).nth(1).unwrap();
-            let is_home = |&draw: &usize| {
+            let is_in_camera_group = |&draw: &usize| {
                 still.list.draws[draw].provenance.rules.iter().any(|rule| rule.id == "wow.camera-group")
             };
             assert_eq!(
-                (0..still.list.draws.len()).find(is_home).map(group_of).unwrap(),
-                place["group"].to_string(),
+                (0..still.list.draws.len()).find(is_in_camera_group).map(group_of).unwrap(),
+                camera["group"].to_string(),
                 "{name} from {eye}"
             );
             for (group, pixels) in view["pixels_per_group_all_drawn"].as_object().unwrap() {
@@ -217,8 +246,8 @@ fn no_building_is_overexposed() {
                 .frame
                 .colour;
             let covered: Vec<_> = colours.into_iter().filter(|pixel| pixel[3] == 255).collect();
-            let burnt = covered.iter().filter(|pixel| pixel[..3].contains(&255)).count();
-            assert!(burnt * 50 < covered.len(), "{name} {view}: {burnt} of {}", covered.len());
+            let clipped = covered.iter().filter(|pixel| pixel[..3].contains(&255)).count();
+            assert!(clipped * 50 < covered.len(), "{name} {view}: {clipped} of {}", covered.len());
         }
     }
 }
@@ -265,13 +294,13 @@ fn textures_agree() {
     for row in rows {
         let name = &row["file"];
         let texture = image::decode(&read(&row["file"])).unwrap();
-        let full = texture.base();
+        let base = texture.base();
         assert_eq!(
-            [full.width(), full.height()],
+            [base.width(), base.height()],
             ["width", "height"].map(|side| row[side].parse::<usize>().unwrap()),
             "{name}"
         );
-        let texels: Vec<_> = (0..full.height()).flat_map(|y| full.row(y)).copied().collect();
+        let texels: Vec<_> = (0..base.height()).flat_map(|y| base.row(y)).copied().collect();
         assert_near(
             means(&texels),
             &json!(["mean_r", "mean_g", "mean_b", "mean_a"].map(|column| row[column].parse::<f32>().unwrap())),
@@ -284,7 +313,7 @@ fn textures_agree() {
             "{name}"
         );
         assert!(
-            texture.mips().iter().zip(1..).all(|(level, halvings)| level.width() == (full.width() >> halvings).max(1)),
+            texture.mips().iter().zip(1..).all(|(level, halvings)| level.width() == (base.width() >> halvings).max(1)),
             "{name}"
         );
     }

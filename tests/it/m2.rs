@@ -1,21 +1,25 @@
-//! World of Warcraft models.
+//! Tests of World of Warcraft M2 models.
 
 use glam::{Quat, Vec3};
 use serde_json::json;
 
-use crate::builders::m2::{Batch, Bone, Model};
+use crate::builders::m2::{Batch, Bone, Model, Sequence};
 use crate::builders::wmo::{Mesh, blp, words};
 use crate::builders::wow_rules;
 use crate::support::{Scratch, painted_box};
 
-/// A tile on a child bone. Walk lifts the parent by 10, and Death turns it a quarter about z.
+/// Returns a tile on a child bone. Walk lifts the parent by 10, and Death rotates it by 90 degrees about z.
 fn animated(version: u32, death_flags: u32) -> Model {
     let translation = vec![vec![(0, Vec3::ZERO)], vec![(0, Vec3::ZERO), (800, Vec3::Z * 10.)], vec![(0, Vec3::ZERO)]];
     let quarter = vec![(0, Quat::IDENTITY), (500, Quat::from_rotation_z(std::f32::consts::FRAC_PI_2))];
     let rotation = vec![vec![(0, Quat::IDENTITY)], vec![(0, Quat::IDENTITY)], quarter];
     Model {
         version,
-        sequences: vec![(0, 1000, 0x20), (4, 800, 0x20), (1, 500, death_flags)],
+        sequences: vec![
+            Sequence::looping(0, 1000),
+            Sequence::looping(4, 800),
+            Sequence { id: 1, length: 500, flags: death_flags },
+        ],
         bones: vec![
             Bone { pivot: Vec3::Y * 4., translation, rotation, ..Bone::default() },
             Bone { parent: Some(0), ..Bone::default() },
@@ -31,9 +35,10 @@ fn every_version_plays_its_named_clips_alike() {
         let info = |options: &str| scratch.run(&format!("info a.m2 --json {options}")).exits(0).json();
         let clip = |name, seconds: f64, looping| json!({ "name": name, "seconds": seconds, "looping": looping });
         assert_eq!(
-            (&info("")["clips"], &info("")["warnings"]),
-            (&json!([clip("Stand", 1., true), clip("Walk", 0.8, true), clip("Death", 0.5, false)]), &json!([]))
+            info("")["clips"],
+            json!([clip("Stand", 1., true), clip("Walk", 0.8, true), clip("Death", 0.5, false)])
         );
+        assert_eq!(info("")["warnings"], json!([]));
         let poses = [
             ("--clip none", [0., 0., 0., 0., 16., 16.]),
             ("--clip walk --time 1", [0., 0., 2.5, 0., 16., 18.5]),
@@ -51,7 +56,7 @@ fn every_version_plays_its_named_clips_alike() {
 }
 
 #[test]
-fn a_wrapped_model_finds_its_skin_and_textures_by_number() {
+fn a_chunked_model_finds_its_skin_and_textures_by_file_id() {
     let plain = Model { version: 274, ..Model::still(vec![Batch::of(Mesh::tile(0., 0.), "0")]) }.files("a");
     let chunk = |tag: &[u8], body: &[u8]| [tag, &words(&[body.len() as u32]), body].concat();
     let wrapped = [chunk(b"MD21", &plain[0].1), chunk(b"SFID", &words(&[7])), chunk(b"TXID", &words(&[8, 8]))].concat();

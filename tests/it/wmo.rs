@@ -1,4 +1,4 @@
-//! World of Warcraft buildings.
+//! Tests of World of Warcraft WMO buildings.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::builders::{mpq, wow_rules, wow_sample};
 use crate::support::Scratch;
 
 const POTTERY: &str = "world/wmo/pottery.wmo --size 64";
-/// Two pixels to the unit, of the first tile.
+/// The options that show the first tile head on, at two pixels per unit.
 const FACE_ON: &str = "--eye 50,8,8 --target 0,8,8 --ortho=8 --size 32 --aa 1 --background 204060";
 
 fn stats(scratch: &Scratch, arguments: &str) -> Value {
@@ -27,25 +27,18 @@ fn portal_culling_changes_no_pixel_from_any_indoor_camera() {
     let mut culled = 0;
     for seed in 0..12 {
         let random = &mut Random(seed);
-        let mut up_to = |most: [i32; 3]| IVec3::from(most.map(|most| (random.next_u64() % most as u64) as i32));
+        let mut up_to = |max: [i32; 3]| IVec3::from(max.map(|max| (random.next_u64() % max as u64) as i32));
         let dungeon = Dungeon { rooms: up_to([3, 3, 3]) + IVec3::new(2, 2, 1), pitch: up_to([3, 3, 2]) + 4, seed };
         let scratch = Scratch::with(dungeon.files());
         let store = Arc::default();
         for _ in 0..40 {
             let mut point = || Vec3::from([(); 3].map(|()| random.next_signed()));
             let eye = (point() + 1.) / 2. * (dungeon.rooms * dungeon.pitch).as_vec3();
-            let gaze = point();
-            // With the near plane in a wall, one sees what lies behind it.
-            let is_clear = (0..8).all(|corner| {
-                dungeon
-                    .room_at(
-                        (eye + (IVec3::new(corner & 1, corner >> 1 & 1, corner >> 2).as_vec3() - 0.5) * 0.06)
-                            .floor()
-                            .as_ivec3(),
-                    )
-                    .is_some()
-            });
-            if !is_clear {
+            let direction = point();
+            // A near plane that cuts into a wall would show what lies behind it.
+            let near_corner =
+                |corner: i32| eye + (IVec3::new(corner & 1, corner >> 1 & 1, corner >> 2).as_vec3() - 0.5) * 0.06;
+            if (0..8).any(|corner| dungeon.room_at(near_corner(corner).floor().as_ivec3()).is_none()) {
                 continue;
             }
             let draw = |portals: &str| {
@@ -53,36 +46,38 @@ fn portal_culling_changes_no_pixel_from_any_indoor_camera() {
                 let text = |point: Vec3| format!("{},{},{}", point.x, point.y, point.z);
                 let options = [
                     ("eye", &*text(eye)),
-                    ("target", &text(eye + gaze)),
+                    ("target", &text(eye + direction)),
                     ("size", "96x64"),
                     ("fov", "80"),
                     ("near", "0.01"),
                     ("set", portals),
                 ];
-                options.iter().for_each(|(name, value)| _ = shot.set(name, value).unwrap());
+                for (name, value) in options {
+                    shot.set(name, value).unwrap();
+                }
                 let still = Renderer::open(&scratch.path("dungeon.wmo"), &shot, &store, &Arc::default())
                     .unwrap()
                     .still(false, &mut Timings::default());
                 still.unwrap().map(|still| (still.frame.colour, still.list.groups.unwrap().visible)).unwrap()
             };
-            let (walked, some) = draw("wow.portals=on");
-            let (whole, all) = draw("wow.portals=off");
+            let (culled_pixels, visible) = draw("wow.portals=on");
+            let (all_pixels, all) = draw("wow.portals=off");
             assert!(
-                walked == whole && walked.iter().all(|pixel| pixel[3] == 255),
-                "{dungeon:?} from {eye} along {gaze}"
+                culled_pixels == all_pixels && culled_pixels.iter().all(|pixel| pixel[3] == 255),
+                "{dungeon:?} from {eye} along {direction}"
             );
-            assert!(some.contains(&dungeon.room_at(eye.floor().as_ivec3()).unwrap()));
-            views = views + 1;
-            culled = culled + usize::from(some.len() > 1 && some.len() < all.len());
+            assert!(visible.contains(&dungeon.room_at(eye.floor().as_ivec3()).unwrap()));
+            views += 1;
+            culled += usize::from(visible.len() > 1 && visible.len() < all.len());
         }
     }
     assert!(views > 200 && culled > 80, "{views} views, {culled} of them through a portal");
 }
 
 #[test]
-fn only_what_the_walk_reaches_is_read() {
+fn only_the_groups_that_portal_traversal_reaches_are_read() {
     let scratch = Scratch::with(wow_sample::files());
-    // The store's far wall, from its middle.
+    // The camera looks from the middle of the store at its far wall.
     let view = format!("{POTTERY} --eye=-4,3.5,1.8 --target=-8,3.5,1.5 --set wow.doodads=none --strict");
     assert_eq!(stats(&scratch, &view)["groups_visible"], json!([3]));
     let before = scratch.thumb(&view);
@@ -105,10 +100,8 @@ fn only_what_the_walk_reaches_is_read() {
 fn info_has_the_portal_graph_and_groups_can_be_chosen() {
     let scratch = Scratch::with(wow_sample::files());
     let details = &scratch.run("info world/wmo/pottery.wmo --json").exits(0).json()["details"];
-    assert_eq!(
-        (&details["layers"], &details["groups"][1]["leads_to"]),
-        (&json!([[0], [1], [2, 3]]), &json!([0, 2, 3]))
-    );
+    assert_eq!(details["layers"], json!([[0], [1], [2, 3]]));
+    assert_eq!(details["groups"][1]["leads_to"], json!([0, 2, 3]));
     scratch.run("info world/wmo/pottery.wmo").says("group 1; name workshop; kind interior; leads to 0, 2, 3");
     for (groups, visible) in [("-0", json!([1, 2, 3])), ("1-3,!2", json!([1, 3]))] {
         assert_eq!(stats(&scratch, &format!("{POTTERY} --set wow.groups={groups}"))["groups_visible"], visible);
@@ -135,7 +128,7 @@ fn a_turntable_in_a_room_turns_on_the_spot() {
     scratch.run(&format!("thumb {POTTERY} --view room:4")).exits(2).says("there is no group 4: the building has 4");
 }
 
-/// The middle of a tile whose texels are (200, 100, 50, 128) and (40, 80, 160, 64), and whose vertices are (100, 100, 100, 32).
+/// Returns the colour at the centre of a tile whose textures are (200, 100, 50, 128) and (40, 80, 160, 64).
 fn colour_of(root_flags: u16, group: Group, material: Material, options: &str) -> [f32; 3] {
     let textures = [("a.blp", [200, 100, 50, 128]), ("b.blp", [40, 80, 160, 64])]
         .map(|(name, texel)| (name.to_owned(), blp(1, move |_, _| texel)));
@@ -154,7 +147,7 @@ fn colour_of(root_flags: u16, group: Group, material: Material, options: &str) -
 
 #[test]
 fn colours_follow_the_clients_arithmetic() {
-    let tile = || vec![(0, Mesh::tile(0., 0.).painted([100, 100, 100, 32]))];
+    let tile = || vec![(0, Mesh::tile(0., 0.).with_colour([100, 100, 100, 32]))];
     let t0 = Vec3::new(200., 100., 50.);
     let t1 = Vec3::new(40., 80., 160.);
     let ground = Vec3::new(32., 64., 96.);
@@ -163,11 +156,12 @@ fn colours_follow_the_clients_arithmetic() {
     let outside = || Group { flags: EXTERIOR | 0x4, ..Group::outside(tile()) };
     let transition = || Group { batches: [tile(), vec![], vec![]], ..inside() };
     let mixing = || Group { flags: INTERIOR | 0x100_0004, ..inside() };
-    // The fix-up makes (100 + 100 * 32 / 64) / 2. The sun is 0.2 + 0.4 head on, and the tile's weight is 32.
+    // The fix-up gives (100 + 100 * 32 / 64) / 2. The sun gives 0.2 + 0.4 head on. The blend weight is 32.
     let fixed = 75. / 127.5;
     let sun = 0.6;
     let weight = 32. / 255.;
     let alpha = 128. / 255.;
+    // Each case has a name, the root's flags, the group, the material, options, and the expected colour.
     let cases = [
         ("interior", 0, inside(), plain, "", t0 * fixed),
         ("exterior", 0, outside(), plain, "", t0 * fixed * sun),
@@ -175,7 +169,7 @@ fn colours_follow_the_clients_arithmetic() {
         ("transition", 1, transition(), plain, "", t0 * (50. / 127.5) * (1. - weight + weight * sun)),
         ("unified", 0xA, inside(), plain, "", t0 * (40. / 255. + 100. / 127.5)),
         ("classic", 0xA, inside(), plain, "--set wow.profile=classic", t0 * fixed),
-        ("modern", 0, outside(), plain, "--set wow.profile=modern", (t0 * (sun + 55. / 127.5))),
+        ("modern", 0, outside(), plain, "--set wow.profile=modern", t0 * (sun + 55. / 127.5)),
         ("unlit", 0, inside(), plain, "--unlit", t0),
         ("alpha", 0, inside(), Material { blend: 2, ..plain }, "", ground.lerp(t0 * fixed, alpha)),
         ("add", 0, inside(), Material { blend: 3, ..plain }, "", ground + t0 * fixed * alpha),
@@ -219,13 +213,13 @@ fn a_second_set_of_doodads_is_added_to_the_first() {
 }
 
 #[test]
-fn files_are_found_by_number_with_or_without_a_listfile() {
+fn files_are_found_by_id_with_or_without_a_listfile() {
     let mut files = [wow_rules::tiles(&[Material::of("Letter.blp")]).files("named"), wow_rules::textures()].concat();
     let root = files[0].1.clone();
     let group = files[1].1.clone();
-    // Without its names, a material's texture field is a number.
+    // Without an MOTX chunk, a material's texture field is a file id.
     let mut numbered = [root.clone(), chunk("GFID", &words(&[77]))].concat();
-    let at = |tag: &[u8]| root.windows(4).position(|own| own == tag).unwrap();
+    let at = |tag: &[u8]| root.windows(4).position(|bytes| bytes == tag).unwrap();
     numbered[at(b"XTOM")] = b'?';
     numbered[at(b"TMOM") + 8 + 12] = 55;
     files.extend([
@@ -264,7 +258,9 @@ fn a_games_patches_apply_file_by_file() {
     }
     scratch.run("thumb wow --size 16 --strict").exits(0).says("wrote 5 pictures");
     scratch.write("loose/pottery.wmo", &files[0].1);
-    files[1..5].iter().for_each(|(name, bytes)| scratch.write(name.replace("world/wmo", "loose"), bytes));
+    for (name, bytes) in &files[1..5] {
+        scratch.write(name.replace("world/wmo", "loose"), bytes);
+    }
     scratch.run("thumb loose --size 16 --strict --assets wow").exits(0);
     scratch.write("wow/Data/patch-B.MPQ", mpq::archive(&vec![("pottery/roof.blp".to_owned(), mpq::DELETED.to_vec())]));
     scratch.run("thumb loose --size 16 --assets wow").says("1 missing texture (pottery\\roof.blp)");
@@ -275,22 +271,22 @@ fn a_games_patches_apply_file_by_file() {
 }
 
 #[test]
-fn what_is_no_root_of_version_17_is_refused_by_name() {
+fn group_files_and_other_versions_are_refused_with_the_reason() {
     let scratch = Scratch::with(wow_sample::files());
     scratch
         .run("thumb world/wmo/pottery_002.wmo")
         .exits(2)
         .says("use its root, world/wmo/pottery.wmo")
         .says("wow.groups=2");
-    for (version, words) in [(14, "version 14, of the 2003 alpha"), (16, "version 16")] {
+    for (version, message) in [(14, "version 14, of the 2003 alpha"), (16, "version 16")] {
         scratch.write("old.wmo", [chunk("MVER", &[version, 0, 0, 0]), chunk("MOMO", &[])].concat());
-        scratch.run("thumb old.wmo").exits(2).says(words);
+        scratch.run("thumb old.wmo").exits(2).says(message);
     }
 }
 
 #[test]
-fn loops_bad_numbers_and_cut_files_give_a_message_or_a_picture() {
-    // Portals in one plane, which each of three rooms claims to be in front of.
+fn portal_cycles_bad_indices_and_truncated_files_give_a_message_or_a_picture() {
+    // The portals lie in one plane, and each of three rooms claims to be in front of it.
     let mut building = wow_rules::tiles(&[Material::of("Letter.blp")]);
     let floor =
         |z| Group::inside(vec![(0, Mesh::default().quad(Vec3::new(-9., -9., z), Vec3::X * 18., Vec3::Y * 18.))]);
@@ -299,7 +295,7 @@ fn loops_bad_numbers_and_cut_files_give_a_message_or_a_picture() {
     building.portals = [[1, 2], [2, 3], [3, 1], [1, 1], [1, 99]].map(portal).into();
     let scratch = Scratch::with([building.files("a"), wow_rules::textures()].concat());
     assert_eq!(stats(&scratch, "a.wmo --eye 0,0,2 --target=-5,0,0")["groups_visible"], json!([0, 1, 2, 3]));
-    scratch.run("thumb a.wmo").exits(0).says("a doorway names a portal or group that the file lacks");
+    scratch.run("thumb a.wmo").exits(0).says("a portal reference names a portal or group that the file lacks");
 
     let files = wow_sample::files();
     let scratch = Scratch::with(files.clone());
@@ -320,7 +316,7 @@ fn loops_bad_numbers_and_cut_files_give_a_message_or_a_picture() {
 }
 
 #[test]
-fn a_neighbour_whose_header_is_damaged_is_told_of() {
+fn a_neighbour_whose_header_is_damaged_is_reported() {
     let scratch = Scratch::with(wow_sample::files());
     let name = "world/wmo/pottery_002.wmo";
     scratch.write(name, &scratch.read(name)[..40]);

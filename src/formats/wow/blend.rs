@@ -1,15 +1,21 @@
-//! The client's blend modes, which buildings and models number differently.
+//! The client's blend modes, which WMO and M2 number differently.
 
 use crate::scene::{AlphaTest, AlphaWrite, Blend, BlendFactor, Filter, RenderState};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
+/// The least alpha that [`BlendMode::AlphaKey`] keeps in clients up to Wrath of the Lich King.
+pub const WRATH_ALPHA_KEY: u8 = 224;
+/// The least alpha that [`BlendMode::AlphaKey`] keeps in later clients.
+pub const MODERN_ALPHA_KEY: u8 = 128;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum BlendMode {
+    #[default]
     Opaque,
     AlphaKey,
     Alpha,
     Add,
     Modulate,
-    ModulateTwice,
+    Modulate2x,
     ModulateAdd,
     InverseAlphaAdd,
     InverseAlphaOpaque,
@@ -18,70 +24,94 @@ pub enum Mode {
     Premultiplied,
 }
 
-impl Mode {
-    pub fn of_building(number: u32) -> Self {
-        use Mode::*;
-        let modes = [
-            Opaque,
-            AlphaKey,
-            Alpha,
-            Add,
-            Modulate,
-            ModulateTwice,
-            ModulateAdd,
-            InverseAlphaAdd,
-            InverseAlphaOpaque,
-            AlphaOpaque,
-            AddWithoutAlpha,
-        ];
-        modes.get(number as usize).copied().unwrap_or(Opaque)
+impl BlendMode {
+    /// Returns the mode that a WMO material means by this number. An unknown number is opaque.
+    pub fn from_wmo(number: u32) -> Self {
+        match number {
+            1 => Self::AlphaKey,
+            2 => Self::Alpha,
+            3 => Self::Add,
+            4 => Self::Modulate,
+            5 => Self::Modulate2x,
+            6 => Self::ModulateAdd,
+            7 => Self::InverseAlphaAdd,
+            8 => Self::InverseAlphaOpaque,
+            9 => Self::AlphaOpaque,
+            10 => Self::AddWithoutAlpha,
+            _ => Self::Opaque,
+        }
     }
 
-    pub fn of_model(number: u16) -> Self {
-        use Mode::*;
-        let modes = [Opaque, AlphaKey, Alpha, AddWithoutAlpha, Add, Modulate, ModulateTwice, Premultiplied];
-        modes.get(usize::from(number)).copied().unwrap_or(Opaque)
+    /// Returns the mode that an M2 material means by this number. An unknown number is opaque.
+    pub fn from_m2(number: u16) -> Self {
+        match number {
+            1 => Self::AlphaKey,
+            2 => Self::Alpha,
+            3 => Self::AddWithoutAlpha,
+            4 => Self::Add,
+            5 => Self::Modulate,
+            6 => Self::Modulate2x,
+            7 => Self::Premultiplied,
+            _ => Self::Opaque,
+        }
     }
 
-    pub fn is_solid(self) -> bool {
-        matches!(self, Self::Opaque | Self::AlphaKey)
+    /// Returns the name that `explain` shows.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Opaque => "Opaque",
+            Self::AlphaKey => "AlphaKey",
+            Self::Alpha => "Alpha",
+            Self::Add => "Add",
+            Self::Modulate => "Modulate",
+            Self::Modulate2x => "ModulateTwice",
+            Self::ModulateAdd => "ModulateAdd",
+            Self::InverseAlphaAdd => "InverseAlphaAdd",
+            Self::InverseAlphaOpaque => "InverseAlphaOpaque",
+            Self::AlphaOpaque => "AlphaOpaque",
+            Self::AddWithoutAlpha => "AddWithoutAlpha",
+            Self::Premultiplied => "Premultiplied",
+        }
     }
 
-    pub fn adds_light(self) -> bool {
+    /// Returns whether the mode uses blending, as all do except `Opaque` and `AlphaKey`.
+    pub fn is_blended(self) -> bool {
+        !matches!(self, Self::Opaque | Self::AlphaKey)
+    }
+
+    pub fn is_additive(self) -> bool {
         matches!(self, Self::Add | Self::AddWithoutAlpha | Self::InverseAlphaAdd | Self::ModulateAdd)
     }
 
-    /// Mip levels thin a texture's alpha, which at so high a key strips distant trees of their leaves.
-    pub fn filter(self) -> Filter {
+    /// Returns the default texture filter.
+    ///
+    /// Alpha-keyed textures get no mip levels. Those average the alpha below the key, so distant trees would be bare.
+    pub fn default_filter(self) -> Filter {
         if self == Self::AlphaKey { Filter::Bilinear } else { Filter::Trilinear }
     }
 
-    /// `key` is the least alpha that [`Mode::AlphaKey`] keeps.
-    pub fn state(self, key: u8) -> RenderState {
+    /// Returns the mode's blending and alpha test. `alpha_key` is the least alpha that [`BlendMode::AlphaKey`] keeps.
+    pub fn render_state(self, alpha_key: u8) -> RenderState {
         use BlendFactor::*;
-        let (source, destination, coverage, least) = match self {
-            Self::Opaque => (One, Zero, AlphaWrite::Opaque, 0),
-            Self::AlphaKey => (One, Zero, AlphaWrite::Opaque, key),
-            Self::Alpha => (SourceAlpha, OneMinusSourceAlpha, AlphaWrite::Over, 1),
-            Self::Add => (SourceAlpha, One, AlphaWrite::Keep, 1),
-            Self::Modulate => (DestinationColour, Zero, AlphaWrite::Keep, 1),
-            Self::ModulateTwice => (DestinationColour, SourceColour, AlphaWrite::Keep, 1),
-            Self::ModulateAdd => (DestinationColour, One, AlphaWrite::Keep, 1),
-            Self::InverseAlphaAdd => (OneMinusSourceAlpha, One, AlphaWrite::Keep, 0),
-            Self::InverseAlphaOpaque => (OneMinusSourceAlpha, Zero, AlphaWrite::Opaque, 0),
-            Self::AlphaOpaque => (SourceAlpha, Zero, AlphaWrite::Opaque, 0),
-            Self::AddWithoutAlpha => (One, One, AlphaWrite::Keep, 0),
-            Self::Premultiplied => (One, OneMinusSourceAlpha, AlphaWrite::Over, 0),
-        };
-        RenderState {
+        let state = |source, destination, alpha_write, min_alpha| RenderState {
             blend: Blend { source, destination },
-            alpha_write: coverage,
-            alpha_test: AlphaTest::at_least(least),
+            alpha_write,
+            alpha_test: AlphaTest::at_least(min_alpha),
             ..RenderState::default()
+        };
+        match self {
+            Self::Opaque => state(One, Zero, AlphaWrite::Opaque, 0),
+            Self::AlphaKey => state(One, Zero, AlphaWrite::Opaque, alpha_key),
+            Self::Alpha => state(SourceAlpha, OneMinusSourceAlpha, AlphaWrite::Over, 1),
+            Self::Add => state(SourceAlpha, One, AlphaWrite::Keep, 1),
+            Self::Modulate => state(DestinationColour, Zero, AlphaWrite::Keep, 1),
+            Self::Modulate2x => state(DestinationColour, SourceColour, AlphaWrite::Keep, 1),
+            Self::ModulateAdd => state(DestinationColour, One, AlphaWrite::Keep, 1),
+            Self::InverseAlphaAdd => state(OneMinusSourceAlpha, One, AlphaWrite::Keep, 0),
+            Self::InverseAlphaOpaque => state(OneMinusSourceAlpha, Zero, AlphaWrite::Opaque, 0),
+            Self::AlphaOpaque => state(SourceAlpha, Zero, AlphaWrite::Opaque, 0),
+            Self::AddWithoutAlpha => state(One, One, AlphaWrite::Keep, 0),
+            Self::Premultiplied => state(One, OneMinusSourceAlpha, AlphaWrite::Over, 0),
         }
     }
 }
-
-/// The alpha key of the clients up to Wrath, and of later ones.
-pub const OLD_KEY: u8 = 224;
-pub const MODERN_KEY: u8 = 128;

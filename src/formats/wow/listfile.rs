@@ -1,37 +1,51 @@
-//! The paths of the files that later versions of the game name by number.
+//! Listfiles, which give the paths of the files that later versions of the game name by FileDataID.
 
 use crate::assets::text;
 use crate::scene::{Error, Result};
 
-/// It has millions of lines, so they stay where they are.
+/// An index of `id;path` lines. A listfile has millions, so the paths are not copied out of its text.
 pub struct Listfile {
     text: Vec<u8>,
-    /// Each id, and where its path starts. Sorted.
-    starts: Vec<(u32, u32)>,
+    /// The entries, sorted by id.
+    entries: Vec<Entry>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Entry {
+    id: u32,
+    /// The position of the path in the text.
+    path_offset: u32,
+}
+
+fn is_line_break(byte: &u8) -> bool {
+    matches!(byte, b'\r' | b'\n')
 }
 
 impl Listfile {
     pub fn parse(file: Vec<u8>) -> Result<Self> {
         let text = text::without_mark(&file).into_owned();
-        let mut offset = 0;
-        let mut starts = Vec::new();
-        for line in text.split_inclusive(|byte| b"\r\n".contains(byte)) {
-            if let Some(length) = line.iter().position(|byte| b";,".contains(byte)) {
-                let id = std::str::from_utf8(&line[..length]).ok().and_then(|id| id.trim().parse::<u32>().ok());
-                starts.extend(id.map(|id| (id, (offset + length + 1) as u32)));
+        let mut entries = Vec::new();
+        let mut line_offset = 0;
+        for line in text.split_inclusive(is_line_break) {
+            if let Some(separator) = line.iter().position(|byte| matches!(byte, b';' | b','))
+                && let Ok(id) = std::str::from_utf8(&line[..separator])
+                && let Ok(id) = id.trim().parse()
+            {
+                entries.push(Entry { id, path_offset: (line_offset + separator + 1) as u32 });
             }
-            offset += line.len();
+            line_offset += line.len();
         }
-        if starts.is_empty() {
-            return Err(Error::malformed("not a listfile: expected lines of `id;path`"));
+        if entries.is_empty() {
+            return Err(Error::unsupported("not a listfile: expected lines of `id;path`"));
         }
-        starts.sort_unstable();
-        Ok(Self { text, starts })
+        entries.sort_unstable();
+        Ok(Self { text, entries })
     }
 
+    /// Returns the path of the file with this id.
     pub fn path(&self, id: u32) -> Option<String> {
-        let found = self.starts.binary_search_by_key(&id, |&(own, _)| own).ok()?;
-        let line = self.text[self.starts[found].1 as usize..].split(|byte| b"\r\n".contains(byte)).next()?;
-        Some(text::legacy_name(line.trim_ascii()))
+        let index = self.entries.binary_search_by_key(&id, |entry| entry.id).ok()?;
+        let path = self.text[self.entries[index].path_offset as usize..].split(is_line_break).next()?;
+        Some(text::legacy_name(path.trim_ascii()))
     }
 }

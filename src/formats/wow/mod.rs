@@ -1,10 +1,11 @@
-//! World of Warcraft's buildings and models. A building places models as its doodads.
+//! World of Warcraft: WMO buildings and M2 models. A building places M2 models as its doodads.
 
 mod blend;
 mod files;
-mod haze;
+mod fog;
 mod listfile;
 pub mod m2;
+mod textures;
 pub mod wmo;
 
 use glam::Vec3;

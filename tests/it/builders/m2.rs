@@ -5,10 +5,11 @@ use glam::{Quat, Vec3};
 use super::Files;
 use super::wmo::{Mesh, floats, halves, words};
 
-/// Times in milliseconds and values, for each sequence.
+/// For each sequence, the time in milliseconds and the value of each key.
 pub type Keys<T> = Vec<Vec<(u32, T)>>;
 
-pub fn held<T>(value: T) -> Keys<T> {
+/// Returns the keys of a value that never changes.
+pub fn constant<T>(value: T) -> Keys<T> {
     vec![vec![(0, value)]]
 }
 
@@ -24,19 +25,25 @@ pub struct Bone {
 #[derive(Clone, Default)]
 pub struct Batch {
     pub mesh: Mesh,
-    pub id: u16,
+    pub section_id: u16,
     pub bone: u8,
     pub flags: u16,
     pub blend: u16,
-    /// A path, or a type's number.
+    /// A path, or the number of a replaceable type.
     pub texture: &'static str,
     pub clamped: bool,
     pub sphere_mapped: bool,
-    /// A texture and its operation.
-    pub second: Option<(&'static str, u16)>,
+    pub second: Option<SecondTexture>,
     pub colour: Keys<Vec3>,
     pub weight: Keys<f32>,
-    pub texture_shift: Keys<Vec3>,
+    pub texture_translation: Keys<Vec3>,
+}
+
+#[derive(Clone, Copy)]
+pub struct SecondTexture {
+    pub texture: &'static str,
+    /// The number of the operation that combines it with the first.
+    pub operation: u16,
 }
 
 impl Batch {
@@ -45,23 +52,39 @@ impl Batch {
     }
 }
 
+/// The sequence flag that puts its keys in the model instead of an `.anim` file.
+pub const EMBEDDED_KEYS: u32 = 0x20;
+
+#[derive(Clone, Copy)]
+pub struct Sequence {
+    pub id: u16,
+    /// The length in milliseconds.
+    pub length: u32,
+    pub flags: u32,
+}
+
+impl Sequence {
+    pub fn looping(id: u16, length: u32) -> Self {
+        Self { id, length, flags: EMBEDDED_KEYS }
+    }
+}
+
 #[derive(Clone)]
 pub struct Model {
     pub version: u32,
-    /// Id, length and flags.
-    pub sequences: Vec<(u16, u32, u32)>,
+    pub sequences: Vec<Sequence>,
     pub bones: Vec<Bone>,
     pub batches: Vec<Batch>,
 }
 
-/// Stores `count` records, and gives the span that leads to them.
-fn span(file: &mut Vec<u8>, count: usize, records: &[u8]) -> Vec<u8> {
+/// Appends `count` records to the file, and returns the count and offset that refer to them.
+fn array(file: &mut Vec<u8>, count: usize, records: &[u8]) -> Vec<u8> {
     file.extend(records);
     words(&[count as u32, (file.len() - records.len()) as u32])
 }
 
 fn list(file: &mut Vec<u8>, records: Vec<Vec<u8>>) -> Vec<u8> {
-    span(file, records.len(), &records.concat())
+    array(file, records.len(), &records.concat())
 }
 
 fn lookup(file: &mut Vec<u8>, values: impl Iterator<Item = u16>) -> Vec<u8> {
@@ -69,24 +92,25 @@ fn lookup(file: &mut Vec<u8>, values: impl Iterator<Item = u16>) -> Vec<u8> {
 }
 
 impl Model {
+    /// Returns a version 264 model with one bone and no animation.
     pub fn still(batches: Vec<Batch>) -> Self {
-        Self { version: 264, sequences: vec![(0, 1000, 0x20)], bones: vec![Bone::default()], batches }
+        Self { version: 264, sequences: vec![Sequence::looping(0, 1000)], bones: vec![Bone::default()], batches }
     }
 
     fn is_old(&self) -> bool {
         self.version < 264
     }
 
-    /// Where a sequence starts on an old model's one timeline.
+    /// Returns the start of a sequence on the shared timeline of a model before version 264.
     fn start(&self, sequence: usize) -> u32 {
         if self.is_old() { 10_000 * (sequence as u32 + 1) } else { 0 }
     }
 
-    /// The keys of a sequence without flag 0x20 go to its own one of `outside`.
+    /// Writes the keys of a track, and returns its header. A sequence without embedded keys writes to its `anim_files`.
     fn track<T: Copy>(
         &self,
         file: &mut Vec<u8>,
-        outside: &mut [Vec<u8>],
+        anim_files: &mut [Vec<u8>],
         keys: &Keys<T>,
         bytes: impl Fn(T) -> Vec<u8>,
     ) -> Vec<u8> {
@@ -102,24 +126,27 @@ impl Model {
             let lists = [ranges, (0..keys.len()).flat_map(times).collect(), (0..keys.len()).flat_map(values).collect()];
             return [halves(&[1, u16::MAX]), lists.map(|records| list(file, records)).concat()].concat();
         }
-        let mut spans = |records: &dyn Fn(usize) -> Vec<Vec<u8>>| {
-            let own = (0..keys.len())
-                .map(|i| list(if self.sequences[i].2 & 0x20 == 0 { &mut outside[i] } else { &mut *file }, records(i)))
-                .collect();
-            list(file, own)
+        let mut arrays = |records: &dyn Fn(usize) -> Vec<Vec<u8>>| {
+            let mut per_sequence = Vec::new();
+            for (i, sequence) in self.sequences.iter().enumerate().take(keys.len()) {
+                let destination = if sequence.flags & EMBEDDED_KEYS == 0 { &mut anim_files[i] } else { &mut *file };
+                per_sequence.push(list(destination, records(i)));
+            }
+            list(file, per_sequence)
         };
-        [halves(&[1, u16::MAX]), spans(&times), spans(&values)].concat()
+        [halves(&[1, u16::MAX]), arrays(&times), arrays(&values)].concat()
     }
 
-    fn view(&self, file: &mut Vec<u8>) -> Vec<u8> {
+    /// Writes the lists of the skin profile, and returns its header.
+    fn skin_profile(&self, file: &mut Vec<u8>) -> Vec<u8> {
         let mut indices = Vec::new();
         let mut sections = Vec::new();
         let mut batches = Vec::new();
         let mut vertices = 0;
-        for (i, Batch { mesh, id, second, .. }) in (0..).zip(&self.batches) {
+        for (i, Batch { mesh, section_id, second, .. }) in (0..).zip(&self.batches) {
             let centre = mesh.vertices.iter().map(|vertex| vertex.position).sum::<Vec3>() / mesh.vertices.len() as f32;
-            let head = [
-                *id,
+            let header = [
+                *section_id,
                 0,
                 vertices,
                 mesh.vertices.len() as u16,
@@ -131,9 +158,10 @@ impl Model {
                 0,
             ];
             sections.push(
-                [halves(&head), floats(&centre.to_array()), vec![0; if self.version < 260 { 0 } else { 16 }]].concat(),
+                [halves(&header), floats(&centre.to_array()), vec![0; if self.version < 260 { 0 } else { 16 }]]
+                    .concat(),
             );
-            let shader = if self.version > 264 { second.map_or(0, |second| second.1) } else { 2 * i };
+            let shader = if self.version > 264 { second.map_or(0, |second| second.operation) } else { 2 * i };
             batches.push(halves(&[0, shader, i, 0, i, i, 0, 1 + u16::from(second.is_some()), 2 * i, 2 * i, i, 2 * i]));
             indices.extend(mesh.triangles.as_flattened().iter().map(|corner| vertices + corner));
             vertices += mesh.vertices.len() as u16;
@@ -149,13 +177,13 @@ impl Model {
         .concat()
     }
 
-    /// The model comes first, and then its skin and animation files.
+    /// Returns the model, followed by its skin and animation files.
     pub fn files(&self, stem: &str) -> Files {
         let file = &mut vec![0; 0x150];
-        let outside = &mut vec![Vec::new(); self.sequences.len()];
+        let anim_files = &mut vec![Vec::new(); self.sequences.len()];
         let vector = |value: Vec3| floats(&value.to_array());
-        let fraction = |value: f32| halves(&[(value * 32767.) as u16]);
-        let turn = |value: Quat| {
+        let fixed16 = |value: f32| halves(&[(value * 32767.) as u16]);
+        let quaternion = |value: Quat| {
             if self.version < 260 {
                 floats(&value.to_array())
             } else {
@@ -165,20 +193,20 @@ impl Model {
         let mut bones = Vec::new();
         let mut colours = Vec::new();
         let mut weights = Vec::new();
-        let mut motions = Vec::new();
+        let mut texture_transforms = Vec::new();
         let mut textures = Vec::new();
-        let empty = self.track(file, outside, &Vec::new(), vector);
+        let empty = self.track(file, anim_files, &Vec::new(), vector);
         for bone in &self.bones {
-            let head = [
+            let header = [
                 words(&[u32::MAX, bone.flags]),
                 halves(&[bone.parent.unwrap_or(u16::MAX), 0]),
                 vec![0; if self.version < 260 { 0 } else { 4 }],
             ];
             bones.push(
                 [
-                    head.concat(),
-                    self.track(file, outside, &bone.translation, vector),
-                    self.track(file, outside, &bone.rotation, turn),
+                    header.concat(),
+                    self.track(file, anim_files, &bone.translation, vector),
+                    self.track(file, anim_files, &bone.rotation, quaternion),
                     empty.clone(),
                     vector(bone.pivot),
                 ]
@@ -186,18 +214,23 @@ impl Model {
             );
         }
         for batch in &self.batches {
-            colours.push([self.track(file, outside, &batch.colour, vector), empty.clone()].concat());
-            weights.push(self.track(file, outside, &batch.weight, fraction));
-            motions.push([self.track(file, outside, &batch.texture_shift, vector), empty.repeat(2)].concat());
-            for name in [batch.texture, batch.second.map_or(batch.texture, |second| second.0)] {
-                let (kind, path) = name.parse().map_or((0, format!("{name}\0")), |kind| (kind, String::new()));
+            colours.push([self.track(file, anim_files, &batch.colour, vector), empty.clone()].concat());
+            weights.push(self.track(file, anim_files, &batch.weight, fixed16));
+            texture_transforms
+                .push([self.track(file, anim_files, &batch.texture_translation, vector), empty.repeat(2)].concat());
+            for name in [batch.texture, batch.second.map_or(batch.texture, |second| second.texture)] {
+                let texture_type = name.parse().ok();
+                let path = if texture_type.is_some() { String::new() } else { format!("{name}\0") };
                 textures.push(
-                    [words(&[kind, if batch.clamped { 0 } else { 3 }]), span(file, path.len(), path.as_bytes())]
-                        .concat(),
+                    [
+                        words(&[texture_type.unwrap_or(0), if batch.clamped { 0 } else { 3 }]),
+                        array(file, path.len(), path.as_bytes()),
+                    ]
+                    .concat(),
                 );
             }
         }
-        let sequence = |(i, &(id, length, flags)): (usize, &(u16, u32, u32))| {
+        let sequence = |(i, &Sequence { id, length, flags }): (usize, &Sequence)| {
             let times = if self.is_old() { words(&[self.start(i), self.start(i) + length]) } else { words(&[length]) };
             [halves(&[id, 0]), times, words(&[0, flags]), vec![0; 48]].concat()
         };
@@ -212,17 +245,18 @@ impl Model {
         });
         let batches = || self.batches.iter();
         let count = self.batches.len() as u16;
-        let view = if self.is_old() { self.view(file) } else { Vec::new() };
+        let skin_profile = if self.is_old() { self.skin_profile(file) } else { Vec::new() };
+        // Each header field has its offset before version 264, its offset from then on, and its bytes.
         let fields = [
             ([0, 0], [b"MD20".to_vec(), words(&[self.version, 0, 0, 8])].concat()),
             ([0x1C, 0x1C], list(file, self.sequences.iter().enumerate().map(sequence).collect())),
             ([0x34, 0x2C], list(file, bones)),
             ([0x44, 0x3C], list(file, vertices.collect())),
-            ([0x4C, 0x44], if self.is_old() { span(file, 1, &view) } else { words(&[1]) }),
+            ([0x4C, 0x44], if self.is_old() { array(file, 1, &skin_profile) } else { words(&[1]) }),
             ([0x54, 0x48], list(file, colours)),
             ([0x5C, 0x50], list(file, textures)),
             ([0x64, 0x58], list(file, weights)),
-            ([0x74, 0x60], list(file, motions)),
+            ([0x74, 0x60], list(file, texture_transforms)),
             ([0x84, 0x70], list(file, batches().map(|batch| halves(&[batch.flags, batch.blend])).collect())),
             ([0x94, 0x80], lookup(file, 0..2 * count)),
             (
@@ -234,12 +268,15 @@ impl Model {
                 [0xAC, 0x98],
                 lookup(
                     file,
-                    (0..)
-                        .zip(batches())
-                        .flat_map(|(i, batch)| [if batch.texture_shift.is_empty() { u16::MAX } else { i }, u16::MAX]),
+                    (0..).zip(batches()).flat_map(|(i, batch)| {
+                        [if batch.texture_translation.is_empty() { u16::MAX } else { i }, u16::MAX]
+                    }),
                 ),
             ),
-            ([0x148, 0x130], lookup(file, batches().flat_map(|batch| [1, batch.second.map_or(0, |second| second.1)]))),
+            (
+                [0x148, 0x130],
+                lookup(file, batches().flat_map(|batch| [1, batch.second.map_or(0, |second| second.operation)])),
+            ),
         ];
         for (offsets, bytes) in fields {
             file[offsets[usize::from(!self.is_old())]..][..bytes.len()].copy_from_slice(&bytes);
@@ -247,12 +284,12 @@ impl Model {
         let mut files = vec![(format!("{stem}.m2"), file.clone())];
         if !self.is_old() {
             let mut skin = vec![0; 48];
-            let header = [b"SKIN".to_vec(), self.view(&mut skin)].concat();
+            let header = [b"SKIN".to_vec(), self.skin_profile(&mut skin)].concat();
             skin[..48].copy_from_slice(&header);
             files.push((format!("{stem}00.skin"), skin));
         }
-        let animations = self.sequences.iter().zip(outside).filter(|(_, keys)| !keys.is_empty());
-        files.extend(animations.map(|((id, ..), keys)| (format!("{stem}{id:04}-00.anim"), keys.clone())));
+        let animations = self.sequences.iter().zip(anim_files).filter(|(_, keys)| !keys.is_empty());
+        files.extend(animations.map(|(Sequence { id, .. }, keys)| (format!("{stem}{id:04}-00.anim"), keys.clone())));
         files
     }
 }

@@ -27,7 +27,7 @@ fn bgra([r, g, b, a]: [u8; 4]) -> [u8; 4] {
     [b, g, r, a]
 }
 
-/// Plain texels, with all mip levels.
+/// Returns an uncompressed BLP2 texture with all its mip levels.
 pub fn blp(side: u32, texel_at: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
     let mut table = [0; 32];
     let mut data = Vec::new();
@@ -60,7 +60,7 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    /// It faces along `u x v`, with a whole texture upright on it.
+    /// Adds a quad that faces along `u x v` and shows a whole texture upright.
     pub fn quad(mut self, origin: Vec3, u: Vec3, v: Vec3) -> Self {
         let first = self.vertices.len() as u16;
         let normal = u.cross(v).normalize();
@@ -75,7 +75,7 @@ impl Mesh {
         self
     }
 
-    /// A square of side 16 that faces the front.
+    /// Returns a square of side 16 that faces the front.
     pub fn tile(y: f32, z: f32) -> Self {
         Self::default().quad(Vec3::new(0., y, z), Vec3::Y * 16., Vec3::Z * 16.)
     }
@@ -84,12 +84,13 @@ impl Mesh {
         let min = Vec3::from(min);
         let max = Vec3::from(max);
         (0..3).fold(self, |mesh, axis| {
-            let [u, v] = [1, 2].map(|next| Vec3::AXES[(axis + next) % 3] * (max - min));
+            let u = Vec3::AXES[(axis + 1) % 3] * (max - min);
+            let v = Vec3::AXES[(axis + 2) % 3] * (max - min);
             mesh.quad(min, v, u).quad(max, -u, -v)
         })
     }
 
-    /// Turns an outline of radii and heights about z.
+    /// Adds a surface of revolution about z. Each point of `outline` is a radius and a height.
     pub fn lathe(mut self, outline: &[[f32; 2]]) -> Self {
         const SIDES: u16 = 12;
         let first = self.vertices.len() as u16;
@@ -97,9 +98,9 @@ impl Mesh {
             let along =
                 Vec2::from(outline[(ring + 1).min(outline.len() - 1)]) - Vec2::from(outline[ring.saturating_sub(1)]);
             for side in 0..=SIDES {
-                let share = f32::from(side) / f32::from(SIDES);
+                let u = f32::from(side) / f32::from(SIDES);
                 let out = Vec2::from_angle(f32::from(side % SIDES) / f32::from(SIDES) * std::f32::consts::TAU);
-                let uv = Vec2::new(share, 1.0 - ring as f32 / (outline.len() - 1) as f32);
+                let uv = Vec2::new(u, 1.0 - ring as f32 / (outline.len() - 1) as f32);
                 self.vertices.push(Vertex {
                     position: (out * radius).extend(z),
                     normal: (out * along.y).extend(-along.x).normalize(),
@@ -116,44 +117,48 @@ impl Mesh {
         self
     }
 
-    /// The faces between the cells from `min` to `max` that are `own` and their neighbours, facing the first.
-    /// `is_wanted` is given the neighbour and the step to it.
-    pub fn lining(
+    /// Returns inward-facing walls around those cells from `min` to `max` that satisfy `is_inside`.
+    ///
+    /// `is_wanted` decides on each wall, given the cell beyond it and the step to that cell.
+    pub fn cell_walls(
         min: IVec3,
         max: IVec3,
-        own: impl Fn(IVec3) -> bool,
+        is_inside: impl Fn(IVec3) -> bool,
         is_wanted: impl Fn(IVec3, IVec3) -> bool,
     ) -> Self {
         let cells = (min.x..max.x)
             .flat_map(|x| (min.y..max.y).flat_map(move |y| (min.z..max.z).map(move |z| IVec3::new(x, y, z))));
-        let sides = cells
-            .filter(|&cell| own(cell))
-            .flat_map(|cell| (0..3).flat_map(move |axis| [(cell, axis, -1), (cell, axis, 1)]));
-        sides.filter(|&(cell, axis, sign)| is_wanted(cell + IVec3::AXES[axis] * sign, IVec3::AXES[axis] * sign)).fold(
-            Self::default(),
-            |mesh, (cell, axis, sign)| {
-                let [u, v] = [1, 2].map(|next| Vec3::AXES[(axis + next) % 3]);
-                if sign < 0 {
-                    mesh.quad(cell.as_vec3(), u, v)
-                } else {
-                    mesh.quad(cell.as_vec3() + Vec3::AXES[axis], v, u)
+        let mut mesh = Self::default();
+        for cell in cells.filter(|&cell| is_inside(cell)) {
+            for axis in 0..3 {
+                let u = Vec3::AXES[(axis + 1) % 3];
+                let v = Vec3::AXES[(axis + 2) % 3];
+                let step = IVec3::AXES[axis];
+                if is_wanted(cell - step, -step) {
+                    mesh = mesh.quad(cell.as_vec3(), u, v);
                 }
-            },
-        )
+                if is_wanted(cell + step, step) {
+                    mesh = mesh.quad(cell.as_vec3() + Vec3::AXES[axis], v, u);
+                }
+            }
+        }
+        mesh
     }
 
-    pub fn each(mut self, change: impl Fn(&mut Vertex)) -> Self {
-        self.vertices.iter_mut().for_each(change);
+    pub fn map_vertices(mut self, change: impl Fn(&mut Vertex)) -> Self {
+        for vertex in &mut self.vertices {
+            change(vertex);
+        }
         self
     }
 
-    pub fn painted(self, colour: [u8; 4]) -> Self {
-        self.each(|vertex| vertex.colour = colour)
+    pub fn with_colour(self, colour: [u8; 4]) -> Self {
+        self.map_vertices(|vertex| vertex.colour = colour)
     }
 
-    /// Lays the texture by position, once in so many units.
+    /// Projects the texture along the nearest axis, repeating it every `size` units.
     pub fn tiled(self, size: f32) -> Self {
-        self.each(|vertex| {
+        self.map_vertices(|vertex| {
             let point = vertex.position / size;
             let normal = vertex.normal.abs();
             vertex.uv = if normal.z > 0.99 {
@@ -184,13 +189,19 @@ impl Material {
 pub struct Group {
     pub name: &'static str,
     pub flags: u32,
-    /// Transition, interior and exterior ones, each with its material.
+    /// The transition, interior and exterior batches, each with the index of its material.
     pub batches: [Vec<(u8, Mesh)>; 3],
     pub collision: Mesh,
     pub doodads: Vec<u16>,
-    /// Its type and its chunk.
-    pub liquid: Option<(u32, Vec<u8>)>,
+    pub liquid: Option<Liquid>,
     pub fog: u8,
+}
+
+#[derive(Clone)]
+pub struct Liquid {
+    pub liquid_type: u32,
+    /// The contents of the `MLIQ` chunk, as [`pool`] makes them.
+    pub chunk: Vec<u8>,
 }
 
 impl Group {
@@ -198,7 +209,7 @@ impl Group {
         Self { flags: EXTERIOR, batches: [vec![], vec![], batches], ..Self::default() }
     }
 
-    /// With baked colours.
+    /// Returns an interior group with baked colours.
     pub fn inside(batches: Vec<(u8, Mesh)>) -> Self {
         Self { flags: INTERIOR | 0x4, batches: [vec![], batches, vec![]], ..Self::default() }
     }
@@ -212,7 +223,7 @@ impl Group {
         [points().reduce(Vec3::min), points().reduce(Vec3::max)].map(Option::unwrap_or_default)
     }
 
-    fn bytes(&self, links: [u16; 2]) -> Vec<u8> {
+    fn bytes(&self, portal_refs: std::ops::Range<usize>) -> Vec<u8> {
         let mut vertices = Vec::<Vertex>::new();
         let mut indices = Vec::new();
         let mut batches = Vec::new();
@@ -234,31 +245,31 @@ impl Group {
             }
             indices.extend(mesh.triangles.as_flattened().iter().map(|corner| first + corner));
         }
-        let each =
+        let vertex_chunk =
             |tag, bytes: &dyn Fn(&Vertex) -> Vec<u8>| chunk(tag, &Vec::from_iter(vertices.iter().flat_map(bytes)));
-        let [a, b, c] = self.batches.each_ref().map(|batches| batches.len() as u16);
+        let [transition, interior, exterior] = self.batches.each_ref().map(|batches| batches.len() as u16);
         let liquid = self.liquid.as_ref();
         let has_blend_set = self.flags & 0x100_0000 != 0;
         let parts = [
             words(&[0, 0, self.flags]),
             bytemuck::cast_slice(&self.bounds()).to_vec(),
-            halves(&[links[0], links[1], a, b, c, 0]),
-            words(&[self.fog.into(), liquid.map_or(15, |liquid| liquid.0), 0, 0, 0]),
+            halves(&[portal_refs.start as u16, portal_refs.len() as u16, transition, interior, exterior, 0]),
+            words(&[self.fog.into(), liquid.map_or(15, |liquid| liquid.liquid_type), 0, 0, 0]),
             chunk("MOVI", &halves(&indices)),
-            each("MOVT", &|vertex| floats(&vertex.position.to_array())),
-            each("MONR", &|vertex| floats(&vertex.normal.to_array())),
-            each("MOTV", &|vertex| floats(&vertex.uv.to_array())).repeat(1 + usize::from(has_blend_set)),
+            vertex_chunk("MOVT", &|vertex| floats(&vertex.position.to_array())),
+            vertex_chunk("MONR", &|vertex| floats(&vertex.normal.to_array())),
+            vertex_chunk("MOTV", &|vertex| floats(&vertex.uv.to_array())).repeat(1 + usize::from(has_blend_set)),
             chunk("MOBA", &batches),
             chunk("MODR", &halves(&self.doodads)),
-            each("MOCV", &|vertex| bgra(vertex.colour).to_vec())
+            vertex_chunk("MOCV", &|vertex| bgra(vertex.colour).to_vec())
                 .repeat(usize::from(self.flags & 0x4 != 0) + usize::from(has_blend_set)),
-            liquid.map(|liquid| chunk("MLIQ", &liquid.1)).unwrap_or_default(),
+            liquid.map(|liquid| chunk("MLIQ", &liquid.chunk)).unwrap_or_default(),
         ];
         [chunk("MVER", &words(&[17])), chunk("MOGP", &parts.concat())].concat()
     }
 }
 
-/// A level grid of liquid at full depth. Each row has a `~` for a wet tile.
+/// Returns the `MLIQ` chunk of a level liquid at full depth. Each row has a `~` for a wet tile.
 pub fn pool(corner: Vec3, rows: &[&str]) -> Vec<u8> {
     let across = rows[0].len() as u32;
     let down = rows.len() as u32;
@@ -274,7 +285,7 @@ pub fn pool(corner: Vec3, rows: &[&str]) -> Vec<u8> {
     .concat()
 }
 
-/// A rectangle that faces along `u x v`, into the first of its groups.
+/// A rectangular portal. It faces along `u x v`, into the first of its groups.
 #[derive(Clone, Copy)]
 pub struct Portal {
     pub origin: Vec3,
@@ -299,10 +310,17 @@ pub struct Building {
     pub materials: Vec<Material>,
     pub groups: Vec<Group>,
     pub portals: Vec<Portal>,
-    /// Doodads are numbered through all sets.
+    /// The name and the doodads of each set. Doodad indices run through all the sets.
     pub sets: Vec<(&'static str, Vec<Doodad>)>,
-    /// The radius about the origin, the end, and the colour.
-    pub fogs: Vec<(f32, f32, [u8; 4])>,
+    pub fogs: Vec<FogVolume>,
+}
+
+/// A sphere of fog around the origin.
+#[derive(Clone, Copy)]
+pub struct FogVolume {
+    pub radius: f32,
+    pub end: f32,
+    pub colour: [u8; 4],
 }
 
 fn add_name(names: &mut Vec<u8>, name: &str) -> u32 {
@@ -311,12 +329,18 @@ fn add_name(names: &mut Vec<u8>, name: &str) -> u32 {
 }
 
 impl Building {
-    /// The root comes first.
+    /// Returns the root file, followed by the group files.
     pub fn files(&self, stem: &str) -> Files {
-        let [mut textures, mut materials, mut names, mut entries, mut links, mut models, mut sets, mut doodads] =
-            [(); 8].map(|()| Vec::<u8>::new());
-        for &Material { flags, shader, blend, textures: own, glow } in &self.materials {
-            let [first, second] = own.map(|name| add_name(&mut textures, name));
+        let mut textures = Vec::<u8>::new();
+        let mut materials = Vec::<u8>::new();
+        let mut names = Vec::<u8>::new();
+        let mut group_infos = Vec::<u8>::new();
+        let mut portal_refs = Vec::<u8>::new();
+        let mut models = Vec::<u8>::new();
+        let mut sets = Vec::<u8>::new();
+        let mut doodads = Vec::<u8>::new();
+        for &Material { flags, shader, blend, textures: paths, glow } in &self.materials {
+            let [first, second] = paths.map(|name| add_name(&mut textures, name));
             materials.extend(
                 [words(&[flags, shader, blend, first, u32::from_le_bytes(bgra(glow)), 0, second]), vec![0; 36]]
                     .concat(),
@@ -324,7 +348,7 @@ impl Building {
         }
         let mut files = Files::new();
         for (index, group) in self.groups.iter().enumerate() {
-            entries.extend(
+            group_infos.extend(
                 [
                     words(&[group.flags]),
                     bytemuck::cast_slice(&group.bounds()).to_vec(),
@@ -332,31 +356,33 @@ impl Building {
                 ]
                 .concat(),
             );
-            let first = links.len() / 8;
+            let first = portal_refs.len() / 8;
             for (number, portal) in self.portals.iter().enumerate() {
                 for side in (0..2).filter(|&side| portal.groups[side] == index) {
-                    links.extend(halves(&[number as u16, portal.groups[1 - side] as u16, [1, u16::MAX][side], 0]));
+                    portal_refs.extend(halves(&[
+                        number as u16,
+                        portal.groups[1 - side] as u16,
+                        [1, u16::MAX][side],
+                        0,
+                    ]));
                 }
             }
-            files.push((
-                format!("{stem}_{index:03}.wmo"),
-                group.bytes([first as u16, (links.len() / 8 - first) as u16]),
-            ));
+            files.push((format!("{stem}_{index:03}.wmo"), group.bytes(first..portal_refs.len() / 8)));
         }
-        for (name, own) in &self.sets {
+        for (name, members) in &self.sets {
             sets.extend(
-                [format!("{name:\0<20}").into_bytes(), words(&[doodads.len() as u32 / 40, own.len() as u32, 0])]
+                [format!("{name:\0<20}").into_bytes(), words(&[doodads.len() as u32 / 40, members.len() as u32, 0])]
                     .concat(),
             );
-            for doodad in own {
+            for doodad in members {
                 let known = models.windows(doodad.model.len()).position(|known| known == doodad.model.as_bytes());
                 let model = known.map_or_else(|| add_name(&mut models, doodad.model), |at| at as u32);
-                let turn = Quat::from_rotation_z(doodad.degrees.to_radians());
+                let rotation = Quat::from_rotation_z(doodad.degrees.to_radians());
                 doodads.extend(
                     [
                         words(&[model]),
                         floats(&doodad.position.to_array()),
-                        floats(&turn.to_array()),
+                        floats(&rotation.to_array()),
                         floats(&[doodad.scale]),
                         bgra(doodad.colour).to_vec(),
                     ]
@@ -369,7 +395,7 @@ impl Building {
             let normal = portal.u.cross(portal.v).normalize();
             [halves(&[4 * number as u16, 4]), floats(&normal.extend(-normal.dot(portal.origin)).to_array())].concat()
         };
-        let fog = |&(radius, end, colour): &(f32, f32, [u8; 4])| {
+        let fog = |&FogVolume { radius, end, colour }: &FogVolume| {
             [vec![0; 16], floats(&[radius, 2. * radius, end, 0.25]), bgra(colour).to_vec(), vec![0; 12]].concat()
         };
         let chunks = [
@@ -378,10 +404,10 @@ impl Building {
             ("MOTX", textures),
             ("MOMT", materials),
             ("MOGN", names),
-            ("MOGI", entries),
+            ("MOGI", group_infos),
             ("MOPV", bytemuck::cast_slice(&Vec::from_iter(self.portals.iter().flat_map(corners))).to_vec()),
             ("MOPT", self.portals.iter().enumerate().flat_map(plane).collect()),
-            ("MOPR", links),
+            ("MOPR", portal_refs),
             ("MODS", sets),
             ("MODN", models),
             ("MODD", doodads),

@@ -9,7 +9,7 @@ use super::wmo::*;
 #[derive(Clone, Copy, Debug)]
 pub struct Dungeon {
     pub rooms: IVec3,
-    /// From one room to the next, in cells. The last each way is wall.
+    /// The distance from one room to the next, in cells. The last cell along each axis is wall.
     pub pitch: IVec3,
     pub seed: u64,
 }
@@ -22,7 +22,9 @@ impl Dungeon {
         (room.x + self.rooms.x * (room.y + self.rooms.y * room.z)) as usize
     }
 
-    /// The least cell of the opening to the next room along an axis, from the room's own corner. A quarter have none.
+    /// Returns the first cell of the opening to the next room along an axis, relative to the room's corner.
+    ///
+    /// A quarter of the walls have no opening.
     fn door(self, room: IVec3, axis: usize) -> Option<IVec3> {
         let mut random = Random(self.seed ^ (room.dot(IVec3::new(3, 3 << 8, 3 << 16)) as u64 + axis as u64) << 32);
         let mut corner =
@@ -32,7 +34,7 @@ impl Dungeon {
         (room[axis] + 1 < self.rooms[axis] && !random.next_u64().is_multiple_of(4)).then_some(corner)
     }
 
-    /// The room whose air a cell is. An opening belongs to the room before it.
+    /// Returns the room that a cell belongs to, or `None` in a wall. An opening belongs to the room before it.
     pub fn room_at(self, cell: IVec3) -> Option<usize> {
         let room = cell.div_euclid(self.pitch);
         let within = cell.rem_euclid(self.pitch);
@@ -51,7 +53,7 @@ impl Dungeon {
             );
             let corner = room * self.pitch;
             let number = number as usize;
-            let walls = Mesh::lining(
+            let walls = Mesh::cell_walls(
                 corner,
                 corner + self.pitch,
                 |cell| self.room_at(cell).is_some(),
@@ -64,9 +66,11 @@ impl Dungeon {
                 });
                 vertex.colour = [r, g, b, 0];
             };
-            building.groups.push(Group::inside(vec![(0, walls.each(shaded))]));
-            for (axis, door) in (0..3).filter_map(|axis| Some((axis, self.door(room, axis)?))) {
-                let [u, v] = [1, 2].map(|next| Vec3::AXES[(axis + next) % 3] * DOOR as f32);
+            building.groups.push(Group::inside(vec![(0, walls.map_vertices(shaded))]));
+            for axis in 0..3 {
+                let Some(door) = self.door(room, axis) else { continue };
+                let u = Vec3::AXES[(axis + 1) % 3] * DOOR as f32;
+                let v = Vec3::AXES[(axis + 2) % 3] * DOOR as f32;
                 let origin = (corner + door + IVec3::AXES[axis]).as_vec3();
                 building.portals.push(Portal { origin, u, v, groups: [self.number(room + IVec3::AXES[axis]), number] });
             }

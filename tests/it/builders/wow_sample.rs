@@ -1,9 +1,9 @@
-//! The Pottery: a house of our own with three furnished rooms, and its potter's wheel.
+//! Builds the World of Warcraft sample: a pottery with three furnished rooms and a potter's wheel.
 
 use glam::{IVec3, Quat, Vec3};
 
 use super::Files;
-use super::m2::{Batch, Bone, Model};
+use super::m2::{Batch, Bone, Model, Sequence};
 use super::wmo::*;
 
 const TEXTURES: [&str; 7] = [
@@ -22,27 +22,41 @@ const BRICK: u8 = 3;
 const WINDOW: u8 = 4;
 
 const WALLS: [IVec3; 2] = [IVec3::new(-9, -6, -1), IVec3::new(8, 7, 5)];
+/// The minimum and maximum corner of a box of cells.
 type Cells = [[i32; 3]; 2];
 
-/// Each room's name, its cells, those of the doorway into it, and where its lamp hangs.
-const ROOMS: [(&str, Cells, Cells, [f32; 3]); 3] = [
-    ("workshop", [[0, -5, 0], [7, 6, 4]], [[7, -1, 0], [8, 1, 3]], [2.5, 2.5, 3.]),
-    ("kiln room", [[-8, -5, 0], [-1, 0, 4]], [[-1, -3, 0], [0, -1, 3]], [-4., -2., 3.]),
-    ("store", [[-8, 1, 0], [-1, 6, 4]], [[-1, 2, 0], [0, 4, 3]], [-5., 3.5, 3.]),
+struct Room {
+    name: &'static str,
+    cells: Cells,
+    /// The cells of the doorway into it.
+    doorway: Cells,
+    /// The position of its lamp.
+    lamp: [f32; 3],
+}
+
+const ROOMS: [Room; 3] = [
+    Room { name: "workshop", cells: [[0, -5, 0], [7, 6, 4]], doorway: [[7, -1, 0], [8, 1, 3]], lamp: [2.5, 2.5, 3.] },
+    Room {
+        name: "kiln room",
+        cells: [[-8, -5, 0], [-1, 0, 4]],
+        doorway: [[-1, -3, 0], [0, -1, 3]],
+        lamp: [-4., -2., 3.],
+    },
+    Room { name: "store", cells: [[-8, 1, 0], [-1, 6, 4]], doorway: [[-1, 2, 0], [0, 4, 3]], lamp: [-5., 3.5, 3.] },
 ];
 
 fn is_in(cell: IVec3, [min, max]: Cells) -> bool {
     cell.cmpge(min.into()).all() && cell.cmplt(max.into()).all()
 }
 
-/// 0 for outside, and `None` in a wall.
+/// Returns the group that a cell belongs to: 0 outside, and `None` in a wall.
 fn group_at(cell: IVec3) -> Option<usize> {
-    let room = ROOMS.iter().position(|&(_, cells, doorway, _)| is_in(cell, cells) || is_in(cell, doorway));
+    let room = ROOMS.iter().position(|room| is_in(cell, room.cells) || is_in(cell, room.doorway));
     room.map(|room| room + 1).or((!is_in(cell, WALLS.map(Into::into))).then_some(0))
 }
 
-fn lining(group: usize, is_wanted: impl Fn(IVec3, IVec3) -> bool) -> Mesh {
-    Mesh::lining(
+fn cell_walls(group: usize, is_wanted: impl Fn(IVec3, IVec3) -> bool) -> Mesh {
+    Mesh::cell_walls(
         WALLS[0] - 1,
         WALLS[1] + 1,
         |cell| group_at(cell) == Some(group),
@@ -51,9 +65,9 @@ fn lining(group: usize, is_wanted: impl Fn(IVec3, IVec3) -> bool) -> Mesh {
 }
 
 fn room(number: usize, doodads: std::ops::Range<u16>) -> Group {
-    let (name, _, _, lamp) = ROOMS[number - 1];
+    let Room { name, lamp, .. } = ROOMS[number - 1];
     let baked = |mesh: Mesh| {
-        mesh.each(|vertex| {
+        mesh.map_vertices(|vertex| {
             let to_lamp = Vec3::from(lamp) - vertex.position;
             let level =
                 (0.35 + 0.65 * vertex.normal.dot(to_lamp.normalize()).max(0.)) * 26. / (14. + to_lamp.length_squared());
@@ -62,14 +76,15 @@ fn room(number: usize, doodads: std::ops::Range<u16>) -> Group {
             vertex.colour = [r, g, b, 0];
         })
     };
-    let walls = (if number == 2 { BRICK } else { PLASTER }, baked(lining(number, |_, step| step.z == 0).tiled(4.)));
-    let mut batches = vec![walls, (BOARDS, baked(lining(number, |_, step| step.z != 0).tiled(3.)))];
+    let walls = (if number == 2 { BRICK } else { PLASTER }, baked(cell_walls(number, |_, step| step.z == 0).tiled(4.)));
+    let mut batches = vec![walls, (BOARDS, baked(cell_walls(number, |_, step| step.z != 0).tiled(3.)))];
     if number == 2 {
         let dome = Mesh::default().lathe(&[[2., 0.], [2., 1.4], [1.6, 2.4], [0.6, 3.], [0.5, 4.]]);
         batches.push((
             BRICK,
-            baked(dome.each(|vertex| {
-                (vertex.position, vertex.uv.x) = (vertex.position + Vec3::new(-6.6, -3.4, 0.), vertex.uv.x * 3.)
+            baked(dome.map_vertices(|vertex| {
+                vertex.position += Vec3::new(-6.6, -3.4, 0.);
+                vertex.uv.x *= 3.;
             })),
         ));
     }
@@ -78,7 +93,7 @@ fn room(number: usize, doodads: std::ops::Range<u16>) -> Group {
     Group { name, batches, doodads: doodads.collect(), ..Group::inside(vec![]) }
 }
 
-fn shell(doodads: std::ops::Range<u16>) -> Group {
+fn exterior(doodads: std::ops::Range<u16>) -> Group {
     let slope = |mesh: Mesh, sign: f32| {
         mesh.quad(
             Vec3::new(-0.5 + 9.5 * sign, 0.5 + 7.5 * sign, 4.4),
@@ -86,11 +101,11 @@ fn shell(doodads: std::ops::Range<u16>) -> Group {
             Vec3::new(0., -7.5 * sign, 4.6),
         )
     };
-    let roof = slope(slope(Mesh::default(), 1.), -1.).each(|vertex| vertex.uv *= glam::Vec2::new(5., 2.5));
+    let roof = slope(slope(Mesh::default(), 1.), -1.).map_vertices(|vertex| vertex.uv *= glam::Vec2::new(5., 2.5));
     let gable = |mesh: Mesh, x: f32, sign: f32| {
         mesh.quad(Vec3::new(x, 0.5 - 6.5 * sign, 5.), Vec3::Y * 13. * sign, Vec3::Z * 3.95)
     };
-    let gables = gable(gable(Mesh::default(), 8., 1.), -9., -1.).each(|vertex| {
+    let gables = gable(gable(Mesh::default(), 8., 1.), -9., -1.).map_vertices(|vertex| {
         if vertex.position.z > 5. {
             vertex.position.y = 0.5
         }
@@ -108,8 +123,8 @@ fn shell(doodads: std::ops::Range<u16>) -> Group {
         .into_iter()
         .fold(Mesh::default(), |mesh, (x, y, along)| mesh.quad(Vec3::new(x, y, 1.2), along * 2.2, Vec3::Z * 2.));
     let batches = vec![
-        (PLASTER, lining(0, |cell, step| step.z == 0 && cell.z >= 0).tiled(4.)),
-        (BRICK, lining(0, |cell, _| cell.z < 0).tiled(3.)),
+        (PLASTER, cell_walls(0, |cell, step| step.z == 0 && cell.z >= 0).tiled(4.)),
+        (BRICK, cell_walls(0, |cell, _| cell.z < 0).tiled(3.)),
         (BRICK, masonry.tiled(3.)),
         (BOARDS, gables.tiled(3.)),
         (BOARDS, frame.tiled(3.)),
@@ -133,7 +148,7 @@ fn pot() -> Mesh {
 }
 
 fn wheel() -> Model {
-    let turn = (0..=8)
+    let spin = (0..=8)
         .map(|key: u8| (250 * u32::from(key), Quat::from_rotation_z(f32::from(key) * std::f32::consts::FRAC_PI_4)))
         .collect();
     let discs = Mesh::default().lathe(&[
@@ -151,11 +166,11 @@ fn wheel() -> Model {
     let batches = vec![
         Batch::of(stand, TEXTURES[1]),
         spinning(discs, BOARDS),
-        spinning(pot().each(|vertex| vertex.position = vertex.position * 0.8 + Vec3::Z * 1.03), 5),
+        spinning(pot().map_vertices(|vertex| vertex.position = vertex.position * 0.8 + Vec3::Z * 1.03), 5),
     ];
     Model {
-        sequences: vec![(0, 2000, 0x20)],
-        bones: vec![Bone::default(), Bone { rotation: vec![turn], ..Bone::default() }],
+        sequences: vec![Sequence::looping(0, 2000)],
+        bones: vec![Bone::default(), Bone { rotation: vec![spin], ..Bone::default() }],
         ..Model::still(batches)
     }
 }
@@ -185,11 +200,11 @@ fn textures() -> Files {
     let shade = |colour: [f32; 3], level: f32| {
         [colour[0] * level, colour[1] * level, colour[2] * level, 255.].map(|channel| channel as u8)
     };
-    // Rows of pieces, each of its own shade, with a dark joint.
+    // Rows of bricks, boards or tiles, each with its own shade, and dark joints between them.
     let courses = |colour, [width, height]: [u32; 2], x: u32, y: u32| {
         let x = x + y / height % 2 * width / 2;
-        let own = grain(x % 64 / width * 5, y / height * 3) * 2.5 + grain(x, y) * 0.6;
-        shade(colour, if x.is_multiple_of(width) || y.is_multiple_of(height) { 0.55 } else { 0.75 + own })
+        let variation = grain(x % 64 / width * 5, y / height * 3) * 2.5 + grain(x, y) * 0.6;
+        shade(colour, if x.is_multiple_of(width) || y.is_multiple_of(height) { 0.55 } else { 0.75 + variation })
     };
     let timber = [112., 74., 44.];
     let pictures = [
@@ -218,14 +233,8 @@ fn textures() -> Files {
             }
         }),
         blp(32, |x, y| {
-            [
-                255,
-                200,
-                110,
-                (255.
-                    * (1. - glam::Vec2::new(x as f32 - 15.5, y as f32 - 15.5).length() / 15.).max(0.)
-                    * (1. - glam::Vec2::new(x as f32 - 15.5, y as f32 - 15.5).length() / 15.)) as u8,
-            ]
+            let falloff = 1. - glam::Vec2::new(x as f32 - 15.5, y as f32 - 15.5).length() / 15.;
+            [255, 200, 110, (255. * falloff.max(0.) * falloff) as u8]
         }),
     ];
     TEXTURES.iter().map(|name| name.replace('\\', "/")).zip(pictures).collect()
@@ -234,41 +243,41 @@ fn textures() -> Files {
 pub fn files() -> Files {
     const POT: &str = "WORLD\\PROPS\\POT.MDX";
     const TABLE: &str = "WORLD\\PROPS\\TABLE.MDX";
-    let place = |model, position: [f32; 3], degrees, scale| Doodad {
+    let doodad = |model, position: [f32; 3], degrees, scale| Doodad {
         model,
         position: position.into(),
         degrees,
         scale,
         colour: [190, 160, 124, 255],
     };
-    let lamp = |room: usize| place("WORLD\\PROPS\\LAMP.MDX", ROOMS[room].3, 0., 1.);
+    let lamp = |room: usize| doodad("WORLD\\PROPS\\LAMP.MDX", ROOMS[room].lamp, 0., 1.);
     let by_group = [
         vec![
-            place(POT, [8.7, 1.6, 0.], 0., 1.1),
-            place(POT, [9., 3., -1.], 0., 2.),
-            place(POT, [8.8, -3., -1.], 0., 1.5),
+            doodad(POT, [8.7, 1.6, 0.], 0., 1.1),
+            doodad(POT, [9., 3., -1.], 0., 2.),
+            doodad(POT, [8.8, -3., -1.], 0., 1.5),
         ],
         vec![
             lamp(0),
-            place("WORLD\\PROPS\\WHEEL.MDX", [1.6, 0.6, 0.], 20., 1.),
-            place(TABLE, [3., 5.2, 0.], 90., 1.),
-            place(POT, [2.2, 5.2, 1.], 0., 0.8),
-            place(POT, [3.4, 5.1, 1.], 0., 0.6),
-            place(POT, [0.7, 5.2, 0.], 0., 1.3),
+            doodad("WORLD\\PROPS\\WHEEL.MDX", [1.6, 0.6, 0.], 20., 1.),
+            doodad(TABLE, [3., 5.2, 0.], 90., 1.),
+            doodad(POT, [2.2, 5.2, 1.], 0., 0.8),
+            doodad(POT, [3.4, 5.1, 1.], 0., 0.6),
+            doodad(POT, [0.7, 5.2, 0.], 0., 1.3),
         ],
-        vec![lamp(1), place(POT, [-7., -0.6, 0.], 0., 1.), place(POT, [-3.4, -4.4, 0.], 0., 1.2)],
+        vec![lamp(1), doodad(POT, [-7., -0.6, 0.], 0., 1.), doodad(POT, [-3.4, -4.4, 0.], 0., 1.2)],
         vec![
             lamp(2),
-            place(TABLE, [-7.2, 3.4, 0.], 0., 1.),
-            place(POT, [-7.2, 2.6, 1.], 0., 0.9),
-            place(POT, [-7.2, 3.5, 1.], 0., 0.7),
-            place(POT, [-7.2, 4.3, 1.], 0., 1.),
-            place(POT, [-4.6, 5.2, 0.], 0., 1.6),
+            doodad(TABLE, [-7.2, 3.4, 0.], 0., 1.),
+            doodad(POT, [-7.2, 2.6, 1.], 0., 0.9),
+            doodad(POT, [-7.2, 3.5, 1.], 0., 0.7),
+            doodad(POT, [-7.2, 4.3, 1.], 0., 1.),
+            doodad(POT, [-4.6, 5.2, 0.], 0., 1.6),
         ],
     ];
     let numbers = |group: usize| by_group[..group].concat().len() as u16..by_group[..=group].concat().len() as u16;
     let door = |room: usize| {
-        let [min, max] = ROOMS[room].2;
+        let [min, max] = ROOMS[room].doorway;
         Portal {
             origin: IVec3::new(max[0], min[1], 0).as_vec3(),
             u: Vec3::Y * 2.,
@@ -276,18 +285,20 @@ pub fn files() -> Files {
             groups: [room.min(1), room + 1],
         }
     };
-    let flags = |material| {
-        [(ROOF, 0x4), (WINDOW, 0x30)].into_iter().find(|&(own, _)| own == material).map_or(0, |(_, flags)| flags)
+    let flags = |material| match material {
+        ROOF => 0x4,
+        WINDOW => 0x30,
+        _ => 0,
     };
     let building = Building {
         materials: (0..=WINDOW)
-            .map(|own| Material {
-                flags: flags(own),
+            .map(|index| Material {
+                flags: flags(index),
                 glow: [255, 180, 80, 255],
-                ..Material::of(TEXTURES[usize::from(own)])
+                ..Material::of(TEXTURES[usize::from(index)])
             })
             .collect(),
-        groups: vec![shell(numbers(0)), room(1, numbers(1)), room(2, numbers(2)), room(3, numbers(3))],
+        groups: vec![exterior(numbers(0)), room(1, numbers(1)), room(2, numbers(2)), room(3, numbers(3))],
         portals: (0..3).map(door).collect(),
         sets: vec![("Set_$DefaultGlobal", by_group.concat())],
         ..Building::default()

@@ -1,6 +1,6 @@
-//! The names of sequences. A file has only their numbers.
+//! The names of sequences. A file stores only their ids.
 
-/// By id, from 0.
+/// The game's names, in order of id from 0.
 const NAMES: &str = "\
     Stand Death Spell Stop Walk Run Dead Rise StandWound CombatWound CombatCritical ShuffleLeft ShuffleRight \
     Walkbackwards Stun HandsClosed AttackUnarmed Attack1H Attack2H Attack2HL ParryUnarmed Parry1H Parry2H Parry2HL \
@@ -19,7 +19,7 @@ const NAMES: &str = "\
     EmoteUseStandingNoSheathe SpellSleepDown SpellKneelStart SpellKneelLoop SpellKneelEnd Sprint InFlight Spawn \
     Close Closed Open Opened Destroy Destroyed Rebuild Custom0 Custom1 Custom2 Custom3 Despawn Hold Decay";
 
-/// Such as `Stand`, or `Stand-2` for its variation 2.
+/// Returns a name such as `Stand`, or `Stand-2` for variation 2 of that sequence.
 pub fn clip_name(id: u16, variation: u16) -> String {
     let name = NAMES.split(' ').nth(id.into()).map_or_else(|| format!("Animation{id}"), str::to_owned);
     if variation == 0 { name } else { format!("{name}-{variation}") }

@@ -1,240 +1,301 @@
-//! The M2 file, versions 256 to 274.
+//! The parser of M2 files, versions 256 to 274.
 
+use bitflags::bitflags;
 use glam::{Vec2, Vec3};
 
-use super::track::{LAST_OLD_VERSION, Track, floats};
-use crate::assets::reader::{Reader, until_nul};
+use super::array::{M2Array, read_array, to_floats};
+use super::track::{Track, TransformTracks};
+use super::{BURNING_CRUSADE, WRATH};
+use crate::assets::reader::Reader;
 use crate::formats::wow::files::FileName;
-use crate::scene::{Error, Result, limits};
+use crate::scene::{Error, ErrorKind, Result, limits};
 
-/// So many records at an offset.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Span {
-    pub count: usize,
-    pub offset: usize,
-}
-
-impl Span {
-    pub fn read(reader: &mut Reader<'_>) -> Result<Self> {
-        Ok(Self { count: reader.size()?, offset: reader.size()? })
-    }
-
-    pub fn bytes(self, file: &[u8], size: usize) -> Option<&[u8]> {
-        file.get(self.offset..)?.get(..self.count.checked_mul(size)?)
-    }
-}
-
-/// The records of the span that `field` is at.
-pub fn list<'a, T>(
-    mut field: Reader<'a>,
-    what: &str,
-    size: usize,
-    read: impl Fn(&mut Reader<'a>) -> Result<T>,
-) -> Result<Vec<T>> {
-    let span = Span::read(&mut field);
-    let items = span.and_then(|span| {
-        field.at(span.offset).records(span.count, size)?.map(|mut record| read(&mut record)).collect()
-    });
-    items.map_err(|error| error.context(what))
-}
-
+/// A parsed M2. Its indices have not been checked, except for the parents of bones.
 #[derive(Debug, Default)]
 pub struct Document {
-    /// From its `MD20` on. Tracks and the oldest views are read from it later.
+    /// The file from its `MD20` signature on. Keys and embedded skin profiles are read from it later.
     pub bytes: Vec<u8>,
     pub version: u32,
+    /// The length of each global loop, in milliseconds.
     pub global_loops: Vec<u32>,
     pub sequences: Vec<Sequence>,
     pub bones: Vec<Bone>,
     pub vertices: Vec<Vertex>,
-    /// Where the first view is, up to version 263.
-    pub own_view: Option<usize>,
-    /// A colour and an alpha.
-    pub colours: Vec<[Track; 2]>,
-    pub textures: Vec<TextureSlot>,
-    pub weights: Vec<Track>,
-    /// Translation, rotation and scale.
-    pub texture_motions: Vec<[Track; 3]>,
-    /// Flags and blend mode.
-    pub materials: Vec<[u16; 2]>,
+    /// The offset of the first skin profile, in versions before 264.
+    pub embedded_skin_offset: Option<usize>,
+    pub colours: Vec<ColourTracks>,
+    pub textures: Vec<TextureDefinition>,
+    pub texture_weights: Vec<Track>,
+    pub texture_transforms: Vec<TransformTracks>,
+    pub materials: Vec<Material>,
     pub lookups: Lookups,
-    pub skin_id: Option<FileName>,
-    /// By the id and variation of the sequence.
-    pub animation_ids: Vec<([u16; 2], u32)>,
+    /// The first `.skin` file, if the model names it by id.
+    pub skin_file_id: Option<FileName>,
+    /// The `.anim` files that the model names by id.
+    pub animation_file_ids: Vec<AnimationFileId>,
 }
 
-/// A batch has a start in each of these.
+/// The tables through which batches refer to other lists. A batch uses consecutive entries, one for each texture.
 #[derive(Debug, Default)]
 pub struct Lookups {
     pub textures: Vec<u16>,
-    pub coordinate_sets: Vec<u16>,
-    pub weights: Vec<u16>,
-    pub motions: Vec<u16>,
+    /// Each entry is 0 or 1 for a UV set, or `u16::MAX` for a sphere map.
+    pub uv_sets: Vec<u16>,
+    pub texture_weights: Vec<u16>,
+    pub texture_transforms: Vec<u16>,
     pub combiners: Vec<u16>,
 }
 
+/// An animation clip.
 #[derive(Clone, Copy, Debug)]
 pub struct Sequence {
+    /// The game's number for the kind of animation, such as 0 for Stand.
     pub id: u16,
     pub variation: u16,
-    /// In milliseconds.
+    /// The start on the shared timeline in milliseconds. It is 0 from version 264 on.
     pub start: u32,
+    /// The length in milliseconds.
     pub length: u32,
     pub looping: bool,
-    pub has_own_file: bool,
-    /// The sequence whose keys it uses.
+    /// Its keys are in an `.anim` file.
+    pub is_external: bool,
+    /// The index of the sequence whose keys it uses, if it has none itself.
     pub alias: Option<usize>,
+}
+
+/// The `.anim` file of a sequence.
+#[derive(Debug)]
+pub struct AnimationFileId {
+    pub sequence_id: u16,
+    pub variation: u16,
+    pub file_id: u32,
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug)]
+    pub struct BoneFlags: u32 {
+        const SPHERICAL_BILLBOARD = 0x8;
+        const CYLINDRICAL_BILLBOARD_X = 0x10;
+        const CYLINDRICAL_BILLBOARD_Y = 0x20;
+        const CYLINDRICAL_BILLBOARD_Z = 0x40;
+
+        const ANY_BILLBOARD = 0x78;
+    }
 }
 
 #[derive(Debug)]
 pub struct Bone {
-    pub flags: u32,
-    /// Always an earlier one.
+    pub flags: BoneFlags,
+    /// The index of the parent, which is always an earlier bone.
     pub parent: Option<usize>,
-    /// Translation, rotation and scale.
-    pub tracks: [Track; 3],
+    pub transform: TransformTracks,
     pub pivot: Vec3,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Vertex {
     pub position: Vec3,
-    pub weights: [u8; 4],
-    pub bones: [u8; 4],
+    pub bone_weights: [u8; 4],
+    pub bone_indices: [u8; 4],
     pub normal: Vec3,
-    pub coordinates: [Vec2; 2],
+    pub uvs: [Vec2; 2],
 }
 
+/// An animated colour that batches can be multiplied by.
 #[derive(Debug)]
-pub struct TextureSlot {
-    /// Other than 0, it is filled from the game's tables.
-    pub kind: u32,
+pub struct ColourTracks {
+    pub colour: Track,
+    pub alpha: Track,
+}
+
+/// An entry of the model's texture list.
+#[derive(Debug)]
+pub struct TextureDefinition {
+    /// Type 0 names a file. Any other type is replaceable: the game takes it from its database.
+    pub texture_type: u32,
+    /// Whether the texture repeats in u and in v.
     pub repeats: [bool; 2],
     pub name: Option<FileName>,
 }
 
+impl TextureDefinition {
+    pub fn is_replaceable(&self) -> bool {
+        self.texture_type != 0
+    }
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default)]
+    pub struct MaterialFlags: u16 {
+        const UNLIT = 0x1;
+        const UNFOGGED = 0x2;
+        const TWO_SIDED = 0x4;
+        const NO_DEPTH_TEST = 0x8;
+        const NO_DEPTH_WRITE = 0x10;
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Material {
+    pub flags: MaterialFlags,
+    pub blend_mode: u16,
+}
+
 impl Document {
     pub fn parse(file: &[u8]) -> Result<Self> {
-        if !file.starts_with(b"MD21") {
-            return Self::parse_plain(file);
-        }
+        if file.starts_with(b"MD21") { Self::parse_chunked(file) } else { Self::parse_md20(file) }
+    }
+
+    /// Parses the form that Legion introduced: the model in an `MD21` chunk, followed by chunks of file ids.
+    fn parse_chunked(file: &[u8]) -> Result<Self> {
         let mut reader = Reader::new(file);
         let mut chunks = Vec::new();
-        while let Ok((tag, length)) = reader.array::<4>().and_then(|tag| Ok((tag, reader.size()?))) {
+        while let Ok(tag) = reader.array::<4>()
+            && let Ok(length) = reader.size()
+        {
             chunks.push((tag, reader.bytes(length.min(reader.rest().len()))?));
         }
         let chunk = |wanted: &[u8; 4]| chunks.iter().find(|(tag, _)| tag == wanted).map_or(&[][..], |(_, bytes)| bytes);
-        let ids = |tag| chunk(tag).as_chunks().0.iter().map(|&id| u32::from_le_bytes(id));
-        let mut document = Self::parse_plain(chunk(b"MD21")).map_err(|error| error.context("in the MD21 chunk"))?;
-        for (slot, id) in document.textures.iter_mut().zip(ids(b"TXID")) {
-            slot.name = slot.name.take().or(FileName::of_id(id));
+        let file_ids = |tag| chunk(tag).as_chunks().0.iter().map(|&id| FileName::from_id(u32::from_le_bytes(id)));
+
+        let mut document = Self::parse_md20(chunk(b"MD21")).map_err(|error| error.context("in the MD21 chunk"))?;
+        for (texture, id) in document.textures.iter_mut().zip(file_ids(b"TXID")) {
+            texture.name = texture.name.take().or(id);
         }
-        document.skin_id = ids(b"SFID").next().and_then(FileName::of_id);
-        let sequences = ids(b"AFID").step_by(2).map(|pair| [pair as u16, (pair >> 16) as u16]);
-        document.animation_ids = sequences.zip(ids(b"AFID").skip(1).step_by(2)).collect();
+        document.skin_file_id = file_ids(b"SFID").next().flatten();
+        for record in chunk(b"AFID").as_chunks::<8>().0 {
+            let mut reader = Reader::new(record);
+            let entry =
+                AnimationFileId { sequence_id: reader.u16()?, variation: reader.u16()?, file_id: reader.u32()? };
+            document.animation_file_ids.push(entry);
+        }
         Ok(document)
     }
 
-    fn parse_plain(bytes: &[u8]) -> Result<Self> {
+    fn parse_md20(bytes: &[u8]) -> Result<Self> {
+        const HAS_COMBINERS: u32 = 0x8;
         let file = Reader::new(bytes);
         if !bytes.starts_with(b"MD20") {
-            return Err(Error::malformed("not an M2: it does not start with MD20"));
+            return Err(Error::unsupported("not an M2: it does not start with MD20"));
         }
         let version = file.at(4).u32()?;
         let flags = file.at(0x10).u32()?;
         if !(256..=274).contains(&version) {
-            return Err(file.at(4).error(format!("M2 version {version} is not one of 256 to 274")));
+            let error = file.at(4).error(format!("M2 version {version} is not one of 256 to 274"));
+            return Err(error.with_kind(ErrorKind::Unsupported));
         }
-        let is_old = version <= LAST_OLD_VERSION;
-        let field = |old: usize, new: usize| file.at(if is_old { old } else { new });
-        let track_bytes = if is_old { 28 } else { 20 };
+
+        // Most header fields moved in version 264, so each has two offsets.
+        let is_old = version < WRATH;
+        let field = |old_offset: usize, offset: usize| file.at(if is_old { old_offset } else { offset });
+        let lookup = |field| read_array(field, "a lookup table", 2, Reader::u16);
+        let sequence_size = if is_old { 68 } else { 64 };
+        let track_size = Track::size(version);
+        let sequence = |reader: &mut Reader<'_>| read_sequence(reader, version);
         let track = |reader: &mut Reader<'_>| Track::read(reader, version);
-        let three_tracks = |reader: &mut Reader<'_>| Ok([track(reader)?, track(reader)?, track(reader)?]);
-        let lookup = |old, new| list(field(old, new), "a lookup table", 2, Reader::u16);
-        let bone_head = if version < 260 { 12 } else { 16 };
-        let bone = |reader: &mut Reader<'_>| {
-            let mut head = Reader::new(reader.bytes(bone_head)?).at(4);
-            let flags = head.u32()?;
-            let parent = usize::try_from(head.i16()?).ok();
-            Ok(Bone { flags, parent, tracks: three_tracks(reader)?, pivot: reader.floats()?.into() })
-        };
-        let mut bones = list(field(0x34, 0x2C), "bones", bone_head + 3 * track_bytes + 12, bone)?;
-        limits::PARTS.check(bones.len())?;
-        bones
-            .iter_mut()
-            .enumerate()
-            .for_each(|(index, bone)| bone.parent = bone.parent.filter(|&parent| parent < index));
-        let views = is_old.then(|| Span::read(&mut file.at(0x4C))).transpose()?;
+        let transform = |reader: &mut Reader<'_>| TransformTracks::read(reader, version);
+        let colour = |reader: &mut Reader<'_>| Ok(ColourTracks { colour: track(reader)?, alpha: track(reader)? });
+
+        let bones = read_bones(field(0x34, 0x2C), version)?;
+        let skin_profiles = if is_old { M2Array::read(&mut file.at(0x4C))? } else { M2Array::default() };
         Ok(Self {
             bytes: bytes.to_vec(),
             version,
-            global_loops: list(file.at(0x14), "global loops", 4, Reader::u32)?,
-            sequences: list(file.at(0x1C), "sequences", if is_old { 68 } else { 64 }, |reader| {
-                sequence(reader, is_old)
-            })?,
+            global_loops: read_array(file.at(0x14), "global loops", 4, Reader::u32)?,
+            sequences: read_array(file.at(0x1C), "sequences", sequence_size, sequence)?,
             bones,
-            vertices: list(field(0x44, 0x3C), "vertices", 48, |reader| reader.bytes(48).map(vertex))?,
-            own_view: views.filter(|views| views.count > 0).map(|views| views.offset),
-            colours: list(field(0x54, 0x48), "colours", 2 * track_bytes, |reader| {
-                Ok([track(reader)?, track(reader)?])
-            })?,
-            textures: list(field(0x5C, 0x50), "textures", 16, texture_slot)?,
-            weights: list(field(0x64, 0x58), "weights", track_bytes, track)?,
-            texture_motions: list(field(0x74, 0x60), "texture transforms", 3 * track_bytes, three_tracks)?,
-            materials: list(field(0x84, 0x70), "materials", 4, |reader| Ok([reader.u16()?, reader.u16()?]))?,
+            vertices: read_array(field(0x44, 0x3C), "vertices", VERTEX_BYTES, read_vertex)?,
+            embedded_skin_offset: (skin_profiles.count > 0).then_some(skin_profiles.offset),
+            colours: read_array(field(0x54, 0x48), "colours", 2 * track_size, colour)?,
+            textures: read_array(field(0x5C, 0x50), "textures", 16, read_texture)?,
+            texture_weights: read_array(field(0x64, 0x58), "weights", track_size, track)?,
+            texture_transforms: read_array(field(0x74, 0x60), "texture transforms", 3 * track_size, transform)?,
+            materials: read_array(field(0x84, 0x70), "materials", 4, read_material)?,
             lookups: Lookups {
-                textures: lookup(0x94, 0x80)?,
-                coordinate_sets: lookup(0x9C, 0x88)?,
-                weights: lookup(0xA4, 0x90)?,
-                motions: lookup(0xAC, 0x98)?,
-                combiners: if !is_old && flags & 8 != 0 { lookup(0, 0x130)? } else { Vec::new() },
+                textures: lookup(field(0x94, 0x80))?,
+                uv_sets: lookup(field(0x9C, 0x88))?,
+                texture_weights: lookup(field(0xA4, 0x90))?,
+                texture_transforms: lookup(field(0xAC, 0x98))?,
+                combiners: if !is_old && flags & HAS_COMBINERS != 0 { lookup(file.at(0x130))? } else { Vec::new() },
             },
             ..Self::default()
         })
     }
 }
 
-fn sequence(reader: &mut Reader<'_>, is_old: bool) -> Result<Sequence> {
+fn read_bones(field: Reader<'_>, version: u32) -> Result<Vec<Bone>> {
+    const PIVOT_BYTES: usize = 12;
+    let header_size = if version < BURNING_CRUSADE { 12 } else { 16 };
+    let read_bone = |reader: &mut Reader<'_>| {
+        let mut header = reader.section(header_size)?;
+        let _key_bone_id = header.i32()?;
+        Ok(Bone {
+            flags: BoneFlags::from_bits_retain(header.u32()?),
+            parent: usize::try_from(header.i16()?).ok(),
+            transform: TransformTracks::read(reader, version)?,
+            pivot: reader.floats()?.into(),
+        })
+    };
+    let mut bones = read_array(field, "bones", header_size + 3 * Track::size(version) + PIVOT_BYTES, read_bone)?;
+    limits::PARTS.check(bones.len())?;
+    for (index, bone) in bones.iter_mut().enumerate() {
+        bone.parent = bone.parent.filter(|&parent| parent < index);
+    }
+    Ok(bones)
+}
+
+fn read_sequence(reader: &mut Reader<'_>, version: u32) -> Result<Sequence> {
     const PLAYS_ONCE: u32 = 0x1;
-    const KEYS_INSIDE: u32 = 0x20;
-    const ALIAS: u32 = 0x40;
+    const HAS_EMBEDDED_KEYS: u32 = 0x20;
+    const IS_ALIAS: u32 = 0x40;
+    const BYTES_FROM_FLAGS_TO_ALIAS: usize = 46;
+    let is_old = version < WRATH;
     let id = reader.u16()?;
     let variation = reader.u16()?;
     let start = if is_old { reader.u32()? } else { 0 };
     let end = reader.u32()?;
-    let flags = reader.skip(4).and_then(|()| reader.u32())?;
-    let alias = reader.skip(46).and_then(|()| reader.u16())?;
+    let _move_speed = reader.float()?;
+    let flags = reader.u32()?;
+    reader.skip(BYTES_FROM_FLAGS_TO_ALIAS)?;
+    let alias = reader.u16()?;
     Ok(Sequence {
         id,
         variation,
         start,
         length: end.saturating_sub(start),
         looping: flags & PLAYS_ONCE == 0,
-        has_own_file: !is_old && flags & KEYS_INSIDE == 0,
-        alias: (!is_old && flags & ALIAS != 0).then_some(alias.into()),
+        is_external: !is_old && flags & HAS_EMBEDDED_KEYS == 0,
+        alias: (!is_old && flags & IS_ALIAS != 0).then_some(alias.into()),
     })
 }
 
-fn vertex(bytes: &[u8]) -> Vertex {
-    let [weights, bones] = [12, 16].map(|at| std::array::from_fn(|i| bytes[at + i]));
-    let coordinates = [32, 40].map(|at| floats(&bytes[at..]).into());
-    Vertex {
-        position: floats(bytes).into(),
-        weights,
-        bones,
-        normal: Vec3::from(floats(&bytes[20..])).normalize_or_zero(),
-        coordinates,
-    }
+const VERTEX_BYTES: usize = 48;
+
+fn read_vertex(reader: &mut Reader<'_>) -> Result<Vertex> {
+    let bytes = reader.bytes(VERTEX_BYTES)?;
+    Ok(Vertex {
+        position: to_floats(bytes).into(),
+        bone_weights: std::array::from_fn(|i| bytes[12 + i]),
+        bone_indices: std::array::from_fn(|i| bytes[16 + i]),
+        normal: Vec3::from(to_floats(&bytes[20..])).normalize_or_zero(),
+        uvs: [to_floats(&bytes[32..]).into(), to_floats(&bytes[40..]).into()],
+    })
 }
 
-fn texture_slot(reader: &mut Reader<'_>) -> Result<TextureSlot> {
-    let kind = reader.u32()?;
+fn read_texture(reader: &mut Reader<'_>) -> Result<TextureDefinition> {
+    const REPEAT_U: u32 = 0x1;
+    const REPEAT_V: u32 = 0x2;
+    let texture_type = reader.u32()?;
     let flags = reader.u32()?;
-    let span = Span::read(reader)?;
-    let name = if span.count == 0 { &[] } else { until_nul(reader.at(span.offset).name()?) };
-    Ok(TextureSlot {
-        kind,
-        repeats: [flags & 1 != 0, flags & 2 != 0],
-        name: FileName::of_path(&name[..name.len().min(span.count)]),
+    let array = M2Array::read(reader)?;
+    let path = if array.count == 0 { &[] } else { reader.at(array.offset).name()? };
+    Ok(TextureDefinition {
+        texture_type,
+        repeats: [flags & REPEAT_U != 0, flags & REPEAT_V != 0],
+        name: FileName::from_path(&path[..path.len().min(array.count)]),
     })
+}
+
+fn read_material(reader: &mut Reader<'_>) -> Result<Material> {
+    Ok(Material { flags: MaterialFlags::from_bits_truncate(reader.u16()?), blend_mode: reader.u16()? })
 }

@@ -1,157 +1,121 @@
-//! Lists the batches of placed models.
+//! Adds the batches of placed M2 models to a draw list.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
-use glam::{Mat4, Vec3};
+use glam::Mat4;
 
-use super::pose::Stance;
-use super::rules::*;
-use super::stages::Stages;
-use super::view::Batch;
+use super::material::{MaterialBuilder, PlacedModel};
+use super::pose::M2Pose;
+use super::rules::{DRAW_ORDER, MATERIAL_FLAGS};
+use super::skin_profile::Batch;
 use crate::common::billboard::camera_axes;
 use crate::common::lighting::{Reflectance, light_vertices};
-use crate::formats::wow::blend::{MODERN_KEY, Mode, OLD_KEY};
-use crate::formats::wow::haze::Haze;
-use crate::scene::{
-    Cull, Depth, Draw, DrawList, DrawOptions, Light, Mesh, PassFlags, Provenance, RenderState, Rgba, Rule, Shading,
-    Tint, View, rgba, unit_rgb,
-};
+use crate::common::rule_log::RuleLog;
+use crate::formats::wow::fog::FogParams;
+use crate::scene::{Draw, DrawList, DrawOptions, Light, Mesh, Provenance, Rule, View};
 
-const UNLIT: u16 = 0x1;
-const UNFOGGED: u16 = 0x2;
-const TWO_SIDED: u16 = 0x4;
-const NO_DEPTH_TEST: u16 = 0x8;
-const NO_DEPTH_WRITE: u16 = 0x10;
-const FULL: f32 = 0.99999;
-
-/// Where a model stands.
-pub struct Surroundings<'a> {
-    pub view: &'a View,
-    pub look: &'a DrawOptions,
-    /// It turns, moves and scales evenly.
+/// The position and lighting of one instance of a model.
+pub struct Placement<'a> {
+    /// A rotation, a translation and a uniform scale.
     pub world_from_model: Mat4,
+    /// The light in world space, or `None` to draw unlit.
     pub light: Option<Light>,
-    pub haze: Option<Haze>,
-    /// What comes before `section 3` in a part's name.
-    pub name: &'a str,
-    /// Those of the building that placed it.
+    pub fog: Option<FogParams>,
+    /// The text that comes before `section 3` in the name of a part.
+    pub part_prefix: &'a str,
+    /// The rules by which a building placed and lit the model.
     pub rules: &'a [&'static Rule],
 }
 
-/// Holds back the blended batches of any number of models, to be drawn after all that is solid.
-#[derive(Default)]
-pub struct Sorter(Vec<((f32, i8, u16), Draw)>);
+/// Adds the opaque batches of any number of models at once, and holds back the blended ones to be sorted.
+pub struct BatchQueue<'a> {
+    view: &'a View,
+    options: &'a DrawOptions,
+    blended: Vec<BlendedDraw>,
+}
 
-impl Sorter {
-    pub fn add(&mut self, list: &mut DrawList, stance: &Stance<'_>, around: &Surroundings<'_>) {
-        let figure = stance.figure;
-        let view_from_model = around.view.view_from_world * around.world_from_model;
-        let vertices = stance.vertices(camera_axes(&view_from_model));
-        let shape = list.add_mesh(Mesh {
-            world_from_mesh: around.world_from_model,
+struct BlendedDraw {
+    /// The view-space z of the section's centre, which is lower for what is further away.
+    z: f32,
+    priority: i8,
+    layer: u16,
+    draw: Draw,
+}
+
+impl BlendedDraw {
+    fn draw_order(&self, other: &Self) -> Ordering {
+        self.z.total_cmp(&other.z).then(self.priority.cmp(&other.priority)).then(self.layer.cmp(&other.layer))
+    }
+}
+
+impl<'a> BatchQueue<'a> {
+    pub fn new(view: &'a View, options: &'a DrawOptions) -> Self {
+        Self { view, options, blended: Vec::new() }
+    }
+
+    /// Adds one instance of a posed model.
+    pub fn add(&mut self, list: &mut DrawList, pose: &M2Pose<'_>, placement: &Placement<'_>) {
+        let world_from_model = placement.world_from_model;
+        let view_from_model = self.view.view_from_world * world_from_model;
+        let vertices = pose.vertices(&camera_axes(&view_from_model));
+        let mesh = list.add_mesh(Mesh {
+            world_from_mesh: world_from_model,
             positions: Arc::clone(&vertices.positions),
             normals: Some(Arc::clone(&vertices.normals)),
-            triangles: Arc::clone(&figure.triangles),
+            triangles: Arc::clone(&pose.m2.triangles),
             faces: None,
         });
-        let lit = around.light.map(|light| {
-            let towards = around.world_from_model.transpose().transform_vector3(light.direction).normalize_or_zero();
-            light_vertices(&vertices.normals, &Light { direction: towards, ..light }, &Reflectance::default())
+        let lighting = placement.light.map(|light| {
+            let direction = world_from_model.transpose().transform_vector3(light.direction).normalize_or_zero();
+            light_vertices(&vertices.normals, &Light { direction, ..light }, &Reflectance::default())
         });
-        for batch in &figure.view.batches {
-            let Some(section) = figure.view.sections.get(batch.section) else { continue };
-            let filter = around.look.filter.unwrap_or(stance.material(batch).1.filter());
-            let mut stages = Stages {
-                stance,
-                batch,
-                vertices: &vertices,
-                view_from_model: &view_from_model,
-                filter,
-                rules: around.rules.to_vec(),
-            };
-            let bare = Draw { mesh: shape, triangles: section.triangles.clone(), ..Draw::default() };
-            let (draw, mode) = match stance.tint(batch) {
-                Ok(tint) => painted(&mut stages, bare, tint, lit.as_ref(), around.haze),
-                Err(rule) => {
-                    stages.rules = vec![rule];
-                    list.dropped
-                        .extend(around.look.explain.then(|| Draw { provenance: source(stages, around), ..bare }));
-                    continue;
+        let model = PlacedModel { pose, vertices, view_from_model, lighting, fog: placement.fog };
+
+        for (batch, section) in pose.m2.profile.draws() {
+            let geometry = Draw { mesh, triangles: section.triangles.clone(), ..Draw::default() };
+            let mut rules = RuleLog::new(pose.m2.switches());
+            match pose.tint(batch) {
+                Ok(tint) => {
+                    rules.record_all(placement.rules);
+                    let mut builder = MaterialBuilder::new(&model, batch, tint, self.options.filter, &mut rules);
+                    let is_blended = builder.blend_mode().is_blended();
+                    let mut draw = builder.build(geometry);
+                    let is_sorted = rules.apply_if(&DRAW_ORDER, is_blended);
+                    if self.options.explain {
+                        draw.provenance = provenance(pose, batch, placement, rules);
+                    }
+                    if is_sorted {
+                        let z = view_from_model.transform_point3(section.centre).z;
+                        self.blended.push(BlendedDraw { z, priority: batch.priority, layer: batch.layer, draw });
+                    } else {
+                        list.draws.push(draw);
+                    }
                 }
-            };
-            let is_sorted = stages.obeys(&DRAW_ORDER, !mode.is_solid());
-            let draw = Draw { provenance: source(stages, around), ..draw };
-            if is_sorted {
-                self.0.push(((view_from_model.transform_point3(section.centre).z, batch.priority, batch.layer), draw));
-            } else {
-                list.draws.push(draw);
+                Err(rule) if self.options.explain => {
+                    rules.record(rule);
+                    list.dropped.push(Draw { provenance: provenance(pose, batch, placement, rules), ..geometry });
+                }
+                Err(_) => {}
             }
         }
     }
 
+    /// Adds the blended batches, from far to near.
     pub fn finish(mut self, list: &mut DrawList) {
-        self.0.sort_by(|(a, _), (b, _)| a.0.total_cmp(&b.0).then((a.1, a.2).cmp(&(b.1, b.2))));
-        list.draws.extend(self.0.into_iter().map(|(_, draw)| draw));
+        self.blended.sort_by(BlendedDraw::draw_order);
+        list.draws.extend(self.blended.into_iter().map(|blended| blended.draw));
     }
 }
 
-fn source(stages: Stages<'_>, around: &Surroundings<'_>) -> Arc<Provenance> {
-    if !around.look.explain {
-        return Arc::default();
-    }
-    let stance = stages.stance;
-    let batch: &Batch = stages.batch;
-    let texture = stages.slot(0).map_or("no texture", |slot| &stance.figure.skins[slot].name);
+fn provenance(pose: &M2Pose<'_>, batch: &Batch, placement: &Placement<'_>, rules: RuleLog<'_>) -> Arc<Provenance> {
+    let m2 = pose.m2;
+    let texture = m2.texture_index(batch, 0).map_or("no texture", |index| m2.textures[index].reference.name());
     Arc::new(Provenance {
-        part: format!("{}section {}", around.name, batch.section),
-        material: format!("{texture}, blend mode {:?}", stance.material(batch).1),
-        rules: stages.rules,
+        part: format!("{}section {}", placement.part_prefix, batch.section),
+        material: format!("{texture}, blend mode {}", pose.blend_mode(batch).name()),
+        rules: rules.into_rules(),
+        // Back faces are culled whether this rule is on or off.
         cull_rule: Some(&MATERIAL_FLAGS),
     })
-}
-
-fn painted(
-    stages: &mut Stages<'_>,
-    bare: Draw,
-    (colour, alpha): (Vec3, f32),
-    lit: Option<&Arc<[Rgba]>>,
-    haze: Option<Haze>,
-) -> (Draw, Mode) {
-    let stance = stages.stance;
-    let (flags, own_mode) = stance.material(stages.batch);
-    let flags = if stages.obeys(&MATERIAL_FLAGS, flags & 0x1f != 0) { flags } else { 0 };
-    stages.obeys(&BLEND_MODES, !own_mode.is_solid());
-    stages.obeys(&BATCH_COLOUR, (colour, alpha) != (Vec3::ONE, 1.0));
-    stages.obeys(&STAND_POSE, stance.is_posed);
-    stages.obeys(&BILLBOARDS, stance.has_billboards());
-
-    let key = (f32::from(if stance.clock.version > 264 { MODERN_KEY } else { OLD_KEY }) * alpha) as u8;
-    let mode = if own_mode.is_solid() && alpha < FULL { Mode::Alpha } else { own_mode };
-    let alpha_test = if own_mode == Mode::AddWithoutAlpha { Mode::Add } else { own_mode }.state(key).alpha_test;
-    let depth = match flags {
-        _ if flags & NO_DEPTH_TEST != 0 => Depth::Off,
-        _ if flags & NO_DEPTH_WRITE != 0 => Depth::Test,
-        _ => Depth::TestAndWrite,
-    };
-    let cull = if flags & TWO_SIDED != 0 { Cull::None } else { Cull::Clockwise };
-
-    let tint = match (mode, lit.filter(|_| flags & UNLIT == 0)) {
-        (Mode::Modulate, _) => Tint::Flat(rgba(Vec3::ONE, alpha)),
-        (Mode::ModulateTwice, _) => Tint::Flat(rgba(Vec3::splat(0.5), alpha)),
-        (_, None) => Tint::Flat(rgba(colour, alpha)),
-        (_, Some(lit)) if (colour, alpha) == (Vec3::ONE, 1.0) => Tint::PerVertex(Arc::clone(lit)),
-        (_, Some(lit)) => Tint::PerVertex(lit.iter().map(|&own| rgba(unit_rgb(own) * colour, alpha)).collect()),
-    };
-    // Where nothing reads the alpha, the plain product is as good and faster.
-    let (layers, combiner) = stages.build(own_mode, own_mode != Mode::Opaque || mode == Mode::Opaque);
-    let fog = haze
-        .filter(|_| flags & UNFOGGED == 0)
-        .map(|haze| haze.on(&stages.vertices.positions, stages.view_from_model, mode));
-    let draw = Draw {
-        state: RenderState { cull, depth, alpha_test, ..mode.state(key) },
-        shading: Shading { stages: layers, combiner, tint, fog, ..Shading::default() },
-        pass_flags: PassFlags { team: false, glow: mode.adds_light() },
-        ..bare
-    };
-    (draw, mode)
 }

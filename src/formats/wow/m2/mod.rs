@@ -1,24 +1,24 @@
-//! M2 models: creatures, items and the doodads of buildings.
+//! M2 models: creatures, items, and the doodads of buildings.
 
+mod array;
 mod clip_names;
 pub mod document;
 mod draw;
-mod figure;
+mod loaded;
+mod material;
 mod model;
 mod pose;
+mod replaceable;
 mod rules;
-mod skins;
-mod stages;
-pub mod track;
-pub mod view;
+mod skin_profile;
+mod track;
 
-pub(super) use draw::{Sorter, Surroundings};
-pub(super) use figure::Figure;
-pub(super) use pose::Stance;
+pub(super) use draw::{BatchQueue, Placement};
+pub(super) use loaded::LoadedM2;
+pub(super) use pose::M2Pose;
 
-use std::path::PathBuf;
-
-use crate::formats::{Confidence, Format, SettingFamily};
+use super::textures::REPLACEABLE_TEXTURES;
+use crate::formats::{Confidence, Format};
 
 pub const FORMAT: Format = Format {
     name: "m2",
@@ -27,10 +27,10 @@ pub const FORMAT: Format = Format {
     detect: |file| Confidence::Content.only_if(file.head.starts_with(b"MD20") || file.head.starts_with(b"MD21")),
     load: model::load,
     rules: rules::ALL,
-    settings: &[&TEXTURE],
+    settings: &[&REPLACEABLE_TEXTURES],
 };
 
-const TEXTURE: SettingFamily<(String, PathBuf)> = SettingFamily::files(
-    "wow.texture.TYPE",
-    "A skin that the game takes from its tables: type 1 is a character's, 2 an item's, 11 to 13 a creature's",
-);
+/// The first version of The Burning Crusade, which packs bone rotations and has longer bones and sections.
+const BURNING_CRUSADE: u32 = 260;
+/// The version of Wrath of the Lich King. From here on, each sequence has its own timeline, and skin profiles are files.
+const WRATH: u32 = 264;

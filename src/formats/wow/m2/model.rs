@@ -1,4 +1,4 @@
-//! An M2 as a model of its own.
+//! An M2 that is drawn by itself, and not as a doodad.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
@@ -7,53 +7,59 @@ use glam::{Mat4, Vec3};
 use serde_json::json;
 
 use super::clip_names::clip_name;
-use super::document::Document;
-use super::{Figure, Sorter, Stance, Surroundings, TEXTURE};
+use super::document::{Document, Sequence};
+use super::{BatchQueue, LoadedM2, M2Pose, Placement};
 use crate::common::billboard::camera_axes;
 use crate::formats::LoadContext;
 use crate::formats::wow::AXES;
-use crate::formats::wow::files::Files;
+use crate::formats::wow::files::GameFiles;
+use crate::formats::wow::textures::REPLACEABLE_TEXTURES;
 use crate::scene::{
     Axes, Bounds, Clip, DebugLine, DebugLineKind, Description, DrawList, DrawOptions, Error, Model, Part, Pose,
     PoseRequest, Poses, Result, View, WarningKind,
 };
 
-struct Alone {
-    figure: Figure,
+struct M2Model {
+    m2: LoadedM2,
+    /// One clip for each sequence.
     clips: Vec<Clip>,
 }
 
 pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
-    if let Some((kind, _)) = context.settings.family(&TEXTURE).find(|(kind, _)| kind.parse::<u32>().is_err()) {
-        return Err(Error::malformed(format!("wow.texture.{kind}: a texture's type is a number, such as 11")));
+    for (key, _) in context.settings.family(&REPLACEABLE_TEXTURES) {
+        if key.parse::<u32>().is_err() {
+            return Err(Error::invalid_option(format!("wow.texture.{key}: a texture's type is a number, such as 11")));
+        }
     }
     let document = Document::parse(file)?;
-    let open = BTreeSet::from_iter(document.textures.iter().map(|slot| slot.kind).filter(|&kind| kind != 0));
-    let is_open = |(kind, _): (String, std::path::PathBuf)| kind.parse().is_ok_and(|kind| open.contains(&kind));
-    // In a batch, a skin that is given suits some models only. One that has none is not meant.
-    if !open.is_empty()
-        && context.settings.family(&TEXTURE).next().is_some()
-        && !context.settings.family(&TEXTURE).any(is_open)
-    {
-        let kinds = Vec::from_iter(open.iter().map(u32::to_string)).join(", ");
-        context
-            .warnings
-            .add(WarningKind::Fallback, format!("wow.texture was not used: this model's types are {kinds}"));
-    }
-    let files = Arc::new(Files::new(context, document.textures.iter().filter_map(|slot| slot.name.as_ref()))?);
-    let clip = |own: &super::document::Sequence| Clip {
-        name: clip_name(own.id, own.variation),
-        seconds: f64::from(own.length) / 1000.0,
-        looping: own.looping,
-    };
-    let clips = document.sequences.iter().map(clip).collect();
-    Ok(Box::new(Alone {
-        figure: Figure::new(&files, document, context.assets.model_dir(), &context.assets.model_stem())?,
-        clips,
-    }))
+    let files =
+        Arc::new(GameFiles::new(context, document.textures.iter().filter_map(|texture| texture.name.as_ref()))?);
+    warn_if_given_textures_are_unused(&document, &files);
+    let clips = document.sequences.iter().map(to_clip).collect();
+    let m2 = LoadedM2::new(&files, document, context.assets.model_dir(), &context.assets.model_stem())?;
+    Ok(Box::new(M2Model { m2, clips }))
 }
 
-impl Model for Alone {
+fn to_clip(sequence: &Sequence) -> Clip {
+    let name = clip_name(sequence.id, sequence.variation);
+    Clip { name, seconds: f64::from(sequence.length) / 1000.0, looping: sequence.looping }
+}
+
+/// Warns if `wow.texture` was given only for types that the model does not have.
+///
+/// A model with no replaceable textures gets no warning, since in a batch the setting is meant for the others.
+fn warn_if_given_textures_are_unused(document: &Document, files: &GameFiles) {
+    let replaceable = document.textures.iter().filter(|texture| texture.is_replaceable());
+    let types: BTreeSet<u32> = replaceable.map(|texture| texture.texture_type).collect();
+    let given: BTreeSet<u32> = files.textures.given_types().collect();
+    if !types.is_empty() && !given.is_empty() && types.is_disjoint(&given) {
+        let types = types.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
+        let message = format!("wow.texture was not used: this model's types are {types}");
+        files.context.warnings.add(WarningKind::Fallback, message);
+    }
+}
+
+impl Model for M2Model {
     fn axes(&self) -> Axes {
         AXES
     }
@@ -67,92 +73,100 @@ impl Model for Alone {
     }
 
     fn idle_clip(&self) -> Option<usize> {
-        self.figure.idle_sequence()
+        self.m2.idle_sequence()
     }
 
-    /// An effect may start out invisible.
+    /// Returns the first time at which something is visible, since an effect may start out invisible.
     fn default_time(&self, clip: Option<usize>) -> f64 {
-        const TRIED: u8 = 8;
+        const SAMPLES: u8 = 8;
+        const CLEARLY_VISIBLE: f32 = 0.1;
         let seconds = clip.map_or(0.0, |clip| self.clips[clip].seconds);
-        let shows = |&time: &f64| {
-            let stance = Stance::new(&self.figure, clip, time);
-            self.figure.view.batches.iter().any(|batch| stance.tint(batch).is_ok_and(|(_, alpha)| alpha > 0.1))
+        let is_visible_at = |&time: &f64| {
+            let pose = M2Pose::new(&self.m2, clip, time);
+            self.m2.profile.batches.iter().any(|batch| pose.tint(batch).is_ok_and(|tint| tint.alpha > CLEARLY_VISIBLE))
         };
-        (0..TRIED).map(|step| seconds * f64::from(step) / f64::from(TRIED)).find(shows).unwrap_or(0.0)
+        (0..SAMPLES).map(|step| seconds * f64::from(step) / f64::from(SAMPLES)).find(is_visible_at).unwrap_or(0.0)
     }
 
     fn describe(&self) -> Description {
-        let Figure { document, view, skins, files, .. } = &self.figure;
-        let part = |(number, section): (usize, &super::view::Section)| {
-            let corners =
-                std::collections::BTreeSet::from_iter(view.triangles[section.triangles.clone()].as_flattened());
-            Part {
-                name: format!("section {number} (id {})", section.id),
-                parent: None,
-                vertices: corners.len(),
-                faces: section.triangles.len(),
-            }
-        };
-        self.figure.used_skins().for_each(|skin| files.warn_if_missing(skin));
+        let LoadedM2 { document, profile, textures, files, .. } = &self.m2;
+        let mut parts = Vec::new();
+        for (index, section) in profile.sections.iter().enumerate() {
+            let triangles = &profile.triangles[section.triangles.clone()];
+            let vertices = BTreeSet::from_iter(triangles.as_flattened()).len();
+            let name = format!("section {index} (id {})", section.id);
+            parts.push(Part { name, parent: None, vertices, faces: triangles.len() });
+        }
+        for texture in self.m2.used_textures() {
+            files.warn_if_missing(texture);
+        }
         let details = [
             ("version", json!(document.version)),
             ("bones", json!(document.bones.len())),
-            ("batches", json!(view.batches.len())),
+            ("batches", json!(profile.batches.len())),
         ];
         Description {
-            triangles: view.triangles.len(),
-            parts: view.sections.iter().enumerate().map(part).collect(),
-            textures: skins.iter().map(|skin| skin.describe()).collect(),
+            triangles: profile.triangles.len(),
+            parts,
+            textures: textures.iter().map(|texture| texture.reference.info()).collect(),
             details: details.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
         }
     }
 
     fn poses(&self, PoseRequest { clip, times }: PoseRequest) -> Poses<'_> {
-        let pose = move |time| Moment { stance: Stance::new(&self.figure, clip, time), subject: OnceLock::new() };
+        let pose =
+            move |time| StandalonePose { pose: M2Pose::new(&self.m2, clip, time), framing_points: OnceLock::new() };
         Box::new(times.into_iter().map(move |time| Ok(Box::new(pose(time)) as Box<dyn Pose>)))
     }
 }
 
-struct Moment<'m> {
-    stance: Stance<'m>,
-    subject: OnceLock<Vec<Vec3>>,
+/// The pose of an [`M2Model`], which stands alone at the origin.
+struct StandalonePose<'m> {
+    pose: M2Pose<'m>,
+    framing_points: OnceLock<Vec<Vec3>>,
 }
 
-impl Pose for Moment<'_> {
+impl StandalonePose<'_> {
+    fn bone_lines(&self, view: &View) -> Vec<DebugLine> {
+        let bones = &self.pose.m2.document.bones;
+        let matrices = self.pose.bone_matrices(&camera_axes(&view.view_from_world));
+        let joint = |bone: usize| matrices[bone].transform_point3(bones[bone].pivot);
+        let line = |bone: usize| DebugLine {
+            kind: DebugLineKind::Bone,
+            from: joint(bones[bone].parent.unwrap_or(bone)),
+            to: joint(bone),
+        };
+        (0..bones.len()).map(line).collect()
+    }
+}
+
+impl Pose for StandalonePose<'_> {
     fn bounds(&self) -> Option<Bounds> {
-        let positions = self.stance.positions();
-        Bounds::around(self.stance.figure.triangles.as_flattened().iter().map(|&corner| positions[corner as usize]))
+        let positions = self.pose.positions();
+        Bounds::around(self.pose.m2.triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]))
     }
 
     fn framing_points(&self) -> &[Vec3] {
-        let matter = || Some(self.stance.showing(true)).filter(|points| !points.is_empty());
-        self.subject.get_or_init(|| matter().unwrap_or_else(|| self.stance.showing(false)))
+        self.framing_points.get_or_init(|| {
+            let body = self.pose.body_points();
+            if body.is_empty() { self.pose.visible_points() } else { body }
+        })
     }
 
-    fn draw(&self, view: &View, look: &DrawOptions) -> Result<DrawList> {
+    fn draw(&self, view: &View, options: &DrawOptions) -> Result<DrawList> {
         let mut list = DrawList::default();
-        let mut sorter = Sorter::default();
-        let around = Surroundings {
-            view,
-            look,
+        let mut queue = BatchQueue::new(view, options);
+        let placement = Placement {
             world_from_model: Mat4::IDENTITY,
-            light: look.light,
-            haze: None,
-            name: "",
+            light: options.light,
+            fog: None,
+            part_prefix: "",
             rules: &[],
         };
-        sorter.add(&mut list, &self.stance, &around);
-        sorter.finish(&mut list);
-        if look.explain {
-            let bones = &self.stance.figure.document.bones;
-            let matrices = self.stance.bones(camera_axes(&view.view_from_world));
-            let joint = |bone: usize| matrices[bone].transform_point3(bones[bone].pivot);
-            let guide = |bone: usize| DebugLine {
-                kind: DebugLineKind::Bone,
-                from: joint(bones[bone].parent.unwrap_or(bone)),
-                to: joint(bone),
-            };
-            list.debug_lines = (0..bones.len()).map(guide).collect();
+        queue.add(&mut list, &self.pose, &placement);
+        queue.finish(&mut list);
+        if options.explain {
+            list.debug_lines = self.bone_lines(view);
         }
         Ok(list)
     }

@@ -1,115 +1,202 @@
-//! Keyed values. They are read from the file's bytes when asked for, since a picture needs one sequence of hundreds.
+//! Animated values.
+//!
+//! Keys are read from the file's bytes on demand, because a picture needs only one sequence out of hundreds.
 
 use glam::{Quat, Vec3, Vec4};
 
-use super::document::Span;
-use crate::assets::reader::{Reader, sanitise};
+use super::WRATH;
+use super::array::{M2Array, to_floats};
+use crate::assets::reader::Reader;
 use crate::scene::Result;
 
+/// The location of an animated value's keys.
+///
+/// Before version 264, `times` and `values` hold the keys of all sequences. From then on, they hold one array of keys
+/// for each sequence.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Track {
-    steps: bool,
+    is_stepped: bool,
+    /// The global loop whose clock the track follows, instead of the playing sequence's.
     global_loop: Option<usize>,
-    /// Up to version 263 these are the keys of all sequences. Later they are a span for each sequence.
-    times: Span,
-    values: Span,
-    /// The first and last key of each sequence, up to version 263.
-    ranges: Span,
+    /// The indices of the first and last key of each sequence, in versions before 264.
+    ranges: M2Array,
+    times: M2Array,
+    values: M2Array,
 }
 
-/// A moment of a sequence.
-#[derive(Clone, Copy)]
-pub struct Clock<'a> {
-    pub model: &'a [u8],
-    /// Where the sequence's own keys are: the model again, or an `.anim` file.
-    pub keys: &'a [u8],
-    pub version: u32,
-    pub global_loops: &'a [u32],
-    pub sequence: usize,
-    /// Milliseconds on the sequence's timeline, and since the start.
-    pub local: f64,
-    pub global: f64,
+/// The animated transform of a bone or a texture.
+#[derive(Debug)]
+pub struct TransformTracks {
+    pub translation: Track,
+    pub rotation: Track,
+    pub scale: Track,
 }
 
-/// The last version with one timeline for all sequences.
-pub const LAST_OLD_VERSION: u32 = 263;
-
-pub fn floats<const N: usize>(bytes: &[u8]) -> [f32; N] {
-    let words = bytes.as_chunks().0;
-    std::array::from_fn(|i| sanitise(f32::from_le_bytes(words[i])))
-}
-
-impl Track {
+impl TransformTracks {
     pub fn read(reader: &mut Reader<'_>, version: u32) -> Result<Self> {
-        let steps = reader.u16()? == 0;
-        let global_loop = usize::try_from(reader.i16()?).ok();
-        let ranges = if version <= LAST_OLD_VERSION { Span::read(reader)? } else { Span::default() };
-        Ok(Self { steps, global_loop, ranges, times: Span::read(reader)?, values: Span::read(reader)? })
+        let mut track = || Track::read(reader, version);
+        Ok(Self { translation: track()?, rotation: track()?, scale: track()? })
     }
 
     pub fn has_keys(&self) -> bool {
-        self.times.count > 0
+        [self.translation, self.rotation, self.scale].iter().any(|track| track.times.count > 0)
+    }
+}
+
+/// The time at which tracks are sampled, and the bytes that hold their keys.
+#[derive(Clone, Copy)]
+pub struct Clock<'a> {
+    pub model_bytes: &'a [u8],
+    /// The file that holds the playing sequence's keys: either the model or an `.anim` file.
+    pub sequence_bytes: &'a [u8],
+    pub version: u32,
+    /// The length of each global loop.
+    pub global_loops: &'a [u32],
+    /// The index of the playing sequence.
+    pub sequence: usize,
+    /// The time on the sequence's timeline, in milliseconds.
+    pub local_time: f64,
+    /// The time for global loops, which keeps running when the sequence loops or ends.
+    pub global_time: f64,
+}
+
+/// The way in which a rotation track stores its quaternions.
+#[derive(Clone, Copy)]
+pub enum QuatFormat {
+    Floats,
+    /// Each component is a `u16` that maps to `-1..=1`.
+    Packed,
+}
+
+/// The stored keys that apply to one sequence. There are as many values as times.
+struct Keys<'a> {
+    times: &'a [[u8; 4]],
+    values: &'a [u8],
+}
+
+/// The bytes of the values before and after a time.
+struct Segment<'a> {
+    from: &'a [u8],
+    to: &'a [u8],
+    /// The fraction of the way from the first value to the second.
+    t: f32,
+}
+
+/// Returns a reader for one element of an array whose elements are pairs of 32-bit numbers.
+fn pair_at(file: &[u8], array: M2Array, index: usize) -> Option<Reader<'_>> {
+    (index < array.count).then(|| Reader::new(file).at(array.offset + M2Array::BYTES * index))
+}
+
+impl<'a> Keys<'a> {
+    fn new(file: &'a [u8], times: M2Array, values: M2Array, value_size: usize) -> Option<Self> {
+        let count = times.count.min(values.count);
+        let times = &times.bytes(file, 4)?.as_chunks().0[..count];
+        Some(Self { times, values: values.bytes(file, value_size)? })
+    }
+}
+
+impl Track {
+    /// Returns the size of a track in a file of this version.
+    pub fn size(version: u32) -> usize {
+        if version < WRATH { 28 } else { 20 }
     }
 
-    /// The values of `size` bytes on either side of the moment, and how far it is from one to the other.
-    fn around<'a>(&self, clock: &Clock<'a>, size: usize) -> Option<(&'a [u8], &'a [u8], f32)> {
-        let period = self.global_loop.and_then(|index| clock.global_loops.get(index));
-        let time =
-            period.map_or(clock.local, |&period| if period == 0 { 0.0 } else { clock.global % f64::from(period) });
-        let item = |span: Span, index: usize| {
-            (index < span.count).then(|| Span::read(&mut Reader::new(clock.model).at(span.offset + 8 * index)).ok())?
+    pub fn read(reader: &mut Reader<'_>, version: u32) -> Result<Self> {
+        Ok(Self {
+            is_stepped: reader.u16()? == 0,
+            global_loop: usize::try_from(reader.i16()?).ok(),
+            ranges: if version < WRATH { M2Array::read(reader)? } else { M2Array::default() },
+            times: M2Array::read(reader)?,
+            values: M2Array::read(reader)?,
+        })
+    }
+
+    /// Returns the keys of a sequence in a file from version 264 on. A track with too few arrays uses its first.
+    fn separate_keys<'a>(&self, clock: &Clock<'a>, sequence: Option<usize>, value_size: usize) -> Option<Keys<'a>> {
+        let (index, file) = match sequence {
+            Some(index) if index < self.times.count => (index, clock.sequence_bytes),
+            _ => (0, clock.model_bytes),
         };
-        let mut range = 0..usize::MAX;
-        let mut source = clock.model;
-        let mut spans = [self.times, self.values];
-        if clock.version > LAST_OLD_VERSION {
-            let is_own = period.is_none() && clock.sequence < self.times.count;
-            let index = if is_own { clock.sequence } else { 0 };
-            source = if is_own { clock.keys } else { clock.model };
-            spans = [item(self.times, index)?, item(self.values, index)?];
-        } else if let Some(Span { count: first, offset: last }) =
-            item(self.ranges, clock.sequence).filter(|_| period.is_none())
+        let inner_array = |outer| M2Array::read(&mut pair_at(clock.model_bytes, outer, index)?).ok();
+        Keys::new(file, inner_array(self.times)?, inner_array(self.values)?, value_size)
+    }
+
+    /// Returns the keys of a sequence in a file before version 264. Without a valid range, all the keys are used.
+    fn shared_keys<'a>(&self, clock: &Clock<'a>, sequence: Option<usize>, value_size: usize) -> Option<Keys<'a>> {
+        let all = Keys::new(clock.model_bytes, self.times, self.values, value_size)?;
+        if let Some(mut range) = sequence.and_then(|index| pair_at(clock.model_bytes, self.ranges, index))
+            && let Ok(first) = range.size()
+            && let Ok(last) = range.size()
         {
-            range = first..last + 1;
+            let end = last.saturating_add(1).min(all.times.len());
+            if first < end {
+                return Some(Keys { times: &all.times[first..end], values: &all.values[first * value_size..] });
+            }
         }
-        let times = spans[0].bytes(source, 4)?.as_chunks::<4>().0;
-        let values = spans[1].bytes(source, size)?;
-        let count = times.len().min(values.len() / size);
-        let (first, end) =
-            if range.start < range.end.min(count) { (range.start, range.end.min(count)) } else { (0, count) };
-        let at = |key: usize| f64::from(u32::from_le_bytes(times[key]));
-        let next = first + times[first..end].partition_point(|&own| f64::from(u32::from_le_bytes(own)) <= time);
-        let from = next.saturating_sub(1).max(first);
-        let to = next.min(end.checked_sub(1)?);
-        let share = if at(to) > at(from) && !self.steps {
-            ((time - at(from)) / (at(to) - at(from))).clamp(0.0, 1.0)
+        Some(all)
+    }
+
+    /// Finds the values around the clock's time, each of `value_size` bytes. Beyond either end, the end key holds.
+    fn segment<'a>(&self, clock: &Clock<'a>, value_size: usize) -> Option<Segment<'a>> {
+        let loop_length = self.global_loop.and_then(|index| clock.global_loops.get(index));
+        let time = match loop_length {
+            None => clock.local_time,
+            Some(0) => 0.0,
+            Some(&length) => clock.global_time % f64::from(length),
+        };
+        let sequence = loop_length.is_none().then_some(clock.sequence);
+        let Keys { times, values } = if clock.version < WRATH {
+            self.shared_keys(clock, sequence, value_size)?
         } else {
-            0.0
+            self.separate_keys(clock, sequence, value_size)?
         };
-        Some((&values[from * size..], &values[to * size..], share as f32))
+
+        let to_time = |bytes: [u8; 4]| f64::from(u32::from_le_bytes(bytes));
+        let next = times.partition_point(|&key_time| to_time(key_time) <= time);
+        let from = next.saturating_sub(1);
+        let to = next.min(times.len().checked_sub(1)?);
+        let start = to_time(times[from]);
+        let end = to_time(times[to]);
+        let t = if end > start && !self.is_stepped { ((time - start) / (end - start)).clamp(0.0, 1.0) } else { 0.0 };
+        Some(Segment { from: &values[from * value_size..], to: &values[to * value_size..], t: t as f32 })
     }
 
+    /// Returns the value of a vector track, or `None` if it has no keys.
     pub fn vector(&self, clock: &Clock<'_>) -> Option<Vec3> {
-        self.around(clock, 12).map(|(from, to, share)| Vec3::from(floats(from)).lerp(floats(to).into(), share))
+        let Segment { from, to, t } = self.segment(clock, 12)?;
+        Some(Vec3::from(to_floats(from)).lerp(to_floats(to).into(), t))
     }
 
-    /// In `0..=1`, and 1 without keys.
-    pub fn fraction(&self, clock: &Clock<'_>) -> f32 {
+    /// Returns the value of an alpha or weight track, in `0..=1`. It is 1 if there are no keys.
+    pub fn alpha(&self, clock: &Clock<'_>) -> f32 {
+        let Some(Segment { from, to, t }) = self.segment(clock, 2) else { return 1.0 };
         let value = |bytes: &[u8]| f32::from(i16::from_le_bytes([bytes[0], bytes[1]])) / 32767.0;
-        self.around(clock, 2)
-            .map_or(1.0, |(from, to, share)| (value(from) + (value(to) - value(from)) * share).clamp(0.0, 1.0))
+        (value(from) + (value(to) - value(from)) * t).clamp(0.0, 1.0)
     }
 
-    pub fn rotation(&self, clock: &Clock<'_>, is_packed: bool) -> Quat {
-        let value = |bytes: &[u8]| {
-            let packed = |i: usize| f32::from(u16::from_le_bytes([bytes[2 * i], bytes[2 * i + 1]])) / 32767.0 - 1.0;
-            Vec4::from(if is_packed { std::array::from_fn(packed) } else { floats(bytes) })
-        };
-        let mixed = self.around(clock, if is_packed { 8 } else { 16 }).and_then(|(from, to, share)| {
-            let from = value(from);
-            let to = value(to);
-            from.lerp(if from.dot(to) < 0.0 { -to } else { to }, share).try_normalize()
-        });
-        mixed.map_or(Quat::IDENTITY, Quat::from_vec4)
+    /// Returns the value of a rotation track, by normalised linear interpolation. It is the identity without keys.
+    pub fn rotation(&self, clock: &Clock<'_>, format: QuatFormat) -> Quat {
+        let Some(Segment { from, to, t }) = self.segment(clock, format.size()) else { return Quat::IDENTITY };
+        let from = format.decode(from);
+        let to = format.decode(to);
+        let nearer_to = if from.dot(to) < 0.0 { -to } else { to };
+        from.lerp(nearer_to, t).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+    }
+}
+
+impl QuatFormat {
+    fn size(self) -> usize {
+        match self {
+            Self::Floats => 16,
+            Self::Packed => 8,
+        }
+    }
+
+    fn decode(self, bytes: &[u8]) -> Vec4 {
+        let unpack = |i: usize| f32::from(u16::from_le_bytes([bytes[2 * i], bytes[2 * i + 1]])) / 32767.0 - 1.0;
+        match self {
+            Self::Floats => to_floats(bytes).into(),
+            Self::Packed => Vec4::from_array(std::array::from_fn(unpack)),
+        }
     }
 }

@@ -1,44 +1,52 @@
-//! A building, each of whose groups, textures and doodads is read when it is first needed.
+//! A building whose groups, textures and doodads are each read when they are first needed.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::group::{Group, HEAD_BYTES, Header};
-use super::light::Profile;
-use super::room::Room;
-use super::root::{Root, group_flag};
-use super::selection::Selection;
-use super::{GROUPS, PROFILE, rules};
+use super::group::{Group, GroupFlags, GroupHeader};
+use super::meshes::GroupMeshes;
+use super::profile::Profile;
+use super::root::Root;
+use super::rules::ANTIPORTALS;
+use super::settings::WmoSettings;
 use crate::assets::Asset;
 use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::LoadContext;
-use crate::formats::wow::files::{Files, Skin};
-use crate::formats::wow::m2::Figure;
+use crate::formats::wow::files::{FileName, FoundFile, GameFiles};
+use crate::formats::wow::m2::LoadedM2;
 use crate::formats::wow::m2::document::Document;
+use crate::formats::wow::textures::GameTexture;
 use crate::scene::{Result, Rule, WarningKind, limits};
 
+/// A value that is loaded on first use. It is `None` if loading failed, which has then been reported as a warning.
+type Lazy<T> = OnceLock<Option<Box<T>>>;
+
+/// The three stages in which a group is loaded.
 #[derive(Default)]
-struct Slot {
-    header: OnceLock<Option<Header>>,
-    group: OnceLock<Option<Box<Group>>>,
-    room: OnceLock<Option<Box<Room>>>,
+struct LazyGroup {
+    header: Lazy<GroupHeader>,
+    group: Lazy<Group>,
+    meshes: Lazy<GroupMeshes>,
 }
 
+/// A root file, and the files of its parts that have been read so far.
 pub struct Building {
-    pub files: Arc<Files>,
+    pub files: Arc<GameFiles>,
     pub root: Root,
-    pub selection: Option<Selection>,
-    slots: Vec<Slot>,
-    /// For each material.
-    skins: Vec<OnceLock<[Option<Skin>; 3]>>,
-    /// For each of the root's doodad models.
-    figures: Vec<OnceLock<Option<Box<Figure>>>>,
+    pub settings: WmoSettings,
+    groups: Vec<LazyGroup>,
+    /// The textures of each material.
+    textures: Vec<OnceLock<[Option<GameTexture>; 3]>>,
+    /// The model for each of the root's doodad model names.
+    doodad_models: Vec<Lazy<LoadedM2>>,
     profile: OnceLock<Profile>,
-    reads: Mutex<BTreeMap<PathBuf, usize>>,
+    /// The number of times that each group or doodad file has been read.
+    read_counts: Mutex<BTreeMap<PathBuf, usize>>,
 }
 
-fn unset<T: Default>(count: usize) -> Vec<T> {
+fn defaults<T: Default>(count: usize) -> Vec<T> {
     std::iter::repeat_with(T::default).take(count).collect()
 }
 
@@ -46,13 +54,13 @@ impl Building {
     pub fn new(root: Root, context: &mut LoadContext) -> Result<Self> {
         let textures = root.materials.iter().filter_map(|material| material.textures[0].as_ref());
         Ok(Self {
-            files: Arc::new(Files::new(context, textures)?),
-            selection: context.settings.get(&GROUPS),
-            slots: unset(root.groups.len()),
-            skins: unset(root.materials.len()),
-            figures: unset(root.doodad_models.len()),
+            files: Arc::new(GameFiles::new(context, textures)?),
+            settings: WmoSettings::new(&context.settings),
+            groups: defaults(root.groups.len()),
+            textures: defaults(root.materials.len()),
+            doodad_models: defaults(root.doodad_models.len()),
             profile: OnceLock::new(),
-            reads: Mutex::default(),
+            read_counts: Mutex::default(),
             root,
         })
     }
@@ -61,120 +69,146 @@ impl Building {
         &self.files.context
     }
 
-    pub fn on(&self, rule: &Rule) -> bool {
+    pub fn is_on(&self, rule: &Rule) -> bool {
         self.context().rules.is_on(rule)
     }
 
-    /// Whether the root's entry for a group has any of these flags.
-    pub fn is(&self, group: usize, flags: u32) -> bool {
-        self.root.groups[group].flags & flags != 0
+    /// Returns the profile that the user chose, or else the one that suits the building.
+    pub fn profile(&self) -> Profile {
+        *self.profile.get_or_init(|| self.settings.profile.unwrap_or_else(|| Profile::guess(self)))
     }
 
-    pub fn all_groups(&self) -> std::ops::Range<usize> {
-        0..self.slots.len()
+    pub fn group_indices(&self) -> Range<usize> {
+        0..self.groups.len()
     }
 
-    /// The root repeats only some of a group's flags.
+    /// Returns whether the root's entry for a group has any of these flags. It reads no file.
+    pub fn has_any_flag(&self, group: usize, flags: GroupFlags) -> bool {
+        self.root.groups[group].flags.intersects(flags)
+    }
+
+    pub fn is_exterior(&self, group: usize) -> bool {
+        self.has_any_flag(group, GroupFlags::EXTERIOR)
+    }
+
+    pub fn is_sunlit(&self, group: usize) -> bool {
+        self.has_any_flag(group, GroupFlags::SUNLIT)
+    }
+
+    /// Returns whether a group is an antiportal. The root may omit that flag, so this also reads the group's header.
     pub fn is_antiportal(&self, group: usize) -> bool {
-        self.is(group, group_flag::ANTIPORTAL)
-            || self.header(group).is_some_and(|header| header.flags & group_flag::ANTIPORTAL != 0)
+        self.has_any_flag(group, GroupFlags::ANTIPORTAL)
+            || self.header(group).is_some_and(|header| header.flags.contains(GroupFlags::ANTIPORTAL))
     }
 
-    /// Whether `wow.groups` has it.
-    pub fn is_chosen(&self, group: usize) -> bool {
-        self.selection.as_ref().is_none_or(|selection| selection.shows(group))
+    /// Returns whether `wow.groups` includes a group.
+    pub fn is_selected(&self, group: usize) -> bool {
+        self.settings.groups.as_ref().is_none_or(|selection| selection.contains(group))
     }
 
-    /// Whether it is drawn once it is in sight.
-    pub fn shows(&self, group: usize) -> bool {
-        self.is_chosen(group) && !(self.is_antiportal(group) && self.on(&rules::ANTIPORTALS))
+    /// Returns whether a group is drawn when it is in view.
+    pub fn is_drawable(&self, group: usize) -> bool {
+        self.is_selected(group) && !(self.is_antiportal(group) && self.is_on(&ANTIPORTALS))
     }
 
-    pub fn groups_loaded(&self) -> usize {
-        self.slots.iter().filter(|slot| slot.group.get().is_some_and(Option::is_some)).count()
+    /// Returns the number of groups that have been read in full.
+    pub fn loaded_group_count(&self) -> usize {
+        self.groups.iter().filter(|lazy| lazy.group.get().is_some_and(Option::is_some)).count()
     }
 
-    fn group_file(&self, group: usize) -> Option<Asset> {
-        let assets = &self.context().assets;
-        let name = format!("{}_{group:03}.wmo", assets.model_stem());
-        let numbered = || self.files.find(self.root.groups[group].file_id.as_ref()?, &["wmo"], assets.model_dir());
-        let file = assets.find(&format!("{}/{name}", assets.model_dir())).or_else(numbered);
+    /// Returns a group's header, reading only the start of its file.
+    ///
+    /// If that fails, it reads the whole file, which reports what is wrong.
+    pub fn header(&self, index: usize) -> Option<&GroupHeader> {
+        let lazy = &self.groups[index];
+        if lazy.group.get().is_none()
+            && let Some(header) = lazy.header.get_or_init(|| self.read_header(index).map(Box::new))
+        {
+            return Some(header);
+        }
+        Some(&self.group(index)?.header)
+    }
+
+    pub fn group(&self, index: usize) -> Option<&Group> {
+        self.groups[index].group.get_or_init(|| self.read_group(index).map(Box::new)).as_deref()
+    }
+
+    /// Returns a group in the form that is drawn.
+    pub fn meshes(&self, index: usize) -> Option<&GroupMeshes> {
+        let build = || Some(Box::new(GroupMeshes::new(self, self.group(index)?)));
+        self.groups[index].meshes.get_or_init(build).as_deref()
+    }
+
+    /// Returns the textures of a material, or `None` if its index is out of range.
+    pub fn textures(&self, material: usize) -> Option<&[Option<GameTexture>; 3]> {
+        let model_dir = self.context().assets.model_dir();
+        let find = |name: &Option<FileName>| name.as_ref().map(|name| self.files.find_texture(name, model_dir));
+        Some(self.textures.get(material)?.get_or_init(|| self.root.materials[material].textures.each_ref().map(find)))
+    }
+
+    /// Returns the model with this index in [`Root::doodad_models`].
+    pub fn doodad_model(&self, index: usize) -> Option<&LoadedM2> {
+        self.doodad_models[index].get_or_init(|| self.read_doodad_model(index).map(Box::new)).as_deref()
+    }
+
+    /// Finds a group's file by its name or its id, and warns if it is missing.
+    fn find_group_file(&self, index: usize) -> Option<Asset> {
+        let LoadContext { assets, warnings, .. } = self.context();
+        let name = format!("{}_{index:03}.wmo", assets.model_stem());
+        let find_by_id = || {
+            let id = self.root.groups[index].file_id.as_ref()?;
+            Some(self.files.find(id, &["wmo"], assets.model_dir())?.file)
+        };
+        let file = assets.find(&format!("{}/{name}", assets.model_dir())).or_else(find_by_id);
         if file.is_none() {
-            self.context().warnings.add_missing(
-                WarningKind::MissingFile,
-                "group file",
-                &name,
-                "groups belong beside their root".to_owned(),
-            );
+            let advice = "groups belong beside their root".to_owned();
+            warnings.add_missing(WarningKind::MissingFile, "group file", &name, advice);
         }
         file
     }
 
-    /// Reads only the start of its file, unless that is damaged: reading all of it says how.
-    pub fn header(&self, group: usize) -> Option<&Header> {
-        let slot = &self.slots[group];
-        let peek =
-            || Header::parse(&self.context().assets.read_prefix(&self.group_file(group)?, HEAD_BYTES).ok()?).ok();
-        let peeked = slot.group.get().is_none().then(|| slot.header.get_or_init(peek).as_ref()).flatten();
-        peeked.or_else(|| Some(&self.group(group)?.header))
-    }
-
-    /// Each group and doodad has a copy of its own, so a small building could otherwise fill the memory with one file.
-    fn read(&self, file: &Asset) -> Result<Vec<u8>> {
-        let mut reads = self.reads.lock().unwrap_or_else(PoisonError::into_inner);
-        let count = reads.entry(file.path().to_owned()).or_default();
-        // A refusal is not counted, so all of them read the same and make one warning.
+    /// Reads a group or doodad file, unless it has been read too often.
+    ///
+    /// Each name for a file gets its own copy, so without a limit a small building could fill the memory.
+    fn read_file(&self, file: &Asset) -> Result<Vec<u8>> {
+        let mut counts = self.read_counts.lock().unwrap_or_else(PoisonError::into_inner);
+        let count = counts.entry(file.path().to_owned()).or_default();
+        // A refused read is not counted, so that all refusals have the same message and make one warning.
         *count = limits::REUSES.check(*count + 1)?;
-        drop(reads);
+        drop(counts);
         self.context().assets.read(file)
     }
 
-    pub fn group(&self, group: usize) -> Option<&Group> {
-        let read = || {
-            let context = self.context();
-            let file = self.group_file(group)?;
-            let mut parse_warnings = ParseWarnings::default();
-            let parsed = self.read(&file).and_then(|bytes| Group::parse(&bytes, &mut parse_warnings));
-            if let Ok(own) = &parsed {
-                if own.header.links.end > self.root.links.len() && !own.header.links.is_empty() {
-                    parse_warnings.add("the group names doorways that the root lacks, which stay shut", 0x38);
-                }
-                if own.batches.iter().any(|batch| batch.material >= self.root.materials.len()) {
-                    parse_warnings.add("a batch names a material that the root lacks, and is grey", HEAD_BYTES);
-                }
+    fn read_header(&self, index: usize) -> Option<GroupHeader> {
+        let head = self.context().assets.read_prefix(&self.find_group_file(index)?, GroupHeader::END_OFFSET).ok()?;
+        GroupHeader::parse(&head).ok()
+    }
+
+    fn read_group(&self, index: usize) -> Option<Group> {
+        let file = self.find_group_file(index)?;
+        let mut warnings = ParseWarnings::default();
+        let result = self.read_file(&file).and_then(|bytes| Group::parse(&bytes, &mut warnings));
+        if let Ok(group) = &result {
+            if self.root.lacks_portal_refs(&group.header) {
+                let cause = "the group names portal references that the root lacks, which were ignored";
+                warnings.add(cause, GroupHeader::PORTAL_REFS_OFFSET);
             }
-            parse_warnings.report_in(file.path(), &context.warnings);
-            context.ok_or_warn(parsed.map(Box::new).map_err(|error| error.in_file(file.path())))
+            if group.batches.iter().any(|batch| batch.material >= self.root.materials.len()) {
+                warnings.add("a batch names a material that the root lacks, and is grey", GroupHeader::END_OFFSET);
+            }
+        }
+        warnings.report_in(file.path(), &self.context().warnings);
+        self.context().ok_or_warn(result.map_err(|error| error.in_file(file.path())))
+    }
+
+    fn read_doodad_model(&self, index: usize) -> Option<LoadedM2> {
+        let name = &self.root.doodad_models[index];
+        let Some(FoundFile { file, folder }) = self.files.find(name, &["m2"], self.context().assets.model_dir()) else {
+            self.files.warn_of_missing_file("doodad", &name.to_string(), self.files.remedy_for(name));
+            return None;
         };
-        self.slots[group].group.get_or_init(read).as_deref()
-    }
-
-    /// The group, ready to draw.
-    pub fn room(&self, group: usize) -> Option<&Room> {
-        self.slots[group].room.get_or_init(|| Some(Box::new(Room::new(self, self.group(group)?)))).as_deref()
-    }
-
-    pub fn skins(&self, material: usize) -> Option<&[Option<Skin>; 3]> {
-        let skin = |name: &Option<_>| Some(self.files.skin(name.as_ref()?, self.context().assets.model_dir()));
-        Some(self.skins.get(material)?.get_or_init(|| self.root.materials[material].textures.each_ref().map(skin)))
-    }
-
-    pub fn figure(&self, model: usize) -> Option<&Figure> {
-        let read = || {
-            let context = self.context();
-            let name = &self.root.doodad_models[model];
-            let Some((file, home)) = self.files.find_path(name, &["m2"], context.assets.model_dir()) else {
-                self.files.warn_of_missing(WarningKind::MissingFile, "doodad", &name.to_string());
-                return None;
-            };
-            let document = self.read(&file).and_then(|bytes| Document::parse(&bytes));
-            let figure = document.and_then(|document| Figure::new(&self.files, document, &home, &file.stem()));
-            context.ok_or_warn(figure.map(Box::new).map_err(|error| error.in_file(file.path())))
-        };
-        self.figures[model].get_or_init(read).as_deref()
-    }
-
-    pub fn profile(&self) -> Profile {
-        *self.profile.get_or_init(|| self.context().settings.get(&PROFILE).unwrap_or_else(|| Profile::guess(self)))
+        let document = self.read_file(&file).and_then(|bytes| Document::parse(&bytes));
+        let model = document.and_then(|document| LoadedM2::new(&self.files, document, &folder, &file.stem()));
+        self.context().ok_or_warn(model.map_err(|error| error.in_file(file.path())))
     }
 }

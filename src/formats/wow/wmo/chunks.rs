@@ -1,18 +1,18 @@
-//! The tagged chunks that both kinds of file consist of.
+//! The tagged chunks that root files and group files consist of.
 
 use glam::Vec3;
 
 use crate::assets::reader::Reader;
 use crate::common::parse_warnings::ParseWarnings;
-use crate::scene::{Bounds, Error, Result, Rgba};
+use crate::scene::{Bounds, Error, ErrorKind, Result, Rgba};
 
+/// The name of a chunk, in reading order. Files store it reversed.
 pub type Tag = [u8; 4];
 
-/// In file order. Tags are stored reversed, and are the right way round here.
-#[derive(Default)]
+/// The tag and the contents of each chunk, in file order.
 pub struct Chunks<'a>(Vec<(Tag, Reader<'a>)>);
 
-/// What follows the version, which tells a root from a group.
+/// Returns the tag of the chunk after `MVER`, which tells a root file from a group file.
 pub fn second_tag(head: &[u8]) -> Option<Tag> {
     let mut tag: Tag = *head.strip_prefix(b"REVM\x04\0\0\0")?.get(4..)?.first_chunk()?;
     tag.reverse();
@@ -20,84 +20,109 @@ pub fn second_tag(head: &[u8]) -> Option<Tag> {
 }
 
 impl<'a> Chunks<'a> {
-    pub fn of_file(file: &'a [u8], parse_warnings: &mut ParseWarnings) -> Result<Self> {
-        if !file.starts_with(b"REVM") {
-            return Err(Error::malformed(if file.is_empty() {
-                "the file is empty"
-            } else {
-                "not a WMO: it does not start with MVER"
-            }));
+    /// Checks a file's version, and splits it into chunks.
+    pub fn from_file(file: &'a [u8], warnings: &mut ParseWarnings) -> Result<Self> {
+        if file.is_empty() {
+            return Err(Error::malformed("the file is empty"));
         }
-        match Reader::new(file).at(8).u32()? {
-            17 => Ok(Self::read(Reader::new(file), parse_warnings)),
-            14 => Err(Error::malformed("WMO version 14, of the 2003 alpha, is not supported; only 17 is")),
-            16 => Err(Error::malformed("WMO version 16, of the 2004 beta, is not supported; only 17 is")),
+        if !file.starts_with(b"REVM") {
+            return Err(Error::unsupported("not a WMO: it does not start with MVER"));
+        }
+        let version_field = Reader::new(file).at(8);
+        match version_field.clone().u32()? {
+            17 => Ok(Self::read(Reader::new(file), warnings)),
+            14 => Err(Error::unsupported("WMO version 14, of the 2003 alpha, is not supported; only 17 is")),
+            16 => Err(Error::unsupported("WMO version 16, of the 2004 beta, is not supported; only 17 is")),
             other => {
-                Err(Reader::new(file).at(8).error(format!("WMO version {other} is unknown; only 17 is supported")))
+                let error = version_field.error(format!("WMO version {other} is unknown; only 17 is supported"));
+                Err(error.with_kind(ErrorKind::Unsupported))
             }
         }
     }
 
-    pub fn read(mut reader: Reader<'a>, parse_warnings: &mut ParseWarnings) -> Self {
+    /// Splits the rest of `reader` into chunks. If the last is cut off, what remains of it is kept.
+    pub fn read(mut reader: Reader<'a>, warnings: &mut ParseWarnings) -> Self {
+        const CUT_OFF: &str = "a chunk is cut off, and what is left of it was used";
         let mut chunks = Vec::new();
         while !reader.rest().is_empty() {
             let start = reader.offset();
-            let head = reader.array::<4>().and_then(|tag| Ok((tag, reader.size()?)));
-            if head.as_ref().map_or(true, |&(_, length)| length > reader.rest().len()) {
-                parse_warnings.add("a chunk is cut off, and what is left of it was used", start);
+            let Ok((tag, length)) = read_chunk_header(&mut reader) else {
+                warnings.add(CUT_OFF, start);
+                break;
+            };
+            if length > reader.rest().len() {
+                warnings.add(CUT_OFF, start);
             }
-            let Ok((mut tag, length)) = head else { break };
-            tag.reverse();
-            chunks.extend(reader.section(length.min(reader.rest().len())).map(|body| (tag, body)));
+            if let Ok(body) = reader.section(length.min(reader.rest().len())) {
+                chunks.push((tag, body));
+            }
         }
         Self(chunks)
     }
 
+    /// Returns the contents of each chunk with this tag.
     pub fn all(&self, wanted: &'static Tag) -> impl Iterator<Item = Reader<'a>> {
         self.0.iter().filter(move |(tag, _)| tag == wanted).map(|&(_, body)| body)
     }
 
+    /// Returns the contents of the first chunk with this tag.
     pub fn first(&self, tag: &'static Tag) -> Option<Reader<'a>> {
         self.all(tag).next()
     }
 
+    pub fn has(&self, tag: &'static Tag) -> bool {
+        self.first(tag).is_some()
+    }
+
+    /// Returns the bytes of the first chunk with this tag, or none.
     pub fn bytes(&self, tag: &'static Tag) -> &'a [u8] {
         self.first(tag).map(Reader::rest).unwrap_or_default()
     }
 
-    /// As many as the chunk has room for. The counts in headers are not to be trusted.
+    /// Reads the [records](read_records) of the first chunk with this tag, or none.
     pub fn records<T>(
         &self,
         tag: &'static Tag,
-        size: usize,
+        record_size: usize,
         read: impl FnMut(&mut Reader<'a>) -> Result<T>,
     ) -> Result<Vec<T>> {
-        records(self.first(tag).unwrap_or_default(), size, read)
+        read_records(self.first(tag).unwrap_or_default(), record_size, read)
     }
 }
 
-pub fn records<'a, T>(
+/// Reads the tag and the length of a chunk.
+fn read_chunk_header(reader: &mut Reader<'_>) -> Result<(Tag, usize)> {
+    let mut tag: Tag = reader.array()?;
+    tag.reverse();
+    Ok((tag, reader.size()?))
+}
+
+/// Reads as many records as fit in a chunk. The counts in the files' headers are often wrong, so they are not used.
+pub fn read_records<'a, T>(
     body: Reader<'a>,
-    size: usize,
+    record_size: usize,
     mut read: impl FnMut(&mut Reader<'a>) -> Result<T>,
 ) -> Result<Vec<T>> {
-    let mut items = Vec::with_capacity(body.rest().len() / size);
-    for mut record in body.records(body.rest().len() / size, size)? {
+    let count = body.rest().len() / record_size;
+    let mut items = Vec::with_capacity(count);
+    for mut record in body.records(count, record_size)? {
         items.push(read(&mut record)?);
     }
     Ok(items)
 }
 
-pub fn vector(reader: &mut Reader<'_>) -> Result<Vec3> {
+pub fn read_vec3(reader: &mut Reader<'_>) -> Result<Vec3> {
     reader.floats().map(Vec3::from)
 }
 
-pub fn bounds(reader: &mut Reader<'_>) -> Result<Bounds> {
-    let a = vector(reader)?;
-    let b = vector(reader)?;
+/// Reads a box from two opposite corners, in either order.
+pub fn read_bounds(reader: &mut Reader<'_>) -> Result<Bounds> {
+    let a = read_vec3(reader)?;
+    let b = read_vec3(reader)?;
     Ok(Bounds { min: a.min(b), max: a.max(b) })
 }
 
-pub fn colour(reader: &mut Reader<'_>) -> Result<Rgba> {
+/// Reads a colour that is stored as BGRA.
+pub fn read_colour(reader: &mut Reader<'_>) -> Result<Rgba> {
     reader.array().map(|[b, g, r, a]| [r, g, b, a])
 }

@@ -1,80 +1,94 @@
-//! What `info` shows of a building. It reads every group, but decodes no texture.
+//! Describes a building for `info`. This reads every group, but decodes no texture.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::building::Building;
-use super::doodads::Furniture;
+use super::doodads::Doodads;
 use super::graph::layers;
-use super::root::group_flag;
-use crate::formats::wow::files::Skin;
-use crate::scene::{Description, Part};
+use super::group::GroupFlags;
+use crate::scene::{Description, Part, TextureInfo};
 
-fn kind(building: &Building, group: usize) -> &'static str {
-    let kinds = [
-        (building.is_antiportal(group), "antiportal"),
-        (building.is(group, group_flag::ALWAYS_DRAW), "always drawn"),
-        (building.is(group, group_flag::EXTERIOR), "exterior"),
-    ];
-    kinds.into_iter().find(|&(is, _)| is).map_or("interior", |(_, name)| name)
+pub fn describe(building: &Building, doodads: &Doodads<'_>) -> Description {
+    let parts: Vec<Part> = building.group_indices().map(|index| describe_group(building, index)).collect();
+    let textures = describe_textures(building, doodads);
+    let mut sets = Vec::new();
+    for (index, set) in building.root.doodad_sets.iter().enumerate() {
+        sets.push(json!({ "set": index, "name": set.name, "doodads": set.doodads.len() }));
+    }
+    let mut details = Map::new();
+    details.insert("profile".to_owned(), json!(building.profile()));
+    details.insert("sets".to_owned(), sets.into());
+    describe_portal_graph(building, &mut details);
+    Description { triangles: parts.iter().map(|part| part.faces).sum(), parts, textures, details }
 }
 
-pub fn describe(building: &Building, furniture: &Furniture<'_>) -> Description {
-    let root = &building.root;
-    let groups = || building.all_groups().filter_map(|index| building.group(index));
-    let part = |index: usize| {
-        let (vertices, faces) =
-            building.group(index).map_or((0, 0), |group| (group.positions.len(), group.triangles.len()));
-        Part {
-            name: format!("{index} {}", root.groups[index].name).trim_end().to_owned(),
-            parent: None,
-            vertices,
-            faces,
-        }
-    };
-    let parts: Vec<Part> = building.all_groups().map(part).collect();
-
-    let materials: BTreeSet<usize> = groups().flat_map(|group| &group.batches).map(|batch| batch.material).collect();
-    let models: BTreeSet<usize> =
-        furniture.of(building.all_groups()).keys().filter_map(|&doodad| root.doodads[doodad].model).collect();
-    let own = materials.iter().filter_map(|&material| building.skins(material)).flatten().flatten();
-    let skins =
-        own.chain(models.iter().filter_map(|&model| building.figure(model)).flat_map(|figure| figure.used_skins()));
-    let skins: BTreeMap<String, &Skin> = skins.map(|skin| (skin.name.to_lowercase(), skin)).collect();
-    skins.values().for_each(|skin| building.files.warn_if_missing(skin));
-
-    let set = |(number, (name, range)): (usize, &(String, std::ops::Range<usize>))| json!({ "set": number, "name": name, "doodads": range.len() });
-    let details =
-        [("profile", json!(building.profile())), ("sets", root.doodad_sets.iter().enumerate().map(set).collect())];
-    Description {
-        triangles: parts.iter().map(|part| part.faces).sum(),
-        parts,
-        textures: skins.into_values().map(Skin::describe).collect(),
-        details: details
-            .into_iter()
-            .chain(portal_graph(building))
-            .map(|(name, value)| (name.to_owned(), value))
-            .collect(),
+fn describe_group(building: &Building, index: usize) -> Part {
+    let group = building.group(index);
+    Part {
+        name: format!("{index} {}", building.root.groups[index].name).trim_end().to_owned(),
+        parent: None,
+        vertices: group.map_or(0, |group| group.positions.len()),
+        faces: group.map_or(0, |group| group.triangles.len()),
     }
 }
 
-/// Its layers start outside, or in a dungeon from group 0.
-fn portal_graph(building: &Building) -> [(&'static str, Value); 3] {
-    let beyond = |group: usize| {
-        let doorways = building.header(group).into_iter().flat_map(|header| building.root.doorways(header));
-        Vec::from_iter(doorways.map(|(_, beyond)| beyond).collect::<BTreeSet<_>>())
+/// Lists the textures of all batches and shown doodads by name, and warns of those that are missing.
+fn describe_textures(building: &Building, doodads: &Doodads<'_>) -> Vec<TextureInfo> {
+    let groups = building.group_indices().filter_map(|index| building.group(index));
+    let materials: BTreeSet<usize> = groups.flat_map(|group| &group.batches).map(|batch| batch.material).collect();
+    let shown_doodads = doodads.in_groups(building.group_indices()).into_keys();
+    let models: BTreeSet<usize> = shown_doodads.filter_map(|doodad| building.root.doodads[doodad].model).collect();
+
+    let of_materials = materials.into_iter().filter_map(|material| building.textures(material)).flatten().flatten();
+    let of_doodads =
+        models.into_iter().filter_map(|model| building.doodad_model(model)).flat_map(|m2| m2.used_textures());
+    let mut by_name = BTreeMap::new();
+    for texture in of_materials.chain(of_doodads) {
+        by_name.insert(texture.reference.name().to_lowercase(), texture);
+    }
+    for texture in by_name.values() {
+        building.files.warn_if_missing(texture);
+    }
+    by_name.values().map(|texture| texture.reference.info()).collect()
+}
+
+fn group_kind(building: &Building, group: usize) -> &'static str {
+    if building.is_antiportal(group) {
+        "antiportal"
+    } else if building.has_any_flag(group, GroupFlags::ALWAYS_DRAW) {
+        "always drawn"
+    } else if building.is_exterior(group) {
+        "exterior"
+    } else {
+        "interior"
+    }
+}
+
+/// Returns the groups that a group's portals lead to, in ascending order.
+fn neighbours_of(building: &Building, group: usize) -> Vec<usize> {
+    let Some(header) = building.header(group) else { return Vec::new() };
+    let distinct: BTreeSet<usize> = building.root.portal_refs(header).map(|portal_ref| portal_ref.neighbour).collect();
+    distinct.into_iter().collect()
+}
+
+/// Adds each group's neighbours, and the graph's breadth-first layers from outside, or from group 0 of a dungeon.
+fn describe_portal_graph(building: &Building, details: &mut Map<String, Value>) {
+    let neighbours: Vec<_> = building.group_indices().map(|group| neighbours_of(building, group)).collect();
+    let is_dungeon = !building.group_indices().any(|group| building.is_exterior(group));
+    let is_start = |&group: &usize| {
+        building.has_any_flag(group, GroupFlags::EXTERIOR | GroupFlags::ALWAYS_DRAW) || (is_dungeon && group == 0)
     };
-    let neighbours: Vec<_> = building.all_groups().map(beyond).collect();
-    let is_dungeon = !building.all_groups().any(|group| building.is(group, group_flag::EXTERIOR));
-    let is_first =
-        |&group: &usize| building.is(group, group_flag::EXTERIOR | group_flag::ALWAYS_DRAW) || is_dungeon && group == 0;
-    let layers = layers(&neighbours, building.all_groups().filter(is_first).collect());
-    let reached: BTreeSet<_> = layers.iter().flatten().copied().collect();
-    let group = |(group, beyond): (usize, &Vec<usize>)| json!({ "group": group, "name": building.root.groups[group].name, "kind": kind(building, group), "leads_to": beyond });
-    [
-        ("groups", neighbours.iter().enumerate().map(group).collect()),
-        ("layers", json!(layers)),
-        ("unreached", building.all_groups().filter(|group| !reached.contains(group)).collect()),
-    ]
+    let layers = layers(&neighbours, building.group_indices().filter(is_start).collect());
+    let reached: BTreeSet<usize> = layers.iter().flatten().copied().collect();
+
+    let mut groups = Vec::new();
+    for (group, leads_to) in neighbours.iter().enumerate() {
+        let name = &building.root.groups[group].name;
+        groups.push(json!({ "group": group, "name": name, "kind": group_kind(building, group), "leads_to": leads_to }));
+    }
+    details.insert("groups".to_owned(), groups.into());
+    details.insert("layers".to_owned(), json!(layers));
+    details.insert("unreached".to_owned(), building.group_indices().filter(|group| !reached.contains(group)).collect());
 }

@@ -1,4 +1,4 @@
-//! The models that furnish a building: which are shown, and how they are lit.
+//! Doodads, the M2 models that furnish a building: which are shown, and how they are posed and lit.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -6,127 +6,156 @@ use std::sync::OnceLock;
 
 use glam::Vec3;
 
-use super::DOODADS;
 use super::building::Building;
-use super::root::{Doodad, group_flag};
+use super::root::{Doodad, DoodadSet};
 use super::rules::DOODAD_SETS;
-use crate::formats::wow::m2::Stance;
+use super::settings::DoodadChoice;
+use crate::formats::wow::m2::M2Pose;
 use crate::scene::words::listed;
 use crate::scene::{Bounds, Light, WarningKind, unit_rgb};
 
-/// The placements of the sets that are shown.
-pub fn chosen_sets(building: &Building) -> Vec<Range<usize>> {
+/// Returns the range of the root's doodads for each set that is shown.
+pub fn shown_sets(building: &Building) -> Vec<Range<usize>> {
     let sets = &building.root.doodad_sets;
-    let wanted = building.context().settings.get(&DOODADS);
-    let wanted = wanted.as_deref().unwrap_or("0");
-    if wanted == "none" {
-        return Vec::new();
+    let mut indices = vec![0];
+    match &building.settings.doodads {
+        DoodadChoice::None => indices.clear(),
+        _ if !building.is_on(&DOODAD_SETS) => indices = (0..sets.len()).collect(),
+        DoodadChoice::DefaultSet => {}
+        DoodadChoice::Extra(wanted) => match find_set(sets, wanted) {
+            Some(index) => indices.push(index),
+            None => warn_of_unknown_set(building, wanted),
+        },
     }
-    if !building.on(&DOODAD_SETS) {
-        return sets.iter().map(|(_, range)| range.clone()).collect();
-    }
-    let is_named =
-        |name: &str| [name, name.trim_start_matches("Set_")].iter().any(|name| name.eq_ignore_ascii_case(wanted));
-    let other = wanted
-        .parse()
-        .ok()
-        .filter(|&set| set < sets.len().max(1))
-        .or_else(|| sets.iter().position(|(name, _)| is_named(name)));
-    if other.is_none() {
-        let names = listed(&Vec::from_iter(sets.iter().enumerate().map(|(set, (name, _))| format!("{set} `{name}`"))));
-        building.context().warnings.add(
-            WarningKind::Fallback,
-            format!("no doodad set `{wanted}`, so only set 0 was used; the sets are {names}"),
-        );
-    }
-    [0].into_iter().chain(other).filter_map(|set| Some(sets.get(set)?.1.clone())).collect()
+    indices.into_iter().filter_map(|index| sets.get(index)).map(|set| set.doodads.clone()).collect()
 }
 
-/// The doodads of a building at one moment. Each model is posed once, however often it is placed.
-pub struct Furniture<'b> {
+/// Finds a set by its number, or by its name with or without `Set_`. Set 0 counts as found even if there are no sets.
+fn find_set(sets: &[DoodadSet], wanted: &str) -> Option<usize> {
+    let has_name = |DoodadSet { name, .. }: &DoodadSet| {
+        name.eq_ignore_ascii_case(wanted) || name.trim_start_matches("Set_").eq_ignore_ascii_case(wanted)
+    };
+    match wanted.parse() {
+        Ok(index) if index == 0 || index < sets.len() => Some(index),
+        _ => sets.iter().position(has_name),
+    }
+}
+
+fn warn_of_unknown_set(building: &Building, wanted: &str) {
+    let sets = building.root.doodad_sets.iter().enumerate();
+    let names: Vec<_> = sets.map(|(index, set)| format!("{index} `{}`", set.name)).collect();
+    let message = format!("no doodad set `{wanted}`, so only set 0 was used; the sets are {}", listed(&names));
+    building.context().warnings.add(WarningKind::Fallback, message);
+}
+
+/// The light that a doodad gets. If both kinds of group list it, the sun wins.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DoodadLight {
+    Indoor,
+    Sun,
+}
+
+/// The doodads of a building at one time. Each model is posed once, however often it is placed.
+pub struct Doodads<'b> {
     building: &'b Building,
+    /// The ranges of the root's doodads that are shown.
     sets: &'b [Range<usize>],
     seconds: f64,
-    stances: Vec<OnceLock<Option<Box<PosedDoodads<'b>>>>>,
+    /// The pose of each of the root's doodad models, made on first use.
+    poses: Vec<OnceLock<Option<Box<PosedModel<'b>>>>>,
 }
 
-pub struct PosedDoodads<'b> {
-    pub stance: Stance<'b>,
-    /// Holds it however its billboards turn.
-    pub reach: Bounds,
-    /// Around its matter. A shaft of light has none.
-    pub body: Option<Bounds>,
+/// A doodad's model in its pose, with its bounds in model space.
+pub struct PosedModel<'b> {
+    pub pose: M2Pose<'b>,
+    /// A box that holds the model, whichever way its billboards turn.
+    pub cull_bounds: Bounds,
+    /// The box around its surfaces, or `None` if it is all glow, like a shaft of light.
+    pub body_bounds: Option<Bounds>,
 }
 
-impl<'b> Furniture<'b> {
+impl<'b> Doodads<'b> {
     pub fn new(building: &'b Building, sets: &'b [Range<usize>], seconds: f64) -> Self {
-        Self { building, sets, seconds, stances: building.root.doodad_models.iter().map(|_| OnceLock::new()).collect() }
+        Self { building, sets, seconds, poses: building.root.doodad_models.iter().map(|_| OnceLock::new()).collect() }
     }
 
-    /// Those that some groups list, each once, and whether a sunlit one does.
-    pub fn of(&self, groups: impl Iterator<Item = usize>) -> BTreeMap<usize, bool> {
-        let building = self.building;
+    fn is_shown(&self, doodad: usize) -> bool {
+        doodad < self.building.root.doodads.len() && self.sets.iter().any(|set| set.contains(&doodad))
+    }
+
+    /// Returns the index of each shown doodad that these groups list, and the light that they give it.
+    pub fn in_groups(&self, groups: impl IntoIterator<Item = usize>) -> BTreeMap<usize, DoodadLight> {
         let mut doodads = BTreeMap::new();
-        for (index, group) in
-            groups.filter(|_| !self.sets.is_empty()).filter_map(|index| Some((index, building.group(index)?)))
-        {
-            let is_shown = |doodad: &usize| {
-                *doodad < building.root.doodads.len() && self.sets.iter().any(|set| set.contains(doodad))
-            };
-            for doodad in group.doodads.iter().map(|&doodad| usize::from(doodad)).filter(is_shown) {
-                *doodads.entry(doodad).or_default() |= building.is(index, group_flag::SUNLIT);
+        if self.sets.is_empty() {
+            return doodads;
+        }
+        for index in groups {
+            let Some(group) = self.building.group(index) else { continue };
+            for doodad in
+                group.doodad_refs.iter().map(|&doodad| usize::from(doodad)).filter(|&doodad| self.is_shown(doodad))
+            {
+                let light = doodads.entry(doodad).or_insert(DoodadLight::Indoor);
+                if self.building.is_sunlit(index) {
+                    *light = DoodadLight::Sun;
+                }
             }
         }
         doodads
     }
 
-    /// Adds the sun of groups that are out of sight, so that a doodad's light does not depend on the view.
-    pub fn with_unseen_sun(&self, mut doodads: BTreeMap<usize, bool>, seen: &BTreeSet<usize>) -> BTreeMap<usize, bool> {
-        const NEAR: f32 = 5.0;
+    /// Does the same as [`Doodads::in_groups`], but makes each doodad's light independent of the view.
+    ///
+    /// For that it also reads the hidden sunlit groups that are near enough to list one of the doodads.
+    pub fn in_visible_groups(&self, visible: &BTreeSet<usize>) -> BTreeMap<usize, DoodadLight> {
+        const MARGIN: f32 = 5.0;
         let building = self.building;
-        let root = &self.building.root;
-        let may_list_one = |&group: &usize| {
-            let Bounds { min, max } = root.groups[group].bounds;
-            let is_near = |place: Vec3| place.cmpge(min - NEAR).all() && place.cmple(max + NEAR).all();
-            doodads.iter().any(|(&doodad, &is_sunlit)| {
-                !is_sunlit && is_near(root.doodads[doodad].world_from_model.w_axis.truncate())
-            })
+        let mut doodads = self.in_groups(visible.iter().copied());
+        let indoor = doodads.iter().filter(|&(_, &light)| light == DoodadLight::Indoor);
+        let indoor_positions: Vec<Vec3> =
+            indoor.map(|(&index, _)| building.root.doodads[index].world_from_model.w_axis.truncate()).collect();
+        let is_near_indoor_doodad = |group: usize| {
+            let Bounds { min, max } = building.root.groups[group].bounds;
+            indoor_positions
+                .iter()
+                .any(|position| position.cmpge(min - MARGIN).all() && position.cmple(max + MARGIN).all())
         };
-        let unseen =
-            building.all_groups().filter(|group| building.is(*group, group_flag::SUNLIT) && !seen.contains(group));
-        for doodad in self.of(unseen.filter(may_list_one)).into_keys() {
-            doodads.entry(doodad).and_modify(|is_sunlit| *is_sunlit = true);
+        let may_add_sun =
+            |&group: &usize| building.is_sunlit(group) && !visible.contains(&group) && is_near_indoor_doodad(group);
+        for doodad in self.in_groups(building.group_indices().filter(may_add_sun)).into_keys() {
+            doodads.entry(doodad).and_modify(|light| *light = DoodadLight::Sun);
         }
         doodads
     }
 
-    pub fn posed(&self, doodad: &Doodad) -> Option<&PosedDoodads<'b>> {
+    /// Returns a doodad's model in its idle sequence, or `None` if it is missing, unreadable or empty.
+    pub fn posed(&self, doodad: &Doodad) -> Option<&PosedModel<'b>> {
         let model = doodad.model?;
-        let pose = || {
-            let figure = self.building.figure(model)?;
-            let stance = Stance::new(figure, figure.idle_sequence(), self.seconds);
-            let bounds = Bounds::around(stance.positions().iter().copied())?;
-            let slack = if stance.has_billboards() { bounds.diagonal() } else { 0.0 };
-            let body = Bounds::around(stance.showing(true));
-            Some(Box::new(PosedDoodads {
-                stance,
-                body,
-                reach: Bounds { min: bounds.min - slack, max: bounds.max + slack },
-            }))
-        };
-        self.stances[model].get_or_init(pose).as_deref()
+        self.poses[model].get_or_init(|| self.pose_model(model).map(Box::new)).as_deref()
+    }
+
+    fn pose_model(&self, model: usize) -> Option<PosedModel<'b>> {
+        let m2 = self.building.doodad_model(model)?;
+        let pose = M2Pose::new(m2, m2.idle_sequence(), self.seconds);
+        let bounds = Bounds::around(pose.positions().iter().copied())?;
+        let margin = if pose.has_billboards { bounds.diagonal() } else { 0.0 };
+        let cull_bounds = Bounds { min: bounds.min - margin, max: bounds.max + margin };
+        Some(PosedModel { cull_bounds, body_bounds: Bounds::around(pose.body_points()), pose })
     }
 }
 
-/// From the colour of its placement: not too bright all round, and not too dim from above.
+/// Returns the light of an indoor doodad, which is its colour: dimmed for the ambient, and brightened for the diffuse.
 pub fn indoor_light(doodad: &Doodad) -> Light {
-    const BRIGHTEST_AMBIENT: f32 = 96.0 / 255.0;
-    const DIMMEST_DIRECT: f32 = 112.0 / 255.0;
+    const MAX_AMBIENT: f32 = 96.0 / 255.0;
+    const MIN_DIFFUSE: f32 = 112.0 / 255.0;
     let colour = unit_rgb(doodad.colour);
-    let most = colour.max_element();
+    let brightness = colour.max_element();
     Light {
         direction: Vec3::new(0.30822, 0.30822, 0.9),
-        ambient: colour * (BRIGHTEST_AMBIENT / most.max(BRIGHTEST_AMBIENT)),
-        diffuse: if most == 0.0 { Vec3::splat(DIMMEST_DIRECT) } else { colour * (DIMMEST_DIRECT / most).max(1.0) },
+        ambient: colour * (MAX_AMBIENT / brightness.max(MAX_AMBIENT)),
+        diffuse: if brightness == 0.0 {
+            Vec3::splat(MIN_DIFFUSE)
+        } else {
+            colour * (MIN_DIFFUSE / brightness).max(1.0)
+        },
     }
 }

@@ -1,264 +1,271 @@
-//! Lists what a view sees of a building: groups by number, doodads, liquids, and then the doodads' blended parts.
+//! Builds the draw list of a building.
+//!
+//! The order is: groups by index, the opaque batches of doodads, liquids, and then the blended batches of doodads.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::baked::NEUTRAL;
 use super::building::Building;
-use super::doodads::{Furniture, indoor_light};
-use super::frustum::{Frustum, Window};
-use super::group::Kind;
-use super::light::{Lamp, NEUTRAL};
-use super::liquid::Pourer;
-use super::material::{Coat, material_flag};
-use super::room::{BatchMesh, Room, collision_shape};
-use super::root::{Material, group_flag};
-use super::rules::{self, *};
-use super::walk::{self, Sight};
-use super::{LIQUIDS, fog};
+use super::doodads::{DoodadLight, Doodads, indoor_light};
+use super::fog::fog_at;
+use super::frustum::{Frustum, ScreenRect};
+use super::group::{BatchKind, GroupFlags};
+use super::lighting::{BatchLight, GroupLighting, LightMode};
+use super::liquid::LiquidBuilder;
+use super::material::MaterialBuilder;
+use super::meshes::{BatchMesh, collision_mesh, whole_mesh};
+use super::root::{Material, MaterialFlags};
+use super::rules::*;
+use super::visibility::{self, VisibleSet};
 use crate::common::placeholder::GREY;
-use crate::formats::wow::blend::Mode;
-use crate::formats::wow::haze::Haze;
-use crate::formats::wow::m2::{Sorter, Surroundings};
+use crate::common::rule_log::RuleLog;
+use crate::formats::wow::blend::BlendMode;
+use crate::formats::wow::fog::FogParams;
+use crate::formats::wow::m2::{BatchQueue, Placement};
 use crate::scene::{
     DebugLine, DebugLineKind, Draw, DrawList, DrawOptions, GroupStats, Mesh, PassFlags, Provenance, Result, Rule,
     Shading, Tint, View, limits, unit_rgb,
 };
 
-struct Lister<'a> {
+struct DrawListBuilder<'a> {
     building: &'a Building,
     view: &'a View,
-    look: &'a DrawOptions,
+    options: &'a DrawOptions,
     frustum: Frustum,
-    sight: Sight,
-    haze: Option<Haze>,
+    visible_set: VisibleSet,
+    fog: Option<FogParams>,
     seconds: f32,
     list: DrawList,
+    /// The work so far, to be checked against [`limits::TRIANGLES`].
+    triangle_count: usize,
 }
 
-pub fn draw(
+/// One draw of a batch. A transition batch has two: the outdoor light is blended over the opaque indoor light.
+struct Pass {
+    light: LightMode,
+    blend_mode: BlendMode,
+    is_outdoor: bool,
+}
+
+pub fn draw_list(
     building: &Building,
-    furniture: &Furniture<'_>,
+    doodads: &Doodads<'_>,
     seconds: f32,
     view: &View,
-    look: &DrawOptions,
+    options: &DrawOptions,
 ) -> Result<DrawList> {
     let frustum = Frustum::new(view);
-    let sight = walk::look(building, &frustum, (!look.is_fitted).then(|| view.eye()));
-    let visible: BTreeSet<usize> = sight.groups.iter().copied().filter(|&group| building.shows(group)).collect();
-    let haze = sight.home.and_then(|group| fog::at(building, group, view.eye()));
-    let mut lister = Lister { building, view, look, frustum, sight, haze, seconds, list: DrawList::default() };
+    let eye = (!options.is_fitted).then(|| view.eye());
+    let visible_set = visibility::visible_set(building, &frustum, eye);
+    let groups: BTreeSet<usize> =
+        visible_set.groups.iter().copied().filter(|&group| building.is_drawable(group)).collect();
+    let fog = visible_set.camera_group.and_then(|group| fog_at(building, group, view.eye()));
+    let list = DrawList::default();
+    let mut builder =
+        DrawListBuilder { building, view, options, frustum, visible_set, fog, seconds, list, triangle_count: 0 };
 
-    let mut triangles = 0;
-    for &group in &visible {
-        triangles = limits::TRIANGLES.check(triangles + lister.group(group))?;
+    for &group in &groups {
+        builder.add_group(group)?;
     }
-    let blended = lister.doodads(furniture, &visible, triangles)?;
-    lister.liquids(&visible);
-    blended.finish(&mut lister.list);
-    let groups = GroupStats { loaded: building.groups_loaded(), visible };
-    if look.explain {
-        lister.explain(&groups.visible);
+    let mut queue = BatchQueue::new(view, options);
+    builder.add_doodads(doodads, &groups, &mut queue)?;
+    if building.settings.liquids {
+        LiquidBuilder { building, view, options, fog, seconds }.add(&groups, &mut builder.list);
     }
-    Ok(DrawList { groups: Some(groups), ..lister.list })
+    queue.finish(&mut builder.list);
+
+    // The count is taken first, because the explanation may load groups that the picture does not need.
+    let loaded = building.loaded_group_count();
+    if options.explain {
+        builder.add_portal_lines(&groups);
+        if options.record_dropped {
+            builder.add_dropped_groups(&groups);
+        }
+    }
+    Ok(DrawList { groups: Some(GroupStats { loaded, visible: groups }), ..builder.list })
 }
 
-impl Lister<'_> {
-    fn part(&self, group: usize, what: &str) -> String {
+impl<'a> DrawListBuilder<'a> {
+    fn rule_log(&self) -> RuleLog<'a> {
+        RuleLog::new(&self.building.context().rules)
+    }
+
+    fn count_triangles(&mut self, count: usize) -> Result<()> {
+        self.triangle_count = limits::TRIANGLES.check(self.triangle_count + count)?;
+        Ok(())
+    }
+
+    /// Returns the name of a part of a group, as `explain` shows it.
+    fn part_name(&self, group: usize, part: &str) -> String {
         match &*self.building.root.groups[group].name {
-            "" => format!("group {group}, {what}"),
-            name => format!("group {group} `{name}`, {what}"),
+            "" => format!("group {group}, {part}"),
+            name => format!("group {group} `{name}`, {part}"),
         }
     }
 
-    /// Returns how many triangles it has.
-    fn group(&mut self, index: usize) -> usize {
+    fn add_group(&mut self, index: usize) -> Result<()> {
         let building = self.building;
-        let Some((room, group)) = building.room(index).zip(building.group(index)) else { return 0 };
-        for mesh in &room.meshes {
-            if self.look.record_dropped || self.frustum.touches(mesh.bounds, Window::SCREEN) {
-                self.batch(index, room, mesh);
+        let Some(group) = building.group(index) else { return Ok(()) };
+        let Some(meshes) = building.meshes(index) else { return Ok(()) };
+        for mesh in &meshes.batches {
+            if self.options.record_dropped || self.frustum.may_see_box(mesh.bounds, ScreenRect::FULL) {
+                self.add_batch(index, &meshes.lighting, mesh);
             }
         }
-        if self.look.explain || !building.on(&BATCHES_ONLY) {
-            self.bare(
-                collision_shape(group),
-                self.part(index, "collision"),
-                building.context().rules.get(&BATCHES_ONLY),
-            );
+        let dropped_by = building.is_on(&BATCHES_ONLY).then_some(&BATCHES_ONLY);
+        if dropped_by.is_none() || self.options.explain {
+            self.add_untextured(collision_mesh(group), self.part_name(index, "collision"), dropped_by);
         }
-        group.triangles.len()
+        self.count_triangles(group.triangles.len())
     }
 
-    /// Grey, or dropped by a rule.
-    fn bare(&mut self, shape: Mesh, part: String, dropped_by: Option<&'static Rule>) {
-        let source = Arc::new(Provenance {
-            part,
-            material: "no material".to_owned(),
-            rules: dropped_by.into_iter().collect(),
-            cull_rule: None,
-        });
-        let triangles = 0..shape.triangles.len();
-        let shading = Shading { tint: Tint::Flat(GREY), ..Shading::default() };
-        let draw = Draw { mesh: self.list.add_mesh(shape), triangles, shading, provenance: source, ..Draw::default() };
-        (if dropped_by.is_some() { &mut self.list.dropped } else { &mut self.list.draws }).push(draw);
-    }
-
-    fn batch(&mut self, group: usize, room: &Room, mesh: &BatchMesh) {
-        let building = self.building;
-        let lighting = &room.lighting;
-        let kind = mesh.batch.kind;
-        let absent = Material::default();
-        let material = building.root.materials.get(mesh.batch.material).unwrap_or(&absent);
-        let filter = self.look.filter.unwrap_or(Mode::of_building(material.blend).filter());
-        let mut coat = Coat {
-            building,
-            mesh,
-            material,
-            view: self.view,
-            filter,
-            seconds: self.seconds,
-            rules: self.reasons(group),
+    /// Adds a grey draw of a mesh, or records it as dropped if a rule is given.
+    fn add_untextured(&mut self, mesh: Mesh, part: String, dropped_by: Option<&'static Rule>) {
+        let rules = Vec::from_iter(dropped_by);
+        let draw = Draw {
+            triangles: 0..mesh.triangles.len(),
+            mesh: self.list.add_mesh(mesh),
+            shading: Shading { tint: Tint::Flat(GREY), ..Shading::default() },
+            provenance: Arc::new(Provenance { part, material: "no material".to_owned(), rules, cull_rule: None }),
+            ..Draw::default()
         };
-        let lamps = lighting.lamps(kind, material.flags);
-        let (inner, outer) =
-            if coat.obeys(&BATCH_LIGHT, lamps != (Lamp::Sun, None)) { lamps } else { (Lamp::Sun, None) };
-        coat.obeys(&COLOUR_FIX_UP, lighting.has_colours);
-        coat.obeys(&UNIFIED_LIGHT, lighting.adds);
-        coat.obeys(&DOORWAY_FADE, kind == Kind::Transition && lighting.has_colours);
-        let is_night =
-            building.context().settings.get(&super::NIGHT_GLOW) && material.flags & material_flag::GLOWS != 0;
-        let glow = if coat.obeys(&rules::NIGHT_GLOW, is_night) { unit_rgb(material.glow) / 2.0 } else { Vec3::ZERO };
-
-        // A transition batch is opaque, and the outside's light is blended over the inside's.
-        let own_mode = if outer.is_some() { Mode::of_building(material.blend) } else { coat.mode() };
-        let reaches_outside = self.look.light.is_some() && mesh.baked.iter().any(|colour| colour[3] > 0);
-        let first = (inner, if outer.is_some() { Mode::Opaque } else { own_mode });
-        let shape = self.list.add_mesh(mesh.shape.clone());
-        for (pass, (lamp, mode)) in
-            [first].into_iter().chain(outer.filter(|_| reaches_outside).map(|lamp| (lamp, Mode::Alpha))).enumerate()
-        {
-            let mut shading = coat.shading(own_mode, mode != Mode::Opaque);
-            shading.tint = self.look.light.map_or(Tint::Flat(NEUTRAL), |sun| {
-                Tint::PerVertex(lighting.light(lamp, &sun, &mesh.normals, &mesh.baked, glow, pass > 0))
-            });
-            let haze = self.haze.filter(|_| material.flags & material_flag::UNFOGGED == 0);
-            shading.fog = haze.map(|haze| haze.on(&mesh.shape.positions, &self.view.view_from_world, mode));
-            coat.obeys(&FOG, haze.is_some());
-            let source = if self.look.explain { Arc::new(self.source(group, &coat, lamp)) } else { Arc::default() };
-            let marks = PassFlags { team: false, glow: mode.adds_light() };
-            self.list.draws.push(Draw {
-                mesh: shape,
-                triangles: 0..mesh.shape.triangles.len(),
-                state: coat.state(mode),
-                shading,
-                pass_flags: marks,
-                provenance: source,
-            });
-        }
+        if dropped_by.is_some() { self.list.dropped.push(draw) } else { self.list.draws.push(draw) }
     }
 
-    /// The rules that brought a group into the picture, other than the usual walk.
-    fn reasons(&self, group: usize) -> Vec<&'static Rule> {
-        let reasons = [
-            (self.sight.rule == Some(&DOLLS_HOUSE), &DOLLS_HOUSE),
-            (self.sight.home == Some(group), &CAMERA_GROUP),
-            (self.building.is(group, group_flag::ALWAYS_DRAW), &ALWAYS_DRAW),
-        ];
-        reasons.into_iter().filter(|&(applies, rule)| applies && self.building.on(rule)).map(|(_, rule)| rule).collect()
-    }
-
-    fn source(&self, group: usize, coat: &Coat<'_>, lamp: Lamp) -> Provenance {
-        let number = coat.mesh.batch.material;
-        let material = coat.material;
-        let texture = material.textures[0].as_ref().map_or("no texture".to_owned(), ToString::to_string);
-        Provenance {
-            part: self.part(group, &format!("batch {}", coat.mesh.number)),
-            material: format!("material {number}, {texture}, shader {}, light {lamp:?}", material.shader),
-            rules: coat.rules.clone(),
-            cull_rule: self.building.context().rules.get(&FRONT_FACES),
-        }
-    }
-
-    fn doodads(
-        &mut self,
-        furniture: &Furniture<'_>,
-        visible: &BTreeSet<usize>,
-        mut triangles: usize,
-    ) -> Result<Sorter> {
+    fn add_batch(&mut self, group: usize, lighting: &GroupLighting, mesh: &BatchMesh) {
         let building = self.building;
-        let view = self.view;
-        let look = self.look;
-        let mut sorter = Sorter::default();
-        let mut draws = self.list.draws.len();
-        for (number, is_sunlit) in furniture.with_unseen_sun(furniture.of(visible.iter().copied()), visible) {
-            let doodad = &building.root.doodads[number];
-            let (Some(posed), world_from_model) = (furniture.posed(doodad), doodad.world_from_model) else { continue };
-            if !self
-                .frustum
-                .may_see(posed.reach.corners().map(|corner| world_from_model.transform_point3(corner)), Window::SCREEN)
-            {
+        let default_material = Material::default();
+        let material = building.root.materials.get(mesh.batch.material).unwrap_or(&default_material);
+
+        let mut rules = self.rule_log();
+        rules.apply_if(&DOLLS_HOUSE, self.visible_set.is_dolls_house);
+        rules.apply_if(&CAMERA_GROUP, self.visible_set.camera_group == Some(group));
+        rules.apply_if(&ALWAYS_DRAW, building.has_any_flag(group, GroupFlags::ALWAYS_DRAW));
+        let mut light = lighting.batch_light(mesh.batch.kind, material.flags);
+        if !rules.apply_if(&BATCH_LIGHT, light != BatchLight::SUN) {
+            light = BatchLight::SUN;
+        }
+        rules.apply_if(&COLOUR_FIX_UP, lighting.has_baked_colours);
+        rules.apply_if(&UNIFIED_LIGHT, lighting.is_unified);
+        rules.apply_if(&DOORWAY_FADE, mesh.batch.kind == BatchKind::Transition && lighting.has_baked_colours);
+        let glows = building.settings.night_glow && material.flags.contains(MaterialFlags::NIGHT_GLOW);
+        let glow = if rules.apply_if(&NIGHT_GLOW, glows) { unit_rgb(material.night_glow) / 2.0 } else { Vec3::ZERO };
+        let fog = if material.flags.contains(MaterialFlags::UNFOGGED) { None } else { self.fog };
+
+        let filter = self.options.filter.unwrap_or(material.blend_mode.default_filter());
+        let mut builder =
+            MaterialBuilder { building, mesh, material, view: self.view, filter, seconds: self.seconds, rules };
+        let material_mode = if light.outdoor.is_some() { material.blend_mode } else { builder.blend_mode() };
+        let mesh_index = self.list.add_mesh(mesh.mesh.clone());
+        for pass in self.passes(mesh, light, material_mode) {
+            let mut shading = builder.shading(material_mode, pass.blend_mode);
+            shading.tint = match &self.options.light {
+                Some(sun) => Tint::PerVertex(lighting.light_vertices(mesh, pass.light, sun, glow, pass.is_outdoor)),
+                None => Tint::Flat(NEUTRAL),
+            };
+            shading.fog =
+                fog.map(|fog| fog.for_vertices(&mesh.mesh.positions, &self.view.view_from_world, pass.blend_mode));
+            builder.rules.apply_if(&FOG, fog.is_some());
+            let provenance =
+                if self.options.explain { self.provenance(group, &builder, &pass) } else { Provenance::default() };
+            self.list.draws.push(Draw {
+                mesh: mesh_index,
+                triangles: 0..mesh.mesh.triangles.len(),
+                state: builder.render_state(pass.blend_mode),
+                shading,
+                pass_flags: PassFlags { team: false, glow: pass.blend_mode.is_additive() },
+                provenance: Arc::new(provenance),
+            });
+        }
+    }
+
+    /// Returns the passes of a batch. A transition batch ignores the blend mode of its material.
+    fn passes(&self, mesh: &BatchMesh, light: BatchLight, material_mode: BlendMode) -> Vec<Pass> {
+        let Some(outdoor_light) = light.outdoor else {
+            return vec![Pass { light: light.base, blend_mode: material_mode, is_outdoor: false }];
+        };
+        let mut passes = vec![Pass { light: light.base, blend_mode: BlendMode::Opaque, is_outdoor: false }];
+        if self.options.light.is_some() && mesh.baked_colours.iter().any(|colour| colour[3] > 0) {
+            passes.push(Pass { light: outdoor_light, blend_mode: BlendMode::Alpha, is_outdoor: true });
+        }
+        passes
+    }
+
+    fn provenance(&self, group: usize, builder: &MaterialBuilder<'_>, pass: &Pass) -> Provenance {
+        let MaterialBuilder { mesh, material, rules, .. } = builder;
+        let index = mesh.batch.material;
+        let texture = material.textures[0].as_ref().map_or("no texture".to_owned(), ToString::to_string);
+        let part = self.part_name(group, &format!("batch {}", mesh.index));
+        let material = format!("material {index}, {texture}, shader {}, light {}", material.shader, pass.light.name());
+        rules.clone().into_provenance(part, material, Some(&FRONT_FACES))
+    }
+
+    fn add_doodads(
+        &mut self,
+        doodads: &Doodads<'_>,
+        groups: &BTreeSet<usize>,
+        queue: &mut BatchQueue<'_>,
+    ) -> Result<()> {
+        let building = self.building;
+        let mut draw_count = self.list.draws.len();
+        for (index, doodad_light) in doodads.in_visible_groups(groups) {
+            let doodad = &building.root.doodads[index];
+            let Some(posed) = doodads.posed(doodad) else { continue };
+            let world_from_model = doodad.world_from_model;
+            let corners = posed.cull_bounds.corners().map(|corner| world_from_model.transform_point3(corner));
+            if !self.frustum.may_see(corners, ScreenRect::FULL) {
                 continue;
             }
-            triangles = limits::TRIANGLES.check(triangles + posed.stance.figure.cost())?;
-            draws = limits::DRAWS.check(draws + posed.stance.figure.view.batches.len())?;
-            let is_indoors = !is_sunlit && building.on(&DOODAD_LIGHT);
-            let light = look.light.map(|sun| if is_indoors { indoor_light(doodad) } else { sun });
-            let rules = Vec::from_iter(
-                building.context().rules.get(&DOODAD_SETS).into_iter().chain(is_indoors.then_some(&DOODAD_LIGHT)),
-            );
-            let name = format!("doodad {number} `{}`, ", posed.stance.figure.stem);
-            let around =
-                Surroundings { view, look, world_from_model, light, haze: self.haze, name: &name, rules: &rules };
-            sorter.add(&mut self.list, &posed.stance, &around);
-        }
-        Ok(sorter)
-    }
+            let m2 = posed.pose.m2;
+            self.count_triangles(m2.draw_cost())?;
+            draw_count = limits::DRAWS.check(draw_count + m2.profile.batches.len())?;
 
-    fn liquids(&mut self, visible: &BTreeSet<usize>) {
-        let mut pourer = Pourer::default();
-        for &group in visible.iter().filter(|_| self.building.context().settings.get(&LIQUIDS)) {
-            let Some((mut draw, mode)) = pourer.pour(self.building, group, self.look, self.seconds, &mut self.list)
-            else {
-                continue;
+            let mut rules = self.rule_log();
+            rules.apply(&DOODAD_SETS);
+            let is_indoors = rules.apply_if(&DOODAD_LIGHT, doodad_light == DoodadLight::Indoor);
+            let placement = Placement {
+                world_from_model,
+                light: self.options.light.map(|sun| if is_indoors { indoor_light(doodad) } else { sun }),
+                fog: self.fog,
+                part_prefix: &format!("doodad {index} `{}`, ", m2.location.stem),
+                rules: &rules.into_rules(),
             };
-            draw.shading.fog =
-                self.haze.map(|haze| haze.on(&self.list.meshes[draw.mesh].positions, &self.view.view_from_world, mode));
-            self.list.draws.push(draw);
+            queue.add(&mut self.list, &posed.pose, &placement);
+        }
+        Ok(())
+    }
+
+    /// Adds the outlines of the visible groups' portals, and of the rectangles through which groups were seen.
+    fn add_portal_lines(&mut self, groups: &BTreeSet<usize>) {
+        let root = &self.building.root;
+        let headers = groups.iter().filter_map(|&group| self.building.header(group));
+        let portals: BTreeSet<usize> =
+            headers.flat_map(|header| root.portal_refs(header)).map(|portal_ref| portal_ref.portal).collect();
+        for (from, to) in portals.into_iter().flat_map(|portal| root.portals[portal].edges()) {
+            self.list.debug_lines.push(DebugLine { kind: DebugLineKind::Portal, from, to });
+        }
+        for &rect in &self.visible_set.portal_rects {
+            let [a, b, c, d] = self.frustum.outline(rect);
+            for (from, to) in [(a, b), (b, c), (c, d), (d, a)] {
+                self.list.debug_lines.push(DebugLine { kind: DebugLineKind::Scissor, from, to });
+            }
         }
     }
 
-    /// Adds the portals and the walk as guides, and the groups that rules left out.
-    fn explain(&mut self, visible: &BTreeSet<usize>) {
+    /// Records the selected groups that portal culling or the antiportal rule left out.
+    fn add_dropped_groups(&mut self, drawn: &BTreeSet<usize>) {
         let building = self.building;
-        let guide = |kind| move |(from, to)| DebugLine { kind, from, to };
-        let of_visible = visible
-            .iter()
-            .filter_map(|&group| building.header(group))
-            .flat_map(|header| building.root.doorways(header));
-        for portal in of_visible.map(|(link, _)| link.portal).collect::<BTreeSet<_>>() {
-            self.list.debug_lines.extend(building.root.portals[portal].edges().map(guide(DebugLineKind::Portal)));
-        }
-        for &(_, window) in &self.sight.passed {
-            let [a, b, c, d] = self.frustum.outline(window);
-            self.list.debug_lines.extend([(a, b), (b, c), (c, d), (d, a)].map(guide(DebugLineKind::Scissor)));
-        }
-        let is_chosen = |&group: &usize| building.is_chosen(group);
-        for index in
-            building.all_groups().filter(|group| self.look.record_dropped && !visible.contains(group)).filter(is_chosen)
-        {
-            let Some(group) = building.group(index) else { continue };
-            let shape = Mesh {
-                positions: group.positions.as_slice().into(),
-                triangles: group.triangles.as_slice().into(),
-                ..Mesh::default()
-            };
-            self.bare(
-                shape,
-                self.part(index, "whole"),
-                Some(if building.shows(index) { &PORTAL_CULLING } else { &ANTIPORTALS }),
-            );
+        for index in building.group_indices() {
+            if !drawn.contains(&index)
+                && building.is_selected(index)
+                && let Some(group) = building.group(index)
+            {
+                let rule = if building.is_drawable(index) { &PORTAL_CULLING } else { &ANTIPORTALS };
+                self.add_untextured(whole_mesh(group), self.part_name(index, "whole"), Some(rule));
+            }
         }
     }
 }

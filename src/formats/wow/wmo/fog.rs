@@ -2,24 +2,32 @@
 
 use glam::Vec3;
 
-use super::FOG;
 use super::building::Building;
-use super::root::{FogVolume, group_flag};
-use super::rules;
-use crate::formats::wow::haze::Haze;
+use super::rules::FOG;
+use crate::formats::wow::fog::FogParams;
 
-/// Only on request, only indoors, and not if the building has just the placeholder that tools write.
-pub fn at(building: &Building, group: usize, eye: Vec3) -> Option<Haze> {
-    let fogs = &building.root.fogs;
-    if !building.context().settings.get(&FOG) || fogs.len() < 2 || building.is(group, group_flag::SUNLIT) {
+/// The distance that is assumed for the outdoor fog, which belongs to the zone and not to the building.
+const OUTDOOR_FOG_END: f32 = 1000.0;
+
+/// Returns the fog for an eye in a group. There is none unless `wow.fog` is on and the group is indoors.
+pub fn fog_at(building: &Building, group: usize, eye: Vec3) -> Option<FogParams> {
+    let volumes = &building.root.fogs;
+    // A single volume is only the placeholder that tools write.
+    if !building.settings.fog || volumes.len() < 2 || building.is_sunlit(group) {
         return None;
     }
-    let own = building.header(group)?.fogs.into_iter().filter(|&index| index != 0 && building.on(&rules::FOG));
-    let blend = |haze: Haze, volume: &FogVolume| {
-        let [inner, outer] = volume.radii;
-        let share = ((outer - eye.distance(volume.centre)) / (outer - inner).max(1e-3)).clamp(0.0, 1.0);
-        // The fog outdoors belongs to the zone, and is taken to be far off.
-        haze.towards(if volume.is_outdoors { Haze { end: haze.end.max(1000.0), ..haze } } else { volume.haze }, share)
-    };
-    Some(own.filter_map(|index| fogs.get(usize::from(index))).fold(fogs[0].haze, blend))
+    let header = building.header(group)?;
+    let mut fog = volumes[0].fog;
+    if !building.is_on(&FOG) {
+        return Some(fog);
+    }
+    for index in header.fogs.into_iter().filter(|&index| index != 0) {
+        let Some(volume) = volumes.get(usize::from(index)) else { continue };
+        let falloff = (volume.outer_radius - volume.inner_radius).max(1e-3);
+        let t = ((volume.outer_radius - eye.distance(volume.centre)) / falloff).clamp(0.0, 1.0);
+        let target =
+            if volume.is_outdoors { FogParams { end: fog.end.max(OUTDOOR_FOG_END), ..fog } } else { volume.fog };
+        fog = fog.lerp(target, t);
+    }
+    Some(fog)
 }

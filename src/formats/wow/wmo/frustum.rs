@@ -1,33 +1,36 @@
-//! Rectangles of the screen, and what shows through them.
+//! Tests what can be seen through a rectangle of the screen.
 
 use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use crate::scene::{Bounds, View};
 
-/// In clip coordinates.
+/// A rectangle in normalised device coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Window {
+pub struct ScreenRect {
     pub min: Vec2,
     pub max: Vec2,
 }
 
-impl Window {
-    pub const SCREEN: Self = Self { min: Vec2::NEG_ONE, max: Vec2::ONE };
+impl ScreenRect {
+    pub const FULL: Self = Self { min: Vec2::NEG_ONE, max: Vec2::ONE };
 
-    pub fn overlap(self, other: Self) -> Option<Self> {
-        const SLIVER: f32 = 0.001;
-        Some(Self { min: self.min.max(other.min), max: self.max.min(other.max) })
-            .filter(|both| (both.max - both.min).min_element() >= SLIVER)
+    /// Returns the overlap of two rectangles, or `None` if it is empty or only a sliver.
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        const MIN_SIDE: f32 = 0.001;
+        let min = self.min.max(other.min);
+        let max = self.max.min(other.max);
+        ((max - min).min_element() >= MIN_SIDE).then_some(Self { min, max })
     }
 
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// The four sides and the far plane. With a near plane, a doorway would close as the eye reached it.
+    /// Returns the four side planes and the far plane, in clip space.
+    ///
+    /// There is no near plane, because it would close a doorway as the eye reached it.
     fn planes(self) -> [Vec4; 5] {
-        let min = self.min;
-        let max = self.max;
+        let Self { min, max } = self;
         [
             Vec4::X - Vec4::W * min.x,
             Vec4::W * max.x - Vec4::X,
@@ -38,9 +41,10 @@ impl Window {
     }
 }
 
+/// The view frustum of a camera.
 pub struct Frustum {
     clip_from_world: Mat4,
-    /// A point; or for a parallel projection the direction towards the eye, with `w` 0.
+    /// The eye in homogeneous coordinates. For a parallel projection, it is the direction towards the camera.
     pub eye: Vec4,
 }
 
@@ -51,38 +55,57 @@ impl Frustum {
         Self { clip_from_world: view.clip_from_world(), eye }
     }
 
-    /// It may also be true of a box that just misses a corner.
-    pub fn touches(&self, bounds: Bounds, window: Window) -> bool {
-        self.may_see(bounds.corners(), window)
+    pub fn is_parallel(&self) -> bool {
+        self.eye.w == 0.0
     }
 
-    pub fn may_see(&self, corners: [Vec3; 8], window: Window) -> bool {
+    /// Does the same as [`Frustum::may_see`] for an axis-aligned box.
+    pub fn may_see_box(&self, bounds: Bounds, rect: ScreenRect) -> bool {
+        self.may_see(bounds.corners(), rect)
+    }
+
+    /// Returns whether a box may show in a rectangle. The test is conservative: a box just past a corner may pass.
+    pub fn may_see(&self, corners: [Vec3; 8], rect: ScreenRect) -> bool {
         let corners = corners.map(|corner| self.clip_from_world * corner.extend(1.0));
-        window.planes().iter().all(|plane| corners.iter().any(|&corner| plane.dot(corner) >= 0.0))
+        rect.planes().iter().all(|plane| corners.iter().any(|&corner| plane.dot(corner) >= 0.0))
     }
 
-    /// Around what shows of a convex polygon.
-    pub fn window_of(&self, corners: &[Vec3]) -> Option<Window> {
-        let mut polygon: Vec<Vec4> = corners.iter().map(|corner| self.clip_from_world * corner.extend(1.0)).collect();
-        for plane in Window::SCREEN.planes() {
-            let edges = polygon.iter().zip(polygon.iter().cycle().skip(1));
-            let kept = |(&from, &to): (&Vec4, &Vec4)| {
-                let a = plane.dot(from);
-                let b = plane.dot(to);
-                [(a >= 0.0).then_some(from), ((a >= 0.0) != (b >= 0.0)).then(|| from.lerp(to, a / (a - b)))]
-            };
-            polygon = edges.flat_map(kept).flatten().collect();
+    /// Returns the rectangle around the visible part of a convex polygon, or `None` if no part is visible.
+    pub fn rect_around(&self, vertices: &[Vec3]) -> Option<ScreenRect> {
+        const MIN_W: f32 = 0.0001;
+        let mut polygon: Vec<Vec4> = vertices.iter().map(|vertex| self.clip_from_world * vertex.extend(1.0)).collect();
+        for plane in ScreenRect::FULL.planes() {
+            polygon = clip_polygon(&polygon, plane);
         }
-        let points = polygon.iter().map(|point| point.xy() / point.w.max(0.0001));
-        points.map(|point| Window { min: point, max: point }).reduce(Window::union).filter(|_| polygon.len() >= 3)
+        if polygon.len() < 3 {
+            return None;
+        }
+        let points = polygon.iter().map(|point| point.xy() / point.w.max(MIN_W));
+        points.map(|point| ScreenRect { min: point, max: point }).reduce(ScreenRect::union)
     }
 
-    /// A window's corners somewhere in the world, for drawing over the picture.
-    pub fn outline(&self, Window { min, max }: Window) -> [Vec3; 4] {
+    /// Returns points in world space that project to the corners of a rectangle, moved just inside the picture.
+    pub fn outline(&self, ScreenRect { min, max }: ScreenRect) -> [Vec3; 4] {
+        const INSET: Vec2 = Vec2::splat(0.995);
+        const DEPTH: f32 = 0.01;
         let world_from_clip = self.clip_from_world.inverse();
         let corners = [min, Vec2::new(max.x, min.y), max, Vec2::new(min.x, max.y)];
-        corners.map(|corner| {
-            world_from_clip.project_point3(corner.clamp(Vec2::splat(-0.995), Vec2::splat(0.995)).extend(0.01))
-        })
+        corners.map(|corner| world_from_clip.project_point3(corner.clamp(-INSET, INSET).extend(DEPTH)))
     }
+}
+
+/// Returns the part of a convex polygon that is on the positive side of a plane.
+fn clip_polygon(polygon: &[Vec4], plane: Vec4) -> Vec<Vec4> {
+    let mut clipped = Vec::with_capacity(polygon.len() + 1);
+    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+        let from_distance = plane.dot(from);
+        let to_distance = plane.dot(to);
+        if from_distance >= 0.0 {
+            clipped.push(from);
+        }
+        if (from_distance >= 0.0) != (to_distance >= 0.0) {
+            clipped.push(from.lerp(to, from_distance / (from_distance - to_distance)));
+        }
+    }
+    clipped
 }

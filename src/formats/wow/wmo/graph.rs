@@ -1,14 +1,26 @@
-//! The portal graph, in breadth-first layers.
+//! Breadth-first search of the portal graph.
 
-/// `neighbours` has the groups beyond each group's portals. Those that cannot be reached are in no layer.
-pub fn layers(neighbours: &[Vec<usize>], first: Vec<usize>) -> Vec<Vec<usize>> {
+/// Returns the groups in layers, by their number of portals from the `start` groups. Each later layer is sorted.
+///
+/// `neighbours` lists the groups that each group's portals lead to. Groups that cannot be reached are in no layer.
+pub fn layers(neighbours: &[Vec<usize>], start: Vec<usize>) -> Vec<Vec<usize>> {
     let mut is_reached = vec![false; neighbours.len()];
-    first.iter().for_each(|&group| is_reached[group] = true);
-    let next = |layer: &Vec<usize>| {
-        let beyond = layer.iter().flat_map(|&group| &neighbours[group]).copied();
-        let mut next: Vec<usize> = beyond.filter(|&group| !std::mem::replace(&mut is_reached[group], true)).collect();
+    for &group in &start {
+        is_reached[group] = true;
+    }
+    let mut layers = Vec::new();
+    let mut layer = start;
+    while !layer.is_empty() {
+        let mut next = Vec::new();
+        for &neighbour in layer.iter().flat_map(|&group| &neighbours[group]) {
+            if !is_reached[neighbour] {
+                is_reached[neighbour] = true;
+                next.push(neighbour);
+            }
+        }
         next.sort_unstable();
-        Some(next)
-    };
-    std::iter::successors(Some(first), next).take_while(|layer| !layer.is_empty()).collect()
+        layers.push(layer);
+        layer = next;
+    }
+    layers
 }

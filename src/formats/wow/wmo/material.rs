@@ -1,207 +1,141 @@
-//! A material's shader, as textures, their coordinates and a formula.
+//! Turns a batch's material into render state, texture stages and a combiner.
 
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
 use super::building::Building;
-use super::light::Profile;
-use super::room::BatchMesh;
-use super::root::Material;
+use super::meshes::BatchMesh;
+use super::profile::Profile;
+use super::root::{Material, MaterialFlags};
 use super::rules::*;
+use super::shaders::{self, Shader, UvSource};
+use crate::common::rule_log::RuleLog;
 use crate::common::sphere_map::{reflection_uvs, sphere_map_offset};
-use crate::formats::wow::blend::{MODERN_KEY, Mode, OLD_KEY};
-use crate::scene::CombinerOp::{self, *};
+use crate::formats::wow::blend::{BlendMode, MODERN_ALPHA_KEY, WRATH_ALPHA_KEY};
 use crate::scene::{
-    AlphaClass, Combiner, CombinerProgram, Cull, Filter, RenderState, Rule, Shading, Texture, TextureStage, View,
+    AlphaClass, Combiner, CombinerProgram, Cull, Filter, RenderState, Rgba, Shading, Texture, TextureStage, View,
     WarningKind, Wrap,
 };
 
-pub mod material_flag {
-    pub const UNLIT: u32 = 0x1;
-    pub const UNFOGGED: u32 = 0x2;
-    pub const TWO_SIDED: u32 = 0x4;
-    pub const GLOWS: u32 = 0x10;
-    pub const WINDOW: u32 = 0x20;
-    pub const CLAMP: [u32; 2] = [0x40, 0x80];
-}
+/// The number of texture widths per yard, where a texture is projected from above.
+pub const PLANAR_UV_SCALE: f32 = 0.24;
 
-/// Where a texture after the first is read.
-#[derive(Clone, Copy, PartialEq)]
-enum Mapping {
-    Set(usize),
-    Reflection,
-    MirrorBall,
-    GroundPlan,
-}
+/// The colour that the client draws for a material whose first texture has an empty name.
+const UNNAMED_TEXTURE: Rgba = [0, 255, 0, 255];
 
-struct Shader {
-    id: u32,
-    mappings: &'static [Mapping],
-    steps: &'static [CombinerOp],
-}
-
-const T0: CombinerOp = Texel(0);
-const T1: CombinerOp = Texel(1);
-const T2: CombinerOp = Texel(2);
-const PLAIN_IDS: [u32; 3] = [0, 16, 21];
-const OPAQUE_IDS: [u32; 3] = [1, 2, 4];
-const WITHOUT_ALPHA: &[CombinerOp] = &[T0, MultiplyTint, Tint, WithAlpha];
-const MODERN_COMPOSITE: &[CombinerOp] = &[T0, T1, Alpha(1), Mix, T0, Weight, Mix, T0, WithAlpha, MultiplyTint];
-
-/// What comes after `Tinted` and is added is a glow or a reflection, which takes no light.
-#[rustfmt::skip]
-const MIXING_SHADERS: &[Shader] = {
-    use Mapping::*;
-    const fn shader(id: u32, mappings: &'static [Mapping], steps: &'static [CombinerOp]) -> Shader {
-        Shader { id, mappings, steps }
-    }
-    &[
-        shader(3, &[Reflection], &[T0, MultiplyTint, T1, Alpha(0), Multiply, Add, Tint, WithAlpha]),
-        shader(5, &[Reflection], &[T0, MultiplyTint, T0, Alpha(0), Multiply, T1, Multiply, Add, Tint, WithAlpha]),
-        shader(6, &[Set(1)], &[T1, T0, Weight, Mix, MultiplyTint]),
-        shader(7, &[Set(1), Reflection], &[T1, T0, Weight, Mix, MultiplyTint,
-            T1, T0, Weight, Mix, T1, T0, Weight, Mix, SplatAlpha, Multiply, T2, Multiply, Add, T0, MultiplyTint, WithAlpha]),
-        shader(8, &[GroundPlan], &[T1, T0, Weight, Mix, T0, WithAlpha, MultiplyTint]),
-        shader(9, &[Set(1)], &[T0, MultiplyTint, T1, Alpha(1), Multiply, Weight, Multiply, Add, T0, MultiplyTint, WithAlpha]),
-        shader(11, &[MirrorBall, Set(1)], &[T0, T1, Multiply, Double, T2, Alpha(2), Weight, Multiply, Mix,
-            T0, Alpha(0), Mix, T0, WithAlpha, MultiplyTint]),
-        shader(12, &[MirrorBall, Set(1)], &[T0, MultiplyTint, T0, Alpha(0), Multiply, T1, Multiply, Add,
-            T2, Alpha(2), Multiply, Weight, Multiply, Add, T0, MultiplyTint, WithAlpha]),
-        shader(13, &[Set(1)], &[T1, T0, Weight, Mix, MultiplyTint, Tint, WithAlpha]),
-        shader(15, &[Set(1)], &[T1, Alpha(1), OneMinus, Multiply, T0, Weight, Mix, MultiplyTint,
-            T1, Alpha(1), Multiply, Weight, OneMinus, Multiply, Add, T0, MultiplyTint, WithAlpha]),
-        shader(17, &[MirrorBall, Set(1)], &[T0, T1, Multiply, Double, T2, Alpha(2), Multiply, Weight, Multiply, Add,
-            T0, Alpha(0), Mix, MultiplyTint, Tint, WithAlpha]),
-        shader(18, &[Set(1), Set(2)], &[T0, T1, Alpha(1), Mix, T0, Weight, Mix, T2, Multiply, Double, T0, WithAlpha, MultiplyTint]),
-        shader(19, &[Set(1)], &[T0, T0, T1, Multiply, Double, Weight, Mix, T0, WithAlpha, MultiplyTint]),
-        shader(20, &[Set(1), Set(2)], &[T0, T1, Alpha(1), Mix, T0, Alpha(2), Mix, T2, Multiply, Double, T0, WithAlpha, MultiplyTint]),
-    ]
-};
-
-fn shader(id: u32) -> Option<&'static Shader> {
-    MIXING_SHADERS.iter().find(|shader| shader.id == id)
-}
-
-pub fn texture_count(id: u32) -> usize {
-    1 + shader(id).map_or(0, |shader| shader.mappings.len())
-}
-
-/// Works out how one batch is drawn, and notes the rules that made a difference.
-pub struct Coat<'a> {
+/// Builds the draws of one batch, and records the rules that affect them.
+pub struct MaterialBuilder<'a> {
     pub building: &'a Building,
     pub mesh: &'a BatchMesh,
     pub material: &'a Material,
     pub view: &'a View,
     pub filter: Filter,
     pub seconds: f32,
-    pub rules: Vec<&'static Rule>,
+    pub rules: RuleLog<'a>,
 }
 
-impl Coat<'_> {
-    pub fn obeys(&mut self, rule: &'static Rule, applies: bool) -> bool {
-        let obeys = applies && self.building.context().rules.is_on(rule);
-        if obeys && !self.rules.contains(&rule) {
-            self.rules.push(rule);
-        }
-        obeys
-    }
-
-    pub fn mode(&mut self) -> Mode {
-        match Mode::of_building(self.material.blend) {
-            mode if !mode.is_solid() && self.obeys(&BLEND_MODES, true) => mode,
-            _ if !self.building.on(&ALPHA_KEY) => Mode::AlphaKey,
-            mode if self.obeys(&ALPHA_KEY, mode == Mode::AlphaKey) => mode,
-            _ => Mode::Opaque,
+impl MaterialBuilder<'_> {
+    /// Returns the material's blend mode, as far as the rules that are on allow it.
+    pub fn blend_mode(&mut self) -> BlendMode {
+        let mode = self.material.blend_mode;
+        if self.rules.apply_if(&BLEND_MODES, mode.is_blended()) {
+            mode
+        } else if !self.rules.is_on(&ALPHA_KEY) || self.rules.apply_if(&ALPHA_KEY, mode == BlendMode::AlphaKey) {
+            BlendMode::AlphaKey
+        } else {
+            BlendMode::Opaque
         }
     }
 
-    pub fn state(&self, mode: Mode) -> RenderState {
-        let is_old = self.building.profile() != Profile::Modern && self.building.on(&ALPHA_KEY);
-        let is_two_sided = self.material.flags & material_flag::TWO_SIDED != 0 || !self.building.on(&FRONT_FACES);
-        RenderState {
-            cull: if is_two_sided { Cull::None } else { Cull::Clockwise },
-            ..mode.state(if is_old { OLD_KEY } else { MODERN_KEY })
-        }
+    pub fn render_state(&self, mode: BlendMode) -> RenderState {
+        let has_wrath_key = self.building.profile() != Profile::Modern && self.rules.is_on(&ALPHA_KEY);
+        let alpha_key = if has_wrath_key { WRATH_ALPHA_KEY } else { MODERN_ALPHA_KEY };
+        let is_two_sided = self.material.flags.contains(MaterialFlags::TWO_SIDED) || !self.rules.is_on(&FRONT_FACES);
+        RenderState { cull: if is_two_sided { Cull::None } else { Cull::Clockwise }, ..mode.render_state(alpha_key) }
     }
 
-    fn texture(&self, number: usize) -> Option<Arc<Texture>> {
-        self.building.files.texture(self.building.skins(self.mesh.batch.material)?[number].as_ref()?)
-    }
-
-    /// Without its tint. `mode` is the material's, and `reads_alpha` says whether this draw blends or tests.
-    pub fn shading(&mut self, mode: Mode, reads_alpha: bool) -> Shading {
-        const UNNAMED: [u8; 4] = [0, 255, 0, 255];
+    /// Returns a shading with the material's texture stages and combiner, but no tint.
+    ///
+    /// `material_mode` is the material's blend mode, and `pass_mode` is the one that this draw uses.
+    pub fn shading(&mut self, material_mode: BlendMode, pass_mode: BlendMode) -> Shading {
         let id = self.material.shader;
-        let files = &self.building.files;
-        let is_unnamed =
-            self.material.textures[0].is_none() && self.mesh.batch.material < self.building.root.materials.len();
-        let first = self
-            .texture(0)
-            .unwrap_or_else(|| if is_unnamed { Texture::flat(UNNAMED) } else { files.placeholder(mode) });
-        let wrap = material_flag::CLAMP
-            .map(|flag| if self.obeys(&CLAMP, self.material.flags & flag != 0) { Wrap::Clamp } else { Wrap::Repeat });
-        let mut layers = vec![TextureStage { wrap, ..self.layer(0, first, Mapping::Set(0)) }];
-
-        let own = shader(id).filter(|_| self.building.on(&SHADERS));
-        let steps = match own.and_then(|shader| Some((shader, self.further_layers(shader)?))) {
-            Some((shader, further)) => {
-                self.obeys(&SHADERS, true);
-                layers.extend(further);
-                Some(if id == 6 && self.building.profile() == Profile::Modern {
-                    MODERN_COMPOSITE
-                } else {
-                    shader.steps
-                })
-            }
-            // On an opaque material, the texture's alpha is a gloss mask.
-            None => {
-                let ignores_alpha = mode == Mode::Opaque || OPAQUE_IDS.contains(&id) || matches!(id, 3 | 5 | 13 | 17);
-                (ignores_alpha && reads_alpha && layers[0].texture.alpha() != AlphaClass::Opaque)
-                    .then_some(WITHOUT_ALPHA)
-            }
-        };
-        if shader(id).is_none() && !PLAIN_IDS.contains(&id) && !OPAQUE_IDS.contains(&id) {
-            files
-                .context
-                .warnings
-                .add(WarningKind::Fallback, format!("shader {id} is not known, so only its first texture was drawn"));
+        if !shaders::is_known(id) {
+            let message = format!("shader {id} is not known, so only its first texture was drawn");
+            self.building.context().warnings.add(WarningKind::Fallback, message);
         }
-        let combiner = steps.map_or(Combiner::Single, |steps| {
-            Combiner::Program(CombinerProgram { ops: steps, weights: self.mesh.weights.clone() })
-        });
-        Shading { stages: layers, combiner, modulate_2x: true, ..Shading::default() }
+        let mut stages = vec![self.first_stage(material_mode)];
+        let ops = if self.rules.is_on(&SHADERS)
+            && let Some(shader) = shaders::multi_texture_shader(id)
+            && let Some(extra_stages) = self.extra_stages(shader)
+        {
+            self.rules.record(&SHADERS);
+            stages.extend(extra_stages);
+            let is_modern_composite = id == shaders::COMPOSITE && self.building.profile() == Profile::Modern;
+            Some(if is_modern_composite { shaders::MODERN_COMPOSITE } else { shader.ops })
+        } else {
+            // On an opaque material the texture's alpha is a gloss mask, which must be removed if the pass would use it.
+            let ignores_alpha = material_mode == BlendMode::Opaque || shaders::ignores_texture_alpha(id);
+            let must_remove_alpha =
+                ignores_alpha && pass_mode != BlendMode::Opaque && stages[0].texture.alpha() != AlphaClass::Opaque;
+            must_remove_alpha.then_some(shaders::WITHOUT_TEXTURE_ALPHA)
+        };
+        let combiner = match ops {
+            Some(ops) => Combiner::Program(CombinerProgram { ops, weights: self.mesh.blend_weights.clone() }),
+            None => Combiner::Single,
+        };
+        Shading { stages, combiner, modulate_2x: true, ..Shading::default() }
     }
 
-    /// `None` if the second texture is lacking, or the group has nothing to mix by.
-    fn further_layers(&self, shader: &Shader) -> Option<Vec<TextureStage>> {
-        if shader.id == 6 && (self.mesh.weights.is_none() || self.mesh.coordinate_sets.len() < 2) {
+    fn texture(&self, stage: usize) -> Option<Arc<Texture>> {
+        self.building.files.decode(self.building.textures(self.mesh.batch.material)?[stage].as_ref()?)
+    }
+
+    fn first_stage(&mut self, mode: BlendMode) -> TextureStage {
+        let material_exists = self.mesh.batch.material < self.building.root.materials.len();
+        let texture = match self.texture(0) {
+            Some(texture) => texture,
+            None if material_exists && self.material.textures[0].is_none() => Texture::flat(UNNAMED_TEXTURE),
+            None => self.building.files.textures.placeholder(mode),
+        };
+        let wrap = [MaterialFlags::CLAMP_U, MaterialFlags::CLAMP_V].map(|flag| {
+            if self.rules.apply_if(&CLAMP, self.material.flags.contains(flag)) { Wrap::Clamp } else { Wrap::Repeat }
+        });
+        TextureStage { wrap, ..self.stage(0, texture, UvSource::Set(0)) }
+    }
+
+    /// Returns the stages after the first, or `None` if the second texture or the data to blend it by is missing.
+    fn extra_stages(&self, shader: &Shader) -> Option<Vec<TextureStage>> {
+        if shader.id == shaders::COMPOSITE && (self.mesh.blend_weights.is_none() || self.mesh.uv_sets.len() < 2) {
             return None;
         }
-        // A third that is lacking changes nothing: 18 and 20 multiply by twice it, and the others add it.
-        let neutral = || Texture::flat(if matches!(shader.id, 18 | 20) { [128, 128, 128, 0] } else { [0; 4] });
-        let texture = |number: usize| self.texture(number).or_else(|| (number == 2).then(neutral));
-        (1..)
-            .zip(shader.mappings)
-            .map(|(number, &mapping)| Some(self.layer(number, texture(number)?, mapping)))
-            .collect()
+        let mut stages = Vec::new();
+        for (stage, &uv_source) in (1..).zip(shader.extra_uvs) {
+            let texture = match self.texture(stage) {
+                Some(texture) => texture,
+                None if stage == 2 => Texture::flat(shader.neutral_third_texel()),
+                None => return None,
+            };
+            stages.push(self.stage(stage, texture, uv_source));
+        }
+        Some(stages)
     }
 
-    fn layer(&self, number: usize, texture: Arc<Texture>, mapping: Mapping) -> TextureStage {
-        let mesh = self.mesh;
-        let view = &self.view.view_from_world;
-        let mut coordinates = match mapping {
-            Mapping::Set(set) => Arc::clone(mesh.coordinate_sets.get(set).unwrap_or(&mesh.coordinate_sets[0])),
-            Mapping::Reflection => reflection_uvs(&mesh.shape.positions, &mesh.normals, view, Vec3::truncate),
-            Mapping::MirrorBall => {
-                reflection_uvs(&mesh.shape.positions, &mesh.normals, view, |ray| 0.5 - sphere_map_offset(ray))
+    fn stage(&self, stage: usize, texture: Arc<Texture>, uv_source: UvSource) -> TextureStage {
+        let BatchMesh { mesh, normals, uv_sets, .. } = self.mesh;
+        let view_from_world = &self.view.view_from_world;
+        let mut uvs = match uv_source {
+            UvSource::Set(set) => Arc::clone(uv_sets.get(set).unwrap_or(&uv_sets[0])),
+            UvSource::Reflection => reflection_uvs(&mesh.positions, normals, view_from_world, Vec3::truncate),
+            UvSource::SphereMap => {
+                reflection_uvs(&mesh.positions, normals, view_from_world, |ray| 0.5 - sphere_map_offset(ray))
             }
-            Mapping::GroundPlan => mesh.shape.positions.iter().map(|point| point.truncate() * 0.24).collect(),
+            UvSource::Planar => mesh.positions.iter().map(|position| position.truncate() * PLANAR_UV_SCALE).collect(),
         };
-        let shift = self.material.scroll.get(number).map_or(Vec2::ZERO, |speed| (*speed * self.seconds).fract());
-        if shift != Vec2::ZERO {
-            coordinates = coordinates.iter().map(|&own| own + shift).collect();
+        let scroll = self.material.scroll_speeds.get(stage).map_or(Vec2::ZERO, |&speed| (speed * self.seconds).fract());
+        if scroll != Vec2::ZERO {
+            uvs = uvs.iter().map(|&uv| uv + scroll).collect();
         }
-        TextureStage { texture, uvs: coordinates, quad_warps: None, filter: self.filter, wrap: [Wrap::Repeat; 2] }
+        TextureStage { texture, uvs, quad_warps: None, filter: self.filter, wrap: [Wrap::Repeat; 2] }
     }
 }

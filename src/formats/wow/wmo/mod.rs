@@ -1,5 +1,8 @@
-//! WMO buildings: a root file, and a file for each group, which is read when a view first reaches it.
+//! WMO buildings.
+//!
+//! A building is a root file and one file for each group. A group is read when a view first reaches it.
 
+pub mod baked;
 mod building;
 mod chunks;
 mod describe;
@@ -9,23 +12,23 @@ mod fog;
 mod frustum;
 pub mod graph;
 pub mod group;
-pub mod light;
+mod lighting;
 mod liquid;
 mod locate;
 mod material;
+mod meshes;
 mod model;
-mod room;
+pub mod portal;
+pub mod profile;
+mod room_camera;
 pub mod root;
 mod rules;
-mod selection;
-mod viewpoint;
-mod walk;
+mod settings;
+mod shaders;
+mod visibility;
 
-use self::light::Profile;
-use self::selection::Selection;
-use super::files::LISTFILE;
 use crate::assets::has_extension;
-use crate::formats::{Candidate, Confidence, Format, Setting};
+use crate::formats::{Candidate, Confidence, Format};
 
 pub const FORMAT: Format = Format {
     name: "wmo",
@@ -34,7 +37,7 @@ pub const FORMAT: Format = Format {
     detect,
     load: model::load,
     rules: rules::ALL,
-    settings: &[&PROFILE, &PORTALS, &GROUPS, &DOODADS, &LIQUIDS, &FOG, &NIGHT_GLOW, &LISTFILE],
+    settings: settings::ALL,
 };
 
 fn detect(Candidate { path, head, .. }: Candidate<'_>) -> Confidence {
@@ -44,26 +47,3 @@ fn detect(Candidate { path, head, .. }: Candidate<'_>) -> Confidence {
         _ => Confidence::Extension.only_if(has_extension(path, &["wmo"])),
     }
 }
-
-const PROFILE: Setting<Option<Profile>> = Setting::choice(
-    "wow.profile",
-    &[
-        ("auto", None),
-        ("classic", Some(Profile::Classic)),
-        ("wrath", Some(Profile::Wrath)),
-        ("modern", Some(Profile::Modern)),
-    ],
-    "Whose lighting a building gets. `auto` goes by its chunks and its baked colours",
-);
-const PORTALS: Setting<bool> = Setting::on_by_default("wow.portals", "With `off`, every group is drawn");
-const GROUPS: Setting<Option<Selection>> =
-    Setting::custom("wow.groups", "N,N-M,!N", Selection::parse, "The groups to show, or with ! to hide");
-const DOODADS: Setting<Option<String>> = Setting::custom(
-    "wow.doodads",
-    "0|SET|none",
-    |text| (!text.is_empty()).then(|| text.to_owned()),
-    "A set of doodads, by number or name, to show with set 0",
-);
-const LIQUIDS: Setting<bool> = Setting::on_by_default("wow.liquids", "Whether water and lava are drawn");
-const FOG: Setting<bool> = Setting::off_by_default("wow.fog", "A building's own fog, for a camera indoors");
-const NIGHT_GLOW: Setting<bool> = Setting::off_by_default("wow.night-glow", "Lights the windows, as at night");

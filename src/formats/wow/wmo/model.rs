@@ -1,4 +1,4 @@
-//! A building as a model.
+//! A building as a [`Model`].
 
 use std::ops::Range;
 use std::path::Path;
@@ -7,9 +7,11 @@ use std::sync::OnceLock;
 use glam::Vec3;
 
 use super::building::Building;
-use super::doodads::{Furniture, chosen_sets};
-use super::root::{Root, group_flag};
-use super::{chunks, describe, draw, light, viewpoint, walk};
+use super::doodads::{Doodads, shown_sets};
+use super::group::{Group, GroupFlags};
+use super::root::Root;
+use super::settings::GroupSelection;
+use super::{chunks, describe, draw, lighting, room_camera, visibility};
 use crate::formats::LoadContext;
 use crate::formats::wow::AXES;
 use crate::scene::{
@@ -17,115 +19,117 @@ use crate::scene::{
     View, Viewpoint, WarningKind,
 };
 
-struct Furnished {
+struct WmoModel {
     building: Building,
-    sets: Vec<Range<usize>>,
+    /// The ranges of the root's doodads that are shown.
+    doodad_sets: Vec<Range<usize>>,
 }
 
 pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
     if chunks::second_tag(file) == Some(*b"MOGP") {
-        return Err(not_a_root(context.assets.model()));
+        return Err(group_file_error(context.assets.model()));
     }
     let building = Building::new(Root::parse(file, &context.warnings)?, context)?;
     let count = building.root.groups.len();
-    if let Some(group) =
-        building.selection.as_ref().and_then(|selection| selection.highest()).filter(|&group| group >= count)
+    if let Some(group) = building.settings.groups.as_ref().and_then(GroupSelection::max_start)
+        && group >= count
     {
-        context.warnings.add(
-            WarningKind::Fallback,
-            format!("wow.groups names group {group}, but the building has {count}, counted from 0"),
-        );
+        let message = format!("wow.groups names group {group}, but the building has {count}, counted from 0");
+        context.warnings.add(WarningKind::Fallback, message);
     }
-    Ok(Box::new(Furnished { sets: chosen_sets(&building), building }))
+    Ok(Box::new(WmoModel { doodad_sets: shown_sets(&building), building }))
 }
 
-/// A group of `Name.wmo` is `Name_012.wmo` or `Name_012_lod1.wmo`.
-fn not_a_root(path: &Path) -> Error {
+/// Returns the error for a group file that was given instead of its root.
+///
+/// The groups of `Name.wmo` are named like `Name_012.wmo` or `Name_012_lod1.wmo`.
+fn group_file_error(path: &Path) -> Error {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let without_level = stem.rsplit_once("_lod").map_or(&*stem, |(before, _)| before);
-    let root = without_level.rsplit_once('_').filter(|(_, number)| number.parse::<u16>().is_ok());
-    Error::malformed(match root {
-        Some((root, number)) => {
-            let root = path.with_file_name(format!("{root}.wmo"));
-            let number = number.parse::<u16>().unwrap_or(0);
-            format!(
-                "this is one group of a building: use its root, {}, and for this group alone --set wow.groups={number}",
-                root.display()
-            )
-        }
-        None => "this is one group of a building: use its root file".to_owned(),
-    })
+    let without_lod = stem.rsplit_once("_lod").map_or(&*stem, |(before, _)| before);
+    let advice = if let Some((root_stem, number)) = without_lod.rsplit_once('_')
+        && let Ok(number) = number.parse::<u16>()
+    {
+        let root = path.with_file_name(format!("{root_stem}.wmo"));
+        format!("use its root, {}, and for this group alone --set wow.groups={number}", root.display())
+    } else {
+        "use its root file".to_owned()
+    };
+    Error::unsupported(format!("this is one group of a building: {advice}"))
 }
 
-impl Model for Furnished {
+impl Model for WmoModel {
     fn axes(&self) -> Axes {
         AXES
     }
 
     fn light(&self) -> Option<Light> {
-        Some(light::sun())
+        Some(lighting::sun())
     }
 
     fn describe(&self) -> Description {
-        describe::describe(&self.building, &Furniture::new(&self.building, &self.sets, 0.0))
+        describe::describe(&self.building, &Doodads::new(&self.building, &self.doodad_sets, 0.0))
     }
 
     fn poses(&self, request: PoseRequest) -> Poses<'_> {
         let building = &self.building;
-        let pose = move |seconds| Moment {
+        let pose = move |seconds| WmoPose {
             building,
-            furniture: Furniture::new(building, &self.sets, seconds),
+            doodads: Doodads::new(building, &self.doodad_sets, seconds),
             seconds,
-            subject: OnceLock::new(),
+            framing_points: OnceLock::new(),
         };
         Box::new(request.times.into_iter().map(move |seconds| Ok(Box::new(pose(seconds)) as Box<dyn Pose>)))
     }
 }
 
-struct Moment<'b> {
+/// A building at one time, which animates its doodads, liquids and scrolling textures.
+struct WmoPose<'b> {
     building: &'b Building,
-    furniture: Furniture<'b>,
+    doodads: Doodads<'b>,
     seconds: f64,
-    subject: OnceLock<Vec<Vec3>>,
+    framing_points: OnceLock<Vec<Vec3>>,
 }
 
-impl Moment<'_> {
-    /// What is seen from outside, with its doodads. Rooms show only through its doors.
-    fn shell(&self) -> Vec<Vec3> {
+impl WmoPose<'_> {
+    /// Returns the vertices of the groups that are seen from outside, and the corners of their doodads' boxes.
+    ///
+    /// If the building has an exterior, its rooms are left out, because they show only through its doors.
+    fn outside_points(&self) -> Vec<Vec3> {
         let building = self.building;
-        let only_outside = walk::culls_from_outside(self.building) && walk::has_shell(self.building);
-        let is_outside = |group: usize| building.is(group, group_flag::EXTERIOR | group_flag::ALWAYS_DRAW);
-        let groups =
-            || building.all_groups().filter(|&group| (!only_outside || is_outside(group)) && building.shows(group));
-        let mut points: Vec<Vec3> =
-            groups().filter_map(|group| building.group(group)).flat_map(|group| group.drawn_points()).collect();
-        for doodad in self.furniture.of(groups()).into_keys().map(|doodad| &building.root.doodads[doodad]) {
-            let corners =
-                self.furniture.posed(doodad).and_then(|posed| posed.body).into_iter().flat_map(Bounds::corners);
-            points.extend(corners.map(|corner| doodad.world_from_model.transform_point3(corner)));
+        let hides_rooms = visibility::culls_from_outside(building) && visibility::has_exterior(building);
+        let is_outside = |group| building.has_any_flag(group, GroupFlags::EXTERIOR | GroupFlags::ALWAYS_DRAW);
+        let is_framed = |&group: &usize| (!hides_rooms || is_outside(group)) && building.is_drawable(group);
+        let groups: Vec<usize> = building.group_indices().filter(is_framed).collect();
+
+        let loaded = groups.iter().filter_map(|&group| building.group(group));
+        let mut points: Vec<Vec3> = loaded.flat_map(Group::drawn_points).collect();
+        for index in self.doodads.in_groups(groups).into_keys() {
+            let doodad = &building.root.doodads[index];
+            if let Some(bounds) = self.doodads.posed(doodad).and_then(|posed| posed.body_bounds) {
+                points.extend(bounds.corners().map(|corner| doodad.world_from_model.transform_point3(corner)));
+            }
         }
         points
     }
 }
 
-impl Pose for Moment<'_> {
+impl Pose for WmoPose<'_> {
     fn bounds(&self) -> Option<Bounds> {
         let building = self.building;
-        let groups =
-            building.all_groups().filter(|&group| building.shows(group)).filter_map(|group| building.group(group));
-        Bounds::around(groups.flat_map(|group| group.drawn_points()))
+        let drawable = building.group_indices().filter(|&group| building.is_drawable(group));
+        Bounds::around(drawable.filter_map(|group| building.group(group)).flat_map(Group::drawn_points))
     }
 
     fn framing_points(&self) -> &[Vec3] {
-        self.subject.get_or_init(|| self.shell())
+        self.framing_points.get_or_init(|| self.outside_points())
     }
 
     fn camera(&self, viewpoint: Viewpoint) -> Result<Option<Camera>> {
         let Viewpoint::Room(group) = viewpoint else { return Ok(None) };
-        viewpoint::camera(self.building, group).map(Some)
+        room_camera::camera(self.building, group).map(Some)
     }
 
-    fn draw(&self, view: &View, look: &DrawOptions) -> Result<DrawList> {
-        draw::draw(self.building, &self.furniture, self.seconds as f32, view, look)
+    fn draw(&self, view: &View, options: &DrawOptions) -> Result<DrawList> {
+        draw::draw_list(self.building, &self.doodads, self.seconds as f32, view, options)
     }
 }

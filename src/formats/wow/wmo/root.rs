@@ -1,300 +1,315 @@
-//! The root file: all that the groups share.
+//! The parser of root files, which hold everything that the groups share.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use bitflags::bitflags;
 use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
 
-use super::chunks::{Chunks, bounds, colour, vector};
-use super::group::Header;
+use super::chunks::{Chunks, read_bounds, read_colour, read_vec3};
+use super::group::{GroupFlags, GroupHeader};
+use super::portal::{Portal, PortalRef, read_portal_refs, read_portals};
+use super::shaders;
 use crate::assets::reader::{Reader, until_nul};
 use crate::assets::text::legacy_name;
 use crate::common::parse_warnings::ParseWarnings;
+use crate::formats::wow::blend::BlendMode;
 use crate::formats::wow::files::FileName;
-use crate::formats::wow::haze::Haze;
+use crate::formats::wow::fog::FogParams;
 use crate::scene::{Bounds, Error, Location, Result, Rgba, Warnings, limits, unit_rgb};
 
-pub mod root_flag {
-    pub const NO_DOORWAY_FADE: u16 = 0x1;
-    pub const UNIFIED: u16 = 0x2;
-    pub const LIQUID_IDS: u16 = 0x4;
-    pub const NO_FIX_UP: u16 = 0x8;
+bitflags! {
+    #[derive(Clone, Copy, Debug)]
+    pub struct RootFlags: u16 {
+        /// Transition vertices keep their stored colours, whatever their distance from a portal.
+        const NO_DOORWAY_FADE = 0x1;
+        /// Vertex colours are added to the light instead of multiplying it.
+        const UNIFIED_LIGHTING = 0x2;
+        /// A group's liquid field is a LiquidType id.
+        const LIQUID_TYPE_IDS = 0x4;
+        /// Vertex colours are already at half scale.
+        const NO_COLOUR_FIX_UP = 0x8;
+    }
 }
 
-pub mod group_flag {
-    pub const HAS_LIGHT: u32 = 0x4;
-    pub const EXTERIOR: u32 = 0x8;
-    /// Exterior, or lit as if it were.
-    pub const SUNLIT: u32 = 0x48;
-    pub const ALWAYS_DRAW: u32 = 0x1_0000;
-    pub const NEVER_HOLDS_CAMERA: u32 = 0x41_0080;
-    pub const ANTIPORTAL: u32 = 0x400_0000;
-}
-
+/// A parsed root file.
 #[derive(Debug)]
 pub struct Root {
-    pub flags: u16,
+    pub flags: RootFlags,
     pub ambient: Rgba,
     pub bounds: Bounds,
-    /// Whether it names files by number.
-    pub is_modern: bool,
+    /// The file names others by FileDataID, as those of Legion and later do.
+    pub uses_file_ids: bool,
     pub materials: Vec<Material>,
-    pub groups: Vec<GroupEntry>,
+    pub groups: Vec<GroupInfo>,
     pub portals: Vec<Portal>,
-    pub links: Vec<Link>,
-    pub doodad_sets: Vec<(String, Range<usize>)>,
-    /// Each once.
+    /// The portal references of all groups. Invalid ones are `None`.
+    portal_refs: Vec<Option<PortalRef>>,
+    pub doodad_sets: Vec<DoodadSet>,
+    /// The distinct models that doodads use.
     pub doodad_models: Vec<FileName>,
     pub doodads: Vec<Doodad>,
     pub fogs: Vec<FogVolume>,
-    pub lights: usize,
+    /// The number of lights. They are already baked into the vertex colours, so they are not read.
+    pub light_count: usize,
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default)]
+    pub struct MaterialFlags: u32 {
+        const UNLIT = 0x1;
+        const UNFOGGED = 0x2;
+        const TWO_SIDED = 0x4;
+        const NIGHT_GLOW = 0x10;
+        const WINDOW = 0x20;
+        const CLAMP_U = 0x40;
+        const CLAMP_V = 0x80;
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Material {
-    pub flags: u32,
+    pub flags: MaterialFlags,
     pub shader: u32,
-    pub blend: u32,
+    pub blend_mode: BlendMode,
+    /// The textures that the shader reads.
     pub textures: [Option<FileName>; 3],
-    pub glow: Rgba,
+    pub night_glow: Rgba,
+    /// The colour of indoor water that uses this material.
     pub tint: Rgba,
-    /// Of the first two textures, a second.
-    pub scroll: [Vec2; 2],
+    /// The speed at which the first two textures scroll, in texture widths per second.
+    pub scroll_speeds: [Vec2; 2],
 }
 
+/// What the root file says about a group.
 #[derive(Debug)]
-pub struct GroupEntry {
-    pub flags: u32,
+pub struct GroupInfo {
+    /// A subset of the flags in the group's own file.
+    pub flags: GroupFlags,
     pub bounds: Bounds,
     pub name: String,
     pub file_id: Option<FileName>,
 }
 
+/// A named selection of doodads.
 #[derive(Debug)]
-pub struct Portal {
-    pub corners: Vec<Vec3>,
-    pub plane: Vec4,
+pub struct DoodadSet {
+    pub name: String,
+    /// Indices into [`Root::doodads`], which may be out of range.
+    pub doodads: Range<usize>,
 }
 
-/// A portal as one of its two groups sees it.
-#[derive(Clone, Copy, Debug)]
-pub struct Link {
-    pub portal: usize,
-    /// `None` if either number names nothing.
-    pub beyond: Option<usize>,
-    /// 1 if the group that owns the link is on the plane's positive side, and else -1.
-    pub side: f32,
-}
-
+/// A placement of an M2 model.
 #[derive(Debug)]
 pub struct Doodad {
     /// An index into [`Root::doodad_models`].
     pub model: Option<usize>,
     pub world_from_model: Mat4,
+    /// The colour of its light, if it is indoors.
     pub colour: Rgba,
 }
 
+/// A sphere in which the fog differs from the building's default.
 #[derive(Debug)]
 pub struct FogVolume {
+    /// The fog fades to that of the outdoors, and `fog` is not used.
     pub is_outdoors: bool,
     pub centre: Vec3,
-    pub radii: [f32; 2],
-    pub haze: Haze,
+    /// The distance up to which the volume has its full effect.
+    pub inner_radius: f32,
+    /// The distance from which it has none.
+    pub outer_radius: f32,
+    pub fog: FogParams,
 }
 
+impl Root {
+    pub fn parse(file: &[u8], model_warnings: &Warnings) -> Result<Self> {
+        const LIGHT_BYTES: usize = 48;
+        let mut warnings = ParseWarnings::default();
+        let chunks = Chunks::from_file(file, &mut warnings)?;
+        let missing_chunk = |tag: &str| {
+            if warnings.is_empty() {
+                Error::malformed(format!("the root has no {tag} chunk"))
+            } else {
+                Error::malformed(format!("the file is cut off before its {tag} chunk")).at(Location::Byte(file.len()))
+            }
+        };
+        let mut header = chunks.first(b"MOHD").ok_or_else(|| missing_chunk("MOHD"))?;
+        if !chunks.has(b"MOGI") {
+            return Err(missing_chunk("MOGI"));
+        }
+        let _counts = header.array::<0x1C>()?;
+        let ambient = read_colour(&mut header)?;
+        let _area_id = header.u32()?;
+        let bounds = read_bounds(&mut header)?;
+        let flags = RootFlags::from_bits_retain(header.u16()?);
+
+        let groups = read_groups(&chunks)?;
+        let portals = read_portals(&chunks, &mut warnings)?;
+        let mut doodad_models = DoodadModels::new(&chunks)?;
+        let root = Self {
+            flags,
+            ambient: read_ambient_volume(&chunks).unwrap_or(ambient),
+            bounds,
+            uses_file_ids: chunks.has(b"GFID") || chunks.has(b"MODI") || !chunks.has(b"MOTX"),
+            materials: read_materials(&chunks)?,
+            portal_refs: read_portal_refs(&chunks, groups.len(), portals.len(), &mut warnings)?,
+            groups,
+            portals,
+            doodad_sets: chunks.records(b"MODS", 32, read_doodad_set)?,
+            doodads: chunks.records(b"MODD", 40, |reader| read_doodad(reader, &mut doodad_models))?,
+            doodad_models: doodad_models.names,
+            fogs: chunks.records(b"MFOG", 48, read_fog_volume)?,
+            light_count: chunks.bytes(b"MOLT").len() / LIGHT_BYTES,
+        };
+        warnings.report(Location::Byte, model_warnings);
+        Ok(root)
+    }
+
+    /// Returns the valid portal references of the group with this header.
+    pub fn portal_refs<'r>(&'r self, header: &GroupHeader) -> impl Iterator<Item = &'r PortalRef> + use<'r> {
+        self.portal_refs.iter().take(header.portal_refs.end).skip(header.portal_refs.start).flatten()
+    }
+
+    /// Returns whether a group has portal references beyond the end of the root's list.
+    pub fn lacks_portal_refs(&self, header: &GroupHeader) -> bool {
+        !header.portal_refs.is_empty() && header.portal_refs.end > self.portal_refs.len()
+    }
+}
+
+/// Returns the string at a byte offset in a chunk of NUL-terminated strings.
 fn string_at(strings: &[u8], offset: usize) -> &[u8] {
     let rest = strings.get(offset..).unwrap_or_default();
     until_nul(&rest[..rest.len().min(limits::NAME_BYTES.max)])
 }
 
-impl Root {
-    /// Each sound one of a group's links, with the group beyond.
-    pub fn doorways<'r>(&'r self, header: &Header) -> impl Iterator<Item = (&'r Link, usize)> + use<'r> {
-        let own = self.links.iter().take(header.links.end).skip(header.links.start);
-        own.filter_map(|link| Some((link, link.beyond?)))
-    }
-
-    pub fn parse(file: &[u8], warnings: &Warnings) -> Result<Self> {
-        let mut parse_warnings = ParseWarnings::default();
-        let chunks = Chunks::of_file(file, &mut parse_warnings)?;
-        let lacks = |tag: &str| {
-            parse_warnings.first_error(Location::Byte).map_or_else(
-                || Error::malformed(format!("the root has no {tag} chunk")),
-                |_| {
-                    Error::malformed(format!("the file is cut off before its {tag} chunk"))
-                        .at(Location::Byte(file.len()))
-                },
-            )
-        };
-        let mut header = chunks.first(b"MOHD").ok_or_else(|| lacks("MOHD"))?;
-        chunks.first(b"MOGI").ok_or_else(|| lacks("MOGI"))?;
-        let ambient = header.skip(0x1C).and_then(|()| colour(&mut header))?;
-        let bounds = header.skip(4).and_then(|()| bounds(&mut header))?;
-        let flags = header.u16()?;
-        let groups = groups(&chunks)?;
-        let portals = portals(&chunks, &mut parse_warnings)?;
-        let (doodad_models, doodads) = doodads(&chunks)?;
-        let set = |reader: &mut Reader<'_>| {
-            let name = legacy_name(until_nul(reader.bytes(20)?));
-            let first = reader.size()?;
-            let count = reader.size()?;
-            Ok((name, first..first.saturating_add(count)))
-        };
-        let root = Self {
-            flags,
-            ambient: chunks
-                .first(b"MAVG")
-                .and_then(|body| colour(&mut body.at(body.offset() + 0x14)).ok())
-                .unwrap_or(ambient),
-            bounds,
-            is_modern: chunks.first(b"GFID").or(chunks.first(b"MODI")).is_some() || chunks.first(b"MOTX").is_none(),
-            materials: materials(&chunks)?,
-            links: links(&chunks, groups.len(), &portals, &mut parse_warnings)?,
-            groups,
-            portals,
-            doodad_sets: chunks.records(b"MODS", 32, set)?,
-            doodad_models,
-            doodads,
-            fogs: chunks.records(b"MFOG", 48, fog)?,
-            lights: chunks.bytes(b"MOLT").len() / 48,
-        };
-        parse_warnings.report(Location::Byte, warnings);
-        Ok(root)
-    }
+/// Returns the colour of the first ambient volume, which in later versions replaces that of the header.
+fn read_ambient_volume(chunks: &Chunks<'_>) -> Option<Rgba> {
+    const COLOUR_OFFSET: usize = 0x14;
+    let body = chunks.first(b"MAVG")?;
+    read_colour(&mut body.at(body.offset() + COLOUR_OFFSET)).ok()
 }
 
-fn materials(chunks: &Chunks<'_>) -> Result<Vec<Material>> {
-    let names = chunks.first(b"MOTX").map(Reader::rest);
-    let texture =
-        |word: u32| names.map_or(FileName::of_id(word), |names| FileName::of_path(string_at(names, word as usize)));
-    let mut scrolls =
-        chunks.records(b"MOUV", 16, |reader| Ok([reader.floats()?.into(), reader.floats()?.into()]))?.into_iter();
-    let material = |reader: &mut Reader<'_>| {
-        let flags = reader.u32()?;
+fn read_materials(chunks: &Chunks<'_>) -> Result<Vec<Material>> {
+    let paths = chunks.first(b"MOTX").map(Reader::rest);
+    let read_texture = |reader: &mut Reader<'_>| -> Result<Option<FileName>> {
+        let field = reader.u32()?;
+        Ok(match paths {
+            Some(paths) => FileName::from_path(string_at(paths, field as usize)),
+            None => FileName::from_id(field),
+        })
+    };
+    let read_speeds = |reader: &mut Reader<'_>| Ok([reader.floats()?.into(), reader.floats()?.into()]);
+    let mut speeds = chunks.records(b"MOUV", 16, read_speeds)?.into_iter();
+    chunks.records(b"MOMT", 64, |reader| {
+        let flags = MaterialFlags::from_bits_retain(reader.u32()?);
         let shader = reader.u32()?;
-        let blend = reader.u32()?;
-        let first = reader.u32()?;
-        let glow = colour(reader)?;
-        let _ = reader.u32()?;
-        let second = reader.u32()?;
-        let tint = colour(reader)?;
-        let _ = reader.u32()?;
-        let third = reader.u32()?;
-        let mut textures = [first, second, third].map(texture);
-        // The four-layer shader keeps its reflection first.
-        if shader == 23 {
+        let blend_mode = BlendMode::from_wmo(reader.u32()?);
+        let first = read_texture(reader)?;
+        let night_glow = read_colour(reader)?;
+        let _scratch = reader.u32()?;
+        let second = read_texture(reader)?;
+        let tint = read_colour(reader)?;
+        let _footstep_surface = reader.u32()?;
+        let mut textures = [first, second, read_texture(reader)?];
+        if shader == shaders::FOUR_LAYERS {
             textures.rotate_left(1);
         }
-        // What a shader does not read holds leftovers.
-        textures[super::material::texture_count(shader)..].fill(None);
-        Ok(Material { flags, shader, blend, textures, glow, tint, scroll: scrolls.next().unwrap_or_default() })
-    };
-    chunks.records(b"MOMT", 64, material)
-}
-
-fn groups(chunks: &Chunks<'_>) -> Result<Vec<GroupEntry>> {
-    limits::PARTS.check(chunks.bytes(b"MOGI").len() / 32)?;
-    let mut ids = chunks.records(b"GFID", 4, Reader::u32)?.into_iter();
-    chunks.records(b"MOGI", 32, |reader| {
-        let flags = reader.u32()?;
-        let bounds = bounds(reader)?;
-        let name = legacy_name(string_at(chunks.bytes(b"MOGN"), reader.size()?));
-        let flags = if name == "antiportal" { flags | group_flag::ANTIPORTAL } else { flags };
-        Ok(GroupEntry { flags, bounds, name, file_id: ids.next().and_then(FileName::of_id) })
+        // The fields of textures that the shader does not read often hold junk.
+        textures[shaders::texture_count(shader)..].fill(None);
+        let scroll_speeds = speeds.next().unwrap_or_default();
+        Ok(Material { flags, shader, blend_mode, textures, night_glow, tint, scroll_speeds })
     })
 }
 
-fn portals(chunks: &Chunks<'_>, parse_warnings: &mut ParseWarnings) -> Result<Vec<Portal>> {
-    const MOST_CORNERS: usize = 64;
-    let vertices = chunks.records(b"MOPV", 12, vector)?;
-    chunks.records(b"MOPT", 20, |reader| {
-        let offset = reader.offset();
-        let first = usize::from(reader.u16()?);
-        let count = usize::from(reader.u16()?);
-        let corners = vertices.get(first..first + count.min(MOST_CORNERS)).unwrap_or_else(|| {
-            parse_warnings.add("a portal names corners that the file lacks, and stays shut", offset);
-            &[]
-        });
-        Ok(Portal { corners: corners.to_vec(), plane: reader.floats()?.into() })
-    })
-}
-
-fn links(
-    chunks: &Chunks<'_>,
-    groups: usize,
-    portals: &[Portal],
-    parse_warnings: &mut ParseWarnings,
-) -> Result<Vec<Link>> {
-    chunks.records(b"MOPR", 8, |reader| {
-        let offset = reader.offset();
-        let portal = usize::from(reader.u16()?);
-        let beyond = reader.u16()?;
-        let side = reader.i16()?;
-        let is_sound = portal < portals.len() && usize::from(beyond) < groups;
-        if !is_sound && beyond != u16::MAX {
-            parse_warnings.add("a doorway names a portal or group that the file lacks, and stays shut", offset);
+fn read_groups(chunks: &Chunks<'_>) -> Result<Vec<GroupInfo>> {
+    const RECORD_BYTES: usize = 32;
+    limits::PARTS.check(chunks.bytes(b"MOGI").len() / RECORD_BYTES)?;
+    let names = chunks.bytes(b"MOGN");
+    let mut file_ids = chunks.records(b"GFID", 4, Reader::u32)?.into_iter();
+    chunks.records(b"MOGI", RECORD_BYTES, |reader| {
+        let mut flags = GroupFlags::from_bits_retain(reader.u32()?);
+        let bounds = read_bounds(reader)?;
+        let name = legacy_name(string_at(names, reader.size()?));
+        // Before Cataclysm, only this name marks an antiportal.
+        if name == "antiportal" {
+            flags |= GroupFlags::ANTIPORTAL;
         }
-        Ok(Link { portal, beyond: is_sound.then_some(beyond.into()), side: if side < 0 { -1.0 } else { 1.0 } })
+        Ok(GroupInfo { flags, bounds, name, file_id: file_ids.next().and_then(FileName::from_id) })
     })
 }
 
-fn doodads(chunks: &Chunks<'_>) -> Result<(Vec<FileName>, Vec<Doodad>)> {
-    let ids = chunks.records(b"MODI", 4, Reader::u32)?;
-    let mut models = Vec::new();
-    let mut numbers = BTreeMap::new();
-    let mut by_name = BTreeMap::<FileName, _>::new();
-    let doodads = chunks.records(b"MODD", 40, |reader| {
-        let key = reader.size()? & 0xff_ffff;
-        let model = *numbers.entry(key).or_insert_with(|| {
-            let name = if ids.is_empty() {
-                FileName::of_path(string_at(chunks.bytes(b"MODN"), key))
-            } else {
-                FileName::of_id(*ids.get(key)?)
-            };
-            Some(*by_name.entry(name?).or_insert_with_key(|name| {
-                models.push(name.clone());
-                models.len() - 1
-            }))
-        });
-        let position = vector(reader)?;
-        let turn = Vec4::from(reader.floats()?);
-        let scale = reader.float()?;
-        let turn = turn.try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
-        Ok(Doodad {
-            model,
-            world_from_model: Mat4::from_scale_rotation_translation(Vec3::splat(scale), turn, position),
-            colour: colour(reader)?,
+fn read_doodad_set(reader: &mut Reader<'_>) -> Result<DoodadSet> {
+    let name = legacy_name(until_nul(reader.bytes(20)?));
+    let first = reader.size()?;
+    let count = reader.size()?;
+    Ok(DoodadSet { name, doodads: first..first.saturating_add(count) })
+}
+
+/// Collects the distinct models that doodads name.
+struct DoodadModels<'a> {
+    /// The `MODN` chunk.
+    paths: &'a [u8],
+    /// The `MODI` chunk, which replaces `MODN` in later versions.
+    file_ids: Vec<u32>,
+    names: Vec<FileName>,
+    /// The index in `names` for each value of a doodad's name field.
+    by_field: BTreeMap<usize, usize>,
+    by_name: BTreeMap<FileName, usize>,
+}
+
+impl<'a> DoodadModels<'a> {
+    fn new(chunks: &Chunks<'a>) -> Result<Self> {
+        let file_ids = chunks.records(b"MODI", 4, Reader::u32)?;
+        Ok(Self {
+            paths: chunks.bytes(b"MODN"),
+            file_ids,
+            names: Vec::new(),
+            by_field: BTreeMap::new(),
+            by_name: BTreeMap::new(),
         })
-    })?;
-    Ok((models, doodads))
+    }
+
+    /// Returns the index of the model that a name field means. The field is an offset in `MODN` or an index in `MODI`.
+    fn index_of(&mut self, field: usize) -> Option<usize> {
+        if let Some(&index) = self.by_field.get(&field) {
+            return Some(index);
+        }
+        let name = if self.file_ids.is_empty() {
+            FileName::from_path(string_at(self.paths, field))?
+        } else {
+            FileName::from_id(*self.file_ids.get(field)?)?
+        };
+        let index = *self.by_name.entry(name).or_insert_with_key(|name| {
+            self.names.push(name.clone());
+            self.names.len() - 1
+        });
+        self.by_field.insert(field, index);
+        Some(index)
+    }
 }
 
-fn fog(reader: &mut Reader<'_>) -> Result<FogVolume> {
-    let flags = reader.u32()?;
-    let centre = vector(reader)?;
-    let [inner, outer, end, start] = reader.floats()?;
+fn read_doodad(reader: &mut Reader<'_>, models: &mut DoodadModels<'_>) -> Result<Doodad> {
+    // The top byte holds flags that do not affect a picture.
+    let model = models.index_of(reader.size()? & 0xff_ffff);
+    let position = read_vec3(reader)?;
+    let rotation = Vec4::from(reader.floats()?).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
+    let scale = Vec3::splat(reader.float()?);
+    let world_from_model = Mat4::from_scale_rotation_translation(scale, rotation, position);
+    Ok(Doodad { model, world_from_model, colour: read_colour(reader)? })
+}
+
+fn read_fog_volume(reader: &mut Reader<'_>) -> Result<FogVolume> {
+    const OUTDOORS: u32 = 0x1;
     Ok(FogVolume {
-        is_outdoors: flags & 1 != 0,
-        centre,
-        radii: [inner, outer],
-        haze: Haze { end, start, colour: unit_rgb(colour(reader)?) },
+        is_outdoors: reader.u32()? & OUTDOORS != 0,
+        centre: read_vec3(reader)?,
+        inner_radius: reader.float()?,
+        outer_radius: reader.float()?,
+        fog: FogParams {
+            end: reader.float()?,
+            start_fraction: reader.float()?,
+            colour: unit_rgb(read_colour(reader)?),
+        },
     })
-}
-
-impl Portal {
-    pub fn distance(&self, point: Vec3) -> f32 {
-        self.plane.dot(point.extend(1.0))
-    }
-
-    pub fn edges(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
-        self.corners.iter().copied().zip(self.corners.iter().copied().cycle().skip(1))
-    }
-
-    /// Whether a point falls inside when it is moved on to the plane. Either winding will do.
-    pub fn faces(&self, point: Vec3) -> bool {
-        let turns = || self.edges().map(|(from, to)| (to - from).cross(point - from).dot(self.plane.truncate()));
-        self.corners.len() >= 3
-            && self.plane.truncate() != Vec3::ZERO
-            && (turns().all(|turn| turn >= 0.0) || turns().all(|turn| turn <= 0.0))
-    }
 }
