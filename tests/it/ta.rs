@@ -163,3 +163,13 @@ fn every_truncation_and_extreme_word_ends_in_a_picture_or_a_named_error() {
     }
     assert!(drawn > 0 && rejected > 0);
 }
+
+#[test]
+fn a_texture_that_cannot_be_decoded_is_found_but_unreadable() {
+    let scratch = Scratch::with(ta_rules::spring());
+    scratch.write("unittextures/tatex/Letter00.tga", b"not an image");
+    let info = scratch.run("info objects3d/spring-faces.3do --json").exits(0).json();
+    assert_eq!(info["textures"][0]["found"], true);
+    assert_eq!(info["warnings"].as_array().unwrap().len(), 1);
+    assert_eq!(info["warnings"][0]["kind"], "unreadable-asset");
+}

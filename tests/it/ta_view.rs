@@ -8,7 +8,9 @@ use crate::builders::ta_sample;
 use crate::builders::ta_units::{deck, fbi};
 use crate::support::{Scratch, painted_box};
 
-/// Writes a unit with these FBI keys. It is a red rectangle 8 wide and 6 deep, 12 above the ground, left and in front of the origin.
+/// Writes a unit with these FBI keys.
+///
+/// It is a red rectangle 8 wide and 6 deep, 12 above the ground, left and in front of the origin.
 fn raised_deck(keys: &str) -> Scratch {
     let model = deck(root(), [2., 10.], 12., [-16., -10.], Face::coloured(RED));
     Scratch::with([ta_rules::game(), vec![("objects3d/a.3do".to_owned(), model.bytes()), fbi("a", keys)]].concat())

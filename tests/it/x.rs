@@ -344,3 +344,12 @@ fn a_turntable_that_shows_nothing_says_why() {
     glass.run("turntable a.x --size 16 --frames 4 --strict").exits(1).says("give a --background");
     glass.run("turntable a.x --size 16 --frames 4 --strict --background ffffff").exits(0);
 }
+
+#[test]
+fn a_texture_that_cannot_be_decoded_is_found_but_unreadable() {
+    let scratch = Scratch::with([("a.x", textured(b"skin.png")), ("skin.png", b"not an image".to_vec())]);
+    let info = scratch.run("info a.x --json").exits(0).json();
+    assert_eq!(info["textures"][0]["found"], true);
+    assert_eq!(info["warnings"].as_array().unwrap().len(), 1);
+    assert_eq!(info["warnings"][0]["kind"], "unreadable-asset");
+}

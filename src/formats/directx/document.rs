@@ -126,6 +126,7 @@ pub struct SkinWeights {
     pub bone_from_mesh: Mat4,
 }
 
+/// The influence of one bone on one vertex.
 #[derive(Clone, Copy, Debug)]
 pub struct VertexWeight {
     /// An index into [`Mesh::positions`].

@@ -28,6 +28,7 @@ struct BlendedDraw {
     draw: Draw,
 }
 
+/// Builds the draw list of a pose. A translucent subset is drawn twice: its opaque fragments, and then the rest.
 pub fn draw_list(pose: &XPose<'_>, view: &View, options: &DrawOptions) -> DrawList {
     let model = pose.model;
     let mut list = DrawList::default();

@@ -19,6 +19,7 @@ use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::LoadContext;
 use crate::scene::{Axes, Error, Handedness, Model, Result, WarningKind, Warnings, limits};
 
+/// Loads a .x model from its bytes.
 pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
     let settings = XSettings::new(&context.settings);
     let switches = match settings.profile {

@@ -8,7 +8,9 @@ use crate::common::parse_warnings::ParseWarnings;
 use crate::common::skinning::Influences;
 use crate::scene::limits;
 
-/// Weights are normalised only if their sum is further than this from 1. Exporters round them, and games use them as is.
+/// Weights are normalised only if their sum is further than this from 1.
+///
+/// Exporters round them, and games use them as is.
 const WEIGHT_SUM_TOLERANCE: f32 = 0.05;
 /// A vertex whose weights add up to less than this has no bones.
 const MIN_WEIGHT_SUM: f32 = 1e-6;
@@ -22,6 +24,7 @@ pub struct Skin {
     pub influences: Influences,
 }
 
+/// A node that moves vertices, with the inverse of its bind pose.
 #[derive(Debug)]
 pub struct Bone {
     /// An index into [`Hierarchy::nodes`].

@@ -35,6 +35,7 @@ pub fn guess_axes(nodes: &[Node], world_from_node: &[Mat4]) -> AxesGuess {
     AxesGuess { up, front: front_from_toes().or_else(front_from_sides) }
 }
 
+/// The names and posed positions of the nodes.
 struct Skeleton<'a> {
     /// The words in each node's name.
     words: Vec<Vec<String>>,

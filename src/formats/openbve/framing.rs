@@ -141,7 +141,8 @@ impl Follower {
 pub fn front_axis(parts: &[PosedPart<'_>]) -> Vec3 {
     const CANDIDATES: [Vec3; 4] = [Vec3::NEG_Z, Vec3::Z, Vec3::NEG_X, Vec3::X];
     const MIN_AREA_RATIO: f32 = 2.5;
-    // These are lower than the three-quarter view. Floors and shadows show from every side, and must not outweigh walls.
+    // These are lower than the three-quarter view. Floors and shadows show from every side, and must not outweigh
+    // walls.
     let view_directions = CANDIDATES.map(|front| front * 0.74 + front.cross(Vec3::Y) * 0.52 + Vec3::Y * 0.08);
     let mut visible_areas = [0.0; 4];
     for PosedGroup { object, group, world_from_mesh, .. } in posed_groups(parts) {

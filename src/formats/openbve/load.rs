@@ -15,6 +15,7 @@ use crate::assets::FileTree;
 use crate::formats::LoadContext;
 use crate::scene::{Error, Result, limits};
 
+/// Loads an object or a route from its bytes, with the files that it names.
 pub fn load(bytes: &[u8], context: &mut LoadContext) -> Result<BveModel> {
     let file = FoundFile::model(&context.assets);
     let is_route = file.has_extension("csv") && csv_is_route(bytes)?;

@@ -18,6 +18,7 @@ use super::textures::{BveTextures, TextureId};
 use crate::formats::{LoadContext, directx};
 use crate::scene::{Error, Result, WarningKind, limits};
 
+/// The identity of a loaded object. A mirrored copy is a separate object.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct CacheKey {
     path: PathBuf,

@@ -6,6 +6,7 @@ use super::number::MAX_MAGNITUDE;
 use super::textures::TextureId;
 use crate::scene::{Rgba, WHITE};
 
+/// A colour without alpha.
 pub type Rgb = [u8; 3];
 
 /// A static object as it was read from a file of any type.
@@ -13,10 +14,12 @@ pub type Rgb = [u8; 3];
 pub struct ObjectMesh {
     pub vertices: Vec<Vertex>,
     pub faces: Vec<Face>,
-    /// Whether the automatic wrap mode is chosen for each material (.x and OBJ), and not for the whole file (B3D and CSV).
+    /// Whether the automatic wrap mode is chosen for each material (.x and OBJ), and not for the whole file (B3D and
+    /// CSV).
     pub wraps_per_material: bool,
 }
 
+/// A vertex that faces can share. Normals belong to the faces.
 #[derive(Clone, Copy, Debug)]
 pub struct Vertex {
     pub position: DVec3,
@@ -30,6 +33,7 @@ impl Vertex {
     }
 }
 
+/// A polygon or a list of triangles, with its own copy of its material.
 #[derive(Clone, Debug)]
 pub struct Face {
     pub vertices: Vec<FaceVertex>,
@@ -73,6 +77,7 @@ impl Face {
     }
 }
 
+/// The colours, textures and blending of a face.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Material {
     pub colour: Rgba,

@@ -34,7 +34,9 @@ impl FoundFile {
     }
 }
 
-/// Finds the first spelling of a name that exists relative to `folder`. The name `a ?? b` means `a`, or failing that `b`.
+/// Finds the first spelling of a name that exists relative to `folder`.
+///
+/// The name `a ?? b` means `a`, or failing that `b`.
 ///
 /// A path that leads above the asset root may move the root up.
 pub fn find_file(assets: &mut Assets, folder: &str, spellings: &[String]) -> Option<FoundFile> {

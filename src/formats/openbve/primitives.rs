@@ -7,6 +7,7 @@ use glam::DVec3;
 use super::mesh::{Face, FaceVertex, Material, ObjectMesh, Vertex};
 use crate::common::polygon::fan;
 
+/// Returns a box that is centred on the origin.
 pub fn cube(half_size: DVec3, material: Material) -> ObjectMesh {
     const CORNERS: [[f64; 3]; 8] = [
         [1., 1., -1.],

@@ -101,6 +101,7 @@ fn automatic_repeats<'a>(vertices: impl Iterator<Item = &'a Vertex>) -> [bool; 2
     vertices.fold([false; 2], |[u, v], vertex| [u || is_outside(vertex.uv.x), v || is_outside(vertex.uv.y)])
 }
 
+/// A triangle of a group, with what is needed to order it.
 struct Triangle {
     vertices: [u32; 3],
     /// The index of the face in the source mesh.

@@ -102,6 +102,7 @@ fn lit_colours(mesh: &PieceMesh, world_from_piece: &Mat4, light: Option<Light>) 
     Tint::PerVertex(light_vertices(normals, &Light { direction, ..light }, &reflectance))
 }
 
+/// Returns the winding that is culled, which depends on the handedness.
 pub fn cull_mode(model: &TaModel) -> Cull {
     if !model.switches.is_on(&FRONT_FACES) {
         Cull::None

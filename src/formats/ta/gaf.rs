@@ -25,6 +25,7 @@ pub struct Gaf {
     by_name: BTreeMap<String, Vec<usize>>,
 }
 
+/// A named texture or animation.
 #[derive(Debug)]
 pub struct Entry {
     pub name: String,
@@ -46,6 +47,7 @@ pub struct GafFrame {
     pub indices: Vec<u8>,
 }
 
+/// The stored description of a frame or subframe.
 struct FrameHeader {
     width: usize,
     height: usize,

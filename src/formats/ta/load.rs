@@ -21,6 +21,7 @@ use crate::assets::{FileTree, has_extension};
 use crate::formats::LoadContext;
 use crate::scene::{Model, Result};
 
+/// Loads a model from the bytes of a 3DO file, or of an FBI file that names one.
 pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
     let settings = TaSettings::new(&context.settings);
     let is_fbi = has_extension(context.assets.model(), &["fbi"]) && !object::has_valid_root(file, file.len());

@@ -43,6 +43,7 @@ impl PieceMesh {
     }
 }
 
+/// A primitive and what fills it.
 #[derive(Clone, Copy, Debug)]
 pub struct Face {
     /// An index into [`Piece::primitives`].

@@ -153,6 +153,7 @@ struct PendingPiece {
     is_under_root_sibling: bool,
 }
 
+/// Parses a 3DO file. Damage that it can recover from is reported to `warnings`.
 pub fn parse(file: &[u8], warnings: &Warnings) -> Result<Object> {
     if file.is_empty() {
         return Err(Error::malformed("the file is empty"));
@@ -184,6 +185,7 @@ pub fn parse(file: &[u8], warnings: &Warnings) -> Result<Object> {
     Ok(parser.object)
 }
 
+/// The state of parsing one file.
 #[derive(Default)]
 struct Parser<'a> {
     file: Reader<'a>,

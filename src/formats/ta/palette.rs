@@ -93,7 +93,9 @@ impl LoadedPalette {
     }
 }
 
-/// A palette that is searched for on first use. Many Spring models need none, and must not get a warning for lacking it.
+/// A palette that is searched for on first use.
+///
+/// Many Spring models need none, and must not get a warning for lacking it.
 pub struct LazyPalette<'a> {
     context: &'a LoadContext,
     profile: Profile,

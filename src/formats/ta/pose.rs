@@ -54,7 +54,9 @@ impl<'m> TaPose<'m> {
 
     /// Returns the frame of a texture that a piece shows.
     ///
-    /// A cached piece keeps the first frame. Without a script nothing says which pieces are cached, so all are animated.
+    /// A cached piece keeps the first frame.
+    ///
+    /// Without a script nothing says which pieces are cached, so all are animated.
     pub fn texture_frame<'t>(&self, piece: usize, texture: &'t TaTexture) -> &'t TextureFrame {
         let is_frozen = self.is_cached(piece) && self.model.script_file.is_some();
         texture.frame_at(if is_frozen { 0 } else { self.tick })

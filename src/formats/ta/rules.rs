@@ -1,7 +1,7 @@
 //! The draw rules of 3DO models.
 //!
-//! None was compared with the running game. They are based on format notes, and on two reverse-engineering projects that
-//! agree with each other.
+//! None was compared with the running game. They are based on format notes, and on two reverse-engineering projects
+//! that agree with each other.
 
 crate::scene::declare_rules! {
     SELECTION_HIDDEN = "ta.selection-hidden", Documents,

@@ -41,6 +41,7 @@ const WINDOWS_COLOURS: [Rgba; 7] = [
 ];
 const AMBER: Rgba = [255, 191, 0, 255];
 
+/// Returns the 256 colours.
 pub fn colours() -> [Rgba; 256] {
     let mut colours = [[0; 4]; 256];
     let ends = RAMPS.iter().skip(1).map(|&(start, _)| start).chain([256]);

@@ -15,6 +15,7 @@ pub struct ColourMatcher<'p> {
     by_brightness: [Candidate; 256],
 }
 
+/// A palette index and the sum of its colour's channels.
 #[derive(Clone, Copy)]
 struct Candidate {
     brightness: u32,

@@ -14,6 +14,7 @@ pub struct TaTexture {
     pub rules: Vec<&'static Rule>,
 }
 
+/// One frame of a texture.
 #[derive(Debug)]
 pub struct TextureFrame {
     pub texture: Arc<Texture>,

@@ -118,7 +118,9 @@ impl<'a> TextureFiles<'a> {
         Self { context, untracked_assets, gafs, team_texture_names }
     }
 
-    /// Returns whether more of these textures are loose images than GAF entries. In a tie, the model's own root decides.
+    /// Returns whether more of these textures are loose images than GAF entries.
+    ///
+    /// In a tie, the model's own root decides.
     pub fn suggest_spring(&self, names: &[String]) -> bool {
         if self.team_texture_names.is_none() {
             return false;

@@ -44,10 +44,12 @@ pub enum Word {
 
 pub type Code = Vec<Word>;
 
+/// Converts degrees to a script's angle.
 pub fn degrees(angle: f32) -> i32 {
     (angle / 360.0 * 65536.0).round() as i32
 }
 
+/// Converts a length to 16.16 fixed point.
 pub fn units(length: f32) -> i32 {
     (length * 65536.0).round() as i32
 }
@@ -105,12 +107,15 @@ pub fn call(opcode: i32, function: &'static str, arguments: &[i32]) -> Code {
     [push(arguments), op(opcode, &[]), vec![Word::Function(function), Word::Plain(arguments.len() as i32)]].concat()
 }
 
+/// Returns an endless loop.
 pub fn forever(body: Code) -> Code {
     let back = Word::Relative(-(body.len() as i32) - 1);
     [body, op(JUMP, &[]), vec![back]].concat()
 }
 
-/// Links a COB file, and adds a return to each function. Its pieces are `pieces`, followed by any others that the code names.
+/// Links a COB file, and adds a return to each function.
+///
+/// Its pieces are `pieces`, followed by any others that the code names.
 pub fn script(pieces: &[&str], functions: &[(&str, Code)]) -> Vec<u8> {
     let mut pieces = Vec::from_iter(pieces.iter().map(|&name| name.to_owned()));
     let mut code = Vec::new();

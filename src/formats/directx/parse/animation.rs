@@ -75,8 +75,8 @@ impl<'a, L: Lexer<'a>> Parser<L> {
             let mut floats = [0.0; N];
             for index in 0..count {
                 let number = parser.lexer.number()? as f32;
-                if index < N {
-                    floats[index] = number;
+                if let Some(slot) = floats.get_mut(index) {
+                    *slot = number;
                 }
             }
             let key = (count >= N).then(|| Key { tick, value: from_floats(floats) });

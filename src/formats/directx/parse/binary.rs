@@ -16,6 +16,7 @@ const TOKEN_COMMA: u16 = 19;
 const TOKEN_SEMICOLON: u16 = 20;
 const TOKEN_TEMPLATE: u16 = 31;
 
+/// A position in a binary file.
 #[derive(Clone)]
 pub struct BinaryLexer<'a> {
     reader: Reader<'a>,

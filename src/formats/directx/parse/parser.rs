@@ -30,6 +30,7 @@ pub struct Parser<L> {
     bytes_reparsed: usize,
 }
 
+/// An object that was skipped, and that can be parsed when a reference names it.
 #[derive(Clone)]
 struct DeferredObject<L> {
     template: String,

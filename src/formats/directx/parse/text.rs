@@ -4,6 +4,7 @@ use super::tokens::{Lexer, Token};
 use crate::common::text::take_until;
 use crate::scene::Result;
 
+/// The role that a byte plays in the text.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum ByteClass {
     /// White space, a control character, a comma or a semicolon.
@@ -78,6 +79,7 @@ fn short_number(text: &[u8]) -> Option<(f64, usize)> {
     ((1..8).contains(&integer_digits) && class_of(text[length]) == ByteClass::Separator).then_some((signed, length))
 }
 
+/// A position in a text file.
 #[derive(Clone)]
 pub struct TextLexer<'a> {
     file_length: usize,

@@ -2,6 +2,7 @@
 
 use crate::scene::Result;
 
+/// A token of either encoding.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Token<'a> {
     /// A template name, an object name or a keyword. In a text file, a number that is read as a token is one too.

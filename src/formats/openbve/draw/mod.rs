@@ -19,6 +19,7 @@ use crate::scene::{AlphaClass, AlphaTest, AlphaWrite, Blend, Depth, Draw, DrawLi
 /// In performance mode, the texels of a cut-out texture with at least this alpha are drawn as opaque.
 const MIN_CUT_OUT_ALPHA: u8 = 230;
 
+/// Builds the draw list of the posed parts.
 pub fn draw_list(model: &BveModel, parts: &[PosedPart<'_>], view: &View, options: &DrawOptions) -> DrawList {
     let switches = &model.context.rules;
     let is_performance_mode = model.world.settings.transparency == Transparency::Performance;

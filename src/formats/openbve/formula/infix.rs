@@ -15,6 +15,7 @@ const PRECEDENCE: [&[&str]; 8] =
 /// The characters that end a word.
 const PUNCTUATION: &str = "|^&!=<>+-*/()[],";
 
+/// Instructions that leave one value on the stack.
 type Code = Vec<Instruction>;
 
 /// An element of an expression whose brackets and function calls have been compiled.
@@ -23,6 +24,7 @@ enum Term {
     Operand(Code),
 }
 
+/// Compiles a whole formula.
 pub fn compile(text: &str) -> Result<Code> {
     let mut parser = Parser { rest: text, depth: 0, last_word_was_time: false };
     let code = parser.expression()?;
@@ -32,6 +34,7 @@ pub fn compile(text: &str) -> Result<Code> {
     }
 }
 
+/// A recursive parser for brackets and function calls.
 struct Parser<'t> {
     rest: &'t str,
     depth: usize,

@@ -15,6 +15,7 @@ use self::variables::Variable;
 use crate::common::random::Random;
 use crate::scene::Result;
 
+/// One operation of the stack machine.
 #[derive(Clone, Copy, Debug)]
 enum Instruction {
     Constant(f64),

@@ -21,6 +21,7 @@ pub struct VariableOverride {
     sweep: Sweep,
 }
 
+/// The variable, or element of one, that a setting names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Target {
     name: &'static str,

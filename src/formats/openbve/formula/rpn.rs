@@ -5,6 +5,7 @@ use super::{Instruction, operations};
 use crate::formats::openbve::number::parse_strict;
 use crate::scene::{Error, Result};
 
+/// Compiles a formula, and checks that it leaves exactly one value on the stack.
 pub fn compile(text: &str) -> Result<Vec<Instruction>> {
     let mut code = Vec::new();
     let mut depth = 0;

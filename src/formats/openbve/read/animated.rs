@@ -15,6 +15,7 @@ use crate::formats::openbve::source::SourceFile;
 use crate::formats::openbve::static_object::StaticObject;
 use crate::scene::{Result, limits};
 
+/// Returns the parts of an .animated file, including those of the files that it includes.
 pub fn read(loader: &mut ObjectLoader, source: &SourceFile) -> Result<Vec<ObjectPart>> {
     let mut reader = AnimatedReader { loader, source, parts: Vec::new() };
     for section in sections(source) {
@@ -28,6 +29,7 @@ pub fn read(loader: &mut ObjectLoader, source: &SourceFile) -> Result<Vec<Object
     Ok(reader.parts)
 }
 
+/// The state of reading one .animated file.
 struct AnimatedReader<'a> {
     loader: &'a mut ObjectLoader,
     source: &'a SourceFile,

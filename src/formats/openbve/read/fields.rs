@@ -93,7 +93,9 @@ impl<'a> Fields<'a> {
         }
     }
 
-    /// Parses a field as a number. An empty field gives `if_empty`. Any other that is invalid warns and gives `if_invalid`.
+    /// Parses a field as a number.
+    ///
+    /// An empty field gives `if_empty`. Any other that is invalid warns and gives `if_invalid`.
     pub fn number_or(&mut self, index: usize, if_empty: f64, if_invalid: f64) -> f64 {
         if self.text(index).is_empty() {
             return if_empty;

@@ -14,6 +14,7 @@ use crate::formats::openbve::rules::OBJ_EXPORTERS;
 use crate::formats::openbve::source::SourceFile;
 use crate::scene::{Result, RuleSwitches, limits};
 
+/// Reads an OBJ file with its material libraries.
 pub fn read(loader: &mut ObjectLoader, source: &SourceFile) -> Result<ObjectMesh> {
     let conventions = Conventions::from_comments(source, &loader.context.rules);
     let mut attributes = Attributes::default();

@@ -17,6 +17,7 @@ const BLACK: Rgb = [0; 3];
 /// The cost of one entry of a material list, for [`limits::LOAD_WORK`].
 const WORK_PER_MATERIAL: usize = 8;
 
+/// Reads a .x file, and merges all its mesh instances into one mesh.
 pub fn read(loader: &mut ObjectLoader, file: &FoundFile, bytes: &[u8]) -> Result<ObjectMesh> {
     let ParsedFile { container, document, mut warnings } = parse(bytes, &loader.context.warnings)?;
     let frame_index = ObjectIndex::new(document.frames.iter().map(|frame| &frame.id));

@@ -55,6 +55,7 @@ pub struct SideStructure {
     pub index: i64,
 }
 
+/// The arguments of a `Track.Pole` command.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pole {
     /// The number of other rails that the pole spans.

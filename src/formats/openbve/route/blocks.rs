@@ -27,6 +27,7 @@ pub struct Blocks {
     pub stops: Vec<f64>,
 }
 
+/// Builds the blocks from commands that are sorted by track position.
 pub fn build(commands: &[Command<'_>], structures: &Structures, loader: &mut ObjectLoader) -> Result<Blocks> {
     let block_length = structures.block_length;
     let block_at = |position: f64| (position / block_length + 0.001) as usize;

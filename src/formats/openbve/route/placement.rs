@@ -103,6 +103,7 @@ impl Placement {
     }
 }
 
+/// Loads each structure once, and collects its instances.
 struct Placer<'a> {
     loader: &'a mut ObjectLoader,
     structures: &'a Structures,

@@ -102,6 +102,7 @@ struct Conditional {
     was_taken: bool,
 }
 
+/// The state of preprocessing a route and the files that it includes.
 struct Preprocessor<'a> {
     loader: &'a mut ObjectLoader,
     output: Vec<Expression>,

@@ -7,6 +7,7 @@ use crate::scene::{IRect, Indexed, Rgba, SHADOW, over};
 /// The palette index that the game clears the image to. It is transparent even where a face paints it.
 pub const CLEAR_INDEX: u8 = 1;
 
+/// One pixel of a [`GameImage`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pixel {
     /// The palette index, or `None` where the pixel is transparent.
@@ -80,7 +81,8 @@ impl GameImage {
         self.pixels.iter().zip(shadow_mask).map(colour).collect()
     }
 
-    /// Returns the same picture with the game's palette indices, or `None` if no index is free for the background or shadow.
+    /// Returns the same picture with the game's palette indices, or `None` if no index is free for the background or
+    /// shadow.
     ///
     /// The shadow takes the highest unused index, preferably a black one.
     pub fn to_indexed(&self, palette: &[Rgba; 256], shadow_mask: &[bool], background: Rgba) -> Option<Indexed> {

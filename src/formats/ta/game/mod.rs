@@ -1,7 +1,8 @@
 //! The game's own view: an oblique picture of palette indices, made with integer arithmetic.
 //!
-//! A [`GamePose`] is a pose at one heading. `paint` renders it at the game's own size, and `scaled` gives the rasterizer
-//! the same shading and shadow for any other size. Code outside this format reaches both only through [`NativeRenderer`].
+//! A [`GamePose`] is a pose at one heading. `paint` renders it at the game's own size, and `scaled` gives the
+//! rasterizer the same shading and shadow for any other size. Code outside this format reaches both only through
+//! [`NativeRenderer`].
 
 pub mod fill;
 mod fragments;

@@ -23,6 +23,7 @@ const GROUND_KEY: i64 = 50;
 /// The height key of ground level for a digger, which needs more room for what is buried.
 const DIGGER_GROUND_KEY: i64 = 125;
 
+/// Paints the cached pieces, anti-aliases them, paints the uncached pieces on top, and adds the shadow.
 pub fn render(game: &GamePose<'_>, target: &NativeTarget<'_>, options: &DrawOptions) -> Result<NativeFrame> {
     let pose = game.pose;
     let switches = &pose.model.switches;

@@ -64,7 +64,9 @@ impl<'a> GamePose<'a> {
         (0..self.vertices.len()).filter(|&piece| self.pose.is_cached(piece) && !self.vertices[piece].is_empty())
     }
 
-    /// Returns the picture's rectangle. It holds the origin, the shadow, and every vertex, even those that no face uses.
+    /// Returns the picture's rectangle.
+    ///
+    /// It holds the origin, the shadow, and every vertex, even those that no face uses.
     pub fn rect(&self) -> IRect {
         let body = padded_bounds(self.vertices.iter().flatten().map(|&point| self.project(point, 1)));
         match self.style.shadow {

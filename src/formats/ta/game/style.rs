@@ -17,6 +17,7 @@ const SOUTH: i32 = FULL_TURN / 2;
 /// How far to the right every shadow falls, in pixels.
 pub const SHADOW_OFFSET: i32 = 5;
 
+/// The shape of a unit's shadow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ShadowKind {
     /// A copy of the unit's silhouette.

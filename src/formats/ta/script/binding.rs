@@ -13,7 +13,9 @@ pub struct PieceBinding {
 }
 
 impl PieceBinding {
-    /// Binds as the game does. Each name of the script takes the first unbound piece with that name, in any letter case.
+    /// Binds as the game does.
+    ///
+    /// Each name of the script takes the first unbound piece with that name, in any letter case.
     ///
     /// If that piece lies in a later slot than the name, it is swapped into the name's slot.
     pub fn by_name(script_names: &[String], model_names: &[&str]) -> Self {

@@ -18,6 +18,7 @@ pub struct Script {
     pub code_offset: usize,
 }
 
+/// A function of a script. The game and the script itself can start it.
 #[derive(Debug)]
 pub struct Function {
     pub name: String,

@@ -103,7 +103,8 @@ fn changing_channels(recording: &[Vec<PieceState>]) -> Vec<Channel> {
     channels
 }
 
-/// Returns the shortest cycle that repeats exactly through the last two thirds of the recording, with its earliest start.
+/// Returns the shortest cycle that repeats exactly through the last two thirds of the recording, with its earliest
+/// start.
 fn exact_cycle(channels: &[Channel], length: usize) -> Option<Cycle> {
     (1..=length / 3).find_map(|ticks| {
         let differs =

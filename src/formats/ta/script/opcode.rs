@@ -45,6 +45,7 @@ pub enum BinaryOp {
     Xor,
 }
 
+/// The operation of an instruction.
 #[derive(Clone, Copy)]
 pub enum Opcode {
     Piece(PieceOp),
