@@ -108,8 +108,8 @@ fn resolve_block<S: Simd, const N: usize>(simd: S, samples: &[Lanes<u32>; N]) ->
     for sample in &samples[1..] {
         let sample = sample.load(simd);
         sum = sum + Colours::unpack(sample);
-        all_bits = all_bits & sample;
-        any_bits = any_bits | sample;
+        all_bits &= sample;
+        any_bits |= sample;
     }
     if ((all_bits >> 24).simd_eq(255) | any_bits.simd_eq(0)).all_true() {
         return sum.rounding_shift(N.trailing_zeros()).pack();

@@ -53,12 +53,12 @@ impl fmt::Display for FileName {
     }
 }
 
-/// What the user can do about a missing file.
+/// What the user can supply to have a missing file found.
 #[derive(Clone, Copy, Debug)]
 pub enum Remedy {
-    GiveAssets,
-    GiveListfile,
-    GiveReplaceableTexture,
+    Assets,
+    Listfile,
+    ReplaceableTexture,
 }
 
 /// A file that was found, and the folder of the root that holds it.
@@ -118,17 +118,17 @@ impl GameFiles {
     /// Returns what would help if the file with this name is missing.
     pub fn remedy_for(&self, name: &FileName) -> Remedy {
         match name {
-            FileName::Id(_) if self.listfile.is_none() => Remedy::GiveListfile,
-            _ => Remedy::GiveAssets,
+            FileName::Id(_) if self.listfile.is_none() => Remedy::Listfile,
+            _ => Remedy::Assets,
         }
     }
 
     /// Returns the end of a warning about missing files: where they were looked for, and what to do.
     pub fn advice(&self, remedy: Remedy) -> String {
         let remedy = match remedy {
-            Remedy::GiveAssets => "point --assets at the game",
-            Remedy::GiveListfile => "give --set wow.listfile=FILE, and point --assets at the extracted game",
-            Remedy::GiveReplaceableTexture => "give it with --set wow.texture.TYPE=FILE",
+            Remedy::Assets => "point --assets at the game",
+            Remedy::Listfile => "give --set wow.listfile=FILE, and point --assets at the extracted game",
+            Remedy::ReplaceableTexture => "give it with --set wow.texture.TYPE=FILE",
         };
         format!("looked in {}; {remedy}", self.context.assets.describe_roots())
     }

@@ -74,7 +74,7 @@ impl GameFiles {
         let given = self.textures.given.iter().find(|(given_type, _)| *given_type == texture_type);
         let file = given.map(|(_, path)| Asset::from_path(path)).or_else(guess);
         let reference = Arc::new(TextureRef::new(format!("type {texture_type}"), file));
-        GameTexture { reference, remedy: Remedy::GiveReplaceableTexture }
+        GameTexture { reference, remedy: Remedy::ReplaceableTexture }
     }
 
     /// Returns the decoded texture. If it is missing or cannot be decoded, this warns and returns `None`.

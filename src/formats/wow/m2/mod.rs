@@ -32,5 +32,5 @@ pub const FORMAT: Format = Format {
 
 /// The first version of The Burning Crusade, which packs bone rotations and has longer bones and sections.
 const BURNING_CRUSADE: u32 = 260;
-/// The version of Wrath of the Lich King. From here on, each sequence has its own timeline, and skin profiles are files.
+/// The version of Wrath of the Lich King. From it on, sequences have separate timelines and skin files exist.
 const WRATH: u32 = 264;

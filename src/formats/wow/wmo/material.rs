@@ -74,7 +74,7 @@ impl MaterialBuilder<'_> {
             let is_modern_composite = id == shaders::COMPOSITE && self.building.profile() == Profile::Modern;
             Some(if is_modern_composite { shaders::MODERN_COMPOSITE } else { shader.ops })
         } else {
-            // On an opaque material the texture's alpha is a gloss mask, which must be removed if the pass would use it.
+            // On an opaque material the texture's alpha is a gloss mask, so a pass that uses alpha must remove it.
             let ignores_alpha = material_mode == BlendMode::Opaque || shaders::ignores_texture_alpha(id);
             let must_remove_alpha =
                 ignores_alpha && pass_mode != BlendMode::Opaque && stages[0].texture.alpha() != AlphaClass::Opaque;

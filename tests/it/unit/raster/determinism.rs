@@ -78,7 +78,7 @@ fn add_random(list: &mut DrawList, vertices: &[Vertex], choices: [usize; 8]) {
         depth,
         alpha_test: AlphaTest::at_least([0, 60][choices[7] % 2]),
         blend,
-        alpha_write: alpha_write,
+        alpha_write,
     };
     list.meshes.last_mut().unwrap().normals =
         Some(positions.iter().map(|position| position.normalize_or_zero()).collect());

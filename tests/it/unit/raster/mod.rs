@@ -38,7 +38,7 @@ fn perspective_view(near: f32) -> View {
 fn add<'a>(list: &'a mut DrawList, positions: &[Vec3], triangles: &[[u32; 3]], colour: Rgba) -> &'a mut Draw {
     let mesh = list.add_mesh(Mesh { positions: positions.into(), triangles: triangles.into(), ..Mesh::default() });
     let shading = Shading { tint: Tint::Flat(colour), ..Shading::default() };
-    list.draws.push(Draw { mesh: mesh, triangles: 0..triangles.len(), shading, ..Draw::default() });
+    list.draws.push(Draw { mesh, triangles: 0..triangles.len(), shading, ..Draw::default() });
     list.draws.last_mut().unwrap()
 }
 

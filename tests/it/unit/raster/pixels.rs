@@ -136,7 +136,7 @@ fn every_pair_of_blend_factors_follows_its_formula() {
             let mut list = DrawList::default();
             let blend = Blend { source: from_source, destination: from_stored };
             add_rectangle(&mut list, WHOLE_PIXEL, 0.5, source).state =
-                RenderState { blend, alpha_write: alpha_write, ..RenderState::default() };
+                RenderState { blend, alpha_write, ..RenderState::default() };
             let pixel = draw_flat(&list, &Target { background: stored, ..target(1, 1, Samples::Four) })[0];
             assert_near(pixel, ((s * fs + d * fd).min(Vec4::ONE) * 255.0).with_w(255.0).into(), 0.501);
         }
@@ -149,7 +149,7 @@ fn alpha_comes_out_straight_and_holds_added_light() {
         let mut list = DrawList::default();
         for &colour in colours {
             add_rectangle(&mut list, WHOLE_PIXEL, 0.5, colour).state =
-                RenderState { blend, alpha_write: alpha_write, ..RenderState::default() };
+                RenderState { blend, alpha_write, ..RenderState::default() };
         }
         one_pixel(&list)
     };
@@ -230,7 +230,7 @@ fn combiners_additive_colour_and_fog_follow_their_formulas() {
     let lit = t0 * Vec4::ONE.lerp(unit(BLUE), t2.w) * c * (0.1 + (2.0 * t1.x - 1.0)) * t2.x + t3;
     let fog = Fog { colour: RED, factors: [0.25; 4].into() };
     let with = |combiner| Shading { combiner, ..Shading::default() };
-    let program = |ops| with(Combiner::Program(CombinerProgram { ops: ops, weights: Some([0.75; 4].into()) }));
+    let program = |ops| with(Combiner::Program(CombinerProgram { ops, weights: Some([0.75; 4].into()) }));
     for (shading, expected) in [
         (with(Combiner::Single), t0 * c),
         (Shading { modulate_2x: true, ..Shading::default() }, (t0 * c * 2.0).with_w(t0.w * c.w)),
@@ -260,7 +260,7 @@ fn combiners_additive_colour_and_fog_follow_their_formulas() {
         let stages =
             colours.map(|colour| texture_stage(1, 1, |_, _| colour, &quad_uvs(0.0, 1.0), Filter::Bilinear)).into();
         add_rectangle(&mut list, WHOLE_PIXEL, 0.5, WHITE).shading =
-            Shading { stages: stages, tint: Tint::Flat(tint), ..shading };
+            Shading { stages, tint: Tint::Flat(tint), ..shading };
         list.meshes[0].normals = Some([Vec3::Z; 4].into());
         let fragments = trace(&list, &pixel_view(&target), &target, [0, 0]).unwrap();
         assert_near(fragments[0].colour, (expected.min(Vec4::ONE) * 255.0).into(), 1.5);
