@@ -1,52 +1,88 @@
-//! Draws old game models on the CPU, each by its own format's rules, with the same bytes on every
-//! machine.
+//! Draws old game models on the CPU, each by its own format's rules, with the same bytes on every machine.
 //!
-//! Open a [`Model`] for a [`Shot`], render it to a [`Picture`], and compare that with a golden:
+//! A [`Loader`] opens a [`Model`], and a [`Shot`] says how to show it:
 //!
 //! ```
-//! use polykiln::{Model, Picture, Shot};
+//! use polykiln::{Loader, Picture, Shot, View};
 //!
-//! let model = Model::open("golden/samples/ta/objects3d/stoker.3do", &Shot::default())?;
-//! let picture = model.render()?;
-//! assert!(picture.to_png()?.starts_with(b"\x89PNG"));
+//! let shot = Shot::default();
+//! let model = Loader::new().open("golden/samples/ta/objects3d/stoker.3do", &shot)?;
 //!
 //! let golden = Picture::open("golden/samples/pictures/ta/objects3d/stoker.3do.png")?;
-//! assert_eq!(picture.compare(&golden, 0)?.pixels, 0);
+//! assert_eq!(model.render()?.compare(&golden, 0)?.pixels, 0);
+//!
+//! let walking = model.render_with(&shot.size(512, 512).view(View::Iso).clip("walk").time(0.25))?;
+//! assert!(walking.to_png()?.starts_with(b"\x89PNG"));
 //! # Ok::<(), polykiln::Error>(())
 //! ```
 //!
-//! With `default-features = false`, what only the command line needs is left out.
+//! | To | Use |
+//! |---|---|
+//! | Render a picture | [`Model::render`], [`Model::render_with`] |
+//! | Render an animation | [`Model::turntable`] with [`TurntableOptions`] |
+//! | Render a sprite sheet | [`Sheet::render`] with [`SheetOptions`] |
+//! | List clips, parts and textures | [`Model::info`] |
+//! | Find out why a picture looks as it does | [`Model::explain`], [`Model::explain_against`], [`rules`] |
+//! | Load from memory, or from storage of your own | [`MemoryFs`], [`FileSystem`] |
+//! | Tell failures apart | [`Error::kind`] |
+//!
+//! The library never writes a file or prints. Where a message gives advice such as `--size 64`, the option has a setter
+//! of the same name.
+//!
+//! The default feature `cli` builds the `polykiln` command. Turn it off with `default-features = false` to leave out
+//! the command line, plans, golden tests and reports, with their dependencies.
 
 #![deny(clippy::print_stdout, clippy::print_stderr, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
-// Much of the inside exists only for the command line.
-#![cfg_attr(not(feature = "internals"), allow(dead_code, unused_imports))]
+// With `internals`, the private modules are public too, and need not document every item.
+#![cfg_attr(not(feature = "internals"), deny(missing_docs))]
+// The lower modules have hooks that only the farm calls. The default build is the one that reports unused code.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
 mod assets;
-mod check;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
 mod common;
-mod farm;
+mod explain;
 mod formats;
 mod output;
 mod raster;
 mod scene;
+mod sheet;
 mod shot;
+mod thumbnail;
+mod turntable;
 
-pub use api::{Difference, Error, Model, Picture, Shot, Warning};
+#[cfg(feature = "cli")]
+mod check;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+mod farm;
 
-/// The inside of the crate, for its own binary, benchmarks and tests. Any release may change it.
+pub use api::{Difference, Loader, Model, Picture, Sheet, SheetFile, Turntable, rules};
+pub use assets::{DirEntry, DiskFs, FileSystem, MemoryFs, Metadata, ReadSeek};
+pub use explain::{
+    Cause, DifferenceCauses, Explanation, FaceGroup, FaceHit, FaceStatus, HitStatus, PartFaces, PixelTrace, RuleCount,
+    Texel,
+};
+pub use output::ImageFormat;
+pub use output::animation::AnimationFormat;
+pub use scene::{Clip, Error, ErrorKind, Evidence, Part, Rule, TextureInfo, Warning};
+pub use sheet::{AtlasFormat, Layout, Pass, Pivot, SheetOptions, Turn};
+pub use shot::options::{Axis, TextureFilter, View};
+pub use shot::{BoundingBox, Info, Overlay, Shot};
+pub use turntable::TurntableOptions;
+
+/// The private modules, for the crate's own tests and benchmarks. Any release may change them.
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals {
-    macro_rules! open {
+    macro_rules! export {
         ($($module:ident),*) => {$(
             pub mod $module {
                 pub use crate::$module::*;
             }
         )*};
     }
-    open!(assets, check, common, farm, formats, output, raster, scene, shot);
+    export!(api, assets, check, common, explain, farm, formats, output, raster, scene, shot, turntable);
 }

@@ -105,9 +105,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         .iter()
         .filter_map(|option| option.split_once('='))
         .try_for_each(|(name, value)| shot.set(name, value).map(drop))?;
-    let subject = Renderer::open(model.as_ref(), &shot, &Arc::default(), &Arc::default())?;
+    let renderer = Renderer::open(model.as_ref(), &shot, &Arc::default(), &Arc::default())?;
     let Still { mut list, view, target, mut frame, .. } =
-        subject.still(false, &mut Timings::default())?.ok_or("nothing to draw")?;
+        Still::render(&renderer, &mut Timings::default())?.ok_or("nothing to draw")?;
     for Draw { shading, .. } in &mut list.draws {
         shading.stages.truncate(1);
         shading.combiner = Combiner::Single;

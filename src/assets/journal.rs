@@ -1,4 +1,6 @@
-//! Every question that a job put to the file system, with its answer. If all get the same answers again, so would the job.
+//! The record of every file lookup that a job made, with its answer.
+//!
+//! If all of a job's lookups get the same answers again, the job would produce the same output.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,11 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Assets, FileTree, Store, root};
 
-/// What a question is about: one file, or the roots that are searched in turn.
+/// What a lookup applies to: one file, or a list of roots that are searched in order.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Scope {
     pub paths: Vec<PathBuf>,
-    /// Each root is followed by the archives at its top.
+    /// The archives at the top of each root are searched after that root.
     pub has_archives: bool,
 }
 
@@ -20,55 +22,78 @@ impl Scope {
     pub fn of(path: &Path) -> Self {
         Self { paths: vec![path.to_owned()], has_archives: false }
     }
+
+    pub fn first_path(&self) -> &Path {
+        self.paths.first().map_or(Path::new(""), PathBuf::as_path)
+    }
 }
 
+/// One query to the file system. Its serialised form is part of the cache's file format.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Question {
+pub enum Lookup {
+    /// The content of a file.
     Content,
-    /// So many bytes from the start.
-    Start(usize),
+    /// This many bytes from the start of a file.
+    #[serde(rename = "start")]
+    Prefix(usize),
+    /// The file that a path resolves to.
     Find(String),
+    /// Whether a folder exists.
     HasFolder(String),
-    /// In a folder, with an extension.
+    /// The files in a folder (first) that have an extension (second).
     Files(String, String),
+    /// The subfolders of a folder.
     Folders(String),
-    /// Which roots have archives, and which of those are damaged.
+    /// Which roots have archives, and how many of those are damaged.
     Archives,
     /// Whether an archive belongs to an installed game.
     Game,
-    /// How far above a model the first folder with one of these names is.
+    /// How far above a model the nearest folder with one of these names is.
     Marker(Vec<String>),
-    /// An [`Index`] by its name, and a key.
+    /// The entry of an [`Index`] (first) for a key (second).
     Index(String, String),
 }
 
-/// Something that a format gathers from many files. A job depends on the entries that it asks for, and not on the files.
+/// A table that a format builds from many files. A job depends on the entries that it uses, not on all of those files.
 pub struct Index {
     pub name: &'static str,
-    /// It changes whenever the entry does, and holds no path.
+    /// Returns a text that changes whenever the entry for `key` does. It must not contain an absolute path.
     pub answer: fn(&Assets, key: &str) -> String,
 }
 
-/// An empty answer says that there is no such thing. None depends on how a path is spelt.
-pub type Answers = BTreeMap<Question, String>;
+/// The answer to each lookup. An empty answer means "not found". No answer depends on how a root's path is spelt.
+pub type Answers = BTreeMap<Lookup, String>;
 
+/// The lookups of one job.
 #[derive(Default)]
 pub struct Journal(Mutex<BTreeMap<Scope, Answers>>);
 
+/// Returns a 128-bit hash as hex digits.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     blake3::hash(bytes.as_ref()).to_hex()[..32].to_owned()
 }
 
+/// Returns the answer to a yes-or-no lookup.
+pub(super) fn yes_or_empty(yes: bool) -> String {
+    if yes { "yes".to_owned() } else { String::new() }
+}
+
 impl Journal {
-    /// Two answers to one question mean that a file changed under the job. Nothing will match that.
-    pub(super) fn note(&self, scope: &Scope, question: Question, answer: String) {
+    pub(super) fn record(&self, scope: &Scope, lookup: Lookup, answer: String) {
         let mut scopes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let answers = match scopes.get_mut(scope) {
-            Some(known) => known,
+            Some(answers) => answers,
             None => scopes.entry(scope.clone()).or_default(),
         };
-        answers.entry(question).and_modify(|known| known.extend((*known != answer).then_some('?'))).or_insert(answer);
+        match answers.get_mut(&lookup) {
+            // The file changed during the job. Spoiling the answer makes sure that no later run matches it.
+            Some(earlier) if *earlier != answer => earlier.push('?'),
+            Some(_) => {}
+            None => {
+                answers.insert(lookup, answer);
+            }
+        }
     }
 
     pub(super) fn take(&self) -> BTreeMap<Scope, Answers> {
@@ -76,32 +101,36 @@ impl Journal {
     }
 }
 
-/// Puts some questions again, in the way that a job does.
-pub fn ask_again<'q>(
+/// Repeats lookups through the same code that a job uses, and returns their present answers.
+pub fn replay<'a>(
     store: &Store,
     scope: &Scope,
-    questions: impl Iterator<Item = &'q Question>,
+    lookups: impl Iterator<Item = &'a Lookup>,
     indexes: &[&Index],
 ) -> Answers {
     let store = Arc::new(store.with_journal());
-    let first = scope.paths.first().map_or(Path::new(""), PathBuf::as_path);
-    let tree = std::cell::LazyCell::new(|| FileTree::over(&store, scope.clone()));
-    for question in questions {
-        match question {
-            Question::Content => store.note_content(first),
-            Question::Start(most) => _ = store.read_start(first, *most),
-            Question::Find(path) => _ = tree.find(path),
-            Question::HasFolder(folder) => _ = tree.has_folder(folder),
-            Question::Files(folder, extension) => _ = tree.files(folder, extension),
-            Question::Folders(folder) => _ = tree.folders(folder),
-            Question::Archives => _ = tree.stacks(),
-            Question::Game => _ = store.game_of(first),
-            Question::Marker(markers) => {
-                _ = root::marked(&store, first, &Vec::from_iter(markers.iter().map(String::as_str)))
+    let file = scope.first_path();
+    let tree = std::cell::LazyCell::new(|| FileTree::of_scope(&store, scope.clone()));
+    // Each call records its answer in the journal, so its result is not needed.
+    for lookup in lookups {
+        match lookup {
+            Lookup::Content => store.record_content(file),
+            Lookup::Prefix(len) => drop(store.read_prefix(file, *len)),
+            Lookup::Find(path) => drop(tree.find(path)),
+            Lookup::HasFolder(folder) => {
+                tree.has_folder(folder);
             }
-            Question::Index(name, key) => {
-                let assets = Assets::over(tree.clone());
-                indexes.iter().filter(|index| index.name == name).for_each(|index| assets.depend_on(index, key));
+            Lookup::Files(folder, extension) => drop(tree.files(folder, extension)),
+            Lookup::Folders(folder) => drop(tree.folders(folder)),
+            Lookup::Archives => drop(tree.root_archives()),
+            Lookup::Game => drop(store.game_of(file)),
+            Lookup::Marker(markers) => {
+                root::marker_height(&store, file, &Vec::from_iter(markers.iter().map(String::as_str)));
+            }
+            Lookup::Index(name, key) => {
+                if let Some(index) = indexes.iter().find(|index| index.name == name) {
+                    Assets::without_model(tree.clone()).depend_on(index, key);
+                }
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::scene::{Error, Location, Result, limits};
 
-/// A position in a file.
+/// A cursor over the bytes of a file.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Reader<'a> {
     file: &'a [u8],
@@ -22,7 +22,7 @@ impl<'a> Reader<'a> {
         Self { file, offset: 0 }
     }
 
-    /// The same file at another offset, which is checked only when it is read.
+    /// Returns a reader at another offset, which is checked only when it is read.
     pub fn at(self, offset: usize) -> Self {
         Self { offset, ..self }
     }
@@ -31,10 +31,12 @@ impl<'a> Reader<'a> {
         self.offset
     }
 
+    /// Returns the bytes from the cursor to the end.
     pub fn rest(self) -> &'a [u8] {
         self.file.get(self.offset..).unwrap_or_default()
     }
 
+    /// Returns a malformed-file error at the cursor.
     pub fn error(self, cause: impl Into<String>) -> Error {
         Error::malformed(cause).at(Location::Byte(self.offset))
     }
@@ -47,7 +49,7 @@ impl<'a> Reader<'a> {
         Ok(bytes)
     }
 
-    /// The next `count` bytes as a file that ends after them, with the same offsets.
+    /// Skips `count` bytes, and returns a reader that is limited to them but keeps the offsets of the whole file.
     pub fn section(&mut self, count: usize) -> Result<Self> {
         let start = self.offset;
         self.skip(count)?;
@@ -66,7 +68,7 @@ impl<'a> Reader<'a> {
 
     numbers!(u8, u16, i16, u32, i32);
 
-    /// Each is [tamed](sanitise).
+    /// Reads floats, and [sanitises](sanitise) each.
     pub fn floats<const N: usize>(&mut self) -> Result<[f32; N]> {
         let words = self.bytes(4 * N)?.as_chunks().0;
         Ok(std::array::from_fn(|i| sanitise(f32::from_le_bytes(words[i]))))
@@ -76,12 +78,12 @@ impl<'a> Reader<'a> {
         self.floats().map(|[value]| value)
     }
 
-    /// A `u32` that is a count or an offset.
+    /// Reads a `u32` that is a count or an offset.
     pub fn size(&mut self) -> Result<usize> {
         Ok(self.u32()? as usize)
     }
 
-    /// A reader for each of `count` records. The count is checked against the file first, so it is
+    /// Returns a reader for each of `count` records of `length` bytes. The count is checked against the file first, so it is
     /// safe to allocate for.
     pub fn records(self, count: usize, length: usize) -> Result<impl ExactSizeIterator<Item = Self>> {
         if count.checked_mul(length).is_none_or(|total| total > self.rest().len()) {
@@ -93,7 +95,7 @@ impl<'a> Reader<'a> {
         Ok((0..count).map(move |i| self.at(self.offset + i * length)))
     }
 
-    /// The bytes up to a NUL or the end of the file.
+    /// Returns the bytes up to a NUL or the end of the file.
     pub fn name(self) -> Result<&'a [u8]> {
         self.clone().skip(1)?;
         let name = until_nul(self.rest());
@@ -102,30 +104,13 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Finite, and small enough that products are too. What is not a number becomes 0.
+/// Clamps a float so that products of it stay finite. NaN becomes 0.
 pub fn sanitise(value: f32) -> f32 {
     const HUGE: f32 = 1e12;
     if value.is_nan() { 0.0 } else { value.clamp(-HUGE, HUGE) }
 }
 
+/// Returns the bytes before the first NUL.
 pub fn until_nul(bytes: &[u8]) -> &[u8] {
     bytes.split(|&byte| byte == 0).next().unwrap_or_default()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_short_read_names_its_byte() {
-        let mut reader = Reader::new(&[1, 2, 3, 4, 5]);
-        assert_eq!(reader.u16().unwrap(), 0x0201);
-        assert_eq!(reader.u32().unwrap_err().to_string(), "byte 2: 4 bytes are needed, but the file ends at byte 5");
-    }
-
-    #[test]
-    fn an_absurd_count_is_refused_before_anything_is_allocated() {
-        assert!(Reader::new(&[0; 8]).records(usize::MAX / 2, 12).is_err());
-        assert_eq!(Reader::new(&[0; 8]).at(99).records(0, 12).unwrap().len(), 0);
-    }
 }

@@ -1,88 +1,64 @@
-//! Finds the game or mod folder that a model belongs to, from the model's place alone.
+//! Finds a model's root, the game or mod folder that it belongs to, from the model's path alone.
 
 use std::path::{Component, Path, PathBuf};
 
 use super::Store;
-use super::journal::{Question, Scope};
+use super::journal::{Lookup, Scope};
+use super::path::parent_dir;
 
-/// How many folders above the model's own are tried for the files that it names.
-pub const REACH: usize = 5;
+/// How many folders above the model's folder are tried as its root.
+pub const MAX_HEIGHT: usize = 5;
 
-/// The folder above a path, spelt as the path is, so that messages stay relative when it is.
-pub fn above(path: &Path) -> PathBuf {
-    match (path.components().next_back(), path.parent()) {
-        (Some(Component::Normal(_)), Some(parent)) if parent != Path::new("") => parent.to_owned(),
-        (Some(Component::Normal(_)), _) => ".".into(),
-        (Some(Component::CurDir), _) => "..".into(),
-        _ => path.join(".."),
-    }
+/// A folder that may be a model's root.
+pub struct Root {
+    pub path: PathBuf,
+    /// The model's folder, relative to `path` and with forward slashes.
+    pub model_dir: String,
 }
 
-/// An absolute path without `.` or `..`, found without asking the file system.
-pub fn normalised(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
-    let mut clean = PathBuf::new();
-    for component in absolute.components() {
-        match component {
-            Component::ParentDir => _ = clean.pop(),
-            other => clean.push(other),
-        }
-    }
-    clean
+/// Returns the names along a folder's absolute path.
+fn folder_names(store: &Store, folder: &Path) -> Vec<String> {
+    let absolute = store.file_system().absolute(folder);
+    let names = absolute.components().filter(|component| matches!(component, Component::Normal(_)));
+    names.map(|name| name.as_os_str().to_string_lossy().into_owned()).collect()
 }
 
-/// The names along a folder's absolute path, which a relative one only implies.
-fn names(folder: &Path) -> Vec<String> {
-    let name = |own: Component<'_>| {
-        matches!(own, Component::Normal(_)).then(|| own.as_os_str().to_string_lossy().into_owned())
-    };
-    normalised(folder).components().filter_map(name).collect()
+/// Returns how many levels above the model's folder the nearest folder with one of these names is.
+pub fn marker_height(store: &Store, model: &Path, markers: &[&str]) -> Option<usize> {
+    let is_marker = |name: &String| markers.iter().any(|marker| name.eq_ignore_ascii_case(marker));
+    let height = folder_names(store, &parent_dir(model)).iter().rev().position(is_marker);
+    let lookup = || Lookup::Marker(markers.iter().map(|&marker| marker.to_owned()).collect());
+    store.record(&Scope::of(model), lookup, || height.map(|height| height.to_string()).unwrap_or_default());
+    height
 }
 
-/// How many folders above the model's own the nearest one is that has one of these names.
-pub fn marked(store: &Store, model: &Path, markers: &[&str]) -> Option<usize> {
-    let steps = names(&above(model))
-        .iter()
-        .rev()
-        .position(|name| markers.iter().any(|marker| name.eq_ignore_ascii_case(marker)));
-    let question = || Question::Marker(markers.iter().map(|&marker| marker.to_owned()).collect());
-    store.note(&Scope::of(model), || (question(), steps.iter().map(usize::to_string).collect()));
-    steps
+/// Returns the model's folder relative to `root`, if it lies inside `root`.
+pub fn model_dir_in(store: &Store, root: &Path, model: &Path) -> Option<String> {
+    let names = folder_names(store, &parent_dir(model));
+    names.strip_prefix(folder_names(store, root).as_slice()).map(|rest| rest.join("/"))
 }
 
-/// The model's folder as a path in `root`, if it lies there.
-pub fn home_within(root: &Path, model: &Path) -> Option<String> {
-    names(&above(model)).strip_prefix(&names(root)[..]).map(|rest| rest.join("/"))
+/// Returns the model's folder and each of its ancestors, nearest first.
+pub fn candidates(store: &Store, model: &Path) -> impl Iterator<Item = Root> + use<> {
+    let names = folder_names(store, &parent_dir(model));
+    let model_dirs = (0..=names.len()).rev().map(move |depth| names[depth..].join("/"));
+    let folders = std::iter::successors(Some(parent_dir(model)), |folder| Some(parent_dir(folder)));
+    folders.zip(model_dirs).map(|(path, model_dir)| Root { path, model_dir })
 }
 
-/// The model's own folder and each above it, with the first as a path in it.
-pub fn upwards(model: &Path) -> impl Iterator<Item = (PathBuf, String)> + use<> {
-    let names = names(&above(model));
-    let homes = (0..=names.len()).rev().map(move |depth| names[depth..].join("/"));
-    std::iter::successors(Some(above(model)), |folder| Some(above(folder))).zip(homes)
-}
-
-/// The root, and the model's folder as a path in it.
-pub fn find(
-    model: &Path,
-    marker: Option<usize>,
-    enough: usize,
-    found_in: impl Fn(&Path, &str) -> usize,
-) -> (PathBuf, String) {
-    let own_folder = above(model);
-    let mut upwards = upwards(model);
-    if let Some(game) = marker.and_then(|steps| upwards.nth(steps + 1)) {
-        return game;
-    }
-    let mut best = (0, (own_folder, String::new()));
-    for (folder, home) in upwards.take(REACH + 1) {
-        if best.0 >= enough {
+/// Returns the nearest candidate whose score reaches `enough`, or else the nearest with the best score.
+pub fn best_candidate(store: &Store, model: &Path, enough: usize, score: impl Fn(&Root) -> usize) -> Root {
+    let mut best = Root { path: parent_dir(model), model_dir: String::new() };
+    let mut best_score = 0;
+    for candidate in candidates(store, model).take(MAX_HEIGHT + 1) {
+        if best_score >= enough {
             break;
         }
-        let found = found_in(&folder, &home);
-        if found > best.0 {
-            best = (found, (folder, home));
+        let candidate_score = score(&candidate);
+        if candidate_score > best_score {
+            best = candidate;
+            best_score = candidate_score;
         }
     }
-    best.1
+    best
 }

@@ -1,321 +1,328 @@
-//! One job's view of the files: its root first, then each of `--assets`.
+//! The files that one model can reach: those of its root first, then those of each extra asset path.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::journal::{Index, Question, Scope};
-use super::{Asset, FileTree, Store, casc_storage, check_searchable, image, root};
+use super::journal::{Index, Lookup, Scope};
+use super::path::parent_dir;
+use super::root::{self, Root};
+use super::tree::{FileLocation, RootArchives};
+use super::{Asset, FileTree, Store, Weighted, image};
 use crate::scene::limits::{self, Limit};
-use crate::scene::{Error, Result, Rgba, Texture};
+use crate::scene::{Deadline, Error, Result, Rgba, Texture};
 
+/// A format's only way to files. Clones share their [`Usage`].
 #[derive(Clone)]
 pub struct Assets {
     model: PathBuf,
-    /// The root, the others, and the archives of each.
-    all: FileTree,
-    root_was_given: bool,
-    /// Neither given, nor marked by a game's folder.
-    root_is_guessed: bool,
-    home: String,
-    used: Arc<Mutex<Used>>,
+    /// The root and the extra asset paths, each followed by its archives.
+    tree: FileTree,
+    root_source: RootSource,
+    model_dir: String,
+    usage: Arc<Mutex<Usage>>,
 }
 
-/// The files that a job has come upon.
+/// How a model's root was chosen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum RootSource {
+    /// The user gave it.
+    Given,
+    /// It holds a folder that is typical of the game, such as `objects3d`.
+    Marked,
+    Guessed,
+}
+
+/// The files and budgets that a model has used.
 #[derive(Clone, Debug, Default)]
-pub struct Used {
+pub struct Usage {
     pub found: BTreeSet<PathBuf>,
     pub read: BTreeSet<PathBuf>,
-    textures: BTreeSet<PathBuf>,
-    /// By what each limit counts.
-    spent: BTreeMap<&'static str, usize>,
-    is_short_of_memory: bool,
+    /// The cache keys of the textures that were charged to [`limits::MODEL_TEXELS`].
+    textures: BTreeSet<OsString>,
+    /// The total charged to each limit, by the limit's unit.
+    charged: BTreeMap<&'static str, usize>,
+    is_out_of_memory: bool,
+}
+
+/// Returns the first of `paths` that is found. Failing that, it tries each again with each of `extensions`.
+pub fn first_found(paths: &[String], extensions: &[&str], find: impl Fn(&str) -> Option<Asset>) -> Option<Asset> {
+    let with_other_extension = |path: &String| {
+        let stem = match path.rsplit_once('.') {
+            Some((stem, extension)) if !extension.contains('/') => stem,
+            _ => path,
+        };
+        extensions.iter().find_map(|extension| find(&format!("{stem}.{extension}")))
+    };
+    paths.iter().find_map(|path| find(path)).or_else(|| paths.iter().find_map(with_other_extension))
 }
 
 impl Assets {
-    /// Until [`Assets::find_root`] is called, the root is `root` or else the model's own folder.
+    /// Creates the assets of a model. Until [`Assets::find_root`] is called, the root is `root` or the model's folder.
     pub fn new(store: &Arc<Store>, model: &Path, root: Option<&Path>, extra: &[PathBuf]) -> Result<Self> {
-        let given = root.into_iter().chain(extra.iter().map(PathBuf::as_path));
-        given.filter(|path| !FileTree::new(store, path).is_in_archive()).try_for_each(check_searchable)?;
-        let home = root.and_then(|root| root::home_within(root, model));
-        // A root that lies elsewhere does not hide what is beside the model.
-        let beside = home.is_none().then(|| root::above(model));
-        let paths = root.map(Path::to_owned).into_iter().chain(beside).chain(extra.iter().cloned()).collect();
+        for path in root.into_iter().chain(extra.iter().map(PathBuf::as_path)) {
+            if !FileTree::new(store, path).is_in_archive() {
+                store.check_searchable(path)?;
+            }
+        }
+        let model_dir = root.and_then(|root| root::model_dir_in(store, root, model));
+        let mut paths = Vec::from_iter(root.map(Path::to_owned));
+        // A root that lies elsewhere does not hide the files beside the model.
+        if model_dir.is_none() {
+            paths.push(parent_dir(model));
+        }
+        paths.extend_from_slice(extra);
         Ok(Self {
             model: model.to_owned(),
-            root_was_given: root.is_some(),
-            root_is_guessed: root.is_none(),
-            home: home.unwrap_or_default(),
-            ..Self::over(FileTree::over(store, Scope { paths, has_archives: true }))
+            tree: FileTree::of_scope(store, Scope { paths, has_archives: true }),
+            root_source: if root.is_some() { RootSource::Given } else { RootSource::Guessed },
+            model_dir: model_dir.unwrap_or_default(),
+            usage: Arc::default(),
         })
     }
 
-    /// For no model.
-    pub(super) fn over(all: FileTree) -> Self {
-        Self {
-            model: PathBuf::new(),
-            all,
-            root_was_given: true,
-            root_is_guessed: false,
-            home: String::new(),
-            used: Arc::default(),
-        }
+    /// Creates assets that belong to no model, for replaying a lookup in an [`Index`].
+    pub(super) fn without_model(tree: FileTree) -> Self {
+        let model = PathBuf::new();
+        Self { model, tree, root_source: RootSource::Given, model_dir: String::new(), usage: Arc::default() }
     }
 
-    fn move_root(&mut self, root: PathBuf, home: String) {
-        if root != self.all.path() {
-            let paths = [root].into_iter().chain(self.all.scope.paths.iter().skip(1).cloned()).collect();
-            self.all = FileTree::over(self.store(), Scope { paths, has_archives: true });
+    fn set_root(&mut self, root: Root) {
+        if root.path != self.tree.path() {
+            let paths = [root.path].into_iter().chain(self.tree.scope.paths.iter().skip(1).cloned()).collect();
+            self.tree = FileTree::of_scope(self.store(), Scope { paths, has_archives: true });
         }
-        self.home = home;
+        self.model_dir = root.model_dir;
     }
 
-    /// Settles on the parent of the nearest folder above the model that has one of the `markers` as
-    /// its name; or else on the nearest folder in which `found_in` counts `enough` of its files, or
-    /// the most. That is given the folder and the model's [home](Assets::model_dir) in it. An archive
-    /// of an installed game stands for the whole game.
-    pub fn find_root(&mut self, markers: &[&str], enough: usize, found_in: impl Fn(&FileTree, &str) -> usize) {
-        if !self.root_was_given {
-            let marker = (!markers.is_empty()).then(|| root::marked(self.store(), &self.model, markers)).flatten();
-            let count = |folder: &Path, home: &str| found_in(&FileTree::new(self.store(), folder), home);
-            let (root, home) = root::find(&self.model, marker, enough, count);
-            self.root_is_guessed = marker.is_none();
-            self.move_root(self.store().game_of(&root).unwrap_or(root), home);
+    /// Chooses the root, unless the user gave one.
+    ///
+    /// If a folder above the model is named like one of `markers`, the root is that folder's parent. Otherwise it is
+    /// the nearest folder in which `count_found` finds `enough` of the model's files, or the one where it finds most.
+    /// `count_found` gets a candidate and the [model's folder](Assets::model_dir) in it. An archive of an installed
+    /// game stands for the whole game.
+    pub fn find_root(&mut self, markers: &[&str], enough: usize, count_found: impl Fn(&FileTree, &str) -> usize) {
+        if self.root_source == RootSource::Given {
+            return;
         }
+        let store = self.store();
+        let marker_height = if markers.is_empty() { None } else { root::marker_height(store, &self.model, markers) };
+        let marked = marker_height.and_then(|height| root::candidates(store, &self.model).nth(height + 1));
+        let score = |root: &Root| count_found(&FileTree::new(store, &root.path), &root.model_dir);
+        let mut root = marked.unwrap_or_else(|| root::best_candidate(store, &self.model, enough, score));
+        if let Some(game) = store.game_of(&root.path) {
+            root.path = game;
+        }
+        self.root_source = if marker_height.is_some() { RootSource::Marked } else { RootSource::Guessed };
+        self.set_root(root);
     }
 
-    /// The model's own folder, as a path in its root.
+    /// Returns the model's folder, relative to its root.
     pub fn model_dir(&self) -> &str {
-        &self.home
+        &self.model_dir
     }
 
     pub fn store(&self) -> &Arc<Store> {
-        &self.all.store
+        &self.tree.store
     }
 
+    /// Returns the model's path.
     pub fn model(&self) -> &Path {
         &self.model
     }
 
-    pub fn model_stem(&self) -> std::borrow::Cow<'_, str> {
+    pub fn model_stem(&self) -> Cow<'_, str> {
         self.model.file_stem().unwrap_or_default().to_string_lossy()
     }
 
-    /// By itself, without its archives.
+    /// Returns the root alone, without its archives or the extra asset paths.
     pub fn root(&self) -> FileTree {
-        FileTree::new(self.store(), self.all.path())
+        FileTree::new(self.store(), self.tree.path())
     }
 
-    /// Why some archives of the roots could not be searched.
+    /// Returns an error for each archive or CASC installation that could not be searched.
     pub fn damaged_archives(&self) -> Vec<Error> {
-        let stacks = self.all.stacks();
-        let damaged = stacks.iter().flat_map(|(_, stack)| stack.iter().filter_map(|one| one.as_ref().err().cloned()));
-        damaged.chain(stacks.iter().skip(1).filter_map(|(top, _)| casc_storage(top))).collect()
+        let roots = self.tree.root_archives();
+        let damaged = roots.iter().flat_map(|root| root.archives.iter()).filter_map(|archive| archive.clone().err());
+        damaged.chain(roots.iter().skip(1).filter_map(|extra| self.store().casc_error(extra.root))).collect()
     }
 
-    /// The roots, for a message that says where something was looked for.
+    /// Lists the roots, for a message that says where something was looked for.
     pub fn describe_roots(&self) -> String {
-        let shown =
-            |path: &Path| if path == Path::new(".") { "this folder".to_owned() } else { path.display().to_string() };
-        let places = self
-            .all
-            .stacks()
-            .into_iter()
-            .map(|(top, stack)| shown(top) + if stack.is_empty() { "" } else { " and its archives" });
-        places.collect::<Vec<_>>().join(", ")
+        let describe = |RootArchives { root, archives }: RootArchives<'_>| {
+            let name = if root == Path::new(".") { "this folder".to_owned() } else { root.display().to_string() };
+            if archives.is_empty() { name } else { format!("{name} and its archives") }
+        };
+        Vec::from_iter(self.tree.root_archives().into_iter().map(describe)).join(", ")
     }
 
-    /// The root that a file was found in, and its path in that or in one of its archives.
-    pub fn locate<'f>(&self, file: &'f Path) -> Option<(&Path, &'f Path)> {
-        self.all.place_of(file).map(|(root, path)| (&*self.all.scope.paths[root], path))
+    /// Returns the root that holds a file, and the file's path in it.
+    pub fn locate<'a>(&'a self, file: &'a Path) -> Option<FileLocation<'a>> {
+        self.tree.locate(file)
     }
 
+    /// Finds a file by its path from a root.
     pub fn find(&self, path: &str) -> Option<Asset> {
-        self.all.find(path).inspect(|file| _ = self.used().found.insert(file.path().to_owned()))
+        let file = self.tree.find(path)?;
+        self.usage().found.insert(file.path().to_owned());
+        Some(file)
     }
 
-    /// By a path from the model's own folder. If that climbs out of a root that was only guessed, to a file
-    /// that exists, the root moves up to hold it.
+    /// Finds a file by its path from the model's folder.
+    ///
+    /// If the path climbs out of a guessed root to a file that exists, the root moves up to include that file.
     pub fn find_relative(&mut self, path: &str) -> Option<Asset> {
-        let climbs = path.split('/').take_while(|&step| step == "..").count();
-        if self.root_is_guessed && climbs <= root::REACH && climbs > self.home.split_terminator('/').count() {
-            let (root, home) = root::upwards(&self.model).nth(climbs)?;
-            if FileTree::new(self.store(), &root).find(&format!("{home}/{path}")).is_some() {
-                self.move_root(root, home);
+        let height = path.split('/').take_while(|&component| component == "..").count();
+        let leaves_root = height > self.model_dir.split_terminator('/').count();
+        if self.root_source == RootSource::Guessed && leaves_root && height <= root::MAX_HEIGHT {
+            let root = root::candidates(self.store(), &self.model).nth(height)?;
+            if FileTree::new(self.store(), &root.path).find(&format!("{}/{path}", root.model_dir)).is_some() {
+                self.set_root(root);
             }
         }
-        self.find(&format!("{}/{path}", self.home))
+        self.find(&format!("{}/{path}", self.model_dir))
     }
 
     pub fn has_folder(&self, folder: &str) -> bool {
-        self.all.has_folder(folder)
+        self.tree.has_folder(folder)
     }
 
+    /// Returns the files of a folder that have this extension. See [`FileTree::files`].
     pub fn files(&self, folder: &str, extension: &str) -> Vec<Asset> {
-        self.all.files(folder, extension)
+        self.tree.files(folder, extension)
     }
 
+    /// Returns the names of a folder's subfolders, in lower case.
     pub fn folders(&self, folder: &str) -> Vec<String> {
-        self.all.folders(folder)
+        self.tree.folders(folder)
     }
 
-    /// The file as a `T`. Jobs share the result, so `decode` must depend on nothing but the bytes.
+    /// Reads a file without caching it, for one that only this model is likely to need.
+    pub fn read(&self, file: &Asset) -> Result<Vec<u8>> {
+        self.read_prefix(file, usize::MAX)
+    }
+
+    /// Reads the first `len` bytes of a file, and possibly more.
+    pub fn read_prefix(&self, file: &Asset, len: usize) -> Result<Vec<u8>> {
+        self.mark_read(file);
+        self.store().read_prefix(file.path(), len)
+    }
+
+    /// Reads and decodes a file. Jobs share the result, so `decode` must depend on nothing but the bytes.
     pub fn decoded<T: Send + Sync + 'static>(&self, file: &Asset, decode: fn(Vec<u8>) -> Result<T>) -> Result<Arc<T>> {
         self.mark_read(file);
         self.store().decoded(file.path(), decode)
     }
 
-    /// Adds to the job's sum of something. It fails past the limit, or past the deadline.
-    pub fn charge(&self, limit: Limit, amount: usize) -> Result<()> {
-        self.store().deadline.check()?;
-        let mut used = self.used();
-        let sum = used.spent.entry(limit.unit).or_default();
-        *sum = sum.saturating_add(amount);
-        limit.check(*sum).map(drop)
-    }
-
+    /// Decodes an image file as a texture, and charges it to the model's texel limit.
     pub fn texture(&self, file: &Asset) -> Result<Arc<Texture>> {
-        self.counted(file.path(), || self.decoded(file, |bytes| image::decode(&bytes)))
-            .map_err(|error| error.in_file(file.path()))
+        let load = || self.decoded(file, |bytes| image::decode(&bytes));
+        self.charge_texture(file.path().as_os_str(), load).map_err(|error| error.in_file(file.path()))
     }
 
-    fn counted(&self, key: &Path, get: impl FnOnce() -> Result<Arc<Texture>>) -> Result<Arc<Texture>> {
-        if self.used().textures.contains(key) {
-            return get();
-        }
-        let texture =
-            self.charge(limits::MODEL_TEXELS, 0).and_then(|()| self.make_sure_of_room()).and_then(|()| get())?;
-        let is_new = self.used().textures.insert(key.to_owned());
-        self.charge(limits::MODEL_TEXELS, usize::from(is_new) * texture.base().width() * texture.base().height())
-            .map(|()| texture)
-    }
-
-    /// Running out of memory aborts the process. So once a model's textures are large, we first ask whether one more would fit.
-    fn make_sure_of_room(&self) -> Result<()> {
-        const LARGE: usize = 1 << 25;
-        let texels = self.used().spent.get(limits::MODEL_TEXELS.unit).copied().unwrap_or(0);
-        let mip_levels = texels / 3;
-        let mut room = Vec::<Rgba>::new();
-        if texels > LARGE && room.try_reserve_exact(limits::TEXTURE_TEXELS.max + mip_levels).is_err() {
-            self.used().is_short_of_memory = true;
-        }
-        std::hint::black_box(room);
-        self.check_memory()
-    }
-
-    /// A picture must not depend on the machine, so one that lacks textures for want of memory is not made.
-    pub fn check_memory(&self) -> Result<()> {
-        if self.used().is_short_of_memory {
-            Err(Error::malformed("there is not enough memory for the model's textures"))
-        } else {
-            Ok(())
-        }
-    }
-
-    /// What `make` makes of a file that the job has read. Jobs share it, so `recipe` must name all else that it depends on.
+    /// Returns a texture that `derive` computes from a file that the model has read.
+    ///
+    /// Jobs share the result, so `variant` must identify everything else that it depends on.
     pub fn derived_texture(
         &self,
         file: &Asset,
-        recipe: &str,
-        make: impl FnOnce() -> Result<Texture>,
+        variant: &str,
+        derive: impl FnOnce() -> Result<Texture>,
     ) -> Result<Arc<Texture>> {
-        let key = [file.path().as_os_str(), recipe.as_ref()].join("\0".as_ref());
-        let weighed = || make().map(|texture| (texture.bytes(), texture)).map(|(bytes, texture)| (texture, bytes));
-        self.counted(key.as_ref(), || self.store().once(&key, weighed))
+        let key = [file.path().as_os_str(), variant.as_ref()].join("\0".as_ref());
+        let load = || derive().map(|texture| Weighted { bytes: texture.bytes(), value: texture });
+        self.charge_texture(&key, || self.store().cache().get_or_load(&key, load))
     }
 
-    /// For a file that only this job is likely to want.
-    pub fn read(&self, file: &Asset) -> Result<Vec<u8>> {
-        self.read_prefix(file, usize::MAX)
+    /// Adds `amount` to the model's total for a limit. It fails past the limit, or past the deadline.
+    pub fn charge(&self, limit: Limit, amount: usize) -> Result<()> {
+        self.store().deadline().check()?;
+        let mut usage = self.usage();
+        let total = usage.charged.entry(limit.unit).or_default();
+        *total = total.saturating_add(amount);
+        limit.check(*total).map(drop)
     }
 
-    pub fn read_prefix(&self, file: &Asset, most: usize) -> Result<Vec<u8>> {
-        self.mark_read(file);
-        self.store().read_start(file.path(), most)
+    /// Loads a texture, and charges its texels the first time that the model uses it.
+    fn charge_texture(&self, key: &OsStr, load: impl FnOnce() -> Result<Arc<Texture>>) -> Result<Arc<Texture>> {
+        if self.usage().textures.contains(key) {
+            return load();
+        }
+        // A model that is already over the limit decodes nothing more.
+        self.charge(limits::MODEL_TEXELS, 0)?;
+        self.probe_memory()?;
+        let texture = load()?;
+        let is_new = self.usage().textures.insert(key.to_owned());
+        let texels = if is_new { texture.base().width() * texture.base().height() } else { 0 };
+        self.charge(limits::MODEL_TEXELS, texels)?;
+        Ok(texture)
     }
 
-    /// The same files, for searching an [`Index`]. What is done with them is not held against the job, which must instead
-    /// [depend on](Assets::depend_on) the entries that it wants.
+    /// Checks that the largest possible texture could still be allocated, once a model's textures are large.
+    ///
+    /// A failed allocation would otherwise abort the process.
+    fn probe_memory(&self) -> Result<()> {
+        const LARGE_TEXELS: usize = 1 << 25;
+        let texels = self.usage().charged.get(limits::MODEL_TEXELS.unit).copied().unwrap_or(0);
+        if texels > LARGE_TEXELS {
+            let mip_texels = texels / 3;
+            let mut probe = Vec::<Rgba>::new();
+            if probe.try_reserve_exact(limits::TEXTURE_TEXELS.max + mip_texels).is_err() {
+                self.usage().is_out_of_memory = true;
+            }
+            std::hint::black_box(probe);
+        }
+        self.check_memory()
+    }
+
+    /// Fails if a texture was left out for lack of memory, because the picture would then depend on the machine.
+    pub fn check_memory(&self) -> Result<()> {
+        if self.usage().is_out_of_memory {
+            return Err(Error::limit("there is not enough memory for the model's textures"));
+        }
+        Ok(())
+    }
+
+    /// Returns the same files with no journal, deadline or usage, for building an [`Index`].
+    ///
+    /// The job must instead [depend on](Assets::depend_on) the entries that it uses.
     pub fn untracked(&self) -> Self {
-        let mut all = self.all.clone();
-        all.store = Arc::new(self.store().until(Default::default()));
-        Self { all, used: Arc::default(), ..self.clone() }
+        let mut tree = self.tree.clone();
+        tree.store = Arc::new(self.store().with_deadline(Deadline::default()));
+        Self { tree, usage: Arc::default(), ..self.clone() }
     }
 
+    /// Records that the job depends on one entry of an index.
     pub fn depend_on(&self, index: &Index, key: &str) {
-        let work_out = || Ok(((index.answer)(&self.untracked(), key), 0));
-        let answer =
-            || self.store().once(self.key(&[index.name, key]), work_out).map(Arc::unwrap_or_clone).unwrap_or_default();
-        self.store().note(&self.all.scope, || (Question::Index(index.name.to_owned(), key.to_owned()), answer()));
+        let load = || Ok(Weighted::small((index.answer)(&self.untracked(), key)));
+        let answer = || {
+            let cached = self.store().cache().get_or_load(self.cache_key(&[index.name, key]), load);
+            cached.map(Arc::unwrap_or_clone).unwrap_or_default()
+        };
+        self.store().record(&self.tree.scope, || Lookup::Index(index.name.to_owned(), key.to_owned()), answer);
     }
 
-    /// What `gather` finds in the roots, off the record. Jobs with the same roots share it, so it must depend on nothing else.
-    /// It also tells its size in bytes.
-    pub fn shared<T: Send + Sync + 'static>(&self, gather: fn(&Self) -> (T, usize)) -> Result<Arc<T>> {
-        self.store().once(self.key(&[]), || Ok(gather(&self.untracked())))
+    /// Returns a table that `build` makes from the [untracked](Assets::untracked) files.
+    ///
+    /// Jobs with the same roots share the result, so it must depend on nothing else.
+    pub fn shared<T: Send + Sync + 'static>(&self, build: fn(&Self) -> Weighted<T>) -> Result<Arc<T>> {
+        self.store().cache().get_or_load(self.cache_key(&[]), || Ok(build(&self.untracked())))
     }
 
-    fn key(&self, words: &[&str]) -> std::ffi::OsString {
-        let roots = self.all.scope.paths.iter().map(|path| path.as_os_str());
-        Vec::from_iter(roots.chain(words.iter().map(AsRef::as_ref))).join("\0".as_ref())
+    /// Returns a cache key that is unique to these roots and `names`.
+    fn cache_key(&self, names: &[&str]) -> OsString {
+        let roots = self.tree.scope.paths.iter().map(|path| path.as_os_str());
+        Vec::from_iter(roots.chain(names.iter().map(AsRef::as_ref))).join("\0".as_ref())
     }
 
+    /// Lists a file among those that the model has read, for one that was reached through an [`Index`].
     pub fn mark_read(&self, file: &Asset) {
-        self.used().read.insert(file.path().to_owned());
+        self.usage().read.insert(file.path().to_owned());
     }
 
-    pub fn used(&self) -> MutexGuard<'_, Used> {
-        self.used.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn folder_with(files: &[&str]) -> tempfile::TempDir {
-        let folder = tempfile::tempdir().unwrap();
-        for file in files {
-            let path = folder.path().join(file);
-            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-            std::fs::write(path, file).unwrap();
-        }
-        folder
-    }
-
-    fn assets(top: &Path, model: &str, extra: &[&str]) -> Assets {
-        let extra: Vec<_> = extra.iter().map(|name| top.join(name)).collect();
-        let mut assets = Assets::new(&Arc::default(), &top.join(model), None, &extra).unwrap();
-        assets.find_root(&["objects3d"], 1, |tree, _| tree.find("marker").is_some().into());
-        assets
-    }
-
-    #[test]
-    fn paths_ignore_case_and_slashes_but_never_leave_the_root() {
-        let top = folder_with(&["game/Objects3D/a.3do", "game/Textures/Wall.BMP", "secret.bmp"]);
-        let assets = assets(top.path(), "game/Objects3D/a.3do", &[]);
-        let wall = Some(top.path().join("game/Textures/Wall.BMP"));
-        for path in ["textures\\wall.bmp", "./TEXTURES//WALL.bmp", "nowhere/../textures/wall.bmp", "/textures/wall.bmp"]
-        {
-            assert_eq!(assets.find(path).map(|file| file.path().to_owned()), wall, "{path}");
-        }
-        assert!(assets.find("../secret.bmp").is_none());
-        assert!(assets.find(top.path().join("secret.bmp").to_str().unwrap()).is_none());
-    }
-
-    #[test]
-    fn the_root_is_the_game_or_else_where_the_files_are_or_else_the_models_folder() {
-        let top = folder_with(&["a/objects3d/x/m", "b/marker", "b/1/2/m", "b/1/2/3/4/5/6/m"]);
-        let root = |model| assets(top.path(), model, &[]).root().path().strip_prefix(top.path()).unwrap().to_owned();
-        assert_eq!(root("a/objects3d/x/m"), Path::new("a"));
-        assert_eq!(root("b/1/2/m"), Path::new("b"));
-        assert_eq!(root("b/1/2/3/4/5/6/m"), Path::new("b/1/2/3/4/5/6"));
-    }
-
-    #[test]
-    fn an_earlier_root_hides_a_name_in_a_later_one() {
-        let top = folder_with(&["mod/m", "mod/t/b.gaf", "mod/t/_.gaf", "mod/t/c.txt", "base/T/A.GAF", "base/T/B.GAF"]);
-        let files = assets(top.path(), "mod/m", &["base"]).files("t", "gaf");
-        assert_eq!(files.iter().map(Asset::name).collect::<Vec<_>>(), ["b.gaf", "_.gaf", "A.GAF"]);
+    pub fn usage(&self) -> MutexGuard<'_, Usage> {
+        self.usage.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

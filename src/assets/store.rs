@@ -1,206 +1,242 @@
-//! The file system as a job sees it. Folder listings, archives and decoded files are shared with the other jobs of a run.
+//! A file system with its archives opened up, behind the cache that jobs share.
 
 use std::any::Any;
 use std::collections::BTreeMap;
-use std::ffi::{OsStr, OsString};
-use std::io::Read;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::archive::{self, Archive};
-use super::journal::{Answers, Journal, Question, Scope, digest};
-use super::memo::Memo;
+use super::journal::{Answers, Journal, Lookup, Scope, digest, yes_or_empty};
+use super::mount::Mount;
+use super::path::parent_dir;
+use super::{DirEntry, DiskFs, FileSystem, Metadata, SharedCache, Weighted};
 use crate::scene::{Deadline, Error, Result, Texture, limits};
 
-/// A folder's entries by their names in upper case. Several may differ only in case.
-pub type Listing = BTreeMap<String, Vec<Entry>>;
-
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Entry {
-    pub name: OsString,
-    pub is_folder: bool,
-}
+/// The entries of a folder, by their names in upper case. Several entries may differ only in case.
+pub type Listing = BTreeMap<String, Vec<DirEntry>>;
 
 /// The archives at the top of a folder, in the order in which its game searches them.
-pub type Stack = Vec<Result<Arc<Archive>>>;
+pub type ArchiveStack = Vec<Result<Arc<Archive>>>;
 
-/// Of a file's content.
-struct Digest(String);
+/// A folder inside an archive.
+#[derive(Clone)]
+pub struct ArchivePath {
+    pub archive: Arc<Archive>,
+    /// The path within the archive, with forward slashes. It is empty for the archive's root.
+    pub inner: String,
+}
 
+/// The cached digest of a file's content.
+struct ContentDigest(String);
+
+/// One job's access to files. The file system and the cache are shared with other jobs; the deadline and the journal
+/// are not.
 pub struct Store {
-    memo: Arc<Memo>,
+    file_system: Arc<dyn FileSystem>,
+    cache: Arc<SharedCache>,
     journal: Option<Journal>,
-    pub deadline: Deadline,
+    deadline: Deadline,
+    deadline_cancelled: AtomicBool,
 }
 
 impl Default for Store {
     fn default() -> Self {
-        Self::new(limits::DEFAULT_CACHE_BYTES)
+        Self::new(Arc::new(DiskFs), Arc::new(SharedCache::new(limits::DEFAULT_CACHE_BYTES)))
     }
 }
 
 impl Store {
-    pub fn new(budget: usize) -> Self {
-        Self { memo: Arc::new(Memo::new(budget)), journal: None, deadline: Deadline::default() }
+    /// Creates a store with no deadline and no journal.
+    pub fn new(file_system: Arc<dyn FileSystem>, cache: Arc<SharedCache>) -> Self {
+        Self { file_system, cache, journal: None, deadline: Deadline::default(), deadline_cancelled: false.into() }
     }
 
-    /// These share its files, and no more.
-    pub fn until(&self, deadline: Deadline) -> Self {
-        Self { memo: Arc::clone(&self.memo), journal: None, deadline }
+    /// Returns a store with the same file system and cache, this deadline, and no journal.
+    pub fn with_deadline(&self, deadline: Deadline) -> Self {
+        Self { deadline, ..Self::new(Arc::clone(&self.file_system), Arc::clone(&self.cache)) }
     }
 
+    /// Returns a store with the same file system, cache and deadline, which records its lookups in a new journal.
     pub fn with_journal(&self) -> Self {
-        Self { journal: Some(Journal::default()), ..self.until(self.deadline) }
+        Self { journal: Some(Journal::default()), ..self.with_deadline(self.deadline()) }
     }
 
+    pub fn deadline(&self) -> Deadline {
+        if self.deadline_cancelled.load(Ordering::Relaxed) { Deadline::default() } else { self.deadline }
+    }
+
+    /// Lifts the deadline, for a model that outlives the call that loaded it and may still read files lazily.
+    pub fn cancel_deadline(&self) {
+        self.deadline_cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// Removes and returns the lookups that were recorded.
     pub fn take_journal(&self) -> BTreeMap<Scope, Answers> {
         self.journal.as_ref().map(Journal::take).unwrap_or_default()
     }
 
-    /// Nothing is worked out unless there is a journal.
-    pub(super) fn note(&self, scope: &Scope, entry: impl FnOnce() -> (Question, String)) {
+    /// Records a lookup. The closures are called only if there is a journal.
+    pub(super) fn record(&self, scope: &Scope, lookup: impl FnOnce() -> Lookup, answer: impl FnOnce() -> String) {
         if let Some(journal) = &self.journal {
-            let (question, answer) = entry();
-            journal.note(scope, question, answer);
+            journal.record(scope, lookup(), answer());
         }
     }
 
-    /// `make` also tells the size in bytes.
-    pub(super) fn once<T: Send + Sync + 'static>(
-        &self,
-        key: impl AsRef<OsStr>,
-        make: impl FnOnce() -> Result<(T, usize)>,
-    ) -> Result<Arc<T>> {
-        self.memo.once(key.as_ref(), make)
+    pub fn file_system(&self) -> &(dyn FileSystem + 'static) {
+        &*self.file_system
     }
 
-    /// A folder that cannot be read is empty.
+    pub(super) fn cache(&self) -> &SharedCache {
+        &self.cache
+    }
+
+    /// Lists a folder. A folder that cannot be read is empty.
     pub(super) fn listing(&self, folder: &Path) -> Arc<Listing> {
-        const ENTRY_BYTES: usize = 200;
-        let list = || {
+        const BYTES_PER_ENTRY: usize = 200;
+        let load = || {
             let mut listing = Listing::new();
-            for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-                let is_folder =
-                    entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && entry.path().is_dir());
-                let name = entry.file_name();
-                let same =
-                    listing.entry(name.to_string_lossy().to_uppercase()).or_insert_with(|| Vec::with_capacity(1));
-                same.push(Entry { name, is_folder });
+            for entry in self.file_system.read_dir(folder).unwrap_or_default() {
+                let key = entry.name.to_string_lossy().to_uppercase();
+                listing.entry(key).or_insert_with(|| Vec::with_capacity(1)).push(entry);
             }
-            listing.values_mut().for_each(|entries| entries.sort());
-            let bytes = listing.len() * ENTRY_BYTES;
-            Ok((listing, bytes))
+            for entries in listing.values_mut() {
+                entries.sort();
+            }
+            Ok(Weighted { bytes: listing.len() * BYTES_PER_ENTRY, value: listing })
         };
-        self.once(folder, list).unwrap_or_default()
+        self.cache.get_or_load(folder, load).unwrap_or_default()
     }
 
-    /// A path may lead into an archive as into a folder. Gives that, and the rest of the path.
-    pub(super) fn archive_around(&self, path: &Path) -> Option<Result<(Arc<Archive>, String)>> {
-        let (file, _) = path
-            .ancestors()
-            .find_map(|place| Some((place, place.metadata().ok()?)))
-            .filter(|(_, own)| own.is_file())?;
-        let rest: Vec<_> = path.strip_prefix(file).ok()?.iter().map(|name| name.to_string_lossy()).collect();
-        Some(self.archive(file).map(|archive| (archive, rest.join("/"))))
+    /// Opens the archive that a path leads into, as if into a folder. Returns `None` if the path passes through no file.
+    pub(super) fn enclosing_archive(&self, path: &Path) -> Result<Option<ArchivePath>> {
+        let existing =
+            path.ancestors().find_map(|ancestor| Some((ancestor, self.file_system.metadata(ancestor).ok()?)));
+        let Some((file, Metadata::File { .. })) = existing else { return Ok(None) };
+        let names: Vec<_> = path.iter().skip(file.iter().count()).map(|name| name.to_string_lossy()).collect();
+        Ok(Some(ArchivePath { archive: self.archive(file)?, inner: names.join("/") }))
     }
 
+    /// Returns an archive, reading its index only the first time.
     pub fn archive(&self, file: &Path) -> Result<Arc<Archive>> {
-        self.once(file, || {
-            Archive::open(file).map(|archive| (archive.bytes(), archive)).map(|(bytes, archive)| (archive, bytes))
+        self.cache.get_or_load(file, || {
+            let archive = Archive::open(&self.file_system, file)?;
+            Ok(Weighted { bytes: archive.index_bytes(), value: archive })
         })
     }
 
-    pub(super) fn stack(&self, folder: &Path) -> Arc<Stack> {
-        let gather = || {
-            // World of Warcraft keeps them in a folder of their own.
-            let top = self.listing(folder);
-            let data = top.get("DATA").into_iter().flatten().map(|entry| folder.join(&entry.name));
-            let stack = |folder: PathBuf| {
-                let listing = self.listing(&folder);
-                let mounted = listing.iter().filter_map(|(name, entries)| Some((archive::precedence(name)?, entries)));
-                let files =
-                    mounted.collect::<BTreeMap<_, _>>().into_values().flatten().filter(|entry| !entry.is_folder);
-                files.map(|entry| self.archive(&folder.join(&entry.name))).collect::<Vec<_>>()
-            };
-            Ok((std::iter::once(folder.to_owned()).chain(data).flat_map(stack).collect(), 0))
+    /// Returns the archives that a game in this folder would mount.
+    pub(super) fn archive_stack(&self, folder: &Path) -> Arc<ArchiveStack> {
+        let load = || {
+            let mut stack = self.archives_in(folder);
+            // World of Warcraft keeps its archives in a subfolder.
+            for data in self.listing(folder).get("DATA").into_iter().flatten() {
+                stack.extend(self.archives_in(&folder.join(&data.name)));
+            }
+            Ok(Weighted::small(stack))
         };
-        self.once(folder, gather).unwrap_or_default()
+        self.cache.get_or_load(folder, load).unwrap_or_default()
     }
 
-    /// The installed game that mounts an archive, if it lies in one.
-    pub fn game_of(&self, archive: &Path) -> Option<PathBuf> {
+    fn archives_in(&self, folder: &Path) -> ArchiveStack {
+        let listing = self.listing(folder);
+        let by_precedence: BTreeMap<_, _> =
+            listing.iter().filter_map(|(name, entries)| Some((archive::precedence(name)?, entries))).collect();
+        let files = by_precedence.into_values().flatten().filter(|entry| !entry.is_dir);
+        files.map(|entry| self.archive(&folder.join(&entry.name))).collect()
+    }
+
+    /// Returns the folder of the installed game that mounts an archive, if there is one.
+    pub(super) fn game_of(&self, archive: &Path) -> Option<PathBuf> {
         archive::precedence(&archive.file_name()?.to_string_lossy().to_uppercase())?;
-        let game = Some(super::root::above(archive))
-            .filter(|folder| archive.is_file() && self.listing(folder).keys().any(|name| archive::makes_a_game(name)));
-        self.note(&Scope::of(archive), || (Question::Game, game.iter().map(|_| "yes").collect()));
-        game
+        let folder = parent_dir(archive);
+        let is_in_game = self.file_system.is_file(archive)
+            && self.listing(&folder).keys().any(|name| archive::marks_installed_game(name));
+        self.record(&Scope::of(archive), || Lookup::Game, || yes_or_empty(is_in_game));
+        is_in_game.then_some(folder)
     }
 
-    /// A file, or a member of an archive.
+    /// Returns whether an installed game would take this member of one of its archives from somewhere else.
+    pub fn is_overridden(self: &Arc<Self>, archive: &Path, member: &str) -> bool {
+        let Some(game) = self.game_of(archive) else { return false };
+        let mounts = Mount::new(self, &game).with_archives();
+        let winner = mounts.iter().find(|mount| mount.deletes(member) || mount.find(member).is_some());
+        winner.is_some_and(|mount| !mount.is_in_archive() || mount.path().file_name() != archive.file_name())
+    }
+
+    /// Returns an error with advice if `folder`, or its parent, is a game that keeps its files in CASC storage.
+    pub fn casc_error(&self, folder: &Path) -> Option<Error> {
+        const ADVICE: &str = "this game keeps its files in CASC storage, which polykiln does not read: extract them \
+                              first, with a tool such as wow.export or CASCExplorer";
+        let is_installation = |folder: &Path| self.file_system.is_file(&folder.join(".build.info"));
+        let is_casc = is_installation(folder) || is_installation(&parent_dir(folder));
+        is_casc.then(|| Error::unsupported(ADVICE).in_file(folder))
+    }
+
+    /// Checks that a path is a folder or a readable archive, so that it can serve as a root.
+    pub fn check_searchable(&self, path: &Path) -> Result<()> {
+        let message = |cause: &str| format!("cannot search {} for assets: {cause}", path.display());
+        let not_searchable = || Error::unsupported(message("it is not a folder or a readable archive"));
+        match self.file_system.metadata(path) {
+            Ok(Metadata::Directory) => Ok(()),
+            Ok(Metadata::File { .. }) if archive::has_archive_extension(path) => self.archive(path).map(drop),
+            Ok(Metadata::File { .. }) => self.archive(path).map(drop).map_err(|_| not_searchable()),
+            Err(error) if error.kind() == io::ErrorKind::InvalidInput => Err(not_searchable()),
+            Err(error) => Err(Error::not_found(message("there is no such folder")).with_source(error)),
+        }
+    }
+
+    /// Reads a file or an archive member.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        self.read_start(path, usize::MAX)
+        self.read_prefix(path, usize::MAX)
     }
 
-    /// At least its first `most` bytes.
-    pub fn read_start(&self, path: &Path, most: usize) -> Result<Vec<u8>> {
-        self.deadline.check()?;
-        let bytes = self.fetch(path, most);
-        let question = if most == usize::MAX { Question::Content } else { Question::Start(most) };
-        self.note(&Scope::of(path), || (question, bytes.as_ref().map(digest).unwrap_or_default()));
+    /// Reads the first `len` bytes of a file or an archive member, and possibly more.
+    pub(super) fn read_prefix(&self, path: &Path, len: usize) -> Result<Vec<u8>> {
+        self.deadline().check()?;
+        let bytes = self.read_untracked(path, len);
+        let lookup = || if len == usize::MAX { Lookup::Content } else { Lookup::Prefix(len) };
+        self.record(&Scope::of(path), lookup, || bytes.as_ref().map(digest).unwrap_or_default());
         bytes
     }
 
-    fn fetch(&self, path: &Path, most: usize) -> Result<Vec<u8>> {
-        read_start_of_file(path, most).or_else(|error| {
-            match self.archive_around(path).filter(|_| !path.exists()).transpose()? {
-                Some((archive, name)) => {
-                    archive.read_start(&name, most).map(|(bytes, _)| bytes).map_err(|error| error.in_file(path))
-                }
-                None => Err(error),
-            }
-        })
+    fn read_untracked(&self, path: &Path, len: usize) -> Result<Vec<u8>> {
+        let error = match self.file_system.read_prefix(path, len) {
+            Ok(prefix) => return Ok(prefix.bytes),
+            Err(error) if self.file_system.metadata(path).is_ok() => return Err(error),
+            Err(error) => error,
+        };
+        let ArchivePath { archive, inner } = self.enclosing_archive(path)?.ok_or(error)?;
+        archive.read_prefix(&inner, len).map(|prefix| prefix.bytes).map_err(|error| error.in_file(path))
     }
 
-    /// As if the file had been read. It is read once at most, for all jobs.
-    pub(super) fn note_content(&self, path: &Path) {
-        let shared = || self.once(path, || Ok((Digest(digest(self.fetch(path, usize::MAX)?)), 0)));
-        self.note(&Scope::of(path), || (Question::Content, shared().map(|own| own.0.clone()).unwrap_or_default()));
+    /// Records that the job depends on a file's content. The file is hashed at most once for all jobs.
+    pub(super) fn record_content(&self, path: &Path) {
+        let load = || Ok(Weighted::small(ContentDigest(digest(self.read_untracked(path, usize::MAX)?))));
+        let answer = || self.cache.get_or_load(path, load).map(|digest| digest.0.clone()).unwrap_or_default();
+        self.record(&Scope::of(path), || Lookup::Content, answer);
     }
 
-    pub fn decoded<T: Send + Sync + 'static>(&self, path: &Path, decode: fn(Vec<u8>) -> Result<T>) -> Result<Arc<T>> {
-        self.deadline.check()?;
-        let decoded = self.once(path, || {
-            let bytes = self.fetch(path, usize::MAX)?;
+    /// Reads and decodes a file, once for all jobs.
+    pub(super) fn decoded<T: Send + Sync + 'static>(
+        &self,
+        path: &Path,
+        decode: fn(Vec<u8>) -> Result<T>,
+    ) -> Result<Arc<T>> {
+        self.deadline().check()?;
+        let decoded = self.cache.get_or_load(path, || {
+            let bytes = self.read_untracked(path, usize::MAX)?;
             if self.journal.is_some() {
-                self.once(path, || Ok((Digest(digest(&bytes)), 0)))?;
+                // Hashing the bytes now saves `record_content` from reading them again.
+                self.cache.get_or_load(path, || Ok(Weighted::small(ContentDigest(digest(&bytes)))))?;
             }
-            let length = bytes.len();
-            let own = decode(bytes).map_err(|error| error.in_file(path))?;
-            let size = length + (&own as &dyn Any).downcast_ref().map_or(length, Texture::bytes);
-            Ok((own, size))
+            let file_len = bytes.len();
+            let value = decode(bytes).map_err(|error| error.in_file(path))?;
+            let decoded_len = (&value as &dyn Any).downcast_ref().map_or(file_len, Texture::bytes);
+            Ok(Weighted { value, bytes: file_len + decoded_len })
         });
-        self.note_content(path);
+        self.record_content(path);
         decoded
     }
-}
-
-/// A whole regular file, within the size limit.
-pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    read_start_of_file(path, usize::MAX)
-}
-
-fn read_start_of_file(path: &Path, most: usize) -> Result<Vec<u8>> {
-    let failed = |error| Error::io("read", path, error);
-    // Opening a named pipe would wait for ever.
-    let metadata = std::fs::metadata(path).map_err(failed)?;
-    if !metadata.is_file() {
-        let kind = if metadata.is_dir() { "a folder, and not a file" } else { "not a regular file" };
-        return Err(Error::malformed(format!("cannot read: it is {kind}")).in_file(path));
-    }
-    let length = limits::FILE_BYTES
-        .check(most.min(metadata.len().try_into().unwrap_or(usize::MAX)))
-        .map_err(|error| error.in_file(path))?;
-    let mut bytes = Vec::with_capacity(length);
-    std::fs::File::open(path).and_then(|file| file.take(length as u64).read_to_end(&mut bytes)).map_err(failed)?;
-    Ok(bytes)
 }

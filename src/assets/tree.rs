@@ -1,108 +1,137 @@
-//! Some roots as one tree, in which an earlier hides a later. Every search is noted in the job's journal.
+//! Several roots merged into one tree, in which an earlier root hides a later one. Every lookup is recorded.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::Store;
-use super::journal::{Question, Scope, digest};
+use super::journal::{Lookup, Scope, digest, yes_or_empty};
 use super::mount::{Asset, Mount};
-use super::store::Stack;
+use super::store::ArchiveStack;
 
+/// A case-insensitive view of one or more folders and archives.
 #[derive(Clone)]
 pub struct FileTree {
     pub(super) store: Arc<Store>,
     pub(super) scope: Scope,
-    /// Each with the number of its root.
-    mounts: Arc<[(usize, Mount)]>,
+    mounts: Arc<[RootMount]>,
 }
 
-fn digest_of_list(items: impl Iterator<Item = String>) -> String {
-    items.reduce(|a, b| a + "\0" + &b).map(digest).unwrap_or_default()
+/// A mount, and the index of the root that it belongs to.
+struct RootMount {
+    root: usize,
+    mount: Mount,
+}
+
+/// A root and the archives at its top.
+pub(super) struct RootArchives<'a> {
+    pub root: &'a Path,
+    pub archives: Arc<ArchiveStack>,
+}
+
+/// Where in a tree a file lies.
+pub struct FileLocation<'a> {
+    /// The root that holds the file.
+    pub root: &'a Path,
+    /// The file's path within that root, or within one of the root's archives.
+    pub relative: &'a Path,
+}
+
+/// Returns the answer for a list: its digest, or nothing if it is empty.
+fn list_answer(items: &[String]) -> String {
+    if items.is_empty() { String::new() } else { digest(items.join("\0")) }
 }
 
 impl FileTree {
-    pub fn new(store: &Arc<Store>, top: &Path) -> Self {
-        Self::over(store, Scope::of(top))
+    /// Creates a tree of one folder or archive, without the archives that it contains.
+    pub fn new(store: &Arc<Store>, root: &Path) -> Self {
+        Self::of_scope(store, Scope::of(root))
     }
 
-    pub(super) fn over(store: &Arc<Store>, scope: Scope) -> Self {
-        let of_root = |(number, top): (usize, &PathBuf)| {
-            let own = Mount::new(store, top);
-            if scope.has_archives { own.with_its_archives() } else { vec![own] }
-                .into_iter()
-                .map(move |mount| (number, mount))
-        };
-        Self { store: Arc::clone(store), mounts: scope.paths.iter().enumerate().flat_map(of_root).collect(), scope }
+    pub(super) fn of_scope(store: &Arc<Store>, scope: Scope) -> Self {
+        let mut mounts = Vec::new();
+        for (root, path) in scope.paths.iter().enumerate() {
+            let top = Mount::new(store, path);
+            let of_root = if scope.has_archives { top.with_archives() } else { vec![top] };
+            mounts.extend(of_root.into_iter().map(|mount| RootMount { root, mount }));
+        }
+        Self { store: Arc::clone(store), scope, mounts: mounts.into() }
     }
 
-    /// Of its first root.
+    /// Returns the path of the first root.
     pub fn path(&self) -> &Path {
-        self.scope.paths.first().map_or(Path::new(""), PathBuf::as_path)
+        self.scope.first_path()
     }
 
     pub(super) fn is_in_archive(&self) -> bool {
-        self.mounts.first().is_some_and(|(_, mount)| mount.is_in_archive())
+        self.mounts.first().is_some_and(|first| first.mount.is_in_archive())
     }
 
-    /// The number of the last root that holds a file, and the file's path in its folder or archive.
-    pub(super) fn place_of<'f>(&self, file: &'f Path) -> Option<(usize, &'f Path)> {
-        let within =
-            self.mounts.iter().filter_map(|(root, mount)| Some((*root, file.strip_prefix(mount.path()).ok()?)));
-        within.max_by_key(|&(root, path)| (std::cmp::Reverse(path.components().count()), root))
+    /// Returns where a file lies. Of several roots that hold it, the innermost wins, and then the last.
+    pub(super) fn locate<'a>(&'a self, file: &'a Path) -> Option<FileLocation<'a>> {
+        let holders = self.mounts.iter().filter_map(|RootMount { root, mount }| {
+            Some(FileLocation { root: &self.scope.paths[*root], relative: file.strip_prefix(mount.path()).ok()? })
+        });
+        holders.max_by_key(|location| Reverse(location.relative.components().count()))
     }
 
-    fn answer_for(&self, (root, file): &(usize, Asset)) -> String {
-        let path = file.path().strip_prefix(&self.scope.paths[*root]).unwrap_or(file.path());
+    /// Returns the answer for a file: the index of its root, and its path from there.
+    fn file_answer(&self, root: usize, file: &Asset) -> String {
+        let path = file.path().strip_prefix(&self.scope.paths[root]).unwrap_or(file.path());
         format!("{root}:{}", path.to_string_lossy().replace('\\', "/"))
     }
 
     pub fn find(&self, path: &str) -> Option<Asset> {
-        let mut mounts = self.mounts.iter().take_while(|(_, mount)| !mount.deletes(path));
-        let found = mounts.find_map(|(root, mount)| Some((*root, mount.find(path)?)));
-        self.store.note(&self.scope, || {
-            (Question::Find(path.to_owned()), found.iter().map(|own| self.answer_for(own)).collect())
-        });
+        let mut searched = self.mounts.iter().take_while(|entry| !entry.mount.deletes(path));
+        let found = searched.find_map(|RootMount { root, mount }| Some((*root, mount.find(path)?)));
+        let answer = || found.as_ref().map(|(root, file)| self.file_answer(*root, file)).unwrap_or_default();
+        self.store.record(&self.scope, || Lookup::Find(path.to_owned()), answer);
         found.map(|(_, file)| file)
     }
 
     pub fn has_folder(&self, folder: &str) -> bool {
-        let has_it = self.mounts.iter().any(|(_, mount)| mount.has_folder(folder));
-        self.store
-            .note(&self.scope, || (Question::HasFolder(folder.to_owned()), if has_it { "yes" } else { "" }.to_owned()));
-        has_it
+        let exists = self.mounts.iter().any(|entry| entry.mount.has_folder(folder));
+        self.store.record(&self.scope, || Lookup::HasFolder(folder.to_owned()), || yes_or_empty(exists));
+        exists
     }
 
-    /// Those of a folder that have this extension: mount by mount, and within one by name in upper case.
+    /// Returns the files of a folder that have this extension: mount by mount, and within each by name in upper case.
     pub fn files(&self, folder: &str, extension: &str) -> Vec<Asset> {
         let mut seen = BTreeSet::new();
-        let all = self
-            .mounts
-            .iter()
-            .flat_map(|(root, mount)| mount.files(folder, extension).into_iter().map(|file| (*root, file)));
-        let files = Vec::from_iter(all.filter(|(_, file)| seen.insert(file.name().to_uppercase())));
-        let answer = || digest_of_list(files.iter().map(|own| self.answer_for(own)));
-        self.store.note(&self.scope, || (Question::Files(folder.to_owned(), extension.to_owned()), answer()));
-        files.into_iter().map(|(_, file)| file).collect()
+        let mut files = Vec::new();
+        let mut roots = Vec::new();
+        for RootMount { root, mount } in self.mounts.iter() {
+            for file in mount.files(folder, extension) {
+                if seen.insert(file.name().to_uppercase()) {
+                    files.push(file);
+                    roots.push(*root);
+                }
+            }
+        }
+        let answers = roots.iter().zip(&files).map(|(&root, file)| self.file_answer(root, file));
+        let lookup = || Lookup::Files(folder.to_owned(), extension.to_owned());
+        self.store.record(&self.scope, lookup, || list_answer(&Vec::from_iter(answers)));
+        files
     }
 
-    /// The names of the folders in a folder, in lower case and in the same order.
+    /// Returns the names of a folder's subfolders in lower case, in the same order as [`FileTree::files`].
     pub fn folders(&self, folder: &str) -> Vec<String> {
         let mut seen = BTreeSet::new();
-        let names = Vec::from_iter(
-            self.mounts.iter().flat_map(|(_, mount)| mount.folders(folder)).filter(|name| seen.insert(name.clone())),
-        );
-        self.store.note(&self.scope, || (Question::Folders(folder.to_owned()), digest_of_list(names.iter().cloned())));
+        let mut names: Vec<_> = self.mounts.iter().flat_map(|entry| entry.mount.folders(folder)).collect();
+        names.retain(|name| seen.insert(name.clone()));
+        self.store.record(&self.scope, || Lookup::Folders(folder.to_owned()), || list_answer(&names));
         names
     }
 
-    /// Each root, with the archives at its top.
-    pub(super) fn stacks(&self) -> Vec<(&Path, Arc<Stack>)> {
-        let stacks = Vec::from_iter(self.scope.paths.iter().map(|top| (&**top, self.store.stack(top))));
-        let state = |(_, stack): &(_, Arc<Stack>)| {
-            format!("{}{} ", u8::from(!stack.is_empty()), "!".repeat(stack.iter().filter(|own| own.is_err()).count()))
+    pub(super) fn root_archives(&self) -> Vec<RootArchives<'_>> {
+        let roots = self.scope.paths.iter();
+        let all: Vec<_> = roots.map(|root| RootArchives { root, archives: self.store.archive_stack(root) }).collect();
+        let summarise = |RootArchives { archives, .. }: &RootArchives<'_>| {
+            let damaged = archives.iter().filter(|archive| archive.is_err()).count();
+            format!("{}{} ", u8::from(!archives.is_empty()), "!".repeat(damaged))
         };
-        self.store.note(&self.scope, || (Question::Archives, stacks.iter().map(state).collect()));
-        stacks
+        self.store.record(&self.scope, || Lookup::Archives, || all.iter().map(summarise).collect());
+        all
     }
 }

@@ -7,10 +7,11 @@ use super::VERSION;
 use super::case::{Case, Verdict};
 use super::goldens::Goldens;
 use super::manifest::Manifest;
-use super::reel::{Reel, pictures_in};
+use super::pictures::pictures_in;
+use crate::assets::ImageSequence;
 use crate::assets::read_file;
 use crate::farm::plan::Task;
-use crate::output::{remove_file, write_file};
+use crate::farm::write::{remove_file, write_file};
 use crate::scene::{Error, Result};
 
 /// What an `accept` did, by the goldens' names.
@@ -71,7 +72,7 @@ impl Goldens<'_> {
                     accepted.passed_over.push(name);
                     continue;
                 }
-                Reel::read(&folder.join(&name))?;
+                ImageSequence::read(&folder.join(&name))?;
                 pictures.push((name, task));
             }
         }

@@ -1,6 +1,6 @@
 //! Lines up two pictures that were cropped differently.
 
-use super::compare::distance;
+use crate::explain::compare::pixel_difference;
 use crate::scene::{Frame, Rect, Result, Rgba, Size};
 
 /// Pixels of the smaller picture that are tried at each offset.
@@ -11,7 +11,7 @@ fn background(frame: &Frame) -> Rgba {
     let width = frame.size.width();
     let pixels = frame.size.pixels();
     let corners = [0, width - 1, pixels - width, pixels - 1].map(|i| frame.colour[i]);
-    if corners.iter().all(|&corner| distance(corner, corners[0]) == 0) { corners[0] } else { [0; 4] }
+    if corners.iter().all(|&corner| pixel_difference(corner, corners[0]) == 0) { corners[0] } else { [0; 4] }
 }
 
 fn at(frame: &Frame, [x, y]: [isize; 2], outside: Rgba) -> Rgba {
@@ -41,7 +41,7 @@ pub fn align(a: &Frame, b: &Frame) -> Result<[Frame; 2]> {
 /// Where the corner of `small` goes in `large`. Every offset at which their subjects overlap
 /// well is tried, and each is given up as soon as it is worse than the best so far.
 fn best_offset(large: &Frame, small: &Frame, outside: Rgba) -> [isize; 2] {
-    let subject = |frame: &Frame| Rect::around(frame.size, |i| distance(frame.colour[i], outside) > 0);
+    let subject = |frame: &Frame| Rect::around(frame.size, |i| pixel_difference(frame.colour[i], outside) > 0);
     let (Some(there), Some(here)) = (subject(large), subject(small)) else { return [0, 0] };
     // A prime stride scatters the probes, so that a wrong offset fails early.
     let area = here.width * here.height;
@@ -61,7 +61,7 @@ fn best_offset(large: &Frame, small: &Frame, outside: Rgba) -> [isize; 2] {
     let mut best = (u32::MAX, [0, 0]);
     for offset in [starts_meet].into_iter().chain(down.flat_map(|y| across.clone().map(move |x| [x, y]))) {
         let cost = probes.iter().try_fold(0, |sum, &([x, y], pixel)| {
-            Some(sum + u32::from(distance(pixel, at(large, [x + offset[0], y + offset[1]], outside))))
+            Some(sum + u32::from(pixel_difference(pixel, at(large, [x + offset[0], y + offset[1]], outside))))
                 .filter(|&sum| sum < best.0)
         });
         best = cost.map_or(best, |cost| (cost, offset));

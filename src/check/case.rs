@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::compare::{Changes, compare};
-use super::reel::Reel;
-use super::why::Why;
-use crate::farm::plan::Tolerance;
-use crate::output::{ImageFormat, difference_picture, encode};
+use super::difference::difference_picture;
+use crate::assets::ImageSequence;
+use crate::explain::DifferenceCauses;
+use crate::explain::compare::Tolerance;
+use crate::explain::compare::{Changes, compare};
+use crate::output::{ImageFormat, encode};
 use crate::scene::words::counted;
 use crate::scene::{Frame, Result, Warning};
 
@@ -53,7 +54,7 @@ pub struct Case {
     pub levels: u8,
     /// Which frame that is, in an animation.
     pub frame: Option<usize>,
-    pub why: Option<Why>,
+    pub why: Option<DifferenceCauses>,
     /// The version that made the golden, if it was another.
     pub made_by: Option<String>,
     /// The rules that the picture was drawn without.
@@ -91,12 +92,21 @@ impl Judging<'_> {
     }
 
     /// The case, and for a changed picture the changes of its worst frame.
-    pub fn judge(self, name: &str, expected: Option<&Reel>, actual: Option<&Reel>) -> Result<(Case, Option<Changes>)> {
+    pub fn judge(
+        self,
+        name: &str,
+        expected: Option<&ImageSequence>,
+        actual: Option<&ImageSequence>,
+    ) -> Result<(Case, Option<Changes>)> {
         let (mut case, changes) = match (expected, actual) {
             (None, _) => (Case::new(name, Verdict::New, "there is nothing to compare it with"), None),
             (_, None) => (Case::new(name, Verdict::Stale, "nothing makes this picture any more"), None),
-            (Some(expected), Some(actual)) if expected.shape() != actual.shape() => (
-                Case::new(name, Verdict::SizeChanged, format!("was {}, is {}", expected.shape(), actual.shape())),
+            (Some(expected), Some(actual)) if expected.dimensions() != actual.dimensions() => (
+                Case::new(
+                    name,
+                    Verdict::SizeChanged,
+                    format!("was {}, is {}", expected.dimensions(), actual.dimensions()),
+                ),
                 None,
             ),
             (Some(expected), Some(actual)) => self.by_pixels(name, expected, actual),
@@ -116,7 +126,7 @@ impl Judging<'_> {
         Ok((case, changes))
     }
 
-    fn by_pixels(self, name: &str, expected: &Reel, actual: &Reel) -> (Case, Option<Changes>) {
+    fn by_pixels(self, name: &str, expected: &ImageSequence, actual: &ImageSequence) -> (Case, Option<Changes>) {
         let tolerance = self.tolerance;
         let mut failing = 0;
         let all =
@@ -124,15 +134,12 @@ impl Judging<'_> {
         let counting = all.inspect(|changes| failing += usize::from(changes.pixels > tolerance.pixels)).enumerate();
         let worst = counting.reduce(|worst, next| if next.1.pixels > worst.1.pixels { next } else { worst });
         let Some((frame, changes)) = worst.filter(|_| failing > 0) else {
-            return match expected.milliseconds.iter().zip(&actual.milliseconds).position(|(was, is)| was != is) {
+            return match expected.durations.iter().zip(&actual.durations).position(|(was, is)| was != is) {
                 Some(i) => (
                     Case::new(
                         name,
                         Verdict::Changed,
-                        format!(
-                            "frame {i} lasted {} ms, and lasts {}",
-                            expected.milliseconds[i], actual.milliseconds[i]
-                        ),
+                        format!("frame {i} lasted {} ms, and lasts {}", expected.durations[i], actual.durations[i]),
                     ),
                     None,
                 ),
@@ -141,7 +148,7 @@ impl Judging<'_> {
         };
         let allowed = |count: usize| if count > 0 { format!(" ({count} allowed)") } else { String::new() };
         let pixels = counted(changes.pixels, "pixel");
-        let levels = counted(changes.most.into(), "level");
+        let levels = counted(changes.max_level.into(), "level");
         let mut detail = format!(
             "{pixels} changed{}, by up to {levels}{}",
             allowed(tolerance.pixels),
@@ -156,7 +163,7 @@ impl Judging<'_> {
         (
             Case {
                 pixels: changes.pixels,
-                levels: changes.most,
+                levels: changes.max_level,
                 frame,
                 share,
                 ..Case::new(name, Verdict::Changed, detail)

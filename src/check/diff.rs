@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::align::align;
 use super::case::{Case, Judging, Verdict, sort_worst_first};
-use super::reel::{Reel, pictures_in};
+use super::pictures::pictures_in;
+use crate::assets::ImageSequence;
+use crate::explain::compare::Tolerance;
 use crate::farm::in_parallel;
-use crate::farm::plan::Tolerance;
 use crate::scene::{Error, Result};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,7 +64,7 @@ fn pairs(sides: [&Path; 2], pairing: Pairing) -> Result<Vec<Pair>> {
 fn judge(name: &str, files: &[Vec<PathBuf>; 2], pairing: Pairing, judging: Judging<'_>) -> Result<Case> {
     let read = |files: &[PathBuf]| match files {
         [] => Ok(None),
-        [only] => Reel::read(only).map(Some),
+        [only] => ImageSequence::read(only).map(Some),
         [first, second, ..] => {
             Err(Error::invalid_option(format!("{} and {} have the same stem", first.display(), second.display())))
         }

@@ -2,19 +2,24 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use super::VERSION;
 use super::case::{Case, Judging, Verdict, sort_worst_first};
-use super::compare::Changes;
 use super::manifest::Manifest;
-use super::reel::{Reel, is_picture, pictures_in};
-use super::why::why;
-use crate::assets::{Store, read_file};
+use super::pictures::{is_picture, pictures_in};
+use crate::api::Session;
+use crate::assets::ImageSequence;
+use crate::assets::read_file;
+use crate::explain::DifferenceCauses;
+use crate::explain::compare::Changes;
+use crate::explain::compare::Tolerance;
 use crate::farm::paths::{slashed, stays_inside};
-use crate::farm::plan::{Plan, Task, Tolerance};
+use crate::farm::plan::{Plan, Task};
+use crate::farm::write::write_output;
 use crate::farm::{JobReport, Places, Report};
 use crate::formats;
+use crate::output::product::{FileRole, OutputFile};
 use crate::scene::{Error, Result};
 use crate::shot::Renderer;
 
@@ -30,22 +35,20 @@ impl<'a> Goldens<'a> {
     }
 
     /// Renders a task into the plan's output folder, and judges each picture that it makes.
-    pub fn check(&self, task: &Task, store: &Arc<Store>) -> (JobReport, Vec<Case>) {
+    pub fn check(&self, task: &Task, session: &Session) -> (JobReport, Vec<Case>) {
         let cases = Mutex::new(Vec::new());
-        let report = task.job.attempt(store, |subjects, progress| {
-            task.job.produce(subjects, progress, &|product| {
-                let path = product.path;
-                let first_frame = product.first_frame;
-                product.write()?;
-                if !is_picture(path) {
-                    return Ok(());
-                }
+        let report = task.job.with_renderers(session, |subjects, log| {
+            let sink = |file: OutputFile<'_>| {
+                let OutputFile { path, role, .. } = file;
+                write_output(file)?;
+                let FileRole::Picture { first_frame } = role else { return Ok(()) };
                 let name = slashed(path.strip_prefix(&self.plan.out).unwrap_or(path));
                 let case = self.judge(&name, task, &subjects[0], &read_file(path)?, first_frame);
                 let case = case.unwrap_or_else(|error| Case::new(&name, Verdict::Error, error.to_string()));
                 cases.lock().unwrap_or_else(PoisonError::into_inner).push(case);
                 Ok(())
-            })
+            };
+            task.job.produce(subjects, &sink, log)
         });
         let mut cases = cases.into_inner().unwrap_or_else(PoisonError::into_inner);
         cases.extend(report.error.iter().map(|error| Case::new(&task.name, Verdict::Error, error)));
@@ -66,9 +69,9 @@ impl<'a> Goldens<'a> {
     fn judge(&self, name: &str, task: &Task, subject: &Renderer, file: &[u8], first_frame: usize) -> Result<Case> {
         let (mut case, changes) = self.compare(name, file, &task.tolerance)?;
         if let Some(changes) = changes {
-            let still = task.job.still_to_explain(subject, first_frame + case.frame.unwrap_or(0))?;
+            let still = task.job.product.frame_to_explain(subject, first_frame + case.frame.unwrap_or(0))?;
             case.disabled_rules = task.job.lead.shot.disabled_rules.iter().cloned().collect();
-            case.why = still.map(|still| why(&still, &changes.levels)).transpose()?;
+            case.why = still.map(|still| DifferenceCauses::find(&still, &changes.levels)).transpose()?;
         }
         if matches!(case.result, Verdict::Changed | Verdict::SizeChanged) {
             case.made_by = self.manifest.made_by.get(name).filter(|version| *version != VERSION).cloned();
@@ -83,11 +86,12 @@ impl<'a> Goldens<'a> {
         if golden.as_deref() == Some(file) {
             return Ok((Case::new(name, Verdict::Pass, ""), None));
         }
-        let expected = golden.map(|bytes| Reel::decode(&bytes).map_err(|error| error.in_file(&path))).transpose()?;
+        let expected =
+            golden.map(|bytes| ImageSequence::decode(&bytes).map_err(|error| error.in_file(&path))).transpose()?;
         Judging { tolerance, with_exhibits: self.with_exhibits }.judge(
             name,
             expected.as_ref(),
-            Some(&Reel::decode(file)?),
+            Some(&ImageSequence::decode(file)?),
         )
     }
 
@@ -118,7 +122,7 @@ impl<'a> Goldens<'a> {
     }
 
     fn stale_case(&self, name: &str) -> Case {
-        let expected = self.with_exhibits.then(|| Reel::read(&self.plan.golden.join(name)).ok()).flatten();
+        let expected = self.with_exhibits.then(|| ImageSequence::read(&self.plan.golden.join(name)).ok()).flatten();
         let judged =
             Judging { tolerance: &Tolerance::default(), with_exhibits: true }.judge(name, expected.as_ref(), None);
         let exhibits = judged.map(|(case, _)| case.exhibits).unwrap_or_default();

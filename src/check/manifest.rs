@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::assets::{read_file, text};
 use crate::farm::paths::stays_inside;
 use crate::farm::plan::Plan;
-use crate::output::write_file;
+use crate::farm::write::write_file;
 use crate::scene::{Error, Result};
 
 const FORMAT_VERSION: u32 = 1;

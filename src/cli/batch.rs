@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::num::NonZeroU16;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::sync::Mutex;
+use std::time::{Duration, Instant, SystemTime};
 
-use crate::assets::Store;
+use crate::api::{Loader, Session};
+use crate::farm::write::sweep_temporaries;
 use crate::farm::{self, Job, JobReport, Report, Status};
 use crate::scene::words::counted;
-use crate::scene::{Deadline, Error, Result, Warning, WarningKind, limits};
+use crate::scene::{Error, Result, Warning, WarningKind};
 use crate::shot::parse;
 
 use super::progress::Progress;
@@ -71,9 +72,16 @@ impl RunArgs {
         self.heeded(job).next().filter(|_| self.strict)
     }
 
-    /// For all the jobs of a run.
-    pub fn store(&self) -> Store {
-        Store::new(self.memory.unwrap_or(limits::DEFAULT_CACHE_BYTES))
+    /// Returns the loader that all the jobs of a run share.
+    pub fn loader(&self) -> Loader {
+        let mut loader = Loader::new();
+        if let Some(bytes) = self.memory {
+            loader = loader.cache_bytes(bytes);
+        }
+        if let Some(timeout) = self.timeout {
+            loader = loader.timeout(timeout);
+        }
+        loader
     }
 
     /// What is to be said of a job's trouble.
@@ -90,26 +98,32 @@ impl RunArgs {
     pub fn each<J: AsRef<Job> + Sync, R: Send>(
         &self,
         jobs: &[J],
-        store: &Store,
-        work: impl Fn(&J, &Arc<Store>) -> (JobReport, R) + Sync,
+        loader: &Loader,
+        work: impl Fn(&J, &Session) -> (JobReport, R) + Sync,
     ) -> Vec<(JobReport, R)> {
         let progress = Progress::new(jobs.len(), self.quiet);
-        farm::largest_first(jobs, |job| {
-            let (report, result) = work(job, &Arc::new(store.until(Deadline::after(self.timeout))));
+        let start = SystemTime::now();
+        let results = farm::largest_first(jobs, |job| {
+            let (report, result) = work(job, &Session::new(loader));
             progress.note(&self.complaints(&report));
             progress.advance(1);
             (report, result)
-        })
+        });
+        sweep_temporaries(results.iter().flat_map(|(report, _)| &report.outputs).map(PathBuf::from), start);
+        results
     }
 
     /// The same, for work that gives nothing but a report.
     pub fn reports<J: AsRef<Job> + Sync>(
         &self,
         jobs: &[J],
-        store: &Store,
-        work: impl Fn(&J, &Arc<Store>) -> JobReport + Sync,
+        loader: &Loader,
+        work: impl Fn(&J, &Session) -> JobReport + Sync,
     ) -> Vec<JobReport> {
-        self.each(jobs, store, |job, store| (work(job, store), ())).into_iter().map(|(report, ())| report).collect()
+        self.each(jobs, loader, |job, session| (work(job, session), ()))
+            .into_iter()
+            .map(|(report, ())| report)
+            .collect()
     }
 
     pub fn outcome<'a>(&self, jobs: impl IntoIterator<Item = &'a JobReport>) -> Outcome {

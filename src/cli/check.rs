@@ -37,7 +37,7 @@ pub struct AcceptArgs {
 
 fn compare(run: &RunArgs, goldens: &Goldens<'_>, tasks: &[&Task]) -> (Report, Vec<Case>) {
     let (jobs, cases): (Vec<_>, Vec<_>) =
-        run.each(tasks, &run.store(), |task, store| goldens.check(task, store)).into_iter().unzip();
+        run.each(tasks, &run.loader(), |task, session| goldens.check(task, session)).into_iter().unzip();
     (Report::new(jobs), cases.into_iter().flatten().collect())
 }
 

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::farm::paths::{normalised, resolved};
-use crate::farm::{Job, Kind, Member, Report, collect};
-use crate::output::write_file;
+use crate::farm::write::write_file;
+use crate::farm::{Job, Member, Report, collect};
 use crate::scene::words::counted;
 use crate::scene::{Error, Result};
 
 use super::batch::RunArgs;
 use super::input_args::InputArgs;
-use super::shot_args::ShotArgs;
+use super::option_args::ShotArgs;
 use super::{Outcome, console};
 
 #[derive(clap::Args)]
@@ -30,17 +30,19 @@ pub struct Arguments {
 
 pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
     let shot = Arc::new(shot.shot()?);
-    let store = run.store();
+    let loader = run.loader();
+    let store = loader.store();
+    let product = (crate::thumbnail::PRODUCT.build)(&Default::default(), None)?;
     run.start_threads()?;
     let members =
         Vec::from_iter(inputs.search(&out)?.into_iter().map(|input| Member { input, shot: Arc::clone(&shot) }));
     let outputs = vec![PathBuf::new(); members.len()];
     let (reports, needs): (Vec<_>, Vec<_>) =
-        (run.each(&Job::for_each(members, &Kind::thumb(), outputs), &store, |job, store| {
+        (run.each(&Job::for_members(members, &product, outputs), &loader, |job, session| {
             let mut needed = Vec::new();
-            let report = job.attempt(store, |subjects, progress| {
+            let report = job.with_renderers(session, |subjects, log| {
                 needed = collect::needed(&subjects[0], &job.lead.input)?;
-                progress.outputs = Vec::from_iter(BTreeSet::from_iter(needed.iter().map(|(_, name)| out.join(name))));
+                log.files = Vec::from_iter(BTreeSet::from_iter(needed.iter().map(|(_, name)| out.join(name))));
                 Ok(())
             });
             (report, needed)

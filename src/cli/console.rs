@@ -4,7 +4,8 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use crate::check::report::printable;
-use crate::output::{refuse_foreign, write_file};
+use crate::farm::guard::refuse_foreign;
+use crate::farm::write::write_file;
 use crate::scene::{Error, Result};
 
 pub fn note(line: &str) {

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::farm::plan;
-use crate::output::write_file;
+use crate::farm::write::write_file;
 use crate::scene::{Error, Result};
 use clap::Parser;
 use include_dir::{Dir, include_dir};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::output::{remove_file, write_file};
+use crate::farm::write::{remove_file, write_file};
 use crate::scene::{Error, Result};
 
 use super::{Outcome, console};

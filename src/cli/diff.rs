@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use crate::check::report::Results;
 use crate::check::{Pairing, diff};
+use crate::explain::compare::Tolerance;
 use crate::farm::Report;
-use crate::farm::plan::Tolerance;
 use crate::scene::{Rect, Result};
 use crate::shot::parse;
 
@@ -45,7 +45,7 @@ pub struct ToleranceArgs {
     #[arg(long, value_name = "N", default_value_t = 0)]
     levels: u8,
     /// Leave a region out of the comparison. Repeatable
-    #[arg(long, value_name = "X,Y,W,H", value_parser = parse::region)]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = parse::rect)]
     ignore: Vec<Rect>,
 }
 

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crate::check::{Explanation, FaceFate, Question, Visit, explain};
-use crate::formats;
+use crate::explain::Query;
 use crate::scene::words::{counted, listed};
 use crate::scene::{Result, Rgba};
 use crate::shot::parse;
+use crate::{Explanation, FaceHit, FaceStatus, HitStatus, Model, Picture};
 
 use super::diff::ToleranceArgs;
-use super::shot_args::ShotArgs;
+use super::option_args::ShotArgs;
 use super::{Outcome, console};
 
 const SHOWN_CAUSES: usize = 12;
@@ -20,7 +20,7 @@ pub struct Arguments {
     /// The model
     input: PathBuf,
     /// Tell what made this pixel, counted from 0,0 at the top left
-    #[arg(long, value_name = "X,Y", value_parser = |text: &str| parse::whole_numbers::<2>(text, "X,Y"))]
+    #[arg(long, value_name = "X,Y", value_parser = |text: &str| parse::integers::<2>(text, "X,Y"))]
     pixel: Option<[usize; 2]>,
     /// Name the parts and rules under the pixels that differ from this picture
     #[arg(long, value_name = "PICTURE")]
@@ -35,12 +35,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let question = Question {
-        pixel: arguments.pixel,
-        against: arguments.against.clone(),
-        tolerance: arguments.tolerance.allowing(0),
-    };
-    let explanation = explain(&arguments.input, &arguments.shot.shot()?, &question)?;
+    let shot = arguments.shot.shot()?;
+    let reference = arguments.against.as_deref().map(Picture::open).transpose()?;
+    let against = reference.as_ref().map(|picture| picture.as_reference(arguments.tolerance.allowing(0)));
+    let explanation =
+        Model::open(&arguments.input, &shot)?.explain_query(&shot, &Query { pixel: arguments.pixel, against })?;
     if arguments.json {
         console::write(&console::json(&explanation)?)?;
     } else {
@@ -77,15 +76,18 @@ fn lines(explanation: &Explanation) -> Vec<String> {
     }
     lines.extend((!rules.is_empty()).then(String::new));
     lines.extend(
-        formats::rules().filter(|rule| rules.contains(rule.id)).map(|rule| format!("{}: {}", rule.id, rule.summary)),
+        crate::rules()
+            .into_iter()
+            .filter(|rule| rules.contains(rule.id))
+            .map(|rule| format!("{}: {}", rule.id, rule.summary)),
     );
     lines.extend(explanation.warnings.iter().map(|warning| format!("warning: {}", warning.message)));
     lines
 }
 
-fn visit_lines(visit: &Visit) -> Vec<String> {
-    let mut lines = vec![format!("  {:<8} {}", visit.fate, visit.describe())];
-    if let Some(colour) = visit.colour.filter(|_| visit.fate != "hidden") {
+fn visit_lines(visit: &FaceHit) -> Vec<String> {
+    let mut lines = vec![format!("  {:<8} {}", visit.status.name(), visit.describe())];
+    if let Some(colour) = visit.colour.filter(|_| visit.status != HitStatus::Hidden) {
         let texel =
             visit.texel.as_ref().map(|texel| format!("texel {},{} is {}; ", texel.x, texel.y, hex(texel.colour)));
         lines.push(format!("  {:<8} {}shaded, it is {}", "", texel.unwrap_or_default(), hex(colour)));
@@ -99,14 +101,14 @@ fn census_lines(explanation: &Explanation) -> Vec<String> {
         lines.extend([String::new(), part.part.clone()]);
         for group in &part.groups {
             let numbers: Vec<_> = group.faces.iter().map(u32::to_string).collect();
-            let (fate, which) = match group.fate {
-                FaceFate::Drawn => ("drawn", String::new()),
-                FaceFate::TurnedAway => ("turned away", String::new()),
-                FaceFate::Dropped => {
+            let (fate, which) = match group.status {
+                FaceStatus::Drawn => ("drawn", String::new()),
+                FaceStatus::Culled => ("turned away", String::new()),
+                FaceStatus::Dropped => {
                     ("DROPPED", format!(" (face{} {})", if group.count == 1 { "" } else { "s" }, listed(&numbers)))
                 }
             };
-            let rules = if group.rules.is_empty() && group.fate == FaceFate::Dropped {
+            let rules = if group.rules.is_empty() && group.status == FaceStatus::Dropped {
                 "damaged".to_owned()
             } else {
                 group.rules.join(", ")

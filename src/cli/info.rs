@@ -1,14 +1,13 @@
 //! `polykiln info`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use crate::scene::Result;
 use crate::scene::words::counted;
-use crate::shot::{Info, Renderer};
+use crate::{Info, Model};
 use serde_json::Value;
 
-use super::shot_args::ShotArgs;
+use super::option_args::ShotArgs;
 use super::{Outcome, console};
 
 #[derive(clap::Args)]
@@ -23,20 +22,22 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let subject = Renderer::open(&arguments.input, &arguments.shot.shot()?, &Arc::default(), &Arc::default())?;
-    let info = subject.info()?;
+    let info = Model::open(&arguments.input, &arguments.shot.shot()?)?.info()?;
     if arguments.json {
         console::write(&console::json(&info)?)?;
     } else {
-        console::write_lines(&lines(&info, subject.format.title))?;
+        console::write_lines(&lines(&info))?;
     }
     Ok(Outcome::Done)
 }
 
-fn lines(info: &Info, title: &str) -> Vec<String> {
+fn lines(info: &Info) -> Vec<String> {
     let field = |name: &str, value: &dyn std::fmt::Display| format!("  {name:<10} {value}");
-    let mut lines =
-        vec![format!("{}: {title}", info.input), field("root", &info.root), field("triangles", &info.triangles)];
+    let mut lines = vec![
+        format!("{}: {}", info.input, info.format_title),
+        field("root", &info.root),
+        field("triangles", &info.triangles),
+    ];
     let point = |[x, y, z]: [f32; 3]| format!("{x:.3}, {y:.3}, {z:.3}");
     lines.extend(
         info.bounds.iter().map(|bounds| field("bounds", &format!("{} to {}", point(bounds.min), point(bounds.max)))),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::farm::plan;
-use crate::output::write_file;
+use crate::farm::write::write_file;
 use crate::scene::words::counted;
 use crate::scene::{Error, Result};
 

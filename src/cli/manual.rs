@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::output::{write_failed, write_file};
+use crate::farm::write::write_file;
+use crate::output::write_error;
 use crate::scene::{Result, WarningKind};
-use crate::shot::suggestions;
+use crate::shot::Shot;
+use crate::shot::option_table::Options;
 use clap::builder::Str;
 use clap::{Arg, Command, ValueHint};
 
@@ -26,7 +28,7 @@ pub struct ManArgs {
 fn with_values(option: Arg) -> Arg {
     let values = match option.get_long() {
         Some("allow") => WarningKind::ALL.map(WarningKind::name).into(),
-        name => suggestions(name.unwrap_or_default()),
+        name => name.and_then(Shot::find).map(|option| (option.info.completions)()).unwrap_or_default(),
     };
     let names_a_file = |name: &Str| ["FILE", "DIR", "PATH", "PICTURE"].iter().any(|own| name.contains(own));
     if !values.is_empty() {
@@ -52,7 +54,7 @@ pub fn completions(arguments: &CompletionArgs, program: Command) -> Result<Outco
 
 fn page(command: &Command) -> Result<Vec<u8>> {
     let mut page = Vec::new();
-    clap_mangen::Man::new(command.clone()).source("polykiln").render(&mut page).map_err(write_failed).map(|()| page)
+    clap_mangen::Man::new(command.clone()).source("polykiln").render(&mut page).map_err(write_error).map(|()| page)
 }
 
 pub fn man(arguments: &ManArgs, program: Command) -> Result<Outcome> {

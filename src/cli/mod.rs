@@ -13,14 +13,14 @@ mod init;
 mod input_args;
 mod manual;
 mod merge;
+mod option_args;
 mod plan;
 mod progress;
 mod render;
+mod render_args;
 mod results;
 mod rules;
 mod run;
-mod sheet_args;
-mod shot_args;
 mod submit;
 
 use crate::farm::BUILD;
@@ -39,17 +39,8 @@ const EXIT_CODES: &str = "Exit codes: 0 done; 1 a negative answer; 2 a usage err
 
 #[derive(Subcommand)]
 enum Command {
-    /// Make one picture of each model
-    #[command(after_help = "Example: polykiln thumb units --assets ~/games/warcraft3 --size 512 --html out/index.html")]
-    Thumb(render::ThumbArgs),
-    /// Make an animation of each model as it turns and plays its clip
-    #[command(after_help = "Example: polykiln turntable hero.x --clip walk -o hero.gif")]
-    Turntable(render::TurntableArgs),
-    /// Make a sprite sheet of each model, with the atlas files that game engines read
-    #[command(
-        after_help = "Example: polykiln sheet footman.mdx --directions 8 --clip idle,walk,attack --atlas json,godot"
-    )]
-    Sheet(render::SheetArgs),
+    #[command(flatten)]
+    Render(render_args::RenderCommand),
     /// Show what is in a model and what is missing
     Info(info::Arguments),
     /// Say which rule drew or dropped each face, or what made one pixel
@@ -114,9 +105,7 @@ pub fn main() -> std::process::ExitCode {
         .unwrap_or_else(|error| error.format(&mut commands).exit())
         .command
     {
-        Command::Thumb(arguments) => render::thumb(arguments),
-        Command::Turntable(arguments) => render::turntable(arguments),
-        Command::Sheet(arguments) => render::sheet(arguments),
+        Command::Render(command) => render::run(command),
         Command::Info(arguments) => info::run(&arguments),
         Command::Rules(arguments) => rules::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),

@@ -10,7 +10,7 @@ use crate::scene::Result;
 
 use super::batch::RunArgs;
 use super::console;
-use super::shot_args::ShotArgs;
+use super::option_args::ShotArgs;
 
 #[derive(clap::Args)]
 pub struct PlanPlace {
@@ -67,8 +67,8 @@ impl PlanArgs {
     }
 
     pub fn tasks(&self, plan: &Plan, inputs: Vec<Vec<Input>>) -> Result<Vec<Task>> {
-        let Tasks { tasks, doubts } = plan.tasks(inputs, &self.shot.given)?;
-        doubts.iter().filter(|_| !self.run.quiet).for_each(|doubt| console::note(&format!("warning: {doubt}")));
+        let Tasks { tasks, warnings } = plan.tasks(inputs, &self.shot.given)?;
+        warnings.iter().filter(|_| !self.run.quiet).for_each(|doubt| console::note(&format!("warning: {doubt}")));
         self.selection().narrow(tasks)
     }
 

@@ -1,6 +1,5 @@
 //! `polykiln rules`.
 
-use crate::formats;
 use crate::scene::Result;
 
 use super::{Outcome, console};
@@ -14,9 +13,9 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
     if arguments.json {
-        console::write(&console::json(&formats::rules().collect::<Vec<_>>())?)?;
+        console::write(&console::json(&crate::rules())?)?;
     } else {
-        let lines = formats::rules().flat_map(|rule| {
+        let lines = crate::rules().into_iter().flat_map(|rule| {
             [
                 format!("{} ({})", rule.id, rule.evidence.describe()),
                 format!("    {}", rule.summary),

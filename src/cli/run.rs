@@ -6,6 +6,7 @@ use std::time::Instant;
 use crate::farm::cache::Cache;
 use crate::farm::plan::Task;
 use crate::farm::shard::ShardReport;
+use crate::farm::write::write_output;
 use crate::farm::{Places, Report, in_parallel, pages};
 use crate::scene::Result;
 use crate::scene::words::counted;
@@ -45,10 +46,12 @@ pub struct Arguments {
 
 pub fn run(Arguments { html, dry_run, part, plan: arguments, cache: caching }: &Arguments) -> Result<Outcome> {
     let start = Instant::now();
+    let wall_clock_start = std::time::SystemTime::now();
     let run = &arguments.run;
     let (plan, all) = arguments.load(part)?;
     let places = Places::new(&plan, &all);
-    let store = run.store();
+    let loader = run.loader();
+    let store = loader.store();
     let cache = (!caching.no_cache).then(|| Cache::new(caching.cache_dir.as_deref(), &plan, &places));
     let tasks = part.shard.map_or_else(|| all.iter().collect(), |shard| shard.take(&all));
     let look_up = |task: &&Task| match &cache {
@@ -86,10 +89,13 @@ pub fn run(Arguments { html, dry_run, part, plan: arguments, cache: caching }: &
     part.shard.iter().try_for_each(|shard| shard.begin(&plan.out))?;
     cache.iter().filter(|_| !due.is_empty()).try_for_each(Cache::create)?;
     jobs.iter().flat_map(|job| run.complaints(job)).for_each(|line| console::note(&line));
-    let mut rendered = run.reports(&due, &store, |task, store| match &cache {
-        Some(cache) => cache.run(task, store),
-        None => task.job.run(store, &|product| product.write()),
+    let mut rendered = run.reports(&due, &loader, |task, session| match &cache {
+        Some(cache) => cache.run(task, session),
+        None => task.job.run(session, &write_output),
     });
+    if let Some(cache) = &cache {
+        cache.sweep_temporaries(&due, wall_clock_start);
+    }
     rendered.append(&mut jobs);
     let report = Report::new(rendered);
     let pruned = prune()?;

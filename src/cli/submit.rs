@@ -7,7 +7,7 @@ use crate::farm::engines::openjd::{self, Bundle};
 use crate::farm::engines::slurm::{Submission, quoted};
 use crate::farm::plan::Plan;
 use crate::farm::shard::{self, Shard, ShardReport};
-use crate::output::write_file;
+use crate::farm::write::write_file;
 use crate::scene::words::counted;
 use crate::scene::{Error, Result};
 use clap::parser::ValueSource;

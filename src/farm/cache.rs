@@ -2,18 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
 use super::paths::{normalised, relative, slashed};
 use super::places::{Output, Record};
 use super::plan::{Plan, Task};
+use super::write::{self, remove_file, write_file, write_output};
 use super::{BUILD, JobReport, Places, Status};
-use crate::assets::journal::{Question, Scope, ask_again, digest};
+use crate::api::Session;
+use crate::assets::journal::{Lookup, Scope, digest, replay};
 use crate::assets::{Store, path_components, read_file};
 use crate::formats;
-use crate::output::write_file;
 use crate::scene::{Error, Result};
 
 pub const DEFAULT_FOLDER: &str = ".polykiln-cache";
@@ -48,7 +49,7 @@ struct Entry {
 struct Asked {
     paths: Vec<String>,
     archives: bool,
-    answers: Vec<(Question, String)>,
+    answers: Vec<(Lookup, String)>,
 }
 
 /// A digest comes first, so that any damage is noticed.
@@ -64,16 +65,16 @@ fn write(file: &Path, entry: &Entry) -> Result<()> {
     write_file(file, (digest(&json) + &json).as_bytes())
 }
 
-fn change(scope: &Scope, question: &Question, was: &str, is: &str) -> String {
+fn change(scope: &Scope, question: &Lookup, was: &str, is: &str) -> String {
     let place = scope.paths.first().map(|path| path.display().to_string()).unwrap_or_default();
     let what = match question {
-        Question::Content | Question::Start(_) => place,
-        Question::Find(path) | Question::HasFolder(path) => path.trim_start_matches('/').to_owned(),
-        Question::Files(folder, extension) => return format!("the {extension} files in {place}/{folder} changed"),
-        Question::Folders(folder) => return format!("the folders in {place}/{folder} changed"),
-        Question::Archives | Question::Game => return format!("the archives of {place} changed"),
-        Question::Marker(_) => return "the model's root changed".to_owned(),
-        Question::Index(name, key) => format!("{name} `{key}`"),
+        Lookup::Content | Lookup::Prefix(_) => place,
+        Lookup::Find(path) | Lookup::HasFolder(path) => path.trim_start_matches('/').to_owned(),
+        Lookup::Files(folder, extension) => return format!("the {extension} files in {place}/{folder} changed"),
+        Lookup::Folders(folder) => return format!("the folders in {place}/{folder} changed"),
+        Lookup::Archives | Lookup::Game => return format!("the archives of {place} changed"),
+        Lookup::Marker(_) => return "the model's root changed".to_owned(),
+        Lookup::Index(name, key) => format!("{name} `{key}`"),
     };
     format!(
         "{what} {}",
@@ -89,9 +90,9 @@ fn change(scope: &Scope, question: &Question, was: &str, is: &str) -> String {
 
 impl<'a> Cache<'a> {
     pub fn new(top: Option<&Path>, plan: &Plan, places: &'a Places) -> Self {
-        let top = top.map_or_else(|| plan.home().join(DEFAULT_FOLDER), Path::to_owned);
+        let top = top.map_or_else(|| plan.dir().join(DEFAULT_FOLDER), Path::to_owned);
         let mut way = Vec::from_iter(
-            normalised(plan.home()).iter().rev().take(8).map(|name| name.to_string_lossy().to_lowercase()),
+            normalised(plan.dir()).iter().rev().take(8).map(|name| name.to_string_lossy().to_lowercase()),
         );
         way.reverse();
         let folder = top.join(VERSION).join(plan.file.file_stem().unwrap_or_default());
@@ -112,8 +113,13 @@ impl<'a> Cache<'a> {
         self.folder.join(&name[..2]).join(&name[2..])
     }
 
+    /// Deletes the temporary files that killed runs left beside the entries of these tasks.
+    pub fn sweep_temporaries(&self, tasks: &[&Task], run_start: SystemTime) {
+        write::sweep_temporaries(tasks.iter().map(|task| self.file(&task.name)), run_start);
+    }
+
     fn options(&self, task: &Task) -> String {
-        digest(task.job.describe(&|path| self.places.portable(path).into()))
+        digest(task.fingerprint(|path| self.places.portable(path).into()))
     }
 
     /// What an earlier run made of a task, or why it must run.
@@ -137,7 +143,7 @@ impl<'a> Cache<'a> {
                 .after_a_move(paths, answers, &entry.way)
                 .ok_or("its root is above the plan, whose folder has another name")?;
             let answers = Vec::from_iter(answers.iter().chain(&moved));
-            let now = ask_again(store, &scope, answers.iter().map(|(question, _)| question), formats::INDEXES);
+            let now = replay(store, &scope, answers.iter().map(|(question, _)| question), formats::INDEXES);
             if let Some((question, was)) = answers.iter().find(|(question, was)| now.get(question) != Some(was)) {
                 return Err(change(&scope, question, was, now.get(question).map_or("", String::as_str)));
             }
@@ -155,18 +161,16 @@ impl<'a> Cache<'a> {
     fn after_a_move(
         &self,
         roots: &[String],
-        answers: &[(Question, String)],
+        answers: &[(Lookup, String)],
         old_way: &[String],
-    ) -> Option<Vec<(Question, String)>> {
+    ) -> Option<Vec<(Lookup, String)>> {
         let mut moved = Vec::new();
         for root in roots.iter().filter(|root| old_way != self.way && root.split('/').all(|step| step == "..")) {
             let [old, new] = [old_way, &self.way].map(|way| &way[way.len().saturating_sub(root.split('/').count())..]);
             for (question, was) in answers {
                 let mut question = question.clone();
-                let (Question::Find(path)
-                | Question::HasFolder(path)
-                | Question::Files(path, _)
-                | Question::Folders(path)) = &mut question
+                let (Lookup::Find(path) | Lookup::HasFolder(path) | Lookup::Files(path, _) | Lookup::Folders(path)) =
+                    &mut question
                 else {
                     continue;
                 };
@@ -182,9 +186,9 @@ impl<'a> Cache<'a> {
     }
 
     /// Runs a task and remembers it, last of all. One that fails is tried again next time.
-    pub fn run(&self, task: &Task, store: &Store) -> JobReport {
-        let store = Arc::new(store.with_journal());
-        let mut report = task.job.run(&store, &|product| product.write());
+    pub fn run(&self, task: &Task, session: &Session) -> JobReport {
+        let session = session.with_journal();
+        let mut report = task.job.run(&session, &write_output);
         if report.status == Status::Error && report.outputs.is_empty() {
             return report;
         }
@@ -205,7 +209,7 @@ impl<'a> Cache<'a> {
             way: self.way.clone(),
             build: BUILD.to_owned(),
             options: if report.status == Status::Error { String::new() } else { self.options(task) },
-            inputs: store.take_journal().into_iter().map(asked).collect(),
+            inputs: session.store().take_journal().into_iter().map(asked).collect(),
             leftovers: earlier.filter(|output| !now.contains(&output.name)).collect(),
             record,
         };
@@ -248,12 +252,12 @@ impl<'a> Cache<'a> {
             };
             for output in stale.iter().filter(|output| !is_current(&output.name) && output.read_from(out).is_ok()) {
                 pruned.push(out.join(&output.name));
-                (!dry_run).then(|| crate::output::remove_file(&out.join(&output.name), out)).transpose()?;
+                (!dry_run).then(|| remove_file(&out.join(&output.name), out)).transpose()?;
             }
             match (dry_run, is_wanted) {
                 (true, _) => {}
                 (false, true) => write(&self.file(&entry.task), &entry)?,
-                (false, false) => crate::output::remove_file(&self.file(&entry.task), &self.folder)?,
+                (false, false) => remove_file(&self.file(&entry.task), &self.folder)?,
             }
         }
         pruned.sort();

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::paths::{Glob, below, normalised};
 use super::probe::{Entry, Probe};
-use crate::assets::{archive, casc_storage};
+use crate::assets::{Store, archive};
 use crate::formats;
 use crate::scene::{Error, Result};
 
@@ -124,7 +124,9 @@ impl Walker<'_> {
             let cause = if glob.is_some() { "no model matches this" } else { "no model was found in this folder" };
             entries.push((
                 pattern.to_owned(),
-                Some(casc_storage(&base).unwrap_or_else(|| Error::invalid_option(cause).in_file(pattern))),
+                Some(
+                    Store::default().casc_error(&base).unwrap_or_else(|| Error::invalid_option(cause).in_file(pattern)),
+                ),
             ));
         } else {
             entries.retain(|(path, _)| !self.excludes(path));
@@ -151,7 +153,7 @@ impl Walker<'_> {
             };
             return probe.members(archive).into_iter().filter_map(below).collect();
         }
-        let may_hold_wanted = |path: &Path| wanted(path) || archive::is_named_like_one(path);
+        let may_hold_wanted = |path: &Path| wanted(path) || archive::has_archive_extension(path);
         let searchable = |entry: &walkdir::DirEntry| {
             let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
             entry.depth() == 0

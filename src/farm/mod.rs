@@ -1,12 +1,13 @@
-//! Many models at once: finds them, names their outputs, and runs the jobs on all cores.
+//! Renders many models: finds them, names their outputs, and runs the jobs on all cores or on a cluster.
 
 mod batch;
 pub mod cache;
 pub mod collect;
 pub mod engines;
+pub mod guard;
 mod inputs;
 mod job;
-mod kind;
+mod leftovers;
 mod naming;
 pub mod pages;
 pub mod paths;
@@ -15,13 +16,13 @@ pub mod plan;
 mod probe;
 mod report;
 pub mod shard;
-pub mod sheet;
+pub mod write;
 
 pub use batch::{in_parallel, largest_first, use_threads};
 pub use inputs::{Input, Search};
-pub use job::{Destination, Job, Member, Product, Progress};
-pub use kind::Kind;
-pub use naming::output_names;
+pub use job::{Job, Member};
+pub use leftovers::leftovers;
+pub use naming::{output_names, portable};
 pub use places::Places;
 pub use report::{JobReport, Report, Status};
 

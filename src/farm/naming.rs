@@ -22,7 +22,7 @@ pub fn output_names(inputs: &[Input], ending: &str) -> Vec<PathBuf> {
 }
 
 /// One name of a path, with `%XX` for each byte that some system refuses. All systems do it, so that they agree.
-fn portable(name: &OsStr) -> String {
+pub fn portable(name: &OsStr) -> String {
     let escaped = |bytes: &[u8]| String::from_iter(bytes.iter().map(|byte| format!("%{byte:02X}")));
     let mut text = String::new();
     for chunk in name.as_encoded_bytes().utf8_chunks() {
@@ -50,30 +50,4 @@ fn names_a_device(name: &str) -> bool {
     let port = stem.strip_prefix("COM").or_else(|| stem.strip_prefix("LPT"));
     ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"].contains(&&*stem)
         || port.is_some_and(|number| number.chars().count() == 1 && "0123456789¹²³".contains(number))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_keep_the_extension_and_never_collide() {
-        let inputs = ["u/A.3DO", "u/a.3do", "u/a.3do~2", "u/a.x"].map(|name| Input {
-            path: name.into(),
-            relative: name.into(),
-            fault: None,
-        });
-        let expected = ["u/A.3DO.png", "u/a.3do~2.png", "u/a.3do~2~2.png", "u/a.x.png"].map(PathBuf::from);
-        assert_eq!(output_names(&inputs, "png"), expected);
-    }
-
-    #[test]
-    fn what_windows_reserves_is_escaped() {
-        let names =
-            [("aux.x", "%61ux.x"), ("Com1 .b.x", "%43om1 .b.x"), ("a?<\n.x", "a%3F%3C%0A.x"), ("old.", "old%2E")];
-        for (name, expected) in names.into_iter().chain(["console.x", "com10.x", "100% é.x"].map(|fine| (fine, fine)))
-        {
-            assert_eq!(portable(name.as_ref()), expected);
-        }
-    }
 }

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 
-pub use crate::assets::normalised;
+use crate::assets::{DiskFs, FileSystem};
 use crate::scene::{Error, Result};
 
 /// A glob that ignores letter case, and whose `*` stays within one folder.
@@ -44,6 +44,11 @@ impl Glob {
         std::iter::from_fn(|| Some(names.as_path()).filter(|_| names.next().is_some()))
             .any(|tail| self.matches_start(tail))
     }
+}
+
+/// Returns an absolute path without `.` or `..`. Links are not followed.
+pub fn normalised(path: &Path) -> PathBuf {
+    <dyn FileSystem>::absolute(&DiskFs, path)
 }
 
 /// An absolute path with the links of its existing part followed.

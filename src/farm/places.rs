@@ -1,6 +1,5 @@
 //! Paths and reports in a form that still holds when a plan's folder has moved, or is on another machine.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -65,21 +64,12 @@ impl Output {
 
 impl Places {
     pub fn new(plan: &Plan, tasks: &[Task]) -> Self {
-        let home = plan.home().to_owned();
-        let fixed = RefCell::new(BTreeSet::new());
-        let mut last = None;
-        let note = |path: &Path| {
-            fixed.borrow_mut().extend(
-                (path.is_absolute() && !(home.is_absolute() && path.starts_with(&home))).then(|| path.to_owned()),
-            );
-            PathBuf::new()
-        };
-        for member in tasks.iter().flat_map(|task| task.job.members()) {
-            if last.replace(std::sync::Arc::as_ptr(&member.shot)) != last {
-                member.shot.with_paths(&note);
-            }
-        }
-        Self { fixed: fixed.into_inner(), home, out: plan.out.clone() }
+        let home = plan.dir().to_owned();
+        let moves_with_plan = |path: &Path| path.is_relative() || home.is_absolute() && path.starts_with(&home);
+        let mut all_values: Vec<_> = tasks.iter().flat_map(Task::shot_values).collect();
+        all_values.dedup_by(|a, b| std::sync::Arc::ptr_eq(a, b));
+        let fixed = all_values.iter().flat_map(|values| values.paths()).filter(|path| !moves_with_plan(path)).collect();
+        Self { fixed, home, out: plan.out.clone() }
     }
 
     pub fn portable(&self, path: &Path) -> String {

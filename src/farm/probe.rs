@@ -1,12 +1,11 @@
 //! Looks into files and archives for models.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::paths::Glob;
 use crate::assets::archive::{self, Archive};
-use crate::assets::{Store, has_extension, is_overridden};
+use crate::assets::{DiskFs, FilePrefix, FileSystem, Store, has_extension};
 use crate::formats::{self, Candidate, Confidence, Format};
 use crate::scene::{Error, Result};
 
@@ -20,15 +19,8 @@ pub struct Probe {
     glob_extension: Option<String>,
 }
 
-/// The start of a file, and its length.
-fn head_of(path: &Path, most: usize) -> Result<(Vec<u8>, usize)> {
-    let mut head = Vec::with_capacity(formats::HEAD_BYTES);
-    let length = std::fs::File::open(path).and_then(|file| {
-        let length = file.metadata()?.len();
-        file.take(most as u64).read_to_end(&mut head)?;
-        Ok(length.try_into().unwrap_or(usize::MAX))
-    });
-    Ok((head, length.map_err(|error| Error::io("read", path, error))?))
+fn head_of(path: &Path, len: usize) -> Result<FilePrefix> {
+    <dyn FileSystem>::read_prefix(&DiskFs, path, len)
 }
 
 impl Probe {
@@ -38,8 +30,8 @@ impl Probe {
     }
 
     pub fn is_archive(file: &Path) -> bool {
-        archive::is_named_like_one(file)
-            || head_of(file, formats::HEAD_BYTES).is_ok_and(|(head, _)| archive::recognises(&head))
+        archive::has_archive_extension(file)
+            || head_of(file, formats::HEAD_BYTES).is_ok_and(|head| archive::has_signature(&head.bytes))
     }
 
     /// For a file that a search came upon. Of an installed game's archives, a folder gives only
@@ -49,11 +41,11 @@ impl Probe {
             Err(error) if formats::has_model_extension(file) => return vec![(file.to_owned(), Some(error))],
             head => head.unwrap_or_default(),
         };
-        if !archive::recognises(&head.0) && !archive::is_named_like_one(file) {
+        if !archive::has_signature(&head.bytes) && !archive::has_archive_extension(file) {
             let format = self.format_of(file, head, |most| head_of(file, most));
             return format.map(|_| (file.to_owned(), None)).into_iter().collect();
         }
-        self.members_that(file, |name| self.glob_extension.is_some() || !is_overridden(&self.store, file, name))
+        self.members_that(file, |name| self.glob_extension.is_some() || !self.store.is_overridden(file, name))
     }
 
     /// The models of an archive, as paths that lead into it. Those without a name get their format's extension.
@@ -73,9 +65,9 @@ impl Probe {
             if !(is_unnamed || formats::has_model_extension(&path) && wanted(&name)) {
                 return None;
             }
-            match archive.read_start(&name, formats::HEAD_BYTES) {
+            match archive.read_prefix(&name, formats::HEAD_BYTES) {
                 Ok(head) => {
-                    let format = self.format_of(&path, head, |most| archive.read_start(&name, most))?;
+                    let format = self.format_of(&path, head, |most| archive.read_prefix(&name, most))?;
                     Some((if is_unnamed { path.with_extension(format.extensions[0]) } else { path }, None))
                 }
                 Err(error) => (!is_unnamed).then(|| (path.clone(), Some(error.in_file(&path)))),
@@ -88,12 +80,12 @@ impl Probe {
     fn format_of(
         &self,
         path: &Path,
-        (head, length): (Vec<u8>, usize),
-        more: impl FnOnce(usize) -> Result<(Vec<u8>, usize)>,
+        FilePrefix { bytes: head, file_len: length }: FilePrefix,
+        more: impl FnOnce(usize) -> Result<FilePrefix>,
     ) -> Option<&'static Format> {
         let may_tell_more = head.len() < length && formats::has_model_extension(path);
         let (format, claim) = formats::detect(Candidate { path, head: &head, length }).or_else(|| {
-            let (head, _) = may_tell_more.then(|| more(formats::LONG_HEAD_BYTES))?.ok()?;
+            let head = may_tell_more.then(|| more(formats::LONG_HEAD_BYTES))?.ok()?.bytes;
             formats::detect(Candidate { path, head: &head, length })
         })?;
         let is_asked_for = self.glob_extension.as_ref().is_some_and(|ending| has_extension(path, &[ending]));

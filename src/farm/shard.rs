@@ -11,7 +11,7 @@ use super::plan::{Plan, Task};
 use super::{BUILD, Places, Report, in_parallel};
 use crate::assets::journal::digest;
 use crate::assets::read_file;
-use crate::output::{remove_file, write_file};
+use crate::farm::write::{remove_file, write_file};
 use crate::scene::words::listed;
 use crate::scene::{Error, Result};
 
@@ -97,7 +97,7 @@ pub struct Work {
 
 impl Work {
     pub fn new(plan: &Plan, tasks: &[Task], is_check: bool, is_whole: bool) -> Self {
-        let each = in_parallel(tasks, |task| digest(task.name.clone() + &task.job.describe(&|_| PathBuf::new())));
+        let each = in_parallel(tasks, |task| digest(task.name.clone() + &task.fingerprint(|_| PathBuf::new())));
         let tasks = digest(Vec::from_iter(std::collections::BTreeSet::from_iter(each)).concat());
         Self { build: BUILD.to_owned(), plan: plan.digest.clone(), tasks, is_check, is_whole }
     }

@@ -1,21 +1,12 @@
-//! Frames as files. It knows no model format.
+//! Encodes frames as files, and defines what a product is. It never renders, and never touches the disk.
 
-mod animation;
-pub mod contact;
-mod difference;
-mod drawing;
-mod file;
-mod guard;
-pub mod pages;
+pub mod animation;
+pub mod drawing;
 mod picture;
-mod png_rows;
-mod quantise;
-pub mod sheet;
+pub mod png_rows;
+pub mod product;
+pub mod quantise;
+mod stream;
 
-pub use animation::{AnimationFormat, write_animation};
-pub use difference::difference_picture;
-pub use drawing::finished;
-pub use file::{Content, in_memory, remove_file, stream_file, write_failed, write_file};
-pub use guard::{refuse_foreign, refuse_other_than_a_picture};
-pub use picture::{ImageFormat, encode, names_a_picture};
-pub use png_rows::PngRows;
+pub use picture::{ImageFormat, encode};
+pub use stream::{Content, WriteSeek, collect_bytes, write_error};

@@ -1,95 +1,83 @@
 //! Encodes one frame.
 
-use std::path::Path;
-use std::str::FromStr;
-
 use image::ExtendedColorType;
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::webp::WebPEncoder;
 
-use super::PngRows;
-use crate::common::spelling::choose;
+use super::png_rows::PngRows;
+use super::{quantise, write_error};
 use crate::scene::{Error, Frame, Indexed, Result};
+use crate::shot::option_table::Choice;
 
 const JPEG_QUALITY: u8 = 90;
 
+/// A file format for still pictures.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ImageFormat {
+    /// PNG with full colour and alpha.
     #[default]
     Png,
-    /// With the frame's own palette, or else one chosen for it.
+    /// PNG with a palette: the game's own if it drew the picture, or else one chosen for the picture.
     IndexedPng,
-    /// Lossless.
+    /// Lossless WebP.
     WebP,
+    /// JPEG. It has no alpha, so the picture is composited over white.
     Jpeg,
 }
 
-impl ImageFormat {
-    const NAMES: [(&str, Self); 5] = [
+impl Choice for ImageFormat {
+    const NOUN: &str = "image format";
+    const CHOICES: &[(&str, Self)] = &[
         ("png", Self::Png),
         ("png8", Self::IndexedPng),
         ("webp", Self::WebP),
         ("jpg", Self::Jpeg),
         ("jpeg", Self::Jpeg),
     ];
+}
 
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::Png | Self::IndexedPng => "png",
-            Self::WebP => "webp",
-            Self::Jpeg => "jpg",
-        }
+impl ImageFormat {
+    pub(crate) fn extension(self) -> &'static str {
+        if self == Self::IndexedPng { Self::Png.name() } else { self.name() }
     }
 }
 
-/// Whether a path ends like any kind of picture, written by polykiln or not.
-pub fn names_a_picture(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| image::ImageFormat::from_extension(extension).is_some())
-}
-
-impl FromStr for ImageFormat {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        choose("image format", name, &Self::NAMES)
-    }
-}
-
-pub(super) fn encoding_failed(error: impl std::fmt::Display) -> Error {
-    Error::invalid_option(format!("cannot encode the picture: {error}"))
-}
-
+/// Returns the bytes of a picture file.
 pub fn encode(frame: &Frame, format: ImageFormat) -> Result<Vec<u8>> {
     let width = frame.size.width() as u32;
     let height = frame.size.height() as u32;
     let mut bytes = Vec::new();
-    match format {
-        ImageFormat::Png => bytes = PngRows::of(frame)?.into_file()?,
-        ImageFormat::IndexedPng => {
-            let Indexed { palette, indices } = super::quantise::indexed(frame)?;
-            let mut encoder = png::Encoder::new(&mut bytes, width, height);
-            encoder.set_color(png::ColorType::Indexed);
-            encoder.set_palette(Vec::from_iter(palette.iter().flat_map(|&[r, g, b, _]| [r, g, b])));
-            encoder.set_trns(Vec::from_iter(palette.iter().map(|colour| colour[3])));
-            encoder.set_compression(png::Compression::Fast);
-            let written = encoder.write_header().and_then(|mut writer| {
-                writer.write_image_data(&indices)?;
-                writer.finish()
-            });
-            written.map_err(encoding_failed)?;
+    let encoded = match format {
+        ImageFormat::Png => return PngRows::of(frame)?.into_file(),
+        ImageFormat::IndexedPng => return encode_indexed_png(&quantise::to_indexed(frame)?, width, height),
+        ImageFormat::WebP => {
+            let encoder = WebPEncoder::new_lossless(&mut bytes);
+            encoder.encode(frame.colour.as_flattened(), width, height, ExtendedColorType::Rgba8)
         }
-        ImageFormat::WebP => WebPEncoder::new_lossless(&mut bytes)
-            .encode(frame.colour.as_flattened(), width, height, ExtendedColorType::Rgba8)
-            .map_err(encoding_failed)?,
-        ImageFormat::Jpeg => JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY)
-            .encode(&over_white(frame), width, height, ExtendedColorType::Rgb8)
-            .map_err(encoding_failed)?,
-    }
+        ImageFormat::Jpeg => {
+            let mut encoder = JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY);
+            encoder.encode(&rgb_over_white(frame), width, height, ExtendedColorType::Rgb8)
+        }
+    };
+    encoded.map_err(|error| Error::unsupported(format!("cannot encode the picture: {error}")).with_source(error))?;
     Ok(bytes)
 }
 
-/// JPEG has no alpha.
-fn over_white(frame: &Frame) -> Vec<u8> {
-    let flatten = |channel: u8, alpha: u8| 255 - ((u32::from(255 - channel) * u32::from(alpha) + 127) / 255) as u8;
-    frame.colour.iter().flat_map(|&[r, g, b, alpha]| [r, g, b].map(|channel| flatten(channel, alpha))).collect()
+fn encode_indexed_png(Indexed { palette, indices }: &Indexed, width: u32, height: u32) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(quantise::rgb_bytes(palette));
+    encoder.set_trns(Vec::from_iter(palette.iter().map(|&[.., alpha]| alpha)));
+    encoder.set_compression(png::Compression::Fast);
+    let mut writer = encoder.write_header().map_err(write_error)?;
+    writer.write_image_data(indices).map_err(write_error)?;
+    writer.finish().map_err(write_error)?;
+    Ok(bytes)
+}
+
+fn rgb_over_white(frame: &Frame) -> Vec<u8> {
+    let composite = |channel: u8, alpha: u8| 255 - ((u32::from(255 - channel) * u32::from(alpha) + 127) / 255) as u8;
+    frame.colour.iter().flat_map(|&[r, g, b, alpha]| [r, g, b].map(|channel| composite(channel, alpha))).collect()
 }

@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u8x32};
 use fearless_simd_macros::simd;
 
-use super::picture::encoding_failed;
+use super::write_error;
 use crate::common::simd::level;
 use crate::scene::{Frame, Result, Rgba, Size};
 
@@ -29,7 +29,7 @@ pub struct PngRows {
 
 impl PngRows {
     pub fn new(size: Size) -> Result<Self> {
-        let compressor = fdeflate::Compressor::new(Vec::new()).map_err(encoding_failed)?;
+        let compressor = fdeflate::Compressor::new(Vec::new()).map_err(write_error)?;
         let row = vec![0; (1 + size.width()) * PIXEL_BYTES];
         let filtered = vec![0; 1 + size.width() * PIXEL_BYTES];
         Ok(Self { size, compressor, above: row.clone(), own: row, filtered })
@@ -45,7 +45,7 @@ impl PngRows {
         for row in pixels.chunks_exact(self.size.width()) {
             self.own[PIXEL_BYTES..].copy_from_slice(row.as_flattened());
             dispatch!(level(), simd => filter(simd, &self.above, &self.own, &mut self.filtered));
-            self.compressor.write_data(&self.filtered).map_err(encoding_failed)?;
+            self.compressor.write_data(&self.filtered).map_err(write_error)?;
             std::mem::swap(&mut self.above, &mut self.own);
         }
         Ok(())
@@ -53,7 +53,7 @@ impl PngRows {
 
     /// What a data chunk holds.
     pub fn into_data(self) -> Result<Vec<u8>> {
-        self.compressor.finish().map_err(encoding_failed)
+        self.compressor.finish().map_err(write_error)
     }
 
     pub fn into_file(self) -> Result<Vec<u8>> {
@@ -67,7 +67,7 @@ impl PngRows {
             data.chunks(MOST_CHUNK_BYTES).try_for_each(|chunk| writer.write_chunk(png::chunk::IDAT, chunk))?;
             writer.finish()
         });
-        written.map_err(encoding_failed).map(|()| file)
+        written.map_err(write_error).map(|()| file)
     }
 }
 
@@ -135,47 +135,10 @@ fn apply(above: &[u8], own: &[u8], out: &mut [u8], predict: impl Fn(u8, u8, u8) 
 
 /// The neighbour that is nearest to `left + up - corner`, without leaving eight bits.
 #[inline(always)]
-fn paeth(left: u8, up: u8, corner: u8) -> u8 {
+pub fn paeth(left: u8, up: u8, corner: u8) -> u8 {
     let to_left = up.abs_diff(corner);
     let to_up = left.abs_diff(corner);
     let to_corner = if (left < corner) == (corner < up) { to_left.abs_diff(to_up) } else { u8::MAX };
     let (nearer, distance) = if to_left <= to_up { (left, to_left) } else { (up, to_up) };
     if distance <= to_corner { nearer } else { corner }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    #[test]
-    fn paeth_is_that_of_the_specification() {
-        for [left, up, corner, _] in (0..1 << 24).map(u32::to_le_bytes) {
-            let estimate = i32::from(left) + i32::from(up) - i32::from(corner);
-            let nearest = [left, up, corner].into_iter().min_by_key(|&own| estimate.abs_diff(own.into()));
-            assert_eq!(Some(paeth(left, up, corner)), nearest);
-        }
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
-
-        #[test]
-        fn rows_in_strips_decode_to_their_pixels(
-            width in 1..100_usize,
-            strip in 1..5_usize,
-            runs in prop::collection::vec((prop_oneof![Just([0; 4]), Just([9, 8, 7, 255]), any::<Rgba>()], 0..3_u8, 1..150_u8), 1..30),
-        ) {
-            let ramp = |&(first, slope, length): &(Rgba, u8, u8)| {
-                (0..length).map(move |i| first.map(|channel| channel.wrapping_add(i.wrapping_mul(slope))))
-            };
-            let mut pixels = Vec::from_iter(runs.iter().flat_map(ramp));
-            pixels.resize(pixels.len().next_multiple_of(width), [0; 4]);
-            let mut rows = PngRows::new(Size::new(width, pixels.len() / width).unwrap()).unwrap();
-            pixels.chunks(width * strip).for_each(|own| rows.add(own).unwrap());
-            let decoded = image::load_from_memory(&rows.into_file().unwrap()).unwrap();
-            prop_assert_eq!(decoded.as_bytes(), pixels.as_flattened());
-        }
-    }
 }

@@ -1,74 +1,100 @@
-//! Chooses palettes, without dithering.
+//! Reduces colours to a palette, without dithering.
+
+use std::collections::BTreeSet;
 
 use quantette::PaletteSize;
 use quantette::color_map::IndexedColorMap;
 use quantette::deps::palette::Srgb;
 use quantette::wu::{BinnerU8x3, WuU8x3, WuU8x3ColorMap};
 
-use crate::scene::{Error, Frame, Indexed, Result, Rgba};
+use crate::scene::{Error, Frame, Indexed, Result, Rgba, TRANSPARENT, colour_distance};
 
-/// The last index. Transparency is all or nothing.
-pub const CLEAR: u8 = 255;
+/// The palette index of transparent pixels. The indices before it are opaque colours.
+pub const TRANSPARENT_INDEX: u8 = 255;
 
+/// Returns whether a pixel counts as opaque where alpha has one bit.
 pub fn is_opaque(pixel: &Rgba) -> bool {
     pixel[3] >= 128
 }
 
-pub struct Quantiser {
-    /// Its colours, then black, then [`CLEAR`].
-    pub palette: Vec<Rgba>,
-    map: Map,
+/// Returns a palette as packed red, green and blue bytes.
+pub fn rgb_bytes(palette: &[Rgba]) -> Vec<u8> {
+    palette.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect()
 }
 
-enum Map {
-    /// Sorted, as the palette is.
+/// A palette, and a way to find the index for any pixel.
+pub struct Quantiser {
+    /// The chosen colours, padded with black up to [`TRANSPARENT_INDEX`].
+    pub palette: Vec<Rgba>,
+    lookup: Lookup,
+}
+
+enum Lookup {
+    /// Every colour fitted. They are sorted, as in the palette.
     Exact(Vec<[u8; 3]>),
-    Nearest(WuU8x3ColorMap<Srgb<u8>, 16, 32, 16>),
+    /// The colours were reduced by Wu's method.
+    Wu(WuU8x3ColorMap<Srgb<u8>, 16, 32, 16>),
 }
 
 impl Quantiser {
-    /// Keeps the colours as they are if there is room for all.
+    /// Chooses a palette for some pixels. Their colours are kept exactly if there is room for all.
     pub fn new(pixels: &[Rgba]) -> Result<Self> {
-        let opaque = || pixels.iter().filter(|pixel| is_opaque(pixel)).map(|&[r, g, b, _]| [r, g, b]);
-        let mut distinct = std::collections::BTreeSet::new();
-        let are_few = opaque().all(|colour| !distinct.insert(colour) || distinct.len() <= CLEAR.into());
-        let (colours, map) = if are_few {
-            let colours = Vec::from_iter(distinct);
-            (colours.clone(), Map::Exact(colours))
-        } else {
-            let histogram = WuU8x3::run_slice(&Vec::from_iter(opaque().map(Srgb::from)), BinnerU8x3::rgb())
-                .map_err(|error| Error::invalid_option(format!("cannot choose a palette: {error}")))?;
-            let map = histogram.color_map(PaletteSize::from_u8_clamped(CLEAR));
-            (map.palette().iter().map(|&colour| colour.into()).collect(), Map::Nearest(map))
+        let opaque_colours = || pixels.iter().filter(|pixel| is_opaque(pixel)).map(|&[r, g, b, _]| [r, g, b]);
+        let lookup = match distinct_if_few(opaque_colours()) {
+            Some(colours) => Lookup::Exact(colours),
+            None => {
+                let colours: Vec<_> = opaque_colours().map(Srgb::from).collect();
+                let histogram = WuU8x3::run_slice(&colours, BinnerU8x3::rgb())
+                    .map_err(|error| Error::limit(format!("cannot choose a palette: {error}")))?;
+                Lookup::Wu(histogram.color_map(PaletteSize::from_u8_clamped(TRANSPARENT_INDEX)))
+            }
         };
-        let mut palette: Vec<Rgba> = colours.into_iter().map(|[r, g, b]| [r, g, b, 255]).collect();
-        palette.resize(CLEAR.into(), [0, 0, 0, 255]);
-        palette.push([0; 4]);
-        Ok(Self { palette, map })
+        let mut palette: Vec<Rgba> = match &lookup {
+            Lookup::Exact(colours) => colours.iter().map(|&[r, g, b]| [r, g, b, 255]).collect(),
+            Lookup::Wu(map) => {
+                map.palette().iter().map(|colour| [colour.red, colour.green, colour.blue, 255]).collect()
+            }
+        };
+        palette.resize(TRANSPARENT_INDEX.into(), [0, 0, 0, 255]);
+        palette.push(TRANSPARENT);
+        Ok(Self { palette, lookup })
     }
 
+    /// Returns the index of the palette's nearest colour.
     #[inline]
     pub fn index(&self, pixel: &Rgba) -> u8 {
+        if !is_opaque(pixel) {
+            return TRANSPARENT_INDEX;
+        }
         let [r, g, b, _] = *pixel;
-        match &self.map {
-            _ if !is_opaque(pixel) => CLEAR,
-            Map::Nearest(map) => map.palette_index(&Srgb::new(r, g, b)),
-            Map::Exact(colours) => colours.binary_search(&[r, g, b]).unwrap_or_else(|_| {
-                let distance = |i: &usize| crate::scene::colour_distance(self.palette[*i], *pixel);
-                (0..colours.len()).min_by_key(distance).unwrap_or(0)
-            }) as u8,
+        match &self.lookup {
+            Lookup::Wu(map) => map.palette_index(&Srgb::new(r, g, b)),
+            Lookup::Exact(colours) => {
+                let nearest =
+                    |_| (0..colours.len()).min_by_key(|&i| colour_distance(self.palette[i], *pixel)).unwrap_or(0);
+                colours.binary_search(&[r, g, b]).unwrap_or_else(nearest) as u8
+            }
         }
     }
 }
 
-/// The frame's own indices, or else ones chosen for it.
-pub fn indexed(frame: &Frame) -> Result<Indexed> {
-    if let Some(own) = &frame.indexed {
-        return Ok(own.clone());
+/// Returns the distinct colours in order, or `None` if a palette cannot hold them all.
+fn distinct_if_few(colours: impl Iterator<Item = [u8; 3]>) -> Option<Vec<[u8; 3]>> {
+    let mut distinct = BTreeSet::new();
+    for colour in colours {
+        if distinct.insert(colour) && distinct.len() > TRANSPARENT_INDEX.into() {
+            return None;
+        }
+    }
+    Some(distinct.into_iter().collect())
+}
+
+/// Returns the frame's own palette and indices, or else quantises it.
+pub fn to_indexed(frame: &Frame) -> Result<Indexed> {
+    if let Some(indexed) = &frame.indexed {
+        return Ok(indexed.clone());
     }
     let quantiser = Quantiser::new(&frame.colour)?;
-    Ok(Indexed {
-        indices: frame.colour.iter().map(|pixel| quantiser.index(pixel)).collect(),
-        palette: quantiser.palette,
-    })
+    let indices = frame.colour.iter().map(|pixel| quantiser.index(pixel)).collect();
+    Ok(Indexed { indices, palette: quantiser.palette })
 }

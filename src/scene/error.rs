@@ -100,11 +100,16 @@ impl Error {
 
     /// Reports a failed file operation, as in `Error::io("read", path, error)`.
     pub(crate) fn io(verb: &str, path: &Path, error: io::Error) -> Self {
+        Self::from_io(verb, error).in_file(path)
+    }
+
+    /// Reports a failed operation on a stream whose file is not known here.
+    pub(crate) fn from_io(verb: &str, error: io::Error) -> Self {
         let reason = error.to_string();
         // The error number means nothing to a user, and stays available in the source.
         let number = error.raw_os_error().map(|code| format!(" (os error {code})")).unwrap_or_default();
         let message = format!("cannot {verb}: {}", reason.strip_suffix(&number).unwrap_or(&reason));
-        Self::new(ErrorKind::Io, message).with_source(error).in_file(path)
+        Self::new(ErrorKind::Io, message).with_source(error)
     }
 
     /// Attaches the error that caused this one.

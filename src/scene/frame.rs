@@ -36,6 +36,10 @@ impl Size {
         self.width * self.height
     }
 
+    pub fn as_vec2(self) -> Vec2 {
+        Vec2::new(self.width as f32, self.height as f32)
+    }
+
     pub fn aspect(self) -> f32 {
         self.width as f32 / self.height as f32
     }
@@ -89,6 +93,11 @@ impl Frame {
 
     pub fn from_colour(size: Size, colour: Vec<Rgba>) -> Self {
         Self { size, colour, depth: Vec::new(), normals: Vec::new(), faces: Vec::new(), indexed: None }
+    }
+
+    /// Returns the colour alone, with each pixel changed by `map`.
+    pub fn map_pixels(self, map: impl FnMut(Rgba) -> Rgba) -> Self {
+        Self::from_colour(self.size, self.colour.into_iter().map(map).collect())
     }
 }
 

@@ -67,7 +67,7 @@ pub const M2_TEXTURES: Limit = Limit { unit: "textures in one M2", max: 1 << 10 
 pub const M2_WORK: Limit = Limit { unit: "vertices times batches in one M2", max: 1 << 26 };
 pub const REUSES: Limit = Limit { unit: "names for one file in a building", max: 8 };
 pub const FRAMES: Limit = Limit { unit: "frames in one animation", max: 10_000 };
-pub const COMPARED_PIXELS: Limit = Limit { unit: "pixels in an animation to compare", max: 1 << 28 };
+pub const ANIMATION_PIXELS: Limit = Limit { unit: "pixels in an animation held in memory", max: 1 << 28 };
 
 /// The default size of the shared texture and archive cache.
 pub const DEFAULT_CACHE_BYTES: usize = 512 << 20;

@@ -51,6 +51,11 @@ pub trait Model: Send + Sync {
         None
     }
 
+    /// Returns whether the camera's position decided what was loaded, so that another position needs another load.
+    fn depends_on_eye(&self) -> bool {
+        false
+    }
+
     fn describe(&self) -> Description;
 
     /// Returns one pose for each time of the request, in order.

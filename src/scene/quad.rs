@@ -57,29 +57,3 @@ impl QuadMap {
         far.is_finite().then_some(Self { uvs, warp })
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn map(corners: [(f32, f32); 4]) -> Option<QuadMap> {
-        QuadMap::new(corners.map(|(x, y)| Vec3::new(x, y, 0.0)))
-    }
-
-    #[test]
-    fn a_parallelogram_has_no_bend() {
-        assert_eq!(map([(0., 0.), (2., 0.), (3., 1.), (1., 1.)]).unwrap().warp.bend, Vec2::ZERO);
-    }
-
-    #[test]
-    fn a_triangle_stored_as_a_quad_is_mapped() {
-        assert!(map([(1., 0.), (1., 0.), (2., 2.), (0., 2.)]).is_some());
-    }
-
-    #[test]
-    fn concave_twisted_and_flat_quads_are_not() {
-        assert!(map([(0., 0.), (4., 0.), (1., 1.), (0., 4.)]).is_none());
-        assert!(map([(0., 0.), (3., 0.), (0., 2.), (2., 2.)]).is_none());
-        assert!(map([(0., 0.), (1., 0.), (2., 0.), (3., 0.)]).is_none());
-    }
-}

@@ -14,6 +14,9 @@ pub struct Rect {
 }
 
 impl Rect {
+    /// The top left pixel, which stands in for an empty rectangle where a file format cannot store one.
+    pub const FIRST_PIXEL: Self = Self { x: 0, y: 0, width: 1, height: 1 };
+
     /// Returns the bounding box of the pixels for which `mask` is not 0. `mask` gets red in the lowest byte.
     ///
     /// It does the same as [`Rect::around`], in a form that the compiler vectorises.
@@ -49,6 +52,14 @@ impl Rect {
             max = [max[0].max(last + 1), y + 1];
         }
         (max[1] > 0).then(|| Self { x: min[0], y: min[1], width: max[0] - min[0], height: max[1] - min[1] })
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        let x = self.x.min(other.x);
+        let y = self.y.min(other.y);
+        let right = (self.x + self.width).max(other.x + other.width);
+        let bottom = (self.y + self.height).max(other.y + other.height);
+        Self { x, y, width: right - x, height: bottom - y }
     }
 
     pub fn contains(self, x: usize, y: usize) -> bool {

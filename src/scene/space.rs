@@ -63,6 +63,14 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// Returns the union of two boxes, either of which may be empty.
+    pub fn union_of(a: Option<Self>, b: Option<Self>) -> Option<Self> {
+        match (a, b) {
+            (Some(a), Some(b)) => Some(a.union(b)),
+            _ => a.or(b),
+        }
+    }
+
     pub fn centre(self) -> Vec3 {
         (self.min + self.max) * 0.5
     }

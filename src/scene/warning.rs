@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -75,6 +76,14 @@ impl Warning {
     /// Returns the category as `--allow` names it, such as `missing-texture`. Later releases may add kinds.
     pub fn kind(&self) -> &str {
         self.kind.name()
+    }
+
+    /// Prefixes the message with a model's path, if one is given.
+    pub(crate) fn about(self, model: Option<&Path>) -> Self {
+        match model {
+            Some(model) => Self { message: format!("{}: {}", model.display(), self.message), ..self },
+            None => self,
+        }
     }
 }
 

@@ -1,94 +1,110 @@
-//! Fits a camera to points: as close as keeps them all in the picture, and centred on them.
+//! Fits a camera to a set of points: centred on them, and as close as keeps them all in the picture.
 
 use glam::{Mat3, Mat4, Vec2, Vec3};
 
-use super::camera;
-use super::options::{Lens, Shot};
+use super::camera::{self, DepthRange};
+use super::options::{Projection, Shot};
 use crate::scene::{Bounds, Frame, Rect, Rgba, View};
 
-/// The share of the picture's width or height that the subject spans.
+/// The fraction of the picture's width or height that a fitted model spans.
 const FILL: f32 = 0.94;
 
-/// Gathers points, from any number of poses and bearings, for one camera that suits them all.
+/// Accumulates points, from any number of poses and directions, to find one camera that shows them all.
 #[derive(Clone, Copy, Debug)]
-pub struct Fit {
-    lens: Lens,
-    aspect: f32,
-    /// Points are measured from here, and the camera turns about it.
+pub struct CameraFit {
+    /// The point that view space is measured from, and that a turntable turns about.
     pivot: Vec3,
-    /// How fast the sides of the view spread with distance, less the margin. Zero without perspective.
-    spread: Vec2,
-    /// How far out the points push the left and bottom sides of the view, and the right and top.
-    pushed: [Vec2; 2],
-    in_view_space: Option<Bounds>,
+    /// The slope of the frustum's sides, less the margin. It is zero for an orthographic projection.
+    slope: Vec2,
+    /// How far left and down of the pivot the frustum's sides must cross the pivot's plane.
+    left_bottom: Vec2,
+    /// How far right and up of the pivot the frustum's sides must cross the pivot's plane.
+    right_top: Vec2,
+    view_space_bounds: Option<Bounds>,
 }
 
-impl Fit {
-    pub fn new(shot: &Shot, aspect: f32, pivot: Vec3) -> Self {
-        let lens = camera::lens(shot);
-        let spread = match lens {
-            Lens::Perspective(degrees) => Vec2::new(aspect, 1.0) * camera::half_tangent(degrees) * FILL,
-            Lens::Orthographic(_) => Vec2::ZERO,
+impl CameraFit {
+    pub fn new(shot: &Shot, pivot: Vec3) -> Self {
+        let slope = match camera::projection(shot) {
+            Projection::Perspective { fov } => {
+                Vec2::new(shot.size_or_default().aspect(), 1.0) * camera::tan_half_fov(fov) * FILL
+            }
+            Projection::Orthographic { .. } => Vec2::ZERO,
         };
-        Self { lens, aspect, pivot, spread, pushed: [Vec2::MIN; 2], in_view_space: None }
+        Self { pivot, slope, left_bottom: Vec2::MIN, right_top: Vec2::MIN, view_space_bounds: None }
     }
 
+    /// Adds points, as seen with this rotation.
     pub fn include(&mut self, view_from_world: Mat3, points: &[Vec3]) {
         for &point in points {
             let point = view_from_world * (point - self.pivot);
-            let nearness = self.spread * point.z;
-            self.pushed =
-                [self.pushed[0].max(nearness - point.truncate()), self.pushed[1].max(nearness + point.truncate())];
-            let alone = Bounds { min: point, max: point };
-            self.in_view_space = Some(self.in_view_space.map_or(alone, |bounds| bounds.union(alone)));
+            // The frustum is narrower nearer the camera, so a near point pushes its sides further out.
+            let narrowing = self.slope * point.z;
+            self.left_bottom = self.left_bottom.max(narrowing - point.truncate());
+            self.right_top = self.right_top.max(narrowing + point.truncate());
+            self.view_space_bounds = Bounds::union_of(self.view_space_bounds, Some(Bounds { min: point, max: point }));
         }
     }
 
-    /// Only maxima are taken, so the order of merging cannot matter.
+    /// Adds the points of another fit. Only maxima are taken, so the order of merging cannot matter.
     pub fn merge(&mut self, other: &Self) {
-        self.pushed = [0, 1].map(|side| self.pushed[side].max(other.pushed[side]));
-        self.in_view_space = self.in_view_space.into_iter().chain(other.in_view_space).reduce(Bounds::union);
+        self.left_bottom = self.left_bottom.max(other.left_bottom);
+        self.right_top = self.right_top.max(other.right_top);
+        self.view_space_bounds = Bounds::union_of(self.view_space_bounds, other.view_space_bounds);
     }
 
-    /// `None` if no point was included.
+    /// Returns the fitted view, or `None` if there are no points.
     pub fn view(&self, shot: &Shot, view_from_world: Mat3) -> Option<View> {
-        let bounds = self.in_view_space?;
-        let size = Some(bounds.diagonal()).filter(|&size| size > 1e-9).unwrap_or(1.0);
-        let centre = (self.pushed[1] - self.pushed[0]) / 2.0;
-        let half = (self.pushed[1] + self.pushed[0]) / 2.0;
-        let shape = Vec2::new(self.aspect, 1.0) / shot.zoom.unwrap_or(1.0);
-        // The depth range is generous, because glows and effects reach beyond the subject.
-        let (back, clip_from_view) = match self.lens {
-            Lens::Perspective(degrees) => {
-                let back = (half / self.spread).max_element().max(bounds.max.z + size / 16.0);
-                let (near, far) = camera::depth_range(shot, (back - bounds.max.z) / 16.0, f32::INFINITY);
-                (back, camera::perspective(shape * camera::half_tangent(degrees), near, far))
-            }
-            Lens::Orthographic(half_height) => {
-                let fitted = (half.y.max(half.x / self.aspect) / FILL).max(size / 1024.0);
-                let (near, far) = camera::depth_range(shot, 0.0, 8.0 * size);
-                (bounds.max.z + 2.0 * size, camera::orthographic(shape * half_height.unwrap_or(fitted), near, far))
-            }
+        let bounds = self.view_space_bounds?;
+        let diagonal = if bounds.diagonal() > 1e-9 { bounds.diagonal() } else { 1.0 };
+        let centre = (self.right_top - self.left_bottom) / 2.0;
+        let half_size = (self.right_top + self.left_bottom) / 2.0;
+        let about_pivot = Mat4::from_mat3(view_from_world) * Mat4::from_translation(-self.pivot);
+        let view_at = |distance: f32, clip_from_view: Mat4| View {
+            view_from_world: Mat4::from_translation(-centre.extend(distance)) * about_pivot,
+            clip_from_view,
         };
-        let turned = Mat4::from_mat3(view_from_world) * Mat4::from_translation(-self.pivot);
-        Some(View { view_from_world: Mat4::from_translation(-centre.extend(back)) * turned, clip_from_view })
+        // The depth ranges are generous, because glows and particles reach beyond the framing points.
+        Some(match camera::projection(shot) {
+            Projection::Perspective { fov } => {
+                let distance = (half_size / self.slope).max_element().max(bounds.max.z + diagonal / 16.0);
+                let depth = DepthRange { near: (distance - bounds.max.z) / 16.0, far: f32::INFINITY };
+                let half_size = camera::unit_half_size(shot) * camera::tan_half_fov(fov);
+                view_at(distance, camera::perspective(half_size, depth.overridden_by(shot)))
+            }
+            Projection::Orthographic { half_height } => {
+                let aspect = shot.size_or_default().aspect();
+                let fitted = (half_size.y.max(half_size.x / aspect) / FILL).max(diagonal / 1024.0);
+                let depth = DepthRange { near: 0.0, far: 8.0 * diagonal };
+                let half_size = camera::unit_half_size(shot) * half_height.unwrap_or(fitted);
+                view_at(bounds.max.z + 2.0 * diagonal, camera::orthographic(half_size, depth.overridden_by(shot)))
+            }
+        })
     }
 }
 
-/// The box of the pixels that differ from the background, in clip coordinates.
-pub fn painted_area(frame: &Frame, background: Rgba) -> Option<[Vec2; 2]> {
-    let Rect { x, y, width, height } = Rect::around_masked(frame, |pixel| pixel ^ u32::from_le_bytes(background))?;
-    let size = Vec2::new(frame.size.width() as f32, frame.size.height() as f32);
-    let clip = |x: usize, y: usize| (Vec2::new(x as f32, y as f32) / size * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
-    Some([clip(x, y + height), clip(x + width, y)])
+/// A rectangle in normalised device coordinates.
+#[derive(Clone, Copy, Debug)]
+pub struct NdcRect {
+    min: Vec2,
+    max: Vec2,
 }
 
-/// A view cropped to the painted area, if that falls well short of the picture. It does when the
-/// subject's outer faces are turned away, too thin to show, or transparent.
-pub fn tightened(view: &View, [min, max]: [Vec2; 2]) -> Option<View> {
-    const SHORT: f32 = 0.75;
-    let span = (max - min).max_element() / 2.0;
+/// Returns the bounding box of the pixels that differ from the background.
+pub fn visible_area(frame: &Frame, background: Rgba) -> Option<NdcRect> {
+    let Rect { x, y, width, height } = Rect::around_masked(frame, |pixel| pixel ^ u32::from_le_bytes(background))?;
+    let size = frame.size.as_vec2();
+    let to_ndc = |x: usize, y: usize| (Vec2::new(x as f32, y as f32) / size * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
+    Some(NdcRect { min: to_ndc(x, y + height), max: to_ndc(x + width, y) })
+}
+
+/// Returns the view cropped to `area`, if that is much smaller than the picture.
+///
+/// It can be, when the model's outermost faces are culled, too thin to show, or transparent.
+pub fn crop_to(view: &View, area: NdcRect) -> Option<View> {
+    const MIN_SPAN: f32 = 0.75;
+    let span = (area.max - area.min).max_element() / 2.0;
     let crop = Mat4::from_scale(Vec2::splat(FILL / span).extend(1.0))
-        * Mat4::from_translation(((min + max) / -2.0).extend(0.0));
-    (span < SHORT).then(|| View { clip_from_view: crop * view.clip_from_view, ..*view })
+        * Mat4::from_translation(((area.min + area.max) / -2.0).extend(0.0));
+    (span < MIN_SPAN).then(|| View { clip_from_view: crop * view.clip_from_view, ..*view })
 }

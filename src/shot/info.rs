@@ -1,51 +1,70 @@
-//! What is in a model, and what is missing.
+//! The contents of a model, and what it is missing.
 
 use serde::Serialize;
 
-use super::renderer::Renderer;
+use super::Renderer;
 use crate::scene::{Clip, Part, Result, TextureInfo, Warning};
 
-#[derive(Debug, Serialize)]
+/// The contents of a model. It serialises to the JSON of `polykiln info --json`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Info {
+    /// The model's path.
     pub input: String,
+    /// The short name of the format, such as `mdx`.
     pub format: &'static str,
+    /// The full name of the format.
+    #[serde(skip)]
+    pub format_title: &'static str,
+    /// The game or mod folder that the model belongs to.
     pub root: String,
-    /// Stored faces, counted as fans.
+    /// The number of triangles in the stored faces, with each polygon counted as a fan.
     pub triangles: usize,
-    /// Of the posed vertices that faces use, in the file's coordinates.
-    pub bounds: Option<Corners>,
+    /// The bounding box at the shot's clip and time, if the model has any face.
+    pub bounds: Option<BoundingBox>,
+    /// The animation clips, in file order.
     pub clips: Vec<Clip>,
+    /// The named parts.
     pub parts: Vec<Part>,
+    /// The textures that the model names, found or not.
     pub textures: Vec<TextureInfo>,
-    /// Every other file that was read for it.
+    /// The other files that have been read for the model.
     pub files: Vec<String>,
+    /// The problems that have been found so far.
     pub warnings: Vec<Warning>,
+    /// Facts that are particular to the format.
     pub details: serde_json::Map<String, serde_json::Value>,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Corners {
+/// An axis-aligned box in the model file's coordinates.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct BoundingBox {
+    /// The smallest x, y and z.
     pub min: [f32; 3],
+    /// The largest x, y and z.
     pub max: [f32; 3],
 }
 
-impl Renderer {
-    pub fn info(&self) -> Result<Info> {
-        let bounds = self.pose().map_err(|error| error.in_file(&self.path))?.bounds();
-        let description = self.model.describe();
-        let clips = (0..).map_while(|index| self.model.clip(index)).collect();
-        Ok(Info {
-            input: self.path.display().to_string(),
-            format: self.format.name,
-            root: self.assets.root().path().display().to_string(),
-            triangles: description.triangles,
-            bounds: bounds.map(|bounds| Corners { min: bounds.min.into(), max: bounds.max.into() }),
-            clips,
-            parts: description.parts,
-            textures: description.textures,
-            files: self.assets.used().read.iter().map(|path| path.display().to_string()).collect(),
-            warnings: self.warnings.to_vec(),
-            details: description.details,
-        })
-    }
+/// Describes a model at the clip and time of its shot.
+pub fn describe(renderer: &Renderer) -> Result<Info> {
+    let model = renderer.model();
+    let bounds = renderer.pose()?.bounds();
+    let description = model.describe();
+    let clips = (0..).map_while(|index| model.clip(index)).collect();
+    // The calls above can read files and add warnings, so those are collected last.
+    let files = renderer.assets().usage().read.iter().map(|path| path.display().to_string()).collect();
+    Ok(Info {
+        input: renderer.path().display().to_string(),
+        format: renderer.loaded.format.name,
+        format_title: renderer.loaded.format.title,
+        root: renderer.assets().root().path().display().to_string(),
+        triangles: description.triangles,
+        bounds: bounds.map(|bounds| BoundingBox { min: bounds.min.into(), max: bounds.max.into() }),
+        clips,
+        parts: description.parts,
+        textures: description.textures,
+        files,
+        warnings: renderer.all_warnings(),
+        details: description.details,
+    })
 }

@@ -1,27 +1,32 @@
-//! From options and a file to frames: the camera, the light and the moment. It names no format.
+//! Turns a model and a shot into a frame: the options, the camera, the light and the time. It names no format.
 
-mod camera;
+pub mod camera;
+pub mod clips;
 mod fit;
-mod game;
+mod frame;
+mod framing;
+pub mod game_view;
 mod info;
-mod layer;
-mod options;
+mod load;
+pub mod option_table;
+mod option_values;
+pub mod options;
+mod orbit;
 mod overlay;
 pub mod parse;
 mod renderer;
-mod sheet;
 mod stats;
 mod still;
-mod table;
-mod turntable;
 
-pub use info::Info;
-pub use layer::OptionLayer;
+pub use fit::visible_area;
+pub use frame::PreparedFrame;
+pub use framing::FrameCamera;
+pub use info::{BoundingBox, Info, describe};
+pub use load::{LoadOptions, LoadedModel};
+pub use option_values::OptionValues;
 pub use options::Shot;
-pub use overlay::Strokes;
+pub use orbit::Orbit;
+pub use overlay::{Overlay, Strokes};
 pub use renderer::Renderer;
-pub use sheet::{Animation, Cell, Pass, Sampling, Storyboard, parse_facing};
-pub use stats::Stats;
-pub use still::{Still, Timings};
-pub use table::{OPTIONS, ShotOption, Takes, option_named, suggestions};
-pub use turntable::{Motion, Turntable};
+pub use stats::{Stats, Timings, timed};
+pub use still::Still;

@@ -1,34 +1,65 @@
-//! The values of options, from text.
+//! Parses the values of options.
 
 use std::ops::RangeInclusive;
 
 use glam::Vec3;
 
 use crate::common::spelling::choose;
-use crate::scene::{Error, Rect, Result, Rgba, Size, Team};
+use crate::scene::{Error, Rect, Result, Rgba, Size, TRANSPARENT, Team, limits};
 
-/// Far beyond any model, and small enough that products stay finite.
-pub const HUGE: f64 = 1e12;
-
-pub fn number_in(text: &str, range: RangeInclusive<f64>) -> Result<f64> {
-    let value: f64 = text.trim().parse().map_err(|_| Error::invalid_option("expected a number, such as 1.5"))?;
-    if range.contains(&value) {
-        Ok(value)
-    } else {
-        Err(Error::invalid_option(format!("expected a number from {} to {}", range.start(), range.end())))
-    }
-}
+/// The largest number that an option takes. It is far beyond any model, yet products of it stay finite.
+pub const MAX_MAGNITUDE: f64 = 1e12;
 
 pub fn flag(text: &str) -> Result<bool> {
     choose("value", text, &[("true", true), ("false", false)])
 }
 
+/// Parses a flag such as `no-trim`, and returns its opposite.
+pub fn negated_flag(text: &str) -> Result<bool> {
+    Ok(!flag(text)?)
+}
+
+pub fn number_in(text: &str, range: RangeInclusive<f64>) -> Result<f64> {
+    let value: f64 = text.trim().parse().map_err(|_| Error::invalid_option("expected a number, such as 1.5"))?;
+    if !range.contains(&value) {
+        return Err(Error::invalid_option(format!("expected a number from {} to {}", range.start(), range.end())));
+    }
+    Ok(value)
+}
+
 pub fn number(text: &str) -> Result<f32> {
-    number_in(text, -HUGE..=HUGE).map(|value| value as f32)
+    Ok(number_in(text, -MAX_MAGNITUDE..=MAX_MAGNITUDE)? as f32)
 }
 
 pub fn positive(text: &str) -> Result<f32> {
-    Some(number(text)?).filter(|&value| value >= 1e-9).ok_or_else(|| Error::invalid_option("expected a number above 0"))
+    let value = number(text)?;
+    if value >= 1e-9 { Ok(value) } else { Err(Error::invalid_option("expected a number above 0")) }
+}
+
+pub fn integer_in(text: &str, range: RangeInclusive<usize>) -> Result<usize> {
+    match text.trim().parse() {
+        Ok(value) if range.contains(&value) => Ok(value),
+        _ => Err(Error::invalid_option(format!("expected a whole number from {} to {}", range.start(), range.end()))),
+    }
+}
+
+/// Parses `N` whole numbers separated by commas. `syntax` describes them in the error message.
+pub fn integers<const N: usize>(text: &str, syntax: &str) -> Result<[usize; N]> {
+    let invalid = || Error::invalid_option(format!("expected whole numbers: {syntax}"));
+    let integer = |text: &str| text.trim().parse::<u32>().map(|value| value as usize).map_err(|_| invalid());
+    let values = text.split(',').map(integer).collect::<Result<Vec<_>>>()?;
+    values.try_into().map_err(|_| invalid())
+}
+
+pub fn frame_count(text: &str) -> Result<usize> {
+    match text.parse() {
+        Ok(count) if count > 0 => limits::FRAMES.check(count),
+        _ => Err(Error::invalid_option("expected a whole number above 0")),
+    }
+}
+
+pub fn fps(text: &str) -> Result<f64> {
+    number_in(text, 0.1..=240.0)
 }
 
 pub fn point(text: &str) -> Result<Vec3> {
@@ -38,23 +69,12 @@ pub fn point(text: &str) -> Result<Vec3> {
     }
 }
 
+/// Parses a vector, and normalises it.
 pub fn direction(text: &str) -> Result<Vec3> {
     point(text)?.try_normalize().ok_or_else(|| Error::invalid_option("a direction cannot be 0,0,0"))
 }
 
-pub fn axis(text: &str) -> Result<Vec3> {
-    let signed = if text.starts_with(['+', '-']) { text.to_owned() } else { format!("+{text}") };
-    let axes = [
-        ("+x", Vec3::X),
-        ("-x", Vec3::NEG_X),
-        ("+y", Vec3::Y),
-        ("-y", Vec3::NEG_Y),
-        ("+z", Vec3::Z),
-        ("-z", Vec3::NEG_Z),
-    ];
-    choose("axis", &signed, &axes)
-}
-
+/// Parses `WIDTHxHEIGHT`, or one number for a square.
 pub fn size(text: &str) -> Result<Size> {
     let (width, height) = text.split_once(['x', 'X']).unwrap_or((text, text));
     match (width.trim().parse(), height.trim().parse()) {
@@ -63,29 +83,29 @@ pub fn size(text: &str) -> Result<Size> {
     }
 }
 
-/// So many whole numbers, between commas.
-pub fn whole_numbers<const N: usize>(text: &str, form: &str) -> Result<[usize; N]> {
-    let numbers = text.split(',').map(|number| number.trim().parse::<u32>().ok().map(|number| number as usize));
-    let numbers = numbers.collect::<Option<Vec<_>>>().and_then(|numbers| numbers.try_into().ok());
-    numbers.ok_or_else(|| Error::invalid_option(format!("expected whole numbers: {form}")))
+pub fn rect(text: &str) -> Result<Rect> {
+    let [x, y, width, height] = integers(text, "X,Y,WIDTH,HEIGHT")?;
+    Ok(Rect { x, y, width, height })
 }
 
-pub fn region(text: &str) -> Result<Rect> {
-    whole_numbers(text, "X,Y,WIDTH,HEIGHT").map(|[x, y, width, height]| Rect { x, y, width, height })
-}
-
+/// Parses an opaque colour from six hex digits, with or without a `#`.
 pub fn colour(text: &str) -> Result<Rgba> {
     let digits = text.trim().trim_start_matches('#');
-    let valid = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
-    let value = u32::from_str_radix(digits, 16).ok().filter(|_| valid);
-    value
-        .map(|value| (value << 8 | 255).to_be_bytes())
-        .ok_or_else(|| Error::invalid_option("expected six hex digits, such as 40a0ff"))
+    let is_six_digits = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    match u32::from_str_radix(digits, 16) {
+        Ok(rgb) if is_six_digits => Ok((rgb << 8 | 255).to_be_bytes()),
+        _ => Err(Error::invalid_option("expected six hex digits, such as 40a0ff")),
+    }
+}
+
+/// Formats a colour as [`colour`] parses it.
+pub fn hex([r, g, b]: [u8; 3]) -> String {
+    format!("{r:02x}{g:02x}{b:02x}")
 }
 
 pub fn background(text: &str) -> Result<Rgba> {
     if text.eq_ignore_ascii_case("transparent") {
-        return Ok([0; 4]);
+        return Ok(TRANSPARENT);
     }
     colour(text).map_err(|_| Error::invalid_option("expected `transparent` or six hex digits, such as 40a0ff"))
 }

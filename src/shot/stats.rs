@@ -1,34 +1,66 @@
-//! What a report tells of a job's frames.
+//! The timings and counts that a report gives for a job.
+
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::renderer::Renderer;
-use super::still::Still;
+use super::{Renderer, Still, game_view};
 use crate::scene::GroupStats;
 
+/// The time spent in each stage, summed over all threads.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Timings {
+    pub load: Duration,
+    pub pose: Duration,
+    pub raster: Duration,
+    pub encode: Duration,
+}
+
+impl std::ops::AddAssign for Timings {
+    fn add_assign(&mut self, other: Self) {
+        self.load += other.load;
+        self.pose += other.pose;
+        self.raster += other.raster;
+        self.encode += other.encode;
+    }
+}
+
+/// Runs `work`, and adds the time that it took to `total`.
+pub fn timed<R>(total: &mut Duration, work: impl FnOnce() -> R) -> R {
+    let start = Instant::now();
+    let result = work();
+    *total += start.elapsed();
+    result
+}
+
+/// Counts over the frames of a job.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Stats {
-    /// The most that any frame handed to the rasterizer.
+    /// The largest number of triangles in any frame's draw list.
     pub triangles: usize,
-    /// In the game's view, [where the model's origin is](Still::origin) in the first frame.
+    /// The pixel position of a sheet's pivot or, in the game's view, of the model's origin in the first frame.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<[f32; 2]>,
-    /// Over all frames.
+    /// The groups of a building that any frame showed or loaded.
     #[serde(flatten)]
     pub groups: Option<GroupStats>,
 }
 
 impl Stats {
-    /// The order of the frames does not matter.
-    pub fn count(&mut self, subject: &Renderer, frame: usize, still: &Still) {
-        self.triangles = self.triangles.max(still.list.triangle_count());
-        if let Some(own) = &still.list.groups {
-            let all = self.groups.get_or_insert_default();
-            all.visible.extend(&own.visible);
-            all.loaded = all.loaded.max(own.loaded);
-        }
-        if frame == 0 {
-            self.origin = subject.model.game_projection().and_then(|_| still.origin());
+    /// Returns the counts of one frame.
+    pub fn of_frame(renderer: &Renderer, still: &Still) -> Self {
+        let origin = if game_view::is_active(renderer) { still.origin() } else { None };
+        Self { triangles: still.list.triangle_count(), origin, groups: still.list.groups.clone() }
+    }
+
+    /// Adds the counts of a later frame.
+    pub fn merge(&mut self, later: Self) {
+        self.triangles = self.triangles.max(later.triangles);
+        self.origin = self.origin.or(later.origin);
+        if let Some(later) = later.groups {
+            let groups = self.groups.get_or_insert_default();
+            groups.visible.extend(later.visible);
+            groups.loaded = groups.loaded.max(later.loaded);
         }
     }
 }

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use polykiln::internals::formats::ta::gaf::Gaf;
 use polykiln::internals::formats::ta::object;
 use polykiln::internals::scene::{Draw, Warnings};
-use polykiln::internals::shot::{Renderer, Timings};
+use polykiln::internals::shot::{Renderer, describe};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::support::RenderStill;
 use crate::support::{reference_data, reference_table};
 
 pub fn corpus(name: &str) -> Vec<u8> {
@@ -118,8 +119,8 @@ fn every_face_is_classified_as_in_the_reference_data() {
             shot.set("assets", top.join("mayhem").to_str().unwrap()).unwrap();
         }
         let subject = Renderer::open(&top.join(name), &shot, &store, &Arc::default()).unwrap();
-        let list = subject.still(true, &mut Timings::default()).unwrap().unwrap().list;
         let mut outcomes = BTreeMap::new();
+        let list = subject.still_to_explain().unwrap().unwrap().list;
         for (draw, drawn) in
             list.draws.iter().map(|draw| (draw, true)).chain(list.dropped.iter().map(|draw| (draw, false)))
         {
@@ -145,7 +146,7 @@ fn every_face_is_classified_as_in_the_reference_data() {
             );
         }
 
-        let info = subject.info().unwrap();
+        let info = describe(&subject).unwrap();
         let mut missing: Vec<_> =
             info.textures.iter().filter(|texture| !texture.found).map(|texture| texture.name.to_lowercase()).collect();
         missing.sort();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use polykiln::internals::assets::archive::Archive;
+use polykiln::internals::assets::Store;
 use polykiln::internals::formats::ta::script::cob::Script;
 use polykiln::internals::formats::ta::script::vm::{Engine, Vm};
 use polykiln::internals::formats::ta::tables::ColourMatcher;
@@ -31,8 +31,8 @@ fn archives_agree_with_kbot_and_give_thumbnails() {
     }
     assert_eq!(theirs.len(), 3);
     for (name, members) in theirs {
-        let archive = Archive::open(&top.join(&name)).unwrap();
-        let member = |name: String| (name.clone(), hash(&archive.read_start(&name, usize::MAX).unwrap().0));
+        let archive = Store::default().archive(&top.join(&name)).unwrap();
+        let member = |name: String| (name.clone(), hash(&archive.read_prefix(&name, usize::MAX).unwrap().bytes));
         assert_eq!(archive.names().into_iter().map(member).collect::<BTreeMap<_, _>>(), members, "{name}");
     }
     let scratch = Scratch::new();

@@ -15,6 +15,7 @@ use polykiln::internals::shot::{Renderer, Shot};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use crate::support::RenderStill;
 use crate::support::{Scratch, files_below, finish, reference_data};
 
 fn corpus(name: &str) -> PathBuf {

@@ -13,10 +13,11 @@ use polykiln::internals::formats::wow::wmo::root::{Root, RootFlags};
 use polykiln::internals::formats::wow::wmo::{baked, graph};
 use polykiln::internals::scene::{Bounds, RuleSwitches, Warnings};
 use polykiln::internals::shot::Shot;
-use polykiln::internals::shot::{Renderer, Timings};
+use polykiln::internals::shot::{Renderer, describe};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::support::RenderStill;
 use crate::support::{reference_data, reference_table};
 
 fn path(name: &str) -> PathBuf {
@@ -145,7 +146,7 @@ fn buildings_agree() {
             assert_eq!(&json!(graph::layers(&neighbours, vec![first.parse().unwrap()])), layers, "{name}");
         }
 
-        let info = open(&name, &[("set", "wow.doodads=none")]).info().unwrap();
+        let info = describe(&open(&name, &[("set", "wow.doodads=none")])).unwrap();
         assert_fields(
             json!({ "layers_from_exterior": info.details["layers"], "triangles": info.triangles }),
             &theirs,
@@ -207,7 +208,7 @@ fn each_camera_is_in_its_group_and_sees_the_groups_that_it_should() {
                 ("aa", "1"),
                 ("set", "wow.doodads=none"),
             ];
-            let still = open(&name, &options).still(true, &mut Timings::default()).unwrap().unwrap();
+            let still = open(&name, &options).still_to_explain().unwrap().unwrap();
             assert_eq!(json!(still.list.groups.as_ref().unwrap().visible), view["walk_groups"], "{name} from {eye}");
 
             let group_of = |draw: usize| still.list.draws[draw].provenance.part.split([' ', ',']).nth(1).unwrap();
@@ -239,12 +240,7 @@ fn each_camera_is_in_its_group_and_sees_the_groups_that_it_should() {
 fn no_building_is_overexposed() {
     for name in expected("models.json").into_keys() {
         for view in ["three-quarter", "room:0"] {
-            let colours = open(&name, &[("view", view), ("size", "64")])
-                .still(false, &mut Timings::default())
-                .unwrap()
-                .unwrap()
-                .frame
-                .colour;
+            let colours = open(&name, &[("view", view), ("size", "64")]).still().unwrap().unwrap().frame.colour;
             let covered: Vec<_> = colours.into_iter().filter(|pixel| pixel[3] == 255).collect();
             let clipped = covered.iter().filter(|pixel| pixel[..3].contains(&255)).count();
             assert!(clipped * 50 < covered.len(), "{name} {view}: {clipped} of {}", covered.len());
@@ -260,7 +256,7 @@ fn models_agree() {
     for row in rows {
         let name = &row["file"];
         let document = Document::parse(&read(&row["file"])).unwrap();
-        let info = open(name, &[]).info().unwrap();
+        let info = describe(&open(name, &[])).unwrap();
         let ours = [
             document.version as usize,
             document.vertices.len(),

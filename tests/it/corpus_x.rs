@@ -10,6 +10,7 @@ use polykiln::internals::scene::{Mesh, Warnings};
 use polykiln::internals::shot::Renderer;
 use serde_json::Value;
 
+use crate::support::RenderStill;
 use crate::support::{Scratch, finish, reference_data};
 
 fn cases() -> Value {
@@ -37,7 +38,7 @@ fn open(file: &str, clip: &str, tick: f64) -> Renderer {
 
 /// Returns the posed vertices of each mesh, by their position index in the file.
 fn posed(subject: &Renderer) -> Vec<BTreeMap<u32, Vec3>> {
-    let bytes = std::fs::read(&subject.path).unwrap();
+    let bytes = std::fs::read(subject.path()).unwrap();
     let document = parse(&bytes, &Warnings::default()).unwrap().document;
     let list = subject.still_to_explain().unwrap().unwrap().list;
     assert_eq!(list.meshes.len(), document.meshes.len());
@@ -70,7 +71,7 @@ fn sample_vertices_and_clips_agree_with_the_peers() {
         let file = model["file"].as_str().unwrap();
         let subject = open(file, "none", 0.0);
         let expected = model["clips"].as_array().unwrap();
-        let clips: Vec<_> = (0..).map_while(|index| subject.model.clip(index)).collect();
+        let clips: Vec<_> = (0..).map_while(|index| subject.model().clip(index)).collect();
         let ours: Vec<_> = clips.iter().map(|clip| (&*clip.name, clip.seconds)).collect();
         assert_eq!(
             ours,

@@ -20,7 +20,7 @@ fn keep_in_step(files: builders::Files) {
     };
     let outdated: Vec<_> = files.into_iter().filter(differs).collect();
     for (name, bytes) in outdated.iter().filter(|_| std::env::var_os(REBUILD).is_some()) {
-        polykiln::internals::output::write_file(&repository().join(name), bytes).unwrap();
+        polykiln::internals::farm::write::write_file(&repository().join(name), bytes).unwrap();
     }
     let names: Vec<_> = outdated.iter().map(|(name, _)| name).collect();
     assert!(names.is_empty(), "out of date: {names:?}; `{REBUILD}=1 cargo test` writes them");

@@ -3,16 +3,17 @@
 use crate::support::{files_below, repository};
 
 /// From the bottom up. Those of one row do not know each other.
-const ROWS: [&[&str]; 9] = [
+const ROWS: [&[&str]; 10] = [
     &["scene"],
     &["assets"],
     &["common"],
     &["raster", "formats"],
     &["shot"],
     &["output"],
+    &["thumbnail", "turntable", "sheet", "explain"],
+    &["api"],
     &["farm"],
     &["check"],
-    &["api"],
 ];
 const FORMATS: [&str; 5] = ["ta", "directx", "warcraft3", "wow", "openbve"];
 
@@ -58,8 +59,8 @@ fn a_module_imports_only_from_the_rows_below_its_own() {
                 faults.push(format!("{file} uses {module}::{inner}"));
             }
         }
-        if ["scene", "common", "raster", "formats", "shot"].contains(&own) && code.contains("std::fs") {
-            faults.push(format!("{file} reads files behind the back of `assets`"));
+        if row(own) < row("farm") && file != "assets/file_system.rs" && code.contains("std::fs") {
+            faults.push(format!("{file} touches the disk without going through a `FileSystem`"));
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");

@@ -3,6 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use polykiln::Error;
+use polykiln::internals::shot::{Renderer, Still, Timings};
+
 pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/golden/samples/ta/objects3d/stoker.3do");
 
 /// One pixel to the unit, with the model's (0, 0) at the bottom left of a 40 pixel picture.
@@ -26,6 +29,24 @@ pub fn reference_table(name: &str) -> Vec<std::collections::BTreeMap<String, Str
     let mut lines = text.lines().map(|line| line.split('\t').map(str::to_owned).collect::<Vec<_>>());
     let header = lines.next().unwrap();
     lines.map(|row| header.iter().cloned().zip(row).collect()).collect()
+}
+
+/// Renders a model in this process, keeping the draw list for inspection.
+pub trait RenderStill {
+    fn still(&self) -> Result<Option<Still>, Error>;
+
+    /// Also records face ids, depth and dropped faces.
+    fn still_to_explain(&self) -> Result<Option<Still>, Error>;
+}
+
+impl RenderStill for Renderer {
+    fn still(&self) -> Result<Option<Still>, Error> {
+        Still::render(self, &mut Timings::default())
+    }
+
+    fn still_to_explain(&self) -> Result<Option<Still>, Error> {
+        Still::render_to_explain(self)
+    }
 }
 
 pub struct Scratch(tempfile::TempDir);

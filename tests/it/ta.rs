@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use polykiln::internals::shot::{Renderer, Timings};
+use polykiln::internals::shot::Renderer;
 
 use crate::builders::ta::*;
 use crate::builders::{ta_rules, ta_sample};
+use crate::support::RenderStill;
 use crate::support::{FACE_ON, Scratch};
 
 /// Returns the colour at each `(x, y)` of the plane that the rule models lie in.
@@ -147,7 +148,7 @@ fn every_truncation_and_extreme_word_ends_in_a_picture_or_a_named_error() {
         for bytes in variants {
             scratch.write(name, bytes);
             match Renderer::open(&model, &shot, &Arc::default(), &Arc::default())
-                .and_then(|subject| subject.still(true, &mut Timings::default()))
+                .and_then(|subject| subject.still_to_explain())
             {
                 Ok(_) => drawn += 1,
                 Err(error) => {

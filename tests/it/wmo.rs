@@ -5,12 +5,13 @@ use std::sync::Arc;
 use glam::{IVec3, Vec3};
 use polykiln::internals::common::random::Random;
 use polykiln::internals::shot::Shot;
-use polykiln::internals::shot::{Renderer, Timings};
+use polykiln::internals::shot::Renderer;
 use serde_json::{Value, json};
 
 use crate::builders::wmo::*;
 use crate::builders::wmo_dungeon::Dungeon;
 use crate::builders::{mpq, wow_rules, wow_sample};
+use crate::support::RenderStill;
 use crate::support::Scratch;
 
 const POTTERY: &str = "world/wmo/pottery.wmo --size 64";
@@ -57,7 +58,7 @@ fn portal_culling_changes_no_pixel_from_any_indoor_camera() {
                 }
                 let still = Renderer::open(&scratch.path("dungeon.wmo"), &shot, &store, &Arc::default())
                     .unwrap()
-                    .still(false, &mut Timings::default());
+                    .still();
                 still.unwrap().map(|still| (still.frame.colour, still.list.groups.unwrap().visible)).unwrap()
             };
             let (culled_pixels, visible) = draw("wow.portals=on");
@@ -307,7 +308,7 @@ fn portal_cycles_bad_indices_and_truncated_files_give_a_message_or_a_picture() {
             scratch.write(name, &bytes[..length]);
             let warnings = Arc::default();
             let result = Renderer::open(&scratch.path(&files[0].0), &shot, &store(), &warnings)
-                .and_then(|subject| subject.still(false, &mut Timings::default()));
+                .and_then(|subject| subject.still());
             let ends_at_a_chunk = bytes[length..].get(2..4).is_some_and(|tag| tag == b"OM" || tag == b"FM");
             assert!(result.is_err() || !warnings.to_vec().is_empty() || ends_at_a_chunk, "{name} cut at {length}");
         }

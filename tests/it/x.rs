@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use polykiln::internals::shot::{Renderer, Timings};
+use polykiln::internals::shot::Renderer;
 use serde_json::{Value, json};
 
 use crate::builders::{self, x, x_sample};
+use crate::support::RenderStill;
 use crate::support::{FACE_ON, Scratch, repository};
 
 const HEADER: &str = "xof 0303txt 0032\n";
@@ -240,10 +241,7 @@ fn every_truncation_and_extreme_number_ends_in_a_picture_or_a_named_error() {
         for bytes in extremes.chain(cuts).chain(patches) {
             scratch.write("a.x", bytes);
             let opened = Renderer::open(&scratch.path("a.x"), &shot, &Arc::default(), &Arc::default());
-            let error = opened
-                .and_then(|subject| subject.still(true, &mut Timings::default()))
-                .err()
-                .map(|error| error.to_string());
+            let error = opened.and_then(|subject| subject.still_to_explain()).err().map(|error| error.to_string());
             assert!(error.iter().all(|error| error.contains("a.x: ") && !error.contains("internal")), "{error:?}");
             outcomes[usize::from(error.is_some())] += 1;
         }

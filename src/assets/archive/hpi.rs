@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Source, hpi_chunk, is_plain};
+use super::{ArchiveFile, hpi_chunk, is_safe_name};
+use crate::assets::FilePrefix;
 use crate::assets::text::windows_name;
 use crate::scene::{Error, Location, Result, limits};
 
@@ -14,7 +15,7 @@ const KINGDOMS_VERSION: usize = 0x2_0000;
 const HEADER_BYTES: usize = 20;
 const CHUNK_BYTES: usize = 1 << 16;
 
-pub fn recognises(head: &[u8]) -> bool {
+pub fn has_signature(head: &[u8]) -> bool {
     head.starts_with(SIGNATURE) && !is_saved_game(head)
 }
 
@@ -106,9 +107,9 @@ impl Index {
         self.members.len()
     }
 
-    pub fn read(source: &Source) -> Result<Self> {
+    pub fn read(source: &ArchiveFile<'_>) -> Result<Self> {
         let header = Block(source.bytes(0, 32)?);
-        if !recognises(&header.0) {
+        if !has_signature(&header.0) {
             let what = if is_saved_game(&header.0) { "this is a saved game" } else { "it does not start with HAPI" };
             return Err(Error::malformed(format!("not an HPI archive: {what}")));
         }
@@ -119,7 +120,7 @@ impl Index {
         }
     }
 
-    fn first_version(source: &Source, [end, key, root]: [usize; 3]) -> Result<Self> {
+    fn first_version(source: &ArchiveFile<'_>, [end, key, root]: [usize; 3]) -> Result<Self> {
         let key = Some(key as u8).filter(|key| !matches!(key, 0 | 255)).map(|key| key.rotate_left(2));
         let mut index = Self { key, ..Self::default() };
         let mut walk = Walk::default();
@@ -143,7 +144,7 @@ impl Index {
         Ok(index)
     }
 
-    fn kingdoms_version(source: &Source, [at, length, names_at, names_length]: [usize; 4]) -> Result<Self> {
+    fn kingdoms_version(source: &ArchiveFile<'_>, [at, length, names_at, names_length]: [usize; 4]) -> Result<Self> {
         let mut index = Self::default();
         let mut walk = Walk::default();
         let block = |offset: usize, length: usize| {
@@ -174,12 +175,12 @@ impl Index {
     }
 
     fn add(&mut self, member: Member) {
-        if is_plain(&member.name) {
+        if is_safe_name(&member.name) {
             self.members.entry(member.name.to_uppercase()).or_insert(member);
         }
     }
 
-    fn bytes(&self, source: &Source, offset: usize, length: usize) -> Result<Vec<u8>> {
+    fn bytes(&self, source: &ArchiveFile<'_>, offset: usize, length: usize) -> Result<Vec<u8>> {
         let mut bytes = source.bytes(offset as u64, length)?;
         if let Some(key) = self.key {
             bytes.iter_mut().zip(offset..).for_each(|(byte, position)| *byte ^= position as u8 ^ key);
@@ -187,7 +188,7 @@ impl Index {
         Ok(bytes)
     }
 
-    pub fn spelling(&self, name: &str) -> Option<&str> {
+    pub fn stored_name(&self, name: &str) -> Option<&str> {
         self.members.get(&name.to_uppercase()).map(|member| &*member.name)
     }
 
@@ -195,12 +196,12 @@ impl Index {
         self.members.values().map(|member| member.name.clone()).collect()
     }
 
-    pub fn member(&self, source: &Source, name: &str, most: usize) -> Option<Result<(Vec<u8>, usize)>> {
+    pub fn member(&self, source: &ArchiveFile<'_>, name: &str, most: usize) -> Option<Result<FilePrefix>> {
         let member = self.members.get(&name.to_uppercase())?;
-        Some(self.unpack(source, member, most).map(|bytes| (bytes, member.size)))
+        Some(self.unpack(source, member, most).map(|bytes| FilePrefix { bytes, file_len: member.size }))
     }
 
-    fn unpack(&self, source: &Source, member: &Member, most: usize) -> Result<Vec<u8>> {
+    fn unpack(&self, source: &ArchiveFile<'_>, member: &Member, most: usize) -> Result<Vec<u8>> {
         let size = limits::FILE_BYTES.check(member.size)?;
         let exactly = |offset: usize, length: usize| {
             let bytes = self.bytes(source, offset, limits::FILE_BYTES.check(length)?)?;

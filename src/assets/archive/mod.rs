@@ -1,4 +1,4 @@
-//! Archives of any kind as folders. Only their indexes are kept; members are read by offset.
+//! Game archives, presented as folders. Only an archive's index is kept in memory; members are read on demand.
 
 mod hpi;
 mod hpi_chunk;
@@ -6,30 +6,35 @@ mod mpq;
 mod mpq_cipher;
 mod stacking;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{Read, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::has_extension;
-use super::store::{Entry, Listing};
+use super::store::Listing;
+use super::{DirEntry, FilePrefix, FileSystem, ReadSeek, has_extension};
 use crate::scene::{Error, Result, limits};
-pub use stacking::{makes_a_game, precedence};
+pub use stacking::{marks_installed_game, precedence};
 
-pub fn recognises(head: &[u8]) -> bool {
-    mpq::recognises(head) || hpi::recognises(head)
+/// Returns whether a file starts like an archive.
+pub fn has_signature(head: &[u8]) -> bool {
+    mpq::has_signature(head) || hpi::has_signature(head)
 }
 
-/// Protected maps spoil their signatures, and a damaged archive should be reported, not passed over.
-pub fn is_named_like_one(path: &Path) -> bool {
+/// Returns whether a file is named like an archive.
+///
+/// The name matters because protected maps spoil their signatures, and a damaged archive must be reported, not skipped.
+pub fn has_archive_extension(path: &Path) -> bool {
     has_extension(path, mpq::EXTENSIONS) || has_extension(path, hpi::EXTENSIONS)
 }
 
+/// An indexed MPQ or HPI archive.
 pub struct Archive {
+    file_system: Arc<dyn FileSystem>,
     path: PathBuf,
     index: Index,
-    /// By path in upper case.
+    /// The listing of each folder, by its path in upper case.
     folders: OnceLock<BTreeMap<String, Arc<Listing>>>,
 }
 
@@ -38,112 +43,130 @@ enum Index {
     Hpi(hpi::Index),
 }
 
-/// An archive's file, open for one piece of work. A game may have more archives than a process may keep open.
-struct Source(File);
+/// An archive's file, open for one operation. A game may have more archives than a process can keep open.
+struct ArchiveFile<'a> {
+    path: &'a Path,
+    reader: RefCell<Box<dyn ReadSeek + 'a>>,
+}
 
-impl Source {
-    fn open(path: &Path) -> Result<Self> {
-        File::open(path).map(Self).map_err(|error| Error::io("read", path, error))
+impl<'a> ArchiveFile<'a> {
+    fn open(file_system: &'a dyn FileSystem, path: &'a Path) -> Result<Self> {
+        let reader = file_system.open(path).map_err(|error| Error::io("read", path, error))?;
+        Ok(Self { path, reader: RefCell::new(reader) })
     }
 
-    /// As many of these bytes as the file has.
-    fn bytes(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
-        const FIRST_GUESS: usize = 1 << 20;
-        let mut file = &self.0;
-        let mut bytes = Vec::with_capacity(length.min(FIRST_GUESS));
-        let read = file.seek(SeekFrom::Start(offset)).and_then(|_| file.take(length as u64).read_to_end(&mut bytes));
-        read.map_err(|error| Error::malformed(format!("cannot read: {error}"))).map(|_| bytes)
+    /// Reads `len` bytes at `offset`, or fewer if the file ends first.
+    fn bytes(&self, offset: u64, len: usize) -> Result<Vec<u8>> {
+        // The length comes from the file, so it is not trusted with a large allocation.
+        const MAX_RESERVED: usize = 1 << 20;
+        let mut bytes = Vec::with_capacity(len.min(MAX_RESERVED));
+        let mut reader = self.reader.borrow_mut();
+        let failed = |error| Error::io("read", self.path, error);
+        reader.seek(SeekFrom::Start(offset)).map_err(failed)?;
+        reader.by_ref().take(len as u64).read_to_end(&mut bytes).map_err(failed)?;
+        Ok(bytes)
     }
 }
 
 impl Archive {
-    pub fn open(path: &Path) -> Result<Self> {
-        let source = Source::open(path)?;
-        let index = source.bytes(0, 4).and_then(|head| {
-            if hpi::recognises(&head) || has_extension(path, hpi::EXTENSIONS) && !mpq::recognises(&head) {
-                hpi::Index::read(&source).map(Index::Hpi)
-            } else {
-                mpq::Index::read(&source).map(Index::Mpq)
-            }
-        });
-        Ok(Self { path: path.to_owned(), index: index.map_err(|error| error.in_file(path))?, folders: OnceLock::new() })
+    /// Reads an archive's index. Use [`Store::archive`](super::Store::archive) to share it.
+    pub(super) fn open(file_system: &Arc<dyn FileSystem>, path: &Path) -> Result<Self> {
+        let file = ArchiveFile::open(&**file_system, path)?;
+        let head = file.bytes(0, 4)?;
+        let is_hpi = hpi::has_signature(&head) || has_extension(path, hpi::EXTENSIONS) && !mpq::has_signature(&head);
+        let index =
+            if is_hpi { hpi::Index::read(&file).map(Index::Hpi) } else { mpq::Index::read(&file).map(Index::Mpq) };
+        Ok(Self {
+            file_system: Arc::clone(file_system),
+            path: path.to_owned(),
+            index: index.map_err(|error| error.in_file(path))?,
+            folders: OnceLock::new(),
+        })
     }
 
-    /// Roughly what its index takes in memory, with its names and folders.
-    pub fn bytes(&self) -> usize {
-        const MEMBER_BYTES: usize = 256;
-        MEMBER_BYTES
-            * match &self.index {
-                Index::Mpq(index) => index.count(),
-                Index::Hpi(index) => index.count(),
-            }
+    fn open_file(&self) -> Result<ArchiveFile<'_>> {
+        ArchiveFile::open(&*self.file_system, &self.path)
+    }
+
+    /// Estimates the memory that the index takes, with its names and folders.
+    pub(super) fn index_bytes(&self) -> usize {
+        const BYTES_PER_MEMBER: usize = 256;
+        let members = match &self.index {
+            Index::Mpq(index) => index.count(),
+            Index::Hpi(index) => index.count(),
+        };
+        members * BYTES_PER_MEMBER
     }
 
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// A member's name as the archive spells it. An MPQ need not list a name to answer to it.
-    pub fn spelling<'a>(&'a self, name: &'a str) -> Option<&'a str> {
+    /// Returns a member's name as the archive spells it, if it has that member. An MPQ stores only hashes of names.
+    pub(super) fn stored_name<'a>(&'a self, name: &'a str) -> Option<&'a str> {
         match &self.index {
             Index::Mpq(index) => index.has(name).then_some(name),
-            Index::Hpi(index) => index.spelling(name),
+            Index::Hpi(index) => index.stored_name(name),
         }
     }
 
-    pub fn deletes(&self, name: &str) -> bool {
+    /// Returns whether this is a patch archive that marks the member as deleted.
+    pub(super) fn deletes(&self, name: &str) -> bool {
         matches!(&self.index, Index::Mpq(index) if index.deletes(name))
     }
 
-    /// The first `most` bytes of a member or a little more, and its whole length.
-    pub fn read_start(&self, name: &str, most: usize) -> Result<(Vec<u8>, usize)> {
-        let source = Source::open(&self.path)?;
+    /// Reads the first `len` bytes of a member, and possibly more.
+    pub fn read_prefix(&self, name: &str, len: usize) -> Result<FilePrefix> {
+        let file = self.open_file()?;
         let member = match &self.index {
-            Index::Mpq(index) => index.member(&source, name, most),
-            Index::Hpi(index) => index.member(&source, name, most),
+            Index::Mpq(index) => index.member(&file, name, len),
+            Index::Hpi(index) => index.member(&file, name, len),
         };
-        member.unwrap_or_else(|| Err(Error::malformed("the archive has no such member")))
+        member.unwrap_or_else(|| Err(Error::not_found("the archive has no such member")))
     }
 
-    /// A name for every member, with forward slashes. None leads out of the archive.
+    /// Returns a name for every member, with forward slashes. No name leads out of the archive.
     pub fn names(&self) -> Vec<String> {
         match &self.index {
-            Index::Mpq(index) => Source::open(&self.path).map(|source| index.names(&source)).unwrap_or_default(),
+            Index::Mpq(index) => self.open_file().map(|file| index.names(&file)).unwrap_or_default(),
             Index::Hpi(index) => index.names(),
         }
     }
 
-    /// Whether it is one that [`Archive::names`] made up.
+    /// Returns whether [`Archive::names`] made this name up, for a member that the archive does not list.
     pub fn is_unnamed(name: &str) -> bool {
         name.starts_with(mpq::UNNAMED) && !name.contains('.')
     }
 
-    pub fn listing(&self, folder: &str) -> Option<Arc<Listing>> {
-        self.folders.get_or_init(|| listings(&self.names())).get(&folder.to_uppercase()).cloned()
+    pub(super) fn listing(&self, folder: &str) -> Option<Arc<Listing>> {
+        self.folders.get_or_init(|| list_folders(&self.names())).get(&folder.to_uppercase()).cloned()
     }
 }
 
-fn is_plain(name: &str) -> bool {
-    let is_sound = |step: &str| !matches!(step, "" | "." | "..") && !step.contains([':', '\\']);
+/// Returns whether a member's name is within the limits, and stays inside the archive when used as a path.
+fn is_safe_name(name: &str) -> bool {
+    let is_normal = |component: &str| !matches!(component, "" | "." | "..") && !component.contains([':', '\\']);
     name.len() <= limits::NAME_BYTES.max
         && name.matches('/').count() <= limits::FOLDER_DEPTH.max
-        && name.split('/').all(is_sound)
+        && name.split('/').all(is_normal)
 }
 
-fn listings(names: &[String]) -> BTreeMap<String, Arc<Listing>> {
+/// Builds the listing of every folder that the members' names imply.
+fn list_folders(names: &[String]) -> BTreeMap<String, Arc<Listing>> {
     let mut folders = BTreeMap::<String, Listing>::new();
     for name in names {
+        // Add the member and then each of its ancestors, until one is listed already.
         let mut path = name.as_str();
-        let mut is_folder = false;
-        while !path.is_empty() && (is_folder || folders.len() < limits::FOLDERS.max) {
-            let (parent, own) = path.rsplit_once('/').unwrap_or(("", path));
-            let entries = folders.entry(parent.to_uppercase()).or_default().entry(own.to_uppercase()).or_default();
-            if entries.iter().any(|entry| entry.is_folder == is_folder) {
+        let mut is_dir = false;
+        while !path.is_empty() && (is_dir || folders.len() < limits::FOLDERS.max) {
+            let (parent, child) = path.rsplit_once('/').unwrap_or(("", path));
+            let entries = folders.entry(parent.to_uppercase()).or_default().entry(child.to_uppercase()).or_default();
+            if entries.iter().any(|entry| entry.is_dir == is_dir) {
                 break;
             }
-            entries.push(Entry { name: own.into(), is_folder });
+            entries.push(DirEntry { name: child.into(), is_dir });
             path = parent;
-            is_folder = true;
+            is_dir = true;
         }
     }
     folders.into_iter().map(|(path, listing)| (path, Arc::new(listing))).collect()

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use std::io::Read;
 
 use super::mpq_cipher::{self as cipher, HashKind, hash};
-use super::{Source, is_plain};
+use super::{ArchiveFile, is_safe_name};
+use crate::assets::FilePrefix;
 use crate::assets::text::legacy_name;
 use crate::scene::{Error, Result, limits};
 
@@ -29,7 +30,7 @@ const NEVER_USED: u32 = u32::MAX;
 /// Members whose names the archive does not list go by their numbers, in this folder.
 pub const UNNAMED: &str = "unnamed/";
 
-pub fn recognises(head: &[u8]) -> bool {
+pub fn has_signature(head: &[u8]) -> bool {
     head.starts_with(SIGNATURE) || head.starts_with(MAP_SIGNATURE)
 }
 
@@ -59,13 +60,13 @@ impl Index {
         self.blocks.len()
     }
 
-    pub fn read(source: &Source) -> Result<Self> {
+    pub fn read(source: &ArchiveFile<'_>) -> Result<Self> {
         let mut places = (0..SEARCHED_BYTES as u32)
             .step_by(HEADER_ALIGNMENT)
             .map_while(|at| Some((at, source.bytes(at.into(), 32).ok().filter(|bytes| bytes.len() == 32)?)));
         let (start, header) = places
             .find(|(_, bytes)| bytes.starts_with(SIGNATURE))
-            .ok_or_else(|| Error::malformed("not a folder, an archive or a map"))?;
+            .ok_or_else(|| Error::unsupported("not a folder, an archive or a map"))?;
         let header = words(&header);
         let index = Self { start, sector: 512 << (header[3] >> 16 & 255).min(20), ..Self::default() };
         // Protected maps lie about their version, and only a large file needs the later fields.
@@ -94,7 +95,7 @@ impl Index {
     }
 
     /// The offset is its lower and upper word.
-    fn bytes(&self, source: &Source, [low, high]: [u32; 2], length: usize) -> Result<Vec<u8>> {
+    fn bytes(&self, source: &ArchiveFile<'_>, [low, high]: [u32; 2], length: usize) -> Result<Vec<u8>> {
         source.bytes(u64::from(high) << 32 | u64::from(self.start.wrapping_add(low)), length)
     }
 
@@ -122,12 +123,15 @@ impl Index {
         self.block_named(name).is_some_and(|block| self.blocks[block][3] & DELETED != 0)
     }
 
-    pub fn member(&self, source: &Source, name: &str, most: usize) -> Option<Result<(Vec<u8>, usize)>> {
+    pub fn member(&self, source: &ArchiveFile<'_>, name: &str, most: usize) -> Option<Result<FilePrefix>> {
         let block = self.block_named(name)?;
-        Some(self.unpack(source, name, block, most).map(|bytes| (bytes, self.blocks[block][2] as usize)))
+        Some(
+            self.unpack(source, name, block, most)
+                .map(|bytes| FilePrefix { bytes, file_len: self.blocks[block][2] as usize }),
+        )
     }
 
-    fn unpack(&self, source: &Source, name: &str, block: usize, most: usize) -> Result<Vec<u8>> {
+    fn unpack(&self, source: &ArchiveFile<'_>, name: &str, block: usize, most: usize) -> Result<Vec<u8>> {
         let [offset, packed, size, flags] = self.blocks[block];
         let upper = self.upper_offsets.get(block).map_or(0, |&upper| upper.into());
         let bytes = |from: u32, length: usize| {
@@ -181,8 +185,8 @@ impl Index {
     }
 
     /// A name for every member, with forward slashes: from the archive's own lists, or by number.
-    pub fn names(&self, source: &Source) -> Vec<String> {
-        let list = |name| self.member(source, name, usize::MAX).and_then(Result::ok).unwrap_or_default().0;
+    pub fn names(&self, source: &ArchiveFile<'_>) -> Vec<String> {
+        let list = |name| self.member(source, name, usize::MAX).and_then(Result::ok).unwrap_or_default().bytes;
         let listed = list("(listfile)");
         let imported = list("war3map.imp");
         let imports = imported
@@ -200,7 +204,7 @@ impl Index {
         // A search of a full table is slow, so each name that is there gets one, and no other does.
         let mut unseen = BTreeSet::from_iter(self.slots.iter().map(|slot| [slot[0], slot[1]]));
         let mut names: Vec<String> = known
-            .filter(|name| is_plain(name) && unseen.remove(&name_hashes(name.as_bytes())) && self.has(name))
+            .filter(|name| is_safe_name(name) && unseen.remove(&name_hashes(name.as_bytes())) && self.has(name))
             .filter(|name| self.block_named(name).is_some_and(|block| named.insert(block)))
             .collect();
         let in_use: BTreeSet<_> = self.slots.iter().map(|slot| slot[3] as usize & 0x0fff_ffff).collect();

@@ -18,7 +18,7 @@ pub fn precedence(name: &str) -> Option<impl Ord + use<>> {
 
 /// Whether a folder with this file is an installed game, whose archives belong together, and not
 /// a pile of downloads. `name` is in upper case.
-pub fn makes_a_game(name: &str) -> bool {
+pub fn marks_installed_game(name: &str) -> bool {
     let is_blizzards =
         |stem: &str| ["WAR3", "BASE", "COMMON", "WORLD", "PATCH"].iter().any(|known| stem.starts_with(known));
     name.ends_with(".HPI") || name.strip_suffix(".MPQ").is_some_and(is_blizzards)

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::assets::normalised;
+use crate::farm::paths::normalised;
 use crate::farm::plan::Plan;
 use crate::scene::{Error, Result};
 
@@ -36,7 +36,7 @@ impl Bundle<'_> {
         let plan_name = self.plan.file.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let mut parameters = vec![
             ("Program".to_owned(), string(), self.program.to_owned()),
-            ("Project".to_owned(), path("DIRECTORY", "IN"), text(self.plan.home())?),
+            ("Project".to_owned(), path("DIRECTORY", "IN"), text(self.plan.dir())?),
             ("Plan".to_owned(), string(), plan_name),
             ("Inputs".to_owned(), path("FILE", "IN"), text(&self.folder.join(INPUTS_FILE))?),
             ("Out".to_owned(), path("DIRECTORY", "OUT"), text(&self.plan.out)?),

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use crate::farm::shard;
-use crate::output::{remove_file, write_file};
+use crate::farm::write::{remove_file, write_file};
 use crate::scene::{Error, Result};
 
 /// All paths count from the working folder, which the nodes must see at the same place.
@@ -104,7 +104,7 @@ impl Submission {
 
     /// The user's options may overrule `usual`, but not `last`.
     fn sbatch(&self, usual: &str, last: Vec<String>, [log, script]: [&str; 2]) -> Vec<OsString> {
-        let folder = crate::assets::normalised(&self.folder());
+        let folder = crate::farm::paths::normalised(&self.folder());
         let output = format!("--output={}/{log}", folder.to_string_lossy().replace('%', "%%"));
         let first = ["sbatch", "--parsable", "--requeue", usual].map(OsString::from);
         let last = last.into_iter().chain([output]).map(OsString::from).chain([folder.join(script).into()]);
@@ -126,7 +126,7 @@ impl Submission {
     }
 
     pub fn submit(&self) -> Result<Queued> {
-        if crate::assets::normalised(&self.out).to_str().is_none_or(|path| path.contains('\\')) {
+        if crate::farm::paths::normalised(&self.out).to_str().is_none_or(|path| path.contains('\\')) {
             return Err(Error::invalid_option(
                 "Slurm cannot write logs to a path that has a backslash, or is not Unicode",
             )

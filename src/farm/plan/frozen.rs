@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::Plan;
 use crate::assets::read_file;
 use crate::farm::paths::{slashed, stays_inside};
+use crate::farm::write::write_file;
 use crate::farm::{Input, Places};
-use crate::output::write_file;
 use crate::scene::{Error, Result};
 
 const VERSION: u32 = 1;

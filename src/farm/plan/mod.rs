@@ -1,104 +1,98 @@
-//! Plans: work that is repeated, written down in `polykiln.toml`.
+//! Plans: repeatable work, written down in `polykiln.toml`.
 
 mod frozen;
-mod node;
+pub mod node;
 mod read;
 mod selection;
 mod starter;
+mod task;
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::paths::{Glob, resolved, slashed};
-use super::{Input, Job, Kind, Member, Search, output_names};
-use crate::scene::{Error, Location, Rect, Result};
-use crate::shot::{OptionLayer, Shot};
+use super::{Input, Job, Member, Search, output_names};
+use crate::explain::compare::Tolerance;
+use crate::output::product::Product;
+use crate::scene::{Error, Location, Result};
+use crate::shot::{OptionValues, Shot};
 pub use selection::Selection;
 pub use starter::starter;
+use task::ProductChoice;
+pub use task::Task;
 
 pub const FILE_NAME: &str = "polykiln.toml";
 
-/// All paths are usable from the working folder.
+/// A parsed plan file. All its paths are usable from the working folder.
 pub struct Plan {
     pub file: PathBuf,
-    /// Where pictures are written.
+    /// The folder that pictures are written to.
     pub out: PathBuf,
-    /// What `check` compares them with.
+    /// The folder of the pictures that `check` compares them with.
     pub golden: PathBuf,
-    /// Of its text.
+    /// A digest of the file's text.
     pub(super) digest: String,
-    defaults: OptionLayer,
+    /// The shot options of `[defaults]`.
+    defaults: OptionValues,
     jobs: Vec<JobEntry>,
     models: Vec<ModelEntry>,
 }
 
-/// How far a picture may be from its golden. The default is not at all.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Tolerance {
-    /// A pixel is unchanged when no channel is off by more.
-    pub levels: u8,
-    /// So many pixels may change.
-    pub pixels: usize,
-    pub ignore: Vec<Rect>,
-}
-
+/// A `[[job]]` table.
 struct JobEntry {
     line: usize,
     name: String,
-    kind: Kind,
+    product: Arc<dyn Product>,
+    product_choice: Arc<ProductChoice>,
     inputs: Vec<PathBuf>,
     exclude: Vec<Glob>,
-    /// Outputs mirror what lies below this folder.
+    /// The outputs mirror the inputs' paths below this folder.
     base: PathBuf,
-    options: OptionLayer,
+    shot_values: OptionValues,
     tolerance: Arc<Tolerance>,
 }
 
+/// A `[[model]]` table.
+#[derive(Default)]
 struct ModelEntry {
     line: usize,
     globs: Vec<Glob>,
-    options: OptionLayer,
+    shot_values: OptionValues,
     height: Option<f32>,
-    clip_names: BTreeMap<String, String>,
+    clip_aliases: BTreeMap<String, String>,
 }
 
-/// One model of one of the plan's jobs.
-pub struct Task {
-    pub job: Job,
-    /// The output's path below both `out` and `golden`, with forward slashes.
-    pub name: String,
-    pub tolerance: Arc<Tolerance>,
-    /// Which of the plan's jobs it belongs to.
-    pub(super) entry: usize,
-}
-
-impl AsRef<Job> for Task {
-    fn as_ref(&self) -> &Job {
-        &self.job
-    }
-}
-
+/// The tasks of a plan.
 pub struct Tasks {
     pub tasks: Vec<Task>,
-    /// What looks like a mistake in the plan, but stops nothing.
-    pub doubts: Vec<Error>,
+    /// Likely mistakes in the plan that do not stop it.
+    pub warnings: Vec<Error>,
+}
+
+/// The shot of some of a job's inputs, and the option values that give it.
+#[derive(Clone)]
+struct ResolvedShot {
+    shot: Arc<Shot>,
+    values: Arc<OptionValues>,
 }
 
 impl Plan {
-    /// From a plan file, or a folder that holds one.
+    /// Reads a plan file, or the one in a folder.
     pub fn load(path: &Path) -> Result<Self> {
         let file = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
-        if !file.exists() {
-            return Err(Error::invalid_option("there is no such plan; `polykiln init` writes one").in_file(&file));
-        }
-        if crate::formats::has_model_extension(&file) {
-            return Err(Error::invalid_option("expected a plan; to take one of its models, give --only").in_file(&file));
-        }
-        read::read(&file).map_err(|error| error.in_file(&file))
+        let plan = if !file.exists() {
+            Err(Error::not_found("there is no such plan; `polykiln init` writes one"))
+        } else if crate::formats::has_model_extension(&file) {
+            Err(Error::invalid_option("expected a plan; to take one of its models, give --only"))
+        } else {
+            read::read(&file)
+        };
+        plan.map_err(|error| error.in_file(&file))
     }
 
-    /// The folders below `out` and `golden` that the jobs own.
+    /// Returns the name of each job, which is also its folder below `out` and `golden`.
     pub fn job_names(&self) -> impl Iterator<Item = &str> {
         self.jobs.iter().map(|job| &*job.name)
     }
@@ -108,100 +102,137 @@ impl Plan {
         let is_golden =
             |folder: PathBuf| self.job_names().any(|name| folder.starts_with(resolved(&self.golden.join(name))));
         if self.job_names().any(|name| is_golden(resolved(&self.out.join(name)))) {
-            return Err(Error::invalid_option("the output folder would overwrite the goldens: choose another `out`")
-                .in_file(&self.file));
+            let message = "the output folder would overwrite the goldens: choose another `out`";
+            return Err(Error::invalid_option(message).in_file(&self.file));
         }
         Ok(())
     }
 
-    /// What its paths count from.
-    pub fn home(&self) -> &Path {
+    /// Returns the plan's folder, which the paths in it are relative to.
+    pub fn dir(&self) -> &Path {
         self.file.parent().unwrap_or(Path::new(""))
     }
 
-    /// That of the job that makes a picture.
+    /// Returns the tolerance of the job that makes the picture of this name.
     pub fn tolerance_for(&self, picture: &str) -> Arc<Tolerance> {
         let job = self.jobs.iter().find(|job| Path::new(picture).starts_with(&job.name));
         job.map(|job| Arc::clone(&job.tolerance)).unwrap_or_default()
     }
 
-    /// The inputs of each job.
+    /// Finds the inputs of each job.
     pub fn search(&self) -> Result<Vec<Vec<Input>>> {
         let avoid: Vec<_> = self.job_names().flat_map(|name| [self.out.join(name), self.golden.join(name)]).collect();
-        let of_job = |entry: &JobEntry| {
+        let inputs_of = |entry: &JobEntry| {
             let search = Search {
                 patterns: entry.inputs.clone(),
                 exclude: entry.exclude.clone(),
-                home: self.home().to_owned(),
+                home: self.dir().to_owned(),
                 base: Some(entry.base.clone()),
                 avoid: avoid.clone(),
             };
-            let inputs = search.run().and_then(|own| {
-                if own.is_empty() { Err(Error::invalid_option("`exclude` leaves this job no model")) } else { Ok(own) }
-            });
-            inputs.map_err(|error| error.at(Location::Line(entry.line)).in_file(&self.file))
+            let inputs = search.run().map_err(|error| self.at_line(entry.line, error))?;
+            if inputs.is_empty() {
+                return Err(self.at_line(entry.line, Error::invalid_option("`exclude` leaves this job no model")));
+            }
+            Ok(inputs)
         };
-        self.jobs.iter().map(of_job).collect()
+        self.jobs.iter().map(inputs_of).collect()
     }
 
-    /// Options count in this order: defaults, the job, each `[[model]]` that matches, `overrides`.
-    pub fn tasks(&self, inputs: Vec<Vec<Input>>, overrides: &OptionLayer) -> Result<Tasks> {
-        let at = |line: usize, error: Error| error.at(Location::Line(line)).in_file(&self.file);
+    /// Makes the tasks for the inputs of each job.
+    ///
+    /// Later options override earlier ones: `[defaults]`, the job, each `[[model]]` that matches, then `overrides`.
+    pub fn tasks(&self, inputs: Vec<Vec<Input>>, overrides: &OptionValues) -> Result<Tasks> {
         let mut tasks = Vec::with_capacity(inputs.iter().map(Vec::len).sum());
-        let mut used = vec![false; self.models.len()];
-        for (number, (entry, inputs)) in self.jobs.iter().zip(inputs).enumerate() {
-            let mut shots = BTreeMap::new();
-            let mut members = Vec::new();
-            let mut names = output_names(&inputs, &entry.kind.ending());
-            if entry.kind.combines() {
-                names = vec![
-                    format!("{}.{}", entry.name.rsplit('/').next().unwrap_or_default(), entry.kind.ending()).into(),
-                ];
-            }
-            for input in inputs {
-                let path = input.path.strip_prefix(self.home()).unwrap_or(&input.path);
-                let matches = |&i: &usize| self.models[i].globs.iter().any(|glob| glob.names(path));
-                let models: Vec<usize> = (0..self.models.len()).filter(matches).collect();
-                models.iter().for_each(|&i| used[i] = true);
-                if !shots.contains_key(&models) {
-                    let line = models.last().map_or(entry.line, |&i| self.models[i].line);
-                    shots.insert(
-                        models.clone(),
-                        Arc::new(self.shot(entry, &models, overrides).map_err(|error| at(line, error))?),
-                    );
-                }
-                members.push(Member { input, shot: Arc::clone(&shots[&models]) });
-            }
-            let names = Vec::from_iter(names.iter().map(|name| Path::new(&entry.name).join(name)));
-            let jobs = Job::for_each(members, &entry.kind, names.iter().map(|name| self.out.join(name)).collect());
-            let task = |(job, name): (Job, PathBuf)| Task {
-                job,
-                name: slashed(&name),
-                tolerance: Arc::clone(&entry.tolerance),
-                entry: number,
-            };
-            tasks.extend(jobs.into_iter().zip(names).map(task));
+        let mut is_model_used = vec![false; self.models.len()];
+        for (index, inputs) in inputs.into_iter().enumerate().take(self.jobs.len()) {
+            let shots = self.resolve_shots(&self.jobs[index], &inputs, overrides, &mut is_model_used)?;
+            tasks.extend(self.tasks_of_job(index, inputs, shots));
         }
-        let unused = self.models.iter().zip(used).filter(|(_, used)| !used);
-        Ok(Tasks {
-            tasks,
-            doubts: unused
-                .map(|(model, _)| at(model.line, Error::invalid_option("this [[model]] matches no input")))
-                .collect(),
-        })
+        let unused = self.models.iter().zip(is_model_used).filter(|(_, is_used)| !is_used);
+        let warning =
+            |model: &ModelEntry| self.at_line(model.line, Error::invalid_option("this [[model]] matches no input"));
+        Ok(Tasks { tasks, warnings: unused.map(|(model, _)| warning(model)).collect() })
     }
 
-    fn shot(&self, job: &JobEntry, models: &[usize], overrides: &OptionLayer) -> Result<Shot> {
-        let mut shot = Shot::default();
-        self.defaults.lay_over(&mut shot)?;
-        job.options.lay_over(&mut shot)?;
-        for model in models.iter().map(|&i| &self.models[i]) {
-            model.options.lay_over(&mut shot)?;
-            shot.height = model.height.or(shot.height);
-            shot.clip_names.extend(model.clip_names.clone());
+    fn at_line(&self, line: usize, error: Error) -> Error {
+        error.at(Location::Line(line)).in_file(&self.file)
+    }
+
+    /// Returns the shot of each input. Inputs that match the same `[[model]]` tables share one.
+    fn resolve_shots(
+        &self,
+        entry: &JobEntry,
+        inputs: &[Input],
+        overrides: &OptionValues,
+        is_model_used: &mut [bool],
+    ) -> Result<Vec<ResolvedShot>> {
+        let mut by_models = BTreeMap::new();
+        let mut shots = Vec::with_capacity(inputs.len());
+        for input in inputs {
+            let path = input.path.strip_prefix(self.dir()).unwrap_or(&input.path);
+            let matches = |&model: &usize| self.models[model].globs.iter().any(|glob| glob.names(path));
+            let models: Vec<usize> = (0..self.models.len()).filter(matches).collect();
+            for &model in &models {
+                is_model_used[model] = true;
+            }
+            let shot = match by_models.entry(models) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    let line = new.key().last().map_or(entry.line, |&model| self.models[model].line);
+                    let shot =
+                        self.resolve_shot(entry, new.key(), overrides).map_err(|error| self.at_line(line, error))?;
+                    new.insert(shot)
+                }
+            };
+            shots.push(shot.clone());
         }
-        overrides.lay_over(&mut shot)?;
-        job.kind.suited(&shot)?;
-        shot.validate().map(|()| shot)
+        Ok(shots)
+    }
+
+    fn resolve_shot(&self, entry: &JobEntry, models: &[usize], overrides: &OptionValues) -> Result<ResolvedShot> {
+        let models = models.iter().map(|&model| &self.models[model]);
+        let mut values = self.defaults.clone();
+        values.override_with(&entry.shot_values);
+        for model in models.clone() {
+            values.override_with(&model.shot_values);
+        }
+        values.override_with(overrides);
+
+        let mut shot: Shot = values.build()?;
+        for model in models {
+            shot.height = model.height.or(shot.height);
+            shot.clip_aliases.extend(model.clip_aliases.clone());
+        }
+        entry.product.adapt_shot(&shot)?;
+        shot.validate()?;
+        Ok(ResolvedShot { shot: Arc::new(shot), values: Arc::new(values.effective::<Shot>()) })
+    }
+
+    fn tasks_of_job(&self, index: usize, inputs: Vec<Input>, shots: Vec<ResolvedShot>) -> Vec<Task> {
+        let entry = &self.jobs[index];
+        let suffix = entry.product.suffix();
+        let file_names = if entry.product.combines_models() {
+            vec![format!("{}.{suffix}", entry.name.rsplit('/').next().unwrap_or_default()).into()]
+        } else {
+            output_names(&inputs, &suffix)
+        };
+        let names: Vec<_> = file_names.iter().map(|name| Path::new(&entry.name).join(name)).collect();
+        let members =
+            inputs.into_iter().zip(&shots).map(|(input, resolved)| Member { input, shot: Arc::clone(&resolved.shot) });
+        let jobs =
+            Job::for_members(members.collect(), &entry.product, names.iter().map(|name| self.out.join(name)).collect());
+
+        // The jobs hold the members in the order of the inputs.
+        let mut shot_values = shots.into_iter().map(|resolved| resolved.values);
+        let to_task = |(job, name): (Job, PathBuf)| Task {
+            shot_values: shot_values.by_ref().take(job.members().count()).collect(),
+            job,
+            name: slashed(&name),
+            tolerance: Arc::clone(&entry.tolerance),
+            entry: index,
+            product: Arc::clone(&entry.product_choice),
+        };
+        jobs.into_iter().zip(names).map(to_task).collect()
     }
 }

@@ -127,15 +127,3 @@ impl<'a> Node<'a> {
         self.items().into_iter().map(|item| item.parsed(&parse)).collect()
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn backslashes_in_paths_are_kept_and_real_escapes_still_work() {
-        let text = r#"a = ["units\new\*.3do", 'b\t', "c\\d", "e\", "\u00e9 \"q\" \units"] # "x\"#;
-        let values = with_document(text, |top| top.entries()?[0].each(|text| Ok(text.to_owned()))).unwrap();
-        assert_eq!(values, [r"units\new\*.3do", r"b\t", r"c\d", r"e\", r#"é "q" \units"#]);
-    }
-}

@@ -1,178 +1,179 @@
-//! The keys of a plan file.
+//! Reads the tables and keys of a plan file.
 
-use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::node::{Node, with_document};
-use super::{JobEntry, ModelEntry, Plan, Tolerance};
+use super::{JobEntry, ModelEntry, Plan, ProductChoice};
+use crate::api::PRODUCTS;
 use crate::assets::journal::digest;
 use crate::assets::{read_file, text};
 use crate::common::spelling::choose;
-use crate::farm::Kind;
+use crate::explain::compare::Tolerance;
 use crate::farm::paths::{self, Glob};
-use crate::farm::sheet::{PaletteSource, SHEET_OPTIONS, Sheet};
-use crate::formats;
+use crate::output::product::ProductType;
 use crate::scene::{Error, Location, Result};
-use crate::shot::{Motion, OPTIONS, OptionLayer, ShotOption, Takes, option_named, parse};
+use crate::shot::option_table::{AnyOption, Arity, Options, ValueKind};
+use crate::shot::{OptionValues, Shot, parse};
 
 const VERSION: &str = "1";
 const TOP_KEYS: [&str; 6] = ["version", "out", "golden", "defaults", "job", "model"];
 const JOB_KEYS: [&str; 5] = ["name", "kind", "inputs", "exclude", "base"];
 const MODEL_KEYS: [&str; 3] = ["match", "height", "clips"];
-
-/// What both `[defaults]` and a job may hold besides shot options.
-fn output_keys() -> Vec<&'static str> {
-    ["image-format", "tolerance", "no-spin"].into_iter().chain(SHEET_OPTIONS.iter().map(|option| option.name)).collect()
-}
+/// The flags that users try as keys, but that only the command line has.
+const COMMAND_LINE_KEYS: [&str; 12] = [
+    "strict",
+    "allow",
+    "quiet",
+    "report",
+    "html",
+    "junit",
+    "only",
+    "shard",
+    "memory",
+    "timeout",
+    "cache-dir",
+    "no-cache",
+];
 
 pub fn read(file: &Path) -> Result<Plan> {
-    let reader = Reader { home: file.parent().unwrap_or(Path::new("")) };
+    let reader = Reader { plan_dir: file.parent().unwrap_or(Path::new("")) };
     let text = text::decode(&read_file(file)?);
-    Ok(Plan { digest: digest(&text), ..with_document(&text, |top| reader.plan(file, &top.entries()?))? })
+    with_document(&text, |top| reader.plan(file, digest(&text), &top.entries()?))
 }
 
-struct Reader<'a> {
-    home: &'a Path,
+fn product_options() -> impl Iterator<Item = &'static dyn AnyOption> {
+    PRODUCTS.iter().flat_map(|product| (product.options)())
 }
 
-/// The values of [`output_keys`].
+/// Returns the keys that both `[defaults]` and a job may have, besides the shot options.
+fn output_keys() -> Vec<&'static str> {
+    ["image-format", "tolerance"].into_iter().chain(product_options().map(|option| option.info().name)).collect()
+}
+
+/// The values of the [`output_keys`].
 #[derive(Clone, Default)]
-struct Outputs<'a> {
-    /// What it may be depends on the job's kind.
-    format: Option<Node<'a>>,
-    motion: Motion,
-    sheet: Sheet,
+struct OutputKeys<'a> {
+    /// The format is checked later, since the valid ones depend on the job's kind.
+    image_format: Option<Node<'a>>,
+    /// The options of all products. Each product takes those that it has.
+    product_values: OptionValues,
     tolerance: Tolerance,
 }
 
+struct Reader<'a> {
+    plan_dir: &'a Path,
+}
+
 impl Reader<'_> {
+    /// Resolves a path that is written in the plan.
     fn path(&self, written: &str) -> Result<PathBuf> {
         if written == "~" || written.starts_with("~/") {
             return Err(Error::invalid_option("`~` is not expanded: write the path from the plan's folder"));
         }
-        Ok(paths::below(self.home, written))
+        Ok(paths::below(self.plan_dir, written))
     }
 
-    fn plan(&self, file: &Path, entries: &[Node<'_>]) -> Result<Plan> {
+    fn plan(&self, file: &Path, digest: String, entries: &[Node<'_>]) -> Result<Plan> {
         let find = |key: &str| entries.iter().copied().find(|node| node.key == key);
-        // A plan of another version may have other keys, so this comes first.
-        if let Some(version) = find("version").filter(|version| version.text().ok().as_deref() != Some(VERSION)) {
+        let tables = |key: &str| find(key).map(Node::items).unwrap_or_default();
+        // A plan of another version may have other keys, so the version is checked first.
+        if let Some(version) = find("version")
+            && !version.text().is_ok_and(|text| text == VERSION)
+        {
             return Err(
                 version.blame(Error::invalid_option(format!("this polykiln reads plans of version {VERSION} only")))
             );
         }
-        if let Some(stray) = entries.iter().find(|node| !TOP_KEYS.contains(&node.key)) {
-            return Err(misplaced(*stray).unwrap_or_else(|| stray.unknown_key(TOP_KEYS)));
+        if let Some(&stray) = entries.iter().find(|node| !TOP_KEYS.contains(&node.key)) {
+            return Err(misplaced(stray).unwrap_or_else(|| stray.unknown_key(TOP_KEYS)));
         }
 
-        let mut defaults = OptionLayer::default();
-        let mut outputs = Outputs::default();
+        let mut defaults = OptionValues::default();
+        let mut default_outputs = OutputKeys::default();
         for node in find("defaults").map_or(Ok(Vec::new()), Node::entries)? {
-            if !outputs.read(node)? {
-                self.option(node, &output_keys(), &mut defaults)?;
+            if !self.read_output_key(node, &mut default_outputs)? {
+                self.read_shot_option(node, &output_keys(), &mut defaults)?;
             }
         }
-        let mut jobs: Vec<JobEntry> = Vec::new();
-        for table in find("job").map(Node::items).unwrap_or_default() {
-            let job = self.job(table, outputs.clone())?;
-            let folder = |name: &str| PathBuf::from(name.to_lowercase());
-            let overlaps = |other: &&JobEntry| {
-                folder(&job.name).starts_with(folder(&other.name)) || folder(&other.name).starts_with(folder(&job.name))
-            };
-            if let Some(other) = jobs.iter().find(overlaps) {
-                let cause = format!(
-                    "job `{}` would share a folder with the one on line {}; give it another `name`",
-                    job.name, other.line
-                );
-                return Err(Error::invalid_option(cause).at(Location::Line(job.line)));
-            }
+        let mut jobs = Vec::new();
+        for table in tables("job") {
+            let job = self.job(table, default_outputs.clone())?;
+            check_own_folder(&job, &jobs)?;
             jobs.push(job);
         }
         if jobs.is_empty() {
             return Err(Error::invalid_option("the plan has no [[job]]"));
         }
-        let models = find("model").map(Node::items).unwrap_or_default().into_iter().map(|table| self.model(table));
+        // Each folder's default name is its key.
         let folder = |key: &str| find(key).map_or_else(|| self.path(key), |node| node.parsed(|text| self.path(text)));
         Ok(Plan {
             file: file.to_owned(),
-            digest: String::new(),
+            digest,
             out: folder("out")?,
             golden: folder("golden")?,
             defaults,
             jobs,
-            models: models.collect::<Result<_>>()?,
+            models: tables("model").into_iter().map(|table| self.model(table)).collect::<Result<_>>()?,
         })
     }
 
-    fn job<'n>(&self, table: Node<'n>, mut outputs: Outputs<'n>) -> Result<JobEntry> {
+    fn job<'n>(&self, table: Node<'n>, mut outputs: OutputKeys<'n>) -> Result<JobEntry> {
+        let line = table.line();
         let mut name = None;
-        let mut kind = "thumb";
+        let mut kind = PRODUCTS[0];
         let mut inputs = Vec::new();
         let mut exclude = Vec::new();
-        let mut options = OptionLayer::default();
-        let mut base = self.home.to_owned();
+        let mut base = self.plan_dir.to_owned();
+        let mut shot_values = OptionValues::default();
         for node in table.entries()? {
             match node.key {
-                "name" => name = Some(node.parsed(job_name)?),
-                "kind" => {
-                    kind = node.parsed(|text| {
-                        choose("kind", text, &["thumb", "turntable", "sheet"].map(|kind| (kind, kind)))
-                    })?
-                }
+                "name" => name = Some(node.parsed(parse_job_name)?),
+                "kind" => kind = node.parsed(parse_kind)?,
                 "inputs" => inputs = node.each(|text| self.path(text))?,
                 "base" => base = node.parsed(|text| self.path(text))?,
                 "exclude" => exclude = node.each(Glob::new)?,
-                _ if outputs.read(node)? => {}
-                _ => self.option(node, &[&JOB_KEYS[..], &output_keys()].concat(), &mut options)?,
+                _ if self.read_output_key(node, &mut outputs)? => {}
+                _ => self.read_shot_option(node, &[&JOB_KEYS[..], &output_keys()].concat(), &mut shot_values)?,
             }
         }
         if inputs.is_empty() {
-            return Err(Error::invalid_option("this [[job]] needs `inputs`").at(Location::Line(table.line())));
+            return Err(Error::invalid_option("this [[job]] needs `inputs`").at(Location::Line(line)));
         }
-        if let Some(PaletteSource::File(file)) = &mut outputs.sheet.palette {
-            *file = self.path(&file.to_string_lossy())?;
+
+        let image_format = outputs.image_format.map(Node::text).transpose()?;
+        if let Some(node) = outputs.image_format {
+            // Trying the format without the other options shows whether this key is at fault.
+            node.parsed(|format| (kind.build)(&OptionValues::default(), Some(format)))?;
         }
-        let name = name.unwrap_or_else(|| kind.to_owned());
-        let kind = match kind {
-            "thumb" => Kind::thumb(),
-            "turntable" => Kind::turntable(outputs.motion),
-            _ => Kind::Sheet(Arc::new(outputs.sheet)),
-        };
-        let kind = outputs.format.map_or(Ok(kind.clone()), |format| format.parsed(|text| kind.in_format(text)))?;
-        let kind = kind.validated().map_err(|error| error.at(Location::Line(table.line())))?;
+        let product = (kind.build)(&outputs.product_values, image_format.as_deref());
+        let values = (kind.effective_options)(&outputs.product_values);
         Ok(JobEntry {
-            line: table.line(),
-            name,
-            kind,
+            line,
+            name: name.unwrap_or_else(|| kind.name.to_owned()),
+            product: product.map_err(|error| error.at(Location::Line(line)))?,
+            product_choice: Arc::new(ProductChoice { kind: kind.name, image_format, values }),
             inputs,
             exclude,
             base,
-            options,
+            shot_values,
             tolerance: Arc::new(outputs.tolerance),
         })
     }
 
     fn model(&self, table: Node<'_>) -> Result<ModelEntry> {
-        let mut model = ModelEntry {
-            line: table.line(),
-            globs: Vec::new(),
-            options: OptionLayer::default(),
-            height: None,
-            clip_names: BTreeMap::new(),
-        };
+        let mut model = ModelEntry { line: table.line(), ..ModelEntry::default() };
         for node in table.entries()? {
             match node.key {
                 "match" => model.globs = node.each(Glob::new)?,
                 "height" => model.height = Some(node.parsed(parse::positive)?),
                 "clips" => {
-                    model.clip_names = node
-                        .entries()?
-                        .into_iter()
-                        .map(|clip| Ok((clip.key.to_owned(), clip.text()?)))
-                        .collect::<Result<_>>()?
+                    for alias in node.entries()? {
+                        model.clip_aliases.insert(alias.key.to_owned(), alias.text()?);
+                    }
                 }
-                _ => self.option(node, &MODEL_KEYS, &mut model.options)?,
+                _ => self.read_shot_option(node, &MODEL_KEYS, &mut model.shot_values)?,
             }
         }
         if model.globs.is_empty() {
@@ -181,60 +182,93 @@ impl Reader<'_> {
         Ok(model)
     }
 
-    /// `others` are the keys besides shot options that the table may have.
-    fn option(&self, node: Node<'_>, others: &[&'static str], layer: &mut OptionLayer) -> Result<()> {
-        let known = || others.iter().copied().chain(OPTIONS.iter().map(|option| option.name));
-        let option =
-            option_named(node.key).map_err(|_| misplaced(node).unwrap_or_else(|| node.unknown_key(known())))?;
-        match option.takes {
-            _ if option.name == "set" => {
-                node.items().into_iter().try_for_each(|item| self.settings(item, "", option, layer))
-            }
-            Takes::Path(_) => node.parsed(|text| layer.add_path(option, self.path(text)?)),
-            Takes::Paths(_) => node
-                .items()
-                .into_iter()
-                .try_for_each(|item| item.parsed(|text| layer.add_path(option, self.path(text)?))),
-            Takes::Texts(_) => {
-                node.items().into_iter().try_for_each(|item| item.parsed(|text| layer.add_text(option, text)))
-            }
-            _ if option.name == "size" => node.parsed(|text| layer.add_text(option, &text.replace(',', "x"))),
-            _ => node.parsed(|text| layer.add_text(option, text)),
+    /// Reads a key if it is one of the [`output_keys`], and returns whether it is.
+    fn read_output_key<'n>(&self, node: Node<'n>, outputs: &mut OutputKeys<'n>) -> Result<bool> {
+        match node.key {
+            "image-format" => outputs.image_format = Some(node),
+            "tolerance" => read_tolerance(node, &mut outputs.tolerance)?,
+            key => match product_options().find(|option| option.info().name == key) {
+                Some(option) => self.read_option(node, option, &mut outputs.product_values)?,
+                None => return Ok(false),
+            },
         }
+        Ok(true)
     }
 
-    /// `"ta.profile" = "ta"`, or the same without quotes, which TOML makes a table in a table, or `"ta.profile=ta"`.
-    fn settings(&self, node: Node<'_>, key: &str, option: &'static ShotOption, layer: &mut OptionLayer) -> Result<()> {
+    /// Reads a shot option. `other_keys` are the table's other valid keys, to suggest for a misspelt one.
+    fn read_shot_option(&self, node: Node<'_>, other_keys: &[&'static str], values: &mut OptionValues) -> Result<()> {
+        let Some(option) = Shot::find(node.key) else {
+            let valid_keys = other_keys.iter().copied().chain(Shot::TABLE.iter().map(|option| option.info.name));
+            return Err(misplaced(node).unwrap_or_else(|| node.unknown_key(valid_keys)));
+        };
+        self.read_option(node, option, values)
+    }
+
+    fn read_option(&self, node: Node<'_>, option: &'static dyn AnyOption, values: &mut OptionValues) -> Result<()> {
+        let items = if option.info().arity == Arity::Repeated { node.items() } else { vec![node] };
+        for item in items {
+            match option.info().value_kind {
+                ValueKind::Setting => self.read_settings(item, "", option, values)?,
+                ValueKind::Text { separator } => {
+                    item.parsed(|text| self.push(option, &text.replace(',', &separator.to_string()), values))?;
+                }
+                ValueKind::SearchPath | ValueKind::FileOr { .. } => {
+                    item.parsed(|text| self.push(option, text, values))?
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a value, with any path in it resolved from the plan's folder.
+    fn push(&self, option: &'static dyn AnyOption, text: &str, values: &mut OptionValues) -> Result<()> {
+        let resolve = |path: &Path| self.path(&path.to_string_lossy());
+        values.push(option, option.info().value_kind.map_path(OsStr::new(text), resolve)?)
+    }
+
+    /// Reads format settings, which can be written `"ta.profile" = "ta"`, `ta.profile = "ta"` or `"ta.profile=ta"`.
+    ///
+    /// TOML makes the second form a table in a table, and `key` is the path of keys to `node`.
+    fn read_settings(
+        &self,
+        node: Node<'_>,
+        key: &str,
+        option: &'static dyn AnyOption,
+        values: &mut OptionValues,
+    ) -> Result<()> {
         if node.is_table() {
-            let joined = |inner: &str| if key.is_empty() { inner.to_owned() } else { format!("{key}.{inner}") };
-            return node
-                .entries()?
-                .into_iter()
-                .try_for_each(|inner| self.settings(inner, &joined(inner.key), option, layer));
+            for inner in node.entries()? {
+                let inner_key = if key.is_empty() { inner.key.to_owned() } else { format!("{key}.{}", inner.key) };
+                self.read_settings(inner, &inner_key, option, values)?;
+            }
+            return Ok(());
         }
         let text = node.text()?;
-        let (key, value) = if key.is_empty() {
-            text.split_once('=').ok_or_else(|| node.expected("a table of settings"))?
-        } else {
-            (key, &*text)
-        };
-        let added = formats::setting(key).and_then(|setting| {
-            if setting.is_path() {
-                layer.add_text(option, &format!("{key}={}", self.path(value)?.display()))
-            } else {
-                layer.add_text(option, &format!("{key}={value}"))
-            }
-        });
-        added.map_err(|error| error.at(Location::Line(node.line())))
+        let assignment = if key.is_empty() { text } else { format!("{key}={text}") };
+        if !assignment.contains('=') {
+            return Err(node.expected("a table of settings"));
+        }
+        self.push(option, &assignment, values).map_err(|error| error.at(Location::Line(node.line())))
     }
 }
 
-/// Says where a key belongs, if it is known but stands in the wrong place.
+/// Fails if a job's output folder is, or lies in or around, that of an earlier job.
+fn check_own_folder(job: &JobEntry, earlier: &[JobEntry]) -> Result<()> {
+    let folder_of = |job: &JobEntry| PathBuf::from(job.name.to_lowercase());
+    let overlaps = |other: &&JobEntry| {
+        folder_of(job).starts_with(folder_of(other)) || folder_of(other).starts_with(folder_of(job))
+    };
+    let Some(other) = earlier.iter().find(overlaps) else { return Ok(()) };
+    let message =
+        format!("job `{}` would share a folder with the one on line {}; give it another `name`", job.name, other.line);
+    Err(Error::invalid_option(message).at(Location::Line(job.line)))
+}
+
+/// Returns an error that says where a key belongs, if it is a known key in the wrong table.
 fn misplaced(node: Node<'_>) -> Option<Error> {
     let advice = match node.key {
-        "strict" | "allow" | "quiet" | "report" | "html" | "junit" | "only" | "shard" | "memory" | "timeout"
-        | "cache-dir" | "no-cache" => "this is an option of the command line, not of a plan",
-        key if option_named(key).is_ok() => "a shot option belongs under [defaults], [[job]] or [[model]]",
+        key if COMMAND_LINE_KEYS.contains(&key) => "this is an option of the command line, not of a plan",
+        key if Shot::find(key).is_some() => "a shot option belongs under [defaults], [[job]] or [[model]]",
         key if output_keys().contains(&key) => "this belongs under [defaults] or [[job]]",
         key if JOB_KEYS.contains(&key) => "this belongs under [[job]]",
         key if MODEL_KEYS.contains(&key) => "this belongs under [[model]]",
@@ -247,45 +281,31 @@ fn misplaced(node: Node<'_>) -> Option<Error> {
     Some(node.blame(Error::invalid_option(advice)))
 }
 
-fn job_name(text: &str) -> Result<String> {
-    let name = text.replace('\\', "/").trim_end_matches('/').to_owned();
-    paths::stays_inside(Path::new(&name))
-        .then_some(name)
-        .ok_or_else(|| Error::invalid_option("expected the name of a folder, without `.` or `..`"))
+fn parse_kind(name: &str) -> Result<&'static ProductType> {
+    choose("kind", name, &Vec::from_iter(PRODUCTS.iter().map(|&product| (product.name, product))))
 }
 
-impl<'a> Outputs<'a> {
-    /// Whether the key was one of its own.
-    fn read(&mut self, node: Node<'a>) -> Result<bool> {
-        let of_sheets = SHEET_OPTIONS.iter().find(|option| option.name == node.key);
-        of_sheets.map(|option| node.parsed(|text| (option.apply)(&mut self.sheet, text))).transpose()?;
-        match node.key {
-            "image-format" => self.format = Some(node),
-            "frames" => self.motion.frames = Some(node.parsed(Motion::parse_frames)?),
-            "fps" => self.motion.fps = node.parsed(Motion::parse_fps)?,
-            "no-spin" => self.motion.spin = !node.parsed(parse::flag)?,
-            "tolerance" => node.entries()?.into_iter().try_for_each(|limit| self.read_limit(limit))?,
-            _ => return Ok(of_sheets.is_some()),
-        }
-        Ok(true)
+fn parse_job_name(text: &str) -> Result<String> {
+    let name = text.replace('\\', "/").trim_end_matches('/').to_owned();
+    if !paths::stays_inside(Path::new(&name)) {
+        return Err(Error::invalid_option("expected the name of a folder, without `.` or `..`"));
     }
+    Ok(name)
+}
 
-    fn read_limit(&mut self, node: Node<'_>) -> Result<()> {
+fn read_tolerance(table: Node<'_>, tolerance: &mut Tolerance) -> Result<()> {
+    let parse_levels = |text: &str| text.parse().map_err(|_| Error::invalid_option("expected 0 to 255"));
+    for node in table.entries()? {
         match node.key {
-            "levels" => {
-                self.tolerance.levels =
-                    node.parsed(|text| text.parse().map_err(|_| Error::invalid_option("expected 0 to 255")))?
-            }
-            "pixels" => {
-                [self.tolerance.pixels] = node.parsed(|text| parse::whole_numbers(text, "a count of pixels"))?
-            }
-            // One region may stand alone, without a list around it.
+            "levels" => tolerance.levels = node.parsed(parse_levels)?,
+            "pixels" => [tolerance.pixels] = node.parsed(|text| parse::integers(text, "a count of pixels"))?,
+            // A single rectangle may be written without a list around it.
             "ignore" => {
-                self.tolerance.ignore =
-                    node.parsed(parse::region).map(|only| vec![only]).or_else(|_| node.each(parse::region))?
+                tolerance.ignore =
+                    node.parsed(parse::rect).map(|rect| vec![rect]).or_else(|_| node.each(parse::rect))?
             }
             _ => return Err(node.unknown_key(["levels", "pixels", "ignore"])),
         }
-        Ok(())
     }
+    Ok(())
 }

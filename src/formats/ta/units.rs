@@ -7,7 +7,7 @@ use super::fbi::UnitInfo;
 use super::script::cob::Script;
 use super::settings::UnitChoice;
 use crate::assets::journal::{Index, digest};
-use crate::assets::{Asset, Assets};
+use crate::assets::{Asset, Assets, Weighted};
 use crate::formats::LoadContext;
 use crate::scene::WarningKind;
 
@@ -140,7 +140,7 @@ impl<'a> UnitQuery<'a> {
 fn describe_units(assets: &Assets, key: &str) -> String {
     let files = UnitQuery::from_key(key).map(|query| query.run(assets)).unwrap_or_default();
     let describe = |file: &Asset| {
-        let path = assets.locate(file.path()).map(|(_, path)| path.to_string_lossy().replace('\\', "/"));
+        let path = assets.locate(file.path()).map(|found| found.relative.to_string_lossy().replace('\\', "/"));
         format!("{} {};", path.unwrap_or_default(), assets.read(file).map(digest).unwrap_or_default())
     };
     files.iter().map(describe).collect()
@@ -155,7 +155,7 @@ struct UnitIndex {
 
 impl UnitIndex {
     /// Returns the index and its approximate size in bytes.
-    fn build(assets: &Assets) -> (Self, usize) {
+    fn build(assets: &Assets) -> Weighted<Self> {
         // Spring games sort their units into subfolders.
         const MAX_DEPTH: usize = 5;
         const BYTES_PER_ENTRY: usize = 256;
@@ -174,7 +174,7 @@ impl UnitIndex {
             folders = subfolders;
         }
         let bytes = BYTES_PER_ENTRY * (index.by_model.len() + index.by_id.len());
-        (index, bytes)
+        Weighted { value: index, bytes: bytes }
     }
 
     /// Adds a unit. Of the units that share a model, the first that is named after it wins, or else the first of all.

@@ -1,38 +1,58 @@
-//! APNG. The chunks are written here, so that frames can be compressed side by side.
+//! Animated PNG. The animation chunks are written here, so that frames can be compressed in parallel.
 
 use png::chunk::{IDAT, acTL, fcTL, fdAT};
 
-use super::Film;
-use crate::output::PngRows;
-use crate::output::file::{Sink, write_failed};
-use crate::scene::Result;
+use super::{AnimationSpec, AnimationWriter, CompressedFrame};
+use crate::output::png_rows::PngRows;
+use crate::output::{WriteSeek, write_error};
+use crate::scene::{Frame, Result};
 
-pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
-    let width = film.size.width() as u32;
-    let height = film.size.height() as u32;
-    let pace = film.pace;
-    let mut encoder = png::Encoder::new(sink, width, height);
-    encoder.set_color(png::ColorType::Rgba);
-    let mut writer = encoder.write_header().map_err(write_failed)?;
-    let words = |words: &[u32]| words.iter().flat_map(|word| word.to_be_bytes()).collect::<Vec<_>>();
-    writer.write_chunk(acTL, &words(&[film.frames() as u32, 0])).map_err(write_failed)?;
-    film.all(
-        |number, frame| Ok((number, PngRows::of(&frame)?.into_data()?)),
-        |(number, data)| {
-            // Control and data chunks share one count, in which the first frame's data has no place.
-            let sequence = (2 * number as u32).saturating_sub(1);
-            let delay = u32::from(pace.delay(number, 1000)) << 16 | 1000;
-            let replace_all = vec![0, 0];
-            writer
-                .write_chunk(fcTL, &[words(&[sequence, width, height, 0, 0, delay]), replace_all].concat())
-                .map_err(write_failed)?;
-            let written = if number == 0 {
-                writer.write_chunk(IDAT, &data)
-            } else {
-                writer.write_chunk(fdAT, &[words(&[sequence + 1]), data].concat())
-            };
-            written.map_err(write_failed)
-        },
-    )?;
-    writer.finish().map_err(write_failed)
+const LOOP_FOR_EVER: u32 = 0;
+const TICKS_PER_SECOND: u16 = 1000;
+const DISPOSE_OP_NONE: u8 = 0;
+const BLEND_OP_SOURCE: u8 = 0;
+
+pub fn compress(frame: &Frame) -> Result<CompressedFrame> {
+    Ok(CompressedFrame::whole(PngRows::of(frame)?.into_data()?, frame.size))
+}
+
+fn big_endian(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_be_bytes()).collect()
+}
+
+pub struct Writer<'s> {
+    spec: AnimationSpec,
+    png: png::Writer<&'s mut dyn WriteSeek>,
+}
+
+impl<'s> Writer<'s> {
+    pub fn new(spec: AnimationSpec, stream: &'s mut dyn WriteSeek) -> Result<Self> {
+        let mut encoder = png::Encoder::new(stream, spec.size.width() as u32, spec.size.height() as u32);
+        encoder.set_color(png::ColorType::Rgba);
+        let mut png = encoder.write_header().map_err(write_error)?;
+        png.write_chunk(acTL, &big_endian(&[spec.frame_count as u32, LOOP_FOR_EVER])).map_err(write_error)?;
+        Ok(Self { spec, png })
+    }
+}
+
+impl AnimationWriter for Writer<'_> {
+    fn write_frame(&mut self, index: usize, frame: CompressedFrame) -> Result<()> {
+        // fcTL and fdAT chunks share one sequence. The first frame's data is an IDAT, which takes no number.
+        let sequence = (2 * index as u32).saturating_sub(1);
+        let size = self.spec.size;
+        let mut control = big_endian(&[sequence, size.width() as u32, size.height() as u32, 0, 0]);
+        control.extend(self.spec.duration(index, TICKS_PER_SECOND).to_be_bytes());
+        control.extend(TICKS_PER_SECOND.to_be_bytes());
+        control.extend([DISPOSE_OP_NONE, BLEND_OP_SOURCE]);
+        self.png.write_chunk(fcTL, &control).map_err(write_error)?;
+        if index == 0 {
+            self.png.write_chunk(IDAT, &frame.data).map_err(write_error)
+        } else {
+            self.png.write_chunk(fdAT, &[big_endian(&[sequence + 1]), frame.data].concat()).map_err(write_error)
+        }
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        self.png.finish().map_err(write_error)
+    }
 }

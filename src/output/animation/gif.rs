@@ -1,74 +1,102 @@
 //! GIF, with one palette for all frames and no dithering, so that nothing flickers.
 
-use gif::{DisposalMethod, Encoder, Repeat};
+use gif::{DisposalMethod, Encoder, EncodingError, Repeat};
 
-use super::Film;
-use crate::output::file::{Sink, write_failed};
-use crate::output::quantise::{CLEAR, Quantiser, is_opaque};
-use crate::scene::{Frame, Rect, Result, SHADOW};
+use super::{AnimationSpec, AnimationWriter, CompressedFrame};
+use crate::output::quantise::{Quantiser, TRANSPARENT_INDEX, is_opaque, rgb_bytes};
+use crate::output::{WriteSeek, write_error};
+use crate::scene::{Error, Frame, Rect, Result, Rgba, SHADOW, TRANSPARENT};
 
-/// The palette comes from this many evenly spaced frames, and so many pixels of each.
-const SAMPLED_FRAMES: usize = 8;
-const SAMPLED_PIXELS: usize = 1 << 16;
+const TICKS_PER_SECOND: u16 = 100;
 
-pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
-    let sampled = film.frames().min(SAMPLED_FRAMES);
-    let mut colours = Vec::new();
-    // An odd step does not fall into line with the rows of the usual sizes.
-    let step = film.size.pixels().div_ceil(SAMPLED_PIXELS) | 1;
-    let sample = |_, frame: Frame| Ok(frame.colour.iter().step_by(step).copied().collect::<Vec<_>>());
-    film.some(&Vec::from_iter((0..sampled).map(|i| i * film.frames() / sampled)), sample, |some| {
-        colours.extend(some);
-        Ok(())
-    })?;
-    let quantiser = Quantiser::new(&colours)?;
-    let palette: Vec<u8> = quantiser.palette.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect();
-
-    let size = film.size;
-    let pace = film.pace;
-    let mut encoder = Encoder::new(sink, size.width() as u16, size.height() as u16, &palette).map_err(write_failed)?;
-    encoder.set_repeat(Repeat::Infinite).map_err(write_failed)?;
-    let compress = |number: usize, mut frame: Frame| {
-        screen_shadows(&mut frame);
-        // Each frame is wiped before the next, so only what shows of it is stored.
-        let shown = Rect::around_masked(&frame, |pixel| pixel >> 31);
-        let Rect { x, y, width, height } = shown.unwrap_or(Rect { x: 0, y: 0, width: 1, height: 1 });
-        let mut indices = vec![CLEAR; width * height];
-        for (out, row) in indices.chunks_exact_mut(width).zip(frame.colour.chunks_exact(size.width()).skip(y)) {
-            out.iter_mut()
-                .zip(&row[x..])
-                .filter(|(_, pixel)| is_opaque(pixel))
-                .for_each(|(out, pixel)| *out = quantiser.index(pixel));
-        }
-        let mut out = gif::Frame {
-            delay: pace.delay(number, 100),
-            dispose: DisposalMethod::Background,
-            transparent: Some(CLEAR),
-            left: x as u16,
-            top: y as u16,
-            width: width as u16,
-            height: height as u16,
-            buffer: indices.into(),
-            ..gif::Frame::default()
-        };
-        out.make_lzw_pre_encoded();
-        Ok((out, shown.is_some()))
-    };
-    let mut any_shows = false;
-    film.all(compress, |(frame, shows)| {
-        any_shows |= shows;
-        encoder.write_lzw_pre_encoded_frame(&frame).map_err(write_failed)
-    })?;
-    if !any_shows {
-        film.turntable
-            .warn_if_lost("the model is too faint for a clear GIF: give a --background, or write png or webp");
-    }
-    encoder.into_inner().map(drop).map_err(write_failed)
+/// Returns the evenly spaced frames that the palette is chosen from.
+pub fn palette_frames(frame_count: usize) -> Vec<usize> {
+    const MAX_FRAMES: usize = 8;
+    let count = frame_count.min(MAX_FRAMES);
+    (0..count).map(|i| i * frame_count / count).collect()
 }
 
-/// A shadow on nothing would come out solid black. Every other pixel of it is kept instead.
-fn screen_shadows(frame: &mut Frame) {
+/// Returns an evenly spaced sample of a frame's pixels.
+pub fn sample_for_palette(frame: &Frame) -> Vec<Rgba> {
+    const MAX_PIXELS: usize = 1 << 16;
+    // An odd step avoids sampling the same columns in every row of a picture of even width.
+    let step = frame.size.pixels().div_ceil(MAX_PIXELS) | 1;
+    frame.colour.iter().step_by(step).copied().collect()
+}
+
+pub fn compress(mut frame: Frame, quantiser: &Quantiser) -> CompressedFrame {
+    stipple_shadows(&mut frame);
+    // The canvas is cleared after each frame, so only the bounding box of the opaque pixels is stored.
+    let opaque_rect = Rect::around_masked(&frame, |pixel| pixel >> 31);
+    let rect = opaque_rect.unwrap_or(Rect::FIRST_PIXEL);
+    let mut indices = vec![TRANSPARENT_INDEX; rect.width * rect.height];
+    let rows = frame.colour.chunks_exact(frame.size.width()).skip(rect.y);
+    for (index_row, row) in indices.chunks_exact_mut(rect.width).zip(rows) {
+        for (index, pixel) in index_row.iter_mut().zip(&row[rect.x..]) {
+            if is_opaque(pixel) {
+                *index = quantiser.index(pixel);
+            }
+        }
+    }
+    let mut image = gif_frame(rect, indices);
+    image.make_lzw_pre_encoded();
+    CompressedFrame { data: image.buffer.into_owned(), rect: opaque_rect }
+}
+
+/// Makes every other pixel of a ground shadow transparent. With one-bit alpha it would otherwise be solid black.
+fn stipple_shadows(frame: &mut Frame) {
     for (y, row) in frame.colour.chunks_exact_mut(frame.size.width()).enumerate() {
-        row.iter_mut().skip(y % 2).step_by(2).filter(|pixel| **pixel == SHADOW).for_each(|pixel| *pixel = [0; 4]);
+        for pixel in row.iter_mut().skip(y % 2).step_by(2) {
+            if *pixel == SHADOW {
+                *pixel = TRANSPARENT;
+            }
+        }
+    }
+}
+
+fn gif_frame(rect: Rect, buffer: Vec<u8>) -> gif::Frame<'static> {
+    gif::Frame {
+        dispose: DisposalMethod::Background,
+        transparent: Some(TRANSPARENT_INDEX),
+        left: rect.x as u16,
+        top: rect.y as u16,
+        width: rect.width as u16,
+        height: rect.height as u16,
+        buffer: buffer.into(),
+        ..gif::Frame::default()
+    }
+}
+
+fn gif_error(error: EncodingError) -> Error {
+    match error {
+        EncodingError::Io(error) => write_error(error),
+        other => Error::internal(format!("cannot encode the GIF: {other}")),
+    }
+}
+
+pub struct Writer<'s> {
+    spec: AnimationSpec,
+    encoder: Encoder<&'s mut dyn WriteSeek>,
+}
+
+impl<'s> Writer<'s> {
+    pub fn new(spec: AnimationSpec, palette: &[Rgba], stream: &'s mut dyn WriteSeek) -> Result<Self> {
+        let width = spec.size.width() as u16;
+        let height = spec.size.height() as u16;
+        let mut encoder = Encoder::new(stream, width, height, &rgb_bytes(palette)).map_err(gif_error)?;
+        encoder.set_repeat(Repeat::Infinite).map_err(gif_error)?;
+        Ok(Self { spec, encoder })
+    }
+}
+
+impl AnimationWriter for Writer<'_> {
+    fn write_frame(&mut self, index: usize, frame: CompressedFrame) -> Result<()> {
+        let mut image = gif_frame(frame.rect.unwrap_or(Rect::FIRST_PIXEL), frame.data);
+        image.delay = self.spec.duration(index, TICKS_PER_SECOND);
+        self.encoder.write_lzw_pre_encoded_frame(&image).map_err(gif_error)
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        self.encoder.into_inner().map(drop).map_err(gif_error)
     }
 }

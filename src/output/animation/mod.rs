@@ -1,94 +1,131 @@
-//! Animations that loop for ever. Frames are encoded in parallel and written as they come.
+//! Encoders for looping animations.
+//!
+//! Encoding has two halves, so that frames can be compressed in parallel and need not all be in memory. A
+//! [`FrameCompressor`] turns each frame into a [`CompressedFrame`] on any thread, and an [`AnimationWriter`] appends
+//! those to the file in order.
 
 mod apng;
 mod gif;
 mod webp;
 
-use super::file::Sink;
-use super::finished;
-use crate::scene::{Error, Frame, Result, Size};
-use crate::shot::{Timings, Turntable};
+use super::WriteSeek;
+use super::quantise::Quantiser;
+use crate::scene::{Error, Frame, Rect, Result, Rgba, Size};
+use crate::shot::option_table::Choice;
+pub use gif::{palette_frames, sample_for_palette};
 
+/// A file format for animations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum AnimationFormat {
+    /// GIF, with one palette for all frames, one-bit alpha and at most 50 frames per second.
     #[default]
     Gif,
+    /// Animated PNG.
     Apng,
+    /// Lossless animated WebP.
     WebP,
 }
 
+impl Choice for AnimationFormat {
+    const NOUN: &str = "image format";
+    const CHOICES: &[(&str, Self)] =
+        &[("gif", Self::Gif), ("png", Self::Apng), ("apng", Self::Apng), ("webp", Self::WebP)];
+}
+
 impl AnimationFormat {
-    pub const NAMES: [(&str, Self); 4] =
-        [("gif", Self::Gif), ("png", Self::Apng), ("apng", Self::Apng), ("webp", Self::WebP)];
-
-    pub fn extension(self) -> &'static str {
-        Self::NAMES.iter().find(|(_, format)| *format == self).map_or("gif", |(name, _)| name)
-    }
-
-    pub fn check_fps(self, fps: f64) -> Result<()> {
-        match self {
-            Self::Gif if fps > 50.0 => Err(Error::invalid_option(
+    pub(crate) fn check_fps(self, fps: f64) -> Result<()> {
+        if self == Self::Gif && fps > 50.0 {
+            return Err(Error::invalid_option(
                 "browsers slow down a GIF of over 50 frames a second: lower `fps`, or write png or webp",
-            )),
-            _ => Ok(()),
+            ));
         }
+        Ok(())
+    }
+
+    /// Returns whether a [`FrameCompressor`] for this format needs a sample of the animation's colours.
+    pub(crate) fn needs_palette(self) -> bool {
+        self == Self::Gif
     }
 }
 
-/// The frames of one animation, for an encoder to draw on.
-struct Film<'a, 's> {
-    turntable: &'a Turntable<'s>,
-    timings: &'a mut Timings,
-    size: Size,
-    pace: Pace,
+/// The dimensions and frame rate of an animation.
+#[derive(Clone, Copy, Debug)]
+pub struct AnimationSpec {
+    pub size: Size,
+    pub frame_count: usize,
+    pub fps: f64,
 }
 
-#[derive(Clone, Copy)]
-struct Pace {
-    fps: f64,
-}
-
-impl Pace {
-    /// How long a frame shows, in `1 / per_second`. Rounding is carried on, so the whole lasts as it should.
-    fn delay(self, frame: usize, per_second: u16) -> u16 {
-        let start = |frame: usize| (frame as f64 * f64::from(per_second) / self.fps).round();
+impl AnimationSpec {
+    /// Returns a frame's duration in ticks. Start times are rounded instead of durations, so errors do not add up.
+    fn duration(self, frame: usize, ticks_per_second: u16) -> u16 {
+        let start = |frame: usize| (frame as f64 * f64::from(ticks_per_second) / self.fps).round();
         (start(frame + 1) - start(frame)) as u16
     }
 }
 
-impl Film<'_, '_> {
-    fn frames(&self) -> usize {
-        self.turntable.frames()
+/// The compressed pixels of one frame.
+pub struct CompressedFrame {
+    data: Vec<u8>,
+    /// The part of the picture that `data` covers, or `None` if no pixel is opaque enough for the format.
+    rect: Option<Rect>,
+}
+
+impl CompressedFrame {
+    fn whole(data: Vec<u8>, size: Size) -> Self {
+        Self { data, rect: Some(Rect { x: 0, y: 0, width: size.width(), height: size.height() }) }
     }
 
-    fn some<R: Send>(
-        &mut self,
-        frames: &[usize],
-        work: impl Fn(usize, Frame) -> Result<R> + Sync,
-        take: impl FnMut(R) -> Result<()>,
-    ) -> Result<()> {
-        self.turntable.draw(frames, self.timings, |frame, still| work(frame, finished(still)), take)
-    }
-
-    fn all<R: Send>(
-        &mut self,
-        work: impl Fn(usize, Frame) -> Result<R> + Sync,
-        take: impl FnMut(R) -> Result<()>,
-    ) -> Result<()> {
-        self.some(&Vec::from_iter(0..self.frames()), work, take)
+    /// Returns whether the format's one-bit alpha left nothing of the frame.
+    pub fn is_blank(&self) -> bool {
+        self.rect.is_none()
     }
 }
 
-pub fn write_animation(
-    turntable: &Turntable<'_>,
-    format: AnimationFormat,
-    timings: &mut Timings,
-    sink: &mut dyn Sink,
-) -> Result<()> {
-    let film = Film { turntable, timings, size: turntable.size(), pace: Pace { fps: turntable.fps() } };
-    match format {
-        AnimationFormat::Gif => gif::write(film, sink),
-        AnimationFormat::Apng => apng::write(film, sink),
-        AnimationFormat::WebP => webp::write(film, sink),
+/// The half of an encoder that threads share.
+pub enum FrameCompressor {
+    Gif(Quantiser),
+    Apng,
+    WebP,
+}
+
+impl FrameCompressor {
+    /// Creates a compressor. `colours` is used only if the format [needs a palette](AnimationFormat::needs_palette).
+    pub fn new(format: AnimationFormat, colours: &[Rgba]) -> Result<Self> {
+        Ok(match format {
+            AnimationFormat::Gif => Self::Gif(Quantiser::new(colours)?),
+            AnimationFormat::Apng => Self::Apng,
+            AnimationFormat::WebP => Self::WebP,
+        })
     }
+
+    pub fn compress(&self, frame: Frame) -> Result<CompressedFrame> {
+        match self {
+            Self::Gif(quantiser) => Ok(gif::compress(frame, quantiser)),
+            Self::Apng => apng::compress(&frame),
+            Self::WebP => webp::compress(&frame),
+        }
+    }
+
+    /// Writes the file's header, and returns the writer for this compressor's frames.
+    pub fn start_file<'s>(
+        &self,
+        spec: AnimationSpec,
+        stream: &'s mut dyn WriteSeek,
+    ) -> Result<Box<dyn AnimationWriter + 's>> {
+        Ok(match self {
+            Self::Gif(quantiser) => Box::new(gif::Writer::new(spec, &quantiser.palette, stream)?),
+            Self::Apng => Box::new(apng::Writer::new(spec, stream)?),
+            Self::WebP => Box::new(webp::Writer::new(spec, stream)?),
+        })
+    }
+}
+
+/// The half of an encoder that owns the stream.
+pub trait AnimationWriter {
+    /// Appends a frame. `index` counts up from 0.
+    fn write_frame(&mut self, index: usize, frame: CompressedFrame) -> Result<()>;
+
+    fn finish(self: Box<Self>) -> Result<()>;
 }

@@ -1,42 +1,69 @@
-//! Animated, lossless WebP. The encoder writes stills only, so their image chunks are wrapped here.
+//! Animated lossless WebP. The `image` crate encodes only stills, so their image chunks are wrapped here.
 
 use std::io::SeekFrom;
 
-use super::Film;
-use crate::output::file::{Sink, write_failed};
-use crate::output::{ImageFormat, encode};
-use crate::scene::{Error, Result};
+use super::{AnimationSpec, AnimationWriter, CompressedFrame};
+use crate::output::{ImageFormat, WriteSeek, encode, write_error};
+use crate::scene::{Error, Frame, Result};
 
-/// `RIFF`, the length, and `WEBP`. In a plain still, the one image chunk follows.
-const HEADER_BYTES: usize = 12;
-const HAS_ALPHA_AND_ANIMATION: u8 = 0x10 | 0x02;
-const DO_NOT_BLEND: u8 = 0x02;
+/// The start of a file, with the length still to be filled in. In a simple still, the image chunk comes next.
+const RIFF_HEADER: &[u8] = b"RIFF\0\0\0\0WEBP";
+const VP8X_ALPHA: u8 = 0x10;
+const VP8X_ANIMATION: u8 = 0x02;
+const ANMF_DO_NOT_BLEND: u8 = 0x02;
+const TICKS_PER_SECOND: u16 = 1000;
 
-/// The body's length is even.
-fn chunk(name: &[u8; 4], body: &[&[u8]]) -> Vec<u8> {
-    let body = body.concat();
-    [name, &(body.len() as u32).to_le_bytes()[..], &body].concat()
+pub fn compress(frame: &Frame) -> Result<CompressedFrame> {
+    let mut still = encode(frame, ImageFormat::WebP)?;
+    still.drain(..RIFF_HEADER.len());
+    Ok(CompressedFrame::whole(still, frame.size))
 }
 
-fn three_bytes(value: usize) -> [u8; 3] {
+fn u24(value: usize) -> [u8; 3] {
     [value as u8, (value >> 8) as u8, (value >> 16) as u8]
 }
 
-pub fn write(mut film: Film<'_, '_>, sink: &mut dyn Sink) -> Result<()> {
-    let size = [film.size.width(), film.size.height()].map(|side| three_bytes(side - 1));
-    let pace = film.pace;
-    let canvas = chunk(b"VP8X", &[&[HAS_ALPHA_AND_ANIMATION, 0, 0, 0], size.as_flattened()]);
-    let clear_and_endless = chunk(b"ANIM", &[&[0; 6]]);
-    sink.write_all(&[b"RIFF\0\0\0\0WEBP", &canvas[..], &clear_and_endless].concat()).map_err(write_failed)?;
-    film.all(
-        |number, frame| {
-            let still = encode(&frame, ImageFormat::WebP)?;
-            let delay = three_bytes(pace.delay(number, 1000).into());
-            Ok(chunk(b"ANMF", &[&[0; 6], size.as_flattened(), &delay, &[DO_NOT_BLEND], &still[HEADER_BYTES..]]))
-        },
-        |frame| sink.write_all(&frame).map_err(write_failed),
-    )?;
-    let length = u32::try_from(sink.stream_position().map_err(write_failed)? - 8)
-        .map_err(|_| Error::invalid_option("a WebP file cannot hold over 4 GiB"))?;
-    sink.seek(SeekFrom::Start(4)).and_then(|_| sink.write_all(&length.to_le_bytes())).map_err(write_failed)
+pub struct Writer<'s> {
+    spec: AnimationSpec,
+    stream: &'s mut dyn WriteSeek,
+}
+
+impl<'s> Writer<'s> {
+    pub fn new(spec: AnimationSpec, stream: &'s mut dyn WriteSeek) -> Result<Self> {
+        const TRANSPARENT_BACKGROUND: [u8; 4] = [0; 4];
+        const LOOP_FOR_EVER: [u8; 2] = [0; 2];
+        stream.write_all(RIFF_HEADER).map_err(write_error)?;
+        let mut writer = Self { spec, stream };
+        writer.write_chunk(b"VP8X", &[&[VP8X_ALPHA | VP8X_ANIMATION, 0, 0, 0], &writer.size_field()])?;
+        writer.write_chunk(b"ANIM", &[&TRANSPARENT_BACKGROUND, &LOOP_FOR_EVER])?;
+        Ok(writer)
+    }
+
+    /// Returns the width and height as the format stores them: each less one, in 24 bits.
+    fn size_field(&self) -> Vec<u8> {
+        [u24(self.spec.size.width() - 1), u24(self.spec.size.height() - 1)].concat()
+    }
+
+    /// Writes a chunk. Its fields must add up to an even length, since no padding is added.
+    fn write_chunk(&mut self, four_cc: &[u8; 4], fields: &[&[u8]]) -> Result<()> {
+        let payload = fields.concat();
+        let header = [*four_cc, (payload.len() as u32).to_le_bytes()];
+        self.stream.write_all(header.as_flattened()).map_err(write_error)?;
+        self.stream.write_all(&payload).map_err(write_error)
+    }
+}
+
+impl AnimationWriter for Writer<'_> {
+    fn write_frame(&mut self, index: usize, frame: CompressedFrame) -> Result<()> {
+        const AT_ORIGIN: [u8; 6] = [0; 6];
+        let duration = u24(self.spec.duration(index, TICKS_PER_SECOND).into());
+        self.write_chunk(b"ANMF", &[&AT_ORIGIN, &self.size_field(), &duration, &[ANMF_DO_NOT_BLEND], &frame.data])
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        let file_len = self.stream.stream_position().map_err(write_error)?;
+        let riff_len = u32::try_from(file_len - 8).map_err(|_| Error::limit("a WebP file cannot hold over 4 GiB"))?;
+        self.stream.seek(SeekFrom::Start(4)).map_err(write_error)?;
+        self.stream.write_all(&riff_len.to_le_bytes()).map_err(write_error)
+    }
 }

@@ -3,11 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use polykiln::internals::api::{PRODUCTS, Session};
 use polykiln::internals::farm::plan::Plan;
-use polykiln::internals::farm::sheet::Sheet;
-use polykiln::internals::farm::{Input, Job, JobReport, Kind, Member, Search};
-use polykiln::internals::output::in_memory;
-use polykiln::internals::shot::{Motion, OptionLayer, Shot, option_named};
+use polykiln::internals::farm::{Input, Job, JobReport, Member, Search};
+use polykiln::internals::output::collect_bytes;
+use polykiln::internals::output::product::Product;
+use polykiln::internals::shot::option_table::Options;
+use polykiln::internals::shot::{OptionValues, Still, describe};
+use polykiln::{Loader, Shot};
 
 /// Parts the files of a target that has several.
 pub const NEXT_FILE: &[u8] = b"\n-next-file-\n";
@@ -109,11 +112,11 @@ impl Bench {
             rest = rest.get(end + NEXT_FILE.len()..).unwrap_or_default();
         }
         let shots = self.target.shots;
-        let mut options = OptionLayer::default();
+        let mut options = OptionValues::default();
         for option in shots[input.len() % shots.len()].split(' ').chain(["size=12"]) {
             let option = option.replace('@', self.path(self.target.files[0]).to_str().unwrap());
             let (name, value) = option.split_once('=').unwrap();
-            options.add_text(option_named(name).unwrap(), value).unwrap();
+            options.push(Shot::find(name).unwrap(), value).unwrap();
         }
         let reports =
             Vec::from_iter(self.members(&options).into_iter().take(3).map(|own| draw(own, input.len() / shots.len())));
@@ -123,7 +126,7 @@ impl Bench {
         reports.iter().any(|report| report.error.is_none() && !report.outputs.is_empty())
     }
 
-    fn members(&self, options: &OptionLayer) -> Vec<Member> {
+    fn members(&self, options: &OptionValues) -> Vec<Member> {
         let input = |name| Input { path: self.path(name), relative: "a".into(), fault: None };
         if self.target.name == "plan" {
             // Its own inputs could be anywhere on the machine.
@@ -133,31 +136,39 @@ impl Bench {
                 Plan::load(&self.path(self.target.opens)).and_then(of_plan).into_iter().flat_map(|own| own.tasks);
             return tasks.map(|task| task.job.lead).collect();
         }
-        let mut shot = Shot::default();
-        options.lay_over(&mut shot).unwrap();
+        let shot: Shot = options.build().unwrap();
         let found = Search { patterns: vec![self.path(self.target.opens)], ..Search::default() }.run().unwrap();
         found.into_iter().map(|input| Member { input, shot: Arc::new(shot.clone()) }).collect()
     }
 }
 
-/// Mostly a thumbnail, since that is quickest.
+/// Builds a product that writes PNG files, from the names and values of its options.
+fn product(name: &str, options: &[[&str; 2]]) -> Arc<dyn Product> {
+    let product_type = PRODUCTS.iter().find(|product| product.name == name).unwrap();
+    let mut values = OptionValues::default();
+    for &[name, value] in options {
+        let option = (product_type.options)().into_iter().find(|option| option.info().name == name).unwrap();
+        values.push(option, value).unwrap();
+    }
+    (product_type.build)(&values, Some("png")).unwrap()
+}
+
+/// Renders one of the products, chosen by `choice`. It is mostly a thumbnail, since that is quickest.
 fn draw(lead: Member, choice: usize) -> JobReport {
-    let mut sheet = Sheet::default();
-    sheet.sampling.directions = 1;
-    sheet.sampling.frames = Some(2);
-    let kind = match choice % 8 {
-        0 => Kind::turntable(Motion { frames: Some(2), ..Motion::default() }).in_format("png").unwrap(),
-        1 => Kind::Sheet(Arc::new(sheet)),
-        _ => Kind::thumb(),
+    let thumbnail = product("thumb", &[]);
+    let chosen = match choice % 8 {
+        0 => product("turntable", &[["frames", "2"]]),
+        1 => product("sheet", &[["frames", "2"], ["directions", "1"]]),
+        _ => Arc::clone(&thumbnail),
     };
-    let kind = if kind.suited(&lead.shot).is_ok() { kind } else { Kind::thumb() };
-    let job = Job { lead, others: Vec::new(), kind, output: "nowhere.png".into() };
-    job.attempt(&Arc::default(), |subjects, progress| {
+    let product = if chosen.adapt_shot(&lead.shot).is_ok() { chosen } else { thumbnail };
+    let job = Job { lead, others: Vec::new(), product, output: "nowhere.png".into() };
+    job.with_renderers(&Session::new(&Loader::new()), |renderers, log| {
         match choice % 8 {
-            2 => drop(subjects[0].info()?),
-            3 => drop(subjects[0].still_to_explain()?.map(|still| still.trace([6, 6])).transpose()?),
+            2 => drop(describe(&renderers[0])?),
+            3 => drop(Still::render_to_explain(&renderers[0])?.map(|still| still.trace([6, 6])).transpose()?),
             _ => {}
         }
-        job.produce(subjects, progress, &|product| in_memory(product.content).map(drop))
+        job.produce(renderers, &|file| collect_bytes(file.content).map(drop), log)
     })
 }

@@ -1,8 +1,12 @@
 //! Tests of single modules, reached through the `internals` feature.
 
+mod assets;
 mod common;
 mod directx;
+mod farm;
 mod openbve;
+mod products;
 mod raster;
+mod scene;
 mod ta;
 mod warcraft3;

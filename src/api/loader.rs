@@ -1,0 +1,162 @@
+//! Opens models, sharing archives and textures between them.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Model;
+use crate::assets::{DiskFs, FileSystem, SharedCache, Store};
+use crate::scene::{Deadline, Result, Warnings, limits};
+use crate::shot::{LoadOptions, LoadedModel, Renderer, Shot};
+
+/// Opens models from a file system.
+///
+/// All models of one loader share its cache, so an archive is indexed once and a texture is decoded once. A clone is
+/// cheap, shares the cache too, and can be sent to another thread. Files are assumed not to change: to see a change,
+/// make a new loader.
+///
+/// ```
+/// use polykiln::{Loader, MemoryFs, Shot};
+///
+/// let mut files = MemoryFs::new();
+/// files.insert("objects/cube.b3d", "[MeshBuilder]\nCube 1");
+/// let loader = Loader::new().file_system(files).cache_bytes(64 << 20);
+///
+/// let model = loader.open("objects/cube.b3d", &Shot::default())?;
+/// assert_eq!(model.info()?.triangles, 12);
+/// # Ok::<(), polykiln::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Loader {
+    file_system: Arc<dyn FileSystem>,
+    cache: Arc<SharedCache>,
+    assets: Arc<Vec<PathBuf>>,
+    timeout: Option<Duration>,
+}
+
+impl Default for Loader {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Loader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Loader").field("assets", &self.assets).field("timeout", &self.timeout).finish_non_exhaustive()
+    }
+}
+
+impl Loader {
+    /// Creates a loader that reads from the disk, with a cache of 512 MiB and no timeout.
+    pub fn new() -> Self {
+        let cache = Arc::new(SharedCache::new(limits::DEFAULT_CACHE_BYTES));
+        Self { file_system: Arc::new(DiskFs), cache, assets: Arc::default(), timeout: None }
+    }
+
+    /// Reads every file from `file_system`, including those that options name. The loader gets a new, empty cache.
+    #[must_use]
+    pub fn file_system(self, file_system: impl FileSystem + 'static) -> Self {
+        let cache = Arc::new(SharedCache::new(self.cache.capacity()));
+        Self { file_system: Arc::new(file_system), cache, ..self }
+    }
+
+    /// Adds a folder or archive to search for every model's files, after those that the shot names.
+    #[must_use]
+    pub fn assets(mut self, path: impl AsRef<Path>) -> Self {
+        Arc::make_mut(&mut self.assets).push(path.as_ref().to_owned());
+        self
+    }
+
+    /// Gives the loader a new, empty cache of this size. Files that an open model uses stay in memory regardless.
+    #[must_use]
+    pub fn cache_bytes(self, bytes: usize) -> Self {
+        Self { cache: Arc::new(SharedCache::new(bytes)), ..self }
+    }
+
+    /// Makes each call that loads or renders fail with [`ErrorKind::Timeout`](crate::ErrorKind) if it takes longer.
+    ///
+    /// Every call gets the full time. The time is checked between files, frames and batches of triangles, so the
+    /// parsing of one file is not interrupted. A model stays usable after a timeout.
+    #[must_use]
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    /// Loads a model of any supported format, and the files that it names. The path may lead into an archive.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file cannot be read, is not a model, or is too damaged to use, or if the shot is invalid. A missing
+    /// texture is only a [warning](Model::warnings).
+    pub fn open(&self, path: impl AsRef<Path>, shot: &Shot) -> Result<Model> {
+        Ok(Model::new(self.clone(), self.renderer(path.as_ref(), None, shot, self.deadline())?))
+    }
+
+    /// Returns the deadline of a call that starts now.
+    pub(super) fn deadline(&self) -> Deadline {
+        Deadline::after(self.timeout)
+    }
+
+    /// Returns a renderer for a shot. It uses `loaded` if that matches the shot, and otherwise loads the model.
+    pub(super) fn renderer(
+        &self,
+        path: &Path,
+        loaded: Option<&Arc<LoadedModel>>,
+        shot: &Shot,
+        deadline: Deadline,
+    ) -> Result<Renderer> {
+        shot.validate().map_err(|error| error.in_file(path))?;
+        let options = LoadOptions::of(&self.with_assets(shot));
+        let loaded = match loaded {
+            Some(loaded) if loaded.matches(&options) => Arc::clone(loaded),
+            _ => Arc::new(LoadedModel::open_to_keep(path, options, self.store().with_deadline(deadline))?),
+        };
+        Renderer::new(loaded, shot, Arc::default(), deadline)
+    }
+
+    fn with_assets<'s>(&self, shot: &'s Shot) -> Cow<'s, Shot> {
+        let mut shot = Cow::Borrowed(shot);
+        if !self.assets.is_empty() {
+            shot.to_mut().assets.extend_from_slice(&self.assets);
+        }
+        shot
+    }
+
+    /// Returns direct access to the loader's files and cache, without a deadline.
+    pub(crate) fn store(&self) -> Store {
+        Store::new(Arc::clone(&self.file_system), Arc::clone(&self.cache))
+    }
+}
+
+/// One job's use of a [`Loader`]. Its models last only as long as the job.
+pub struct Session {
+    loader: Loader,
+    store: Arc<Store>,
+}
+
+impl Session {
+    /// Starts a job whose loading and rendering share one timeout.
+    pub fn new(loader: &Loader) -> Self {
+        Self { loader: loader.clone(), store: Arc::new(loader.store().with_deadline(loader.deadline())) }
+    }
+
+    /// Returns a session with the same deadline that records every file lookup in its store's journal.
+    pub fn with_journal(&self) -> Self {
+        Self { loader: self.loader.clone(), store: Arc::new(self.store.with_journal()) }
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub fn timeout(&self) -> Option<Duration> {
+        self.loader.timeout
+    }
+
+    /// Loads a model for one shot. The caller owns `warnings`, and so keeps them even if loading fails.
+    pub fn open(&self, path: &Path, shot: &Shot, warnings: &Arc<Warnings>) -> Result<Renderer> {
+        Renderer::open(path, &self.loader.with_assets(shot), &self.store, warnings)
+    }
+}

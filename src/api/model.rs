@@ -1,0 +1,166 @@
+//! A loaded model, and everything that can be made from it.
+
+use std::fmt;
+use std::path::Path;
+
+use super::{Loader, Picture, Turntable};
+use crate::explain::compare::Tolerance;
+use crate::explain::{Explanation, Query, explain};
+use crate::output::drawing::with_overlays;
+use crate::scene::{Deadline, Frame, Result, Warning};
+use crate::shot::{Info, Renderer, Shot, Still, Timings, describe};
+use crate::turntable::TurntableOptions;
+
+/// A model with its textures, ready to be rendered any number of times and from any number of threads.
+///
+/// A model remembers the shot that it was opened with, and can be rendered with any other. A clone shares the model.
+///
+/// Most options cost nothing to change. The model is loaded again, for that one call, if a shot differs from the first
+/// in a *load option*: `root`, `assets`, `set`, `disable-rule`, `team`, whether the view is the game's, or the `eye`
+/// of an OpenBVE route. Its textures still come from the loader's cache.
+#[derive(Clone)]
+pub struct Model {
+    loader: Loader,
+    /// The model with the shot that it was opened for.
+    renderer: Renderer,
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Model").field(&self.renderer.path()).finish()
+    }
+}
+
+impl Model {
+    pub(super) fn new(loader: Loader, renderer: Renderer) -> Self {
+        Self { loader, renderer }
+    }
+
+    /// Loads a model from the disk with a new [`Loader`]. To open several models, share one loader instead.
+    ///
+    /// # Errors
+    ///
+    /// See [`Loader::open`].
+    pub fn open(path: impl AsRef<Path>, shot: &Shot) -> Result<Self> {
+        Loader::new().open(path, shot)
+    }
+
+    /// Returns the problems that have been found so far, in the model and in the shot that it was opened with.
+    ///
+    /// Some files are read only when the model is rendered. The warnings of another shot are on its result.
+    ///
+    /// ```
+    /// let shot = polykiln::Shot::default().clip("fly");
+    /// let model = polykiln::Model::open("golden/samples/x/koi.x", &shot)?;
+    /// model.render()?;
+    /// assert_eq!(model.warnings()[0].kind(), "fallback");
+    /// # Ok::<(), polykiln::Error>(())
+    /// ```
+    pub fn warnings(&self) -> Vec<Warning> {
+        self.renderer.all_warnings()
+    }
+
+    /// Lists the model's clips, parts and textures.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the model cannot be posed.
+    pub fn info(&self) -> Result<Info> {
+        describe(&self.renderer)
+    }
+
+    /// Renders the shot that the model was opened with. A large picture uses rayon's current thread pool.
+    ///
+    /// A model with nothing to draw gives the bare background, and a warning.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the model cannot be posed, the camera cannot be placed, or the timeout passes.
+    pub fn render(&self) -> Result<Picture> {
+        render(&Renderer { deadline: self.deadline(), ..self.renderer.clone() })
+    }
+
+    /// Renders another shot, as [`Model::render`] does.
+    ///
+    /// ```
+    /// use polykiln::{Model, Shot};
+    ///
+    /// let shot = Shot::default().size(64, 64);
+    /// let model = Model::open("golden/samples/x/koi.x", &shot)?;
+    /// let left = model.render_with(&shot.clone().yaw(90.0))?;
+    /// let right = model.render_with(&shot.yaw(270.0))?;
+    /// assert_ne!(left.rgba(), right.rgba());
+    /// # Ok::<(), polykiln::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`Model::render`] does, or if the shot is invalid.
+    pub fn render_with(&self, shot: &Shot) -> Result<Picture> {
+        render(&self.renderer_for(shot, self.deadline())?)
+    }
+
+    /// Renders an animation of the model as it turns and plays the shot's clip.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`Model::render_with`] does, if the options are invalid, or if the frames would take over 1 GiB.
+    pub fn turntable(&self, shot: &Shot, options: &TurntableOptions) -> Result<Turntable> {
+        let renderer = self.renderer_for(shot, self.deadline())?;
+        Turntable::render(&renderer, options).map_err(|error| error.in_file(renderer.path()))
+    }
+
+    /// Reports which rules drew or dropped each face in a shot and, given a pixel's x and y, what made that pixel.
+    ///
+    /// ```
+    /// let shot = polykiln::Shot::default();
+    /// let model = polykiln::Model::open("golden/samples/x/koi.x", &shot)?;
+    /// let pixel = model.explain(&shot, Some([128, 128]))?.pixel.unwrap();
+    /// assert!(pixel.faces.iter().any(|face| face.status == polykiln::HitStatus::Shown));
+    /// # Ok::<(), polykiln::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`Model::render_with`] does, if the model has no faces, or if the pixel is outside the picture.
+    pub fn explain(&self, shot: &Shot, pixel: Option<[usize; 2]>) -> Result<Explanation> {
+        self.explain_query(shot, &Query { pixel, against: None })
+    }
+
+    /// Also names the parts and rules under the pixels in which a shot differs from `reference` by more than `levels`.
+    ///
+    /// A shot without a size takes that of `reference`.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`Model::explain`] does, or if the two pictures differ in size.
+    pub fn explain_against(&self, shot: &Shot, reference: &Picture, levels: u8) -> Result<Explanation> {
+        let against = Some(reference.as_reference(Tolerance { levels, ..Tolerance::default() }));
+        self.explain_query(shot, &Query { pixel: None, against })
+    }
+
+    pub(crate) fn explain_query(&self, shot: &Shot, query: &Query<'_>) -> Result<Explanation> {
+        explain(self.renderer_for(shot, self.deadline())?, query)
+    }
+
+    /// Returns the deadline of a call that starts now.
+    pub(super) fn deadline(&self) -> Deadline {
+        self.loader.deadline()
+    }
+
+    pub(super) fn renderer_for(&self, shot: &Shot, deadline: Deadline) -> Result<Renderer> {
+        self.loader.renderer(self.renderer.path(), Some(&self.renderer.loaded), shot, deadline)
+    }
+}
+
+fn render(renderer: &Renderer) -> Result<Picture> {
+    let frame =
+        Still::render(renderer, &mut Timings::default())?.map_or_else(|| blank_frame(&renderer.shot), with_overlays);
+    Ok(Picture::rendered(frame, renderer.all_warnings()))
+}
+
+/// Returns the picture of a model that has nothing to draw.
+pub(super) fn blank_frame(shot: &Shot) -> Frame {
+    let size = shot.size_or_default();
+    Frame::from_colour(size, vec![shot.background; size.pixels()])
+}

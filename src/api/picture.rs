@@ -1,0 +1,121 @@
+//! A still picture.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use crate::assets::ImageSequence;
+use crate::explain::Reference;
+use crate::explain::compare::{Tolerance, compare};
+use crate::output::{self, ImageFormat};
+use crate::scene::{Error, Frame, Result, Warning};
+
+/// A picture that was rendered, or read from a file.
+#[derive(Clone)]
+pub struct Picture {
+    pub(super) frame: Frame,
+    /// The file that it was read from.
+    path: Option<PathBuf>,
+    warnings: Vec<Warning>,
+}
+
+impl fmt::Debug for Picture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Picture({})", self.frame.size)
+    }
+}
+
+impl Picture {
+    pub(super) fn rendered(frame: Frame, warnings: Vec<Warning>) -> Self {
+        Self { frame, path: None, warnings }
+    }
+
+    /// Reads a PNG, GIF, WebP, JPEG, BMP or TGA file from the disk. Of an animation it takes the first frame.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file cannot be read or decoded.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let frame = ImageSequence::read(path)?.frames.swap_remove(0);
+        Ok(Self { frame, path: Some(path.to_owned()), warnings: Vec::new() })
+    }
+
+    /// Returns the width in pixels.
+    pub fn width(&self) -> usize {
+        self.frame.size.width()
+    }
+
+    /// Returns the height in pixels.
+    pub fn height(&self) -> usize {
+        self.frame.size.height()
+    }
+
+    /// Returns the red, green, blue and straight alpha of each pixel, top row first.
+    pub fn rgba(&self) -> &[u8] {
+        self.frame.colour.as_flattened()
+    }
+
+    /// Returns the problems that were found in the model and the shot. The frames of a turntable or sheet have none.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// Returns the bytes of a picture file.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the format cannot hold the picture.
+    pub fn encode(&self, format: ImageFormat) -> Result<Vec<u8>> {
+        output::encode(&self.frame, format)
+    }
+
+    /// Returns the bytes of a PNG file.
+    ///
+    /// # Errors
+    ///
+    /// See [`Picture::encode`].
+    pub fn to_png(&self) -> Result<Vec<u8>> {
+        self.encode(ImageFormat::Png)
+    }
+
+    /// Compares the picture with a golden, as `polykiln check` does.
+    ///
+    /// A pixel has changed if one of its channels differs by more than `levels`. The colour of a fully transparent
+    /// pixel does not count.
+    ///
+    /// ```
+    /// use polykiln::{Model, Picture, Shot};
+    ///
+    /// let golden = Picture::open("golden/samples/pictures/wc3/brazier.mdl.png")?;
+    /// let blue = Model::open("golden/samples/wc3/brazier.mdl", &Shot::default().team_name("blue"))?.render()?;
+    /// assert!(blue.compare(&golden, 2)?.pixels > 0);
+    /// assert_eq!(blue.compare(&golden, 255)?.pixels, 0);
+    /// # Ok::<(), polykiln::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails if the two differ in size.
+    pub fn compare(&self, golden: &Self, levels: u8) -> Result<Difference> {
+        if self.frame.size != golden.frame.size {
+            let message = format!("the picture is {}, and its golden is {}", self.frame.size, golden.frame.size);
+            return Err(Error::invalid_option(message));
+        }
+        let changes = compare(&golden.frame, &self.frame, &Tolerance { levels, ..Tolerance::default() });
+        Ok(Difference { pixels: changes.pixels, levels: changes.max_level })
+    }
+
+    pub(crate) fn as_reference(&self, tolerance: Tolerance) -> Reference<'_> {
+        Reference { frame: &self.frame, path: self.path.as_deref(), tolerance }
+    }
+}
+
+/// How far a picture is from its golden.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The number of pixels that changed.
+    pub pixels: usize,
+    /// The largest difference in any channel of those pixels.
+    pub levels: u8,
+}

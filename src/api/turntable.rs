@@ -1,0 +1,110 @@
+//! A rendered turntable.
+
+use std::io::Write;
+
+use rayon::prelude::*;
+
+use super::Picture;
+use super::model::blank_frame;
+use crate::output::animation::{AnimationFormat, AnimationSpec};
+use crate::output::{collect_bytes, write_error};
+use crate::scene::{Error, Frame, Result, TRANSPARENT, Warning, limits};
+use crate::shot::{Renderer, visible_area};
+use crate::turntable::{FrameSource, Sequence, TOO_FAINT_FOR_GIF, TurntableOptions, encode};
+
+/// The frames of a looping animation, which [`Model::turntable`](crate::Model::turntable) renders.
+///
+/// ```
+/// use polykiln::{AnimationFormat, Model, Shot, TurntableOptions};
+///
+/// let shot = Shot::default().size(64, 64);
+/// let model = Model::open("golden/samples/x/koi.x", &shot)?;
+/// let turntable = model.turntable(&shot, &TurntableOptions::default().frames(12))?;
+/// assert_eq!(turntable.frames().len(), 12);
+///
+/// let mut gif = Vec::new();
+/// turntable.encode(AnimationFormat::Gif, &mut gif)?;
+/// assert!(gif.starts_with(b"GIF89a"));
+/// # Ok::<(), polykiln::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Turntable {
+    frames: Vec<Picture>,
+    fps: f64,
+    warnings: Vec<Warning>,
+}
+
+impl Turntable {
+    pub(super) fn render(renderer: &Renderer, options: &TurntableOptions) -> Result<Self> {
+        let mut frames = Vec::new();
+        let mut add_frame = |frame: Frame| frames.push(Picture::rendered(frame, Vec::new()));
+        if let Some(mut sequence) = Sequence::new(renderer, options)? {
+            let spec = sequence.spec();
+            limits::ANIMATION_PIXELS.check(spec.frame_count.saturating_mul(spec.size.pixels()))?;
+            // Overlays leave depth and face ids in a frame, which would triple its size.
+            let colour_only = |_, frame: Frame| Ok(Frame { depth: Vec::new(), faces: Vec::new(), ..frame });
+            sequence.map_all_frames(colour_only, |_, frame| {
+                add_frame(frame);
+                Ok(())
+            })?;
+            if !sequence.is_visible {
+                renderer.warn_all_frames_blank();
+            }
+        } else {
+            add_frame(blank_frame(&renderer.shot));
+        }
+        Ok(Self { frames, fps: options.fps, warnings: renderer.all_warnings() })
+    }
+
+    /// Returns the frames, which all have the same size. A model with nothing to draw gives one blank frame.
+    pub fn frames(&self) -> &[Picture] {
+        &self.frames
+    }
+
+    /// Returns the number of frames per second.
+    pub fn fps(&self) -> f64 {
+        self.fps
+    }
+
+    /// Returns the problems that were found in the model and the shot.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// Writes the animation as a file.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `out` does. A GIF also fails at over 50 frames per second, or if its one-bit alpha would leave nothing
+    /// of a faint model.
+    pub fn encode(&self, format: AnimationFormat, mut out: impl Write) -> Result<()> {
+        let is_visible = |picture: &Picture| visible_area(&picture.frame, TRANSPARENT).is_some();
+        let bytes = collect_bytes(&mut |stream| {
+            if encode(&mut StoredFrames(self), format, stream)?.is_blank && self.frames.iter().any(is_visible) {
+                return Err(Error::invalid_option(TOO_FAINT_FOR_GIF));
+            }
+            Ok(())
+        })?;
+        out.write_all(&bytes).map_err(write_error)
+    }
+}
+
+struct StoredFrames<'a>(&'a Turntable);
+
+impl FrameSource for StoredFrames<'_> {
+    fn spec(&self) -> AnimationSpec {
+        let Turntable { frames, fps, .. } = self.0;
+        AnimationSpec { size: frames[0].frame.size, frame_count: frames.len(), fps: *fps }
+    }
+
+    fn map_frames<R: Send>(
+        &mut self,
+        indices: &[usize],
+        map: impl Fn(usize, Frame) -> Result<R> + Sync,
+        mut consume: impl FnMut(usize, R) -> Result<()>,
+    ) -> Result<()> {
+        let frames = &self.0.frames;
+        let results: Vec<_> = indices.par_iter().map(|&index| map(index, frames[index].frame.clone())).collect();
+        indices.iter().zip(results).try_for_each(|(&index, result)| consume(index, result?))
+    }
+}

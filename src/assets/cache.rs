@@ -1,0 +1,131 @@
+//! The in-memory cache of listings, archive indexes and decoded files that jobs share.
+
+use std::any::{Any, TypeId};
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use crate::scene::{Error, Result};
+
+/// The bytes that an entry costs besides its value and its name.
+const ENTRY_OVERHEAD: usize = 256;
+
+/// A least-recently-used cache of values of any type. It never evicts a value that is in use.
+pub struct SharedCache {
+    capacity: usize,
+    state: Mutex<State>,
+}
+
+/// A value for the cache, and its size in memory.
+pub struct Weighted<T> {
+    pub value: T,
+    pub bytes: usize,
+}
+
+impl<T> Weighted<T> {
+    /// Wraps a value that is too small to count.
+    pub fn small(value: T) -> Self {
+        Self { value, bytes: 0 }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    value_type: TypeId,
+    name: OsString,
+}
+
+type Cell = Arc<OnceLock<Result<Arc<dyn Any + Send + Sync>>>>;
+
+#[derive(Default)]
+struct Entry {
+    cell: Cell,
+    bytes: usize,
+    last_used: u64,
+}
+
+#[derive(Default)]
+struct State {
+    entries: BTreeMap<Key, Entry>,
+    bytes: usize,
+    clock: u64,
+    /// A little more than the last eviction left. While values in use exceed the capacity, this keeps every insertion
+    /// from scanning the entries again.
+    next_eviction: usize,
+}
+
+impl SharedCache {
+    pub fn new(capacity: usize) -> Self {
+        Self { capacity, state: Mutex::default() }
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Returns the `T` of this name. `load` runs once, however many threads ask at the same time. Errors are cached too.
+    pub fn get_or_load<T: Send + Sync + 'static>(
+        &self,
+        name: impl AsRef<OsStr>,
+        load: impl FnOnce() -> Result<Weighted<T>>,
+    ) -> Result<Arc<T>> {
+        let name = name.as_ref();
+        let key = || Key { value_type: TypeId::of::<T>(), name: name.to_owned() };
+        let cell = self.lock().touch(key());
+        let mut loaded_bytes = None;
+        let result = cell.get_or_init(|| {
+            let loaded = load();
+            loaded_bytes = Some(ENTRY_OVERHEAD + name.len() + loaded.as_ref().map_or(0, |loaded| loaded.bytes));
+            Ok(Arc::new(loaded?.value))
+        });
+        if let Some(bytes) = loaded_bytes {
+            let evicted = self.lock().add_bytes(key(), bytes, self.capacity);
+            // Freeing is slow, so it happens after the lock is released.
+            drop(evicted);
+        }
+        result.clone()?.downcast().map_err(|_| Error::internal("a cached file changed its type"))
+    }
+}
+
+impl Entry {
+    /// Returns whether a job still holds the value, in which case evicting it would free nothing.
+    fn is_in_use(&self) -> bool {
+        Arc::strong_count(&self.cell) > 1 || matches!(self.cell.get(), Some(Ok(value)) if Arc::strong_count(value) > 1)
+    }
+}
+
+impl State {
+    fn touch(&mut self, key: Key) -> Cell {
+        self.clock += 1;
+        let entry = self.entries.entry(key).or_default();
+        entry.last_used = self.clock;
+        Arc::clone(&entry.cell)
+    }
+
+    /// Records an entry's size, and returns the entries that are evicted to make room.
+    fn add_bytes(&mut self, key: Key, bytes: usize, capacity: usize) -> Vec<Entry> {
+        self.entries.entry(key).or_default().bytes += bytes;
+        self.bytes += bytes;
+        if self.bytes <= capacity.max(self.next_eviction) {
+            return Vec::new();
+        }
+        let idle = self.entries.iter().filter(|(_, entry)| !entry.is_in_use());
+        let oldest_first: BTreeMap<u64, Key> = idle.map(|(key, entry)| (entry.last_used, key.clone())).collect();
+        let mut evicted = Vec::new();
+        for key in oldest_first.into_values() {
+            if self.bytes <= capacity - capacity / 8 {
+                break;
+            }
+            if let Some(entry) = self.entries.remove(&key) {
+                self.bytes -= entry.bytes;
+                evicted.push(entry);
+            }
+        }
+        self.next_eviction = self.bytes + self.bytes / 16;
+        evicted
+    }
+}

@@ -1,0 +1,98 @@
+//! Turns the tables of options into command-line arguments, and the parsed arguments into option values.
+
+use std::ffi::OsString;
+
+use clap::builder::{OsStringValueParser, StringValueParser, TypedValueParser};
+use clap::error::ErrorKind;
+use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint};
+
+use crate::scene::Result;
+use crate::shot::option_table::{AnyOption, Arity, Options, ValueKind};
+use crate::shot::{OptionValues, Shot};
+
+/// Returns the argument for an option. Its parsed value is an `OsString`.
+pub fn argument(option: &'static dyn AnyOption) -> Arg {
+    let info = option.info();
+    let help = match info.env {
+        Some(variable) => format!("{} [outside plans, also read from: {variable}]", info.help),
+        None => info.help.to_owned(),
+    };
+    let mut argument = Arg::new(info.name).long(info.name).help(help);
+    if let Some(details) = info.details {
+        argument = argument.long_help(format!("{}:{}", info.help, details()));
+    }
+    if let Some(other) = info.conflicts_with {
+        argument = argument.conflicts_with(other.name);
+    }
+
+    let is_text = matches!(info.value_kind, ValueKind::Text { .. } | ValueKind::Setting);
+    argument = if is_text {
+        // Checking the value here, as well as later, makes clap word the error like all its others.
+        let check = move |text: String| option.check(text.as_ref()).map(|()| OsString::from(text));
+        argument.value_parser(StringValueParser::new().try_map(check))
+    } else {
+        argument.value_parser(OsStringValueParser::new()).value_hint(ValueHint::AnyPath)
+    };
+    match info.arity {
+        Arity::Flag => argument.num_args(0).default_missing_value("true"),
+        Arity::Optional => {
+            argument.value_name(info.value_name).num_args(0..=1).require_equals(true).default_missing_value("true")
+        }
+        Arity::One => argument.value_name(info.value_name).allow_hyphen_values(is_text),
+        Arity::Repeated => argument.value_name(info.value_name).action(ArgAction::Append),
+    }
+}
+
+/// Collects the values that were given for some options.
+pub fn given_values(matches: &ArgMatches, options: &[&'static dyn AnyOption]) -> Result<OptionValues, clap::Error> {
+    let mut values = OptionValues::default();
+    for &option in options {
+        for value in matches.get_many::<OsString>(option.info().name).into_iter().flatten() {
+            values.push(option, value).map_err(|error| clap::Error::raw(ErrorKind::ValueValidation, error))?;
+        }
+    }
+    Ok(values)
+}
+
+/// The shot options of a command line.
+pub struct ShotArgs {
+    pub given: OptionValues,
+}
+
+impl ShotArgs {
+    /// Builds the shot of a command without a plan. Plans ignore the environment, so that a laptop and CI agree.
+    pub fn shot(&self) -> Result<Shot> {
+        let mut values = self.given.clone();
+        for option in Shot::table() {
+            let Some(variable) = option.info().env else { continue };
+            let paths = std::env::var_os(variable).unwrap_or_default();
+            for path in std::env::split_paths(&paths).filter(|path| !path.as_os_str().is_empty()) {
+                values.push(option, path).map_err(|error| error.context(variable))?;
+            }
+        }
+        let shot: Shot = values.build()?;
+        shot.validate()?;
+        Ok(shot)
+    }
+}
+
+impl clap::Args for ShotArgs {
+    fn augment_args(command: Command) -> Command {
+        command.args(Shot::table().into_iter().map(|option| argument(option).help_heading("Shot options")))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for ShotArgs {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self { given: given_values(matches, &Shot::table())? })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,46 @@
+//! Compares two frames pixel by pixel.
+
+use crate::scene::{Frame, Rect, Rgba};
+
+/// How far a picture may be from its golden. The default allows no difference.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tolerance {
+    /// A pixel counts as unchanged if no channel differs by more than this.
+    pub levels: u8,
+    /// The number of pixels that may change.
+    pub pixels: usize,
+    /// The areas that are not compared.
+    pub ignore: Vec<Rect>,
+}
+
+/// The differences between two frames.
+pub struct Changes {
+    /// Each pixel's largest difference in any channel, or 0 if that is within the tolerance.
+    pub levels: Vec<u8>,
+    /// The number of pixels that changed.
+    pub pixels: usize,
+    /// The largest of `levels`.
+    pub max_level: u8,
+}
+
+/// Returns the largest difference in any channel. If either pixel is fully transparent, only alpha counts.
+pub fn pixel_difference(a: Rgba, b: Rgba) -> u8 {
+    let channels = if a[3] == 0 || b[3] == 0 { 3..4 } else { 0..4 };
+    channels.map(|i| a[i].abs_diff(b[i])).max().unwrap_or(0)
+}
+
+/// Compares two frames of the same size.
+pub fn compare(expected: &Frame, actual: &Frame, tolerance: &Tolerance) -> Changes {
+    let width = actual.size.width();
+    let level_at = |(i, (&expected, &actual)): (usize, (&Rgba, &Rgba))| {
+        let level = if expected == actual { 0 } else { pixel_difference(expected, actual) };
+        let is_ignored = || tolerance.ignore.iter().any(|rect| rect.contains(i % width, i / width));
+        if level <= tolerance.levels || is_ignored() { 0 } else { level }
+    };
+    let levels: Vec<u8> = expected.colour.iter().zip(&actual.colour).enumerate().map(level_at).collect();
+    Changes {
+        pixels: levels.iter().filter(|&&level| level > 0).count(),
+        max_level: levels.iter().copied().max().unwrap_or(0),
+        levels,
+    }
+}

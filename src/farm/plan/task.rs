@@ -1,0 +1,60 @@
+//! A job of a plan, with what the cache and `check` need to know about it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::json;
+
+use crate::explain::compare::Tolerance;
+use crate::farm::{Job, Member};
+use crate::shot::OptionValues;
+
+/// One output of one of the plan's `[[job]]` tables.
+pub struct Task {
+    pub job: Job,
+    /// The output's path below both `out` and `golden`, with forward slashes.
+    pub name: String,
+    pub tolerance: Arc<Tolerance>,
+    /// The index of its `[[job]]` table.
+    pub entry: usize,
+    pub(super) product: Arc<ProductChoice>,
+    /// The effective shot options of each of the job's members.
+    pub(super) shot_values: Vec<Arc<OptionValues>>,
+}
+
+/// What a plan says about a job's product.
+pub(super) struct ProductChoice {
+    pub kind: &'static str,
+    pub image_format: Option<String>,
+    /// The effective options.
+    pub values: OptionValues,
+}
+
+impl AsRef<Job> for Task {
+    fn as_ref(&self) -> &Job {
+        &self.job
+    }
+}
+
+impl Task {
+    /// Returns a text that changes whenever the task's inputs or options do. Every path in it goes through `map_path`.
+    pub fn fingerprint(&self, map_path: impl Fn(&Path) -> PathBuf) -> String {
+        let describe_member = |(Member { input, shot }, values): (&Member, &Arc<OptionValues>)| {
+            json!({
+                "input": map_path(&input.path).to_string_lossy(),
+                "options": values.describe(&map_path),
+                "height": shot.height,
+                "clips": shot.clip_aliases,
+            })
+        };
+        let members: Vec<_> = self.job.members().zip(&self.shot_values).map(describe_member).collect();
+        let ProductChoice { kind, image_format, values } = &*self.product;
+        json!({ "kind": kind, "image-format": image_format, "options": values.describe(&map_path), "models": members })
+            .to_string()
+    }
+
+    /// Returns the shot options of each of the job's members. Tasks with the same options share them.
+    pub fn shot_values(&self) -> &[Arc<OptionValues>] {
+        &self.shot_values
+    }
+}

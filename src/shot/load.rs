@@ -1,0 +1,114 @@
+//! Loads a model of any format.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::Shot;
+use super::options::View;
+use crate::assets::archive::{self, Archive};
+use crate::assets::{Assets, Store};
+use crate::formats::{self, Candidate, Format, LoadContext, Settings};
+use crate::scene::{Error, Model, Result, RuleSwitches, Team, WarningKind, Warnings};
+
+/// The shot options that affect loading. Every other option can change from one render to the next.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LoadOptions {
+    pub root: Option<PathBuf>,
+    pub assets: Vec<PathBuf>,
+    pub settings: Settings,
+    pub disabled_rules: BTreeSet<String>,
+    pub team: Team,
+    pub game_view: bool,
+    /// The camera's position, which matters only to a model that [depends on it](Model::depends_on_eye).
+    pub eye: Option<Vec3>,
+}
+
+impl LoadOptions {
+    pub fn of(shot: &Shot) -> Self {
+        Self {
+            root: shot.root.clone(),
+            assets: shot.assets.clone(),
+            settings: shot.settings.clone(),
+            disabled_rules: shot.disabled_rules.clone(),
+            team: shot.team.clone(),
+            game_view: shot.view == Some(View::Game),
+            eye: shot.eye,
+        }
+    }
+}
+
+/// A model with the files, options and warnings that it was loaded with.
+pub struct LoadedModel {
+    pub path: PathBuf,
+    pub format: &'static Format,
+    pub model: Box<dyn Model>,
+    pub assets: Assets,
+    pub options: LoadOptions,
+    /// The format's warnings. It may add more when it loads a file lazily.
+    pub warnings: Arc<Warnings>,
+}
+
+impl LoadedModel {
+    /// Detects a file's format and loads it. The caller owns `warnings`, and so keeps them even if loading fails.
+    pub fn open(path: &Path, options: LoadOptions, store: &Arc<Store>, warnings: &Arc<Warnings>) -> Result<Self> {
+        Self::load(path, options, store, warnings).map_err(|error| error.in_file(path))
+    }
+
+    /// Loads a model that outlives the store's deadline, which then applies to this call only.
+    pub fn open_to_keep(path: &Path, options: LoadOptions, store: Store) -> Result<Self> {
+        let store = Arc::new(store);
+        let loaded = Self::open(path, options, &store, &Arc::default())?;
+        // A format treats a texture that timed out as unreadable and carries on, so the model may be incomplete.
+        store.deadline().check().map_err(|error| error.in_file(path))?;
+        store.cancel_deadline();
+        Ok(loaded)
+    }
+
+    fn load(path: &Path, options: LoadOptions, store: &Arc<Store>, warnings: &Arc<Warnings>) -> Result<Self> {
+        let bytes = read_model_file(path, store)?;
+        let candidate = Candidate { path, head: &bytes, length: bytes.len() };
+        let (format, _) = formats::detect(candidate).ok_or_else(formats::unsupported_format)?;
+        let mut context = LoadContext {
+            assets: Assets::new(store, path, options.root.as_deref(), &options.assets)?,
+            settings: options.settings.clone(),
+            rules: RuleSwitches::without(options.disabled_rules.iter().cloned()),
+            team: options.team.clone(),
+            eye: options.eye,
+            game_view: options.game_view,
+            warnings: Arc::clone(warnings),
+        };
+        let model = formats::load_fn(format, &options.settings)(&bytes, &mut context)?;
+        for error in context.assets.damaged_archives() {
+            warnings.add(WarningKind::UnreadableAsset, error.to_string());
+        }
+        Ok(Self { path: path.to_owned(), format, model, assets: context.assets, options, warnings: context.warnings })
+    }
+
+    /// Returns whether loading the file again with `options` would give the same model.
+    pub fn matches(&self, options: &LoadOptions) -> bool {
+        let eye = if self.model.depends_on_eye() { options.eye } else { self.options.eye };
+        self.options == LoadOptions { eye, ..options.clone() }
+    }
+}
+
+/// Reads a file, with advice if it is a game's folder or an archive instead of a model.
+fn read_model_file(path: &Path, store: &Store) -> Result<Vec<u8>> {
+    let bytes = match store.read(path) {
+        Ok(bytes) => bytes,
+        Err(error) if store.file_system().is_dir(path) => return Err(store.casc_error(path).unwrap_or(error)),
+        Err(error) => return Err(error),
+    };
+    if archive::has_signature(&bytes) || archive::has_archive_extension(path) {
+        return Err(archive_is_not_a_model(&*store.archive(path)?));
+    }
+    Ok(bytes)
+}
+
+fn archive_is_not_a_model(archive: &Archive) -> Error {
+    let member = archive.names().into_iter().find(|name| formats::has_model_extension(Path::new(name)));
+    let example = archive.path().join(member.as_deref().unwrap_or("units/a.mdx"));
+    Error::unsupported(format!("this is an archive: name one of its models, as in {}", example.display()))
+}

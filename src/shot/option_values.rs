@@ -1,0 +1,88 @@
+//! Option values as a user gave them, before they are parsed into a shot or a product's options.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::option_table::{AnyOption, OptionInfo, Options, ValueKind};
+use crate::assets::Store;
+use crate::scene::Result;
+
+/// A list of valid option values, in the order in which they apply.
+#[derive(Clone, Default)]
+pub struct OptionValues(Vec<OptionValue>);
+
+#[derive(Clone)]
+struct OptionValue {
+    option: &'static OptionInfo,
+    value: OsString,
+}
+
+impl OptionValues {
+    /// Checks a value and appends it. A search path must exist on the disk.
+    pub fn push(&mut self, option: &'static dyn AnyOption, value: impl Into<OsString>) -> Result<()> {
+        let value = value.into();
+        option.check(&value)?;
+        if option.info().value_kind == ValueKind::SearchPath {
+            Store::default().check_searchable(Path::new(&value))?;
+        }
+        self.0.push(OptionValue { option: option.info(), value });
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Appends the values of a higher level, and drops those that they [replace](OptionInfo::replaces).
+    pub fn override_with(&mut self, overrides: &Self) {
+        self.0.retain(|earlier| !overrides.0.iter().any(|later| later.option.replaces.contains(&earlier.option)));
+        self.0.extend_from_slice(&overrides.0);
+    }
+
+    /// Applies the values to a default `T`. Options that are not in `T`'s table are skipped.
+    pub fn build<T: Options>(&self) -> Result<T> {
+        let mut options = T::default();
+        for OptionValue { option, value } in &self.0 {
+            if let Some(declaration) = T::find(option.name) {
+                declaration.apply(&mut options, value)?;
+            }
+        }
+        Ok(options)
+    }
+
+    /// Returns only the values that affect a `T`, sorted by name unless their order matters.
+    pub fn effective<T: Options>(&self) -> Self {
+        let Ok(expected) = self.build::<T>() else { return self.clone() };
+        let is_equivalent = |values: &Self| values.build::<T>().is_ok_and(|built| built == expected);
+        let mut effective = self.clone();
+        for index in (0..self.0.len()).rev() {
+            let mut without = effective.clone();
+            without.0.remove(index);
+            if is_equivalent(&without) {
+                effective = without;
+            }
+        }
+        let mut sorted = effective.clone();
+        sorted.0.sort_by_key(|entry| entry.option.name);
+        if is_equivalent(&sorted) { sorted } else { effective }
+    }
+
+    /// Returns each value as `name=value`, with every path replaced by the result of `map_path`.
+    pub fn describe(&self, mut map_path: impl FnMut(&Path) -> PathBuf) -> Vec<String> {
+        let describe = |OptionValue { option, value }: &OptionValue| {
+            let mapped = option.value_kind.map_path(value, |path| Ok(map_path(path)));
+            format!("{}={}", option.name, mapped.as_ref().unwrap_or(value).display())
+        };
+        self.0.iter().map(describe).collect()
+    }
+
+    /// Returns the paths among the values.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let mut paths = Vec::new();
+        self.describe(|path| {
+            paths.push(path.to_owned());
+            path.to_owned()
+        });
+        paths
+    }
+}
