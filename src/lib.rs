@@ -59,6 +59,11 @@ pub mod cli;
 #[cfg(feature = "cli")]
 mod farm;
 
+/// Compiles and runs the examples of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
+
 pub use api::{Difference, Loader, Model, Picture, Sheet, SheetFile, Turntable, rules};
 pub use assets::{DirEntry, DiskFs, FileSystem, MemoryFs, Metadata, ReadSeek};
 pub use explain::{

@@ -17,13 +17,13 @@ const ROWS: [&[&str]; 10] = [
 ];
 const FORMATS: [&str; 5] = ["ta", "directx", "warcraft3", "wow", "openbve"];
 
-/// Each file of the library's modules, without its comments and tests.
+/// Each file of the library's modules, without its comments.
 fn sources() -> Vec<(String, String)> {
     let top = repository().join("src");
     let code = |name: String| {
         let text = std::fs::read_to_string(top.join(&name)).unwrap();
         let lines =
-            text.lines().take_while(|line| *line != "mod tests {").filter(|line| !line.trim().starts_with("//"));
+            text.lines().filter(|line| !line.trim().starts_with("//"));
         (name, Vec::from_iter(lines).join("\n"))
     };
     let is_wanted =
@@ -64,6 +64,13 @@ fn a_module_imports_only_from_the_rows_below_its_own() {
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn no_test_lies_in_the_library_where_it_would_not_run() {
+    let top = repository().join("src");
+    let has_tests = |name: &String| std::fs::read_to_string(top.join(name)).unwrap().contains("#[test]");
+    assert_eq!(Vec::from_iter(files_below(&top).into_iter().filter(has_tests)), [""; 0]);
 }
 
 #[test]
