@@ -17,7 +17,7 @@ use crate::turntable::TurntableOptions;
 ///
 /// Most options cost nothing to change. The model is loaded again, for that one call, if a shot differs from the first
 /// in a *load option*: `root`, `assets`, `set`, `disable-rule`, `team`, whether the view is the game's, or the `eye`
-/// of an OpenBVE route. Its textures still come from the loader's cache.
+/// of an OpenBVE model. Its textures still come from the loader's cache.
 #[derive(Clone)]
 pub struct Model {
     loader: Loader,

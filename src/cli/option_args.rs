@@ -10,7 +10,7 @@ use crate::scene::Result;
 use crate::shot::option_table::{AnyOption, Arity, Options, ValueKind};
 use crate::shot::{OptionValues, Shot};
 
-/// Returns the argument for an option. Its parsed value is an `OsString`.
+/// Returns the argument for an option. Unless it is a flag, its parsed value is an `OsString`.
 pub fn argument(option: &'static dyn AnyOption) -> Arg {
     let info = option.info();
     let help = match info.env {
@@ -25,6 +25,10 @@ pub fn argument(option: &'static dyn AnyOption) -> Arg {
         argument = argument.conflicts_with(other.name);
     }
 
+    if info.arity == Arity::Flag {
+        return argument.action(ArgAction::SetTrue);
+    }
+
     let is_text = matches!(info.value_kind, ValueKind::Text { .. } | ValueKind::Setting);
     argument = if is_text {
         // Checking the value here, as well as later, makes clap word the error like all its others.
@@ -33,13 +37,11 @@ pub fn argument(option: &'static dyn AnyOption) -> Arg {
     } else {
         argument.value_parser(OsStringValueParser::new()).value_hint(ValueHint::AnyPath)
     };
+    argument = argument.value_name(info.value_name);
     match info.arity {
-        Arity::Flag => argument.num_args(0).default_missing_value("true"),
-        Arity::Optional => {
-            argument.value_name(info.value_name).num_args(0..=1).require_equals(true).default_missing_value("true")
-        }
-        Arity::One => argument.value_name(info.value_name).allow_hyphen_values(is_text),
-        Arity::Repeated => argument.value_name(info.value_name).action(ArgAction::Append),
+        Arity::Optional => argument.num_args(0..=1).require_equals(true).default_missing_value("true"),
+        Arity::Repeated => argument.action(ArgAction::Append),
+        Arity::One | Arity::Flag => argument.allow_hyphen_values(is_text),
     }
 }
 
@@ -47,7 +49,13 @@ pub fn argument(option: &'static dyn AnyOption) -> Arg {
 pub fn given_values(matches: &ArgMatches, options: &[&'static dyn AnyOption]) -> Result<OptionValues, clap::Error> {
     let mut values = OptionValues::default();
     for &option in options {
-        for value in matches.get_many::<OsString>(option.info().name).into_iter().flatten() {
+        let name = option.info().name;
+        let given: Vec<OsString> = match option.info().arity {
+            Arity::Flag if matches.get_flag(name) => vec!["true".into()],
+            Arity::Flag => Vec::new(),
+            _ => matches.get_many(name).into_iter().flatten().cloned().collect(),
+        };
+        for value in given {
             values.push(option, value).map_err(|error| clap::Error::raw(ErrorKind::ValueValidation, error))?;
         }
     }

@@ -169,11 +169,12 @@ impl Walker<'_> {
                 Ok(_) => {}
                 Err(error) => {
                     // A folder that may not be read can hide models, and so can a dangling link that is named like one.
-                    if let (Some(path), Some(cause)) = (error.path(), error.io_error())
+                    if let Some(path) = error.path().map(Path::to_owned)
+                        && let Some(cause) = error.into_io_error()
                         && (cause.kind() == std::io::ErrorKind::PermissionDenied
-                            || wanted(path) && formats::has_model_extension(path))
+                            || wanted(&path) && formats::has_model_extension(&path))
                     {
-                        faults.push((spelt(path), Some(Error::io("read", path, cause.kind().into()))));
+                        faults.push((spelt(&path), Some(Error::io("read", &path, cause))));
                     }
                 }
             }

@@ -8,7 +8,7 @@ pub mod guard;
 mod inputs;
 mod job;
 mod leftovers;
-mod naming;
+pub mod naming;
 pub mod pages;
 pub mod paths;
 mod places;
@@ -22,7 +22,7 @@ pub use batch::{in_parallel, largest_first, use_threads};
 pub use inputs::{Input, Search};
 pub use job::{Job, Member};
 pub use leftovers::leftovers;
-pub use naming::{output_names, portable};
+pub use naming::output_names;
 pub use places::Places;
 pub use report::{JobReport, Report, Status};
 

@@ -3,7 +3,7 @@
 //! A format declares each as a constant [`Setting<T>`], and reads its value as a `T` with [`Settings::get`].
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::common::spelling;
 use crate::scene::{Error, Result};
@@ -269,16 +269,5 @@ impl Settings {
     /// Returns the key and the text of each setting that was given, in the order of the keys.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(key, value)| (key.as_str(), value.as_str()))
-    }
-
-    /// Returns a copy in which `map` has replaced the path of every setting that names a file.
-    pub fn map_paths(&self, map: &dyn Fn(&Path) -> PathBuf) -> Self {
-        let mut mapped = self.clone();
-        for (key, value) in &mut mapped.0 {
-            if super::setting(key).is_ok_and(AnySetting::is_path) {
-                *value = map(Path::new(value)).display().to_string();
-            }
-        }
-        mapped
     }
 }

@@ -69,6 +69,7 @@ pub enum Filter {
     Nearest,
     Bilinear,
     /// Bilinear filtering in the nearest mip level.
+    #[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "only the benchmark uses it, to match its peer"))]
     BilinearMip,
     /// Bilinear filtering, blended between the two nearest mip levels.
     Trilinear,

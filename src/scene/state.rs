@@ -70,6 +70,7 @@ impl Default for Blend {
 
 /// The blend factors of OpenGL and Direct3D 9.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "no format uses every factor"))]
 pub enum BlendFactor {
     Zero,
     One,

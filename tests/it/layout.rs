@@ -22,8 +22,7 @@ fn sources() -> Vec<(String, String)> {
     let top = repository().join("src");
     let code = |name: String| {
         let text = std::fs::read_to_string(top.join(&name)).unwrap();
-        let lines =
-            text.lines().filter(|line| !line.trim().starts_with("//"));
+        let lines = text.lines().filter(|line| !line.trim().starts_with("//"));
         (name, Vec::from_iter(lines).join("\n"))
     };
     let is_wanted =

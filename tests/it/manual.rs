@@ -57,7 +57,7 @@ fn every_link_leads_to_a_file_and_a_heading() {
 fn the_page_of_limits_has_each_with_its_number() {
     let text = page("docs/limits.md").replace(',', "");
     let source = page("src/scene/limits.rs");
-    let limits = Vec::from_iter(source.split("what: \"").skip(1).map(|rest| rest.split_once("\", most: ").unwrap()));
+    let limits = Vec::from_iter(source.split("unit: \"").skip(1).map(|rest| rest.split_once("\", max: ").unwrap()));
     assert_eq!(limits.len(), source.matches(": Limit =").count());
     for (what, rest) in limits {
         let numbers =

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{IVec3, Vec3};
 use polykiln::internals::common::random::Random;
-use polykiln::internals::shot::Shot;
 use polykiln::internals::shot::Renderer;
+use polykiln::internals::shot::Shot;
 use serde_json::{Value, json};
 
 use crate::builders::wmo::*;
@@ -56,9 +56,8 @@ fn portal_culling_changes_no_pixel_from_any_indoor_camera() {
                 for (name, value) in options {
                     shot.set(name, value).unwrap();
                 }
-                let still = Renderer::open(&scratch.path("dungeon.wmo"), &shot, &store, &Arc::default())
-                    .unwrap()
-                    .still();
+                let still =
+                    Renderer::open(&scratch.path("dungeon.wmo"), &shot, &store, &Arc::default()).unwrap().still();
                 still.unwrap().map(|still| (still.frame.colour, still.list.groups.unwrap().visible)).unwrap()
             };
             let (culled_pixels, visible) = draw("wow.portals=on");

@@ -89,6 +89,11 @@ impl Model for BveModel {
         Axes { handedness: Handedness::Left, up: Vec3::Y, front }
     }
 
+    /// The camera's position chooses the part of a route to load, feeds animation functions, and fixes the front axis.
+    fn depends_on_eye(&self) -> bool {
+        true
+    }
+
     fn clip_names(&self) -> Vec<&str> {
         self.clip_name().into_iter().collect()
     }

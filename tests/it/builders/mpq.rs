@@ -44,7 +44,7 @@ pub const DELETED: &[u8] = b"deleted";
 
 /// Returns an archive of these members. Their names can be listed only if one of them is `(listfile)`.
 pub fn archive(members: &super::Files) -> Vec<u8> {
-    with_slots(members, vec![[u32::MAX; 4]; 32])
+    with_slots(members, vec![[u32::MAX; 4]; (2 * members.len()).next_power_of_two().max(32)])
 }
 
 /// Returns an archive whose free slots are all marked as deleted, so that a search for a missing name tries them all.

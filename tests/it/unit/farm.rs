@@ -3,7 +3,7 @@
 mod naming {
     use std::path::PathBuf;
 
-    use polykiln::internals::farm::{Input, output_names, portable};
+    use polykiln::internals::farm::{Input, naming::portable, output_names};
 
     #[test]
     fn names_keep_the_extension_and_never_collide() {

@@ -7,6 +7,7 @@ use crate::scene::{ErrorKind, Result, limits};
 /// A compiled unit script.
 #[derive(Debug, Default)]
 pub struct Script {
+    #[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "only the tests on real files read it"))]
     pub version: u32,
     /// The number of static variables.
     pub static_count: usize,

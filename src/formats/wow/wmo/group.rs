@@ -47,6 +47,7 @@ pub struct GroupHeader {
 pub struct BatchCounts {
     pub transition: usize,
     pub interior: usize,
+    #[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "only the tests on real files read it"))]
     pub exterior: usize,
 }
 

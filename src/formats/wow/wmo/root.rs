@@ -37,6 +37,7 @@ bitflags! {
 pub struct Root {
     pub flags: RootFlags,
     pub ambient: Rgba,
+    #[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "only the tests on real files read it"))]
     pub bounds: Bounds,
     /// The file names others by FileDataID, as those of Legion and later do.
     pub uses_file_ids: bool,
@@ -51,6 +52,7 @@ pub struct Root {
     pub doodads: Vec<Doodad>,
     pub fogs: Vec<FogVolume>,
     /// The number of lights. They are already baked into the vertex colours, so they are not read.
+    #[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "only the tests on real files read it"))]
     pub light_count: usize,
 }
 
