@@ -1,5 +1,7 @@
-//! Blizzard's BLP textures. Version 1 holds JPEG whose four components are blue, green, red and alpha, or a
-//! palette. Version 2 holds a palette, DXT blocks or plain texels.
+//! Blizzard's BLP textures.
+//!
+//! BLP1 (Warcraft III) holds either palette indices, or JPEG data whose four components are blue, green, red and alpha.
+//! BLP2 (World of Warcraft) can also hold DXT blocks or uncompressed texels.
 
 use std::io::Cursor;
 use std::sync::Arc;
@@ -7,13 +9,41 @@ use std::sync::Arc;
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 
-use super::dds::blocks;
+use super::block_compression::BlockFormat;
 use super::reader::Reader;
-use crate::scene::{Error, Location, MipLevel, Result, Rgba, Texture};
+use crate::scene::{Error, ErrorKind, Location, MipLevel, Result, Rgba, Texture};
 
 pub const SIGNATURE: &[u8] = b"BLP";
-const LEVELS: usize = 16;
 
+const MAX_MIP_LEVELS: usize = 16;
+const PALETTE_BYTES: usize = 256 * 4;
+/// The value of the header's compression field that means JPEG.
+const COMPRESSION_JPEG: u32 = 0;
+/// How many texels wider or taller than the texture the JPEG data of its base level may be.
+const MAX_JPEG_PADDING: usize = 16;
+
+#[derive(Clone, Copy)]
+enum Version {
+    Blp1,
+    Blp2,
+}
+
+impl Version {
+    /// Returns the file offset of the table of mip offsets, which the table of mip sizes follows.
+    fn mip_table_offset(self) -> usize {
+        match self {
+            Self::Blp1 => 28,
+            Self::Blp2 => 20,
+        }
+    }
+
+    /// Returns the file offset of the palette, or of the JPEG header that all levels share.
+    fn header_end(self) -> usize {
+        self.mip_table_offset() + 2 * 4 * MAX_MIP_LEVELS
+    }
+}
+
+/// How the texels are stored.
 #[derive(Clone, Copy, PartialEq)]
 enum Encoding {
     Jpeg,
@@ -24,206 +54,217 @@ enum Encoding {
     Bgra,
 }
 
-struct Blp {
-    file: Vec<u8>,
-    is_second_version: bool,
-    encoding: Encoding,
-    alpha_bits: usize,
-    size: [usize; 2],
-    /// Each level's offset and length.
-    levels: [[usize; 2]; LEVELS],
+impl Encoding {
+    /// Interprets the fields of a BLP2 header.
+    fn from_blp2(compression: u32, encoding: u8, alpha_type: u8) -> Option<Self> {
+        match (encoding, alpha_type) {
+            _ if compression == COMPRESSION_JPEG => Some(Self::Jpeg),
+            (1, _) => Some(Self::Palette),
+            (2, 0) => Some(Self::Dxt1),
+            (2, 1) => Some(Self::Dxt3),
+            (2, 7) => Some(Self::Dxt5),
+            (3 | 4, _) => Some(Self::Bgra),
+            _ => None,
+        }
+    }
 }
 
-/// Stored mips are often fake or broken. As in the viewers, version 1 has none unless all are sound, and
-/// version 2 has those before the first that is not.
+/// The position of one mip level's data in the file.
+#[derive(Clone, Copy, Default)]
+struct MipEntry {
+    offset: usize,
+    size: usize,
+}
+
+/// A BLP file and its parsed header.
+struct Blp {
+    file: Vec<u8>,
+    version: Version,
+    encoding: Encoding,
+    alpha_bits: usize,
+    width: usize,
+    height: usize,
+    mip_table: [MipEntry; MAX_MIP_LEVELS],
+}
+
+/// Decodes a BLP file. Its smaller mip levels are read when they are first needed.
 pub fn decode(file: Vec<u8>) -> Result<Texture> {
     let blp = Arc::new(Blp::parse(file)?);
-    Ok(Texture::from(blp.level(0)?).with_stored_mips(move || {
-        let count = blp.size.iter().max().map_or(0, |side| side.ilog2() as usize) + 1;
-        if blp.is_second_version {
-            return (1..count).map_while(|level| blp.level(level).ok().filter(|_| blp.levels[level][0] != 0)).collect();
-        }
-        let stored = &blp.levels[..count];
-        let distinct = stored.windows(2).all(|pair| pair[0][0] != pair[1][0] && pair[1][1] > 0);
-        let sound = distinct && blp.size.iter().all(|side| side.is_power_of_two());
-        if !sound {
-            return Vec::new();
-        }
-        (1..count).map(|level| blp.level(level)).collect::<Result<_>>().unwrap_or_default()
-    }))
+    Ok(Texture::from(blp.level(0)?).with_stored_mips(move || blp.stored_mips()))
 }
 
 impl Blp {
     fn parse(file: Vec<u8>) -> Result<Self> {
         let mut reader = Reader::new(&file);
-        let (is_second_version, (encoding, alpha_bits)) = match (&reader.array::<4>()?, reader.u32()?, reader.array()?)
-        {
-            (b"BLP1", kind, bits) => {
-                (false, (if kind == 0 { Encoding::Jpeg } else { Encoding::Palette }, u32::from_le_bytes(bits)))
+        let magic = reader.array::<4>()?;
+        let compression = reader.u32()?;
+        let format_offset = reader.offset();
+        let format = reader.array::<4>()?;
+        let (version, encoding, alpha_bits) = match &magic {
+            b"BLP1" => {
+                let encoding = if compression == COMPRESSION_JPEG { Encoding::Jpeg } else { Encoding::Palette };
+                (Version::Blp1, encoding, u32::from_le_bytes(format) as usize)
             }
-            (b"BLP2", kind, [encoding, bits, format, _]) => {
-                let encoding = match (kind, encoding, format) {
-                    (0, ..) => Encoding::Jpeg,
-                    (_, 1, _) => Encoding::Palette,
-                    (_, 2, 0) => Encoding::Dxt1,
-                    (_, 2, 1) => Encoding::Dxt3,
-                    (_, 2, 7) => Encoding::Dxt5,
-                    (_, 3 | 4, _) => Encoding::Bgra,
-                    _ => {
-                        return Err(reader
-                            .at(8)
-                            .error(format!("BLP2 encoding {encoding}, format {format}, is unknown")));
-                    }
+            b"BLP2" => {
+                let [encoding, alpha_bits, alpha_type, _has_mips] = format;
+                let Some(encoding) = Encoding::from_blp2(compression, encoding, alpha_type) else {
+                    let message = format!("BLP2 encoding {encoding}, format {alpha_type}, is unknown");
+                    return Err(reader.at(format_offset).error(message).with_kind(ErrorKind::Unsupported));
                 };
-                (true, (encoding, (bits & 15).into()))
+                (Version::Blp2, encoding, usize::from(alpha_bits & 0xf))
             }
-            (version, ..) => {
-                return Err(Error::malformed(format!("{} textures are not supported", version.escape_ascii())));
-            }
+            _ => return Err(Error::unsupported(format!("{} textures are not supported", magic.escape_ascii()))),
         };
-        let alpha_bits = alpha_bits as usize;
-        let size = [reader.size()?, reader.size()?];
-        let table = if is_second_version { 20 } else { 28 };
-        Texture::check_size(size[0], size[1])?;
-        let mut levels = [[0; 2]; LEVELS];
-        for (i, level) in levels.iter_mut().enumerate() {
-            *level = [reader.at(table + 4 * i).size()?, reader.at(table + 4 * (LEVELS + i)).size()?];
+        let width = reader.size()?;
+        let height = reader.size()?;
+        Texture::check_size(width, height)?;
+
+        let mut offsets = reader.at(version.mip_table_offset());
+        let mut sizes = reader.at(version.mip_table_offset() + 4 * MAX_MIP_LEVELS);
+        let mut mip_table = [MipEntry::default(); MAX_MIP_LEVELS];
+        for entry in &mut mip_table {
+            *entry = MipEntry { offset: offsets.size()?, size: sizes.size()? };
         }
-        Ok(Self { file, is_second_version, encoding, alpha_bits, size, levels })
+        Ok(Self { file, version, encoding, alpha_bits, width, height, mip_table })
     }
 
-    /// Only JPEG must be decoded to be known sound. The rest waits until a picture needs it.
+    /// Returns the usable levels below the base level.
+    ///
+    /// Stored mip levels are often fake or broken. As in other viewers, a BLP1's are used only if all are valid, and a
+    /// BLP2's are used up to the first invalid one.
+    fn stored_mips(self: &Arc<Self>) -> Vec<MipLevel> {
+        let level_count = self.width.max(self.height).ilog2() as usize + 1;
+        match self.version {
+            Version::Blp1 => {
+                let mut pairs = self.mip_table[..level_count].windows(2);
+                let are_distinct = pairs.all(|pair| pair[0].offset != pair[1].offset && pair[1].size > 0);
+                if !(are_distinct && self.width.is_power_of_two() && self.height.is_power_of_two()) {
+                    return Vec::new();
+                }
+                (1..level_count).map(|level| self.level(level)).collect::<Result<_>>().unwrap_or_default()
+            }
+            Version::Blp2 => (1..level_count)
+                .take_while(|&level| self.mip_table[level].offset != 0)
+                .map_while(|level| self.level(level).ok())
+                .collect(),
+        }
+    }
+
+    /// Returns one mip level.
+    ///
+    /// JPEG is decoded at once, since only that shows whether it is valid. The other encodings need only a check of
+    /// their length, and are decoded when they are first needed.
     fn level(self: &Arc<Self>, level: usize) -> Result<MipLevel> {
-        let [width, height] = self.size.map(|side| (side >> level).max(1));
-        let [offset, length] = self.levels[level];
-        let file = Reader::new(&self.file);
-        let mut shared = file.at(self.shared_start());
-        let mut data = file.at(offset);
-        let bytes = match self.encoding {
+        let width = (self.width >> level).max(1);
+        let height = (self.height >> level).max(1);
+        let MipEntry { offset, size } = self.mip_table[level];
+        let mut after_header = Reader::new(&self.file).at(self.version.header_end());
+        let mut data = Reader::new(&self.file).at(offset);
+        let data_bytes = match self.encoding {
             Encoding::Jpeg => {
-                let header_length = shared.size()?;
-                let stream = [shared.bytes(header_length)?, data.bytes(length.min(data.rest().len()).max(1))?].concat();
-                return self
-                    .jpeg(&stream, [width, height], level > 0)
-                    .map_err(|error| error.at(Location::Byte(offset)));
+                let jpeg_header_size = after_header.size()?;
+                let jpeg_header = after_header.bytes(jpeg_header_size)?;
+                let jpeg_body = data.bytes(size.min(data.rest().len()).max(1))?;
+                let max_padding = if level == 0 { MAX_JPEG_PADDING } else { self.width.max(self.height) };
+                let decoded = self.decode_jpeg(&[jpeg_header, jpeg_body].concat(), width, height, max_padding);
+                return decoded.map_err(|error| error.at(Location::Byte(offset)));
             }
             Encoding::Palette => {
-                shared.bytes(1024).map(|_| width * height + (width * height * self.palette_alpha_bits()).div_ceil(8))?
+                after_header.skip(PALETTE_BYTES)?;
+                width * height + (width * height * self.paletted_alpha_bits()).div_ceil(8)
             }
-            Encoding::Dxt1 => 8 * width.div_ceil(4) * height.div_ceil(4),
-            Encoding::Dxt3 | Encoding::Dxt5 => 16 * width.div_ceil(4) * height.div_ceil(4),
+            Encoding::Dxt1 => BlockFormat::BC1.image_bytes(width, height),
+            Encoding::Dxt3 => BlockFormat::BC2.image_bytes(width, height),
+            Encoding::Dxt5 => BlockFormat::BC3.image_bytes(width, height),
             Encoding::Bgra => 4 * width * height,
         };
-        let blp = data.bytes(bytes).map(|_| Arc::clone(self))?;
+        data.skip(data_bytes)?;
+        let blp = Arc::clone(self);
         MipLevel::lazy(width, height, move |texels, stride| {
-            blp.unpack(&blp.file[offset..][..bytes], [width, height], texels, stride)
+            blp.decode_texels(&blp.file[offset..][..data_bytes], width, height, texels, stride);
         })
     }
 
-    /// Of the palette, or of the header that all JPEG levels share.
-    fn shared_start(&self) -> usize {
-        if self.is_second_version { 148 } else { 156 }
-    }
-
-    fn palette_alpha_bits(&self) -> usize {
+    /// Returns the depth of the alpha values that follow the palette indices. An unknown depth counts as 8.
+    fn paletted_alpha_bits(&self) -> usize {
         if matches!(self.alpha_bits, 0 | 1 | 4) { self.alpha_bits } else { 8 }
     }
 
-    fn unpack(&self, data: &[u8], [width, height]: [usize; 2], texels: &mut [Rgba], stride: usize) {
+    /// Decodes a level that is not JPEG into rows that start `stride` texels apart.
+    fn decode_texels(&self, data: &[u8], width: usize, height: usize, texels: &mut [Rgba], stride: usize) {
         match self.encoding {
-            Encoding::Dxt1 => blocks(data, width, 8, bcdec_rs::bc1, texels, stride),
-            Encoding::Dxt3 => blocks(data, width, 16, bcdec_rs::bc2, texels, stride),
-            Encoding::Dxt5 => blocks(data, width, 16, bcdec_rs::bc3, texels, stride),
-            Encoding::Palette => {
-                let palette = self.file[self.shared_start()..][..1024].as_chunks::<4>().0;
-                let bits = self.palette_alpha_bits();
-                let alphas = &data[width * height..];
-                let most = (1u32 << bits) - 1;
-                for (y, (row, indices)) in texels.chunks_exact_mut(stride).zip(data.chunks_exact(width)).enumerate() {
-                    for ((texel, &index), i) in row.iter_mut().zip(indices).zip(y * width..) {
-                        let [b, g, r, _] = palette[usize::from(index)];
-                        let alpha = match bits {
-                            0 => 255,
-                            8 => alphas[i],
-                            _ => ((u32::from(alphas[i * bits / 8]) >> (i * bits % 8) & most) * (255 / most)) as u8,
-                        };
-                        *texel = [r, g, b, alpha];
-                    }
-                }
-            }
+            Encoding::Dxt1 => BlockFormat::BC1.decode(data, width, texels, stride),
+            Encoding::Dxt3 => BlockFormat::BC2.decode(data, width, texels, stride),
+            Encoding::Dxt5 => BlockFormat::BC3.decode(data, width, texels, stride),
+            Encoding::Palette => self.decode_paletted(data, width, height, texels, stride),
             Encoding::Bgra | Encoding::Jpeg => {
-                for (row, stored) in texels.chunks_exact_mut(stride).zip(data.as_chunks().0.chunks_exact(width)) {
-                    row.iter_mut().zip(stored).for_each(|(texel, &[b, g, r, a])| *texel = [r, g, b, a]);
+                for (row, stored_row) in texels.chunks_exact_mut(stride).zip(data.as_chunks().0.chunks_exact(width)) {
+                    for (texel, &[b, g, r, a]) in row.iter_mut().zip(stored_row) {
+                        *texel = [r, g, b, a];
+                    }
                 }
             }
         }
         if self.encoding == Encoding::Dxt1 && self.alpha_bits == 0 {
-            texels.iter_mut().for_each(|texel| texel[3] = 255);
+            for texel in texels {
+                texel[3] = 255;
+            }
         }
     }
 
-    fn jpeg(&self, stream: &[u8], [width, height]: [usize; 2], is_mip: bool) -> Result<MipLevel> {
-        let failed = |error| Error::malformed(format!("its JPEG data is damaged: {error}"));
+    /// Decodes one palette index for each texel, followed by the alpha values, which are packed low bits first.
+    fn decode_paletted(&self, data: &[u8], width: usize, height: usize, texels: &mut [Rgba], stride: usize) {
+        let palette = self.file[self.version.header_end()..][..PALETTE_BYTES].as_chunks::<4>().0;
+        let alphas = &data[width * height..];
+        let bits = self.paletted_alpha_bits();
+        let max_alpha = (1u32 << bits) - 1;
+        for (y, (row, indices)) in texels.chunks_exact_mut(stride).zip(data.chunks_exact(width)).enumerate() {
+            for ((texel, &index), i) in row.iter_mut().zip(indices).zip(y * width..) {
+                let [b, g, r, _] = palette[usize::from(index)];
+                let alpha = match bits {
+                    0 => 255,
+                    8 => alphas[i],
+                    _ => {
+                        let stored = u32::from(alphas[i * bits / 8]) >> (i * bits % 8) & max_alpha;
+                        (stored * (255 / max_alpha)) as u8
+                    }
+                };
+                *texel = [r, g, b, alpha];
+            }
+        }
+    }
+
+    /// Decodes a JPEG level. The stream may be up to `max_padding` texels wider or taller than the level, and is cropped.
+    fn decode_jpeg(&self, stream: &[u8], width: usize, height: usize, max_padding: usize) -> Result<MipLevel> {
+        let damaged = |error| Error::malformed(format!("its JPEG data is damaged: {error}"));
         let mut decoder = JpegDecoder::new(Cursor::new(stream));
-        decoder.decode_headers().map_err(failed)?;
-        // Asking for the colour space that the data claims to have leaves the components untouched.
-        let space = decoder.input_colorspace().unwrap_or(ColorSpace::CMYK);
+        decoder.decode_headers().map_err(damaged)?;
+        let colour_space = decoder.input_colorspace().unwrap_or(ColorSpace::CMYK);
+        let components = colour_space.num_components();
         let (stored_width, stored_height) = decoder.dimensions().unwrap_or_default();
-        let components = space.num_components();
-        let slack = if is_mip { self.size[0].max(self.size[1]) } else { 16 };
-        if !(width..=width + slack).contains(&stored_width)
-            || !(height..=height + slack).contains(&stored_height)
-            || components < 3
-        {
+        let fits = |stored: usize, expected: usize| (expected..=expected + max_padding).contains(&stored);
+        if !fits(stored_width, width) || !fits(stored_height, height) || components < 3 {
             return Err(Error::malformed(format!(
                 "its JPEG data is {stored_width}x{stored_height} with {components} components, not {width}x{height} with 4"
             )));
         }
-        decoder.set_options(decoder.options().jpeg_set_out_colorspace(space));
-        let samples = decoder.decode().map_err(failed)?;
-        let opaque = if self.alpha_bits == 0 { 255 } else { 0 };
-        let fill = |y: usize, row: &mut [Rgba]| {
+
+        // Asking for the colour space that the data claims to have leaves the components unconverted.
+        decoder.set_options(decoder.options().jpeg_set_out_colorspace(colour_space));
+        let samples = decoder.decode().map_err(damaged)?;
+        let forced_alpha = if self.alpha_bits == 0 { 255 } else { 0 };
+        let fill_row = |y: usize, row: &mut [Rgba]| {
             let stored = samples.get(y * stored_width * components..).unwrap_or_default();
-            match components {
-                3 => row.iter_mut().zip(stored.as_chunks().0).for_each(|(texel, &[b, g, r])| *texel = [r, g, b, 255]),
-                _ => row
-                    .iter_mut()
-                    .zip(stored.as_chunks().0)
-                    .for_each(|(texel, &[b, g, r, a])| *texel = [r, g, b, a | opaque]),
+            if components == 3 {
+                for (texel, &[b, g, r]) in row.iter_mut().zip(stored.as_chunks().0) {
+                    *texel = [r, g, b, 255];
+                }
+            } else {
+                for (texel, &[b, g, r, a]) in row.iter_mut().zip(stored.as_chunks().0) {
+                    *texel = [r, g, b, a | forced_alpha];
+                }
             }
         };
-        Texture::from_rows(width, height, fill).map(Texture::into_base)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Two texels, and a mip of one at `mip`.
-    fn paletted(alpha_bits: u32, alphas: &[u8], mip: u32) -> Texture {
-        let mut header = [0u32; 39 + 256];
-        header[..7].copy_from_slice(&[u32::from_le_bytes(*b"BLP1"), 1, alpha_bits, 2, 1, 4, 1]);
-        header[7] = 1182;
-        header[8] = mip;
-        header[23] = 9;
-        header[24] = 2;
-        header[40] = 0x0010_2030;
-        decode([bytemuck::cast_slice(&header), &[1, 255, 1, 0], alphas].concat()).unwrap()
-    }
-
-    #[test]
-    fn every_depth_of_alpha_is_read_low_bits_first() {
-        for (bits, alphas, expected) in
-            [(0, &[][..], [255, 255]), (1, &[0b10], [0, 255]), (4, &[0xf1], [17, 255]), (8, &[7, 9], [7, 9])]
-        {
-            assert_eq!(paletted(bits, alphas, 1180).base().row(0), [[16, 32, 48, expected[0]], [0, 0, 0, expected[1]]]);
-        }
-    }
-
-    #[test]
-    fn stored_mips_are_used_only_when_they_are_sound() {
-        assert_eq!(paletted(0, &[], 1180).mips()[0].row(0), [[16, 32, 48, 255]]);
-        assert!(paletted(0, &[], 1182).mips().is_empty() && paletted(0, &[], 9999).mips().is_empty());
+        Texture::from_rows(width, height, fill_row).map(Texture::into_base)
     }
 }

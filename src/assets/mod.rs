@@ -4,9 +4,10 @@
 //! decoded once for all jobs, and every lookup can be recorded.
 
 pub mod archive;
-mod blp;
+mod block_compression;
+pub mod blp;
 mod cache;
-mod dds;
+pub mod dds;
 mod file_system;
 pub mod image;
 mod image_sequence;

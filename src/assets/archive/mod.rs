@@ -1,10 +1,12 @@
 //! Game archives, presented as folders. Only an archive's index is kept in memory; members are read on demand.
 
 mod hpi;
-mod hpi_chunk;
+pub mod hpi_chunk;
+mod hpi_directory;
 mod mpq;
-mod mpq_cipher;
-mod stacking;
+pub mod mpq_cipher;
+mod mpq_tables;
+mod search_order;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -15,7 +17,7 @@ use std::sync::{Arc, OnceLock};
 use super::store::Listing;
 use super::{DirEntry, FilePrefix, FileSystem, ReadSeek, has_extension};
 use crate::scene::{Error, Result, limits};
-pub use stacking::{marks_installed_game, precedence};
+pub use search_order::{marks_installed_game, precedence};
 
 /// Returns whether a file starts like an archive.
 pub fn has_signature(head: &[u8]) -> bool {
@@ -92,8 +94,8 @@ impl Archive {
     pub(super) fn index_bytes(&self) -> usize {
         const BYTES_PER_MEMBER: usize = 256;
         let members = match &self.index {
-            Index::Mpq(index) => index.count(),
-            Index::Hpi(index) => index.count(),
+            Index::Mpq(index) => index.member_count(),
+            Index::Hpi(index) => index.member_count(),
         };
         members * BYTES_PER_MEMBER
     }
@@ -105,7 +107,7 @@ impl Archive {
     /// Returns a member's name as the archive spells it, if it has that member. An MPQ stores only hashes of names.
     pub(super) fn stored_name<'a>(&'a self, name: &'a str) -> Option<&'a str> {
         match &self.index {
-            Index::Mpq(index) => index.has(name).then_some(name),
+            Index::Mpq(index) => index.contains(name).then_some(name),
             Index::Hpi(index) => index.stored_name(name),
         }
     }
@@ -119,8 +121,8 @@ impl Archive {
     pub fn read_prefix(&self, name: &str, len: usize) -> Result<FilePrefix> {
         let file = self.open_file()?;
         let member = match &self.index {
-            Index::Mpq(index) => index.member(&file, name, len),
-            Index::Hpi(index) => index.member(&file, name, len),
+            Index::Mpq(index) => index.read_prefix(&file, name, len),
+            Index::Hpi(index) => index.read_prefix(&file, name, len),
         };
         member.unwrap_or_else(|| Err(Error::not_found("the archive has no such member")))
     }
@@ -135,7 +137,7 @@ impl Archive {
 
     /// Returns whether [`Archive::names`] made this name up, for a member that the archive does not list.
     pub fn is_unnamed(name: &str) -> bool {
-        name.starts_with(mpq::UNNAMED) && !name.contains('.')
+        name.starts_with(mpq::UNNAMED_FOLDER) && !name.contains('.')
     }
 
     pub(super) fn listing(&self, folder: &str) -> Option<Arc<Listing>> {

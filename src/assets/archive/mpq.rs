@@ -1,228 +1,274 @@
-//! MPQ archives, which Warcraft III maps also are. Read by offset, and tolerant of "protected" maps,
-//! which falsify every field that the game does not need.
+//! Blizzard's MPQ archives, including Warcraft III maps.
 
 use std::collections::BTreeSet;
 use std::io::Read;
 
-use super::mpq_cipher::{self as cipher, HashKind, hash};
+use super::mpq_cipher::{HashType, decrypt, hash_string, recover_key};
+use super::mpq_tables::{BlockEntry, BlockFlags, HashEntry, Header, NameHash, Offset, SIGNATURE, le_words};
 use super::{ArchiveFile, is_safe_name};
 use crate::assets::FilePrefix;
 use crate::assets::text::legacy_name;
 use crate::scene::{Error, Result, limits};
 
 pub const EXTENSIONS: &[&str] = &["mpq", "w3x", "w3m", "w3n"];
+/// The folder in which members with unknown names appear, each named by its block index.
+pub const UNNAMED_FOLDER: &str = "unnamed/";
 
-const SIGNATURE: &[u8] = b"MPQ\x1a";
 const MAP_SIGNATURE: &[u8] = b"HM3W";
-const HEADER_ALIGNMENT: usize = 512;
-/// A map's own header is one such step, and an installer's is a few thousand.
-const SEARCHED_BYTES: usize = 8 << 20;
+/// The size of the version and the count that start `war3map.imp`.
+const IMPORT_LIST_HEADER_BYTES: usize = 8;
 
-const IMPLODED: u32 = 0x100;
-const COMPRESSED: u32 = 0x200;
-const ENCRYPTED: u32 = 0x1_0000;
-const ADJUSTED_KEY: u32 = 0x2_0000;
-const SINGLE_UNIT: u32 = 0x100_0000;
-const DELETED: u32 = 0x200_0000;
-const EXISTS: u32 = 0x8000_0000;
-const NEVER_USED: u32 = u32::MAX;
+// The compression methods that the first byte of a sector can name.
+const COMPRESSION_ZLIB: u8 = 0x02;
+const COMPRESSION_PKWARE: u8 = 0x08;
+const COMPRESSION_BZIP2: u8 = 0x10;
 
-/// Members whose names the archive does not list go by their numbers, in this folder.
-pub const UNNAMED: &str = "unnamed/";
-
+/// Returns whether a file starts like an MPQ archive or a map.
 pub fn has_signature(head: &[u8]) -> bool {
     head.starts_with(SIGNATURE) || head.starts_with(MAP_SIGNATURE)
 }
 
-#[derive(Default)]
+/// The tables of an MPQ archive.
 pub struct Index {
-    start: u32,
-    sector: usize,
-    /// Two hashes of the name, the locale, and the block.
-    slots: Vec<[u32; 4]>,
-    /// Offset, packed size, size and flags.
-    blocks: Vec<[u32; 4]>,
-    /// In an archive of over 4 GiB, the upper bits of each block's offset.
-    upper_offsets: Vec<u16>,
-}
-
-fn words(bytes: &[u8]) -> Vec<u32> {
-    bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect()
-}
-
-/// What a slot holds in place of the name.
-fn name_hashes(name: &[u8]) -> [u32; 2] {
-    [hash(name, HashKind::First), hash(name, HashKind::Second)]
+    header: Header,
+    hash_table: Vec<HashEntry>,
+    block_table: Vec<BlockEntry>,
+    /// The upper bits of each block's offset. It is empty except in an archive of over 4 GiB.
+    hi_block_table: Vec<u16>,
 }
 
 impl Index {
-    pub fn count(&self) -> usize {
-        self.blocks.len()
-    }
-
-    pub fn read(source: &ArchiveFile<'_>) -> Result<Self> {
-        let mut places = (0..SEARCHED_BYTES as u32)
-            .step_by(HEADER_ALIGNMENT)
-            .map_while(|at| Some((at, source.bytes(at.into(), 32).ok().filter(|bytes| bytes.len() == 32)?)));
-        let (start, header) = places
-            .find(|(_, bytes)| bytes.starts_with(SIGNATURE))
-            .ok_or_else(|| Error::unsupported("not a folder, an archive or a map"))?;
-        let header = words(&header);
-        let index = Self { start, sector: 512 << (header[3] >> 16 & 255).min(20), ..Self::default() };
-        // Protected maps lie about their version, and only a large file needs the later fields.
-        let is_large = header[3] & 0xffff > 0 && !source.bytes(u32::MAX.into(), 1)?.is_empty();
-        let more = if is_large { words(&index.bytes(source, [32, 0], 12)?) } else { Vec::new() };
-        let [list_low, list_high, upper] = more.try_into().unwrap_or([0; 3]);
-        let table = |offset: [u32; 2], count: u32, name: &[u8]| {
-            let mut bytes = index.bytes(source, offset, (count as usize).min(limits::MEMBERS.max) * 16)?;
-            cipher::decrypt(&mut bytes, hash(name, HashKind::Key));
-            Ok::<_, Error>(words(&bytes).as_chunks().0.to_vec())
-        };
-        let slots = table([header[4], upper & 0xffff], header[6], b"(hash table)")?;
-        let blocks = table([header[5], upper >> 16], header[7], b"(block table)")?;
-        if slots.is_empty() || blocks.is_empty() {
+    pub fn read(file: &ArchiveFile<'_>) -> Result<Self> {
+        let header = Header::find(file)?;
+        let hash_table = header.read_hash_table(file)?;
+        let block_table = header.read_block_table(file)?;
+        if hash_table.is_empty() || block_table.is_empty() {
             return Err(Error::malformed("the archive is cut short: its tables lie beyond its end"));
         }
-        let listed = if (list_low, list_high) == (0, 0) { 0 } else { blocks.len() };
-        let upper_offsets = index
-            .bytes(source, [list_low, list_high], 2 * listed)?
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&bits| u16::from_le_bytes(bits))
-            .collect();
-        Ok(Self { slots, blocks, upper_offsets, ..index })
+        let hi_block_table = header.read_hi_block_table(file, block_table.len())?;
+        Ok(Self { header, hash_table, block_table, hi_block_table })
     }
 
-    /// The offset is its lower and upper word.
-    fn bytes(&self, source: &ArchiveFile<'_>, [low, high]: [u32; 2], length: usize) -> Result<Vec<u8>> {
-        source.bytes(u64::from(high) << 32 | u64::from(self.start.wrapping_add(low)), length)
+    pub fn member_count(&self) -> usize {
+        self.block_table.len()
     }
 
-    fn block_named(&self, name: &str) -> Option<usize> {
-        let usable = |block: &usize| self.blocks.get(*block).is_some_and(|block| block[3] & EXISTS != 0);
-        let by_hash = |name: &[u8]| {
-            let first = hash(name, HashKind::Slot) as usize;
-            let wanted = name_hashes(name);
-            let probes = (0..self.slots.len()).map(|i| self.slots[(first % self.slots.len() + i) % self.slots.len()]);
-            probes
-                .take_while(|slot| slot[3] != NEVER_USED)
-                .filter(|slot| slot[..2] == wanted)
-                .map(|slot| slot[3] as usize & 0x0fff_ffff)
-                .find(usable)
-        };
-        by_hash(name.as_bytes()).or_else(|| name.strip_prefix(UNNAMED)?.split('.').next()?.parse().ok().filter(usable))
+    pub fn contains(&self, name: &str) -> bool {
+        self.find_block(name).is_some_and(|block| !self.is_delete_marker(block))
     }
 
-    pub fn has(&self, name: &str) -> bool {
-        self.block_named(name).is_some_and(|block| self.blocks[block][3] & DELETED == 0)
-    }
-
-    /// Whether this patch removes the member from the archives below it.
+    /// Returns whether this archive is a patch that deletes the member from the archives that it overrides.
     pub fn deletes(&self, name: &str) -> bool {
-        self.block_named(name).is_some_and(|block| self.blocks[block][3] & DELETED != 0)
+        self.find_block(name).is_some_and(|block| self.is_delete_marker(block))
     }
 
-    pub fn member(&self, source: &ArchiveFile<'_>, name: &str, most: usize) -> Option<Result<FilePrefix>> {
-        let block = self.block_named(name)?;
-        Some(
-            self.unpack(source, name, block, most)
-                .map(|bytes| FilePrefix { bytes, file_len: self.blocks[block][2] as usize }),
-        )
+    fn is_delete_marker(&self, block_index: usize) -> bool {
+        self.block_table[block_index].flags.contains(BlockFlags::DELETE_MARKER)
     }
 
-    fn unpack(&self, source: &ArchiveFile<'_>, name: &str, block: usize, most: usize) -> Result<Vec<u8>> {
-        let [offset, packed, size, flags] = self.blocks[block];
-        let upper = self.upper_offsets.get(block).map_or(0, |&upper| upper.into());
-        let bytes = |from: u32, length: usize| {
-            let (low, carry) = offset.overflowing_add(from);
-            self.bytes(source, [low, upper + u32::from(carry && !self.upper_offsets.is_empty())], length)
-        };
-        let size = limits::FILE_BYTES.check(size as usize)?;
-        let is_packed = flags & (IMPLODED | COMPRESSED) != 0;
-        let sector = if flags & SINGLE_UNIT != 0 { size.max(1) } else { self.sector };
-        let sectors = size.div_ceil(sector);
-        let file_name = name.rsplit(['/', '\\']).next().unwrap_or(name);
-        let mut key = hash(file_name.as_bytes(), HashKind::Key);
-        key = if flags & ADJUSTED_KEY != 0 { key.wrapping_add(offset) ^ size as u32 } else { key };
+    fn block_exists(&self, block_index: usize) -> bool {
+        self.block_table.get(block_index).is_some_and(|block| block.flags.contains(BlockFlags::EXISTS))
+    }
 
-        let starts = if is_packed && flags & SINGLE_UNIT == 0 {
-            let mut table = bytes(0, 4 * (sectors + 1))?;
-            if flags & ENCRYPTED != 0 {
-                // Without its name, a member's key follows from the table's known first word.
-                let recovered = name
-                    .starts_with(UNNAMED)
-                    .then(|| cipher::recover_key(&table, 4 * (sectors as u32 + 1), sector as u32))
-                    .flatten();
-                key = recovered.map_or(key, |table_key| table_key.wrapping_add(1));
-                cipher::decrypt(&mut table, key.wrapping_sub(1));
-            }
-            words(&table)
-        } else {
-            (0..=sectors).map(|i| if is_packed { i as u32 * packed } else { (i * sector).min(size) as u32 }).collect()
+    /// Returns the block index of a member, given its real name or its name in [`UNNAMED_FOLDER`].
+    fn find_block(&self, name: &str) -> Option<usize> {
+        self.probe_hash_table(name).or_else(|| {
+            let number = name.strip_prefix(UNNAMED_FOLDER)?.split('.').next()?;
+            number.parse().ok().filter(|&block| self.block_exists(block))
+        })
+    }
+
+    /// Looks a name up by linear probing.
+    fn probe_hash_table(&self, name: &str) -> Option<usize> {
+        let name_hash = NameHash::of(name);
+        let start = hash_string(name.as_bytes(), HashType::TableOffset) as usize % self.hash_table.len();
+        let (before_start, from_start) = self.hash_table.split_at(start);
+        let probes = from_start.iter().chain(before_start).take_while(|entry| !entry.is_empty());
+        let matches = probes.filter(|entry| entry.name == name_hash);
+        matches.map(HashEntry::block_index).find(|&block| self.block_exists(block))
+    }
+
+    /// Reads the sectors that hold the first `len` bytes of a member. Returns `None` if there is no such member.
+    pub fn read_prefix(&self, file: &ArchiveFile<'_>, name: &str, len: usize) -> Option<Result<FilePrefix>> {
+        let block_index = self.find_block(name)?;
+        let member = Member {
+            file,
+            name,
+            header: &self.header,
+            block: &self.block_table[block_index],
+            offset_high: self.hi_block_table.get(block_index).map_or(0, |&high| high.into()),
+            has_64_bit_offsets: !self.hi_block_table.is_empty(),
         };
-        let mut out = Vec::new();
-        for i in 0..sectors.min(most.div_ceil(sector)) {
-            let wanted = sector.min(size - out.len());
-            let damaged = || Error::malformed(format!("sector {i} of this member is damaged"));
-            let length = starts
-                .get(i + 1)
-                .and_then(|end| end.checked_sub(starts[i]))
-                .filter(|&length| length as usize <= 2 * wanted + 64)
-                .ok_or_else(damaged)?;
-            let mut data = bytes(starts[i], length as usize)?;
-            if flags & ENCRYPTED != 0 {
-                cipher::decrypt(&mut data, key.wrapping_add(i as u32));
+        Some(member.read_prefix(len))
+    }
+
+    /// Returns a name for every member, with forward slashes.
+    ///
+    /// Names come from the lists that the archive contains. Other members are put in [`UNNAMED_FOLDER`].
+    pub fn names(&self, file: &ArchiveFile<'_>) -> Vec<String> {
+        let mut names = Vec::new();
+        let mut named_blocks = BTreeSet::new();
+        // Probing a full table is slow, so a name is looked up only if its hash is in the table, and only once.
+        let mut unmatched_hashes: BTreeSet<_> = self.hash_table.iter().map(|entry| entry.name).collect();
+        let listfile = self.read_or_empty(file, "(listfile)");
+        let import_list = self.read_or_empty(file, "war3map.imp");
+        for name in candidate_names(&listfile, &import_list) {
+            if is_safe_name(&name)
+                && unmatched_hashes.remove(&NameHash::of(&name))
+                && let Some(block) = self.find_block(&name)
+                && !self.is_delete_marker(block)
+                && named_blocks.insert(block)
+            {
+                names.push(name);
             }
-            let data = if is_packed && data.len() != wanted {
-                unpack(&data, flags & COMPRESSED != 0, wanted)
-            } else {
-                Some(data)
-            };
-            out.extend(data.filter(|data| data.len() == wanted).ok_or_else(damaged)?);
         }
-        Ok(out)
+
+        let referenced_blocks: BTreeSet<_> = self.hash_table.iter().map(HashEntry::block_index).collect();
+        for block in 0..self.block_table.len() {
+            if referenced_blocks.contains(&block) && !named_blocks.contains(&block) {
+                let name = format!("{UNNAMED_FOLDER}{block:05}");
+                if self.contains(&name) {
+                    names.push(name);
+                }
+            }
+        }
+        names
     }
 
-    /// A name for every member, with forward slashes: from the archive's own lists, or by number.
-    pub fn names(&self, source: &ArchiveFile<'_>) -> Vec<String> {
-        let list = |name| self.member(source, name, usize::MAX).and_then(Result::ok).unwrap_or_default().bytes;
-        let listed = list("(listfile)");
-        let imported = list("war3map.imp");
-        let imports = imported
-            .get(8..)
-            .unwrap_or_default()
-            .split(|&byte| byte == 0)
-            .flat_map(|entry| [entry, entry.get(1..).unwrap_or_default()]);
-        let imports = imports.map(legacy_name).flat_map(|name| [format!("war3mapImported/{name}"), name]);
-        let known = listed
-            .split(|byte| b"\r\n;".contains(byte))
-            .map(legacy_name)
-            .chain(imports)
-            .map(|name| name.replace('\\', "/"));
-        let mut named = BTreeSet::new();
-        // A search of a full table is slow, so each name that is there gets one, and no other does.
-        let mut unseen = BTreeSet::from_iter(self.slots.iter().map(|slot| [slot[0], slot[1]]));
-        let mut names: Vec<String> = known
-            .filter(|name| is_safe_name(name) && unseen.remove(&name_hashes(name.as_bytes())) && self.has(name))
-            .filter(|name| self.block_named(name).is_some_and(|block| named.insert(block)))
-            .collect();
-        let in_use: BTreeSet<_> = self.slots.iter().map(|slot| slot[3] as usize & 0x0fff_ffff).collect();
-        let unnamed = (0..self.blocks.len()).filter(|block| in_use.contains(block) && !named.contains(block));
-        names.extend(unnamed.map(|block| format!("{UNNAMED}{block:05}")).filter(|name| self.has(name)));
-        names
+    /// Reads a whole member, or returns nothing if it is missing or damaged.
+    fn read_or_empty(&self, file: &ArchiveFile<'_>, name: &str) -> Vec<u8> {
+        self.read_prefix(file, name, usize::MAX).and_then(Result::ok).unwrap_or_default().bytes
     }
 }
 
-fn unpack(data: &[u8], names_its_method: bool, size: usize) -> Option<Vec<u8>> {
-    let limited = |reader: &mut dyn Read| {
-        let mut out = Vec::new();
-        reader.take(size as u64).read_to_end(&mut out).ok().map(|_| out)
-    };
-    match if names_its_method { data.split_first()? } else { (&0x08, data) } {
-        (0x02, stream) => miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(stream, size).ok(),
-        (0x08, stream) => limited(&mut explode::ExplodeReader::new(stream)),
-        (0x10, stream) => limited(&mut bzip2::read::BzDecoder::new(stream)),
-        _ => None,
+/// Returns the names that a `(listfile)` and a map's import list suggest, with forward slashes.
+fn candidate_names(listfile: &[u8], import_list: &[u8]) -> impl Iterator<Item = String> {
+    let listed = listfile.split(|byte| b"\r\n;".contains(byte)).map(legacy_name);
+    // An import is a flag byte and a NUL-terminated name. The flag may itself be 0, so both readings are tried, each
+    // with and without the editor's default folder.
+    let entries = import_list.get(IMPORT_LIST_HEADER_BYTES..).unwrap_or_default().split(|&byte| byte == 0);
+    let imported = entries
+        .flat_map(|entry| [entry, entry.get(1..).unwrap_or_default()])
+        .map(legacy_name)
+        .flat_map(|name| [format!("war3mapImported/{name}"), name]);
+    listed.chain(imported).map(|name| name.replace('\\', "/"))
+}
+
+/// A member that is being read.
+struct Member<'a, 'file> {
+    file: &'a ArchiveFile<'file>,
+    name: &'a str,
+    header: &'a Header,
+    block: &'a BlockEntry,
+    /// The upper bits of the block's offset.
+    offset_high: u32,
+    /// Whether offsets carry into the upper bits instead of wrapping around.
+    has_64_bit_offsets: bool,
+}
+
+/// Where a member's sectors are, and how to decrypt them.
+struct SectorTable {
+    /// The offset of each sector in the block, followed by the end of the last one.
+    offsets: Vec<u32>,
+    /// The key of the first sector. It rises by one with each sector.
+    key: u32,
+}
+
+impl Member<'_, '_> {
+    fn read_prefix(&self, len: usize) -> Result<FilePrefix> {
+        let file_len = limits::FILE_BYTES.check(self.block.file_size as usize)?;
+        let sector_size = if self.has(BlockFlags::SINGLE_UNIT) { file_len.max(1) } else { self.header.sector_size };
+        let table = self.sector_table(file_len, sector_size)?;
+        let mut bytes = Vec::new();
+        for sector in 0..file_len.min(len).div_ceil(sector_size) {
+            bytes.extend(self.read_sector(&table, sector, sector_size.min(file_len - bytes.len()))?);
+        }
+        Ok(FilePrefix { bytes, file_len })
     }
+
+    fn has(&self, flag: BlockFlags) -> bool {
+        self.block.flags.contains(flag)
+    }
+
+    fn is_compressed(&self) -> bool {
+        self.has(BlockFlags::IMPLODE) || self.has(BlockFlags::COMPRESS)
+    }
+
+    /// Reads stored bytes, at an offset from the start of the block.
+    fn read_raw(&self, offset: u32, len: usize) -> Result<Vec<u8>> {
+        let (low, carry) = self.block.offset.overflowing_add(offset);
+        let high = self.offset_high + u32::from(carry && self.has_64_bit_offsets);
+        self.file.bytes(Offset { low, high }.in_file(self.header.offset), len)
+    }
+
+    /// Derives the encryption key from the last component of the member's name.
+    fn key_from_name(&self) -> u32 {
+        let file_name = self.name.rsplit(['/', '\\']).next().unwrap_or(self.name);
+        let key = hash_string(file_name.as_bytes(), HashType::FileKey);
+        if self.has(BlockFlags::FIX_KEY) { key.wrapping_add(self.block.offset) ^ self.block.file_size } else { key }
+    }
+
+    /// Reads the sector offset table, or computes it for a member that does not store one.
+    fn sector_table(&self, file_len: usize, sector_size: usize) -> Result<SectorTable> {
+        let sector_count = file_len.div_ceil(sector_size);
+        let mut key = self.key_from_name();
+        if !self.is_compressed() {
+            let offsets = (0..=sector_count).map(|sector| (sector * sector_size).min(file_len) as u32).collect();
+            return Ok(SectorTable { offsets, key });
+        }
+        if self.has(BlockFlags::SINGLE_UNIT) {
+            return Ok(SectorTable { offsets: vec![0, self.block.compressed_size], key });
+        }
+
+        let table_bytes = 4 * (sector_count + 1);
+        let mut table = self.read_raw(0, table_bytes)?;
+        if self.has(BlockFlags::ENCRYPTED) {
+            // Without the real name, the key is recovered from the first offset, which is the size of the table.
+            if self.name.starts_with(UNNAMED_FOLDER)
+                && let Some(table_key) = recover_key(&table, table_bytes as u32, sector_size as u32)
+            {
+                key = table_key.wrapping_add(1);
+            }
+            decrypt(&mut table, key.wrapping_sub(1));
+        }
+        Ok(SectorTable { offsets: le_words(&table), key })
+    }
+
+    /// Reads, decrypts and decompresses a sector that must yield `size` bytes.
+    fn read_sector(&self, table: &SectorTable, sector: usize, size: usize) -> Result<Vec<u8>> {
+        let damaged = || Error::malformed(format!("sector {sector} of this member is damaged"));
+        let Some(&[start, end]) = table.offsets.get(sector..sector + 2) else { return Err(damaged()) };
+        // No compression method enlarges data by this much.
+        let max_stored_size = 2 * size + 64;
+        if end < start || (end - start) as usize > max_stored_size {
+            return Err(damaged());
+        }
+        let mut data = self.read_raw(start, (end - start) as usize)?;
+        if self.has(BlockFlags::ENCRYPTED) {
+            decrypt(&mut data, table.key.wrapping_add(sector as u32));
+        }
+        // A sector that compression would not shrink is stored as it is.
+        if self.is_compressed() && data.len() != size {
+            data = self.decompress(&data, size).ok_or_else(damaged)?;
+        }
+        if data.len() == size { Ok(data) } else { Err(damaged()) }
+    }
+
+    /// Decompresses a sector to at most `size` bytes. Returns `None` for damaged data or an unknown method.
+    fn decompress(&self, data: &[u8], size: usize) -> Option<Vec<u8>> {
+        let (&method, stream) =
+            if self.has(BlockFlags::COMPRESS) { data.split_first()? } else { (&COMPRESSION_PKWARE, data) };
+        match method {
+            COMPRESSION_ZLIB => miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(stream, size).ok(),
+            COMPRESSION_PKWARE => read_at_most(explode::ExplodeReader::new(stream), size),
+            COMPRESSION_BZIP2 => read_at_most(bzip2::read::BzDecoder::new(stream), size),
+            _ => None,
+        }
+    }
+}
+
+fn read_at_most(reader: impl Read, len: usize) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(len as u64).read_to_end(&mut bytes).ok()?;
+    Some(bytes)
 }

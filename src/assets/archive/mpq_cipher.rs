@@ -1,73 +1,76 @@
-//! The hash and the cipher of MPQ archives. All arithmetic wraps.
+//! The string hash and the cipher of MPQ archives. All arithmetic wraps.
 
+/// The purpose of a hash. Each uses a different 256-entry row of the crypt table.
 #[derive(Clone, Copy)]
-pub enum HashKind {
-    Slot,
-    First,
-    Second,
-    Key,
+pub enum HashType {
+    /// The index in the hash table at which the search for a name starts.
+    TableOffset,
+    /// The first of the two hashes that identify a name.
+    NameA,
+    /// The second of the two hashes that identify a name.
+    NameB,
+    /// The encryption key of a file or a table.
+    FileKey,
 }
 
+const CRYPT_TABLE_LEN: usize = 0x500;
+/// The start of the crypt table's last row, which the cipher uses.
 const CIPHER_ROW: usize = 0x400;
-const SEED: u32 = 0xEEEE_EEEE;
+const INITIAL_SEED1: u32 = 0x7FED_7FED;
+const INITIAL_SEED2: u32 = 0xEEEE_EEEE;
 
-static TABLE: [u32; 1280] = {
-    let mut table = [0; 1280];
-    let mut state = 0x0010_0001u32;
+/// Five rows of 256 pseudo-random words, filled column by column from a linear congruential generator.
+static CRYPT_TABLE: [u32; CRYPT_TABLE_LEN] = {
+    let mut table = [0; CRYPT_TABLE_LEN];
+    let mut seed = 0x0010_0001u32;
     let mut i = 0;
-    while i < 1280 {
-        let high = (125 * state + 3) % 0x2A_AAAB;
-        state = (125 * high + 3) % 0x2A_AAAB;
-        table[i / 5 + 256 * (i % 5)] = high << 16 | state & 0xffff;
+    while i < CRYPT_TABLE_LEN {
+        let high = (125 * seed + 3) % 0x2A_AAAB;
+        seed = (125 * high + 3) % 0x2A_AAAB;
+        table[i / 5 + 256 * (i % 5)] = high << 16 | seed & 0xffff;
         i += 1;
     }
     table
 };
 
-/// Blind to letter case and to the direction of slashes.
-pub fn hash(name: &[u8], kind: HashKind) -> u32 {
-    let step = |(a, b): (u32, u32), &byte: &u8| {
+/// Hashes a name, ignoring letter case and the direction of slashes.
+pub fn hash_string(name: &[u8], hash_type: HashType) -> u32 {
+    let mut seed1 = INITIAL_SEED1;
+    let mut seed2 = INITIAL_SEED2;
+    for &byte in name {
         let byte = if byte == b'/' { b'\\' } else { byte.to_ascii_uppercase() };
-        let a = TABLE[256 * kind as usize + usize::from(byte)] ^ a.wrapping_add(b);
-        (a, b.wrapping_mul(33).wrapping_add(a).wrapping_add(u32::from(byte) + 3))
-    };
-    name.iter().fold((0x7FED_7FED, SEED), step).0
+        seed1 = CRYPT_TABLE[256 * hash_type as usize + usize::from(byte)] ^ seed1.wrapping_add(seed2);
+        seed2 = seed2.wrapping_mul(33).wrapping_add(seed1).wrapping_add(u32::from(byte) + 3);
+    }
+    seed1
 }
 
-/// Bytes after the last whole word stay as they are.
+/// Decrypts 32-bit words in place. Any bytes after the last whole word are not encrypted.
 pub fn decrypt(bytes: &mut [u8], mut key: u32) {
-    let mut state = SEED;
+    let mut seed = INITIAL_SEED2;
     for word in bytes.as_chunks_mut().0 {
-        state = state.wrapping_add(TABLE[CIPHER_ROW + usize::from(key as u8)]);
-        let plain = u32::from_le_bytes(*word) ^ key.wrapping_add(state);
+        seed = seed.wrapping_add(CRYPT_TABLE[CIPHER_ROW + usize::from(key as u8)]);
+        let plain = u32::from_le_bytes(*word) ^ key.wrapping_add(seed);
         key = (!key << 21).wrapping_add(0x1111_1111) | key >> 11;
-        state = state.wrapping_mul(33).wrapping_add(plain).wrapping_add(3);
+        seed = seed.wrapping_mul(33).wrapping_add(plain).wrapping_add(3);
         *word = plain.to_le_bytes();
     }
 }
 
-/// The key of a table of offsets that is known to start with `first` and then rise by at most `step`.
-/// Only the key's low byte enters the first word in any other way than by addition.
-pub fn recover_key(table: &[u8], first: u32, step: u32) -> Option<u32> {
-    let start: [u8; 8] = *table.first_chunk()?;
-    let sum = (u32::from_le_bytes(*start.first_chunk()?) ^ first).wrapping_sub(SEED);
-    (0..256).map(|low| sum.wrapping_sub(TABLE[CIPHER_ROW + low])).find(|&key| {
-        let mut plain = start;
-        decrypt(&mut plain, key);
-        let words = u64::from_le_bytes(plain);
-        words as u32 == first && ((words >> 32) as u32).wrapping_sub(first) <= step
+/// Finds the key of an encrypted sector offset table, given its first offset and the largest size of a sector.
+///
+/// The first word is encrypted with the sum of the key and a table entry that the key's low byte selects. That leaves
+/// 256 candidates, and the right one also decrypts the second offset to a plausible value.
+pub fn recover_key(table: &[u8], first_offset: u32, sector_size: u32) -> Option<u32> {
+    let encrypted: [u8; 8] = *table.first_chunk()?;
+    let first_word = u32::from_le_bytes(*encrypted.first_chunk()?);
+    let key_plus_entry = (first_word ^ first_offset).wrapping_sub(INITIAL_SEED2);
+    let mut candidates = CRYPT_TABLE[CIPHER_ROW..].iter().map(|&entry| key_plus_entry.wrapping_sub(entry));
+    candidates.find(|&key| {
+        let mut decrypted = encrypted;
+        decrypt(&mut decrypted, key);
+        let offsets = u64::from_le_bytes(decrypted);
+        let second_offset = (offsets >> 32) as u32;
+        offsets as u32 == first_offset && second_offset.wrapping_sub(first_offset) <= sector_size
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_tables_have_their_published_keys() {
-        assert_eq!(
-            [hash(b"(hash table)", HashKind::Key), hash(b"(BLOCK table)", HashKind::Key)],
-            [0xC3AF_3770, 0xEC83_B3A3]
-        );
-    }
 }

@@ -38,7 +38,7 @@ impl Palette {
 
     /// Reads a PAL file, or the palette at the end of a 256-colour PCX.
     fn parse(file: Vec<u8>) -> Result<Self> {
-        match assets::palette::binary(&file) {
+        match assets::palette::decode_table(&file) {
             Some(colours) => Ok(Self::new(colours)),
             None => Err(Error::unsupported("not a palette: expected a PAL of 1024 bytes or a 256-colour PCX")),
         }

@@ -1,6 +1,7 @@
 //! Tests of single modules, reached through the `internals` feature.
 
 mod assets;
+mod codecs;
 mod common;
 mod directx;
 mod farm;

@@ -1,0 +1,111 @@
+//! Texture decoders, and the ciphers and compression of archives.
+
+mod blp {
+    use polykiln::internals::assets::blp::decode;
+    use polykiln::internals::scene::Texture;
+
+    /// Decodes a BLP1 of two texels, whose one-texel mip level is at the offset `mip`.
+    fn paletted(alpha_bits: u32, alphas: &[u8], mip: u32) -> Texture {
+        let mut header = [0u32; 39 + 256];
+        header[..7].copy_from_slice(&[u32::from_le_bytes(*b"BLP1"), 1, alpha_bits, 2, 1, 4, 1]);
+        header[7] = 1182;
+        header[8] = mip;
+        header[23] = 9;
+        header[24] = 2;
+        header[40] = 0x0010_2030;
+        decode([bytemuck::cast_slice(&header), &[1, 255, 1, 0], alphas].concat()).unwrap()
+    }
+
+    #[test]
+    fn every_depth_of_alpha_is_read_low_bits_first() {
+        for (bits, alphas, expected) in
+            [(0, &[][..], [255, 255]), (1, &[0b10], [0, 255]), (4, &[0xf1], [17, 255]), (8, &[7, 9], [7, 9])]
+        {
+            assert_eq!(paletted(bits, alphas, 1180).base().row(0), [[16, 32, 48, expected[0]], [0, 0, 0, expected[1]]]);
+        }
+    }
+
+    #[test]
+    fn stored_mips_are_used_only_when_they_are_valid() {
+        assert_eq!(paletted(0, &[], 1180).mips()[0].row(0), [[16, 32, 48, 255]]);
+        assert!(paletted(0, &[], 1182).mips().is_empty() && paletted(0, &[], 9999).mips().is_empty());
+    }
+}
+
+mod dds {
+    use polykiln::internals::assets::dds::decode;
+    use polykiln::internals::scene::{Result, Rgba};
+
+    fn first_row(width: u32, format: [u32; 7], data: &[u8]) -> Result<Vec<Rgba>> {
+        let mut header = [0u32; 32];
+        header[3] = 1;
+        header[4] = width;
+        header[20..27].copy_from_slice(&format);
+        decode(&[bytemuck::cast_slice(&header), data].concat()).map(|texture| texture.base().row(0).to_vec())
+    }
+
+    #[test]
+    fn masks_are_obeyed_and_a_fourth_byte_without_one_is_not_alpha() {
+        let row = |format, data: &[u8]| first_row(1, format, data).unwrap()[0];
+        assert_eq!(row([0x40, 0, 32, 0xff_0000, 0xff00, 0xff, 0], &[1, 2, 3, 0]), [3, 2, 1, 255]);
+        assert_eq!(row([0x41, 0, 32, 0xff, 0xff00, 0xff_0000, 0xff00_0000], &[1, 2, 3, 4]), [1, 2, 3, 4]);
+        assert_eq!(row([0x40, 0, 24, 0xff_0000, 0xff00, 0xff, 0], &[1, 2, 3]), [3, 2, 1, 255]);
+        assert_eq!(row([0x41, 0, 16, 0xf00, 0xf0, 0xf, 0xf000], &[0x21, 0x8f]), [255, 34, 17, 136]);
+        assert_eq!(row([0x2_0000, 0, 8, 0xff, 0, 0, 0], &[7]), [7, 7, 7, 255]);
+    }
+
+    #[test]
+    fn rows_may_be_padded_and_a_palette_may_have_alpha() {
+        // Two rows of three 8-bit luminance texels.
+        let rows = |data: &[u8], pitch| {
+            let mut header = [0u32; 32];
+            header[3..6].copy_from_slice(&[2, 3, pitch]);
+            header[20..24].copy_from_slice(&[0x2_0000, 0, 8, 0xff]);
+            let texture = decode(&[bytemuck::cast_slice(&header), data].concat()).unwrap();
+            [0, 1].map(|y| Vec::from_iter(texture.base().row(y).iter().map(|texel| texel[0])))
+        };
+        assert_eq!(rows(b"abc.def.", 4), [b"abc", b"def"]);
+        assert_eq!(rows(b"abcdef", 4), [b"abc", b"def"]);
+        let paletted = |flags| first_row(1, [flags, 0, 8, 0, 0, 0, 0], &[9; 1025]).unwrap()[0];
+        assert_eq!([paletted(0x20), paletted(0x21)], [[9, 9, 9, 255], [9; 4]]);
+    }
+
+    #[test]
+    fn dxt_blocks_decode_also_when_the_picture_is_smaller_than_one() {
+        let row = |code: &[u8; 4], data: &[u8]| first_row(3, [4, u32::from_le_bytes(*code), 0, 0, 0, 0, 0], data);
+        // Red and blue, with the indices 0, 1 and 3.
+        let red_first = [0, 0xf8, 0x1f, 0, 0b11_01_00, 0, 0, 0];
+        let blue_first = [0x1f, 0, 0, 0xf8, 0b11_01_00, 0, 0, 0];
+        assert_eq!(row(b"DXT1", &red_first).unwrap(), [[255, 0, 0, 255], [0, 0, 255, 255], [85, 0, 170, 255]]);
+        assert_eq!(row(b"DXT1", &blue_first).unwrap()[2], [0; 4]);
+        let alphas = |code, block: [u8; 8]| {
+            row(code, &[block, red_first].concat()).unwrap().iter().map(|texel| texel[3]).collect::<Vec<_>>()
+        };
+        assert_eq!(alphas(b"DXT3", [0xf1, 0x08, 0, 0, 0, 0, 0, 0]), [17, 255, 136]);
+        assert_eq!(alphas(b"DXT5", [210, 70, 0b10_001_000, 0, 0, 0, 0, 0]), [210, 70, 190]);
+        assert!(row(b"DXT5", &red_first).unwrap_err().to_string().starts_with("byte 128: 16 bytes are needed"));
+    }
+}
+
+mod mpq_cipher {
+    use polykiln::internals::assets::archive::mpq_cipher::{HashType, hash_string};
+
+    #[test]
+    fn the_tables_have_their_published_keys() {
+        assert_eq!(
+            [hash_string(b"(hash table)", HashType::FileKey), hash_string(b"(BLOCK table)", HashType::FileKey)],
+            [0xC3AF_3770, 0xEC83_B3A3]
+        );
+    }
+}
+
+mod hpi_chunk {
+    use polykiln::internals::assets::archive::hpi_chunk::decompress_lz77;
+
+    #[test]
+    fn a_copy_may_overlap_what_it_writes_but_not_pass_the_stated_length() {
+        let payload = [0b1100, b'a', b'b', 1 << 4 | 3, 0, 0, 0];
+        assert_eq!(decompress_lz77(&payload, 7).unwrap(), b"abababa");
+        assert!(decompress_lz77(&payload, 6).is_none());
+    }
+}
