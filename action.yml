@@ -6,16 +6,16 @@ branding:
 
 inputs:
   command:
-    description: run, check, merge or any other command of polykiln. Empty only puts it on the PATH
+    description: The polykiln command, such as run, check or merge. Leave it empty to only put polykiln on the PATH
     default: run
   plan:
-    description: The plan, or its folder. Empty for a command that takes none
+    description: The plan, or its folder. Leave it empty for a command that takes no plan
     default: polykiln.toml
   arguments:
-    description: More arguments, one to a line
+    description: Extra arguments, one per line
     default: ""
   shard:
-    description: K/N, for one part of a run or a check
+    description: K/N, to do only part K of N of a run or a check
     default: ""
   cache:
     description: For `run`, whether to keep its cache and outputs between workflow runs
@@ -49,7 +49,7 @@ runs:
           ${{ inputs.out }}
         key: polykiln-${{ inputs.out }}-${{ inputs.shard }}-run-${{ github.run_id }}-${{ github.run_attempt }}
         restore-keys: polykiln-${{ inputs.out }}-${{ inputs.shard }}-run-
-    # Inputs reach the script as variables, so that no path is ever read as code.
+    # Inputs are passed as environment variables, so that the shell never interprets a path as code.
     - if: inputs.command != ''
       shell: bash
       env:

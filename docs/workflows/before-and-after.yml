@@ -1,4 +1,4 @@
-# A page of the models that a pull request changes. It needs no goldens, and does not fail on a difference.
+# Makes a page of the models that a pull request changes. It needs no goldens, and does not fail on a difference.
 name: Before and after
 on: pull_request
 permissions:
@@ -21,7 +21,7 @@ jobs:
           plan: before
           out: pictures/before
           arguments: --prune
-      # The base's pictures and cache serve the new files too, so only what differs is drawn again.
+      # Start from the base commit's pictures and cache, so that only the changed models are rendered again.
       - run: |
           cp -r pictures/before pictures/after
           cp -r "$RUNNER_TEMP/polykiln-cache" after/.polykiln-cache

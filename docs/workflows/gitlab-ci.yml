@@ -1,4 +1,4 @@
-# Thumbnails and golden checks in four shards each, and a before-and-after page for a merge request.
+# Renders thumbnails and checks goldens, in four shards each, and makes a before-and-after page for a merge request.
 image: rust:1
 variables:
   GIT_SUBMODULE_STRATEGY: normal

@@ -1,4 +1,4 @@
-# Fails when a picture no longer matches its golden. To take the new ones, download the artifact and run
+# Fails when a picture no longer matches its golden. To accept the new pictures, download the artifact and run
 # `polykiln accept --from` on it.
 name: Goldens
 on: [push, pull_request]

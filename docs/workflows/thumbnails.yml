@@ -1,4 +1,4 @@
-# Thumbnails of what changed, in four shards, as one artifact with a page to browse.
+# Renders the thumbnails that changed, in four shards, and uploads all thumbnails as one artifact with a gallery page.
 name: Thumbnails
 on:
   push:

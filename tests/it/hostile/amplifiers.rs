@@ -9,7 +9,7 @@ use crate::support::Scratch;
 
 const TRIANGLE: &str = "3; 0;0;0;, 1;0;0;, 0;1;0;; 1; 3;0,2,1;;";
 const IDENTITY: &str = "1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1;;";
-const TOO_MUCH: &str = "steps to put one model together is over the limit";
+const TOO_MUCH: &str = "steps to assemble one model is over the limit";
 
 /// The first file is the model.
 #[track_caller]
@@ -76,7 +76,7 @@ fn includes_and_placements_in_openbve() {
         (0..1000).map(|i| format!("[MeshBuilder]\nVertex 0,0,0\nFace 0,0,0\nColor {},{},0\n", i % 256, i / 256)),
     );
     let list = format!("[Include]\n{}", "o.b3d\n".repeat(2500));
-    ends_saying(&[("a.animated", &list), ("o.b3d", &colours)], "uses of a material in one model is over the limit");
+    ends_saying(&[("a.animated", &list), ("o.b3d", &colours)], "draw calls in one model is over the limit");
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn one_file_for_every_group_of_a_building() {
     ];
     ends_saying(
         &[("a.wmo", &root.concat()), ("7.wmo", &golden("clamp_000.wmo"))],
-        "names for one file in a building is over the limit",
+        "references to one file in a building is over the limit",
     );
 }
 

@@ -44,7 +44,7 @@ fn too_many_triangles_or_vertices() {
     refused(
         "a.b3d",
         "[MeshBuilder]\nCylinder 32768,1,1,1\n".repeat(1000),
-        "corners in one B3D or CSV file is over the limit",
+        "face vertices in one B3D or CSV file is over the limit",
     );
     let scratch = Scratch::with([("a.b3d", format!("{CUBE}Cylinder 1000000000,1,1,1").into())]);
     thumb(&scratch, "a.b3d").exits(0).says("line 3: 1000000000 sides of one cylinder is over the limit");
