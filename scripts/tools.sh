@@ -29,7 +29,7 @@ need_npm_packages() {
     npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$TARGET/npm" "$@"
 }
 
-# For programs that Debian lacks. Each is named as its package is.
+# Installs programs that Debian lacks. Each program must have the same name as its package.
 need_conda_programs() {
     PATH="$PATH:$(mkdir -p "$TARGET" && cd "$TARGET" && pwd)/conda/bin"
     type "$@" >/dev/null 2>&1 && return

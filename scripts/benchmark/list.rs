@@ -4,7 +4,7 @@
 //! one texture times the vertex colour: further layers, highlights and fog are left out.
 //!
 //! The list is little-endian: the numbers of draws, vertices, indices and textures; the clip matrix; thirteen integers for each
-//! draw; each vertex's world position, coordinates and colour; the indices; and each texture's levels.
+//! draw; each vertex's world position, UV and colour; the indices; and each texture's levels.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -18,59 +18,64 @@ use polykiln::internals::scene::*;
 use polykiln::internals::shot::Shot;
 use polykiln::internals::shot::{Renderer, Still, Timings};
 
-fn file_of(list: &DrawList, view: &View) -> Vec<u8> {
+/// Returns the index of a texture in the list, adding it if it is new.
+fn intern<'a>(textures: &mut Vec<&'a Arc<Texture>>, texture: &'a Arc<Texture>) -> usize {
+    textures.iter().position(|known| Arc::ptr_eq(known, texture)).unwrap_or_else(|| {
+        textures.push(texture);
+        textures.len() - 1
+    })
+}
+
+/// Returns the number by which `llvmpipe_list.c` knows a filter.
+fn filter_code(filter: Filter) -> i32 {
+    match filter {
+        Filter::Nearest => 0,
+        Filter::Bilinear => 1,
+        Filter::BilinearMip => 2,
+        Filter::Trilinear => 3,
+    }
+}
+
+/// Encodes a draw list in the format described above.
+fn encode(list: &DrawList, view: &View) -> Vec<u8> {
     let mut draws = Vec::<[i32; 13]>::new();
     let mut vertices = Vec::<[u32; 6]>::new();
     let mut indices = Vec::<u32>::new();
     let mut textures: Vec<&Arc<Texture>> = Vec::new();
-    for Draw { mesh: shape, triangles, state, shading, .. } in &list.draws {
-        let shape = &list.meshes[*shape];
-        let layer = shading.stages.first();
+    for Draw { mesh, triangles, state, shading, .. } in &list.draws {
+        let mesh = &list.meshes[*mesh];
+        let stage = shading.stages.first();
         let first = indices.len();
-        let mut numbers = BTreeMap::new();
-        for corner in shape.triangles[triangles.clone()].as_flattened().iter().map(|&corner| corner as usize) {
-            indices.push(*numbers.entry(corner).or_insert_with(|| {
+        let mut new_indices = BTreeMap::new();
+        for vertex in mesh.triangles[triangles.clone()].as_flattened().iter().map(|&vertex| vertex as usize) {
+            indices.push(*new_indices.entry(vertex).or_insert_with(|| {
                 let [x, y, z] =
-                    shape.world_from_mesh.transform_point3(shape.positions[corner]).to_array().map(f32::to_bits);
-                let [u, v] = layer.map_or([0.0; 2], |layer| layer.uvs[corner].to_array()).map(f32::to_bits);
+                    mesh.world_from_mesh.transform_point3(mesh.positions[vertex]).to_array().map(f32::to_bits);
+                let [u, v] = stage.map_or([0.0; 2], |stage| stage.uvs[vertex].to_array()).map(f32::to_bits);
                 let colour = match &shading.tint {
                     Tint::Flat(colour) => *colour,
-                    Tint::PerVertex(colours) => colours[corner],
+                    Tint::PerVertex(colours) => colours[vertex],
                 };
                 vertices.push([x, y, z, u, v, u32::from_le_bytes(colour)]);
                 vertices.len() as u32 - 1
             }));
         }
-        let texture = layer.map_or(-1, |layer| {
-            textures
-                .extend((!textures.iter().any(|known| Arc::ptr_eq(known, &layer.texture))).then_some(&layer.texture));
-            textures.iter().take_while(|known| !Arc::ptr_eq(known, &layer.texture)).count() as i32
-        });
-        let filters = [Filter::Nearest, Filter::Bilinear, Filter::BilinearMip, Filter::Trilinear];
-        let filter = layer.map_or(0, |layer| filters.iter().take_while(|&&own| own != layer.filter).count() as i32);
-        let [u, v] = layer.map_or([0; 2], |layer| layer.wrap.map(|wrap| (wrap == Wrap::Repeat).into()));
-        let RenderState {
-            cull,
-            depth,
-            alpha_test: AlphaTest { min: least, max: most },
-            blend: Blend { source, destination },
-            ..
-        } = *state;
-        let [cull, depth, source, destination] = [cull as i32, depth as i32, source as i32, destination as i32];
-        let (first, count) = (first as i32, (indices.len() - first) as i32);
+        let texture = stage.map_or(-1, |stage| intern(&mut textures, &stage.texture) as i32);
+        let filter = stage.map_or(0, |stage| filter_code(stage.filter));
+        let [repeat_u, repeat_v] = stage.map_or([0; 2], |stage| stage.wrap.map(|wrap| (wrap == Wrap::Repeat).into()));
         draws.push([
-            first,
-            count,
+            first as i32,
+            (indices.len() - first) as i32,
             texture,
             filter,
-            u,
-            v,
-            cull,
-            depth,
-            least.into(),
-            most.into(),
-            source,
-            destination,
+            repeat_u,
+            repeat_v,
+            state.cull as i32,
+            state.depth as i32,
+            state.alpha_test.min.into(),
+            state.alpha_test.max.into(),
+            state.blend.source as i32,
+            state.blend.destination as i32,
             shading.modulate_2x.into(),
         ]);
     }
@@ -88,7 +93,9 @@ fn file_of(list: &DrawList, view: &View) -> Vec<u8> {
         file.extend((1 + texture.mips().len() as u32).to_le_bytes());
         for level in [texture.base()].into_iter().chain(texture.mips()) {
             file.extend(bytes_of(&[level.width() as u32, level.height() as u32]));
-            (0..level.height()).for_each(|y| file.extend(level.row(y).as_flattened()));
+            for y in 0..level.height() {
+                file.extend(level.row(y).as_flattened());
+            }
         }
     }
     file
@@ -101,10 +108,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let mut shot = Shot::default();
     shot.set("size", size)?.set("aa", samples)?.set("background", "000000")?;
-    options
-        .iter()
-        .filter_map(|option| option.split_once('='))
-        .try_for_each(|(name, value)| shot.set(name, value).map(drop))?;
+    for (name, value) in options.iter().filter_map(|option| option.split_once('=')) {
+        shot.set(name, value)?;
+    }
     let renderer = Renderer::open(model.as_ref(), &shot, &Arc::default(), &Arc::default())?;
     let Still { mut list, view, target, mut frame, .. } =
         Still::render(&renderer, &mut Timings::default())?.ok_or("nothing to draw")?;
@@ -114,7 +120,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         shading.additive = None;
         shading.fog = None;
     }
-    std::fs::write(file, file_of(&list, &view))?;
+    std::fs::write(file, encode(&list, &view))?;
 
     let mut wall = f64::MAX;
     let mut cpu = f64::MAX;
@@ -126,7 +132,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         render_into(&list, &view, &target, &mut frame)?;
         cpu = cpu.min(cpu_start.elapsed().as_secs_f64());
         wall = wall.min(wall_start.elapsed().as_secs_f64());
-        runs = runs + 1;
+        runs += 1;
     }
     println!("{} {} {} {}", wall * 1e3, cpu * 1e3, list.draws.len(), list.triangle_count());
     Ok(std::fs::write(picture, frame.colour.as_flattened())?)

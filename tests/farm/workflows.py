@@ -22,10 +22,10 @@ workflows = folder / ".github/workflows"
 shutil.copytree(repository / "docs/workflows", workflows, ignore=shutil.ignore_patterns("gitlab*"))
 for file in repository.glob(".github/workflows/*.yml"):
     shutil.copy(file, workflows / f"own-{file.name}")
-for place in ("tools/polykiln", "after/tools/polykiln"):
-    (folder / place).mkdir(parents=True)
-    shutil.copy(repository / "action.yml", folder / place)
-# actionlint checks an action's inputs, but the steps only of a workflow.
+for action_folder in ("tools/polykiln", "after/tools/polykiln"):
+    (folder / action_folder).mkdir(parents=True)
+    shutil.copy(repository / "action.yml", folder / action_folder)
+# actionlint checks an action's inputs, but it checks steps only in workflows.
 inputs = {name: {"type": "string", **fields} for name, fields in action["inputs"].items()}
 job = {"runs-on": "ubuntu-latest", "steps": action["runs"]["steps"]}
 (workflows / "steps.yml").write_text(yaml.dump({"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"steps": job}}))

@@ -51,7 +51,7 @@ fn a_games_archives_serve_as_assets_with_the_patch_first() {
 #[test]
 fn every_kind_of_hpi_is_drawn_like_its_files() {
     let mut files = ta_sample::files();
-    // Past one chunk.
+    // This member is longer than one chunk.
     files[0].1.resize(150_000, 0);
     let scratch = Scratch::with(builders::under("loose", files.clone()));
     let loose = scratch.thumb("loose --size 48 --strict");
@@ -112,7 +112,7 @@ fn a_game_folder_mounts_in_the_games_order() {
 }
 
 #[test]
-fn damage_to_an_hpi_costs_only_what_it_touches() {
+fn damage_to_an_hpi_affects_only_the_damaged_members() {
     let mut files = ta_sample::files();
     files.extend([("objects3d/twin.3do".to_owned(), files[0].1.clone()), ("maps/big.tnt".to_owned(), vec![7; 99])]);
     files.push(("../objects3d/escape.3do".to_owned(), files[0].1.clone()));

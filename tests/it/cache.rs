@@ -1,4 +1,4 @@
-//! `run` does only what has changed.
+//! Tests of the cache, with which `run` renders only what has changed.
 
 use std::process::Stdio;
 use std::time::Duration;
@@ -16,7 +16,7 @@ fn unit(texture: &str) -> Vec<u8> {
     ta::Piece::new("base", [0.; 3]).tile(0., 0., ta::Face::textured(texture)).bytes()
 }
 
-/// Each entry has one colour.
+/// Returns a GAF in which each entry has one colour.
 fn gaf(entries: &[(&str, u8)]) -> Vec<u8> {
     ta::gaf(&Vec::from_iter(entries.iter().map(|&(name, index)| (name, vec![ta::Sprite::new(2, |_, _| index)]))))
 }
@@ -29,7 +29,7 @@ fn archive(members: &[(&str, Vec<u8>)]) -> Vec<u8> {
     )
 }
 
-/// `a` and `b` share a texture, and `c` lacks its own.
+/// Makes a mod in which `a` and `b` share a texture, and the texture of `c` is missing.
 fn crates() -> Scratch {
     let cube = |texture: &str| format!("[MeshBuilder]\nCube 1\nLoad {texture}").into_bytes();
     let files = [
@@ -41,7 +41,7 @@ fn crates() -> Scratch {
     Scratch::with(files.into_iter().chain([("polykiln.toml", PLAN.into())]))
 }
 
-/// The models that a run renders, by their file names.
+/// Runs the plan, and returns the file names of the models that were rendered.
 #[track_caller]
 fn rendered(scratch: &Scratch, options: &str) -> String {
     let report = scratch.run(&format!("run --report - {options}")).exits(0).json();
@@ -50,7 +50,7 @@ fn rendered(scratch: &Scratch, options: &str) -> String {
 }
 
 #[test]
-fn exactly_the_models_that_a_change_concerns_are_rendered() {
+fn only_the_models_that_a_change_affects_are_rendered() {
     let scratch = crates();
     assert_eq!([rendered(&scratch, ""), rendered(&scratch, "")], ["a.b3d b.b3d c.b3d", ""]);
     scratch.run("run --strict").exits(1).says("iron.png").says("3 up to date");
@@ -103,7 +103,9 @@ fn a_cached_run_equals_a_fresh_one_after_any_file_of_any_format_is_lost_and_rest
         Vec::from_iter(sources.iter().filter(is_a_source).map(|name| {
             (format!("mod/{name}"), std::fs::read(repository().join("golden/samples").join(name)).unwrap())
         }));
-    sources.iter().for_each(|(name, bytes)| scratch.write(name, bytes));
+    for (name, bytes) in &sources {
+        scratch.write(name, bytes);
+    }
     scratch.write("polykiln.toml", PLAN);
     let results = |options: &str| {
         let report = scratch.run(&format!("run --report - {options}")).json();
@@ -126,7 +128,9 @@ fn the_cache_works_at_another_path_and_a_damaged_entry_is_a_miss() {
     let scratch = crates();
     let elsewhere = Scratch::new();
     rendered(&scratch, "");
-    scratch.files("").iter().for_each(|name| elsewhere.write(format!("deep/er/{name}"), scratch.read(name)));
+    for name in &scratch.files("") {
+        elsewhere.write(format!("deep/er/{name}"), scratch.read(name));
+    }
     drop(scratch);
     assert_eq!(
         [rendered(&elsewhere, "deep/er"), rendered(&elsewhere, elsewhere.path("deep/er").to_str().unwrap())],
@@ -155,8 +159,12 @@ fn pruning_removes_only_what_a_run_wrote_and_nobody_altered() {
     sheets("normal");
     rendered(&scratch, "");
     sheets("depth");
-    ["mod/b.b3d", "mod/c.b3d"].into_iter().for_each(|name| scratch.remove(name));
-    ["out/j/c.b3d.png", "out/j/mine.b3d.png"].into_iter().for_each(|name| scratch.write(name, flat(1)));
+    for name in ["mod/b.b3d", "mod/c.b3d"] {
+        scratch.remove(name);
+    }
+    for name in ["out/j/c.b3d.png", "out/j/mine.b3d.png"] {
+        scratch.write(name, flat(1));
+    }
     rendered(&scratch, "");
     scratch.run("run --prune --dry-run").says("b.b3d.png: it would be pruned");
     assert_eq!(scratch.files("out").len(), 8);
@@ -227,7 +235,7 @@ fn a_job_that_is_too_slow_or_panics_fails_alone() {
 }
 
 #[test]
-fn what_is_collected_stands_for_the_game() {
+fn collected_files_replace_the_game() {
     let files = wow_sample::files();
     let is_the_building = |name: &str| name.starts_with("world/wmo/pottery") && name.ends_with(".wmo");
     let unused = "game/world/unused.blp";
@@ -255,7 +263,7 @@ fn what_is_collected_stands_for_the_game() {
 }
 
 #[test]
-fn a_copy_beside_the_original_is_judged_by_its_own_files() {
+fn a_copy_beside_the_original_depends_on_its_own_files() {
     let model = "[MeshBuilder]\nCube 1\nLoad ../shared.png\n[MeshBuilder]\nCube 2\nLoad own.png";
     let scratch = Scratch::with([
         ("before/a.b3d", model.into()),
@@ -263,23 +271,22 @@ fn a_copy_beside_the_original_is_judged_by_its_own_files() {
         ("shared.png", flat(1)),
     ]);
     rendered(&scratch, "before");
-    scratch
-        .files("before")
-        .iter()
-        .for_each(|name| scratch.write(format!("after/{name}"), scratch.read(format!("before/{name}"))));
+    for name in &scratch.files("before") {
+        scratch.write(format!("after/{name}"), scratch.read(format!("before/{name}")));
+    }
     assert_eq!(rendered(&scratch, "after"), "");
     scratch.write("after/own.png", flat(2));
     assert_eq!(rendered(&scratch, "after"), "a.b3d");
 }
 
 #[test]
-fn pruning_spares_what_other_plans_make() {
+fn pruning_keeps_the_outputs_of_other_plans() {
     let scratch = crates();
     scratch.write("two.toml", PLAN);
     scratch.write("sub/polykiln.toml", "out = '../out'\n[[job]]\ninputs = '../mod/a.b3d'");
-    ["polykiln.toml", "two.toml"]
-        .into_iter()
-        .for_each(|plan| _ = rendered(&scratch, &format!("{plan} --cache-dir shared")));
+    for plan in ["polykiln.toml", "two.toml"] {
+        rendered(&scratch, &format!("{plan} --cache-dir shared"));
+    }
     scratch.run("run sub --cache-dir shared --prune").says("pruned 0 files");
     scratch.write("polykiln.toml", format!("{PLAN}exclude = 'c.b3d'"));
     scratch.run("run --cache-dir shared --prune").says("pruned 0 files");

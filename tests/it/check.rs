@@ -1,4 +1,4 @@
-//! `check` and `accept`.
+//! Tests of `check` and `accept`.
 
 use crate::builders::ta::*;
 use crate::builders::ta_rules;
@@ -13,7 +13,7 @@ pub fn two_tiles(second: Face) -> Vec<u8> {
         .bytes()
 }
 
-/// A mod whose models `a`, `b` and `c` have goldens. Each tile is 256 pixels.
+/// Makes a mod whose models `a`, `b` and `c` have goldens. Each tile is 256 pixels.
 pub fn accepted_mod() -> Scratch {
     let scratch = Scratch::with(ta_rules::game().into_iter().filter(|(name, _)| !name.starts_with("objects3d")));
     for name in ["a", "b", "c"] {
@@ -34,7 +34,7 @@ fn goldens(scratch: &Scratch) -> Vec<(String, Vec<u8>, std::time::SystemTime)> {
 }
 
 #[test]
-fn every_result_is_told_worst_first_and_no_golden_is_written() {
+fn every_result_is_reported_worst_first_and_no_golden_is_written() {
     let scratch = accepted_mod();
     scratch.run("check").exits(0).says("3 pass");
     scratch.write("objects3d/a.3do", two_tiles(Face::coloured(BLUE)));
@@ -53,13 +53,13 @@ fn every_result_is_told_worst_first_and_no_golden_is_written() {
     let expected = ["error icons/e", "size-changed icons/b", "changed icons/a", "new icons/d", "stale icons/c"];
     assert_eq!(results, expected.map(|start| format!("{start}.3do.png")));
     assert!(goldens(&scratch) == before);
-    for (command, words) in [
+    for (command, expected) in [
         ("check -o golden", "would overwrite the goldens"),
         ("run -o golden", "would overwrite the goldens"),
         ("check --html golden/icons/a.3do.png", "is no report"),
         ("check --junit polykiln.toml", "is no report"),
     ] {
-        scratch.run(command).exits(2).says(words);
+        scratch.run(command).exits(2).says(expected);
     }
     assert!(goldens(&scratch) == before && scratch.read("polykiln.toml") == PLAN.as_bytes());
 }
@@ -86,7 +86,7 @@ fn pixels_are_compared_exactly_unless_the_job_allows_more() {
     golden.get_pixel_mut(3, 30)[1] += 2;
     golden.get_pixel_mut(4, 31)[3] -= 1;
     scratch.save("golden/icons/a.3do.png", &golden);
-    for (tolerance, code, words) in [
+    for (tolerance, code, expected) in [
         ("", 1, "2 pixels changed, by up to 2 levels"),
         ("levels = 1", 1, "1 pixel changed, by up to 2 levels (1 allowed)"),
         ("levels = 2", 0, "3 pass"),
@@ -96,7 +96,7 @@ fn pixels_are_compared_exactly_unless_the_job_allows_more() {
         ("ignore = [[3, 30, 1, 1], [4, 31, 1, 1]]", 0, "3 pass"),
     ] {
         scratch.write("polykiln.toml", format!("{PLAN}tolerance = {{ {tolerance} }}"));
-        scratch.run("check").exits(code).says(words);
+        scratch.run("check").exits(code).says(expected);
     }
 }
 
@@ -113,7 +113,7 @@ fn an_upgrade_is_named_until_its_pictures_are_accepted() {
 }
 
 #[test]
-fn accept_touches_only_what_differs_and_prunes_only_after_a_whole_sound_run() {
+fn accept_touches_only_what_differs_and_prunes_only_after_a_complete_successful_run() {
     let scratch = accepted_mod();
     let before = goldens(&scratch);
     scratch.run("accept").exits(0).says("3 goldens in golden already matched");
@@ -121,7 +121,9 @@ fn accept_touches_only_what_differs_and_prunes_only_after_a_whole_sound_run() {
 
     scratch.write("golden/icons/notes-v1.2.png", "not ours");
     scratch.remove("objects3d/c.3do");
-    ["a", "b"].iter().for_each(|name| scratch.write(format!("objects3d/{name}.3do"), two_tiles(Face::coloured(BLUE))));
+    for name in ["a", "b"] {
+        scratch.write(format!("objects3d/{name}.3do"), two_tiles(Face::coloured(BLUE)));
+    }
     scratch.run("accept --only a").exits(0).says("updated 1 golden: icons/a.3do.png");
     scratch.run("check").exits(1).says("1 changed, 1 stale, 1 pass");
     scratch.run("accept --only nothing").exits(2).says("no picture of the plan matches `nothing`");
@@ -147,7 +149,7 @@ fn the_goldens_of_a_renamed_job_are_stale_and_a_manifest_cannot_point_outside() 
 }
 
 #[test]
-fn a_golden_that_cannot_be_read_is_an_error_that_accept_mends() {
+fn an_unreadable_golden_is_an_error_that_accept_repairs() {
     let scratch = accepted_mod();
     scratch.write("golden/icons/a.3do.png", "version https://git-lfs.github.com/spec/v1\n");
     scratch.run("check").exits(2).says("git lfs pull");
@@ -161,7 +163,9 @@ fn results_from_ci_are_adopted_without_rendering() {
     let laptop = accepted_mod();
     ci.write("objects3d/a.3do", two_tiles(Face::coloured(BLUE)));
     ci.run("check").exits(1);
-    ci.files("out").iter().for_each(|name| laptop.write(format!("download/{name}"), ci.read(format!("out/{name}"))));
+    for name in &ci.files("out") {
+        laptop.write(format!("download/{name}"), ci.read(format!("out/{name}")));
+    }
     laptop.write("download/icons/unknown.3do.png", ci.read("out/icons/a.3do.png"));
     laptop
         .run("accept --from download")
@@ -225,7 +229,7 @@ fn the_rule_that_sets_the_changed_pixels_apart_comes_first() {
 
 #[test]
 #[ignore = "needs the reference data"]
-fn a_new_user_guards_a_corpus_mod() {
+fn a_new_user_sets_up_goldens_for_a_corpus_mod() {
     let scratch = Scratch::new();
     scratch.copy_in(&reference_data().join("corpus/ta/mayhem"));
     scratch.run("init").exits(0).says("64 models");

@@ -118,9 +118,9 @@ fn every_face_is_classified_as_in_the_reference_data() {
         if !name.starts_with("xta") && !name.starts_with("metal") {
             shot.set("assets", top.join("mayhem").to_str().unwrap()).unwrap();
         }
-        let subject = Renderer::open(&top.join(name), &shot, &store, &Arc::default()).unwrap();
+        let renderer = Renderer::open(&top.join(name), &shot, &store, &Arc::default()).unwrap();
         let mut outcomes = BTreeMap::new();
-        let list = subject.still_to_explain().unwrap().unwrap().list;
+        let list = renderer.still_to_explain().unwrap().unwrap().list;
         for (draw, drawn) in
             list.draws.iter().map(|draw| (draw, true)).chain(list.dropped.iter().map(|draw| (draw, false)))
         {
@@ -146,7 +146,7 @@ fn every_face_is_classified_as_in_the_reference_data() {
             );
         }
 
-        let info = describe(&subject).unwrap();
+        let info = describe(&renderer).unwrap();
         let mut missing: Vec<_> =
             info.textures.iter().filter(|texture| !texture.found).map(|texture| texture.name.to_lowercase()).collect();
         missing.sort();

@@ -37,10 +37,10 @@ fn open(file: &str, clip: &str, tick: f64) -> Renderer {
 }
 
 /// Returns the posed vertices of each mesh, by their position index in the file.
-fn posed(subject: &Renderer) -> Vec<BTreeMap<u32, Vec3>> {
-    let bytes = std::fs::read(subject.path()).unwrap();
+fn posed(renderer: &Renderer) -> Vec<BTreeMap<u32, Vec3>> {
+    let bytes = std::fs::read(renderer.path()).unwrap();
     let document = parse(&bytes, &Warnings::default()).unwrap().document;
-    let list = subject.still_to_explain().unwrap().unwrap().list;
+    let list = renderer.still_to_explain().unwrap().unwrap().list;
     assert_eq!(list.meshes.len(), document.meshes.len());
     list.meshes.iter().zip(&document.meshes).map(|(drawn, stored)| by_stored_index(drawn, &stored.faces)).collect()
 }
@@ -69,9 +69,9 @@ fn sample_vertices_and_clips_agree_with_the_peers() {
     let mut checked = 0;
     for model in cases()["models"].as_array().unwrap() {
         let file = model["file"].as_str().unwrap();
-        let subject = open(file, "none", 0.0);
+        let renderer = open(file, "none", 0.0);
         let expected = model["clips"].as_array().unwrap();
-        let clips: Vec<_> = (0..).map_while(|index| subject.model().clip(index)).collect();
+        let clips: Vec<_> = (0..).map_while(|index| renderer.model().clip(index)).collect();
         let ours: Vec<_> = clips.iter().map(|clip| (&*clip.name, clip.seconds)).collect();
         assert_eq!(
             ours,

@@ -1,4 +1,4 @@
-//! `diff`.
+//! Tests of `diff`.
 
 use image::imageops;
 
@@ -27,9 +27,9 @@ fn two_pictures_are_compared_within_a_tolerance() {
 fn folders_pair_by_path_or_by_stem() {
     let scratch = Scratch::new();
     let picture = scratch.thumb("SAMPLE --size 32");
-    ["ours/units/stoker.3do.png", "ours/shared.png", "engine/STOKER.tga", "engine/shared.png"]
-        .iter()
-        .for_each(|name| scratch.save(name, &picture));
+    for name in ["ours/units/stoker.3do.png", "ours/shared.png", "engine/STOKER.tga", "engine/shared.png"] {
+        scratch.save(name, &picture);
+    }
     scratch.run("diff ours engine").exits(1).says("1 new, 1 stale, 1 pass").says("only in engine");
     scratch.run("diff ours engine --by-stem").exits(0).says("2 pass");
     scratch.save("engine/old/stoker.png", &picture);
@@ -45,9 +45,9 @@ fn aligning_finds_a_crop_or_a_shift_but_hides_no_difference() {
         let mut cropped = imageops::crop_imm(&whole, left, top, right - left + 1, bottom - top + 1).to_image();
         let mut shifted = image::RgbaImage::from_pixel(200, 120, *whole.get_pixel(0, 0));
         imageops::replace(&mut shifted, &cropped, 5, 1);
-        [("whole.png", &whole), ("cropped.png", &cropped), ("shifted.png", &shifted)]
-            .iter()
-            .for_each(|(name, picture)| scratch.save(name, picture));
+        for (name, picture) in [("whole.png", &whole), ("cropped.png", &cropped), ("shifted.png", &shifted)] {
+            scratch.save(name, picture);
+        }
         scratch.run("diff whole.png cropped.png").exits(1).says("size changed");
         for pair in ["whole.png cropped.png", "cropped.png whole.png", "whole.png shifted.png"] {
             scratch.run(&format!("diff {pair} --align")).exits(0);

@@ -1,4 +1,4 @@
-//! `explain` and `--overlay`.
+//! Tests of `explain` and `--overlay`.
 
 use serde_json::json;
 
@@ -78,8 +78,8 @@ fn overlays_draw_where_the_geometry_is_and_nowhere_else() {
     let model = Piece::new("base", [0.0; 3]).tile(2., 2., Face::coloured(RED)).child(hidden);
     let scratch = Scratch::with([("a.3do", model.bytes()), ("palettes/palette.pal", palette())]);
     let plain = scratch.thumb(&format!("a.3do {FACE_ON}"));
-    // The tile's right edge, a place on its diagonal and on the hidden triangle, the x axis, and the child's origin.
-    let places = [(18, 30), (10, 28), (6, 39), (30, 10)];
+    // The probes are the tile's right edge, a point on both its diagonal and the hidden triangle, the x axis, and the child's origin.
+    let probes = [(18, 30), (10, 28), (6, 39), (30, 10)];
     for (overlay, expected) in [
         ("wireframe", [true, false, false, false]),
         ("bounds", [true, false, false, false]),
@@ -87,7 +87,7 @@ fn overlays_draw_where_the_geometry_is_and_nowhere_else() {
         ("skeleton", [false, true, false, true]),
     ] {
         let picture = scratch.thumb(&format!("a.3do {FACE_ON} --overlay {overlay}"));
-        assert_eq!(places.map(|(x, y)| picture.get_pixel(x, y) != plain.get_pixel(x, y)), expected, "{overlay}");
+        assert_eq!(probes.map(|(x, y)| picture.get_pixel(x, y) != plain.get_pixel(x, y)), expected, "{overlay}");
     }
     scratch.run("thumb a.3do --overlay bounds,wirefram").exits(2).says("did you mean `wireframe`");
 }

@@ -1,4 +1,4 @@
-//! The project's own goldens.
+//! Checks the project's goldens.
 
 use polykiln::internals::formats;
 use polykiln::internals::scene::Rule;
@@ -6,11 +6,11 @@ use polykiln::internals::scene::Rule;
 use crate::builders;
 use crate::support::{Scratch, finish, repository};
 
-/// Set this to write the generated files anew. The test then fails, so that nothing is taken unseen.
+/// Set this variable to rewrite the generated files. The test then fails, so that no change is accepted unnoticed.
 const REBUILD: &str = "POLYKILN_REBUILD";
 
 #[track_caller]
-fn keep_in_step(files: builders::Files) {
+fn assert_files_are_current(files: builders::Files) {
     // Encoders change between versions, so pictures are compared as pixels.
     let content = |bytes: &[u8]| {
         image::load_from_memory(bytes).map_or_else(|_| bytes.to_vec(), |picture| picture.into_rgba8().into_raw())
@@ -28,10 +28,10 @@ fn keep_in_step(files: builders::Files) {
 
 #[test]
 fn binary_models_match_their_builders() {
-    keep_in_step(builders::under("golden", builders::all()));
+    assert_files_are_current(builders::under("golden", builders::all()));
 }
 
-/// Checks the project's plan, with the results going to `scratch`. Gives the exit code and each picture's result.
+/// Checks the project's plan, with the results going to `scratch`. Returns the exit code and each picture's result.
 fn check(scratch: &Scratch, options: &str) -> (i32, Vec<serde_json::Value>) {
     let run = finish(
         scratch.command(&format!("check -o out --report report.json {options}")).arg(repository().join("golden")),
@@ -47,7 +47,7 @@ fn every_golden_matches_and_no_model_warns_without_cause() {
     assert!(code == 0 && pictures.len() > formats::rules().count());
 }
 
-/// The name of the rule's own golden, and that picture with the rule off, if it then changes.
+/// Returns the name of a rule's golden and its picture with the rule off, or `None` if the picture does not change.
 fn without(rule: &Rule) -> Option<(String, Vec<u8>)> {
     let scratch = Scratch::new();
     let (format, name) = rule.id.split_once('.').unwrap();
@@ -92,5 +92,5 @@ fn the_page_of_rules_is_current() {
         }
     }
     files.push(("docs/rules.md".to_owned(), page.into_bytes()));
-    keep_in_step(files);
+    assert_files_are_current(files);
 }

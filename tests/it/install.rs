@@ -1,4 +1,4 @@
-//! What a newcomer meets: the demo, completions, the man page and the file manager.
+//! Tests of the demo, completions, man pages and file manager integration.
 
 use std::process::Command;
 
@@ -55,10 +55,10 @@ fn a_file_manager_knows_each_sample_and_gets_its_thumbnail() {
     let value = |key: &str| entry.lines().find_map(|line| line.strip_prefix(key)).unwrap();
     let is_claimed = |file: &str| {
         let mut gio = Command::new("gio");
-        let told = finish(
+        let info = finish(
             gio.args(["info", "-a", "standard::content-type"]).arg(scratch.path(file)).env("XDG_DATA_HOME", &data),
         );
-        value("MimeType=").split(';').any(|name| Some(name) == told.text().split_whitespace().last())
+        value("MimeType=").split(';').any(|name| Some(name) == info.text().split_whitespace().last())
     };
     let models = [
         "a.mdx",

@@ -1,9 +1,9 @@
-//! The source keeps to docs/architecture.md.
+//! Checks that the source follows docs/architecture.md.
 
 use crate::support::{files_below, repository};
 
-/// From the bottom up. Those of one row do not know each other.
-const ROWS: [&[&str]; 10] = [
+/// The layers of modules, from the bottom up. Modules in the same layer must not import each other.
+const LAYERS: [&[&str]; 10] = [
     &["scene"],
     &["assets"],
     &["common"],
@@ -17,7 +17,7 @@ const ROWS: [&[&str]; 10] = [
 ];
 const FORMATS: [&str; 5] = ["ta", "directx", "warcraft3", "wow", "openbve"];
 
-/// Each file of the library's modules, without its comments.
+/// Returns the name and code of each file in the library's modules, without comments.
 fn sources() -> Vec<(String, String)> {
     let top = repository().join("src");
     let code = |name: String| {
@@ -25,12 +25,13 @@ fn sources() -> Vec<(String, String)> {
         let lines = text.lines().filter(|line| !line.trim().starts_with("//"));
         (name, Vec::from_iter(lines).join("\n"))
     };
-    let is_wanted =
-        |name: &String| name.ends_with(".rs") && !["cli/", "main.rs", "lib.rs"].iter().any(|own| name.starts_with(own));
+    let is_wanted = |name: &String| {
+        name.ends_with(".rs") && !["cli/", "main.rs", "lib.rs"].iter().any(|prefix| name.starts_with(prefix))
+    };
     files_below(&top).into_iter().filter(is_wanted).map(code).collect()
 }
 
-/// The first name of each path that starts at the crate's root, however it gets there, and what follows it.
+/// Returns the first two segments of each path that starts at the crate's root, through `crate::` or `super::`.
 fn imports<'c>(file: &str, code: &'c str) -> Vec<(&'c str, &'c str)> {
     let depth = file.split('/').count() - usize::from(file.ends_with("/mod.rs"));
     let name = |path: &'c str| path.split(|letter: char| !letter.is_alphanumeric()).next().unwrap();
@@ -43,26 +44,26 @@ fn imports<'c>(file: &str, code: &'c str) -> Vec<(&'c str, &'c str)> {
 }
 
 #[test]
-fn a_module_imports_only_from_the_rows_below_its_own() {
-    let row = |module: &str| ROWS.iter().position(|row| row.contains(&module));
-    let mut faults = Vec::new();
+fn a_module_imports_only_from_lower_layers() {
+    let layer = |module: &str| LAYERS.iter().position(|modules| modules.contains(&module));
+    let mut violations = Vec::new();
     for (file, code) in sources() {
-        let mut steps = file.split(['/', '.']);
-        let own = steps.next().unwrap();
-        let format = steps.next().unwrap();
+        let mut components = file.split(['/', '.']);
+        let importer = components.next().unwrap();
+        let format = components.next().unwrap();
         for (module, inner) in imports(&file, &code) {
-            let is_below = module == own || row(module).is_some_and(|other| Some(other) < row(own));
-            let is_anothers_format =
-                module == "formats" && FORMATS.contains(&inner) && (own, format) != ("formats", inner);
-            if !is_below || is_anothers_format && (format, inner) != ("openbve", "directx") {
-                faults.push(format!("{file} uses {module}::{inner}"));
+            let is_below = module == importer || layer(module).is_some_and(|other| Some(other) < layer(importer));
+            let is_other_format =
+                module == "formats" && FORMATS.contains(&inner) && (importer, format) != ("formats", inner);
+            if !is_below || is_other_format && (format, inner) != ("openbve", "directx") {
+                violations.push(format!("{file} uses {module}::{inner}"));
             }
         }
-        if row(own) < row("farm") && file != "assets/file_system.rs" && code.contains("std::fs") {
-            faults.push(format!("{file} touches the disk without going through a `FileSystem`"));
+        if layer(importer) < layer("farm") && file != "assets/file_system.rs" && code.contains("std::fs") {
+            violations.push(format!("{file} touches the disk without going through a `FileSystem`"));
         }
     }
-    assert!(faults.is_empty(), "{faults:#?}");
+    assert!(violations.is_empty(), "{violations:#?}");
 }
 
 #[test]
@@ -73,7 +74,7 @@ fn no_test_lies_in_the_library_where_it_would_not_run() {
 }
 
 #[test]
-fn the_check_sees_both_ways_to_the_root() {
+fn imports_are_found_through_both_crate_and_super() {
     let code = "use crate::farm::Job; use super::super::shot; use super::lanes;";
     assert_eq!(imports("raster/bin.rs", code), [("farm", "Job"), ("shot", "")]);
 }

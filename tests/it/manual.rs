@@ -1,4 +1,4 @@
-//! The manual stays true.
+//! Checks the manual against the program.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ fn page(name: &str) -> String {
     std::fs::read_to_string(repository().join(name)).unwrap()
 }
 
-/// Installing is tried by `.ci/run`, and testing is under way.
+/// `cargo install` is skipped because `.ci/run` tests it, and `cargo test` because it is already running.
 #[test]
 fn the_commands_of_the_readme_work() {
     let scratch = Scratch::new();
@@ -44,11 +44,11 @@ fn every_link_leads_to_a_file_and_a_heading() {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let file = if file.is_empty() { name.clone().into() } else { Path::new(&name).with_file_name(file) };
             assert!(repository().join(&file).exists(), "{name}: {link}");
-            let names_it = |line: &str| {
+            let is_the_heading = |line: &str| {
                 line.starts_with('#')
                     && line.replace(['#', '`', '.', ',', '\''], "").trim().to_lowercase().replace(' ', "-") == anchor
             };
-            assert!(anchor.is_empty() || page(file.to_str().unwrap()).lines().any(names_it), "{name}: {link}");
+            assert!(anchor.is_empty() || page(file.to_str().unwrap()).lines().any(is_the_heading), "{name}: {link}");
         }
     }
 }
@@ -59,10 +59,14 @@ fn the_page_of_limits_has_each_with_its_number() {
     let source = page("src/scene/limits.rs");
     let limits = Vec::from_iter(source.split("unit: \"").skip(1).map(|rest| rest.split_once("\", max: ").unwrap()));
     assert_eq!(limits.len(), source.matches(": Limit =").count());
-    for (what, rest) in limits {
-        let numbers =
-            rest.split(" }").next().unwrap().split(" << ").map(|own| own.replace('_', "").parse::<u64>().unwrap());
-        let row = format!("| {what} | {} |", numbers.reduce(|number, shift| number << shift).unwrap());
+    for (unit, rest) in limits {
+        let numbers = rest
+            .split(" }")
+            .next()
+            .unwrap()
+            .split(" << ")
+            .map(|number| number.replace('_', "").parse::<u64>().unwrap());
+        let row = format!("| {unit} | {} |", numbers.reduce(|number, shift| number << shift).unwrap());
         assert!(text.contains(&row), "{row}");
     }
 }

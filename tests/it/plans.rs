@@ -72,7 +72,7 @@ fn height_scales_a_model_under_a_fixed_camera() {
 #[test]
 fn a_mistake_gets_its_line_and_the_nearest_key() {
     let job = "[[job]]\ninputs = ['objects3d']\n";
-    for (plan, words) in [
+    for (plan, expected) in [
         (format!("{job}\nsise = 3"), "line 4: unknown key `sise`; did you mean `size`?"),
         (format!("{job}model_up = '+z'"), "line 3: unknown key `model_up`; did you mean `model-up`?"),
         (format!("goldens = 'g'\n{job}"), "line 1: unknown key `goldens`; did you mean `golden`?"),
@@ -98,7 +98,7 @@ fn a_mistake_gets_its_line_and_the_nearest_key() {
         (format!("{job}size = "), "line 3: not valid TOML"),
         (format!("version = 2\nfuture = 1\n{job}"), "line 1: `version`: this polykiln reads plans of version 1 only"),
     ] {
-        mod_with(&plan).run("run mod").exits(2).says(&format!("polykiln.toml: {words}"));
+        mod_with(&plan).run("run mod").exits(2).says(&format!("polykiln.toml: {expected}"));
     }
     mod_with(&format!("{job}[[model]]\nmatch = 'typo'"))
         .run("run mod --size 8")

@@ -1,4 +1,4 @@
-//! The page, the XML and what GitHub is told.
+//! Tests of the HTML, JUnit and GitHub reports.
 
 use quick_xml::events::Event;
 
@@ -8,7 +8,7 @@ use crate::support::{Scratch, finish, repository};
 
 const HOSTILE: &str = "<img src=x onerror=alert(1)>|`&\"\n::stop::\x01";
 
-/// `a` has changed a little, under a hostile texture name; `b` much; `c` is stale and `d` new.
+/// Makes a mod in which `a` has a small change and a hostile texture name, `b` a large change, `c` is stale and `d` is new.
 fn changed_mod() -> Scratch {
     let scratch = accepted_mod();
     scratch.write("objects3d/a.3do", two_tiles(Face::textured(HOSTILE)));

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::support::{Scratch, finish, repository};
 
-/// Awkward in every script.
+/// A folder name that needs escaping in every kind of script.
 const HOME: &str = "it's a \"$mod\" {{Param.X}} %j";
 
 fn project(home: &str) -> Scratch {
@@ -19,7 +19,7 @@ fn project(home: &str) -> Scratch {
     scratch
 }
 
-/// Without what belongs to the shards.
+/// Returns the files in an output folder, except the shards' bookkeeping.
 fn outputs(scratch: &Scratch, folder: &str) -> Vec<(String, Vec<u8>)> {
     let names =
         scratch.files(folder).into_iter().filter(|name| !name.starts_with("polykiln-shards/") && name.contains('/'));
@@ -27,7 +27,9 @@ fn outputs(scratch: &Scratch, folder: &str) -> Vec<(String, Vec<u8>)> {
 }
 
 fn untimed(mut report: Value) -> Value {
-    report["jobs"].as_array_mut().unwrap().iter_mut().for_each(|job| job["timing_ms"] = Value::Null);
+    for job in report["jobs"].as_array_mut().unwrap() {
+        job["timing_ms"] = Value::Null;
+    }
     report
 }
 
@@ -63,7 +65,7 @@ fn the_split_depends_on_names_alone_and_hardly_moves() {
     let scratch = project("p");
     let part =
         || scratch.run("run p --only thumb --shard 1/2 --dry-run --no-cache").text().replace(": there is no cache", "");
-    // The first half of these names, in the order of their BLAKE3 hashes.
+    // This is the first half of the names, in the order of their BLAKE3 hashes.
     let mut names = Vec::from_iter((0..10).map(|i| format!("thumb/mod/{i}.b3d.png")));
     names.sort_by_key(|name| *blake3::hash(name.as_bytes()).as_bytes());
     names.truncate(5);
@@ -79,9 +81,9 @@ fn merge_names_what_is_missing_or_does_not_match() {
     scratch.run("merge").exits(2).says("no shard's report");
     scratch.run("run --shard 2/4").exits(0);
     scratch.run("merge").exits(2).says("shard 1/4, 3/4, 4/4");
-    ["1/3", "2/3 --size 8", "3/3"]
-        .into_iter()
-        .for_each(|shard| _ = scratch.run(&format!("run --shard {shard}")).exits(0));
+    for shard in ["1/3", "2/3 --size 8", "3/3"] {
+        scratch.run(&format!("run --shard {shard}")).exits(0);
+    }
     scratch.run("merge").exits(2).says("shard 2/3 had other models or options");
     scratch.run("run --shard 2/3 --strict").exits(0);
     scratch.run("merge").exits(0);
@@ -103,7 +105,7 @@ fn merge_names_what_is_missing_or_does_not_match() {
 }
 
 #[test]
-fn a_check_in_shards_gives_the_verdict_of_a_whole_one() {
+fn a_sharded_check_gives_the_same_result_as_a_single_one() {
     let scratch = project("p");
     scratch.run("accept p").exits(0);
     scratch.write("p/mod/5.b3d", "[MeshBuilder]\nCube 1");
@@ -111,7 +113,9 @@ fn a_check_in_shards_gives_the_verdict_of_a_whole_one() {
     scratch.remove("p/mod/9.b3d");
     let whole = scratch.run("check p --report whole.json --html whole.html").exits(1);
     std::fs::remove_dir_all(scratch.path("p/out")).unwrap();
-    [1, 2].into_iter().for_each(|k| _ = scratch.run(&format!("check p --shard {k}/2 -o part{k}")).exits(0));
+    for k in [1, 2] {
+        scratch.run(&format!("check p --shard {k}/2 -o part{k}")).exits(0);
+    }
     let merged = scratch
         .run("merge p --from part1 part2 --report merged.json --html merged.html")
         .exits(1)
@@ -160,7 +164,9 @@ fn the_scripts_for_slurm_keep_paths_as_text_and_use_the_frozen_inputs() {
         ["\n--comment=a b\n", "\n--array=1,3\n", "\n--dependency=afterany:7\n"].iter().all(|line| calls.contains(line)),
         "{calls}"
     );
-    ["1", "3"].into_iter().for_each(|task| _ = script("shard", task).exits(0));
+    for task in ["1", "3"] {
+        script("shard", task).exits(0);
+    }
     script("merge", "").exits(1).says("lost.png");
     scratch.remove(&format!("{HOME}/mod/late.b3d"));
     run("run --size 9 --unlit --ortho --no-cache -o whole", &[]).exits(0);

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::builders::{png, wc3};
 use crate::support::{Scratch, painted_box, repository};
 
-/// From the front, with 10 pixels to the unit and the origin at 20,30.
+/// Options for a front view at 10 pixels per unit, with the origin at 20,30.
 const FACE_ON: &str = "--view front --size 40 --pixels-per-unit 10 --anchor 20,30 --aa 1";
 /// A unit cube that stands on the origin, with a red nose towards its front.
 const DIE: &str =
@@ -26,18 +26,22 @@ fn number(value: &Value) -> u32 {
     value.as_u64().unwrap() as u32
 }
 
-/// The whole cell, without the colour that was bled under clear pixels.
+/// Returns a frame's whole cell, without the colour that was bled into transparent pixels.
 fn cut_out(page: &RgbaImage, frame: &Value) -> RgbaImage {
-    let [x, y, width, height] = ["x", "y", "w", "h"].map(|key| number(&frame["frame"][key]));
-    let place = &frame["spriteSourceSize"];
+    let rect = &frame["frame"];
+    let x = number(&rect["x"]);
+    let y = number(&rect["y"]);
+    let width = number(&rect["w"]);
+    let height = number(&rect["h"]);
+    let trimmed = &frame["spriteSourceSize"];
     let mut cell = RgbaImage::new(number(&frame["sourceSize"]["w"]), number(&frame["sourceSize"]["h"]));
     for (i, j) in (0..width * height).map(|i| (i % width, i / width)).filter(|&(i, j)| page[(x + i, y + j)][3] > 0) {
-        cell[(number(&place["x"]) + i, number(&place["y"]) + j)] = page[(x + i, y + j)];
+        cell[(number(&trimmed["x"]) + i, number(&trimmed["y"]) + j)] = page[(x + i, y + j)];
     }
     cell
 }
 
-/// One frame of the sheet `s`, in one pass.
+/// Returns one frame from one pass of the sheet named `s`.
 fn sprite(scratch: &Scratch, name: &str, pass: &str) -> RgbaImage {
     let atlas = scratch.json("s.json");
     cut_out(&scratch.picture(atlas["meta"]["passes"][pass].as_str().unwrap()), &atlas["frames"][name])
@@ -69,12 +73,15 @@ fn every_frame_cut_from_the_atlas_is_that_frame_rendered_alone() {
         assert_eq!((frames.len(), pivots.len()), (9, 1));
 
         let first = frames.values().next().unwrap();
-        let [width, height] = ["w", "h"].map(|side| first["sourceSize"][side].as_f64().unwrap());
-        let [x, y] = [("x", width), ("y", height)].map(|(axis, side)| first["anchor"][axis].as_f64().unwrap() * side);
+        let width = first["sourceSize"]["w"].as_f64().unwrap();
+        let height = first["sourceSize"]["h"].as_f64().unwrap();
+        let x = first["anchor"]["x"].as_f64().unwrap() * width;
+        let y = first["anchor"]["y"].as_f64().unwrap() * height;
         assert!((x - x.round()).abs() + (y - y.round()).abs() < 1e-9, "the pivot is on the corner of a pixel");
         let clips = scratch.run(&format!("info {model} --json")).json()["clips"].clone();
-        let is_it = |own: &&Value| clip == "0" || own["name"].as_str().unwrap().eq_ignore_ascii_case(clip);
-        let seconds = clips.as_array().unwrap().iter().find(is_it).unwrap()["seconds"].as_f64().unwrap();
+        let is_requested_clip =
+            |entry: &&Value| clip == "0" || entry["name"].as_str().unwrap().eq_ignore_ascii_case(clip);
+        let seconds = clips.as_array().unwrap().iter().find(is_requested_clip).unwrap()["seconds"].as_f64().unwrap();
         for (i, name) in frames.keys().enumerate() {
             let facing = i / 3 * 120;
             let time = seconds * (i % 3) as f64 / 3.;
@@ -83,7 +90,9 @@ fn every_frame_cut_from_the_atlas_is_that_frame_rendered_alone() {
             let alone = scratch.files(&format!("{model}{i}"));
             for (pass, file) in ["normal", "colour", "shadow"].into_iter().zip(alone) {
                 let mut alone = scratch.picture(&format!("{model}{i}/{file}"));
-                alone.pixels_mut().filter(|pixel| pixel[3] == 0).for_each(|pixel| pixel.0 = [0; 4]);
+                for pixel in alone.pixels_mut().filter(|pixel| pixel[3] == 0) {
+                    pixel.0 = [0; 4];
+                }
                 assert!(
                     alone.pixels().any(|pixel| pixel[3] > 0) && sprite(&scratch, name, pass) == alone,
                     "{name} {pass}"
@@ -103,11 +112,13 @@ fn a_frame_is_the_thumbnail_of_the_same_camera() {
 }
 
 #[test]
-fn the_model_turns_in_the_stated_sense_under_a_light_that_stays() {
+fn the_model_turns_in_the_given_direction_under_a_fixed_light() {
     let scratch = with_samples();
     let atlas = sheet(&scratch, &format!("die.b3d --directions 4 {FACE_ON}"));
     assert_eq!(keys(&atlas["animations"]), ["rest_s", "rest_w", "rest_n", "rest_e"]);
-    let [west, north, east] = ["w", "n", "e"].map(|way| sprite(&scratch, &format!("die/rest_{way}_000"), "colour"));
+    let west = sprite(&scratch, "die/rest_w_000", "colour");
+    let north = sprite(&scratch, "die/rest_n_000", "colour");
+    let east = sprite(&scratch, "die/rest_e_000", "colour");
     assert_eq!([&west, &north, &east].map(painted_box), [[9, 24, 20, 29], [15, 24, 20, 29], [15, 30, 20, 29]]);
     assert_eq!([&west, &north, &east].map(|picture| picture[(17, 22)][1]), [232; 3]);
 
@@ -144,9 +155,9 @@ fn clips_are_chosen_by_name_or_pattern_and_keep_their_length() {
     let atlas = scratch.json("s.json");
     let lengths = ["stand_s", "attack_s"].map(|name| atlas["animations"][name].as_array().unwrap().len());
     assert_eq!((lengths, &atlas["meta"]["playback"]["attack_s"]["loop"]), ([10, 6], &json!(false)));
-    let places =
+    let positions =
         BTreeSet::from_iter(atlas["frames"].as_object().unwrap().values().map(|frame| frame["frame"].to_string()));
-    assert_eq!(places.len(), 1, "identical frames are stored once");
+    assert_eq!(positions.len(), 1, "identical frames are stored once");
 
     let aseprite = scratch.json("s.aseprite.json");
     assert_eq!(
@@ -285,14 +296,14 @@ fn pixel_art_has_only_the_palettes_colours_at_their_indices() {
     sheet(&scratch, "objects3d/stoker.3do --palette game");
     let game = scratch.read("palettes/palette.pal");
     let is_the_games = |pixel: &image::Rgba<u8>| {
-        pixel[3] == 0 || pixel[3] == 255 && game.chunks(4).any(|own| own[..3] == pixel.0[..3])
+        pixel[3] == 0 || pixel[3] == 255 && game.chunks(4).any(|entry| entry[..3] == pixel.0[..3])
     };
     assert!(scratch.picture("s.png").pixels().all(is_the_games));
     scratch.run("sheet koi.x --palette game").exits(2).says("has no palette");
 }
 
 #[test]
-fn the_games_view_has_the_games_own_pixels() {
+fn the_game_view_has_the_games_exact_pixels() {
     let scratch = with_samples();
     sheet(&scratch, "objects3d/stoker.3do --view game --directions 4 --clip none");
     let trimmed = |picture: RgbaImage| {
@@ -343,9 +354,9 @@ fn what_a_sheet_cannot_do_is_refused() {
         ("-o -", "needs files"),
         ("die.b3d -o a.png", "--combine"),
     ];
-    cases
-        .into_iter()
-        .for_each(|(options, words)| _ = scratch.run(&format!("sheet koi.x {options}")).exits(2).says(words));
+    for (options, expected) in cases {
+        scratch.run(&format!("sheet koi.x {options}")).exits(2).says(expected);
+    }
 }
 
 #[test]
@@ -386,7 +397,7 @@ fn idle_is_any_models_default_clip_and_a_dwarfed_model_is_named() {
     scratch.run(&format!("sheet . --combine {options}")).exits(1).says("small.b3d: at the scale that the models share");
 }
 
-/// Each piece of advice in a refusal, as arguments.
+/// Returns the arguments of each suggestion in an error message.
 fn advice(refusal: &str) -> Vec<&str> {
     refusal.split_once("; ").unwrap().1.split_once(" would fit").unwrap().0.split(" or ").collect()
 }
@@ -419,7 +430,7 @@ fn advice_keeps_within_the_limit_of_pixels() {
 }
 
 #[test]
-fn the_games_own_pixels_are_advised_a_scale_since_a_size_would_cut_them() {
+fn a_game_view_is_advised_a_scale_since_a_size_would_crop_it() {
     let scratch = with_samples();
     let request = "sheet objects3d --view game --page-size 64 --max-pages 1 -o s.png";
     let run = scratch.run(request).exits(2).says("; --pixels-per-unit 0.");
@@ -440,9 +451,11 @@ fn a_combined_sheet_names_its_models_and_blames_none_for_its_size() {
 }
 
 #[test]
-fn what_an_earlier_sheet_left_is_told_of_and_kept() {
+fn leftovers_of_an_earlier_sheet_are_reported_and_kept() {
     let scratch = with_samples();
-    ["s.icon.png", "s-hero.png", "sun.json"].into_iter().for_each(|name| scratch.write(name, "mine"));
+    for name in ["s.icon.png", "s-hero.png", "sun.json"] {
+        scratch.write(name, "mine");
+    }
     let first = scratch
         .run("sheet die.b3d --size 64 --page-size 100 --passes shadow --atlas json,godot -o s.png --report r.json");
     assert!(!first.exits(0).stderr.contains("earlier"));
@@ -464,8 +477,9 @@ fn checking_deletes_no_frames_of_a_longer_run() {
             + &job("b", "kind = 'turntable'\nimage-format = 'frames'");
         scratch.write("polykiln.toml", jobs);
     };
-    let counts =
-        || ["out/a/koi.x.sheet", "out/b/koi.x.turntable"].map(|own| scratch.path(own).read_dir().unwrap().count());
+    let counts = || {
+        ["out/a/koi.x.sheet", "out/b/koi.x.turntable"].map(|folder| scratch.path(folder).read_dir().unwrap().count())
+    };
     plan(3);
     scratch.run("run").exits(0);
     plan(2);
@@ -493,7 +507,7 @@ fn sparks_that_outlive_a_figure_do_not_shrink_it() {
 }
 
 #[test]
-fn an_outline_in_the_margin_is_not_taken_for_a_cut() {
+fn an_outline_in_the_margin_is_not_reported_as_cropping() {
     let scratch = with_samples();
     sheet(&scratch, "die.b3d --directions 1 --view front --pixels-per-unit 10 --outline 00ff00 --strict");
     let cell = sprite(&scratch, "die/rest_s_000", "colour");

@@ -1,4 +1,4 @@
-//! Sheets and pages in the programs that people open them with.
+//! Loads sheets and pages in real browsers and game engines.
 
 use std::path::Path;
 use std::process::Command;
@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::sheet::with_samples;
 use crate::support::{Scratch, finish, repository};
 
-/// The script gets the scratch folder, one for screenshots, and that of the npm packages.
+/// Runs a script, passing it the scratch folder, a folder for screenshots, and the folder of the npm packages.
 fn drive(script: &str, scratch: &Scratch) {
     let temporary = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let folders = [scratch.path(""), temporary.join("pages"), temporary.with_file_name("npm").join("node_modules")];

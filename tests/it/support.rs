@@ -6,16 +6,17 @@ use std::process::Command;
 use polykiln::Error;
 use polykiln::internals::shot::{Renderer, Still, Timings};
 
+/// The path of the sample Total Annihilation unit.
 pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/golden/samples/ta/objects3d/stoker.3do");
 
-/// One pixel to the unit, with the model's (0, 0) at the bottom left of a 40 pixel picture.
+/// Options for a 40-pixel picture at one pixel per unit, with the model's (0, 0) at the bottom left.
 pub const FACE_ON: &str = "--eye 20,20,-50 --target 20,20,0 --ortho=20 --size 40 --unlit --aa 1 --filter nearest";
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-/// The real models and the expected values, which cannot be published with the project.
+/// Returns the folder of real models and expected values, which cannot be published with the project.
 pub fn reference_data() -> PathBuf {
     let folder =
         std::env::var_os("POLYKILN_REFERENCE_DATA").map_or_else(|| repository().join("../shared"), PathBuf::from);
@@ -23,7 +24,7 @@ pub fn reference_data() -> PathBuf {
     folder
 }
 
-/// The rows of a file of expected values with tabs between its columns.
+/// Reads a tab-separated file of expected values. Each row maps column names to values.
 pub fn reference_table(name: &str) -> Vec<std::collections::BTreeMap<String, String>> {
     let text = std::fs::read_to_string(reference_data().join("expected").join(name)).unwrap();
     let mut lines = text.lines().map(|line| line.split('\t').map(str::to_owned).collect::<Vec<_>>());
@@ -49,8 +50,10 @@ impl RenderStill for Renderer {
     }
 }
 
+/// A temporary folder in which to run the binary.
 pub struct Scratch(tempfile::TempDir);
 
+/// The result of a finished process.
 pub struct Run {
     pub code: i32,
     pub stdout: Vec<u8>,
@@ -58,26 +61,28 @@ pub struct Run {
 }
 
 impl Run {
+    /// Asserts the exit code.
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, code, "stdout: {}\nstderr: {}", self.text(), self.stderr);
         self
     }
 
-    /// On either stream.
+    /// Asserts that standard output or standard error contains this text.
     #[track_caller]
-    pub fn says(self, words: &str) -> Self {
+    pub fn says(self, expected: &str) -> Self {
         assert!(
             [&self.stderr, &self.text()]
                 .iter()
-                .any(|text| text.contains(words) || cfg!(windows) && text.replace('\\', "/").contains(words)),
-            "`{words}` is not in:\n{}{}",
+                .any(|text| text.contains(expected) || cfg!(windows) && text.replace('\\', "/").contains(expected)),
+            "`{expected}` is not in:\n{}{}",
             self.text(),
             self.stderr
         );
         self
     }
 
+    /// Returns standard output as text.
     pub fn text(&self) -> String {
         String::from_utf8_lossy(&self.stdout).into_owned()
     }
@@ -92,9 +97,12 @@ impl Scratch {
         Self(tempfile::tempdir().unwrap())
     }
 
+    /// Creates a folder that contains these files.
     pub fn with<P: AsRef<Path>>(files: impl IntoIterator<Item = (P, Vec<u8>)>) -> Self {
         let scratch = Self::new();
-        files.into_iter().for_each(|(name, bytes)| scratch.write(name, bytes));
+        for (name, bytes) in files {
+            scratch.write(name, bytes);
+        }
         scratch
     }
 
@@ -131,17 +139,19 @@ impl Scratch {
         std::fs::remove_file(self.path(name)).unwrap();
     }
 
-    /// Copies all that is in a folder to here.
+    /// Copies the contents of a folder into this one.
     pub fn copy_in(&self, folder: &Path) {
-        files_below(folder).iter().for_each(|name| self.write(name, std::fs::read(folder.join(name)).unwrap()));
+        for name in &files_below(folder) {
+            self.write(name, std::fs::read(folder.join(name)).unwrap());
+        }
     }
 
-    /// Every file below a folder, sorted, with forward slashes.
+    /// Returns every file below a folder, sorted, with forward slashes.
     pub fn files(&self, folder: &str) -> Vec<String> {
         files_below(&self.path(folder))
     }
 
-    /// The arguments are split at spaces, and `SAMPLE` stands for the sample unit.
+    /// Builds a polykiln command. The arguments are split at spaces, and `SAMPLE` stands for the sample unit.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_polykiln"));
         command.args(arguments.split_whitespace().map(|word| if word == "SAMPLE" { SAMPLE } else { word }));
@@ -158,13 +168,14 @@ impl Scratch {
         finish(&mut self.command(arguments))
     }
 
-    /// The picture that `thumb` makes with these arguments.
+    /// Returns the picture that `thumb` makes with these arguments.
     #[track_caller]
     pub fn thumb(&self, arguments: &str) -> image::RgbaImage {
         image::load_from_memory(&self.run(&format!("thumb -o - {arguments}")).exits(0).stdout).unwrap().into_rgba8()
     }
 }
 
+/// Runs a command to its end. Panics if a signal kills it.
 pub fn finish(command: &mut Command) -> Run {
     let output = command.output().unwrap();
     Run {
@@ -174,6 +185,7 @@ pub fn finish(command: &mut Command) -> Run {
     }
 }
 
+/// Returns the relative path of every file below a folder, sorted, with forward slashes.
 pub fn files_below(folder: &Path) -> Vec<String> {
     let entries = walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
     let mut names: Vec<_> =
@@ -182,7 +194,7 @@ pub fn files_below(folder: &Path) -> Vec<String> {
     names
 }
 
-/// The first and last column and row that are not clear.
+/// Returns the bounds of the pixels that are not transparent, as `[min_x, max_x, min_y, max_y]`.
 pub fn painted_box(picture: &image::RgbaImage) -> [u32; 4] {
     let painted = || picture.enumerate_pixels().filter(|(_, _, pixel)| pixel[3] > 0);
     let xs = || painted().map(|(x, _, _)| x);

@@ -119,13 +119,13 @@ fn faults_that_real_files_have_give_a_warning_and_the_model_is_drawn() {
     let child = u32::from_le_bytes(looping[0x30..0x34].try_into().unwrap());
     looping[child as usize + 0x2C..][..4].copy_from_slice(&child.to_le_bytes());
     let bad_index = valid().face(&[], Face { corners: vec![0, 1, 99], ..Face::coloured(BLUE) });
-    for (bytes, words) in [
+    for (bytes, expected) in [
         (looping, "form a loop"),
         (Piece { selection: Some(1), ..valid() }.bytes(), "selection index names no primitive"),
         (bad_index.bytes(), "names a vertex that its piece lacks"),
     ] {
         let scratch = Scratch::with([("objects3d/a.3do", bytes), ("palettes/palette.pal", palette())]);
-        scratch.run("thumb objects3d").exits(0).says(words).says("byte ");
+        scratch.run("thumb objects3d").exits(0).says(expected).says("byte ");
         assert_eq!(colours_at(&scratch, "a.3do", [(8, 8)]), [Some(colour(RED))]);
     }
 }
@@ -148,7 +148,7 @@ fn every_truncation_and_extreme_word_ends_in_a_picture_or_a_named_error() {
         for bytes in variants {
             scratch.write(name, bytes);
             match Renderer::open(&model, &shot, &Arc::default(), &Arc::default())
-                .and_then(|subject| subject.still_to_explain())
+                .and_then(|renderer| renderer.still_to_explain())
             {
                 Ok(_) => drawn += 1,
                 Err(error) => {

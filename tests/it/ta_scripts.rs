@@ -182,9 +182,9 @@ fn a_faulty_script_is_a_warning_and_the_picture_is_made() {
         (op(0x39, &[]), "instruction 0x10039000 is unknown"),
         (op(START_SCRIPT, &[7, 0]), "it calls function 7, which the script lacks"),
     ];
-    for (code, words) in faults {
+    for (code, expected) in faults {
         scratch.write("scripts/left-handed.cob", script(&[], &[("Create", code)]));
-        scratch.run("thumb objects3d/left-handed.3do -o a.png").exits(0).says("left-handed.cob: byte").says(words);
+        scratch.run("thumb objects3d/left-handed.3do -o a.png").exits(0).says("left-handed.cob: byte").says(expected);
         scratch.remove("a.png");
     }
     scratch.write("scripts/left-handed.cob", script(&[], &[("StartMoving", op(JUMP, &[900]))]));

@@ -1,4 +1,4 @@
-//! Total Annihilation's own view.
+//! Tests of Total Annihilation's game view.
 
 use serde_json::json;
 
@@ -109,7 +109,8 @@ fn each_frame_of_a_turntable_is_the_picture_of_its_heading_around_one_origin() {
         let alone = scratch.thumb(&format!(
             "objects3d --view game --clip walk --time {time} --set ta.heading={heading} --report one.json"
         ));
-        let [x, y] = [0, 1].map(|axis| origin("all.json")[axis] - origin("one.json")[axis]);
+        let x = origin("all.json")[0] - origin("one.json")[0];
+        let y = origin("all.json")[1] - origin("one.json")[1];
         let whole = scratch.picture(&format!("out/{name}"));
         assert!(image::imageops::crop_imm(&whole, x, y, alone.width(), alone.height()).to_image() == alone, "{name}");
     }

@@ -1,4 +1,4 @@
-//! `thumb`, `info` and `rules` as a user meets them.
+//! Tests of `thumb`, `info` and `rules`.
 
 use crate::builders::ta::{BLUE, Face, Piece, RED, colour};
 use crate::builders::{self, ta_sample};
@@ -10,7 +10,9 @@ fn tile() -> Vec<u8> {
 
 fn game_with(models: &[(&str, Vec<u8>)]) -> Scratch {
     let scratch = Scratch::with([("game/palettes/palette.pal", builders::ta::palette())]);
-    models.iter().for_each(|(name, bytes)| scratch.write(format!("game/objects3d/{name}"), bytes));
+    for (name, bytes) in models {
+        scratch.write(format!("game/objects3d/{name}"), bytes);
+    }
     scratch
 }
 
@@ -118,7 +120,7 @@ fn strict_fails_on_a_warning_that_is_not_allowed() {
 #[test]
 fn a_mistyped_option_gets_the_nearest_one() {
     let scratch = Scratch::new();
-    for (arguments, words) in [
+    for (arguments, expected) in [
         ("--set ta.profil=ta", "did you mean `ta.profile`"),
         ("--set ta.profile=sprng", "did you mean `spring`"),
         ("--disable-rule ta.front-face", "did you mean `ta.front-faces`"),
@@ -130,7 +132,7 @@ fn a_mistyped_option_gets_the_nearest_one() {
         ("--near 5 --far 2", "less than"),
         ("--assets nowhere", "cannot search nowhere"),
     ] {
-        scratch.run(&format!("thumb SAMPLE {arguments}")).exits(2).says(words);
+        scratch.run(&format!("thumb SAMPLE {arguments}")).exits(2).says(expected);
     }
 }
 
@@ -183,7 +185,7 @@ fn light_is_ambient_plus_lambert() {
 }
 
 #[test]
-fn a_model_that_turns_its_back_or_hides_its_bulk_still_fills_the_frame() {
+fn a_back_facing_or_mostly_hidden_model_still_fills_the_frame() {
     let away = [[0., 0.], [90., 0.], [90., 90.], [0., 90.]];
     let backwards = Piece::new("base", [0.0; 3]).flat(&away, Face::coloured(RED));
     let scratch = game_with(&[
@@ -209,7 +211,7 @@ fn assets_supply_what_the_root_lacks() {
 }
 
 #[test]
-fn info_tells_what_is_there_and_what_is_missing() {
+fn info_lists_contents_and_missing_files() {
     let turret = Piece::new("tur\x1bret", [1., 2., 3.])
         .flat(&[[0., 0.], [0., 9.], [4., 30.], [8., 9.], [8., 0.]], Face::textured("gone"));
     let scratch =
@@ -234,7 +236,7 @@ fn rules_are_listed_with_distinct_ids() {
 }
 
 #[test]
-fn a_slip_costs_no_file_of_the_users() {
+fn a_mistaken_output_path_overwrites_no_user_file() {
     let files = [("a.json", "{\"hp\": 100}"), ("a.html", "<!doctype html>mine"), ("in/a.b3d", "[MeshBuilder]\nCube 1")];
     let scratch = Scratch::with(files.map(|(name, text)| (name, text.into())));
     for slip in ["thumb --report a.json", "thumb --html a.html", "sheet -o a.png"] {

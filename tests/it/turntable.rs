@@ -1,4 +1,4 @@
-//! `turntable`, and animations as goldens.
+//! Tests of `turntable`, and of animations as goldens.
 
 use crate::builders::{self, ta_sample, x_sample};
 use crate::support::{Scratch, finish, painted_box, repository};
@@ -41,7 +41,7 @@ fn the_model_turns_once_and_stops_one_step_short() {
 #[test]
 fn one_camera_holds_every_frame_and_wastes_no_room() {
     let boxes: Vec<_> = frames(&samples(), "koi.x --size 100").iter().map(painted_box).collect();
-    // Three loops of the clip, at 20 frames a second.
+    // The clip loops three times, at 20 frames per second.
     assert_eq!(boxes.len(), 72);
     assert!(boxes.as_flattened().iter().all(|side| (2..98).contains(side)));
     let left = boxes.iter().map(|sides| sides[0]).min().unwrap();
@@ -50,7 +50,7 @@ fn one_camera_holds_every_frame_and_wastes_no_room() {
 }
 
 #[test]
-fn names_and_limits_are_told() {
+fn output_names_and_limits_are_reported() {
     let scratch = samples();
     scratch.run("turntable . --size 8 --frames 2").exits(0);
     assert_eq!(scratch.files("out"), ["koi.x.turntable.gif", "ta/objects3d/stoker.3do.turntable.gif"]);
@@ -61,14 +61,14 @@ fn names_and_limits_are_told() {
             .stdout
             .starts_with(b"RIFF")
     );
-    for (arguments, words) in [
+    for (arguments, expected) in [
         ("--fps 60", "over 50 frames a second"),
         ("--frames 0", "above 0"),
         ("--frames 99999", "limit of 10000"),
         ("-o a.jpg", "gif, png, apng, webp, frames"),
         ("-o - --image-format frames", "need a folder"),
     ] {
-        scratch.run(&format!("turntable koi.x {arguments}")).exits(2).says(words);
+        scratch.run(&format!("turntable koi.x {arguments}")).exits(2).says(expected);
     }
 }
 
@@ -108,9 +108,9 @@ fn pillow_reads_every_kind_with_the_right_frames_timing_and_pixels() {
         let scratch = samples();
         let shot = format!("koi.x --size 101x75 --frames 9 --fps 30 --background {background}");
         assert_eq!(frames(&scratch, &shot).len(), 9);
-        ["a.gif", "a.png", "a.webp"]
-            .iter()
-            .for_each(|name| _ = scratch.run(&format!("turntable {shot} -o {name}")).exits(0));
+        for name in ["a.gif", "a.png", "a.webp"] {
+            scratch.run(&format!("turntable {shot} -o {name}")).exits(0);
+        }
         let mut reader = std::process::Command::new("python3");
         reader.arg(repository().join("tests/readers/animation.py")).args([
             "30",

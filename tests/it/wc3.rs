@@ -140,9 +140,9 @@ fn the_camera_frames_the_body_and_not_its_glow_or_backdrop() {
     let scratch = Scratch::with(wc3_sample::files());
     let text = String::from_utf8(scratch.read("brazier.mdl")).unwrap();
     let framed = |name: &str| {
-        let subject =
+        let renderer =
             Renderer::open(&scratch.path(name), &Default::default(), &Default::default(), &Default::default()).unwrap();
-        subject.pose().unwrap().framing_points().to_vec()
+        renderer.pose().unwrap().framing_points().to_vec()
     };
     for mode in ["None", "Additive"] {
         let more = format!(

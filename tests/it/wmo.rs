@@ -307,7 +307,7 @@ fn portal_cycles_bad_indices_and_truncated_files_give_a_message_or_a_picture() {
             scratch.write(name, &bytes[..length]);
             let warnings = Arc::default();
             let result = Renderer::open(&scratch.path(&files[0].0), &shot, &store(), &warnings)
-                .and_then(|subject| subject.still());
+                .and_then(|renderer| renderer.still());
             let ends_at_a_chunk = bytes[length..].get(2..4).is_some_and(|tag| tag == b"OM" || tag == b"FM");
             assert!(result.is_err() || !warnings.to_vec().is_empty() || ends_at_a_chunk, "{name} cut at {length}");
         }

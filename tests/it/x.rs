@@ -183,7 +183,7 @@ fn the_up_axis_is_guessed_only_in_auto_and_the_user_can_override_it() {
 fn damage_is_reported_with_its_line_and_the_rest_is_used() {
     let chain: String = (0..20).map(|i| format!("Frame f{i} {{ {{ f{0} }} {{ f{0} }} }}\n", i + 1)).collect();
     let mesh = format!("Mesh m {{ {SQUARE} }}");
-    for (body, code, words) in [
+    for (body, code, expected) in [
         (format!("Frame {{\nMesh {{ {SQUARE}\n"), 0, "line 4: the file ends inside an object"),
         (
             format!("Mesh {{ {SQUARE}\nMeshTextureCoords {{ 4000000000; 0;0; }} }}"),
@@ -205,19 +205,19 @@ fn damage_is_reported_with_its_line_and_the_rest_is_used() {
         (format!("{chain}Frame f20 {{ {mesh} }}"), 2, "over the limit of 65536"),
         ("Frame {".repeat(5000), 2, "line 2: 257 levels of nesting"),
     ] {
-        file(&body).run("thumb a.x --size 8").exits(code).says(words);
+        file(&body).run("thumb a.x --size 8").exits(code).says(expected);
     }
     let text = format!("{HEADER}{mesh}");
     let scratch = Scratch::new();
     let packed = x::compressed(text.as_bytes());
-    for (bytes, words) in [
+    for (bytes, expected) in [
         (b"xof 0303cmp 0032".to_vec(), "byte 8: unknown encoding `cmp`"),
         (b"xof 0303".to_vec(), "byte 0: the header"),
         ([&x::binary(&text, 32)[..], &[99, 0]].concat(), "unknown token 99"),
         (packed[..packed.len() - 3].to_vec(), "byte 24: a compressed block is cut short"),
     ] {
         scratch.write("a.x", bytes);
-        scratch.run("thumb a.x").exits(2).says(words);
+        scratch.run("thumb a.x").exits(2).says(expected);
     }
 }
 
@@ -241,7 +241,7 @@ fn every_truncation_and_extreme_number_ends_in_a_picture_or_a_named_error() {
         for bytes in extremes.chain(cuts).chain(patches) {
             scratch.write("a.x", bytes);
             let opened = Renderer::open(&scratch.path("a.x"), &shot, &Arc::default(), &Arc::default());
-            let error = opened.and_then(|subject| subject.still_to_explain()).err().map(|error| error.to_string());
+            let error = opened.and_then(|renderer| renderer.still_to_explain()).err().map(|error| error.to_string());
             assert!(error.iter().all(|error| error.contains("a.x: ") && !error.contains("internal")), "{error:?}");
             outcomes[usize::from(error.is_some())] += 1;
         }
@@ -291,7 +291,7 @@ fn the_default_clip_moves_rather_than_holds_a_pose() {
 #[test]
 fn indices_and_names_that_refer_to_nothing_are_reported() {
     let identity = "1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1;;";
-    for (inside, after, words) in [
+    for (inside, after, expected) in [
         (format!("MeshMaterialList {{ 1;1;7; Material {{ {RED} }} }}"), "", "a face names a material"),
         ("MeshNormals { 1; 0;0;-1;; 1; 4;0,0,0,9;; }".to_owned(), "", "a face names a normal"),
         (format!("SkinWeights {{ \"f\"; 1; 99; 1; {identity} }}"), "", "a skin weight names a vertex"),
@@ -299,7 +299,7 @@ fn indices_and_names_that_refer_to_nothing_are_reported() {
         (String::new(), "AnimationSet { Animation { {lost} } }", "keys name a frame"),
     ] {
         let scratch = file(&format!("Frame f {{ Mesh {{ {SQUARE} {inside} }} }} {after}"));
-        scratch.run("thumb a.x --strict").exits(1).says(&format!("line 2: {words}"));
+        scratch.run("thumb a.x --strict").exits(1).says(&format!("line 2: {expected}"));
     }
     let scratch = file(&format!("Frame f {{ Mesh {{ {SQUARE} }} }}"));
     scratch.write("b.x", format!("{HEADER}AnimationSet {{ Animation {{ {{f}} AnimationKey {{ 2; 2; 0;3;1,0,0;;"));

@@ -17,7 +17,7 @@ anchor = next(iter(json.loads((folder / "one.json").read_text())["frames"].value
 loose = {path.stem: pixels(path) for path in (folder / "loose").rglob("*.png")}
 assert len(loose) == 16 and (folder / "many-1.json").exists()
 
-# Each puts a sprite's pivot where the atlas has it in the cell, and gives the cell as the engine places it.
+# Each script puts a sprite's pivot at its position in the cell, and returns the cell as the engine draws it.
 PIXI = """async ([file, x, y]) => {
     const first = await PIXI.Assets.load(file), cells = {};
     for (const sheet of [first, ...first.linkedSheets]) {

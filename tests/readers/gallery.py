@@ -20,8 +20,8 @@ with quiet_page() as page:
     page.keyboard.press("End")
     expect(tiles.nth(at_first)).to_be_attached()
 
-    for words, text in (("CRATE9996", "19/crate9996.b3d"), ("onerror img", "<img src=x onerror=alert(1)> #?.b3d")):
-        page.get_by_role("searchbox").fill(words)
+    for query, text in (("CRATE9996", "19/crate9996.b3d"), ("onerror img", "<img src=x onerror=alert(1)> #?.b3d")):
+        page.get_by_role("searchbox").fill(query)
         expect(tiles).to_have_text([text])
         expect(tiles.locator("img")).to_have_js_property("naturalWidth", 16)
     page.get_by_role("searchbox").fill("")

@@ -13,11 +13,11 @@ from PIL import Image
 page_file, screenshots = Path(sys.argv[1]), Path(sys.argv[2])
 
 
-def colours(locator, *shares):
-    """What the screen shows at some places in an element."""
+def colours(locator, *points):
+    """Returns the screen colours at points given as fractions of an element's size."""
     box = locator.bounding_box()
     shot = Image.open(io.BytesIO(locator.page.screenshot())).convert("RGB")
-    return [shot.getpixel((int(box["x"] + x * box["width"]), int(box["y"] + y * box["height"]))) for x, y in shares]
+    return [shot.getpixel((int(box["x"] + x * box["width"]), int(box["y"] + y * box["height"]))) for x, y in points]
 
 
 def is_amber(colour):

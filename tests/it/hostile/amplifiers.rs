@@ -9,16 +9,17 @@ use crate::support::Scratch;
 
 const TRIANGLE: &str = "3; 0;0;0;, 1;0;0;, 0;1;0;; 1; 3;0,2,1;;";
 const IDENTITY: &str = "1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1;;";
-const TOO_MUCH: &str = "steps to assemble one model is over the limit";
+const OVER_WORK_LIMIT: &str = "steps to assemble one model is over the limit";
 
-/// The first file is the model.
+/// Renders the first file as the model, and asserts that the output contains `expected`.
 #[track_caller]
-fn ends_saying(files: &[(&str, &dyn AsRef<[u8]>)], words: &str) {
+fn assert_render_says(files: &[(&str, &dyn AsRef<[u8]>)], expected: &str) {
     let scratch = Scratch::with(files.iter().map(|(name, bytes)| (name, bytes.as_ref().to_vec())));
-    thumb(&scratch, &format!("{} --size 8", files[0].0)).says(words);
+    thumb(&scratch, &format!("{} --size 8", files[0].0)).says(expected);
 }
 
-fn placed_often(name: &str) -> String {
+/// Returns frames that refer to the named object 40,000 times.
+fn many_references(name: &str) -> String {
     format!("Frame a {{ {} }} Frame b {{ {} }}", format!("{{{name}}}").repeat(200), "{a}".repeat(200))
 }
 
@@ -29,11 +30,11 @@ fn words(values: &[usize]) -> Vec<u8> {
 #[test]
 fn references_in_a_directx_file() {
     let named = format!("Frame f {{ Frame {} {{ }} }} Mesh {{ {TRIANGLE} }}", "n".repeat(100_000));
-    ends_saying(&[("a.x", &x(&(named + "Frame a {" + &"{f}".repeat(20_000) + "}")))], "wrote");
+    assert_render_says(&[("a.x", &x(&(named + "Frame a {" + &"{f}".repeat(20_000) + "}")))], "wrote");
     let keys = format!(
         "Frame f {{ Mesh {{ {TRIANGLE} }} }} Animation a {{ {{f}} AnimationKey {{ 2; 2; 0;3;0,0,0; 1;3;1,1,1; }} }}"
     );
-    ends_saying(&[("a.x", &x(&format!("{keys} AnimationSet {{ {} }}", "{a}".repeat(100_000))))], "wrote");
+    assert_render_says(&[("a.x", &x(&format!("{keys} AnimationSet {{ {} }}", "{a}".repeat(100_000))))], "wrote");
     let skinned = |weights: usize, uses: usize| {
         let list = format!("{weights}; {}{}", "0,".repeat(weights), "1,".repeat(weights));
         format!(
@@ -41,13 +42,16 @@ fn references_in_a_directx_file() {
             "{s}".repeat(uses)
         )
     };
-    ends_saying(&[("a.x", &x(&skinned(50_000, 2500)))], TOO_MUCH);
-    ends_saying(&[("a.x", &x(&(skinned(0, 50_000) + &placed_often("m"))))], TOO_MUCH);
+    assert_render_says(&[("a.x", &x(&skinned(50_000, 2500)))], OVER_WORK_LIMIT);
+    assert_render_says(&[("a.x", &x(&(skinned(0, 50_000) + &many_references("m"))))], OVER_WORK_LIMIT);
     let materials = format!(
         "Material t {{ 1;1;1;1; }} Mesh m {{ {TRIANGLE} MeshMaterialList {{ 1;1;0; {} }} }}",
         "{t}".repeat(5000)
     );
-    ends_saying(&[("a.animated", &"[Include]\no.x"), ("o.x", &x(&(materials + &placed_often("m"))))], TOO_MUCH);
+    assert_render_says(
+        &[("a.animated", &"[Include]\no.x"), ("o.x", &x(&(materials + &many_references("m"))))],
+        OVER_WORK_LIMIT,
+    );
 }
 
 #[test]
@@ -57,10 +61,10 @@ fn includes_and_placements_in_openbve() {
     };
     let long = format!("[Object]\nStates = o.b3d\nTranslateXFunction = 0{}", "+0".repeat(20_000));
     let rails = String::from_iter((1..1000).map(|rail| format!(".RailStart {rail};1;0, .Wall {rail};0;0\n")));
-    for (track, words) in [
-        ("$Include(i.txt)\n".repeat(10_000), TOO_MUCH),
-        (".FreeObj 0;0\n".repeat(20_000), TOO_MUCH),
-        (rails + "600, .Height 1", TOO_MUCH),
+    for (track, expected) in [
+        ("$Include(i.txt)\n".repeat(10_000), OVER_WORK_LIMIT),
+        (".FreeObj 0;0\n".repeat(20_000), OVER_WORK_LIMIT),
+        (rails + "600, .Height 1", OVER_WORK_LIMIT),
         (
             format!("{}({}\n", "$".repeat(30_000), "x".repeat(30_000)).repeat(20),
             "commands in one route is over the limit",
@@ -68,24 +72,30 @@ fn includes_and_placements_in_openbve() {
         (format!("With {}\n{}", "x".repeat(50_000), ".a,".repeat(30_000)), "nothing"),
     ] {
         let comment = format!(";{}", "x".repeat(200_000));
-        ends_saying(&[("a.csv", &route(track)), ("i.txt", &comment), ("o.animated", &long), ("o.b3d", &CUBE)], words);
+        assert_render_says(
+            &[("a.csv", &route(track)), ("i.txt", &comment), ("o.animated", &long), ("o.b3d", &CUBE)],
+            expected,
+        );
     }
     let list = format!("[Include]\n{}", "o.animated\n".repeat(16_000));
-    ends_saying(&[("a.animated", &list), ("o.animated", &long), ("o.b3d", &CUBE)], TOO_MUCH);
+    assert_render_says(&[("a.animated", &list), ("o.animated", &long), ("o.b3d", &CUBE)], OVER_WORK_LIMIT);
     let colours = String::from_iter(
         (0..1000).map(|i| format!("[MeshBuilder]\nVertex 0,0,0\nFace 0,0,0\nColor {},{},0\n", i % 256, i / 256)),
     );
     let list = format!("[Include]\n{}", "o.b3d\n".repeat(2500));
-    ends_saying(&[("a.animated", &list), ("o.b3d", &colours)], "draw calls in one model is over the limit");
+    assert_render_says(&[("a.animated", &list), ("o.b3d", &colours)], "draw calls in one model is over the limit");
 }
 
 #[test]
 fn shared_records_in_total_annihilation() {
-    // A thousand pieces with the same thousand faces.
-    let [vertices, corners, name, faces] = [0, 36, 42, 44].map(|offset| 52_000 + offset);
+    // A thousand pieces share the same thousand faces.
+    let vertices = 52_000;
+    let indices = vertices + 36;
+    let name = vertices + 42;
+    let faces = vertices + 44;
     let piece = |i: usize| words(&[1, 3, 1000, !0, 0, 0, 0, name, 0, vertices, faces, 52 * ((i + 1) % 1000), 0]);
-    let data = [vec![0; 36], vec![0, 0, 1, 0, 2, 0, b'a', 0], words(&[1, 3, 0, corners, 0, 0, 0, 1]).repeat(1000)];
-    ends_saying(
+    let data = [vec![0; 36], vec![0, 0, 1, 0, 2, 0, b'a', 0], words(&[1, 3, 0, indices, 0, 0, 0, 1]).repeat(1000)];
+    assert_render_says(
         &[("a.3do", &Vec::from_iter((0..1000).map(piece).chain(data)).concat())],
         "faces in one 3DO is over the limit",
     );
@@ -97,13 +107,13 @@ fn shared_records_in_total_annihilation() {
     let frames = [0x1_0001, 0, 0x1_0109, 0, frame + 24, 0, frame + 28, 8000 * 0x1_0001, 0, 0x109, 0, frame + 52, 0];
     let gaf = [entry.concat(), words(&frames), vec![0; 16_000]].concat();
     let model = ta::Piece::new("base", [0.; 3]).tile(0., 0., ta::Face::textured("t")).bytes();
-    ends_saying(&[("objects3d/a.3do", &model), ("textures/a.gaf", &gaf)], "GAF textures is over the limit");
+    assert_render_says(&[("objects3d/a.3do", &model), ("textures/a.gaf", &gaf)], "GAF textures is over the limit");
 }
 
 #[test]
 fn layers_and_paths_in_warcraft() {
     let model = wc3::model(&[wc3::layer("None", 2, "").repeat(65)], &[&wc3::square([0.; 3], 9., 0)]);
-    ends_saying(&[("a.mdl", &model)], "layers of one material is over the limit");
+    assert_render_says(&[("a.mdl", &model)], "layers of one material is over the limit");
     let members = [("a/".repeat(50_000) + "b.mdx"), "a.mdx".to_owned()].map(|name| (name, wc3::team_square_mdx()));
     let scratch = Scratch::with([
         ("a.w3x", mpq::archive(&members.into())),
@@ -123,7 +133,7 @@ fn one_file_for_every_group_of_a_building() {
         chunk("MOGI", &words(&[8, near, near, near, far, far, far, 0]).repeat(3000)),
         chunk("GFID", &words(&[7]).repeat(3000)),
     ];
-    ends_saying(
+    assert_render_says(
         &[("a.wmo", &root.concat()), ("7.wmo", &golden("clamp_000.wmo"))],
         "references to one file in a building is over the limit",
     );
@@ -133,7 +143,7 @@ fn one_file_for_every_group_of_a_building() {
 fn many_textures_or_batches_in_an_m2() {
     let scratch = Scratch::with(m2::Model::still(vec![m2::Batch::of(Mesh::tile(0., 0.), "t.blp"); 1100]).files("a"));
     thumb(&scratch, "a.m2").exits(2).says("textures in one M2 is over the limit");
-    // The spans of its vertices, indices, bones, sections and batches, which all lead to the same zeros.
+    // The skin's arrays of vertices, indices, bones, sections and batches all point to the same zeros.
     let spans = words(&[65_535, 48, 0, 0, 0, 0, 0, 0, 3000, 48, 0]);
     let scratch = Scratch::with(m2::Model::still(vec![m2::Batch::of(Mesh::tile(0., 0.), "t.blp")]).files("a"));
     scratch.write("a00.skin", [b"SKIN".to_vec(), spans, vec![0; 1 << 17]].concat());
@@ -169,5 +179,5 @@ fn one_doodad_placed_very_often() {
 fn many_missing_names_in_an_archive_with_a_full_table() {
     let names = String::from_iter((0..200_000).map(|number| format!("{number}.mdx\n"))) + "a.mdx";
     let members = vec![("a.mdx".to_owned(), wc3::team_square_mdx()), ("(listfile)".to_owned(), names.into())];
-    ends_saying(&[("a.mpq", &mpq::with_a_full_table(&members, 1 << 18))], "wrote");
+    assert_render_says(&[("a.mpq", &mpq::with_a_full_table(&members, 1 << 18))], "wrote");
 }

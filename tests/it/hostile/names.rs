@@ -1,4 +1,4 @@
-//! Names and paths that try to be more than names.
+//! Names and paths that try to escape their folder or inject markup.
 
 use crate::builders::hpi::{self, Packing};
 use crate::builders::{mpq, png, wc3};
@@ -53,15 +53,15 @@ fn no_archive_writes_outside_the_output_folder() {
     scratch.run("thumb in -o deep/down/out --size 8").exits(0);
     let written = Vec::from_iter(scratch.files("").into_iter().filter(|name| !name.starts_with("in/")));
     assert!(
-        written
+        written.iter().all(|name| ["a.w3x/", "b.hpi/"]
             .iter()
-            .all(|name| ["a.w3x/", "b.hpi/"].iter().any(|own| name.starts_with(&format!("deep/down/out/{own}")))),
+            .any(|archive| name.starts_with(&format!("deep/down/out/{archive}")))),
         "{written:?}"
     );
     assert!(written.contains(&"deep/down/out/b.hpi/%61ux/%6Eul.mdx.png".to_owned()), "{written:?}");
 }
 
-/// In an archive, since Windows has no such files.
+/// The model is in an archive, because Windows does not allow such file names.
 #[test]
 fn markup_quotes_and_control_characters_stay_text_everywhere() {
     const NAME: &str = "<script>&'\u{1b}[2J\u{7}\u{2}]]>-->";

@@ -1,4 +1,4 @@
-//! Sound inputs for each fuzz target: our samples, the models of the rules, and other encodings of them.
+//! Valid inputs for each fuzz target: the samples, the models of the rules, and other encodings of them.
 
 use super::targets::{NEXT_FILE, Target};
 use crate::builders::hpi::{self, Packing};
@@ -9,12 +9,12 @@ fn golden(name: &str) -> Vec<u8> {
     std::fs::read(repository().join("golden").join(name)).unwrap()
 }
 
-/// The files whose names end so, each followed by those that have these other endings.
+/// Returns a seed for each golden file with this ending, joined to the files that have its stem and the other endings.
 fn goldens(ending: &str, others: &[&str]) -> Vec<Vec<u8>> {
     let names = files_below(&repository().join("golden"));
     let with_others = |stem: &str| {
-        let own = [ending].into_iter().chain(others.iter().copied()).map(|ending| format!("{stem}{ending}"));
-        Vec::from_iter(own.filter(|name| names.contains(name)).map(|name| golden(&name))).join(NEXT_FILE)
+        let candidates = [ending].into_iter().chain(others.iter().copied()).map(|ending| format!("{stem}{ending}"));
+        Vec::from_iter(candidates.filter(|name| names.contains(name)).map(|name| golden(&name))).join(NEXT_FILE)
     };
     let is_a_group = |stem: &&str| stem.rsplit('_').next().is_some_and(|last| last.parse::<u8>().is_ok());
     names
@@ -50,10 +50,13 @@ RotateZFunctionRPN = time 2 * cos\nRotateZDamping = 2, 0.5\nScaleXFunction = 1 +
 const SHEET: &str = "[[job]]\nkind = 'sheet'\ninputs = \"a\\*.b3d\"\npasses = ['shadow']\ndirections = 2\ntolerance = { levels = 2, ignore = [[0, 0, 3, 1]] }
 set = { \"ta.shadow\" = \"off\" }\n[[model]]\nmatch = ['night']\nheight = 1.8\nclips = { walk = 'a' }\nmodel-up = '+z'\northo = 2";
 
+/// Returns the seeds of a target.
 pub fn of(target: &Target) -> Vec<Vec<u8>> {
     let members = |names: &[&str]| {
         Vec::from_iter(
-            names.iter().map(|name| (name.split_once("/game/").map_or(*name, |own| own.1).to_owned(), golden(name))),
+            names
+                .iter()
+                .map(|name| (name.split_once("/game/").map_or(*name, |(_, below)| below).to_owned(), golden(name))),
         )
     };
     let unit = members(&["ta/game/objects3d/create-script.3do", "ta/game/scripts/create-script.cob"]);

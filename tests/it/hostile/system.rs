@@ -9,15 +9,16 @@ fn cubes() -> Scratch {
     Scratch::with(["mod/a.b3d", "mod/b.b3d"].map(|name| (name, "[MeshBuilder]\nCube 1\nLoad again/again/t.png".into())))
 }
 
-fn through(wrapper: &[&str], scratch: &Scratch, arguments: &str) -> Command {
-    let own = scratch.command(arguments);
+/// Builds a polykiln command that is started by the `wrapper` command.
+fn wrapped(wrapper: &[&str], scratch: &Scratch, arguments: &str) -> Command {
+    let inner = scratch.command(arguments);
     let mut command = Command::new(wrapper[0]);
-    command.args(&wrapper[1..]).arg(own.get_program()).args(own.get_args()).current_dir(scratch.path(""));
+    command.args(&wrapper[1..]).arg(inner.get_program()).args(inner.get_args()).current_dir(scratch.path(""));
     command
 }
 
 #[test]
-fn links_in_a_circle_and_a_named_pipe_stop_nothing() {
+fn link_cycles_and_named_pipes_do_not_stop_the_run() {
     let scratch = cubes();
     for (target, link) in [(".", "mod/again"), ("self.x", "mod/self.x"), ("t.png", "mod/t.png")] {
         symlink(target, scratch.path(link)).unwrap();
@@ -29,29 +30,29 @@ fn links_in_a_circle_and_a_named_pipe_stop_nothing() {
 }
 
 #[test]
-fn what_may_not_be_read_or_written_is_named() {
+fn permission_errors_name_their_files() {
     let scratch = cubes();
     scratch.write("mod/locked/c.b3d", "");
     scratch.write("mod/d.mdx", "MDLX");
     std::fs::create_dir(scratch.path("sealed")).unwrap();
     let names = ["mod/a.b3d", "mod/d.mdx", "mod/locked", "sealed"];
-    let allow =
+    let set_modes =
         |mode| names.map(|name| std::fs::set_permissions(scratch.path(name), PermissionsExt::from_mode(mode)).unwrap());
-    allow(0);
+    set_modes(0);
     // Without its capabilities, root obeys permissions too.
     let is_root = scratch.path("mod").metadata().unwrap().uid() == 0;
     let wrapper: &[&str] = if is_root { &["setpriv", "--bounding-set=-all", "--inh-caps=-all"] } else { &["env"] };
-    let run = finish(&mut through(wrapper, &scratch, "thumb mod --size 8")).exits(2);
+    let run = finish(&mut wrapped(wrapper, &scratch, "thumb mod --size 8")).exits(2);
     names[..3].iter().fold(run, |run, name| run.says(&format!("{name}: cannot read: Permission denied")));
-    finish(&mut through(wrapper, &scratch, "thumb mod/b.b3d -o sealed/"))
+    finish(&mut wrapped(wrapper, &scratch, "thumb mod/b.b3d -o sealed/"))
         .exits(2)
         .says("cannot write: Permission denied");
     assert_eq!(scratch.files("out"), ["b.b3d.png"]);
-    allow(0o700);
+    set_modes(0o700);
 }
 
 #[test]
-fn a_full_disk_is_an_error_and_costs_no_earlier_picture() {
+fn a_full_disk_is_an_error_and_keeps_earlier_pictures() {
     let scratch = cubes();
     scratch.run("thumb mod/a.b3d -o /dev/full").exits(2).says("/dev/full: cannot write: No space left");
     finish(scratch.command("rules").stdout(std::fs::File::create("/dev/full").unwrap())).exits(2).says("No space left");
@@ -61,8 +62,8 @@ fn a_full_disk_is_an_error_and_costs_no_earlier_picture() {
             || Vec::from_iter(scratch.files("out").into_iter().map(|name| (scratch.read(format!("out/{name}")), name)));
         let before = all();
         // A write then fails half way, as on a disk that fills up.
-        let cramped = ["sh", "-c", "trap '' XFSZ; ulimit -f 1; exec \"$@\"", "sh"];
-        finish(&mut through(&cramped, &scratch, &format!("{command} mod")))
+        let small_file_limit = ["sh", "-c", "trap '' XFSZ; ulimit -f 1; exec \"$@\"", "sh"];
+        finish(&mut wrapped(&small_file_limit, &scratch, &format!("{command} mod")))
             .exits(2)
             .says("cannot write: File too large");
         assert!(all() == before, "{command}");

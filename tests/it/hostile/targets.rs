@@ -1,4 +1,6 @@
-//! What `cargo fuzz` and the seeded tests both do with some bytes: put them among sound files, and draw a small picture.
+//! The fuzz targets, which `cargo fuzz` and the mutation tests share.
+//!
+//! A target writes its input into a folder of valid files, and renders a small picture.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -12,18 +14,19 @@ use polykiln::internals::shot::option_table::Options;
 use polykiln::internals::shot::{OptionValues, Still, describe};
 use polykiln::{Loader, Shot};
 
-/// Parts the files of a target that has several.
+/// Separates the files in the input of a target that has several.
 pub const NEXT_FILE: &[u8] = b"\n-next-file-\n";
 
+/// A parser or interpreter to fuzz, and the files and options that exercise it.
 pub struct Target {
     pub name: &'static str,
-    /// The folder under `golden/` that has the sound files.
+    /// The folder under `golden/` that has the valid files.
     pub scene: &'static str,
-    /// Those that the input replaces.
+    /// The files that the input replaces.
     pub files: &'static [&'static str],
-    /// A model, an archive or a plan.
+    /// The model, archive or plan to open.
     opens: &'static str,
-    /// The input's length chooses one. `@` is the first of the files.
+    /// Sets of options, of which the input's length selects one. `@` stands for the path of the first file.
     shots: &'static [&'static str],
 }
 
@@ -75,26 +78,29 @@ pub const ALL: &[Target] = &[
     target("plan", "bve/models", &["polykiln.toml"], "polykiln.toml", PLAIN),
 ];
 
-/// A copy of a target's scene.
-pub struct Bench {
+/// A temporary copy of a target's scene, in which inputs are run.
+pub struct Harness {
     target: &'static Target,
     folder: tempfile::TempDir,
 }
 
-impl Bench {
+impl Harness {
     pub fn new(name: &str, repository: &Path) -> Self {
         let target = ALL.iter().find(|target| target.name == name).unwrap();
-        let own = Self { target, folder: tempfile::tempdir().unwrap() };
-        let scene = repository.join("golden").join(target.scene);
-        let files = walkdir::WalkDir::new(&scene).into_iter().flatten().filter(|_| !target.scene.is_empty());
-        for file in files.filter(|entry| entry.file_type().is_file()) {
-            own.write(file.path().strip_prefix(&scene).unwrap(), &std::fs::read(file.path()).unwrap());
+        let harness = Self { target, folder: tempfile::tempdir().unwrap() };
+        if target.scene.is_empty() {
+            return harness;
         }
-        own
+        let scene = repository.join("golden").join(target.scene);
+        let files = walkdir::WalkDir::new(&scene).into_iter().flatten();
+        for file in files.filter(|entry| entry.file_type().is_file()) {
+            harness.write(file.path().strip_prefix(&scene).unwrap(), &std::fs::read(file.path()).unwrap());
+        }
+        harness
     }
 
     fn path(&self, name: impl AsRef<Path>) -> std::path::PathBuf {
-        // Deep enough that no root is looked for among other people's temporary files.
+        // The scene is nested deeply, so that the search for a root never reaches unrelated temporary files.
         self.folder.path().join("1/2/3/4/5/scene").join(name)
     }
 
@@ -103,11 +109,11 @@ impl Bench {
         std::fs::write(self.path(name), bytes).unwrap();
     }
 
-    /// Whether a picture came of it. It panics unless every error names a file and is the input's fault.
+    /// Returns whether the input gave a picture. Panics on an internal error, or on an error that names no file.
     pub fn run(&self, input: &[u8]) -> bool {
         let mut rest = input;
         for name in self.target.files {
-            let end = rest.windows(NEXT_FILE.len()).position(|own| own == NEXT_FILE).unwrap_or(rest.len());
+            let end = rest.windows(NEXT_FILE.len()).position(|window| window == NEXT_FILE).unwrap_or(rest.len());
             self.write(name.as_ref(), &rest[..end]);
             rest = rest.get(end + NEXT_FILE.len()..).unwrap_or_default();
         }
@@ -118,8 +124,9 @@ impl Bench {
             let (name, value) = option.split_once('=').unwrap();
             options.push(Shot::find(name).unwrap(), value).unwrap();
         }
-        let reports =
-            Vec::from_iter(self.members(&options).into_iter().take(3).map(|own| draw(own, input.len() / shots.len())));
+        let reports = Vec::from_iter(
+            self.members(&options).into_iter().take(3).map(|member| draw(member, input.len() / shots.len())),
+        );
         for error in reports.iter().filter_map(|report| report.error.as_ref()) {
             assert!(error.contains("scene") && !error.contains("internal error"), "{error}");
         }
@@ -129,11 +136,13 @@ impl Bench {
     fn members(&self, options: &OptionValues) -> Vec<Member> {
         let input = |name| Input { path: self.path(name), relative: "a".into(), fault: None };
         if self.target.name == "plan" {
-            // Its own inputs could be anywhere on the machine.
-            let of_plan =
+            // The plan's inputs could be anywhere on the machine, so they are replaced by one known model.
+            let tasks_of =
                 |plan: Plan| plan.tasks(Vec::from_iter(plan.job_names().map(|_| vec![input("night.b3d")])), options);
-            let tasks =
-                Plan::load(&self.path(self.target.opens)).and_then(of_plan).into_iter().flat_map(|own| own.tasks);
+            let tasks = Plan::load(&self.path(self.target.opens))
+                .and_then(tasks_of)
+                .into_iter()
+                .flat_map(|planned| planned.tasks);
             return tasks.map(|task| task.job.lead).collect();
         }
         let shot: Shot = options.build().unwrap();

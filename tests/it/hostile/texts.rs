@@ -1,4 +1,4 @@
-//! Text files as people save them.
+//! Text files in different encodings and with different line endings.
 
 use crate::support::{Scratch, repository};
 
@@ -8,7 +8,7 @@ fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
     format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(unit).collect()
 }
 
-/// The header of a .x file has fixed columns, so the first line stays.
+/// Changes all lines but the first, because the header of a .x file has fixed columns.
 fn below_the_first_line(text: &str, change: fn(&str) -> String) -> Vec<u8> {
     let (first, rest) = text.split_once('\n').unwrap();
     format!("{first}\n{}", change(rest)).into()

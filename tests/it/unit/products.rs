@@ -9,31 +9,31 @@ mod png_rows {
     fn paeth_is_that_of_the_specification() {
         for [left, up, corner, _] in (0..1 << 24).map(u32::to_le_bytes) {
             let estimate = i32::from(left) + i32::from(up) - i32::from(corner);
-            let nearest = [left, up, corner].into_iter().min_by_key(|&own| estimate.abs_diff(own.into()));
+            let nearest = [left, up, corner].into_iter().min_by_key(|&neighbour| estimate.abs_diff(neighbour.into()));
             assert_eq!(Some(paeth(left, up, corner)), nearest);
         }
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+            #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
 
-        #[test]
-        fn rows_in_strips_decode_to_their_pixels(
-            width in 1..100_usize,
-            strip in 1..5_usize,
-            runs in prop::collection::vec((prop_oneof![Just([0; 4]), Just([9, 8, 7, 255]), any::<Rgba>()], 0..3_u8, 1..150_u8), 1..30),
-        ) {
-            let ramp = |&(first, slope, length): &(Rgba, u8, u8)| {
-                (0..length).map(move |i| first.map(|channel| channel.wrapping_add(i.wrapping_mul(slope))))
-            };
-            let mut pixels = Vec::from_iter(runs.iter().flat_map(ramp));
-            pixels.resize(pixels.len().next_multiple_of(width), [0; 4]);
-            let mut rows = PngRows::new(Size::new(width, pixels.len() / width).unwrap()).unwrap();
-            pixels.chunks(width * strip).for_each(|own| rows.add(own).unwrap());
-            let decoded = image::load_from_memory(&rows.into_file().unwrap()).unwrap();
-            prop_assert_eq!(decoded.as_bytes(), pixels.as_flattened());
+            #[test]
+            fn rows_in_strips_decode_to_their_pixels(
+                width in 1..100_usize,
+                strip in 1..5_usize,
+                runs in prop::collection::vec((prop_oneof![Just([0; 4]), Just([9, 8, 7, 255]), any::<Rgba>()], 0..3_u8, 1..150_u8), 1..30),
+            ) {
+                let ramp = |&(first, slope, length): &(Rgba, u8, u8)| {
+                    (0..length).map(move |i| first.map(|channel| channel.wrapping_add(i.wrapping_mul(slope))))
+                };
+                let mut pixels = Vec::from_iter(runs.iter().flat_map(ramp));
+                pixels.resize(pixels.len().next_multiple_of(width), [0; 4]);
+                let mut rows = PngRows::new(Size::new(width, pixels.len() / width).unwrap()).unwrap();
+    for strip_pixels in pixels.chunks(width * strip) { rows.add(strip_pixels).unwrap(); }
+                let decoded = image::load_from_memory(&rows.into_file().unwrap()).unwrap();
+                prop_assert_eq!(decoded.as_bytes(), pixels.as_flattened());
+            }
         }
-    }
 }
 
 mod compare {
@@ -101,7 +101,7 @@ mod option_values {
     }
 
     #[test]
-    fn one_way_of_placing_the_camera_replaces_the_other() {
+    fn a_named_view_and_an_exact_camera_replace_each_other() {
         let mut layered = values("yaw=10 pitch=20 size=8");
         layered.override_with(&values("eye=1,2,3 target=0,0,0"));
         assert_eq!(effective(&layered), "eye=1,2,3 size=8 target=0,0,0");

@@ -62,7 +62,8 @@ fn a_quad_is_mapped_bilinearly_from_whichever_corner() {
         assert!(pixels.iter().filter(|pixel| pixel[3] > 0).count() > 1500);
         // Going forward from the texel that a pixel shows must lead back to that pixel.
         for (i, pixel) in pixels.iter().enumerate().filter(|(_, pixel)| pixel[3] > 0) {
-            let [s, t] = [pixel[0], pixel[1]].map(|texel| (f32::from(texel) + 0.5) / 256.0);
+            let s = (f32::from(pixel[0]) + 0.5) / 256.0;
+            let t = (f32::from(pixel[1]) + 0.5) / 256.0;
             let position = corners[0].lerp(corners[1], s).lerp(corners[3].lerp(corners[2], s), t);
             assert!(
                 position.truncate().distance(Vec2::new((i % 64) as f32, (i / 64) as f32) + 0.5) < 0.25,
@@ -117,7 +118,8 @@ fn mip_levels_follow_the_texels_per_pixel() {
 fn every_pair_of_blend_factors_follows_its_formula() {
     let source = [200u8, 90, 10, 150];
     let stored = [30u8, 220, 140, 255];
-    let [s, d] = [source, stored].map(|colour| Vec4::from(colour.map(f32::from)) / 255.0);
+    let s = Vec4::from(source.map(f32::from)) / 255.0;
+    let d = Vec4::from(stored.map(f32::from)) / 255.0;
     let factors = [
         (BlendFactor::Zero, Vec4::ZERO),
         (BlendFactor::One, Vec4::ONE),
