@@ -1,4 +1,4 @@
-//! Draws a scene of `scenes.py` with polykiln's rasterizer. `llvmpipe.c` is its twin.
+//! Draws a scene of `scenes.py` with polykiln's rasterizer. `llvmpipe.c` does the same with llvmpipe.
 //!
 //! `bench-raster SCENE SIZE SAMPLES SECONDS PICTURES` prints the best wall and CPU milliseconds of
 //! each view, and writes the views' RGBA pixels to `PICTURES`.
@@ -14,6 +14,7 @@ use polykiln::internals::common::lighting::{Reflectance, light_vertices};
 use polykiln::internals::raster::{Samples, Target, render_into};
 use polykiln::internals::scene::*;
 
+/// Removes `count` values from the front of `bytes`.
 fn take<T: Pod>(bytes: &mut &[u8], count: u32) -> Vec<T> {
     let (head, tail) = bytes.split_at(count as usize * size_of::<T>());
     *bytes = tail;
@@ -30,24 +31,18 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [vertices, triangles, side, views, blended] = take::<[u32; 5]>(bytes, 1)[0];
     let positions: Vec<Vec3> = take(bytes, vertices);
     let normals: Vec<Vec3> = take(bytes, vertices);
-    let coordinates = take(bytes, vertices).into();
-    let shape = Mesh { positions: positions.into(), triangles: take(bytes, triangles).into(), ..Mesh::default() };
+    let uvs = take(bytes, vertices).into();
+    let mesh = Mesh { positions: positions.into(), triangles: take(bytes, triangles).into(), ..Mesh::default() };
     let texture = Arc::new(Texture::new(side as usize, side as usize, &take(bytes, side * side))?);
-    let layer = TextureStage {
-        texture,
-        uvs: coordinates,
-        quad_warps: None,
-        filter: Filter::BilinearMip,
-        wrap: [Wrap::Repeat; 2],
-    };
+    let stage = TextureStage { texture, uvs, quad_warps: None, filter: Filter::BilinearMip, wrap: [Wrap::Repeat; 2] };
     let opaque = RenderState { cull: Cull::Clockwise, ..RenderState::default() };
     let state = match blended {
         0 => opaque,
         _ => RenderState { depth: Depth::Test, blend: Blend::OVER, alpha_write: AlphaWrite::Over, ..opaque },
     };
-    let shading = Shading { stages: vec![layer], ..Shading::default() };
+    let shading = Shading { stages: vec![stage], ..Shading::default() };
     let draw = Draw { triangles: 0..triangles as usize, state, shading, ..Draw::default() };
-    let mut list = DrawList { meshes: vec![shape], draws: vec![draw], ..DrawList::default() };
+    let mut list = DrawList { meshes: vec![mesh], draws: vec![draw], ..DrawList::default() };
 
     let size = Size::new(size.parse()?, size.parse()?)?;
     let target = Target::new(size, if samples == "4" { Samples::Four } else { Samples::One });
@@ -59,8 +54,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut wall = f64::MAX;
         let mut cpu = f64::MAX;
         let mut runs = 0;
-        let began = Instant::now();
-        while runs < 3 || began.elapsed().as_secs_f64() < seconds.parse()? {
+        let start = Instant::now();
+        while runs < 3 || start.elapsed().as_secs_f64() < seconds.parse()? {
             let wall_start = Instant::now();
             let cpu_start = ProcessTime::now();
             list.draws[0].shading.tint = Tint::PerVertex(light_vertices(&normals, &light, &Reflectance::default()));

@@ -19,8 +19,10 @@ fn assert_files_are_current(files: builders::Files) {
         std::fs::read(repository().join(name)).map_or(true, |old| content(&old) != content(bytes))
     };
     let outdated: Vec<_> = files.into_iter().filter(differs).collect();
-    for (name, bytes) in outdated.iter().filter(|_| std::env::var_os(REBUILD).is_some()) {
-        polykiln::internals::farm::write::write_file(&repository().join(name), bytes).unwrap();
+    if std::env::var_os(REBUILD).is_some() {
+        for (name, bytes) in &outdated {
+            polykiln::internals::farm::write::write_file(&repository().join(name), bytes).unwrap();
+        }
     }
     let names: Vec<_> = outdated.iter().map(|(name, _)| name).collect();
     assert!(names.is_empty(), "out of date: {names:?}; `{REBUILD}=1 cargo test` writes them");

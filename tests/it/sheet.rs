@@ -176,8 +176,10 @@ fn clips_are_chosen_by_name_or_pattern_and_keep_their_length() {
         (keys(&atlas["animations"]), &atlas["meta"]["playback"]["attack-2_s"]["fps"]),
         (vec!["attack-1_s", "attack-2_s"], &json!(8.))
     );
-    let [red, mask, blue] =
-        ["colour", "team", "team-blue"].map(|pass| sprite(&scratch, "a/attack-1_s_000", pass)[(30, 100)].0);
+    let pixel_in = |pass| sprite(&scratch, "a/attack-1_s_000", pass)[(30, 100)].0;
+    let red = pixel_in("colour");
+    let mask = pixel_in("team");
+    let blue = pixel_in("team-blue");
     assert!(
         red[0] > 200 && red[2] < 50 && mask == [255; 4] && blue[2] > 200 && blue[0] < 50,
         "{red:?} {mask:?} {blue:?}"
@@ -202,8 +204,10 @@ fn passes_follow_their_arithmetic() {
     let glow = "[MeshBuilder]\nVertex 0, 2, 2\nVertex 2, 2, 2\nVertex 2, 0, 2\nVertex 0, 0, 2\nFace 0, 1, 2, 3\nColor 0, 0, 0\nEmissiveColor 0, 100, 0\nBlendMode Additive";
     scratch.write("a.b3d", format!("{DIE}{glow}"));
     let atlas = sheet(&scratch, &format!("a.b3d --directions 1 {FACE_ON} --passes normal,depth,glow"));
-    let [colour, normal, depth, glow] =
-        ["colour", "normal", "depth", "glow"].map(|pass| sprite(&scratch, "a/rest_s_000", pass));
+    let colour = sprite(&scratch, "a/rest_s_000", "colour");
+    let normal = sprite(&scratch, "a/rest_s_000", "normal");
+    let depth = sprite(&scratch, "a/rest_s_000", "depth");
+    let glow = sprite(&scratch, "a/rest_s_000", "glow");
     assert_eq!((painted_box(&colour), normal[(17, 22)].0), ([15, 24, 20, 29], [128, 128, 255, 255]));
     // The front is 5 pixels before the pivot, and the glow is behind the cube.
     let expected = 127.5 + 127.5 * 5. / atlas["meta"]["depthRange"].as_f64().unwrap();
@@ -330,8 +334,8 @@ fn a_plan_makes_one_set_from_mixed_formats_and_checks_it() {
     let atlas = scratch.json("out/army/army.sheet.json");
     let page = scratch.picture("out/army/army.sheet.png");
     assert_eq!(keys(&atlas["animations"]), ["die/move_s", "stoker/move_s"]);
-    let [die, stoker] =
-        ["die", "stoker"].map(|name| painted_box(&cut_out(&page, &atlas["frames"][format!("{name}/move_s_000")])));
+    let die = painted_box(&cut_out(&page, &atlas["frames"]["die/move_s_000"]));
+    let stoker = painted_box(&cut_out(&page, &atlas["frames"]["stoker/move_s_000"]));
     assert_eq!([die[3] + 1 - die[2], stoker[3] + 1 - stoker[2], stoker[3]], [20, 60, die[3]]);
 
     scratch.run("accept").exits(0).says("added 2 goldens");

@@ -118,7 +118,7 @@ fn faults_that_real_files_have_give_a_warning_and_the_model_is_drawn() {
     let mut looping = valid().child(valid()).bytes();
     let child = u32::from_le_bytes(looping[0x30..0x34].try_into().unwrap());
     looping[child as usize + 0x2C..][..4].copy_from_slice(&child.to_le_bytes());
-    let bad_index = valid().face(&[], Face { corners: vec![0, 1, 99], ..Face::coloured(BLUE) });
+    let bad_index = valid().face(&[], Face { indices: vec![0, 1, 99], ..Face::coloured(BLUE) });
     for (bytes, expected) in [
         (looping, "form a loop"),
         (Piece { selection: Some(1), ..valid() }.bytes(), "selection index names no primitive"),

@@ -33,7 +33,7 @@ fn set(value: i32) -> Code {
 }
 
 #[test]
-fn each_instruction_takes_and_leaves_what_it_should() {
+fn each_instruction_has_the_right_effect_on_the_stack() {
     // Each case is an opcode, its operands, the stack before it, and the top of the stack after it.
     let cases: [(i32, &[i32], &[i32], i32); 36] = [
         (0x31, &[], &[i32::MAX, 1], i32::MIN),
@@ -124,7 +124,7 @@ fn threads_have_the_games_timing() {
 }
 
 #[test]
-fn the_sample_has_a_clip_for_each_thing_that_it_can_do() {
+fn the_sample_has_a_clip_for_each_of_its_actions() {
     let scratch = Scratch::with(ta_sample::files());
     let info = scratch.run("info objects3d/stoker.3do --json").exits(0).json();
     let clip = |name, ticks: f64, looping| json!({ "name": name, "seconds": ticks / 30.0, "looping": looping });

@@ -9,14 +9,17 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageSequence
 
-fps, folder, files = float(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]
+fps = float(sys.argv[1])
+folder = Path(sys.argv[2])
+files = sys.argv[3:]
 expected = [np.asarray(Image.open(path)).astype(int) for path in sorted(folder.iterdir())]
 
 for name in files:
     animation = Image.open(name)
     is_gif = animation.format == "GIF"
     assert animation.n_frames == len(expected) and animation.info["loop"] == 0, name
-    elapsed, colours = 0, set()
+    elapsed = 0
+    colours = set()
     for number, (frame, want) in enumerate(zip(ImageSequence.Iterator(animation), expected, strict=True)):
         got = np.asarray(frame.convert("RGBA")).astype(int)
         elapsed += frame.info["duration"]

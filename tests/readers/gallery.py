@@ -13,7 +13,8 @@ folder, screenshots = map(Path, sys.argv[1:3])
 
 with quiet_page() as page:
     page.goto((folder / "pages/gallery.html").as_uri())
-    tiles, count = page.locator("figure"), page.get_by_role("status")
+    tiles = page.locator("figure")
+    count = page.get_by_role("status")
     expect(count).to_have_text("10000 of 10000")
     at_first = tiles.count()
     assert 0 < at_first <= 240, "only the tiles near the screen are made"

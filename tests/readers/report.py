@@ -10,7 +10,8 @@ from pathlib import Path
 from browser import quiet_page
 from PIL import Image
 
-page_file, screenshots = Path(sys.argv[1]), Path(sys.argv[2])
+page_file = Path(sys.argv[1])
+screenshots = Path(sys.argv[2])
 
 
 def colours(locator, *points):
@@ -45,7 +46,9 @@ with quiet_page() as page:
     expected, actual, difference = (card.locator(f".{role} img") for role in ("expected", "actual", "difference"))
     assert actual.bounding_box()["width"] == 320 and actual.bounding_box()["x"] > expected.bounding_box()["x"] + 320
     # The changed tile spans 20..36 across and 24..40 down. Zoomed, its edge must stay hard.
-    left, right, just_inside = (0.53, 0.95), (0.87, 0.95), (0.501, 0.95)
+    left = (0.53, 0.95)
+    right = (0.87, 0.95)
+    just_inside = (0.501, 0.95)
     assert colours(actual, just_inside) == colours(actual, right) and is_amber(colours(actual, right)[0])
     assert not any(map(is_amber, colours(expected, left, right)))
 

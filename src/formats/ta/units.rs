@@ -174,7 +174,7 @@ impl UnitIndex {
             folders = subfolders;
         }
         let bytes = BYTES_PER_ENTRY * (index.by_model.len() + index.by_id.len());
-        Weighted { value: index, bytes: bytes }
+        Weighted { value: index, bytes }
     }
 
     /// Adds a unit. Of the units that share a model, the first that is named after it wins, or else the first of all.

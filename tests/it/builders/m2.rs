@@ -163,7 +163,7 @@ impl Model {
             );
             let shader = if self.version > 264 { second.map_or(0, |second| second.operation) } else { 2 * i };
             batches.push(halves(&[0, shader, i, 0, i, i, 0, 1 + u16::from(second.is_some()), 2 * i, 2 * i, i, 2 * i]));
-            indices.extend(mesh.triangles.as_flattened().iter().map(|corner| vertices + corner));
+            indices.extend(mesh.triangles.as_flattened().iter().map(|index| vertices + index));
             vertices += mesh.vertices.len() as u16;
         }
         [

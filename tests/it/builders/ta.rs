@@ -4,7 +4,7 @@ pub type Point = [f32; 3];
 
 #[derive(Clone, Default)]
 pub struct Face {
-    pub corners: Vec<u16>,
+    pub indices: Vec<u16>,
     pub texture: Option<String>,
     pub colour: u32,
     pub flags: u32,
@@ -36,21 +36,21 @@ impl Piece {
     }
 
     /// Adds a face whose positions run clockwise from outside. Equal positions share a vertex.
-    pub fn face(mut self, corners: &[Point], mut face: Face) -> Self {
-        for corner in corners {
-            let index = self.vertices.iter().position(|known| known == corner).unwrap_or_else(|| {
-                self.vertices.push(*corner);
+    pub fn face(mut self, positions: &[Point], mut face: Face) -> Self {
+        for position in positions {
+            let index = self.vertices.iter().position(|known| known == position).unwrap_or_else(|| {
+                self.vertices.push(*position);
                 self.vertices.len() - 1
             });
-            face.corners.push(index as u16);
+            face.indices.push(index as u16);
         }
         self.faces.push(face);
         self
     }
 
     /// Adds a face in the plane z = 0. It faces the front if its positions run clockwise.
-    pub fn flat(self, corners: &[[f32; 2]], face: Face) -> Self {
-        self.face(&corners.iter().map(|&[x, y]| [x, y, 0.0]).collect::<Vec<_>>(), face)
+    pub fn flat(self, positions: &[[f32; 2]], face: Face) -> Self {
+        self.face(&positions.iter().map(|&[x, y]| [x, y, 0.0]).collect::<Vec<_>>(), face)
     }
 
     /// Adds a square of side 16 in the plane z = 0, with its bottom left corner at `(x, y)`.
@@ -100,9 +100,9 @@ fn write_pieces(file: &mut Vec<u8>, pieces: &[Piece]) -> i32 {
     let vertices = append(file, &words(&piece.vertices.iter().copied().flat_map(fixed).collect::<Vec<_>>()));
     let mut records = Vec::new();
     for face in &piece.faces {
-        let corners = append(file, &face.corners.iter().flat_map(|corner| corner.to_le_bytes()).collect::<Vec<_>>());
+        let indices = append(file, &face.indices.iter().flat_map(|index| index.to_le_bytes()).collect::<Vec<_>>());
         let texture = face.texture.as_ref().map_or(0, |name| append(file, format!("{name}\0").as_bytes()));
-        records.extend([face.colour as i32, face.corners.len() as i32, 0, corners, texture, 0, 0, face.flags as i32]);
+        records.extend([face.colour as i32, face.indices.len() as i32, 0, indices, texture, 0, 0, face.flags as i32]);
     }
     let faces = append(file, &words(&records));
     let child = write_pieces(file, &piece.children);
@@ -164,7 +164,7 @@ pub fn team_ramp(player: usize) -> u8 {
     BLUE + 16 * player as u8
 }
 
-/// Returns a colour of our own test palette.
+/// Returns a colour of the test palette.
 pub fn colour(index: u8) -> [u8; 3] {
     const LIGHTEST: [u32; 16] = [
         0xe090d0, 0xc8d2dc, 0xf4e2b8, 0x3c78ff, 0xff4030, 0xffffff, 0x40d040, 0x2038b0, 0xb070e0, 0xfff030, 0x505050,

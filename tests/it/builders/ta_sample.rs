@@ -1,4 +1,4 @@
-//! The Stoker: a two-legged unit of our own, with its textures, palette and script.
+//! The Stoker: the sample two-legged unit, with its textures, palette and script.
 
 use super::Files;
 use super::cob::*;
@@ -35,7 +35,7 @@ fn block(piece: Piece, x: f32, low: Section, high: Section, [front, side, back, 
     faces
         .into_iter()
         .filter(|(_, name)| !name.is_empty())
-        .fold(piece, |piece, (corners, name)| piece.face(&corners, Face::textured(name)))
+        .fold(piece, |piece, (positions, name)| piece.face(&positions, Face::textured(name)))
 }
 
 /// Adds an eight-sided tube. `vertex_at` is given a point of the cross-section, and 0 for the start or 1 for the end.

@@ -10,7 +10,7 @@ fn lathe(outline: &[[f32; 2]], sides: usize, material: usize, bone: usize) -> St
     let around = |side: f32| glam::Vec2::from_angle(side / sides as f32 * std::f32::consts::TAU);
     for (side, band) in (0..sides).flat_map(|side| outline.windows(2).map(move |band| (side as f32, band))) {
         let normal = (around(side + 0.5) * (band[1][1] - band[0][1])).extend(band[0][0] - band[1][0]).normalize();
-        indices.extend([0, 1, 2, 0, 2, 3].map(|corner| vertices.len() + corner));
+        indices.extend([0, 1, 2, 0, 2, 3].map(|index| vertices.len() + index));
         vertices.extend([(0.0, 0), (1.0, 0), (1.0, 1), (0.0, 1)].map(|(u, end): (f32, usize)| Vertex {
             position: (around(side + u) * band[end][0]).extend(band[end][1]).into(),
             normal: normal.into(),

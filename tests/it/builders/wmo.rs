@@ -71,7 +71,7 @@ impl Mesh {
             colour: [255, 255, 255, 0],
         };
         self.vertices.extend([(0., 0.), (1., 0.), (1., 1.), (0., 1.)].map(vertex));
-        self.triangles.extend([[0, 1, 2], [0, 2, 3]].map(|corners| corners.map(|corner| first + corner)));
+        self.triangles.extend([[0, 1, 2], [0, 2, 3]].map(|triangle| triangle.map(|index| first + index)));
         self
     }
 
@@ -243,7 +243,7 @@ impl Group {
                     .concat(),
                 );
             }
-            indices.extend(mesh.triangles.as_flattened().iter().map(|corner| first + corner));
+            indices.extend(mesh.triangles.as_flattened().iter().map(|index| first + index));
         }
         let vertex_chunk =
             |tag, bytes: &dyn Fn(&Vertex) -> Vec<u8>| chunk(tag, &Vec::from_iter(vertices.iter().flat_map(bytes)));

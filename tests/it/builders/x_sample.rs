@@ -1,4 +1,4 @@
-//! The Koi: a skinned, swimming fish of our own, as a text .x file with its texture.
+//! The Koi: the sample skinned, swimming fish, as a text .x file with its texture.
 
 use std::f32::consts::{PI, TAU};
 use std::fmt::Write;

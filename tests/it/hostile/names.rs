@@ -8,37 +8,42 @@ use crate::support::Scratch;
 fn no_model_reads_outside_its_root() {
     let scratch =
         Scratch::with([("secret.png", png(1, 1, |_, _| [9; 4])), ("secret.b3d", "[MeshBuilder]\nCube 1".into())]);
-    let top = scratch.path("").display().to_string();
-    for way in ["../", "..\\", "a/../../", "/../", "C:\\..\\", top.as_str()] {
+    let absolute_path = scratch.path("").display().to_string();
+    for prefix in ["../", "..\\", "a/../../", "/../", "C:\\..\\", absolute_path.as_str()] {
         let models = [
-            ("a.b3d", format!("[MeshBuilder]\nCube 1\nLoad {way}secret.png")),
-            ("a.animated", format!("[Include]\n{way}secret.b3d\n[Object]\nStates = {way}secret.b3d")),
+            ("a.b3d", format!("[MeshBuilder]\nCube 1\nLoad {prefix}secret.png")),
+            ("a.animated", format!("[Include]\n{prefix}secret.b3d\n[Object]\nStates = {prefix}secret.b3d")),
             (
                 "a.csv",
-                format!("With Structure\n.Rail(0) {way}secret.b3d\nWith Track\n$Include({way}secret.b3d)\n0, .Pitch 0"),
+                format!(
+                    "With Structure\n.Rail(0) {prefix}secret.b3d\nWith Track\n$Include({prefix}secret.b3d)\n0, .Pitch 0"
+                ),
             ),
-            ("a.obj", format!("mtllib {way}secret.b3d\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3")),
+            ("a.obj", format!("mtllib {prefix}secret.b3d\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3")),
             (
                 "a.mdl",
                 wc3::model(&[wc3::layer("None", 0, "")], &[&wc3::square([0.; 3], 9., 0)])
-                    .replace("letter.png", &format!("{way}secret.png")),
+                    .replace("letter.png", &format!("{prefix}secret.png")),
             ),
             (
                 "a.x",
                 format!(
-                    "xof 0303txt 0032\nMesh {{ 3; 0;0;0;, 0;9;0;, 9;0;0;; 1; 3;0,1,2;; MeshMaterialList {{ 1; 1; 0; Material {{ 1;1;1;1;; 0; 0;0;0;; 0;0;0;; TextureFilename {{ \"{way}secret.png\"; }} }} }} }}"
+                    "xof 0303txt 0032\nMesh {{ 3; 0;0;0;, 0;9;0;, 9;0;0;; 1; 3;0,1,2;; MeshMaterialList {{ 1; 1; 0; Material {{ 1;1;1;1;; 0; 0;0;0;; 0;0;0;; TextureFilename {{ \"{prefix}secret.png\"; }} }} }} }}"
                 ),
             ),
         ];
         for (name, text) in models {
             scratch.write(format!("mod/{name}"), text);
-            let reads_it = |root: &str| {
+            let reads_secret = |root: &str| {
                 let info = scratch.run(&format!("info mod/{name} --json --root {root}")).exits(0).json();
                 let found = info["textures"].as_array().unwrap().iter().map(|texture| &texture["file"]);
                 found.chain([&info["files"]]).any(|files| files.to_string().contains("secret"))
             };
-            assert!(!reads_it("mod"), "{name} by {way}");
-            assert!(way != "../" || name == "a.csv" || reads_it("."), "{name} should find it within a wider root");
+            assert!(!reads_secret("mod"), "{name} by {prefix}");
+            assert!(
+                prefix != "../" || name == "a.csv" || reads_secret("."),
+                "{name} should find it within a wider root"
+            );
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::support::{Scratch, repository};
 
-type Saving = fn(&str) -> Vec<u8>;
+type Encode = fn(&str) -> Vec<u8>;
 
 fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
     format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(unit).collect()
@@ -14,7 +14,8 @@ fn below_the_first_line(text: &str, change: fn(&str) -> String) -> Vec<u8> {
     format!("{first}\n{}", change(rest)).into()
 }
 
-const SAVINGS: [(&str, Saving); 10] = [
+/// Forms in which an editor may save the same text.
+const VARIANTS: [(&str, Encode); 10] = [
     ("a byte order mark", |text| format!("\u{feff}{text}").into()),
     ("UTF-16", |text| utf16(text, u16::to_le_bytes)),
     ("big-endian UTF-16", |text| utf16(text, u16::to_be_bytes)),
@@ -46,11 +47,13 @@ fn every_text_format_gives_the_same_picture_however_it_was_saved() {
         scratch.copy_in(&repository().join("golden").join(folder));
         let text = String::from_utf8(scratch.read(file)).unwrap();
         let arguments = format!("thumb {model} --size 32 --time 0.5 -o -");
-        let clean = scratch.run(&arguments).exits(0).stdout;
-        for (saving, save) in SAVINGS {
-            scratch.write(file, save(&text));
+        let expected = scratch.run(&arguments).exits(0).stdout;
+        for (variant, encode) in VARIANTS {
+            scratch.write(file, encode(&text));
             let run = scratch.run(&arguments);
-            differing.extend((run.stdout != clean).then(|| format!("{file} with {saving}: {}", run.stderr)));
+            if run.stdout != expected {
+                differing.push(format!("{file} with {variant}: {}", run.stderr));
+            }
         }
     }
     assert!(differing.is_empty(), "{differing:#?}");
@@ -62,15 +65,15 @@ fn a_plan_reads_the_same_however_it_was_saved_or_says_what_is_wrong() {
     let model = "[MeshBuilder]\nCube 1\nLoad Térrain 道.png";
     let texture = crate::builders::png(1, 1, |_, _| [200, 0, 0, 255]);
     let scratch = Scratch::with([("Modèle 車/é.b3d", model.into()), ("Modèle 車/TÉRRAIN 道.PNG", texture)]);
-    for (saving, save) in SAVINGS {
-        scratch.write("polykiln.toml", save(plan));
+    for (variant, encode) in VARIANTS {
+        scratch.write("polykiln.toml", encode(plan));
         let run = scratch.run("run --no-cache --strict");
-        if saving == "capitals" {
+        if variant == "capitals" {
             run.exits(2).says("line 2").says("`job`");
         } else {
             run.exits(0);
             let name = format!("out/{}", scratch.files("out")[0]);
-            assert_eq!(scratch.picture(&name).width(), 24, "{saving}");
+            assert_eq!(scratch.picture(&name).width(), 24, "{variant}");
             scratch.remove(&name);
         }
     }

@@ -6,7 +6,7 @@ mod cache {
     use polykiln::internals::assets::{SharedCache, Weighted};
 
     #[test]
-    fn what_is_oldest_and_not_in_use_makes_room() {
+    fn the_oldest_unused_entry_is_evicted() {
         let cache = SharedCache::new(3_500_000);
         let made = Mutex::new(String::new());
         let get = |key: &str| {
