@@ -37,10 +37,10 @@ def cores(bench: Bench) -> None:
 def formats(bench: Bench) -> None:
     header("Corpus", "Models", "Thumbnails a second", "Load", "Pose", "Draw", "Encode")
     for folder in ("ta", "x", "warcraft3", "wmo", "openbve"):
-        # That one is empty, which is an error.
+        # The excluded file is empty, which is an error.
         whole, jobs = best(bench, "thumb", CORPUS / folder, "--exclude=weapon_medsl.3do", "-o", bench.work / "thumbs")
         sums = [sum(job[stage] for job in jobs) for stage in STAGES]
-        row(folder, len(jobs), f"{len(jobs) / whole * 1e3:.0f}", *(f"{own / sum(sums):.0%}" for own in sums))
+        row(folder, len(jobs), f"{len(jobs) / whole * 1e3:.0f}", *(f"{stage / sum(sums):.0%}" for stage in sums))
 
 
 def growth(bench: Bench) -> None:

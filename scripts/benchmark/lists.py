@@ -23,8 +23,9 @@ def run(bench: Bench) -> None:
         job = (bench.work / "real.list", size, 4)
         passes = [[ours.run(*job, *MODELS[name]), *(peer.run(*job) for peer in peers)] for _ in range(bench.passes)]
         our_time, *peer_times = (best_time(list(runs)) for runs in zip(*passes, strict=True))
-        own, theirs = ours.pixels()[:, :3], peers[0].pixels()[:, :3]
-        error = float(np.abs(own - theirs)[(own + theirs).any(axis=1)].mean())
+        our_rgb = ours.pixels()[:, :3]
+        their_rgb = peers[0].pixels()[:, :3]
+        error = float(np.abs(our_rgb - their_rgb)[(our_rgb + their_rgb).any(axis=1)].mean())
         if not error <= MOST_MEAN_ERROR:
             bench.faults.append(f"llvmpipe drew another picture of {name} at {size}")
         ratios.append(min(peer_times) / our_time)

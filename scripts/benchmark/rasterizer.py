@@ -57,7 +57,7 @@ def renderers(bench: Bench, example: str, peer: str) -> list[Renderer]:
     """Ours on one thread, and llvmpipe with no workers and with two."""
     ours = Renderer(bench.release / "examples" / example, {"RAYON_NUM_THREADS": "1"}, bench.work / "ours.rgba")
     settings = (SOFTWARE | {"LP_NUM_THREADS": threads} for threads in ("0", "2"))
-    return [ours, *(Renderer(bench.work / peer, own, bench.work / "llvmpipe.rgba") for own in settings)]
+    return [ours, *(Renderer(bench.work / peer, environment, bench.work / "llvmpipe.rgba") for environment in settings)]
 
 
 def run(bench: Bench) -> None:

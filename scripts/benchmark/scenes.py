@@ -110,7 +110,7 @@ def tiny() -> Scene:
         return np.array(re.findall(r"-?[\d.]+", inside), float)
 
     mesh, count = numbers("Mesh"), int(numbers("Mesh")[0])
-    positions, normals = (own[1:][: 3 * count].reshape(-1, 3) for own in (mesh, numbers("MeshNormals")))
+    positions, normals = (values[1:][: 3 * count].reshape(-1, 3) for values in (mesh, numbers("MeshNormals")))
     positions = positions - (positions.min(axis=0) + positions.max(axis=0)) / 2
     # A turn that takes its longest axis to y.
     turn = 1 - int(np.ptp(positions, axis=0).argmax())

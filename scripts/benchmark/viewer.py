@@ -31,7 +31,7 @@ def f3d(out: Path, frames: int, shares: list[list[Path]], threads: int) -> float
     environment, start = os.environ | SOFTWARE | {"LP_NUM_THREADS": str(threads)}, time.perf_counter()
     commands = ([sys.executable, str(DRIVER), str(out), str(frames), *map(str, share)] for share in shares)
     silent = subprocess.DEVNULL
-    for process in [subprocess.Popen(own, env=environment, stdout=silent, stderr=silent) for own in commands]:
+    for process in [subprocess.Popen(command, env=environment, stdout=silent, stderr=silent) for command in commands]:
         with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(120)
         process.kill()
@@ -46,13 +46,13 @@ def textured_tiny(work: Path) -> Path:
 
 
 def drawn_by_f3d(work: Path) -> list[Path]:
-    """The corpus's .x files of which it makes a picture. The list is kept, since each needs a process of its own."""
+    """The corpus's .x files that F3D can draw. The list is kept, since each needs a process of its own."""
     listed = work / "f3d-draws.txt"
     if not listed.exists():
         models = {path.stem: path for path in sorted((CORPUS / "x").rglob("*.[xX]"))}.values()
-        is_drawn = (f3d(work / "f3d", 1, [[own]], 2) and shows(work / f"f3d/{own.stem}-0.png") for own in models)
+        is_drawn = (f3d(work / "f3d", 1, [[model]], 2) and shows(work / f"f3d/{model.stem}-0.png") for model in models)
         listed.write_text(
-            "".join(f"{own.relative_to(CORPUS)}\n" for own, drawn in zip(models, is_drawn, strict=True) if drawn)
+            "".join(f"{model.relative_to(CORPUS)}\n" for model, drawn in zip(models, is_drawn, strict=True) if drawn)
         )
     return [CORPUS / line for line in listed.read_text().splitlines()]
 
