@@ -127,7 +127,8 @@ impl Model {
         self.explain_query(shot, &Query { pixel, against: None })
     }
 
-    /// Also names the parts and rules under the pixels in which a shot differs from `reference` by more than `levels`.
+    /// Explains a shot, and also names the parts and rules under the pixels in which it differs from `reference` by
+    /// more than `levels`.
     ///
     /// A shot without a size takes that of `reference`.
     ///

@@ -115,15 +115,15 @@ impl Blp {
             }
             _ => return Err(Error::unsupported(format!("{} textures are not supported", magic.escape_ascii()))),
         };
-        let width = reader.size()?;
-        let height = reader.size()?;
+        let width = reader.u32_as_usize()?;
+        let height = reader.u32_as_usize()?;
         Texture::check_size(width, height)?;
 
         let mut offsets = reader.at(version.mip_table_offset());
         let mut sizes = reader.at(version.mip_table_offset() + 4 * MAX_MIP_LEVELS);
         let mut mip_table = [MipEntry::default(); MAX_MIP_LEVELS];
         for entry in &mut mip_table {
-            *entry = MipEntry { offset: offsets.size()?, size: sizes.size()? };
+            *entry = MipEntry { offset: offsets.u32_as_usize()?, size: sizes.u32_as_usize()? };
         }
         Ok(Self { file, version, encoding, alpha_bits, width, height, mip_table })
     }
@@ -162,7 +162,7 @@ impl Blp {
         let mut data = Reader::new(&self.file).at(offset);
         let data_bytes = match self.encoding {
             Encoding::Jpeg => {
-                let jpeg_header_size = after_header.size()?;
+                let jpeg_header_size = after_header.u32_as_usize()?;
                 let jpeg_header = after_header.bytes(jpeg_header_size)?;
                 let jpeg_body = data.bytes(size.min(data.rest().len()).max(1))?;
                 let max_padding = if level == 0 { MAX_JPEG_PADDING } else { self.width.max(self.height) };

@@ -19,6 +19,28 @@ const HEADER_END: usize = 128;
 const DXT10_HEADER_BYTES: usize = 20;
 const PALETTE_BYTES: usize = 256 * 4;
 
+/// Values of `DXGI_FORMAT`. Where a `TYPELESS` and a `UNORM_SRGB` value are two apart, `UNORM` lies between them.
+mod dxgi {
+    pub const R8G8B8A8_TYPELESS: u32 = 27;
+    pub const R8G8B8A8_UNORM_SRGB: u32 = 29;
+    pub const BC1_TYPELESS: u32 = 70;
+    pub const BC1_UNORM_SRGB: u32 = 72;
+    pub const BC2_TYPELESS: u32 = 73;
+    pub const BC2_UNORM_SRGB: u32 = 75;
+    pub const BC3_TYPELESS: u32 = 76;
+    pub const BC3_UNORM_SRGB: u32 = 78;
+    pub const BC5_TYPELESS: u32 = 82;
+    pub const BC5_UNORM: u32 = 83;
+    pub const B8G8R8A8_UNORM: u32 = 87;
+    pub const B8G8R8X8_UNORM: u32 = 88;
+    pub const B8G8R8A8_TYPELESS: u32 = 90;
+    pub const B8G8R8A8_UNORM_SRGB: u32 = 91;
+    pub const B8G8R8X8_TYPELESS: u32 = 92;
+    pub const B8G8R8X8_UNORM_SRGB: u32 = 93;
+    pub const BC7_TYPELESS: u32 = 97;
+    pub const BC7_UNORM_SRGB: u32 = 99;
+}
+
 bitflags! {
     /// The `DDPF_` flags of `DDS_PIXELFORMAT`.
     #[derive(Clone, Copy)]
@@ -50,9 +72,9 @@ struct ChannelMasks {
 /// Decodes a DDS file. Compressed texels are decoded when they are first needed.
 pub fn decode(file: &[u8]) -> Result<Texture> {
     let mut header = Reader::new(file).at(HEIGHT_OFFSET);
-    let height = header.size()?;
-    let width = header.size()?;
-    let pitch = header.size()?;
+    let height = header.u32_as_usize()?;
+    let width = header.u32_as_usize()?;
+    let pitch = header.u32_as_usize()?;
     let texel_count = Texture::check_size(width, height)?;
     let (format, mut data) = PixelFormat::read(Reader::new(file))?;
     let texels: Vec<Rgba> = match format {
@@ -79,7 +101,7 @@ pub fn decode(file: &[u8]) -> Result<Texture> {
 
 /// Returns the rows of an uncompressed image, without their padding.
 ///
-/// The header's pitch is often wrong. It is believed only if it pads rows to four bytes and the file is long enough.
+/// The header's pitch is often wrong. It is used only if it pads rows to four bytes and the file is long enough.
 fn read_rows(
     mut data: Reader<'_>,
     row_bytes: usize,
@@ -101,7 +123,7 @@ impl PixelFormat {
         let mut fields = file.at(PIXEL_FLAGS_OFFSET);
         let flags = PixelFlags::from_bits_retain(fields.u32()?);
         let four_cc = fields.array::<4>()?;
-        let bit_count = fields.size()?;
+        let bit_count = fields.u32_as_usize()?;
         let mut masks =
             ChannelMasks { red: fields.u32()?, green: fields.u32()?, blue: fields.u32()?, alpha: fields.u32()? };
         let has_alpha = flags.intersects(PixelFlags::ALPHAPIXELS | PixelFlags::ALPHA);
@@ -145,15 +167,22 @@ impl PixelFormat {
 
     /// Converts a `DXGI_FORMAT`. The typeless, UNORM and sRGB variants of a format are treated alike.
     fn from_dxgi_format(dxgi_format: u32) -> Option<Self> {
+        use dxgi::*;
         Some(match dxgi_format {
-            70..=72 => Self::Compressed(BlockFormat::BC1),
-            73..=75 => Self::Compressed(BlockFormat::BC2),
-            76..=78 => Self::Compressed(BlockFormat::BC3),
-            82 | 83 => Self::Compressed(BlockFormat::BC5),
-            97..=99 => Self::Compressed(BlockFormat::BC7),
-            27..=29 => Self::Uncompressed { texel_bytes: 4, masks: ChannelMasks::R8G8B8A8 },
-            87 | 90 | 91 => Self::Uncompressed { texel_bytes: 4, masks: ChannelMasks::B8G8R8A8 },
-            88 | 92 | 93 => Self::Uncompressed { texel_bytes: 4, masks: ChannelMasks::B8G8R8X8 },
+            BC1_TYPELESS..=BC1_UNORM_SRGB => Self::Compressed(BlockFormat::BC1),
+            BC2_TYPELESS..=BC2_UNORM_SRGB => Self::Compressed(BlockFormat::BC2),
+            BC3_TYPELESS..=BC3_UNORM_SRGB => Self::Compressed(BlockFormat::BC3),
+            BC5_TYPELESS | BC5_UNORM => Self::Compressed(BlockFormat::BC5),
+            BC7_TYPELESS..=BC7_UNORM_SRGB => Self::Compressed(BlockFormat::BC7),
+            R8G8B8A8_TYPELESS..=R8G8B8A8_UNORM_SRGB => {
+                Self::Uncompressed { texel_bytes: 4, masks: ChannelMasks::R8G8B8A8 }
+            }
+            B8G8R8A8_UNORM | B8G8R8A8_TYPELESS | B8G8R8A8_UNORM_SRGB => {
+                Self::Uncompressed { texel_bytes: 4, masks: ChannelMasks::B8G8R8A8 }
+            }
+            B8G8R8X8_UNORM | B8G8R8X8_TYPELESS | B8G8R8X8_UNORM_SRGB => {
+                Self::Uncompressed { texel_bytes: 4, masks: ChannelMasks::B8G8R8X8 }
+            }
             _ => return None,
         })
     }
@@ -170,7 +199,7 @@ impl ChannelMasks {
         masks.iter().all(|mask| matches!(mask, 0 | 0xff | 0xff00 | 0xff_0000 | 0xff00_0000))
     }
 
-    /// A faster [`Self::unpack`] for masks that [are whole bytes](Self::are_whole_bytes).
+    /// Does the same as [`Self::unpack`], but faster, for masks that [are whole bytes](Self::are_whole_bytes).
     fn unpack_whole_bytes(self, bytes: [u8; 4]) -> Rgba {
         let texel = u32::from_le_bytes(bytes);
         let channel = |mask: u32| (texel & mask).wrapping_shr(mask.trailing_zeros()) as u8;

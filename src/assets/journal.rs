@@ -19,6 +19,7 @@ pub struct Scope {
 }
 
 impl Scope {
+    /// Returns the scope of one path, without its archives.
     pub fn of(path: &Path) -> Self {
         Self { paths: vec![path.to_owned()], has_archives: false }
     }

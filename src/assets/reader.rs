@@ -79,7 +79,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a `u32` that is a count or an offset.
-    pub fn size(&mut self) -> Result<usize> {
+    pub fn u32_as_usize(&mut self) -> Result<usize> {
         Ok(self.u32()? as usize)
     }
 

@@ -14,7 +14,7 @@ use super::{Asset, FileTree, Store, Weighted, image};
 use crate::scene::limits::{self, Limit};
 use crate::scene::{Deadline, Error, Result, Rgba, Texture};
 
-/// A format's only way to files. Clones share their [`Usage`].
+/// The interface through which a format finds and reads all its files. Clones share their [`Usage`].
 #[derive(Clone)]
 pub struct Assets {
     model: PathBuf,

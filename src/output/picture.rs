@@ -49,7 +49,7 @@ pub fn encode(frame: &Frame, format: ImageFormat) -> Result<Vec<u8>> {
     let height = frame.size.height() as u32;
     let mut bytes = Vec::new();
     let encoded = match format {
-        ImageFormat::Png => return PngRows::of(frame)?.into_file(),
+        ImageFormat::Png => return PngRows::from_frame(frame)?.into_file(),
         ImageFormat::IndexedPng => return encode_indexed_png(&quantise::to_indexed(frame)?, width, height),
         ImageFormat::WebP => {
             let encoder = WebPEncoder::new_lossless(&mut bytes);

@@ -1,6 +1,6 @@
-//! Compresses RGBA rows for a PNG as they come.
+//! Filters and compresses the RGBA rows of a PNG, a few at a time.
 //!
-//! The `png` crate's own stream writer does the same, in half as much time again.
+//! The `png` crate's own stream writer does the same, but takes 1.5 times as long.
 
 use std::ops::Range;
 
@@ -13,17 +13,25 @@ use crate::common::simd::level;
 use crate::scene::{Frame, Result, Rgba, Size};
 
 const PIXEL_BYTES: usize = size_of::<Rgba>();
-/// Bytes compared at a time.
-const GROUP: usize = 32;
+/// The number of bytes that one SIMD comparison covers.
+const VECTOR_BYTES: usize = 32;
 
+// The filter types of the PNG specification. Type 0, None, is not used.
+const SUB: u8 = 1;
+const UP: u8 = 2;
+const AVERAGE: u8 = 3;
+const PAETH: u8 = 4;
+
+/// A streaming encoder for the image data of an RGBA PNG.
 pub struct PngRows {
     size: Size,
-    /// On filtered renders it is as small as zlib's slowest setting, at a fortieth of the time.
+    /// The compressor. On filtered renders it matches zlib's slowest setting for size, in a fortieth of the time.
     compressor: fdeflate::Compressor<Vec<u8>>,
-    /// Each starts with a clear pixel, which is what the filters see left of the picture.
+    /// The previous row. It starts with an extra zero pixel, which the filters read to the left of the picture.
     above: Vec<u8>,
-    own: Vec<u8>,
-    /// The filter's number, and then the row.
+    /// The row that is being filtered, with the same extra pixel.
+    current: Vec<u8>,
+    /// The filter type byte, followed by the filtered row.
     filtered: Vec<u8>,
 }
 
@@ -32,113 +40,125 @@ impl PngRows {
         let compressor = fdeflate::Compressor::new(Vec::new()).map_err(write_error)?;
         let row = vec![0; (1 + size.width()) * PIXEL_BYTES];
         let filtered = vec![0; 1 + size.width() * PIXEL_BYTES];
-        Ok(Self { size, compressor, above: row.clone(), own: row, filtered })
+        Ok(Self { size, compressor, above: row.clone(), current: row, filtered })
     }
 
-    pub fn of(frame: &Frame) -> Result<Self> {
+    /// Compresses all the rows of a frame.
+    pub fn from_frame(frame: &Frame) -> Result<Self> {
         let mut rows = Self::new(frame.size)?;
-        rows.add(&frame.colour).map(|()| rows)
+        rows.add(&frame.colour)?;
+        Ok(rows)
     }
 
-    /// Any number of whole rows.
+    /// Appends any number of whole rows.
     pub fn add(&mut self, pixels: &[Rgba]) -> Result<()> {
         for row in pixels.chunks_exact(self.size.width()) {
-            self.own[PIXEL_BYTES..].copy_from_slice(row.as_flattened());
-            dispatch!(level(), simd => filter(simd, &self.above, &self.own, &mut self.filtered));
+            self.current[PIXEL_BYTES..].copy_from_slice(row.as_flattened());
+            dispatch!(level(), simd => filter_row(simd, &self.above, &self.current, &mut self.filtered));
             self.compressor.write_data(&self.filtered).map_err(write_error)?;
-            std::mem::swap(&mut self.above, &mut self.own);
+            std::mem::swap(&mut self.above, &mut self.current);
         }
         Ok(())
     }
 
-    /// What a data chunk holds.
+    /// Returns the zlib stream, which is the content of the `IDAT` or `fdAT` chunks.
     pub fn into_data(self) -> Result<Vec<u8>> {
         self.compressor.finish().map_err(write_error)
     }
 
+    /// Returns the bytes of a complete PNG file.
     pub fn into_file(self) -> Result<Vec<u8>> {
-        const MOST_CHUNK_BYTES: usize = i32::MAX as usize;
+        const MAX_CHUNK_BYTES: usize = i32::MAX as usize;
         let size = self.size;
         let data = self.into_data()?;
         let mut file = Vec::with_capacity(data.len() + 128);
         let mut encoder = png::Encoder::new(&mut file, size.width() as u32, size.height() as u32);
         encoder.set_color(png::ColorType::Rgba);
-        let written = encoder.write_header().and_then(|mut writer| {
-            data.chunks(MOST_CHUNK_BYTES).try_for_each(|chunk| writer.write_chunk(png::chunk::IDAT, chunk))?;
-            writer.finish()
-        });
-        written.map_err(write_error).map(|()| file)
+        let mut writer = encoder.write_header().map_err(write_error)?;
+        for chunk in data.chunks(MAX_CHUNK_BYTES) {
+            writer.write_chunk(png::chunk::IDAT, chunk).map_err(write_error)?;
+        }
+        writer.finish().map_err(write_error)?;
+        Ok(file)
     }
 }
 
-/// Takes the filter that leaves the least sum of differences, as the PNG specification advises.
+/// Filters a row with the type that gives the minimum sum of absolute differences, as the PNG specification advises.
 #[simd]
-fn filter<S: Simd>(simd: S, above: &[u8], own: &[u8], filtered: &mut [u8]) {
-    let Some((number, out)) = filtered.split_first_mut() else { return };
+fn filter_row<S: Simd>(simd: S, above: &[u8], current: &[u8], filtered: &mut [u8]) {
+    let Some((filter_type, out)) = filtered.split_first_mut() else { return };
     // Outside the span, every filter leaves zeros. That is most of a picture on a plain background.
-    let span = changing_span(simd, above, own);
+    let span = changing_span(simd, above, current);
     out.fill(0);
     let above = &above[span.start..span.end + PIXEL_BYTES];
-    let own = &own[span.start..span.end + PIXEL_BYTES];
+    let current = &current[span.start..span.end + PIXEL_BYTES];
     let out = &mut out[span];
     let costs = [
-        apply(above, own, out, |left, _, _| left),
-        apply(above, own, out, |_, up, _| up),
-        apply(above, own, out, |left, up, _| left.midpoint(up)),
-        apply(above, own, out, paeth),
+        write_residuals(above, current, out, |left, _, _| left),
+        write_residuals(above, current, out, |_, up, _| up),
+        write_residuals(above, current, out, |left, up, _| left.midpoint(up)),
+        write_residuals(above, current, out, paeth),
     ];
-    *number = (1..=4).min_by_key(|&number| costs[usize::from(number) - 1]).unwrap_or(4);
-    match number {
-        1 => apply(above, own, out, |left, _, _| left),
-        2 => apply(above, own, out, |_, up, _| up),
-        3 => apply(above, own, out, |left, up, _| left.midpoint(up)),
-        // It was the last to be tried.
+    *filter_type = (SUB..=PAETH).min_by_key(|&candidate| costs[usize::from(candidate - SUB)]).unwrap_or(PAETH);
+    match *filter_type {
+        SUB => write_residuals(above, current, out, |left, _, _| left),
+        UP => write_residuals(above, current, out, |_, up, _| up),
+        AVERAGE => write_residuals(above, current, out, |left, up, _| left.midpoint(up)),
+        // Paeth was tried last, so `out` already holds its residuals.
         _ => 0,
     };
 }
 
-/// The bytes of the row outside which each is the same as its neighbours to the left, above, and above that.
+/// Returns the range of the row's bytes that needs filtering. Each byte outside it equals its three neighbours.
 #[inline(always)]
-fn changing_span<S: Simd>(simd: S, above: &[u8], own: &[u8]) -> Range<usize> {
-    let Some(last_group) = own.len().checked_sub(PIXEL_BYTES + GROUP) else { return 0..own.len() - PIXEL_BYTES };
+fn changing_span<S: Simd>(simd: S, above: &[u8], current: &[u8]) -> Range<usize> {
+    let Some(last_vector) = current.len().checked_sub(PIXEL_BYTES + VECTOR_BYTES) else {
+        return 0..current.len() - PIXEL_BYTES;
+    };
     let mut start = 0;
-    let mut end = last_group + GROUP;
-    while start <= last_group && is_plain(simd, &above[start..], &own[start..]) {
-        start += GROUP;
+    let mut end = last_vector + VECTOR_BYTES;
+    while start <= last_vector && matches_neighbours(simd, &above[start..], &current[start..]) {
+        start += VECTOR_BYTES;
     }
-    while start < end && end >= GROUP && is_plain(simd, &above[end - GROUP..], &own[end - GROUP..]) {
-        end -= GROUP;
+    while start < end
+        && end >= VECTOR_BYTES
+        && matches_neighbours(simd, &above[end - VECTOR_BYTES..], &current[end - VECTOR_BYTES..])
+    {
+        end -= VECTOR_BYTES;
     }
     start..end.max(start)
 }
 
+/// Returns whether each byte of one vector equals its left, upper and upper left neighbours.
 #[inline(always)]
-fn is_plain<S: Simd>(simd: S, above: &[u8], own: &[u8]) -> bool {
-    let corner = u8x32::from_slice(simd, &above[..GROUP]);
-    let up = u8x32::from_slice(simd, &above[PIXEL_BYTES..][..GROUP]);
-    let left = u8x32::from_slice(simd, &own[..GROUP]);
-    let own = u8x32::from_slice(simd, &own[PIXEL_BYTES..][..GROUP]);
-    ((own ^ left) | (own ^ up) | (own ^ corner)).simd_eq(0).all_true()
+fn matches_neighbours<S: Simd>(simd: S, above: &[u8], current: &[u8]) -> bool {
+    let upper_left = u8x32::from_slice(simd, &above[..VECTOR_BYTES]);
+    let up = u8x32::from_slice(simd, &above[PIXEL_BYTES..][..VECTOR_BYTES]);
+    let left = u8x32::from_slice(simd, &current[..VECTOR_BYTES]);
+    let current = u8x32::from_slice(simd, &current[PIXEL_BYTES..][..VECTOR_BYTES]);
+    ((current ^ left) | (current ^ up) | (current ^ upper_left)).simd_eq(0).all_true()
 }
 
-/// Writes what is left after a prediction from the neighbours, and gives the sum of its sizes.
+/// Writes each byte's difference from its predicted value, and returns the sum of the absolute differences.
 #[inline(always)]
-fn apply(above: &[u8], own: &[u8], out: &mut [u8], predict: impl Fn(u8, u8, u8) -> u8) -> u32 {
-    let neighbours = own.iter().zip(&above[PIXEL_BYTES..]).zip(above);
-    for ((out, byte), ((&left, &up), &corner)) in out.iter_mut().zip(&own[PIXEL_BYTES..]).zip(neighbours) {
-        *out = byte.wrapping_sub(predict(left, up, corner));
+fn write_residuals(above: &[u8], current: &[u8], out: &mut [u8], predict: impl Fn(u8, u8, u8) -> u8) -> u32 {
+    let neighbours = current.iter().zip(&above[PIXEL_BYTES..]).zip(above);
+    for ((out, byte), ((&left, &up), &upper_left)) in out.iter_mut().zip(&current[PIXEL_BYTES..]).zip(neighbours) {
+        *out = byte.wrapping_sub(predict(left, up, upper_left));
     }
     // Sums of 16 bits vectorise best, and this many bytes cannot overflow one.
     let sum = |bytes: &[u8]| bytes.iter().map(|&byte| u16::from(byte.cast_signed().unsigned_abs())).sum::<u16>();
     out.chunks(256).map(sum).map(u32::from).sum()
 }
 
-/// The neighbour that is nearest to `left + up - corner`, without leaving eight bits.
+/// Returns the Paeth predictor: the neighbour that is nearest to `left + up - upper_left`.
+///
+/// It uses only 8-bit arithmetic.
 #[inline(always)]
-pub fn paeth(left: u8, up: u8, corner: u8) -> u8 {
-    let to_left = up.abs_diff(corner);
-    let to_up = left.abs_diff(corner);
-    let to_corner = if (left < corner) == (corner < up) { to_left.abs_diff(to_up) } else { u8::MAX };
+pub fn paeth(left: u8, up: u8, upper_left: u8) -> u8 {
+    let to_left = up.abs_diff(upper_left);
+    let to_up = left.abs_diff(upper_left);
+    let to_upper_left = if (left < upper_left) == (upper_left < up) { to_left.abs_diff(to_up) } else { u8::MAX };
     let (nearer, distance) = if to_left <= to_up { (left, to_left) } else { (up, to_up) };
-    if distance <= to_corner { nearer } else { corner }
+    if distance <= to_upper_left { nearer } else { upper_left }
 }

@@ -22,7 +22,7 @@ pub fn rgb_bytes(palette: &[Rgba]) -> Vec<u8> {
     palette.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect()
 }
 
-/// A palette, and a way to find the index for any pixel.
+/// A palette, and the lookup that maps any pixel to an index in it.
 pub struct Quantiser {
     /// The chosen colours, padded with black up to [`TRANSPARENT_INDEX`].
     pub palette: Vec<Rgba>,

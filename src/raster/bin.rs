@@ -115,6 +115,7 @@ struct Binner<'a> {
     mesh: &'a Mesh,
     vertices: ScreenVertices<'a>,
     viewport: &'a Viewport,
+    /// The transform to guard space, which is clip space scaled to the guard band. See [`Viewport`].
     guard_from_mesh: Mat4,
     target: &'a Target,
     tiles_across: usize,
@@ -122,18 +123,22 @@ struct Binner<'a> {
     clipped: &'a mut Vec<ClippedTriangle>,
 }
 
-/// The result of culling eight triangles, with a bit or a lane for each.
+/// The result of culling eight triangles at once, one in each SIMD lane.
 struct CullResult {
+    /// The bit mask of the lanes whose triangles were not culled.
     visible: u32,
+    /// The bit mask of the lanes whose triangles have a vertex that is marked [`NEEDS_CLIPPING`].
     need_clipping: u32,
     /// The bounding box of each triangle, in tiles.
     tiles: BoundingBox<[i32; 8]>,
 }
 
+/// Culls the triangles of one draw, eight at a time, and bins those that remain.
 #[simd]
 fn bin_draw<S: Simd>(simd: S, binner: &mut Binner<'_>, clipper: &mut Clipper) {
     let range = binner.draw.triangles.clone();
     let projected = binner.vertices.positions;
+    // This is indexed by a triangle's vertex (0 to 2), and then by the triangle's index in the chunk.
     let mut positions = [[[0; 2]; CHUNK]; 3];
     for (chunk, start) in binner.mesh.triangles[range.clone()].chunks(CHUNK).zip(range.step_by(CHUNK)) {
         for (i, indices) in chunk.iter().enumerate() {
@@ -190,17 +195,17 @@ fn cull_triangles<S: Simd>(simd: S, binner: &Binner<'_>, [a, b, c]: [&[[i32; 2]]
     let (x2, y2) = split_xy(simd, c);
     let triangles = Triangles { x: [x0, x1, x2], y: [y0, y1, y2] };
     let area = triangles.doubled_area();
-    let facing = match binner.draw.state.cull {
+    let passes_face_culling = match binner.draw.state.cull {
         Cull::None => area.simd_ne(0.0),
         Cull::Clockwise => area.simd_lt(0.0),
         Cull::CounterClockwise => area.simd_gt(0.0),
     };
-    let grid = SampleGrid::of(binner.target.samples as usize);
+    let grid = SampleGrid::new(binner.target.samples as usize);
     let columns = sample_span(triangles.x, grid, binner.target.size.width());
     let rows = sample_span(triangles.y, grid, binner.target.size.height());
     let tile_bits = TILE_SIZE.trailing_zeros();
     CullResult {
-        visible: (facing & columns.has_samples & rows.has_samples).to_bitmask() as u32,
+        visible: (passes_face_culling & columns.has_samples & rows.has_samples).to_bitmask() as u32,
         need_clipping: x0.min(x1).min(x2).simd_eq(NEEDS_CLIPPING).to_bitmask() as u32,
         tiles: BoundingBox {
             left: (columns.first >> tile_bits).to_array(),
@@ -211,6 +216,7 @@ fn cull_triangles<S: Simd>(simd: S, binner: &Binner<'_>, [a, b, c]: [&[[i32; 2]]
     }
 }
 
+/// Splits eight positions into a vector of x coordinates and a vector of y coordinates.
 #[inline(always)]
 fn split_xy<S: Simd>(simd: S, positions: &[[i32; 2]]) -> (i32x8<S>, i32x8<S>) {
     i32x8::from_slice(simd, positions[..4].as_flattened())
@@ -255,9 +261,12 @@ fn overlaps_tile(positions: [[i32; 2]; 3], tile: [usize; 2]) -> bool {
     let [p0, p1, p2] = positions.map(|position| position.map(i64::from));
     let sign = ((p1[0] - p0[0]) * (p2[1] - p0[1]) - (p2[0] - p0[0]) * (p1[1] - p0[1])).signum();
     [(p0, p1), (p1, p2), (p2, p0)].into_iter().all(|(from, to)| {
+        // The edge function is `a * x + b * y + c`, which is positive inside the triangle.
         let a = sign * (from[1] - to[1]);
         let b = sign * (to[0] - from[0]);
         let at_tile_origin = a * (tile[0] as i64 * SIDE - from[0]) + b * (tile[1] as i64 * SIDE - from[1]);
-        at_tile_origin + (a.max(0) + b.max(0)) * SIDE >= 0
+        // The trivial-reject corner is the tile's corner at which the edge function is greatest.
+        let at_reject_corner = at_tile_origin + (a.max(0) + b.max(0)) * SIDE;
+        at_reject_corner >= 0
     })
 }

@@ -63,7 +63,8 @@ pub struct SampleGrid {
 }
 
 impl SampleGrid {
-    pub const fn of(samples: usize) -> Self {
+    /// Returns the grid for this many samples per pixel.
+    pub const fn new(samples: usize) -> Self {
         let phase = if samples == MAX_SAMPLES { 0 } else { SUBPIXELS / 2 / samples as i32 };
         Self { phase, log2_density: samples.trailing_zeros() }
     }

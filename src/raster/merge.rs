@@ -73,7 +73,7 @@ fn blend_all<S: Simd, const N: usize>(
     }
 }
 
-/// A way to combine a fragment's colour with the stored one.
+/// A formula that combines a fragment's colour with the stored one.
 trait BlendEquation: Copy {
     fn blend<S: Simd>(self, source: Colours<S>, destination: Colours<S>) -> u32x8<S>;
 }

@@ -83,8 +83,8 @@ pub fn set_up<S: Simd, const N: usize>(
             set_up_edge::<S, N>(group, &triangles, i, clockwise, edges);
         }
 
-        let columns = sample_span(triangles.x, SampleGrid::of(N), TILE_SIZE);
-        let rows = sample_span(triangles.y, SampleGrid::of(N), TILE_SIZE);
+        let columns = sample_span(triangles.x, SampleGrid::new(N), TILE_SIZE);
+        let rows = sample_span(triangles.y, SampleGrid::new(N), TILE_SIZE);
         group.store(&mut out.bounds.left, columns.first >> BLOCK_WIDTH.trailing_zeros());
         group.store(&mut out.bounds.right, columns.last >> BLOCK_WIDTH.trailing_zeros());
         group.store(&mut out.bounds.top, rows.first >> BLOCK_HEIGHT.trailing_zeros());

@@ -1,4 +1,4 @@
-//! The seam for a format whose game has a fixed view and a software renderer of its own.
+//! The interface for a format whose game has a fixed view and a software renderer of its own.
 //!
 //! Only `shot::game_view` calls it. Everything above that draws such a model like any other.
 

@@ -29,25 +29,28 @@ impl QuadMap {
         warp: QuadWarp { bend: Vec2::ZERO, origin: Vec2::ZERO },
     };
 
-    /// Returns `None` for a quad that is concave, twisted or degenerate, which has no such mapping.
+    /// Returns the bilinear mapping of a quad, or `None` if it is concave, twisted or degenerate.
     pub fn new(corners: [Vec3; 4]) -> Option<Self> {
-        // A dent this shallow is a modeller's rounding, as when a triangle is stored as a quad.
-        const SHALLOW: f32 = 1.0 / 256.0;
+        // A concavity this small is only rounding error, as when a triangle is stored as a quad.
+        const CONCAVITY_TOLERANCE: f32 = 1.0 / 256.0;
 
         let normal = (corners[2] - corners[0]).cross(corners[3] - corners[1]).try_normalize()?;
         let area = |a: Vec3, b: Vec3| a.cross(b).dot(normal);
+        // The cross product of the two edges at each corner is negative where the quad is concave.
         let turns: [f32; 4] =
             std::array::from_fn(|i| area(corners[(i + 1) % 4] - corners[i], corners[(i + 3) % 4] - corners[i]));
         // The widest corner gives a stable frame even when two others coincide.
         let base = (1..4).fold(0, |best, i| if turns[i] > turns[best] { i } else { best });
-        if turns[base] <= 0.0 || turns.iter().any(|&turn| turn < -SHALLOW * turns[base]) {
+        if turns[base] <= 0.0 || turns.iter().any(|&turn| turn < -CONCAVITY_TOLERANCE * turns[base]) {
             return None;
         }
 
         let along_u = base ^ 1;
         let along_v = 3 - base;
         let opposite = base ^ 2;
-        let [u, v, diagonal] = [along_u, along_v, opposite].map(|i| corners[i] - corners[base]);
+        let u = corners[along_u] - corners[base];
+        let v = corners[along_v] - corners[base];
+        let diagonal = corners[opposite] - corners[base];
         let far = (Vec2::new(area(diagonal, v), area(u, diagonal)) / area(u, v)).max(Vec2::ZERO);
         let mut uvs = [Vec2::ZERO; 4];
         uvs[along_u] = Vec2::X;

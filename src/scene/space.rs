@@ -49,8 +49,10 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// Returns the end points of the twelve edges.
     pub fn edges(self) -> Vec<[Vec3; 2]> {
         let corners = self.corners();
+        // An edge joins two corners whose indices differ in one bit.
         let pairs = (0..8).flat_map(|i| [1, 2, 4].map(|bit| (i, i | bit))).filter(|(from, to)| from != to);
         pairs.map(|(from, to)| [corners[from], corners[to]]).collect()
     }

@@ -47,7 +47,9 @@ fn bordered(width: usize, height: usize, fill: impl FnOnce(&mut [Rgba], usize)) 
 impl MipLevel {
     fn from_rows(width: usize, height: usize, mut fill: impl FnMut(usize, &mut [Rgba])) -> Self {
         let rows = |texels: &mut [Rgba], stride| {
-            texels.chunks_exact_mut(stride).enumerate().for_each(|(y, row)| fill(y, &mut row[..width]))
+            for (y, row) in texels.chunks_exact_mut(stride).enumerate() {
+                fill(y, &mut row[..width]);
+            }
         };
         Self { width, height, bordered: bordered(width, height, rows).into(), fill: None }
     }
@@ -191,8 +193,11 @@ impl Texture {
 
     /// Returns a copy with every texel changed, in row order.
     pub fn map(&self, mut change: impl FnMut(Rgba) -> Rgba) -> Result<Self> {
-        let fill =
-            |y, row: &mut [Rgba]| row.iter_mut().zip(self.base.row(y)).for_each(|(out, &texel)| *out = change(texel));
+        let fill = |y, row: &mut [Rgba]| {
+            for (out, &texel) in row.iter_mut().zip(self.base.row(y)) {
+                *out = change(texel);
+            }
+        };
         Self::from_rows(self.base.width, self.base.height, fill)
     }
 

@@ -49,7 +49,7 @@ impl SpriteBounds {
             Bounds::union_of(transformed_bounds(points, view_from_world), shadow)
         };
         let drawn = if pose.has_effects() {
-            DrawnPoints::of(camera, &camera.prepare_to_measure(pose, yaw)?.list)
+            DrawnPoints::new(camera, &camera.prepare_to_measure(pose, yaw)?.list)
         } else {
             DrawnPoints::default()
         };
@@ -75,11 +75,15 @@ struct DrawnPoints {
 }
 
 impl DrawnPoints {
-    fn of(camera: &SpriteCamera<'_>, list: &DrawList) -> Self {
+    /// Collects the world positions of the vertices that the sheet's passes show.
+    fn new(camera: &SpriteCamera<'_>, list: &DrawList) -> Self {
         let mut drawn = Self::default();
         for draw in &list.draws {
             let is_shown = camera.options.has_pass(Pass::Glow) || camera.is_in_colour_pass(draw);
-            let Some(mesh) = list.meshes.get(draw.mesh).filter(|_| is_shown) else { continue };
+            if !is_shown {
+                continue;
+            }
+            let Some(mesh) = list.meshes.get(draw.mesh) else { continue };
             let indices = mesh.triangles.get(draw.triangles.clone()).unwrap_or_default().as_flattened();
             let positions = indices.iter().filter_map(|&index| mesh.positions.get(index as usize));
             let in_world = positions.map(|&position| mesh.world_from_mesh.transform_point3(position));

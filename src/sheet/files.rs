@@ -35,7 +35,7 @@ impl PackedSheet {
         self.pages.iter().map(|page| Ok(self.rows(page, index, &self.options.packing)?.into_frame())).collect()
     }
 
-    /// Encodes every file. `output` is the path of the first page, or the folder of loose frames.
+    /// Encodes every file. `output` is the path of the first page, or of the folder if each frame is a file.
     pub fn write(&self, output: &Path, format: ImageFormat, send: SendFile<'_>, log: &mut ProductLog) -> Result<()> {
         let names = Names {
             stem: output.file_stem().unwrap_or_default().to_string_lossy().into_owned(),

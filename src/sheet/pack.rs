@@ -1,7 +1,8 @@
 //! Decides where each sprite goes.
 //!
 //! This is shelf packing, tallest sprite first. The frames of a sheet are so alike that it wastes little. It is also
-//! fast enough to run many times, which is needed both to keep each animation on one page and to suggest a size.
+//! fast enough to run many times, which is needed both to keep each animation on one page and to suggest a size
+//! at which the sheet would fit.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -30,12 +31,16 @@ impl Choice for Layout {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Packing {
     pub layout: Layout,
+    /// Whether the transparent border of each packed frame is cut off.
     pub trim: bool,
     /// The space between sprites and around the page. The default depends on the layout.
     pub padding: Option<usize>,
+    /// The number of pixels by which each sprite's edge is repeated outwards.
     pub extrusion: usize,
+    /// The maximum width and height of a page, in pixels.
     pub page_size: usize,
     pub max_pages: usize,
+    /// Whether the width and height of each page must be powers of two.
     pub power_of_two: bool,
 }
 
@@ -53,9 +58,10 @@ impl Default for Packing {
     }
 }
 
-/// A sprite as the packer sees it.
+/// The size and identity of a sprite, which is all that packing needs.
 #[derive(Clone, Copy, Debug)]
 pub struct Item {
+    /// The width and height in pixels.
     pub size: [usize; 2],
     /// The index of the first sprite with the same pixels.
     pub original: usize,
@@ -64,15 +70,20 @@ pub struct Item {
 impl Item {
     /// Makes items from each sprite's size and a key that is equal for equal pixels.
     pub fn deduplicated<K: Ord>(sizes: impl Iterator<Item = [usize; 2]>, keys: impl Iterator<Item = K>) -> Vec<Self> {
-        let mut first_with = BTreeMap::new();
-        let item = |(index, (size, key))| Self { size, original: *first_with.entry((size, key)).or_insert(index) };
-        sizes.zip(keys).enumerate().map(item).collect()
+        let mut originals = BTreeMap::new();
+        let mut items = Vec::new();
+        for (index, (size, key)) in sizes.zip(keys).enumerate() {
+            let original = *originals.entry((size, key)).or_insert(index);
+            items.push(Self { size, original });
+        }
+        items
     }
 }
 
 /// The layout of one page.
 #[derive(Clone, Debug)]
 pub struct Page {
+    /// The width and height in pixels.
     pub size: [usize; 2],
     /// The indices of the animations on the page.
     pub animations: Range<usize>,
@@ -85,15 +96,19 @@ impl Packing {
         self.padding.unwrap_or(if self.layout == Layout::Packed { 2 } else { 0 })
     }
 
-    /// Packs the items into pages, or returns `None` if they do not fit. `animations` lists each one's items.
+    /// Packs the items into pages, or returns `None` if they do not fit.
     ///
-    /// An animation is never split, because PixiJS cannot play one across pages. Loose frames need no pages.
+    /// Each animation is a range of `items`. It is never split, because PixiJS cannot play one across pages.
+    /// [`Layout::Frames`] gives no pages.
     pub fn pack(&self, animations: &[Range<usize>], items: &[Item]) -> Option<Vec<Page>> {
+        if self.layout == Layout::Frames {
+            return Some(Vec::new());
+        }
         let max_side = if self.power_of_two { 1 << self.page_size.ilog2() } else { self.page_size };
         let packer = Packer { packing: self, animations, items, max_side };
         let mut pages = Vec::new();
         let mut first = 0;
-        while self.layout != Layout::Frames && first < animations.len() {
+        while first < animations.len() {
             let page = packer.fullest_page(first)?;
             if page.animations.is_empty() || pages.len() == self.max_pages {
                 return None;
@@ -105,10 +120,12 @@ impl Packing {
     }
 }
 
+/// The inputs of one run of packing.
 struct Packer<'a> {
     packing: &'a Packing,
     animations: &'a [Range<usize>],
     items: &'a [Item],
+    /// The page size, rounded down to a power of two if that is required.
     max_side: usize,
 }
 
@@ -116,10 +133,13 @@ impl Packer<'_> {
     /// Lays out as many animations from `first` on as fit on a page of full width.
     fn fullest_page(&self, first: usize) -> Option<Page> {
         let page_up_to = |end: usize| self.lay_out(first..end, self.max_side);
-        page_up_to(self.animations.len()).or_else(|| {
-            let ends: Vec<_> = (first + 1..self.animations.len()).collect();
-            page_up_to(first + ends.partition_point(|&end| page_up_to(end).is_some()))
-        })
+        if let Some(page) = page_up_to(self.animations.len()) {
+            return Some(page);
+        }
+        // They do not all fit, so a binary search finds how many do.
+        let ends: Vec<_> = (first + 1..self.animations.len()).collect();
+        let fitting_count = ends.partition_point(|&end| page_up_to(end).is_some());
+        page_up_to(first + fitting_count)
     }
 
     /// Tries the same animations at other widths, and returns the page that is closest to a small square.
@@ -127,13 +147,21 @@ impl Packer<'_> {
         let square_side = (widest.size[0] * widest.size[1]).isqrt();
         let widths: Vec<usize> = match self.packing.layout {
             Layout::Packed if self.packing.power_of_two => (0..self.max_side.ilog2()).map(|power| 1 << power).collect(),
+            // These are a little narrower and a little wider than a square of the same area.
             Layout::Packed => (12..20).map(|sixteenths| (square_side * sixteenths / 16).min(self.max_side)).collect(),
             Layout::Grid | Layout::Frames => Vec::new(),
         };
+        // The cost is the area, plus a penalty for being far from square.
         let cost = |&Page { size: [width, height], .. }: &Page| width * height + width.abs_diff(height).pow(2) / 16;
-        let animations = widest.animations.clone();
-        let alternatives = widths.into_iter().filter_map(|width| self.lay_out(animations.clone(), width));
-        alternatives.fold(widest, |best, page| if cost(&page) < cost(&best) { page } else { best })
+        let mut best = widest;
+        for width in widths {
+            if let Some(page) = self.lay_out(best.animations.clone(), width)
+                && cost(&page) < cost(&best)
+            {
+                best = page;
+            }
+        }
+        best
     }
 
     /// Returns the sprite whose pixels are stored for this one. A grid stores every sprite.

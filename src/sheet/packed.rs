@@ -29,7 +29,7 @@ pub struct PackedSheet {
     pub(super) passes: Vec<SheetPass>,
     pub(super) cell: Cell,
     pub(super) sprites: Vec<Sprite>,
-    /// The pages, of which loose frames have none.
+    /// The pages. There are none if each frame is a file of its own.
     pub(super) pages: Vec<Page>,
     /// The palette of the colour passes, for pixel art.
     pub(super) palette: Option<Palette>,
@@ -39,12 +39,12 @@ impl PackedSheet {
     /// Renders a sheet. Returns `None`, with warnings, if no model has anything to draw.
     ///
     /// `renderers` have the [adapted](SheetOptions::adapt_shot) shots, and `shot` is the first one's original. A sheet
-    /// that does not fit its pages is reported in `blame`, if that is given.
+    /// that does not fit its pages gives an error, which names `error_path` if that is given.
     pub fn render(
         renderers: &[Renderer],
         shot: &Shot,
         options: &SheetOptions,
-        blame: Option<&Path>,
+        error_path: Option<&Path>,
         log: &mut ProductLog,
     ) -> Result<Option<Self>> {
         let given_palette = load_palette(renderers, options)?;
@@ -54,12 +54,12 @@ impl PackedSheet {
         if plan.is_empty() {
             return Ok(None);
         }
-        let blame = |error: Error| match blame {
+        let with_path = |error: Error| match error_path {
             Some(path) => error.in_file(path),
             None => error,
         };
         let fit = PageFit::new(&plan, &cell, shot);
-        fit.check_estimate().map_err(blame)?;
+        fit.check_estimate().map_err(with_path)?;
 
         let sprite_renderer = SpriteRenderer {
             plan: &plan,
@@ -74,7 +74,7 @@ impl PackedSheet {
         }
         let palette = sprite_renderer.reduce_colours(&mut sprites, given_palette)?;
         let items = Item::deduplicated(sprites.iter().map(Sprite::size), sprites.iter().map(|sprite| &sprite.passes));
-        let pages = fit.pack(&items).map_err(blame)?;
+        let pages = fit.pack(&items).map_err(with_path)?;
         Ok(Some(Self {
             options: options.clone(),
             model_names: model_names(renderers),

@@ -100,8 +100,8 @@ impl Product for SheetProduct {
 
     fn produce(&self, request: &Request<'_>, log: &mut ProductLog) -> Result<()> {
         // If a combined sheet does not fit, no single model is at fault.
-        let blame = self.options.combine.then_some(request.output);
-        let Some(sheet) = PackedSheet::render(request.renderers, request.shot, &self.options, blame, log)? else {
+        let error_path = self.options.combine.then_some(request.output);
+        let Some(sheet) = PackedSheet::render(request.renderers, request.shot, &self.options, error_path, log)? else {
             return Ok(());
         };
         sheet.write(request.output, self.format, &mut |path, role, bytes| request.send_bytes(path, role, bytes), log)

@@ -1,4 +1,4 @@
-//! The one way to declare an option, for shots and for every product.
+//! The tables that declare the options of shots and of every product.
 //!
 //! A declaration holds an option's name, help, parser and relations to other options. Command-line flags, plan keys,
 //! shell completions, cache keys and the library's setters all come from it.
@@ -40,7 +40,7 @@ impl PartialEq for OptionInfo {
 /// How many values an option takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arity {
-    /// None on the command line, which means `true`. Elsewhere it takes `true` or `false`.
+    /// The option takes no value on the command line, where it means `true`. Elsewhere it takes `true` or `false`.
     Flag,
     /// One, or none to mean `true`.
     Optional,

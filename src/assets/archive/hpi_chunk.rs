@@ -33,8 +33,8 @@ impl Header {
         Ok(Self {
             compression: fields.u8()?,
             is_encrypted: fields.u8()? != 0,
-            compressed_size: fields.size()?,
-            decompressed_size: fields.size()?,
+            compressed_size: fields.u32_as_usize()?,
+            decompressed_size: fields.u32_as_usize()?,
             checksum: fields.u32()?,
         })
     }

@@ -78,8 +78,8 @@ impl Header {
             sector_size: 512 << sector_size_shift.min(MAX_SECTOR_SIZE_SHIFT),
             hash_table_offset: Offset::new(fields.u32()?),
             block_table_offset: Offset::new(fields.u32()?),
-            hash_table_entries: fields.size()?,
-            block_table_entries: fields.size()?,
+            hash_table_entries: fields.u32_as_usize()?,
+            block_table_entries: fields.u32_as_usize()?,
             hi_block_table_offset: None,
         };
         // Protected maps lie about their version, and only a file of 4 GiB or more needs the extended header.

@@ -14,7 +14,7 @@ use glam::{Mat4, Vec3};
 
 use crate::scene::limits;
 pub use births::{Births, Burst, Bursts};
-pub use particles::{CellRange, Launch, LifeCurve, ParticleEmitter, ParticleSystem};
+pub use particles::{CellRange, LifeCurve, ParticleEmitter, ParticleSystem, SpawnParams};
 pub use quads::{Atlas, Quads, UvRect};
 pub use ribbons::{Ribbon, RibbonEmitter, RibbonHeights};
 

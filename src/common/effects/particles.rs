@@ -1,4 +1,4 @@
-//! Particles in closed form.
+//! Computes each particle directly from its age, without simulating steps. Times and ages are in milliseconds.
 //!
 //! A particle's whole life follows from its birth time and its index, so the particles of a looping clip loop with it.
 
@@ -20,12 +20,12 @@ pub trait ParticleEmitter: Emitter {
     fn bursts(&self) -> Option<Bursts>;
 
     /// Returns the values for a particle that is born at `time`.
-    fn launch(&self, time: f64) -> Launch;
+    fn spawn_params(&self, time: f64) -> SpawnParams;
 }
 
 /// The values that decide the path of a new particle.
 #[derive(Clone, Copy, Debug)]
-pub struct Launch {
+pub struct SpawnParams {
     /// The size in x and y of the rectangle in which particles start.
     pub area: Vec2,
     /// The greatest angle between a particle's direction and +z, in radians.
@@ -72,7 +72,9 @@ impl CellRange {
 /// The properties of an emitter's particles that are not animated.
 #[derive(Clone, Copy, Debug)]
 pub struct ParticleSystem<'a> {
-    /// The seed of the random numbers, which should differ between emitters. Bits 8 to 39 are mixed with each index.
+    /// The seed of the random numbers, which should differ between emitters.
+    ///
+    /// A particle's index is XORed into bits 8 to 39, so two emitters' seeds should differ outside those bits.
     pub seed: u64,
     /// A factor for the number of particles.
     pub density: f64,
@@ -80,19 +82,19 @@ pub struct ParticleSystem<'a> {
     pub life_span: f32,
     pub life_curve: &'a LifeCurve,
     pub atlas: Atlas,
-    /// Each particle has a square quad around its position.
+    /// Whether each particle has a square quad around its position.
     pub has_head: bool,
-    /// Each particle has a quad that trails behind it.
+    /// Whether each particle has a quad that trails behind it.
     pub has_tail: bool,
     /// The length of a tail, in seconds of travel.
     pub tail_length: f32,
-    /// Directions fan out in the emitter's yz plane instead of filling a cone.
+    /// Whether directions fan out in the emitter's yz plane instead of filling a cone.
     pub is_line_emitter: bool,
-    /// Particles keep moving with the emitter after their birth.
+    /// Whether particles keep moving with the emitter after their birth.
     pub follows_emitter: bool,
-    /// Heads lie in the xy plane and point along their motion, instead of facing the camera.
+    /// Whether heads lie in the xy plane and point along their motion, instead of facing the camera.
     pub has_flat_heads: bool,
-    /// Particles are drawn from far to near instead of from old to young.
+    /// Whether particles are drawn from far to near instead of from old to young.
     pub is_depth_sorted: bool,
 }
 
@@ -113,12 +115,14 @@ impl ParticleSystem<'_> {
 
     /// Builds the quads of the particles that are alive at `time`.
     ///
-    /// `camera` holds the [camera's axes](crate::common::billboard::camera_axes).
+    /// `camera` holds the [camera's axes](crate::common::billboard::camera_axes): x points towards the camera, y to the
+    /// screen's right, and z up.
     pub fn quads(&self, emitter: &impl ParticleEmitter, births: &Births, time: f64, camera: &Mat3) -> Quads {
         let mut particles: Vec<_> = births.alive(time).map(|live| self.particle(emitter, live, time)).collect();
         if self.is_depth_sorted {
-            let nearness = |particle: &Particle| particle.position.dot(camera.x_axis);
-            particles.sort_by(|a, b| nearness(a).total_cmp(&nearness(b)));
+            let towards_camera = camera.x_axis;
+            let view_z = |particle: &Particle| particle.position.dot(towards_camera);
+            particles.sort_by(|a, b| view_z(a).total_cmp(&view_z(b)));
         }
         let mut quads = Quads::default();
         for particle in &particles {
@@ -129,17 +133,17 @@ impl ParticleSystem<'_> {
 
     fn particle(&self, emitter: &impl ParticleEmitter, live: LiveParticle, time: f64) -> Particle {
         let birth = time - live.age;
-        let launch = emitter.launch(birth);
+        let spawn = emitter.spawn_params(birth);
         let mut random = Random(self.seed ^ (live.index as u64) << 8);
-        let offset = Vec2::new(random.next_signed(), random.next_signed()) * launch.area / 2.0;
-        let (sin_polar, cos_polar) = sincosf(random.next_signed() * launch.spread);
+        let offset = Vec2::new(random.next_signed(), random.next_signed()) * spawn.area / 2.0;
+        let (sin_polar, cos_polar) = sincosf(random.next_signed() * spawn.spread);
         let (sin_azimuth, cos_azimuth) = sincosf(random.next_signed() * PI);
         let direction = if self.is_line_emitter {
             Vec3::new(0.0, sin_polar, cos_polar)
         } else {
             Vec3::new(sin_polar * cos_azimuth, sin_polar * sin_azimuth, cos_polar)
         };
-        let local_velocity = direction * launch.speed * (1.0 + random.next_signed() * launch.speed_variation);
+        let local_velocity = direction * spawn.speed * (1.0 + random.next_signed() * spawn.speed_variation);
 
         let transform = emitter.transform(if self.follows_emitter { time } else { birth });
         let start = transform.world_from_node.transform_point3(transform.origin + offset.extend(0.0));
@@ -149,7 +153,7 @@ impl ParticleSystem<'_> {
         } else {
             Vec3::NEG_Z * transform.scale.z
         };
-        let gravity = down * launch.gravity;
+        let gravity = down * spawn.gravity;
         let seconds = (live.age / 1000.0) as f32;
         Particle {
             position: start + (velocity + gravity * (seconds / 2.0)) * seconds,

@@ -127,8 +127,8 @@ impl MeshBuilder<'_> {
             let first_triangle = triangles.len();
             let first_vertex = welder.vertices.len();
             for face in faces {
-                let mut weld = |corner: usize| {
-                    let index = face.range.start + corner;
+                let mut weld = |face_vertex: usize| {
+                    let index = face.range.start + face_vertex;
                     let normal = attributes.normal_indices.get(index).copied().unwrap_or(0);
                     welder.weld(stored.faces.indices[index], normal, first_vertex)
                 };

@@ -98,7 +98,13 @@ fn group_faces(mesh: &ObjectMesh) -> Vec<Vec<usize>> {
 /// Returns, for u and v, whether any vertex lies outside `0..=1` on that axis. The texture then repeats.
 fn automatic_repeats<'a>(vertices: impl Iterator<Item = &'a Vertex>) -> [bool; 2] {
     let is_outside = |coordinate: f32| !(0.0..=1.0).contains(&coordinate);
-    vertices.fold([false; 2], |[u, v], vertex| [u || is_outside(vertex.uv.x), v || is_outside(vertex.uv.y)])
+    let mut repeats_u = false;
+    let mut repeats_v = false;
+    for vertex in vertices {
+        repeats_u |= is_outside(vertex.uv.x);
+        repeats_v |= is_outside(vertex.uv.y);
+    }
+    [repeats_u, repeats_v]
 }
 
 /// A triangle of a group, with what is needed to order it.

@@ -66,7 +66,7 @@ impl FrameHeader {
         let origin = IVec2::new(reader.i16()?.into(), reader.i16()?.into());
         let [transparent_index, encoding, subframe_count, _is_blended] = reader.array()?;
         reader.skip(4)?;
-        let data_offset = reader.size()?;
+        let data_offset = reader.u32_as_usize()?;
         Ok(Self {
             width,
             height,
@@ -90,7 +90,7 @@ impl Gaf {
         let mut entries = Vec::new();
         let mut by_name = BTreeMap::<_, Vec<_>>::new();
         for mut pointer in reader.at(ENTRY_TABLE_OFFSET).records(entry_count, 4)? {
-            let mut record = reader.at(pointer.size()?);
+            let mut record = reader.at(pointer.u32_as_usize()?);
             let frame_count = usize::from(record.u16()?);
             record.skip(6)?;
             let name = windows_name(until_nul(record.bytes(ENTRY_NAME_BYTES)?));
@@ -111,7 +111,7 @@ impl Gaf {
     pub fn decode_frame(&self, entry: &Entry, index: usize, texels_decoded: &mut usize) -> Result<GafFrame> {
         let file = Reader::new(&self.file);
         let mut record = file.at(entry.frame_table_offset + index * FRAME_RECORD_BYTES);
-        let header = FrameHeader::read(file.at(record.size()?))?;
+        let header = FrameHeader::read(file.at(record.u32_as_usize()?))?;
         let ticks = record.u16()?;
         let FrameHeader { width, height, origin, transparent_index, .. } = header;
         let area = if width * height == 0 { 0 } else { Texture::check_size(width, height)? };
@@ -139,7 +139,7 @@ impl Gaf {
         if source.subframe_count > 0 {
             limits::NESTING.check(depth + 1).map_err(|error| error.context("a frame's parts"))?;
             for mut pointer in data.records(source.subframe_count, 4)? {
-                self.blit(&FrameHeader::read(data.at(pointer.size()?))?, depth + 1, target, texels_decoded)?;
+                self.blit(&FrameHeader::read(data.at(pointer.u32_as_usize()?))?, depth + 1, target, texels_decoded)?;
             }
             return Ok(());
         }

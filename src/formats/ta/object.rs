@@ -111,16 +111,16 @@ impl PieceHeader {
         let mut record = Reader::new(file.bytes(PIECE_BYTES)?);
         Ok(Self {
             version: record.u32()?,
-            vertex_count: record.size()?,
-            primitive_count: record.size()?,
+            vertex_count: record.u32_as_usize()?,
+            primitive_count: record.u32_as_usize()?,
             selection: record.i32()?,
             position: read_point(&mut record)?,
-            name_offset: record.size()?,
+            name_offset: record.u32_as_usize()?,
             reserved: record.u32()?,
-            vertices_offset: record.size()?,
-            primitives_offset: record.size()?,
-            sibling_offset: record.size()?,
-            child_offset: record.size()?,
+            vertices_offset: record.u32_as_usize()?,
+            primitives_offset: record.u32_as_usize()?,
+            sibling_offset: record.u32_as_usize()?,
+            child_offset: record.u32_as_usize()?,
         })
     }
 }
@@ -252,10 +252,10 @@ impl<'a> Parser<'a> {
     fn primitive(&mut self, mut record: Reader<'a>, piece_vertex_count: usize) -> Result<Primitive> {
         let record_offset = record.offset();
         let stored_colour = record.u32()?;
-        let stored_vertex_count = record.size()?;
+        let stored_vertex_count = record.u32_as_usize()?;
         record.skip(4)?;
-        let indices_offset = record.size()?;
-        let texture_name_offset = record.size()?;
+        let indices_offset = record.u32_as_usize()?;
+        let texture_name_offset = record.u32_as_usize()?;
         record.skip(8)?;
         let stored_flags = record.u32()?;
 

@@ -105,7 +105,9 @@ pub struct LazyPalette<'a> {
 }
 
 impl<'a> LazyPalette<'a> {
-    /// `chosen` is the user's palette. It is read at once, and is an error if it cannot be.
+    /// Prepares to load the palette on first use.
+    ///
+    /// `chosen` is the user's palette. It is read at once, and failing to read it is an error.
     pub fn new(
         context: &'a LoadContext,
         chosen: Option<&Path>,
@@ -156,7 +158,7 @@ impl<'a> LazyPalette<'a> {
     }
 }
 
-/// Returns the most common palette among the first few build pictures. Paint programs reorder those of some.
+/// Returns the most common palette among the first few build pictures. Paint programs have reordered some.
 fn from_build_pictures(context: &LoadContext) -> Option<LoadedPalette> {
     const MAX_PICTURES: usize = 15;
     let assets = &context.assets;

@@ -83,10 +83,10 @@ impl ParticleEmitter for EmitterNode<'_, ParticleEmitter2> {
         Some(Bursts { bursts: bursts.collect(), cycle: (length > 0.0).then_some(length) })
     }
 
-    fn launch(&self, time: f64) -> Launch {
+    fn spawn_params(&self, time: f64) -> SpawnParams {
         let emitter = self.emitter;
         let clock = &self.pose.playback.clock(time);
-        Launch {
+        SpawnParams {
             area: Vec2::new(emitter.length.scalar(clock), emitter.width.scalar(clock)),
             spread: emitter.latitude.scalar(clock).to_radians(),
             speed: emitter.speed.scalar(clock),

@@ -2,9 +2,9 @@
 
 use crate::scene::{AlphaTest, AlphaWrite, Blend, BlendFactor, Filter, RenderState};
 
-/// The least alpha that [`BlendMode::AlphaKey`] keeps in clients up to Wrath of the Lich King.
+/// The minimum alpha that [`BlendMode::AlphaKey`] keeps in clients up to Wrath of the Lich King.
 pub const WRATH_ALPHA_KEY: u8 = 224;
-/// The least alpha that [`BlendMode::AlphaKey`] keeps in later clients.
+/// The minimum alpha that [`BlendMode::AlphaKey`] keeps in later clients.
 pub const MODERN_ALPHA_KEY: u8 = 128;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,7 +90,7 @@ impl BlendMode {
         if self == Self::AlphaKey { Filter::Bilinear } else { Filter::Trilinear }
     }
 
-    /// Returns the mode's blending and alpha test. `alpha_key` is the least alpha that [`BlendMode::AlphaKey`] keeps.
+    /// Returns the mode's blending and alpha test. `alpha_key` is the minimum alpha that [`BlendMode::AlphaKey`] keeps.
     pub fn render_state(self, alpha_key: u8) -> RenderState {
         use BlendFactor::*;
         let state = |source, destination, alpha_write, min_alpha| RenderState {

@@ -31,20 +31,28 @@ pub struct GameTexture {
 pub struct Textures {
     /// The textures that are named in files, by their names and the folder of the model that names them.
     named: TextureSet<(FileName, String)>,
-    /// The type and the file of each replaceable texture that the user gave.
-    given: Vec<(u32, PathBuf)>,
+    /// The replaceable textures that the user gave.
+    given: Vec<GivenTexture>,
     soft_spot: Arc<Texture>,
+}
+
+/// The file that the user gave for one type of replaceable texture.
+struct GivenTexture {
+    texture_type: u32,
+    path: PathBuf,
 }
 
 impl Textures {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let given = settings.family(&REPLACEABLE_TEXTURES).filter_map(|(key, path)| Some((key.parse().ok()?, path)));
+        let given = settings
+            .family(&REPLACEABLE_TEXTURES)
+            .filter_map(|(key, path)| Some(GivenTexture { texture_type: key.parse().ok()?, path }));
         Ok(Self { named: TextureSet::default(), given: given.collect(), soft_spot: placeholder::soft_spot()? })
     }
 
     /// Returns the types of the replaceable textures that the user gave.
     pub fn given_types(&self) -> impl Iterator<Item = u32> {
-        self.given.iter().map(|&(texture_type, _)| texture_type)
+        self.given.iter().map(|given| given.texture_type)
     }
 
     /// Returns what to draw if the first texture of a material with this blend mode is missing.
@@ -71,8 +79,8 @@ impl GameFiles {
 
     /// Returns the replaceable texture of this type: the file that the user gave, or else the result of `guess`.
     pub fn replaceable_texture(&self, texture_type: u32, guess: impl FnOnce() -> Option<Asset>) -> GameTexture {
-        let given = self.textures.given.iter().find(|(given_type, _)| *given_type == texture_type);
-        let file = given.map(|(_, path)| Asset::from_path(path)).or_else(guess);
+        let given = self.textures.given.iter().find(|given| given.texture_type == texture_type);
+        let file = given.map(|given| Asset::from_path(&given.path)).or_else(guess);
         let reference = Arc::new(TextureRef::new(format!("type {texture_type}"), file));
         GameTexture { reference, remedy: Remedy::ReplaceableTexture }
     }

@@ -13,7 +13,7 @@ const DISPOSE_OP_NONE: u8 = 0;
 const BLEND_OP_SOURCE: u8 = 0;
 
 pub fn compress(frame: &Frame) -> Result<CompressedFrame> {
-    Ok(CompressedFrame::whole(PngRows::of(frame)?.into_data()?, frame.size))
+    Ok(CompressedFrame::whole(PngRows::from_frame(frame)?.into_data()?, frame.size))
 }
 
 fn big_endian(words: &[u32]) -> Vec<u8> {

@@ -34,7 +34,7 @@ impl<'a> BinaryLexer<'a> {
 
     /// Reads a count, and the bytes of that many items or of as many as the file has.
     fn counted_bytes(&mut self, item_bytes: usize) -> &'a [u8] {
-        let count = self.reader.size().unwrap_or(usize::MAX);
+        let count = self.reader.u32_as_usize().unwrap_or(usize::MAX);
         self.bytes_up_to(count.saturating_mul(item_bytes))
     }
 

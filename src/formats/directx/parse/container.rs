@@ -106,7 +106,7 @@ impl<'a> Container<'a> {
 fn decompress_mszip(file: &[u8], warnings: &Warnings) -> Result<Vec<u8>> {
     let mut blocks = Reader::new(file).at(HEADER_BYTES);
     let mut output = file[..HEADER_BYTES].to_vec();
-    let stated_size = blocks.size()?;
+    let stated_size = blocks.u32_as_usize()?;
     limits::FILE_BYTES.check(max_uncompressed_size(blocks)).map_err(|error| error.context("unpacked"))?;
     let mut inflater = Box::<DecompressorOxide>::default();
     while blocks.rest().len() > 1 {

@@ -10,7 +10,7 @@ use crate::formats::openbve::static_object::{FaceGroup, StaticObject};
 use crate::formats::openbve::world::PosedPart;
 use crate::scene::{DrawOptions, Light, Rgba, RuleSwitches, rgba, unit_rgb};
 
-/// It is full day when the red, green and blue of the ambient light, as bytes, add up to this.
+/// The sum of the ambient light's red, green and blue, as bytes, at which it is full day.
 const DAYLIGHT_AMBIENT_SUM: f32 = 480.0;
 /// The brightness that an ordinary face loses in complete darkness.
 const NIGHT_DIMMING: f32 = 0.7;

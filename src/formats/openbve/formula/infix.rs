@@ -1,4 +1,4 @@
-//! Compiles infix formulas. Brackets are resolved first, and the rest is split at the operators that bind least.
+//! Compiles infix formulas. Brackets are resolved first, and the rest is split at the lowest-precedence operators.
 //!
 //! That reproduces OpenBVE's precedence with its quirks: `/` binds tighter than `*` and groups from the right, `!`
 //! negates everything after it, and a minus cannot follow another operator.

@@ -31,12 +31,12 @@ pub fn read(loader: &mut ObjectLoader, source: &SourceFile) -> Result<ObjectMesh
             "mtllib" => materials.extend(load_material_library(loader, source, line, arguments)?),
             "usemtl" => material = materials.get(&arguments.to_lowercase()).copied().unwrap_or(Material::DEFAULT),
             "f" => {
-                let Some(corners) = attributes.parse_face(arguments) else {
+                let Some(vertices) = attributes.parse_face(arguments) else {
                     warnings.add(BAD_FACE_WARNING, line);
                     continue;
                 };
-                let mut face_vertices = Vec::with_capacity(corners.len());
-                for (vertex, normal) in corners {
+                let mut face_vertices = Vec::with_capacity(vertices.len());
+                for (vertex, normal) in vertices {
                     face_vertices.push(FaceVertex { index: mesh.vertices.len(), normal });
                     mesh.vertices.push(vertex);
                 }
@@ -96,15 +96,15 @@ struct Attributes {
 impl Attributes {
     /// Returns the vertices of an `f` statement with their normals, or `None` if the face is invalid.
     fn parse_face(&self, arguments: &str) -> Option<Vec<(Vertex, DVec3)>> {
-        let parse_corner = |word: &str| {
+        let parse_vertex = |word: &str| {
             let mut indices = word.split('/');
             let position = look_up(&self.positions, indices.next())?;
             let uv = look_up(&self.uvs, indices.next()).unwrap_or_default();
             let normal = look_up(&self.normals, indices.next()).unwrap_or_default();
             Some((Vertex { uv, ..Vertex::at(position) }, normal))
         };
-        let corners: Vec<_> = arguments.split_ascii_whitespace().map(parse_corner).collect::<Option<_>>()?;
-        (corners.len() >= 3).then_some(corners)
+        let vertices: Vec<_> = arguments.split_ascii_whitespace().map(parse_vertex).collect::<Option<_>>()?;
+        (vertices.len() >= 3).then_some(vertices)
     }
 }
 

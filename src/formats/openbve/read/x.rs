@@ -92,17 +92,17 @@ fn convert_vertices(stored: &document::Mesh, world_from_mesh: &Mat4) -> Vec<Vert
 fn convert_faces(stored: &document::Mesh, materials: &[Material]) -> Vec<Face> {
     let has_normal_faces = stored.normal_faces.ends == stored.faces.ends;
     let normal_indices = if has_normal_faces { &stored.normal_faces.indices } else { &stored.faces.indices };
-    let face_vertex = |corner: usize| {
-        let index = stored.faces.indices[corner] as usize;
-        let normal = stored.attributes.normals.get(normal_indices[corner] as usize);
+    let face_vertex = |slot: usize| {
+        let index = stored.faces.indices[slot] as usize;
+        let normal = stored.attributes.normals.get(normal_indices[slot] as usize);
         let normal = normal.map_or(DVec3::ZERO, |normal| normal.as_dvec3().normalize_or_zero());
         (index < stored.positions.len()).then_some(FaceVertex { index, normal })
     };
 
     let mut faces = Vec::new();
-    for (face, corners) in stored.faces.ranges().enumerate() {
-        if corners.len() >= 3
-            && let Some(vertices) = corners.map(face_vertex).collect()
+    for (face, slots) in stored.faces.ranges().enumerate() {
+        if slots.len() >= 3
+            && let Some(vertices) = slots.map(face_vertex).collect()
         {
             let material = stored.face_materials.get(face).or(stored.face_materials.last()).copied().unwrap_or(0);
             faces.push(Face::polygon(vertices, materials.get(material as usize).copied().unwrap_or(Material::DEFAULT)));

@@ -46,6 +46,7 @@ struct BlockGeometry<'a> {
     position: f64,
     block: &'a Block,
     segment: &'a TrackSegment,
+    /// The following block and its track segment, or `None` at the end of the route.
     next: Option<(&'a Block, &'a TrackSegment)>,
 }
 

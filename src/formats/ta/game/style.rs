@@ -52,7 +52,7 @@ pub struct GameStyle {
 }
 
 impl GameStyle {
-    /// A model without a unit is drawn as a wreck.
+    /// Chooses the style in which the game draws a model. A model without a unit is drawn as a wreck.
     pub fn new(
         context: &LoadContext,
         settings: &TaSettings,

@@ -36,15 +36,15 @@ impl Script {
             let error = file.error(format!("not a COB script: its version is {version}, not 4 or 6"));
             return Err(error.with_kind(ErrorKind::Unsupported));
         }
-        let function_count = limits::SCRIPTS.check(header.size()?)?;
-        let piece_count = limits::SCRIPTS.check(header.size()?)?;
-        let code_words = header.size()?;
-        let static_count = header.size()?.min(limits::SCRIPT_VALUES.max);
+        let function_count = limits::SCRIPTS.check(header.u32_as_usize()?)?;
+        let piece_count = limits::SCRIPTS.check(header.u32_as_usize()?)?;
+        let code_words = header.u32_as_usize()?;
+        let static_count = header.u32_as_usize()?.min(limits::SCRIPT_VALUES.max);
         header.skip(4)?;
-        let entries_offset = header.size()?;
-        let function_names_offset = header.size()?;
-        let piece_names_offset = header.size()?;
-        let code_offset = header.size()?;
+        let entries_offset = header.u32_as_usize()?;
+        let function_names_offset = header.u32_as_usize()?;
+        let piece_names_offset = header.u32_as_usize()?;
+        let code_offset = header.u32_as_usize()?;
 
         let function_names = read_names(file.at(function_names_offset), function_count)?;
         let entries = read_words(file.at(entries_offset), function_count)?;

@@ -34,7 +34,7 @@ pub fn read_static_vector(reader: &mut Reader<'_>) -> Result<Track> {
 /// Returns a reader for a record that starts with its size, which includes the size field itself.
 pub fn sized_record<'a>(reader: &mut Reader<'a>) -> Result<Reader<'a>> {
     let start = *reader;
-    let mut size = reader.size()?;
+    let mut size = reader.u32_as_usize()?;
     if size.saturating_sub(4) > reader.rest().len() {
         // In later versions, the top byte of a camera's size selects a variant of the record.
         size &= 0xff_ffff;
@@ -53,7 +53,7 @@ pub fn read_list<'a, T>(
         return Ok(Vec::new());
     }
     reader.skip(tag.len())?;
-    let count = reader.size()?;
+    let count = reader.u32_as_usize()?;
     let records = reader.records(count, item_size)?;
     reader.skip(count * item_size)?;
     records.map(|mut record| read_item(&mut record)).collect()
@@ -95,8 +95,8 @@ pub struct TrackSlot<'t> {
 pub fn read_tracks(reader: &mut Reader<'_>, slots: &mut [TrackSlot<'_>]) -> Result<()> {
     while let Some(slot) = slots.iter_mut().find(|slot| reader.rest().starts_with(slot.tag)) {
         reader.skip(slot.tag.len())?;
-        let count = reader.size()?;
-        let interpolation = Interpolation::ALL.get(reader.size()?).copied().unwrap_or(Interpolation::Bezier);
+        let count = reader.u32_as_usize()?;
+        let interpolation = Interpolation::ALL.get(reader.u32_as_usize()?).copied().unwrap_or(Interpolation::Bezier);
         slot.track.interpolation = interpolation;
         slot.track.global_sequence = usize::try_from(reader.i32()?).ok();
         let keys = (0..count).map(|_| read_key(reader, slot.key_type, interpolation)).collect::<Result<_>>()?;

@@ -21,7 +21,7 @@ pub fn parse(file: &[u8], warnings: &mut ParseWarnings) -> Document {
     let mut document = Document { version: Document::CLASSIC_VERSION, ..Document::default() };
     let mut reader = Reader::new(file).at(SIGNATURE.len());
     while let Ok(tag) = reader.array::<4>()
-        && let Ok(size) = reader.size()
+        && let Ok(size) = reader.u32_as_usize()
     {
         if size > reader.rest().len() {
             warnings.add("the file ends inside a chunk", reader.offset() - CHUNK_HEADER_BYTES);
@@ -96,7 +96,7 @@ fn read_geoset_animation(reader: &mut Reader<'_>) -> Result<GeosetAnimation> {
     let mut alpha = read_static_scalar(reader)?;
     let flags = reader.u32()?;
     let mut colour = read_static_vector(reader)?;
-    let geoset = reader.size()?;
+    let geoset = reader.u32_as_usize()?;
     read_tracks(reader, &mut [Scalar.track(b"KGAO", &mut alpha), Vector.track(b"KGAC", &mut colour)])?;
     colour.swap_key_red_and_blue();
     let has_colour = flags & USES_COLOUR != 0 || colour.is_keyed();
@@ -124,14 +124,14 @@ fn read_material(reader: &mut Reader<'_>, version: u32) -> Result<Material> {
 
 fn read_layer(reader: &mut Reader<'_>, version: u32) -> Result<Layer> {
     const FRESNEL_BYTES: usize = 20;
-    let filter_mode = FilterMode::OF_LAYERS.get(reader.size()?).copied().unwrap_or(FilterMode::Blend);
+    let filter_mode = FilterMode::OF_LAYERS.get(reader.u32_as_usize()?).copied().unwrap_or(FilterMode::Blend);
     let flags = LayerFlags::from_bits_retain(reader.u32()?);
     let mut diffuse_id = Track::from_scalar(reader.i32()? as f32);
     let mut layer = Layer {
         filter_mode,
         flags,
         texture_animation: usize::try_from(reader.i32()?).ok(),
-        coord_id: reader.size()?,
+        coord_id: reader.u32_as_usize()?,
         alpha: read_static_scalar(reader)?,
         emissive_gain: Track::from_scalar(1.0),
         ..Layer::default()
@@ -144,10 +144,10 @@ fn read_layer(reader: &mut Reader<'_>, version: u32) -> Result<Layer> {
         reader.skip(FRESNEL_BYTES)?;
     }
     if version >= 1100 && has_more_layer_fields(reader) {
-        layer.is_hd = is_hd_shader_id(reader.size()?);
-        for position in 0..reader.size()? {
+        layer.is_hd = is_hd_shader_id(reader.u32_as_usize()?);
+        for position in 0..reader.u32_as_usize()? {
             let mut id = Track::from_scalar(reader.i32()? as f32);
-            let stored_slot = reader.size()?;
+            let stored_slot = reader.u32_as_usize()?;
             // Some exporters write 0 for every slot.
             let slot = if stored_slot == 0 { position } else { stored_slot };
             read_tracks(reader, &mut [Integer.track(b"KMTF", &mut id)])?;
@@ -190,7 +190,7 @@ fn read_geoset(reader: &mut Reader<'_>, version: u32) -> Result<Geoset> {
         indices: read_triangle_indices(reader)?,
         vertex_groups: read_list(reader, b"GNDX", 1, |reader| reader.u8().map(u32::from))?,
         matrix_groups: read_matrix_groups(reader)?,
-        material: reader.size()?,
+        material: reader.u32_as_usize()?,
         ..Geoset::default()
     };
     reader.skip(SELECTION_BYTES)?;
@@ -199,7 +199,7 @@ fn read_geoset(reader: &mut Reader<'_>, version: u32) -> Result<Geoset> {
         reader.skip(NAME_BYTES)?;
     }
     reader.skip(EXTENT_BYTES)?;
-    let sequence_extents = reader.size()?;
+    let sequence_extents = reader.u32_as_usize()?;
     reader.skip(sequence_extents.saturating_mul(EXTENT_BYTES))?;
     geoset.tangents = read_list(reader, b"TANG", 16, |reader| reader.floats().map(Vec4::from))?;
     let skin = if version >= 1400 {
@@ -219,7 +219,7 @@ fn read_geoset(reader: &mut Reader<'_>, version: u32) -> Result<Geoset> {
 fn read_triangle_indices(reader: &mut Reader<'_>) -> Result<Vec<u32>> {
     const TRIANGLE_LIST: u32 = 4;
     let primitive_types = read_list(reader, b"PTYP", 4, Reader::u32)?;
-    let counts = read_list(reader, b"PCNT", 4, Reader::size)?;
+    let counts = read_list(reader, b"PCNT", 4, Reader::u32_as_usize)?;
     let stored = read_list(reader, b"PVTX", 2, |reader| reader.u16().map(u32::from))?;
     let mut indices = Vec::with_capacity(stored.len());
     let mut rest = stored.as_slice();
@@ -235,7 +235,7 @@ fn read_triangle_indices(reader: &mut Reader<'_>) -> Result<Vec<u32>> {
 }
 
 fn read_matrix_groups(reader: &mut Reader<'_>) -> Result<Vec<Vec<u32>>> {
-    let sizes = read_list(reader, b"MTGC", 4, Reader::size)?;
+    let sizes = read_list(reader, b"MTGC", 4, Reader::u32_as_usize)?;
     let mut object_ids = read_list(reader, b"MATS", 4, Reader::u32)?.into_iter();
     Ok(sizes.into_iter().map(|size| object_ids.by_ref().take(size).collect()).collect())
 }

@@ -63,7 +63,7 @@ fn skip_event_track(reader: &mut Reader<'_>) -> Result<()> {
         return Ok(());
     }
     reader.skip(b"KEVT".len())?;
-    let count = reader.size()?;
+    let count = reader.u32_as_usize()?;
     let _global_sequence = reader.i32()?;
     reader.skip(count.saturating_mul(4))
 }
@@ -129,7 +129,7 @@ fn read_particle_emitter(reader: &mut Reader<'_>, visibility: &mut Track) -> Res
     const HEAD_ONLY: u32 = 0;
     const TAIL_ONLY: u32 = 1;
     let [speed, variation, latitude, gravity, life_span, emission_rate, length, width] = reader.floats()?;
-    let filter_mode = FilterMode::OF_EMITTERS.get(reader.size()?).copied().unwrap_or(FilterMode::Blend);
+    let filter_mode = FilterMode::OF_EMITTERS.get(reader.u32_as_usize()?).copied().unwrap_or(FilterMode::Blend);
     let atlas = read_atlas(reader)?;
     let head_or_tail = reader.u32()?;
     let mut emitter = ParticleEmitter2 {
@@ -147,7 +147,7 @@ fn read_particle_emitter(reader: &mut Reader<'_>, visibility: &mut Track) -> Res
         has_tail: head_or_tail != HEAD_ONLY,
         tail_length: reader.float()?,
         life_curve: read_life_curve(reader)?,
-        texture_id: reader.size()?,
+        texture_id: reader.u32_as_usize()?,
         squirt: reader.u32()? != 0,
         priority_plane: reader.i32()?,
         replaceable_id: reader.u32()?,
@@ -193,7 +193,7 @@ fn read_ribbon_emitter(reader: &mut Reader<'_>, visibility: &mut Track) -> Resul
         texture_slot: Track::from_scalar(reader.u32()? as f32),
         emission_rate: reader.u32()? as f32,
         atlas: read_atlas(reader)?,
-        material: reader.size()?,
+        material: reader.u32_as_usize()?,
         gravity: reader.float()?,
     };
     let slots = &mut [

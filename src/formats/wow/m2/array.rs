@@ -15,7 +15,7 @@ impl M2Array {
     pub const BYTES: usize = 8;
 
     pub fn read(reader: &mut Reader<'_>) -> Result<Self> {
-        Ok(Self { count: reader.size()?, offset: reader.size()? })
+        Ok(Self { count: reader.u32_as_usize()?, offset: reader.u32_as_usize()? })
     }
 
     /// Returns the bytes of all the records, or `None` if they do not fit in the file.

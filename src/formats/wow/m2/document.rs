@@ -57,7 +57,7 @@ pub struct Sequence {
     /// The length in milliseconds.
     pub length: u32,
     pub looping: bool,
-    /// Its keys are in an `.anim` file.
+    /// Whether its keys are in an `.anim` file.
     pub is_external: bool,
     /// The index of the sequence whose keys it uses, if it has none itself.
     pub alias: Option<usize>,
@@ -151,7 +151,7 @@ impl Document {
         let mut reader = Reader::new(file);
         let mut chunks = Vec::new();
         while let Ok(tag) = reader.array::<4>()
-            && let Ok(length) = reader.size()
+            && let Ok(length) = reader.u32_as_usize()
         {
             chunks.push((tag, reader.bytes(length.min(reader.rest().len()))?));
         }

@@ -125,8 +125,8 @@ impl Track {
     fn shared_keys<'a>(&self, clock: &Clock<'a>, sequence: Option<usize>, value_size: usize) -> Option<Keys<'a>> {
         let all = Keys::new(clock.model_bytes, self.times, self.values, value_size)?;
         if let Some(mut range) = sequence.and_then(|index| pair_at(clock.model_bytes, self.ranges, index))
-            && let Ok(first) = range.size()
-            && let Ok(last) = range.size()
+            && let Ok(first) = range.u32_as_usize()
+            && let Ok(last) = range.u32_as_usize()
         {
             let end = last.saturating_add(1).min(all.times.len());
             if first < end {

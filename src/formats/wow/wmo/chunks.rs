@@ -94,7 +94,7 @@ impl<'a> Chunks<'a> {
 fn read_chunk_header(reader: &mut Reader<'_>) -> Result<(Tag, usize)> {
     let mut tag: Tag = reader.array()?;
     tag.reverse();
-    Ok((tag, reader.size()?))
+    Ok((tag, reader.u32_as_usize()?))
 }
 
 /// Reads as many records as fit in a chunk. The counts in the files' headers are often wrong, so they are not used.

@@ -111,7 +111,7 @@ impl<'a> DrawListBuilder<'a> {
         let Some(group) = building.group(index) else { return Ok(()) };
         let Some(meshes) = building.meshes(index) else { return Ok(()) };
         for mesh in &meshes.batches {
-            if self.options.record_dropped || self.frustum.may_see_box(mesh.bounds, ScreenRect::FULL) {
+            if self.options.record_dropped || self.frustum.intersects_bounds(mesh.bounds, ScreenRect::FULL) {
                 self.add_batch(index, &meshes.lighting, mesh);
             }
         }
@@ -216,7 +216,7 @@ impl<'a> DrawListBuilder<'a> {
             let Some(posed) = doodads.posed(doodad) else { continue };
             let world_from_model = doodad.world_from_model;
             let corners = posed.cull_bounds.corners().map(|corner| world_from_model.transform_point3(corner));
-            if !self.frustum.may_see(corners, ScreenRect::FULL) {
+            if !self.frustum.intersects_box(corners, ScreenRect::FULL) {
                 continue;
             }
             let m2 = posed.pose.m2;

@@ -59,19 +59,21 @@ impl Frustum {
         self.eye.w == 0.0
     }
 
-    /// Does the same as [`Frustum::may_see`] for an axis-aligned box.
-    pub fn may_see_box(&self, bounds: Bounds, rect: ScreenRect) -> bool {
-        self.may_see(bounds.corners(), rect)
+    /// Does the same as [`Frustum::intersects_box`] for an axis-aligned box.
+    pub fn intersects_bounds(&self, bounds: Bounds, rect: ScreenRect) -> bool {
+        self.intersects_box(bounds.corners(), rect)
     }
 
-    /// Returns whether a box may show in a rectangle. The test is conservative: a box just past a corner may pass.
-    pub fn may_see(&self, corners: [Vec3; 8], rect: ScreenRect) -> bool {
+    /// Returns whether a box intersects the frustum through a rectangle of the screen.
+    ///
+    /// The test is conservative: a box just past a corner may pass.
+    pub fn intersects_box(&self, corners: [Vec3; 8], rect: ScreenRect) -> bool {
         let corners = corners.map(|corner| self.clip_from_world * corner.extend(1.0));
         rect.planes().iter().all(|plane| corners.iter().any(|&corner| plane.dot(corner) >= 0.0))
     }
 
     /// Returns the rectangle around the visible part of a convex polygon, or `None` if no part is visible.
-    pub fn rect_around(&self, vertices: &[Vec3]) -> Option<ScreenRect> {
+    pub fn projected_bounds(&self, vertices: &[Vec3]) -> Option<ScreenRect> {
         const MIN_W: f32 = 0.0001;
         let mut polygon: Vec<Vec4> = vertices.iter().map(|vertex| self.clip_from_world * vertex.extend(1.0)).collect();
         for plane in ScreenRect::FULL.planes() {

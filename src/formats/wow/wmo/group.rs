@@ -249,7 +249,7 @@ fn read_batches(
         // From Legion on, the last field of the bounding box may hold a 16-bit material index instead.
         let _bounds = reader.array::<10>()?;
         let wide_material = reader.u16()?;
-        let first = reader.size()? / 3;
+        let first = reader.u32_as_usize()? / 3;
         let count = usize::from(reader.u16()?) / 3;
         let _first_vertex = reader.u16()?;
         let last_vertex = reader.u16()?;
@@ -274,7 +274,7 @@ fn read_bsp_node(reader: &mut Reader<'_>) -> Result<BspNode> {
     let low = usize::try_from(reader.i16()?).ok();
     let high = usize::try_from(reader.i16()?).ok();
     let count = usize::from(reader.u16()?);
-    let first = reader.size()?;
+    let first = reader.u32_as_usize()?;
     let position = reader.float()?;
     Ok(if flags & IS_LEAF != 0 {
         BspNode::Leaf(first..first.saturating_add(count))
@@ -285,8 +285,8 @@ fn read_bsp_node(reader: &mut Reader<'_>) -> Result<BspNode> {
 
 fn read_liquid(mut reader: Reader<'_>) -> Result<Liquid> {
     const VERTEX_BYTES: usize = 8;
-    let vertex_counts = [reader.size()?, reader.size()?];
-    let tiles = [reader.size()?, reader.size()?];
+    let vertex_counts = [reader.u32_as_usize()?, reader.u32_as_usize()?];
+    let tiles = [reader.u32_as_usize()?, reader.u32_as_usize()?];
     let corner = read_vec3(&mut reader)?;
     let material = reader.u16()?.into();
     if vertex_counts != tiles.map(|count| count.saturating_add(1)) {

@@ -232,7 +232,7 @@ fn read_groups(chunks: &Chunks<'_>) -> Result<Vec<GroupInfo>> {
     chunks.records(b"MOGI", RECORD_BYTES, |reader| {
         let mut flags = GroupFlags::from_bits_retain(reader.u32()?);
         let bounds = read_bounds(reader)?;
-        let name = legacy_name(string_at(names, reader.size()?));
+        let name = legacy_name(string_at(names, reader.u32_as_usize()?));
         // Before Cataclysm, only this name marks an antiportal.
         if name == "antiportal" {
             flags |= GroupFlags::ANTIPORTAL;
@@ -243,8 +243,8 @@ fn read_groups(chunks: &Chunks<'_>) -> Result<Vec<GroupInfo>> {
 
 fn read_doodad_set(reader: &mut Reader<'_>) -> Result<DoodadSet> {
     let name = legacy_name(until_nul(reader.bytes(20)?));
-    let first = reader.size()?;
-    let count = reader.size()?;
+    let first = reader.u32_as_usize()?;
+    let count = reader.u32_as_usize()?;
     Ok(DoodadSet { name, doodads: first..first.saturating_add(count) })
 }
 
@@ -293,7 +293,7 @@ impl<'a> DoodadModels<'a> {
 
 fn read_doodad(reader: &mut Reader<'_>, models: &mut DoodadModels<'_>) -> Result<Doodad> {
     // The top byte holds flags that do not affect a picture.
-    let model = models.index_of(reader.size()? & 0xff_ffff);
+    let model = models.index_of(reader.u32_as_usize()? & 0xff_ffff);
     let position = read_vec3(reader)?;
     let rotation = Vec4::from(reader.floats()?).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
     let scale = Vec3::splat(reader.float()?);

@@ -20,7 +20,7 @@ pub struct VisibleSet {
     pub camera_group: Option<usize>,
     /// The rectangle that remained after each portal that was passed.
     pub portal_rects: Vec<ScreenRect>,
-    /// All groups are shown because the building has no exterior.
+    /// Whether this is a "doll's house" view: the building has no exterior, so all its rooms are shown from outside.
     pub is_dolls_house: bool,
 }
 
@@ -42,7 +42,9 @@ pub fn culls_from_outside(building: &Building) -> bool {
         && (has_exterior(building) || !building.is_on(&DOLLS_HOUSE))
 }
 
-/// Finds the groups that a camera may see. `eye` is `None` for a camera that is outside, whatever lies below it.
+/// Finds the groups that a camera may see.
+///
+/// The floor below `eye` decides which group the camera is in. If `eye` is `None`, the camera counts as outside.
 pub fn visible_set(building: &Building, frustum: &Frustum, eye: Option<Vec3>) -> VisibleSet {
     let start_groups = eye.map_or(Vec::new(), |eye| groups_at(building, eye));
     let camera_group = start_groups.first().copied();
@@ -60,11 +62,12 @@ pub fn visible_set(building: &Building, frustum: &Frustum, eye: Option<Vec3>) ->
         building,
         frustum,
         visible: VisibleSet { camera_group, ..VisibleSet::default() },
-        outdoor_rect: (!is_indoors).then_some(ScreenRect::FULL),
+        exterior_rect: (!is_indoors).then_some(ScreenRect::FULL),
         portals_tried: 0,
     };
     match traversal.run(&start_groups) {
         Ok(()) => traversal.visible,
+        // The traversal exceeded a limit, so nothing is culled.
         Err(_) => all_groups(),
     }
 }
@@ -75,7 +78,7 @@ struct Traversal<'a> {
     frustum: &'a Frustum,
     visible: VisibleSet,
     /// The part of the screen in which the outside can be seen.
-    outdoor_rect: Option<ScreenRect>,
+    exterior_rect: Option<ScreenRect>,
     portals_tried: usize,
 }
 
@@ -85,15 +88,15 @@ impl Traversal<'_> {
         for &group in start_groups {
             self.visit(group, None, ScreenRect::FULL, 0)?;
         }
-        let outdoor_rect = self.outdoor_rect;
+        let exterior_rect = self.exterior_rect;
         for group in self.building.group_indices() {
             if self.is_always_drawn(group) {
-                if self.may_see(group, ScreenRect::FULL) {
+                if self.is_in_frustum(group, ScreenRect::FULL) {
                     self.visible.groups.insert(group);
                 }
-            } else if let Some(rect) = outdoor_rect
+            } else if let Some(rect) = exterior_rect
                 && self.building.is_exterior(group)
-                && self.may_see(group, rect)
+                && self.is_in_frustum(group, rect)
             {
                 self.visit(group, None, rect, 0)?;
             }
@@ -105,16 +108,16 @@ impl Traversal<'_> {
         self.building.has_any_flag(group, GroupFlags::ALWAYS_DRAW) && self.building.is_on(&ALWAYS_DRAW)
     }
 
-    /// Returns whether a group's box may show in a rectangle.
+    /// Returns whether a group's bounding box intersects the frustum through a rectangle of the screen.
     ///
     /// Some tools write different boxes in the root and in the group, so the union of both is tried too.
-    fn may_see(&self, group: usize, rect: ScreenRect) -> bool {
+    fn is_in_frustum(&self, group: usize, rect: ScreenRect) -> bool {
         let root_bounds = self.building.root.groups[group].bounds;
-        self.frustum.may_see_box(root_bounds, rect)
+        self.frustum.intersects_bounds(root_bounds, rect)
             || self
                 .building
                 .header(group)
-                .is_some_and(|header| self.frustum.may_see_box(header.bounds.union(root_bounds), rect))
+                .is_some_and(|header| self.frustum.intersects_bounds(header.bounds.union(root_bounds), rect))
     }
 
     /// Marks a group as visible, and follows its portals. A room that is seen through two doors is visited twice.
@@ -135,7 +138,7 @@ impl Traversal<'_> {
             let Some(narrowed) = portal_rect.intersection(rect) else { continue };
             self.visible.portal_rects.push(narrowed);
             if building.is_exterior(neighbour) || self.is_always_drawn(neighbour) {
-                self.outdoor_rect = Some(self.outdoor_rect.map_or(portal_rect, |so_far| so_far.union(portal_rect)));
+                self.exterior_rect = Some(self.exterior_rect.map_or(portal_rect, |so_far| so_far.union(portal_rect)));
             } else {
                 self.visit(neighbour, Some(group), narrowed, depth + 1)?;
             }
@@ -145,9 +148,11 @@ impl Traversal<'_> {
 
     /// Returns the part of the screen that a portal covers. That is all of it if the eye stands in the portal.
     fn portal_rect(&self, portal: &Portal) -> Option<ScreenRect> {
+        const PLANE_TOLERANCE: f32 = 0.01;
         let eye = self.frustum.eye.truncate();
-        let is_in_portal =
-            !self.frustum.is_parallel() && portal.plane_distance(eye).abs() < 0.01 && portal.contains_projection(eye);
-        if is_in_portal { Some(ScreenRect::FULL) } else { self.frustum.rect_around(&portal.vertices) }
+        let is_in_portal = !self.frustum.is_parallel()
+            && portal.plane_distance(eye).abs() < PLANE_TOLERANCE
+            && portal.contains_projection(eye);
+        if is_in_portal { Some(ScreenRect::FULL) } else { self.frustum.projected_bounds(&portal.vertices) }
     }
 }
