@@ -2,29 +2,40 @@
 
 use std::path::Path;
 
-/// FNV-1a, over names and contents. Carriage returns are left out, since git may add them.
-fn feed(hash: &mut u128, path: &Path) -> std::io::Result<()> {
-    let content = if path.is_dir() { Vec::new() } else { std::fs::read(path)? };
-    for &byte in
-        path.file_name().unwrap_or_default().as_encoded_bytes().iter().chain(&content).filter(|&&byte| byte != b'\r')
-    {
-        *hash = (*hash ^ u128::from(byte)).wrapping_mul(0x0100_0000_0000_0000_0000_013b);
+const FNV_OFFSET_BASIS: u128 = 0x6c62_272e_07bb_0142_62b8_2175_6295_c58d;
+const FNV_PRIME: u128 = 0x0100_0000_0000_0000_0000_013b;
+
+/// Adds bytes to an FNV-1a hash. Carriage returns are skipped, since git may add them.
+fn hash_bytes(hash: &mut u128, bytes: &[u8]) {
+    for &byte in bytes.iter().filter(|&&byte| byte != b'\r') {
+        *hash = (*hash ^ u128::from(byte)).wrapping_mul(FNV_PRIME);
     }
-    let entries = std::fs::read_dir(path).into_iter().flatten().map(|entry| entry.map(|entry| entry.path()));
-    let sorted = entries.collect::<Result<std::collections::BTreeSet<_>, _>>()?;
-    sorted
-        .iter()
-        .filter(|own| !own.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"."))
-        .try_for_each(|own| feed(hash, own))
+}
+
+/// Adds the name and content of a file or folder to the hash. Hidden files are skipped.
+fn hash_tree(hash: &mut u128, path: &Path) -> std::io::Result<()> {
+    hash_bytes(hash, path.file_name().unwrap_or_default().as_encoded_bytes());
+    if !path.is_dir() {
+        hash_bytes(hash, &std::fs::read(path)?);
+        return Ok(());
+    }
+    let mut entries = std::fs::read_dir(path)?.collect::<Result<Vec<_>, _>>()?;
+    entries.sort_by_key(|entry| entry.file_name());
+    for entry in entries {
+        if !entry.file_name().as_encoded_bytes().starts_with(b".") {
+            hash_tree(hash, &entry.path())?;
+        }
+    }
+    Ok(())
 }
 
 fn main() -> std::io::Result<()> {
-    let mut hash = 0x6c62_272e_07bb_0142_62b8_2175_6295_c58d;
+    let mut hash = FNV_OFFSET_BASIS;
     for path in ["src", "Cargo.lock"].into_iter().filter(|path| Path::new(path).exists()) {
         println!("cargo::rerun-if-changed={path}");
-        feed(&mut hash, Path::new(path))?;
+        hash_tree(&mut hash, Path::new(path))?;
     }
-    // `polykiln demo` has them built in.
+    // `polykiln demo` has these samples built in.
     for format in ["ta", "x", "wc3", "wow", "bve"] {
         println!("cargo::rerun-if-changed=golden/samples/{format}");
     }

@@ -1,4 +1,4 @@
-//! The only code that writes or deletes a golden.
+//! Accepts pictures as goldens. This is the only code that writes or deletes a golden.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -8,8 +8,7 @@ use super::case::{Case, Verdict};
 use super::goldens::Goldens;
 use super::manifest::Manifest;
 use super::pictures::pictures_in;
-use crate::assets::ImageSequence;
-use crate::assets::read_file;
+use crate::assets::{ImageSequence, read_file};
 use crate::farm::plan::Task;
 use crate::farm::write::{remove_file, write_file};
 use crate::scene::{Error, Result};
@@ -21,16 +20,18 @@ pub struct Accepted {
     pub updated: Vec<String>,
     pub unchanged: usize,
     pub pruned: Vec<String>,
-    /// Stale, but the run was not fit to decide that.
-    pub spared: Vec<String>,
-    /// In an adopted folder, but left there by an earlier run than its last.
-    pub passed_over: Vec<String>,
+    /// The stale goldens that were kept, because the run was partial or had errors.
+    pub kept_stale: Vec<String>,
+    /// The pictures in the `--from` folder that its last run did not make.
+    pub skipped: Vec<String>,
 }
 
 impl Goldens<'_> {
-    /// Takes the pictures of a check that did not pass. `rendered` says whether a picture was written
-    /// in this run, since one whose golden cannot be read is an error that accepting mends.
-    pub fn accept(mut self, cases: &[Case], rendered: impl Fn(&Path) -> bool, may_prune: bool) -> Result<Accepted> {
+    /// Accepts the pictures that did not pass a check.
+    ///
+    /// `was_rendered` says whether this run wrote a picture. The verdict cannot tell that, since an unreadable golden is
+    /// an error too, and accepting repairs it.
+    pub fn accept(mut self, cases: &[Case], was_rendered: impl Fn(&Path) -> bool, may_prune: bool) -> Result<Accepted> {
         let before = self.manifest.clone();
         let mut accepted = Accepted::default();
         for case in cases {
@@ -38,69 +39,67 @@ impl Goldens<'_> {
             match case.result {
                 Verdict::Pass => self.keep(&case.name, &mut accepted),
                 Verdict::Stale if may_prune => self.prune(&case.name, &mut accepted)?,
-                Verdict::Stale => accepted.spared.push(case.name.clone()),
-                _ if rendered(&picture) => {
-                    self.take(&case.name, &read_file(&picture)?, Some(VERSION), &mut accepted)?
+                Verdict::Stale => accepted.kept_stale.push(case.name.clone()),
+                _ if was_rendered(&picture) => {
+                    self.write_golden(&case.name, &read_file(&picture)?, Some(VERSION), &mut accepted)?
                 }
                 _ => {}
             }
         }
-        self.finish(&before).map(|()| accepted)
+        self.save_manifest(&before)?;
+        Ok(accepted)
     }
 
-    /// Takes the tasks' pictures from a folder that `check` or `run` wrote elsewhere, without rendering.
-    pub fn adopt(mut self, tasks: &[Task], folder: &Path) -> Result<Accepted> {
+    /// Accepts the tasks' pictures from a folder that `check` or `run` wrote elsewhere, without rendering.
+    pub fn accept_from(mut self, tasks: &[Task], folder: &Path) -> Result<Accepted> {
         std::fs::read_dir(folder).map_err(|error| Error::io("read", folder, error))?;
         let before = self.manifest.clone();
         let mut accepted = Accepted::default();
-        let theirs = Manifest::read(self.plan, folder)?;
+        let source_manifest = Manifest::read(self.plan, folder)?;
         let tasks: BTreeMap<_, _> = tasks.iter().map(|task| (Path::new(&task.name), task)).collect();
         // All are read first, so that one damaged download changes nothing.
         let mut pictures = Vec::new();
         for name in pictures_in(folder) {
-            // The other pages and passes of a sheet go by its first.
-            let first_page = name
-                .rsplit_once(".sheet")
-                .zip(name.rsplit_once('.'))
-                .map(|((stem, _), (_, ending))| format!("{stem}.sheet.{ending}"));
-            if let Some(task) = Path::new(&name)
-                .ancestors()
-                .chain(first_page.as_deref().map(Path::new))
-                .find_map(|head| tasks.get(head))
-            {
-                if theirs.as_ref().is_some_and(|theirs| !theirs.made_by.contains_key(&name)) {
-                    accepted.passed_over.push(name);
-                    continue;
-                }
-                ImageSequence::read(&folder.join(&name))?;
-                pictures.push((name, task));
+            let Some(task) = find_task(&tasks, &name) else { continue };
+            if source_manifest.as_ref().is_some_and(|manifest| !manifest.made_by.contains_key(&name)) {
+                accepted.skipped.push(name);
+                continue;
             }
+            ImageSequence::read(&folder.join(&name))?;
+            pictures.push((name, task));
         }
         if pictures.is_empty() {
             let example = tasks.keys().next().map(|name| format!(", such as {}", name.display())).unwrap_or_default();
-            return Err(Error::invalid_option(format!("this folder holds none of the plan's pictures{example}"))
-                .in_file(folder));
+            return Err(
+                Error::not_found(format!("this folder holds none of the plan's pictures{example}")).in_file(folder)
+            );
         }
         for (name, task) in pictures {
             let file = read_file(&folder.join(&name))?;
-            if self.compare(&name, &file, &task.tolerance).is_ok_and(|(case, _)| case.result == Verdict::Pass) {
+            if self
+                .compare(&name, &file, &task.tolerance)
+                .is_ok_and(|comparison| comparison.case.result == Verdict::Pass)
+            {
                 accepted.unchanged += 1;
             } else {
-                self.take(&name, &file, theirs.as_ref().map(|theirs| &*theirs.made_by[&name]), &mut accepted)?;
+                let version = source_manifest.as_ref().map(|manifest| &*manifest.made_by[&name]);
+                self.write_golden(&name, &file, version, &mut accepted)?;
             }
         }
-        self.finish(&before).map(|()| accepted)
+        self.save_manifest(&before)?;
+        Ok(accepted)
     }
 
-    /// A golden that came without a record is known, from now on, to be what this version makes.
+    /// Keeps a golden that passed. If its version was unknown, this one is recorded.
     fn keep(&mut self, name: &str, accepted: &mut Accepted) {
         self.manifest.made_by.entry(name.to_owned()).or_insert_with(|| VERSION.to_owned());
         accepted.unchanged += 1;
     }
 
-    fn take(&mut self, name: &str, file: &[u8], version: Option<&str>, accepted: &mut Accepted) -> Result<()> {
+    fn write_golden(&mut self, name: &str, file: &[u8], version: Option<&str>, accepted: &mut Accepted) -> Result<()> {
         let golden = self.plan.golden.join(name);
-        (if golden.exists() { &mut accepted.updated } else { &mut accepted.added }).push(name.to_owned());
+        let list = if golden.exists() { &mut accepted.updated } else { &mut accepted.added };
+        list.push(name.to_owned());
         match version {
             Some(version) => self.manifest.made_by.insert(name.to_owned(), version.to_owned()),
             None => self.manifest.made_by.remove(name),
@@ -114,8 +113,19 @@ impl Goldens<'_> {
         Ok(())
     }
 
-    fn finish(mut self, before: &Manifest) -> Result<()> {
+    /// Drops the records of missing goldens, and writes the manifest if it has changed.
+    fn save_manifest(mut self, before: &Manifest) -> Result<()> {
         self.manifest.made_by.retain(|name, _| self.plan.golden.join(name).exists());
         if self.manifest == *before { Ok(()) } else { self.manifest.write(self.plan, &self.plan.golden) }
     }
+}
+
+/// Returns the task that makes a picture, which may be one of its numbered frames or a later page or pass of its sheet.
+fn find_task<'a>(tasks: &BTreeMap<&Path, &'a Task>, picture: &str) -> Option<&'a Task> {
+    if let Some(task) = Path::new(picture).ancestors().find_map(|path| tasks.get(path)) {
+        return Some(task);
+    }
+    let (stem, _) = picture.rsplit_once(".sheet")?;
+    let (_, extension) = picture.rsplit_once('.')?;
+    tasks.get(Path::new(&format!("{stem}.sheet.{extension}"))).copied()
 }

@@ -1,70 +1,116 @@
 //! Lines up two pictures that were cropped differently.
 
+use std::ops::RangeInclusive;
+
+use glam::IVec2;
+
 use crate::explain::compare::pixel_difference;
 use crate::scene::{Frame, Rect, Result, Rgba, Size};
 
-/// Pixels of the smaller picture that are tried at each offset.
-const PROBES: usize = 1024;
+/// The number of pixels of the smaller picture that are compared at each offset.
+const MAX_SAMPLES: usize = 1024;
+/// A prime step between samples scatters them, so that a wrong offset fails early.
+const SAMPLE_STRIDE: usize = 1_000_003;
+/// How far the search goes beyond the offsets at which the edges of the contents meet, in pixels.
+const SEARCH_MARGIN: i32 = 2;
 
-/// The colour of the four corners if they agree, and else clear.
-fn background(frame: &Frame) -> Rgba {
+/// A pixel of the smaller picture.
+struct Sample {
+    position: IVec2,
+    colour: Rgba,
+}
+
+/// Returns both pictures on canvases of one size, placed where they agree best.
+///
+/// What a crop left out counts as background, so a missing part still shows as a difference.
+pub fn align(a: &Frame, b: &Frame) -> Result<[Frame; 2]> {
+    if a.size.pixels() < b.size.pixels() {
+        return align(b, a).map(|[b, a]| [a, b]);
+    }
+    let background = background_colour(a);
+    let offset = best_offset(a, b, background);
+    let min = offset.min(IVec2::ZERO);
+    let extent = dimensions(a).max(offset + dimensions(b)) - min;
+    let size = Size::new(extent.x as usize, extent.y as usize)?;
+    let on_canvas = |frame: &Frame, corner: IVec2| {
+        let pixels =
+            (0..size.pixels()).map(|index| pixel_at(frame, position(index, size.width()) - corner, background));
+        Frame::from_colour(size, pixels.collect())
+    };
+    Ok([on_canvas(a, -min), on_canvas(b, offset - min)])
+}
+
+/// Returns the position of the top left corner of `small` in `large`.
+///
+/// Every offset at which their contents overlap well is tried, and abandoned once it is worse than the best so far.
+fn best_offset(large: &Frame, small: &Frame, background: Rgba) -> IVec2 {
+    let content = |frame: &Frame| Rect::around(frame.size, |i| pixel_difference(frame.colour[i], background) > 0);
+    let Some(large_content) = content(large) else { return IVec2::ZERO };
+    let Some(small_content) = content(small) else { return IVec2::ZERO };
+
+    let area = small_content.width * small_content.height;
+    let sample = |index: usize| {
+        let position = top_left(&small_content) + position(index * SAMPLE_STRIDE % area, small_content.width);
+        Sample { position, colour: pixel_at(small, position, background) }
+    };
+    let samples: Vec<_> = (0..MAX_SAMPLES.min(area)).map(sample).collect();
+    let cost_below = |offset: IVec2, limit: u32| {
+        let mut cost = 0;
+        for sample in &samples {
+            cost += u32::from(pixel_difference(sample.colour, pixel_at(large, sample.position + offset, background)));
+            if cost >= limit {
+                return None;
+            }
+        }
+        Some(cost)
+    };
+
+    let top_left_offset = top_left(&large_content) - top_left(&small_content);
+    let bottom_right_offset = bottom_right(&large_content) - bottom_right(&small_content);
+    let mut best = top_left_offset;
+    let mut best_cost = cost_below(best, u32::MAX).unwrap_or(u32::MAX);
+    for y in search_range(top_left_offset.y, bottom_right_offset.y) {
+        for x in search_range(top_left_offset.x, bottom_right_offset.x) {
+            let offset = IVec2::new(x, y);
+            if let Some(cost) = cost_below(offset, best_cost) {
+                best = offset;
+                best_cost = cost;
+            }
+        }
+    }
+    best
+}
+
+fn search_range(a: i32, b: i32) -> RangeInclusive<i32> {
+    a.min(b) - SEARCH_MARGIN..=a.max(b) + SEARCH_MARGIN
+}
+
+/// Returns the colour of the four corners if they agree, or else transparent.
+fn background_colour(frame: &Frame) -> Rgba {
     let width = frame.size.width();
     let pixels = frame.size.pixels();
     let corners = [0, width - 1, pixels - width, pixels - 1].map(|i| frame.colour[i]);
     if corners.iter().all(|&corner| pixel_difference(corner, corners[0]) == 0) { corners[0] } else { [0; 4] }
 }
 
-fn at(frame: &Frame, [x, y]: [isize; 2], outside: Rgba) -> Rgba {
-    let inside = (0..frame.size.width() as isize).contains(&x) && (0..frame.size.height() as isize).contains(&y);
-    if inside { frame.colour[y as usize * frame.size.width() + x as usize] } else { outside }
+fn pixel_at(frame: &Frame, position: IVec2, background: Rgba) -> Rgba {
+    let is_inside = position.cmpge(IVec2::ZERO).all() && position.cmplt(dimensions(frame)).all();
+    if is_inside { frame.colour[position.y as usize * frame.size.width() + position.x as usize] } else { background }
 }
 
-/// Both pictures on one canvas, placed where they agree best. What a crop left out counts as
-/// background, so a missing part still shows as a difference.
-pub fn align(a: &Frame, b: &Frame) -> Result<[Frame; 2]> {
-    if a.size.pixels() < b.size.pixels() {
-        return align(b, a).map(|[b, a]| [a, b]);
-    }
-    let outside = background(a);
-    let offset = best_offset(a, b, outside);
-    let sides = |frame: &Frame| [frame.size.width() as isize, frame.size.height() as isize];
-    let start = offset.map(|offset| offset.min(0));
-    let [width, height] = [0, 1].map(|axis| (sides(a)[axis].max(offset[axis] + sides(b)[axis]) - start[axis]) as usize);
-    let size = Size::new(width, height)?;
-    Ok([(a, [0, 0]), (b, offset)].map(|(frame, corner)| {
-        let place =
-            |i: usize| [(i % width) as isize + start[0] - corner[0], (i / width) as isize + start[1] - corner[1]];
-        Frame::from_colour(size, (0..size.pixels()).map(|i| at(frame, place(i), outside)).collect())
-    }))
+/// Converts an index into rows of the given width to a position.
+fn position(index: usize, width: usize) -> IVec2 {
+    IVec2::new((index % width) as i32, (index / width) as i32)
 }
 
-/// Where the corner of `small` goes in `large`. Every offset at which their subjects overlap
-/// well is tried, and each is given up as soon as it is worse than the best so far.
-fn best_offset(large: &Frame, small: &Frame, outside: Rgba) -> [isize; 2] {
-    let subject = |frame: &Frame| Rect::around(frame.size, |i| pixel_difference(frame.colour[i], outside) > 0);
-    let (Some(there), Some(here)) = (subject(large), subject(small)) else { return [0, 0] };
-    // A prime stride scatters the probes, so that a wrong offset fails early.
-    let area = here.width * here.height;
-    let place = |i: usize| [(here.x + i % here.width) as isize, (here.y + i / here.width) as isize];
-    let probes: Vec<_> = (0..PROBES.min(area))
-        .map(|i| place(i * 1_000_003 % area))
-        .map(|place| (place, at(small, place, outside)))
-        .collect();
-    let range = |there: (usize, usize), here: (usize, usize)| {
-        let starts_meet = there.0 as isize - here.0 as isize;
-        let ends_meet = (there.0 + there.1) as isize - (here.0 + here.1) as isize;
-        starts_meet.min(ends_meet) - 2..=starts_meet.max(ends_meet) + 2
-    };
-    let across = range((there.x, there.width), (here.x, here.width));
-    let down = range((there.y, there.height), (here.y, here.height));
-    let starts_meet = [there.x as isize - here.x as isize, there.y as isize - here.y as isize];
-    let mut best = (u32::MAX, [0, 0]);
-    for offset in [starts_meet].into_iter().chain(down.flat_map(|y| across.clone().map(move |x| [x, y]))) {
-        let cost = probes.iter().try_fold(0, |sum, &([x, y], pixel)| {
-            Some(sum + u32::from(pixel_difference(pixel, at(large, [x + offset[0], y + offset[1]], outside))))
-                .filter(|&sum| sum < best.0)
-        });
-        best = cost.map_or(best, |cost| (cost, offset));
-    }
-    best.1
+fn dimensions(frame: &Frame) -> IVec2 {
+    IVec2::new(frame.size.width() as i32, frame.size.height() as i32)
+}
+
+fn top_left(rect: &Rect) -> IVec2 {
+    IVec2::new(rect.x as i32, rect.y as i32)
+}
+
+fn bottom_right(rect: &Rect) -> IVec2 {
+    top_left(rect) + IVec2::new(rect.width as i32, rect.height as i32)
 }

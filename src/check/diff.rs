@@ -4,77 +4,107 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::align::align;
-use super::case::{Case, Judging, Verdict, sort_worst_first};
+use super::case::{Case, Verdict, sort_worst_first};
+use super::comparer::Comparer;
 use super::pictures::pictures_in;
 use crate::assets::ImageSequence;
 use crate::explain::compare::Tolerance;
 use crate::farm::in_parallel;
 use crate::scene::{Error, Result};
 
+/// How pictures are matched up before they are compared.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pairing {
-    /// Pair by the name up to its first dot, whatever the folder and letter case.
+    /// Whether to pair files by their names up to the first dot, ignoring folders and letter case.
     pub by_stem: bool,
-    /// Slide one picture over the other to where they agree best.
+    /// Whether to slide one picture over the other to where they agree best.
     pub align: bool,
 }
 
-/// The files of each side that go by one name.
-type Pair = (String, [Vec<PathBuf>; 2]);
+/// The files on each side that have one name. More than one on a side is an error.
+#[derive(Default)]
+struct Pair {
+    expected: Vec<PathBuf>,
+    actual: Vec<PathBuf>,
+}
 
-/// The cases, worst first. A picture that only `b` has is new, and one that only `a` has is stale.
-pub fn diff(a: &Path, b: &Path, pairing: Pairing, tolerance: &Tolerance, with_exhibits: bool) -> Result<Vec<Case>> {
-    let judging = Judging { tolerance, with_exhibits };
-    let mut cases = in_parallel(&pairs([a, b], pairing)?, |(name, files)| {
-        let case = judge(name, files, pairing, judging)
-            .unwrap_or_else(|error| Case::new(name, Verdict::Error, error.to_string()));
-        match case.result {
-            Verdict::New => Case { detail: format!("only in {}", b.display()), ..case },
-            Verdict::Stale => Case { detail: format!("only in {}", a.display()), ..case },
-            _ => case,
-        }
+/// Returns the cases, worst first. A picture that is only in `actual` is new, and one only in `expected` is stale.
+pub fn diff(
+    expected: &Path,
+    actual: &Path,
+    pairing: Pairing,
+    tolerance: &Tolerance,
+    with_images: bool,
+) -> Result<Vec<Case>> {
+    let comparer = Comparer { tolerance, with_images };
+    let pairs: Vec<_> = find_pairs(expected, actual, pairing)?.into_iter().collect();
+    let mut cases = in_parallel(&pairs, |(name, pair)| {
+        compare_pair(name, pair, pairing, comparer)
+            .unwrap_or_else(|error| Case::new(name, Verdict::Error, error.to_string()))
     });
+    for case in &mut cases {
+        match case.result {
+            Verdict::New => case.detail = format!("only in {}", actual.display()),
+            Verdict::Stale => case.detail = format!("only in {}", expected.display()),
+            _ => {}
+        }
+    }
     sort_worst_first(&mut cases);
     Ok(cases)
 }
 
-fn pairs(sides: [&Path; 2], pairing: Pairing) -> Result<Vec<Pair>> {
-    let is_folder = |path: &Path| {
-        std::fs::metadata(path).map(|found| found.is_dir()).map_err(|error| Error::io("read", path, error))
-    };
-    match (is_folder(sides[0])?, is_folder(sides[1])?) {
-        (false, false) => return Ok(vec![(sides[1].display().to_string(), sides.map(|file| vec![file.to_owned()]))]),
-        (true, true) => {}
-        _ => return Err(Error::invalid_option("one is a picture and the other a folder: give two of a kind")),
+fn find_pairs(expected: &Path, actual: &Path, pairing: Pairing) -> Result<BTreeMap<String, Pair>> {
+    let are_folders = is_folder(expected)?;
+    if is_folder(actual)? != are_folders {
+        return Err(Error::invalid_option("one is a picture and the other a folder: give two of a kind"));
     }
-    let mut pairs = BTreeMap::<_, [Vec<_>; 2]>::new();
-    for (side, folder) in sides.into_iter().enumerate() {
-        for name in pictures_in(folder) {
-            let stem = name.rsplit('/').next().and_then(|file| file.split('.').next()).unwrap_or_default();
-            let key = if pairing.by_stem { stem.to_lowercase() } else { name.clone() };
-            pairs.entry(key).or_default()[side].push(folder.join(name));
-        }
+    if !are_folders {
+        let pair = Pair { expected: vec![expected.to_owned()], actual: vec![actual.to_owned()] };
+        return Ok(BTreeMap::from([(actual.display().to_string(), pair)]));
+    }
+    let key = |name: &str| if pairing.by_stem { stem(name).to_lowercase() } else { name.to_owned() };
+    let mut pairs = BTreeMap::<String, Pair>::new();
+    for name in pictures_in(expected) {
+        pairs.entry(key(&name)).or_default().expected.push(expected.join(name));
+    }
+    for name in pictures_in(actual) {
+        pairs.entry(key(&name)).or_default().actual.push(actual.join(name));
     }
     if pairs.is_empty() {
-        return Err(Error::invalid_option("neither folder holds a picture"));
+        return Err(Error::not_found("neither folder holds a picture"));
     }
-    Ok(pairs.into_iter().collect())
+    Ok(pairs)
 }
 
-fn judge(name: &str, files: &[Vec<PathBuf>; 2], pairing: Pairing, judging: Judging<'_>) -> Result<Case> {
-    let read = |files: &[PathBuf]| match files {
+fn is_folder(path: &Path) -> Result<bool> {
+    Ok(std::fs::metadata(path).map_err(|error| Error::io("read", path, error))?.is_dir())
+}
+
+/// Returns a file's name up to its first dot.
+fn stem(path: &str) -> &str {
+    path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default()
+}
+
+fn compare_pair(name: &str, pair: &Pair, pairing: Pairing, comparer: Comparer<'_>) -> Result<Case> {
+    let mut expected = read_side(&pair.expected)?;
+    let mut actual = read_side(&pair.actual)?;
+    if pairing.align
+        && let Some(expected) = &mut expected
+        && let Some(actual) = &mut actual
+        && let [expected] = &mut expected.frames[..]
+        && let [actual] = &mut actual.frames[..]
+    {
+        [*expected, *actual] = align(expected, actual)?;
+    }
+    Ok(comparer.compare(name, expected.as_ref(), actual.as_ref())?.case)
+}
+
+fn read_side(files: &[PathBuf]) -> Result<Option<ImageSequence>> {
+    match files {
         [] => Ok(None),
         [only] => ImageSequence::read(only).map(Some),
         [first, second, ..] => {
             Err(Error::invalid_option(format!("{} and {} have the same stem", first.display(), second.display())))
         }
-    };
-    let mut a = read(&files[0])?;
-    let mut b = read(&files[1])?;
-    if let (Some(a), Some(b), true) = (&mut a, &mut b, pairing.align)
-        && let ([a], [b]) = (&mut a.frames[..], &mut b.frames[..])
-    {
-        [*a, *b] = align(a, b)?;
     }
-    judging.judge(name, a.as_ref(), b.as_ref()).map(|(case, _)| case)
 }

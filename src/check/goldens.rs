@@ -5,73 +5,126 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::VERSION;
-use super::case::{Case, Judging, Verdict, sort_worst_first};
+use super::case::{Case, Verdict, sort_worst_first};
+use super::comparer::{Comparer, Comparison};
 use super::manifest::Manifest;
 use super::pictures::{is_picture, pictures_in};
 use crate::api::Session;
-use crate::assets::ImageSequence;
-use crate::assets::read_file;
+use crate::assets::{ImageSequence, read_file};
 use crate::explain::DifferenceCauses;
-use crate::explain::compare::Changes;
 use crate::explain::compare::Tolerance;
-use crate::farm::paths::{slashed, stays_inside};
+use crate::farm::JobReport;
+use crate::farm::paths::slashed;
 use crate::farm::plan::{Plan, Task};
 use crate::farm::write::write_output;
-use crate::farm::{JobReport, Places, Report};
 use crate::formats;
 use crate::output::product::{FileRole, OutputFile};
-use crate::scene::{Error, Result};
+use crate::scene::Result;
 use crate::shot::Renderer;
 
+/// The accepted pictures of a plan.
 pub struct Goldens<'a> {
     pub(super) plan: &'a Plan,
     pub(super) manifest: Manifest,
-    with_exhibits: bool,
+    /// Whether cases get the images for the report page.
+    pub(super) with_images: bool,
 }
 
 impl<'a> Goldens<'a> {
-    pub fn open(plan: &'a Plan, with_exhibits: bool) -> Result<Self> {
-        Ok(Self { plan, manifest: Manifest::read(plan, &plan.golden)?.unwrap_or_default(), with_exhibits })
+    pub fn open(plan: &'a Plan, with_images: bool) -> Result<Self> {
+        Ok(Self { plan, manifest: Manifest::read(plan, &plan.golden)?.unwrap_or_default(), with_images })
     }
 
-    /// Renders a task into the plan's output folder, and judges each picture that it makes.
+    /// Renders a task into the plan's output folder, and compares each picture that it makes with its golden.
     pub fn check(&self, task: &Task, session: &Session) -> (JobReport, Vec<Case>) {
         let cases = Mutex::new(Vec::new());
-        let report = task.job.with_renderers(session, |subjects, log| {
+        let report = task.job.with_renderers(session, |renderers, log| {
             let sink = |file: OutputFile<'_>| {
                 let OutputFile { path, role, .. } = file;
                 write_output(file)?;
                 let FileRole::Picture { first_frame } = role else { return Ok(()) };
                 let name = slashed(path.strip_prefix(&self.plan.out).unwrap_or(path));
-                let case = self.judge(&name, task, &subjects[0], &read_file(path)?, first_frame);
-                let case = case.unwrap_or_else(|error| Case::new(&name, Verdict::Error, error.to_string()));
+                let case = self
+                    .compare_and_explain(&name, task, &renderers[0], &read_file(path)?, first_frame)
+                    .unwrap_or_else(|error| Case::new(&name, Verdict::Error, error.to_string()));
                 cases.lock().unwrap_or_else(PoisonError::into_inner).push(case);
                 Ok(())
             };
-            task.job.produce(subjects, &sink, log)
+            task.job.produce(renderers, &sink, log)
         });
         let mut cases = cases.into_inner().unwrap_or_else(PoisonError::into_inner);
-        cases.extend(report.error.iter().map(|error| Case::new(&task.name, Verdict::Error, error)));
+        if let Some(error) = &report.error {
+            cases.push(Case::new(&task.name, Verdict::Error, error));
+        }
         if cases.is_empty() && self.plan.golden.join(&task.name).is_file() {
             cases.push(Case { detail: "the model has nothing to draw now".to_owned(), ..self.stale_case(&task.name) });
         }
-        let seconds = report.timing_ms.total() / 1000.0 / cases.len() as f64;
-        let cases = cases.into_iter().map(|case| Case {
-            input: Some(report.input.clone()),
-            warnings: report.warnings.clone(),
-            seconds,
-            ..case
-        });
-        let cases = cases.collect();
+        let seconds_each = report.timing_ms.total() / 1000.0 / cases.len() as f64;
+        for case in &mut cases {
+            case.input = Some(report.input.clone());
+            case.warnings = report.warnings.clone();
+            case.seconds = seconds_each;
+        }
         (report, cases)
     }
 
-    fn judge(&self, name: &str, task: &Task, subject: &Renderer, file: &[u8], first_frame: usize) -> Result<Case> {
-        let (mut case, changes) = self.compare(name, file, &task.tolerance)?;
+    /// Sorts the cases of a run, and records this version beside the pictures that the run wrote.
+    ///
+    /// After a run of the whole plan, it adds a case for each stale golden.
+    pub fn finish_run(&self, mut cases: Vec<Case>, is_whole: bool) -> Result<Vec<Case>> {
+        let written = cases.iter().filter(|case| !matches!(case.result, Verdict::Error | Verdict::Stale));
+        let mut manifest = Manifest::default();
+        manifest.made_by.extend(written.map(|case| (case.name.clone(), VERSION.to_owned())));
+        manifest.write(self.plan, &self.plan.out)?;
+        if is_whole {
+            let stale = self.stale_goldens(&cases);
+            cases.extend(stale.iter().map(|name| self.stale_case(name)));
+        }
+        sort_worst_first(&mut cases);
+        Ok(cases)
+    }
+
+    /// Compares the content of a picture file with the golden of that name.
+    pub(super) fn compare(&self, name: &str, file: &[u8], tolerance: &Tolerance) -> Result<Comparison> {
+        let path = self.plan.golden.join(name);
+        let mut expected = None;
+        if path.exists() {
+            let golden = read_file(&path)?;
+            if golden == file {
+                return Ok(Case::new(name, Verdict::Pass, "").into());
+            }
+            expected = Some(ImageSequence::decode(&golden).map_err(|error| error.in_file(&path))?);
+        }
+        let actual = ImageSequence::decode(file)?;
+        Comparer { tolerance, with_images: self.with_images }.compare(name, expected.as_ref(), Some(&actual))
+    }
+
+    /// Returns the case for a golden that nothing makes any more.
+    pub(super) fn stale_case(&self, name: &str) -> Case {
+        let mut case = Case::new(name, Verdict::Stale, "no job of the plan makes this picture any more");
+        let comparer = Comparer { tolerance: &Tolerance::default(), with_images: true };
+        if self.with_images
+            && let Ok(golden) = ImageSequence::read(&self.plan.golden.join(name))
+            && let Ok(comparison) = comparer.compare(name, Some(&golden), None)
+        {
+            case.images = comparison.case.images;
+        }
+        case
+    }
+
+    fn compare_and_explain(
+        &self,
+        name: &str,
+        task: &Task,
+        renderer: &Renderer,
+        file: &[u8],
+        first_frame: usize,
+    ) -> Result<Case> {
+        let Comparison { mut case, changes } = self.compare(name, file, &task.tolerance)?;
         if let Some(changes) = changes {
-            let still = task.job.product.frame_to_explain(subject, first_frame + case.frame.unwrap_or(0))?;
+            let still = task.job.product.frame_to_explain(renderer, first_frame + case.frame.unwrap_or(0))?;
             case.disabled_rules = task.job.lead.shot.disabled_rules.iter().cloned().collect();
-            case.why = still.map(|still| DifferenceCauses::find(&still, &changes.levels)).transpose()?;
+            case.causes = still.map(|still| DifferenceCauses::find(&still, &changes.levels)).transpose()?;
         }
         if matches!(case.result, Verdict::Changed | Verdict::SizeChanged) {
             case.made_by = self.manifest.made_by.get(name).filter(|version| *version != VERSION).cloned();
@@ -79,99 +132,37 @@ impl<'a> Goldens<'a> {
         Ok(case)
     }
 
-    /// A picture file against the golden of that name.
-    pub(super) fn compare(&self, name: &str, file: &[u8], tolerance: &Tolerance) -> Result<(Case, Option<Changes>)> {
-        let path = self.plan.golden.join(name);
-        let golden = path.exists().then(|| read_file(&path)).transpose()?;
-        if golden.as_deref() == Some(file) {
-            return Ok((Case::new(name, Verdict::Pass, ""), None));
+    /// Returns the names of the goldens that no case accounts for.
+    fn stale_goldens(&self, cases: &[Case]) -> BTreeSet<String> {
+        let names: BTreeSet<_> = cases.iter().map(|case| case.name.as_str()).collect();
+        // The case of a failed task may be named after a folder of frames.
+        let has_case = |name: &str| Path::new(name).ancestors().any(|path| names.contains(&*path.to_string_lossy()));
+        // Where the file system ignores letter case, a golden's name may differ in that from its picture's.
+        let lowercase: BTreeSet<_> = names.iter().map(|name| name.to_lowercase()).collect();
+        let is_alias = |name: &str| {
+            lowercase.contains(&name.to_lowercase()) && self.plan.golden.join(name.to_uppercase()).exists()
+        };
+        let mut goldens = self.existing_goldens();
+        goldens.retain(|name| !has_case(name) && !is_alias(name));
+        goldens
+    }
+
+    /// Returns the pictures that the manifest lists, and those in a job's folder that are named like outputs.
+    ///
+    /// Other pictures, such as textures, are not goldens and so are never stale.
+    fn existing_goldens(&self) -> BTreeSet<String> {
+        let exists = |name: &&String| is_picture(Path::new(name)) && self.plan.golden.join(name).is_file();
+        let mut names: BTreeSet<_> = self.manifest.made_by.keys().filter(exists).cloned().collect();
+        for job in self.plan.job_names() {
+            let pictures = pictures_in(&self.plan.golden.join(job)).into_iter().map(|name| format!("{job}/{name}"));
+            names.extend(pictures.filter(|name| is_named_like_output(name)));
         }
-        let expected =
-            golden.map(|bytes| ImageSequence::decode(&bytes).map_err(|error| error.in_file(&path))).transpose()?;
-        Judging { tolerance, with_exhibits: self.with_exhibits }.judge(
-            name,
-            expected.as_ref(),
-            Some(&ImageSequence::decode(file)?),
-        )
+        names
     }
+}
 
-    /// A case as a shard's report holds it. Its pictures are files of their own.
-    pub fn stored(mut case: Case, places: &Places) -> serde_json::Value {
-        case.input = case.input.map(|input| places.portable(Path::new(&input)));
-        serde_json::json!([case, case.disabled_rules, case.seconds, case.share])
-    }
-
-    pub fn restored(&self, stored: serde_json::Value, report: &Report) -> Result<Case> {
-        let (case, disabled_rules, seconds, share): (Case, _, _, _) = serde_json::from_value(stored)
-            .map_err(|error| Error::invalid_option(format!("a shard's report is damaged: {error}")))?;
-        let picture = self.plan.out.join(&case.name);
-        let exhibits = match case.result {
-            _ if !self.with_exhibits || !stays_inside(Path::new(&case.name)) => Default::default(),
-            Verdict::Pass | Verdict::Error => Default::default(),
-            Verdict::Stale => self.stale_case(&case.name).exhibits,
-            _ => self.compare(&case.name, &read_file(&picture)?, &self.plan.tolerance_for(&case.name))?.0.exhibits,
-        };
-        let input = case.input.as_ref().map(|input| Places::new(self.plan, &[]).local(input).display().to_string());
-        let jobs = &report.jobs[report.jobs.partition_point(|job| Some(&job.input) < input.as_ref())..];
-        let own = jobs
-            .iter()
-            .take_while(|job| Some(&job.input) == input.as_ref())
-            .max_by_key(|job| job.outputs.iter().any(|path| Path::new(path) == picture));
-        let warnings = own.map(|job| job.warnings.clone()).unwrap_or_default();
-        Ok(Case { input, disabled_rules, seconds, share, exhibits, warnings, ..case })
-    }
-
-    fn stale_case(&self, name: &str) -> Case {
-        let expected = self.with_exhibits.then(|| ImageSequence::read(&self.plan.golden.join(name)).ok()).flatten();
-        let judged =
-            Judging { tolerance: &Tolerance::default(), with_exhibits: true }.judge(name, expected.as_ref(), None);
-        let exhibits = judged.map(|(case, _)| case.exhibits).unwrap_or_default();
-        Case { exhibits, ..Case::new(name, Verdict::Stale, "no job of the plan makes this picture any more") }
-    }
-
-    /// Puts the cases of a run in order, and records the version beside the pictures that it wrote.
-    /// After a whole run it adds the goldens that no task accounts for.
-    pub fn conclude(&self, mut cases: Vec<Case>, is_whole: bool) -> Result<Vec<Case>> {
-        let made = cases.iter().filter(|case| !matches!(case.result, Verdict::Error | Verdict::Stale));
-        let mut results = Manifest::default();
-        results.made_by.extend(made.map(|case| (case.name.clone(), VERSION.to_owned())));
-        results.write(self.plan, &self.plan.out)?;
-        if is_whole {
-            let known: BTreeSet<_> = cases.iter().map(|case| case.name.clone()).collect();
-            // A task that failed may have made a folder of frames before.
-            let accounted_for =
-                |name: &str| Path::new(name).ancestors().any(|head| known.contains(&*head.to_string_lossy()));
-            // Where the file system ignores case, a golden may go by a spelling that is not its own.
-            let folded: BTreeSet<_> = known.iter().map(|name| name.to_lowercase()).collect();
-            let respelt = |name: &str| {
-                folded.contains(&name.to_lowercase()) && self.plan.golden.join(name.to_uppercase()).exists()
-            };
-            cases.extend(
-                self.on_disk()
-                    .iter()
-                    .filter(|name| !accounted_for(name) && !respelt(name))
-                    .map(|name| self.stale_case(name)),
-            );
-        }
-        sort_worst_first(&mut cases);
-        Ok(cases)
-    }
-
-    /// What the manifest lists, and what in a job's folder is named like an output. Other pictures,
-    /// such as textures, are not ours to call stale.
-    fn on_disk(&self) -> BTreeSet<String> {
-        let named_like_an_output = |name: &String| {
-            let model = [".turntable.", ".sheet.", ".sheet-", "."].iter().find_map(|ending| name.rsplit_once(ending));
-            model.is_some_and(|(model, _)| formats::has_model_extension(Path::new(model)))
-        };
-        let in_job = |job: &'a str| {
-            pictures_in(&self.plan.golden.join(job)).into_iter().map(move |name| format!("{job}/{name}"))
-        };
-        let listed = self
-            .manifest
-            .made_by
-            .keys()
-            .filter(|name| is_picture(Path::new(name)) && self.plan.golden.join(name).is_file());
-        self.plan.job_names().flat_map(in_job).filter(named_like_an_output).chain(listed.cloned()).collect()
-    }
+/// Returns whether a name is that of a model, followed by a product's suffix.
+fn is_named_like_output(name: &str) -> bool {
+    let split = [".turntable.", ".sheet.", ".sheet-", "."].iter().find_map(|suffix| name.rsplit_once(suffix));
+    split.is_some_and(|(model, _)| formats::has_model_extension(Path::new(model)))
 }

@@ -13,7 +13,7 @@ use crate::scene::{Error, Result};
 
 const FORMAT_VERSION: u32 = 1;
 
-/// One picture to a line, so that branches merge cleanly.
+/// The version of polykiln that made each picture. The file has one picture per line, so that branches merge cleanly.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Manifest {
     version: u32,
@@ -28,30 +28,32 @@ impl Default for Manifest {
 }
 
 impl Manifest {
-    /// Each plan has its own, so that plans can share a folder.
+    /// Returns the manifest's path. Each plan has its own, so that plans can share a folder.
     fn path(plan: &Plan, folder: &Path) -> PathBuf {
         folder.join(format!("{}-manifest.json", plan.file.file_stem().unwrap_or_default().to_string_lossy()))
     }
 
-    /// `None` if the folder has none.
+    /// Reads a folder's manifest, if it has one.
     pub fn read(plan: &Plan, folder: &Path) -> Result<Option<Self>> {
         let file = Self::path(plan, folder);
         if !file.exists() {
             return Ok(None);
         }
-        let fault = |cause: String| Error::invalid_option(cause).in_file(&file);
-        let mut manifest: Self = serde_json::from_str(&text::decode(&read_file(&file)?))
-            .map_err(|error| fault(format!("{error}; mend it, or delete it and lose only the record of versions")))?;
+
+        let mut manifest: Self = serde_json::from_str(&text::decode(&read_file(&file)?)).map_err(|error| {
+            let message = format!("{error}; mend it, or delete it and lose only the record of versions");
+            Error::malformed(message).in_file(&file)
+        })?;
         if manifest.version > FORMAT_VERSION {
-            return Err(fault("a newer polykiln wrote this manifest: upgrade".to_owned()));
+            return Err(Error::unsupported("a newer polykiln wrote this manifest: upgrade").in_file(&file));
         }
-        // Its names may be pruned, so none may point outside.
+        // Pruning deletes the files that are listed, so none may be outside the folder.
         manifest.made_by.retain(|name, _| stays_inside(Path::new(name)));
         Ok(Some(manifest))
     }
 
     pub fn write(&self, plan: &Plan, folder: &Path) -> Result<()> {
-        let text = serde_json::to_string_pretty(self).map_err(|error| Error::invalid_option(error.to_string()))?;
+        let text = serde_json::to_string_pretty(self).map_err(|error| Error::internal(error.to_string()))?;
         write_file(&Self::path(plan, folder), (text + "\n").as_bytes())
     }
 }

@@ -3,12 +3,14 @@
 mod accept;
 mod align;
 mod case;
+mod comparer;
 mod diff;
 mod difference;
 mod goldens;
 mod manifest;
 mod pictures;
 pub mod report;
+mod stored;
 
 pub use accept::Accepted;
 pub use case::{Case, Verdict};

@@ -1,19 +1,20 @@
-//! `polykiln check` and `accept`.
+//! `polykiln check` and `accept`: compare a plan's pictures with its goldens, and update the goldens.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::check::report::Results;
+use crate::check::report::{Results, StrictFailure};
 use crate::check::{Accepted, Case, Goldens};
 use crate::farm::plan::{self, Plan, Task};
-use crate::farm::shard::ShardReport;
-use crate::farm::{Places, Report, in_parallel};
+use crate::farm::shard::{RunKind, Shard, ShardReport};
+use crate::farm::{PathMapper, Report};
 use crate::scene::words::{counted, listed};
 use crate::scene::{Error, Result};
 
-use super::batch::RunArgs;
-use super::plan::{PlanArgs, PlanPlace, ShardArgs};
+use super::batch::Batch;
+use super::plan_args::{PlanArgs, PlanFileArgs, ShardArgs};
 use super::results::{ResultArgs, write_json};
+use super::run_args::RunArgs;
 use super::{Outcome, console};
 
 #[derive(clap::Args)]
@@ -21,7 +22,7 @@ pub struct CheckArgs {
     #[command(flatten)]
     results: ResultArgs,
     #[command(flatten)]
-    part: ShardArgs,
+    sharding: ShardArgs,
     #[command(flatten)]
     plan: PlanArgs,
 }
@@ -35,103 +36,126 @@ pub struct AcceptArgs {
     plan: PlanArgs,
 }
 
-fn compare(run: &RunArgs, goldens: &Goldens<'_>, tasks: &[&Task]) -> (Report, Vec<Case>) {
-    let (jobs, cases): (Vec<_>, Vec<_>) =
-        run.each(tasks, &run.loader(), |task, session| goldens.check(task, session)).into_iter().unzip();
-    (Report::new(jobs), cases.into_iter().flatten().collect())
+/// The results of a check, from one machine or from merged shards.
+pub struct FinishedCheck<'a> {
+    pub plan: &'a Plan,
+    pub plan_file: &'a PlanFileArgs,
+    pub report: Report,
+    pub cases: Vec<Case>,
+    /// The `--only` globs with which `accept` would make the same pictures, or `None` if it would not.
+    pub accept_globs: Option<Vec<String>>,
 }
 
-pub fn check(CheckArgs { results, part, plan: arguments }: &CheckArgs) -> Result<Outcome> {
-    let (plan, all) = arguments.load(part)?;
-    let run = &arguments.run;
-    if let Some(shard) = part.shard {
+impl FinishedCheck<'_> {
+    /// Prints and writes the results, and returns their outcome.
+    pub fn publish(&self, result_args: &ResultArgs, run: &RunArgs) -> Result<Outcome> {
+        write_json(run.report.as_deref(), &self.report, &self.cases)?;
+        let mut accept = vec!["polykiln".to_owned(), "accept".to_owned()];
+        if self.plan_file.plan != Path::new(plan::FILE_NAME) {
+            accept.push(self.plan_file.plan.display().to_string());
+        }
+        let mut strict_failures = Vec::new();
+        for job in &self.report.jobs {
+            if let Some(warning) = run.strict_failure(job) {
+                strict_failures.push(StrictFailure { input: job.input.clone(), warning: warning.message.clone() });
+            }
+        }
+        let results = Results {
+            title: &self.plan.file.display().to_string(),
+            cases: &self.cases,
+            accept: self.accept_globs.is_some().then_some(&accept[..]),
+            only: self.accept_globs.as_deref().unwrap_or_default(),
+            strict_failures: &strict_failures,
+        };
+        Ok(result_args.publish(&results, run.quiet)?.max(run.outcome(&self.report.jobs)))
+    }
+}
+
+pub fn check(CheckArgs { results, sharding, plan: plan_args }: &CheckArgs) -> Result<Outcome> {
+    let (plan, tasks) = plan_args.load(sharding)?;
+    if let Some(shard) = sharding.shard {
         if results.html.is_some() || results.junit.is_some() {
             return Err(Error::invalid_option(
                 "give --html and --junit to `merge`, which has the results of all shards",
             ));
         }
-        shard.begin(&plan.out)?;
-        let places = Places::new(&plan, &all);
-        let (report, cases) = compare(run, &Goldens::open(&plan, false)?, &shard.take(&all));
-        run.report.iter().try_for_each(|path| write_json(path, &report, &cases))?;
-        if !run.quiet {
-            console::note(&format!(
-                "{}; `polykiln merge` gives the verdict",
-                Results { cases: &cases, ..Results::default() }.tally()
-            ));
-        }
-        let records = in_parallel(&report.jobs, |job| places.record(job));
-        let pictures = cases.into_iter().map(|case| Goldens::stored(case, &places));
-        return ShardReport::write(shard, arguments.work(&plan, &all, true), records, pictures.collect(), &plan.out)
-            .map(|()| Outcome::Done);
+        return check_shard(shard, plan_args, &plan, &tasks);
     }
-    let goldens = Goldens::open(&plan, results.wants_pictures())?;
-    let (report, cases) = compare(run, &goldens, &Vec::from_iter(&all));
-    let cases = goldens.conclude(cases, arguments.selection().is_whole())?;
-    let only: Vec<_> = arguments.selection().0.iter().map(|glob| glob.text().to_owned()).collect();
-    // With options of its own, this run did not make the pictures that a plain `accept` would take.
-    let accepts = arguments.shot.given.is_empty().then_some(&only[..]);
-    give_verdict((&arguments.place, &plan), (&report, &cases), accepts, results, run)
+    let goldens = Goldens::open(&plan, results.needs_images())?;
+    let selection = plan_args.selection();
+    let (report, cases) = render_and_compare(&plan_args.run, &goldens, &Vec::from_iter(&tasks));
+    let cases = goldens.finish_run(cases, selection.is_whole())?;
+    let globs = selection.globs.iter().map(|glob| glob.text().to_owned()).collect();
+    // Shot options on the command line give other pictures than a plain `accept` would make.
+    let accept_globs = plan_args.shot.given.is_empty().then_some(globs);
+    FinishedCheck { plan: &plan, plan_file: &plan_args.file, report, cases, accept_globs }
+        .publish(results, &plan_args.run)
 }
 
-/// `accepts` has the globs that an `accept` of these pictures needs, if one would make them.
-pub fn give_verdict(
-    (place, plan): (&PlanPlace, &Plan),
-    (report, cases): (&Report, &[Case]),
-    accepts: Option<&[String]>,
-    results: &ResultArgs,
-    run: &RunArgs,
-) -> Result<Outcome> {
-    run.report.iter().try_for_each(|path| write_json(path, report, cases))?;
-    let named = (place.plan != Path::new(plan::FILE_NAME)).then(|| place.plan.display().to_string());
-    let accept: Vec<_> = ["polykiln", "accept"].map(String::from).into_iter().chain(named).collect();
-    let objection = |job| run.objection(job).map(|warning| (job.input.clone(), warning.message.clone()));
-    let objections: Vec<_> = report.jobs.iter().filter_map(objection).collect();
-    let title = &plan.file.display().to_string();
-    let accept = accepts.map(|_| &accept[..]);
-    let only = accepts.unwrap_or_default();
-    let outcome = results.publish(&Results { title, cases, accept, only, objections: &objections }, run.quiet)?;
-    Ok(outcome.max(run.outcome(&report.jobs)))
+/// Checks one shard's tasks, and leaves the results for `merge`.
+fn check_shard(shard: Shard, plan_args: &PlanArgs, plan: &Plan, all_tasks: &[Task]) -> Result<Outcome> {
+    let run = &plan_args.run;
+    shard.remove_old_reports(&plan.out)?;
+    let (report, cases) = render_and_compare(run, &Goldens::open(plan, false)?, &shard.select(all_tasks));
+    write_json(run.report.as_deref(), &report, &cases)?;
+    if !run.quiet {
+        let tally = Results { cases: &cases, ..Results::default() }.tally();
+        console::note(&format!("{tally}; `polykiln merge` gives the verdict"));
+    }
+    let mapper = PathMapper::for_tasks(plan, all_tasks);
+    let identity = plan_args.run_identity(plan, all_tasks, RunKind::Check);
+    let mut shard_report = ShardReport::new(shard, identity, &report, &mapper);
+    shard_report.pictures = cases.into_iter().map(|case| case.into_stored(&mapper)).collect();
+    shard_report.write(&plan.out)?;
+    Ok(Outcome::Success)
 }
 
-pub fn accept(AcceptArgs { from, plan: arguments }: &AcceptArgs) -> Result<Outcome> {
-    let (plan, tasks) = arguments.load(&ShardArgs::default())?;
+fn render_and_compare(run: &RunArgs, goldens: &Goldens<'_>, tasks: &[&Task]) -> (Report, Vec<Case>) {
+    let (jobs, cases) = Batch::new(run).run_with_results(tasks, |task, session| goldens.check(task, session));
+    (Report::new(jobs), cases.into_iter().flatten().collect())
+}
+
+pub fn accept(AcceptArgs { from, plan: plan_args }: &AcceptArgs) -> Result<Outcome> {
+    let run = &plan_args.run;
+    let (plan, tasks) = plan_args.load(&ShardArgs::default())?;
     let goldens = Goldens::open(&plan, false)?;
-    let (accepted, outcome) = match from {
-        Some(folder) => (goldens.adopt(&tasks, folder)?, Outcome::Done),
-        None => {
-            let (report, cases) = compare(&arguments.run, &goldens, &Vec::from_iter(&tasks));
-            let cases = goldens.conclude(cases, arguments.selection().is_whole())?;
-            arguments.run.report.iter().try_for_each(|path| write_json(path, &report, &cases))?;
-            let sound = report.jobs.iter().filter(|job| arguments.run.objection(job).is_none());
-            let rendered: BTreeSet<_> = sound.flat_map(|job| &job.outputs).map(Path::new).collect();
-            let outcome = arguments.run.outcome(&report.jobs);
-            let may_prune = arguments.selection().is_whole() && outcome == Outcome::Done;
-            (goldens.accept(&cases, |path| rendered.contains(path), may_prune)?, outcome)
-        }
+    let mut outcome = Outcome::Success;
+    let accepted = if let Some(folder) = from {
+        goldens.accept_from(&tasks, folder)?
+    } else {
+        let is_whole = plan_args.selection().is_whole();
+        let (report, cases) = render_and_compare(run, &goldens, &Vec::from_iter(&tasks));
+        let cases = goldens.finish_run(cases, is_whole)?;
+        write_json(run.report.as_deref(), &report, &cases)?;
+        let acceptable_jobs = report.jobs.iter().filter(|job| run.strict_failure(job).is_none());
+        let rendered: BTreeSet<_> = acceptable_jobs.flat_map(|job| &job.outputs).map(Path::new).collect();
+        outcome = run.outcome(&report.jobs);
+        goldens.accept(&cases, |path| rendered.contains(path), is_whole && outcome == Outcome::Success)?
     };
-    if !arguments.run.quiet {
+    if !run.quiet {
         console::write_lines(&summary(&accepted, &plan.golden))?;
     }
     Ok(outcome)
 }
 
 fn summary(accepted: &Accepted, golden: &Path) -> Vec<String> {
-    let lists = [("added", &accepted.added), ("updated", &accepted.updated), ("pruned", &accepted.pruned)];
-    let lists = lists.iter().filter(|(_, names)| !names.is_empty());
-    let mut lines: Vec<_> =
-        lists.map(|(done, names)| format!("{done} {}: {}", counted(names.len(), "golden"), listed(names))).collect();
-    if !accepted.spared.is_empty() {
+    let mut lines = Vec::new();
+    for (verb, names) in [("added", &accepted.added), ("updated", &accepted.updated), ("pruned", &accepted.pruned)] {
+        if !names.is_empty() {
+            lines.push(format!("{verb} {}: {}", counted(names.len(), "golden"), listed(names)));
+        }
+    }
+    if !accepted.kept_stale.is_empty() {
         lines.push(format!(
             "kept {}: only a whole run without errors prunes",
-            counted(accepted.spared.len(), "stale golden")
+            counted(accepted.kept_stale.len(), "stale golden")
         ));
     }
-    if !accepted.passed_over.is_empty() {
+    if !accepted.skipped.is_empty() {
         lines.push(format!(
             "passed over {} that the last run did not make: {}",
-            counted(accepted.passed_over.len(), "picture"),
-            listed(&accepted.passed_over)
+            counted(accepted.skipped.len(), "picture"),
+            listed(&accepted.skipped)
         ));
     }
     if accepted.unchanged > 0 || lines.is_empty() {

@@ -1,25 +1,26 @@
-//! `polykiln collect`.
+//! `polykiln collect`: copies models, and the game files that they need, to a folder.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::farm::paths::{normalised, resolved};
-use crate::farm::write::write_file;
-use crate::farm::{Job, Member, Report, collect};
-use crate::scene::words::counted;
-use crate::scene::{Error, Result};
-
-use super::batch::RunArgs;
+use super::batch::Batch;
 use super::input_args::InputArgs;
 use super::option_args::ShotArgs;
+use super::run_args::RunArgs;
 use super::{Outcome, console};
+use crate::farm::collect::{NeededFile, list_files};
+use crate::farm::paths::{normalised, resolved};
+use crate::farm::write::write_file;
+use crate::farm::{Member, Report};
+use crate::scene::words::counted;
+use crate::scene::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     inputs: InputArgs,
-    /// The folder to copy into, which can then stand for the game
+    /// Folder to copy into. It can then be used in place of the game
     #[arg(short, long, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
@@ -30,57 +31,51 @@ pub struct Arguments {
 
 pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
     let shot = Arc::new(shot.shot()?);
-    let loader = run.loader();
-    let store = loader.store();
-    let product = (crate::thumbnail::PRODUCT.build)(&Default::default(), None)?;
+    let batch = Batch::new(&run);
+    let store = batch.loader.store();
     run.start_threads()?;
-    let members =
-        Vec::from_iter(inputs.search(&out)?.into_iter().map(|input| Member { input, shot: Arc::clone(&shot) }));
-    let outputs = vec![PathBuf::new(); members.len()];
-    let (reports, needs): (Vec<_>, Vec<_>) =
-        (run.each(&Job::for_members(members, &product, outputs), &loader, |job, session| {
-            let mut needed = Vec::new();
-            let report = job.with_renderers(session, |subjects, log| {
-                needed = collect::needed(&subjects[0], &job.lead.input)?;
-                log.files = Vec::from_iter(BTreeSet::from_iter(needed.iter().map(|(_, name)| out.join(name))));
-                Ok(())
-            });
-            (report, needed)
-        }))
-        .into_iter()
-        .unzip();
-
-    // Games ignore letter case, so two spellings are one file.
-    let mut files = BTreeMap::new();
-    let mut bytes = 0;
+    let members: Vec<_> =
+        inputs.search(&out)?.into_iter().map(|input| Member { input, shot: Arc::clone(&shot) }).collect();
+    let (reports, needed) = batch.run_with_results(&members, |member, session| list_files(member, session, &out));
     let mut outcome = run.outcome(&reports);
-    for (file, name) in BTreeSet::from_iter(needs.into_iter().flatten()) {
-        let (first, name) = files.entry(name.to_string_lossy().to_lowercase()).or_insert_with(|| (file.clone(), name));
-        if normalised(first) != normalised(&file) && store.read(first).ok() != store.read(&file).ok() {
+
+    // Games ignore letter case, so destinations that differ only in that are one file.
+    let mut files = BTreeMap::<String, NeededFile>::new();
+    for file in needed.into_iter().flatten().collect::<BTreeSet<_>>() {
+        let first = files.entry(file.destination.to_string_lossy().to_lowercase()).or_insert_with(|| file.clone());
+        let is_same_path = normalised(&first.source) == normalised(&file.source);
+        if !is_same_path && store.read(&first.source).ok() != store.read(&file.source).ok() {
             console::note(&format!(
                 "error: {} was left out, since {} is {} too",
-                file.display(),
-                first.display(),
-                name.display()
+                file.source.display(),
+                first.source.display(),
+                first.destination.display()
             ));
-            outcome = Outcome::Failed;
+            outcome = Outcome::Error;
         }
     }
-    if files.values().any(|(file, name)| resolved(file) == resolved(&out.join(name))) {
-        return Err(
-            Error::invalid_option("the files are being taken from this folder: collect into another").in_file(&out)
-        );
+    if files.values().any(|file| resolved(&file.source) == resolved(&out.join(&file.destination))) {
+        let message = "the files are being taken from this folder: collect into another";
+        return Err(Error::invalid_option(message).in_file(&out));
     }
-    for (file, name) in files.values() {
-        match store.read(file) {
-            Ok(content) => bytes += write_file(&out.join(name), &content).map(|()| content.len())?,
-            Err(error) => outcome = Outcome::failed(&error),
+
+    let mut bytes = 0;
+    for file in files.values() {
+        match store.read(&file.source) {
+            Ok(content) => {
+                write_file(&out.join(&file.destination), &content)?;
+                bytes += content.len();
+            }
+            Err(error) => outcome = Outcome::report_error(&error),
         }
     }
-    // A plan may name the folder, and git keeps no empty one.
-    files.is_empty().then(|| write_file(&out.join(".gitkeep"), &[])).transpose()?;
-    let report = Report::new(reports);
-    run.report.iter().try_for_each(|path| console::write_report(path, &console::json(&report)?))?;
+    if files.is_empty() {
+        // A plan may name the folder, and git does not keep empty ones.
+        write_file(&out.join(".gitkeep"), &[])?;
+    }
+    if let Some(path) = &run.report {
+        console::write_report(path, &console::json(&Report::new(reports))?)?;
+    }
     if !run.quiet {
         console::note(&format!(
             "copied {} of {:.1} MB to {}",

@@ -1,4 +1,4 @@
-//! Writing to the terminal. Answers go to standard output, and all else to standard error.
+//! Writes to the terminal. Results go to standard output, and all else to standard error.
 
 use std::io::{ErrorKind, Write};
 use std::path::Path;
@@ -8,12 +8,13 @@ use crate::farm::guard::refuse_foreign;
 use crate::farm::write::write_file;
 use crate::scene::{Error, Result};
 
+/// Prints a line to standard error, with control characters escaped.
 pub fn note(line: &str) {
     // There is nowhere left to report a failure of standard error.
     let _ = writeln!(std::io::stderr(), "{}", printable(line));
 }
 
-/// A reader that has had enough, such as `head`, is no failure.
+/// Writes to standard output. It is not an error if the reader, such as `head`, has closed the pipe.
 pub fn write(bytes: &[u8]) -> Result<()> {
     let mut out = std::io::stdout().lock();
     match out.write_all(bytes).and_then(|()| out.flush()) {
@@ -24,20 +25,25 @@ pub fn write(bytes: &[u8]) -> Result<()> {
     }
 }
 
+/// Prints lines to standard output, with control characters escaped.
 pub fn write_lines(lines: &[String]) -> Result<()> {
     write(lines.iter().map(|line| printable(line.trim_end()) + "\n").collect::<String>().as_bytes())
 }
 
+/// Returns a value as indented JSON that is safe to print.
 pub fn json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
-    let text = serde_json::to_string_pretty(value)
-        .map_err(|error| Error::invalid_option(format!("cannot write JSON: {error}")))?;
-    // JSON allows these in its strings, and terminals obey them.
-    let escaped = |letter: char| match letter {
-        '\u{7f}'..='\u{9f}' => format!("\\u{:04x}", u32::from(letter)),
-        _ => letter.into(),
-    };
-    let is_plain = !text.contains(|letter| matches!(letter, '\u{7f}'..='\u{9f}'));
-    Ok((if is_plain { text } else { text.chars().map(escaped).collect() } + "\n").into_bytes())
+    let text =
+        serde_json::to_string_pretty(value).map_err(|error| Error::internal(format!("cannot write JSON: {error}")))?;
+    let mut escaped = String::with_capacity(text.len() + 1);
+    for character in text.chars() {
+        match character {
+            // JSON allows these control characters in its strings, and terminals obey them.
+            '\u{7f}'..='\u{9f}' => escaped += &format!("\\u{:04x}", u32::from(character)),
+            _ => escaped.push(character),
+        }
+    }
+    escaped.push('\n');
+    Ok(escaped.into_bytes())
 }
 
 /// Writes a report to a file that is new or of the same kind, or with `-` to standard output.

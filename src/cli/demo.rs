@@ -1,4 +1,4 @@
-//! `polykiln demo`.
+//! `polykiln demo`: writes the built-in sample models to a folder, and renders them.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -22,24 +22,27 @@ static SAMPLES: [(&str, Dir<'_>); 5] = [
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Where the models, their plan and the pictures go
+    /// Folder for the models, their plan and the pictures
     #[arg(default_value = "polykiln-demo")]
     folder: PathBuf,
 }
 
+/// A parser for the arguments of `polykiln run`.
 #[derive(Parser)]
 struct Run {
     #[command(flatten)]
     arguments: super::run::Arguments,
 }
 
-/// What the user has changed since an earlier demo stays.
-fn offer(file: &Path, bytes: &[u8]) -> Result<()> {
+/// Writes a file unless it exists, so that the user's changes to an earlier demo are kept.
+fn write_if_missing(file: &Path, bytes: &[u8]) -> Result<()> {
     if file.exists() { Ok(()) } else { write_file(file, bytes) }
 }
 
 fn unpack(samples: &Dir<'_>, folder: &Path) -> Result<()> {
-    samples.files().try_for_each(|file| offer(&folder.join(file.path()), file.contents()))?;
+    for file in samples.files() {
+        write_if_missing(&folder.join(file.path()), file.contents())?;
+    }
     samples.dirs().try_for_each(|inner| unpack(inner, folder))
 }
 
@@ -50,12 +53,14 @@ pub fn run(Arguments { folder }: &Arguments) -> Result<Outcome> {
     if !is_a_demo && folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
         return Err(Error::invalid_option("this folder holds other things: name a new one").in_file(folder));
     }
-    offer(&plan, PLAN.as_bytes())?;
-    SAMPLES.iter().try_for_each(|(name, samples)| unpack(samples, &folder.join("models").join(name)))?;
+    write_if_missing(&plan, PLAN.as_bytes())?;
+    for (name, samples) in &SAMPLES {
+        unpack(samples, &folder.join("models").join(name))?;
+    }
     let mut html = OsString::from("--html=");
     html.push(&page);
     let run = Run::try_parse_from(["run".into(), html, "--".into(), plan.into_os_string()]);
-    let outcome = super::run::run(&run.map_err(|error| Error::invalid_option(error.to_string()))?.arguments)?;
+    let outcome = super::run::run(&run.map_err(Error::internal)?.arguments)?;
     console::note(&format!("open {} to see them", page.display()));
     Ok(outcome)
 }

@@ -11,8 +11,9 @@ const MEDIA_TYPES: &str = include_str!("desktop.xml");
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// Whether to add or remove the thumbnailer
     action: Action,
-    /// Such as /usr/share [default: $XDG_DATA_HOME, or else ~/.local/share]
+    /// Data folder to install into, such as /usr/share [default: $XDG_DATA_HOME, or else ~/.local/share]
     #[arg(long, value_name = "DIR")]
     data_dir: Option<PathBuf>,
 }
@@ -23,31 +24,33 @@ enum Action {
     Uninstall,
 }
 
-fn own_data_folder() -> Result<PathBuf> {
+fn user_data_dir() -> Result<PathBuf> {
     let named = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
     let folder = named.or_else(|| Some(std::env::home_dir()?.join(".local/share")));
     folder.ok_or_else(|| Error::invalid_option("there is no home folder: give --data-dir"))
 }
 
-/// It names the program by its whole path, since a file manager's PATH is not the shell's.
-fn thumbnailer(program: &Path) -> Result<String> {
-    let unusable =
-        || Error::invalid_option("a thumbnailer cannot be started by this path: move the program").in_file(program);
-    let path = program.to_str().filter(|path| !path.contains(char::is_control)).ok_or_else(unusable)?;
-    let quoted = ['\\', '"', '`', '$']
-        .iter()
-        .fold(path.replace('%', "%%"), |text, mark| text.replace(*mark, &format!("\\{mark}")));
-    let command = format!("\"{quoted}\" thumb %i -o %o --size %s --quiet --timeout 20");
+/// Returns the thumbnailer entry. It has the program's full path, since a file manager's PATH is not the shell's.
+pub fn thumbnailer(program: &Path) -> Result<String> {
+    let Some(path) = program.to_str().filter(|path| !path.contains(char::is_control)) else {
+        let message = "a thumbnailer cannot be started by this path: move the program";
+        return Err(Error::invalid_option(message).in_file(program));
+    };
+    let mut quoted = path.replace('%', "%%");
+    for special in ['\\', '"', '`', '$'] {
+        quoted = quoted.replace(special, &format!("\\{special}"));
+    }
+    let escape_value = |value: &str| value.replace('\\', r"\\");
+    let command = escape_value(&format!("\"{quoted}\" thumb %i -o %o --size %s --quiet --timeout 20"));
     let names = MEDIA_TYPES.split("<mime-type type=\"").skip(1).filter_map(|rest| rest.split('"').next());
-    let [path, command] = [path, &command].map(|value| value.replace('\\', r"\\"));
-    let types = String::from_iter(names.flat_map(|name| [name, ";"]));
-    Ok(format!("[Thumbnailer Entry]\nTryExec={path}\nExec={command}\nMimeType={types}\n"))
+    let types: String = names.flat_map(|name| [name, ";"]).collect();
+    Ok(format!("[Thumbnailer Entry]\nTryExec={}\nExec={command}\nMimeType={types}\n", escape_value(path)))
 }
 
 pub fn run(Arguments { action, data_dir }: &Arguments) -> Result<Outcome> {
-    let top = data_dir.clone().map_or_else(own_data_folder, Ok)?;
-    let entry = top.join("thumbnailers/polykiln.thumbnailer");
-    let types = top.join("mime/packages/polykiln.xml");
+    let data_dir = data_dir.clone().map_or_else(user_data_dir, Ok)?;
+    let entry = data_dir.join("thumbnailers/polykiln.thumbnailer");
+    let types = data_dir.join("mime/packages/polykiln.xml");
     if *action == Action::Install {
         let program = std::env::current_exe().map_err(|error| Error::io("find", Path::new("polykiln"), error))?;
         write_file(&entry, thumbnailer(&program)?.as_bytes())?;
@@ -59,26 +62,19 @@ pub fn run(Arguments { action, data_dir }: &Arguments) -> Result<Outcome> {
             );
         }
     } else if entry.exists() || types.exists() {
-        [&entry, &types].into_iter().try_for_each(|file| remove_file(file, file.parent().unwrap_or(&top)))?;
+        for file in [&entry, &types] {
+            remove_file(file, file.parent().unwrap_or(&data_dir))?;
+        }
         console::note(&format!("deleted {} and {}", entry.display(), types.display()));
     } else {
-        console::note(&format!("nothing is installed in {}", top.display()));
-        return Ok(Outcome::Done);
+        console::note(&format!("nothing is installed in {}", data_dir.display()));
+        return Ok(Outcome::Success);
     }
-    let updated = std::process::Command::new("update-mime-database").arg(top.join("mime")).output();
+    let updated = std::process::Command::new("update-mime-database").arg(data_dir.join("mime")).output();
     if !updated.is_ok_and(|output| output.status.success()) {
         console::note(
             "warning: update-mime-database, of the package shared-mime-info, is missing or failed, so the file types are not in effect",
         );
     }
-    Ok(Outcome::Done)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_programs_path_stays_one_word() {
-        let entry = super::thumbnailer(r#"/a b/$x"100%\"#.as_ref()).unwrap();
-        assert!(entry.contains(r#"Exec="/a b/\\$x\\"100%%\\\\" thumb %i"#), "{entry}");
-    }
+    Ok(Outcome::Success)
 }

@@ -1,4 +1,4 @@
-//! `polykiln diff`.
+//! `polykiln diff`: compares two pictures, or two folders of them.
 
 use std::path::PathBuf;
 
@@ -14,27 +14,27 @@ use super::results::{ResultArgs, write_json};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The picture or folder that is expected
-    a: PathBuf,
-    /// The one to compare with it
-    b: PathBuf,
+    /// The reference picture or folder
+    expected: PathBuf,
+    /// The picture or folder to compare with it
+    actual: PathBuf,
     /// Pair files by their names up to the first dot, whatever their folders and letter case
     #[arg(long)]
     by_stem: bool,
     /// Line up pictures that were cropped or placed differently
     #[arg(long)]
     align: bool,
-    /// Let so many pixels of a picture change
+    /// Number of pixels that may differ in each picture
     #[arg(long, value_name = "N", default_value_t = 0)]
     pixels: usize,
     #[command(flatten)]
     tolerance: ToleranceArgs,
     #[command(flatten)]
     results: ResultArgs,
-    /// Write each picture's result as JSON
+    /// Write each picture's result to a JSON file
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
-    /// Print nothing when all agree
+    /// Print nothing if all pictures match
     #[arg(short, long)]
     quiet: bool,
 }
@@ -50,16 +50,18 @@ pub struct ToleranceArgs {
 }
 
 impl ToleranceArgs {
-    pub fn allowing(&self, pixels: usize) -> Tolerance {
+    /// Returns the tolerance, with the given number of pixels allowed to differ.
+    pub fn with_pixels(&self, pixels: usize) -> Tolerance {
         Tolerance { levels: self.levels, pixels, ignore: self.ignore.clone() }
     }
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let Arguments { a, b, results, .. } = arguments;
+    let Arguments { expected, actual, results, .. } = arguments;
     let pairing = Pairing { by_stem: arguments.by_stem, align: arguments.align };
-    let cases = diff(a, b, pairing, &arguments.tolerance.allowing(arguments.pixels), results.wants_pictures())?;
-    arguments.report.iter().try_for_each(|path| write_json(path, &Report::new(Vec::new()), &cases))?;
-    let title = format!("{} against {}", b.display(), a.display());
+    let cases =
+        diff(expected, actual, pairing, &arguments.tolerance.with_pixels(arguments.pixels), results.needs_images())?;
+    write_json(arguments.report.as_deref(), &Report::new(Vec::new()), &cases)?;
+    let title = format!("{} against {}", actual.display(), expected.display());
     results.publish(&Results { title: &title, cases: &cases, ..Results::default() }, arguments.quiet)
 }

@@ -1,4 +1,4 @@
-//! `polykiln explain`.
+//! `polykiln explain`: says why a picture looks as it does.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -17,9 +17,9 @@ const SHOWN_CAUSES: usize = 12;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The model
+    /// The model file
     input: PathBuf,
-    /// Tell what made this pixel, counted from 0,0 at the top left
+    /// Show the faces and rules behind this pixel, counted from 0,0 at the top left
     #[arg(long, value_name = "X,Y", value_parser = |text: &str| parse::integers::<2>(text, "X,Y"))]
     pixel: Option<[usize; 2]>,
     /// Name the parts and rules under the pixels that differ from this picture
@@ -27,7 +27,7 @@ pub struct Arguments {
     against: Option<PathBuf>,
     #[command(flatten)]
     tolerance: ToleranceArgs,
-    /// Answer in JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -37,7 +37,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let shot = arguments.shot.shot()?;
     let reference = arguments.against.as_deref().map(Picture::open).transpose()?;
-    let against = reference.as_ref().map(|picture| picture.as_reference(arguments.tolerance.allowing(0)));
+    let against = reference.as_ref().map(|picture| picture.as_reference(arguments.tolerance.with_pixels(0)));
     let explanation =
         Model::open(&arguments.input, &shot)?.explain_query(&shot, &Query { pixel: arguments.pixel, against })?;
     if arguments.json {
@@ -45,7 +45,11 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     } else {
         console::write_lines(&lines(&explanation))?;
     }
-    Ok(if explanation.against.is_some_and(|why| why.pixels > 0) { Outcome::Negative } else { Outcome::Done })
+    Ok(if explanation.against.is_some_and(|causes| causes.pixels > 0) {
+        Outcome::CheckFailed
+    } else {
+        Outcome::Success
+    })
 }
 
 fn hex(colour: Rgba) -> String {
@@ -60,21 +64,23 @@ fn lines(explanation: &Explanation) -> Vec<String> {
     if let Some(pixel) = &explanation.pixel {
         let faces = if pixel.faces.is_empty() { "no face lies there" } else { "nearest face first" };
         lines.extend([String::new(), format!("pixel {},{} is {}; {faces}", pixel.x, pixel.y, hex(pixel.colour))]);
-        lines.extend(pixel.faces.iter().flat_map(visit_lines));
-        rules.extend(pixel.faces.iter().flat_map(|visit| visit.rules.iter().copied()));
+        lines.extend(pixel.faces.iter().flat_map(hit_lines));
+        rules.extend(pixel.faces.iter().flat_map(|hit| hit.rules.iter().copied()));
     }
-    if let Some(why) = &explanation.against {
-        lines.extend([String::new(), format!("{} changed from that picture", counted(why.pixels, "pixel"))]);
-        lines.extend(why.lines(SHOWN_CAUSES).iter().map(|line| format!("  {line}")));
-        rules.extend(why.rules.iter().map(|rule| &*rule.id));
+    if let Some(causes) = &explanation.against {
+        lines.extend([String::new(), format!("{} changed from that picture", counted(causes.pixels, "pixel"))]);
+        lines.extend(causes.lines(SHOWN_CAUSES).iter().map(|line| format!("  {line}")));
+        rules.extend(causes.rules.iter().map(|rule| &*rule.id));
     }
     if explanation.pixel.is_none() && explanation.against.is_none() {
-        lines.extend(census_lines(explanation));
+        lines.extend(part_lines(explanation));
         rules.extend(
             explanation.parts.iter().flat_map(|part| &part.groups).flat_map(|group| group.rules.iter().copied()),
         );
     }
-    lines.extend((!rules.is_empty()).then(String::new));
+    if !rules.is_empty() {
+        lines.push(String::new());
+    }
     lines.extend(
         crate::rules()
             .into_iter()
@@ -85,35 +91,39 @@ fn lines(explanation: &Explanation) -> Vec<String> {
     lines
 }
 
-fn visit_lines(visit: &FaceHit) -> Vec<String> {
-    let mut lines = vec![format!("  {:<8} {}", visit.status.name(), visit.describe())];
-    if let Some(colour) = visit.colour.filter(|_| visit.status != HitStatus::Hidden) {
-        let texel =
-            visit.texel.as_ref().map(|texel| format!("texel {},{} is {}; ", texel.x, texel.y, hex(texel.colour)));
+/// Describes one of the faces at a pixel.
+fn hit_lines(hit: &FaceHit) -> Vec<String> {
+    let mut lines = vec![format!("  {:<8} {}", hit.status.name(), hit.describe())];
+    if let Some(colour) = hit.colour.filter(|_| hit.status != HitStatus::Hidden) {
+        let texel = hit.texel.as_ref().map(|texel| format!("texel {},{} is {}; ", texel.x, texel.y, hex(texel.colour)));
         lines.push(format!("  {:<8} {}shaded, it is {}", "", texel.unwrap_or_default(), hex(colour)));
     }
     lines
 }
 
-fn census_lines(explanation: &Explanation) -> Vec<String> {
+/// Lists how many of each part's faces were drawn or left out, and by which rules.
+fn part_lines(explanation: &Explanation) -> Vec<String> {
     let mut lines = Vec::new();
     for part in &explanation.parts {
         lines.extend([String::new(), part.part.clone()]);
         for group in &part.groups {
-            let numbers: Vec<_> = group.faces.iter().map(u32::to_string).collect();
-            let (fate, which) = match group.status {
-                FaceStatus::Drawn => ("drawn", String::new()),
-                FaceStatus::Culled => ("turned away", String::new()),
-                FaceStatus::Dropped => {
-                    ("DROPPED", format!(" (face{} {})", if group.count == 1 { "" } else { "s" }, listed(&numbers)))
-                }
+            let status = match group.status {
+                FaceStatus::Drawn => "drawn",
+                FaceStatus::Culled => "turned away",
+                FaceStatus::Dropped => "DROPPED",
             };
+            let mut face_list = String::new();
+            if group.status == FaceStatus::Dropped {
+                let numbers: Vec<_> = group.faces.iter().map(u32::to_string).collect();
+                let noun = if group.count == 1 { "face" } else { "faces" };
+                face_list = format!(" ({noun} {})", listed(&numbers));
+            }
             let rules = if group.rules.is_empty() && group.status == FaceStatus::Dropped {
                 "damaged".to_owned()
             } else {
                 group.rules.join(", ")
             };
-            lines.push(format!("  {:>5} {fate:<12} {rules}{which}", group.count));
+            lines.push(format!("  {:>5} {status:<12} {rules}{face_list}", group.count));
         }
     }
     lines

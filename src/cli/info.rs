@@ -1,4 +1,4 @@
-//! `polykiln info`.
+//! `polykiln info`: lists what is in a model.
 
 use std::path::PathBuf;
 
@@ -12,9 +12,9 @@ use super::{Outcome, console};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The model
+    /// The model file
     input: PathBuf,
-    /// Answer in JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -28,7 +28,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     } else {
         console::write_lines(&lines(&info))?;
     }
-    Ok(Outcome::Done)
+    Ok(Outcome::Success)
 }
 
 fn lines(info: &Info) -> Vec<String> {
@@ -39,18 +39,19 @@ fn lines(info: &Info) -> Vec<String> {
         field("triangles", &info.triangles),
     ];
     let point = |[x, y, z]: [f32; 3]| format!("{x:.3}, {y:.3}, {z:.3}");
-    lines.extend(
-        info.bounds.iter().map(|bounds| field("bounds", &format!("{} to {}", point(bounds.min), point(bounds.max)))),
-    );
+    if let Some(bounds) = &info.bounds {
+        lines.push(field("bounds", &format!("{} to {}", point(bounds.min), point(bounds.max))));
+    }
     for (name, value) in &info.details {
         let rows = match value {
             Value::Array(rows) if rows.iter().any(|row| row.is_array() || row.is_object()) => {
-                rows.iter().map(plain).collect()
+                rows.iter().map(plain_text).collect()
             }
-            _ => vec![plain(value)],
+            _ => vec![plain_text(value)],
         };
-        let names = [name.as_str()].into_iter().chain(std::iter::repeat(""));
-        lines.extend(names.zip(rows).filter(|(_, row)| !row.is_empty()).map(|(name, row)| field(name, &row)));
+        for (index, row) in rows.iter().enumerate().filter(|(_, row)| !row.is_empty()) {
+            lines.push(field(if index == 0 { name } else { "" }, row));
+        }
     }
 
     let mut section = |noun: &str, rows: Vec<String>| {
@@ -83,35 +84,37 @@ fn lines(info: &Info) -> Vec<String> {
     lines
 }
 
-/// A detail without its punctuation, and without what is empty.
-fn plain(value: &Value) -> String {
+/// Formats a JSON value without quotes or brackets, and leaves out empty fields.
+fn plain_text(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
-        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(", "),
+        Value::Array(items) => items.iter().map(plain_text).collect::<Vec<_>>().join(", "),
         Value::Object(fields) => {
-            let filled = fields.iter().map(|(name, value)| (name, plain(value))).filter(|(_, text)| !text.is_empty());
+            let filled =
+                fields.iter().map(|(name, value)| (name, plain_text(value))).filter(|(_, text)| !text.is_empty());
             filled.map(|(name, text)| format!("{} {text}", name.replace('_', " "))).collect::<Vec<_>>().join("; ")
         }
         other => other.to_string(),
     }
 }
 
+/// Returns a line for each part, indented by its depth in the hierarchy.
 fn part_tree(info: &Info) -> Vec<String> {
-    const DEEPEST_INDENT: usize = 16;
-    // The last list is of the roots.
+    const MAX_INDENT: usize = 16;
+    // Each part has a list of its children, and one more list holds the roots.
     let mut children = vec![Vec::new(); info.parts.len() + 1];
     for (index, part) in info.parts.iter().enumerate().rev() {
         children[part.parent.unwrap_or(usize::MAX).min(info.parts.len())].push(index);
     }
     let mut rows = Vec::new();
-    let mut waiting = Vec::from_iter(children[info.parts.len()].iter().map(|&root| (root, 0)));
-    while let Some((index, depth)) = waiting.pop() {
+    let mut stack = Vec::from_iter(children[info.parts.len()].iter().map(|&root| (root, 0)));
+    while let Some((index, depth)) = stack.pop() {
         let part = &info.parts[index];
         let name = if part.name.is_empty() { "(unnamed)" } else { &part.name };
-        let name = format!("{}{name}", "  ".repeat(DEEPEST_INDENT.min(depth)));
+        let name = format!("{}{name}", "  ".repeat(MAX_INDENT.min(depth)));
         rows.push(if part.faces == 0 { name } else { format!("{name:<24} {}", counted(part.faces, "face")) });
-        waiting.extend(children[index].iter().map(|&child| (child, depth + 1)));
+        stack.extend(children[index].iter().map(|&child| (child, depth + 1)));
     }
     rows
 }

@@ -1,8 +1,8 @@
-//! `polykiln init`.
+//! `polykiln init`: writes a first plan.
 
 use std::path::{Path, PathBuf};
 
-use crate::farm::plan;
+use crate::farm::plan::{self, StarterPlan};
 use crate::farm::write::write_file;
 use crate::scene::words::counted;
 use crate::scene::{Error, Result};
@@ -10,13 +10,13 @@ use crate::scene::{Error, Result};
 use super::{Outcome, console};
 
 #[derive(clap::Args)]
-pub struct InitArgs {
+pub struct Arguments {
     /// The folder to search for models and to write the plan in
     #[arg(default_value = ".")]
     folder: PathBuf,
 }
 
-pub fn init(arguments: &InitArgs) -> Result<Outcome> {
+pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let folder = &arguments.folder;
     let file = if folder == Path::new(".") { plan::FILE_NAME.into() } else { folder.join(plan::FILE_NAME) };
     if file.exists() {
@@ -25,13 +25,13 @@ pub fn init(arguments: &InitArgs) -> Result<Outcome> {
     if folder.is_file() {
         return Err(Error::invalid_option("expected a folder of models").in_file(folder));
     }
-    let (text, models) = plan::starter(folder)?;
-    let place = if folder == Path::new(".") { String::new() } else { format!(" {}", folder.display()) };
+    let StarterPlan { text, model_count } = StarterPlan::for_folder(folder)?;
+    let folder_argument = if folder == Path::new(".") { String::new() } else { format!(" {}", folder.display()) };
     write_file(&file, text.as_bytes())?;
     console::note(&format!(
-        "wrote {} for {}; `polykiln accept{place}` makes their first goldens",
+        "wrote {} for {}; `polykiln accept{folder_argument}` makes their first goldens",
         file.display(),
-        counted(models, "model")
+        counted(model_count, "model")
     ));
-    Ok(Outcome::Done)
+    Ok(Outcome::Success)
 }

@@ -10,19 +10,19 @@ use crate::scene::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct InputArgs {
-    /// Models, folders or archives to search for them, or globs
+    /// Model files, folders or archives to search, or globs
     #[arg(value_name = "INPUT", required_unless_present = "files_from")]
     inputs: Vec<PathBuf>,
-    /// Read more inputs from this file, one to a line, or - for standard input
+    /// Read more inputs from this file, one per line. Use - for standard input
     #[arg(long, value_name = "FILE")]
     files_from: Option<PathBuf>,
-    /// Leave out the files and folders that match
+    /// Leave out the files and folders that match this glob. Repeatable
     #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
     exclude: Vec<Glob>,
 }
 
 impl InputArgs {
-    /// At least one. `out` is not searched.
+    /// Finds the inputs, and fails if there are none. The folder `out` is not searched.
     pub fn search(self, out: &Path) -> Result<Vec<Input>> {
         let Self { inputs: mut patterns, files_from, exclude } = self;
         let is_stray_number = |input: &&str| input.parse::<f64>().is_ok() && !Path::new(input).exists();
@@ -31,8 +31,10 @@ impl InputArgs {
                 "there is no model `{number}`; a value for --ortho is written --ortho={number}"
             )));
         }
-        patterns.extend(files_from.as_deref().map(read_list).transpose()?.into_iter().flatten());
-        let inputs = Search { patterns, exclude, avoid: vec![out.to_owned()], ..Search::default() }.run()?;
+        if let Some(list) = files_from {
+            patterns.extend(read_list(&list)?);
+        }
+        let inputs = Search { patterns, exclude, output_dirs: vec![out.to_owned()], ..Search::default() }.run()?;
         if inputs.is_empty() {
             Err(Error::invalid_option("there is no model to draw: all were excluded, or none was listed"))
         } else {
@@ -41,6 +43,7 @@ impl InputArgs {
     }
 }
 
+/// Reads paths that are separated by line breaks or NUL bytes.
 fn read_list(list: &Path) -> Result<Vec<PathBuf>> {
     let mut bytes = Vec::new();
     if list == Path::new("-") {

@@ -1,23 +1,24 @@
-//! `polykiln merge`.
+//! `polykiln merge`: combines the results of the shards of a run or a check.
 
 use std::path::PathBuf;
-use std::time::Instant;
 
 use crate::check::Goldens;
 use crate::farm::pages;
-use crate::farm::shard::{self, Merged};
+use crate::farm::shard::{self, Merged, RunKind};
 use crate::scene::{Error, Result};
 
-use super::batch::RunArgs;
-use super::plan::PlanPlace;
+use super::batch::Batch;
+use super::check::FinishedCheck;
+use super::plan_args::PlanFileArgs;
 use super::results::ResultArgs;
-use super::{Outcome, check, console};
+use super::run_args::RunArgs;
+use super::{Outcome, console};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    place: PlanPlace,
-    /// The output folders of the shards, to copy from, if they did not share one
+    plan_file: PlanFileArgs,
+    /// Copy the results from these folders, if the shards did not share one output folder
     #[arg(long, value_name = "DIR", num_args = 1..)]
     from: Vec<PathBuf>,
     #[command(flatten)]
@@ -26,21 +27,23 @@ pub struct Arguments {
     run: RunArgs,
 }
 
-pub fn run(Arguments { place, from, results, run }: &Arguments) -> Result<Outcome> {
-    let start = Instant::now();
-    let plan = place.load()?;
+pub fn run(Arguments { plan_file, from, results, run }: &Arguments) -> Result<Outcome> {
+    let batch = Batch::new(run);
+    let plan = plan_file.load()?;
     run.start_threads()?;
-    let Merged { work, report, pictures } = shard::merge(&plan, from)?;
-    report.jobs.iter().flat_map(|job| run.complaints(job)).for_each(|line| console::note(&line));
-    if work.is_check {
-        let goldens = Goldens::open(&plan, results.wants_pictures())?;
-        let cases = pictures.into_iter().map(|stored| goldens.restored(stored, &report)).collect::<Result<_>>()?;
-        let cases = goldens.conclude(cases, work.is_whole)?;
-        return check::give_verdict((place, &plan), (&report, &cases), work.is_whole.then_some(&[]), results, run);
+    let Merged { identity, report, pictures } = shard::merge(&plan, from)?;
+    batch.print_problems(&report.jobs);
+    if identity.kind == RunKind::Check {
+        let goldens = Goldens::open(&plan, results.needs_images())?;
+        let cases = goldens.finish_run(goldens.restore_cases(pictures, &report)?, identity.is_whole)?;
+        let accept_globs = identity.is_whole.then(Vec::new);
+        return FinishedCheck { plan: &plan, plan_file, report, cases, accept_globs }.publish(results, run);
     }
     if results.junit.is_some() {
         return Err(Error::invalid_option("--junit needs the shards of a `check`, and these are of a `run`"));
     }
-    results.html.iter().try_for_each(|page| console::write_report(page, &pages::gallery(&report, page)?))?;
-    run.conclude(&report, &plan.out.display().to_string(), start)
+    if let Some(page) = &results.html {
+        console::write_report(page, &pages::gallery(&report, page)?)?;
+    }
+    batch.finish(&report, &plan.out)
 }

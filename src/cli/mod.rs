@@ -1,4 +1,4 @@
-//! Arguments, progress, messages and exit codes.
+//! The command line: arguments, progress, messages and exit codes.
 
 mod batch;
 mod check;
@@ -14,18 +14,22 @@ mod input_args;
 mod manual;
 mod merge;
 mod option_args;
-mod plan;
+mod plan_args;
 mod progress;
 mod render;
 mod render_args;
 mod results;
 mod rules;
 mod run;
+mod run_args;
 mod submit;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::farm::BUILD;
 use crate::scene::Error;
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+#[cfg(feature = "internals")]
+pub use desktop::thumbnailer;
 
 /// Draws old game models on the CPU, each by its own format's rules.
 #[derive(Parser)]
@@ -35,59 +39,60 @@ struct Arguments {
     command: Command,
 }
 
-const EXIT_CODES: &str = "Exit codes: 0 done; 1 a negative answer; 2 a usage error, or an input that failed.";
+const EXIT_CODES: &str = "Exit codes: 0 success; 1 a picture differs, or there was a warning under --strict; \
+    2 the command is wrong, or a model or file could not be processed.";
 
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
     Render(render_args::RenderCommand),
-    /// Show what is in a model and what is missing
+    /// List a model's clips, parts and textures, and any missing files
     Info(info::Arguments),
-    /// Say which rule drew or dropped each face, or what made one pixel
+    /// Show why each face was drawn or left out, or why a pixel has its colour
     Explain(explain::Arguments),
-    /// List the draw rules
+    /// List the rules by which each format is drawn
     Rules(rules::Arguments),
-    /// Write a plan for the models in a folder
-    Init(init::InitArgs),
-    /// Render those of a plan's jobs that have changed
+    /// Create a plan (polykiln.toml) for the models in a folder
+    Init(init::Arguments),
+    /// Render a plan, skipping what is up to date
     Run(run::Arguments),
-    /// Join the shards of a run or a check, and give the verdict
+    /// Combine the results of a run or check that was split with --shard
     Merge(merge::Arguments),
-    /// Hand a plan to a farm engine
+    /// Submit a plan to Slurm or Open Job Description
     Submit(submit::Arguments),
-    /// Copy the files of a game that some models need
+    /// Copy models, and the game files that they need, to a folder
     Collect(collect::Arguments),
-    /// Render a plan and compare the pictures with its goldens
+    /// Render a plan and compare the pictures with the accepted ones (goldens)
     #[command(after_help = "Example: polykiln check --only armcom --html report.html")]
     Check(check::CheckArgs),
-    /// Take a plan's new and changed pictures as its goldens
+    /// Save a plan's new and changed pictures as its goldens
     Accept(check::AcceptArgs),
     /// Compare two pictures, or two folders of them
     Diff(diff::Arguments),
     /// Write the built-in sample models to a folder, and render them
     Demo(demo::Arguments),
-    /// Have a Linux file manager show thumbnails of models
+    /// Set up model thumbnails in Linux file managers
     Desktop(desktop::Arguments),
-    /// Print the script that makes a shell complete polykiln's commands
+    /// Print a tab-completion script for a shell
     Completions(manual::CompletionArgs),
     /// Print the man page, or write one for each command
     Man(manual::ManArgs),
 }
 
-/// How a run ended. The worse of two is the greater.
+/// How a command ended, as its exit code. A worse outcome compares greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Outcome {
-    Done = 0,
+    Success = 0,
     /// A picture differs, or there was a warning under `--strict`.
-    Negative = 1,
-    Failed = 2,
+    CheckFailed = 1,
+    Error = 2,
 }
 
 impl Outcome {
-    /// Also tells of it.
-    fn failed(error: &Error) -> Self {
+    /// Prints an error, and returns the outcome for it.
+    fn report_error(error: &Error) -> Self {
         console::note(&format!("error: {error}"));
-        Self::Failed
+        Self::Error
     }
 }
 
@@ -101,21 +106,19 @@ impl From<Outcome> for std::process::ExitCode {
 pub fn main() -> std::process::ExitCode {
     let mut commands = Arguments::command();
     let matches = commands.get_matches_mut();
-    let result = match Arguments::from_arg_matches(&matches)
-        .unwrap_or_else(|error| error.format(&mut commands).exit())
-        .command
-    {
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.format(&mut commands).exit());
+    let result = match arguments.command {
         Command::Render(command) => render::run(command),
         Command::Info(arguments) => info::run(&arguments),
         Command::Rules(arguments) => rules::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
-        Command::Init(arguments) => init::init(&arguments),
+        Command::Init(arguments) => init::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Merge(arguments) => merge::run(&arguments),
-        Command::Submit(arguments) => submit::run(
-            &arguments,
-            &submit::Typed { matches: matches.subcommand().map_or(&matches, |(_, own)| own), commands: &commands },
-        ),
+        Command::Submit(arguments) => {
+            let matches = matches.subcommand().map_or(&matches, |(_, submit_matches)| submit_matches);
+            submit::run(&arguments, &submit::CommandLine { matches, program: &commands })
+        }
         Command::Collect(arguments) => collect::run(arguments),
         Command::Check(arguments) => check::check(&arguments),
         Command::Accept(arguments) => check::accept(&arguments),
@@ -125,5 +128,5 @@ pub fn main() -> std::process::ExitCode {
         Command::Completions(arguments) => manual::completions(&arguments, Arguments::command()),
         Command::Man(arguments) => manual::man(&arguments, Arguments::command()),
     };
-    result.unwrap_or_else(|error| Outcome::failed(&error)).into()
+    result.unwrap_or_else(|error| Outcome::report_error(&error)).into()
 }

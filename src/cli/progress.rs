@@ -1,4 +1,4 @@
-//! How far a run is: a bar on a terminal, and otherwise a plain line now and then.
+//! Shows progress as a bar on a terminal, and otherwise as a line of text every few seconds.
 
 use std::io::IsTerminal;
 use std::sync::{Mutex, PoisonError};
@@ -8,19 +8,20 @@ use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use super::console;
 
-const BETWEEN_LINES: Duration = Duration::from_secs(5);
+const LINE_INTERVAL: Duration = Duration::from_secs(5);
 
+/// The progress of a run.
 pub struct Progress {
     bar: ProgressBar,
-    /// When the last plain line was written, if any are.
+    /// When the last line was printed. It is `None` if progress is not shown as lines.
     last_line: Option<Mutex<Instant>>,
 }
 
 impl Progress {
     pub fn new(total: usize, is_quiet: bool) -> Self {
         let is_shown = !is_quiet && total > 1;
-        let is_drawn = std::io::stderr().is_terminal();
-        let bar = if is_shown && is_drawn { ProgressBar::new(0) } else { ProgressBar::hidden() };
+        let is_terminal = std::io::stderr().is_terminal();
+        let bar = if is_shown && is_terminal { ProgressBar::new(0) } else { ProgressBar::hidden() };
         bar.set_length(total as u64);
         if let Ok(style) = ProgressStyle::with_template("{wide_bar} {msg}") {
             bar.set_style(style);
@@ -28,7 +29,7 @@ impl Progress {
         Self { last_line: (is_shown && bar.is_hidden()).then(|| Mutex::new(Instant::now())), bar }
     }
 
-    fn words(&self) -> String {
+    fn status_text(&self) -> String {
         let done = self.bar.position();
         let total = self.bar.length().unwrap_or(0);
         let rate = done as f64 / self.bar.elapsed().as_secs_f64();
@@ -46,25 +47,29 @@ impl Progress {
         }
         self.bar.inc(steps);
         if !self.bar.is_hidden() {
-            self.bar.set_message(self.words());
+            self.bar.set_message(self.status_text());
         }
-        let Some(mut last) = self.last_line.as_ref().map(|last| last.lock().unwrap_or_else(PoisonError::into_inner))
-        else {
-            return;
-        };
-        if last.elapsed() >= BETWEEN_LINES {
+        let Some(last_line) = &self.last_line else { return };
+        let mut last = last_line.lock().unwrap_or_else(PoisonError::into_inner);
+        if last.elapsed() >= LINE_INTERVAL {
             *last = Instant::now();
-            console::note(&self.words());
+            console::note(&self.status_text());
             if std::env::var_os("OPENJD_SESSION_WORKING_DIR").is_some() {
                 let percent = 100 * self.bar.position() / self.bar.length().unwrap_or(1);
-                _ = console::write_lines(&[format!("openjd_progress: {percent}")]);
+                // An Open Job Description worker shows this. Failing to print it must not stop the run.
+                console::write_lines(&[format!("openjd_progress: {percent}")]).ok();
             }
         }
     }
 
+    /// Prints lines above the bar.
     pub fn note(&self, lines: &[String]) {
         if !lines.is_empty() {
-            self.bar.suspend(|| lines.iter().for_each(|line| console::note(line)));
+            self.bar.suspend(|| {
+                for line in lines {
+                    console::note(line);
+                }
+            });
         }
     }
 }

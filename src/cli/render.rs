@@ -3,8 +3,8 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
 
+use super::batch::Batch;
 use super::render_args::{CommonArgs, RenderCommand};
 use super::{Outcome, console};
 use crate::assets::has_extension;
@@ -34,7 +34,6 @@ struct ContactSheet {
 }
 
 pub fn run(command: RenderCommand) -> Result<Outcome> {
-    let start = Instant::now();
     let product = build_product(&command)?;
     let contact_sheet =
         command.contact_sheet.as_deref().map(|path| check_contact_sheet(path, &command.common.out)).transpose()?;
@@ -49,6 +48,7 @@ pub fn run(command: RenderCommand) -> Result<Outcome> {
     let shot = Arc::new(shot.shot()?);
     product.adapt_shot(&shot)?;
 
+    let batch = Batch::new(&run);
     run.start_threads()?;
     let inputs = inputs.search(&out)?;
     let outputs = output_paths(&*product, &inputs, &out)?;
@@ -57,8 +57,8 @@ pub fn run(command: RenderCommand) -> Result<Outcome> {
     let sink = |file: OutputFile<'_>| {
         if is_stdout(&out) { console::write(&collect_bytes(file.content)?) } else { write_output(file) }
     };
-    let report = Report::new(run.reports(&jobs, &run.loader(), |job, session| job.run(session, &sink)));
-    let outcome = run.conclude(&report, &out.display().to_string(), start)?;
+    let report = Report::new(batch.run(&jobs, |job, session| job.run(session, &sink)));
+    let outcome = batch.finish(&report, &out)?;
 
     if let Some(file_set) = product.file_set()
         && !run.quiet
@@ -68,7 +68,7 @@ pub fn run(command: RenderCommand) -> Result<Outcome> {
     if let Some(Preview { path, page }) = preview {
         let html = match page {
             PreviewPage::Gallery => pages::gallery(&report, &path)?,
-            PreviewPage::SpritePlayer => pages::preview(&report, &path)?,
+            PreviewPage::SpritePlayer => pages::sprite_player(&report, &path)?,
         };
         console::write_report(&path, &html)?;
     }

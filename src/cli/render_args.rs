@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, Subcommand, value_parser};
 
-use super::batch::RunArgs;
 use super::input_args::InputArgs;
 use super::option_args::{ShotArgs, argument, given_values};
+use super::run_args::RunArgs;
 use crate::api::PRODUCTS;
 use crate::output::product::{ProductHelp, ProductType};
 use crate::shot::OptionValues;

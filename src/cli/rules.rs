@@ -1,4 +1,4 @@
-//! `polykiln rules`.
+//! `polykiln rules`: lists the draw rules of every format.
 
 use crate::scene::Result;
 
@@ -6,7 +6,7 @@ use super::{Outcome, console};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Answer in JSON
+    /// Print the result as JSON
     #[arg(long)]
     json: bool,
 }
@@ -24,5 +24,5 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         });
         console::write_lines(&lines.collect::<Vec<_>>())?;
     }
-    Ok(Outcome::Done)
+    Ok(Outcome::Success)
 }

@@ -1,26 +1,28 @@
-//! `polykiln run`.
+//! `polykiln run`: renders the tasks of a plan that are not up to date.
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::SystemTime;
 
-use crate::farm::cache::Cache;
+use crate::assets::Store;
+use crate::farm::cache::{Cache, CacheMiss};
 use crate::farm::plan::Task;
-use crate::farm::shard::ShardReport;
+use crate::farm::shard::{RunKind, ShardReport};
 use crate::farm::write::write_output;
-use crate::farm::{Places, Report, in_parallel, pages};
+use crate::farm::{JobReport, PathMapper, Report, in_parallel, pages};
 use crate::scene::Result;
 use crate::scene::words::counted;
 
-use super::plan::{PlanArgs, ShardArgs};
+use super::batch::Batch;
+use super::plan_args::{PlanArgs, ShardArgs};
 use super::{Outcome, console};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cache options")]
 pub struct CacheArgs {
-    /// Render everything, and remember nothing
+    /// Render everything, without reading or writing the cache
     #[arg(long)]
     no_cache: bool,
-    /// Where the cache is [default: .polykiln-cache beside the plan]
+    /// Cache folder [default: .polykiln-cache beside the plan]
     #[arg(long, value_name = "DIR", conflicts_with = "no_cache")]
     cache_dir: Option<PathBuf>,
     /// Delete the outputs of earlier runs that the plan no longer makes
@@ -30,86 +32,122 @@ pub struct CacheArgs {
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Also write an offline page to look at the results
+    /// Also write a web page that shows the results, and works offline
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Only say what would be rendered, and why
+    /// Show what would be rendered and why, without rendering
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
-    part: ShardArgs,
+    sharding: ShardArgs,
     #[command(flatten)]
     plan: PlanArgs,
     #[command(flatten)]
     cache: CacheArgs,
 }
 
-pub fn run(Arguments { html, dry_run, part, plan: arguments, cache: caching }: &Arguments) -> Result<Outcome> {
-    let start = Instant::now();
-    let wall_clock_start = std::time::SystemTime::now();
-    let run = &arguments.run;
-    let (plan, all) = arguments.load(part)?;
-    let places = Places::new(&plan, &all);
-    let loader = run.loader();
-    let store = loader.store();
-    let cache = (!caching.no_cache).then(|| Cache::new(caching.cache_dir.as_deref(), &plan, &places));
-    let tasks = part.shard.map_or_else(|| all.iter().collect(), |shard| shard.take(&all));
-    let look_up = |task: &&Task| match &cache {
-        Some(cache) => cache.look_up(task, &store).map(|record| Box::new(places.report(record))),
-        None => Err("there is no cache".into()),
-    };
-    let mut jobs = Vec::new();
-    let mut due = Vec::new();
-    let mut reasons = Vec::new();
-    for (found, task) in in_parallel(&tasks, look_up).into_iter().zip(tasks) {
-        match found {
-            Ok(report) => jobs.push(*report),
-            Err(reason) => {
-                reasons.extend(dry_run.then(|| format!("{}: {reason}", task.name)));
-                due.push(task);
+/// The tasks of a run, divided by whether they must be rendered.
+#[derive(Default)]
+struct Schedule<'a> {
+    cached: Vec<JobReport>,
+    pending: Vec<&'a Task>,
+    /// Why each pending task must be rendered.
+    misses: Vec<CacheMiss>,
+}
+
+impl<'a> Schedule<'a> {
+    fn new(tasks: Vec<&'a Task>, cache: Option<&Cache<'_>>, store: &Store) -> Self {
+        let results = in_parallel(&tasks, |task| match cache {
+            Some(cache) => cache.look_up(task, store).map(Box::new),
+            None => Err(CacheMiss::Disabled),
+        });
+        let mut schedule = Self::default();
+        for (task, result) in tasks.into_iter().zip(results) {
+            match result {
+                Ok(report) => schedule.cached.push(*report),
+                Err(miss) => {
+                    schedule.pending.push(task);
+                    schedule.misses.push(miss);
+                }
             }
         }
-    }
-    // A folder that could not be searched may hold the models of all those outputs.
-    let is_complete = all.iter().flat_map(|task| task.job.members()).all(|member| member.input.fault.is_none());
-    let prune = || {
-        cache
-            .iter()
-            .filter(|_| caching.prune && is_complete)
-            .map(|cache| cache.prune(&all, *dry_run))
-            .next()
-            .unwrap_or(Ok(Vec::new()))
-    };
-    if *dry_run {
-        reasons.extend(prune()?.iter().map(|path| format!("{}: it would be pruned", path.display())));
-        reasons.push(format!("{} would run; {} up to date", counted(due.len(), "job"), jobs.len()));
-        return console::write_lines(&reasons).map(|()| Outcome::Done);
+        schedule
     }
 
-    part.shard.iter().try_for_each(|shard| shard.begin(&plan.out))?;
-    cache.iter().filter(|_| !due.is_empty()).try_for_each(Cache::create)?;
-    jobs.iter().flat_map(|job| run.complaints(job)).for_each(|line| console::note(&line));
-    let mut rendered = run.reports(&due, &loader, |task, session| match &cache {
-        Some(cache) => cache.run(task, session),
-        None => task.job.run(session, &write_output),
-    });
-    if let Some(cache) = &cache {
-        cache.sweep_temporaries(&due, wall_clock_start);
+    /// Returns the lines that `--dry-run` prints.
+    fn describe(&self, prunable: &[PathBuf]) -> Vec<String> {
+        let reasons = self.pending.iter().zip(&self.misses);
+        let mut lines: Vec<_> = reasons.map(|(task, miss)| format!("{}: {miss}", task.name)).collect();
+        lines.extend(prunable.iter().map(|path| format!("{}: it would be pruned", path.display())));
+        lines.push(format!("{} would run; {} up to date", counted(self.pending.len(), "job"), self.cached.len()));
+        lines
     }
-    rendered.append(&mut jobs);
-    let report = Report::new(rendered);
-    let pruned = prune()?;
-    if caching.prune && !run.quiet {
-        console::note(&if is_complete {
-            format!("pruned {}", counted(pruned.len(), "file"))
-        } else {
-            "nothing was pruned, since an input could not be searched".to_owned()
+
+    /// Renders the pending tasks, and returns the report of all.
+    fn run(self, batch: &Batch<'_>, cache: Option<&Cache<'_>>) -> Result<Report> {
+        let start = SystemTime::now();
+        if let Some(cache) = cache
+            && !self.pending.is_empty()
+        {
+            cache.create()?;
+        }
+        batch.print_problems(&self.cached);
+        let mut jobs = batch.run(&self.pending, |task, session| match cache {
+            Some(cache) => cache.run(task, session),
+            None => task.job.run(session, &write_output),
         });
+        if let Some(cache) = cache {
+            cache.sweep_temporaries(&self.pending, start);
+        }
+        jobs.extend(self.cached);
+        Ok(Report::new(jobs))
     }
-    html.iter().try_for_each(|page| console::write_report(page, &pages::gallery(&report, page)?))?;
-    let outcome = run.conclude(&report, &plan.out.display().to_string(), start)?;
-    let Some(shard) = part.shard else { return Ok(outcome) };
-    let records = in_parallel(&report.jobs, |job| places.record(job));
-    ShardReport::write(shard, arguments.work(&plan, &all, false), records, Vec::new(), &plan.out)
-        .map(|()| Outcome::Done)
+}
+
+pub fn run(Arguments { html, dry_run, sharding, plan: plan_args, cache: cache_args }: &Arguments) -> Result<Outcome> {
+    let batch = Batch::new(&plan_args.run);
+    let (plan, all_tasks) = plan_args.load(sharding)?;
+    let mapper = PathMapper::for_tasks(&plan, &all_tasks);
+    let cache = (!cache_args.no_cache).then(|| Cache::new(cache_args.cache_dir.as_deref(), &plan, &mapper));
+    let tasks = match sharding.shard {
+        Some(shard) => shard.select(&all_tasks),
+        None => all_tasks.iter().collect(),
+    };
+    let schedule = Schedule::new(tasks, cache.as_ref(), &batch.loader.store());
+
+    // A folder that could not be searched may still hold the models of outputs that look stale.
+    let found_all_inputs =
+        all_tasks.iter().flat_map(|task| task.job.members()).all(|member| member.input.error.is_none());
+    let cache_to_prune = if cache_args.prune && found_all_inputs { cache.as_ref() } else { None };
+    if *dry_run {
+        let prunable = match cache_to_prune {
+            Some(cache) => cache.prune(&all_tasks, true)?,
+            None => Vec::new(),
+        };
+        console::write_lines(&schedule.describe(&prunable))?;
+        return Ok(Outcome::Success);
+    }
+
+    if let Some(shard) = sharding.shard {
+        shard.remove_old_reports(&plan.out)?;
+    }
+    let report = schedule.run(&batch, cache.as_ref())?;
+    if cache_args.prune {
+        let message = match cache_to_prune {
+            Some(cache) => format!("pruned {}", counted(cache.prune(&all_tasks, false)?.len(), "file")),
+            None => "nothing was pruned, since an input could not be searched".to_owned(),
+        };
+        if !plan_args.run.quiet {
+            console::note(&message);
+        }
+    }
+    if let Some(page) = html {
+        console::write_report(page, &pages::gallery(&report, page)?)?;
+    }
+    let outcome = batch.finish(&report, &plan.out)?;
+    let Some(shard) = sharding.shard else { return Ok(outcome) };
+    // A shard that finishes succeeds. `merge` gives the outcome of the whole run.
+    ShardReport::new(shard, plan_args.run_identity(&plan, &all_tasks, RunKind::Run), &report, &mapper)
+        .write(&plan.out)?;
+    Ok(Outcome::Success)
 }

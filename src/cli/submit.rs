@@ -1,19 +1,22 @@
-//! `polykiln submit`.
+//! `polykiln submit`: sends the shards of a plan to a job scheduler.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::farm::engines::openjd::{self, Bundle};
-use crate::farm::engines::slurm::{Submission, quoted};
-use crate::farm::plan::Plan;
-use crate::farm::shard::{self, Shard, ShardReport};
-use crate::farm::write::write_file;
-use crate::scene::words::counted;
-use crate::scene::{Error, Result};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
 
-use super::plan::PlanArgs;
+use crate::farm::engines::openjd::{self, Bundle};
+use crate::farm::engines::slurm::Submission;
+use crate::farm::plan::Plan;
+use crate::farm::shard::{self, RunKind, Shard, ShardReport};
+use crate::farm::write::write_file;
+use crate::scene::words::counted;
+use crate::scene::{Error, Result};
+use crate::shot::Shot;
+use crate::shot::option_table::{Options, ValueKind};
+
+use super::plan_args::PlanArgs;
 use super::progress::Progress;
 use super::results::ResultArgs;
 use super::run::CacheArgs;
@@ -21,7 +24,7 @@ use super::{Outcome, console};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Engine {
-    /// Queue a job array and its merge
+    /// Queue a job array, and a job that merges its results
     Slurm,
     /// Write an Open Job Description bundle
     Openjd,
@@ -29,25 +32,25 @@ enum Engine {
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// What runs the shards
+    /// The job scheduler
     #[arg(long)]
     engine: Engine,
-    /// How many parts to split the plan into
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=shard::MOST_SHARDS as i64))]
+    /// Number of parts to split the plan into
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=shard::MAX_SHARDS as i64))]
     shards: u32,
-    /// Have the shards `check`, and not `run`
+    /// Compare the pictures with the goldens, as `check` does
     #[arg(long, conflicts_with_all = ["no_cache", "cache_dir", "prune"])]
     check: bool,
-    /// polykiln as the workers know it [default: this program, or for openjd the one on their PATH]
+    /// Path of polykiln on the workers [default: this program; for openjd, the one on their PATH]
     #[arg(long, value_name = "PATH")]
     program: Option<PathBuf>,
-    /// For openjd, the folder to write
+    /// For openjd, the folder to write the bundle to
     #[arg(long, value_name = "DIR", default_value = "polykiln-bundle")]
     bundle: PathBuf,
-    /// Only show what would be submitted
+    /// Show what would be submitted, without submitting it
     #[arg(long)]
     dry_run: bool,
-    /// For slurm, return once the jobs are queued
+    /// For slurm, exit as soon as the jobs are queued
     #[arg(long)]
     no_wait: bool,
     /// For slurm, keep the last list of inputs, and run only the shards that did not finish
@@ -59,154 +62,178 @@ pub struct Arguments {
     plan: PlanArgs,
     #[command(flatten)]
     cache: CacheArgs,
-    /// Options for sbatch
+    /// Options to pass on to sbatch
     #[arg(last = true, value_name = "SBATCH_OPTION")]
     sbatch: Vec<OsString>,
 }
 
-/// The command line as it was typed, and the definition of every command.
-pub struct Typed<'a> {
+/// The options that only the merge gets, since only it has all the results.
+const MERGE_OPTIONS: [&str; 3] = ["report", "html", "junit"];
+const CACHE_OPTIONS: [&str; 3] = ["cache-dir", "no-cache", "prune"];
+/// The options that `submit` acts on itself, and never passes on.
+const SUBMIT_OPTIONS: [&str; 2] = ["out", "dry-run"];
+
+/// The arguments of `submit` as they were typed.
+pub struct CommandLine<'a> {
     pub matches: &'a ArgMatches,
-    pub commands: &'a Command,
+    /// The definition of all of polykiln's commands.
+    pub program: &'a Command,
 }
 
-const ONLY_FOR_MERGE: [&str; 3] = ["report", "html", "junit"];
-
-impl Typed<'_> {
-    /// Those of the options that another command takes too, but for some.
-    fn options_for(&self, command: &str, but: &[&str]) -> Vec<OsString> {
-        let mut words = Vec::new();
-        for argument in self.commands.find_subcommand(command).into_iter().flat_map(Command::get_arguments) {
+impl CommandLine<'_> {
+    /// Returns the typed options that another command accepts too, except for the excluded ones.
+    fn forwarded_options(&self, command: &str, excluded: &[&str]) -> Vec<OsString> {
+        let mut options = Vec::new();
+        for argument in self.program.find_subcommand(command).into_iter().flat_map(Command::get_arguments) {
             let id = argument.get_id().as_str();
-            let is_wanted = |name: &&str| !but.contains(name) && !["out", "dry-run"].contains(name);
-            let was_typed = self.matches.ids().any(|own| own == id)
-                && self.matches.value_source(id) == Some(ValueSource::CommandLine);
-            let Some(name) = argument.get_long().filter(is_wanted).filter(|_| was_typed) else { continue };
+            let Some(name) = argument.get_long() else { continue };
+            if excluded.contains(&name) || SUBMIT_OPTIONS.contains(&name) || !self.was_typed(id) {
+                continue;
+            }
             for value in self.matches.get_raw(id).into_iter().flatten() {
-                let mut word = OsString::from(format!("--{name}"));
-                if argument.get_action().takes_values() {
-                    word.extend(["=".as_ref(), value]);
-                }
-                words.push(word);
+                let takes_value = argument.get_action().takes_values();
+                options.push(if takes_value { option_with_value(name, value) } else { format!("--{name}").into() });
             }
         }
-        words
+        options
     }
+
+    fn was_typed(&self, id: &str) -> bool {
+        self.matches.ids().any(|known| known == id) && self.matches.value_source(id) == Some(ValueSource::CommandLine)
+    }
+
+    /// Returns the options to forward in a bundle. Fails if one names a path or the cache, which workers do not have.
+    fn bundle_options(&self, command: &str) -> Result<Vec<String>> {
+        let search_paths =
+            Shot::TABLE.iter().map(|option| &option.info).filter(|info| info.value_kind == ValueKind::SearchPath);
+        let unsupported: Vec<_> =
+            search_paths.map(|info| info.name).chain(MERGE_OPTIONS).chain(CACHE_OPTIONS).collect();
+        let options = self.forwarded_options(command, &[]);
+        if options != self.forwarded_options(command, &unsupported) {
+            return Err(Error::invalid_option(
+                "a bundle knows only the plan's folder and the output folder: put `root` and `assets` in the plan. \
+                 It has no cache, and always writes report.json and index.html",
+            ));
+        }
+        Ok(options.iter().map(|option| option.to_string_lossy().into_owned()).collect())
+    }
+}
+
+fn option_with_value(name: &str, value: impl AsRef<std::ffi::OsStr>) -> OsString {
+    let mut option = OsString::from(format!("--{name}="));
+    option.push(value);
+    option
 }
 
 impl Arguments {
-    fn command(&self) -> &'static str {
-        if self.check { "check" } else { "run" }
+    fn run_kind(&self) -> RunKind {
+        if self.check { RunKind::Check } else { RunKind::Run }
     }
 }
 
-pub fn run(arguments: &Arguments, typed: &Typed<'_>) -> Result<Outcome> {
-    let plan = arguments.plan.place.load()?;
+pub fn run(arguments: &Arguments, command_line: &CommandLine<'_>) -> Result<Outcome> {
+    let plan = arguments.plan.file.load()?;
     if arguments.results.junit.is_some() && !arguments.check {
         return Err(Error::invalid_option("--junit needs --check"));
     }
-    if arguments.engine == Engine::Slurm {
-        to_slurm(arguments, typed, &plan)
-    } else {
-        to_openjd(arguments, typed, &plan)
+    match arguments.engine {
+        Engine::Slurm => submit_to_slurm(arguments, command_line, &plan),
+        Engine::Openjd => write_openjd_bundle(arguments, command_line, &plan),
     }
 }
 
-fn to_slurm(arguments: &Arguments, typed: &Typed<'_>, plan: &Plan) -> Result<Outcome> {
-    let list = plan.out.join(shard::FOLDER).join("inputs.json");
-    let shards = arguments.shards as usize;
-    let quiet = arguments.plan.run.quiet;
+fn submit_to_slurm(arguments: &Arguments, command_line: &CommandLine<'_>, plan: &Plan) -> Result<Outcome> {
+    let inputs_file = plan.out.join(shard::FOLDER).join("inputs.json");
+    let count = arguments.shards as usize;
+    let kind = arguments.run_kind();
     let inputs = if arguments.resume {
-        plan.thaw(&list).map_err(|error| error.context("cannot resume"))?
+        plan.load_inputs(&inputs_file).map_err(|error| error.context("cannot resume"))?
     } else {
         plan.search()?
     };
-    let work = arguments.plan.work(plan, &arguments.plan.tasks(plan, inputs.clone())?, arguments.check);
-    let program = arguments.program.clone().map_or_else(std::env::current_exe, Ok);
-    let program = program.map_err(|error| Error::io("find", Path::new("this program"), error))?;
-    let joined = |name: &str, path: &Path| OsString::from_iter([name.as_ref(), path.as_os_str()]);
-    let command = |name: &str, options: Vec<OsString>| {
-        let start = [program.clone().into(), name.into(), joined("--out=", &plan.out)];
-        Vec::from_iter(start.into_iter().chain(options).chain(["--".into(), plan.file.clone().into()]))
+    let tasks = arguments.plan.selected_tasks(plan, inputs.clone())?;
+    let mut pending_shards: Vec<_> = (1..=count).collect();
+    if arguments.resume {
+        let identity = arguments.plan.run_identity(plan, &tasks, kind);
+        pending_shards.retain(|&number| !ShardReport::is_done(Shard { count, number }, &identity, &plan.out));
+    }
+
+    let program = match &arguments.program {
+        Some(program) => program.clone(),
+        None => std::env::current_exe().map_err(|error| Error::io("find", Path::new("this program"), error))?,
     };
-    let own = [typed.options_for(arguments.command(), &ONLY_FOR_MERGE), vec![joined("--inputs=", &list)]].concat();
+    let command = |name: &str, options: Vec<OsString>| {
+        let start = vec![program.clone().into(), name.into(), option_with_value("out", &plan.out)];
+        [start, options, vec!["--".into(), plan.file.clone().into()]].concat()
+    };
+    let mut shard_options = command_line.forwarded_options(kind.command_name(), &MERGE_OPTIONS);
+    shard_options.push(option_with_value("inputs", &inputs_file));
     let submission = Submission {
         out: plan.out.clone(),
-        shards,
-        wanted: (1..=shards)
-            .filter(|&number| {
-                !(arguments.resume && ShardReport::is_done(Shard { number, of: shards }, &work, &plan.out))
-            })
-            .collect(),
-        shard_command: command(arguments.command(), own),
-        merge_command: command("merge", typed.options_for("merge", &[])),
-        options: arguments.sbatch.clone(),
+        shard_count: count,
+        pending_shards,
+        shard_command: command(kind.command_name(), shard_options),
+        merge_command: command("merge", command_line.forwarded_options("merge", &[])),
+        sbatch_options: arguments.sbatch.clone(),
     };
     if arguments.dry_run {
-        let array = submission.array_command();
-        let merge = submission.merge_command(array.as_ref().map(|_| "ARRAY_ID"));
-        let scripts =
-            submission.scripts()?.map(|(file, text)| [b"# ", &quoted(&[file])[..], b"\n", &text, b"\n"].concat());
-        let commands = array.into_iter().chain([merge]).map(|words| [quoted(&words), b"\n".into()].concat());
-        return console::write(&Vec::from_iter(scripts.into_iter().chain(commands)).concat()).map(|()| Outcome::Done);
+        console::write(&submission.preview()?)?;
+        return Ok(Outcome::Success);
     }
-    plan.freeze(&inputs, &list)?;
-    let queued = submission.submit()?;
+
+    plan.save_inputs(&inputs, &inputs_file)?;
+    let job_ids = submission.submit()?;
+    let quiet = arguments.plan.run.quiet;
     if !quiet {
-        let count = counted(submission.wanted.len(), "shard");
-        let ids = queued.ids.join(" and ");
-        console::note(&format!(
-            "queued {count} and the merge as {ids}; their logs go to {}",
-            submission.folder().display()
-        ));
+        let shards = counted(submission.pending_shards.len(), "shard");
+        let ids = job_ids.join(" and ");
+        let folder = submission.folder();
+        console::note(&format!("queued {shards} and the merge as {ids}; their logs go to {}", folder.display()));
     }
-    if arguments.no_wait {
-        return Ok(Outcome::Done);
-    }
-    let code = {
-        let progress = Progress::new(shards, quiet);
-        submission.wait(&queued, |finished| progress.advance_to(finished))?
-    };
-    String::from_utf8_lossy(&std::fs::read(submission.merge_log()).unwrap_or_default()).lines().for_each(console::note);
-    Ok([Outcome::Done, Outcome::Negative].get(usize::from(code)).copied().unwrap_or(Outcome::Failed))
+    if arguments.no_wait { Ok(Outcome::Success) } else { wait_for_merge(&submission, &job_ids, quiet) }
 }
 
-fn to_openjd(arguments: &Arguments, typed: &Typed<'_>, plan: &Plan) -> Result<Outcome> {
-    const PATHS: [&str; 8] = ["report", "html", "junit", "root", "assets", "cache-dir", "no-cache", "prune"];
-    let options = |command: &str, but: &[&str]| {
-        Vec::from_iter(typed.options_for(command, but).iter().map(|word| word.to_string_lossy().into_owned()))
-    };
-    let shard_options = options(arguments.command(), &PATHS);
-    let merge_options = options("merge", &PATHS);
-    if shard_options != options(arguments.command(), &[]) || merge_options != options("merge", &[]) {
-        return Err(Error::invalid_option(
-            "a bundle knows only the plan's folder and the output folder: put `root` and `assets` in the plan. It has no cache, and always writes report.json and index.html",
-        ));
+/// Waits for the merge job, prints its log, and returns its outcome.
+fn wait_for_merge(submission: &Submission, job_ids: &[String], quiet: bool) -> Result<Outcome> {
+    let progress = Progress::new(submission.shard_count, quiet);
+    let exit_code = submission.wait(job_ids, |finished| progress.advance_to(finished))?;
+    drop(progress);
+    let log = std::fs::read(submission.merge_log()).unwrap_or_default();
+    for line in String::from_utf8_lossy(&log).lines() {
+        console::note(line);
     }
+    Ok(match exit_code {
+        0 => Outcome::Success,
+        1 => Outcome::CheckFailed,
+        _ => Outcome::Error,
+    })
+}
+
+fn write_openjd_bundle(arguments: &Arguments, command_line: &CommandLine<'_>, plan: &Plan) -> Result<Outcome> {
+    let kind = arguments.run_kind();
+    let shard_options = command_line.bundle_options(kind.command_name())?;
+    let merge_options = command_line.bundle_options("merge")?;
     if arguments.resume || arguments.no_wait || !arguments.sbatch.is_empty() {
         return Err(Error::invalid_option("--resume, --no-wait and options after -- are for --engine slurm"));
     }
     let inputs = plan.search()?;
+    // Making the tasks finds mistakes in the plan here, rather than on the workers.
+    arguments.plan.selected_tasks(plan, inputs.clone())?;
     let folder = &arguments.bundle;
-    arguments.plan.tasks(plan, inputs.clone())?;
     let program = &arguments.program.as_deref().unwrap_or(Path::new("polykiln")).to_string_lossy();
-    let bundle = Bundle {
-        plan,
-        folder,
-        shards: arguments.shards as usize,
-        program,
-        is_check: arguments.check,
-        shard_options,
-        merge_options,
-    };
-    let files = bundle.files()?;
+    let shard_count = arguments.shards as usize;
+    let files = Bundle { plan, folder, shard_count, program, kind, shard_options, merge_options }.files()?;
     if arguments.dry_run {
-        return console::write(files[0].1.as_bytes()).map(|()| Outcome::Done);
+        let [template, ..] = files;
+        console::write(template.text.as_bytes())?;
+        return Ok(Outcome::Success);
     }
-    plan.freeze(&inputs, &folder.join(openjd::INPUTS_FILE))?;
-    files.iter().try_for_each(|(name, text)| write_file(&folder.join(name), text.as_bytes()))?;
+    plan.save_inputs(&inputs, &folder.join(openjd::INPUTS_FILE))?;
+    for file in files {
+        write_file(&folder.join(file.name), file.text.as_bytes())?;
+    }
     if !arguments.plan.run.quiet {
         console::note(&format!("wrote {0}; `deadline bundle submit {0}` sends it", folder.display()));
     }
-    Ok(Outcome::Done)
+    Ok(Outcome::Success)
 }

@@ -1,53 +1,71 @@
 //! Finds the files of a game that a model needs.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::Input;
 use super::paths::{normalised, stays_inside};
+use super::{Input, JobReport, Member, Models};
+use crate::api::Session;
 use crate::scene::{PoseRequest, Result};
 use crate::shot::{Renderer, Still, Timings};
 
-/// Each file, and its path in its game. With `--assets`, only what was found in those.
-pub fn needed(subject: &Renderer, input: &Input) -> Result<Vec<(PathBuf, PathBuf)>> {
-    // Rooms, textures and animation files are read only when something asks for them.
-    let described = subject.model().describe();
-    for clip in 0..subject.model().clip_names().len() {
-        subject
-            .model()
-            .poses(PoseRequest { clip: Some(clip), times: vec![0.0] })
-            .next()
-            .transpose()?
-            .map(|pose| pose.bounds());
-    }
-    Still::render(subject, &mut Timings::default())?;
+/// A file that a model needs.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct NeededFile {
+    pub source: PathBuf,
+    /// Its path in its game, and so in the folder that it is copied to.
+    pub destination: PathBuf,
+}
 
-    let used = subject.assets().usage().clone();
-    let textures = described.textures.into_iter().filter_map(|texture| texture.file).map(PathBuf::from);
-    let games = Vec::from_iter(subject.shot.assets.iter().map(|game| normalised(game)));
-    let model = normalised(&input.path);
-    let searched = model.ancestors().nth(input.relative.components().count()).unwrap_or(&model);
-    let placed = |file: PathBuf| {
+/// Opens a model and lists the files that it needs. The report's outputs are their paths below `out`.
+pub fn list_files(member: &Member, session: &Session, out: &Path) -> (JobReport, Vec<NeededFile>) {
+    let mut files = Vec::new();
+    let models = Models { lead: member, others: &[], product: None };
+    let report = models.with_renderers(session, |renderers, log| {
+        files = needed_files(&renderers[0], &member.input)?;
+        let outputs: BTreeSet<_> = files.iter().map(|file| out.join(&file.destination)).collect();
+        log.files = outputs.into_iter().collect();
+        Ok(())
+    });
+    (report, files)
+}
+
+/// Returns the files that a model needs. With `--assets`, it returns only those found there.
+fn needed_files(renderer: &Renderer, input: &Input) -> Result<Vec<NeededFile>> {
+    // WMO groups, textures and animation files are loaded lazily, so use everything once.
+    let model = renderer.model();
+    let description = model.describe();
+    for clip in 0..model.clip_names().len() {
+        if let Some(pose) = model.poses(PoseRequest { clip: Some(clip), times: vec![0.0] }).next() {
+            pose?.bounds();
+        }
+    }
+    Still::render(renderer, &mut Timings::default())?;
+
+    let usage = renderer.assets().usage().clone();
+    let textures = description.textures.into_iter().filter_map(|texture| texture.file).map(PathBuf::from);
+    let sources = usage.found.into_iter().chain(usage.read).chain(textures).chain([renderer.path().to_owned()]);
+
+    let asset_roots: Vec<_> = renderer.shot.assets.iter().map(|root| normalised(root)).collect();
+    let model_path = normalised(&input.path);
+    let search_base = model_path.ancestors().nth(input.relative.components().count()).unwrap_or(&model_path);
+
+    let mut files = Vec::new();
+    for source in sources {
         // A relative path has no `./` when the user typed it, and may have one when it was found.
-        let spellings = [file.clone(), Path::new(".").join(&file)];
-        let (root, path) = spellings.iter().find_map(|own| {
-            subject
-                .assets()
-                .locate(own)
-                .map(|found| (found.root, found.relative))
-                .filter(|(_, path)| stays_inside(path))
-        })?;
-        // Roots that lie side by side in what was searched stay so.
-        let root = normalised(root);
-        let mut name = PathBuf::new();
-        name.extend(root.strip_prefix(searched).ok().filter(|_| games.is_empty() && root.is_dir()));
-        (games.is_empty() || games.contains(&root)).then(|| (file, name.join(path)))
-    };
-    Ok(used
-        .found
-        .into_iter()
-        .chain(used.read)
-        .chain(textures)
-        .chain([subject.path().to_owned()])
-        .filter_map(placed)
-        .collect())
+        let dotted = Path::new(".").join(&source);
+        let locate = |path| renderer.assets().locate(path).filter(|found| stays_inside(found.relative));
+        let Some(found) = locate(&source).or_else(|| locate(&dotted)) else { continue };
+        let root = normalised(found.root);
+        if !asset_roots.is_empty() && !asset_roots.contains(&root) {
+            continue;
+        }
+        let destination = match root.strip_prefix(search_base) {
+            // Roots that lie side by side in the searched folder keep their own subfolders.
+            Ok(subfolder) if asset_roots.is_empty() && root.is_dir() => subfolder.join(found.relative),
+            _ => found.relative.to_owned(),
+        };
+        files.push(NeededFile { source, destination });
+    }
+    Ok(files)
 }

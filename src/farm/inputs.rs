@@ -3,187 +3,195 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
-use super::paths::{Glob, below, normalised};
-use super::probe::{Entry, Probe};
+use super::in_parallel;
+use super::paths::{Glob, join_ignoring_case, normalised};
+use super::probe::{Found, Probe};
 use crate::assets::{Store, archive};
 use crate::formats;
 use crate::scene::{Error, Result};
 
-/// A model to render, or a place that should have held some.
+/// A model to render, or a path that should have led to models and did not.
 #[derive(Clone, Debug)]
 pub struct Input {
-    /// Usable from the working folder.
+    /// Its path from the working folder.
     pub path: PathBuf,
-    /// Its place below the search's base, which outputs mirror.
+    /// Its path below the search's base, which outputs mirror.
     pub relative: PathBuf,
     /// Why it cannot be rendered, if the search already knows.
-    pub fault: Option<Error>,
+    pub error: Option<Error>,
 }
 
 /// What to search, and what to leave out.
 #[derive(Clone, Debug, Default)]
 pub struct Search {
-    /// Files, folders and globs.
+    /// The files, folders and globs to search.
     pub patterns: Vec<PathBuf>,
-    /// One that matches a folder leaves out all that is in it.
+    /// The globs to leave out. One that matches a folder leaves out all that is in it.
     pub exclude: Vec<Glob>,
-    /// Names in this folder's own path are not matched against `exclude`.
-    pub home: PathBuf,
-    /// What [`Input::relative`] starts from. By default, the folder that the patterns have in common.
+    /// Only the part of a path below this folder is matched against `exclude`.
+    pub exclude_base: PathBuf,
+    /// The folder that [`Input::relative`] starts from. By default it is the one that the patterns have in common.
     pub base: Option<PathBuf>,
-    /// Output folders, which are never searched.
-    pub avoid: Vec<PathBuf>,
+    /// The folders that are never searched.
+    pub output_dirs: Vec<PathBuf>,
 }
 
 impl Search {
+    /// Returns the inputs, sorted by path and without duplicates.
     pub fn run(&self) -> Result<Vec<Input>> {
-        let walker = Walker {
-            search: self,
-            probe: Probe::default(),
-            avoid: self.avoid.iter().map(|folder| normalised(folder)).collect(),
-        };
-        let mut found: BTreeMap<_, _> = BTreeMap::new();
-        let mut common: Option<PathBuf> = None;
+        let output_dirs = self.output_dirs.iter().map(|folder| normalised(folder)).collect();
+        let walker = Walker { probe: Probe::default(), output_dirs };
+        let mut by_absolute_path = BTreeMap::new();
+        let mut common_base: Option<PathBuf> = None;
         for pattern in &self.patterns {
-            let (base, entries) = walker.expand(pattern)?;
-            let base = normalised(&base);
+            let Expansion { base, found } = self.expand(pattern, &walker)?;
             // A mistyped path must not move the outputs of the others.
-            if entries.iter().any(|(_, fault)| fault.is_none()) {
-                common = Some(shared_start(common.as_ref().unwrap_or(&base), &base));
+            if found.iter().any(|found| found.error.is_none()) {
+                let base = normalised(&base);
+                common_base = Some(common_prefix(common_base.as_ref().unwrap_or(&base), &base));
             }
-            for entry in entries {
-                found.entry(normalised(&entry.0)).or_insert(entry);
+            for found in found {
+                by_absolute_path.entry(normalised(&found.path)).or_insert(found);
             }
         }
-        let base = self.base.as_deref().map(normalised).or(common).unwrap_or_default();
-        let input = |(whole, (path, fault)): (PathBuf, Entry)| {
-            let below = whole.strip_prefix(shared_start(&base, &whole)).unwrap_or(&whole);
-            Input {
-                path,
-                relative: below.components().filter(|name| matches!(name, Component::Normal(_))).collect(),
-                fault,
-            }
+        let base = self.base.as_deref().map(normalised).or(common_base).unwrap_or_default();
+        let to_input = |(absolute, Found { path, error }): (PathBuf, Found)| {
+            let rest = absolute.strip_prefix(common_prefix(&base, &absolute)).unwrap_or(&absolute);
+            let relative = rest.components().filter(|name| matches!(name, Component::Normal(_))).collect();
+            Input { path, relative, error }
         };
-        Ok(found.into_iter().map(input).collect())
+        Ok(by_absolute_path.into_iter().map(to_input).collect())
+    }
+
+    fn expand(&self, pattern: &Path, walker: &Walker) -> Result<Expansion> {
+        let is_in_archive = pattern.ancestors().skip(1).any(Path::is_file);
+        let first_wildcard = pattern.ancestors().filter(|path| ends_in_wildcard(path)).last();
+        let found = match std::fs::metadata(pattern) {
+            Ok(metadata) if metadata.is_dir() => return Ok(self.expand_folder(pattern, pattern.into(), None, walker)),
+            Ok(metadata) if metadata.is_file() && Probe::is_archive(pattern) => walker.archive_models(pattern),
+            Ok(_) => vec![Found::model(pattern)],
+            Err(_) if first_wildcard.is_some() => {
+                let base = first_wildcard.and_then(Path::parent).unwrap_or(pattern);
+                let glob = Glob::new(&pattern.strip_prefix(base).unwrap_or(pattern).to_string_lossy())?;
+                let base = if base.as_os_str().is_empty() || base.exists() || is_in_archive {
+                    base.to_owned()
+                } else {
+                    join_ignoring_case(Path::new(""), &base.to_string_lossy())
+                };
+                return Ok(self.expand_folder(pattern, base, Some(&glob), walker));
+            }
+            Err(error) if !is_in_archive => vec![Found::failure(pattern, Error::io("read", pattern, error))],
+            Err(_) if pattern.extension().is_none() => {
+                return Ok(self.expand_folder(pattern, pattern.into(), None, walker));
+            }
+            Err(_) => vec![Found::model(pattern)],
+        };
+        Ok(Expansion { base: pattern.parent().unwrap_or(pattern).to_owned(), found: self.without_excluded(found) })
+    }
+
+    fn expand_folder(&self, pattern: &Path, base: PathBuf, glob: Option<&Glob>, walker: &Walker) -> Expansion {
+        let found = walker.walk(&base, glob);
+        if !found.is_empty() {
+            return Expansion { base, found: self.without_excluded(found) };
+        }
+        let message = if glob.is_some() { "no model matches this" } else { "no model was found in this folder" };
+        let error = Store::default().casc_error(&base).unwrap_or_else(|| Error::not_found(message).in_file(pattern));
+        Expansion { base, found: vec![Found::failure(pattern, error)] }
+    }
+
+    fn without_excluded(&self, mut found: Vec<Found>) -> Vec<Found> {
+        found.retain(|Found { path, .. }| {
+            let path = path.strip_prefix(&self.exclude_base).unwrap_or(path);
+            !self.exclude.iter().any(|glob| glob.matches_within(path))
+        });
+        found
     }
 }
 
-fn shared_start(a: &Path, b: &Path) -> PathBuf {
+/// What one pattern stands for.
+struct Expansion {
+    /// The folder that the pattern starts from.
+    base: PathBuf,
+    found: Vec<Found>,
+}
+
+/// Returns whether a path's last name is a glob. The name of an existing folder never is, whatever brackets it has.
+fn ends_in_wildcard(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.to_string_lossy().contains(['*', '?', '[', '{'])) && !path.is_dir()
+}
+
+fn common_prefix(a: &Path, b: &Path) -> PathBuf {
     a.components().zip(b.components()).take_while(|(a, b)| a == b).map(|(name, _)| name).collect()
 }
 
-struct Walker<'a> {
-    search: &'a Search,
+/// Lists the models in folders and archives.
+struct Walker {
     probe: Probe,
-    avoid: Vec<PathBuf>,
+    /// The absolute paths of the folders to skip.
+    output_dirs: Vec<PathBuf>,
 }
 
-impl Walker<'_> {
-    /// The folder that a pattern starts from, and what it stands for.
-    fn expand(&self, pattern: &Path) -> Result<(PathBuf, Vec<Entry>)> {
-        // A folder that exists is meant as it is written, whatever brackets its name has.
-        let is_wild = |head: &&Path| {
-            head.file_name().is_some_and(|name| name.to_string_lossy().contains(['*', '?', '[', '{'])) && !head.is_dir()
-        };
-        let is_in_a_file = pattern.ancestors().skip(1).any(Path::is_file);
-        let first_wild = pattern.ancestors().filter(is_wild).last();
-        let (base, glob): (PathBuf, _) = match std::fs::metadata(pattern) {
-            Ok(found) if found.is_dir() => (pattern.to_owned(), None),
-            Err(_) if first_wild.is_some() => {
-                let base = first_wild.and_then(Path::parent).unwrap_or(pattern);
-                let glob = Glob::new(&pattern.strip_prefix(base).unwrap_or(pattern).to_string_lossy())?;
-                let is_as_written = base.as_os_str().is_empty() || base.exists() || is_in_a_file;
-                (
-                    if is_as_written { base.to_owned() } else { below(Path::new(""), &base.to_string_lossy()) },
-                    Some(glob),
-                )
-            }
-            Err(_) if is_in_a_file && pattern.extension().is_none() => (pattern.to_owned(), None),
-            found => {
-                let mut entries = match found {
-                    Ok(found) if found.is_file() && Probe::is_archive(pattern) => self.probe.members(pattern),
-                    Err(error) if !is_in_a_file => {
-                        vec![(pattern.to_owned(), Some(Error::io("read", pattern, error)))]
-                    }
-                    _ => vec![(pattern.to_owned(), None)],
-                };
-                if entries.is_empty() {
-                    entries.push((
-                        pattern.to_owned(),
-                        Some(Error::invalid_option("no model was found in this archive").in_file(pattern)),
-                    ));
-                }
-                entries.retain(|(path, _)| !self.excludes(path));
-                return Ok((pattern.parent().unwrap_or(pattern).to_owned(), entries));
-            }
-        };
-        let mut entries = self.walk(&base, glob.as_ref());
-        if entries.is_empty() {
-            let cause = if glob.is_some() { "no model matches this" } else { "no model was found in this folder" };
-            entries.push((
-                pattern.to_owned(),
-                Some(
-                    Store::default().casc_error(&base).unwrap_or_else(|| Error::invalid_option(cause).in_file(pattern)),
-                ),
-            ));
-        } else {
-            entries.retain(|(path, _)| !self.excludes(path));
+impl Walker {
+    fn archive_models(&self, archive: &Path) -> Vec<Found> {
+        let found = self.probe.archive_members(archive);
+        if found.is_empty() {
+            let error = Error::not_found("no model was found in this archive").in_file(archive);
+            return vec![Found::failure(archive, error)];
         }
-        Ok((base, entries))
+        found
     }
 
-    fn excludes(&self, path: &Path) -> bool {
-        self.search.exclude.iter().any(|glob| glob.matches_within(path.strip_prefix(&self.search.home).unwrap_or(path)))
-    }
-
-    fn walk(&self, base: &Path, glob: Option<&Glob>) -> Vec<Entry> {
+    /// Returns the models below a folder, which may be inside an archive. The paths start with `base`.
+    fn walk(&self, base: &Path, glob: Option<&Glob>) -> Vec<Found> {
         let start = if base.as_os_str().is_empty() { Path::new(".") } else { base };
-        let spelt = |path: &Path| base.join(path.strip_prefix(start).unwrap_or(path));
-        // A folder that a glob matches is searched like one that was named.
-        let wanted = |path: &Path| glob.is_none_or(|glob| glob.matches_start(path.strip_prefix(start).unwrap_or(path)));
+        let from_base = |path: &Path| base.join(path.strip_prefix(start).unwrap_or(path));
+        // A folder that the glob matches is searched like one that was named.
+        let is_wanted =
+            |path: &Path| glob.is_none_or(|glob| glob.matches_start(path.strip_prefix(start).unwrap_or(path)));
         let probe = self.probe.for_glob(glob);
-        if let Some(archive) = start.ancestors().find(|place| place.is_file()) {
-            let folded = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
-            let below = |(path, fault): Entry| {
+
+        if let Some(archive) = start.ancestors().find(|path| path.is_file()) {
+            let lowercase = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
+            let mut members = probe.archive_members(archive);
+            members.retain(|Found { path, .. }| {
                 let rest: PathBuf = path.components().skip(start.components().count()).collect();
-                let is_wanted = folded(&path).starts_with(folded(start)) && wanted(&start.join(rest));
-                (is_wanted || path == archive).then_some((path, fault))
-            };
-            return probe.members(archive).into_iter().filter_map(below).collect();
+                path == archive || lowercase(path).starts_with(lowercase(start)) && is_wanted(&start.join(rest))
+            });
+            return members;
         }
-        let may_hold_wanted = |path: &Path| wanted(path) || archive::has_archive_extension(path);
-        let searchable = |entry: &walkdir::DirEntry| {
-            let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-            entry.depth() == 0
-                || !(hidden || entry.file_type().is_dir() && self.avoid.contains(&normalised(entry.path())))
-        };
+
         let mut files = Vec::new();
-        let mut faults = Vec::new();
-        for entry in WalkDir::new(start).follow_links(true).into_iter().filter_entry(searchable) {
+        let mut failures = Vec::new();
+        for entry in WalkDir::new(start).follow_links(true).into_iter().filter_entry(|entry| !self.skips(entry)) {
             match entry {
-                Ok(entry) if entry.file_type().is_file() && may_hold_wanted(entry.path()) => {
-                    files.push(spelt(entry.path()))
+                Ok(entry) => {
+                    let path = entry.path();
+                    if entry.file_type().is_file() && (is_wanted(path) || archive::has_archive_extension(path)) {
+                        files.push(from_base(path));
+                    }
                 }
-                Ok(_) => {}
                 Err(error) => {
-                    // A folder that may not be read can hide models, and so can a dangling link that is named like one.
+                    // An unreadable folder can hide models, and a dangling link may be named like one.
                     if let Some(path) = error.path().map(Path::to_owned)
                         && let Some(cause) = error.into_io_error()
                         && (cause.kind() == std::io::ErrorKind::PermissionDenied
-                            || wanted(&path) && formats::has_model_extension(&path))
+                            || is_wanted(&path) && formats::has_model_extension(&path))
                     {
-                        faults.push((spelt(&path), Some(Error::io("read", &path, cause))));
+                        failures.push(Found::failure(from_base(&path), Error::io("read", &path, cause)));
                     }
                 }
             }
         }
-        super::in_parallel(&files, |path| probe.models_in(path))
-            .into_iter()
-            .flatten()
-            .filter(|(path, _)| wanted(path))
-            .chain(faults)
-            .collect()
+        let models = in_parallel(&files, |path| probe.models_in(path)).into_iter().flatten();
+        models.filter(|found| is_wanted(&found.path)).chain(failures).collect()
+    }
+
+    /// Returns whether an entry is hidden or is an output folder. The start of a walk is never skipped.
+    fn skips(&self, entry: &DirEntry) -> bool {
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        let is_output_dir = || entry.file_type().is_dir() && self.output_dirs.contains(&normalised(entry.path()));
+        entry.depth() > 0 && (is_hidden || is_output_dir())
     }
 }

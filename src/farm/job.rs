@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::report::{JobReport, Status};
 use super::write::remove_file;
-use super::{Input, guard};
+use super::{Input, Workload, guard};
 use crate::api::Session;
 use crate::output::collect_bytes;
 use crate::output::product::{FileRole, OutputFile, Product, ProductLog, Request, Sink};
@@ -31,9 +31,17 @@ pub struct Job {
     pub output: PathBuf,
 }
 
-impl AsRef<Job> for Job {
-    fn as_ref(&self) -> &Job {
-        self
+impl Workload for Job {
+    /// Estimates the job's work from its frames, its pixels and the size of its files.
+    fn cost(&self) -> u64 {
+        self.members().map(Member::cost).sum::<u64>().saturating_mul(self.product.estimated_frames() as u64)
+    }
+}
+
+impl Workload for Member {
+    /// Estimates the work of one frame.
+    fn cost(&self) -> u64 {
+        self.input.path.metadata().map_or(0, |file| file.len()) + self.shot.size_or_default().pixels() as u64
     }
 }
 
@@ -52,14 +60,6 @@ impl Job {
 
     pub fn members(&self) -> impl Iterator<Item = &Member> {
         std::iter::once(&self.lead).chain(&self.others)
-    }
-
-    /// Estimates the job's work from its frames, its pixels and the size of its files.
-    pub fn cost(&self) -> u64 {
-        let cost_per_frame = |Member { input, shot }: &Member| {
-            input.path.metadata().map_or(0, |file| file.len()) + shot.size_or_default().pixels() as u64
-        };
-        self.members().map(cost_per_frame).sum::<u64>().saturating_mul(self.product.estimated_frames() as u64)
     }
 
     /// Renders the job into `sink`, and deletes the numbered files that a longer run left behind.
@@ -103,6 +103,29 @@ impl Job {
         session: &Session,
         work: impl FnOnce(&[Renderer], &mut ProductLog) -> Result<()>,
     ) -> JobReport {
+        Models { lead: &self.lead, others: &self.others, product: Some(&*self.product) }.with_renderers(session, work)
+    }
+}
+
+/// Models that are opened together and share one report.
+pub(super) struct Models<'a> {
+    pub lead: &'a Member,
+    pub others: &'a [Member],
+    /// The product that adapts their shots, if they are opened for one.
+    pub product: Option<&'a dyn Product>,
+}
+
+impl Models<'_> {
+    fn members(&self) -> impl Iterator<Item = &Member> {
+        std::iter::once(self.lead).chain(self.others)
+    }
+
+    /// Runs `work` on the models that open, and turns any failure or panic into the report's error.
+    pub fn with_renderers(
+        &self,
+        session: &Session,
+        work: impl FnOnce(&[Renderer], &mut ProductLog) -> Result<()>,
+    ) -> JobReport {
         let mut log = ProductLog::default();
         let mut errors = Vec::new();
         let warnings: Vec<Arc<Warnings>> = self.members().map(|_| Arc::default()).collect();
@@ -126,9 +149,12 @@ impl Job {
     }
 
     fn open(&self, member: &Member, session: &Session, warnings: &Arc<Warnings>) -> Result<Renderer> {
-        match &member.input.fault {
-            Some(error) => Err(error.clone()),
-            None => session.open(&member.input.path, &*self.product.adapt_shot(&member.shot)?, warnings),
+        if let Some(error) = &member.input.error {
+            return Err(error.clone());
+        }
+        match self.product {
+            Some(product) => session.open(&member.input.path, &*product.adapt_shot(&member.shot)?, warnings),
+            None => session.open(&member.input.path, &member.shot, warnings),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Gives every input an output name of its own.
+//! Gives every input a unique output name.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
@@ -6,46 +6,53 @@ use std::path::PathBuf;
 
 use super::Input;
 
-/// Each input's relative path with `ending` after its own extension. Names that differ only in
-/// letter case would be one file on Windows and macOS, so the later ones get `~2`, `~3` and so on.
-pub fn output_names(inputs: &[Input], ending: &str) -> Vec<PathBuf> {
+/// Returns each input's relative path, with `suffix` added after its extension.
+///
+/// Names that differ only in letter case would be one file on Windows and macOS, so later ones get `~2`, `~3` and so on.
+pub fn output_names(inputs: &[Input], suffix: &str) -> Vec<PathBuf> {
     let mut taken = BTreeSet::new();
-    let name = |input: &Input| {
-        let candidates = (1usize..).map(|number| {
-            let mut name = PathBuf::from_iter(input.relative.iter().map(portable)).into_os_string();
-            name.push(if number == 1 { format!(".{ending}") } else { format!("~{number}.{ending}") });
-            PathBuf::from(name)
-        });
-        candidates.into_iter().find(|name| taken.insert(name.to_string_lossy().to_lowercase())).unwrap_or_default()
-    };
-    inputs.iter().map(name).collect()
+    let mut names = Vec::with_capacity(inputs.len());
+    for input in inputs {
+        let path: PathBuf = input.relative.iter().map(portable).collect();
+        let mut name = format!("{}.{suffix}", path.display());
+        let mut number = 1;
+        while !taken.insert(name.to_lowercase()) {
+            number += 1;
+            name = format!("{}~{number}.{suffix}", path.display());
+        }
+        names.push(name.into());
+    }
+    names
 }
 
-/// One name of a path, with `%XX` for each byte that some system refuses. All systems do it, so that they agree.
+/// Returns a file name with `%XX` for each byte that some system refuses. The result is the same on every system.
 pub fn portable(name: &OsStr) -> String {
-    let escaped = |bytes: &[u8]| String::from_iter(bytes.iter().map(|byte| format!("%{byte:02X}")));
     let mut text = String::new();
     for chunk in name.as_encoded_bytes().utf8_chunks() {
-        for letter in chunk.valid().chars() {
-            if letter.is_ascii_control() || r#"<>:"\|?*"#.contains(letter) {
-                text += &escaped(&[letter as u8]);
+        for character in chunk.valid().chars() {
+            if character.is_ascii_control() || r#"<>:"\|?*"#.contains(character) {
+                text += &percent_encode(&[character as u8]);
             } else {
-                text.push(letter);
+                text.push(character);
             }
         }
-        text += &escaped(chunk.invalid());
+        text += &percent_encode(chunk.invalid());
     }
-    if names_a_device(&text) {
-        text = escaped(&text.as_bytes()[..1]) + &text[1..];
+    if is_windows_device(&text) {
+        text = percent_encode(&text.as_bytes()[..1]) + &text[1..];
     }
     match text.strip_suffix(['.', ' ']) {
-        Some(start) => start.to_owned() + &escaped(&text.as_bytes()[start.len()..]),
+        Some(start) => start.to_owned() + &percent_encode(&text.as_bytes()[start.len()..]),
         None => text,
     }
 }
 
-/// To Windows, whatever its extension.
-fn names_a_device(name: &str) -> bool {
+fn percent_encode(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("%{byte:02X}")).collect()
+}
+
+/// Returns whether Windows takes a file name for a device, which it does whatever the extension.
+fn is_windows_device(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default().trim_end_matches(' ').to_ascii_uppercase();
     let port = stem.strip_prefix("COM").or_else(|| stem.strip_prefix("LPT"));
     ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"].contains(&&*stem)

@@ -9,86 +9,110 @@ use crate::assets::{DiskFs, FilePrefix, FileSystem, Store, has_extension};
 use crate::formats::{self, Candidate, Confidence, Format};
 use crate::scene::{Error, Result};
 
-/// A model, or a place that should have held some and why it does not.
-pub type Entry = (PathBuf, Option<Error>);
+/// A model that a search found, or a path that it could not search.
+pub struct Found {
+    pub path: PathBuf,
+    pub error: Option<Error>,
+}
 
+impl Found {
+    pub fn model(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), error: None }
+    }
+
+    pub fn failure(path: impl Into<PathBuf>, error: Error) -> Self {
+        Self { path: path.into(), error: Some(error) }
+    }
+}
+
+/// Recognises models by their content.
 #[derive(Default)]
 pub struct Probe {
     store: Arc<Store>,
-    /// What the glob ends in, if the search has one.
+    /// The extension that the search's glob ends in, if it has a glob.
     glob_extension: Option<String>,
 }
 
-fn head_of(path: &Path, len: usize) -> Result<FilePrefix> {
-    <dyn FileSystem>::read_prefix(&DiskFs, path, len)
-}
-
 impl Probe {
+    /// Returns a probe that shares this one's open archives, for a search with the given glob.
     pub fn for_glob(&self, glob: Option<&Glob>) -> Self {
-        let ending = |glob: &Glob| glob.text().rsplit('.').next().unwrap_or_default().to_owned();
-        Self { store: Arc::clone(&self.store), glob_extension: glob.map(ending) }
+        let extension = |glob: &Glob| glob.text().rsplit('.').next().unwrap_or_default().to_owned();
+        Self { store: Arc::clone(&self.store), glob_extension: glob.map(extension) }
     }
 
     pub fn is_archive(file: &Path) -> bool {
         archive::has_archive_extension(file)
-            || head_of(file, formats::HEAD_BYTES).is_ok_and(|head| archive::has_signature(&head.bytes))
+            || read_prefix(file, formats::HEAD_BYTES).is_ok_and(|head| archive::has_signature(&head.bytes))
     }
 
-    /// For a file that a search came upon. Of an installed game's archives, a folder gives only
-    /// what the game would use.
-    pub fn models_in(&self, file: &Path) -> Vec<Entry> {
-        let head = match head_of(file, formats::HEAD_BYTES) {
-            Err(error) if formats::has_model_extension(file) => return vec![(file.to_owned(), Some(error))],
+    /// Returns the models in a file that a search came across: the file itself, or an archive's members.
+    ///
+    /// Without a glob, it skips the members that another archive of the same game overrides.
+    pub fn models_in(&self, file: &Path) -> Vec<Found> {
+        let head = match read_prefix(file, formats::HEAD_BYTES) {
+            Err(error) if formats::has_model_extension(file) => return vec![Found::failure(file, error)],
             head => head.unwrap_or_default(),
         };
-        if !archive::has_signature(&head.bytes) && !archive::has_archive_extension(file) {
-            let format = self.format_of(file, head, |most| head_of(file, most));
-            return format.map(|_| (file.to_owned(), None)).into_iter().collect();
+        if archive::has_signature(&head.bytes) || archive::has_archive_extension(file) {
+            self.filtered_members(file, |name| self.glob_extension.is_some() || !self.store.is_overridden(file, name))
+        } else if self.detect_format(file, head, |len| read_prefix(file, len)).is_some() {
+            vec![Found::model(file)]
+        } else {
+            Vec::new()
         }
-        self.members_that(file, |name| self.glob_extension.is_some() || !self.store.is_overridden(file, name))
     }
 
-    /// The models of an archive, as paths that lead into it. Those without a name get their format's extension.
-    pub fn members(&self, file: &Path) -> Vec<Entry> {
-        self.members_that(file, |_| true)
+    /// Returns the models of an archive, as paths that lead into it. Unnamed members get their format's extension.
+    pub fn archive_members(&self, file: &Path) -> Vec<Found> {
+        self.filtered_members(file, |_| true)
     }
 
-    fn members_that(&self, file: &Path, wanted: impl Fn(&str) -> bool) -> Vec<Entry> {
+    fn filtered_members(&self, file: &Path, is_wanted: impl Fn(&str) -> bool) -> Vec<Found> {
         let archive = match self.store.archive(file) {
             Ok(archive) => archive,
-            Err(error) => return vec![(file.to_owned(), Some(error))],
+            Err(error) => return vec![Found::failure(file, error)],
         };
-        let model = |name: String| {
+        let mut models = Vec::new();
+        for name in archive.names() {
             let path = file.join(&name);
             let is_unnamed = Archive::is_unnamed(&name);
-            // Games find their members by name, so the others need not be unpacked.
-            if !(is_unnamed || formats::has_model_extension(&path) && wanted(&name)) {
-                return None;
+            // Games find their members by name, so one that is not named like a model need not be unpacked.
+            if !(is_unnamed || formats::has_model_extension(&path) && is_wanted(&name)) {
+                continue;
             }
             match archive.read_prefix(&name, formats::HEAD_BYTES) {
                 Ok(head) => {
-                    let format = self.format_of(&path, head, |most| archive.read_prefix(&name, most))?;
-                    Some((if is_unnamed { path.with_extension(format.extensions[0]) } else { path }, None))
+                    if let Some(format) = self.detect_format(&path, head, |len| archive.read_prefix(&name, len)) {
+                        let path = if is_unnamed { path.with_extension(format.extensions[0]) } else { path };
+                        models.push(Found::model(path));
+                    }
                 }
-                Err(error) => (!is_unnamed).then(|| (path.clone(), Some(error.in_file(&path)))),
+                Err(_) if is_unnamed => {}
+                Err(error) => models.push(Found::failure(&path, error.in_file(&path))),
             }
-        };
-        archive.names().into_iter().filter_map(model).collect()
+        }
+        models
     }
 
-    /// `more` reads further, for a file that is named like a model and does not start like one.
-    fn format_of(
+    /// Returns a file's format. `read_more` is called if it is named like a model but does not start like one.
+    fn detect_format(
         &self,
         path: &Path,
-        FilePrefix { bytes: head, file_len: length }: FilePrefix,
-        more: impl FnOnce(usize) -> Result<FilePrefix>,
+        head: FilePrefix,
+        read_more: impl FnOnce(usize) -> Result<FilePrefix>,
     ) -> Option<&'static Format> {
-        let may_tell_more = head.len() < length && formats::has_model_extension(path);
-        let (format, claim) = formats::detect(Candidate { path, head: &head, length }).or_else(|| {
-            let head = may_tell_more.then(|| more(formats::LONG_HEAD_BYTES))?.ok()?.bytes;
-            formats::detect(Candidate { path, head: &head, length })
-        })?;
-        let is_asked_for = self.glob_extension.as_ref().is_some_and(|ending| has_extension(path, &[ending]));
-        (claim > Confidence::Alias || claim == Confidence::Alias && is_asked_for).then_some(format)
+        let length = head.file_len;
+        let mut detected = formats::detect(Candidate { path, head: &head.bytes, length });
+        if detected.is_none() && head.bytes.len() < length && formats::has_model_extension(path) {
+            let long_head = read_more(formats::LONG_HEAD_BYTES).ok()?;
+            detected = formats::detect(Candidate { path, head: &long_head.bytes, length });
+        }
+        let (format, confidence) = detected?;
+        let glob_names_it = self.glob_extension.as_ref().is_some_and(|extension| has_extension(path, &[extension]));
+        (confidence > Confidence::Alias || confidence == Confidence::Alias && glob_names_it).then_some(format)
     }
+}
+
+fn read_prefix(path: &Path, len: usize) -> Result<FilePrefix> {
+    <dyn FileSystem>::read_prefix(&DiskFs, path, len)
 }

@@ -1,4 +1,4 @@
-//! What became of each job: the file of `--report`.
+//! The result of each job, which `--report` writes as JSON.
 
 use std::time::Duration;
 
@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use crate::scene::Warning;
 use crate::shot::{Stats, Timings};
 
+/// The results of a run.
 #[derive(Debug, Serialize)]
 pub struct Report {
     version: u32,
-    /// Sorted by input.
+    /// The jobs, sorted by input.
     pub jobs: Vec<JobReport>,
 }
 
@@ -27,10 +28,11 @@ impl Report {
     }
 }
 
+/// The result of one job.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JobReport {
     pub input: String,
-    /// All the models of a sheet that has several. Each warning then starts with the name of its own.
+    /// All the models of a sheet that has several. Each warning then starts with the name of its model.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub combined: Vec<String>,
     pub outputs: Vec<String>,
@@ -41,17 +43,19 @@ pub struct JobReport {
     pub timing_ms: Milliseconds,
 }
 
+/// How a job ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Ok,
     /// Nothing that it depends on has changed since an earlier run made its outputs.
     Cached,
-    /// A valid model with nothing to draw. No picture is written for it.
+    /// The model is valid but has nothing to draw. No picture is written for it.
     Empty,
     Error,
 }
 
+/// The time that each stage of a job took.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Milliseconds {
     load: f64,

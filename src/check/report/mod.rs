@@ -1,4 +1,4 @@
-//! The results of a check, for people and for CI services. Names from files stay text in all of them.
+//! Writes the results of a check for people and for CI services. No report treats a name from a file as markup.
 
 pub mod github;
 pub mod html;
@@ -6,18 +6,26 @@ pub mod junit;
 
 use super::{Case, Verdict};
 
+/// A model that fails only because of `--strict`.
+pub struct StrictFailure {
+    pub input: String,
+    /// The message of its first warning.
+    pub warning: String,
+}
+
+/// Everything that a report shows.
 #[derive(Default)]
 pub struct Results<'a> {
     /// What was compared, such as `polykiln.toml`.
     pub title: &'a str,
-    /// Worst first.
+    /// The cases, worst first.
     pub cases: &'a [Case],
     /// The words of the command that accepts them all, if there is one.
     pub accept: Option<&'a [String]>,
     /// The globs that the run was narrowed to.
     pub only: &'a [String],
-    /// Each model that fails under `--strict`, and its first warning.
-    pub objections: &'a [(String, String)],
+
+    pub strict_failures: &'a [StrictFailure],
 }
 
 impl Results<'_> {
@@ -29,42 +37,55 @@ impl Results<'_> {
         self.cases.iter().filter(|case| case.result == verdict).count()
     }
 
-    /// Such as `2 changed, 1 new, 60 pass`.
+    /// Returns the counts in words, such as `2 changed, 1 new, 60 pass`.
     pub fn tally(&self) -> String {
-        let counts = Verdict::ALL.into_iter().map(|verdict| (self.count(verdict), verdict));
-        let shown = counts.filter(|&(count, verdict)| count > 0 || verdict == Verdict::Pass);
-        let strict =
-            (!self.objections.is_empty()).then(|| format!("{} with a warning under --strict", self.objections.len()));
-        shown
-            .map(|(count, verdict)| format!("{count} {}", verdict.words()))
-            .chain(strict)
-            .collect::<Vec<_>>()
-            .join(", ")
+        let mut parts = Vec::new();
+        for verdict in Verdict::ALL {
+            let count = self.count(verdict);
+            if count > 0 || verdict == Verdict::Pass {
+                parts.push(format!("{count} {}", verdict.label()));
+            }
+        }
+        if !self.strict_failures.is_empty() {
+            parts.push(format!("{} with a warning under --strict", self.strict_failures.len()));
+        }
+        parts.join(", ")
     }
 
-    /// For a shell: the command that accepts one case, or all. Only a whole run prunes.
+    /// Returns the shell command that accepts one case, or all of them.
     pub fn accept_command(&self, case: Option<&Case>) -> Option<String> {
         let mut words = self.accept?.to_vec();
         match case {
             Some(case) if case.result == Verdict::Error => return None,
+            // A stale golden cannot be selected, since only a run of the whole plan prunes.
             Some(case) if case.result != Verdict::Stale => {
                 words.push(format!("--only={}", globset::escape(&case.name)))
             }
             _ => words.extend(self.only.iter().map(|glob| format!("--only={glob}"))),
         }
-        let quoted = words.iter().map(|word| match word.split_once('=').filter(|(flag, _)| flag.starts_with("--")) {
-            Some((flag, value)) => shlex::try_quote(value).map(|value| format!("{flag}={value}")),
-            None => shlex::try_quote(word).map(String::from),
-        });
-        quoted.collect::<Result<Vec<_>, _>>().ok().map(|words| words.join(" "))
+        let quoted: Option<Vec<_>> = words.iter().map(|word| shell_quote(word)).collect();
+        Some(quoted?.join(" "))
     }
 }
 
-/// Control characters spelt out, so that a name can neither start a line nor break a parser.
+/// Quotes a word for a shell. In `--flag=value`, only the value is quoted.
+fn shell_quote(word: &str) -> Option<String> {
+    match word.split_once('=') {
+        Some((flag, value)) if flag.starts_with("--") => Some(format!("{flag}={}", shlex::try_quote(value).ok()?)),
+        _ => Some(shlex::try_quote(word).ok()?.into_owned()),
+    }
+}
+
+/// Escapes control characters, so that a name can neither start a line nor break a parser.
 pub fn printable(text: &str) -> String {
-    let hidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
-    let spelt: String =
-        text.chars().map(|c| if hidden(c) { c.escape_default().collect() } else { c.to_string() }).collect();
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}') {
+            escaped.extend(character.escape_default());
+        } else {
+            escaped.push(character);
+        }
+    }
     // CI runners obey this marker anywhere in a line of a log.
-    spelt.replace("##[", "##\\[")
+    escaped.replace("##[", "##\\[")
 }

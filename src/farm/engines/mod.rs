@@ -1,4 +1,4 @@
-//! Hands a plan's shards to a farm engine. Scheduling, retries and the network are the engine's business.
+//! Submits a plan's shards to a job scheduler, which takes care of scheduling, retries and the network.
 
 pub mod openjd;
 pub mod slurm;

@@ -1,4 +1,4 @@
-//! An Open Job Description bundle, as AWS Deadline Cloud takes it.
+//! Writes an Open Job Description bundle, which AWS Deadline Cloud accepts.
 
 use std::path::Path;
 
@@ -6,81 +6,102 @@ use serde_json::{Value, json};
 
 use crate::farm::paths::normalised;
 use crate::farm::plan::Plan;
+use crate::farm::shard::RunKind;
 use crate::scene::{Error, Result};
 
+/// The name of the bundle's list of inputs.
 pub const INPUTS_FILE: &str = "inputs.json";
 
+/// A job with two steps: render every shard, then merge them.
 pub struct Bundle<'a> {
     pub plan: &'a Plan,
     pub folder: &'a Path,
-    pub shards: usize,
+    pub shard_count: usize,
+    /// The command that starts polykiln on a worker.
     pub program: &'a str,
-    pub is_check: bool,
-    /// Further arguments, none of which is a path.
+    pub kind: RunKind,
+    /// More arguments for each shard. None may be a path.
     pub shard_options: Vec<String>,
+    /// More arguments for the merge. None may be a path.
     pub merge_options: Vec<String>,
 }
 
+/// A text file of a bundle.
+pub struct BundleFile {
+    pub name: &'static str,
+    pub text: String,
+}
+
+/// A job parameter. All that the user wrote goes into parameters, so that a `{{` in it is not taken for a reference.
+struct Parameter {
+    name: String,
+    definition: Value,
+    value: String,
+}
+
+impl Parameter {
+    fn string(name: &str, value: &str) -> Self {
+        Self { name: name.to_owned(), definition: json!({ "type": "STRING", "name": name }), value: value.to_owned() }
+    }
+
+    fn path(name: &str, object_type: &str, data_flow: &str, path: &Path) -> Result<Self> {
+        let absolute = normalised(path);
+        let value = absolute.to_str().ok_or_else(|| Error::invalid_option("the path is not Unicode").in_file(path))?;
+        let definition = json!({ "type": "PATH", "objectType": object_type, "dataFlow": data_flow, "name": name });
+        Ok(Self { name: name.to_owned(), definition, value: value.to_owned() })
+    }
+}
+
 impl Bundle<'_> {
-    /// The template, and its values as Deadline Cloud and as `openjd run -p file://` read them. Whatever the user wrote is a
-    /// value, so that no `{{` in it is taken for a reference.
-    pub fn files(&self) -> Result<[(&'static str, String); 3]> {
-        let text = |path: &Path| {
-            normalised(path)
-                .to_str()
-                .map(str::to_owned)
-                .ok_or_else(|| Error::invalid_option("the path is not Unicode").in_file(path))
-        };
-        let path = |kind: &str, flow: &str| json!({ "type": "PATH", "objectType": kind, "dataFlow": flow });
-        let string = || json!({ "type": "STRING" });
-        let plan_name = self.plan.file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    /// Returns the template, then its parameter values for Deadline Cloud, and those for `openjd run -p file://`.
+    pub fn files(&self) -> Result<[BundleFile; 3]> {
         let mut parameters = vec![
-            ("Program".to_owned(), string(), self.program.to_owned()),
-            ("Project".to_owned(), path("DIRECTORY", "IN"), text(self.plan.dir())?),
-            ("Plan".to_owned(), string(), plan_name),
-            ("Inputs".to_owned(), path("FILE", "IN"), text(&self.folder.join(INPUTS_FILE))?),
-            ("Out".to_owned(), path("DIRECTORY", "OUT"), text(&self.plan.out)?),
+            Parameter::string("Program", self.program),
+            Parameter::path("Project", "DIRECTORY", "IN", self.plan.dir())?,
+            Parameter::string("Plan", &self.plan.file.file_name().unwrap_or_default().to_string_lossy()),
+            Parameter::path("Inputs", "FILE", "IN", &self.folder.join(INPUTS_FILE))?,
+            Parameter::path("Out", "DIRECTORY", "OUT", &self.plan.out)?,
         ];
-        let mut command = |name: &str, own: &[String], options: &[String]| {
-            let mut words =
-                Vec::from_iter([name, "{{Param.Project}}/{{Param.Plan}}", "--out={{Param.Out}}"].map(String::from));
-            words.extend_from_slice(own);
-            for option in options {
-                let name = format!("Option{}", parameters.len());
-                words.push(format!("{{{{Param.{name}}}}}"));
-                parameters.push((name, string(), option.clone()));
-            }
-            json!({ "actions": { "onRun": { "command": "{{Param.Program}}", "args": words } } })
-        };
-        let mut own =
-            vec!["--inputs={{Param.Inputs}}".to_owned(), format!("--shard={{{{Task.Param.Shard}}}}/{}", self.shards)];
-        own.extend((!self.is_check).then(|| "--no-cache".to_owned()));
-        let render = command(if self.is_check { "check" } else { "run" }, &own, &self.shard_options);
-        let results = ["--report={{Param.Out}}/report.json", "--html={{Param.Out}}/index.html"].map(String::from);
-        let merge = command("merge", &results, &self.merge_options);
-        let definition = |(name, kind, _): &(String, Value, String)| {
-            let mut own = kind.clone();
-            own["name"] = name.clone().into();
-            own
-        };
-        let shards = json!([{ "name": "Shard", "type": "INT", "range": format!("1-{}", self.shards) }]);
+        let shard = format!("--shard={{{{Task.Param.Shard}}}}/{}", self.shard_count);
+        let mut shard_arguments = vec!["--inputs={{Param.Inputs}}", &shard];
+        if self.kind == RunKind::Run {
+            shard_arguments.push("--no-cache");
+        }
+        let render = step_script(self.kind.command_name(), &shard_arguments, &self.shard_options, &mut parameters);
+        let merge_arguments = ["--report={{Param.Out}}/report.json", "--html={{Param.Out}}/index.html"];
+        let merge = step_script("merge", &merge_arguments, &self.merge_options, &mut parameters);
+
+        let shards = json!([{ "name": "Shard", "type": "INT", "range": format!("1-{}", self.shard_count) }]);
+        let definitions: Value = parameters.iter().map(|parameter| parameter.definition.clone()).collect();
         let template = json!({
             "specificationVersion": "jobtemplate-2023-09",
             "name": "polykiln",
-            "parameterDefinitions": Value::from_iter(parameters.iter().map(definition)),
+            "parameterDefinitions": definitions,
             "steps": [
                 { "name": "Render", "parameterSpace": { "taskParameterDefinitions": shards }, "script": render },
                 { "name": "Merge", "dependencies": [{ "dependsOn": "Render" }], "script": merge },
             ],
         });
-        let listed =
-            Value::from_iter(parameters.iter().map(|(name, _, value)| json!({ "name": name, "value": value })));
-        let by_name = Value::from_iter(parameters.into_iter().map(|(name, _, value)| (name, value)));
-        let files = [
-            ("template.json", template),
-            ("parameter_values.json", json!({ "parameterValues": listed })),
-            ("parameters.json", by_name),
-        ];
-        Ok(files.map(|(name, value)| (name, format!("{value:#}\n"))))
+        let value_list: Value =
+            parameters.iter().map(|Parameter { name, value, .. }| json!({ "name": name, "value": value })).collect();
+        let value_map: Value = parameters.into_iter().map(|parameter| (parameter.name, parameter.value)).collect();
+        let file = |name, json: Value| BundleFile { name, text: format!("{json:#}\n") };
+        Ok([
+            file("template.json", template),
+            file("parameter_values.json", json!({ "parameterValues": value_list })),
+            file("parameters.json", value_map),
+        ])
     }
+}
+
+/// Returns the script of a step that runs a polykiln command, and adds a parameter for each of the user's options.
+fn step_script(command: &str, arguments: &[&str], user_options: &[String], parameters: &mut Vec<Parameter>) -> Value {
+    let start = [command, "{{Param.Project}}/{{Param.Plan}}", "--out={{Param.Out}}"];
+    let mut args: Vec<_> = start.iter().chain(arguments).map(|&argument| argument.to_owned()).collect();
+    for option in user_options {
+        let name = format!("Option{}", parameters.len());
+        args.push(format!("{{{{Param.{name}}}}}"));
+        parameters.push(Parameter::string(&name, option));
+    }
+    json!({ "actions": { "onRun": { "command": "{{Param.Program}}", "args": args } } })
 }

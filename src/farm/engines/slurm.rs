@@ -1,184 +1,209 @@
-//! A Slurm job array, and a merge that waits for it.
+//! Queues the shards as a Slurm job array, and a merge job that waits for it.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use crate::farm::paths::normalised;
 use crate::farm::shard;
 use crate::farm::write::{remove_file, write_file};
-use crate::scene::{Error, Result};
+use crate::scene::{Error, ErrorKind, Result};
 
-/// All paths count from the working folder, which the nodes must see at the same place.
+const SHARD_SCRIPT: &str = "shard.sh";
+const MERGE_SCRIPT: &str = "merge.sh";
+const MERGE_LOG: &str = "merge.log";
+
+/// The jobs to queue. Paths are relative to the working folder, which the nodes must see at the same path.
 pub struct Submission {
     pub out: PathBuf,
-    pub shards: usize,
-    /// Those to run, from 1.
-    pub wanted: Vec<usize>,
-    /// The program and its arguments, but for `--shard`.
+    pub shard_count: usize,
+    /// The numbers of the shards to run, from 1 and in order.
+    pub pending_shards: Vec<usize>,
+    /// The program, its subcommand and its arguments, without `--shard`.
     pub shard_command: Vec<OsString>,
     pub merge_command: Vec<OsString>,
-    /// For both calls of `sbatch`.
-    pub options: Vec<OsString>,
+    /// The user's options for both calls of `sbatch`.
+    pub sbatch_options: Vec<OsString>,
 }
 
-pub struct Queued {
-    /// The array's id, if there is one, and then the merge's.
-    pub ids: Vec<String>,
-}
-
-/// For `sh`, whatever its bytes are.
-pub fn quoted<W: AsRef<std::ffi::OsStr>>(words: &[W]) -> Vec<u8> {
-    let quote = |word: &W| {
-        shlex::bytes::Quoter::new()
-            .allow_nul(true)
-            .quote(word.as_ref().as_encoded_bytes())
-            .unwrap_or_default()
-            .into_owned()
-    };
-    Vec::from_iter(words.iter().map(quote)).join(&b' ')
-}
-
-/// Such as `1-3,7`.
-fn ranges(numbers: &[usize]) -> String {
-    let range =
-        |run: &[usize]| if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() };
-    Vec::from_iter(numbers.chunk_by(|a, b| a + 1 == *b).map(range)).join(",")
-}
-
-fn output_of(command: &mut Command) -> Result<String> {
-    let name = command.get_program().to_string_lossy().into_owned();
-    let output = command.output().map_err(|error| Error::io("run", Path::new(&name), error))?;
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
-    if output.status.success() {
-        Ok(text(&output.stdout))
-    } else {
-        Err(Error::invalid_option(format!("{name} failed: {}", text(&output.stderr))))
-    }
+/// A shell script for `sbatch`.
+struct Script {
+    path: PathBuf,
+    text: Vec<u8>,
 }
 
 impl Submission {
-    /// Where the scripts, logs and reports are.
+    /// Returns the folder of the scripts, logs and reports.
     pub fn folder(&self) -> PathBuf {
         self.out.join(shard::FOLDER)
     }
 
-    /// Each with its file. The number of shards is written out, since an array of a few would count only those.
-    pub fn scripts(&self) -> Result<[(PathBuf, Vec<u8>); 2]> {
-        let here =
-            std::env::current_dir().map_err(|error| Error::io("find", Path::new("the working folder"), error))?;
-        let start = [&b"#!/bin/sh\ncd "[..], &quoted(&[here]), b" || exit 2\n"].concat();
-        let threads = "${SLURM_CPUS_PER_TASK:+--jobs=\"$SLURM_CPUS_PER_TASK\"}";
-        let part = format!(" --shard=\"$SLURM_ARRAY_TASK_ID/{}\"", self.shards);
-        let (program, rest) = self.shard_command.split_at(2);
-        let shard = [
-            &start[..],
-            b"exec ",
-            &quoted(program),
-            b" ",
-            threads.as_bytes(),
-            part.as_bytes(),
-            b" ",
-            &quoted(rest),
-            b"\n",
-        ]
-        .concat();
-        let merge = [
-            &start[..],
-            &quoted(&self.merge_command),
-            b"\nverdict=$?\necho $verdict >",
-            &quoted(&[self.verdict_file()]),
-            b"\nexit $verdict\n",
-        ]
-        .concat();
-        Ok([(self.folder().join("shard.sh"), shard), (self.folder().join("merge.sh"), merge)])
-    }
-
-    fn verdict_file(&self) -> PathBuf {
-        self.folder().join("verdict")
-    }
-
     pub fn merge_log(&self) -> PathBuf {
-        self.folder().join("merge.log")
+        self.folder().join(MERGE_LOG)
     }
 
-    /// The user's options may overrule `usual`, but not `last`.
-    fn sbatch(&self, usual: &str, last: Vec<String>, [log, script]: [&str; 2]) -> Vec<OsString> {
-        let folder = crate::farm::paths::normalised(&self.folder());
-        let output = format!("--output={}/{log}", folder.to_string_lossy().replace('%', "%%"));
-        let first = ["sbatch", "--parsable", "--requeue", usual].map(OsString::from);
-        let last = last.into_iter().chain([output]).map(OsString::from).chain([folder.join(script).into()]);
-        first.into_iter().chain(self.options.iter().cloned()).chain(last).collect()
-    }
-
-    pub fn array_command(&self) -> Option<Vec<OsString>> {
-        let last = vec![format!("--array={}", ranges(&self.wanted)), "--open-mode=append".to_owned()];
-        (!self.wanted.is_empty()).then(|| self.sbatch("--job-name=polykiln", last, ["shard-%a.log", "shard.sh"]))
-    }
-
-    /// It follows the array however that ends, so that it can name what is missing.
-    pub fn merge_command(&self, array: Option<&str>) -> Vec<OsString> {
-        let last = array
-            .map(|id| format!("--dependency=afterany:{id}"))
-            .into_iter()
-            .chain(["--open-mode=truncate".to_owned()]);
-        self.sbatch("--job-name=polykiln-merge", last.collect(), ["merge.log", "merge.sh"])
-    }
-
-    pub fn submit(&self) -> Result<Queued> {
-        if crate::farm::paths::normalised(&self.out).to_str().is_none_or(|path| path.contains('\\')) {
-            return Err(Error::invalid_option(
-                "Slurm cannot write logs to a path that has a backslash, or is not Unicode",
-            )
-            .in_file(&self.out));
+    /// Returns the scripts and the `sbatch` commands, as `--dry-run` prints them.
+    pub fn preview(&self) -> Result<Vec<u8>> {
+        let mut output = Vec::new();
+        for Script { path, text } in self.scripts()? {
+            output.extend([b"# ", &shell_quote(&[path])[..], b"\n", &text, b"\n"].concat());
         }
-        shard::clear(&self.out, |shard| shard.of != self.shards || self.wanted.binary_search(&shard.number).is_ok())?;
-        [self.verdict_file(), self.merge_log()].iter().try_for_each(|file| remove_file(file, &self.folder()))?;
-        self.scripts()?.iter().try_for_each(|(file, text)| write_file(file, text))?;
-        let queue = |words: Vec<OsString>| {
-            let answer = output_of(Command::new(&words[0]).args(&words[1..]))?;
-            Ok(answer.lines().last().and_then(|line| line.split(';').next()).unwrap_or_default().to_owned())
-        };
-        let array = self.array_command().map(queue).transpose()?;
-        let merge = queue(self.merge_command(array.as_deref()));
-        let merge = merge.map_err(|error: Error| {
-            array.iter().fold(error, |error, id| error.context(format!("job {id} is queued without its merge")))
-        })?;
-        Ok(Queued { ids: array.into_iter().chain([merge]).collect() })
+        let array = self.sbatch_array();
+        let merge = self.sbatch_merge(array.is_some().then_some("ARRAY_ID"));
+        for command in array.into_iter().chain([merge]) {
+            output.extend(shell_quote(&command));
+            output.push(b'\n');
+        }
+        Ok(output)
     }
 
-    /// The merge's exit code. `progress` is told how many shards have finished.
-    pub fn wait(&self, queued: &Queued, mut progress: impl FnMut(usize)) -> Result<u8> {
+    /// Queues the jobs. Returns the id of the array, if any shard is pending, and then that of the merge.
+    pub fn submit(&self) -> Result<Vec<String>> {
+        if normalised(&self.out).to_str().is_none_or(|path| path.contains('\\')) {
+            let message = "Slurm cannot write logs to a path that has a backslash, or is not Unicode";
+            return Err(Error::invalid_option(message).in_file(&self.out));
+        }
+        shard::remove_reports(&self.out, |shard| {
+            shard.count != self.shard_count || self.pending_shards.binary_search(&shard.number).is_ok()
+        })?;
+        remove_file(&self.exit_code_file(), &self.folder())?;
+        remove_file(&self.merge_log(), &self.folder())?;
+        for Script { path, text } in self.scripts()? {
+            write_file(&path, &text)?;
+        }
+        let Some(array) = self.sbatch_array() else { return Ok(vec![queue(&self.sbatch_merge(None))?]) };
+        let array_id = queue(&array)?;
+        let merge_id = queue(&self.sbatch_merge(Some(&array_id)))
+            .map_err(|error| error.context(format!("job {array_id} is queued without its merge")))?;
+        Ok(vec![array_id, merge_id])
+    }
+
+    /// Waits for the merge and returns its exit code. `progress` is called with the number of finished shards.
+    pub fn wait(&self, job_ids: &[String], mut progress: impl FnMut(usize)) -> Result<u8> {
+        const SQUEUE_INTERVAL_SECONDS: u64 = 10;
         // A shared file system may show a file well after the job that wrote it has left the queue.
-        const SECONDS_BETWEEN_QUESTIONS: u64 = 10;
-        const PATIENCE: usize = 3;
-        let mut absences = 0;
+        const MAX_EMPTY_POLLS: usize = 3;
+        let mut empty_polls = 0;
         let mut seconds = 0;
-        while absences < PATIENCE {
+        while empty_polls < MAX_EMPTY_POLLS {
             progress(shard::finished(&self.out).len());
-            if let Some(code) =
-                std::fs::read_to_string(self.verdict_file()).ok().and_then(|text| text.trim().parse().ok())
+            if let Ok(text) = std::fs::read_to_string(self.exit_code_file())
+                && let Ok(code) = text.trim().parse()
             {
                 return Ok(code);
             }
             std::thread::sleep(Duration::from_secs(1));
             seconds += 1;
-            if seconds % SECONDS_BETWEEN_QUESTIONS == 0 {
-                // A controller that does not answer may come back, but one that does not know the jobs has ended them.
-                match output_of(Command::new("squeue").args([
-                    "--noheader",
-                    "--format=%i",
-                    "--jobs",
-                    &queued.ids.join(","),
-                ])) {
-                    Ok(listed) => absences = if listed.is_empty() { absences + 1 } else { 0 },
-                    Err(error) => absences += usize::from(error.to_string().contains("Invalid job id")),
+            if seconds % SQUEUE_INTERVAL_SECONDS == 0 {
+                match are_queued(job_ids) {
+                    Some(true) => empty_polls = 0,
+                    Some(false) => empty_polls += 1,
+                    None => {}
                 }
             }
         }
-        Err(Error::invalid_option(
-            "the jobs left the queue without a verdict: see the logs here, and `submit --resume`",
-        )
-        .in_file(&self.folder()))
+        let message = "the jobs left the queue without a verdict: see the logs here, and `submit --resume`";
+        Err(Error::not_found(message).in_file(&self.folder()))
     }
+
+    /// Returns the file that the merge's script writes its exit code to.
+    fn exit_code_file(&self) -> PathBuf {
+        self.folder().join("verdict")
+    }
+
+    fn scripts(&self) -> Result<[Script; 2]> {
+        let working_dir =
+            std::env::current_dir().map_err(|error| Error::io("find", Path::new("the working folder"), error))?;
+        let header = [&b"#!/bin/sh\ncd "[..], &shell_quote(&[working_dir]), b" || exit 2\n"].concat();
+
+        let threads = "${SLURM_CPUS_PER_TASK:+--jobs=\"$SLURM_CPUS_PER_TASK\"}";
+        // Slurm's own task count would be wrong when only some of the shards are resumed.
+        let task_options = format!(" {threads} --shard=\"$SLURM_ARRAY_TASK_ID/{}\" ", self.shard_count);
+        let (command, arguments) = self.shard_command.split_at(2);
+        let shard =
+            [&header[..], b"exec ", &shell_quote(command), task_options.as_bytes(), &shell_quote(arguments), b"\n"];
+
+        let exit_code_file = shell_quote(&[self.exit_code_file()]);
+        let save_exit_code = [&b"\nverdict=$?\necho $verdict >"[..], &exit_code_file, b"\nexit $verdict\n"].concat();
+        let merge = [header.clone(), shell_quote(&self.merge_command), save_exit_code];
+        Ok([
+            Script { path: self.folder().join(SHARD_SCRIPT), text: shard.concat() },
+            Script { path: self.folder().join(MERGE_SCRIPT), text: merge.concat() },
+        ])
+    }
+
+    /// Returns an `sbatch` command. The user's options come after the job's name and before `fixed_options`, so they
+    /// can override only the first.
+    fn sbatch(&self, job_name: &str, fixed_options: Vec<String>, log: &str, script: &str) -> Vec<OsString> {
+        let folder = normalised(&self.folder());
+        let job_name = format!("--job-name={job_name}");
+        let mut command = Vec::from(["sbatch", "--parsable", "--requeue", &job_name].map(OsString::from));
+        command.extend_from_slice(&self.sbatch_options);
+        command.extend(fixed_options.into_iter().map(OsString::from));
+        command.push(format!("--output={}/{log}", folder.to_string_lossy().replace('%', "%%")).into());
+        command.push(folder.join(script).into());
+        command
+    }
+
+    fn sbatch_array(&self) -> Option<Vec<OsString>> {
+        if self.pending_shards.is_empty() {
+            return None;
+        }
+        let options = vec![format!("--array={}", format_ranges(&self.pending_shards)), "--open-mode=append".to_owned()];
+        Some(self.sbatch("polykiln", options, "shard-%a.log", SHARD_SCRIPT))
+    }
+
+    /// Returns the command for the merge, which runs however the array ends, so that it can name the missing shards.
+    fn sbatch_merge(&self, array_id: Option<&str>) -> Vec<OsString> {
+        let mut options = Vec::new();
+        if let Some(id) = array_id {
+            options.push(format!("--dependency=afterany:{id}"));
+        }
+        options.push("--open-mode=truncate".to_owned());
+        self.sbatch("polykiln-merge", options, MERGE_LOG, MERGE_SCRIPT)
+    }
+}
+
+/// Runs an `sbatch` command, and returns the job's id.
+fn queue(command: &[OsString]) -> Result<String> {
+    let output = run_command(Command::new(&command[0]).args(&command[1..]))?;
+    Ok(output.lines().last().and_then(|line| line.split(';').next()).unwrap_or_default().to_owned())
+}
+
+/// Returns whether any of the jobs is in the queue, or `None` if the controller does not answer.
+fn are_queued(job_ids: &[String]) -> Option<bool> {
+    match run_command(Command::new("squeue").args(["--noheader", "--format=%i", "--jobs", &job_ids.join(",")])) {
+        Ok(listing) => Some(!listing.is_empty()),
+        // This is how `squeue` reports jobs that ended some time ago.
+        Err(error) if error.to_string().contains("Invalid job id") => Some(false),
+        Err(_) => None,
+    }
+}
+
+/// Runs a command, and returns its standard output.
+fn run_command(command: &mut Command) -> Result<String> {
+    let name = command.get_program().to_string_lossy().into_owned();
+    let output = command.output().map_err(|error| Error::io("run", Path::new(&name), error))?;
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
+    if !output.status.success() {
+        return Err(Error::new(ErrorKind::Io, format!("{name} failed: {}", text(&output.stderr))));
+    }
+    Ok(text(&output.stdout))
+}
+
+/// Quotes and joins words for `sh`. They need not be UTF-8.
+fn shell_quote<W: AsRef<OsStr>>(words: &[W]) -> Vec<u8> {
+    let quoter = shlex::bytes::Quoter::new().allow_nul(true);
+    let quote = |word: &W| quoter.quote(word.as_ref().as_encoded_bytes()).unwrap_or_default().into_owned();
+    words.iter().map(quote).collect::<Vec<_>>().join(&b' ')
+}
+
+/// Formats sorted numbers like `1-3,7`.
+fn format_ranges(numbers: &[usize]) -> String {
+    let range = |run: &[usize]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    numbers.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(",")
 }

@@ -1,97 +1,109 @@
-//! A batch as one labelled picture, drawn with tiny-skia.
+//! Draws a batch as one labelled picture.
 
+use glam::USizeVec2;
 use image::RgbaImage;
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 use tiny_skia::{Color, ColorU8, Paint, Pixmap, PixmapPaint, Rect, Transform};
 
 use crate::scene::{Error, Frame, Result, Rgba, Size};
 
-const LINE: usize = RasterHeight::Size16.val();
-const LETTER: usize = get_raster_width(FontWeight::Regular, RasterHeight::Size16);
+const LINE_HEIGHT: usize = RasterHeight::Size16.val();
+const GLYPH_WIDTH: usize = get_raster_width(FontWeight::Regular, RasterHeight::Size16);
 const LABEL_LINES: usize = 2;
 const GAP: usize = 8;
-/// Pictures are shrunk so that the sheet stays within about this, but never until their labels would not fit.
-const USUAL_SIDE: usize = 8192;
-const LEAST_WIDTH: usize = 14 * LETTER;
+/// Pictures are shrunk to keep the sheet's sides near this, but never below [`MIN_CELL_WIDTH`].
+const TARGET_SIDE: usize = 8192;
+/// The width that a label needs.
+const MIN_CELL_WIDTH: usize = 14 * GLYPH_WIDTH;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Health {
-    Sound,
-    Warned,
-    Failed,
+/// The colour of a label, which shows how its job ended.
+#[derive(Clone, Copy)]
+pub enum LabelStyle {
+    Normal,
+    Warning,
+    Error,
 }
 
+/// A grid of pictures, each with a label below it.
 pub struct ContactSheet {
     pixmap: Pixmap,
     columns: usize,
-    /// Of a picture's place.
-    cell: [usize; 2],
+    /// The size of the area for one picture, without its label.
+    cell: USizeVec2,
 }
 
 impl ContactSheet {
-    /// For so many pictures, which are at most `largest`.
-    pub fn new(count: usize, largest: [usize; 2]) -> Result<Self> {
+    /// Makes an empty sheet for `count` pictures, none of which is larger than `max_size`.
+    pub fn new(count: usize, max_size: USizeVec2) -> Result<Self> {
         let columns = count.saturating_sub(1).isqrt() + 1;
-        let side = largest[0].max(largest[1]).max(1);
-        let shrunk = (USUAL_SIDE / columns).max(LEAST_WIDTH).min(side);
-        let cell = [(largest[0] * shrunk / side).max(LEAST_WIDTH), (largest[1] * shrunk / side).max(LINE)];
-        let width = columns * (cell[0] + GAP);
-        let height = count.div_ceil(columns) * (cell[1] + LABEL_LINES * LINE + GAP);
-        let size = Size::new(width + GAP, height + GAP)
+        let side = max_size.max_element().max(1);
+        let shrunk_side = (TARGET_SIDE / columns).max(MIN_CELL_WIDTH).min(side);
+        let cell = (max_size * shrunk_side / side).max(USizeVec2::new(MIN_CELL_WIDTH, LINE_HEIGHT));
+        let extent = USizeVec2::new(columns, count.div_ceil(columns)) * cell_pitch(cell) + GAP;
+        let size = Size::new(extent.x, extent.y)
             .map_err(|error| error.context("too many models for one picture; use --html"))?;
-        let pixmap = Pixmap::new(size.width() as u32, size.height() as u32);
-        let mut pixmap = pixmap.ok_or_else(|| Error::internal("the contact sheet has no size"))?;
+        let mut pixmap = Pixmap::new(size.width() as u32, size.height() as u32)
+            .ok_or_else(|| Error::internal("the contact sheet has no size"))?;
         pixmap.fill(Color::from_rgba8(32, 34, 38, 255));
         Ok(Self { pixmap, columns, cell })
     }
 
-    pub fn add(&mut self, number: usize, label: &str, health: Health, picture: Option<&RgbaImage>) {
-        let [width, height] = self.cell;
-        let x = GAP + number % self.columns * (width + GAP);
-        let y = GAP + number / self.columns * (height + LABEL_LINES * LINE + GAP);
+    /// Draws the cell with this index. Cells run in rows from the top left.
+    pub fn add(&mut self, index: usize, label: &str, style: LabelStyle, picture: Option<&RgbaImage>) {
+        let corner = USizeVec2::new(index % self.columns, index / self.columns) * cell_pitch(self.cell) + GAP;
         let mut paint = Paint::default();
         paint.set_color_rgba8(104, 108, 114, 255);
-        if let Some(place) = Rect::from_xywh(x as f32, y as f32, width as f32, height as f32) {
-            self.pixmap.fill_rect(place, &paint, Transform::identity(), None);
+        if let Some(backdrop) =
+            Rect::from_xywh(corner.x as f32, corner.y as f32, self.cell.x as f32, self.cell.y as f32)
+        {
+            self.pixmap.fill_rect(backdrop, &paint, Transform::identity(), None);
         }
         if let Some(picture) = picture {
-            let across = picture.width() as usize;
-            let down = picture.height() as usize;
-            let (own, room) = if across * height > down * width { (across, width) } else { (down, height) };
-            let [across, down] = [across, down].map(|side| (side * room.min(own) / own).max(1));
-            let small = (room < own).then(|| image::imageops::thumbnail(picture, across as u32, down as u32));
-            let pixels = small.as_ref().unwrap_or(picture).pixels().map(|pixel| pixel.0);
-            self.stamp([x + (width - across) / 2, y + (height - down) / 2], [across, down], pixels);
+            self.draw_picture(corner, picture);
         }
-        let [r, g, b] = match health {
-            Health::Sound => [225, 227, 230],
-            Health::Warned => [240, 184, 64],
-            Health::Failed => [255, 120, 110],
+        self.draw_label(corner, label, style);
+    }
+
+    /// Centres a picture in a cell, and shrinks it if it does not fit.
+    fn draw_picture(&mut self, corner: USizeVec2, picture: &RgbaImage) {
+        let full_size = USizeVec2::new(picture.width() as usize, picture.height() as usize);
+        let tight_axis = if full_size.x * self.cell.y > full_size.y * self.cell.x { 0 } else { 1 };
+        let needed = full_size[tight_axis];
+        let available = self.cell[tight_axis];
+        let size = (full_size * available.min(needed) / needed).max(USizeVec2::ONE);
+        let shrunk = (available < needed).then(|| image::imageops::thumbnail(picture, size.x as u32, size.y as u32));
+        let pixels = shrunk.as_ref().unwrap_or(picture).pixels().map(|pixel| pixel.0);
+        self.blend(corner + (self.cell - size) / 2, size, pixels);
+    }
+
+    fn draw_label(&mut self, corner: USizeVec2, label: &str, style: LabelStyle) {
+        let [r, g, b] = match style {
+            LabelStyle::Normal => [225, 227, 230],
+            LabelStyle::Warning => [240, 184, 64],
+            LabelStyle::Error => [255, 120, 110],
         };
-        for (row, line) in lines(label, width / LETTER).iter().enumerate() {
-            for (column, &letter) in line.iter().enumerate() {
-                let glyph = [letter, '?']
-                    .into_iter()
-                    .find_map(|own| get_raster(own, FontWeight::Regular, RasterHeight::Size16));
-                let ink = glyph.iter().flat_map(|glyph| glyph.pixels()).map(|&alpha| [r, g, b, alpha]);
-                self.stamp(
-                    [x + (width - line.len() * LETTER) / 2 + column * LETTER, y + height + row * LINE],
-                    [LETTER, LINE],
-                    ink,
-                );
+        let rasterize = |character| get_raster(character, FontWeight::Regular, RasterHeight::Size16);
+        for (row, line) in wrap_label(label, self.cell.x / GLYPH_WIDTH).iter().enumerate() {
+            let indent = (self.cell.x - line.len() * GLYPH_WIDTH) / 2;
+            for (column, &character) in line.iter().enumerate() {
+                let Some(glyph) = rasterize(character).or_else(|| rasterize('?')) else { continue };
+                let offset = USizeVec2::new(indent + column * GLYPH_WIDTH, self.cell.y + row * LINE_HEIGHT);
+                let pixels = glyph.pixels().iter().map(|&alpha| [r, g, b, alpha]);
+                self.blend(corner + offset, USizeVec2::new(GLYPH_WIDTH, LINE_HEIGHT), pixels);
             }
         }
     }
 
-    fn stamp(&mut self, [x, y]: [usize; 2], [width, height]: [usize; 2], pixels: impl Iterator<Item = Rgba>) {
-        let Some(mut stamp) = Pixmap::new(width as u32, height as u32) else { return };
-        for (pixel, [r, g, b, alpha]) in stamp.pixels_mut().iter_mut().zip(pixels) {
+    /// Blends a rectangle of pixels over the sheet.
+    fn blend(&mut self, corner: USizeVec2, size: USizeVec2, pixels: impl Iterator<Item = Rgba>) {
+        let Some(mut source) = Pixmap::new(size.x as u32, size.y as u32) else { return };
+        for (pixel, [r, g, b, alpha]) in source.pixels_mut().iter_mut().zip(pixels) {
             *pixel = ColorU8::from_rgba(r, g, b, alpha).premultiply();
         }
         self.pixmap.draw_pixmap(
-            x as i32,
-            y as i32,
-            stamp.as_ref(),
+            corner.x as i32,
+            corner.y as i32,
+            source.as_ref(),
             &PixmapPaint::default(),
             Transform::identity(),
             None,
@@ -104,18 +116,24 @@ impl ContactSheet {
     }
 }
 
-/// The end of a label that is too long says more than its start.
-fn lines(label: &str, width: usize) -> Vec<Vec<char>> {
-    if let Some((folder, name)) = label.rsplit_once('/').filter(|(_, name)| name.chars().count() <= width) {
-        return vec![shortened(&format!("{folder}/"), width), name.chars().collect()];
-    }
-    shortened(label, LABEL_LINES * width).chunks(width).map(<[char]>::to_vec).collect()
+/// Returns the distance from one cell to the next.
+fn cell_pitch(cell: USizeVec2) -> USizeVec2 {
+    cell + USizeVec2::new(0, LABEL_LINES * LINE_HEIGHT) + GAP
 }
 
-fn shortened(text: &str, most: usize) -> Vec<char> {
-    let mut letters = Vec::from_iter(text.chars());
-    if let Some(surplus) = letters.len().checked_sub(most).filter(|&surplus| surplus > 0) {
-        letters.splice(..surplus + 2, ['.', '.']);
+/// Splits a path into lines of at most `width` characters, before the file's name if that fits on a line.
+fn wrap_label(label: &str, width: usize) -> Vec<Vec<char>> {
+    if let Some((folder, name)) = label.rsplit_once('/').filter(|(_, name)| name.chars().count() <= width) {
+        return vec![elide_start(&format!("{folder}/"), width), name.chars().collect()];
     }
-    letters
+    elide_start(label, LABEL_LINES * width).chunks(width).map(<[char]>::to_vec).collect()
+}
+
+/// Replaces the start of a long path with `..`, since its end says more.
+fn elide_start(text: &str, max_len: usize) -> Vec<char> {
+    let mut characters: Vec<_> = text.chars().collect();
+    if characters.len() > max_len {
+        characters.splice(..characters.len() - max_len + 2, ['.', '.']);
+    }
+    characters
 }

@@ -1,4 +1,4 @@
-//! Pages to look at a batch with. They work offline, and names from files stay text in them.
+//! Fills in the web pages that show a batch. They work offline, and never treat a name from a file as markup.
 
 use serde::Serialize;
 
@@ -8,7 +8,7 @@ use crate::scene::{Error, Result, Warning};
 #[derive(Serialize)]
 pub struct Tile<'a> {
     pub name: &'a str,
-    /// A URL from the page.
+    /// The picture's URL, relative to the page.
     pub picture: Option<String>,
     pub error: Option<&'a str>,
     pub warnings: &'a [Warning],
@@ -22,25 +22,25 @@ pub struct SheetPage {
     pub atlas: serde_json::Value,
 }
 
+/// Returns a page with a tile for each model.
 pub fn gallery(tiles: &[Tile<'_>]) -> Result<Vec<u8>> {
-    filled(include_str!("gallery.html"), tiles)
+    fill_template(include_str!("gallery.html"), tiles)
 }
 
-/// A page that is opened as a file may show pictures, but not fetch JSON, so it holds a copy of each atlas.
-pub fn preview(pages: &[SheetPage]) -> Result<Vec<u8>> {
-    filled(include_str!("preview.html"), pages)
+/// Returns a page that plays sprite sheets. It embeds each atlas, since a page opened as a file cannot fetch JSON.
+pub fn sprite_player(pages: &[SheetPage]) -> Result<Vec<u8>> {
+    fill_template(include_str!("preview.html"), pages)
 }
 
-/// A relative path with forward slashes, as a URL.
+/// Converts a relative path with forward slashes to a URL.
 pub fn url(path: &str) -> String {
     const ESCAPED: &percent_encoding::AsciiSet =
         &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
     percent_encoding::utf8_percent_encode(path, ESCAPED).to_string()
 }
 
-fn filled(template: &str, data: &(impl Serialize + ?Sized)) -> Result<Vec<u8>> {
-    let json =
-        serde_json::to_string(data).map_err(|error| Error::invalid_option(format!("cannot write JSON: {error}")))?;
+fn fill_template(template: &str, data: &(impl Serialize + ?Sized)) -> Result<Vec<u8>> {
+    let json = serde_json::to_string(data).map_err(|error| Error::internal(format!("cannot write JSON: {error}")))?;
     // Nothing but a `<` can end a script element.
     let page =
         template.replace("/*STYLE*/", include_str!("style.css")).replace("/*DATA*/", &json.replace('<', "\\u003c"));

@@ -1,6 +1,6 @@
-//! A plan's inputs as one search found them, so that every shard has the same, and none searches again.
+//! Saves the inputs that one search found, so that every shard has the same ones and none searches again.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -8,51 +8,84 @@ use super::Plan;
 use crate::assets::read_file;
 use crate::farm::paths::{slashed, stays_inside};
 use crate::farm::write::write_file;
-use crate::farm::{Input, Places};
+use crate::farm::{Input, PathMapper};
 use crate::scene::{Error, Result};
 
-const VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Frozen {
+struct InputList {
     version: u32,
-    plan: String,
-    /// For each job, each input's path, the path that its outputs mirror, and its fault.
-    jobs: Vec<Vec<(String, String, Option<String>)>>,
+    #[serde(rename = "plan")]
+    plan_digest: String,
+    /// The inputs of each job.
+    jobs: Vec<Vec<FrozenInput>>,
+}
+
+/// An [`Input`] with portable paths.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "StoredInput", into = "StoredInput")]
+struct FrozenInput {
+    path: String,
+    relative: String,
+    error: Option<String>,
+}
+
+/// The JSON array that holds the fields of a [`FrozenInput`].
+type StoredInput = (String, String, Option<String>);
+
+impl From<StoredInput> for FrozenInput {
+    fn from((path, relative, error): StoredInput) -> Self {
+        Self { path, relative, error }
+    }
+}
+
+impl From<FrozenInput> for StoredInput {
+    fn from(input: FrozenInput) -> Self {
+        (input.path, input.relative, input.error)
+    }
+}
+
+impl FrozenInput {
+    fn new(input: &Input, mapper: &PathMapper) -> Self {
+        let error = input.error.as_ref().map(Error::without_file);
+        Self { path: mapper.to_portable(&input.path), relative: slashed(&input.relative), error }
+    }
+
+    /// Returns whether the input's outputs, if it can have any, stay inside the output folder.
+    fn is_valid(&self) -> bool {
+        self.error.is_some() && self.relative.is_empty() || stays_inside(Path::new(&self.relative))
+    }
+
+    fn to_input(&self, mapper: &PathMapper) -> Input {
+        let path = mapper.to_local(&self.path);
+        let error = self.error.as_deref().map(|message| Error::not_found(message).in_file(&path));
+        Input { path, relative: self.relative.clone().into(), error }
+    }
 }
 
 impl Plan {
-    pub fn freeze(&self, inputs: &[Vec<Input>], file: &Path) -> Result<()> {
-        let places = Places::new(self, &[]);
-        let row = |own: &Input| {
-            (places.portable(&own.path), slashed(&own.relative), own.fault.as_ref().map(Error::without_file))
-        };
-        let jobs = inputs.iter().map(|job| job.iter().map(row).collect()).collect();
-        let json = serde_json::to_vec(&Frozen { version: VERSION, plan: self.digest.clone(), jobs });
-        write_file(file, &json.map_err(|error| Error::invalid_option(error.to_string()))?)
+    /// Writes the inputs of each job to a file.
+    pub fn save_inputs(&self, inputs: &[Vec<Input>], file: &Path) -> Result<()> {
+        let mapper = PathMapper::new(self);
+        let jobs =
+            inputs.iter().map(|job| job.iter().map(|input| FrozenInput::new(input, &mapper)).collect()).collect();
+        let list = InputList { version: FORMAT_VERSION, plan_digest: self.digest.clone(), jobs };
+        write_file(file, &serde_json::to_vec(&list).map_err(|error| Error::internal(error.to_string()))?)
     }
 
-    pub fn thaw(&self, file: &Path) -> Result<Vec<Vec<Input>>> {
-        let places = Places::new(self, &[]);
-        let refused = |cause: &str| Error::invalid_option(cause).in_file(file);
-        let frozen = serde_json::from_slice(&read_file(file)?).ok().filter(|own: &Frozen| {
-            own.version == VERSION
-                && own.jobs.iter().flatten().all(|(_, relative, fault)| {
-                    fault.is_some() && relative.is_empty() || stays_inside(Path::new(relative))
-                })
-        });
-        let frozen = frozen.ok_or_else(|| refused("this is no list of inputs that `polykiln submit` wrote"))?;
-        if frozen.plan != self.digest || frozen.jobs.len() != self.jobs.len() {
-            return Err(refused("the plan has changed since its inputs were listed: submit it again"));
-        }
-        let input = |(path, relative, fault): (String, String, Option<String>)| {
-            let path = places.local(&path);
-            Input {
-                fault: fault.map(|cause| Error::invalid_option(cause).in_file(&path)),
-                relative: PathBuf::from(relative),
-                path,
-            }
+    /// Reads a file that [`Plan::save_inputs`] wrote for this plan.
+    pub fn load_inputs(&self, file: &Path) -> Result<Vec<Vec<Input>>> {
+        let is_valid =
+            |list: &InputList| list.version == FORMAT_VERSION && list.jobs.iter().flatten().all(FrozenInput::is_valid);
+        let Some(list) = serde_json::from_slice(&read_file(file)?).ok().filter(is_valid) else {
+            return Err(Error::malformed("this is no list of inputs that `polykiln submit` wrote").in_file(file));
         };
-        Ok(frozen.jobs.into_iter().map(|job| job.into_iter().map(input).collect()).collect())
+        if list.plan_digest != self.digest || list.jobs.len() != self.jobs.len() {
+            let message = "the plan has changed since its inputs were listed: submit it again";
+            return Err(Error::invalid_option(message).in_file(file));
+        }
+        let mapper = PathMapper::new(self);
+        Ok(list.jobs.iter().map(|job| job.iter().map(|input| input.to_input(&mapper)).collect()).collect())
     }
 }

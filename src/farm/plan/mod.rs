@@ -19,7 +19,7 @@ use crate::output::product::Product;
 use crate::scene::{Error, Location, Result};
 use crate::shot::{OptionValues, Shot};
 pub use selection::Selection;
-pub use starter::starter;
+pub use starter::StarterPlan;
 use task::ProductChoice;
 pub use task::Task;
 
@@ -121,14 +121,15 @@ impl Plan {
 
     /// Finds the inputs of each job.
     pub fn search(&self) -> Result<Vec<Vec<Input>>> {
-        let avoid: Vec<_> = self.job_names().flat_map(|name| [self.out.join(name), self.golden.join(name)]).collect();
+        let output_dirs: Vec<_> =
+            self.job_names().flat_map(|name| [self.out.join(name), self.golden.join(name)]).collect();
         let inputs_of = |entry: &JobEntry| {
             let search = Search {
                 patterns: entry.inputs.clone(),
                 exclude: entry.exclude.clone(),
-                home: self.dir().to_owned(),
+                exclude_base: self.dir().to_owned(),
                 base: Some(entry.base.clone()),
-                avoid: avoid.clone(),
+                output_dirs: output_dirs.clone(),
             };
             let inputs = search.run().map_err(|error| self.at_line(entry.line, error))?;
             if inputs.is_empty() {
@@ -171,7 +172,7 @@ impl Plan {
         let mut shots = Vec::with_capacity(inputs.len());
         for input in inputs {
             let path = input.path.strip_prefix(self.dir()).unwrap_or(&input.path);
-            let matches = |&model: &usize| self.models[model].globs.iter().any(|glob| glob.names(path));
+            let matches = |&model: &usize| self.models[model].globs.iter().any(|glob| glob.matches_name(path));
             let models: Vec<usize> = (0..self.models.len()).filter(matches).collect();
             for &model in &models {
                 is_model_used[model] = true;

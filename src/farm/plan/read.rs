@@ -72,7 +72,7 @@ impl Reader<'_> {
         if written == "~" || written.starts_with("~/") {
             return Err(Error::invalid_option("`~` is not expanded: write the path from the plan's folder"));
         }
-        Ok(paths::below(self.plan_dir, written))
+        Ok(paths::join_ignoring_case(self.plan_dir, written))
     }
 
     fn plan(&self, file: &Path, digest: String, entries: &[Node<'_>]) -> Result<Plan> {
@@ -82,9 +82,8 @@ impl Reader<'_> {
         if let Some(version) = find("version")
             && !version.text().is_ok_and(|text| text == VERSION)
         {
-            return Err(
-                version.blame(Error::invalid_option(format!("this polykiln reads plans of version {VERSION} only")))
-            );
+            return Err(version
+                .locate_error(Error::invalid_option(format!("this polykiln reads plans of version {VERSION} only"))));
         }
         if let Some(&stray) = entries.iter().find(|node| !TOP_KEYS.contains(&node.key)) {
             return Err(misplaced(stray).unwrap_or_else(|| stray.unknown_key(TOP_KEYS)));
@@ -131,9 +130,9 @@ impl Reader<'_> {
             match node.key {
                 "name" => name = Some(node.parsed(parse_job_name)?),
                 "kind" => kind = node.parsed(parse_kind)?,
-                "inputs" => inputs = node.each(|text| self.path(text))?,
+                "inputs" => inputs = node.parse_each(|text| self.path(text))?,
                 "base" => base = node.parsed(|text| self.path(text))?,
-                "exclude" => exclude = node.each(Glob::new)?,
+                "exclude" => exclude = node.parse_each(Glob::new)?,
                 _ if self.read_output_key(node, &mut outputs)? => {}
                 _ => self.read_shot_option(node, &[&JOB_KEYS[..], &output_keys()].concat(), &mut shot_values)?,
             }
@@ -166,7 +165,7 @@ impl Reader<'_> {
         let mut model = ModelEntry { line: table.line(), ..ModelEntry::default() };
         for node in table.entries()? {
             match node.key {
-                "match" => model.globs = node.each(Glob::new)?,
+                "match" => model.globs = node.parse_each(Glob::new)?,
                 "height" => model.height = Some(node.parsed(parse::positive)?),
                 "clips" => {
                     for alias in node.entries()? {
@@ -278,7 +277,7 @@ fn misplaced(node: Node<'_>) -> Option<Error> {
         }
         _ => return None,
     };
-    Some(node.blame(Error::invalid_option(advice)))
+    Some(node.locate_error(Error::invalid_option(advice)))
 }
 
 fn parse_kind(name: &str) -> Result<&'static ProductType> {
@@ -302,7 +301,7 @@ fn read_tolerance(table: Node<'_>, tolerance: &mut Tolerance) -> Result<()> {
             // A single rectangle may be written without a list around it.
             "ignore" => {
                 tolerance.ignore =
-                    node.parsed(parse::rect).map(|rect| vec![rect]).or_else(|_| node.each(parse::rect))?
+                    node.parsed(parse::rect).map(|rect| vec![rect]).or_else(|_| node.parse_each(parse::rect))?
             }
             _ => return Err(node.unknown_key(["levels", "pixels", "ignore"])),
         }

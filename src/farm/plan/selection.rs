@@ -6,24 +6,32 @@ use super::Task;
 use crate::farm::paths::Glob;
 use crate::scene::{Error, Result};
 
-/// Which pictures a run is about. No glob means all of them.
+/// The globs of `--only`. Without any, all the pictures are selected.
 #[derive(Clone, Debug, Default)]
-pub struct Selection(pub Vec<Glob>);
+pub struct Selection {
+    pub globs: Vec<Glob>,
+}
 
 impl Selection {
+    /// Returns whether the whole plan is selected.
     pub fn is_whole(&self) -> bool {
-        self.0.is_empty()
+        self.globs.is_empty()
     }
 
-    /// The tasks that are wanted. A glob that matches nothing is an error.
-    pub fn narrow(&self, tasks: Vec<Task>) -> Result<Vec<Task>> {
-        let wants = |glob: &Glob, task: &Task| {
-            glob.names(Path::new(&task.name))
-                || glob.text().contains('/') && glob.matches_within(&task.job.lead.input.path)
-        };
-        if let Some(idle) = self.0.iter().find(|glob| !tasks.iter().any(|task| wants(glob, task))) {
-            return Err(Error::invalid_option(format!("no picture of the plan matches `{}`", idle.text())));
+    /// Returns the selected tasks. A glob that matches nothing is an error.
+    pub fn filter(&self, mut tasks: Vec<Task>) -> Result<Vec<Task>> {
+        if let Some(unused) = self.globs.iter().find(|glob| !tasks.iter().any(|task| selects(glob, task))) {
+            return Err(Error::invalid_option(format!("no picture of the plan matches `{}`", unused.text())));
         }
-        Ok(tasks.into_iter().filter(|task| self.is_whole() || self.0.iter().any(|glob| wants(glob, task))).collect())
+        if !self.is_whole() {
+            tasks.retain(|task| self.globs.iter().any(|glob| selects(glob, task)));
+        }
+        Ok(tasks)
     }
+}
+
+/// Returns whether a glob matches a task's output. One with a slash may match the model's path instead.
+fn selects(glob: &Glob, task: &Task) -> bool {
+    glob.matches_name(Path::new(&task.name))
+        || glob.text().contains('/') && glob.matches_within(&task.job.lead.input.path)
 }

@@ -7,18 +7,30 @@ use crate::farm::paths::slashed;
 use crate::scene::Result;
 use crate::scene::words::counted;
 
-/// A plan for the models in a folder, and how many there are.
-pub fn starter(folder: &Path) -> Result<(String, usize)> {
-    let avoid = vec![folder.join("out")];
-    let inputs = Search { patterns: vec![folder.to_owned()], avoid, ..Search::default() }.run()?;
-    inputs.iter().find_map(|input| input.fault.clone()).map_or(Ok(()), Err)?;
-    let quoted = |text: &str| toml::Value::from(text).to_string();
-    let text = include_str!("starter.toml").replace("$COUNT", &counted(inputs.len(), "model")).replace(
-        "$EXAMPLE",
-        &inputs
-            .first()
-            .map(|input| quoted(&globset::escape(&slashed(&input.relative)).replace('\n', "?")))
-            .unwrap_or_default(),
-    );
-    Ok((text, inputs.len()))
+/// A new plan for the models in a folder.
+pub struct StarterPlan {
+    pub text: String,
+    pub model_count: usize,
+}
+
+impl StarterPlan {
+    /// Searches a folder for models, and fills in the template.
+    pub fn for_folder(folder: &Path) -> Result<Self> {
+        let search =
+            Search { patterns: vec![folder.to_owned()], output_dirs: vec![folder.join("out")], ..Search::default() };
+        let inputs = search.run()?;
+        if let Some(error) = inputs.iter().find_map(|input| input.error.clone()) {
+            return Err(error);
+        }
+        let example = inputs.first().map(|input| quoted_glob(&input.relative)).unwrap_or_default();
+        let text = include_str!("starter.toml")
+            .replace("$COUNT", &counted(inputs.len(), "model"))
+            .replace("$EXAMPLE", &example);
+        Ok(Self { text, model_count: inputs.len() })
+    }
+}
+
+/// Returns a one-line TOML string with a glob that matches the path.
+fn quoted_glob(path: &Path) -> String {
+    toml::Value::from(globset::escape(&slashed(path)).replace('\n', "?")).to_string()
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use crate::explain::compare::Tolerance;
-use crate::farm::{Job, Member};
+use crate::farm::{Job, Member, Workload};
 use crate::shot::OptionValues;
 
 /// One output of one of the plan's `[[job]]` tables.
@@ -30,9 +30,9 @@ pub(super) struct ProductChoice {
     pub values: OptionValues,
 }
 
-impl AsRef<Job> for Task {
-    fn as_ref(&self) -> &Job {
-        &self.job
+impl Workload for Task {
+    fn cost(&self) -> u64 {
+        self.job.cost()
     }
 }
 

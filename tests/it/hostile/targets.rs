@@ -134,7 +134,7 @@ impl Harness {
     }
 
     fn members(&self, options: &OptionValues) -> Vec<Member> {
-        let input = |name| Input { path: self.path(name), relative: "a".into(), fault: None };
+        let input = |name| Input { path: self.path(name), relative: "a".into(), error: None };
         if self.target.name == "plan" {
             // The plan's inputs could be anywhere on the machine, so they are replaced by one known model.
             let tasks_of =

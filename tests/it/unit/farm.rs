@@ -10,7 +10,7 @@ mod naming {
         let inputs = ["u/A.3DO", "u/a.3do", "u/a.3do~2", "u/a.x"].map(|name| Input {
             path: name.into(),
             relative: name.into(),
-            fault: None,
+            error: None,
         });
         let expected = ["u/A.3DO.png", "u/a.3do~2.png", "u/a.3do~2~2.png", "u/a.x.png"].map(PathBuf::from);
         assert_eq!(output_names(&inputs, "png"), expected);
@@ -33,7 +33,7 @@ mod plan_syntax {
     #[test]
     fn backslashes_in_paths_are_kept_and_real_escapes_still_work() {
         let text = r#"a = ["units\new\*.3do", 'b\t', "c\\d", "e\", "\u00e9 \"q\" \units"] # "x\"#;
-        let values = with_document(text, |top| top.entries()?[0].each(|text| Ok(text.to_owned()))).unwrap();
+        let values = with_document(text, |top| top.entries()?[0].parse_each(|text| Ok(text.to_owned()))).unwrap();
         assert_eq!(values, [r"units\new\*.3do", r"b\t", r"c\d", r"e\", r#"é "q" \units"#]);
     }
 }

@@ -1,0 +1,90 @@
+//! The arguments of every command that takes a plan.
+
+use std::path::PathBuf;
+
+use crate::farm::Input;
+use crate::farm::paths::Glob;
+use crate::farm::plan::{self, Plan, Selection, Task, Tasks};
+use crate::farm::shard::{RunIdentity, RunKind, Shard};
+use crate::scene::Result;
+
+use super::console;
+use super::option_args::ShotArgs;
+use super::run_args::RunArgs;
+
+#[derive(clap::Args)]
+pub struct PlanFileArgs {
+    /// The plan file, or the folder that holds it
+    #[arg(default_value = plan::FILE_NAME)]
+    pub plan: PathBuf,
+    /// Output folder [default: the plan's `out`]
+    #[arg(short, long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+impl PlanFileArgs {
+    pub fn load(&self) -> Result<Plan> {
+        let mut plan = Plan::load(&self.plan)?;
+        if let Some(out) = &self.out {
+            plan.out = out.clone();
+        }
+        plan.check_folders()?;
+        Ok(plan)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct PlanArgs {
+    #[command(flatten)]
+    pub file: PlanFileArgs,
+    /// Select only the pictures that match this model name, job name or glob. Repeatable
+    #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
+    only: Vec<Glob>,
+    #[command(flatten)]
+    pub shot: ShotArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(clap::Args, Default)]
+pub struct ShardArgs {
+    /// Split the work into N parts and do only part K, counting from 1. `merge` combines the parts
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
+    /// Read the list of models that `submit` wrote, instead of searching for them
+    #[arg(long, value_name = "FILE")]
+    inputs: Option<PathBuf>,
+}
+
+impl PlanArgs {
+    pub fn selection(&self) -> Selection {
+        Selection { globs: self.only.clone() }
+    }
+
+    /// Starts the threads, and returns the plan and its selected tasks, of all shards.
+    pub fn load(&self, sharding: &ShardArgs) -> Result<(Plan, Vec<Task>)> {
+        self.run.start_threads()?;
+        let plan = self.file.load()?;
+        let inputs = match &sharding.inputs {
+            Some(file) => plan.load_inputs(file)?,
+            None => plan.search()?,
+        };
+        let tasks = self.selected_tasks(&plan, inputs)?;
+        Ok((plan, tasks))
+    }
+
+    /// Returns the tasks that `--only` selects, and prints the plan's warnings.
+    pub fn selected_tasks(&self, plan: &Plan, inputs: Vec<Vec<Input>>) -> Result<Vec<Task>> {
+        let Tasks { tasks, warnings } = plan.tasks(inputs, &self.shot.given)?;
+        if !self.run.quiet {
+            for warning in warnings {
+                console::note(&format!("warning: {warning}"));
+            }
+        }
+        self.selection().filter(tasks)
+    }
+
+    pub fn run_identity(&self, plan: &Plan, tasks: &[Task], kind: RunKind) -> RunIdentity {
+        RunIdentity::new(plan, tasks, kind, self.only.is_empty())
+    }
+}

@@ -1,0 +1,89 @@
+//! The options of every command that works on many models.
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::Outcome;
+use crate::api::Loader;
+use crate::farm::{self, JobReport, Status};
+use crate::scene::{Error, Result, Warning, WarningKind};
+use crate::shot::parse;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Run options")]
+pub struct RunArgs {
+    /// Number of threads [default: one per core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroU16>,
+    /// Size of the shared texture and archive cache, such as 2G [default: 512M]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    memory: Option<usize>,
+    /// Give up on a model that takes longer than this
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    timeout: Option<Duration>,
+    /// Exit with code 1 if there is any warning
+    #[arg(long)]
+    pub strict: bool,
+    /// Ignore this kind of warning, such as missing-texture
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    allow: Vec<WarningKind>,
+    /// Print only what makes the run fail
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Write each model's result to a JSON file
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+}
+
+/// Parses a size such as `512M` into bytes. The units are powers of 1024.
+fn parse_size(text: &str) -> Result<usize> {
+    let text = text.to_ascii_uppercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let power = ["K", "M", "G", "T"].iter().position(|&known| known == unit.trim_end_matches(['B', 'I']));
+    let power = power.ok_or_else(|| Error::invalid_option("expected a size with its unit, such as 512M or 2G"))?;
+    Ok((parse::number_in(number, 0.0..=1e6)? * (1u64 << (10 * power + 10)) as f64) as usize)
+}
+
+fn parse_seconds(text: &str) -> Result<Duration> {
+    parse::number_in(text, 1e-6..=1e9).map(Duration::from_secs_f64)
+}
+
+impl RunArgs {
+    /// Starts the threads. Call this before any work, since searching folders uses them too.
+    pub fn start_threads(&self) -> Result<()> {
+        self.jobs.map_or(Ok(()), |jobs| farm::use_threads(jobs.get().into()))
+    }
+
+    /// Returns a job's warnings, without those that `--allow` names.
+    pub fn reported_warnings<'a>(&self, job: &'a JobReport) -> impl Iterator<Item = &'a Warning> {
+        job.warnings.iter().filter(|warning| !self.allow.contains(&warning.kind))
+    }
+
+    /// Returns the first warning that makes a job fail under `--strict`.
+    pub fn strict_failure<'a>(&self, job: &'a JobReport) -> Option<&'a Warning> {
+        if self.strict { self.reported_warnings(job).next() } else { None }
+    }
+
+    /// Returns a loader with the cache size and timeout that were given.
+    pub fn loader(&self) -> Loader {
+        let mut loader = Loader::new();
+        if let Some(bytes) = self.memory {
+            loader = loader.cache_bytes(bytes);
+        }
+        if let Some(timeout) = self.timeout {
+            loader = loader.timeout(timeout);
+        }
+        loader
+    }
+
+    /// Returns the worst outcome of any job.
+    pub fn outcome(&self, jobs: &[JobReport]) -> Outcome {
+        let outcome = |job: &JobReport| match job.status {
+            Status::Error => Outcome::Error,
+            _ if self.strict_failure(job).is_some() => Outcome::CheckFailed,
+            _ => Outcome::Success,
+        };
+        jobs.iter().map(outcome).max().unwrap_or(Outcome::Success)
+    }
+}

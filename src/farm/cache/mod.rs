@@ -1,0 +1,210 @@
+//! Remembers what each task depended on and what it wrote, so that it need not run again until one of those changes.
+
+mod entry;
+mod miss;
+mod prune;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::paths::{normalised, relative, slashed};
+use super::plan::{Plan, Task};
+use super::record::{JobRecord, RecordedOutput};
+use super::write::{self, write_file, write_output};
+use super::{BUILD, JobReport, PathMapper, Status};
+use crate::api::Session;
+use crate::assets::journal::{Answers, Lookup, Scope, digest, replay};
+use crate::assets::{Store, path_components};
+use crate::formats;
+use crate::scene::Result;
+use entry::{Entry, ScopeLookups};
+pub use miss::CacheMiss;
+use miss::InputChange;
+
+const DEFAULT_FOLDER: &str = ".polykiln-cache";
+/// The name of the subfolder for this layout of the cache.
+const LAYOUT_VERSION: &str = "v1";
+const MAX_PLAN_DIR_COMPONENTS: usize = 8;
+
+/// The cache of one plan. Each task has its own file, so runs that share a cache, or are killed, need no lock.
+pub struct Cache<'a> {
+    root: PathBuf,
+    /// The folder of this plan's entries.
+    entries_dir: PathBuf,
+    mapper: &'a PathMapper,
+    /// The path from `root` to the plan.
+    plan_path: String,
+    /// The last components of the path of the plan's folder, in lower case.
+    plan_dir_components: Vec<String>,
+}
+
+impl<'a> Cache<'a> {
+    /// Opens the cache in `root`, or else the one beside the plan. Nothing is written yet.
+    pub fn new(root: Option<&Path>, plan: &Plan, mapper: &'a PathMapper) -> Self {
+        let root = root.map_or_else(|| plan.dir().join(DEFAULT_FOLDER), Path::to_owned);
+        let components: Vec<_> =
+            normalised(plan.dir()).iter().map(|name| name.to_string_lossy().to_lowercase()).collect();
+        Self {
+            entries_dir: root.join(LAYOUT_VERSION).join(plan.file.file_stem().unwrap_or_default()),
+            mapper,
+            plan_path: slashed(&relative(&plan.file, &root)),
+            plan_dir_components: last_items(&components, MAX_PLAN_DIR_COMPONENTS).to_vec(),
+            root,
+        }
+    }
+
+    /// Creates the cache's folder, with the marker files that keep it out of git and of backups.
+    pub fn create(&self) -> Result<()> {
+        let markers = [(".gitignore", "*\n"), ("CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n")];
+        for (name, text) in markers {
+            let file = self.root.join(LAYOUT_VERSION).join(name);
+            if !file.exists() {
+                write_file(&file, text.as_bytes())
+                    .map_err(|error| error.context("give another --cache-dir, or --no-cache"))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Deletes the temporary files that killed runs left beside the entries of these tasks.
+    pub fn sweep_temporaries(&self, tasks: &[&Task], run_start: SystemTime) {
+        write::sweep_temporaries(tasks.iter().map(|task| self.entry_file(&task.name)), run_start);
+    }
+
+    /// Returns the report of an earlier run of the task if it is still valid, or else why the task must run.
+    pub fn look_up(&self, task: &Task, store: &Store) -> Result<JobReport, CacheMiss> {
+        let file = self.entry_file(&task.name);
+        let inputs_exist = task.job.members().all(|member| member.input.error.is_none());
+        let entry = match Entry::read(&file) {
+            Some(entry) if entry.task == task.name && inputs_exist => entry,
+            _ if file.exists() => return Err(CacheMiss::DamagedEntry),
+            _ => return Err(CacheMiss::NoEntry),
+        };
+        if entry.build != BUILD {
+            return Err(CacheMiss::OtherBuild(entry.build));
+        }
+        if entry.options != self.options_digest(task) {
+            return Err(CacheMiss::OptionsChanged);
+        }
+        for lookups in &entry.inputs {
+            self.verify_lookups(lookups, &entry.plan_dir_components, store)?;
+        }
+        for output in entry.record.outputs() {
+            output.read_verified(&self.mapper.out).map_err(CacheMiss::BadOutput)?;
+        }
+        Ok(self.mapper.to_report(entry.record))
+    }
+
+    /// Runs a task, and writes its entry last. A task that fails is tried again next time.
+    pub fn run(&self, task: &Task, session: &Session) -> JobReport {
+        let session = session.with_journal();
+        let mut report = task.job.run(&session, &write_output);
+        let has_failed = report.status == Status::Error;
+        if has_failed && report.outputs.is_empty() {
+            return report;
+        }
+        let file = self.entry_file(&task.name);
+        let record = self.mapper.to_record(&report).into_cached();
+        let journal = session.store().take_journal();
+        let entry = Entry {
+            task: task.name.clone(),
+            plan: self.plan_path.clone(),
+            plan_dir_components: self.plan_dir_components.clone(),
+            build: BUILD.to_owned(),
+            options: if has_failed { String::new() } else { self.options_digest(task) },
+            inputs: journal.into_iter().map(|(scope, answers)| self.portable_lookups(&scope, answers)).collect(),
+            leftovers: Entry::read(&file).map(|previous| leftovers(previous, &record)).unwrap_or_default(),
+            record,
+        };
+        if let Err(error) = entry.write(&file) {
+            report.status = Status::Error;
+            report.error.get_or_insert_with(|| error.to_string());
+        }
+        report
+    }
+
+    fn entry_file(&self, task_name: &str) -> PathBuf {
+        let hash = digest(task_name);
+        self.entries_dir.join(&hash[..2]).join(&hash[2..])
+    }
+
+    fn options_digest(&self, task: &Task) -> String {
+        digest(task.fingerprint(|path| self.mapper.to_portable(path).into()))
+    }
+
+    fn portable_lookups(&self, scope: &Scope, answers: Answers) -> ScopeLookups {
+        ScopeLookups {
+            paths: scope.paths.iter().map(|path| self.mapper.to_portable(path)).collect(),
+            has_archives: scope.has_archives,
+            answers: answers.into_iter().collect(),
+        }
+    }
+
+    /// Repeats the lookups of one scope, and fails at the first whose answer has changed.
+    fn verify_lookups(&self, lookups: &ScopeLookups, old_plan_dir: &[String], store: &Store) -> Result<(), CacheMiss> {
+        let paths = lookups.paths.iter().map(|path| self.mapper.to_local(path)).collect();
+        let scope = Scope { paths, has_archives: lookups.has_archives };
+        let renamed = self.lookups_after_rename(lookups, old_plan_dir).ok_or(CacheMiss::PlanDirRenamed)?;
+        let expected: Vec<_> = lookups.answers.iter().chain(&renamed).collect();
+        let current = replay(store, &scope, expected.iter().map(|(lookup, _)| lookup), formats::INDEXES);
+        for (lookup, old_answer) in &expected {
+            let new_answer = current.get(lookup);
+            if new_answer != Some(old_answer) {
+                return Err(CacheMiss::InputChanged(Box::new(InputChange {
+                    scope: scope.paths.first().map(|path| path.display().to_string()).unwrap_or_default(),
+                    lookup: lookup.clone(),
+                    was_found: !old_answer.is_empty(),
+                    is_found: new_answer.is_some_and(|answer| !answer.is_empty()),
+                })));
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the extra lookups to verify if the folders between a root and the plan have been renamed.
+    ///
+    /// What was missing under their old names must be missing under the new ones too. If something was found under the
+    /// old names, the entry is unusable and this returns `None`.
+    fn lookups_after_rename(&self, lookups: &ScopeLookups, old_plan_dir: &[String]) -> Option<Vec<(Lookup, String)>> {
+        let mut renamed = Vec::new();
+        if old_plan_dir == self.plan_dir_components {
+            return Some(renamed);
+        }
+        let is_above_plan = |root: &&String| root.split('/').all(|component| component == "..");
+        for root in lookups.paths.iter().filter(is_above_plan) {
+            let depth = root.split('/').count();
+            let old_names = last_items(old_plan_dir, depth);
+            let new_names = last_items(&self.plan_dir_components, depth);
+            for (lookup, answer) in &lookups.answers {
+                let mut lookup = lookup.clone();
+                let (Lookup::Find(path) | Lookup::HasFolder(path) | Lookup::Files(path, _) | Lookup::Folders(path)) =
+                    &mut lookup
+                else {
+                    continue;
+                };
+                let components: Vec<_> = path_components(path).into_iter().flatten().map(str::to_lowercase).collect();
+                let shared = components.iter().zip(old_names).take_while(|(a, b)| a == b).count();
+                if old_names[..shared] == *new_names.get(..shared)? {
+                    continue;
+                }
+                if !answer.is_empty() {
+                    return None;
+                }
+                *path = [&new_names[..shared], &components[shared..]].concat().join("/");
+                renamed.push((lookup, String::new()));
+            }
+        }
+        Some(renamed)
+    }
+}
+
+/// Returns the files that a task's previous entry knows of, and its new record does not.
+fn leftovers(previous: Entry, record: &JobRecord) -> Vec<RecordedOutput> {
+    let written: BTreeSet<_> = record.outputs().map(|output| output.name).collect();
+    previous.record.outputs().chain(previous.leftovers).filter(|output| !written.contains(&output.name)).collect()
+}
+
+fn last_items<T>(items: &[T], count: usize) -> &[T] {
+    &items[items.len().saturating_sub(count)..]
+}

@@ -1,0 +1,101 @@
+//! Deletes the outputs that a plan no longer makes.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::entry::Entry;
+use super::{Cache, LAYOUT_VERSION};
+use crate::farm::paths::normalised;
+use crate::farm::plan::Task;
+use crate::farm::record::RecordedOutput;
+use crate::farm::write::remove_file;
+use crate::scene::Result;
+
+/// An entry that must be rewritten or deleted.
+struct OutdatedEntry {
+    entry: Entry,
+    is_kept: bool,
+    stale_outputs: Vec<RecordedOutput>,
+}
+
+/// What a scan of all the entries found.
+struct Scan {
+    /// The names of the outputs that must stay.
+    live_outputs: BTreeSet<String>,
+    outdated: Vec<OutdatedEntry>,
+}
+
+impl Cache<'_> {
+    /// Returns the files that earlier runs wrote, that no task makes any more, and that nobody has altered.
+    ///
+    /// Unless it is a dry run, they are deleted and the cache forgets them.
+    pub fn prune(&self, tasks: &[Task], dry_run: bool) -> Result<Vec<PathBuf>> {
+        let Scan { live_outputs, outdated } = self.scan(tasks);
+        let out = &self.mapper.out;
+        // Where the file system ignores case, an old name may be that of a new output.
+        let lowercase: BTreeSet<_> = live_outputs.iter().map(|name| name.to_lowercase()).collect();
+        let is_live = |name: &str| {
+            live_outputs.contains(name)
+                || lowercase.contains(&name.to_lowercase()) && out.join(name.to_uppercase()).exists()
+        };
+
+        let mut pruned = Vec::new();
+        for OutdatedEntry { entry, is_kept, stale_outputs } in outdated {
+            for output in stale_outputs {
+                if is_live(&output.name) || output.read_verified(out).is_err() {
+                    continue;
+                }
+                let path = out.join(&output.name);
+                if !dry_run {
+                    remove_file(&path, out)?;
+                }
+                pruned.push(path);
+            }
+            if dry_run {
+                continue;
+            }
+            let file = self.entry_file(&entry.task);
+            if is_kept {
+                entry.write(&file)?;
+            } else {
+                remove_file(&file, &self.entries_dir)?;
+            }
+        }
+        pruned.sort();
+        Ok(pruned)
+    }
+
+    fn scan(&self, tasks: &[Task]) -> Scan {
+        let task_names: BTreeSet<_> = tasks.iter().map(|task| task.name.clone()).collect();
+        let mut live_outputs = task_names.clone();
+        let mut outdated = Vec::new();
+        for file in WalkDir::new(self.root.join(LAYOUT_VERSION)).min_depth(3).sort_by_file_name().into_iter().flatten()
+        {
+            let Some(mut entry) = Entry::read(file.path()) else { continue };
+            let is_foreign = self.belongs_to_another_plan(file.path(), &entry);
+            let is_kept = is_foreign || task_names.contains(&entry.task) || self.is_behind_dangling_link(&entry);
+            let mut stale_outputs = if is_foreign { Vec::new() } else { std::mem::take(&mut entry.leftovers) };
+            if is_kept {
+                live_outputs.extend(entry.record.outputs().map(|output| output.name));
+            } else {
+                stale_outputs.extend(entry.record.outputs());
+            }
+            if !is_kept || !stale_outputs.is_empty() {
+                outdated.push(OutdatedEntry { entry, is_kept, stale_outputs });
+            }
+        }
+        Scan { live_outputs, outdated }
+    }
+
+    fn belongs_to_another_plan(&self, file: &Path, entry: &Entry) -> bool {
+        !file.starts_with(&self.entries_dir)
+            || entry.plan != self.plan_path && normalised(&self.root.join(&entry.plan)).is_file()
+    }
+
+    /// Returns whether the model's path has a broken link, which more likely means an unmounted drive than a deletion.
+    fn is_behind_dangling_link(&self, entry: &Entry) -> bool {
+        self.mapper.to_local(&entry.record.report.input).ancestors().any(|path| path.is_symlink() && !path.exists())
+    }
+}

@@ -1,0 +1,115 @@
+//! Converts paths to and from a portable form, which stays valid when a plan's folder moves or is on another machine.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::JobReport;
+use super::paths::{relative, slashed};
+use super::plan::{Plan, Task};
+use super::record::JobRecord;
+use crate::assets::journal::digest;
+use crate::assets::read_file;
+
+/// Replaces the plan's folder in stored errors and warnings, which hold paths as plain text.
+///
+/// It is part of the formats of cache entries and shard reports.
+const PLAN_DIR_PLACEHOLDER: &str = "\u{1}";
+
+/// Converts between local paths and portable ones, which are relative to the plan's folder and have forward slashes.
+pub struct PathMapper {
+    plan_dir: PathBuf,
+    pub(super) out: PathBuf,
+    /// The folders that were given as absolute paths, such as an installed game. They do not move with the plan.
+    fixed_paths: BTreeSet<PathBuf>,
+}
+
+impl PathMapper {
+    /// Makes a mapper for which every path moves with the plan.
+    pub fn new(plan: &Plan) -> Self {
+        Self { plan_dir: plan.dir().to_owned(), out: plan.out.clone(), fixed_paths: BTreeSet::new() }
+    }
+
+    /// Makes a mapper that keeps the absolute paths in the tasks' options absolute.
+    pub fn for_tasks(plan: &Plan, tasks: &[Task]) -> Self {
+        let plan_dir = plan.dir();
+        let moves_with_plan = |path: &Path| path.is_relative() || plan_dir.is_absolute() && path.starts_with(plan_dir);
+        let mut all_values: Vec<_> = tasks.iter().flat_map(Task::shot_values).collect();
+        all_values.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        let paths = all_values.iter().flat_map(|values| values.paths());
+        Self { fixed_paths: paths.filter(|path| !moves_with_plan(path)).collect(), ..Self::new(plan) }
+    }
+
+    /// Converts a local path to its portable form.
+    pub fn to_portable(&self, path: &Path) -> String {
+        if self.fixed_paths.iter().any(|fixed| path.starts_with(fixed)) {
+            return slashed(path);
+        }
+        match path.strip_prefix(&self.plan_dir) {
+            Ok(rest) if rest.is_relative() => slashed(rest.strip_prefix(".").unwrap_or(rest)),
+            _ => slashed(&relative(path, &self.plan_dir)),
+        }
+    }
+
+    /// Converts a portable path to one that is usable from the working folder.
+    pub fn to_local(&self, portable: &str) -> PathBuf {
+        let path: PathBuf = self.plan_dir.join(portable).components().collect();
+        if path.as_os_str().is_empty() { ".".into() } else { path }
+    }
+
+    /// Converts a report to its portable form, and takes a digest of each output.
+    pub fn to_record(&self, report: &JobReport) -> JobRecord {
+        let digest_file = |path: &String| read_file(Path::new(path)).map(digest).unwrap_or_default();
+        let digests = report.outputs.iter().map(digest_file).collect();
+        let mut report = report.clone();
+        for input in inputs_mut(&mut report) {
+            *input = self.to_portable(Path::new(input));
+        }
+        for output in &mut report.outputs {
+            let path = Path::new(output);
+            *output = slashed(path.strip_prefix(&self.out).unwrap_or(path));
+        }
+        let prefix = self.plan_dir_prefix();
+        if !prefix.is_empty() {
+            for message in messages_mut(&mut report) {
+                *message = replace_at_word_starts(message, &prefix, PLAN_DIR_PLACEHOLDER);
+            }
+        }
+        JobRecord { report, digests }
+    }
+
+    /// Converts a record back to a report with local paths.
+    pub fn to_report(&self, record: JobRecord) -> JobReport {
+        let mut report = record.report;
+        for input in inputs_mut(&mut report) {
+            *input = self.to_local(input).display().to_string();
+        }
+        for output in &mut report.outputs {
+            *output = self.out.join(&output).display().to_string();
+        }
+        let prefix = self.plan_dir_prefix();
+        for message in messages_mut(&mut report) {
+            *message = message.replace(PLAN_DIR_PLACEHOLDER, &prefix);
+        }
+        report
+    }
+
+    /// Returns the text that a path inside the plan's folder starts with in a message. It may be empty.
+    fn plan_dir_prefix(&self) -> String {
+        let folder = self.plan_dir.strip_prefix(".").unwrap_or(&self.plan_dir);
+        if folder.as_os_str().is_empty() { String::new() } else { folder.join("").display().to_string() }
+    }
+}
+
+/// Replaces `from` where it starts the text or follows a space.
+fn replace_at_word_starts(text: &str, from: &str, to: &str) -> String {
+    format!(" {text}").replace(&format!(" {from}"), &format!(" {to}")).split_off(1)
+}
+
+fn inputs_mut(report: &mut JobReport) -> impl Iterator<Item = &mut String> {
+    std::iter::once(&mut report.input).chain(&mut report.combined)
+}
+
+fn messages_mut(report: &mut JobReport) -> impl Iterator<Item = &mut String> {
+    report.error.iter_mut().chain(report.warnings.iter_mut().map(|warning| &mut warning.message))
+}
