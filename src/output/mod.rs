@@ -3,7 +3,7 @@
 pub mod animation;
 pub mod drawing;
 mod picture;
-pub mod png_rows;
+pub mod png;
 pub mod product;
 pub mod quantise;
 mod stream;

@@ -4,9 +4,8 @@ use image::ExtendedColorType;
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::webp::WebPEncoder;
 
-use super::png_rows::PngRows;
-use super::{quantise, write_error};
-use crate::scene::{Error, Frame, Indexed, Result};
+use super::{png, quantise};
+use crate::scene::{Error, Frame, Result};
 use crate::shot::option_table::Choice;
 
 const JPEG_QUALITY: u8 = 90;
@@ -49,8 +48,8 @@ pub fn encode(frame: &Frame, format: ImageFormat) -> Result<Vec<u8>> {
     let height = frame.size.height() as u32;
     let mut bytes = Vec::new();
     let encoded = match format {
-        ImageFormat::Png => return PngRows::from_frame(frame)?.into_file(),
-        ImageFormat::IndexedPng => return encode_indexed_png(&quantise::to_indexed(frame)?, width, height),
+        ImageFormat::Png => return png::encode_rgba(frame),
+        ImageFormat::IndexedPng => return png::encode_indexed(&quantise::to_indexed(frame)?, frame.size),
         ImageFormat::WebP => {
             let encoder = WebPEncoder::new_lossless(&mut bytes);
             encoder.encode(frame.colour.as_flattened(), width, height, ExtendedColorType::Rgba8)
@@ -61,19 +60,6 @@ pub fn encode(frame: &Frame, format: ImageFormat) -> Result<Vec<u8>> {
         }
     };
     encoded.map_err(|error| Error::unsupported(format!("cannot encode the picture: {error}")).with_source(error))?;
-    Ok(bytes)
-}
-
-fn encode_indexed_png(Indexed { palette, indices }: &Indexed, width: u32, height: u32) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, width, height);
-    encoder.set_color(png::ColorType::Indexed);
-    encoder.set_palette(quantise::rgb_bytes(palette));
-    encoder.set_trns(Vec::from_iter(palette.iter().map(|&[.., alpha]| alpha)));
-    encoder.set_compression(png::Compression::Fast);
-    let mut writer = encoder.write_header().map_err(write_error)?;
-    writer.write_image_data(indices).map_err(write_error)?;
-    writer.finish().map_err(write_error)?;
     Ok(bytes)
 }
 

@@ -8,9 +8,8 @@ use super::page::PageRows;
 use super::palette::Palette;
 use super::{AtlasFormat, Layout, PackedSheet, Pass};
 use crate::common::spelling::choose;
-use crate::output::png_rows::PngRows;
 use crate::output::product::{FileRole, NumberedFiles, ProductLog};
-use crate::output::{ImageFormat, encode};
+use crate::output::{ImageFormat, encode, png};
 use crate::scene::{Frame, Result};
 use crate::shot::option_table::Choice;
 use crate::shot::{Timings, timed};
@@ -148,20 +147,17 @@ fn encode_page(
     timings: &mut Timings,
 ) -> Result<Vec<u8>> {
     match (format, palette) {
-        (ImageFormat::Png, None) => {
-            let mut png = PngRows::new(rows.size)?;
+        (ImageFormat::Png, None) => png::encode_rgba_rows(rows.size, |stream| {
             let mut shelf = Vec::new();
             while rows.append_next_shelf(&mut shelf) {
-                timed(&mut timings.encode, || png.add(&shelf))?;
+                timed(&mut timings.encode, || stream.write_all(shelf.as_flattened()))?;
                 shelf.clear();
             }
-            timed(&mut timings.encode, || png.into_file())
-        }
+            Ok(())
+        }),
         (ImageFormat::Png, Some(palette)) => {
             let frame = rows.into_frame();
-            timed(&mut timings.encode, || {
-                encode(&Frame { indexed: Some(palette.index(&frame)), ..frame }, ImageFormat::IndexedPng)
-            })
+            timed(&mut timings.encode, || png::encode_indexed(&palette.index(&frame), frame.size))
         }
         _ => {
             let frame = rows.into_frame();

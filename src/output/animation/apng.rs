@@ -3,7 +3,7 @@
 use png::chunk::{IDAT, acTL, fcTL, fdAT};
 
 use super::{AnimationSpec, AnimationWriter, CompressedFrame};
-use crate::output::png_rows::PngRows;
+use crate::output::png::image_data;
 use crate::output::{WriteSeek, write_error};
 use crate::scene::{Frame, Result};
 
@@ -13,7 +13,7 @@ const DISPOSE_OP_NONE: u8 = 0;
 const BLEND_OP_SOURCE: u8 = 0;
 
 pub fn compress(frame: &Frame) -> Result<CompressedFrame> {
-    Ok(CompressedFrame::whole(PngRows::from_frame(frame)?.into_data()?, frame.size))
+    Ok(CompressedFrame::whole(image_data(frame)?, frame.size))
 }
 
 fn big_endian(words: &[u32]) -> Vec<u8> {

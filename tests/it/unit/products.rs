@@ -1,39 +1,29 @@
 //! Tests of PNG rows, picture comparison, turntable timing and option values.
 
-mod png_rows {
-    use polykiln::internals::output::png_rows::{PngRows, paeth};
-    use polykiln::internals::scene::{Rgba, Size};
+mod png {
+    use polykiln::internals::output::png::{encode_rgba, encode_rgba_rows};
+    use polykiln::internals::scene::{Frame, Rgba, Size};
     use proptest::prelude::*;
 
-    #[test]
-    fn paeth_is_that_of_the_specification() {
-        for [left, up, corner, _] in (0..1 << 24).map(u32::to_le_bytes) {
-            let estimate = i32::from(left) + i32::from(up) - i32::from(corner);
-            let nearest = [left, up, corner].into_iter().min_by_key(|&neighbour| estimate.abs_diff(neighbour.into()));
-            assert_eq!(Some(paeth(left, up, corner)), nearest);
-        }
-    }
-
     proptest! {
-            #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
 
-            #[test]
-            fn rows_in_strips_decode_to_their_pixels(
-                width in 1..100_usize,
-                strip in 1..5_usize,
-                runs in prop::collection::vec((prop_oneof![Just([0; 4]), Just([9, 8, 7, 255]), any::<Rgba>()], 0..3_u8, 1..150_u8), 1..30),
-            ) {
-                let ramp = |&(first, slope, length): &(Rgba, u8, u8)| {
-                    (0..length).map(move |i| first.map(|channel| channel.wrapping_add(i.wrapping_mul(slope))))
-                };
-                let mut pixels = Vec::from_iter(runs.iter().flat_map(ramp));
-                pixels.resize(pixels.len().next_multiple_of(width), [0; 4]);
-                let mut rows = PngRows::new(Size::new(width, pixels.len() / width).unwrap()).unwrap();
-    for strip_pixels in pixels.chunks(width * strip) { rows.add(strip_pixels).unwrap(); }
-                let decoded = image::load_from_memory(&rows.into_file().unwrap()).unwrap();
+        #[test]
+        fn a_picture_decodes_to_its_pixels_whether_it_was_written_whole_or_in_strips(
+            width in 1..100_usize,
+            strip_rows in 1..5_usize,
+            mut pixels in prop::collection::vec(any::<Rgba>(), 1..600),
+        ) {
+            pixels.resize(pixels.len().next_multiple_of(width), [0; 4]);
+            let size = Size::new(width, pixels.len() / width).unwrap();
+            let mut strips = pixels.chunks(width * strip_rows);
+            let in_strips = encode_rgba_rows(size, |stream| strips.try_for_each(|strip| stream.write_all(strip.as_flattened())));
+            for file in [in_strips.unwrap(), encode_rgba(&Frame::from_colour(size, pixels.clone())).unwrap()] {
+                let decoded = image::load_from_memory(&file).unwrap();
                 prop_assert_eq!(decoded.as_bytes(), pixels.as_flattened());
             }
         }
+    }
 }
 
 mod compare {

@@ -1,0 +1,75 @@
+//! PNG encoding.
+
+use std::io::{self, Write};
+
+use png::{ColorType, Compression, Encoder, Filter};
+
+use super::quantise::rgb_bytes;
+use super::write_error;
+use crate::scene::{Frame, Indexed, Result, Size};
+
+fn encoder(file: &mut Vec<u8>, size: Size, colour_type: ColorType) -> Encoder<'static, &mut Vec<u8>> {
+    let mut encoder = Encoder::new(file, size.width() as u32, size.height() as u32);
+    encoder.set_color(colour_type);
+    // On renders, this compresses about as well as zlib's slowest setting, at a small fraction of the time.
+    encoder.set_compression(Compression::Fast);
+    if colour_type == ColorType::Rgba {
+        // Choosing a filter for each row takes up to half as long again, and saves at most a few percent.
+        encoder.set_filter(Filter::Paeth);
+    }
+    encoder
+}
+
+fn write_image(encoder: Encoder<'_, &mut Vec<u8>>, data: &[u8]) -> Result<()> {
+    let mut writer = encoder.write_header().map_err(write_error)?;
+    writer.write_image_data(data).map_err(write_error)?;
+    writer.finish().map_err(write_error)
+}
+
+/// Encodes a frame with full colour and alpha.
+pub fn encode_rgba(frame: &Frame) -> Result<Vec<u8>> {
+    let mut file = Vec::new();
+    write_image(encoder(&mut file, frame.size, ColorType::Rgba), frame.colour.as_flattened())?;
+    Ok(file)
+}
+
+/// Encodes the RGBA bytes that `write_rows` writes, top row first, so that they need never all be in memory.
+pub fn encode_rgba_rows(size: Size, write_rows: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Vec<u8>> {
+    const CHUNK_BYTES: usize = 1 << 16;
+    let mut file = Vec::new();
+    let mut writer = encoder(&mut file, size, ColorType::Rgba).write_header().map_err(write_error)?;
+    let mut rows = writer.stream_writer_with_size(CHUNK_BYTES).map_err(write_error)?;
+    write_rows(&mut rows).map_err(write_error)?;
+    rows.finish().map_err(write_error)?;
+    writer.finish().map_err(write_error)?;
+    Ok(file)
+}
+
+/// Encodes a picture with a palette.
+pub fn encode_indexed(Indexed { palette, indices }: &Indexed, size: Size) -> Result<Vec<u8>> {
+    let mut file = Vec::new();
+    let mut encoder = encoder(&mut file, size, ColorType::Indexed);
+    encoder.set_palette(rgb_bytes(palette));
+    encoder.set_trns(Vec::from_iter(palette.iter().map(|&[.., alpha]| alpha)));
+    write_image(encoder, indices)?;
+    Ok(file)
+}
+
+/// Returns a frame's filtered and compressed rows: the content of its IDAT chunks.
+pub fn image_data(frame: &Frame) -> Result<Vec<u8>> {
+    const SIGNATURE_BYTES: usize = 8;
+    const CRC_BYTES: usize = 4;
+    let file = encode_rgba(frame)?;
+    let mut data = Vec::with_capacity(file.len());
+    let mut chunks = &file[SIGNATURE_BYTES..];
+    while let Some((length, rest)) = chunks.split_first_chunk()
+        && let Some((chunk_type, rest)) = rest.split_first_chunk()
+    {
+        let (content, rest) = rest.split_at(u32::from_be_bytes(*length) as usize);
+        if *chunk_type == png::chunk::IDAT.0 {
+            data.extend_from_slice(content);
+        }
+        chunks = &rest[CRC_BYTES..];
+    }
+    Ok(data)
+}
