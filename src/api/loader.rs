@@ -77,8 +77,10 @@ impl Loader {
 
     /// Makes each call that loads or renders fail with [`ErrorKind::Timeout`](crate::ErrorKind) if it takes longer.
     ///
-    /// Every call gets the full time. The time is checked between files, frames and batches of triangles, so the
-    /// parsing of one file is not interrupted. A model stays usable after a timeout.
+    /// Every call gets the full time, and a model stays usable after a timeout. The time is checked between frames,
+    /// between batches of triangles, and between files while a model is opened. Three things run to their end first:
+    /// parsing one file, computing one pose, and reading the files that a WMO needs for a shot. [`Model::info`] has no
+    /// timeout.
     #[must_use]
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout: Some(timeout), ..self }

@@ -47,7 +47,8 @@ impl Model {
 
     /// Returns the problems that have been found so far, in the model and in the shot that it was opened with.
     ///
-    /// Some files are read only when the model is rendered. The warnings of another shot are on its result.
+    /// A WMO's groups, textures and doodads are read when a call first needs them. A problem in one of those files then
+    /// belongs to the model, and every later result repeats it. A problem with another shot is only on its result.
     ///
     /// ```
     /// let shot = polykiln::Shot::default().clip("fly");
@@ -60,7 +61,7 @@ impl Model {
         self.renderer.all_warnings()
     }
 
-    /// Lists the model's clips, parts and textures.
+    /// Lists the model's clips, parts and textures. For a WMO, the textures include those that earlier calls read.
     ///
     /// # Errors
     ///

@@ -55,7 +55,9 @@ impl Picture {
         self.frame.colour.as_flattened()
     }
 
-    /// Returns the problems that were found in the model and the shot. The frames of a turntable or sheet have none.
+    /// Returns the problems with the shot, and those [found in the model](crate::Model::warnings) so far.
+    ///
+    /// The frames of a turntable or sheet have none.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }

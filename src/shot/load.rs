@@ -109,6 +109,6 @@ fn read_model_file(path: &Path, store: &Store) -> Result<Vec<u8>> {
 
 fn archive_is_not_a_model(archive: &Archive) -> Error {
     let member = archive.names().into_iter().find(|name| formats::has_model_extension(Path::new(name)));
-    let example = archive.path().join(member.as_deref().unwrap_or("units/a.mdx"));
+    let example = archive.path().join(member.as_deref().unwrap_or("FOLDER/MODEL"));
     Error::unsupported(format!("this is an archive: name one of its models, as in {}", example.display()))
 }

@@ -216,7 +216,8 @@ pub trait Options: Default + PartialEq + 'static {
     /// Sets an option as `--name=value` would.
     fn set_by_name(&mut self, name: &str, value: &str) -> Result<&mut Self> {
         let unknown = || spelling::unknown("option", name, Self::TABLE.iter().map(|option| option.info.name));
-        Self::find(name).ok_or_else(unknown)?.apply(self, value.as_ref())?;
+        let option = Self::find(name).ok_or_else(unknown)?;
+        option.apply(self, value.as_ref()).map_err(|error| error.context(format!("`{name}`")))?;
         Ok(self)
     }
 

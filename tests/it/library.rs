@@ -185,7 +185,7 @@ fn an_invalid_typed_value_is_reported_with_its_option_when_it_is_used() {
         ("`aa`", model.render_with(&shot.clone().aa(3).size(4, 4)).unwrap_err()),
         ("`size`", model.render_with(&shot.clone().size(0, 4)).unwrap_err()),
         ("`disable-rule`", model.explain(&shot.clone().disable_rule("no.such-rule"), None).unwrap_err()),
-        ("`eye`", model.render_with(&face_on().yaw(10.0)).unwrap_err()),
+        ("`eye`", model.render_with(face_on().set("yaw", "10").unwrap()).unwrap_err()),
         ("`fps`", model.turntable(&shot, &TurntableOptions::default().fps(0.0)).unwrap_err()),
         ("`directions`", Sheet::render(&[&model], &shot, &SheetOptions::default().directions(0)).unwrap_err()),
         ("one model", Sheet::render(&[], &shot, &SheetOptions::default()).unwrap_err()),
@@ -197,6 +197,22 @@ fn an_invalid_typed_value_is_reported_with_its_option_when_it_is_used() {
     assert_eq!(model.render_with(&shot.clone().size(100_000, 1)).unwrap_err().kind(), ErrorKind::Limit);
     let endless = TurntableOptions::default().frames(10_000);
     assert_eq!(model.turntable(&shot.size(4096, 4096), &endless).unwrap_err().kind(), ErrorKind::Limit);
+}
+
+#[test]
+fn the_later_of_two_ways_to_place_the_camera_wins() {
+    let eye = [1.0, 2.0, 3.0];
+    let exact = Shot::default().eye(eye).target([0.0; 3]).up([0.0, 1.0, 0.0]);
+    assert_eq!(exact.clone().view(View::Top), Shot::default().view(View::Top));
+    assert_eq!(exact.clone().yaw(10.0), Shot::default().yaw(10.0));
+    assert_eq!(exact.pitch(10.0), Shot::default().pitch(10.0));
+    assert_eq!(Shot::default().view(View::Top).yaw(10.0).pitch(5.0).eye(eye), Shot::default().eye(eye));
+}
+
+#[test]
+fn set_names_the_option_that_it_refuses() {
+    let error = Shot::default().set("pitch", "91").unwrap_err();
+    assert!(error.to_string().starts_with("`pitch`: "), "{error}");
 }
 
 #[test]

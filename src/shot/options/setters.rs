@@ -42,25 +42,26 @@ impl Shot {
         self.with(&table::BACKGROUND, rgb.into().map_or_else(|| "transparent".to_owned(), hex))
     }
 
-    /// Chooses a named camera.
+    /// Chooses a named camera, in place of an earlier [`eye`](Shot::eye).
     #[must_use]
     pub fn view(self, view: View) -> Self {
+        let shot = self.without_exact_camera();
         match view {
-            View::Room(group) => self.with(&table::VIEW, format_args!("room:{group}")),
-            _ => self.with(&table::VIEW, view.name()),
+            View::Room(group) => shot.with(&table::VIEW, format_args!("room:{group}")),
+            _ => shot.with(&table::VIEW, view.name()),
         }
     }
 
-    /// Sets the camera's angle around the model: 0 is its front, and 90 its left.
+    /// Sets the camera's angle around the model: 0 is its front, and 90 its left. It replaces an earlier `eye`.
     #[must_use]
     pub fn yaw(self, degrees: f32) -> Self {
-        self.with(&table::YAW, degrees)
+        self.without_exact_camera().with(&table::YAW, degrees)
     }
 
-    /// Sets the camera's angle above the horizon, from -90 to 90.
+    /// Sets the camera's angle above the horizon, from -90 to 90. It replaces an earlier `eye`.
     #[must_use]
     pub fn pitch(self, degrees: f32) -> Self {
-        self.with(&table::PITCH, degrees)
+        self.without_exact_camera().with(&table::PITCH, degrees)
     }
 
     /// Magnifies the picture about its centre.
@@ -69,10 +70,10 @@ impl Shot {
         self.with(&table::ZOOM, factor)
     }
 
-    /// Places the camera exactly, in the model file's coordinates. It conflicts with `view`, `yaw` and `pitch`.
+    /// Places the camera exactly, in the model file's coordinates. It replaces an earlier `view`, `yaw` or `pitch`.
     #[must_use]
     pub fn eye(self, position: [f32; 3]) -> Self {
-        self.with(&table::EYE, vector(position))
+        Self { view: None, yaw: None, pitch: None, ..self }.with(&table::EYE, vector(position))
     }
 
     /// Sets the point that the camera at [`eye`](Shot::eye) looks at. The default is the model's centre.
@@ -222,5 +223,9 @@ impl Shot {
     #[must_use]
     pub fn overlay(self, overlay: Overlay) -> Self {
         self.with(&table::OVERLAY, overlay.name())
+    }
+
+    fn without_exact_camera(self) -> Self {
+        Self { eye: None, target: None, up: None, ..self }
     }
 }
