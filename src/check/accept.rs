@@ -29,8 +29,8 @@ pub struct Accepted {
 impl Goldens<'_> {
     /// Accepts the pictures that did not pass a check.
     ///
-    /// `was_rendered` says whether this run wrote a picture. The verdict cannot tell that, since an unreadable golden is
-    /// an error too, and accepting repairs it.
+    /// `was_rendered` says whether this run wrote a picture. The verdict does not show that: `Error` may mean a failed
+    /// render, which leaves nothing to accept, or an unreadable golden, which accepting replaces.
     pub fn accept(mut self, cases: &[Case], was_rendered: impl Fn(&Path) -> bool, may_prune: bool) -> Result<Accepted> {
         let before = self.manifest.clone();
         let mut accepted = Accepted::default();
@@ -57,11 +57,11 @@ impl Goldens<'_> {
         let mut accepted = Accepted::default();
         let source_manifest = Manifest::read(self.plan, folder)?;
         let tasks: BTreeMap<_, _> = tasks.iter().map(|task| (Path::new(&task.name), task)).collect();
-        // All are read first, so that one damaged download changes nothing.
+        // Every picture is decoded before any golden is written, so that a damaged download changes nothing.
         let mut pictures = Vec::new();
         for name in pictures_in(folder) {
             let Some(task) = find_task(&tasks, &name) else { continue };
-            if source_manifest.as_ref().is_some_and(|manifest| !manifest.made_by.contains_key(&name)) {
+            if source_manifest.as_ref().is_some_and(|manifest| !manifest.picture_versions.contains_key(&name)) {
                 accepted.skipped.push(name);
                 continue;
             }
@@ -82,7 +82,7 @@ impl Goldens<'_> {
             {
                 accepted.unchanged += 1;
             } else {
-                let version = source_manifest.as_ref().map(|manifest| &*manifest.made_by[&name]);
+                let version = source_manifest.as_ref().map(|manifest| &*manifest.picture_versions[&name]);
                 self.write_golden(&name, &file, version, &mut accepted)?;
             }
         }
@@ -90,9 +90,9 @@ impl Goldens<'_> {
         Ok(accepted)
     }
 
-    /// Keeps a golden that passed. If its version was unknown, this one is recorded.
+    /// Keeps a golden that passed. If the manifest has no version for it, the running version is recorded.
     fn keep(&mut self, name: &str, accepted: &mut Accepted) {
-        self.manifest.made_by.entry(name.to_owned()).or_insert_with(|| VERSION.to_owned());
+        self.manifest.picture_versions.entry(name.to_owned()).or_insert_with(|| VERSION.to_owned());
         accepted.unchanged += 1;
     }
 
@@ -101,8 +101,8 @@ impl Goldens<'_> {
         let list = if golden.exists() { &mut accepted.updated } else { &mut accepted.added };
         list.push(name.to_owned());
         match version {
-            Some(version) => self.manifest.made_by.insert(name.to_owned(), version.to_owned()),
-            None => self.manifest.made_by.remove(name),
+            Some(version) => self.manifest.picture_versions.insert(name.to_owned(), version.to_owned()),
+            None => self.manifest.picture_versions.remove(name),
         };
         write_file(&golden, file)
     }
@@ -115,7 +115,7 @@ impl Goldens<'_> {
 
     /// Drops the records of missing goldens, and writes the manifest if it has changed.
     fn save_manifest(mut self, before: &Manifest) -> Result<()> {
-        self.manifest.made_by.retain(|name, _| self.plan.golden.join(name).exists());
+        self.manifest.picture_versions.retain(|name, _| self.plan.golden.join(name).exists());
         if self.manifest == *before { Ok(()) } else { self.manifest.write(self.plan, &self.plan.golden) }
     }
 }

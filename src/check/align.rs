@@ -11,7 +11,7 @@ use crate::scene::{Frame, Rect, Result, Rgba, Size};
 const MAX_SAMPLES: usize = 1024;
 /// A prime step between samples scatters them, so that a wrong offset fails early.
 const SAMPLE_STRIDE: usize = 1_000_003;
-/// How far the search goes beyond the offsets at which the edges of the contents meet, in pixels.
+/// How far the search goes beyond the offsets that line up the edges of the two pictures' contents, in pixels.
 const SEARCH_MARGIN: i32 = 2;
 
 /// A pixel of the smaller picture.
@@ -42,7 +42,8 @@ pub fn align(a: &Frame, b: &Frame) -> Result<[Frame; 2]> {
 
 /// Returns the position of the top left corner of `small` in `large`.
 ///
-/// Every offset at which their contents overlap well is tried, and abandoned once it is worse than the best so far.
+/// A picture's content is the rectangle around all that is not background. The offsets that are tried run from the one
+/// that lines up the contents' top left corners to the one that lines up their bottom right corners.
 fn best_offset(large: &Frame, small: &Frame, background: Rgba) -> IVec2 {
     let content = |frame: &Frame| Rect::around(frame.size, |i| pixel_difference(frame.colour[i], background) > 0);
     let Some(large_content) = content(large) else { return IVec2::ZERO };
@@ -54,6 +55,7 @@ fn best_offset(large: &Frame, small: &Frame, background: Rgba) -> IVec2 {
         Sample { position, colour: pixel_at(small, position, background) }
     };
     let samples: Vec<_> = (0..MAX_SAMPLES.min(area)).map(sample).collect();
+    // This sums the differences at an offset, and gives up once they reach `limit`.
     let cost_below = |offset: IVec2, limit: u32| {
         let mut cost = 0;
         for sample in &samples {

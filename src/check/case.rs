@@ -36,7 +36,7 @@ impl Verdict {
     }
 }
 
-/// The result for one picture.
+/// A test case: the result of comparing one picture.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Case {
     /// The picture's path below the folders that are compared.
@@ -55,14 +55,15 @@ pub struct Case {
     /// The parts and rules under the changed pixels.
     #[serde(rename = "why")]
     pub causes: Option<DifferenceCauses>,
-    /// The version that made the golden, if it is not this one.
-    pub made_by: Option<String>,
+    /// The version of polykiln that made the golden, if it is not the running one.
+    #[serde(rename = "made_by")]
+    pub golden_version: Option<String>,
     /// The rules that the picture was drawn without.
     #[serde(skip)]
     pub disabled_rules: Vec<String>,
     #[serde(skip)]
     pub warnings: Vec<Warning>,
-    /// This picture's part of its job's time.
+    /// The time that its job took, divided equally among the job's pictures.
     #[serde(skip)]
     pub seconds: f64,
     /// The fraction of the worst frame's pixels that changed.
@@ -91,7 +92,7 @@ impl Case {
             levels: 0,
             frame: None,
             causes: None,
-            made_by: None,
+            golden_version: None,
             disabled_rules: Vec::new(),
             warnings: Vec::new(),
             seconds: 0.0,
@@ -106,7 +107,7 @@ impl Case {
         if let Some(causes) = &self.causes {
             lines.extend(causes.lines(max_causes));
         }
-        if let Some(version) = &self.made_by {
+        if let Some(version) = &self.golden_version {
             lines.push(format!(
                 "the golden was made by polykiln {version} and this is {VERSION}, so the upgrade may be the cause"
             ));

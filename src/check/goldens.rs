@@ -68,15 +68,17 @@ impl<'a> Goldens<'a> {
         (report, cases)
     }
 
-    /// Sorts the cases of a run, and records this version beside the pictures that the run wrote.
+    /// Sorts the cases of a run, and writes the output folder's manifest.
+    ///
+    /// The manifest lists the pictures that the run wrote with polykiln's version, which `accept --from` needs.
     ///
     /// After a run of the whole plan, it adds a case for each stale golden.
-    pub fn finish_run(&self, mut cases: Vec<Case>, is_whole: bool) -> Result<Vec<Case>> {
+    pub fn finish_run(&self, mut cases: Vec<Case>, covers_whole_plan: bool) -> Result<Vec<Case>> {
         let written = cases.iter().filter(|case| !matches!(case.result, Verdict::Error | Verdict::Stale));
         let mut manifest = Manifest::default();
-        manifest.made_by.extend(written.map(|case| (case.name.clone(), VERSION.to_owned())));
+        manifest.picture_versions.extend(written.map(|case| (case.name.clone(), VERSION.to_owned())));
         manifest.write(self.plan, &self.plan.out)?;
-        if is_whole {
+        if covers_whole_plan {
             let stale = self.stale_goldens(&cases);
             cases.extend(stale.iter().map(|name| self.stale_case(name)));
         }
@@ -112,6 +114,9 @@ impl<'a> Goldens<'a> {
         case
     }
 
+    /// Compares a picture with its golden, and finds the parts and rules under any changed pixels.
+    ///
+    /// `first_frame` is the index of the file's first frame among all the frames of the task.
     fn compare_and_explain(
         &self,
         name: &str,
@@ -124,26 +129,30 @@ impl<'a> Goldens<'a> {
         if let Some(changes) = changes {
             let still = task.job.product.frame_to_explain(renderer, first_frame + case.frame.unwrap_or(0))?;
             case.disabled_rules = task.job.lead.shot.disabled_rules.iter().cloned().collect();
-            case.causes = still.map(|still| DifferenceCauses::find(&still, &changes.levels)).transpose()?;
+            if let Some(still) = still {
+                case.causes = Some(DifferenceCauses::find(&still, &changes.levels)?);
+            }
         }
         if matches!(case.result, Verdict::Changed | Verdict::SizeChanged) {
-            case.made_by = self.manifest.made_by.get(name).filter(|version| *version != VERSION).cloned();
+            case.golden_version =
+                self.manifest.picture_versions.get(name).filter(|version| *version != VERSION).cloned();
         }
         Ok(case)
     }
 
-    /// Returns the names of the goldens that no case accounts for.
+    /// Returns the names of the goldens that no picture of the run was compared with.
     fn stale_goldens(&self, cases: &[Case]) -> BTreeSet<String> {
         let names: BTreeSet<_> = cases.iter().map(|case| case.name.as_str()).collect();
-        // The case of a failed task may be named after a folder of frames.
+        // A task that failed has one `Case`, named after its output. If that is a folder, it covers every frame inside.
         let has_case = |name: &str| Path::new(name).ancestors().any(|path| names.contains(&*path.to_string_lossy()));
-        // Where the file system ignores letter case, a golden's name may differ in that from its picture's.
+        // On a file system that ignores capitals, the golden `Tank.png` is in use for the picture `tank.png`. Such a file
+        // system is recognised by the golden also existing under its name in upper case.
         let lowercase: BTreeSet<_> = names.iter().map(|name| name.to_lowercase()).collect();
-        let is_alias = |name: &str| {
+        let is_used_with_other_capitals = |name: &str| {
             lowercase.contains(&name.to_lowercase()) && self.plan.golden.join(name.to_uppercase()).exists()
         };
         let mut goldens = self.existing_goldens();
-        goldens.retain(|name| !has_case(name) && !is_alias(name));
+        goldens.retain(|name| !has_case(name) && !is_used_with_other_capitals(name));
         goldens
     }
 
@@ -152,7 +161,7 @@ impl<'a> Goldens<'a> {
     /// Other pictures, such as textures, are not goldens and so are never stale.
     fn existing_goldens(&self) -> BTreeSet<String> {
         let exists = |name: &&String| is_picture(Path::new(name)) && self.plan.golden.join(name).is_file();
-        let mut names: BTreeSet<_> = self.manifest.made_by.keys().filter(exists).cloned().collect();
+        let mut names: BTreeSet<_> = self.manifest.picture_versions.keys().filter(exists).cloned().collect();
         for job in self.plan.job_names() {
             let pictures = pictures_in(&self.plan.golden.join(job)).into_iter().map(|name| format!("{job}/{name}"));
             names.extend(pictures.filter(|name| is_named_like_output(name)));
@@ -161,8 +170,10 @@ impl<'a> Goldens<'a> {
     }
 }
 
-/// Returns whether a name is that of a model, followed by a product's suffix.
+/// Returns whether a picture is named as outputs are: a model's file name and then a product's suffix, as in
+/// `tank.3do.png` or `tank.3do.sheet.png`.
 fn is_named_like_output(name: &str) -> bool {
+    // The plain dot, for a thumbnail, comes last because it matches the other names too.
     let split = [".turntable.", ".sheet.", ".sheet-", "."].iter().find_map(|suffix| name.rsplit_once(suffix));
     split.is_some_and(|(model, _)| formats::has_model_extension(Path::new(model)))
 }

@@ -1,4 +1,4 @@
-//! The small file beside a folder of pictures that says which version made each.
+//! The small file in a folder of pictures that says which version of polykiln made each.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -16,14 +16,16 @@ const FORMAT_VERSION: u32 = 1;
 /// The version of polykiln that made each picture. The file has one picture per line, so that branches merge cleanly.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Manifest {
+    /// The version of the file's format.
     version: u32,
-    #[serde(default)]
-    pub made_by: BTreeMap<String, String>,
+    /// The version of polykiln that made each picture, by the picture's name.
+    #[serde(default, rename = "made_by")]
+    pub picture_versions: BTreeMap<String, String>,
 }
 
 impl Default for Manifest {
     fn default() -> Self {
-        Self { version: FORMAT_VERSION, made_by: BTreeMap::new() }
+        Self { version: FORMAT_VERSION, picture_versions: BTreeMap::new() }
     }
 }
 
@@ -48,7 +50,7 @@ impl Manifest {
             return Err(Error::unsupported("a newer polykiln wrote this manifest: upgrade").in_file(&file));
         }
         // Pruning deletes the files that are listed, so none may be outside the folder.
-        manifest.made_by.retain(|name, _| stays_inside(Path::new(name)));
+        manifest.picture_versions.retain(|name, _| stays_inside(Path::new(name)));
         Ok(Some(manifest))
     }
 

@@ -12,7 +12,9 @@ use crate::farm::{JobReport, PathMapper, Report};
 use crate::scene::{Error, Result};
 
 impl Case {
-    /// Returns the case as a shard's report holds it: an array of the case and three fields that `--report` omits.
+    /// Returns the case as a shard's report holds it: a JSON array of the case and then three of its fields.
+    ///
+    /// The merge needs those fields, but `Case` does not serialise them, since they are not part of `--report`.
     pub fn into_stored(mut self, mapper: &PathMapper) -> Value {
         self.input = self.input.map(|input| mapper.to_portable(Path::new(&input)));
         json!([self, self.disabled_rules, self.seconds, self.changed_fraction])

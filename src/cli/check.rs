@@ -42,7 +42,8 @@ pub struct FinishedCheck<'a> {
     pub plan_file: &'a PlanFileArgs,
     pub report: Report,
     pub cases: Vec<Case>,
-    /// The `--only` globs with which `accept` would make the same pictures, or `None` if it would not.
+    /// The `--only` globs for the `accept` command that is suggested. It is `None` if none can be suggested, because
+    /// `accept` might render other pictures than were checked.
     pub accept_globs: Option<Vec<String>>,
 }
 
@@ -84,7 +85,7 @@ pub fn check(CheckArgs { results, sharding, plan: plan_args }: &CheckArgs) -> Re
     let goldens = Goldens::open(&plan, results.needs_images())?;
     let selection = plan_args.selection();
     let (report, cases) = render_and_compare(&plan_args.run, &goldens, &Vec::from_iter(&tasks));
-    let cases = goldens.finish_run(cases, selection.is_whole())?;
+    let cases = goldens.finish_run(cases, selection.covers_whole_plan())?;
     let globs = selection.globs.iter().map(|glob| glob.text().to_owned()).collect();
     // Shot options on the command line give other pictures than a plain `accept` would make.
     let accept_globs = plan_args.shot.given.is_empty().then_some(globs);
@@ -123,14 +124,14 @@ pub fn accept(AcceptArgs { from, plan: plan_args }: &AcceptArgs) -> Result<Outco
     let accepted = if let Some(folder) = from {
         goldens.accept_from(&tasks, folder)?
     } else {
-        let is_whole = plan_args.selection().is_whole();
+        let covers_whole_plan = plan_args.selection().covers_whole_plan();
         let (report, cases) = render_and_compare(run, &goldens, &Vec::from_iter(&tasks));
-        let cases = goldens.finish_run(cases, is_whole)?;
+        let cases = goldens.finish_run(cases, covers_whole_plan)?;
         write_json(run.report.as_deref(), &report, &cases)?;
         let acceptable_jobs = report.jobs.iter().filter(|job| run.strict_failure(job).is_none());
         let rendered: BTreeSet<_> = acceptable_jobs.flat_map(|job| &job.outputs).map(Path::new).collect();
         outcome = run.outcome(&report.jobs);
-        goldens.accept(&cases, |path| rendered.contains(path), is_whole && outcome == Outcome::Success)?
+        goldens.accept(&cases, |path| rendered.contains(path), covers_whole_plan && outcome == Outcome::Success)?
     };
     if !run.quiet {
         console::write_lines(&summary(&accepted, &plan.golden))?;

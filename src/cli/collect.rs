@@ -20,7 +20,8 @@ use crate::scene::{Error, Result};
 pub struct Arguments {
     #[command(flatten)]
     inputs: InputArgs,
-    /// Folder to copy into. It can then be used in place of the game
+    /// Folder to copy into. The files keep their paths within the game, so --assets or --root can then name this folder
+    /// instead of the game's
     #[arg(short, long, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
@@ -39,7 +40,7 @@ pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
     let (reports, needed) = batch.run_with_results(&members, |member, session| list_files(member, session, &out));
     let mut outcome = run.outcome(&reports);
 
-    // Games ignore letter case, so destinations that differ only in that are one file.
+    // Games ignore letter case, so `A.png` and `a.png` count as the same destination.
     let mut files = BTreeMap::<String, NeededFile>::new();
     for file in needed.into_iter().flatten().collect::<BTreeSet<_>>() {
         let first = files.entry(file.destination.to_string_lossy().to_lowercase()).or_insert_with(|| file.clone());
@@ -70,7 +71,7 @@ pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
         }
     }
     if files.is_empty() {
-        // A plan may name the folder, and git does not keep empty ones.
+        // A plan may list this folder under `assets`, so it must exist in a checkout, and git drops empty folders.
         write_file(&out.join(".gitkeep"), &[])?;
     }
     if let Some(path) = &run.report {

@@ -46,7 +46,9 @@ pub fn json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
     Ok(escaped.into_bytes())
 }
 
-/// Writes a report to a file that is new or of the same kind, or with `-` to standard output.
+/// Writes a report to a file, or to standard output if the path is `-`.
+///
+/// An existing file is replaced only if it is empty or is the same kind of report.
 pub fn write_report(path: &Path, bytes: &[u8]) -> Result<()> {
     if path == Path::new("-") {
         return write(bytes);

@@ -41,10 +41,10 @@ pub struct Arguments {
 
 #[derive(clap::Args)]
 pub struct ToleranceArgs {
-    /// Count a pixel as unchanged when no channel is off by more than this
+    /// Count a pixel as unchanged if none of its channels (0 to 255) differs by more than this
     #[arg(long, value_name = "N", default_value_t = 0)]
     levels: u8,
-    /// Leave a region out of the comparison. Repeatable
+    /// Leave a rectangle out of the comparison, given in pixels from the top left. Repeatable
     #[arg(long, value_name = "X,Y,W,H", value_parser = parse::rect)]
     ignore: Vec<Rect>,
 }

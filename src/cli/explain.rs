@@ -19,10 +19,11 @@ const SHOWN_CAUSES: usize = 12;
 pub struct Arguments {
     /// The model file
     input: PathBuf,
-    /// Show the faces and rules behind this pixel, counted from 0,0 at the top left
+    /// Show the faces that cover this pixel and the draw rules applied to them. 0,0 is the top left
     #[arg(long, value_name = "X,Y", value_parser = |text: &str| parse::integers::<2>(text, "X,Y"))]
     pixel: Option<[usize; 2]>,
-    /// Name the parts and rules under the pixels that differ from this picture
+    /// Compare the render with this picture, and name the model's parts and the draw rules at the pixels that differ.
+    /// Exits with code 1 if any do
     #[arg(long, value_name = "PICTURE")]
     against: Option<PathBuf>,
     #[command(flatten)]
@@ -52,9 +53,11 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     })
 }
 
+/// Formats a colour as `rrggbb`, followed by its alpha unless it is opaque.
 fn hex(colour: Rgba) -> String {
-    let alpha = if colour[3] == 255 { String::new() } else { format!(" at alpha {}", colour[3]) };
-    format!("{:06x}{alpha}", u32::from_be_bytes(colour) >> 8)
+    let [red, green, blue, alpha] = colour;
+    let suffix = if alpha == 255 { String::new() } else { format!(" at alpha {alpha}") };
+    format!("{red:02x}{green:02x}{blue:02x}{suffix}")
 }
 
 fn lines(explanation: &Explanation) -> Vec<String> {

@@ -102,13 +102,17 @@ fn plain_text(value: &Value) -> String {
 /// Returns a line for each part, indented by its depth in the hierarchy.
 fn part_tree(info: &Info) -> Vec<String> {
     const MAX_INDENT: usize = 16;
-    // Each part has a list of its children, and one more list holds the roots.
-    let mut children = vec![Vec::new(); info.parts.len() + 1];
+    let mut children = vec![Vec::new(); info.parts.len()];
+    let mut roots = Vec::new();
+    // The lists are built in reverse, so that the stack gives the parts back in their order.
     for (index, part) in info.parts.iter().enumerate().rev() {
-        children[part.parent.unwrap_or(usize::MAX).min(info.parts.len())].push(index);
+        match part.parent.and_then(|parent| children.get_mut(parent)) {
+            Some(siblings) => siblings.push(index),
+            None => roots.push(index),
+        }
     }
     let mut rows = Vec::new();
-    let mut stack = Vec::from_iter(children[info.parts.len()].iter().map(|&root| (root, 0)));
+    let mut stack = Vec::from_iter(roots.iter().map(|&root| (root, 0)));
     while let Some((index, depth)) = stack.pop() {
         let part = &info.parts[index];
         let name = if part.name.is_empty() { "(unnamed)" } else { &part.name };

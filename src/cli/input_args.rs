@@ -25,6 +25,7 @@ impl InputArgs {
     /// Finds the inputs, and fails if there are none. The folder `out` is not searched.
     pub fn search(self, out: &Path) -> Result<Vec<Input>> {
         let Self { inputs: mut patterns, files_from, exclude } = self;
+        // `--ortho` takes its value only after `=`, so in `--ortho 5` the 5 arrives here as an input.
         let is_stray_number = |input: &&str| input.parse::<f64>().is_ok() && !Path::new(input).exists();
         if let Some(number) = patterns.iter().filter_map(|input| input.to_str()).find(is_stray_number) {
             return Err(Error::invalid_option(format!(

@@ -26,7 +26,9 @@ pub struct ManArgs {
     out: Option<PathBuf>,
 }
 
-/// Tells clap the values of a command's options. Their parsers are plain functions, so it would offer files for all.
+/// Tells clap which values to complete for a command's options.
+///
+/// It cannot learn them from the parsers, which are plain functions, and would complete file names for every option.
 fn add_completions(command: Command) -> Command {
     let mut options = Shot::table();
     if let Some(product) = PRODUCTS.iter().find(|product| product.name == command.get_name()) {

@@ -54,7 +54,7 @@ enum Command {
     Rules(rules::Arguments),
     /// Create a plan (polykiln.toml) for the models in a folder
     Init(init::Arguments),
-    /// Render a plan, skipping what is up to date
+    /// Render the pictures that a plan (polykiln.toml) lists, skipping those that are up to date
     Run(run::Arguments),
     /// Combine the results of a run or check that was split with --shard
     Merge(merge::Arguments),
@@ -65,7 +65,7 @@ enum Command {
     /// Render a plan and compare the pictures with the accepted ones (goldens)
     #[command(after_help = "Example: polykiln check --only armcom --html report.html")]
     Check(check::CheckArgs),
-    /// Save a plan's new and changed pictures as its goldens
+    /// Save a plan's new and changed pictures as the accepted ones (goldens)
     Accept(check::AcceptArgs),
     /// Compare two pictures, or two folders of them
     Diff(diff::Arguments),
@@ -117,7 +117,7 @@ pub fn main() -> std::process::ExitCode {
         Command::Merge(arguments) => merge::run(&arguments),
         Command::Submit(arguments) => {
             let matches = matches.subcommand().map_or(&matches, |(_, submit_matches)| submit_matches);
-            submit::run(&arguments, &submit::CommandLine { matches, program: &commands })
+            submit::run(&arguments, &submit::CommandLine { matches, definition: &commands })
         }
         Command::Collect(arguments) => collect::run(arguments),
         Command::Check(arguments) => check::check(&arguments),

@@ -14,7 +14,10 @@ use crate::shot::{OptionValues, Shot};
 pub fn argument(option: &'static dyn AnyOption) -> Arg {
     let info = option.info();
     let help = match info.env {
-        Some(variable) => format!("{} [outside plans, also read from: {variable}]", info.help),
+        Some(variable) => format!(
+            "{} [commands without a plan also search the paths in the environment variable {variable}]",
+            info.help
+        ),
         None => info.help.to_owned(),
     };
     let mut argument = Arg::new(info.name).long(info.name).help(help);
@@ -31,7 +34,7 @@ pub fn argument(option: &'static dyn AnyOption) -> Arg {
 
     let is_text = matches!(info.value_kind, ValueKind::Text { .. } | ValueKind::Setting);
     argument = if is_text {
-        // Checking the value here, as well as later, makes clap word the error like all its others.
+        // The value is parsed again when the options are built. Checking it here gives an error in clap's usual form.
         let check = move |text: String| option.check(text.as_ref()).map(|()| OsString::from(text));
         argument.value_parser(StringValueParser::new().try_map(check))
     } else {

@@ -61,7 +61,7 @@ impl PlanArgs {
         Selection { globs: self.only.clone() }
     }
 
-    /// Starts the threads, and returns the plan and its selected tasks, of all shards.
+    /// Starts the threads, and returns the plan and the tasks that `--only` selects. `--shard` is not applied yet.
     pub fn load(&self, sharding: &ShardArgs) -> Result<(Plan, Vec<Task>)> {
         self.run.start_threads()?;
         let plan = self.file.load()?;

@@ -157,7 +157,8 @@ fn output_paths(product: &dyn Product, inputs: &[Input], out: &Path) -> Result<V
 
 /// Returns whether `-o` names a file, not a folder.
 ///
-/// A picture's extension means a file. With one job any extension does, since desktop thumbnailers choose their own.
+/// A picture's extension means a file. With one job any extension does, since a file manager that asks for a
+/// thumbnail may give the file any extension.
 fn names_a_file(out: &Path, has_one_job: bool) -> Result<bool> {
     if out.is_dir() || out.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
         return Ok(false);
@@ -171,7 +172,7 @@ fn names_a_file(out: &Path, has_one_job: bool) -> Result<bool> {
 }
 
 fn note_leftovers(mut files: Vec<PathBuf>, product_name: &str, report_file: Option<&Path>) {
-    // The report may be named like an atlas file.
+    // The file of `--report` may be named like an atlas file, but this run wrote it, so it is no leftover.
     if let Some(report_file) = report_file.map(normalised) {
         files.retain(|file| normalised(file) != report_file);
     }

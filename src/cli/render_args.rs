@@ -29,7 +29,8 @@ pub struct RenderCommand {
 pub struct CommonArgs {
     #[command(flatten)]
     pub inputs: InputArgs,
-    /// Output folder, whose layout mirrors the inputs. For one model it may be a file, or - for standard output
+    /// Output folder, which gets the same subfolders as the inputs. For one model it may be a file, or - for standard
+    /// output
     #[arg(short, long, value_name = "PATH", default_value = "out")]
     pub out: PathBuf,
     /// Also write a web page that shows the results, and works offline

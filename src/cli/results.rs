@@ -52,7 +52,7 @@ impl ResultArgs {
     fn summary(&self, results: &Results<'_>) -> Vec<String> {
         let mut lines = Vec::new();
         for case in results.failures().take(SHOWN_CASES) {
-            // A model's error was printed when it happened.
+            // An error that starts with the model's path was already printed while the model was rendered.
             if case.result == Verdict::Error && case.input.as_ref().is_some_and(|input| case.detail.starts_with(input))
             {
                 continue;

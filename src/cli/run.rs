@@ -146,7 +146,7 @@ pub fn run(Arguments { html, dry_run, sharding, plan: plan_args, cache: cache_ar
     }
     let outcome = batch.finish(&report, &plan.out)?;
     let Some(shard) = sharding.shard else { return Ok(outcome) };
-    // A shard that finishes succeeds. `merge` gives the outcome of the whole run.
+    // A shard exits with success even if some of its models failed. `merge` gives the outcome of the whole run.
     ShardReport::new(shard, plan_args.run_identity(&plan, &all_tasks, RunKind::Run), &report, &mapper)
         .write(&plan.out)?;
     Ok(Outcome::Success)

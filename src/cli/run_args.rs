@@ -16,7 +16,7 @@ pub struct RunArgs {
     /// Number of threads [default: one per core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroU16>,
-    /// Size of the shared texture and archive cache, such as 2G [default: 512M]
+    /// Memory for keeping textures and archives that several models use, such as 2G [default: 512M]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory: Option<usize>,
     /// Give up on a model that takes longer than this
@@ -25,10 +25,10 @@ pub struct RunArgs {
     /// Exit with code 1 if there is any warning
     #[arg(long)]
     pub strict: bool,
-    /// Ignore this kind of warning, such as missing-texture
+    /// Neither print this kind of warning, such as missing-texture, nor count it for --strict. Repeatable
     #[arg(long, value_name = "KIND", value_delimiter = ',')]
     allow: Vec<WarningKind>,
-    /// Print only what makes the run fail
+    /// Print no progress, summary or warnings. Errors, failed checks and warnings under --strict are still printed
     #[arg(short, long)]
     pub quiet: bool,
     /// Write each model's result to a JSON file
@@ -42,7 +42,8 @@ fn parse_size(text: &str) -> Result<usize> {
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let power = ["K", "M", "G", "T"].iter().position(|&known| known == unit.trim_end_matches(['B', 'I']));
     let power = power.ok_or_else(|| Error::invalid_option("expected a size with its unit, such as 512M or 2G"))?;
-    Ok((parse::number_in(number, 0.0..=1e6)? * (1u64 << (10 * power + 10)) as f64) as usize)
+    let unit_bytes = 1024u64 << (10 * power);
+    Ok((parse::number_in(number, 0.0..=1e6)? * unit_bytes as f64) as usize)
 }
 
 fn parse_seconds(text: &str) -> Result<Duration> {

@@ -26,7 +26,7 @@ use super::{Outcome, console};
 enum Engine {
     /// Queue a job array, and a job that merges its results
     Slurm,
-    /// Write an Open Job Description bundle
+    /// Write an Open Job Description bundle: a folder that AWS Deadline Cloud or `openjd run` can run
     Openjd,
 }
 
@@ -35,7 +35,7 @@ pub struct Arguments {
     /// The job scheduler
     #[arg(long)]
     engine: Engine,
-    /// Number of parts to split the plan into
+    /// Number of parts (shards) to split the plan into. Each runs as a separate task
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=shard::MAX_SHARDS as i64))]
     shards: u32,
     /// Compare the pictures with the goldens, as `check` does
@@ -53,7 +53,7 @@ pub struct Arguments {
     /// For slurm, exit as soon as the jobs are queued
     #[arg(long)]
     no_wait: bool,
-    /// For slurm, keep the last list of inputs, and run only the shards that did not finish
+    /// For slurm, continue the last submission: use its list of models, and run only the shards that did not finish
     #[arg(long)]
     resume: bool,
     #[command(flatten)]
@@ -73,21 +73,22 @@ const CACHE_OPTIONS: [&str; 3] = ["cache-dir", "no-cache", "prune"];
 /// The options that `submit` acts on itself, and never passes on.
 const SUBMIT_OPTIONS: [&str; 2] = ["out", "dry-run"];
 
-/// The arguments of `submit` as they were typed.
+/// The arguments of `submit` as the user gave them.
 pub struct CommandLine<'a> {
     pub matches: &'a ArgMatches,
     /// The definition of all of polykiln's commands.
-    pub program: &'a Command,
+    pub definition: &'a Command,
 }
 
 impl CommandLine<'_> {
-    /// Returns the typed options that another command accepts too, except for the excluded ones.
+    /// Returns the options that the user gave and that `command` accepts too, except for the excluded ones.
     fn forwarded_options(&self, command: &str, excluded: &[&str]) -> Vec<OsString> {
         let mut options = Vec::new();
-        for argument in self.program.find_subcommand(command).into_iter().flat_map(Command::get_arguments) {
+        let Some(subcommand) = self.definition.find_subcommand(command) else { return options };
+        for argument in subcommand.get_arguments() {
             let id = argument.get_id().as_str();
             let Some(name) = argument.get_long() else { continue };
-            if excluded.contains(&name) || SUBMIT_OPTIONS.contains(&name) || !self.was_typed(id) {
+            if excluded.contains(&name) || SUBMIT_OPTIONS.contains(&name) || !self.was_given(id) {
                 continue;
             }
             for value in self.matches.get_raw(id).into_iter().flatten() {
@@ -98,7 +99,8 @@ impl CommandLine<'_> {
         options
     }
 
-    fn was_typed(&self, id: &str) -> bool {
+    /// Returns whether an option is on the command line, as opposed to having its default or being unknown to `submit`.
+    fn was_given(&self, id: &str) -> bool {
         self.matches.ids().any(|known| known == id) && self.matches.value_source(id) == Some(ValueSource::CommandLine)
     }
 
@@ -106,14 +108,17 @@ impl CommandLine<'_> {
     fn bundle_options(&self, command: &str) -> Result<Vec<String>> {
         let search_paths =
             Shot::TABLE.iter().map(|option| &option.info).filter(|info| info.value_kind == ValueKind::SearchPath);
-        let unsupported: Vec<_> =
-            search_paths.map(|info| info.name).chain(MERGE_OPTIONS).chain(CACHE_OPTIONS).collect();
+        let unsupported = search_paths.map(|info| info.name).chain(MERGE_OPTIONS).chain(CACHE_OPTIONS);
         let options = self.forwarded_options(command, &[]);
-        if options != self.forwarded_options(command, &unsupported) {
-            return Err(Error::invalid_option(
-                "a bundle knows only the plan's folder and the output folder: put `root` and `assets` in the plan. \
-                 It has no cache, and always writes report.json and index.html",
-            ));
+        for name in unsupported {
+            let is_forwarded = self.forwarded_options(command, &[name]) != options;
+            if is_forwarded {
+                return Err(Error::invalid_option(format!(
+                    "--{name} cannot be used with --engine openjd, since a bundle knows only the plan's folder and the \
+                     output folder: put `root` and `assets` in the plan. It has no cache, and always writes report.json \
+                     and index.html"
+                )));
+            }
         }
         Ok(options.iter().map(|option| option.to_string_lossy().into_owned()).collect())
     }

@@ -35,6 +35,11 @@ impl<'a> RuleLog<'a> {
         applies
     }
 
+    /// Records a rule if `condition` holds and the rule is on. It is for rules that take effect elsewhere.
+    pub fn record_if(&mut self, rule: &'static Rule, condition: bool) {
+        self.apply_if(rule, condition);
+    }
+
     /// Records a rule that is already known to have been applied.
     pub fn record(&mut self, rule: &'static Rule) {
         if !self.applied.iter().any(|known| known.id == rule.id) {

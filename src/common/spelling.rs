@@ -1,4 +1,4 @@
-//! Matching of typed names, with suggestions for mistakes.
+//! Matching of the names that users give, with suggestions for mistakes.
 
 use crate::scene::Error;
 
@@ -8,11 +8,11 @@ use crate::scene::Error;
 pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
     const MAX_LISTED: usize = 12;
     let known: Vec<&str> = known.into_iter().collect();
-    let typed = name.to_lowercase();
+    let given = name.to_lowercase();
     let similarity = |candidate: &str| {
         let candidate = candidate.to_lowercase();
         let without_prefix = candidate.split_once('.').map_or(&*candidate, |(_, rest)| rest);
-        strsim::jaro_winkler(&typed, &candidate).max(strsim::jaro_winkler(&typed, without_prefix))
+        strsim::jaro_winkler(&given, &candidate).max(strsim::jaro_winkler(&given, without_prefix))
     };
     let nearest = known.iter().rev().map(|name| (similarity(name), name)).max_by(|a, b| a.0.total_cmp(&b.0));
     let hint = match nearest {

@@ -32,7 +32,7 @@ pub fn list_files(member: &Member, session: &Session, out: &Path) -> (JobReport,
 
 /// Returns the files that a model needs. With `--assets`, it returns only those found there.
 fn needed_files(renderer: &Renderer, input: &Input) -> Result<Vec<NeededFile>> {
-    // WMO groups, textures and animation files are loaded lazily, so use everything once.
+    // WMO groups, textures and animation files are loaded lazily, so describe, pose and draw the model to load them.
     let model = renderer.model();
     let description = model.describe();
     for clip in 0..model.clip_names().len() {
@@ -52,7 +52,7 @@ fn needed_files(renderer: &Renderer, input: &Input) -> Result<Vec<NeededFile>> {
 
     let mut files = Vec::new();
     for source in sources {
-        // A relative path has no `./` when the user typed it, and may have one when it was found.
+        // A relative path has no `./` when the user gave it, and may have one when it was found.
         let dotted = Path::new(".").join(&source);
         let locate = |path| renderer.assets().locate(path).filter(|found| stays_inside(found.relative));
         let Some(found) = locate(&source).or_else(|| locate(&dotted)) else { continue };
@@ -61,7 +61,7 @@ fn needed_files(renderer: &Renderer, input: &Input) -> Result<Vec<NeededFile>> {
             continue;
         }
         let destination = match root.strip_prefix(search_base) {
-            // Roots that lie side by side in the searched folder keep their own subfolders.
+            // The searched folder may hold several games. Each keeps its subfolder, so that their files do not collide.
             Ok(subfolder) if asset_roots.is_empty() && root.is_dir() => subfolder.join(found.relative),
             _ => found.relative.to_owned(),
         };

@@ -1,4 +1,4 @@
-//! Refuses to overwrite files that polykiln did not make, so that a slip on the command line costs no model or plan.
+//! Refuses to overwrite files that polykiln did not make, so that a wrong argument cannot destroy a model or plan.
 
 use std::path::Path;
 
@@ -12,11 +12,11 @@ use crate::shot::Renderer;
 #[derive(PartialEq)]
 enum TextKind {
     Page,
-    /// Another program's JUnit file cannot be told from ours.
+    /// Any JUnit file, since those of polykiln have no mark that sets them apart.
     JUnit,
     Report,
     JsonAtlas,
-    /// Another program's `SpriteFrames` resource cannot be told from ours.
+    /// Any `SpriteFrames` resource, since those of polykiln have no mark that sets them apart.
     GodotAtlas,
 }
 

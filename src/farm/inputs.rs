@@ -17,7 +17,7 @@ use crate::scene::{Error, Result};
 pub struct Input {
     /// Its path from the working folder.
     pub path: PathBuf,
-    /// Its path below the search's base, which outputs mirror.
+    /// Its path below the search's base folder. Its outputs get the same path below the output folder.
     pub relative: PathBuf,
     /// Why it cannot be rendered, if the search already knows.
     pub error: Option<Error>,
@@ -47,7 +47,8 @@ impl Search {
         let mut common_base: Option<PathBuf> = None;
         for pattern in &self.patterns {
             let Expansion { base, found } = self.expand(pattern, &walker)?;
-            // A mistyped path must not move the outputs of the others.
+            // A pattern that found no model, such as a misspelt path, is left out of the common base. Otherwise it
+            // would change the output paths of all the other models.
             if found.iter().any(|found| found.error.is_none()) {
                 let base = normalised(&base);
                 common_base = Some(common_prefix(common_base.as_ref().unwrap_or(&base), &base));
@@ -65,6 +66,7 @@ impl Search {
         Ok(by_absolute_path.into_iter().map(to_input).collect())
     }
 
+    /// Finds the models of one pattern: a file, a folder, an archive, a path into an archive, or a glob.
     fn expand(&self, pattern: &Path, walker: &Walker) -> Result<Expansion> {
         let is_in_archive = pattern.ancestors().skip(1).any(Path::is_file);
         let first_wildcard = pattern.ancestors().filter(|path| ends_in_wildcard(path)).last();
@@ -147,7 +149,7 @@ impl Walker {
     fn walk(&self, base: &Path, glob: Option<&Glob>) -> Vec<Found> {
         let start = if base.as_os_str().is_empty() { Path::new(".") } else { base };
         let from_base = |path: &Path| base.join(path.strip_prefix(start).unwrap_or(path));
-        // A folder that the glob matches is searched like one that was named.
+        // If the glob matches a folder, every model below that folder is wanted.
         let is_wanted =
             |path: &Path| glob.is_none_or(|glob| glob.matches_start(path.strip_prefix(start).unwrap_or(path)));
         let probe = self.probe.for_glob(glob);
@@ -173,7 +175,8 @@ impl Walker {
                     }
                 }
                 Err(error) => {
-                    // An unreadable folder can hide models, and a dangling link may be named like one.
+                    // Only errors that may cost a model are reported: a denied permission, or a broken link that is
+                    // named like a model.
                     if let Some(path) = error.path().map(Path::to_owned)
                         && let Some(cause) = error.into_io_error()
                         && (cause.kind() == std::io::ErrorKind::PermissionDenied

@@ -1,4 +1,6 @@
-//! Finds the files that an earlier output of the same name left behind, which an engine would take for part of the new.
+//! Finds the files that remain from an earlier output of the same name, such as a page that a sheet no longer needs.
+//!
+//! A game engine could mistake them for part of the new output.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -9,7 +11,7 @@ use super::{Job, Report, Status};
 use crate::assets::has_extension;
 use crate::output::product::FileSet;
 
-/// Returns the files that are named like members of the sets just written, but are not among them.
+/// Returns the files that are named as if the jobs had written them, but that this run did not write.
 pub fn leftovers(jobs: &[Job], file_set: &FileSet, report: &Report) -> Vec<PathBuf> {
     let outputs = report.jobs.iter().filter(|job| job.status == Status::Ok).flat_map(|job| &job.outputs);
     let written: BTreeSet<&Path> = outputs.map(Path::new).collect();

@@ -20,7 +20,9 @@ impl<W: Workload> Workload for &W {
     }
 }
 
-/// Sets the number of threads for the rest of the process. The caller is one of them, so its freed memory is reused.
+/// Sets the number of threads for the rest of the process.
+///
+/// The calling thread is one of them, so that jobs can reuse the memory that it has freed.
 pub fn use_threads(count: usize) -> Result<()> {
     let builder = rayon::ThreadPoolBuilder::new().num_threads(count).use_current_thread();
     builder.build_global().map_err(|error| Error::limit(format!("cannot start {count} threads: {error}")))
@@ -37,17 +39,19 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync)
 
 /// Does the same as [`in_parallel`], but starts the largest jobs first, so that none is left to run alone at the end.
 ///
-/// Jobs of about the same size keep their order, since neighbours share textures.
+/// Jobs of about the same size keep their order, since neighbouring models tend to use the same cached textures.
 pub fn largest_first<J: Workload, R: Send>(jobs: &[J], work: impl Fn(&J) -> R + Sync) -> Vec<R> {
     if jobs.len() < 2 {
         return jobs.iter().map(work).collect();
     }
+    // The costs in one class are within a factor of four.
     let size_class = |job: &J| job.cost().max(1).ilog2() / 2;
     let mut queue: Vec<_> = (0..jobs.len()).collect();
     queue.sort_by_cached_key(|&index| Reverse(size_class(&jobs[index])));
     let next = AtomicUsize::new(0);
     let results: Mutex<Vec<Option<R>>> = Mutex::new(jobs.iter().map(|_| None).collect());
-    // With work stealing, a thread that waits for a job's frames could start another job meanwhile. A queue avoids that.
+    // Each thread takes one job at a time from the queue. With `par_iter`, a thread that waits for its job's frames could
+    // steal a whole other job, and hold up the first until that one had finished.
     rayon::broadcast(|_| {
         while let Some(&index) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
             let result = work(&jobs[index]);

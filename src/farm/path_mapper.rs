@@ -11,9 +11,9 @@ use super::record::JobRecord;
 use crate::assets::journal::digest;
 use crate::assets::read_file;
 
-/// Replaces the plan's folder in stored errors and warnings, which hold paths as plain text.
+/// The text that stands for the plan's folder in stored errors and warnings, which hold paths as plain text.
 ///
-/// It is part of the formats of cache entries and shard reports.
+/// Cache entries and shard reports contain it, so it must not change.
 const PLAN_DIR_PLACEHOLDER: &str = "\u{1}";
 
 /// Converts between local paths and portable ones, which are relative to the plan's folder and have forward slashes.
@@ -103,6 +103,7 @@ impl PathMapper {
 
 /// Replaces `from` where it starts the text or follows a space.
 fn replace_at_word_starts(text: &str, from: &str, to: &str) -> String {
+    // A space is put in front, and removed again, so that the start of the text is no special case.
     format!(" {text}").replace(&format!(" {from}"), &format!(" {to}")).split_off(1)
 }
 

@@ -95,6 +95,8 @@ impl Probe {
     }
 
     /// Returns a file's format. `read_more` is called if it is named like a model but does not start like one.
+    ///
+    /// A file that only leads to a model ([`Confidence::Alias`]) counts only if the glob asks for its extension.
     fn detect_format(
         &self,
         path: &Path,

@@ -14,6 +14,7 @@ use crate::scene::{Error, Result};
 #[derive(Clone, Serialize, Deserialize)]
 pub struct JobRecord {
     pub(super) report: JobReport,
+    /// The digest of each of `report.outputs`. It is empty for a file that could not be read, and so matches none.
     pub(super) digests: Vec<String>,
 }
 

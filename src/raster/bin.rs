@@ -12,7 +12,10 @@ use super::project::{self, NEEDS_CLIPPING, ScreenVertices, VertexBuffer, Viewpor
 use super::setup::{Triangles, sample_span};
 use crate::scene::{Cull, Draw, DrawList, Mesh, View};
 
-/// The flag of a bin entry that is an index into [`Geometry::clipped`] instead of a mesh's triangles.
+/// The bit that marks a bin entry as a clipped triangle.
+///
+/// With it, the entry's other bits are an index into [`Geometry::clipped`]. Without it, the entry is an index into the
+/// triangles of the draw's mesh.
 pub const CLIPPED: u32 = 1 << 31;
 
 /// The number of triangles whose vertices are fetched before any is tested, so that the fetches overlap.
@@ -33,11 +36,22 @@ struct Run {
     start: usize,
 }
 
+/// The triangles of one draw that reach a tile.
+pub struct BinnedDraw<'a> {
+    /// The index of the draw in the draw list.
+    pub draw_index: usize,
+    /// An entry for each triangle. See [`CLIPPED`].
+    pub entries: &'a [u32],
+}
+
 impl Bin {
-    /// Returns the index and the entries of each draw that reaches the tile.
-    pub fn runs(&self) -> impl Iterator<Item = (usize, &[u32])> {
+    /// Returns the draws that reach the tile, in draw order.
+    pub fn draws(&self) -> impl Iterator<Item = BinnedDraw<'_>> {
         let ends = self.runs.iter().skip(1).map(|run| run.start).chain([self.entries.len()]);
-        self.runs.iter().zip(ends).map(|(run, end)| (run.draw as usize, &self.entries[run.start..end]))
+        self.runs
+            .iter()
+            .zip(ends)
+            .map(|(run, end)| BinnedDraw { draw_index: run.draw as usize, entries: &self.entries[run.start..end] })
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use glam::Mat3;
 
 use super::aov::{AovBuffers, MergedBatch, MeshNormals};
 use super::batch::{BATCH_BLOCKS, BATCH_TRIANGLES, Equations, Fragments, STRIDE, TileBuffer};
-use super::bin::Geometry;
+use super::bin::{BinnedDraw, Geometry};
 use super::gather::VertexBatch;
 use super::grid::{BLOCK_ROWS, Samples, TILE_SIZE};
 use super::lanes::Lanes;
@@ -126,7 +126,7 @@ fn draw_tile<S: Simd, const N: usize>(
 
     let origin = tile.map(|index| index * TILE_SIZE);
     let mut touched = BlockRange::EMPTY;
-    for (draw_index, entries) in context.geometry.bin(tile).runs() {
+    for BinnedDraw { draw_index, entries } in context.geometry.bin(tile).draws() {
         let mesh = context.list.draws[draw_index].mesh;
         let triangles = &context.list.meshes[mesh].triangles;
         let vertices = context.geometry.screen_vertices(context.list, mesh);

@@ -73,9 +73,9 @@ fn sample_clip(renderer: &Renderer, options: &SheetOptions, name: String, index:
 fn requested_clips(renderer: &Renderer) -> Vec<NamedClip> {
     let model = renderer.model();
     let mut requested = Vec::new();
-    for typed in renderer.shot.clip.iter().flat_map(|list| list.split(',')).map(str::trim) {
-        let wanted = renderer.shot.resolve_clip_alias(typed);
-        let matches = matching_clips(model, typed, wanted);
+    for written in renderer.shot.clip.iter().flat_map(|list| list.split(',')).map(str::trim) {
+        let wanted = renderer.shot.resolve_clip_alias(written);
+        let matches = matching_clips(model, written, wanted);
         if matches.is_empty() {
             let message = format!("no clip `{wanted}`, so the sheet lacks it; {}", clips::describe_available(model));
             renderer.warnings.add(WarningKind::Fallback, message);
@@ -92,10 +92,10 @@ fn requested_clips(renderer: &Renderer) -> Vec<NamedClip> {
     requested
 }
 
-/// Returns the clips that match one item of the list. `wanted` is `typed` after a plan's aliases.
+/// Returns the clips that match one item of the list. `wanted` is `written` after a plan's aliases.
 ///
-/// A clip that is asked for by name keeps the typed name, so that models of different games can share names.
-fn matching_clips(model: &dyn Model, typed: &str, wanted: &str) -> Vec<NamedClip> {
+/// A clip that is asked for by name keeps the name as written, so that models of different games can share names.
+fn matching_clips(model: &dyn Model, written: &str, wanted: &str) -> Vec<NamedClip> {
     if wanted.contains(['*', '?'])
         && let Ok(glob) = GlobBuilder::new(wanted).case_insensitive(true).build()
     {
@@ -106,10 +106,10 @@ fn matching_clips(model: &dyn Model, typed: &str, wanted: &str) -> Vec<NamedClip
             .collect();
     }
     let Some(selection) = clips::find(model, wanted) else { return Vec::new() };
-    if typed == clips::REST_POSE || typed.parse::<usize>().is_ok() {
+    if written == clips::REST_POSE || written.parse::<usize>().is_ok() {
         vec![NamedClip::with_model_name(model, selection)]
     } else {
-        vec![NamedClip { name: slug(typed), selection }]
+        vec![NamedClip { name: slug(written), selection }]
     }
 }
 

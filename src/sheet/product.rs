@@ -26,13 +26,14 @@ pub static PRODUCT: ProductType = ProductType {
             RewordedOption {
                 option: &SIZE.info,
                 value_name: "N|WxH",
-                help: "Size of each frame's cell in pixels, before trimming [default: 128]",
+                help: "Size of each frame in pixels, before its transparent border is trimmed [default: 128]",
             },
             RewordedOption {
                 option: &VIEW.info,
                 value_name: "NAME",
-                help: "Named camera: 2:1, iso, three-quarter, front, back, left, right, top or game \
-                       [default: from the front, 30 degrees above the horizon]",
+                help: "Named camera: 2:1 (the dimetric view of many 2D games), iso (isometric), three-quarter, \
+                       front, back, left, right, top or game (Total Annihilation's own view) [default: from the \
+                       front, 30 degrees above the horizon]",
             },
             RewordedOption {
                 option: &CLIP.info,

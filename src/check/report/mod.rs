@@ -57,7 +57,7 @@ impl Results<'_> {
         let mut words = self.accept?.to_vec();
         match case {
             Some(case) if case.result == Verdict::Error => return None,
-            // A stale golden cannot be selected, since only a run of the whole plan prunes.
+            // A stale golden gets no `--only`, since only an `accept` of the whole plan deletes it.
             Some(case) if case.result != Verdict::Stale => {
                 words.push(format!("--only={}", globset::escape(&case.name)))
             }

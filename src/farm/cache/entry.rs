@@ -10,22 +10,27 @@ use crate::farm::record::{JobRecord, RecordedOutput};
 use crate::farm::write::write_file;
 use crate::scene::{Error, Result};
 
+/// The options digest of a task that failed. No real digest is empty, so the entry never matches and the task runs again.
+pub(super) const FAILED_TASK_DIGEST: &str = "";
+
 /// What a task depended on and what it wrote, when it last ran.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Entry {
     pub task: String,
     /// The path from the cache to the plan, since several plans may share a cache.
     pub plan: String,
-    /// The last components of the path of the plan's folder. A search from a root above the plan goes through them.
+    /// The last components of the path of the plan's folder. Lookups from an asset root above the plan contain them.
     #[serde(rename = "way")]
     pub plan_dir_components: Vec<String>,
     pub build: String,
-    /// A digest of the task's options. It is empty if the task failed, so that it runs again.
-    pub options: String,
+    /// A digest of the task's options, or [`FAILED_TASK_DIGEST`].
+    #[serde(rename = "options")]
+    pub options_digest: String,
     pub inputs: Vec<ScopeLookups>,
     pub record: JobRecord,
     /// The files that earlier runs of the task wrote, and the last run did not.
-    pub leftovers: Vec<RecordedOutput>,
+    #[serde(rename = "leftovers")]
+    pub stale_outputs: Vec<RecordedOutput>,
 }
 
 /// The lookups that a task made in one search scope.
@@ -35,8 +40,38 @@ pub(super) struct ScopeLookups {
     pub paths: Vec<String>,
     #[serde(rename = "archives")]
     pub has_archives: bool,
-    /// Each lookup and its answer, which is empty if nothing was found.
-    pub answers: Vec<(Lookup, String)>,
+    pub answers: Vec<AnsweredLookup>,
+}
+
+/// A lookup and the answer that it got. It is stored as a JSON array of the two.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "(Lookup, String)", into = "(Lookup, String)")]
+pub(super) struct AnsweredLookup {
+    pub lookup: Lookup,
+    /// The answer as the journal records it, which is empty if nothing was found.
+    pub answer: String,
+}
+
+impl AnsweredLookup {
+    pub fn not_found(lookup: Lookup) -> Self {
+        Self { lookup, answer: String::new() }
+    }
+
+    pub fn was_found(&self) -> bool {
+        !self.answer.is_empty()
+    }
+}
+
+impl From<(Lookup, String)> for AnsweredLookup {
+    fn from((lookup, answer): (Lookup, String)) -> Self {
+        Self { lookup, answer }
+    }
+}
+
+impl From<AnsweredLookup> for (Lookup, String) {
+    fn from(AnsweredLookup { lookup, answer }: AnsweredLookup) -> Self {
+        (lookup, answer)
+    }
 }
 
 impl Entry {

@@ -18,39 +18,40 @@ use crate::assets::journal::{Answers, Lookup, Scope, digest, replay};
 use crate::assets::{Store, path_components};
 use crate::formats;
 use crate::scene::Result;
-use entry::{Entry, ScopeLookups};
+use entry::{AnsweredLookup, Entry, FAILED_TASK_DIGEST, ScopeLookups};
 pub use miss::CacheMiss;
 use miss::InputChange;
 
 const DEFAULT_FOLDER: &str = ".polykiln-cache";
 /// The name of the subfolder for this layout of the cache.
 const LAYOUT_VERSION: &str = "v1";
+/// The number of folder names that an entry keeps from the end of the plan's folder, to notice a rename.
 const MAX_PLAN_DIR_COMPONENTS: usize = 8;
 
 /// The cache of one plan. Each task has its own file, so runs that share a cache, or are killed, need no lock.
 pub struct Cache<'a> {
-    root: PathBuf,
+    cache_dir: PathBuf,
     /// The folder of this plan's entries.
     entries_dir: PathBuf,
     mapper: &'a PathMapper,
-    /// The path from `root` to the plan.
+    /// The path from `cache_dir` to the plan.
     plan_path: String,
     /// The last components of the path of the plan's folder, in lower case.
     plan_dir_components: Vec<String>,
 }
 
 impl<'a> Cache<'a> {
-    /// Opens the cache in `root`, or else the one beside the plan. Nothing is written yet.
-    pub fn new(root: Option<&Path>, plan: &Plan, mapper: &'a PathMapper) -> Self {
-        let root = root.map_or_else(|| plan.dir().join(DEFAULT_FOLDER), Path::to_owned);
+    /// Opens the cache in `cache_dir`, or else the one beside the plan. Nothing is written yet.
+    pub fn new(cache_dir: Option<&Path>, plan: &Plan, mapper: &'a PathMapper) -> Self {
+        let cache_dir = cache_dir.map_or_else(|| plan.dir().join(DEFAULT_FOLDER), Path::to_owned);
         let components: Vec<_> =
             normalised(plan.dir()).iter().map(|name| name.to_string_lossy().to_lowercase()).collect();
         Self {
-            entries_dir: root.join(LAYOUT_VERSION).join(plan.file.file_stem().unwrap_or_default()),
+            entries_dir: cache_dir.join(LAYOUT_VERSION).join(plan.file.file_stem().unwrap_or_default()),
             mapper,
-            plan_path: slashed(&relative(&plan.file, &root)),
+            plan_path: slashed(&relative(&plan.file, &cache_dir)),
             plan_dir_components: last_items(&components, MAX_PLAN_DIR_COMPONENTS).to_vec(),
-            root,
+            cache_dir,
         }
     }
 
@@ -58,7 +59,7 @@ impl<'a> Cache<'a> {
     pub fn create(&self) -> Result<()> {
         let markers = [(".gitignore", "*\n"), ("CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n")];
         for (name, text) in markers {
-            let file = self.root.join(LAYOUT_VERSION).join(name);
+            let file = self.cache_dir.join(LAYOUT_VERSION).join(name);
             if !file.exists() {
                 write_file(&file, text.as_bytes())
                     .map_err(|error| error.context("give another --cache-dir, or --no-cache"))?;
@@ -75,16 +76,16 @@ impl<'a> Cache<'a> {
     /// Returns the report of an earlier run of the task if it is still valid, or else why the task must run.
     pub fn look_up(&self, task: &Task, store: &Store) -> Result<JobReport, CacheMiss> {
         let file = self.entry_file(&task.name);
-        let inputs_exist = task.job.members().all(|member| member.input.error.is_none());
+        let has_no_input_error = task.job.members().all(|member| member.input.error.is_none());
         let entry = match Entry::read(&file) {
-            Some(entry) if entry.task == task.name && inputs_exist => entry,
+            Some(entry) if entry.task == task.name && has_no_input_error => entry,
             _ if file.exists() => return Err(CacheMiss::DamagedEntry),
             _ => return Err(CacheMiss::NoEntry),
         };
         if entry.build != BUILD {
             return Err(CacheMiss::OtherBuild(entry.build));
         }
-        if entry.options != self.options_digest(task) {
+        if entry.options_digest != self.options_digest(task) {
             return Err(CacheMiss::OptionsChanged);
         }
         for lookups in &entry.inputs {
@@ -96,7 +97,9 @@ impl<'a> Cache<'a> {
         Ok(self.mapper.to_report(entry.record))
     }
 
-    /// Runs a task, and writes its entry last. A task that fails is tried again next time.
+    /// Runs a task, and then writes its entry.
+    ///
+    /// A task that fails after writing some files gets an entry too, so that they can be pruned. It runs again next time.
     pub fn run(&self, task: &Task, session: &Session) -> JobReport {
         let session = session.with_journal();
         let mut report = task.job.run(&session, &write_output);
@@ -112,9 +115,9 @@ impl<'a> Cache<'a> {
             plan: self.plan_path.clone(),
             plan_dir_components: self.plan_dir_components.clone(),
             build: BUILD.to_owned(),
-            options: if has_failed { String::new() } else { self.options_digest(task) },
+            options_digest: if has_failed { FAILED_TASK_DIGEST.to_owned() } else { self.options_digest(task) },
             inputs: journal.into_iter().map(|(scope, answers)| self.portable_lookups(&scope, answers)).collect(),
-            leftovers: Entry::read(&file).map(|previous| leftovers(previous, &record)).unwrap_or_default(),
+            stale_outputs: Entry::read(&file).map(|previous| stale_outputs(previous, &record)).unwrap_or_default(),
             record,
         };
         if let Err(error) = entry.write(&file) {
@@ -126,6 +129,7 @@ impl<'a> Cache<'a> {
 
     fn entry_file(&self, task_name: &str) -> PathBuf {
         let hash = digest(task_name);
+        // The first two digits name a subfolder, so that no folder has too many files.
         self.entries_dir.join(&hash[..2]).join(&hash[2..])
     }
 
@@ -137,7 +141,7 @@ impl<'a> Cache<'a> {
         ScopeLookups {
             paths: scope.paths.iter().map(|path| self.mapper.to_portable(path)).collect(),
             has_archives: scope.has_archives,
-            answers: answers.into_iter().collect(),
+            answers: answers.into_iter().map(AnsweredLookup::from).collect(),
         }
     }
 
@@ -147,14 +151,14 @@ impl<'a> Cache<'a> {
         let scope = Scope { paths, has_archives: lookups.has_archives };
         let renamed = self.lookups_after_rename(lookups, old_plan_dir).ok_or(CacheMiss::PlanDirRenamed)?;
         let expected: Vec<_> = lookups.answers.iter().chain(&renamed).collect();
-        let current = replay(store, &scope, expected.iter().map(|(lookup, _)| lookup), formats::INDEXES);
-        for (lookup, old_answer) in &expected {
-            let new_answer = current.get(lookup);
-            if new_answer != Some(old_answer) {
+        let current = replay(store, &scope, expected.iter().map(|old| &old.lookup), formats::INDEXES);
+        for old in &expected {
+            let new_answer = current.get(&old.lookup);
+            if new_answer != Some(&old.answer) {
                 return Err(CacheMiss::InputChanged(Box::new(InputChange {
                     scope: scope.paths.first().map(|path| path.display().to_string()).unwrap_or_default(),
-                    lookup: lookup.clone(),
-                    was_found: !old_answer.is_empty(),
+                    lookup: old.lookup.clone(),
+                    was_found: old.was_found(),
                     is_found: new_answer.is_some_and(|answer| !answer.is_empty()),
                 })));
             }
@@ -162,47 +166,51 @@ impl<'a> Cache<'a> {
         Ok(())
     }
 
-    /// Returns the extra lookups to verify if the folders between a root and the plan have been renamed.
+    /// Returns the extra lookups to verify if the plan's folder, or one above it, has been renamed since the task ran.
     ///
-    /// What was missing under their old names must be missing under the new ones too. If something was found under the
-    /// old names, the entry is unusable and this returns `None`.
-    fn lookups_after_rename(&self, lookups: &ScopeLookups, old_plan_dir: &[String]) -> Option<Vec<(Lookup, String)>> {
+    /// This matters when an asset root is above the plan, such as `..`, because lookups from there contain the names
+    /// of those folders. If the plan's folder `old` is now `new`, the lookup of `old/a.png` still finds nothing, but the
+    /// task would now look for `new/a.png`. So each lookup that found nothing is repeated with the new names.
+    ///
+    /// Returns `None` if a lookup through a renamed folder found something, since the task must then run again.
+    fn lookups_after_rename(&self, lookups: &ScopeLookups, old_plan_dir: &[String]) -> Option<Vec<AnsweredLookup>> {
         let mut renamed = Vec::new();
         if old_plan_dir == self.plan_dir_components {
             return Some(renamed);
         }
-        let is_above_plan = |root: &&String| root.split('/').all(|component| component == "..");
-        for root in lookups.paths.iter().filter(is_above_plan) {
-            let depth = root.split('/').count();
+        let is_above_plan = |asset_root: &&String| asset_root.split('/').all(|component| component == "..");
+        for asset_root in lookups.paths.iter().filter(is_above_plan) {
+            let depth = asset_root.split('/').count();
             let old_names = last_items(old_plan_dir, depth);
             let new_names = last_items(&self.plan_dir_components, depth);
-            for (lookup, answer) in &lookups.answers {
-                let mut lookup = lookup.clone();
+            for old in &lookups.answers {
+                let mut lookup = old.lookup.clone();
                 let (Lookup::Find(path) | Lookup::HasFolder(path) | Lookup::Files(path, _) | Lookup::Folders(path)) =
                     &mut lookup
                 else {
                     continue;
                 };
                 let components: Vec<_> = path_components(path).into_iter().flatten().map(str::to_lowercase).collect();
+                // This is the number of folders that the lookup goes through on the way down to the plan.
                 let shared = components.iter().zip(old_names).take_while(|(a, b)| a == b).count();
                 if old_names[..shared] == *new_names.get(..shared)? {
                     continue;
                 }
-                if !answer.is_empty() {
+                if old.was_found() {
                     return None;
                 }
                 *path = [&new_names[..shared], &components[shared..]].concat().join("/");
-                renamed.push((lookup, String::new()));
+                renamed.push(AnsweredLookup::not_found(lookup));
             }
         }
         Some(renamed)
     }
 }
 
-/// Returns the files that a task's previous entry knows of, and its new record does not.
-fn leftovers(previous: Entry, record: &JobRecord) -> Vec<RecordedOutput> {
+/// Returns the files that earlier runs of a task wrote, and that the run in `record` did not write again.
+fn stale_outputs(previous: Entry, record: &JobRecord) -> Vec<RecordedOutput> {
     let written: BTreeSet<_> = record.outputs().map(|output| output.name).collect();
-    previous.record.outputs().chain(previous.leftovers).filter(|output| !written.contains(&output.name)).collect()
+    previous.record.outputs().chain(previous.stale_outputs).filter(|output| !written.contains(&output.name)).collect()
 }
 
 fn last_items<T>(items: &[T], count: usize) -> &[T] {

@@ -16,6 +16,7 @@ use crate::scene::Result;
 /// An entry that must be rewritten or deleted.
 struct OutdatedEntry {
     entry: Entry,
+    /// Whether the entry stays, and only loses its stale outputs.
     is_kept: bool,
     stale_outputs: Vec<RecordedOutput>,
 }
@@ -34,7 +35,8 @@ impl Cache<'_> {
     pub fn prune(&self, tasks: &[Task], dry_run: bool) -> Result<Vec<PathBuf>> {
         let Scan { live_outputs, outdated } = self.scan(tasks);
         let out = &self.mapper.out;
-        // Where the file system ignores case, an old name may be that of a new output.
+        // On a file system that ignores letter case, a stale `Tank.png` is the same file as a live `tank.png`. Such a
+        // file system is recognised by the file also existing under its name in upper case.
         let lowercase: BTreeSet<_> = live_outputs.iter().map(|name| name.to_lowercase()).collect();
         let is_live = |name: &str| {
             live_outputs.contains(name)
@@ -67,16 +69,19 @@ impl Cache<'_> {
         Ok(pruned)
     }
 
+    /// Reads every entry of the cache, and sorts its outputs into live and stale ones.
     fn scan(&self, tasks: &[Task]) -> Scan {
         let task_names: BTreeSet<_> = tasks.iter().map(|task| task.name.clone()).collect();
         let mut live_outputs = task_names.clone();
         let mut outdated = Vec::new();
-        for file in WalkDir::new(self.root.join(LAYOUT_VERSION)).min_depth(3).sort_by_file_name().into_iter().flatten()
+        // Entries are three levels down, at `PLAN/XX/REST_OF_HASH`. Those of all plans are read.
+        for file in
+            WalkDir::new(self.cache_dir.join(LAYOUT_VERSION)).min_depth(3).sort_by_file_name().into_iter().flatten()
         {
             let Some(mut entry) = Entry::read(file.path()) else { continue };
             let is_foreign = self.belongs_to_another_plan(file.path(), &entry);
             let is_kept = is_foreign || task_names.contains(&entry.task) || self.is_behind_dangling_link(&entry);
-            let mut stale_outputs = if is_foreign { Vec::new() } else { std::mem::take(&mut entry.leftovers) };
+            let mut stale_outputs = if is_foreign { Vec::new() } else { std::mem::take(&mut entry.stale_outputs) };
             if is_kept {
                 live_outputs.extend(entry.record.outputs().map(|output| output.name));
             } else {
@@ -89,9 +94,10 @@ impl Cache<'_> {
         Scan { live_outputs, outdated }
     }
 
+    /// Returns whether an entry is that of a plan with another name, or of one with this name that exists elsewhere.
     fn belongs_to_another_plan(&self, file: &Path, entry: &Entry) -> bool {
         !file.starts_with(&self.entries_dir)
-            || entry.plan != self.plan_path && normalised(&self.root.join(&entry.plan)).is_file()
+            || entry.plan != self.plan_path && normalised(&self.cache_dir.join(&entry.plan)).is_file()
     }
 
     /// Returns whether the model's path has a broken link, which more likely means an unmounted drive than a deletion.

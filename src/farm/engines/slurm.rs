@@ -134,7 +134,7 @@ impl Submission {
     }
 
     /// Returns an `sbatch` command. The user's options come after the job's name and before `fixed_options`, so they
-    /// can override only the first.
+    /// can override the name but not those options.
     fn sbatch(&self, job_name: &str, fixed_options: Vec<String>, log: &str, script: &str) -> Vec<OsString> {
         let folder = normalised(&self.folder());
         let job_name = format!("--job-name={job_name}");

@@ -114,7 +114,7 @@ impl<'a> Node<'a> {
         self.value.as_array().map_or_else(|| vec![self], |array| array.iter().map(item).collect())
     }
 
-    /// Returns the value as it would be typed on the command line. An array is joined with commas.
+    /// Returns the value as it would be written on the command line. An array is joined with commas.
     pub fn text(self) -> Result<String> {
         match self.value {
             DeValue::String(text) => Ok(text.to_string()),

@@ -251,7 +251,7 @@ impl Reader<'_> {
     }
 }
 
-/// Fails if a job's output folder is, or lies in or around, that of an earlier job.
+/// Fails if a job's output folder is the same as an earlier job's, is inside it, or contains it.
 fn check_own_folder(job: &JobEntry, earlier: &[JobEntry]) -> Result<()> {
     let folder_of = |job: &JobEntry| PathBuf::from(job.name.to_lowercase());
     let overlaps = |other: &&JobEntry| {

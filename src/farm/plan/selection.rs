@@ -14,7 +14,7 @@ pub struct Selection {
 
 impl Selection {
     /// Returns whether the whole plan is selected.
-    pub fn is_whole(&self) -> bool {
+    pub fn covers_whole_plan(&self) -> bool {
         self.globs.is_empty()
     }
 
@@ -23,7 +23,7 @@ impl Selection {
         if let Some(unused) = self.globs.iter().find(|glob| !tasks.iter().any(|task| selects(glob, task))) {
             return Err(Error::invalid_option(format!("no picture of the plan matches `{}`", unused.text())));
         }
-        if !self.is_whole() {
+        if !self.covers_whole_plan() {
             tasks.retain(|task| self.globs.iter().any(|glob| selects(glob, task)));
         }
         Ok(tasks)

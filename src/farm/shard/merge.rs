@@ -62,6 +62,7 @@ fn find_all_shards(folders: &[PathBuf]) -> Result<BTreeMap<Shard, &Path>> {
 ///
 /// The error names the shards that differ from the majority, rather than from the first.
 fn common_identity(plan: &Plan, reports: &[ShardReport]) -> Result<RunIdentity> {
+    // Only the first reports vote, since comparing every pair would take quadratic time.
     const MAX_VOTERS: usize = 64;
     let identities = || reports.iter().map(|report| &report.identity);
     let votes = |candidate: &&RunIdentity| identities().take(MAX_VOTERS).filter(|voter| voter == candidate).count();

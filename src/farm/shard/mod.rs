@@ -48,8 +48,8 @@ impl FromStr for Shard {
 impl Shard {
     /// Returns the tasks that belong to this shard.
     ///
-    /// Each job's tasks are sorted by the hashes of their names, and cut into equal runs. So shards are balanced, are
-    /// the same on every system, and keep nearly all their tasks when models come and go.
+    /// Each job's tasks are sorted by the hashes of their names, and cut into equal slices, one for each shard. So
+    /// shards are balanced, are the same on every system, and keep nearly all their tasks when models come and go.
     pub fn select(self, tasks: &[Task]) -> Vec<&Task> {
         let mut selected = Vec::new();
         for (job_index, job_tasks) in tasks.chunk_by(|a, b| a.entry == b.entry).enumerate() {
@@ -57,7 +57,9 @@ impl Shard {
             by_hash.sort_by_cached_key(|&index| digest(&job_tasks[index].name));
             let mut owners = vec![0; job_tasks.len()];
             for (rank, index) in by_hash.into_iter().enumerate() {
-                owners[index] = (rank * self.count / job_tasks.len() + job_index) % self.count + 1;
+                let slice = rank * self.count / job_tasks.len();
+                // Each job starts at another shard, so that small jobs do not all go to the first. Shards count from 1.
+                owners[index] = (slice + job_index) % self.count + 1;
             }
             selected
                 .extend(job_tasks.iter().zip(owners).filter(|&(_, owner)| owner == self.number).map(|(task, _)| task));

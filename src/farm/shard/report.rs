@@ -58,15 +58,16 @@ pub struct RunIdentity {
     #[serde(rename = "is_check")]
     pub kind: RunKind,
     /// Whether the run covers the whole plan, without `--only`.
-    pub is_whole: bool,
+    #[serde(rename = "is_whole")]
+    pub covers_whole_plan: bool,
 }
 
 impl RunIdentity {
-    pub fn new(plan: &Plan, tasks: &[Task], kind: RunKind, is_whole: bool) -> Self {
+    pub fn new(plan: &Plan, tasks: &[Task], kind: RunKind, covers_whole_plan: bool) -> Self {
         let digests = in_parallel(tasks, |task| digest(task.name.clone() + &task.fingerprint(|_| PathBuf::new())));
         let sorted: BTreeSet<_> = digests.into_iter().collect();
         let tasks_digest = digest(String::from_iter(sorted));
-        Self { build: BUILD.to_owned(), plan_digest: plan.digest.clone(), tasks_digest, kind, is_whole }
+        Self { build: BUILD.to_owned(), plan_digest: plan.digest.clone(), tasks_digest, kind, covers_whole_plan }
     }
 
     /// Says how another shard's identity differs from this one, in words that follow the shard's name.

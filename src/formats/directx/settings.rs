@@ -9,14 +9,18 @@ pub const ALL: &[&dyn AnySetting] = &[&PROFILE, &TICKS_PER_SECOND, &TEXTURE, &CL
 pub const PROFILE: Setting<Profile> = Setting::choice(
     "x.profile",
     &[("auto", Profile::Auto), ("d3d9", Profile::D3d9), ("openbve", Profile::OpenBve)],
-    "Which program to imitate. `d3d9` draws everything opaque and makes no guesses, like Direct3D's defaults. \
-     `openbve` draws the file as OpenBVE does",
+    "Which program to imitate. `auto` is Direct3D 9 with guesses at what the author meant, such as which materials \
+     are transparent and which way is up. `d3d9` uses Direct3D's default state without those guesses, so everything \
+     is opaque. `openbve` draws the file as OpenBVE does",
 );
 const TICKS_PER_SECOND: Setting<Option<f64>> =
     Setting::positive_number("x.ticks-per-second", "Animation speed, overriding the file's AnimTicksPerSecond");
-const TEXTURE: Setting<Option<PathBuf>> = Setting::file("x.texture", "An image to use for every material, untinted");
-const CLIPS: Setting<Option<PathBuf>> =
-    Setting::file("x.clips", "Another .x file to take clips from. They are matched to this model's frames by name");
+const TEXTURE: Setting<Option<PathBuf>> =
+    Setting::file("x.texture", "An image to use as the texture of every material, without the material's colour");
+const CLIPS: Setting<Option<PathBuf>> = Setting::file(
+    "x.clips",
+    "Another .x file to take clips from. Their tracks are matched by name to this model's Frame nodes",
+);
 
 /// The program whose drawing is imitated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -19,7 +19,7 @@ impl FoundFile {
 
     /// Returns whether both are the same file.
     ///
-    /// Their paths may still differ: the model's is as the user typed it, and any other is built from the asset root.
+    /// Their paths may still differ: the model's is as the user gave it, and any other is built from the asset root.
     pub fn is_same_file(&self, other: &Self) -> bool {
         self.asset.path() == other.asset.path()
             || self.folder.eq_ignore_ascii_case(&other.folder) && self.asset.name() == other.asset.name()

@@ -41,35 +41,40 @@ const WARMUP: Setting<Option<f64>> = Setting::custom(
     "bve.warmup",
     "SECONDS",
     parse_non_negative,
-    "How long the animation has run before --time 0 [default: 2, with damped parts at rest]",
+    "How many seconds the animation has already run at --time 0. By default it runs for 2, and meanwhile rotations \
+     with damping are held at their target angles, so that they do not start by swinging",
 );
-const SEED: Setting<Option<u64>> = Setting::whole_number("bve.seed", "The seed for random numbers");
+const SEED: Setting<Option<u64>> = Setting::whole_number(
+    "bve.seed",
+    "The seed for the random numbers of animation functions and of a route's $Rnd and $Include",
+);
 const TRANSPARENCY: Setting<Transparency> = Setting::choice(
     "bve.transparency",
     &[("quality", Transparency::Quality), ("performance", Transparency::Performance)],
-    "OpenBVE's transparency mode",
+    "How transparent faces are drawn, as in OpenBVE's option. `quality` (the default) draws their opaque texels \
+     first and then blends the rest. `performance` draws each face once, so cut-outs have hard edges",
 );
 const BLACK_KEY: Setting<Option<bool>> = Setting::auto_by_default(
     "bve.black-key",
-    "Whether black is transparent in the textures of .x files. `auto` is `on` in a route",
+    "Whether black is transparent in the textures of .x files. `auto` is `on` in a route, and otherwise `off`",
 );
 const ENCODING: Setting<Option<&'static Encoding>> = Setting::custom(
     "bve.encoding",
     "NAME|CODE_PAGE",
     encoding::by_label,
-    "The encoding of files without a byte order mark, such as shift_jis or 950",
+    "The text encoding of files without a byte order mark, by name or code page, such as shift_jis or 950",
 );
 const POSITION: Setting<Option<f64>> = Setting::custom(
     "bve.position",
     "METRES",
     parse_non_negative,
-    "The driver's track position on a route [default: the first stop]",
+    "How far along a route's track the camera starts [default: the first stop]",
 );
 const RIDE: Setting<Option<f64>> = Setting::custom(
     "bve.ride",
     "METRES",
     parse_non_negative,
-    "How far the driver travels during a route's clip [default: 100]",
+    "How far the camera travels along the track during a route's clip [default: 100]",
 );
 const DISTANCE: Setting<Option<f64>> =
     Setting::positive_number("bve.distance", "How far ahead a route is loaded, in metres [default: 600]");

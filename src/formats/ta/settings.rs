@@ -14,19 +14,22 @@ const PROFILE: Setting<Option<Profile>> = Setting::choice(
         ("spring", Some(Profile::Spring)),
         ("kingdoms", Some(Profile::Kingdoms)),
     ],
-    "The engine whose rules draw the model. `auto` chooses by the game files that are present",
+    "The engine to imitate: `ta` is Total Annihilation, `spring` the Spring engine, and `kingdoms` TA: Kingdoms. \
+     `auto` chooses by the game files that are present",
 );
 const UNIT: Setting<Option<UnitChoice>> = Setting::custom(
     "ta.unit",
     "auto|none|NAME",
     UnitChoice::parse,
-    "The unit whose FBI file and script the model uses",
+    "The unit whose definition (FBI file) and script the model uses. `auto` takes the first unit that uses the \
+     model, and `none` shows the pose that is stored in the model",
 );
 const ARGUMENTS: Setting<Option<Vec<i32>>> = Setting::custom(
     "ta.arguments",
     "NUMBER,...",
     |text| text.split(',').map(|number| number.trim().parse().ok()).collect(),
-    "The arguments of the clip's script function, such as the heading and pitch to aim at",
+    "The arguments of the script function that --clip names, such as the heading and pitch to aim at. Angles are in \
+     65536ths of a turn",
 );
 const SEED: Setting<Option<u64>> = Setting::whole_number("ta.seed", "The seed for the script's random numbers");
 const PALETTE: Setting<Option<PathBuf>> =
@@ -35,16 +38,16 @@ const HEADING: Setting<Option<u16>> = Setting::custom(
     "ta.heading",
     "0..65535",
     |text| text.parse().ok(),
-    "Where the unit faces in the game's view: 0 north, 16384 west, 32768 south (the default)",
+    "With --view game, the direction that the unit faces: 0 north, 16384 west, 32768 south (the default)",
 );
 const SHADE: Setting<Option<bool>> = Setting::auto_by_default(
     "ta.shade",
-    "Whether the unit is shaded in the game's view. `auto` shades only structures",
+    "With --view game, whether the unit is shaded. `auto` shades structures but not mobile units, as the game does",
 );
-const SHADOW: Setting<bool> = Setting::on_by_default("ta.shadow", "Whether the unit has a shadow in the game's view");
+const SHADOW: Setting<bool> = Setting::on_by_default("ta.shadow", "With --view game, whether the unit has a shadow");
 const FRINGE: Setting<bool> = Setting::off_by_default(
     "ta.fringe",
-    "Whether to reproduce the reddish edge that the game's anti-aliasing gives a structure",
+    "With --view game, whether to reproduce the reddish edge that the game's anti-aliasing gives a structure",
 );
 
 /// An engine that reads this format. Content made for one has holes or extra faces in another.

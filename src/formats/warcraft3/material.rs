@@ -56,7 +56,7 @@ impl<'a> MaterialBuilder<'a> {
         let repeats = slot.map_or([false; 2], |slot| slot.wrap);
         // Scanning the UVs takes time, so the rule is recorded only for an explanation.
         let is_clamped = |uv: &Vec2| (0..2).any(|axis| !repeats[axis] && !(-0.02..=1.02).contains(&uv[axis]));
-        self.rules.apply_if(&CLAMPED_TEXTURES, self.options.explain && uvs.iter().any(is_clamped));
+        self.rules.record_if(&CLAMPED_TEXTURES, self.options.explain && uvs.iter().any(is_clamped));
         let may_clamp = self.rules.is_on(&CLAMPED_TEXTURES);
         let wrap = repeats.map(|repeats| if may_clamp && !repeats { Wrap::Clamp } else { Wrap::Repeat });
         TextureStage { texture, uvs, quad_warps: None, filter: self.options.filter.unwrap_or(Filter::Trilinear), wrap }
@@ -64,7 +64,7 @@ impl<'a> MaterialBuilder<'a> {
 
     /// Returns the stage of the diffuse texture, or of its placeholder. `is_card` is true for particles and lone quads.
     pub fn diffuse_stage(&mut self, uvs: Arc<[Vec2]>, is_card: bool) -> TextureStage {
-        self.rules.apply_if(&TEAM_COLOUR, self.is_team());
+        self.rules.record_if(&TEAM_COLOUR, self.is_team());
         let texture = match self.diffuse.and_then(|slot| slot.texture.clone()) {
             Some(texture) => texture,
             None if self.rules.apply(&STAND_INS) => self.pose.model().textures.placeholder(self.filter_mode, is_card),
@@ -121,7 +121,7 @@ impl<'a> MaterialBuilder<'a> {
 
     fn render_state(&mut self, flags: LayerFlags) -> RenderState {
         let mode = if self.rules.is_on(&FILTER_MODES) { self.filter_mode } else { FilterMode::Blend };
-        self.rules.apply_if(&FILTER_MODES, !matches!(mode, FilterMode::None | FilterMode::Blend));
+        self.rules.record_if(&FILTER_MODES, !matches!(mode, FilterMode::None | FilterMode::Blend));
         let (blend, alpha_write) = match mode {
             FilterMode::None | FilterMode::Transparent => (Blend::REPLACE, AlphaWrite::Opaque),
             FilterMode::Blend | FilterMode::AlphaKey => (Blend::OVER, AlphaWrite::Over),

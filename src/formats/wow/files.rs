@@ -12,7 +12,8 @@ use crate::scene::{Result, WarningKind};
 
 pub const LISTFILE: Setting<Option<PathBuf>> = Setting::file(
     "wow.listfile",
-    "A file of `id;path` lines, for the files that later versions of the game name by id",
+    "A file of `id;path` lines. Models from Legion onwards refer to other files by number (FileDataID), and this \
+     gives the path for each number",
 );
 
 /// A reference from one game file to another.

@@ -16,7 +16,8 @@ const EXTENSIONS: [&str; 3] = ["blp", "png", "tga"];
 
 pub const REPLACEABLE_TEXTURES: SettingFamily<(String, PathBuf)> = SettingFamily::files(
     "wow.texture.TYPE",
-    "The file for a replaceable texture of an M2. Type 1 is a character's skin, 2 an item's, and 11 to 13 a creature's",
+    "The file for a texture that an M2 model leaves for the game to choose. TYPE 1 is a character's skin, 2 an \
+     item's, and 11 to 13 a creature's",
 );
 
 /// A texture that a material or a model uses.

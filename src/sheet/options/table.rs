@@ -32,17 +32,22 @@ declare_options! {
         field!(frames, parse::frame_count))
         .conflicts_with(&FPS.info);
     PIXELS_PER_UNIT = OptionDecl::text("pixels-per-unit", "SCALE",
-        "Fixed scale, so that several models match in size [default: the scale at which the model fills --size]",
+        "Pixels for each unit of length in the model file, so that several models match in size [default: the scale \
+         at which the model fills --size]",
         field!(pixels_per_unit, parse::positive));
     PIVOT = OptionDecl::text("pivot", "origin|feet",
-        "Point that the model turns about and is placed by [default: origin]",
+        "Point that the model turns about, and that --anchor places in each frame: origin (0,0,0 in the model file) \
+         or feet (the bottom centre of its idle pose) [default: origin]",
         field!(pivot, Pivot::parse));
     ANCHOR = OptionDecl::text("anchor", "X,Y",
         "Position of the pivot in each frame, in pixels from the top left [default: chosen to centre the model]",
         field!(anchor, |text| parse::integers::<2>(text, "X,Y")));
-    COMBINE = OptionDecl::flag("combine", "Put all the models into one atlas, at one scale", field!(combine, parse::flag));
+    COMBINE = OptionDecl::flag("combine",
+        "Put all the models into one sheet, at one scale",
+        field!(combine, parse::flag));
     PASSES = OptionDecl::text("passes", "NAME,...",
-        "Extra pictures with the same layout: shadow, team (mask), normal, depth, glow",
+        "Extra pictures with the same layout: shadow (on the ground), team (a mask of the team colour), normal (a \
+         normal map), depth (distance from the camera), glow (additive light)",
         add_passes)
         .arity(Arity::Repeated);
     TEAMS = OptionDecl::text("teams", "TEAM,...", "Extra colour pictures, one for each of these teams", add_teams)
@@ -50,22 +55,28 @@ declare_options! {
     FLIP_GREEN = OptionDecl::flag("flip-green", "Make green point down in the normal pass (the DirectX convention)",
         field!(flip_green, parse::flag));
     LAYOUT = OptionDecl::text("layout", "NAME",
-        "Arrangement of the frames: packed, grid, or frames for a folder with one file each [default: packed]",
+        "Arrangement of the frames: packed (fitted closely together), grid (equal cells in rows), or frames (a \
+         folder with one file each) [default: packed]",
         field!(packing.layout, Layout::parse));
     NO_TRIM = OptionDecl::flag("no-trim", "Keep the transparent border of each packed frame",
         field!(packing.trim, parse::negated_flag));
     PADDING = OptionDecl::text("padding", "PIXELS", "Space between frames [default: 2, or 0 in a grid]",
         field!(packing.padding, |text| parse::integer_in(text, 0..=256)));
-    EXTRUDE = OptionDecl::text("extrude", "PIXELS", "Repeat each frame's edge pixels outwards by this much [default: 0]",
+    EXTRUDE = OptionDecl::text("extrude", "PIXELS",
+        "Repeat each frame's edge pixels outwards by this much, so that texture filtering does not blend in its \
+         surroundings [default: 0]",
         field!(packing.extrusion, |text| parse::integer_in(text, 0..=256)));
-    PAGE_SIZE = OptionDecl::text("page-size", "PIXELS", "Maximum width and height of a page [default: 4096]",
+    PAGE_SIZE = OptionDecl::text("page-size", "PIXELS",
+        "Maximum width and height of a page, which is one picture file of the sheet [default: 4096]",
         field!(packing.page_size, |text| parse::integer_in(text, 1..=limits::PICTURE_SIDE.max)));
     MAX_PAGES = OptionDecl::text("max-pages", "N", "Maximum number of pages [default: 8]",
         field!(packing.max_pages, |text| parse::integer_in(text, 1..=1024)));
     POWER_OF_TWO = OptionDecl::flag("power-of-two", "Round each side of a page up to a power of two",
         field!(packing.power_of_two, parse::flag));
     ATLAS = OptionDecl::text("atlas", "NAME,...",
-        "Atlas files to write: json, multiatlas, aseprite, godot, or none [default: json]",
+        "Atlas files to write, which tell a game engine where each frame is: json (TexturePacker's format, for \
+         PixiJS and Phaser), multiatlas (several pages, for Phaser), aseprite (Aseprite's JSON, for Phaser), godot \
+         (a SpriteFrames resource), or none [default: json]",
         field!(atlases, parse_atlases));
     PIXEL_ART = OptionDecl::flag("pixel-art",
         "Make pixel art: hard edges, one-bit alpha and an indexed PNG. Implied by --palette, --dither and --outline",

@@ -20,8 +20,9 @@ declare_options! {
     BACKGROUND = OptionDecl::text("background", "transparent|RRGGBB", "Background colour [default: transparent]",
         field!(background, parse::background));
     VIEW = OptionDecl::<Shot>::text("view", "NAME",
-        "Named camera: three-quarter, front, back, left, right, top, iso, 2:1, game, portrait or room:N \
-         [default: three-quarter]",
+        "Named camera: three-quarter, front, back, left, right, top, iso (isometric), 2:1 (the dimetric view of \
+         many 2D games), game (Total Annihilation's own view), portrait (the portrait camera stored in the model) \
+         or room:N (from inside group N of a WMO building) [default: three-quarter]",
         field!(view, parse_view))
         .completions(View::names)
         .replaces(&ANY_PLACEMENT);
@@ -41,8 +42,12 @@ declare_options! {
         field!(target, parse::point));
     UP = OptionDecl::text("up", "X,Y,Z", "Up vector of the camera at --eye [default: the model's up axis]",
         field!(up, parse::direction));
-    NEAR = OptionDecl::text("near", "DISTANCE", "Distance to the near clipping plane", field!(near, parse::number));
-    FAR = OptionDecl::text("far", "DISTANCE", "Distance to the far clipping plane", field!(far, parse::positive));
+    NEAR = OptionDecl::text("near", "DISTANCE",
+        "Distance from the camera to the near clipping plane. Nothing nearer is drawn",
+        field!(near, parse::number));
+    FAR = OptionDecl::text("far", "DISTANCE",
+        "Distance from the camera to the far clipping plane. Nothing farther is drawn",
+        field!(far, parse::positive));
     FOV = OptionDecl::text("fov", "DEGREES", "Vertical field of view [default: 30]", field!(projection, parse_fov));
     ORTHO = OptionDecl::text("ortho", "HALF_HEIGHT",
         "Use an orthographic projection. A value sets half the picture's height, in the model file's units",
@@ -59,11 +64,13 @@ declare_options! {
     TIME = OptionDecl::text("time", "SECONDS",
         "Time in the clip [default: 0, or the first time at which an effect is visible]",
         field!(time, parse_time));
-    AA = OptionDecl::<Shot>::text("aa", "1|4|16", "Anti-aliasing (MSAA) samples per pixel [default: 4]",
+    AA = OptionDecl::<Shot>::text("aa", "1|4|16",
+        "Anti-aliasing (MSAA) samples per pixel. 1 turns anti-aliasing off [default: 4]",
         field!(samples, Samples::parse))
         .completions(Samples::names);
     FILTER = OptionDecl::<Shot>::text("filter", "NAME",
-        "Texture filter: nearest, bilinear or trilinear [default: depends on the format]",
+        "Texture filter: nearest (sharp texels), bilinear (smooth) or trilinear (smooth, with mipmaps) [default: \
+         depends on the format]",
         field!(filter, TextureFilter::parse))
         .completions(TextureFilter::names);
     UNLIT = OptionDecl::flag("unlit", "Turn lighting off", field!(unlit, parse::flag));
@@ -72,12 +79,14 @@ declare_options! {
         field!(light, parse::direction));
     AMBIENT = OptionDecl::text("ambient", "RRGGBB", "Colour of the ambient light", field!(ambient, parse::colour));
     DIFFUSE = OptionDecl::text("diffuse", "RRGGBB", "Colour of the directional light", field!(diffuse, parse::colour));
-    TEAM = OptionDecl::text("team", "INDEX|NAME|RRGGBB", "Team (player) colour [default: 0]", field!(team, parse::team));
+    TEAM = OptionDecl::text("team", "INDEX|NAME|RRGGBB",
+        "Team (player) colour: one of the game's by number or name, or any colour in hex [default: 0]",
+        field!(team, parse::team));
     ROOT = OptionDecl::path("root", "DIR",
         "Game or mod folder that the model belongs to [default: detected from the model's path]",
         |shot, path| shot.root = Some(path.to_owned()));
     ASSETS = OptionDecl::<Shot>::path("assets", "PATH",
-        "Another folder or archive to search for textures and other files, after the root. Repeatable",
+        "Another folder or archive to search for textures and other files, after the folder of --root. Repeatable",
         |shot, path| shot.assets.push(path.to_owned()))
         .arity(Arity::Repeated)
         .env("POLYKILN_ASSETS");

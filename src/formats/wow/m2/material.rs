@@ -23,13 +23,19 @@ use crate::scene::{
 /// An opaque batch whose alpha is below this is blended instead.
 const OPAQUE_ALPHA: f32 = 0.99999;
 
-// The bits of a batch's shader id, in versions after 264.
-/// The rest of the id is an index into a table of the client's. Version 264 has this bit too.
+// The bits of a batch's shader id, in files newer than Wrath of the Lich King (M2 version 264).
+/// If set, the other bits are an index into a table of shaders that is built into the game, and is not in the file.
+/// This is the only one of these bits that version 264 has too.
 const SHADER_FROM_TABLE: u16 = 0x8000;
+/// If set, the second stage uses the second UV set.
 const SHADER_SECOND_UV_SET: u16 = 0x4000;
 /// For each stage, the bit that makes it a sphere map.
 const SHADER_SPHERE_MAP: [u16; 2] = [0x80, 0x8];
+/// The bits that hold the operation that combines the second texture with the first.
 const SHADER_SECOND_OPERATION: u16 = 0x7;
+
+/// The entry of the UV set lookup that asks for a sphere map, up to version 264.
+const UV_SET_SPHERE_MAP: u16 = u16::MAX;
 
 /// The state that all batches of one instance of a model share.
 pub struct PlacedModel<'a> {
@@ -78,10 +84,10 @@ impl<'a, 'r> MaterialBuilder<'a, 'r> {
         if !self.rules.apply_if(&MATERIAL_FLAGS, !flags.is_empty()) {
             flags = MaterialFlags::empty();
         }
-        self.rules.apply_if(&BLEND_MODES, self.material_mode.is_blended());
-        self.rules.apply_if(&BATCH_COLOUR, self.tint != BatchTint::WHITE);
-        self.rules.apply_if(&STAND_POSE, pose.is_animated);
-        self.rules.apply_if(&BILLBOARDS, pose.has_billboards);
+        self.rules.record_if(&BLEND_MODES, self.material_mode.is_blended());
+        self.rules.record_if(&BATCH_COLOUR, self.tint != BatchTint::WHITE);
+        self.rules.record_if(&STAND_POSE, pose.is_animated);
+        self.rules.record_if(&BILLBOARDS, pose.has_billboards);
 
         let mode = self.blend_mode();
         let mut shading = Shading { tint: self.vertex_tint(flags), ..self.textures() };
@@ -93,9 +99,10 @@ impl<'a, 'r> MaterialBuilder<'a, 'r> {
     }
 
     fn render_state(&self, flags: MaterialFlags) -> RenderState {
-        let full_key = if self.model.pose.clock.version > WRATH { MODERN_ALPHA_KEY } else { WRATH_ALPHA_KEY };
-        let alpha_key = (f32::from(full_key) * self.tint.alpha) as u8;
-        // A fading batch keeps its material's alpha test. Unlike in a WMO, both additive modes have one.
+        let unfaded_alpha_key = if self.model.pose.clock.version > WRATH { MODERN_ALPHA_KEY } else { WRATH_ALPHA_KEY };
+        let alpha_key = (f32::from(unfaded_alpha_key) * self.tint.alpha) as u8;
+        // The alpha test comes from the material's mode, even while a fading batch is drawn with another. In an M2,
+        // `AddWithoutAlpha` has the same alpha test as `Add`, whereas in a WMO it has none.
         let tested_mode =
             if self.material_mode == BlendMode::AddWithoutAlpha { BlendMode::Add } else { self.material_mode };
         let alpha_test = tested_mode.render_state(alpha_key).alpha_test;
@@ -128,8 +135,8 @@ impl<'a, 'r> MaterialBuilder<'a, 'r> {
     /// Returns a shading with the batch's texture stages and combiner.
     fn textures(&mut self) -> Shading {
         use CombinerOp::*;
-        // An opaque material ignores its textures' alpha. That shows only while it fades, so otherwise the faster
-        // combiner that keeps the alpha will do.
+        // An opaque material must ignore its textures' alpha, but dropping the alpha takes a slower combiner. Alpha has
+        // no effect without blending, so it is dropped only while the batch fades and is therefore blended.
         let keeps_alpha = self.material_mode != BlendMode::Opaque || self.blend_mode() == BlendMode::Opaque;
         let program = |ops| Combiner::Program(CombinerProgram { ops, weights: None });
 
@@ -163,7 +170,9 @@ impl<'a, 'r> MaterialBuilder<'a, 'r> {
             m2.files.context.warnings.add(WarningKind::Fallback, message);
             None
         } else if version == WRATH {
-            m2.document.lookups.combiners.get(usize::from(shader) + 1).copied()
+            // The shader id is where the batch's operations start in the combiner list, which has one for each stage.
+            const SECOND_STAGE: usize = 1;
+            m2.document.lookups.combiners.get(usize::from(shader) + SECOND_STAGE).copied()
         } else {
             Some(shader & SHADER_SECOND_OPERATION)
         }
@@ -177,7 +186,7 @@ impl<'a, 'r> MaterialBuilder<'a, 'r> {
     fn stage(&mut self, stage: usize, texture: Arc<Texture>) -> TextureStage {
         let m2 = self.model.pose.m2;
         let definition = m2.texture_index(self.batch, stage).map(|index| &m2.document.textures[index]);
-        self.rules.apply_if(&LIKELY_SKIN, definition.is_some_and(|definition| definition.is_replaceable()));
+        self.rules.record_if(&SKIN_BY_FILE_NAME, definition.is_some_and(|definition| definition.is_replaceable()));
         let repeats = definition.map_or([true; 2], |definition| definition.repeats);
         let wrap = repeats.map(|repeats| if self.rules.apply_if(&WRAP, !repeats) { Wrap::Clamp } else { Wrap::Repeat });
         TextureStage { texture, uvs: self.uvs(stage), quad_warps: None, filter: self.filter, wrap }
@@ -190,10 +199,14 @@ impl<'a, 'r> MaterialBuilder<'a, 'r> {
         if document.version > WRATH {
             let is_sphere_map = shader & SHADER_FROM_TABLE == 0 && shader & SHADER_SPHERE_MAP[stage] != 0;
             let uses_second_set = stage == 1 && shader & SHADER_SECOND_UV_SET != 0;
-            return (!is_sphere_map).then_some(usize::from(uses_second_set));
+            return match (is_sphere_map, uses_second_set) {
+                (true, _) => None,
+                (false, true) => Some(1),
+                (false, false) => Some(0),
+            };
         }
         match document.lookups.uv_sets.get(self.batch.uv_set_lookup + stage) {
-            Some(&u16::MAX) => None,
+            Some(&UV_SET_SPHERE_MAP) => None,
             Some(1) => Some(1),
             _ => Some(0),
         }
@@ -210,7 +223,7 @@ impl<'a, 'r> MaterialBuilder<'a, 'r> {
         let document = &pose.m2.document;
         if let Some(&index) = document.lookups.texture_transforms.get(self.batch.transform_lookup + stage)
             && let Some(transform) = document.texture_transforms.get(usize::from(index))
-            && self.rules.apply(&TEXTURE_MOTION)
+            && self.rules.apply(&TEXTURE_TRANSFORM)
         {
             return transform_uvs(stored, transform, pose);
         }

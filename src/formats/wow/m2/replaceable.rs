@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::document::Document;
 use super::loaded::ModelLocation;
-use super::rules::LIKELY_SKIN;
+use super::rules::SKIN_BY_FILE_NAME;
 use crate::assets::Asset;
 use crate::formats::LoadContext;
 use crate::formats::wow::files::{FileName, split_path};
@@ -57,7 +57,7 @@ pub fn guess_file(
         ITEM_SKIN => !is_character(document),
         _ => CREATURE_SKINS.contains(&texture_type),
     };
-    if !is_skin || !context.rules.is_on(&LIKELY_SKIN) {
+    if !is_skin || !context.rules.is_on(&SKIN_BY_FILE_NAME) {
         return None;
     }
     let mut candidates = context.assets.files(&location.folder, "blp");

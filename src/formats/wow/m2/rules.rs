@@ -13,7 +13,7 @@ crate::scene::declare_rules! {
     WRAP = "wow.m2-wrap", Documents,
         "A model's texture is clamped unless its flags say to repeat.",
         naive: "Repeats it.";
-    TEXTURE_MOTION = "wow.m2-texture-motion", Documents,
+    TEXTURE_TRANSFORM = "wow.m2-texture-motion", Documents,
         "A texture transform translates, and then scales and rotates about the texture's centre.",
         naive: "Leaves it still.";
     SECOND_TEXTURE = "wow.m2-second-texture", Documents,
@@ -31,7 +31,7 @@ crate::scene::declare_rules! {
     DRAW_ORDER = "wow.m2-draw-order", Documents,
         "Opaque batches come first. Blended ones follow from far to near, and then by priority and layer.",
         naive: "Draws in file order.";
-    LIKELY_SKIN = "wow.m2-likely-skin", Documents,
+    SKIN_BY_FILE_NAME = "wow.m2-likely-skin", Documents,
         "A replaceable skin texture is the BLP beside the model whose name is most like the model's.",
         naive: "Leaves it grey.";
     ONE_OUTFIT = "wow.m2-one-outfit", Documents,

@@ -141,16 +141,16 @@ impl<'a> DrawListBuilder<'a> {
         let material = building.root.materials.get(mesh.batch.material).unwrap_or(&default_material);
 
         let mut rules = self.rule_log();
-        rules.apply_if(&DOLLS_HOUSE, self.visible_set.is_dolls_house);
-        rules.apply_if(&CAMERA_GROUP, self.visible_set.camera_group == Some(group));
-        rules.apply_if(&ALWAYS_DRAW, building.has_any_flag(group, GroupFlags::ALWAYS_DRAW));
+        rules.record_if(&DOLLS_HOUSE, self.visible_set.is_dolls_house);
+        rules.record_if(&CAMERA_GROUP, self.visible_set.camera_group == Some(group));
+        rules.record_if(&ALWAYS_DRAW, building.has_any_flag(group, GroupFlags::ALWAYS_DRAW));
         let mut light = lighting.batch_light(mesh.batch.kind, material.flags);
         if !rules.apply_if(&BATCH_LIGHT, light != BatchLight::SUN) {
             light = BatchLight::SUN;
         }
-        rules.apply_if(&COLOUR_FIX_UP, lighting.has_baked_colours);
-        rules.apply_if(&UNIFIED_LIGHT, lighting.is_unified);
-        rules.apply_if(&DOORWAY_FADE, mesh.batch.kind == BatchKind::Transition && lighting.has_baked_colours);
+        rules.record_if(&COLOUR_FIX_UP, lighting.has_baked_colours);
+        rules.record_if(&UNIFIED_LIGHT, lighting.is_unified);
+        rules.record_if(&DOORWAY_FADE, mesh.batch.kind == BatchKind::Transition && lighting.has_baked_colours);
         let glows = building.settings.night_glow && material.flags.contains(MaterialFlags::NIGHT_GLOW);
         let glow = if rules.apply_if(&NIGHT_GLOW, glows) { unit_rgb(material.night_glow) / 2.0 } else { Vec3::ZERO };
         let fog = if material.flags.contains(MaterialFlags::UNFOGGED) { None } else { self.fog };

@@ -16,17 +16,28 @@ const PROFILE: Setting<Option<Profile>> = Setting::choice(
         ("wrath", Some(Profile::Wrath)),
         ("modern", Some(Profile::Modern)),
     ],
-    "The game version whose lighting is used. `auto` chooses by the building's chunks and vertex colours",
+    "The version of the game whose lighting a building gets: `classic` is the original, `wrath` Wrath of the Lich \
+     King, and `modern` the later ones. `auto` guesses from how the building refers to its files, its lighting \
+     flags and the brightness of its vertex colours",
 );
-const PORTALS: Setting<bool> =
-    Setting::on_by_default("wow.portals", "Portal culling. With `off`, every group is drawn");
-const GROUPS: Setting<Option<GroupSelection>> =
-    Setting::custom("wow.groups", "N,N-M,!N", GroupSelection::parse, "The groups to show. A ! hides a group instead");
+const PORTALS: Setting<bool> = Setting::on_by_default(
+    "wow.portals",
+    "Whether to leave out the groups (rooms and other sections) of a building that the camera cannot see through \
+     its portals (doorways and windows). With `off`, every group is drawn",
+);
+const GROUPS: Setting<Option<GroupSelection>> = Setting::custom(
+    "wow.groups",
+    "N,N-M,!N",
+    GroupSelection::parse,
+    "The groups (rooms and other sections) of a building to show, by number or range. A ! before one hides it \
+     instead",
+);
 const DOODADS: Setting<Option<DoodadChoice>> = Setting::custom(
     "wow.doodads",
     "0|SET|none",
     DoodadChoice::parse,
-    "A doodad set to show in addition to set 0, by number or name",
+    "A set of doodads (furniture and other props) to show in addition to set 0, by number or name. `0` shows only \
+     set 0, and `none` no doodads",
 );
 const LIQUIDS: Setting<bool> = Setting::on_by_default("wow.liquids", "Whether water and lava are drawn");
 const FOG: Setting<bool> = Setting::off_by_default("wow.fog", "Whether a camera indoors sees the building's fog");
