@@ -93,6 +93,13 @@ pub fn decode(file: Vec<u8>) -> Result<Texture> {
     Ok(Texture::from(blp.level(0)?).with_stored_mips(move || blp.stored_mips()))
 }
 
+/// The header fields that BLP1 and BLP2 store differently.
+struct PixelFormat {
+    version: Version,
+    encoding: Encoding,
+    alpha_bits: usize,
+}
+
 impl Blp {
     fn parse(file: Vec<u8>) -> Result<Self> {
         let mut reader = Reader::new(&file);
@@ -100,10 +107,10 @@ impl Blp {
         let compression = reader.u32()?;
         let format_offset = reader.offset();
         let format = reader.array::<4>()?;
-        let (version, encoding, alpha_bits) = match &magic {
+        let PixelFormat { version, encoding, alpha_bits } = match &magic {
             b"BLP1" => {
                 let encoding = if compression == COMPRESSION_JPEG { Encoding::Jpeg } else { Encoding::Palette };
-                (Version::Blp1, encoding, u32::from_le_bytes(format) as usize)
+                PixelFormat { version: Version::Blp1, encoding, alpha_bits: u32::from_le_bytes(format) as usize }
             }
             b"BLP2" => {
                 let [encoding, alpha_bits, alpha_type, _has_mips] = format;
@@ -111,7 +118,7 @@ impl Blp {
                     let message = format!("BLP2 encoding {encoding}, format {alpha_type}, is unknown");
                     return Err(reader.at(format_offset).error(message).with_kind(ErrorKind::Unsupported));
                 };
-                (Version::Blp2, encoding, usize::from(alpha_bits & 0xf))
+                PixelFormat { version: Version::Blp2, encoding, alpha_bits: usize::from(alpha_bits & 0xf) }
             }
             _ => return Err(Error::unsupported(format!("{} textures are not supported", magic.escape_ascii()))),
         };

@@ -12,13 +12,13 @@ use super::{Assets, FileTree, Store, root};
 
 /// What a lookup applies to: one file, or a list of roots that are searched in order.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Scope {
+pub struct SearchScope {
     pub paths: Vec<PathBuf>,
     /// The archives at the top of each root are searched after that root.
     pub has_archives: bool,
 }
 
-impl Scope {
+impl SearchScope {
     /// Returns the scope of one path, without its archives.
     pub fn of(path: &Path) -> Self {
         Self { paths: vec![path.to_owned()], has_archives: false }
@@ -64,11 +64,11 @@ pub struct Index {
 }
 
 /// The answer to each lookup. An empty answer means "not found". No answer depends on how a root's path is spelt.
-pub type Answers = BTreeMap<Lookup, String>;
+pub type LookupResults = BTreeMap<Lookup, String>;
 
 /// The lookups of one job.
 #[derive(Default)]
-pub struct Journal(Mutex<BTreeMap<Scope, Answers>>);
+pub struct Journal(Mutex<BTreeMap<SearchScope, LookupResults>>);
 
 /// Returns a 128-bit hash as hex digits.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
@@ -81,7 +81,7 @@ pub(super) fn yes_or_empty(yes: bool) -> String {
 }
 
 impl Journal {
-    pub(super) fn record(&self, scope: &Scope, lookup: Lookup, answer: String) {
+    pub(super) fn record(&self, scope: &SearchScope, lookup: Lookup, answer: String) {
         let mut scopes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let answers = match scopes.get_mut(scope) {
             Some(answers) => answers,
@@ -97,7 +97,7 @@ impl Journal {
         }
     }
 
-    pub(super) fn take(&self) -> BTreeMap<Scope, Answers> {
+    pub(super) fn take(&self) -> BTreeMap<SearchScope, LookupResults> {
         std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
@@ -105,10 +105,10 @@ impl Journal {
 /// Repeats lookups through the same code that a job uses, and returns their present answers.
 pub fn replay<'a>(
     store: &Store,
-    scope: &Scope,
+    scope: &SearchScope,
     lookups: impl Iterator<Item = &'a Lookup>,
     indexes: &[&Index],
-) -> Answers {
+) -> LookupResults {
     let store = Arc::new(store.with_journal());
     let file = scope.first_path();
     let tree = std::cell::LazyCell::new(|| FileTree::of_scope(&store, scope.clone()));

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::Store;
-use super::journal::{Lookup, Scope};
+use super::journal::{Lookup, SearchScope};
 use super::path::parent_dir;
 
 /// How many folders above the model's folder are tried as its root.
@@ -28,7 +28,7 @@ pub fn marker_height(store: &Store, model: &Path, markers: &[&str]) -> Option<us
     let is_marker = |name: &String| markers.iter().any(|marker| name.eq_ignore_ascii_case(marker));
     let height = folder_names(store, &parent_dir(model)).iter().rev().position(is_marker);
     let lookup = || Lookup::Marker(markers.iter().map(|&marker| marker.to_owned()).collect());
-    store.record(&Scope::of(model), lookup, || height.map(|height| height.to_string()).unwrap_or_default());
+    store.record(&SearchScope::of(model), lookup, || height.map(|height| height.to_string()).unwrap_or_default());
     height
 }
 

@@ -6,7 +6,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::journal::{Index, Lookup, Scope};
+use super::journal::{Index, Lookup, SearchScope};
 use super::path::parent_dir;
 use super::root::{self, Root};
 use super::tree::{FileLocation, RootArchives};
@@ -76,7 +76,7 @@ impl Assets {
         paths.extend_from_slice(extra);
         Ok(Self {
             model: model.to_owned(),
-            tree: FileTree::of_scope(store, Scope { paths, has_archives: true }),
+            tree: FileTree::of_scope(store, SearchScope { paths, has_archives: true }),
             root_source: if root.is_some() { RootSource::Given } else { RootSource::Guessed },
             model_dir: model_dir.unwrap_or_default(),
             usage: Arc::default(),
@@ -92,7 +92,7 @@ impl Assets {
     fn set_root(&mut self, root: Root) {
         if root.path != self.tree.path() {
             let paths = [root.path].into_iter().chain(self.tree.scope.paths.iter().skip(1).cloned()).collect();
-            self.tree = FileTree::of_scope(self.store(), Scope { paths, has_archives: true });
+            self.tree = FileTree::of_scope(self.store(), SearchScope { paths, has_archives: true });
         }
         self.model_dir = root.model_dir;
     }

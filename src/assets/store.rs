@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::archive::{self, Archive};
-use super::journal::{Answers, Journal, Lookup, Scope, digest, yes_or_empty};
+use super::journal::{Journal, Lookup, LookupResults, SearchScope, digest, yes_or_empty};
 use super::mount::Mount;
 use super::path::parent_dir;
 use super::{DirEntry, DiskFs, FileSystem, Metadata, SharedCache, Weighted};
@@ -73,12 +73,12 @@ impl Store {
     }
 
     /// Removes and returns the lookups that were recorded.
-    pub fn take_journal(&self) -> BTreeMap<Scope, Answers> {
+    pub fn take_journal(&self) -> BTreeMap<SearchScope, LookupResults> {
         self.journal.as_ref().map(Journal::take).unwrap_or_default()
     }
 
     /// Records a lookup. The closures are called only if there is a journal.
-    pub(super) fn record(&self, scope: &Scope, lookup: impl FnOnce() -> Lookup, answer: impl FnOnce() -> String) {
+    pub(super) fn record(&self, scope: &SearchScope, lookup: impl FnOnce() -> Lookup, answer: impl FnOnce() -> String) {
         if let Some(journal) = &self.journal {
             journal.record(scope, lookup(), answer());
         }
@@ -153,7 +153,7 @@ impl Store {
         let folder = parent_dir(archive);
         let is_in_game = self.file_system.is_file(archive)
             && self.listing(&folder).keys().any(|name| archive::marks_installed_game(name));
-        self.record(&Scope::of(archive), || Lookup::Game, || yes_or_empty(is_in_game));
+        self.record(&SearchScope::of(archive), || Lookup::Game, || yes_or_empty(is_in_game));
         is_in_game.then_some(folder)
     }
 
@@ -197,7 +197,7 @@ impl Store {
         self.deadline().check()?;
         let bytes = self.read_untracked(path, len);
         let lookup = || if len == usize::MAX { Lookup::Content } else { Lookup::Prefix(len) };
-        self.record(&Scope::of(path), lookup, || bytes.as_ref().map(digest).unwrap_or_default());
+        self.record(&SearchScope::of(path), lookup, || bytes.as_ref().map(digest).unwrap_or_default());
         bytes
     }
 
@@ -215,7 +215,7 @@ impl Store {
     pub(super) fn record_content(&self, path: &Path) {
         let load = || Ok(Weighted::small(ContentDigest(digest(self.read_untracked(path, usize::MAX)?))));
         let answer = || self.cache.get_or_load(path, load).map(|digest| digest.0.clone()).unwrap_or_default();
-        self.record(&Scope::of(path), || Lookup::Content, answer);
+        self.record(&SearchScope::of(path), || Lookup::Content, answer);
     }
 
     /// Reads and decodes a file, once for all jobs.

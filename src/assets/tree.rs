@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Store;
-use super::journal::{Lookup, Scope, digest, yes_or_empty};
+use super::journal::{Lookup, SearchScope, digest, yes_or_empty};
 use super::mount::{Asset, Mount};
 use super::store::ArchiveStack;
 
@@ -14,7 +14,7 @@ use super::store::ArchiveStack;
 #[derive(Clone)]
 pub struct FileTree {
     pub(super) store: Arc<Store>,
-    pub(super) scope: Scope,
+    pub(super) scope: SearchScope,
     mounts: Arc<[RootMount]>,
 }
 
@@ -46,10 +46,10 @@ fn list_answer(items: &[String]) -> String {
 impl FileTree {
     /// Creates a tree of one folder or archive, without the archives that it contains.
     pub fn new(store: &Arc<Store>, root: &Path) -> Self {
-        Self::of_scope(store, Scope::of(root))
+        Self::of_scope(store, SearchScope::of(root))
     }
 
-    pub(super) fn of_scope(store: &Arc<Store>, scope: Scope) -> Self {
+    pub(super) fn of_scope(store: &Arc<Store>, scope: SearchScope) -> Self {
         let mut mounts = Vec::new();
         for (root, path) in scope.paths.iter().enumerate() {
             let top = Mount::new(store, path);

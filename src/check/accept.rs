@@ -35,7 +35,7 @@ impl Goldens<'_> {
         let before = self.manifest.clone();
         let mut accepted = Accepted::default();
         for case in cases {
-            let picture = self.plan.out.join(&case.name);
+            let picture = self.plan.output_dir.join(&case.name);
             match case.result {
                 Verdict::Pass => self.keep(&case.name, &mut accepted),
                 Verdict::Stale if may_prune => self.prune(&case.name, &mut accepted)?,
@@ -97,7 +97,7 @@ impl Goldens<'_> {
     }
 
     fn write_golden(&mut self, name: &str, file: &[u8], version: Option<&str>, accepted: &mut Accepted) -> Result<()> {
-        let golden = self.plan.golden.join(name);
+        let golden = self.plan.golden_dir.join(name);
         let list = if golden.exists() { &mut accepted.updated } else { &mut accepted.added };
         list.push(name.to_owned());
         match version {
@@ -108,15 +108,15 @@ impl Goldens<'_> {
     }
 
     fn prune(&mut self, name: &str, accepted: &mut Accepted) -> Result<()> {
-        remove_file(&self.plan.golden.join(name), &self.plan.golden)?;
+        remove_file(&self.plan.golden_dir.join(name), &self.plan.golden_dir)?;
         accepted.pruned.push(name.to_owned());
         Ok(())
     }
 
     /// Drops the records of missing goldens, and writes the manifest if it has changed.
     fn save_manifest(mut self, before: &Manifest) -> Result<()> {
-        self.manifest.picture_versions.retain(|name, _| self.plan.golden.join(name).exists());
-        if self.manifest == *before { Ok(()) } else { self.manifest.write(self.plan, &self.plan.golden) }
+        self.manifest.picture_versions.retain(|name, _| self.plan.golden_dir.join(name).exists());
+        if self.manifest == *before { Ok(()) } else { self.manifest.write(self.plan, &self.plan.golden_dir) }
     }
 }
 

@@ -14,7 +14,7 @@ use crate::assets::{ImageSequence, read_file};
 use crate::explain::DifferenceCauses;
 use crate::explain::compare::Tolerance;
 use crate::farm::JobReport;
-use crate::farm::paths::slashed;
+use crate::farm::paths::with_forward_slashes;
 use crate::farm::plan::{Plan, Task};
 use crate::farm::write::write_output;
 use crate::formats;
@@ -32,7 +32,7 @@ pub struct Goldens<'a> {
 
 impl<'a> Goldens<'a> {
     pub fn open(plan: &'a Plan, with_images: bool) -> Result<Self> {
-        Ok(Self { plan, manifest: Manifest::read(plan, &plan.golden)?.unwrap_or_default(), with_images })
+        Ok(Self { plan, manifest: Manifest::read(plan, &plan.golden_dir)?.unwrap_or_default(), with_images })
     }
 
     /// Renders a task into the plan's output folder, and compares each picture that it makes with its golden.
@@ -43,7 +43,7 @@ impl<'a> Goldens<'a> {
                 let OutputFile { path, role, .. } = file;
                 write_output(file)?;
                 let FileRole::Picture { first_frame } = role else { return Ok(()) };
-                let name = slashed(path.strip_prefix(&self.plan.out).unwrap_or(path));
+                let name = with_forward_slashes(path.strip_prefix(&self.plan.output_dir).unwrap_or(path));
                 let case = self
                     .compare_and_explain(&name, task, &renderers[0], &read_file(path)?, first_frame)
                     .unwrap_or_else(|error| Case::new(&name, Verdict::Error, error.to_string()));
@@ -56,7 +56,7 @@ impl<'a> Goldens<'a> {
         if let Some(error) = &report.error {
             cases.push(Case::new(&task.name, Verdict::Error, error));
         }
-        if cases.is_empty() && self.plan.golden.join(&task.name).is_file() {
+        if cases.is_empty() && self.plan.golden_dir.join(&task.name).is_file() {
             cases.push(Case { detail: "the model has nothing to draw now".to_owned(), ..self.stale_case(&task.name) });
         }
         let seconds_each = report.timing_ms.total() / 1000.0 / cases.len() as f64;
@@ -77,7 +77,7 @@ impl<'a> Goldens<'a> {
         let written = cases.iter().filter(|case| !matches!(case.result, Verdict::Error | Verdict::Stale));
         let mut manifest = Manifest::default();
         manifest.picture_versions.extend(written.map(|case| (case.name.clone(), VERSION.to_owned())));
-        manifest.write(self.plan, &self.plan.out)?;
+        manifest.write(self.plan, &self.plan.output_dir)?;
         if covers_whole_plan {
             let stale = self.stale_goldens(&cases);
             cases.extend(stale.iter().map(|name| self.stale_case(name)));
@@ -88,7 +88,7 @@ impl<'a> Goldens<'a> {
 
     /// Compares the content of a picture file with the golden of that name.
     pub(super) fn compare(&self, name: &str, file: &[u8], tolerance: &Tolerance) -> Result<Comparison> {
-        let path = self.plan.golden.join(name);
+        let path = self.plan.golden_dir.join(name);
         let mut expected = None;
         if path.exists() {
             let golden = read_file(&path)?;
@@ -106,7 +106,7 @@ impl<'a> Goldens<'a> {
         let mut case = Case::new(name, Verdict::Stale, "no job of the plan makes this picture any more");
         let comparer = Comparer { tolerance: &Tolerance::default(), with_images: true };
         if self.with_images
-            && let Ok(golden) = ImageSequence::read(&self.plan.golden.join(name))
+            && let Ok(golden) = ImageSequence::read(&self.plan.golden_dir.join(name))
             && let Ok(comparison) = comparer.compare(name, Some(&golden), None)
         {
             case.images = comparison.case.images;
@@ -149,7 +149,7 @@ impl<'a> Goldens<'a> {
         // system is recognised by the golden also existing under its name in upper case.
         let lowercase: BTreeSet<_> = names.iter().map(|name| name.to_lowercase()).collect();
         let is_used_with_other_capitals = |name: &str| {
-            lowercase.contains(&name.to_lowercase()) && self.plan.golden.join(name.to_uppercase()).exists()
+            lowercase.contains(&name.to_lowercase()) && self.plan.golden_dir.join(name.to_uppercase()).exists()
         };
         let mut goldens = self.existing_goldens();
         goldens.retain(|name| !has_case(name) && !is_used_with_other_capitals(name));
@@ -160,10 +160,10 @@ impl<'a> Goldens<'a> {
     ///
     /// Other pictures, such as textures, are not goldens and so are never stale.
     fn existing_goldens(&self) -> BTreeSet<String> {
-        let exists = |name: &&String| is_picture(Path::new(name)) && self.plan.golden.join(name).is_file();
+        let exists = |name: &&String| is_picture(Path::new(name)) && self.plan.golden_dir.join(name).is_file();
         let mut names: BTreeSet<_> = self.manifest.picture_versions.keys().filter(exists).cloned().collect();
         for job in self.plan.job_names() {
-            let pictures = pictures_in(&self.plan.golden.join(job)).into_iter().map(|name| format!("{job}/{name}"));
+            let pictures = pictures_in(&self.plan.golden_dir.join(job)).into_iter().map(|name| format!("{job}/{name}"));
             names.extend(pictures.filter(|name| is_named_like_output(name)));
         }
         names

@@ -6,7 +6,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use crate::assets::has_extension;
-use crate::farm::paths::slashed;
+use crate::farm::paths::with_forward_slashes;
 
 pub fn is_picture(path: &Path) -> bool {
     has_extension(path, &["png", "gif", "webp", "jpg", "jpeg", "bmp", "tga"])
@@ -16,5 +16,5 @@ pub fn is_picture(path: &Path) -> bool {
 pub fn pictures_in(folder: &Path) -> BTreeSet<String> {
     let files =
         WalkDir::new(folder).into_iter().flatten().filter(|entry| is_picture(entry.path()) && entry.path().is_file());
-    files.filter_map(|entry| entry.path().strip_prefix(folder).ok().map(slashed)).collect()
+    files.filter_map(|entry| entry.path().strip_prefix(folder).ok().map(with_forward_slashes)).collect()
 }

@@ -35,7 +35,7 @@ impl Goldens<'_> {
         let mut cases = Vec::with_capacity(stored.len());
         for stored in stored {
             let mut case = Case::from_stored(stored, &mapper)?;
-            let picture = self.plan.out.join(&case.name);
+            let picture = self.plan.output_dir.join(&case.name);
             if self.with_images && stays_inside(Path::new(&case.name)) {
                 case.images = self.remake_images(&case, &picture)?;
             }

@@ -96,7 +96,7 @@ pub fn check(CheckArgs { results, sharding, plan: plan_args }: &CheckArgs) -> Re
 /// Checks one shard's tasks, and leaves the results for `merge`.
 fn check_shard(shard: Shard, plan_args: &PlanArgs, plan: &Plan, all_tasks: &[Task]) -> Result<Outcome> {
     let run = &plan_args.run;
-    shard.remove_old_reports(&plan.out)?;
+    shard.remove_old_reports(&plan.output_dir)?;
     let (report, cases) = render_and_compare(run, &Goldens::open(plan, false)?, &shard.select(all_tasks));
     write_json(run.report.as_deref(), &report, &cases)?;
     if !run.quiet {
@@ -107,7 +107,7 @@ fn check_shard(shard: Shard, plan_args: &PlanArgs, plan: &Plan, all_tasks: &[Tas
     let identity = plan_args.run_identity(plan, all_tasks, RunKind::Check);
     let mut shard_report = ShardReport::new(shard, identity, &report, &mapper);
     shard_report.pictures = cases.into_iter().map(|case| case.into_stored(&mapper)).collect();
-    shard_report.write(&plan.out)?;
+    shard_report.write(&plan.output_dir)?;
     Ok(Outcome::Success)
 }
 
@@ -134,7 +134,7 @@ pub fn accept(AcceptArgs { from, plan: plan_args }: &AcceptArgs) -> Result<Outco
         goldens.accept(&cases, |path| rendered.contains(path), covers_whole_plan && outcome == Outcome::Success)?
     };
     if !run.quiet {
-        console::write_lines(&summary(&accepted, &plan.golden))?;
+        console::write_lines(&summary(&accepted, &plan.golden_dir))?;
     }
     Ok(outcome)
 }

@@ -12,7 +12,7 @@ use super::{Outcome, console};
 use crate::farm::collect::{NeededFile, list_files};
 use crate::farm::paths::{normalised, resolved};
 use crate::farm::write::write_file;
-use crate::farm::{Member, Report};
+use crate::farm::{JobModel, Report};
 use crate::scene::words::counted;
 use crate::scene::{Error, Result};
 
@@ -35,9 +35,9 @@ pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
     let batch = Batch::new(&run);
     let store = batch.loader.store();
     run.start_threads()?;
-    let members: Vec<_> =
-        inputs.search(&out)?.into_iter().map(|input| Member { input, shot: Arc::clone(&shot) }).collect();
-    let (reports, needed) = batch.run_with_results(&members, |member, session| list_files(member, session, &out));
+    let models: Vec<_> =
+        inputs.search(&out)?.into_iter().map(|input| JobModel { input, shot: Arc::clone(&shot) }).collect();
+    let (reports, needed) = batch.run_with_results(&models, |model, session| list_files(model, session, &out));
     let mut outcome = run.outcome(&reports);
 
     // Games ignore letter case, so `A.png` and `a.png` count as the same destination.

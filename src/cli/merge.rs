@@ -45,5 +45,5 @@ pub fn run(Arguments { plan_file, from, results, run }: &Arguments) -> Result<Ou
     if let Some(page) = &results.html {
         console::write_report(page, &pages::gallery(&report, page)?)?;
     }
-    batch.finish(&report, &plan.out)
+    batch.finish(&report, &plan.output_dir)
 }

@@ -15,7 +15,7 @@ pub fn argument(option: &'static dyn AnyOption) -> Arg {
     let info = option.info();
     let help = match info.env {
         Some(variable) => format!(
-            "{} [commands without a plan also search the paths in the environment variable {variable}]",
+            "{} [commands that read no polykiln.toml also search the paths in the environment variable {variable}]",
             info.help
         ),
         None => info.help.to_owned(),

@@ -26,7 +26,7 @@ impl PlanFileArgs {
     pub fn load(&self) -> Result<Plan> {
         let mut plan = Plan::load(&self.plan)?;
         if let Some(out) = &self.out {
-            plan.out = out.clone();
+            plan.output_dir = out.clone();
         }
         plan.check_folders()?;
         Ok(plan)

@@ -11,7 +11,7 @@ use crate::assets::has_extension;
 use crate::farm::guard::refuse_non_picture;
 use crate::farm::paths::normalised;
 use crate::farm::write::{write_file, write_output};
-use crate::farm::{Input, Job, Member, Report, leftovers, output_names, pages};
+use crate::farm::{Input, Job, JobModel, Report, leftovers, output_names, pages};
 use crate::output::product::{OutputFile, PreviewPage, Product};
 use crate::output::{ImageFormat, collect_bytes, encode};
 use crate::scene::words::counted;
@@ -52,8 +52,8 @@ pub fn run(command: RenderCommand) -> Result<Outcome> {
     run.start_threads()?;
     let inputs = inputs.search(&out)?;
     let outputs = output_paths(&*product, &inputs, &out)?;
-    let members = inputs.into_iter().map(|input| Member { input, shot: Arc::clone(&shot) }).collect();
-    let jobs = Job::for_members(members, &product, outputs);
+    let models = inputs.into_iter().map(|input| JobModel { input, shot: Arc::clone(&shot) }).collect();
+    let jobs = Job::for_models(models, &product, outputs);
     let sink = |file: OutputFile<'_>| {
         if is_stdout(&out) { console::write(&collect_bytes(file.content)?) } else { write_output(file) }
     };

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::check::report::{Results, github, html, junit};
 use crate::check::{Case, Verdict};
 use crate::farm::Report;
-use crate::farm::paths::{resolved, slashed};
+use crate::farm::paths::{resolved, with_forward_slashes};
 use crate::scene::{Error, Result};
 
 use super::{Outcome, console};
@@ -84,7 +84,7 @@ fn publish_to_github(results: &Results<'_>) -> Result<()> {
     if variable("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
         let workspace = resolved(Path::new(&variable("GITHUB_WORKSPACE").unwrap_or_default()));
         let repository_path = |input: &str| {
-            resolved(Path::new(input)).strip_prefix(&workspace).map_or_else(|_| input.to_owned(), slashed)
+            resolved(Path::new(input)).strip_prefix(&workspace).map_or_else(|_| input.to_owned(), with_forward_slashes)
         };
         console::write_lines(&github::annotations(results, repository_path))?;
     }

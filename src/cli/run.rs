@@ -116,8 +116,7 @@ pub fn run(Arguments { html, dry_run, sharding, plan: plan_args, cache: cache_ar
     let schedule = Schedule::new(tasks, cache.as_ref(), &batch.loader.store());
 
     // A folder that could not be searched may still hold the models of outputs that look stale.
-    let found_all_inputs =
-        all_tasks.iter().flat_map(|task| task.job.members()).all(|member| member.input.error.is_none());
+    let found_all_inputs = all_tasks.iter().flat_map(|task| task.job.models()).all(|model| model.input.error.is_none());
     let cache_to_prune = if cache_args.prune && found_all_inputs { cache.as_ref() } else { None };
     if *dry_run {
         let prunable = match cache_to_prune {
@@ -129,7 +128,7 @@ pub fn run(Arguments { html, dry_run, sharding, plan: plan_args, cache: cache_ar
     }
 
     if let Some(shard) = sharding.shard {
-        shard.remove_old_reports(&plan.out)?;
+        shard.remove_old_reports(&plan.output_dir)?;
     }
     let report = schedule.run(&batch, cache.as_ref())?;
     if cache_args.prune {
@@ -144,10 +143,10 @@ pub fn run(Arguments { html, dry_run, sharding, plan: plan_args, cache: cache_ar
     if let Some(page) = html {
         console::write_report(page, &pages::gallery(&report, page)?)?;
     }
-    let outcome = batch.finish(&report, &plan.out)?;
+    let outcome = batch.finish(&report, &plan.output_dir)?;
     let Some(shard) = sharding.shard else { return Ok(outcome) };
     // A shard exits with success even if some of its models failed. `merge` gives the outcome of the whole run.
     ShardReport::new(shard, plan_args.run_identity(&plan, &all_tasks, RunKind::Run), &report, &mapper)
-        .write(&plan.out)?;
+        .write(&plan.output_dir)?;
     Ok(Outcome::Success)
 }

@@ -148,7 +148,7 @@ pub fn run(arguments: &Arguments, command_line: &CommandLine<'_>) -> Result<Outc
 }
 
 fn submit_to_slurm(arguments: &Arguments, command_line: &CommandLine<'_>, plan: &Plan) -> Result<Outcome> {
-    let inputs_file = plan.out.join(shard::FOLDER).join("inputs.json");
+    let inputs_file = plan.output_dir.join(shard::FOLDER).join("inputs.json");
     let count = arguments.shards as usize;
     let kind = arguments.run_kind();
     let inputs = if arguments.resume {
@@ -160,7 +160,7 @@ fn submit_to_slurm(arguments: &Arguments, command_line: &CommandLine<'_>, plan: 
     let mut pending_shards: Vec<_> = (1..=count).collect();
     if arguments.resume {
         let identity = arguments.plan.run_identity(plan, &tasks, kind);
-        pending_shards.retain(|&number| !ShardReport::is_done(Shard { count, number }, &identity, &plan.out));
+        pending_shards.retain(|&number| !ShardReport::is_done(Shard { count, number }, &identity, &plan.output_dir));
     }
 
     let program = match &arguments.program {
@@ -168,13 +168,13 @@ fn submit_to_slurm(arguments: &Arguments, command_line: &CommandLine<'_>, plan: 
         None => std::env::current_exe().map_err(|error| Error::io("find", Path::new("this program"), error))?,
     };
     let command = |name: &str, options: Vec<OsString>| {
-        let start = vec![program.clone().into(), name.into(), option_with_value("out", &plan.out)];
+        let start = vec![program.clone().into(), name.into(), option_with_value("out", &plan.output_dir)];
         [start, options, vec!["--".into(), plan.file.clone().into()]].concat()
     };
     let mut shard_options = command_line.forwarded_options(kind.command_name(), &MERGE_OPTIONS);
     shard_options.push(option_with_value("inputs", &inputs_file));
     let submission = Submission {
-        out: plan.out.clone(),
+        output_dir: plan.output_dir.clone(),
         shard_count: count,
         pending_shards,
         shard_command: command(kind.command_name(), shard_options),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::paths::{normalised, stays_inside};
-use super::{Input, JobReport, Member, Models};
+use super::{Input, JobModel, JobReport, Models};
 use crate::api::Session;
 use crate::scene::{PoseRequest, Result};
 use crate::shot::{Renderer, Still, Timings};
@@ -18,11 +18,11 @@ pub struct NeededFile {
 }
 
 /// Opens a model and lists the files that it needs. The report's outputs are their paths below `out`.
-pub fn list_files(member: &Member, session: &Session, out: &Path) -> (JobReport, Vec<NeededFile>) {
+pub fn list_files(model: &JobModel, session: &Session, out: &Path) -> (JobReport, Vec<NeededFile>) {
     let mut files = Vec::new();
-    let models = Models { lead: member, others: &[], product: None };
+    let models = Models { lead: model, others: &[], product: None };
     let report = models.with_renderers(session, |renderers, log| {
-        files = needed_files(&renderers[0], &member.input)?;
+        files = needed_files(&renderers[0], &model.input)?;
         let outputs: BTreeSet<_> = files.iter().map(|file| out.join(&file.destination)).collect();
         log.files = outputs.into_iter().collect();
         Ok(())

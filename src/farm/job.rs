@@ -15,7 +15,7 @@ use crate::shot::{Renderer, Shot, timed};
 
 /// A model of a job, and the shot to show it with.
 #[derive(Clone, Debug)]
-pub struct Member {
+pub struct JobModel {
     pub input: Input,
     pub shot: Arc<Shot>,
 }
@@ -24,9 +24,9 @@ pub struct Member {
 #[derive(Clone)]
 pub struct Job {
     /// The first model, after which the job's report is named.
-    pub lead: Member,
+    pub lead: JobModel,
     /// The other models, if the product combines several.
-    pub others: Vec<Member>,
+    pub others: Vec<JobModel>,
     pub product: Arc<dyn Product>,
     pub output: PathBuf,
 }
@@ -34,11 +34,11 @@ pub struct Job {
 impl Workload for Job {
     /// Estimates the job's work from its frames, its pixels and the size of its files.
     fn cost(&self) -> u64 {
-        self.members().map(Member::cost).sum::<u64>().saturating_mul(self.product.estimated_frames() as u64)
+        self.models().map(JobModel::cost).sum::<u64>().saturating_mul(self.product.estimated_frames() as u64)
     }
 }
 
-impl Workload for Member {
+impl Workload for JobModel {
     /// Estimates the work of one frame.
     fn cost(&self) -> u64 {
         self.input.path.metadata().map_or(0, |file| file.len()) + self.shot.size_or_default().pixels() as u64
@@ -46,19 +46,19 @@ impl Workload for Member {
 }
 
 impl Job {
-    /// Makes a job for each member and output. A product that combines models gets one job, with the first output.
-    pub fn for_members(members: Vec<Member>, product: &Arc<dyn Product>, outputs: Vec<PathBuf>) -> Vec<Self> {
-        let mut members = members.into_iter();
+    /// Makes a job for each model and output. A product that combines models gets one job, with the first output.
+    pub fn for_models(models: Vec<JobModel>, product: &Arc<dyn Product>, outputs: Vec<PathBuf>) -> Vec<Self> {
+        let mut models = models.into_iter();
         let mut jobs = Vec::with_capacity(outputs.len());
         for output in outputs {
-            let Some(lead) = members.next() else { break };
-            let others = if product.combines_models() { members.by_ref().collect() } else { Vec::new() };
+            let Some(lead) = models.next() else { break };
+            let others = if product.combines_models() { models.by_ref().collect() } else { Vec::new() };
             jobs.push(Self { lead, others, product: Arc::clone(product), output });
         }
         jobs
     }
 
-    pub fn members(&self) -> impl Iterator<Item = &Member> {
+    pub fn models(&self) -> impl Iterator<Item = &JobModel> {
         std::iter::once(&self.lead).chain(&self.others)
     }
 
@@ -109,14 +109,14 @@ impl Job {
 
 /// Models that are opened together and share one report.
 pub(super) struct Models<'a> {
-    pub lead: &'a Member,
-    pub others: &'a [Member],
+    pub lead: &'a JobModel,
+    pub others: &'a [JobModel],
     /// The product that adapts their shots, if they are opened for one.
     pub product: Option<&'a dyn Product>,
 }
 
 impl Models<'_> {
-    fn members(&self) -> impl Iterator<Item = &Member> {
+    fn models(&self) -> impl Iterator<Item = &JobModel> {
         std::iter::once(self.lead).chain(self.others)
     }
 
@@ -128,11 +128,11 @@ impl Models<'_> {
     ) -> JobReport {
         let mut log = ProductLog::default();
         let mut errors = Vec::new();
-        let warnings: Vec<Arc<Warnings>> = self.members().map(|_| Arc::default()).collect();
+        let warnings: Vec<Arc<Warnings>> = self.models().map(|_| Arc::default()).collect();
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             let mut renderers = Vec::new();
-            for (member, warnings) in self.members().zip(&warnings) {
-                match timed(&mut log.timings.load, || self.open(member, session, warnings)) {
+            for (model, warnings) in self.models().zip(&warnings) {
+                match timed(&mut log.timings.load, || self.open(model, session, warnings)) {
                     Ok(renderer) => renderers.push(renderer),
                     Err(error) => errors.push(error),
                 }
@@ -148,23 +148,23 @@ impl Models<'_> {
         self.report(log, errors.collect(), &warnings)
     }
 
-    fn open(&self, member: &Member, session: &Session, warnings: &Arc<Warnings>) -> Result<Renderer> {
-        if let Some(error) = &member.input.error {
+    fn open(&self, model: &JobModel, session: &Session, warnings: &Arc<Warnings>) -> Result<Renderer> {
+        if let Some(error) = &model.input.error {
             return Err(error.clone());
         }
         match self.product {
-            Some(product) => session.open(&member.input.path, &*product.adapt_shot(&member.shot)?, warnings),
-            None => session.open(&member.input.path, &member.shot, warnings),
+            Some(product) => session.open(&model.input.path, &*product.adapt_shot(&model.shot)?, warnings),
+            None => session.open(&model.input.path, &model.shot, warnings),
         }
     }
 
-    /// Makes the job's report. `warnings` has an entry for each member.
+    /// Makes the job's report. `warnings` has an entry for each model.
     fn report(&self, log: ProductLog, errors: Vec<Error>, warnings: &[Arc<Warnings>]) -> JobReport {
         let display = |path: &Path| path.display().to_string();
         let is_combined = !self.others.is_empty();
         let mut all_warnings = Vec::new();
-        for (member, warnings) in self.members().zip(warnings) {
-            let model = is_combined.then_some(member.input.path.as_path());
+        for (JobModel { input, .. }, warnings) in self.models().zip(warnings) {
+            let model = is_combined.then_some(input.path.as_path());
             all_warnings.extend(warnings.to_vec().into_iter().map(|warning| warning.about(model)));
         }
         let status = if !errors.is_empty() {
@@ -177,7 +177,7 @@ impl Models<'_> {
         JobReport {
             input: display(&self.lead.input.path),
             combined: if is_combined {
-                self.members().map(|member| display(&member.input.path)).collect()
+                self.models().map(|model| display(&model.input.path)).collect()
             } else {
                 Vec::new()
             },

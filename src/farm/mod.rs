@@ -21,7 +21,7 @@ pub mod write;
 
 pub use inputs::{Input, Search};
 use job::Models;
-pub use job::{Job, Member};
+pub use job::{Job, JobModel};
 pub use leftovers::leftovers;
 pub use naming::output_names;
 pub use parallel::{Workload, in_parallel, largest_first, use_threads};

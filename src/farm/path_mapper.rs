@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::JobReport;
-use super::paths::{relative, slashed};
+use super::paths::{relative, with_forward_slashes};
 use super::plan::{Plan, Task};
 use super::record::JobRecord;
 use crate::assets::journal::digest;
@@ -19,7 +19,7 @@ const PLAN_DIR_PLACEHOLDER: &str = "\u{1}";
 /// Converts between local paths and portable ones, which are relative to the plan's folder and have forward slashes.
 pub struct PathMapper {
     plan_dir: PathBuf,
-    pub(super) out: PathBuf,
+    pub(super) output_dir: PathBuf,
     /// The folders that were given as absolute paths, such as an installed game. They do not move with the plan.
     fixed_paths: BTreeSet<PathBuf>,
 }
@@ -27,7 +27,7 @@ pub struct PathMapper {
 impl PathMapper {
     /// Makes a mapper for which every path moves with the plan.
     pub fn new(plan: &Plan) -> Self {
-        Self { plan_dir: plan.dir().to_owned(), out: plan.out.clone(), fixed_paths: BTreeSet::new() }
+        Self { plan_dir: plan.dir().to_owned(), output_dir: plan.output_dir.clone(), fixed_paths: BTreeSet::new() }
     }
 
     /// Makes a mapper that keeps the absolute paths in the tasks' options absolute.
@@ -43,11 +43,11 @@ impl PathMapper {
     /// Converts a local path to its portable form.
     pub fn to_portable(&self, path: &Path) -> String {
         if self.fixed_paths.iter().any(|fixed| path.starts_with(fixed)) {
-            return slashed(path);
+            return with_forward_slashes(path);
         }
         match path.strip_prefix(&self.plan_dir) {
-            Ok(rest) if rest.is_relative() => slashed(rest.strip_prefix(".").unwrap_or(rest)),
-            _ => slashed(&relative(path, &self.plan_dir)),
+            Ok(rest) if rest.is_relative() => with_forward_slashes(rest.strip_prefix(".").unwrap_or(rest)),
+            _ => with_forward_slashes(&relative(path, &self.plan_dir)),
         }
     }
 
@@ -67,7 +67,7 @@ impl PathMapper {
         }
         for output in &mut report.outputs {
             let path = Path::new(output);
-            *output = slashed(path.strip_prefix(&self.out).unwrap_or(path));
+            *output = with_forward_slashes(path.strip_prefix(&self.output_dir).unwrap_or(path));
         }
         let prefix = self.plan_dir_prefix();
         if !prefix.is_empty() {
@@ -85,7 +85,7 @@ impl PathMapper {
             *input = self.to_local(input).display().to_string();
         }
         for output in &mut report.outputs {
-            *output = self.out.join(&output).display().to_string();
+            *output = self.output_dir.join(&output).display().to_string();
         }
         let prefix = self.plan_dir_prefix();
         for message in messages_mut(&mut report) {

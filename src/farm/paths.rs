@@ -96,7 +96,7 @@ pub fn relative(path: &Path, folder: &Path) -> PathBuf {
 }
 
 /// Returns the path with forward slashes on every system, for storing or comparing it.
-pub fn slashed(path: &Path) -> String {
+pub fn with_forward_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 

@@ -160,18 +160,18 @@ fn bin_draw<S: Simd>(simd: S, binner: &mut Binner<'_>, clipper: &mut Clipper) {
                 positions[vertex][i] = projected.get(indices[vertex] as usize).copied().unwrap_or([NEEDS_CLIPPING; 2]);
             }
         }
-        for group in (0..chunk.len()).step_by(8) {
+        for first in (0..chunk.len()).step_by(8) {
             let [a, b, c] = &positions;
             let result =
-                cull_triangles(simd, binner, [&a[group..group + 8], &b[group..group + 8], &c[group..group + 8]]);
-            let valid_lanes = (1 << (chunk.len() - group).min(8)) - 1;
+                cull_triangles(simd, binner, [&a[first..first + 8], &b[first..first + 8], &c[first..first + 8]]);
+            let valid_lanes = (1 << (chunk.len() - first).min(8)) - 1;
             let mut pending = (result.visible | result.need_clipping) & valid_lanes;
             while pending != 0 {
                 let lane = pending.trailing_zeros() as usize % 8;
                 pending &= pending - 1;
-                let triangle = (start + group + lane) as u32;
+                let triangle = (start + first + lane) as u32;
                 if result.need_clipping >> lane & 1 == 0 {
-                    binner.insert(triangle, &result, lane, || [a[group + lane], b[group + lane], c[group + lane]]);
+                    binner.insert(triangle, &result, lane, || [a[first + lane], b[first + lane], c[first + lane]]);
                 } else {
                     bin_clipped(simd, binner, clipper, triangle);
                 }

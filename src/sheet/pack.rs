@@ -60,14 +60,14 @@ impl Default for Packing {
 
 /// The size and identity of a sprite, which is all that packing needs.
 #[derive(Clone, Copy, Debug)]
-pub struct Item {
+pub struct SpriteInfo {
     /// The width and height in pixels.
     pub size: [usize; 2],
     /// The index of the first sprite with the same pixels.
     pub original: usize,
 }
 
-impl Item {
+impl SpriteInfo {
     /// Makes items from each sprite's size and a key that is equal for equal pixels.
     pub fn deduplicated<K: Ord>(sizes: impl Iterator<Item = [usize; 2]>, keys: impl Iterator<Item = K>) -> Vec<Self> {
         let mut originals = BTreeMap::new();
@@ -100,7 +100,7 @@ impl Packing {
     ///
     /// Each animation is a range of `items`. It is never split, because PixiJS cannot play one across pages.
     /// [`Layout::Frames`] gives no pages.
-    pub fn pack(&self, animations: &[Range<usize>], items: &[Item]) -> Option<Vec<Page>> {
+    pub fn pack(&self, animations: &[Range<usize>], items: &[SpriteInfo]) -> Option<Vec<Page>> {
         if self.layout == Layout::Frames {
             return Some(Vec::new());
         }
@@ -124,7 +124,7 @@ impl Packing {
 struct Packer<'a> {
     packing: &'a Packing,
     animations: &'a [Range<usize>],
-    items: &'a [Item],
+    items: &'a [SpriteInfo],
     /// The page size, rounded down to a power of two if that is required.
     max_side: usize,
 }
@@ -142,7 +142,7 @@ impl Packer<'_> {
         page_up_to(first + fitting_count)
     }
 
-    /// Tries the same animations at other widths, and returns the page that is closest to a small square.
+    /// Tries the same animations at other widths, and returns the smallest page, preferring a square one.
     fn most_compact(&self, widest: Page) -> Page {
         let square_side = (widest.size[0] * widest.size[1]).isqrt();
         let widths: Vec<usize> = match self.packing.layout {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::cell::{Cell, CellRequest};
 use super::options::PaletteSource;
-use super::pack::{Item, Page};
+use super::pack::{Page, SpriteInfo};
 use super::page_fit::PageFit;
 use super::palette::Palette;
 use super::pass::SheetPass;
@@ -73,7 +73,8 @@ impl PackedSheet {
             renderers[0].warn_all_frames_blank();
         }
         let palette = sprite_renderer.reduce_colours(&mut sprites, given_palette)?;
-        let items = Item::deduplicated(sprites.iter().map(Sprite::size), sprites.iter().map(|sprite| &sprite.passes));
+        let items =
+            SpriteInfo::deduplicated(sprites.iter().map(Sprite::size), sprites.iter().map(|sprite| &sprite.passes));
         let pages = fit.pack(&items).map_err(with_path)?;
         Ok(Some(Self {
             options: options.clone(),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::cell::{Cell, CellRequest};
-use super::pack::{Item, Packing, Page};
+use super::pack::{Packing, Page, SpriteInfo};
 use super::plan::SheetPlan;
 use super::{AtlasFormat, Layout};
 use crate::scene::words::counted;
@@ -37,13 +37,13 @@ impl<'a> PageFit<'a> {
     /// Checks the fit before anything is rendered. Frames with the same geometry are assumed to be identical.
     pub fn check_estimate(&self) -> Result<()> {
         let hashes = self.plan.bounds.iter().map(|sprite| sprite.geometry_hash);
-        let items = Item::deduplicated(self.estimated_sizes(self.cell, 0), hashes);
+        let items = SpriteInfo::deduplicated(self.estimated_sizes(self.cell, 0), hashes);
         limits::SHEET_PIXELS.check(self.total_pixels(&items)).map_err(|error| self.with_advice(&error.to_string()))?;
         self.pack(&items).map(drop)
     }
 
     /// Packs the items, or fails with advice.
-    pub fn pack(&self, items: &[Item]) -> Result<Vec<Page>> {
+    pub fn pack(&self, items: &[SpriteInfo]) -> Result<Vec<Page>> {
         if let Some(pages) = self.packing.pack(&self.animations, items).or_else(|| self.pack_worst_case(items)) {
             return Ok(pages);
         }
@@ -64,13 +64,14 @@ impl<'a> PageFit<'a> {
     /// Packs each item into the slot of its worst case.
     ///
     /// Smaller sprites can make worse shelves than larger ones, and advice that was based on the worst case must hold.
-    fn pack_worst_case(&self, items: &[Item]) -> Option<Vec<Page>> {
+    fn pack_worst_case(&self, items: &[SpriteInfo]) -> Option<Vec<Page>> {
         let slots = self.worst_case_items(self.cell);
-        let holds = |(slot, item): (&Item, &Item)| slot.size[0] >= item.size[0] && slot.size[1] >= item.size[1];
+        let holds =
+            |(slot, item): (&SpriteInfo, &SpriteInfo)| slot.size[0] >= item.size[0] && slot.size[1] >= item.size[1];
         if slots.iter().zip(items).all(holds) { self.packing.pack(&self.animations, &slots) } else { None }
     }
 
-    fn total_pixels(&self, items: &[Item]) -> usize {
+    fn total_pixels(&self, items: &[SpriteInfo]) -> usize {
         items.iter().map(|item| item.size[0] * item.size[1] * self.plan.passes.len()).sum()
     }
 
@@ -82,11 +83,11 @@ impl<'a> PageFit<'a> {
     }
 
     /// Returns the items at their largest, with no two identical.
-    fn worst_case_items(&self, cell: &Cell) -> Vec<Item> {
+    fn worst_case_items(&self, cell: &Cell) -> Vec<SpriteInfo> {
         let has_outline = self.plan.options.pixel_art.is_some_and(|style| style.outline.is_some());
         self.estimated_sizes(cell, has_outline.into())
             .enumerate()
-            .map(|(original, size)| Item { size, original })
+            .map(|(original, size)| SpriteInfo { size, original })
             .collect()
     }
 

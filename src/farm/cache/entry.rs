@@ -26,7 +26,7 @@ pub(super) struct Entry {
     /// A digest of the task's options, or [`FAILED_TASK_DIGEST`].
     #[serde(rename = "options")]
     pub options_digest: String,
-    pub inputs: Vec<ScopeLookups>,
+    pub inputs: Vec<SearchScopeLookups>,
     pub record: JobRecord,
     /// The files that earlier runs of the task wrote, and the last run did not.
     #[serde(rename = "leftovers")]
@@ -35,24 +35,24 @@ pub(super) struct Entry {
 
 /// The lookups that a task made in one search scope.
 #[derive(Serialize, Deserialize)]
-pub(super) struct ScopeLookups {
+pub(super) struct SearchScopeLookups {
     /// The scope's paths, in portable form.
     pub paths: Vec<String>,
     #[serde(rename = "archives")]
     pub has_archives: bool,
-    pub answers: Vec<AnsweredLookup>,
+    pub answers: Vec<RecordedLookup>,
 }
 
 /// A lookup and the answer that it got. It is stored as a JSON array of the two.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(from = "(Lookup, String)", into = "(Lookup, String)")]
-pub(super) struct AnsweredLookup {
+pub(super) struct RecordedLookup {
     pub lookup: Lookup,
     /// The answer as the journal records it, which is empty if nothing was found.
     pub answer: String,
 }
 
-impl AnsweredLookup {
+impl RecordedLookup {
     pub fn not_found(lookup: Lookup) -> Self {
         Self { lookup, answer: String::new() }
     }
@@ -62,14 +62,14 @@ impl AnsweredLookup {
     }
 }
 
-impl From<(Lookup, String)> for AnsweredLookup {
+impl From<(Lookup, String)> for RecordedLookup {
     fn from((lookup, answer): (Lookup, String)) -> Self {
         Self { lookup, answer }
     }
 }
 
-impl From<AnsweredLookup> for (Lookup, String) {
-    fn from(AnsweredLookup { lookup, answer }: AnsweredLookup) -> Self {
+impl From<RecordedLookup> for (Lookup, String) {
+    fn from(RecordedLookup { lookup, answer }: RecordedLookup) -> Self {
         (lookup, answer)
     }
 }

@@ -8,24 +8,24 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::paths::{normalised, relative, slashed};
+use super::paths::{normalised, relative, with_forward_slashes};
 use super::plan::{Plan, Task};
 use super::record::{JobRecord, RecordedOutput};
 use super::write::{self, write_file, write_output};
 use super::{BUILD, JobReport, PathMapper, Status};
 use crate::api::Session;
-use crate::assets::journal::{Answers, Lookup, Scope, digest, replay};
+use crate::assets::journal::{Lookup, LookupResults, SearchScope, digest, replay};
 use crate::assets::{Store, path_components};
 use crate::formats;
 use crate::scene::Result;
-use entry::{AnsweredLookup, Entry, FAILED_TASK_DIGEST, ScopeLookups};
+use entry::{Entry, FAILED_TASK_DIGEST, RecordedLookup, SearchScopeLookups};
 pub use miss::CacheMiss;
 use miss::InputChange;
 
 const DEFAULT_FOLDER: &str = ".polykiln-cache";
 /// The name of the subfolder for this layout of the cache.
 const LAYOUT_VERSION: &str = "v1";
-/// The number of folder names that an entry keeps from the end of the plan's folder, to notice a rename.
+/// How many trailing components of the plan's folder path an entry stores, to notice a rename.
 const MAX_PLAN_DIR_COMPONENTS: usize = 8;
 
 /// The cache of one plan. Each task has its own file, so runs that share a cache, or are killed, need no lock.
@@ -49,7 +49,7 @@ impl<'a> Cache<'a> {
         Self {
             entries_dir: cache_dir.join(LAYOUT_VERSION).join(plan.file.file_stem().unwrap_or_default()),
             mapper,
-            plan_path: slashed(&relative(&plan.file, &cache_dir)),
+            plan_path: with_forward_slashes(&relative(&plan.file, &cache_dir)),
             plan_dir_components: last_items(&components, MAX_PLAN_DIR_COMPONENTS).to_vec(),
             cache_dir,
         }
@@ -76,7 +76,7 @@ impl<'a> Cache<'a> {
     /// Returns the report of an earlier run of the task if it is still valid, or else why the task must run.
     pub fn look_up(&self, task: &Task, store: &Store) -> Result<JobReport, CacheMiss> {
         let file = self.entry_file(&task.name);
-        let has_no_input_error = task.job.members().all(|member| member.input.error.is_none());
+        let has_no_input_error = task.job.models().all(|model| model.input.error.is_none());
         let entry = match Entry::read(&file) {
             Some(entry) if entry.task == task.name && has_no_input_error => entry,
             _ if file.exists() => return Err(CacheMiss::DamagedEntry),
@@ -92,7 +92,7 @@ impl<'a> Cache<'a> {
             self.verify_lookups(lookups, &entry.plan_dir_components, store)?;
         }
         for output in entry.record.outputs() {
-            output.read_verified(&self.mapper.out).map_err(CacheMiss::BadOutput)?;
+            output.read_verified(&self.mapper.output_dir).map_err(CacheMiss::BadOutput)?;
         }
         Ok(self.mapper.to_report(entry.record))
     }
@@ -137,18 +137,23 @@ impl<'a> Cache<'a> {
         digest(task.fingerprint(|path| self.mapper.to_portable(path).into()))
     }
 
-    fn portable_lookups(&self, scope: &Scope, answers: Answers) -> ScopeLookups {
-        ScopeLookups {
+    fn portable_lookups(&self, scope: &SearchScope, answers: LookupResults) -> SearchScopeLookups {
+        SearchScopeLookups {
             paths: scope.paths.iter().map(|path| self.mapper.to_portable(path)).collect(),
             has_archives: scope.has_archives,
-            answers: answers.into_iter().map(AnsweredLookup::from).collect(),
+            answers: answers.into_iter().map(RecordedLookup::from).collect(),
         }
     }
 
-    /// Repeats the lookups of one scope, and fails at the first whose answer has changed.
-    fn verify_lookups(&self, lookups: &ScopeLookups, old_plan_dir: &[String], store: &Store) -> Result<(), CacheMiss> {
+    /// Repeats the lookups in one file or list of asset roots, and fails at the first whose result has changed.
+    fn verify_lookups(
+        &self,
+        lookups: &SearchScopeLookups,
+        old_plan_dir: &[String],
+        store: &Store,
+    ) -> Result<(), CacheMiss> {
         let paths = lookups.paths.iter().map(|path| self.mapper.to_local(path)).collect();
-        let scope = Scope { paths, has_archives: lookups.has_archives };
+        let scope = SearchScope { paths, has_archives: lookups.has_archives };
         let renamed = self.lookups_after_rename(lookups, old_plan_dir).ok_or(CacheMiss::PlanDirRenamed)?;
         let expected: Vec<_> = lookups.answers.iter().chain(&renamed).collect();
         let current = replay(store, &scope, expected.iter().map(|old| &old.lookup), formats::INDEXES);
@@ -173,7 +178,11 @@ impl<'a> Cache<'a> {
     /// task would now look for `new/a.png`. So each lookup that found nothing is repeated with the new names.
     ///
     /// Returns `None` if a lookup through a renamed folder found something, since the task must then run again.
-    fn lookups_after_rename(&self, lookups: &ScopeLookups, old_plan_dir: &[String]) -> Option<Vec<AnsweredLookup>> {
+    fn lookups_after_rename(
+        &self,
+        lookups: &SearchScopeLookups,
+        old_plan_dir: &[String],
+    ) -> Option<Vec<RecordedLookup>> {
         let mut renamed = Vec::new();
         if old_plan_dir == self.plan_dir_components {
             return Some(renamed);
@@ -200,7 +209,7 @@ impl<'a> Cache<'a> {
                     return None;
                 }
                 *path = [&new_names[..shared], &components[shared..]].concat().join("/");
-                renamed.push(AnsweredLookup::not_found(lookup));
+                renamed.push(RecordedLookup::not_found(lookup));
             }
         }
         Some(renamed)

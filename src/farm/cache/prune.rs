@@ -34,7 +34,7 @@ impl Cache<'_> {
     /// Unless it is a dry run, they are deleted and the cache forgets them.
     pub fn prune(&self, tasks: &[Task], dry_run: bool) -> Result<Vec<PathBuf>> {
         let Scan { live_outputs, outdated } = self.scan(tasks);
-        let out = &self.mapper.out;
+        let out = &self.mapper.output_dir;
         // On a file system that ignores letter case, a stale `Tank.png` is the same file as a live `tank.png`. Such a
         // file system is recognised by the file also existing under its name in upper case.
         let lowercase: BTreeSet<_> = live_outputs.iter().map(|name| name.to_lowercase()).collect();

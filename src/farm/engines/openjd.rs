@@ -60,7 +60,7 @@ impl Bundle<'_> {
             Parameter::path("Project", "DIRECTORY", "IN", self.plan.dir())?,
             Parameter::string("Plan", &self.plan.file.file_name().unwrap_or_default().to_string_lossy()),
             Parameter::path("Inputs", "FILE", "IN", &self.folder.join(INPUTS_FILE))?,
-            Parameter::path("Out", "DIRECTORY", "OUT", &self.plan.out)?,
+            Parameter::path("Out", "DIRECTORY", "OUT", &self.plan.output_dir)?,
         ];
         let shard = format!("--shard={{{{Task.Param.Shard}}}}/{}", self.shard_count);
         let mut shard_arguments = vec!["--inputs={{Param.Inputs}}", &shard];

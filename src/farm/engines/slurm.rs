@@ -16,7 +16,7 @@ const MERGE_LOG: &str = "merge.log";
 
 /// The jobs to queue. Paths are relative to the working folder, which the nodes must see at the same path.
 pub struct Submission {
-    pub out: PathBuf,
+    pub output_dir: PathBuf,
     pub shard_count: usize,
     /// The numbers of the shards to run, from 1 and in order.
     pub pending_shards: Vec<usize>,
@@ -36,7 +36,7 @@ struct Script {
 impl Submission {
     /// Returns the folder of the scripts, logs and reports.
     pub fn folder(&self) -> PathBuf {
-        self.out.join(shard::FOLDER)
+        self.output_dir.join(shard::FOLDER)
     }
 
     pub fn merge_log(&self) -> PathBuf {
@@ -60,11 +60,11 @@ impl Submission {
 
     /// Queues the jobs. Returns the id of the array, if any shard is pending, and then that of the merge.
     pub fn submit(&self) -> Result<Vec<String>> {
-        if normalised(&self.out).to_str().is_none_or(|path| path.contains('\\')) {
+        if normalised(&self.output_dir).to_str().is_none_or(|path| path.contains('\\')) {
             let message = "Slurm cannot write logs to a path that has a backslash, or is not Unicode";
-            return Err(Error::invalid_option(message).in_file(&self.out));
+            return Err(Error::invalid_option(message).in_file(&self.output_dir));
         }
-        shard::remove_reports(&self.out, |shard| {
+        shard::remove_reports(&self.output_dir, |shard| {
             shard.count != self.shard_count || self.pending_shards.binary_search(&shard.number).is_ok()
         })?;
         remove_file(&self.exit_code_file(), &self.folder())?;
@@ -87,7 +87,7 @@ impl Submission {
         let mut empty_polls = 0;
         let mut seconds = 0;
         while empty_polls < MAX_EMPTY_POLLS {
-            progress(shard::finished(&self.out).len());
+            progress(shard::finished(&self.output_dir).len());
             if let Ok(text) = std::fs::read_to_string(self.exit_code_file())
                 && let Ok(code) = text.trim().parse()
             {

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use glam::USizeVec2;
 
-use super::paths::{relative, slashed};
+use super::paths::{relative, with_forward_slashes};
 use super::{JobReport, Report, in_parallel};
 use crate::assets::image::decode_pixels;
 use crate::assets::{has_extension, read_file};
@@ -78,7 +78,7 @@ fn label_style(job: &JobReport) -> LabelStyle {
 }
 
 fn relative_url(path: &Path, page: &Path) -> String {
-    html::url(&slashed(&relative(path, page.parent().unwrap_or(page))))
+    html::url(&with_forward_slashes(&relative(path, page.parent().unwrap_or(page))))
 }
 
 /// Returns the inputs' paths without the folders that all of them are in.

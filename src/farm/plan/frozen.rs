@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Plan;
 use crate::assets::read_file;
-use crate::farm::paths::{slashed, stays_inside};
+use crate::farm::paths::{stays_inside, with_forward_slashes};
 use crate::farm::write::write_file;
 use crate::farm::{Input, PathMapper};
 use crate::scene::{Error, Result};
@@ -49,7 +49,7 @@ impl From<FrozenInput> for StoredInput {
 impl FrozenInput {
     fn new(input: &Input, mapper: &PathMapper) -> Self {
         let error = input.error.as_ref().map(Error::without_file);
-        Self { path: mapper.to_portable(&input.path), relative: slashed(&input.relative), error }
+        Self { path: mapper.to_portable(&input.path), relative: with_forward_slashes(&input.relative), error }
     }
 
     /// Returns whether the input's outputs, if it can have any, stay inside the output folder.

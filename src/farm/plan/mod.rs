@@ -12,8 +12,8 @@ use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::paths::{Glob, resolved, slashed};
-use super::{Input, Job, Member, Search, output_names};
+use super::paths::{Glob, resolved, with_forward_slashes};
+use super::{Input, Job, JobModel, Search, output_names};
 use crate::explain::compare::Tolerance;
 use crate::output::product::Product;
 use crate::scene::{Error, Location, Result};
@@ -29,9 +29,9 @@ pub const FILE_NAME: &str = "polykiln.toml";
 pub struct Plan {
     pub file: PathBuf,
     /// The folder that pictures are written to.
-    pub out: PathBuf,
+    pub output_dir: PathBuf,
     /// The folder of the pictures that `check` compares them with.
-    pub golden: PathBuf,
+    pub golden_dir: PathBuf,
     /// A digest of the file's text.
     pub(super) digest: String,
     /// The shot options of `[defaults]`.
@@ -100,8 +100,8 @@ impl Plan {
     /// Refuses an output folder that would overwrite the goldens.
     pub fn check_folders(&self) -> Result<()> {
         let is_golden =
-            |folder: PathBuf| self.job_names().any(|name| folder.starts_with(resolved(&self.golden.join(name))));
-        if self.job_names().any(|name| is_golden(resolved(&self.out.join(name)))) {
+            |folder: PathBuf| self.job_names().any(|name| folder.starts_with(resolved(&self.golden_dir.join(name))));
+        if self.job_names().any(|name| is_golden(resolved(&self.output_dir.join(name)))) {
             let message = "the output folder would overwrite the goldens: choose another `out`";
             return Err(Error::invalid_option(message).in_file(&self.file));
         }
@@ -122,7 +122,7 @@ impl Plan {
     /// Finds the inputs of each job.
     pub fn search(&self) -> Result<Vec<Vec<Input>>> {
         let output_dirs: Vec<_> =
-            self.job_names().flat_map(|name| [self.out.join(name), self.golden.join(name)]).collect();
+            self.job_names().flat_map(|name| [self.output_dir.join(name), self.golden_dir.join(name)]).collect();
         let inputs_of = |entry: &JobEntry| {
             let search = Search {
                 patterns: entry.inputs.clone(),
@@ -219,17 +219,22 @@ impl Plan {
             output_names(&inputs, &suffix)
         };
         let names: Vec<_> = file_names.iter().map(|name| Path::new(&entry.name).join(name)).collect();
-        let members =
-            inputs.into_iter().zip(&shots).map(|(input, resolved)| Member { input, shot: Arc::clone(&resolved.shot) });
-        let jobs =
-            Job::for_members(members.collect(), &entry.product, names.iter().map(|name| self.out.join(name)).collect());
+        let models = inputs
+            .into_iter()
+            .zip(&shots)
+            .map(|(input, resolved)| JobModel { input, shot: Arc::clone(&resolved.shot) });
+        let jobs = Job::for_models(
+            models.collect(),
+            &entry.product,
+            names.iter().map(|name| self.output_dir.join(name)).collect(),
+        );
 
-        // The jobs hold the members in the order of the inputs.
+        // The jobs hold the models in the order of the inputs.
         let mut shot_values = shots.into_iter().map(|resolved| resolved.values);
         let to_task = |(job, name): (Job, PathBuf)| Task {
-            shot_values: shot_values.by_ref().take(job.members().count()).collect(),
+            shot_values: shot_values.by_ref().take(job.models().count()).collect(),
             job,
-            name: slashed(&name),
+            name: with_forward_slashes(&name),
             tolerance: Arc::clone(&entry.tolerance),
             entry: index,
             product: Arc::clone(&entry.product_choice),

@@ -110,8 +110,8 @@ impl Reader<'_> {
         Ok(Plan {
             file: file.to_owned(),
             digest,
-            out: folder("out")?,
-            golden: folder("golden")?,
+            output_dir: folder("out")?,
+            golden_dir: folder("golden")?,
             defaults,
             jobs,
             models: tables("model").into_iter().map(|table| self.model(table)).collect::<Result<_>>()?,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::farm::Search;
-use crate::farm::paths::slashed;
+use crate::farm::paths::with_forward_slashes;
 use crate::scene::Result;
 use crate::scene::words::counted;
 
@@ -32,5 +32,5 @@ impl StarterPlan {
 
 /// Returns a one-line TOML string with a glob that matches the path.
 fn quoted_glob(path: &Path) -> String {
-    toml::Value::from(globset::escape(&slashed(path)).replace('\n', "?")).to_string()
+    toml::Value::from(globset::escape(&with_forward_slashes(path)).replace('\n', "?")).to_string()
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use crate::explain::compare::Tolerance;
-use crate::farm::{Job, Member, Workload};
+use crate::farm::{Job, JobModel, Workload};
 use crate::shot::OptionValues;
 
 /// One output of one of the plan's `[[job]]` tables.
@@ -18,7 +18,7 @@ pub struct Task {
     /// The index of its `[[job]]` table.
     pub entry: usize,
     pub(super) product: Arc<ProductChoice>,
-    /// The effective shot options of each of the job's members.
+    /// The effective shot options of each of the job's models.
     pub(super) shot_values: Vec<Arc<OptionValues>>,
 }
 
@@ -39,7 +39,7 @@ impl Workload for Task {
 impl Task {
     /// Returns a text that changes whenever the task's inputs or options do. Every path in it goes through `map_path`.
     pub fn fingerprint(&self, map_path: impl Fn(&Path) -> PathBuf) -> String {
-        let describe_member = |(Member { input, shot }, values): (&Member, &Arc<OptionValues>)| {
+        let describe_model = |(JobModel { input, shot }, values): (&JobModel, &Arc<OptionValues>)| {
             json!({
                 "input": map_path(&input.path).to_string_lossy(),
                 "options": values.describe(&map_path),
@@ -47,13 +47,13 @@ impl Task {
                 "clips": shot.clip_aliases,
             })
         };
-        let members: Vec<_> = self.job.members().zip(&self.shot_values).map(describe_member).collect();
+        let models: Vec<_> = self.job.models().zip(&self.shot_values).map(describe_model).collect();
         let ProductChoice { kind, image_format, values } = &*self.product;
-        json!({ "kind": kind, "image-format": image_format, "options": values.describe(&map_path), "models": members })
+        json!({ "kind": kind, "image-format": image_format, "options": values.describe(&map_path), "models": models })
             .to_string()
     }
 
-    /// Returns the shot options of each of the job's members. Tasks with the same options share them.
+    /// Returns the shot options of each of the job's models. Tasks with the same options share them.
     pub fn shot_values(&self) -> &[Arc<OptionValues>] {
         &self.shot_values
     }

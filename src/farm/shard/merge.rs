@@ -19,7 +19,7 @@ pub struct Merged {
 
 /// Merges the shards in `folders` into the plan's output folder. With no folders, it looks for them there.
 pub fn merge(plan: &Plan, folders: &[PathBuf]) -> Result<Merged> {
-    let folders = if folders.is_empty() { std::slice::from_ref(&plan.out) } else { folders };
+    let folders = if folders.is_empty() { std::slice::from_ref(&plan.output_dir) } else { folders };
     let shards = find_all_shards(folders)?;
     let reports = shards.iter().map(|(&shard, folder)| ShardReport::read(shard, folder)).collect::<Result<Vec<_>>>()?;
     let identity = common_identity(plan, &reports)?;
@@ -28,7 +28,7 @@ pub fn merge(plan: &Plan, folders: &[PathBuf]) -> Result<Merged> {
     let mut jobs = Vec::new();
     let mut pictures = Vec::new();
     for (report, folder) in reports.into_iter().zip(shards.values()) {
-        report.gather_outputs(folder, &plan.out)?;
+        report.gather_outputs(folder, &plan.output_dir)?;
         jobs.extend(report.jobs.into_iter().map(|record| mapper.to_report(record)));
         pictures.extend(report.pictures);
     }

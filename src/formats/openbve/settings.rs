@@ -41,8 +41,8 @@ const WARMUP: Setting<Option<f64>> = Setting::custom(
     "bve.warmup",
     "SECONDS",
     parse_non_negative,
-    "How many seconds the animation has already run at --time 0. By default it runs for 2, and meanwhile rotations \
-     with damping are held at their target angles, so that they do not start by swinging",
+    "How many seconds the animation has already run at --time 0. The default is 2 seconds, during which damped \
+     rotations snap to their targets, to avoid an initial oscillation",
 );
 const SEED: Setting<Option<u64>> = Setting::whole_number(
     "bve.seed",

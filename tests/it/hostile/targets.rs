@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use polykiln::internals::api::{PRODUCTS, Session};
 use polykiln::internals::farm::plan::Plan;
-use polykiln::internals::farm::{Input, Job, JobReport, Member, Search};
+use polykiln::internals::farm::{Input, Job, JobModel, JobReport, Search};
 use polykiln::internals::output::collect_bytes;
 use polykiln::internals::output::product::Product;
 use polykiln::internals::shot::option_table::Options;
@@ -125,7 +125,7 @@ impl Harness {
             options.push(Shot::find(name).unwrap(), value).unwrap();
         }
         let reports = Vec::from_iter(
-            self.members(&options).into_iter().take(3).map(|member| draw(member, input.len() / shots.len())),
+            self.models(&options).into_iter().take(3).map(|member| draw(member, input.len() / shots.len())),
         );
         for error in reports.iter().filter_map(|report| report.error.as_ref()) {
             assert!(error.contains("scene") && !error.contains("internal error"), "{error}");
@@ -133,7 +133,7 @@ impl Harness {
         reports.iter().any(|report| report.error.is_none() && !report.outputs.is_empty())
     }
 
-    fn members(&self, options: &OptionValues) -> Vec<Member> {
+    fn models(&self, options: &OptionValues) -> Vec<JobModel> {
         let input = |name| Input { path: self.path(name), relative: "a".into(), error: None };
         if self.target.name == "plan" {
             // The plan's inputs could be anywhere on the machine, so they are replaced by one known model.
@@ -147,7 +147,7 @@ impl Harness {
         }
         let shot: Shot = options.build().unwrap();
         let found = Search { patterns: vec![self.path(self.target.opens)], ..Search::default() }.run().unwrap();
-        found.into_iter().map(|input| Member { input, shot: Arc::new(shot.clone()) }).collect()
+        found.into_iter().map(|input| JobModel { input, shot: Arc::new(shot.clone()) }).collect()
     }
 }
 
@@ -163,7 +163,7 @@ fn product(name: &str, options: &[[&str; 2]]) -> Arc<dyn Product> {
 }
 
 /// Renders one of the products, chosen by `choice`. It is mostly a thumbnail, since that is quickest.
-fn draw(lead: Member, choice: usize) -> JobReport {
+fn draw(lead: JobModel, choice: usize) -> JobReport {
     let thumbnail = product("thumb", &[]);
     let chosen = match choice % 8 {
         0 => product("turntable", &[["frames", "2"]]),

@@ -51,7 +51,7 @@ pub fn visible_set(building: &Building, frustum: &Frustum, eye: Option<Vec3>) ->
     let all_groups =
         || VisibleSet { groups: building.group_indices().collect(), camera_group, ..VisibleSet::default() };
     let is_indoors = camera_group.is_some();
-    // The rays of a parallel projection start in other rooms too, and not only in the camera's.
+    // An orthographic camera has no single eye point, so portal culling cannot start from one room.
     if !is_culling_on(building) || (is_indoors && frustum.is_parallel()) {
         return all_groups();
     }
