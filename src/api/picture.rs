@@ -104,7 +104,7 @@ impl Picture {
             return Err(Error::invalid_option(message));
         }
         let changes = compare(&golden.frame, &self.frame, &Tolerance { levels, ..Tolerance::default() });
-        Ok(Difference { pixels: changes.pixels, levels: changes.max_level })
+        Ok(Difference { pixels: changes.pixels, levels: changes.max_difference })
     }
 
     pub(crate) fn as_reference(&self, tolerance: Tolerance) -> Reference<'_> {

@@ -8,18 +8,18 @@ pub fn windows_name(bytes: &[u8]) -> String {
 }
 
 /// Decodes a name of unknown encoding as UTF-8, Shift-JIS and Windows-1252, and returns each valid result.
-pub fn legacy_spellings(bytes: &[u8]) -> Vec<String> {
+pub fn candidate_decodings(bytes: &[u8]) -> Vec<String> {
     let valid = [UTF_8, SHIFT_JIS, WINDOWS_1252]
         .map(|encoding| encoding.decode_without_bom_handling_and_without_replacement(bytes));
-    let mut spellings: Vec<String> = valid.into_iter().flatten().map(String::from).collect();
-    spellings.dedup();
-    spellings
+    let mut candidates: Vec<String> = valid.into_iter().flatten().map(String::from).collect();
+    candidates.dedup();
+    candidates
 }
 
-/// Returns the first of the [`legacy_spellings`].
+/// Returns the first of the [`candidate_decodings`].
 pub fn legacy_name(bytes: &[u8]) -> String {
     std::str::from_utf8(bytes)
-        .map_or_else(|_| legacy_spellings(bytes).into_iter().next().unwrap_or_default(), str::to_owned)
+        .map_or_else(|_| candidate_decodings(bytes).into_iter().next().unwrap_or_default(), str::to_owned)
 }
 
 /// Returns the number of the line that holds an offset, counted from 1. Any kind of line ending works.

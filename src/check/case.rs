@@ -105,7 +105,7 @@ impl Case {
     pub fn reasons(&self, max_causes: usize) -> Vec<String> {
         let mut lines: Vec<_> = self.disabled_rules.iter().map(|rule| format!("drawn without rule {rule}")).collect();
         if let Some(causes) = &self.causes {
-            lines.extend(causes.lines(max_causes));
+            lines.extend(causes.report_lines(max_causes));
         }
         if let Some(version) = &self.golden_version {
             lines.push(format!(

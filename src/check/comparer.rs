@@ -64,7 +64,7 @@ impl Comparer<'_> {
         let to_png = |frame: Option<&Frame>| frame.map(|frame| encode(frame, ImageFormat::Png)).transpose();
         let difference = actual
             .zip(changes)
-            .map(|(actual, changes)| difference_picture(actual, &changes.levels, &self.tolerance.ignore));
+            .map(|(actual, changes)| difference_picture(actual, &changes.differences, &self.tolerance.ignore));
         Ok(ReportImages {
             expected: to_png(expected)?,
             actual: to_png(actual)?,
@@ -92,7 +92,7 @@ impl Comparer<'_> {
 
         let mut case = Case::new(name, Verdict::Changed, self.describe(&changes));
         case.pixels = changes.pixels;
-        case.levels = changes.max_level;
+        case.levels = changes.max_difference;
         case.changed_fraction = changes.pixels as f64 / actual.size().pixels() as f64;
         let frame_count = actual.frames.len();
         if frame_count > 1 {
@@ -108,7 +108,7 @@ impl Comparer<'_> {
     fn describe(self, changes: &Changes) -> String {
         let allowed = |count: usize| if count > 0 { format!(" ({count} allowed)") } else { String::new() };
         let pixels = counted(changes.pixels, "pixel");
-        let levels = counted(changes.max_level.into(), "level");
+        let levels = counted(changes.max_difference.into(), "level");
         format!(
             "{pixels} changed{}, by up to {levels}{}",
             allowed(self.tolerance.pixels),

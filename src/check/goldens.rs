@@ -130,7 +130,7 @@ impl<'a> Goldens<'a> {
             let still = task.job.product.frame_to_explain(renderer, first_frame + case.frame.unwrap_or(0))?;
             case.disabled_rules = task.job.lead.shot.disabled_rules.iter().cloned().collect();
             if let Some(still) = still {
-                case.causes = Some(DifferenceCauses::find(&still, &changes.levels)?);
+                case.causes = Some(DifferenceCauses::find(&still, &changes.differences)?);
             }
         }
         if matches!(case.result, Verdict::Changed | Verdict::SizeChanged) {

@@ -72,7 +72,7 @@ fn lines(explanation: &Explanation) -> Vec<String> {
     }
     if let Some(causes) = &explanation.against {
         lines.extend([String::new(), format!("{} changed from that picture", counted(causes.pixels, "pixel"))]);
-        lines.extend(causes.lines(SHOWN_CAUSES).iter().map(|line| format!("  {line}")));
+        lines.extend(causes.report_lines(SHOWN_CAUSES).iter().map(|line| format!("  {line}")));
         rules.extend(causes.rules.iter().map(|rule| &*rule.id));
     }
     if explanation.pixel.is_none() && explanation.against.is_none() {

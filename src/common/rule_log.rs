@@ -27,6 +27,7 @@ impl<'a> RuleLog<'a> {
     }
 
     /// Returns whether `condition` holds and the rule is on, and records the rule if so.
+    #[must_use]
     pub fn apply_if(&mut self, rule: &'static Rule, condition: bool) -> bool {
         let applies = condition && self.is_on(rule);
         if applies {
@@ -37,7 +38,9 @@ impl<'a> RuleLog<'a> {
 
     /// Records a rule if `condition` holds and the rule is on. It is for rules that take effect elsewhere.
     pub fn record_if(&mut self, rule: &'static Rule, condition: bool) {
-        self.apply_if(rule, condition);
+        if condition && self.is_on(rule) {
+            self.record(rule);
+        }
     }
 
     /// Records a rule that is already known to have been applied.

@@ -16,11 +16,11 @@ pub struct Tolerance {
 /// The differences between two frames.
 pub struct Changes {
     /// Each pixel's largest difference in any channel, or 0 if that is within the tolerance.
-    pub levels: Vec<u8>,
+    pub differences: Vec<u8>,
     /// The number of pixels that changed.
     pub pixels: usize,
-    /// The largest of `levels`.
-    pub max_level: u8,
+    /// The largest of `differences`.
+    pub max_difference: u8,
 }
 
 /// Returns the largest difference in any channel. If either pixel is fully transparent, only alpha counts.
@@ -32,15 +32,15 @@ pub fn pixel_difference(a: Rgba, b: Rgba) -> u8 {
 /// Compares two frames of the same size.
 pub fn compare(expected: &Frame, actual: &Frame, tolerance: &Tolerance) -> Changes {
     let width = actual.size.width();
-    let level_at = |(i, (&expected, &actual)): (usize, (&Rgba, &Rgba))| {
-        let level = if expected == actual { 0 } else { pixel_difference(expected, actual) };
+    let difference_at = |(i, (&expected, &actual)): (usize, (&Rgba, &Rgba))| {
+        let difference = if expected == actual { 0 } else { pixel_difference(expected, actual) };
         let is_ignored = || tolerance.ignore.iter().any(|rect| rect.contains(i % width, i / width));
-        if level <= tolerance.levels || is_ignored() { 0 } else { level }
+        if difference <= tolerance.levels || is_ignored() { 0 } else { difference }
     };
-    let levels: Vec<u8> = expected.colour.iter().zip(&actual.colour).enumerate().map(level_at).collect();
+    let differences: Vec<u8> = expected.colour.iter().zip(&actual.colour).enumerate().map(difference_at).collect();
     Changes {
-        pixels: levels.iter().filter(|&&level| level > 0).count(),
-        max_level: levels.iter().copied().max().unwrap_or(0),
-        levels,
+        pixels: differences.iter().filter(|&&difference| difference > 0).count(),
+        max_difference: differences.iter().copied().max().unwrap_or(0),
+        differences,
     }
 }

@@ -42,7 +42,7 @@ pub struct Cause {
     pub material: String,
     /// The ids of the rules that affected or removed the faces.
     pub rules: Vec<String>,
-    /// Whether the rules kept the faces out of the picture.
+    /// Whether a draw rule removed these faces.
     pub removed: bool,
 }
 
@@ -110,32 +110,33 @@ impl<'a> DrawCounts<'a> {
 }
 
 /// Returns whether every corner without a face has changed, and there is such a corner.
-fn has_background_changed(frame: &Frame, levels: &[u8]) -> bool {
+fn has_background_changed(frame: &Frame, differences: &[u8]) -> bool {
     let width = frame.size.width();
     let last = frame.size.pixels() - 1;
     let corners = [0, width - 1, last + 1 - width, last];
     let mut uncovered = corners.into_iter().filter(|&pixel| frame.faces[pixel].is_none()).peekable();
-    uncovered.peek().is_some() && uncovered.all(|pixel| levels.get(pixel).is_some_and(|&level| level > 0))
+    uncovered.peek().is_some()
+        && uncovered.all(|pixel| differences.get(pixel).is_some_and(|&difference| difference > 0))
 }
 
 impl DifferenceCauses {
-    /// Attributes the pixels of `still` whose entry in `levels` is not 0.
-    pub(crate) fn find(still: &Still, levels: &[u8]) -> Result<Self> {
+    /// Finds what lies under the changed pixels of `still`, which are those whose entry in `differences` is not 0.
+    pub(crate) fn find(still: &Still, differences: &[u8]) -> Result<Self> {
         // At a silhouette a back face meets its front face, and must not count as being in front of it.
         const CLEARLY_NEARER: f32 = 1.0 + 1.0 / 256.0;
 
         let frame = &still.frame;
         let removed_list = removed_faces(&still.list);
         let removed_frame = raster::render(&removed_list, &still.view, &still.target)?;
-        let background = has_background_changed(frame, levels);
+        let background = has_background_changed(frame, differences);
 
         let mut drawn = DrawCounts::new(&still.list);
         let mut removed = DrawCounts::new(&removed_list);
         let mut unchanged = DrawCounts::new(&still.list);
         let mut pixels = 0;
         let mut uncovered = 0;
-        for (pixel, &level) in levels.iter().enumerate().take(frame.faces.len()) {
-            if level == 0 {
+        for (pixel, &difference) in differences.iter().enumerate().take(frame.faces.len()) {
+            if difference == 0 {
                 unchanged.count(frame, pixel);
                 continue;
             }
@@ -153,7 +154,7 @@ impl DifferenceCauses {
     }
 
     /// Returns a line for each of at most `max_causes` causes, and a summary by rule if that leaves some out.
-    pub(crate) fn lines(&self, max_causes: usize) -> Vec<String> {
+    pub(crate) fn report_lines(&self, max_causes: usize) -> Vec<String> {
         struct Row {
             pixels: usize,
             text: String,

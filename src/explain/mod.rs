@@ -79,7 +79,7 @@ fn explain_difference(still: &Still, reference: &Reference<'_>) -> Result<Differ
             None => error,
         });
     }
-    DifferenceCauses::find(still, &compare(reference.frame, &still.frame, &reference.tolerance).levels)
+    DifferenceCauses::find(still, &compare(reference.frame, &still.frame, &reference.tolerance).differences)
 }
 
 fn rule_ids(provenance: &Provenance) -> Vec<&'static str> {

@@ -46,7 +46,8 @@ impl VertexBatch {
             self.weights = UNCLIPPED_WEIGHTS;
         }
         // Two slices of one length share their bounds checks.
-        let vertices = ScreenVertices { depths: &vertices.depths[..vertices.positions.len()], ..vertices };
+        let vertices =
+            ScreenVertices { depth_and_inv_w: &vertices.depth_and_inv_w[..vertices.positions.len()], ..vertices };
         for (slot, &entry) in entries.iter().enumerate().take(BATCH_TRIANGLES) {
             let triangle = if entry & CLIPPED == 0 {
                 for (vertex, &index) in triangles[entry as usize].iter().enumerate() {

@@ -61,7 +61,7 @@ impl Viewport {
     }
 }
 
-/// Transforms one vertex to guard space, with exactly the bits that [`VertexBuffer::append`] computes.
+/// Transforms one vertex to guard space, with a result bit-identical to that of [`VertexBuffer::append`].
 pub fn transform(guard_from_mesh: &Mat4, p: Vec3) -> DVec4 {
     let m = guard_from_mesh;
     (m.x_axis * p.x + m.y_axis * p.y + m.z_axis * p.z + m.w_axis).as_dvec4()
@@ -72,7 +72,7 @@ pub fn transform(guard_from_mesh: &Mat4, p: Vec3) -> DVec4 {
 pub struct VertexBuffer {
     positions: Vec<[i32; 2]>,
     /// The depth and `1 / w` of each vertex.
-    depths: Vec<[f32; 2]>,
+    depth_and_inv_w: Vec<[f32; 2]>,
     /// The number of vertices in use. The lists keep their length between frames, which saves clearing them.
     used: usize,
 }
@@ -81,14 +81,14 @@ pub struct VertexBuffer {
 #[derive(Clone, Copy)]
 pub struct ScreenVertices<'a> {
     pub positions: &'a [[i32; 2]],
-    pub depths: &'a [[f32; 2]],
+    pub depth_and_inv_w: &'a [[f32; 2]],
 }
 
 impl ScreenVertices<'_> {
     #[inline(always)]
     pub fn get(&self, index: u32) -> ScreenVertex {
         let position = self.positions[index as usize];
-        let [depth, inv_w] = self.depths[index as usize];
+        let [depth, inv_w] = self.depth_and_inv_w[index as usize];
         ScreenVertex { position, depth, inv_w }
     }
 }
@@ -99,7 +99,10 @@ impl VertexBuffer {
     }
 
     pub fn slice(&self, first: usize, count: usize) -> ScreenVertices<'_> {
-        ScreenVertices { positions: &self.positions[first..][..count], depths: &self.depths[first..][..count] }
+        ScreenVertices {
+            positions: &self.positions[first..][..count],
+            depth_and_inv_w: &self.depth_and_inv_w[first..][..count],
+        }
     }
 
     /// Projects the vertices of a mesh, and returns the index of the first.
@@ -109,12 +112,12 @@ impl VertexBuffer {
         self.used += points.len().next_multiple_of(8);
         if self.positions.len() < self.used {
             self.positions.resize(self.used, [0; 2]);
-            self.depths.resize(self.used, [0.0; 2]);
+            self.depth_and_inv_w.resize(self.used, [0.0; 2]);
         }
         let positions = self.positions[first..self.used].as_chunks_mut().0;
-        let depths = self.depths[first..self.used].as_chunks_mut().0;
+        let depth_and_inv_w = self.depth_and_inv_w[first..self.used].as_chunks_mut().0;
         let (groups, rest) = points.as_chunks();
-        project(simd, viewport, guard_from_mesh, groups, positions, depths);
+        project(simd, viewport, guard_from_mesh, groups, positions, depth_and_inv_w);
         if !rest.is_empty() {
             let mut padded = [Vec3::ZERO; 8];
             padded[..rest.len()].copy_from_slice(rest);
@@ -124,7 +127,7 @@ impl VertexBuffer {
                 guard_from_mesh,
                 &[padded],
                 &mut positions[groups.len()..],
-                &mut depths[groups.len()..],
+                &mut depth_and_inv_w[groups.len()..],
             );
         }
         first
@@ -138,10 +141,10 @@ fn project<S: Simd>(
     guard_from_mesh: &Mat4,
     points: &[[Vec3; 8]],
     positions: &mut [[[i32; 2]; 8]],
-    depths: &mut [[[f32; 2]; 8]],
+    depth_and_inv_w: &mut [[[f32; 2]; 8]],
 ) {
     let rows = guard_from_mesh.transpose().to_cols_array_2d();
-    for ((group, positions), depths) in points.iter().zip(positions).zip(depths) {
+    for ((group, positions), depth_and_inv_w) in points.iter().zip(positions).zip(depth_and_inv_w) {
         let point = split_axes(simd, group);
         let x = dot(rows[0], point);
         let y = dot(rows[1], point);
@@ -158,8 +161,8 @@ fn project<S: Simd>(
         low.store_slice(positions[..4].as_flattened_mut());
         high.store_slice(positions[4..].as_flattened_mut());
         let (low, high) = (z * inv_w).interleave(inv_w);
-        low.store_slice(depths[..4].as_flattened_mut());
-        high.store_slice(depths[4..].as_flattened_mut());
+        low.store_slice(depth_and_inv_w[..4].as_flattened_mut());
+        high.store_slice(depth_and_inv_w[4..].as_flattened_mut());
     }
 }
 

@@ -203,8 +203,8 @@ impl Projector<'_> {
 
     /// Tests a point against the depth of the 3x3 pixels around it.
     ///
-    /// Depth is known only at samples, so the point is hidden only if all nine are nearer. Their range is allowed as a
-    /// further bias, which keeps the line at the bottom of a crease visible.
+    /// Depth is known only at samples, so the point is hidden only if all nine are nearer. The spread of their depths is
+    /// added to the depth bias, which keeps the line at the bottom of a crease visible.
     fn is_visible(&self, point: Vec3) -> bool {
         let frame = &self.still.frame;
         let mut furthest = f32::MAX;

@@ -24,7 +24,8 @@ impl<'a> ChosenAttributes<'a> {
         let (normals, normal_indices) = choose_normals(mesh, log);
         let uvs = or_vertex_data(&mesh.attributes.uvs, &mesh.vertex_data.uvs, log);
         let mut colours = or_vertex_data(&mesh.attributes.colours, &mesh.vertex_data.colours, log);
-        if !colours.is_empty() && log.apply_if(&FILLER_COLOURS, colours.iter().all(|&colour| colour == Vec4::ZERO)) {
+        if !colours.is_empty() && log.apply_if(&IGNORE_ZERO_COLOURS, colours.iter().all(|&colour| colour == Vec4::ZERO))
+        {
             colours = &[];
         }
         let has_colours = !colours.is_empty();
@@ -34,7 +35,7 @@ impl<'a> ChosenAttributes<'a> {
             normal_indices,
             uvs,
             colours,
-            ignores_vertex_alpha: log.apply_if(&ZERO_ALPHA, lacks_alpha),
+            ignores_vertex_alpha: log.apply_if(&IGNORE_ZERO_ALPHA, lacks_alpha),
             colours_replace_material: log.apply_if(&VERTEX_COLOURS, has_colours),
         }
     }

@@ -157,7 +157,7 @@ impl Resolver<'_> {
             material.description += &format!(", texture {}", model_texture.reference.name());
             material.colour = Vec4::ONE;
             material.texture = Some(Arc::clone(&model_texture.texture));
-            log.apply_if(&IMPLIED_TEXTURE, model_texture.is_implied);
+            log.record_if(&IMPLIED_TEXTURE, model_texture.is_implied);
         } else {
             self.add_named_textures(&mut material, stored, &mut log);
         }
@@ -187,8 +187,8 @@ impl Resolver<'_> {
         if material.texture.is_none() {
             return;
         }
-        log.apply_if(&IMPLIED_TEXTURE, stored.texture.is_none());
-        log.apply_if(&FACE_COLOUR_TINT, material.colour.truncate().min_element() < 1.0);
+        log.record_if(&IMPLIED_TEXTURE, stored.texture.is_none());
+        log.record_if(&FACE_COLOUR_TINT, material.colour.truncate().min_element() < 1.0);
         if !log.is_on(&FACE_COLOUR_TINT) {
             material.colour = Vec3::ONE.extend(material.colour.w);
         }
@@ -197,13 +197,13 @@ impl Resolver<'_> {
 
 /// Replaces the colours and alphas that an exporter left at zero, and decides whether the texture's alpha counts.
 fn repair_unset_values(material: &mut ResolvedMaterial, log: &mut RuleLog<'_>) {
-    if log.apply_if(&FILLER_COLOURS, material.colour == Vec4::ZERO) {
+    if log.apply_if(&IGNORE_ZERO_COLOURS, material.colour == Vec4::ZERO) {
         material.colour = if material.texture.is_some() { Vec4::ONE } else { DEFAULT_COLOUR };
     }
-    if log.apply_if(&ZERO_ALPHA, material.colour.w <= 0.0) {
+    if log.apply_if(&IGNORE_ZERO_ALPHA, material.colour.w <= 0.0) {
         material.colour.w = 1.0;
     }
     let texture_alpha = material.texture.as_ref().map_or(AlphaClass::Opaque, |texture| texture.alpha());
-    let ignores_texture_alpha = log.apply_if(&ZERO_ALPHA, texture_alpha == AlphaClass::Transparent);
+    let ignores_texture_alpha = log.apply_if(&IGNORE_ZERO_ALPHA, texture_alpha == AlphaClass::Transparent);
     material.uses_texture_alpha = texture_alpha != AlphaClass::Opaque && !ignores_texture_alpha;
 }

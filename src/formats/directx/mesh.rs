@@ -145,7 +145,7 @@ impl MeshBuilder<'_> {
             let mut log = mesh_log.clone();
             log.record_all(&material.rules);
             let is_past_list = |face: &ValidFace| face.material.is_some() && face.index >= stored.face_materials.len();
-            log.apply_if(&SHORT_MATERIAL_LIST, faces.last().is_some_and(is_past_list));
+            log.record_if(&SHORT_MATERIAL_LIST, faces.last().is_some_and(is_past_list));
             let has_alpha =
                 material.uses_texture_alpha || colours[first_vertex..].iter().any(|&[.., alpha]| alpha < 255);
             let is_translucent = log.apply_if(&ALPHA_PASSES, has_alpha);

@@ -50,7 +50,7 @@ impl<'m> XPose<'m> {
             if let Some(clip) = clip
                 && let Some(keys) = clip.keys.get(&node.frame)
             {
-                log.apply_if(&FRAME_TICKS, clip.rate_is_guessed && seconds > 0.0);
+                log.record_if(&FRAME_TICKS, clip.rate_is_guessed && seconds > 0.0);
                 let tick = seconds * clip.ticks_per_second;
                 parent_from_node = animation::sample(keys, tick, &node.parent_from_node, &mut log);
             }
@@ -78,7 +78,7 @@ impl<'m> XPose<'m> {
         let mesh = &self.model.meshes[instance.mesh];
         let world_from_mesh = instance.node.map_or(Mat4::IDENTITY, |node| self.world_from_node[node]);
         let mut log = RuleLog::new(&self.model.switches);
-        log.apply_if(&INSTANCING, instance.via_reference);
+        log.record_if(&INSTANCING, instance.via_reference);
 
         let (mut vertices, determinant) = if let Some(skin) = &mesh.skin
             && (self.has_clip || log.apply(&SKIN_AT_REST))
@@ -95,13 +95,13 @@ impl<'m> XPose<'m> {
             vertices.normals = smooth_normals(mesh, smoothing_indices, &vertices.positions);
         }
         let is_mirrored = determinant < 0.0;
-        log.apply_if(&MIRROR_KEEPS_WINDING, is_mirrored);
+        log.record_if(&MIRROR_KEEPS_WINDING, is_mirrored);
         PosedMesh { vertices, is_mirrored, rules: log.into_rules() }
     }
 
     /// Returns the skinning matrix of each bone, followed by `world_from_mesh` for the vertices without weights.
     fn bone_matrices(&self, skin: &Skin, world_from_mesh: Mat4, log: &mut RuleLog<'_>) -> Vec<Mat4> {
-        log.apply_if(&SKIN_IGNORES_FRAME, world_from_mesh != Mat4::IDENTITY);
+        log.record_if(&SKIN_IGNORES_FRAME, world_from_mesh != Mat4::IDENTITY);
         let frame_matrix = if log.is_on(&SKIN_IGNORES_FRAME) { Mat4::IDENTITY } else { world_from_mesh };
         let mut matrices = Vec::with_capacity(skin.bones.len() + 1);
         for bone in &skin.bones {

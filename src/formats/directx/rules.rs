@@ -51,10 +51,10 @@ crate::scene::declare_rules! {
     ALPHA_PASSES = "x.alpha-passes", Documents,
         "Alpha is the face's alpha times the texel's. Opaque faces are drawn first, and then the others are blended from far to near.",
         naive: "Draws everything opaque.";
-    ZERO_ALPHA = "x.zero-alpha", Documents,
+    IGNORE_ZERO_ALPHA = "x.zero-alpha", Documents,
         "If alpha is 0 throughout a material, a texture or a mesh's vertex colours, it is taken to be unintended and counts as 1.",
         naive: "Uses the alpha of 0, so the model vanishes.";
-    FILLER_COLOURS = "x.filler-colours", Documents,
+    IGNORE_ZERO_COLOURS = "x.filler-colours", Documents,
         "Vertex colours, or a face colour, that are all zero are an exporter's filler, and are ignored.",
         naive: "Draws the mesh black.";
     IMPLIED_TEXTURE = "x.implied-texture", Documents,
@@ -73,4 +73,4 @@ crate::scene::declare_rules! {
 
 /// The rules that go beyond Direct3D, which `x.profile=d3d9` turns off.
 pub const GUESSES: &[&Rule] =
-    &[&ALPHA_PASSES, &ZERO_ALPHA, &FILLER_COLOURS, &IMPLIED_TEXTURE, &SPHERE_MAPS, &FRAME_TICKS, &UPRIGHT];
+    &[&ALPHA_PASSES, &IGNORE_ZERO_ALPHA, &IGNORE_ZERO_COLOURS, &IMPLIED_TEXTURE, &SPHERE_MAPS, &FRAME_TICKS, &UPRIGHT];

@@ -3,7 +3,7 @@
 //! A stored name is only a hint. It is the artist's own path, in any letter case and code page, and its extension often
 //! differs from that of the file that was shipped.
 
-use crate::assets::text::legacy_spellings;
+use crate::assets::text::candidate_decodings;
 use crate::assets::{Asset, Assets, FileTree, first_found};
 use crate::formats::LoadContext;
 
@@ -48,7 +48,7 @@ fn candidate_paths(name: &[u8], model_dir: &str) -> Vec<String> {
     const MAX_SUFFIX_COMPONENTS: usize = 8;
     let mut paths = Vec::new();
     // The name is decoded before it is split, because the second byte of a Shift-JIS character can be a backslash.
-    for name in legacy_spellings(name) {
+    for name in candidate_decodings(name) {
         let components: Vec<&str> = name.split(['/', '\\', ':']).filter(|component| !component.is_empty()).collect();
         let Some(file_name) = components.last() else { continue };
         paths.push(format!("{model_dir}/{}", components.join("/")));

@@ -25,14 +25,14 @@ pub fn by_label(label: &str) -> Option<&'static Encoding> {
 }
 
 /// Decodes a file name in each encoding in which it is valid, with the most likely first.
-pub fn spellings(name: &[u8]) -> Vec<String> {
+pub fn candidate_names(name: &[u8]) -> Vec<String> {
     let encodings = std::iter::once(UTF_8).chain(CODE_PAGES.map(|(_, encoding)| encoding));
-    let mut spellings: Vec<String> = encodings
+    let mut candidate_names: Vec<String> = encodings
         .filter_map(|encoding| encoding.decode_without_bom_handling_and_without_replacement(name))
         .map(String::from)
         .collect();
-    spellings.dedup();
-    spellings
+    candidate_names.dedup();
+    candidate_names
 }
 
 /// Returns the ASCII characters of a file in lower case, to search for keywords in any encoding, including UTF-16.

@@ -56,24 +56,24 @@ impl ObjectLoader {
         }
     }
 
-    /// Finds a texture by the spellings of its name. Returns `None` if there are none, or if the file is missing.
-    pub fn find_texture(&mut self, folder: &str, spellings: &[String]) -> Option<TextureId> {
-        let first_spelling = spellings.first()?;
-        let file = find_file(&mut self.context.assets, folder, spellings).map(|found| found.asset);
+    /// Finds a texture by the candidate decodings of its name. Returns `None` if there are none, or if the file is missing.
+    pub fn find_texture(&mut self, folder: &str, candidate_names: &[String]) -> Option<TextureId> {
+        let first_candidate = candidate_names.first()?;
+        let file = find_file(&mut self.context.assets, folder, candidate_names).map(|found| found.asset);
         // Where there were alternatives, the texture is named after the file that was found.
         let name = match &file {
-            Some(file) if spellings.len() > 1 || first_spelling.contains("??") => file.name().into_owned(),
-            _ => first_spelling.clone(),
+            Some(file) if candidate_names.len() > 1 || first_candidate.contains("??") => file.name().into_owned(),
+            _ => first_candidate.clone(),
         };
         self.textures.add(&name, file)
     }
 
-    /// Finds a file by the spellings of its name, and warns if it is missing. `noun` says what kind of file it is.
-    pub fn find_file(&mut self, folder: &str, spellings: &[String], noun: &'static str) -> Option<FoundFile> {
-        let found = find_file(&mut self.context.assets, folder, spellings);
+    /// Finds a file by the candidate decodings of its name, and warns if it is missing. `noun` says what kind of file it is.
+    pub fn find_file(&mut self, folder: &str, candidate_names: &[String], noun: &'static str) -> Option<FoundFile> {
+        let found = find_file(&mut self.context.assets, folder, candidate_names);
         // Authors name a file such as `null.csv` that does not exist, to get an empty state or rail.
         if found.is_none()
-            && let Some(name) = spellings.first()
+            && let Some(name) = candidate_names.first()
             && !name.to_ascii_lowercase().starts_with("null.")
         {
             let advice = "a path is relative to the file that names it, or in a route to the Object folder";
@@ -200,7 +200,8 @@ impl ObjectLoader {
     fn follow_x_redirect(&mut self, source: &SourceFile) -> Result<ObjectMesh> {
         let name = trim(&source.text);
         if name.len() <= limits::NAME_BYTES.max
-            && let Some(target) = find_file(&mut self.context.assets, &source.file.folder, &source.spellings(name))
+            && let Some(target) =
+                find_file(&mut self.context.assets, &source.file.folder, &source.candidate_names(name))
             && !self.is_open(&target)
         {
             let bytes = self.context.assets.read(&target.asset)?;

@@ -39,8 +39,9 @@ impl FoundFile {
 /// The name `a ?? b` means `a`, or failing that `b`.
 ///
 /// A path that leads above the asset root may move the root up.
-pub fn find_file(assets: &mut Assets, folder: &str, spellings: &[String]) -> Option<FoundFile> {
-    let mut relative_names = spellings.iter().flat_map(|name| name.split("??")).filter(|name| !name.contains(':'));
+pub fn find_file(assets: &mut Assets, folder: &str, candidate_names: &[String]) -> Option<FoundFile> {
+    let mut relative_names =
+        candidate_names.iter().flat_map(|name| name.split("??")).filter(|name| !name.contains(':'));
     relative_names.find_map(|name| {
         let path = join(folder, name);
         let asset = assets.find_relative(&path)?;

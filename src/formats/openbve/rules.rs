@@ -34,7 +34,7 @@ crate::scene::declare_rules! {
     PLANE_SORT = "bve.plane-sort", Program,
         "Faces of one material form a group, and translucent groups are sorted by the distance to the plane of their first triangle.",
         naive: "Sorts by the distance to their centres.";
-    EARLIER_WINS = "bve.earlier-wins", Program,
+    REVERSE_OPAQUE_ORDER = "bve.earlier-wins", Program,
         "Opaque groups are drawn last to first, so the earlier of two coplanar faces wins.",
         naive: "Draws in file order.";
     OBJ_EXPORTERS = "bve.obj-exporters", Program,

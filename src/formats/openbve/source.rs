@@ -38,10 +38,10 @@ impl SourceFile {
     }
 
     /// Returns the possible readings of a file name in this text, with the most likely first.
-    pub fn spellings(&self, name: &str) -> Vec<String> {
+    pub fn candidate_names(&self, name: &str) -> Vec<String> {
         if self.encoding_is_unknown && !name.is_ascii() {
             let (original_bytes, ..) = WINDOWS_1252.encode(name);
-            encoding::spellings(&original_bytes)
+            encoding::candidate_names(&original_bytes)
         } else {
             vec![name.to_owned()]
         }

@@ -78,13 +78,13 @@ fn posed_provenance(pose: &TaPose<'_>, game: Option<&GamePose<'_>>, piece: usize
         let is_activated = model.unit.as_ref().is_some_and(|unit| unit.flags.contains(UnitFlags::ACTIVATE_WHEN_BUILT));
         let has_hidden_parent = model.object.pieces[piece].parent.is_some_and(|parent| pose.is_hidden[parent]);
         log.record_all(&run.provenance.rules);
-        log.apply_if(&SCRIPT_AXES, is_moved);
-        log.apply_if(&PIECE_NAMES, is_moved && model.binding.script_pieces[piece] != Some(piece));
-        log.apply_if(&SWITCHED_ON, is_moved && is_activated);
-        log.apply_if(&HIDE_ONE_PIECE, has_hidden_parent);
-        log.apply_if(&UNCACHED_PIECES, state.dont_cache);
-        log.apply_if(&ANIMATED_TEXTURES, model.texture_of(run).is_some_and(|texture| texture.loop_ticks() > 1));
-        log.apply_if(&KINGDOMS_PALETTE, model.profile == Profile::Kingdoms);
+        log.record_if(&SCRIPT_AXES, is_moved);
+        log.record_if(&PIECE_NAMES, is_moved && model.binding.script_pieces[piece] != Some(piece));
+        log.record_if(&ACTIVATED_POSE, is_moved && is_activated);
+        log.record_if(&HIDE_ONE_PIECE, has_hidden_parent);
+        log.record_if(&UNCACHED_PIECES, state.dont_cache);
+        log.record_if(&ANIMATED_TEXTURES, model.texture_of(run).is_some_and(|texture| texture.loop_ticks() > 1));
+        log.record_if(&KINGDOMS_PALETTE, model.profile == Profile::Kingdoms);
         if let Some(game) = game {
             game.log_rules(piece, &mut log);
         }

@@ -64,6 +64,7 @@ impl<'a> FaceClassifier<'a> {
 
     fn fill(&self, piece: &Piece, primitive: &Primitive, log: &mut RuleLog<'_>) -> Fill {
         if primitive.stored_vertex_count < 3 {
+            // Points and lines enclose no area, so this rule draws nothing for them.
             log.record(&OUTLINE_FILL);
         }
         if primitive.vertex_indices.len() < 3 {
@@ -76,7 +77,7 @@ impl<'a> FaceClassifier<'a> {
             if log.is_on(&SPRING_FACES) {
                 let fill = self.spring_fill(primitive);
                 let original_fill = self.original_fill(primitive, &mut RuleLog::new(self.switches));
-                log.apply_if(&SPRING_FACES, fill != original_fill);
+                log.record_if(&SPRING_FACES, fill != original_fill);
                 return fill;
             }
         }
@@ -106,7 +107,7 @@ impl<'a> FaceClassifier<'a> {
             None => colour,
         };
         let has_junk_bits = if is_coloured { primitive.stored_colour > 255 } else { primitive.stored_flags != 0 };
-        log.apply_if(&JUNK_BITS, has_junk_bits);
+        log.record_if(&IGNORE_JUNK_BITS, has_junk_bits);
         fill
     }
 
@@ -120,11 +121,15 @@ impl<'a> FaceClassifier<'a> {
     }
 
     fn is_coloured(&self, primitive: &Primitive) -> bool {
-        if self.switches.is_on(&JUNK_BITS) { primitive.is_coloured() } else { primitive.stored_flags != 0 }
+        if self.switches.is_on(&IGNORE_JUNK_BITS) { primitive.is_coloured() } else { primitive.stored_flags != 0 }
     }
 
     fn colour_index(&self, primitive: &Primitive) -> u8 {
-        if self.switches.is_on(&JUNK_BITS) { primitive.colour_index() } else { primitive.stored_colour.min(255) as u8 }
+        if self.switches.is_on(&IGNORE_JUNK_BITS) {
+            primitive.colour_index()
+        } else {
+            primitive.stored_colour.min(255) as u8
+        }
     }
 
     /// Hides each drawn face that has the same vertices as a later one.

@@ -70,7 +70,7 @@ pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
     let flags = unit.as_ref().map(|unit| unit.flags).unwrap_or_default();
     let clip_config = ClipConfig {
         runs_create: switches.is_on(&rules::CREATE_SCRIPT),
-        starts_activated: flags.contains(UnitFlags::ACTIVATE_WHEN_BUILT) && switches.is_on(&rules::SWITCHED_ON),
+        starts_activated: flags.contains(UnitFlags::ACTIVATE_WHEN_BUILT) && switches.is_on(&rules::ACTIVATED_POSE),
         activates_to_build: unit.as_ref().is_none_or(|unit| unit.is_structure) || flags.contains(UnitFlags::CAN_FLY),
         arguments: settings.arguments.clone(),
         watched_pieces: watched_pieces(&object, &meshes, &binding),

@@ -112,7 +112,7 @@ impl MeshBuilder<'_> {
             if is_drawn {
                 let is_smoothed = face_normal != Vec3::ZERO
                     && buffers.normals[first_vertex..].iter().any(|normal| normal.dot(face_normal) < FLAT_COSINE);
-                log.apply_if(&SPRING_SMOOTH_LIGHT, is_smoothed);
+                log.record_if(&SPRING_SMOOTH_LIGHT, is_smoothed);
                 if triangles.iter().any(|triangle| area_normal(&triangle.map(|vertex| outline[vertex])) != Vec3::ZERO) {
                     buffers.visible_points.extend(outline);
                 }
@@ -181,7 +181,7 @@ impl MeshBuilder<'_> {
         {
             log.record_all(&texture.rules);
         }
-        log.apply_if(&ROOT_SIBLINGS, fill != Fill::None && piece.is_under_root_sibling);
+        log.record_if(&ROOT_SIBLINGS, fill != Fill::None && piece.is_under_root_sibling);
         log.into_provenance(format!("piece {}", piece.name), material, Some(&FRONT_FACES))
     }
 }

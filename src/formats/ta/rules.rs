@@ -10,7 +10,7 @@ crate::scene::declare_rules! {
     MISSING_TEXTURE_FILL = "ta.missing-texture-fill", Documents,
         "A face whose texture is missing is filled with palette index 0xD1, whatever its flags and number of vertices.",
         naive: "Fills it with grey.";
-    JUNK_BITS = "ta.junk-bits", Documents,
+    IGNORE_JUNK_BITS = "ta.junk-bits", Documents,
         "Only bit 0 of a face's flags and the low byte of its colour count; editors leave junk in the rest.",
         naive: "Treats any flag as \"coloured\", and clamps the colour to 255.";
     COLOUR_OVER_TEXTURE = "ta.colour-over-texture", Documents,
@@ -43,7 +43,7 @@ crate::scene::declare_rules! {
     LEFT_HANDED = "ta.left-handed", Documents,
         "The axes are left-handed: y is up, the unit faces -z, and +x is its left.",
         naive: "Reads them as right-handed, which gives a plausible mirror image.";
-    CASE_BLIND_NAMES = "ta.case-blind-names", Documents,
+    CASE_INSENSITIVE_NAMES = "ta.case-blind-names", Documents,
         "Texture names match whatever their letter case.",
         naive: "Misses a texture that is spelt in another case.";
     OPAQUE_TEXTURES = "ta.opaque-textures", Documents,
@@ -58,7 +58,7 @@ crate::scene::declare_rules! {
     CREATE_SCRIPT = "ta.create-script", Peer,
         "The unit's script runs from `Create`, and hides what is not in use, such as muzzle flashes.",
         naive: "Shows the stored pose, with every piece.";
-    SWITCHED_ON = "ta.switched-on", Documents,
+    ACTIVATED_POSE = "ta.switched-on", Documents,
         "A unit whose FBI has `ActivateWhenBuilt` is shown in the pose that `Activate` leaves it in.",
         naive: "Leaves it closed.";
     PIECE_NAMES = "ta.piece-names", Documents,

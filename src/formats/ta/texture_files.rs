@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::gaf::{Entry, Gaf, GafFrame};
-use super::rules::CASE_BLIND_NAMES;
+use super::rules::CASE_INSENSITIVE_NAMES;
 use crate::assets::journal::{Index, digest};
 use crate::assets::{Asset, Assets, FileTree, text};
 use crate::formats::LoadContext;
@@ -146,7 +146,7 @@ impl<'a> TextureFiles<'a> {
 
     /// Returns whether a name that matches apart from letter case is accepted.
     fn accepts_spelling(&self, wanted: &str, found: &str) -> bool {
-        wanted == found || self.context.rules.is_on(&CASE_BLIND_NAMES)
+        wanted == found || self.context.rules.is_on(&CASE_INSENSITIVE_NAMES)
     }
 
     pub fn find_in_gafs(&self, name: &str) -> Option<GafTexture<'_>> {

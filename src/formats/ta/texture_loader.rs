@@ -120,7 +120,7 @@ impl<'a> TextureLoader<'a> {
         let mut frames = Vec::new();
         for index in frame_indices {
             let frame = gaf.decode_frame(entry, index, &mut self.texels_decoded)?;
-            log.apply_if(&OPAQUE_TEXTURES, frame.indices.contains(&frame.transparent_index));
+            log.record_if(&OPAQUE_TEXTURES, frame.indices.contains(&frame.transparent_index));
             let hole_index = if has_cut_outs {
                 Some(kingdoms::CUT_OUT_INDEX)
             } else if log.is_on(&OPAQUE_TEXTURES) {
@@ -130,8 +130,8 @@ impl<'a> TextureLoader<'a> {
             };
             frames.push(colour_frame(frame, &self.palette.get().palette, hole_index)?);
         }
-        log.apply_if(&CASE_BLIND_NAMES, entry.name != name);
-        log.apply_if(&KINGDOMS_CUT_OUTS, has_cut_outs && frames[0].texture.alpha() != AlphaClass::Opaque);
+        log.record_if(&CASE_INSENSITIVE_NAMES, entry.name != name);
+        log.record_if(&KINGDOMS_CUT_OUTS, has_cut_outs && frames[0].texture.alpha() != AlphaClass::Opaque);
         Ok(TaTexture { frames, is_team_coloured, rules: log.into_rules() })
     }
 
@@ -141,7 +141,7 @@ impl<'a> TextureLoader<'a> {
         let is_team_coloured = log.apply_if(&TEAM_COLOUR, found.is_team_texture);
         // Spring uses alpha for reflectivity, not for transparency.
         let drops_alpha = log.apply_if(&OPAQUE_TEXTURES, texture.alpha() != AlphaClass::Opaque);
-        log.apply_if(&CASE_BLIND_NAMES, found.differs_in_case);
+        log.record_if(&CASE_INSENSITIVE_NAMES, found.differs_in_case);
         if is_team_coloured || drops_alpha {
             texture = Arc::new(texture.map(|texel| {
                 let [r, g, b, alpha] =

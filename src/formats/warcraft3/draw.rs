@@ -136,8 +136,8 @@ impl<'a> DrawListBuilder<'a> {
                 let is_blended = layer.filter_mode.is_blended();
                 let mut builder = MaterialBuilder::for_layer(pose, self.options, layer);
                 builder.rules.record_all(&mesh.rules);
-                builder.rules.apply_if(&LAYERS, layer_index > 0);
-                builder.rules.apply_if(&DRAW_ORDER, is_blended && material.priority_plane != 0);
+                builder.rules.record_if(&LAYERS, layer_index > 0);
+                builder.rules.record_if(&DRAW_ORDER, is_blended && material.priority_plane != 0);
                 let shading = self.shade_layer(&mut builder, &mut posed, layer, alpha);
                 let draw = builder.finish(format!("geoset {index}"), layer.flags, shading, &geometry);
                 let kind = BlendedKind::Geoset(layer.filter_mode);
@@ -171,7 +171,7 @@ impl<'a> DrawListBuilder<'a> {
     ) -> Shading {
         let model = self.pose.model();
         let mesh = &model.meshes[geoset.index];
-        builder.rules.apply_if(&GEOSET_ANIMATION, geoset.tint != GeosetTint::WHITE);
+        builder.rules.record_if(&GEOSET_ANIMATION, geoset.tint != GeosetTint::WHITE);
         let tint = GeosetTint { alpha: geoset.tint.alpha * layer_alpha, ..geoset.tint };
 
         let stored_uvs = mesh.uv_sets.get(layer.coord_id).unwrap_or(&mesh.uv_sets[0]);
@@ -189,7 +189,7 @@ impl<'a> DrawListBuilder<'a> {
             let tangents = mesh.skin_tangents(&model.document.geosets[geoset.index], &self.transforms);
             builder.add_hd_stages(&mut shading, layer, tangents, light);
         } else if let Some(light) = light {
-            builder.rules.apply_if(&MODEL_LIGHTS, !self.lights.is_empty());
+            builder.rules.record_if(&MODEL_LIGHTS, !self.lights.is_empty());
             let lighting =
                 geoset.lighting.get_or_insert_with(|| lights::light_geoset(geoset.vertices, &light, &self.lights));
             shading.tint = if tint == GeosetTint::WHITE {

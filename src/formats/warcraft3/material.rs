@@ -67,7 +67,9 @@ impl<'a> MaterialBuilder<'a> {
         self.rules.record_if(&TEAM_COLOUR, self.is_team());
         let texture = match self.diffuse.and_then(|slot| slot.texture.clone()) {
             Some(texture) => texture,
-            None if self.rules.apply(&STAND_INS) => self.pose.model().textures.placeholder(self.filter_mode, is_card),
+            None if self.rules.apply(&PLACEHOLDER_TEXTURES) => {
+                self.pose.model().textures.placeholder(self.filter_mode, is_card)
+            }
             None => Texture::white(),
         };
         self.stage(self.diffuse, texture, uvs)

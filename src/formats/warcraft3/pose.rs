@@ -6,7 +6,7 @@ use glam::{Mat3, Quat, Vec3};
 
 use super::draw;
 use super::model::MdxModel;
-use super::rules::{FINEST_DETAIL, GEOSET_ANIMATION, GLOBAL_SEQUENCES, SEQUENCE_KEYS};
+use super::rules::{FINEST_LOD, GEOSET_ANIMATION, GLOBAL_SEQUENCES, SEQUENCE_KEYS};
 use super::skeleton::{FRONT_CAMERA, NodeTransform};
 use super::track::{Clock, Interval};
 use crate::common::effects::{Births, Timeline};
@@ -119,8 +119,8 @@ impl<'m> MdxPose<'m> {
     /// Returns a geoset's tint, or the rule that hides the geoset.
     pub fn geoset_tint(&self, geoset: usize) -> Result<GeosetTint, &'static Rule> {
         let MdxModel { document, meshes, switches, .. } = self.model();
-        if document.geosets[geoset].lod > 0 && switches.is_on(&FINEST_DETAIL) {
-            return Err(&FINEST_DETAIL);
+        if document.geosets[geoset].lod > 0 && switches.is_on(&FINEST_LOD) {
+            return Err(&FINEST_LOD);
         }
         let animation = match meshes[geoset].animation {
             Some(index) if switches.is_on(&GEOSET_ANIMATION) => &document.geoset_animations[index],

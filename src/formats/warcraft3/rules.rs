@@ -16,7 +16,7 @@ crate::scene::declare_rules! {
     GEOSET_ANIMATION = "wc3.geoset-animation", Peer,
         "A geoset animation tints and hides its geoset, which is how corpses and upgrades are hidden.",
         naive: "Shows every geoset.";
-    FINEST_DETAIL = "wc3.finest-detail", Documents,
+    FINEST_LOD = "wc3.finest-detail", Documents,
         "Only geosets of the finest level of detail are drawn.",
         naive: "Draws the coarser copies too.";
     LAYERS = "wc3.layers", Peer,
@@ -55,7 +55,7 @@ crate::scene::declare_rules! {
     TEAM_COLOUR = "wc3.team-colour", Peer,
         "Replaceable textures 1 and 2 are the team's colour and its glow.",
         naive: "Treats them as missing textures.";
-    STAND_INS = "wc3.stand-ins", Documents,
+    PLACEHOLDER_TEXTURES = "wc3.stand-ins", Documents,
         "A missing texture is drawn grey on an opaque layer, and as a soft spot on a glow or a particle.",
         naive: "Draws white squares.";
     HD_MATERIALS = "wc3.hd-materials", Documents,

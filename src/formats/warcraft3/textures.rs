@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::document::{Bitmap, Document, FilterMode, NodeKind, ParticleEmitter2};
-use super::rules::{STAND_INS, TEAM_COLOUR};
+use super::rules::{PLACEHOLDER_TEXTURES, TEAM_COLOUR};
 use super::team::{self, TeamTexture};
 use crate::assets::{Asset, FileTree, first_found};
 use crate::common::placeholder;
@@ -209,7 +209,7 @@ fn file_slot(path: &str, wrap: [bool; 2], files: &TextureSet<FileKey>, context: 
         FileKey { lower_case_path: path.to_ascii_lowercase(), file: file.as_ref().map(|file| file.path().to_owned()) };
     let mut texture = files.find(key, path, || file).decode(assets, &context.warnings);
     let description = if texture.is_some() { format!("texture {path}") } else { format!("missing texture {path}") };
-    if texture.is_none() && context.rules.is_on(&STAND_INS) {
+    if texture.is_none() && context.rules.is_on(&PLACEHOLDER_TEXTURES) {
         texture = stock_colour(path).map(Texture::flat);
     }
     TextureSlot { description, texture, wrap, is_team: false }

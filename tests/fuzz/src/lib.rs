@@ -7,7 +7,10 @@ pub mod targets;
 macro_rules! program {
     () => {
         static HARNESS: std::sync::LazyLock<$crate::targets::Harness> = std::sync::LazyLock::new(|| {
-            $crate::targets::Harness::new(env!("CARGO_BIN_NAME"), concat!(env!("CARGO_MANIFEST_DIR"), "/../..").as_ref())
+            $crate::targets::Harness::new(
+                env!("CARGO_BIN_NAME"),
+                concat!(env!("CARGO_MANIFEST_DIR"), "/../..").as_ref(),
+            )
         });
         libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             HARNESS.run(input);

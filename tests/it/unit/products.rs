@@ -35,10 +35,10 @@ mod compare {
         let frame = |pixels: [Rgba; 4]| Frame::from_colour(Size::new(2, 2).unwrap(), pixels.into());
         let expected = frame([[9, 9, 9, 0], [5, 5, 5, 255], [5, 5, 5, 255], [5, 5, 5, 255]]);
         let actual = frame([[0, 0, 0, 0], [5, 5, 5, 254], [5, 8, 5, 255], [99, 5, 5, 255]]);
-        assert_eq!(compare(&expected, &actual, &Tolerance::default()).levels, [0, 1, 3, 94]);
+        assert_eq!(compare(&expected, &actual, &Tolerance::default()).differences, [0, 1, 3, 94]);
         let ignore = vec![Rect { x: 1, y: 1, width: 5, height: 5 }];
         let changes = compare(&expected, &actual, &Tolerance { levels: 1, pixels: 0, ignore });
-        assert_eq!((changes.levels, changes.pixels, changes.max_level), (vec![0, 0, 3, 0], 1, 3));
+        assert_eq!((changes.differences, changes.pixels, changes.max_difference), (vec![0, 0, 3, 0], 1, 3));
     }
 }
 

@@ -160,20 +160,20 @@ impl<'a> GroupDrawer<'a> {
         let instance = state.part.instance;
         let is_textured = material.day_texture.is_some();
         let mut log = RuleLog::new(self.switches);
-        log.apply_if(&EMISSIVE, material.emissive.is_some());
-        log.apply_if(&COLOUR_KEY, is_textured && material.colour_key.is_some());
-        log.apply_if(&AUTOMATIC_WRAP, is_textured && group.repeats != [true; 2]);
-        log.apply_if(&NIGHT, self.lighting.is_dark());
-        log.apply_if(&ADDITIVE, material.is_additive);
-        log.apply_if(&GLOW, material.glow.is_some());
-        log.apply_if(&ALPHA_PASSES, is_sorted);
-        log.apply_if(&PLANE_SORT, is_sorted);
+        log.record_if(&EMISSIVE, material.emissive.is_some());
+        log.record_if(&COLOUR_KEY, is_textured && material.colour_key.is_some());
+        log.record_if(&AUTOMATIC_WRAP, is_textured && group.repeats != [true; 2]);
+        log.record_if(&NIGHT, self.lighting.is_dark());
+        log.record_if(&ADDITIVE, material.is_additive);
+        log.record_if(&GLOW, material.glow.is_some());
+        log.record_if(&ALPHA_PASSES, is_sorted);
+        log.record_if(&PLANE_SORT, is_sorted);
         if let Some(animation) = &instance.part.animation {
-            log.apply_if(&STATES, animation.drives(|channel| matches!(channel, Channel::State)));
-            log.apply_if(&TRANSFORM_ORDER, animation.drives(|channel| matches!(channel, Channel::Rotate { .. })));
-            log.apply_if(&DAMPING, animation.drives(Channel::is_damped));
-            log.apply_if(&TEXTURE_SHIFT, animation.drives(|channel| matches!(channel, Channel::TextureShift { .. })));
-            log.apply_if(&REFRESH_RATE, animation.refresh_seconds > 0.0);
+            log.record_if(&STATES, animation.drives(|channel| matches!(channel, Channel::State)));
+            log.record_if(&TRANSFORM_ORDER, animation.drives(|channel| matches!(channel, Channel::Rotate { .. })));
+            log.record_if(&DAMPING, animation.drives(Channel::is_damped));
+            log.record_if(&TEXTURE_SHIFT, animation.drives(|channel| matches!(channel, Channel::TextureShift { .. })));
+            log.record_if(&REFRESH_RATE, animation.refresh_seconds > 0.0);
         }
 
         let mut part_name = format!("object {}", state.object.file.name());

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use self::group::{GroupDrawer, GroupDraws};
 use super::model::BveModel;
-use super::rules::{ALPHA_PASSES, EARLIER_WINS};
+use super::rules::{ALPHA_PASSES, REVERSE_OPAQUE_ORDER};
 use super::settings::Transparency;
 use super::world::PosedPart;
 use crate::scene::{AlphaClass, AlphaTest, AlphaWrite, Blend, Depth, Draw, DrawList, DrawOptions, RenderState, View};
@@ -34,7 +34,7 @@ pub fn draw_list(model: &BveModel, parts: &[PosedPart<'_>], view: &View, options
     for part in in_draw_order(parts) {
         let (mut opaque, others): (Vec<_>, Vec<_>) = drawer.add_part(&mut list, part).into_iter().partition(is_opaque);
         transparent.extend(others);
-        if switches.is_on(&EARLIER_WINS) {
+        if switches.is_on(&REVERSE_OPAQUE_ORDER) {
             opaque.reverse();
         }
         for group in &opaque {

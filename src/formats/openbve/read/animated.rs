@@ -46,7 +46,7 @@ impl AnimatedReader<'_> {
         let offset = section.vector("position").unwrap_or_default();
         for (index, &Entry { line, text: name }) in section.file_names.iter().enumerate() {
             self.loader.count_include(source, line)?;
-            let Some(file) = self.loader.find_file(&source.file.folder, &source.spellings(name), "object") else {
+            let Some(file) = self.loader.find_file(&source.file.folder, &source.candidate_names(name), "object") else {
                 if index + 1 < section.file_names.len() {
                     self.warn(line, "as in OpenBVE, the files that are listed after a missing one were left out");
                 }
@@ -92,7 +92,7 @@ impl AnimatedReader<'_> {
         if name.is_empty() {
             return Ok(None);
         }
-        match self.loader.find_file(&self.source.file.folder, &self.source.spellings(name), "object") {
+        match self.loader.find_file(&self.source.file.folder, &self.source.candidate_names(name), "object") {
             Some(file) if file.is_animated() => {
                 self.warn(line, format!("a state cannot be animated, so `{name}` shows nothing"));
                 Ok(None)

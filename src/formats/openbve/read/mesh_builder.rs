@@ -15,7 +15,7 @@ pub struct MeshBuilder {
     normals: Vec<DVec3>,
     /// The colours of this material are for faces added later. The rest of it applies to all of the section's faces.
     pub material: Material,
-    /// The spellings of the day texture's name. The textures are searched for only if the section has a face.
+    /// The candidate decodings of the day texture's name. The textures are searched for only if the section has a face.
     pub day_texture: Vec<String>,
     pub night_texture: Vec<String>,
 }
@@ -78,9 +78,9 @@ impl MeshBuilder {
             fields.warn("a night texture needs a day texture");
             return;
         }
-        let spellings = |name: &str| if name.is_empty() { Vec::new() } else { source.spellings(name) };
-        self.day_texture = spellings(day);
-        self.night_texture = spellings(night);
+        let candidate_names = |name: &str| if name.is_empty() { Vec::new() } else { source.candidate_names(name) };
+        self.day_texture = candidate_names(day);
+        self.night_texture = candidate_names(night);
     }
 
     pub fn set_blend_mode(&mut self, fields: &mut Fields<'_>) {

@@ -142,7 +142,7 @@ fn load_material_library(
     name: &str,
 ) -> Result<Vec<(String, Material)>> {
     loader.count_include(obj, line)?;
-    let Some(file) = loader.find_file(&obj.file.folder, &obj.spellings(name), "material library") else {
+    let Some(file) = loader.find_file(&obj.file.folder, &obj.candidate_names(name), "material library") else {
         return Ok(Vec::new());
     };
     let Some(bytes) = loader.read_included(&file)? else { return Ok(Vec::new()) };
@@ -160,8 +160,8 @@ fn load_material_library(
             ("map_kd" | "map_ka", Some((_, material))) => {
                 // The file name may contain spaces, or may be the last word after some options.
                 let last_word = arguments.rsplit([' ', '\t']).next().unwrap_or(arguments);
-                let spellings = [source.spellings(arguments), source.spellings(last_word)].concat();
-                material.day_texture = loader.find_texture(&source.file.folder, &spellings);
+                let candidate_names = [source.candidate_names(arguments), source.candidate_names(last_word)].concat();
+                material.day_texture = loader.find_texture(&source.file.folder, &candidate_names);
             }
             _ => {}
         }

@@ -6,7 +6,7 @@ use super::{BAD_FACE_WARNING, to_rgb, to_rgba};
 use crate::formats::directx::document::{self, MaterialRef, ObjectIndex};
 use crate::formats::directx::hierarchy::Hierarchy;
 use crate::formats::directx::parse::{ParsedFile, parse};
-use crate::formats::openbve::encoding::spellings;
+use crate::formats::openbve::encoding::candidate_names;
 use crate::formats::openbve::loader::ObjectLoader;
 use crate::formats::openbve::mesh::{Face, FaceVertex, Material, ObjectMesh, Rgb, Vertex};
 use crate::formats::openbve::number::MAX_MAGNITUDE;
@@ -72,7 +72,7 @@ fn convert_material(loader: &mut ObjectLoader, file: &FoundFile, stored: &docume
     Material {
         colour: to_rgba(stored.face_colour),
         emissive: (emissive != BLACK).then_some(emissive),
-        day_texture: texture_name.and_then(|name| loader.find_texture(&file.folder, &spellings(name))),
+        day_texture: texture_name.and_then(|name| loader.find_texture(&file.folder, &candidate_names(name))),
         colour_key: loader.settings.black_key.then_some(BLACK),
         ..Material::DEFAULT
     }

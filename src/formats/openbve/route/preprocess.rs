@@ -33,9 +33,9 @@ pub fn preprocess(loader: &mut ObjectLoader, source: SourceFile) -> Result<Vec<E
         open_files: Vec::new(),
         substitutions: BTreeMap::new(),
         conditionals: Vec::new(),
-        work: 0,
+        command_count: 0,
     };
-    preprocessor.file(source, 0.0)?;
+    preprocessor.process_file(source, 0.0)?;
     if !preprocessor.conditionals.is_empty() {
         let message = "an $If has no $EndIf, so it lasts to the end of the route";
         preprocessor.loader.context.warnings.add(WarningKind::Damaged, message);
@@ -46,13 +46,13 @@ pub fn preprocess(loader: &mut ObjectLoader, source: SourceFile) -> Result<Vec<E
 /// Splits a line at the commas outside parentheses, and drops comments.
 fn split_expressions(line: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0;
-    let is_separator = move |letter| {
-        match letter {
+    let is_separator = move |character| {
+        match character {
             '(' => depth += 1,
             ')' if depth > 0 => depth -= 1,
             _ => {}
         }
-        letter == ',' && depth == 0
+        character == ',' && depth == 0
     };
     line.split(is_separator).map(trim).filter(|text| !text.is_empty() && !text.starts_with(';'))
 }
@@ -61,8 +61,8 @@ fn split_expressions(line: &str) -> impl Iterator<Item = &str> {
 pub fn split_parenthesised(text: &str) -> Option<(&str, &str)> {
     let inside = text.strip_prefix('(')?;
     let mut depth = 1;
-    let is_closing = |letter| {
-        match letter {
+    let is_closing = |character| {
+        match character {
             '(' => depth += 1,
             ')' => depth -= 1,
             _ => {}
@@ -112,33 +112,33 @@ struct Preprocessor<'a> {
     substitutions: BTreeMap<i64, String>,
     conditionals: Vec<Conditional>,
     random: Random,
-    /// The work so far, for [`limits::ROUTE_COMMANDS`].
-    work: usize,
+    /// The number of commands counted so far towards [`limits::ROUTE_COMMANDS`].
+    command_count: usize,
 }
 
 impl Preprocessor<'_> {
-    fn file(&mut self, source: SourceFile, position_offset: f64) -> Result<()> {
+    fn process_file(&mut self, source: SourceFile, position_offset: f64) -> Result<()> {
         let source = Rc::new(source);
         self.open_files.push(Rc::clone(&source));
         for (line, text) in source.lines() {
             for text in split_expressions(text) {
                 let expression =
                     Expression { text: text.to_owned(), source: Rc::clone(&source), line, position_offset };
-                self.expression(expression).map_err(|error| source.locate(line, error))?;
+                self.process_expression(expression).map_err(|error| source.locate(line, error))?;
             }
         }
         self.open_files.pop();
         Ok(())
     }
 
-    fn charge(&mut self, work: usize) -> Result<()> {
-        self.work = limits::ROUTE_COMMANDS.check(self.work + work)?;
+    fn count_commands(&mut self, count: usize) -> Result<()> {
+        self.command_count = limits::ROUTE_COMMANDS.check(self.command_count + count)?;
         Ok(())
     }
 
     /// Expands the directives of an expression from right to left, so that inner ones come first.
-    fn expression(&mut self, mut expression: Expression) -> Result<()> {
-        self.charge(1)?;
+    fn process_expression(&mut self, mut expression: Expression) -> Result<()> {
+        self.count_commands(1)?;
         let is_active = self.conditionals.iter().all(|conditional| conditional.is_active);
         if !is_active && !starts_with_conditional(&expression.text) {
             return Ok(());
@@ -149,10 +149,10 @@ impl Preprocessor<'_> {
             && let Some(dollar) = expression.text[..search_end].rfind('$')
         {
             search_end = dollar;
-            self.charge(expression.text.len() / BYTES_PER_COMMAND)?;
+            self.count_commands(expression.text.len() / BYTES_PER_COMMAND)?;
             let Some(directive) = Directive::parse(&expression.text[dollar + 1..]) else { continue };
             match directive.name.as_str() {
-                "if" | "elseif" | "else" | "endif" => return self.conditional(&directive),
+                "if" | "elseif" | "else" | "endif" => return self.process_conditional(&directive),
                 "include" => return self.include(&expression, directive.arguments),
                 _ => {
                     if let Some(expansion) = self.expand(&directive) {
@@ -190,7 +190,7 @@ impl Preprocessor<'_> {
         Some(value + directive.rest)
     }
 
-    fn conditional(&mut self, directive: &Directive<'_>) -> Result<()> {
+    fn process_conditional(&mut self, directive: &Directive<'_>) -> Result<()> {
         let is_true = parse_lenient(directive.arguments).is_some_and(|value| value != 0.0);
         match directive.name.as_str() {
             "if" => self.conditionals.push(Conditional { is_active: is_true, was_taken: is_true }),
@@ -233,13 +233,13 @@ impl Preprocessor<'_> {
         self.loader.count_include(source, *line)?;
         limits::NESTING.check(self.open_files.len() + 1)?;
         // The path is relative to the main file, whichever file holds the directive.
-        let Some(file) = self.loader.find_file("", &source.spellings(name), "include") else { return Ok(()) };
+        let Some(file) = self.loader.find_file("", &source.candidate_names(name), "include") else { return Ok(()) };
         if self.open_files.iter().any(|open| open.file.is_same_file(&file)) {
             source.warn(&self.loader.context, *line, include_cycle_message(name));
             return Ok(());
         }
         let Some(bytes) = self.loader.read_included(&file)? else { return Ok(()) };
-        self.file(self.loader.decode_text(file, &bytes), position_offset + offset)
+        self.process_file(self.loader.decode_text(file, &bytes), position_offset + offset)
     }
 }
 

@@ -53,7 +53,7 @@ impl RepeatingKind {
 pub struct Structures {
     pub block_length: f64,
     pub light: Light,
-    /// The spellings of each structure's file name.
+    /// The candidate decodings of each structure's file name.
     file_names: BTreeMap<StructureId, Vec<String>>,
     /// The folder of the objects, relative to the route's.
     folder: String,
@@ -113,7 +113,7 @@ impl Structures {
     fn declare_structure(&mut self, kind: &str, command: &Command<'_>) {
         let mut id = StructureId::new(kind, &command.indices);
         id.indices.resize(if kind == "pole" { 2 } else { 1 }, 0);
-        self.file_names.insert(id, command.source.spellings(command.text(0)));
+        self.file_names.insert(id, command.source.candidate_names(command.text(0)));
     }
 
     fn declare_cycle(&mut self, kind: RepeatingKind, command: &Command<'_>) {
@@ -125,8 +125,8 @@ impl Structures {
 
     /// Returns the file of a structure, and warns if it is missing.
     pub fn find_file(&self, loader: &mut ObjectLoader, id: &StructureId) -> Option<FoundFile> {
-        if let Some(spellings) = self.file_names.get(id) {
-            return loader.find_file(&self.folder, spellings, "object");
+        if let Some(candidate_names) = self.file_names.get(id) {
+            return loader.find_file(&self.folder, candidate_names, "object");
         }
         // Other kinds may be undeclared: they are placed whether or not a route has them, or have built-in objects.
         if id.kind == "freeobj" {

@@ -87,11 +87,14 @@ impl<'a> GamePose<'a> {
     pub fn log_rules(&self, piece: usize, log: &mut RuleLog<'_>) {
         let is_native = self.camera.is_native;
         log.apply(&OBLIQUE_VIEW);
-        log.apply_if(if self.style.tests_height { &HEIGHT_BUFFER } else { &NO_HEIGHT_TEST }, is_native);
-        log.apply_if(&STRUCTURE_SHADING, self.is_shaded(piece));
-        log.apply_if(&SHADE_WRAP, self.is_shaded(piece));
-        log.apply_if(&STRUCTURE_SMOOTHING, is_native && self.style.blend_table.is_some() && self.pose.is_cached(piece));
-        log.apply_if(&DIGGER, self.style.is_digger);
+        log.record_if(if self.style.tests_height { &HEIGHT_BUFFER } else { &NO_HEIGHT_TEST }, is_native);
+        log.record_if(&STRUCTURE_SHADING, self.is_shaded(piece));
+        log.record_if(&SHADE_WRAP, self.is_shaded(piece));
+        log.record_if(
+            &STRUCTURE_SMOOTHING,
+            is_native && self.style.blend_table.is_some() && self.pose.is_cached(piece),
+        );
+        log.record_if(&DIGGER, self.style.is_digger);
     }
 }
 

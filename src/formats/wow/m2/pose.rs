@@ -127,8 +127,8 @@ impl<'m> M2Pose<'m> {
         let document = &self.m2.document;
         let switches = self.m2.switches();
         let section_id = self.m2.profile.sections.get(batch.section).map_or(0, |section| section.id);
-        if !is_default_variant(section_id) && is_character(document) && switches.is_on(&ONE_OUTFIT) {
-            return Err(&ONE_OUTFIT);
+        if !is_default_variant(section_id) && is_character(document) && switches.is_on(&DEFAULT_VARIANTS) {
+            return Err(&DEFAULT_VARIANTS);
         }
         let mut tint = BatchTint::WHITE;
         if !switches.is_on(&BATCH_COLOUR) {

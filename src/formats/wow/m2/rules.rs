@@ -34,7 +34,7 @@ crate::scene::declare_rules! {
     SKIN_BY_FILE_NAME = "wow.m2-likely-skin", Documents,
         "A replaceable skin texture is the BLP beside the model whose name is most like the model's.",
         naive: "Leaves it grey.";
-    ONE_OUTFIT = "wow.m2-one-outfit", Documents,
+    DEFAULT_VARIANTS = "wow.m2-one-outfit", Documents,
         "A character contains every hair style and piece of armour. Only the default variant of each is drawn.",
         naive: "Draws them all at once.";
 }

@@ -141,7 +141,7 @@ impl<'a> DrawListBuilder<'a> {
         let material = building.root.materials.get(mesh.batch.material).unwrap_or(&default_material);
 
         let mut rules = self.rule_log();
-        rules.record_if(&DOLLS_HOUSE, self.visible_set.is_dolls_house);
+        rules.record_if(&CUTAWAY, self.visible_set.is_dolls_house);
         rules.record_if(&CAMERA_GROUP, self.visible_set.camera_group == Some(group));
         rules.record_if(&ALWAYS_DRAW, building.has_any_flag(group, GroupFlags::ALWAYS_DRAW));
         let mut light = lighting.batch_light(mesh.batch.kind, material.flags);
@@ -168,7 +168,7 @@ impl<'a> DrawListBuilder<'a> {
             };
             shading.fog =
                 fog.map(|fog| fog.for_vertices(&mesh.mesh.positions, &self.view.view_from_world, pass.blend_mode));
-            builder.rules.apply_if(&FOG, fog.is_some());
+            builder.rules.record_if(&FOG, fog.is_some());
             let provenance =
                 if self.options.explain { self.provenance(group, &builder, &pass) } else { Provenance::default() };
             self.list.draws.push(Draw {

@@ -47,7 +47,7 @@ crate::scene::declare_rules! {
     ANTIPORTALS = "wow.antiportals", Documents,
         "An antiportal group is an invisible occluder, and is not drawn.",
         naive: "Draws it.";
-    DOLLS_HOUSE = "wow.dolls-house", Documents,
+    CUTAWAY = "wow.dolls-house", Documents,
         "From outside, a dungeon with no exterior shows all its rooms, open towards the camera.",
         naive: "Shows nothing, as the game does.";
     DOODAD_SETS = "wow.doodad-sets", Documents,

@@ -16,7 +16,7 @@ const PROFILE: Setting<Option<Profile>> = Setting::choice(
         ("wrath", Some(Profile::Wrath)),
         ("modern", Some(Profile::Modern)),
     ],
-    "The version of the game whose lighting a building gets: `classic` is the original, `wrath` Wrath of the Lich \
+    "Which game version's lighting to use for WMO buildings: `classic` is the original, `wrath` Wrath of the Lich \
      King, and `modern` the later ones. `auto` guesses from how the building refers to its files, its lighting \
      flags and the brightness of its vertex colours",
 );

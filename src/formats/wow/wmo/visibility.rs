@@ -9,7 +9,7 @@ use super::frustum::{Frustum, ScreenRect};
 use super::group::GroupFlags;
 use super::locate::groups_at;
 use super::portal::Portal;
-use super::rules::{ALWAYS_DRAW, DOLLS_HOUSE, PORTAL_CULLING};
+use super::rules::{ALWAYS_DRAW, CUTAWAY, PORTAL_CULLING};
 use crate::scene::{Result, limits};
 
 /// The groups that a camera may see.
@@ -39,7 +39,7 @@ fn is_culling_on(building: &Building) -> bool {
 pub fn culls_from_outside(building: &Building) -> bool {
     is_culling_on(building)
         && building.settings.groups.is_none()
-        && (has_exterior(building) || !building.is_on(&DOLLS_HOUSE))
+        && (has_exterior(building) || !building.is_on(&CUTAWAY))
 }
 
 /// Finds the groups that a camera may see.
