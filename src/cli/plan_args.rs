@@ -37,7 +37,7 @@ impl PlanFileArgs {
 pub struct PlanArgs {
     #[command(flatten)]
     pub file: PlanFileArgs,
-    /// Select only the pictures that match this model name, job name or glob. Repeatable
+    /// Select only the pictures that match this model name, name of a job in the plan, or glob. Repeatable
     #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
     only: Vec<Glob>,
     #[command(flatten)]

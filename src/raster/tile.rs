@@ -1,4 +1,4 @@
-//! The back end: runs each tile's bin through the stages.
+//! The back end: runs each tile's bin through the pipeline stages.
 
 use std::sync::OnceLock;
 
@@ -57,7 +57,7 @@ pub struct Worker {
     scratch: Scratch,
 }
 
-/// The working memory of the stages.
+/// The working memory of the pipeline stages.
 #[derive(Default)]
 struct Scratch {
     vertex_batch: VertexBatch,

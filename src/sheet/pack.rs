@@ -64,19 +64,19 @@ pub struct SpriteInfo {
     /// The width and height in pixels.
     pub size: [usize; 2],
     /// The index of the first sprite with the same pixels.
-    pub original: usize,
+    pub first_identical: usize,
 }
 
 impl SpriteInfo {
-    /// Makes items from each sprite's size and a key that is equal for equal pixels.
+    /// Makes one for each sprite from its size and a key that is equal for equal pixels.
     pub fn deduplicated<K: Ord>(sizes: impl Iterator<Item = [usize; 2]>, keys: impl Iterator<Item = K>) -> Vec<Self> {
-        let mut originals = BTreeMap::new();
-        let mut items = Vec::new();
+        let mut first_indices = BTreeMap::new();
+        let mut infos = Vec::new();
         for (index, (size, key)) in sizes.zip(keys).enumerate() {
-            let original = *originals.entry((size, key)).or_insert(index);
-            items.push(Self { size, original });
+            let first_identical = *first_indices.entry((size, key)).or_insert(index);
+            infos.push(Self { size, first_identical });
         }
-        items
+        infos
     }
 }
 
@@ -96,16 +96,16 @@ impl Packing {
         self.padding.unwrap_or(if self.layout == Layout::Packed { 2 } else { 0 })
     }
 
-    /// Packs the items into pages, or returns `None` if they do not fit.
+    /// Packs the sprites into pages, or returns `None` if they do not fit.
     ///
-    /// Each animation is a range of `items`. It is never split, because PixiJS cannot play one across pages.
+    /// Each animation is a range of `infos`. It is never split, because PixiJS cannot play one across pages.
     /// [`Layout::Frames`] gives no pages.
-    pub fn pack(&self, animations: &[Range<usize>], items: &[SpriteInfo]) -> Option<Vec<Page>> {
+    pub fn pack(&self, animations: &[Range<usize>], infos: &[SpriteInfo]) -> Option<Vec<Page>> {
         if self.layout == Layout::Frames {
             return Some(Vec::new());
         }
         let max_side = if self.power_of_two { 1 << self.page_size.ilog2() } else { self.page_size };
-        let packer = Packer { packing: self, animations, items, max_side };
+        let packer = Packer { packing: self, animations, infos, max_side };
         let mut pages = Vec::new();
         let mut first = 0;
         while first < animations.len() {
@@ -124,7 +124,7 @@ impl Packing {
 struct Packer<'a> {
     packing: &'a Packing,
     animations: &'a [Range<usize>],
-    items: &'a [SpriteInfo],
+    infos: &'a [SpriteInfo],
     /// The page size, rounded down to a power of two if that is required.
     max_side: usize,
 }
@@ -166,7 +166,7 @@ impl Packer<'_> {
 
     /// Returns the sprite whose pixels are stored for this one. A grid stores every sprite.
     fn stored_sprite(&self, sprite: usize) -> usize {
-        if self.packing.layout == Layout::Grid { sprite } else { self.items[sprite].original }
+        if self.packing.layout == Layout::Grid { sprite } else { self.infos[sprite].first_identical }
     }
 
     /// Returns the sprites to store, in groups that each start on a new shelf.
@@ -176,7 +176,7 @@ impl Packer<'_> {
         }
         let mut sprites: Vec<_> =
             animations.iter().cloned().flatten().map(|sprite| self.stored_sprite(sprite)).collect();
-        sprites.sort_by_key(|&sprite| (Reverse(self.items[sprite].size[1]), sprite));
+        sprites.sort_by_key(|&sprite| (Reverse(self.infos[sprite].size[1]), sprite));
         sprites.dedup();
         vec![sprites]
     }
@@ -193,7 +193,7 @@ impl Packer<'_> {
             let mut x = padding;
             let mut y = bottom;
             for sprite in group {
-                let [width, height] = self.items[sprite].size.map(|side| side + 2 * extrusion + padding);
+                let [width, height] = self.infos[sprite].size.map(|side| side + 2 * extrusion + padding);
                 if x + width > max_width {
                     x = padding;
                     y = bottom;

@@ -73,9 +73,9 @@ impl PackedSheet {
             renderers[0].warn_all_frames_blank();
         }
         let palette = sprite_renderer.reduce_colours(&mut sprites, given_palette)?;
-        let items =
+        let infos =
             SpriteInfo::deduplicated(sprites.iter().map(Sprite::size), sprites.iter().map(|sprite| &sprite.passes));
-        let pages = fit.pack(&items).map_err(with_path)?;
+        let pages = fit.pack(&infos).map_err(with_path)?;
         Ok(Some(Self {
             options: options.clone(),
             model_names: model_names(renderers),

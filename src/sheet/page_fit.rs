@@ -37,22 +37,22 @@ impl<'a> PageFit<'a> {
     /// Checks the fit before anything is rendered. Frames with the same geometry are assumed to be identical.
     pub fn check_estimate(&self) -> Result<()> {
         let hashes = self.plan.bounds.iter().map(|sprite| sprite.geometry_hash);
-        let items = SpriteInfo::deduplicated(self.estimated_sizes(self.cell, 0), hashes);
-        limits::SHEET_PIXELS.check(self.total_pixels(&items)).map_err(|error| self.with_advice(&error.to_string()))?;
-        self.pack(&items).map(drop)
+        let infos = SpriteInfo::deduplicated(self.estimated_sizes(self.cell, 0), hashes);
+        limits::SHEET_PIXELS.check(self.total_pixels(&infos)).map_err(|error| self.with_advice(&error.to_string()))?;
+        self.pack(&infos).map(drop)
     }
 
-    /// Packs the items, or fails with advice.
-    pub fn pack(&self, items: &[SpriteInfo]) -> Result<Vec<Page>> {
-        if let Some(pages) = self.packing.pack(&self.animations, items).or_else(|| self.pack_worst_case(items)) {
+    /// Packs the sprites, or fails with advice.
+    pub fn pack(&self, infos: &[SpriteInfo]) -> Result<Vec<Page>> {
+        if let Some(pages) = self.packing.pack(&self.animations, infos).or_else(|| self.pack_worst_case(infos)) {
             return Ok(pages);
         }
-        let frames = counted(items.len(), "frame");
+        let frames = counted(infos.len(), "frame");
         let pages = counted(self.packing.max_pages, "page");
         let condition = if self.plan.options.atlases.contains(&AtlasFormat::Aseprite) {
             ", which is all that Aseprite's file can have"
         } else {
-            " with each animation on one"
+            " without splitting an animation across pages"
         };
         let page_size = self.packing.page_size;
         Err(self.with_advice(&format!(
@@ -61,18 +61,18 @@ impl<'a> PageFit<'a> {
         )))
     }
 
-    /// Packs each item into the slot of its worst case.
+    /// Packs the sprites as if each had its largest possible size.
     ///
     /// Smaller sprites can make worse shelves than larger ones, and advice that was based on the worst case must hold.
-    fn pack_worst_case(&self, items: &[SpriteInfo]) -> Option<Vec<Page>> {
-        let slots = self.worst_case_items(self.cell);
+    fn pack_worst_case(&self, infos: &[SpriteInfo]) -> Option<Vec<Page>> {
+        let slots = self.worst_case_infos(self.cell);
         let holds =
-            |(slot, item): (&SpriteInfo, &SpriteInfo)| slot.size[0] >= item.size[0] && slot.size[1] >= item.size[1];
-        if slots.iter().zip(items).all(holds) { self.packing.pack(&self.animations, &slots) } else { None }
+            |(slot, info): (&SpriteInfo, &SpriteInfo)| slot.size[0] >= info.size[0] && slot.size[1] >= info.size[1];
+        if slots.iter().zip(infos).all(holds) { self.packing.pack(&self.animations, &slots) } else { None }
     }
 
-    fn total_pixels(&self, items: &[SpriteInfo]) -> usize {
-        items.iter().map(|item| item.size[0] * item.size[1] * self.plan.passes.len()).sum()
+    fn total_pixels(&self, infos: &[SpriteInfo]) -> usize {
+        infos.iter().map(|info| info.size[0] * info.size[1] * self.plan.passes.len()).sum()
     }
 
     /// Estimates each sprite's packed size, with `border` more pixels on every side.
@@ -82,18 +82,18 @@ impl<'a> PageFit<'a> {
         self.plan.max_sprite_sizes(cell.scale).map(move |size| if self.trims { trimmed(size) } else { untrimmed })
     }
 
-    /// Returns the items at their largest, with no two identical.
-    fn worst_case_items(&self, cell: &Cell) -> Vec<SpriteInfo> {
+    /// Returns the sprites at their largest, with no two identical.
+    fn worst_case_infos(&self, cell: &Cell) -> Vec<SpriteInfo> {
         let has_outline = self.plan.options.pixel_art.is_some_and(|style| style.outline.is_some());
         self.estimated_sizes(cell, has_outline.into())
             .enumerate()
-            .map(|(original, size)| SpriteInfo { size, original })
+            .map(|(index, size)| SpriteInfo { size, first_identical: index })
             .collect()
     }
 
     fn is_sure_to_fit(&self, cell: &Cell, packing: &Packing) -> bool {
-        let items = self.worst_case_items(cell);
-        self.total_pixels(&items) <= limits::SHEET_PIXELS.max && packing.pack(&self.animations, &items).is_some()
+        let infos = self.worst_case_infos(cell);
+        self.total_pixels(&infos) <= limits::SHEET_PIXELS.max && packing.pack(&self.animations, &infos).is_some()
     }
 
     /// Returns an error that states the problem and lists options that are sure to solve it.

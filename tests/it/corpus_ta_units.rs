@@ -58,7 +58,7 @@ fn computed_tables_are_the_games() {
 fn created(script: &Arc<Script>, engine: Engine) -> Vm {
     let mut vm = Vm::new(Arc::clone(script), engine, 0);
     vm.start(script.function_index("Create").unwrap(), &[]);
-    vm.run_without_time();
+    vm.run_without_advancing_time();
     vm.run(30);
     vm
 }

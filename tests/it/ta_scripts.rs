@@ -177,7 +177,7 @@ fn a_faulty_script_is_a_warning_and_the_picture_is_made() {
     let scratch = Scratch::with(ta_rules::game());
     let faults = [
         (op(JUMP, &[900]), "byte 44: `Create` was stopped: a jump to word 900 leads outside the code, which has 5"),
-        (forever(vec![]), "it seems endless: 65537 script steps without a pause is over the limit"),
+        (forever(vec![]), "probable infinite loop: 65537 script steps without a pause is over the limit"),
         (forever(push(&[1])), "4097 variables in one script is over the limit"),
         (op(0x39, &[]), "instruction 0x10039000 is unknown"),
         (op(START_SCRIPT, &[7, 0]), "it calls function 7, which the script lacks"),

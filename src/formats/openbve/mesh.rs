@@ -16,7 +16,7 @@ pub struct ObjectMesh {
     pub faces: Vec<Face>,
     /// Whether the automatic wrap mode is chosen for each material (.x and OBJ), and not for the whole file (B3D and
     /// CSV).
-    pub wraps_per_material: bool,
+    pub has_per_material_wrap_mode: bool,
 }
 
 /// A vertex that faces can share. Normals belong to the faces.

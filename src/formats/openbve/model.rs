@@ -43,7 +43,7 @@ impl BveModel {
 
     /// Returns whether the camera is fitted to the model, which it is unless the shot or a route's driver places it.
     fn has_fitted_camera(&self) -> bool {
-        self.world.ride.is_none() && self.world.eye.is_none()
+        !self.world.is_route() && self.world.eye.is_none()
     }
 
     fn choose_front_axis(&self) -> Vec3 {
@@ -66,7 +66,7 @@ impl BveModel {
 
     /// Returns the name of the model's only clip, or `None` if nothing moves.
     fn clip_name(&self) -> Option<&'static str> {
-        if self.world.ride.is_some() {
+        if self.world.is_route() {
             return Some("ride");
         }
         self.world.instances.iter().any(|instance| instance.part.animation.is_some()).then_some("play")
@@ -101,7 +101,7 @@ impl Model for BveModel {
     fn clip(&self, index: usize) -> Option<Clip> {
         let name = self.clip_names().get(index)?.to_string();
         let settings = &self.world.settings;
-        let looping = self.world.ride.is_none() && !settings.variables.any_sweeps();
+        let looping = !self.world.is_route() && !settings.variables.any_sweeps();
         Some(Clip { name, seconds: settings.clip_seconds, looping })
     }
 

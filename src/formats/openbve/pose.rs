@@ -36,7 +36,7 @@ impl Pose for BvePose<'_> {
     fn framing_points(&self) -> &[Vec3] {
         let framing = if !self.model.context.rules.is_on(&rules::SUBJECT) {
             Framing::Everything
-        } else if self.model.world.ride.is_some() {
+        } else if self.model.world.is_route() {
             Framing::Route
         } else {
             Framing::Object

@@ -23,8 +23,8 @@ pub struct StaticObject {
     pub vertex_colours: Option<Vec<Rgba>>,
     /// The groups, in the order of their first faces.
     pub groups: Vec<FaceGroup>,
-    /// See [`ObjectMesh::wraps_per_material`].
-    pub wraps_per_material: bool,
+    /// See [`ObjectMesh::has_per_material_wrap_mode`].
+    pub has_per_material_wrap_mode: bool,
     pub stored_vertices: usize,
     pub stored_faces: usize,
 }
@@ -66,7 +66,7 @@ impl StaticObject {
             vertex_colours: has_vertex_colours.then(|| vertices().map(|vertex| vertex.colour).collect()),
             material_colours: builder.material_colours.into(),
             groups: builder.groups,
-            wraps_per_material: source.wraps_per_material,
+            has_per_material_wrap_mode: source.has_per_material_wrap_mode,
             stored_vertices: source.vertices.len(),
             stored_faces: source.faces.len(),
         }
@@ -154,7 +154,7 @@ impl<'a> GroupBuilder<'a> {
         let material = first_face.material;
         self.material_colours.resize(self.vertices.len(), material.colour);
         let vertices = || self.vertices[vertex_start..].iter().map(|vertex| &source.vertices[vertex.index]);
-        let automatic = if source.wraps_per_material {
+        let automatic = if source.has_per_material_wrap_mode {
             *self.material_repeats.entry(material).or_insert_with(|| automatic_repeats(vertices()))
         } else {
             self.file_repeats

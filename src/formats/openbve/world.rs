@@ -18,6 +18,12 @@ pub struct World {
     pub eye: Option<DVec3>,
 }
 
+impl World {
+    pub fn is_route(&self) -> bool {
+        self.ride.is_some()
+    }
+}
+
 /// One placement of a part.
 #[derive(Debug)]
 pub struct PartInstance {

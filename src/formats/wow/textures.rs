@@ -16,7 +16,7 @@ const EXTENSIONS: [&str; 3] = ["blp", "png", "tga"];
 
 pub const REPLACEABLE_TEXTURES: SettingFamily<(String, PathBuf)> = SettingFamily::files(
     "wow.texture.TYPE",
-    "The file for a texture that an M2 model leaves for the game to choose. TYPE 1 is a character's skin, 2 an \
+    "The file for an M2 replaceable texture, which the game would choose. TYPE 1 is a character's skin, 2 an \
      item's, and 11 to 13 a creature's",
 );
 

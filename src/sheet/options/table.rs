@@ -20,7 +20,7 @@ declare_options! {
 
     DIRECTIONS = OptionDecl::text("directions", "N", "Number of directions that the model faces [default: 8]",
         field!(directions, |text| parse::integer_in(text, 1..=360)));
-    FIRST_FACING = OptionDecl::text("first-facing", "POINT|DEGREES",
+    FIRST_FACING = OptionDecl::text("first-facing", "COMPASS_POINT|DEGREES",
         "First direction, as a compass point or degrees clockwise: s or 0 faces the viewer, w or 90 faces left \
          [default: s, or the yaw of --view]",
         field!(first_facing, facing::parse));

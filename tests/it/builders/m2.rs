@@ -25,7 +25,7 @@ pub struct Bone {
 #[derive(Clone, Default)]
 pub struct Batch {
     pub mesh: Mesh,
-    pub section_id: u16,
+    pub geoset_id: u16,
     pub bone: u8,
     pub flags: u16,
     pub blend: u16,
@@ -143,10 +143,10 @@ impl Model {
         let mut sections = Vec::new();
         let mut batches = Vec::new();
         let mut vertices = 0;
-        for (i, Batch { mesh, section_id, second, .. }) in (0..).zip(&self.batches) {
+        for (i, Batch { mesh, geoset_id, second, .. }) in (0..).zip(&self.batches) {
             let centre = mesh.vertices.iter().map(|vertex| vertex.position).sum::<Vec3>() / mesh.vertices.len() as f32;
             let header = [
-                *section_id,
+                *geoset_id,
                 0,
                 vertices,
                 mesh.vertices.len() as u16,

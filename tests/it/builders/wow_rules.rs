@@ -218,7 +218,7 @@ fn models() -> Vec<(&'static str, Model)> {
     };
     let combined =
         |operation, y, z| Batch { second: Some(SecondTexture { texture: CHECKS, operation }), ..tile(y, z, LETTER) };
-    let variant = |section_id, y, z| Batch { section_id, ..tile(y, z, LETTER) };
+    let variant = |geoset_id, y, z| Batch { geoset_id, ..tile(y, z, LETTER) };
     vec![
         (
             "m2-blend-modes",

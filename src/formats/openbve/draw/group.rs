@@ -20,7 +20,7 @@ use crate::scene::{
 /// The draws of one face group, with what the passes need to sort them.
 pub struct GroupDraws {
     pub day: Draw,
-    /// The draw of the night texture, if there is one and it is dark.
+    /// The draw of the night texture, if there is one and the scene is dark.
     pub night: Option<Draw>,
     /// The alpha class of the less opaque of the two textures.
     pub texture_alpha: AlphaClass,
@@ -88,7 +88,7 @@ impl<'a> GroupDrawer<'a> {
             _ => [false; 2],
         };
         // For .x and OBJ files, OpenBVE forces both axes or neither.
-        if object.wraps_per_material { [u && v; 2] } else { [u, v] }
+        if object.has_per_material_wrap_mode { [u && v; 2] } else { [u, v] }
     }
 
     fn group_draws(&self, state: &PartState<'_>, group: &FaceGroup) -> GroupDraws {
@@ -177,7 +177,7 @@ impl<'a> GroupDrawer<'a> {
         }
 
         let mut part_name = format!("object {}", state.object.file.name());
-        if self.model.world.ride.is_some() {
+        if self.model.world.is_route() {
             part_name += &format!(" at {} m", instance.track_position);
         }
         let [r, g, b, _] = material.colour;

@@ -21,7 +21,7 @@ pub fn read(loader: &mut ObjectLoader, source: &SourceFile) -> Result<ObjectMesh
     let mut materials = BTreeMap::new();
     let mut material = Material::DEFAULT;
     let mut warnings = ParseWarnings::default();
-    let mut mesh = ObjectMesh { wraps_per_material: true, ..ObjectMesh::default() };
+    let mut mesh = ObjectMesh { has_per_material_wrap_mode: true, ..ObjectMesh::default() };
     for (line, text) in source.lines() {
         let (keyword, arguments) = split_statement(text);
         match keyword.as_str() {

@@ -29,7 +29,7 @@ pub fn read(loader: &mut ObjectLoader, file: &FoundFile, bytes: &[u8]) -> Result
         world_from_node.push(world_from_parent * node.parent_from_node);
     }
 
-    let mut combined = ObjectMesh { wraps_per_material: true, ..ObjectMesh::default() };
+    let mut combined = ObjectMesh { has_per_material_wrap_mode: true, ..ObjectMesh::default() };
     let mut vertex_count = 0;
     // A material is converted on first use, so that the textures of unused ones are never searched for.
     let mut converted_materials = vec![None; document.materials.len()];

@@ -147,7 +147,7 @@ impl ClipSet {
         };
         // Scripts put their weapons away after the reload time. Without one, some do so at once.
         if action.uses_weapon() && vm.start_by_name("SetMaxReloadTime", &[RELOAD_MILLISECONDS]) {
-            vm.run_without_time();
+            vm.run_without_advancing_time();
         }
         match action {
             Action::Walk => vm.values.is_moving = true,
@@ -165,7 +165,7 @@ impl ClipSet {
         };
         vm.start(function, self.config.arguments.as_deref().unwrap_or(default_arguments));
         if action == Action::Create {
-            vm.run_without_time();
+            vm.run_without_advancing_time();
         }
         vm
     }

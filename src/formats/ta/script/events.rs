@@ -74,7 +74,7 @@ pub fn create(vm: &mut Vm, drawn_pieces: &[Option<usize>]) {
     if !vm.start_by_name("Create", &[]) {
         return;
     }
-    vm.run_without_time();
+    vm.run_without_advancing_time();
     vm.run(SECOND);
     // Some scripts end by hiding the whole unit, and others keep it hidden until the game tells them more.
     let shows_anything =

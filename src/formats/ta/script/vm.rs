@@ -29,7 +29,7 @@ impl Engine {
     }
 }
 
-/// How a thread is related to the function that the game started last, from least to most closely.
+/// A thread's relation to the function last passed to [`Vm::start`], ordered from unrelated to closest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lineage {
     Unrelated,
@@ -145,7 +145,7 @@ impl Vm {
     }
 
     /// Runs the threads that are ready, without letting any time pass.
-    pub fn run_without_time(&mut self) {
+    pub fn run_without_advancing_time(&mut self) {
         self.run_ready_threads(0);
     }
 
@@ -186,7 +186,7 @@ impl Vm {
         limits::SCRIPT_STEPS_AT_ONCE
             .check(instructions_in_a_row)
             .and_then(|_| limits::SCRIPT_STEPS.check(self.instructions_executed))
-            .map_err(|error| error.context("it seems endless"))?;
+            .map_err(|error| error.context("probable infinite loop"))?;
         Ok(())
     }
 

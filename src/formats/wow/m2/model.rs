@@ -148,7 +148,7 @@ impl Pose for StandalonePose<'_> {
 
     fn framing_points(&self) -> &[Vec3] {
         self.framing_points.get_or_init(|| {
-            let body = self.pose.body_points();
+            let body = self.pose.surface_points();
             if body.is_empty() { self.pose.visible_points() } else { body }
         })
     }

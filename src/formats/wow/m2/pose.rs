@@ -126,8 +126,8 @@ impl<'m> M2Pose<'m> {
     pub fn tint(&self, batch: &Batch) -> Result<BatchTint, &'static Rule> {
         let document = &self.m2.document;
         let switches = self.m2.switches();
-        let section_id = self.m2.profile.sections.get(batch.section).map_or(0, |section| section.id);
-        if !is_default_variant(section_id) && is_character(document) && switches.is_on(&DEFAULT_VARIANTS) {
+        let geoset_id = self.m2.profile.sections.get(batch.section).map_or(0, |section| section.id);
+        if !is_default_geoset(geoset_id) && is_character(document) && switches.is_on(&DEFAULT_VARIANTS) {
             return Err(&DEFAULT_VARIANTS);
         }
         let mut tint = BatchTint::WHITE;
@@ -152,7 +152,7 @@ impl<'m> M2Pose<'m> {
     }
 
     /// Returns the vertices of the visible batches that are surfaces, as opposed to glows and shadows.
-    pub fn body_points(&self) -> Vec<Vec3> {
+    pub fn surface_points(&self) -> Vec<Vec3> {
         use BlendMode::*;
         self.points_of(|batch| matches!(self.blend_mode(batch), Opaque | AlphaKey | Alpha | Premultiplied))
     }
@@ -171,16 +171,17 @@ impl<'m> M2Pose<'m> {
     }
 }
 
-/// Returns whether a character with no equipment shows the section with this id.
-fn is_default_variant(section_id: u16) -> bool {
+/// Returns whether a character with no equipment shows the geoset with this id.
+fn is_default_geoset(geoset_id: u16) -> bool {
     const EARS: u16 = 7;
     const GLOWING_EYES: u16 = 17;
-    let variant = section_id % 100;
-    match section_id / 100 {
+    let group = geoset_id / 100;
+    let variant = geoset_id % 100;
+    match group {
         // The first variant of the ears is the one for under a helmet.
         EARS => variant == 2,
         GLOWING_EYES => false,
-        _ => section_id == 0 || variant == 1,
+        _ => geoset_id == 0 || variant == 1,
     }
 }
 

@@ -71,7 +71,7 @@ pub struct PosedModel<'b> {
     /// A box that holds the model, whichever way its billboards turn.
     pub cull_bounds: Bounds,
     /// The box around its surfaces, or `None` if it is all glow, like a shaft of light.
-    pub body_bounds: Option<Bounds>,
+    pub surface_bounds: Option<Bounds>,
 }
 
 impl<'b> Doodads<'b> {
@@ -139,7 +139,7 @@ impl<'b> Doodads<'b> {
         let bounds = Bounds::around(pose.positions().iter().copied())?;
         let margin = if pose.has_billboards { bounds.diagonal() } else { 0.0 };
         let cull_bounds = Bounds { min: bounds.min - margin, max: bounds.max + margin };
-        Some(PosedModel { cull_bounds, body_bounds: Bounds::around(pose.body_points()), pose })
+        Some(PosedModel { cull_bounds, surface_bounds: Bounds::around(pose.surface_points()), pose })
     }
 }
 

@@ -105,7 +105,7 @@ impl WmoPose<'_> {
         let mut points: Vec<Vec3> = loaded.flat_map(Group::drawn_points).collect();
         for index in self.doodads.in_groups(groups).into_keys() {
             let doodad = &building.root.doodads[index];
-            if let Some(bounds) = self.doodads.posed(doodad).and_then(|posed| posed.body_bounds) {
+            if let Some(bounds) = self.doodads.posed(doodad).and_then(|posed| posed.surface_bounds) {
                 points.extend(bounds.corners().map(|corner| doodad.world_from_model.transform_point3(corner)));
             }
         }
