@@ -41,7 +41,7 @@ pub struct Arguments {
 
 #[derive(clap::Args)]
 pub struct ToleranceArgs {
-    /// Count a pixel as unchanged if none of its channels (0 to 255) differs by more than this
+    /// Tolerance per channel (0 to 255): a pixel counts as unchanged if no channel differs by more than this
     #[arg(long, value_name = "N", default_value_t = 0)]
     levels: u8,
     /// Leave a rectangle out of the comparison, given in pixels from the top left. Repeatable

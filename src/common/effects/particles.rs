@@ -44,7 +44,7 @@ pub struct LifeCurve {
     /// The colour and alpha at birth, at the middle and at death.
     pub colours: [Vec4; 3],
     /// Half the side of the quad at birth, at the middle and at death.
-    pub sizes: [f32; 3],
+    pub half_sizes: [f32; 3],
     /// The atlas cells that the head shows in each segment.
     pub head_cells: [CellRange; 2],
     /// The atlas cells that the tail shows in each segment.
@@ -173,17 +173,18 @@ impl ParticleSystem<'_> {
             (1, (life_fraction - curve.middle) / (1.0 - curve.middle).max(1e-6))
         };
         let colour = curve.colours[segment].lerp(curve.colours[segment + 1], t);
-        let size = scale * (curve.sizes[segment] + (curve.sizes[segment + 1] - curve.sizes[segment]) * t);
+        let half_size =
+            scale * (curve.half_sizes[segment] + (curve.half_sizes[segment + 1] - curve.half_sizes[segment]) * t);
         if self.has_head {
             let right = if self.has_flat_heads { heading.extend(0.0) } else { camera.y_axis };
             let up = if self.has_flat_heads { heading.perp().extend(0.0) } else { camera.z_axis };
-            let corners = [up - right, up + right, right - up, -right - up].map(|corner| position + corner * size);
+            let corners = [up - right, up + right, right - up, -right - up].map(|corner| position + corner * half_size);
             out.add(corners, curve.head_cells[segment].at(t, self.atlas), colour);
         }
         if self.has_tail
             && let Some(sideways) = camera.x_axis.cross(velocity).try_normalize()
         {
-            let side = sideways * size;
+            let side = sideways * half_size;
             let end = position - velocity * self.tail_length;
             let corners = [position + side, end + side, end - side, position - side];
             out.add(corners, curve.tail_cells[segment].at(t, self.atlas), colour);

@@ -96,14 +96,15 @@ impl Submission {
             std::thread::sleep(Duration::from_secs(1));
             seconds += 1;
             if seconds % SQUEUE_INTERVAL_SECONDS == 0 {
-                match are_queued(job_ids) {
+                match is_any_in_queue(job_ids) {
                     Some(true) => empty_polls = 0,
                     Some(false) => empty_polls += 1,
                     None => {}
                 }
             }
         }
-        let message = "the jobs left the queue without a verdict: see the logs here, and `submit --resume`";
+        let message = "the jobs ended before the merge job wrote its exit code: see the logs in this folder, then \
+                       run `submit --resume`";
         Err(Error::not_found(message).in_file(&self.folder()))
     }
 
@@ -125,7 +126,7 @@ impl Submission {
             [&header[..], b"exec ", &shell_quote(command), task_options.as_bytes(), &shell_quote(arguments), b"\n"];
 
         let exit_code_file = shell_quote(&[self.exit_code_file()]);
-        let save_exit_code = [&b"\nverdict=$?\necho $verdict >"[..], &exit_code_file, b"\nexit $verdict\n"].concat();
+        let save_exit_code = [&b"\ncode=$?\necho $code >"[..], &exit_code_file, b"\nexit $code\n"].concat();
         let merge = [header.clone(), shell_quote(&self.merge_command), save_exit_code];
         Ok([
             Script { path: self.folder().join(SHARD_SCRIPT), text: shard.concat() },
@@ -154,7 +155,7 @@ impl Submission {
         Some(self.sbatch("polykiln", options, "shard-%a.log", SHARD_SCRIPT))
     }
 
-    /// Returns the command for the merge, which runs however the array ends, so that it can name the missing shards.
+    /// Returns the command for the merge job. It runs even if the array fails, so that it can name the missing shards.
     fn sbatch_merge(&self, array_id: Option<&str>) -> Vec<OsString> {
         let mut options = Vec::new();
         if let Some(id) = array_id {
@@ -172,7 +173,7 @@ fn queue(command: &[OsString]) -> Result<String> {
 }
 
 /// Returns whether any of the jobs is in the queue, or `None` if the controller does not answer.
-fn are_queued(job_ids: &[String]) -> Option<bool> {
+fn is_any_in_queue(job_ids: &[String]) -> Option<bool> {
     match run_command(Command::new("squeue").args(["--noheader", "--format=%i", "--jobs", &job_ids.join(",")])) {
         Ok(listing) => Some(!listing.is_empty()),
         // This is how `squeue` reports jobs that ended some time ago.

@@ -56,7 +56,8 @@ impl Hierarchy {
         let roots = resolver.resolve_all(&document.roots, warnings);
 
         let tree = Self { first_node: vec![None; document.frames.len()], ..Self::default() };
-        let mut builder = TreeBuilder { document, children, ancestors: Vec::new(), steps: 0, warnings, tree };
+        let mut builder =
+            TreeBuilder { document, children, ancestors: Vec::new(), children_visited: 0, warnings, tree };
         for root in &roots {
             if !resolver.is_referenced(root.target) {
                 builder.add(root.target, None, false)?;
@@ -147,7 +148,7 @@ struct TreeBuilder<'a> {
     /// The frames from the root to the one being added, to detect cycles.
     ancestors: Vec<usize>,
     /// The number of children visited so far.
-    steps: usize,
+    children_visited: usize,
     warnings: &'a mut ParseWarnings,
     tree: Hierarchy,
 }
@@ -165,20 +166,22 @@ impl TreeBuilder<'_> {
 
     fn add_frame(&mut self, frame: usize, parent: Option<usize>, via_reference: bool) -> Result<()> {
         let node = self.tree.nodes.len();
-        let stored = &self.document.frames[frame];
-        let name = stored.id.name.clone();
-        self.tree.nodes.push(Node { name, frame, parent, parent_from_node: stored.parent_from_frame });
+        let frame_data = &self.document.frames[frame];
+        let name = frame_data.id.name.clone();
+        self.tree.nodes.push(Node { name, frame, parent, parent_from_node: frame_data.parent_from_frame });
         self.tree.first_node[frame].get_or_insert(node);
 
         self.ancestors.push(frame);
         limits::NESTING.check(self.ancestors.len())?;
         for index in 0..self.children[frame].len() {
-            // References can multiply the tree exponentially, and even cycles that are cut take time.
-            self.steps += 1;
-            limits::PARTS.check(self.steps).map_err(|error| error.context("with its references followed"))?;
+            // References can multiply the tree exponentially, so count every child, even one skipped as a cycle.
+            self.children_visited += 1;
+            limits::PARTS
+                .check(self.children_visited)
+                .map_err(|error| error.context("with its references followed"))?;
             let ResolvedChild { target, reference_offset } = self.children[frame][index];
             if matches!(target, Target::Frame(child) if self.ancestors.contains(&child)) {
-                let offset = reference_offset.unwrap_or(stored.id.offset);
+                let offset = reference_offset.unwrap_or(frame_data.id.offset);
                 self.warnings.add("frames refer to each other in a cycle, which was cut", offset);
             } else {
                 self.add(target, Some(node), via_reference || reference_offset.is_some())?;

@@ -52,7 +52,7 @@ const TRANSPARENCY: Setting<Transparency> = Setting::choice(
     "bve.transparency",
     &[("quality", Transparency::Quality), ("performance", Transparency::Performance)],
     "How transparent faces are drawn, as in OpenBVE's option. `quality` (the default) draws their opaque texels \
-     first and then blends the rest. `performance` draws each face once, so cut-outs have hard edges",
+     first and then blends the rest. `performance` draws each face once, so alpha-tested edges are not blended",
 );
 const BLACK_KEY: Setting<Option<bool>> = Setting::auto_by_default(
     "bve.black-key",

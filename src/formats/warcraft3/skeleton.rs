@@ -181,7 +181,7 @@ fn sort_parents_first(nodes: &[Node], parents: &mut [Option<usize>], warnings: &
         for (i, &node) in chain.iter().rev().enumerate() {
             depths[node] = parents[node].map_or(0, |parent| depths[parent] + 1);
             if (is_cycle && i == 0) || depths[node] > limits::NESTING.max {
-                warnings.add("nodes form a cycle or an endless chain, which was cut", nodes[node].offset);
+                warnings.add("nodes form a cycle or are nested too deeply, so one became a root", nodes[node].offset);
                 parents[node] = None;
                 depths[node] = 0;
             }

@@ -140,7 +140,7 @@ impl SheetOptions {
         self.with(&table::ATLAS, if names.is_empty() { table::NO_ATLAS.to_owned() } else { names.join(",") })
     }
 
-    /// Makes pixel art: hard edges, one-bit alpha and indexed colour.
+    /// Makes pixel art: no anti-aliasing, one-bit alpha and indexed colour.
     #[must_use]
     pub fn pixel_art(self, enabled: bool) -> Self {
         self.with(&table::PIXEL_ART, enabled)

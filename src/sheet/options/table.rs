@@ -79,7 +79,7 @@ declare_options! {
          (a SpriteFrames resource), or none [default: json]",
         field!(atlases, parse_atlases));
     PIXEL_ART = OptionDecl::flag("pixel-art",
-        "Make pixel art: hard edges, one-bit alpha and an indexed PNG. Implied by --palette, --dither and --outline",
+        "Make pixel art: no anti-aliasing, one-bit alpha and an indexed PNG. Implied by --palette, --dither and --outline",
         set_pixel_art);
     PALETTE = OptionDecl::path("palette", "game|FILE",
         "Palette for pixel art: the game's own, a .pal or .gpl file, or a picture [default: chosen for the sheet]",

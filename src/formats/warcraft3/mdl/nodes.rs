@@ -116,7 +116,7 @@ fn read_life_curve(block: &Item<'_>) -> LifeCurve {
     LifeCurve {
         middle: block.float("Time"),
         colours: std::array::from_fn(colour),
-        sizes: block.row("ParticleScaling"),
+        half_sizes: block.row("ParticleScaling"),
         head_cells: [cells("LifeSpanUVAnim"), cells("DecayUVAnim")],
         tail_cells: [cells("TailUVAnim"), cells("TailDecayUVAnim")],
     }

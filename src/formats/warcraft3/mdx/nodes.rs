@@ -173,7 +173,7 @@ fn read_life_curve(reader: &mut Reader<'_>) -> Result<LifeCurve> {
     Ok(LifeCurve {
         middle,
         colours: std::array::from_fn(|i| colours[i].extend(f32::from(alphas[i]) / 255.0)),
-        sizes: reader.floats()?,
+        half_sizes: reader.floats()?,
         head_cells: [read_cell_range(reader)?, read_cell_range(reader)?],
         tail_cells: [read_cell_range(reader)?, read_cell_range(reader)?],
     })
