@@ -48,10 +48,11 @@ struct Entry {
 struct State {
     entries: BTreeMap<Key, Entry>,
     bytes: usize,
+    /// The number of accesses so far, which serves as the time in `Entry::last_used`.
     clock: u64,
-    /// A little more than the last eviction left. While values in use exceed the capacity, this keeps every insertion
-    /// from scanning the entries again.
-    next_eviction: usize,
+    /// No eviction starts until `bytes` exceeds this, which is a little more than the size after the last eviction.
+    /// Otherwise, while the values in use exceed the capacity, every insertion would scan the entries again.
+    eviction_threshold: usize,
 }
 
 impl SharedCache {
@@ -110,7 +111,7 @@ impl State {
     fn add_bytes(&mut self, key: Key, bytes: usize, capacity: usize) -> Vec<Entry> {
         self.entries.entry(key).or_default().bytes += bytes;
         self.bytes += bytes;
-        if self.bytes <= capacity.max(self.next_eviction) {
+        if self.bytes <= capacity.max(self.eviction_threshold) {
             return Vec::new();
         }
         let idle = self.entries.iter().filter(|(_, entry)| !entry.is_in_use());
@@ -125,7 +126,7 @@ impl State {
                 evicted.push(entry);
             }
         }
-        self.next_eviction = self.bytes + self.bytes / 16;
+        self.eviction_threshold = self.bytes + self.bytes / 16;
         evicted
     }
 }

@@ -88,7 +88,7 @@ impl Journal {
             None => scopes.entry(scope.clone()).or_default(),
         };
         match answers.get_mut(&lookup) {
-            // The file changed during the job. Spoiling the answer makes sure that no later run matches it.
+            // The file changed during the job. No real answer ends in `?`, so no later run will match this one.
             Some(earlier) if *earlier != answer => earlier.push('?'),
             Some(_) => {}
             None => {

@@ -38,7 +38,7 @@ pub struct FileLocation<'a> {
     pub relative: &'a Path,
 }
 
-/// Returns the answer for a list: its digest, or nothing if it is empty.
+/// Returns what the journal records for a list: its digest, or an empty string for an empty list.
 fn list_answer(items: &[String]) -> String {
     if items.is_empty() { String::new() } else { digest(items.join("\0")) }
 }
@@ -76,7 +76,7 @@ impl FileTree {
         holders.max_by_key(|location| Reverse(location.relative.components().count()))
     }
 
-    /// Returns the answer for a file: the index of its root, and its path from there.
+    /// Returns what the journal records for a file: the index of its root, and its path from there.
     fn file_answer(&self, root: usize, file: &Asset) -> String {
         let path = file.path().strip_prefix(&self.scope.paths[root]).unwrap_or(file.path());
         format!("{root}:{}", path.to_string_lossy().replace('\\', "/"))

@@ -6,7 +6,7 @@ use crate::output::drawing::draw_strokes;
 use crate::scene::{Frame, Rect, Rgba};
 use crate::shot::Strokes;
 
-/// How far the box around the changes stands off from them, in pixels. The half puts its lines on pixel centres.
+/// The gap between the changes and the box around them, in pixels. The extra half pixel centres the lines on pixels.
 const HIGHLIGHT_MARGIN: f32 = 2.5;
 /// The margin that puts an ignored region's outline on the centres of its outermost pixels.
 const IGNORED_MARGIN: f32 = -0.5;

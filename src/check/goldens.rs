@@ -70,9 +70,9 @@ impl<'a> Goldens<'a> {
 
     /// Sorts the cases of a run, and writes the output folder's manifest.
     ///
-    /// The manifest lists the pictures that the run wrote with polykiln's version, which `accept --from` needs.
+    /// The manifest lists each picture that the run wrote, and the version of polykiln. `accept --from` reads it.
     ///
-    /// After a run of the whole plan, it adds a case for each stale golden.
+    /// After a run of the whole plan, the returned cases also include one for each stale golden.
     pub fn finish_run(&self, mut cases: Vec<Case>, covers_whole_plan: bool) -> Result<Vec<Case>> {
         let written = cases.iter().filter(|case| !matches!(case.result, Verdict::Error | Verdict::Stale));
         let mut manifest = Manifest::default();
@@ -128,7 +128,7 @@ impl<'a> Goldens<'a> {
         let Comparison { mut case, changes } = self.compare(name, file, &task.tolerance)?;
         if let Some(changes) = changes {
             let still = task.job.product.frame_to_explain(renderer, first_frame + case.frame.unwrap_or(0))?;
-            case.disabled_rules = task.job.lead.shot.disabled_rules.iter().cloned().collect();
+            case.disabled_rules = task.job.first_model.shot.disabled_rules.iter().cloned().collect();
             if let Some(still) = still {
                 case.causes = Some(DifferenceCauses::find(&still, &changes.differences)?);
             }
@@ -143,16 +143,17 @@ impl<'a> Goldens<'a> {
     /// Returns the names of the goldens that no picture of the run was compared with.
     fn stale_goldens(&self, cases: &[Case]) -> BTreeSet<String> {
         let names: BTreeSet<_> = cases.iter().map(|case| case.name.as_str()).collect();
-        // A task that failed has one `Case`, named after its output. If that is a folder, it covers every frame inside.
+        // A task that failed has one `Case`, named after its output. If that output is a folder of frames, the case
+        // counts for every golden in the folder.
         let has_case = |name: &str| Path::new(name).ancestors().any(|path| names.contains(&*path.to_string_lossy()));
-        // On a file system that ignores capitals, the golden `Tank.png` is in use for the picture `tank.png`. Such a file
-        // system is recognised by the golden also existing under its name in upper case.
+        // On a case-insensitive file system, the picture `tank.png` was compared with the golden `Tank.png`, so that
+        // golden is not stale. To detect such a file system, test whether the golden's name exists in upper case too.
         let lowercase: BTreeSet<_> = names.iter().map(|name| name.to_lowercase()).collect();
-        let is_used_with_other_capitals = |name: &str| {
+        let is_used_in_other_letter_case = |name: &str| {
             lowercase.contains(&name.to_lowercase()) && self.plan.golden_dir.join(name.to_uppercase()).exists()
         };
         let mut goldens = self.existing_goldens();
-        goldens.retain(|name| !has_case(name) && !is_used_with_other_capitals(name));
+        goldens.retain(|name| !has_case(name) && !is_used_in_other_letter_case(name));
         goldens
     }
 

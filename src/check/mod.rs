@@ -17,5 +17,5 @@ pub use case::{Case, Verdict};
 pub use diff::{Pairing, diff};
 pub use goldens::Goldens;
 
-/// The version that is recorded beside the goldens that it makes.
+/// The version of polykiln, which the manifest records for each golden that this build makes.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

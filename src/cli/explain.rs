@@ -23,7 +23,7 @@ pub struct Arguments {
     #[arg(long, value_name = "X,Y", value_parser = |text: &str| parse::integers::<2>(text, "X,Y"))]
     pixel: Option<[usize; 2]>,
     /// Compare the render with this picture, and name the model's parts and the draw rules at the pixels that differ.
-    /// Exits with code 1 if any do
+    /// Exits with code 1 if any pixel differs
     #[arg(long, value_name = "PICTURE")]
     against: Option<PathBuf>,
     #[command(flatten)]

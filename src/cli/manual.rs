@@ -28,7 +28,7 @@ pub struct ManArgs {
 
 /// Tells clap which values to complete for a command's options.
 ///
-/// It cannot learn them from the parsers, which are plain functions, and would complete file names for every option.
+/// Our value parsers are plain functions that list no values, so clap would otherwise offer file names everywhere.
 fn add_completions(command: Command) -> Command {
     let mut options = Shot::table();
     if let Some(product) = PRODUCTS.iter().find(|product| product.name == command.get_name()) {

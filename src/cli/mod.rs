@@ -58,7 +58,7 @@ enum Command {
     Run(run::Arguments),
     /// Combine the results of a run or check that was split with --shard
     Merge(merge::Arguments),
-    /// Submit a plan to Slurm or Open Job Description
+    /// Submit a plan to Slurm, or write it as an Open Job Description bundle
     Submit(submit::Arguments),
     /// Copy models, and the game files that they need, to a folder
     Collect(collect::Arguments),

@@ -29,7 +29,7 @@ impl ResultArgs {
         self.html.is_some()
     }
 
-    /// Prints a summary and writes the reports that were asked for. The outcome is that of the worst case.
+    /// Prints a summary and writes the reports that were asked for. The worst verdict decides the outcome.
     pub fn publish(&self, results: &Results<'_>, quiet: bool) -> Result<Outcome> {
         let outcome = match results.cases.first().map(|worst| worst.result) {
             Some(Verdict::Error) => Outcome::Error,

@@ -48,7 +48,7 @@ pub enum FaceStatus {
     Dropped,
 }
 
-/// Parts can share a name, so the mesh's index tells them apart.
+/// The identity of a part. Parts can share a name, so the mesh's index tells them apart.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct PartKey<'a> {
     name: &'a str,

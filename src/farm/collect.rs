@@ -17,13 +17,13 @@ pub struct NeededFile {
     pub destination: PathBuf,
 }
 
-/// Opens a model and lists the files that it needs. The report's outputs are their paths below `out`.
-pub fn list_files(model: &JobModel, session: &Session, out: &Path) -> (JobReport, Vec<NeededFile>) {
+/// Opens a model and lists the files that it needs. The report's outputs are their paths below `output_dir`.
+pub fn list_files(model: &JobModel, session: &Session, output_dir: &Path) -> (JobReport, Vec<NeededFile>) {
     let mut files = Vec::new();
-    let models = Models { lead: model, others: &[], product: None };
+    let models = Models { first_model: model, other_models: &[], product: None };
     let report = models.with_renderers(session, |renderers, log| {
         files = needed_files(&renderers[0], &model.input)?;
-        let outputs: BTreeSet<_> = files.iter().map(|file| out.join(&file.destination)).collect();
+        let outputs: BTreeSet<_> = files.iter().map(|file| output_dir.join(&file.destination)).collect();
         log.files = outputs.into_iter().collect();
         Ok(())
     });

@@ -24,9 +24,9 @@ pub struct JobModel {
 #[derive(Clone)]
 pub struct Job {
     /// The first model, after which the job's report is named.
-    pub lead: JobModel,
+    pub first_model: JobModel,
     /// The other models, if the product combines several.
-    pub others: Vec<JobModel>,
+    pub other_models: Vec<JobModel>,
     pub product: Arc<dyn Product>,
     pub output: PathBuf,
 }
@@ -51,15 +51,15 @@ impl Job {
         let mut models = models.into_iter();
         let mut jobs = Vec::with_capacity(outputs.len());
         for output in outputs {
-            let Some(lead) = models.next() else { break };
-            let others = if product.combines_models() { models.by_ref().collect() } else { Vec::new() };
-            jobs.push(Self { lead, others, product: Arc::clone(product), output });
+            let Some(first_model) = models.next() else { break };
+            let other_models = if product.combines_models() { models.by_ref().collect() } else { Vec::new() };
+            jobs.push(Self { first_model, other_models, product: Arc::clone(product), output });
         }
         jobs
     }
 
     pub fn models(&self) -> impl Iterator<Item = &JobModel> {
-        std::iter::once(&self.lead).chain(&self.others)
+        std::iter::once(&self.first_model).chain(&self.other_models)
     }
 
     /// Renders the job into `sink`, and deletes the numbered files that a longer run left behind.
@@ -86,11 +86,13 @@ impl Job {
             }
             let bytes = collect_bytes(file.content)?;
             guard::refuse_foreign(file.path, &bytes)?;
-            Request { renderers, shot: &self.lead.shot, output: &self.output, sink }
+            Request { renderers, shot: &self.first_model.shot, output: &self.output, sink }
                 .send_bytes(file.path, file.role, &bytes)
         };
-        self.product
-            .produce(&Request { renderers, shot: &self.lead.shot, output: &self.output, sink: &guarded_sink }, log)
+        self.product.produce(
+            &Request { renderers, shot: &self.first_model.shot, output: &self.output, sink: &guarded_sink },
+            log,
+        )
     }
 
     fn has_default_name(&self) -> bool {
@@ -103,21 +105,22 @@ impl Job {
         session: &Session,
         work: impl FnOnce(&[Renderer], &mut ProductLog) -> Result<()>,
     ) -> JobReport {
-        Models { lead: &self.lead, others: &self.others, product: Some(&*self.product) }.with_renderers(session, work)
+        Models { first_model: &self.first_model, other_models: &self.other_models, product: Some(&*self.product) }
+            .with_renderers(session, work)
     }
 }
 
 /// Models that are opened together and share one report.
 pub(super) struct Models<'a> {
-    pub lead: &'a JobModel,
-    pub others: &'a [JobModel],
+    pub first_model: &'a JobModel,
+    pub other_models: &'a [JobModel],
     /// The product that adapts their shots, if they are opened for one.
     pub product: Option<&'a dyn Product>,
 }
 
 impl Models<'_> {
     fn models(&self) -> impl Iterator<Item = &JobModel> {
-        std::iter::once(self.lead).chain(self.others)
+        std::iter::once(self.first_model).chain(self.other_models)
     }
 
     /// Runs `work` on the models that open, and turns any failure or panic into the report's error.
@@ -144,7 +147,8 @@ impl Models<'_> {
             Ok(Err(error)) => errors.push(error),
             Err(_) => errors.push(Error::internal("please report this file")),
         }
-        let errors = errors.into_iter().map(|error| name_timeout_flag(error.in_file(&self.lead.input.path), session));
+        let errors =
+            errors.into_iter().map(|error| name_timeout_flag(error.in_file(&self.first_model.input.path), session));
         self.report(log, errors.collect(), &warnings)
     }
 
@@ -161,7 +165,7 @@ impl Models<'_> {
     /// Makes the job's report. `warnings` has an entry for each model.
     fn report(&self, log: ProductLog, errors: Vec<Error>, warnings: &[Arc<Warnings>]) -> JobReport {
         let display = |path: &Path| path.display().to_string();
-        let is_combined = !self.others.is_empty();
+        let is_combined = !self.other_models.is_empty();
         let mut all_warnings = Vec::new();
         for (JobModel { input, .. }, warnings) in self.models().zip(warnings) {
             let model = is_combined.then_some(input.path.as_path());
@@ -175,7 +179,7 @@ impl Models<'_> {
             Status::Ok
         };
         JobReport {
-            input: display(&self.lead.input.path),
+            input: display(&self.first_model.input.path),
             combined: if is_combined {
                 self.models().map(|model| display(&model.input.path)).collect()
             } else {

@@ -35,7 +35,7 @@ impl BlockRef {
         Self((slot << 16 | row << 8 | column) as u32)
     }
 
-    // The remainders change nothing, but they let the compiler drop the bounds checks.
+    // Each `%` below also proves the index to be in range, which lets the compiler drop the bounds checks.
     #[inline(always)]
     pub fn slot(self) -> usize {
         (self.0 >> 16) as usize % BATCH_TRIANGLES

@@ -15,7 +15,7 @@ pub struct VertexBatch {
     pub inv_w: [PerTriangle<f32>; 3],
     /// The barycentric weights of the original triangle's second and third vertex, at each of the three vertices.
     pub weights: [[PerTriangle<f32>; 3]; 2],
-    /// The weights must be reset. Only a clipped triangle changes them, so they are seldom written.
+    /// Whether a clipped triangle has overwritten some of `weights`, so that the next batch must reset them.
     has_clipped_weights: bool,
 }
 

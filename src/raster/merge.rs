@@ -10,7 +10,7 @@ use crate::scene::{AlphaWrite, Blend, BlendFactor, RenderState};
 
 const OPAQUE_ALPHA: u32 = 0xff00_0000;
 
-/// Blends a batch into `samples`. The three most common states have specialised code.
+/// Blends a batch into `samples`. The three most common blend states have specialised code.
 #[simd]
 pub fn merge<S: Simd, const N: usize>(
     simd: S,

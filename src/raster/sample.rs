@@ -147,7 +147,8 @@ fn interpolate_uvs<S: Simd>(simd: S, blocks: &Blocks<'_>, uvs: &[Vec2], out: &mu
     }
 }
 
-/// Turns a quad's frame coordinates into UVs. See [`QuadWarp`].
+/// Turns affine coordinates, measured along two edges from one corner of a quad, into UVs by inverse bilinear
+/// interpolation. See [`QuadWarp`].
 ///
 /// It solves `(x, y) = (s, t) + bend * s * t`, which is a quadratic in `s * t`, with the form of the root that stays
 /// exact as the quad becomes a parallelogram.
@@ -182,13 +183,15 @@ fn select_lod<S: Simd>(_: S, sampler: &Sampler<'_>, uvs: &[[Lanes<f32>; 2]], out
     // Without trilinear filtering, the LOD is rounded to the nearest whole level.
     let (bias, mask) = if sampler.stage.filter == Filter::Trilinear { (0, !0) } else { (128, !255) };
     for ([Lanes(u), Lanes(v)], out) in uvs.iter().zip(out) {
-        let squared_step = |to: usize| {
-            let du = (u[to] - u[1]) * width;
-            let dv = (v[to] - v[1]) * height;
+        // This is the squared distance in texels from lane 1 to the lane `neighbour`, as the bits of a float. Lane 2 is
+        // the pixel to its right, and lane 5 the one below.
+        let squared_derivative_bits = |neighbour: usize| {
+            let du = (u[neighbour] - u[1]) * width;
+            let dv = (v[neighbour] - v[1]) * height;
             (du * du + dv * dv).to_bits() as i32 & i32::MAX
         };
         // A float's bits approximate its logarithm to within 0.09, and are the same on every CPU.
-        let lod = (squared_step(2).max(squared_step(5)) - 1f32.to_bits() as i32) >> 16;
+        let lod = (squared_derivative_bits(2).max(squared_derivative_bits(5)) - 1f32.to_bits() as i32) >> 16;
         *out = ((lod + bias) & mask).max(0).min(max_lod) as u32;
     }
 }
@@ -264,11 +267,11 @@ fn fetch_pairs<S: Simd>(simd: S, texels: &[Rgba], indices: &[u32; 8]) -> (Colour
         let index = index as usize;
         *pair = bytemuck::pod_read_unaligned(texels[index..index + 2].as_flattened());
     }
-    // Each row is deinterleaved separately, because shuffles within 128 bits are the fast ones.
-    let (top_left, top_right) = split_pairs(simd, &pairs[..4]);
-    let (bottom_left, bottom_right) = split_pairs(simd, &pairs[4..]);
-    let left = top_left.combine(bottom_left);
-    let right = top_right.combine(bottom_right);
+    // The block's two rows of pixels are deinterleaved separately, because shuffles within 128 bits are faster.
+    let (top_row_left, top_row_right) = split_pairs(simd, &pairs[..4]);
+    let (bottom_row_left, bottom_row_right) = split_pairs(simd, &pairs[4..]);
+    let left = top_row_left.combine(bottom_row_left);
+    let right = top_row_right.combine(bottom_row_right);
     (Colours::unpack(left), Colours::unpack(right))
 }
 

@@ -8,7 +8,7 @@ use super::batch::{BATCH_TRIANGLES, BlockRef, Edges, Equations};
 use super::grid::{BLOCK_COLUMNS, BLOCK_HEIGHT, BLOCK_ROWS, BLOCK_WIDTH, BoundingBox};
 use super::lanes::LANE_INDICES;
 
-/// Scanning pauses once this many blocks are listed.
+/// Once this many blocks are listed, [`scan`] returns, so that they are drawn before more triangles are scanned.
 const PAUSE_AT: usize = 512;
 
 /// The blocks that passed the coarse test, as packed [`BlockRef`]s.

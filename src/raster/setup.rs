@@ -10,7 +10,7 @@ use super::grid::{BLOCK_HEIGHT, BLOCK_WIDTH, SUBPIXEL_BITS, SUBPIXELS, SampleGri
 
 /// The magnitude to which edge functions are clamped.
 ///
-/// A larger function has one sign over the whole tile, and stepping from this value cannot overflow.
+/// A function of greater magnitude keeps one sign over the whole tile. Stepping from this value cannot overflow.
 const EDGE_LIMIT: i32 = 1_060_000_000;
 
 /// The snapped vertices of eight triangles, in subpixels.
@@ -57,7 +57,7 @@ pub struct SampleSpan<S: Simd> {
 pub fn sample_span<S: Simd>([a, b, c]: [i32x8<S>; 3], grid: SampleGrid, pixels: usize) -> SampleSpan<S> {
     let log2_spacing = SUBPIXEL_BITS - grid.log2_density;
     let first = ((a.min(b).min(c) + ((1 << log2_spacing) - 1 - grid.phase)) >> log2_spacing).max(0);
-    // The top-left rule never covers a sample on the far side of the box.
+    // By the top-left rule, a sample exactly on the right or bottom edge of the bounding box is never covered.
     let last = ((a.max(b).max(c) - (grid.phase + 1)) >> log2_spacing).min(((pixels as i32) << grid.log2_density) - 1);
     SampleSpan { first: first >> grid.log2_density, last: last >> grid.log2_density, has_samples: first.simd_le(last) }
 }
@@ -159,16 +159,17 @@ fn set_up_edge<S: Simd, const N: usize>(
     let remainder = [-x - (whole_pixels[0] << SUBPIXEL_BITS), -y - (whole_pixels[1] << SUBPIXEL_BITS)];
     // A sample exactly on the edge is inside only for a top or a left edge.
     let top_left = a.simd_gt(0) | (a.simd_eq(0) & b.simd_gt(0));
-    let fine = a * remainder[0] + b * remainder[1] + !top_left.to_vector();
+    let remainder_term = a * remainder[0] + b * remainder[1] + !top_left.to_vector();
     let (wrapped, estimate) = wide_dot([a, b], whole_pixels);
     let limit = i32x8::splat(group.simd, EDGE_LIMIT);
-    let coarse = estimate.abs().simd_lt(EDGE_LIMIT as f32).select(wrapped, estimate.simd_lt(0.0).select(-limit, limit));
-    let at_origin = coarse + (fine >> SUBPIXEL_BITS);
-    let sixteenths = (fine >> 4) & 15;
+    let whole_pixel_term =
+        estimate.abs().simd_lt(EDGE_LIMIT as f32).select(wrapped, estimate.simd_lt(0.0).select(-limit, limit));
+    let at_origin = whole_pixel_term + (remainder_term >> SUBPIXEL_BITS);
+    let fraction_sixteenths = (remainder_term >> 4) & 15;
 
     let mut min_threshold = i32x8::splat(group.simd, i32::MAX);
     for (thresholds, [dx, dy]) in out.thresholds.iter_mut().zip(sample_pattern(N)) {
-        let threshold = !(at_origin + ((a * *dx + b * *dy + sixteenths) >> 4));
+        let threshold = !(at_origin + ((a * *dx + b * *dy + fraction_sixteenths) >> 4));
         group.store(thresholds, threshold);
         min_threshold = min_threshold.min(threshold);
     }

@@ -11,7 +11,7 @@ pub struct DrawOptions {
     pub light: Option<Light>,
     /// The texture filter, or `None` to let the format choose.
     pub filter: Option<Filter>,
-    /// Whether the camera was fitted around the model. It then counts as outside even if it is above a floor.
+    /// Whether the camera was fitted around the model. If so, it counts as outside a building even above a floor.
     pub is_fitted: bool,
     /// The list should include debug lines, dropped faces and full provenance.
     pub explain: bool,

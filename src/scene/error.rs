@@ -54,7 +54,7 @@ struct Details {
     file: Option<PathBuf>,
     location: Option<Location>,
     message: String,
-    /// It is shared because every job that needs a cached file gets a copy of that file's error.
+    /// The underlying error. It is shared because every job that needs a cached file gets a copy of that file's error.
     source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 

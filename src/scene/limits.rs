@@ -39,7 +39,7 @@ pub const MODEL_TEXELS: Limit = Limit { unit: "texels in one model's textures", 
 pub const PICTURE_SIDE: Limit = Limit { unit: "pixels on one side of a picture", max: 1 << 14 };
 pub const GAME_PICTURE_SIDE: Limit = Limit { unit: "pixels on one side of a game-view picture", max: 1 << 12 };
 pub const GAME_PICTURE_WORK: Limit = Limit { unit: "pixels to fill in a game-view picture", max: 1 << 26 };
-/// Beyond this limit or the next, portal traversal stops and every group is drawn.
+/// Beyond this limit or [`PORTAL_STEPS`], portal traversal stops and every group is drawn.
 pub const PORTAL_DEPTH: Limit = Limit { unit: "portals along one line of sight", max: 32 };
 pub const PORTAL_STEPS: Limit = Limit { unit: "portals tested for one picture", max: 1 << 15 };
 pub const CYLINDER_SIDES: Limit = Limit { unit: "sides of one cylinder", max: 1 << 15 };

@@ -19,9 +19,9 @@ pub enum AlphaClass {
 
 /// One mip level of a texture.
 ///
-/// A copy of the first column follows the last, and likewise for rows. So the two texels of a
-/// bilinear row are always neighbours in memory: repeating reads the copy, and clamping gives it
-/// no weight.
+/// A copy of the first column follows the last, and likewise for rows. So the two texels that bilinear filtering
+/// reads from a row are always neighbours in memory. At the edge, `Wrap::Repeat` reads the copy, and `Wrap::Clamp`
+/// gives the copy a weight of 0.
 pub struct MipLevel {
     width: usize,
     height: usize,
@@ -224,19 +224,19 @@ impl Texture {
 
     pub fn alpha(&self) -> AlphaClass {
         *self.alpha.get_or_init(|| {
-            let mut in_all = 255;
-            let mut in_any = 0;
+            let mut alpha_and = 255;
+            let mut alpha_or = 0;
             let mut partial = 0;
             for &texel in self.base.bordered() {
                 let alpha = u32::from_le_bytes(texel) >> 24;
-                in_all &= alpha;
-                in_any |= alpha;
+                alpha_and &= alpha;
+                alpha_or |= alpha;
                 // After adding 1, only 0 and 255 have none of these bits set.
                 partial |= (alpha + 1) & 254;
             }
-            if in_all == 255 {
+            if alpha_and == 255 {
                 AlphaClass::Opaque
-            } else if in_any == 0 {
+            } else if alpha_or == 0 {
                 AlphaClass::Transparent
             } else if partial == 0 {
                 AlphaClass::CutOut

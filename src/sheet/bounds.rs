@@ -28,7 +28,7 @@ pub struct SpriteBounds {
 
 impl SpriteBounds {
     pub fn measure(camera: &SpriteCamera<'_>, pose: &dyn Pose, yaw: f32) -> Result<Self> {
-        let view_from_world = Mat4::from_mat3(camera.rotation(yaw) / camera.renderer.units_per_shot_unit)
+        let view_from_world = Mat4::from_mat3(camera.rotation(yaw) / camera.renderer.model_units_per_shot_unit)
             * Mat4::from_translation(-camera.pivot);
         let points = game_view::framing_points(pose, yaw);
         if camera.is_native_size
@@ -95,7 +95,7 @@ impl DrawnPoints {
     }
 }
 
-/// Returns a checksum of some points and a direction. An empty list looks the same from every direction.
+/// Returns a checksum of some points and a yaw. An empty list gives 0 at every yaw.
 fn hash(points: &[Vec3], yaw: f32) -> u64 {
     let sum = bytemuck::cast_slice(points).iter().fold(0, |sum: u32, &bits| sum.wrapping_add(bits));
     if points.is_empty() { 0 } else { u64::from(yaw.to_bits()) << 32 | u64::from(sum) }

@@ -51,10 +51,11 @@ impl<'a> SpriteCamera<'a> {
 
     /// Returns whether a draw belongs in the colour pass.
     ///
-    /// Glows move to the glow pass if there is one. Pixel art also drops a team glow, which would become a solid disc.
+    /// Glows move to the glow pass if there is one. Pixel art also drops a team-coloured glow, which its one-bit
+    /// alpha would turn into a solid disc.
     pub fn is_in_colour_pass(&self, draw: &Draw) -> bool {
-        let is_hard_team_glow = self.options.pixel_art.is_some() && draw.pass_flags.team;
-        !(draw.pass_flags.glow && (self.options.has_pass(Pass::Glow) || is_hard_team_glow))
+        let is_team_coloured_pixel_art = self.options.pixel_art.is_some() && draw.pass_flags.team;
+        !(draw.pass_flags.glow && (self.options.has_pass(Pass::Glow) || is_team_coloured_pixel_art))
     }
 
     /// Returns the rotation into view space for a direction.
@@ -84,7 +85,7 @@ impl<'a> SpriteCamera<'a> {
     }
 
     fn pixels_per_model_unit(&self, cell: &Cell) -> f32 {
-        cell.scale / self.renderer.units_per_shot_unit
+        cell.scale / self.renderer.model_units_per_shot_unit
     }
 
     /// Converts a value of the depth buffer to a distance in front of the pivot, in pixels.
@@ -92,7 +93,7 @@ impl<'a> SpriteCamera<'a> {
         (2.0 * depth - 1.0) * self.distance * self.pixels_per_model_unit(cell)
     }
 
-    /// Returns the light for a direction. On screen it stays where it is for a model that faces the viewer.
+    /// Returns the light for a yaw. The light is fixed relative to the camera, in the direction it has at yaw 0.
     fn light(&self, yaw: f32) -> Light {
         let light = camera::light(&self.renderer.shot, &self.wide_view(0.0), self.renderer.model().light());
         Light { direction: camera::model_rotation(self.renderer.axes(), yaw).transpose() * light.direction, ..light }
@@ -124,12 +125,13 @@ impl<'a> SpriteCamera<'a> {
         const MIN_ELEVATION_SINE: f32 = 0.4;
         let up = self.renderer.axes().up;
         let to_light = self.light(yaw).direction;
-        let slope = up + to_light.reject_from_normalized(up) / to_light.dot(up).max(MIN_ELEVATION_SINE);
-        let flatten = Mat3::IDENTITY - Mat3::from_cols(slope * up.x, slope * up.y, slope * up.z);
+        // This points towards the light, and rises by one unit.
+        let shadow_ray = up + to_light.reject_from_normalized(up) / to_light.dot(up).max(MIN_ELEVATION_SINE);
+        let flatten = Mat3::IDENTITY - Mat3::from_cols(shadow_ray * up.x, shadow_ray * up.y, shadow_ray * up.z);
         Mat4::from_translation(self.ground) * Mat4::from_mat3(flatten) * Mat4::from_translation(-self.ground)
     }
 
-    /// Returns a view of the model's shadow. Its depth is the height, so that anything underground is clipped.
+    /// Returns a view of the model's shadow. Clip-space z is the height above the ground, so anything below is clipped.
     pub fn shadow_view(&self, yaw: f32, cell: &Cell) -> View {
         let up = self.renderer.axes().up;
         let mut rows = (self.cell_view(yaw, cell).clip_from_world() * self.shadow_projection(yaw)).transpose();

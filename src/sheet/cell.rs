@@ -37,7 +37,7 @@ impl Cell {
 
     /// Returns the cell that holds all the sprites. `camera` is that of the sheet's first model.
     pub fn around(sprites: &[SpriteBounds], camera: &SpriteCamera<'_>, request: CellRequest) -> Result<Self> {
-        // In a cell of fixed size, the room for effects is taken from the model, so they get less.
+        // In a cell of fixed size, making room for effects shrinks the model, so the effects get less room there.
         let effect_room = if request.pixels_per_unit.is_some() && request.size.is_none() { 2.0 } else { 0.4 };
         let Some(bounds) = content_bounds(sprites, effect_room) else { return Ok(Self::EMPTY) };
         // From here on y runs down, as in the picture.
@@ -50,7 +50,7 @@ impl Cell {
         let requested_anchor = camera.options.anchor.map(|[x, y]| Vec2::new(x as f32, y as f32));
         let fixed_scale = request.pixels_per_unit.or(camera.is_native_size.then_some(1.0));
         let ortho_scale =
-            shot.fixed_half_height().map(|half| sides.y * camera.renderer.units_per_shot_unit / (2.0 * half));
+            shot.fixed_half_height().map(|half| sides.y * camera.renderer.model_units_per_shot_unit / (2.0 * half));
         let unzoomed_scale =
             fixed_scale.or(ortho_scale).unwrap_or_else(|| fitted_scale(min, max, sides, requested_anchor));
         let scale = unzoomed_scale * shot.zoom.unwrap_or(1.0);

@@ -92,7 +92,7 @@ fn requested_clips(renderer: &Renderer) -> Vec<NamedClip> {
     requested
 }
 
-/// Returns the clips that match one item of the list. `wanted` is `written` after a plan's aliases.
+/// Returns the clips that match `written`, one item of `--clip`. `wanted` is that item with a plan's alias resolved.
 ///
 /// A clip that is asked for by name keeps the name as written, so that models of different games can share names.
 fn matching_clips(model: &dyn Model, written: &str, wanted: &str) -> Vec<NamedClip> {

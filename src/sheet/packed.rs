@@ -38,8 +38,8 @@ pub struct PackedSheet {
 impl PackedSheet {
     /// Renders a sheet. Returns `None`, with warnings, if no model has anything to draw.
     ///
-    /// `renderers` have the [adapted](SheetOptions::adapt_shot) shots, and `shot` is the first one's original. A sheet
-    /// that does not fit its pages gives an error, which names `error_path` if that is given.
+    /// `renderers` have the [adapted](SheetOptions::adapt_shot) shots, and `shot` is the first one before adapting.
+    /// A sheet that does not fit its pages gives an error, which names `error_path` if that is given.
     pub fn render(
         renderers: &[Renderer],
         shot: &Shot,
@@ -138,13 +138,13 @@ impl SpriteRenderer<'_> {
                 teams.push(team);
             }
         }
-        let loads = self.plan.cameras.iter().map(|camera| load_in_teams(camera.renderer, &teams));
-        let loads = timed(&mut log.timings.load, || loads.collect::<Result<Vec<_>>>())?;
+        let team_variants = self.plan.cameras.iter().map(|camera| load_in_teams(camera.renderer, &teams));
+        let team_variants = timed(&mut log.timings.load, || team_variants.collect::<Result<Vec<_>>>())?;
         let variants: Vec<Vec<&dyn Model>> =
-            loads.iter().map(|of_model| of_model.iter().map(|loaded| &*loaded.model).collect()).collect();
+            team_variants.iter().map(|of_model| of_model.iter().map(|loaded| &*loaded.model).collect()).collect();
 
         let rendered = self.plan.map_sprites(&variants, |pose| self.render(pose, &teams))?;
-        for loaded in loads.iter().flatten() {
+        for loaded in team_variants.iter().flatten() {
             loaded.assets.check_memory()?;
         }
         log.stats.origin = Some(self.cell.anchor.as_vec2().into());
@@ -164,7 +164,7 @@ impl SpriteRenderer<'_> {
         let mut frames: Vec<Frame> =
             self.plan.passes.iter().map(|pass| renderer.render(pass)).collect::<Result<_>>()?;
         let has_background = self.background[3] > 0;
-        // This must come before the outline, which may fill the margin.
+        // The edge is tested before the outline is drawn, since the outline may fill the margin.
         if !has_background && frames.iter().any(touches_edge) {
             self.plan.cameras[0].renderer.warnings.add(WarningKind::Fallback, CUT_OFF);
         }

@@ -1,4 +1,4 @@
-//! Assembles the picture of one pass of a page, a shelf at a time.
+//! Assembles the picture of one pass of a page, one shelf (a row of packed sprites) at a time.
 
 use std::collections::BTreeMap;
 
@@ -117,7 +117,7 @@ impl Tile {
     }
 }
 
-/// Gives each all-zero pixel the colour, but not the alpha, of its nearest other neighbour along `stride`.
+/// Gives each all-zero pixel the colour, but not the alpha, of its nearest non-zero neighbour along `stride`.
 ///
 /// `source` starts [`BLEED`] strides before the pixel that corresponds to the start of `target`.
 #[simd]

@@ -63,7 +63,8 @@ impl<'a> PageFit<'a> {
 
     /// Packs the sprites as if each had its largest possible size.
     ///
-    /// Smaller sprites can make worse shelves than larger ones, and advice that was based on the worst case must hold.
+    /// Shelf packing can fail for small sprites where it succeeds for larger ones. The options that an error suggests
+    /// are tested with the largest sizes, so this fallback makes sure that those options work.
     fn pack_worst_case(&self, infos: &[SpriteInfo]) -> Option<Vec<Page>> {
         let slots = self.worst_case_infos(self.cell);
         let holds =

@@ -3,7 +3,7 @@
 use crate::scene::{Team, WHITE};
 use crate::shot::option_table::Choice;
 
-// Formats mix in the team colour in many ways, but in each the mask is the difference between these two teams.
+// The team mask is the difference between renders in these two team colours, however a format mixes the colour in.
 pub(super) const WHITE_TEAM: Team = Team::Colour(WHITE);
 pub(super) const BLACK_TEAM: Team = Team::Colour([0, 0, 0, 255]);
 
@@ -37,7 +37,7 @@ impl Choice for Pass {
     ];
 }
 
-/// A pass, in the shot's team or in another.
+/// A pass, rendered in the shot's team colour or in another team's.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct SheetPass {
     pub kind: Pass,

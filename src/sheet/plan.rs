@@ -190,7 +190,7 @@ impl<'a> SheetPlan<'a> {
 
     /// Runs `map` on every sprite in parallel, and returns the results in the sprites' order.
     ///
-    /// `variants` lists, for each model, other loads of it to pose as well. It may be empty.
+    /// `variants` lists, for each model, copies loaded in other team colours, which are posed too. It may be empty.
     pub fn map_sprites<R: Send>(
         &self,
         variants: &[Vec<&dyn Model>],

@@ -105,12 +105,12 @@ impl DepthRange {
 
 /// Returns a reversed-depth perspective matrix. `half_size` is half the picture's size at a distance of 1.
 pub fn perspective(half_size: Vec2, DepthRange { near, far }: DepthRange) -> Mat4 {
-    let slope = near / (far - near);
+    let depth_scale = near / (far - near);
     Mat4::from_cols(
         Vec4::X / half_size.x,
         Vec4::Y / half_size.y,
-        Vec4::new(0.0, 0.0, slope, -1.0),
-        Vec4::Z * (near + near * slope),
+        Vec4::new(0.0, 0.0, depth_scale, -1.0),
+        Vec4::Z * (near + near * depth_scale),
     )
 }
 
@@ -173,7 +173,7 @@ pub fn from_model_camera(shot: &Shot, axes: Axes, camera: Camera) -> Result<View
     look_at(&merged, axes, shot.eye.unwrap_or(camera.eye), shot.target.unwrap_or(target))
 }
 
-/// Returns the light for a view: the shot's values, over the model's light, over the default.
+/// Returns the light for a view. The shot's values override the model's light, which overrides the default.
 ///
 /// The default is above the camera and a little to its left, which gives three faces of a box three different shades.
 pub fn light(shot: &Shot, view: &View, model_light: Option<Light>) -> Light {

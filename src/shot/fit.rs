@@ -100,7 +100,7 @@ pub fn visible_area(frame: &Frame, background: Rgba) -> Option<NdcRect> {
 
 /// Returns the view cropped to `area`, if that is much smaller than the picture.
 ///
-/// It can be, when the model's outermost faces are culled, too thin to show, or transparent.
+/// That happens when the model's outermost faces are culled, too thin to show, or transparent.
 pub fn crop_to(view: &View, area: NdcRect) -> Option<View> {
     const MIN_SPAN: f32 = 0.75;
     let span = (area.max - area.min).max_element() / 2.0;

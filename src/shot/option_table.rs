@@ -42,10 +42,10 @@ impl PartialEq for OptionInfo {
 pub enum Arity {
     /// The option takes no value on the command line, where it means `true`. Elsewhere it takes `true` or `false`.
     Flag,
-    /// One, or none to mean `true`.
+    /// The option takes one value, or none to mean `true`.
     Optional,
     One,
-    /// One each time that the option is given, and they add up.
+    /// The option takes one value each time that it is given, and the values accumulate.
     Repeated,
 }
 
@@ -221,7 +221,7 @@ pub trait Options: Default + PartialEq + 'static {
         Ok(self)
     }
 
-    /// Sets an option for a typed setter, which so accepts exactly the values that the flag does.
+    /// Sets an option for a typed setter. The value is parsed as text, so the setter accepts just what the flag does.
     fn with(self, option: &OptionDecl<Self>, value: impl Display) -> Self {
         self.with_os_str(option, value.to_string().as_ref())
     }

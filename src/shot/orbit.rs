@@ -17,7 +17,8 @@ pub struct Orbit<'r> {
     pivot: Vec3,
 }
 
-/// The room that some frames need. [`Orbit::measure`] makes one, and [`Orbit::fit`] takes the merger of all.
+/// The space that the model fills in some frames. [`Orbit::measure`] gives one frame's, and [`Orbit::fit`] takes the
+/// union of all.
 pub struct OrbitExtent {
     fit: CameraFit,
     /// The pixels that the game's own renderer covers, if it draws the frames.
@@ -47,7 +48,7 @@ impl<'r> Orbit<'r> {
         self.start.size
     }
 
-    /// Returns the extent to merge every frame's into, or `None` if the camera is fixed and needs no fitting.
+    /// Returns the extent into which each frame's is merged, or `None` if the camera is fixed and needs no fitting.
     pub fn initial_extent(&self) -> Option<OrbitExtent> {
         let fit = CameraFit::new(&self.renderer.shot, self.pivot);
         match self.start.source {
@@ -57,7 +58,7 @@ impl<'r> Orbit<'r> {
         }
     }
 
-    /// Returns the room that a pose needs when the camera has turned by `degrees`.
+    /// Returns the extent of a pose when the camera has turned by `degrees`.
     pub fn measure(&self, pose: &dyn Pose, degrees: f32) -> Result<OrbitExtent> {
         let yaw = self.start.yaw + degrees;
         let mut fit = CameraFit::new(&self.renderer.shot, self.pivot);

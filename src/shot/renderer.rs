@@ -15,8 +15,10 @@ pub struct Renderer {
     pub loaded: Arc<LoadedModel>,
     /// The shot, with its lengths converted to the model's units.
     pub shot: Shot,
-    /// The number of model units in one unit of the shot. It is 1 unless a plan gives the model a height.
-    pub units_per_shot_unit: f32,
+    /// The model's own height divided by the `height` that a plan gives it, or 1 if the plan gives none.
+    ///
+    /// Multiplying a length of the shot, as the user wrote it, by this converts it to the model's units.
+    pub model_units_per_shot_unit: f32,
     /// The warnings that concern this shot, as opposed to the model itself.
     pub warnings: Arc<Warnings>,
     pub deadline: Deadline,
@@ -33,18 +35,18 @@ impl Renderer {
     /// Pairs a model with a valid shot whose load options it [matches](LoadedModel::matches).
     pub fn new(loaded: Arc<LoadedModel>, shot: &Shot, warnings: Arc<Warnings>, deadline: Deadline) -> Result<Self> {
         let shot = game_view::adapt_shot(&*loaded.model, shot);
-        let mut renderer = Self { loaded, shot, units_per_shot_unit: 1.0, warnings, deadline };
+        let mut renderer = Self { loaded, shot, model_units_per_shot_unit: 1.0, warnings, deadline };
         // Scaling the model to the shot's height is the same as scaling the shot's lengths to the model.
         if let Some(height) = renderer.shot.height
             && let Some(model_height) = renderer.idle_height()?
         {
-            renderer.units_per_shot_unit = model_height / height;
-            renderer.shot.scale_lengths(renderer.units_per_shot_unit);
+            renderer.model_units_per_shot_unit = model_height / height;
+            renderer.shot.scale_lengths(renderer.model_units_per_shot_unit);
         }
         Ok(renderer)
     }
 
-    /// Returns the height of the idle pose, unless it has none.
+    /// Returns the height of the idle pose, or `None` if the pose is empty or flat.
     fn idle_height(&self) -> Result<Option<f32>> {
         let bounds = Bounds::around(self.idle_pose()?.framing_points().iter().copied());
         let height = bounds.map(|bounds| (bounds.max - bounds.min).dot(self.axes().up).abs());

@@ -33,7 +33,7 @@ pub fn timed<R>(total: &mut Duration, work: impl FnOnce() -> R) -> R {
     result
 }
 
-/// Counts over the frames of a job.
+/// Statistics over all the frames of a job.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Stats {
     /// The largest number of triangles in any frame's draw list.
@@ -47,13 +47,13 @@ pub struct Stats {
 }
 
 impl Stats {
-    /// Returns the counts of one frame.
+    /// Returns the statistics of one frame.
     pub fn of_frame(renderer: &Renderer, still: &Still) -> Self {
         let origin = if game_view::is_active(renderer) { still.origin() } else { None };
         Self { triangles: still.list.triangle_count(), origin, groups: still.list.groups.clone() }
     }
 
-    /// Adds the counts of a later frame.
+    /// Adds the statistics of a later frame.
     pub fn merge(&mut self, later: Self) {
         self.triangles = self.triangles.max(later.triangles);
         self.origin = self.origin.or(later.origin);

@@ -24,7 +24,7 @@ pub struct Sequence<'r> {
     fps: f64,
     /// The time spent on the frames that have been rendered.
     pub timings: Timings,
-    /// The counts of the frames that have been rendered.
+    /// The statistics of the frames that have been rendered.
     pub stats: Stats,
     /// Whether the model showed in any frame that has been rendered.
     pub is_visible: bool,
@@ -37,7 +37,7 @@ struct Frames<'r> {
     spin: bool,
     clip: Option<usize>,
     times: Vec<f64>,
-    /// One pose for a model that does not move, a pose for every frame, or none.
+    /// This holds one pose if the model does not move. Otherwise it holds a pose for every frame, or is empty.
     cached_poses: Poses<'r>,
     batch_len: usize,
 }
@@ -117,7 +117,7 @@ impl<'r> Frames<'r> {
         if moving_clip.is_some() {
             batch_len = batch_len.min(MAX_BATCH_VERTICES / first_pose.framing_points().len().max(1));
         } else {
-            // Its vertices are not counted, since that could make a building load all of its groups.
+            // The pose's vertices are not counted, since counting could make a building load all of its groups.
             cached_poses.push(first_pose);
         }
         let batch_len = batch_len.max(rayon::current_num_threads());

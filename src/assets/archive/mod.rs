@@ -26,7 +26,7 @@ pub fn has_signature(head: &[u8]) -> bool {
 
 /// Returns whether a file is named like an archive.
 ///
-/// The name matters because protected maps spoil their signatures, and a damaged archive must be reported, not skipped.
+/// The name matters because protected maps corrupt their signature, and a damaged archive must still be reported.
 pub fn has_archive_extension(path: &Path) -> bool {
     has_extension(path, mpq::EXTENSIONS) || has_extension(path, hpi::EXTENSIONS)
 }

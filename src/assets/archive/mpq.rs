@@ -135,7 +135,7 @@ impl Index {
         names
     }
 
-    /// Reads a whole member, or returns nothing if it is missing or damaged.
+    /// Reads a whole member, or returns no bytes if it is missing or damaged.
     fn read_or_empty(&self, file: &ArchiveFile<'_>, name: &str) -> Vec<u8> {
         self.read_prefix(file, name, usize::MAX).and_then(Result::ok).unwrap_or_default().bytes
     }

@@ -16,7 +16,7 @@ const HEADER_BYTES: usize = 32;
 const EXTENDED_HEADER_BYTES: usize = 12;
 /// The header starts at a multiple of this.
 const HEADER_ALIGNMENT: usize = 512;
-/// How far the header is searched for. It follows 512 bytes in a map, and a few thousand times that in an installer.
+/// How far into a file the header is searched for. It is at byte 512 in a map, and megabytes in for an installer.
 const MAX_HEADER_OFFSET: u32 = 8 << 20;
 const MAX_SECTOR_SIZE_SHIFT: u8 = 20;
 /// The size of an entry of the hash table or the block table.

@@ -5,7 +5,7 @@ use crate::check::Case;
 
 /// GitHub drops a whole summary that is over 1 MiB, and other commands may add to the same one.
 const MAX_SUMMARY_BYTES: usize = 60_000;
-/// GitHub shows no more for one step.
+/// GitHub shows at most this many annotations for one step.
 const MAX_ANNOTATIONS: usize = 10;
 const MAX_CAUSES: usize = 3;
 

@@ -22,7 +22,7 @@ pub struct Results<'a> {
     pub cases: &'a [Case],
     /// The words of the command that accepts them all, if there is one.
     pub accept: Option<&'a [String]>,
-    /// The globs that the run was narrowed to.
+    /// The `--only` globs that selected the run's pictures.
     pub only: &'a [String],
 
     pub strict_failures: &'a [StrictFailure],

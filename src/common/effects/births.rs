@@ -37,7 +37,7 @@ pub struct Births {
     period: f64,
     looping: bool,
     /// The life span in milliseconds.
-    life: f64,
+    life_span_ms: f64,
     max_alive: usize,
     /// Fewer particles are born than the emitter asks for.
     is_over_budget: bool,
@@ -61,16 +61,22 @@ impl Births {
         warnings: &Warnings,
     ) -> Self {
         let Timeline { length, looping } = timeline;
-        let life = f64::from(system.life_span) * 1000.0;
+        let life_span_ms = f64::from(system.life_span) * 1000.0;
         let period = if !looping {
             length
         } else if length > 0.0 {
-            length * (life * MIN_PERIOD / length).ceil().max(1.0)
+            length * (life_span_ms * MIN_PERIOD / length).ceil().max(1.0)
         } else {
-            life
+            life_span_ms
         };
-        let mut births =
-            Self { times: Vec::new(), period, looping, life, max_alive: budget.max_alive, is_over_budget: false };
+        let mut births = Self {
+            times: Vec::new(),
+            period,
+            looping,
+            life_span_ms,
+            max_alive: budget.max_alive,
+            is_over_budget: false,
+        };
         if system.life_span < ParticleSystem::MIN_LIFE_SPAN {
             return births;
         }
@@ -110,7 +116,8 @@ impl Births {
     /// Integrates the emission rate, and adds a birth whenever the integral reaches a whole number.
     fn add_stream(&mut self, emitter: &impl ParticleEmitter, density: f64) {
         let step = RATE_STEP.max(self.period / MAX_RATE_STEPS);
-        let max_rate = (self.max_alive as f64 / self.life).min(self.max_births() as f64 / self.period);
+        let max_rate = (self.max_alive as f64 / self.life_span_ms).min(self.max_births() as f64 / self.period);
+        // This is the fractional part of the integral, which is carried from one step to the next.
         let mut carry = 0.5;
         for step_index in 0..(self.period / step).ceil() as u32 {
             let start = f64::from(step_index) * step;
@@ -131,10 +138,11 @@ impl Births {
         const MAX_EARLIER_PERIODS: f64 = 4.0;
         let repeats = self.looping && self.period > 0.0;
         let local_time = if repeats { time.rem_euclid(self.period) } else { time };
-        let earlier_periods = if repeats { (self.life / self.period).ceil().min(MAX_EARLIER_PERIODS) as u8 } else { 0 };
+        let earlier_periods =
+            if repeats { (self.life_span_ms / self.period).ceil().min(MAX_EARLIER_PERIODS) as u8 } else { 0 };
         let born_in_period = move |periods_ago: u8| {
             let now = local_time + f64::from(periods_ago) * self.period;
-            let first = self.times.partition_point(|&birth| birth <= now - self.life);
+            let first = self.times.partition_point(|&birth| birth <= now - self.life_span_ms);
             let end = self.times.partition_point(|&birth| birth <= now);
             (first..end).map(move |index| LiveParticle { index, age: now - self.times[index] })
         };

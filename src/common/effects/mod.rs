@@ -52,6 +52,7 @@ pub struct Budget {
 impl Budget {
     /// Divides the limit evenly among this many emitters, which may belong to several models.
     pub fn shared_by(emitters: usize) -> Self {
+        // However few emitters there are, none gets more than a quarter of the limit.
         const MIN_SHARES: usize = 4;
         Self { max_alive: limits::PARTICLES.max / emitters.max(MIN_SHARES) }
     }

@@ -40,19 +40,19 @@ impl Ribbon {
     /// Builds the quads of the ribbon at `time`.
     pub fn quads(&self, emitter: &impl RibbonEmitter, timeline: Timeline, budget: Budget, time: f64) -> Quads {
         let mut quads = Quads::default();
-        let life = f64::from(self.life_span) * 1000.0;
-        if self.rate <= 0.0 || life <= 0.0 {
+        let life_span_ms = f64::from(self.life_span) * 1000.0;
+        if self.rate <= 0.0 || life_span_ms <= 0.0 {
             return quads;
         }
         let UvRect { min, max } = self.uvs;
-        let u_at = |age: f64| min.x + (max.x - min.x) * (age / life) as f32;
-        let interval = (1000.0 / f64::from(self.rate)).max(life / budget.max_alive as f64);
+        let u_at = |age: f64| min.x + (max.x - min.x) * (age / life_span_ms) as f32;
+        let interval = (1000.0 / f64::from(self.rate)).max(life_span_ms / budget.max_alive as f64);
         let ages = (0..=budget.max_alive).map(|i| time.rem_euclid(interval) + i as f64 * interval);
 
         // The ribbon starts with an edge at the node's present position, so that it never lags behind.
         let mut newer_age = 0.0;
         let mut newer_edge = self.edge(emitter, timeline, time, newer_age);
-        for age in ages.filter(|&age| age > 0.0).take_while(|&age| age < life) {
+        for age in ages.filter(|&age| age > 0.0).take_while(|&age| age < life_span_ms) {
             let edge = self.edge(emitter, timeline, time, age);
             if let Some(newer) = newer_edge
                 && let Some(older) = edge

@@ -99,7 +99,8 @@ impl<'a> Cache<'a> {
 
     /// Runs a task, and then writes its entry.
     ///
-    /// A task that fails after writing some files gets an entry too, so that they can be pruned. It runs again next time.
+    /// A task that fails after writing some files gets an entry too, so that those files can be pruned. The task still
+    /// runs again next time.
     pub fn run(&self, task: &Task, session: &Session) -> JobReport {
         let session = session.with_journal();
         let mut report = task.job.run(&session, &write_output);

@@ -34,24 +34,24 @@ impl Cache<'_> {
     /// Unless it is a dry run, they are deleted and the cache forgets them.
     pub fn prune(&self, tasks: &[Task], dry_run: bool) -> Result<Vec<PathBuf>> {
         let Scan { live_outputs, outdated } = self.scan(tasks);
-        let out = &self.mapper.output_dir;
-        // On a file system that ignores letter case, a stale `Tank.png` is the same file as a live `tank.png`. Such a
-        // file system is recognised by the file also existing under its name in upper case.
+        let output_dir = &self.mapper.output_dir;
+        // On a file system that ignores letter case, a stale `Tank.png` is the same file as a live `tank.png`. To
+        // detect such a file system, test whether the file's name exists in upper case too.
         let lowercase: BTreeSet<_> = live_outputs.iter().map(|name| name.to_lowercase()).collect();
         let is_live = |name: &str| {
             live_outputs.contains(name)
-                || lowercase.contains(&name.to_lowercase()) && out.join(name.to_uppercase()).exists()
+                || lowercase.contains(&name.to_lowercase()) && output_dir.join(name.to_uppercase()).exists()
         };
 
         let mut pruned = Vec::new();
         for OutdatedEntry { entry, is_kept, stale_outputs } in outdated {
             for output in stale_outputs {
-                if is_live(&output.name) || output.read_verified(out).is_err() {
+                if is_live(&output.name) || output.read_verified(output_dir).is_err() {
                     continue;
                 }
-                let path = out.join(&output.name);
+                let path = output_dir.join(&output.name);
                 if !dry_run {
-                    remove_file(&path, out)?;
+                    remove_file(&path, output_dir)?;
                 }
                 pruned.push(path);
             }

@@ -236,7 +236,7 @@ impl Plan {
             job,
             name: with_forward_slashes(&name),
             tolerance: Arc::clone(&entry.tolerance),
-            entry: index,
+            job_entry_index: index,
             product: Arc::clone(&entry.product_choice),
         };
         jobs.into_iter().zip(names).map(to_task).collect()

@@ -33,5 +33,5 @@ impl Selection {
 /// Returns whether a glob matches a task's output. One with a slash may match the model's path instead.
 fn selects(glob: &Glob, task: &Task) -> bool {
     glob.matches_name(Path::new(&task.name))
-        || glob.text().contains('/') && glob.matches_within(&task.job.lead.input.path)
+        || glob.text().contains('/') && glob.matches_within(&task.job.first_model.input.path)
 }

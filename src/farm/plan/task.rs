@@ -16,7 +16,7 @@ pub struct Task {
     pub name: String,
     pub tolerance: Arc<Tolerance>,
     /// The index of its `[[job]]` table.
-    pub entry: usize,
+    pub job_entry_index: usize,
     pub(super) product: Arc<ProductChoice>,
     /// The effective shot options of each of the job's models.
     pub(super) shot_values: Vec<Arc<OptionValues>>,

@@ -52,7 +52,7 @@ impl Shard {
     /// shards are balanced, are the same on every system, and keep nearly all their tasks when models come and go.
     pub fn select(self, tasks: &[Task]) -> Vec<&Task> {
         let mut selected = Vec::new();
-        for (job_index, job_tasks) in tasks.chunk_by(|a, b| a.entry == b.entry).enumerate() {
+        for (job_index, job_tasks) in tasks.chunk_by(|a, b| a.job_entry_index == b.job_entry_index).enumerate() {
             let mut by_hash: Vec<_> = (0..job_tasks.len()).collect();
             by_hash.sort_by_cached_key(|&index| digest(&job_tasks[index].name));
             let mut owners = vec![0; job_tasks.len()];
@@ -68,12 +68,12 @@ impl Shard {
     }
 
     /// Deletes the reports that could be mistaken for this run's: this shard's, and those of another shard count.
-    pub fn remove_old_reports(self, out: &Path) -> Result<()> {
-        remove_reports(out, |other| other == self || other.count != self.count)
+    pub fn remove_old_reports(self, output_dir: &Path) -> Result<()> {
+        remove_reports(output_dir, |other| other == self || other.count != self.count)
     }
 
-    fn report_file(self, out: &Path) -> PathBuf {
-        out.join(FOLDER).join(format!("{}-of-{}.json", self.number, self.count))
+    fn report_file(self, output_dir: &Path) -> PathBuf {
+        output_dir.join(FOLDER).join(format!("{}-of-{}.json", self.number, self.count))
     }
 
     fn from_report_name(name: &str) -> Option<Self> {
@@ -82,18 +82,18 @@ impl Shard {
 }
 
 /// Returns the shards that have a report in an output folder, in order.
-pub(super) fn finished(out: &Path) -> Vec<Shard> {
-    let files = std::fs::read_dir(out.join(FOLDER)).into_iter().flatten().flatten();
+pub(super) fn finished(output_dir: &Path) -> Vec<Shard> {
+    let files = std::fs::read_dir(output_dir.join(FOLDER)).into_iter().flatten().flatten();
     let mut shards: Vec<_> = files.filter_map(|file| Shard::from_report_name(file.file_name().to_str()?)).collect();
     shards.sort();
     shards
 }
 
 /// Deletes the reports of the shards that are outdated.
-pub(super) fn remove_reports(out: &Path, is_outdated: impl Fn(Shard) -> bool) -> Result<()> {
-    for shard in finished(out) {
+pub(super) fn remove_reports(output_dir: &Path, is_outdated: impl Fn(Shard) -> bool) -> Result<()> {
+    for shard in finished(output_dir) {
         if is_outdated(shard) {
-            remove_file(&shard.report_file(out), &out.join(FOLDER))?;
+            remove_file(&shard.report_file(output_dir), &output_dir.join(FOLDER))?;
         }
     }
     Ok(())

@@ -106,19 +106,19 @@ impl ShardReport {
     }
 
     /// Writes the report. This must be a shard's last step, since a shard that has a report counts as finished.
-    pub fn write(&self, out: &Path) -> Result<()> {
+    pub fn write(&self, output_dir: &Path) -> Result<()> {
         let json = serde_json::to_vec(self).map_err(|error| Error::internal(error.to_string()))?;
-        write_file(&self.shard.report_file(out), &json)
+        write_file(&self.shard.report_file(output_dir), &json)
     }
 
     /// Returns whether a shard has finished this run, and its outputs are intact.
-    pub fn is_done(shard: Shard, identity: &RunIdentity, out: &Path) -> bool {
-        Self::read(shard, out)
-            .is_ok_and(|report| report.identity == *identity && report.gather_outputs(out, out).is_ok())
+    pub fn is_done(shard: Shard, identity: &RunIdentity, output_dir: &Path) -> bool {
+        Self::read(shard, output_dir)
+            .is_ok_and(|report| report.identity == *identity && report.gather_outputs(output_dir, output_dir).is_ok())
     }
 
-    pub(super) fn read(shard: Shard, out: &Path) -> Result<Self> {
-        let file = shard.report_file(out);
+    pub(super) fn read(shard: Shard, output_dir: &Path) -> Result<Self> {
+        let file = shard.report_file(output_dir);
         Self::parse(shard, &read_file(&file)?).map_err(|error| error.in_file(&file))
     }
 
@@ -138,15 +138,15 @@ impl ShardReport {
         Ok(report)
     }
 
-    /// Verifies the shard's outputs in `from`, and copies them to `out` if that is another folder.
-    pub(super) fn gather_outputs(&self, from: &Path, out: &Path) -> Result<()> {
+    /// Verifies the shard's outputs in `from`, and copies them to `output_dir` if that is another folder.
+    pub(super) fn gather_outputs(&self, from: &Path, output_dir: &Path) -> Result<()> {
         let gather_job = |record: &JobRecord| {
             for output in record.outputs() {
                 let bytes = output
                     .read_verified(from)
                     .map_err(|error| error.context(format!("an output of shard {}", self.shard.number)))?;
-                if from != out {
-                    write_file(&out.join(&output.name), &bytes)?;
+                if from != output_dir {
+                    write_file(&output_dir.join(&output.name), &bytes)?;
                 }
             }
             Ok(())

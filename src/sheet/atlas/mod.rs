@@ -78,7 +78,7 @@ impl Atlas<'_> {
         &self.sheet.animations[self.sheet.pages[page].animations.clone()]
     }
 
-    /// Returns the fields of a frame that TexturePacker and Aseprite share. Engines call the pivot by two names.
+    /// Returns the fields of a frame that TexturePacker and Aseprite share. The pivot is both `anchor` and `pivot`.
     fn frame_json(&self, page: usize, sprite: usize) -> Value {
         let [x, y] = self.sheet.pages[page].positions[&sprite];
         let rect = self.sheet.sprites[sprite].rect;

@@ -86,7 +86,7 @@ declare_options! {
         "Game or mod folder that the model belongs to [default: detected from the model's path]",
         |shot, path| shot.root = Some(path.to_owned()));
     ASSETS = OptionDecl::<Shot>::path("assets", "PATH",
-        "Another folder or archive to search for textures and other files, after the folder of --root. Repeatable",
+        "Another folder or archive to search for textures and other files, after the --root folder. Repeatable",
         |shot, path| shot.assets.push(path.to_owned()))
         .arity(Arity::Repeated)
         .env("POLYKILN_ASSETS");

@@ -143,7 +143,7 @@ impl Harness {
                 .and_then(tasks_of)
                 .into_iter()
                 .flat_map(|planned| planned.tasks);
-            return tasks.map(|task| task.job.lead).collect();
+            return tasks.map(|task| task.job.first_model).collect();
         }
         let shot: Shot = options.build().unwrap();
         let found = Search { patterns: vec![self.path(self.target.opens)], ..Search::default() }.run().unwrap();
@@ -163,15 +163,15 @@ fn product(name: &str, options: &[[&str; 2]]) -> Arc<dyn Product> {
 }
 
 /// Renders one of the products, chosen by `choice`. It is mostly a thumbnail, since that is quickest.
-fn draw(lead: JobModel, choice: usize) -> JobReport {
+fn draw(first_model: JobModel, choice: usize) -> JobReport {
     let thumbnail = product("thumb", &[]);
     let chosen = match choice % 8 {
         0 => product("turntable", &[["frames", "2"]]),
         1 => product("sheet", &[["frames", "2"], ["directions", "1"]]),
         _ => Arc::clone(&thumbnail),
     };
-    let product = if chosen.adapt_shot(&lead.shot).is_ok() { chosen } else { thumbnail };
-    let job = Job { lead, others: Vec::new(), product, output: "nowhere.png".into() };
+    let product = if chosen.adapt_shot(&first_model.shot).is_ok() { chosen } else { thumbnail };
+    let job = Job { first_model, other_models: Vec::new(), product, output: "nowhere.png".into() };
     job.with_renderers(&Session::new(&Loader::new()), |renderers, log| {
         match choice % 8 {
             2 => drop(describe(&renderers[0])?),
