@@ -50,9 +50,10 @@ pub enum Confidence {
     None,
     /// The file belongs to the format but is no model, like a WMO group. Searches skip it, and loading it says why.
     NotAModel,
-    /// The file leads to a model that a search also finds by another file. Only a glob for its extension selects it.
+    /// The file only refers to a model that a search finds anyway, as an FBI file does to its 3DO. A search skips the
+    /// file unless a glob names its extension.
     Alias,
-    /// Only the extension matches. No other kind of file uses it, so a damaged file is reported and not skipped.
+    /// Only the extension matches. No other format has that extension, so the file is reported as damaged, not skipped.
     Extension,
     /// The contents match.
     Content,

@@ -33,7 +33,7 @@ pub fn detect(file: Candidate<'_>) -> Option<(&'static Format, Confidence)> {
     results.max_by_key(|&(_, confidence)| confidence).filter(|&(_, confidence)| confidence > Confidence::None)
 }
 
-/// Returns the function that loads a file of this format. With `x.profile=openbve`, OpenBVE's loads .x files.
+/// Returns the function that loads a file of this format. With `x.profile=openbve`, .x uses the OpenBVE loader.
 pub fn load_fn(format: &Format, settings: &Settings) -> LoadFn {
     if format.name == directx::FORMAT.name && settings.get(&directx::PROFILE) == directx::Profile::OpenBve {
         openbve::FORMAT.load

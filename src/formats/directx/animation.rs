@@ -1,4 +1,6 @@
 //! Binds animation sets to frames, chooses their speed, and samples their keys.
+//!
+//! A frame is a `Frame` node of the hierarchy. Only "frame numbers" and "frames per second" refer to time.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +17,7 @@ const DEFAULT_TICKS_PER_SECOND: f64 = 4800.0;
 /// The ticks per second of a file whose ticks are taken for frame numbers.
 const FRAMES_PER_SECOND: f64 = 30.0;
 /// Keys closer than this many ticks suggest frame numbers. At 4800 ticks a second, keys are 80 or more apart.
-const MAX_FRAME_INTERVAL: f64 = 40.0;
+const MAX_FRAME_NUMBER_GAP: f64 = 40.0;
 
 /// An animation set, bound to the frames of a model.
 #[derive(Debug)]
@@ -39,7 +41,7 @@ pub fn bind_clips(
 ) -> Vec<XClip> {
     let sets = &document.animation_sets;
     let has_rate = document.ticks_per_second.is_some() || rate_override.is_some();
-    let rate_is_guessed = !has_rate && switches.is_on(&FRAME_TICKS) && ticks_are_frame_numbers(sets);
+    let rate_is_guessed = !has_rate && switches.is_on(&TICKS_AS_FRAME_NUMBERS) && ticks_are_frame_numbers(sets);
     let fallback_rate = if rate_is_guessed { FRAMES_PER_SECOND } else { DEFAULT_TICKS_PER_SECOND };
 
     let bind = |set: &AnimationSet| {
@@ -67,7 +69,7 @@ fn ticks_are_frame_numbers(sets: &[AnimationSet]) -> bool {
     for ticks in sets.iter().flat_map(track_ticks) {
         for interval in ticks.windows(2).map(|pair| pair[1] - pair[0]).filter(|&interval| interval > 0.0) {
             intervals += 1;
-            short_intervals += usize::from(interval < MAX_FRAME_INTERVAL);
+            short_intervals += usize::from(interval < MAX_FRAME_NUMBER_GAP);
         }
     }
     2 * short_intervals > intervals
@@ -95,14 +97,14 @@ pub fn sample(keys: &AnimationKeys, tick: f64, rest: &Mat4, log: &mut RuleLog<'_
     let is_keyed = [rotation.is_some(), scale.is_some(), translation.is_some()];
 
     let mut transform = if let Some(Segment { from, to, t }) = keys.matrix.segment_at(tick) {
-        if !log.apply(&MATRIX_KEYS) {
+        if !log.apply(&DECOMPOSE_MATRIX_KEYS) {
             return from * (1.0 - t) + to * t;
         }
-        let keep_mirror = log.apply_if(&MIRRORED_KEYS, from.determinant() < 0.0 || to.determinant() < 0.0);
+        let keep_mirror = log.apply_if(&KEYS_KEEP_MIRROR, from.determinant() < 0.0 || to.determinant() < 0.0);
         Transform::decompose(&from, keep_mirror).interpolate(Transform::decompose(&to, keep_mirror), t)
     } else if !is_keyed.contains(&true) {
         return *rest;
-    } else if log.apply_if(&MISSING_CHANNELS, is_keyed.contains(&false)) {
+    } else if log.apply_if(&REST_POSE_FILLS_CHANNELS, is_keyed.contains(&false)) {
         Transform::decompose(rest, true)
     } else {
         Transform::IDENTITY
@@ -110,7 +112,7 @@ pub fn sample(keys: &AnimationKeys, tick: f64, rest: &Mat4, log: &mut RuleLog<'_
 
     if let Some(Segment { from, to, t }) = rotation {
         let rotation = normalise(from).slerp(normalise(to), t);
-        transform.rotation = if log.apply(&ROTATION_KEYS) { rotation.conjugate() } else { rotation };
+        transform.rotation = if log.apply(&CONJUGATE_ROTATION_KEYS) { rotation.conjugate() } else { rotation };
     }
     if let Some(Segment { from, to, t }) = scale {
         transform.scale = from.lerp(to, t);

@@ -36,7 +36,7 @@ impl<'a> ChosenAttributes<'a> {
             uvs,
             colours,
             ignores_vertex_alpha: log.apply_if(&IGNORE_ZERO_ALPHA, lacks_alpha),
-            colours_replace_material: log.apply_if(&VERTEX_COLOURS, has_colours),
+            colours_replace_material: log.apply_if(&VERTEX_COLOURS_REPLACE_MATERIAL, has_colours),
         }
     }
 

@@ -90,7 +90,7 @@ fn depth_sorted_mesh(mesh: &XMesh, posed: &PosedMesh, view: &View) -> (Mesh, Vec
     };
 
     let mut triangles = Arc::clone(&mesh.triangles);
-    let mut faces = Arc::clone(&mesh.faces);
+    let mut faces = Arc::clone(&mesh.triangle_faces);
     let mut subset_view_z = vec![0.0; mesh.subsets.len()];
     for (subset, median_z) in mesh.subsets.iter().zip(&mut subset_view_z) {
         if !subset.is_translucent {
@@ -102,7 +102,7 @@ fn depth_sorted_mesh(mesh: &XMesh, posed: &PosedMesh, view: &View) -> (Mesh, Vec
         let faces = Arc::make_mut(&mut faces);
         for (slot, &(_, triangle)) in subset.triangles.clone().zip(&order) {
             triangles[slot] = mesh.triangles[triangle];
-            faces[slot] = mesh.faces[triangle];
+            faces[slot] = mesh.triangle_faces[triangle];
         }
         *median_z = order.get(order.len() / 2).map_or(0.0, |&(z, _)| z);
     }

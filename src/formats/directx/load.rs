@@ -91,7 +91,7 @@ fn check_limits(hierarchy: &Hierarchy, meshes: &[XMesh], context: &LoadContext) 
     let total = |count: fn(&XMesh) -> usize| -> usize {
         hierarchy.instances.iter().map(|instance| count(&meshes[instance.mesh])).sum()
     };
-    limits::VERTICES.check(total(|mesh| mesh.positions.len().max(mesh.stored_vertices)))?;
+    limits::VERTICES.check(total(|mesh| mesh.positions.len().max(mesh.stored_vertex_count)))?;
     let bones = total(|mesh| mesh.skin.as_ref().map_or(0, |skin| skin.bones.len()));
     context.assets.charge(limits::LOAD_WORK, WORK_PER_BONE * bones)?;
     limits::DRAWS.check(total(|mesh| mesh.subsets.len()))?;

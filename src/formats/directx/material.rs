@@ -116,7 +116,8 @@ impl ModelTexture {
     fn implied(document: &Document, context: &LoadContext) -> Option<Self> {
         let has_uvs =
             document.meshes.iter().any(|mesh| !mesh.attributes.uvs.is_empty() || !mesh.vertex_data.uvs.is_empty());
-        // Exporters add one grey material unasked. Any other colour was chosen, so the image is only a preview.
+        // Exporters add one grey material by default. If the author chose colours, an image with the model's name is
+        // taken for a preview picture and not for a texture.
         let is_uncoloured = match document.materials.as_slice() {
             [] => true,
             [Material { face_colour: colour, .. }] => colour.x == colour.y && colour.y == colour.z,

@@ -30,12 +30,12 @@ pub struct XMesh {
     pub colours: Arc<[Rgba]>,
     pub triangles: Arc<[[u32; 3]]>,
     /// For each triangle, the index of its stored face.
-    pub faces: Arc<[u32]>,
+    pub triangle_faces: Arc<[u32]>,
     pub subsets: Vec<Subset>,
     pub skin: Option<Skin>,
-    pub stored_vertices: usize,
-    pub stored_faces: usize,
-    pub stored_triangles: usize,
+    pub stored_vertex_count: usize,
+    pub stored_face_count: usize,
+    pub stored_triangle_count: usize,
 }
 
 /// The triangles of a mesh that share a material.
@@ -68,7 +68,7 @@ struct WeldedVertex {
 
 /// Gives each pair of a position and a normal one vertex within a subset.
 struct Welder {
-    /// For each position, its most recent vertex. That starts a list linked by [`WeldedVertex::previous`].
+    /// For each position, its most recent vertex: the head of a list linked by [`WeldedVertex::previous`].
     latest: Vec<u32>,
     vertices: Vec<WeldedVertex>,
 }
@@ -145,7 +145,7 @@ impl MeshBuilder<'_> {
             let mut log = mesh_log.clone();
             log.record_all(&material.rules);
             let is_past_list = |face: &ValidFace| face.material.is_some() && face.index >= stored.face_materials.len();
-            log.record_if(&SHORT_MATERIAL_LIST, faces.last().is_some_and(is_past_list));
+            log.record_if(&REPEAT_LAST_MATERIAL, faces.last().is_some_and(is_past_list));
             let has_alpha =
                 material.uses_texture_alpha || colours[first_vertex..].iter().any(|&[.., alpha]| alpha < 255);
             let is_translucent = log.apply_if(&ALPHA_PASSES, has_alpha);
@@ -168,13 +168,13 @@ impl MeshBuilder<'_> {
             uvs: position_indices.iter().map(|&index| attributes.uv(index)).collect(),
             colours: colours.into(),
             triangles: triangles.into(),
-            faces: triangle_faces.into(),
+            triangle_faces: triangle_faces.into(),
             subsets,
             skin: Skin::new(stored, &position_indices, self.frame_index, self.hierarchy, self.warnings),
             smoothing_indices: attributes.normals.is_empty().then_some(position_indices),
-            stored_vertices: stored.positions.len(),
-            stored_faces: stored.faces.count(),
-            stored_triangles: stored.faces.ranges().map(|range| range.len().saturating_sub(2)).sum(),
+            stored_vertex_count: stored.positions.len(),
+            stored_face_count: stored.faces.count(),
+            stored_triangle_count: stored.faces.ranges().map(|range| range.len().saturating_sub(2)).sum(),
         }
     }
 
@@ -199,7 +199,7 @@ impl MeshBuilder<'_> {
     /// Returns the valid faces, sorted by material, and warns of the others.
     fn faces_by_material(&mut self, stored: &Mesh) -> Vec<ValidFace> {
         let material_past_list =
-            self.switches.is_on(&SHORT_MATERIAL_LIST).then(|| stored.face_materials.last().copied().unwrap_or(0));
+            self.switches.is_on(&REPEAT_LAST_MATERIAL).then(|| stored.face_materials.last().copied().unwrap_or(0));
         let last_material = stored.materials.len().checked_sub(1);
         let mut faces = Vec::with_capacity(stored.faces.count());
         for (index, range) in stored.faces.ranges().enumerate() {

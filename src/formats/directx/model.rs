@@ -29,11 +29,11 @@ impl Model for XModel {
     }
 
     fn clip_names(&self) -> Vec<&str> {
-        self.clips.iter().map(|bound| bound.clip.name.as_str()).collect()
+        self.clips.iter().map(|x_clip| x_clip.clip.name.as_str()).collect()
     }
 
     fn clip(&self, index: usize) -> Option<Clip> {
-        self.clips.get(index).map(|bound| bound.clip.clone())
+        self.clips.get(index).map(|x_clip| x_clip.clip.clone())
     }
 
     fn idle_clip(&self) -> Option<usize> {
@@ -48,12 +48,12 @@ impl Model for XModel {
         }
         for instance in &self.hierarchy.instances {
             let mesh = &self.meshes[instance.mesh];
-            triangles += mesh.stored_triangles;
+            triangles += mesh.stored_triangle_count;
             parts.push(Part {
                 name: mesh.name.clone(),
                 parent: instance.node,
-                vertices: mesh.stored_vertices,
-                faces: mesh.stored_faces,
+                vertices: mesh.stored_vertex_count,
+                faces: mesh.stored_face_count,
             });
         }
 

@@ -50,7 +50,7 @@ impl<'m> XPose<'m> {
             if let Some(clip) = clip
                 && let Some(keys) = clip.keys.get(&node.frame)
             {
-                log.record_if(&FRAME_TICKS, clip.rate_is_guessed && seconds > 0.0);
+                log.record_if(&TICKS_AS_FRAME_NUMBERS, clip.rate_is_guessed && seconds > 0.0);
                 let tick = seconds * clip.ticks_per_second;
                 parent_from_node = animation::sample(keys, tick, &node.parent_from_node, &mut log);
             }
@@ -115,7 +115,7 @@ impl<'m> XPose<'m> {
 
 /// Generates smooth normals. It uses the posed positions, because a mesh under a mirror is stored inside out.
 fn smooth_normals(mesh: &XMesh, smoothing_indices: &[u32], positions: &[Vec3]) -> Arc<[Vec3]> {
-    let mut sums = vec![Vec3::ZERO; mesh.stored_vertices];
+    let mut sums = vec![Vec3::ZERO; mesh.stored_vertex_count];
     for triangle in mesh.triangles.iter() {
         let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
         let normal = (b - a).cross(c - a);

@@ -24,25 +24,25 @@ crate::scene::declare_rules! {
     SKIN_IGNORES_FRAME = "x.skin-ignores-frame", Peer,
         "Skinned vertices are in world space: the frame that holds the mesh is not applied.",
         naive: "Applies that frame as well.";
-    ROTATION_KEYS = "x.rotation-keys", Peer,
+    CONJUGATE_ROTATION_KEYS = "x.rotation-keys", Peer,
         "A rotation key stores the conjugate quaternion, which need not be normalised. Interpolation takes the shorter arc.",
         naive: "Uses the quaternion as stored, which rotates the opposite way.";
-    MATRIX_KEYS = "x.matrix-keys", Peer,
+    DECOMPOSE_MATRIX_KEYS = "x.matrix-keys", Peer,
         "Matrix keys are split into scale, rotation and translation, which are interpolated separately.",
         naive: "Interpolates the sixteen numbers, which shrinks limbs.";
-    MIRRORED_KEYS = "x.mirrored-keys", Documents,
+    KEYS_KEEP_MIRROR = "x.mirrored-keys", Documents,
         "A mirroring matrix key keeps its mirror when it is split into scale, rotation and translation.",
         naive: "Loses the mirror.";
-    MISSING_CHANNELS = "x.missing-channels", Documents,
+    REST_POSE_FILLS_CHANNELS = "x.missing-channels", Documents,
         "If an animation lacks scale, rotation or translation keys, that part comes from the frame's own matrix.",
         naive: "Uses the identity for the missing parts.";
-    SHORT_MATERIAL_LIST = "x.short-material-list", Peer,
+    REPEAT_LAST_MATERIAL = "x.short-material-list", Peer,
         "When a material list has fewer entries than the mesh has faces, the remaining faces use its last entry.",
         naive: "Leaves the rest without a material.";
     FACE_COLOUR_TINT = "x.face-colour-tint", Peer,
         "A texture is multiplied by its material's face colour.",
         naive: "Shows the texture alone, as Blitz3D does.";
-    VERTEX_COLOURS = "x.vertex-colours", Peer,
+    VERTEX_COLOURS_REPLACE_MATERIAL = "x.vertex-colours", Peer,
         "Vertex colours replace the face colour.",
         naive: "Multiplies the two.";
     VERTEX_DATA = "x.vertex-data", Documents,
@@ -63,7 +63,7 @@ crate::scene::declare_rules! {
     SPHERE_MAPS = "x.sphere-maps", Documents,
         "As in MikuMikuDance, a `.sph` texture multiplies and a `.spa` one adds, both mapped by the view-space normal.",
         naive: "Maps them as ordinary textures.";
-    FRAME_TICKS = "x.frame-ticks", Documents,
+    TICKS_AS_FRAME_NUMBERS = "x.frame-ticks", Documents,
         "In a file that states no rate, if most keys are under 40 ticks apart, ticks are taken for frames at 30 a second.",
         naive: "Takes 4800 ticks a second, so the clip plays far too fast.";
     UPRIGHT = "x.upright", Documents,
@@ -72,5 +72,12 @@ crate::scene::declare_rules! {
 }
 
 /// The rules that go beyond Direct3D, which `x.profile=d3d9` turns off.
-pub const GUESSES: &[&Rule] =
-    &[&ALPHA_PASSES, &IGNORE_ZERO_ALPHA, &IGNORE_ZERO_COLOURS, &IMPLIED_TEXTURE, &SPHERE_MAPS, &FRAME_TICKS, &UPRIGHT];
+pub const GUESSES: &[&Rule] = &[
+    &ALPHA_PASSES,
+    &IGNORE_ZERO_ALPHA,
+    &IGNORE_ZERO_COLOURS,
+    &IMPLIED_TEXTURE,
+    &SPHERE_MAPS,
+    &TICKS_AS_FRAME_NUMBERS,
+    &UPRIGHT,
+];

@@ -20,7 +20,8 @@ const MIN_WEIGHT_SUM: f32 = 1e-6;
 pub struct Skin {
     /// The bones. There is at least one.
     pub bones: Vec<Bone>,
-    /// The index one past the last bone stands for the mesh's own frame, which moves the vertices that have no weights.
+    /// The bones and weights of each vertex. A vertex without weights has the bone index `bones.len()`, which stands
+    /// for the mesh's own frame.
     pub influences: Influences,
 }
 
@@ -49,12 +50,12 @@ impl Skin {
         warnings: &mut ParseWarnings,
     ) -> Option<Self> {
         let mut bones = Vec::new();
-        let mut all = Vec::new();
+        let mut stored_influences = Vec::new();
         for stored in &mesh.skin_weights {
             if let Some(node) = frames.find(&stored.frame).and_then(|frame| hierarchy.first_node[frame]) {
                 let bone = bones.len() as u32;
                 let influence = |&VertexWeight { vertex, weight }| Influence { position: vertex, bone, weight };
-                all.extend(stored.weights.iter().map(influence));
+                stored_influences.extend(stored.weights.iter().map(influence));
                 bones.push(Bone { node, bone_from_mesh: stored.bone_from_mesh });
             } else if !stored.weights.is_empty() {
                 warnings.add("skin weights name a frame that the file lacks, and were left out", stored.frame.offset);
@@ -64,9 +65,9 @@ impl Skin {
             return None;
         }
 
-        all.sort_by_key(|influence| influence.position);
-        let mut first_of_position = vec![all.len(); mesh.positions.len()];
-        for (index, influence) in all.iter().enumerate().rev() {
+        stored_influences.sort_by_key(|influence| influence.position);
+        let mut first_of_position = vec![stored_influences.len(); mesh.positions.len()];
+        for (index, influence) in stored_influences.iter().enumerate().rev() {
             if let Some(first) = first_of_position.get_mut(influence.position as usize) {
                 *first = index;
             }
@@ -75,16 +76,16 @@ impl Skin {
         let max_per_vertex = bones.len().min(limits::INFLUENCES.max);
         let mut influences = Influences::default();
         for &position in position_indices {
-            let of_vertex = all[first_of_position[position as usize]..]
+            let vertex_influences = stored_influences[first_of_position[position as usize]..]
                 .iter()
                 .take_while(|influence| influence.position == position)
                 .take(max_per_vertex);
-            let sum: f32 = of_vertex.clone().map(|influence| influence.weight).sum();
+            let sum: f32 = vertex_influences.clone().map(|influence| influence.weight).sum();
             if sum < MIN_WEIGHT_SUM {
                 influences.push([(bones.len() as u32, 1.0)]);
             } else {
                 let scale = if (sum - 1.0).abs() > WEIGHT_SUM_TOLERANCE { 1.0 / sum } else { 1.0 };
-                influences.push(of_vertex.map(|influence| (influence.bone, influence.weight * scale)));
+                influences.push(vertex_influences.map(|influence| (influence.bone, influence.weight * scale)));
             }
         }
         Some(Self { bones, influences })

@@ -86,12 +86,12 @@ impl<'m> Animator<'m> {
 
     fn update(&mut self, mut inputs: FormulaInputs<'_>, is_settling: bool) {
         let switches = self.switches;
-        let camera_from_origin = inputs.camera_offset;
+        let camera_offset_at_rest = inputs.camera_offset;
         let mut pose = PartPose { state: self.pose.state, ..PartPose::REST };
         for (function, state) in self.animation.functions.iter().zip(&mut self.function_states) {
             inputs.last_result = state.last_result;
             inputs.current_state = pose.state.map_or(-1.0, |index| index as f64);
-            inputs.camera_offset = camera_from_origin - pose.translation;
+            inputs.camera_offset = camera_offset_at_rest - pose.translation;
             let result = function.formula.evaluate(&inputs, &mut self.random, &mut self.stack);
             state.last_result = result;
             let value = if result.is_nan() { 0.0 } else { result.clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE) };

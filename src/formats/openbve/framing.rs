@@ -112,13 +112,14 @@ fn exclude_wide_ground(groups: &mut Vec<PosedGroup<'_>>, part_count: usize) {
 }
 
 /// Makes the camera appear to follow a travelling object, by holding one of its parts in place.
-pub struct Follower {
+pub struct TravelCanceller {
+    /// The index of the part that is held in place.
     part: usize,
     start_translation: DVec3,
 }
 
-impl Follower {
-    /// Returns a follower if every visible part travels far between the two poses.
+impl TravelCanceller {
+    /// Returns a canceller if every visible part travels far between the two poses.
     pub fn new(start: &[PosedPart<'_>], end: &[PosedPart<'_>]) -> Option<Self> {
         let travels_far = |(start, end): (&PosedPart<'_>, &PosedPart<'_>)| {
             start.pose.translation.distance(end.pose.translation) > FAR_TRAVEL_RATIO * part_size(start)
@@ -141,8 +142,8 @@ impl Follower {
 pub fn front_axis(parts: &[PosedPart<'_>]) -> Vec3 {
     const CANDIDATES: [Vec3; 4] = [Vec3::NEG_Z, Vec3::Z, Vec3::NEG_X, Vec3::X];
     const MIN_AREA_RATIO: f32 = 2.5;
-    // These are lower than the three-quarter view. Floors and shadows show from every side, and must not outweigh
-    // walls.
+    // These directions are nearer the horizontal than the three-quarter view, so that floors and shadows, which show
+    // from every side, do not outweigh walls.
     let view_directions = CANDIDATES.map(|front| front * 0.74 + front.cross(Vec3::Y) * 0.52 + Vec3::Y * 0.08);
     let mut visible_areas = [0.0; 4];
     for PosedGroup { object, group, world_from_mesh, .. } in posed_groups(parts) {

@@ -27,7 +27,7 @@ struct CacheKey {
 
 /// The state of loading one model.
 pub struct ObjectLoader {
-    /// The context. Its asset root moves up when a path leads above it.
+    /// The context, whose asset root moves to a parent folder when a path leads out of the root.
     pub context: LoadContext,
     pub settings: BveSettings,
     pub textures: BveTextures,

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use glam::Vec3;
 use serde_json::json;
 
-use super::framing::{self, Follower};
+use super::framing::{self, TravelCanceller};
 use super::pose::BvePose;
 use super::rules;
 use super::simulation::Simulation;
@@ -48,7 +48,7 @@ impl BveModel {
 
     fn choose_front_axis(&self) -> Vec3 {
         if self.has_fitted_camera()
-            && self.context.rules.is_on(&rules::VISIBLE_SIDE)
+            && self.context.rules.is_on(&rules::MOST_VISIBLE_SIDE_IS_FRONT)
             && let Ok(parts) = self.parts_at(0.0)
         {
             return framing::front_axis(&parts);
@@ -56,12 +56,12 @@ impl BveModel {
         Vec3::NEG_Z
     }
 
-    /// Returns a follower if the whole object travels far. A camera cannot frame an aircraft and its entire flight.
-    fn follower(&self) -> Option<Follower> {
-        if !self.has_fitted_camera() || !self.context.rules.is_on(&rules::SUBJECT) {
+    /// Returns a canceller if the whole object travels far. A camera cannot frame an aircraft and its entire flight.
+    fn travel_canceller(&self) -> Option<TravelCanceller> {
+        if !self.has_fitted_camera() || !self.context.rules.is_on(&rules::FRAME_SUBJECT_ONLY) {
             return None;
         }
-        Follower::new(&self.parts_at(0.0).ok()?, &self.parts_at(self.world.settings.clip_seconds).ok()?)
+        TravelCanceller::new(&self.parts_at(0.0).ok()?, &self.parts_at(self.world.settings.clip_seconds).ok()?)
     }
 
     /// Returns the name of the model's only clip, or `None` if nothing moves.
@@ -122,7 +122,12 @@ impl Model for BveModel {
             triangles += object.mesh.triangles.len();
             if listed_files.insert(object.file.path()) {
                 let name = object.file.name().into_owned();
-                parts.push(Part { name, parent: None, vertices: object.stored_vertices, faces: object.stored_faces });
+                parts.push(Part {
+                    name,
+                    parent: None,
+                    vertices: object.stored_vertex_count,
+                    faces: object.stored_face_count,
+                });
             }
         }
 
@@ -142,11 +147,11 @@ impl Model for BveModel {
 
     fn poses(&self, request: PoseRequest) -> Poses<'_> {
         let mut simulation = Simulation::new(&self.world, &self.context.rules);
-        let follower = if request.times.len() > 1 { self.follower() } else { None };
+        let travel_canceller = if request.times.len() > 1 { self.travel_canceller() } else { None };
         Box::new(request.times.into_iter().map(move |seconds| {
             let mut parts = simulation.parts_at(seconds)?;
-            if let Some(follower) = &follower {
-                follower.cancel_travel(&mut parts);
+            if let Some(travel_canceller) = &travel_canceller {
+                travel_canceller.cancel_travel(&mut parts);
             }
             Ok(Box::new(BvePose::new(self, parts, seconds)) as Box<dyn Pose>)
         }))

@@ -34,7 +34,7 @@ impl Pose for BvePose<'_> {
     }
 
     fn framing_points(&self) -> &[Vec3] {
-        let framing = if !self.model.context.rules.is_on(&rules::SUBJECT) {
+        let framing = if !self.model.context.rules.is_on(&rules::FRAME_SUBJECT_ONLY) {
             Framing::Everything
         } else if self.model.world.is_route() {
             Framing::Route

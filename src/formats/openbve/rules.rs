@@ -7,7 +7,7 @@ crate::scene::declare_rules! {
     LENIENT_NUMBERS = "bve.lenient-numbers", Program,
         "A field is read as its longest prefix that is a number, after spaces are removed.",
         naive: "Uses the default for a field that is not exactly a number.";
-    COLOUR_SCOPE = "bve.colour-scope", Program,
+    COLOUR_EARLIER_FACES_ONLY = "bve.colour-scope", Program,
         "`Color` and `EmissiveColor` apply only to the faces added before them, and `Color` clears the emissive colour of those faces.",
         naive: "Applies both to the whole mesh builder, as version 1.14 does.";
     EMISSIVE = "bve.emissive", Program,
@@ -37,7 +37,7 @@ crate::scene::declare_rules! {
     REVERSE_OPAQUE_ORDER = "bve.earlier-wins", Program,
         "Opaque groups are drawn last to first, so the earlier of two coplanar faces wins.",
         naive: "Draws in file order.";
-    OBJ_EXPORTERS = "bve.obj-exporters", Program,
+    MIRROR_OBJ_BY_EXPORTER = "bve.obj-exporters", Program,
         "An OBJ file is mirrored only if a comment names Blender, BlockBench or SketchUp.",
         naive: "Never mirrors it.";
     STATES = "bve.states", Program,
@@ -58,10 +58,10 @@ crate::scene::declare_rules! {
     TRACK_CHORDS = "bve.track-chords", Program,
         "A route's objects are never bent: on a curve, those of each block are aligned with its chord.",
         naive: "Aligns them with the tangent, which leaves gaps.";
-    SUBJECT = "bve.subject", Documents,
+    FRAME_SUBJECT_ONLY = "bve.subject", Documents,
         "A fitted camera ignores glows, wide shadows and roads, and parts that have travelled far.",
         naive: "Frames them too, which leaves the object tiny.";
-    VISIBLE_SIDE = "bve.visible-side", Documents,
+    MOST_VISIBLE_SIDE_IS_FRONT = "bve.visible-side", Documents,
         "An object's front is -z, unless much more of it is visible from another side.",
         naive: "Always looks from -z.";
 }

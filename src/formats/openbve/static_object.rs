@@ -25,11 +25,11 @@ pub struct StaticObject {
     pub groups: Vec<FaceGroup>,
     /// See [`ObjectMesh::has_per_material_wrap_mode`].
     pub has_per_material_wrap_mode: bool,
-    pub stored_vertices: usize,
-    pub stored_faces: usize,
+    pub stored_vertex_count: usize,
+    pub stored_face_count: usize,
 }
 
-/// The faces of an object that have the same material and the same number of sides.
+/// The faces of an object that have the same material, and are either all one-sided or all two-sided.
 #[derive(Debug)]
 pub struct FaceGroup {
     pub material: Material,
@@ -67,8 +67,8 @@ impl StaticObject {
             material_colours: builder.material_colours.into(),
             groups: builder.groups,
             has_per_material_wrap_mode: source.has_per_material_wrap_mode,
-            stored_vertices: source.vertices.len(),
-            stored_faces: source.faces.len(),
+            stored_vertex_count: source.vertices.len(),
+            stored_face_count: source.faces.len(),
         }
     }
 }

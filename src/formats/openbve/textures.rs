@@ -83,15 +83,15 @@ fn keyed_texture(assets: &Assets, file: &Asset, texture: &Texture, key: Rgb) -> 
 
 /// Makes the texels of the key colour transparent.
 ///
-/// Their colour still shows at filtered edges. OpenBVE makes it black in an RGB or grey PNG, which `to_black` asks for.
-/// In other images it copies the colour of the previous texel.
-fn apply_colour_key(texture: &Texture, [r, g, b]: Rgb, to_black: bool) -> Result<Texture> {
+/// Their colour still shows at filtered edges. In an RGB or grey PNG, OpenBVE makes them black, which
+/// `blackens_keyed_texels` asks for. In other images, OpenBVE gives them the colour of the previous texel.
+fn apply_colour_key(texture: &Texture, [r, g, b]: Rgb, blackens_keyed_texels: bool) -> Result<Texture> {
     let key = u32::from_le_bytes([r, g, b, 0]);
     let mut previous_colour = 0x0080_8080;
     texture.map(|texel| {
         let colour = u32::from_le_bytes(texel) & 0x00ff_ffff;
         if colour == key {
-            return if to_black { [0; 4] } else { u32::to_le_bytes(previous_colour) };
+            return if blackens_keyed_texels { [0; 4] } else { u32::to_le_bytes(previous_colour) };
         }
         previous_colour = colour;
         texel

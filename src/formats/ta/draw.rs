@@ -79,9 +79,9 @@ fn posed_provenance(pose: &TaPose<'_>, game: Option<&GamePose<'_>>, piece: usize
         let has_hidden_parent = model.object.pieces[piece].parent.is_some_and(|parent| pose.is_hidden[parent]);
         log.record_all(&run.provenance.rules);
         log.record_if(&SCRIPT_AXES, is_moved);
-        log.record_if(&PIECE_NAMES, is_moved && model.binding.script_pieces[piece] != Some(piece));
+        log.record_if(&BIND_PIECES_BY_NAME, is_moved && model.binding.script_indices[piece] != Some(piece));
         log.record_if(&ACTIVATED_POSE, is_moved && is_activated);
-        log.record_if(&HIDE_ONE_PIECE, has_hidden_parent);
+        log.record_if(&HIDE_SPARES_CHILDREN, has_hidden_parent);
         log.record_if(&UNCACHED_PIECES, state.dont_cache);
         log.record_if(&ANIMATED_TEXTURES, model.texture_of(run).is_some_and(|texture| texture.loop_ticks() > 1));
         log.record_if(&KINGDOMS_PALETTE, model.profile == Profile::Kingdoms);

@@ -56,7 +56,7 @@ impl<'a> FaceClassifier<'a> {
             };
             faces.push(ClassifiedFace { fill, log });
         }
-        if is_spring && self.switches.is_on(&SPRING_DUPLICATE_FACES) {
+        if is_spring && self.switches.is_on(&SPRING_HIDES_DUPLICATE_FACES) {
             self.drop_duplicates(piece, &mut faces);
         }
         faces
@@ -71,7 +71,7 @@ impl<'a> FaceClassifier<'a> {
             return Fill::None;
         }
         if self.profile == Profile::Spring {
-            if log.apply_if(&SPRING_GROUND_PLATES, is_ground_plate(piece, primitive)) {
+            if log.apply_if(&SPRING_HIDES_GROUND_PLATES, is_ground_plate(piece, primitive)) {
                 return Fill::None;
             }
             if log.is_on(&SPRING_FACES) {
@@ -143,7 +143,7 @@ impl<'a> FaceClassifier<'a> {
             vertices.sort_unstable();
             if let Some(earlier) = last_by_vertices.insert(vertices, index) {
                 let mut log = RuleLog::new(self.switches);
-                log.record(&SPRING_DUPLICATE_FACES);
+                log.record(&SPRING_HIDES_DUPLICATE_FACES);
                 faces[earlier] = ClassifiedFace { fill: Fill::None, log };
             }
         }

@@ -9,7 +9,7 @@ pub const CUT_OUT_INDEX: u8 = 5;
 
 /// Returns the path, without its extension, of the palette that `sidedata.tdf` gives the unit's side.
 ///
-/// The first game has the same file, but without palettes.
+/// Total Annihilation has the same file, but without palettes.
 pub fn side_palette(context: &LoadContext, unit: Option<&UnitInfo>) -> Option<String> {
     let assets = &context.assets;
     let file = assets.find("gamedata/sidedata.tdf")?;

@@ -56,7 +56,7 @@ pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
     let (script, script_file) = units::load_script(context, &settings.unit, unit.as_ref()).unzip();
     let script = script.unwrap_or_default();
     let piece_names: Vec<&str> = object.pieces.iter().map(|piece| piece.name.as_str()).collect();
-    let binding = if switches.is_on(&rules::PIECE_NAMES) {
+    let binding = if switches.is_on(&rules::BIND_PIECES_BY_NAME) {
         PieceBinding::by_name(&script.pieces, &piece_names)
     } else {
         PieceBinding::by_index(script.pieces.len(), piece_names.len())
@@ -73,8 +73,8 @@ pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
         starts_activated: flags.contains(UnitFlags::ACTIVATE_WHEN_BUILT) && switches.is_on(&rules::ACTIVATED_POSE),
         activates_to_build: unit.as_ref().is_none_or(|unit| unit.is_structure) || flags.contains(UnitFlags::CAN_FLY),
         arguments: settings.arguments.clone(),
-        watched_pieces: watched_pieces(&object, &meshes, &binding),
-        drawn_pieces: drawn_pieces(&meshes, &binding),
+        pieces_moving_faces: pieces_moving_faces(&object, &meshes, &binding),
+        script_indices_of_drawn: script_indices_of_drawn(&meshes, &binding),
         texture_loop_ticks: common_loop_ticks(textures.iter().flatten()),
     };
     let engine = if profile == Profile::Spring { Engine::Spring } else { Engine::Original };
@@ -124,9 +124,9 @@ fn load_from_fbi(file: &[u8], context: &mut LoadContext, choice: &UnitChoice) ->
 }
 
 /// Returns the script pieces that move anything visible: their own faces, or those of a descendant.
-fn watched_pieces(object: &Object, meshes: &[PieceMesh], binding: &PieceBinding) -> Vec<usize> {
+fn pieces_moving_faces(object: &Object, meshes: &[PieceMesh], binding: &PieceBinding) -> Vec<usize> {
     // Each one costs memory for every tick that is recorded. No real unit comes near this.
-    const MAX_WATCHED: usize = 512;
+    const MAX_PIECES: usize = 512;
     let mut moves_faces: Vec<bool> = meshes.iter().map(PieceMesh::is_visible).collect();
     for (index, piece) in object.pieces.iter().enumerate().rev() {
         if let Some(parent) = piece.parent {
@@ -134,15 +134,15 @@ fn watched_pieces(object: &Object, meshes: &[PieceMesh], binding: &PieceBinding)
         }
     }
     let watched = (0..meshes.len()).filter(|&piece| moves_faces[piece]);
-    watched.filter_map(|piece| binding.script_pieces[piece]).take(MAX_WATCHED).collect()
+    watched.filter_map(|piece| binding.script_indices[piece]).take(MAX_PIECES).collect()
 }
 
 /// Returns, for each piece that has a visible face, its index in the script if it has one.
-fn drawn_pieces(meshes: &[PieceMesh], binding: &PieceBinding) -> Vec<Option<usize>> {
-    (0..meshes.len()).filter(|&piece| meshes[piece].is_visible()).map(|piece| binding.script_pieces[piece]).collect()
+fn script_indices_of_drawn(meshes: &[PieceMesh], binding: &PieceBinding) -> Vec<Option<usize>> {
+    (0..meshes.len()).filter(|&piece| meshes[piece].is_visible()).map(|piece| binding.script_indices[piece]).collect()
 }
 
-/// Returns the ticks after which all textures repeat together. Where that is too long, the longer loop is taken.
+/// Returns the ticks after which all textures repeat together. Beyond `MAX_TICKS`, the longest loop is used instead.
 fn common_loop_ticks<'a>(textures: impl Iterator<Item = &'a TaTexture>) -> usize {
     const MAX_TICKS: usize = 450;
     let least_common_multiple = |a: usize, b: usize| (a..=MAX_TICKS).step_by(a).find(|ticks| ticks % b == 0);

@@ -181,7 +181,7 @@ impl MeshBuilder<'_> {
         {
             log.record_all(&texture.rules);
         }
-        log.record_if(&ROOT_SIBLINGS, fill != Fill::None && piece.is_under_root_sibling);
+        log.record_if(&ROOT_SIBLINGS_IGNORE_OFFSETS, fill != Fill::None && piece.is_under_root_sibling);
         log.into_provenance(format!("piece {}", piece.name), material, Some(&FRONT_FACES))
     }
 }

@@ -51,7 +51,7 @@ pub struct TaModel {
 impl TaModel {
     /// Returns whether a piece's vertices are drawn exactly as stored, without any offset or script movement.
     pub fn ignores_transform(&self, piece: usize) -> bool {
-        self.object.pieces[piece].is_under_root_sibling && self.switches.is_on(&rules::ROOT_SIBLINGS)
+        self.object.pieces[piece].is_under_root_sibling && self.switches.is_on(&rules::ROOT_SIBLINGS_IGNORE_OFFSETS)
     }
 
     pub fn texture_of(&self, run: &FaceRun) -> Option<&TaTexture> {
@@ -147,7 +147,7 @@ impl Model for TaModel {
 
     fn poses(&self, PoseRequest { clip, times }: PoseRequest) -> Poses<'_> {
         match clip {
-            None => self.repeated_pose(&self.clips.created, times.len()),
+            None => self.repeated_pose(&self.clips.after_create, times.len()),
             // The start of the idle clip is known without playing it to measure its length.
             Some(ClipSet::IDLE) if !times.iter().any(|&time| time > 0.0) => {
                 self.repeated_pose(&self.clips.idle_start, times.len())

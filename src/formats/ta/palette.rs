@@ -158,7 +158,7 @@ impl<'a> LazyPalette<'a> {
     }
 }
 
-/// Returns the most common palette among the first few build pictures. Paint programs have reordered some.
+/// Returns the most common palette of the first few build pictures. In some, a paint program has reordered it.
 fn from_build_pictures(context: &LoadContext) -> Option<LoadedPalette> {
     const MAX_PICTURES: usize = 15;
     let assets = &context.assets;

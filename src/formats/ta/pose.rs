@@ -25,7 +25,7 @@ pub struct TaPose<'m> {
 
 impl<'m> TaPose<'m> {
     pub fn new(model: &'m TaModel, piece_states: Vec<PieceState>, tick: usize) -> Self {
-        let hides_children = !model.switches.is_on(&rules::HIDE_ONE_PIECE);
+        let hides_children = !model.switches.is_on(&rules::HIDE_SPARES_CHILDREN);
         let mut world_from_piece: Vec<Mat4> = Vec::new();
         let mut is_hidden: Vec<bool> = Vec::new();
         let mut framing_points = Vec::new();

@@ -37,7 +37,7 @@ crate::scene::declare_rules! {
     DRAW_ORDER = "ta.draw-order", Documents,
         "Pieces are drawn last to first and their faces from low to high, and the later of two coplanar faces wins.",
         naive: "Draws in file order, as Spring does.";
-    ROOT_SIBLINGS = "ta.root-siblings", Documents,
+    ROOT_SIBLINGS_IGNORE_OFFSETS = "ta.root-siblings", Documents,
         "Siblings of the root piece, and all below them, are drawn without their offsets.",
         naive: "Applies the offsets.";
     LEFT_HANDED = "ta.left-handed", Documents,
@@ -61,13 +61,13 @@ crate::scene::declare_rules! {
     ACTIVATED_POSE = "ta.switched-on", Documents,
         "A unit whose FBI has `ActivateWhenBuilt` is shown in the pose that `Activate` leaves it in.",
         naive: "Leaves it closed.";
-    PIECE_NAMES = "ta.piece-names", Documents,
+    BIND_PIECES_BY_NAME = "ta.piece-names", Documents,
         "A script's pieces are matched to the model's by name, in any case and any order.",
         naive: "Matches them by index.";
     SCRIPT_AXES = "ta.script-axes", Documents,
         "A script's x and z point the other way from the file's, and a piece rotates about z, then x, then y.",
         naive: "Uses the file's axes in the order x, y, z, which bends joints backwards.";
-    HIDE_ONE_PIECE = "ta.hide-one-piece", Documents,
+    HIDE_SPARES_CHILDREN = "ta.hide-one-piece", Documents,
         "Hiding a piece leaves its children visible.",
         naive: "Hides its children too.";
     UNCACHED_PIECES = "ta.uncached-pieces", Documents,
@@ -82,7 +82,7 @@ crate::scene::declare_rules! {
     NO_HEIGHT_TEST = "ta.no-height-test", Documents,
         "With `ZBuffer=0` in the FBI, the game's picture has no height test, so the later face always wins.",
         naive: "Tests heights anyway.";
-    CLEAR_INDEX = "ta.clear-index", Documents,
+    CLEAR_INDEX_IS_TRANSPARENT = "ta.clear-index", Documents,
         "Palette index 1 is the background of the game's picture, so whatever is painted with it is a hole.",
         naive: "Shows its colour.";
     STRUCTURE_SHADING = "ta.structure-shading", Documents,
@@ -115,10 +115,10 @@ crate::scene::declare_rules! {
     SPRING_FACES = "ta.spring-faces", Documents,
         "Under Spring every face is drawn: textured if it names a texture, and otherwise in its colour. A textured polygon of five or more vertices takes the colour of the first texel.",
         naive: "Applies the original game's rules, which leaves holes.";
-    SPRING_GROUND_PLATES = "ta.spring-ground-plates", Documents,
+    SPRING_HIDES_GROUND_PLATES = "ta.spring-ground-plates", Documents,
         "Under Spring a quad that faces down, lies at or below its piece's origin and is at least 30 units on a side is not drawn.",
         naive: "Draws it.";
-    SPRING_DUPLICATE_FACES = "ta.spring-duplicate-faces", Documents,
+    SPRING_HIDES_DUPLICATE_FACES = "ta.spring-duplicate-faces", Documents,
         "Under Spring, if several faces of a piece use the same vertices, only the last is drawn.",
         naive: "Draws them all.";
     SPRING_SMOOTH_LIGHT = "ta.spring-smooth-light", Documents,

@@ -38,25 +38,25 @@ fn gaf_files(assets: &Assets) -> Vec<Asset> {
 /// Returns a digest, for the cache, of everything that a search for this name could find.
 fn describe_entries(assets: &Assets, name: &str) -> String {
     let files = gaf_files(assets);
-    let mut facts = vec![u8::from(files.is_empty())];
+    let mut fingerprint = vec![u8::from(files.is_empty())];
     let mut texels_decoded = 0;
     for file in files {
         let Ok(gaf) = assets.decoded(&file, Gaf::parse) else {
-            facts.extend(file.name().bytes());
+            fingerprint.extend(file.name().bytes());
             continue;
         };
         for entry in gaf.entries_named(name) {
-            facts.extend(format!("{} {} {}", file.name(), entry.name, entry.frame_count).bytes());
+            fingerprint.extend(format!("{} {} {}", file.name(), entry.name, entry.frame_count).bytes());
             let frames =
                 (0..entry.frame_count).map_while(|index| gaf.decode_frame(entry, index, &mut texels_decoded).ok());
             for GafFrame { width, height, origin, ticks, transparent_index, indices } in frames {
-                facts.extend(
+                fingerprint.extend(
                     format!("{width} {height} {origin} {ticks} {transparent_index} {}", digest(indices)).bytes(),
                 );
             }
         }
     }
-    digest(facts)
+    digest(fingerprint)
 }
 
 /// A texture in a GAF file.
@@ -120,7 +120,7 @@ impl<'a> TextureFiles<'a> {
 
     /// Returns whether more of these textures are loose images than GAF entries.
     ///
-    /// In a tie, the model's own root decides.
+    /// In a tie, it returns whether the model's own asset root has Spring's texture folder.
     pub fn suggest_spring(&self, names: &[String]) -> bool {
         if self.team_texture_names.is_none() {
             return false;

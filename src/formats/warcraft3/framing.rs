@@ -1,6 +1,6 @@
 //! Decides which parts of a pose a fitted camera keeps in view.
 //!
-//! If the pose has a solid body, only that is framed, because glows and particles can be far larger. Otherwise the
+//! If the pose has a solid mesh, only that is framed, because glows and particles can be far larger. Otherwise the
 //! model is an effect, and everything visible is framed.
 
 use glam::Vec3;
@@ -12,8 +12,8 @@ use super::skeleton::FRONT_CAMERA;
 use crate::common::polygon::weighted_area;
 use crate::scene::Bounds;
 
-/// Geometry with more triangles than this is a body, however large the effects around it are.
-const BODY_TRIANGLES: usize = 256;
+/// Geometry with more triangles than this is never a mere anchor for an effect, however large that effect is.
+const MAX_ANCHOR_TRIANGLES: usize = 256;
 
 /// A geoset that is not hidden.
 struct VisibleGeoset<'m> {
@@ -55,9 +55,10 @@ impl<'m> MdxPose<'m> {
 
     /// Returns the visible geosets that are solid.
     ///
-    /// A card counts only if it is opaque and smaller than the rest. Large ones are shadows, auras or backdrops.
-    fn body_geosets(&self) -> Vec<usize> {
-        let mut body = Vec::new();
+    /// A card, which is a geoset of only a few quads, counts only if it is opaque and smaller than the rest. Large
+    /// cards are shadows, auras or backdrops.
+    fn solid_geosets(&self) -> Vec<usize> {
+        let mut solid = Vec::new();
         let mut cards = Vec::new();
         for VisibleGeoset { index, layers, .. } in self.visible_geosets() {
             let is_card = self.model().meshes[index].is_card();
@@ -66,30 +67,30 @@ impl<'m> MdxPose<'m> {
             if is_card && is_opaque {
                 cards.push(index);
             } else if !is_card && (is_opaque || is_translucent) {
-                body.push(index);
+                solid.push(index);
             }
         }
-        let body_size = diagonal(self.points_of(&body));
-        cards.retain(|&card| body_size == 0.0 || diagonal(self.geoset_points(card)) < body_size);
-        body.extend(cards);
-        body
+        let solid_size = diagonal(self.points_of(&solid));
+        cards.retain(|&card| solid_size == 0.0 || diagonal(self.geoset_points(card)) < solid_size);
+        solid.extend(cards);
+        solid
     }
 
-    /// Computes [`MdxPose::has_solid_body`].
+    /// Computes [`MdxPose::has_solid_mesh`].
     ///
     /// A tiny mesh of a few triangles is often only an anchor for an effect. The more triangles the solid geosets have,
     /// the larger the effect around them may be.
-    pub(super) fn find_solid_body(&self) -> bool {
-        let body = self.body_geosets();
-        let size = diagonal(self.points_of(&body));
-        let triangles: usize = body.iter().map(|&geoset| self.triangle_count(geoset)).sum();
+    pub(super) fn compute_has_solid_mesh(&self) -> bool {
+        let solid = self.solid_geosets();
+        let size = diagonal(self.points_of(&solid));
+        let triangles: usize = solid.iter().map(|&geoset| self.triangle_count(geoset)).sum();
         let max_effect_size = (triangles as f32 / 8.0).max(2.0) * size;
-        size > 0.0 && (triangles > BODY_TRIANGLES || max_effect_size > diagonal(self.all_points()))
+        size > 0.0 && (triangles > MAX_ANCHOR_TRIANGLES || max_effect_size > diagonal(self.all_points()))
     }
 
     /// Returns the vertices of the solid geosets.
-    pub(super) fn body_points(&self) -> Vec<Vec3> {
-        self.points_of(&self.body_geosets()).collect()
+    pub(super) fn solid_points(&self) -> Vec<Vec3> {
+        self.points_of(&self.solid_geosets()).collect()
     }
 
     /// Returns the vertices of all visible geosets, particles and ribbons.
@@ -101,11 +102,11 @@ impl<'m> MdxPose<'m> {
         points
     }
 
-    /// Returns the vertices of all visible geosets, or none if they have too few triangles to be a body.
+    /// Returns the vertices of all visible geosets, or none if they have few enough triangles to be an effect's anchor.
     pub(super) fn points_without_effects(&self) -> Vec<Vec3> {
         let geosets: Vec<usize> = self.visible_geosets().map(|geoset| geoset.index).collect();
         let triangles: usize = geosets.iter().map(|&geoset| self.triangle_count(geoset)).sum();
-        if triangles > BODY_TRIANGLES { self.points_of(&geosets).collect() } else { Vec::new() }
+        if triangles > MAX_ANCHOR_TRIANGLES { self.points_of(&geosets).collect() } else { Vec::new() }
     }
 
     /// Returns a measure of how much there is to see: the area of everything, weighted by its alpha.

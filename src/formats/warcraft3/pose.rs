@@ -74,7 +74,7 @@ pub struct MdxPose<'m> {
     front_transforms: OnceLock<Vec<NodeTransform>>,
     /// The vertices of each geoset, skinned with `front_transforms`.
     skinned: Vec<OnceLock<SkinnedVertices>>,
-    has_solid_body: OnceLock<bool>,
+    has_solid_mesh: OnceLock<bool>,
     framing_points: OnceLock<Vec<Vec3>>,
 }
 
@@ -88,7 +88,7 @@ impl<'m> MdxPose<'m> {
             playback,
             time,
             front_transforms: OnceLock::new(),
-            has_solid_body: OnceLock::new(),
+            has_solid_mesh: OnceLock::new(),
             framing_points: OnceLock::new(),
         }
     }
@@ -131,9 +131,9 @@ impl<'m> MdxPose<'m> {
         if alpha > MIN_ALPHA { Ok(GeosetTint { colour, alpha }) } else { Err(&GEOSET_ANIMATION) }
     }
 
-    /// Returns whether the pose has a solid body to frame, as opposed to being mainly an effect.
-    pub fn has_solid_body(&self) -> bool {
-        *self.has_solid_body.get_or_init(|| self.find_solid_body())
+    /// Returns whether the pose has a solid mesh to frame, as opposed to being mainly an effect.
+    pub fn has_solid_mesh(&self) -> bool {
+        *self.has_solid_mesh.get_or_init(|| self.compute_has_solid_mesh())
     }
 
     /// Returns the model's first camera.
@@ -163,11 +163,11 @@ impl Pose for MdxPose<'_> {
     }
 
     fn framing_points(&self) -> &[Vec3] {
-        self.framing_points.get_or_init(|| if self.has_solid_body() { self.body_points() } else { self.all_points() })
+        self.framing_points.get_or_init(|| if self.has_solid_mesh() { self.solid_points() } else { self.all_points() })
     }
 
     fn mesh_framing_points(&self) -> Option<Vec<Vec3>> {
-        (!self.has_solid_body()).then(|| self.points_without_effects())
+        (!self.has_solid_mesh()).then(|| self.points_without_effects())
     }
 
     fn camera(&self, viewpoint: Viewpoint) -> Result<Option<Camera>> {

@@ -138,7 +138,7 @@ impl Track {
         let mut frame = clock.frame;
         if let Some(&duration) = self.global_sequence.and_then(|index| clock.global_sequences.get(index)) {
             interval = Interval { start: 0.0, end: duration };
-            // If even the first key lies beyond the duration, it is a constant.
+            // If even the first key lies beyond the duration, the track keeps that key's value.
             if self.keys.first().is_some_and(|key| key.time > duration) {
                 return ActiveKeys { keys: &self.keys[..1], interval, frame: 0.0 };
             }
@@ -206,7 +206,7 @@ impl Track {
         self.sample(clock).unwrap_or(self.static_value.truncate())
     }
 
-    /// Returns the interpolated number, or else the static one.
+    /// Returns the interpolated scalar, or else the static one.
     pub fn scalar(&self, clock: &Clock<'_>) -> f32 {
         self.vector(clock).x
     }
@@ -220,7 +220,7 @@ impl Track {
         }
     }
 
-    /// Returns the number of the preceding key. Ids and visibility step, whatever interpolation their tracks declare.
+    /// Returns the value of the preceding key. Ids and visibility are never interpolated, whatever their tracks say.
     pub fn stepped(&self, clock: &Clock<'_>) -> Option<f32> {
         self.segment(clock).map(|segment| segment.from.value.x)
     }
@@ -238,7 +238,7 @@ impl Track {
             Interpolation::Linear => slerp(from.value, to.value, t),
             Interpolation::Hermite | Interpolation::Bezier => squad(from, to, t),
         };
-        // The reference viewer does not normalise, so a key that is only nearly a unit scales its node a little.
+        // The reference viewer does not normalise, so a key that is not quite of unit length scales its node a little.
         if (rotation.length_squared() - 1.0).abs() < 0.1 {
             return Quat::from_vec4(rotation);
         }

@@ -66,7 +66,7 @@ fn the_filler_leaves_out_the_right_and_bottom_edges_and_back_faces() {
 fn a_name_without_a_piece_moves_nothing_and_duplicate_names_are_bound_in_order() {
     let script = ["gun", "absent", "GUN", "turret"].map(String::from);
     let binding = PieceBinding::by_name(&script, &["base", "turret", "gun", "gun"]);
-    assert_eq!(binding.script_pieces, [None, Some(3), Some(0), Some(2)]);
+    assert_eq!(binding.script_indices, [None, Some(3), Some(0), Some(2)]);
     assert_eq!(binding.piece_order, [2, 1, 3, 0]);
 }
 

@@ -1,4 +1,4 @@
-//! The lexer for binary files. Their lists of numbers run across the members of an object.
+//! The lexer for binary files. One list of numbers may hold the values of several members of an object.
 
 use super::tokens::{Lexer, Token};
 use crate::assets::reader::Reader;

@@ -5,7 +5,7 @@ use crate::scene::Result;
 /// A token of either encoding.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Token<'a> {
-    /// A template name, an object name or a keyword. In a text file, a number that is read as a token is one too.
+    /// A template name, an object name or a keyword. In a text file, [`Lexer::token`] also gives numbers as words.
     Word(&'a [u8]),
     String(&'a [u8]),
     /// A GUID, as its text or as its sixteen bytes. GUIDs are only ever compared within one file.

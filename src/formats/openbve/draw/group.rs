@@ -32,7 +32,7 @@ pub struct GroupDraws {
 }
 
 /// What all face groups of one posed part share.
-struct PartState<'a> {
+struct PartDrawData<'a> {
     part: &'a PosedPart<'a>,
     object: &'a StaticObject,
     /// The index of the part's mesh in the draw list.
@@ -70,7 +70,7 @@ impl<'a> GroupDrawer<'a> {
         } else {
             object.uvs.iter().map(|&uv| uv + shift).collect()
         };
-        let state = PartState {
+        let state = PartDrawData {
             part,
             object,
             mesh_index: list.add_mesh(Mesh { world_from_mesh, ..object.mesh.clone() }),
@@ -91,7 +91,7 @@ impl<'a> GroupDrawer<'a> {
         if object.has_per_material_wrap_mode { [u && v; 2] } else { [u, v] }
     }
 
-    fn group_draws(&self, state: &PartState<'_>, group: &FaceGroup) -> GroupDraws {
+    fn group_draws(&self, state: &PartDrawData<'_>, group: &FaceGroup) -> GroupDraws {
         let material = &group.material;
         let colour_key = if self.switches.is_on(&COLOUR_KEY) { material.colour_key } else { None };
         let decode = |id: TextureId| self.model.textures.decode(&self.model.context, id, colour_key);
@@ -132,7 +132,7 @@ impl<'a> GroupDrawer<'a> {
         }
     }
 
-    fn texture_stage(&self, state: &PartState<'_>, group: &FaceGroup, texture: Arc<Texture>) -> TextureStage {
+    fn texture_stage(&self, state: &PartDrawData<'_>, group: &FaceGroup, texture: Arc<Texture>) -> TextureStage {
         let wrap = |axis: usize| {
             let repeats = group.repeats[axis] || state.forces_repeat[axis] || !self.switches.is_on(&AUTOMATIC_WRAP);
             if repeats { Wrap::Repeat } else { Wrap::Clamp }
@@ -155,7 +155,7 @@ impl<'a> GroupDrawer<'a> {
         (b - a).cross(c - a).normalize_or_zero().dot(a - self.eye.as_dvec3()).abs() as f32
     }
 
-    fn provenance(&self, state: &PartState<'_>, group: &FaceGroup, is_sorted: bool) -> Provenance {
+    fn provenance(&self, state: &PartDrawData<'_>, group: &FaceGroup, is_sorted: bool) -> Provenance {
         let material = &group.material;
         let instance = state.part.instance;
         let is_textured = material.day_texture.is_some();

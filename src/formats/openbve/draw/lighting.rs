@@ -43,8 +43,8 @@ impl<'a> Lighting<'a> {
         };
         // A fitted camera is so close that an object made only of glows would vanish.
         let mut groups = parts.iter().filter_map(PosedPart::object).flat_map(|object| &object.groups);
-        let frames_only_glows = options.is_fitted && groups.all(|group| group.material.glow.is_some());
-        Self { switches, light: options.light, eye, darkness, fades_glows: switches.is_on(&GLOW) && !frames_only_glows }
+        let shows_only_glows = options.is_fitted && groups.all(|group| group.material.glow.is_some());
+        Self { switches, light: options.light, eye, darkness, fades_glows: switches.is_on(&GLOW) && !shows_only_glows }
     }
 
     pub fn is_dark(&self) -> bool {

@@ -1,4 +1,6 @@
 //! Reads B3D and CSV objects, which are one language in two notations. A bad line is a warning, never an error.
+//!
+//! A section is the part of a file from one `CreateMeshBuilder` to the next.
 
 use glam::{BVec3, DMat3, DVec3};
 
@@ -9,7 +11,7 @@ use crate::formats::openbve::loader::ObjectLoader;
 use crate::formats::openbve::mesh::{Material, ObjectMesh, Transform};
 use crate::formats::openbve::number::round_to_integer;
 use crate::formats::openbve::primitives::Cylinder;
-use crate::formats::openbve::rules::{COLOUR_SCOPE, LENIENT_NUMBERS};
+use crate::formats::openbve::rules::{COLOUR_EARLIER_FACES_ONLY, LENIENT_NUMBERS};
 use crate::formats::openbve::source::SourceFile;
 use crate::scene::{Result, limits};
 
@@ -121,8 +123,8 @@ impl B3dReader<'_> {
         Ok(())
     }
 
-    /// Counts a pass over all vertices in the scope against the limit.
-    fn charge_pass(&mut self, scope: Scope) -> Result<()> {
+    /// Counts one visit to each vertex in the scope against [`limits::MESH_WORK`].
+    fn charge_vertex_visits(&mut self, scope: Scope) -> Result<()> {
         let size = |mesh: &ObjectMesh| mesh.vertices.len() + mesh.face_vertex_count();
         self.work += size(&self.builder.mesh);
         if scope == Scope::All {
@@ -139,8 +141,8 @@ impl B3dReader<'_> {
             return;
         }
         let folder = &self.source.file.folder;
-        let day_texture = self.loader.find_texture(folder, &builder.day_texture);
-        let night_texture = self.loader.find_texture(folder, &builder.night_texture);
+        let day_texture = self.loader.find_texture(folder, &builder.day_texture_names);
+        let night_texture = self.loader.find_texture(folder, &builder.night_texture_names);
         for face in &mut builder.mesh.faces {
             let Material { colour, emissive, .. } = face.material;
             face.material = Material { colour, emissive, day_texture, night_texture, ..builder.material };
@@ -164,7 +166,7 @@ impl B3dReader<'_> {
     }
 
     fn transform(&mut self, mut transform: Transform, scope: Scope) -> Result<()> {
-        self.charge_pass(scope)?;
+        self.charge_vertex_visits(scope)?;
         if scope == Scope::All {
             self.finished.transform(transform);
         }
@@ -177,7 +179,7 @@ impl B3dReader<'_> {
     }
 
     fn set_colour(&mut self, kind: ColourKind, scope: Scope, fields: &mut Fields<'_>) -> Result<()> {
-        self.charge_pass(scope)?;
+        self.charge_vertex_visits(scope)?;
         let [r, g, b] = fields.rgb();
         let alpha = fields.colour_channel(3, 255);
         let apply = |material: &mut Material| match kind {
@@ -190,7 +192,8 @@ impl B3dReader<'_> {
             }
         }
         let builder = &mut self.builder;
-        let only_existing_faces = scope == Scope::Builder && self.loader.context.rules.is_on(&COLOUR_SCOPE);
+        let only_existing_faces =
+            scope == Scope::Builder && self.loader.context.rules.is_on(&COLOUR_EARLIER_FACES_ONLY);
         if !only_existing_faces {
             apply(&mut builder.material);
         }

@@ -16,8 +16,8 @@ pub struct MeshBuilder {
     /// The colours of this material are for faces added later. The rest of it applies to all of the section's faces.
     pub material: Material,
     /// The candidate decodings of the day texture's name. The textures are searched for only if the section has a face.
-    pub day_texture: Vec<String>,
-    pub night_texture: Vec<String>,
+    pub day_texture_names: Vec<String>,
+    pub night_texture_names: Vec<String>,
 }
 
 impl MeshBuilder {
@@ -26,8 +26,8 @@ impl MeshBuilder {
             mesh: ObjectMesh::default(),
             normals: Vec::new(),
             material: Material::DEFAULT,
-            day_texture: Vec::new(),
-            night_texture: Vec::new(),
+            day_texture_names: Vec::new(),
+            night_texture_names: Vec::new(),
         }
     }
 
@@ -79,8 +79,8 @@ impl MeshBuilder {
             return;
         }
         let candidate_names = |name: &str| if name.is_empty() { Vec::new() } else { source.candidate_names(name) };
-        self.day_texture = candidate_names(day);
-        self.night_texture = candidate_names(night);
+        self.day_texture_names = candidate_names(day);
+        self.night_texture_names = candidate_names(night);
     }
 
     pub fn set_blend_mode(&mut self, fields: &mut Fields<'_>) {

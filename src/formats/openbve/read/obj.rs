@@ -10,7 +10,7 @@ use crate::formats::openbve::encoding::trim;
 use crate::formats::openbve::loader::ObjectLoader;
 use crate::formats::openbve::mesh::{Face, FaceVertex, Material, ObjectMesh, Vertex};
 use crate::formats::openbve::number::parse_lenient;
-use crate::formats::openbve::rules::OBJ_EXPORTERS;
+use crate::formats::openbve::rules::MIRROR_OBJ_BY_EXPORTER;
 use crate::formats::openbve::source::SourceFile;
 use crate::scene::{Result, RuleSwitches, limits};
 
@@ -73,7 +73,7 @@ impl Conventions {
         } else {
             1.0
         };
-        if switches.is_on(&OBJ_EXPORTERS) && ["blender", "blockbench", "sketchup"].into_iter().any(mentions) {
+        if switches.is_on(&MIRROR_OBJ_BY_EXPORTER) && ["blender", "blockbench", "sketchup"].into_iter().any(mentions) {
             Self {
                 is_mirrored: true,
                 position_scale: DVec3::new(-1.0, 1.0, 1.0) * metres_per_unit,

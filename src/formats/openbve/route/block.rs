@@ -21,7 +21,7 @@ pub struct Block {
     /// The rails by their index. They are shared with the previous block until a command changes one.
     pub rails: Rc<BTreeMap<i64, Rail>>,
     /// The tangent of a sudden turn at the start of the block.
-    pub turn: f64,
+    pub turn_tangent: f64,
     /// The height of rail 0 above the ground.
     pub height: Option<f64>,
     /// The offset at which each rail ends here. The rail of the previous block is aimed at it.
@@ -39,7 +39,7 @@ pub struct Rail {
     /// The index of the rail structure or cycle.
     pub rail_type: i64,
     /// The block in which the type was set, which is where a cycle starts.
-    pub rail_type_block: usize,
+    pub rail_type_start_block: usize,
     pub wall: Option<SideStructure>,
     pub dike: Option<SideStructure>,
     pub has_poles: bool,
@@ -113,7 +113,7 @@ impl Block {
 
     /// Applies a command. Those that place nothing are ignored.
     ///
-    /// So is a rail type or a ground for which `exists` returns false, and the previous one continues.
+    /// A rail type or a ground for which `exists` returns false is ignored too, and the previous one continues.
     pub fn apply(
         &mut self,
         &TrackCommand { name, command, block_index, metres_into_block }: &TrackCommand<'_>,
@@ -127,7 +127,7 @@ impl Block {
             }
             "curve" => self.radius = length(0),
             "pitch" => self.gradient = command.number(0).unwrap_or(0.0) / 1000.0,
-            "turn" => self.turn = command.number(0).unwrap_or(0.0),
+            "turn" => self.turn_tangent = command.number(0).unwrap_or(0.0),
             "height" => self.height = Some(length(0)),
             "ground" if exists(RepeatingKind::Ground, integer(0)) => self.ground = integer(0),
             "railstart" | "rail" | "railend" if integer(0) == 0 => {
@@ -213,7 +213,7 @@ impl Rail {
 
     fn set_type(&mut self, rail_type: i64, block_index: usize) {
         self.rail_type = rail_type;
-        self.rail_type_block = block_index;
+        self.rail_type_start_block = block_index;
     }
 
     fn start_poles(&mut self, command: &Command<'_>) {

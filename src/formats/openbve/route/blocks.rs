@@ -20,7 +20,7 @@ pub struct Blocks {
     /// Every block from position 0, including those before the first command. Each has a height.
     pub all: Vec<Block>,
     /// The index of the block that holds the first command.
-    pub first_used: usize,
+    pub first_used_index: usize,
     /// The track position of the last command.
     pub last_position: f64,
     /// The track positions of the stops.
@@ -43,7 +43,7 @@ pub fn build(commands: &[Command<'_>], structures: &Structures, loader: &mut Obj
     let mut blocks = Blocks::new(track_commands().next().map_or(0, |first| first.block_index));
     let mut warnings_by_file = BTreeMap::new();
     let mut exists_cache = BTreeMap::new();
-    let mut rail_states = 0;
+    let mut rail_states_copied = 0;
     for track_command in track_commands() {
         let command = track_command.command;
         blocks.last_position = command.position;
@@ -64,9 +64,9 @@ pub fn build(commands: &[Command<'_>], structures: &Structures, loader: &mut Obj
 
         // The first change to a rail in each block copies all of them.
         if Rc::as_ptr(&block.rails) != rails_before {
-            rail_states += block.rails.len();
+            rail_states_copied += block.rails.len();
         }
-        limits::RAIL_STATES.check(rail_states).map_err(|error| command.locate(error))?;
+        limits::RAIL_STATES.check(rail_states_copied).map_err(|error| command.locate(error))?;
         limits::RAILS.check(block.rails.len()).map_err(|error| command.locate(error))?;
     }
     for (source, warnings) in warnings_by_file.values() {
@@ -84,10 +84,10 @@ pub fn build(commands: &[Command<'_>], structures: &Structures, loader: &mut Obj
 }
 
 impl Blocks {
-    fn new(first_used: usize) -> Self {
+    fn new(first_used_index: usize) -> Self {
         let rails = Rc::new(BTreeMap::from([(0, Rail { is_active: true, ..Rail::default() })]));
         let first_block = Block { rails, height: Some(0.0), ..Block::default() };
-        Self { all: vec![first_block], first_used, last_position: 0.0, stops: Vec::new() }
+        Self { all: vec![first_block], first_used_index, last_position: 0.0, stops: Vec::new() }
     }
 
     /// Returns the block with this index, adding blocks up to it if there are too few.

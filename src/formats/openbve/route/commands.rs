@@ -167,7 +167,7 @@ pub fn warn_of_typos(commands: &[Command<'_>], context: &LoadContext) {
         "structure.freeobj",
         "structure.pole",
     ];
-    /// No longer name can be one edit away from a known one.
+    /// A name that is longer than this cannot be one edit away from a known one.
     const MAX_NAME_BYTES: usize = 19;
 
     let mut seen = BTreeSet::new();

@@ -73,7 +73,7 @@ pub fn load(loader: &mut ObjectLoader, source: SourceFile) -> Result<(Vec<PartIn
 
     let settings = &loader.settings;
     let requested_position = settings.position.or(blocks.stops.first().copied()).unwrap_or(0.0);
-    let route_start = blocks.first_used as f64 * structures.block_length;
+    let route_start = blocks.first_used_index as f64 * structures.block_length;
     let route_length = blocks.last_position;
     if requested_position > route_length {
         let message = format!("the route ends at {route_length} m, so that is where the driver is");

@@ -29,7 +29,7 @@ pub fn place_objects(
 ) -> Result<Vec<PartInstance>> {
     let mut placer = Placer { loader, structures, loaded: BTreeMap::new(), instances: Vec::new() };
     for (segment_index, segment) in track.segments.iter().enumerate() {
-        let index = blocks.first_used + segment_index;
+        let index = blocks.first_used_index + segment_index;
         let position = index as f64 * structures.block_length;
         if is_near(position, segment.start) {
             let next = blocks.all.get(index + 1).zip(track.segments.get(segment_index + 1));
@@ -162,7 +162,7 @@ impl Placer<'_> {
                     })?;
                 }
                 BlockObject::Form { rail, side, roof_index, form_index } => {
-                    for (suffix, world_from_rail) in form_pieces(geometry, rail, side) {
+                    for FormPiece { suffix, world_from_rail } in form_pieces(geometry, rail, side) {
                         let form = StructureId::new(format!("form{suffix}"), &[form_index]);
                         self.place(Placement::new(geometry, form, world_from_rail))?;
                         if roof_index > 0 {
@@ -180,7 +180,7 @@ impl Placer<'_> {
     fn place_rail(&mut self, geometry: &BlockGeometry<'_>, active: &ActiveRail<'_>) -> Result<()> {
         let &ActiveRail { rail, world_from_rail } = active;
         let on_rail = |structure| Placement::new(geometry, structure, world_from_rail);
-        let cycle_step = geometry.index - rail.rail_type_block;
+        let cycle_step = geometry.index - rail.rail_type_start_block;
         self.place(on_rail(self.structures.in_cycle(RepeatingKind::Rail, rail.rail_type, cycle_step)))?;
 
         for (side_structure, left_kind, right_kind) in [(rail.wall, "walll", "wallr"), (rail.dike, "dikel", "diker")] {
@@ -209,19 +209,29 @@ impl Placer<'_> {
     }
 }
 
-/// Returns the pieces of a platform: the suffix of each one's structure kind, as in `FormCL`, and its matrix.
-fn form_pieces(geometry: &BlockGeometry<'_>, rail_index: i64, side: FormSide) -> Vec<(&'static str, DAffine3)> {
+/// One piece of a platform, which OpenBVE calls a form.
+struct FormPiece {
+    /// The end of the structure's name in lower case, such as `cl` for `FormCL` and `RoofCL`.
+    suffix: &'static str,
+    world_from_rail: DAffine3,
+}
+
+/// Returns the pieces of the platform beside a rail.
+fn form_pieces(geometry: &BlockGeometry<'_>, rail_index: i64, side: FormSide) -> Vec<FormPiece> {
     let Some(ActiveRail { rail, world_from_rail }) = geometry.active_rail(rail_index) else { return Vec::new() };
+    let piece = |suffix, world_from_rail| FormPiece { suffix, world_from_rail };
     match side {
-        FormSide::Left => vec![("l", world_from_rail), ("cl", world_from_rail)],
-        FormSide::Right => vec![("r", world_from_rail), ("cr", world_from_rail)],
+        FormSide::Left => vec![piece("l", world_from_rail), piece("cl", world_from_rail)],
+        FormSide::Right => vec![piece("r", world_from_rail), piece("cr", world_from_rail)],
         // The centre pieces are left out. OpenBVE stretches them between the rails, by a rule that is not known.
         FormSide::TowardsRail(other_index) => match geometry.active_rail(other_index) {
             Some(other) if other.rail.offset.x > rail.offset.x => {
-                vec![("r", world_from_rail), ("l", other.world_from_rail)]
+                vec![piece("r", world_from_rail), piece("l", other.world_from_rail)]
             }
-            Some(other) if other_index != rail_index => vec![("l", world_from_rail), ("r", other.world_from_rail)],
-            _ => vec![("l", world_from_rail)],
+            Some(other) if other_index != rail_index => {
+                vec![piece("l", world_from_rail), piece("r", other.world_from_rail)]
+            }
+            _ => vec![piece("l", world_from_rail)],
         },
     }
 }

@@ -128,7 +128,7 @@ impl Structures {
         if let Some(candidate_names) = self.file_names.get(id) {
             return loader.find_file(&self.folder, candidate_names, "object");
         }
-        // Other kinds may be undeclared: they are placed whether or not a route has them, or have built-in objects.
+        // Only an undeclared free object is a mistake. Other kinds are optional, or are built into OpenBVE.
         if id.kind == "freeobj" {
             let name = format!("FreeObj({})", id.indices.first().unwrap_or(&0));
             let advice = "the track places it, but the route names no file for it".to_owned();

@@ -59,8 +59,8 @@ impl Track {
     pub fn new(blocks: &Blocks, block_length: f64, switches: &RuleSwitches) -> Self {
         let mut end = TrackPoint { position: DVec3::ZERO, yaw: 0.0 };
         let mut segments = Vec::new();
-        for block in &blocks.all[blocks.first_used..] {
-            let start_yaw = end.yaw + libm::atan(block.turn);
+        for block in &blocks.all[blocks.first_used_index..] {
+            let start_yaw = end.yaw + libm::atan(block.turn_tangent);
             let radius = if block.radius.abs() < MIN_RADIUS { 0.0 } else { block.radius };
             let mut segment = TrackSegment {
                 start: end.position,
@@ -75,7 +75,7 @@ impl Track {
             }
             segments.push(segment);
         }
-        Self { segments, first_block: blocks.first_used, block_length }
+        Self { segments, first_block: blocks.first_used_index, block_length }
     }
 
     /// Returns the point on the curve at a track position, and the direction of travel there.

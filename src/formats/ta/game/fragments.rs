@@ -64,8 +64,8 @@ impl<'a> FragmentLog<'a> {
         let sample_mask = if painted.scale == 1 { ALL_FOUR_SAMPLES } else { 1 << (2 * sample.y + sample.x) };
 
         let height = painted.height as f32;
-        let south = (pixel.y as f32 + height * style.rows_per_height) / style.rows_per_ground;
-        let view_z = height * style.rows_per_ground + south * style.rows_per_height;
+        let south = (pixel.y as f32 + height * style.rows_per_height_unit) / style.rows_per_ground_unit;
+        let view_z = height * style.rows_per_ground_unit + south * style.rows_per_height_unit;
         let uv = self.target.list.draws[face.draw as usize].shading.stages.first().map(|stage| {
             let base = stage.texture.base();
             (painted.texel.as_vec2() + 0.5) / Vec2::new(base.width() as f32, base.height() as f32)

@@ -20,7 +20,7 @@ use crate::scene::{DrawOptions, FragmentResult, Frame, NativeFrame, NativeTarget
 
 /// The height key of ground level.
 const GROUND_KEY: i64 = 50;
-/// The height key of ground level for a digger, which needs more room for what is buried.
+/// The height key of ground level for a unit with `Digger=1`, which needs more keys for its buried parts.
 const DIGGER_GROUND_KEY: i64 = 125;
 
 /// Paints the cached pieces, anti-aliases them, paints the uncached pieces on top, and adds the shadow.
@@ -32,7 +32,7 @@ pub fn render(game: &GamePose<'_>, target: &NativeTarget<'_>, options: &DrawOpti
         game,
         switches,
         image: GameImage::new(target.rect, if blend_table.is_some() { 2 } else { 1 }),
-        heights: HeightKeys {
+        height_keys: HeightKeys {
             is_exact: !switches.is_on(&rules::HEIGHT_BUFFER),
             ground_key: if game.style.is_digger { DIGGER_GROUND_KEY } else { GROUND_KEY },
         },
@@ -115,7 +115,7 @@ struct Painter<'a> {
     game: &'a GamePose<'a>,
     switches: &'a RuleSwitches,
     image: GameImage,
-    heights: HeightKeys,
+    height_keys: HeightKeys,
     is_lit: bool,
     log: Option<FragmentLog<'a>>,
     /// The work so far, for [`limits::GAME_PICTURE_WORK`].
@@ -145,7 +145,7 @@ impl<'a> Painter<'a> {
             let project = |(&vertex, [u, v]): (&u16, [i64; 2])| {
                 let point = points[usize::from(vertex)];
                 let shade_row = shades.as_ref().map_or(0, |shades| shades.row(primitive, vertex)).into();
-                let values = Interpolants { height_key: self.heights.key_of(point), shade_row, u, v };
+                let values = Interpolants { height_key: self.height_keys.key_of(point), shade_row, u, v };
                 ScreenVertex { pixel: game.project(point, self.image.scale), values }
             };
             let texels = self.corner_texels(surface).into_iter().cycle();
@@ -185,7 +185,7 @@ impl<'a> Painter<'a> {
         [[0, top], [last_column, top], [last_column, bottom], [0, bottom]]
     }
 
-    /// Returns the outline itself. With rules turned off, it may be split into triangles or reversed.
+    /// Returns the polygons that make up a face: just its outline, unless a rule that is off splits or reverses it.
     fn polygons_to_fill(&self, outline: Vec<ScreenVertex>, surface: Surface<'_>) -> Vec<Vec<ScreenVertex>> {
         let keeps_whole = match surface {
             Surface::Textured(_) => self.switches.is_on(&rules::WHOLE_QUAD),
@@ -214,12 +214,12 @@ impl<'a> Painter<'a> {
         face: FaceRef,
     ) -> Result<()> {
         let style = self.game.style;
-        let clear_index_is_transparent = self.switches.is_on(&rules::CLEAR_INDEX);
+        let clear_index_is_transparent = self.switches.is_on(&rules::CLEAR_INDEX_IS_TRANSPARENT);
         let work = fill_polygon(polygon, |position, Interpolants { height_key, shade_row, u, v }| {
             let Some(offset) = self.image.offset_of(position) else { return };
             let (unshaded, is_hole) = surface.sample(u as usize, v as usize);
             let index = shade_table.map_or(unshaded, |table| table[shade_row as usize * 256 + usize::from(unshaded)]);
-            let stored_key = self.heights.wrap(height_key);
+            let stored_key = self.height_keys.wrap(height_key);
             let result = if is_hole {
                 FragmentResult::FailedAlphaTest
             } else if style.tests_height && self.image.pixels[offset].height_key > stored_key {
@@ -229,7 +229,7 @@ impl<'a> Painter<'a> {
             };
 
             let fragment = self.log.as_mut().and_then(|log| {
-                let height = self.heights.height_of(height_key);
+                let height = self.height_keys.height_of(height_key);
                 let texel = IVec2::new(u as i32, v as i32);
                 log.add(
                     style,
@@ -246,7 +246,7 @@ impl<'a> Painter<'a> {
     }
 
     fn erase_underground(&mut self) {
-        let ground_key = self.heights.key_of([0; 3]);
+        let ground_key = self.height_keys.key_of([0; 3]);
         for pixel in &mut self.image.pixels {
             if pixel.height_key <= ground_key {
                 *pixel = Pixel::default();
@@ -259,7 +259,7 @@ impl<'a> Painter<'a> {
         let mut mask = vec![false; self.image.pixels.len()];
         match self.game.style.shadow {
             None => {}
-            // The image has this much room on its right, so no row spills into the next.
+            // The image has a margin of `SHADOW_OFFSET` pixels on its right, so no row spills into the next.
             Some(ShadowKind::Silhouette) => {
                 for (is_shadow, pixel) in mask.iter_mut().skip(SHADOW_OFFSET as usize).zip(&self.image.pixels) {
                     *is_shadow = pixel.index.is_some();

@@ -54,8 +54,8 @@ impl<'a> GamePose<'a> {
     /// Returns the pixel of a point, relative to the unit's origin, at `scale` times the game's size.
     pub fn project(&self, point: FixedPoint, scale: i32) -> IVec2 {
         let IVec3 { x: east, y: up, z: south } = map_position(point) * scale;
-        let ground_row = (south as f32 * self.style.rows_per_ground).floor() as i32;
-        let rise = (up as f32 * self.style.rows_per_height).floor() as i32;
+        let ground_row = (south as f32 * self.style.rows_per_ground_unit).floor() as i32;
+        let rise = (up as f32 * self.style.rows_per_height_unit).floor() as i32;
         IVec2::new(east, ground_row - rise)
     }
 
@@ -68,13 +68,13 @@ impl<'a> GamePose<'a> {
     ///
     /// It holds the origin, the shadow, and every vertex, even those that no face uses.
     pub fn rect(&self) -> IRect {
-        let body = padded_bounds(self.vertices.iter().flatten().map(|&point| self.project(point, 1)));
+        let unit_rect = padded_bounds(self.vertices.iter().flatten().map(|&point| self.project(point, 1)));
         match self.style.shadow {
-            None => body,
-            Some(ShadowKind::Silhouette) => IRect { max: body.max + IVec2::X * SHADOW_OFFSET, ..body },
+            None => unit_rect,
+            Some(ShadowKind::Silhouette) => IRect { max: unit_rect.max + IVec2::X * SHADOW_OFFSET, ..unit_rect },
             Some(ShadowKind::Sheared) => {
                 let points = self.shadow_casters().flat_map(|piece| &self.vertices[piece]);
-                body.union(padded_bounds(points.map(|&point| sheared_shadow_pixel(point))))
+                unit_rect.union(padded_bounds(points.map(|&point| sheared_shadow_pixel(point))))
             }
         }
     }

@@ -32,9 +32,9 @@ pub struct GameStyle {
     /// Whether the model is read as right-handed, because `ta.left-handed` is off.
     pub is_mirrored: bool,
     /// The screen rows that one unit of distance along the ground covers.
-    pub rows_per_ground: f32,
+    pub rows_per_ground_unit: f32,
     /// The screen rows that one unit of height covers.
-    pub rows_per_height: f32,
+    pub rows_per_height_unit: f32,
     pub palette: Arc<Palette>,
     /// The SHD table, if the unit is shaded.
     pub shade_table: Option<Table>,
@@ -79,8 +79,8 @@ impl GameStyle {
         Self {
             heading: settings.heading.map_or(SOUTH, i32::from),
             is_mirrored: !switches.is_on(&LEFT_HANDED),
-            rows_per_ground: if is_oblique { 1.0 } else { 0.8f32.sqrt() },
-            rows_per_height: if is_oblique { 0.5 } else { 0.2f32.sqrt() },
+            rows_per_ground_unit: if is_oblique { 1.0 } else { 0.8f32.sqrt() },
+            rows_per_height_unit: if is_oblique { 0.5 } else { 0.2f32.sqrt() },
             palette: Arc::clone(&palette.palette),
             shade_table: is_shaded.then(|| palette.shade_table(context)),
             has_flat_shading: profile == Profile::Kingdoms,
@@ -114,8 +114,8 @@ impl GameStyle {
 
     /// Returns the game's projection, at a yaw of 0.
     pub fn view_from_world(&self) -> Mat3 {
-        let up = Vec3::new(0.0, self.rows_per_height, self.rows_per_ground);
-        let south = Vec3::new(0.0, -self.rows_per_ground, self.rows_per_height);
+        let up = Vec3::new(0.0, self.rows_per_height_unit, self.rows_per_ground_unit);
+        let south = Vec3::new(0.0, -self.rows_per_ground_unit, self.rows_per_height_unit);
         Mat3::from_cols(Vec3::X, up, south) * self.map_from_world(0.0)
     }
 }

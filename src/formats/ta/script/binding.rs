@@ -7,7 +7,7 @@ use super::piece::PieceState;
 /// The correspondence between a model's pieces and a script's.
 pub struct PieceBinding {
     /// For each of the model's pieces, its index in the script.
-    pub script_pieces: Vec<Option<usize>>,
+    pub script_indices: Vec<Option<usize>>,
     /// The model's pieces in the order in which the game holds them after binding. This decides the draw order.
     pub piece_order: Vec<usize>,
 }
@@ -31,7 +31,7 @@ impl PieceBinding {
             let Some(slots) = unbound_slots.get_mut(name.to_ascii_lowercase().as_str()) else { continue };
             let Some(&slot) = slots.range(script_index..).next().or(slots.first()) else { continue };
             slots.remove(&slot);
-            binding.script_pieces[binding.piece_order[slot]] = Some(script_index);
+            binding.script_indices[binding.piece_order[slot]] = Some(script_index);
             if slot > script_index {
                 binding.piece_order.swap(script_index, slot);
                 let displaced_slots = unbound_slots.entry(&model_names[binding.piece_order[slot]]).or_default();
@@ -46,13 +46,13 @@ impl PieceBinding {
     /// Binds each piece of the model to the script's piece with the same index.
     pub fn by_index(script_count: usize, model_count: usize) -> Self {
         Self {
-            script_pieces: (0..model_count).map(|piece| (piece < script_count).then_some(piece)).collect(),
+            script_indices: (0..model_count).map(|piece| (piece < script_count).then_some(piece)).collect(),
             piece_order: (0..model_count).collect(),
         }
     }
 
     /// Returns the state of each of the model's pieces, given the states of the script's.
     pub fn model_states(&self, script_states: &[PieceState]) -> Vec<PieceState> {
-        self.script_pieces.iter().map(|index| index.map(|index| script_states[index]).unwrap_or_default()).collect()
+        self.script_indices.iter().map(|index| index.map(|index| script_states[index]).unwrap_or_default()).collect()
     }
 }

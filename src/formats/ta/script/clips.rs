@@ -17,14 +17,14 @@ const DEFAULT_AIM: &[i32] = &[8192, 2048];
 pub struct ClipConfig {
     pub runs_create: bool,
     pub starts_activated: bool,
-    /// Whether the unit is opened before it builds, as factories and aircraft are.
+    /// Whether `Activate` runs before the unit builds, as it does for factories and aircraft.
     pub activates_to_build: bool,
     /// The user's arguments for the function that makes a clip.
     pub arguments: Option<Vec<i32>>,
     /// The script's pieces that move anything visible.
-    pub watched_pieces: Vec<usize>,
+    pub pieces_moving_faces: Vec<usize>,
     /// For each of the model's pieces that has a visible face, its index in the script if it has one.
-    pub drawn_pieces: Vec<Option<usize>>,
+    pub script_indices_of_drawn: Vec<Option<usize>>,
     /// The ticks after which all animated textures repeat, or 1 if there are none.
     pub texture_loop_ticks: usize,
 }
@@ -35,14 +35,14 @@ struct ScriptClip {
     action: Action,
     /// The functions to try. The first that moves anything is used. The idle clip has none.
     functions: Vec<usize>,
-    /// Whether the clip is a function under its own name. It then plays from its start, and does not loop.
-    is_raw_function: bool,
+    /// Whether the clip is named after its function, and not a standard action. It then plays once, from its start.
+    is_named_after_function: bool,
     measured: OnceLock<MeasuredClip>,
 }
 
 impl ScriptClip {
     fn standard(name: &str, action: Action, functions: Vec<usize>) -> Self {
-        Self { name: name.to_owned(), action, functions, is_raw_function: false, measured: OnceLock::new() }
+        Self { name: name.to_owned(), action, functions, is_named_after_function: false, measured: OnceLock::new() }
     }
 }
 
@@ -51,8 +51,8 @@ pub struct ClipSet {
     /// The machine before any function has run.
     initial: Vm,
     /// The machine after `Create`.
-    pub created: Vm,
-    /// The machine after `Create`, and after `Activate` if the unit is switched on when it is built.
+    pub after_create: Vm,
+    /// The machine after `Create`, and after `Activate` if the unit has `ActivateWhenBuilt`.
     pub idle_start: Vm,
     clips: Vec<ScriptClip>,
     config: ClipConfig,
@@ -81,17 +81,17 @@ impl ClipSet {
                 name: if name_is_taken { format!("script:{}", function.name) } else { function.name.clone() },
                 action: Action::of_function(&function.name),
                 functions: vec![index],
-                is_raw_function: true,
+                is_named_after_function: true,
                 measured: OnceLock::new(),
             });
         }
 
-        let mut created = initial.clone();
+        let mut after_create = initial.clone();
         if config.runs_create {
-            events::create(&mut created, &config.drawn_pieces);
+            events::create(&mut after_create, &config.script_indices_of_drawn);
         }
-        let idle_start = if config.starts_activated { events::activated(&created) } else { created.clone() };
-        Self { initial, created, idle_start, clips, config }
+        let idle_start = if config.starts_activated { events::activated(&after_create) } else { after_create.clone() };
+        Self { initial, after_create, idle_start, clips, config }
     }
 
     pub fn names(&self) -> Vec<&str> {
@@ -112,14 +112,19 @@ impl ClipSet {
 
     /// Tries each way to start a clip, and returns the first that moves anything.
     fn measure(&self, clip: &ScriptClip) -> MeasuredClip {
-        // A tower may take being activated as the order to build, and then ignore the real order. So both are tried.
+        // A tower's script may start building on `Activate`, and then ignore `StartBuilding`. So the clip is tried
+        // both with and without activating the unit first.
         let may_activate = clip.action == Action::Build && self.config.activates_to_build;
         let activations: &[bool] = if may_activate { &[true, false] } else { &[false] };
         let mut attempts = clip.functions.iter().flat_map(|&function| {
             activations.iter().map(move |&activates_first| self.measure_function(clip, function, activates_first))
         });
         let Some(first) = attempts.next() else {
-            return measure::idle(self.idle_start.clone(), &self.config.watched_pieces, self.config.texture_loop_ticks);
+            return measure::idle(
+                self.idle_start.clone(),
+                &self.config.pieces_moving_faces,
+                self.config.texture_loop_ticks,
+            );
         };
         if first.ticks > 0 || !first.faults.is_empty() {
             return first;
@@ -129,10 +134,10 @@ impl ClipSet {
 
     fn measure_function(&self, clip: &ScriptClip, function: usize, activates_first: bool) -> MeasuredClip {
         let start = self.start_function(clip.action, function, activates_first);
-        if clip.action == Action::Walk && !clip.is_raw_function {
-            measure::walk(start, &self.config.watched_pieces)
+        if clip.action == Action::Walk && !clip.is_named_after_function {
+            measure::walk(start, &self.config.pieces_moving_faces)
         } else {
-            measure::one_shot(start, clip.action, &self.config.watched_pieces)
+            measure::one_shot(start, clip.action, &self.config.pieces_moving_faces)
         }
     }
 
@@ -140,9 +145,9 @@ impl ClipSet {
     fn start_function(&self, action: Action, function: usize, activates_first: bool) -> Vm {
         let mut vm = match action {
             Action::Create => self.initial.clone(),
-            Action::Deactivate => events::activated(&self.created),
-            Action::Build if activates_first => events::activated(&self.created),
-            Action::Activate | Action::Build => self.created.clone(),
+            Action::Deactivate => events::activated(&self.after_create),
+            Action::Build if activates_first => events::activated(&self.after_create),
+            Action::Activate | Action::Build => self.after_create.clone(),
             _ => self.idle_start.clone(),
         };
         // Scripts put their weapons away after the reload time. Without one, some do so at once.
@@ -152,7 +157,7 @@ impl ClipSet {
         match action {
             Action::Walk => vm.values.is_moving = true,
             // `Activate` is the clip's own function, and is started below.
-            Action::Activate => events::switch_on(&mut vm, |_| {}),
+            Action::Activate => events::activate_with_speed(&mut vm, |_| {}),
             Action::Deactivate => vm.values.set(ACTIVATION, 0),
             Action::Fire => vm = self.aim_before_firing(vm, function),
             _ => {}
@@ -177,7 +182,7 @@ impl ClipSet {
             return vm;
         }
         let MeasuredClip { start: mut vm, ticks, faults, .. } =
-            measure::one_shot(vm, Action::Aim, &self.config.watched_pieces);
+            measure::one_shot(vm, Action::Aim, &self.config.pieces_moving_faces);
         vm.run(ticks);
         vm.faults.extend(faults);
         vm

@@ -1,10 +1,10 @@
-//! The calls that the game makes into a script when a unit is created, switched on or given an order.
+//! The calls that the game makes into a script when a unit is created, activated or given an order.
 
 use super::SECOND;
 use super::values::ACTIVATION;
 use super::vm::{Lineage, Vm};
 
-/// The ticks within which any door or panel has opened.
+/// The longest that one action may last, in ticks. That is enough for any door or panel to open.
 pub const MAX_ACTION_TICKS: usize = 10 * SECOND;
 
 /// Something that a unit does.
@@ -67,10 +67,10 @@ impl Action {
     }
 }
 
-/// Runs `Create` for a second, or until it ends if that is within a minute.
+/// Runs `Create` until it ends. If that takes over a minute or hides the whole unit, only its first second is kept.
 ///
-/// `drawn_pieces` has the script index, if any, of each piece of the model that has a visible face.
-pub fn create(vm: &mut Vm, drawn_pieces: &[Option<usize>]) {
+/// `script_indices_of_drawn` has the script index, if any, of each piece of the model that has a visible face.
+pub fn create(vm: &mut Vm, script_indices_of_drawn: &[Option<usize>]) {
     if !vm.start_by_name("Create", &[]) {
         return;
     }
@@ -78,7 +78,7 @@ pub fn create(vm: &mut Vm, drawn_pieces: &[Option<usize>]) {
     vm.run(SECOND);
     // Some scripts end by hiding the whole unit, and others keep it hidden until the game tells them more.
     let shows_anything =
-        |vm: &Vm| drawn_pieces.iter().any(|index| index.is_none_or(|index| !vm.pieces[index].is_hidden()));
+        |vm: &Vm| script_indices_of_drawn.iter().any(|index| index.is_none_or(|index| !vm.pieces[index].is_hidden()));
     if let Some(finished) = after_create_ends(vm).filter(shows_anything) {
         *vm = finished;
     } else if !shows_anything(vm) {
@@ -88,7 +88,7 @@ pub fn create(vm: &mut Vm, drawn_pieces: &[Option<usize>]) {
     }
 }
 
-/// Runs a copy of the machine until `Create` ends. Some units arrive with an animation, and do nothing else until then.
+/// Runs a copy of the machine until `Create` ends. Some units play an arrival animation before anything else.
 fn after_create_ends(vm: &Vm) -> Option<Vm> {
     const MAX_SECONDS: usize = 60;
     let mut later = vm.clone();
@@ -101,10 +101,10 @@ fn after_create_ends(vm: &Vm) -> Option<Vm> {
     None
 }
 
-/// Switches the unit on, and tells it its speed. `call_activate` runs at the point where the game calls `Activate`.
+/// Activates the unit, and calls `SetSpeed`. `call_activate` runs at the point where the game calls `Activate`.
 ///
 /// Metal extractors need their speed before that point, and wind generators after it.
-pub fn switch_on(vm: &mut Vm, call_activate: impl FnOnce(&mut Vm)) {
+pub fn activate_with_speed(vm: &mut Vm, call_activate: impl FnOnce(&mut Vm)) {
     const WIND_SPEED: i32 = 16384;
     const EXTRACTOR_SPEED: i32 = 400;
     let is_wind_generator = vm.script.function_index("SetDirection").is_some();
@@ -117,10 +117,10 @@ pub fn switch_on(vm: &mut Vm, call_activate: impl FnOnce(&mut Vm)) {
     }
 }
 
-/// Returns a copy of the machine in which the unit has been switched on, and has had time to open.
-pub fn activated(created: &Vm) -> Vm {
-    let mut vm = created.clone();
-    switch_on(&mut vm, |vm| {
+/// Returns a copy of the machine in which the unit has been activated, and has had time to open.
+pub fn activated(after_create: &Vm) -> Vm {
+    let mut vm = after_create.clone();
+    activate_with_speed(&mut vm, |vm| {
         vm.start_by_name("Activate", &[]);
         vm.run(SECOND);
     });

@@ -70,12 +70,12 @@ pub enum Opcode {
     Return,
     Signal,
     SetSignalMask,
-    /// An instruction that affects the battle and not the model. It only keeps the stack in step.
+    /// An instruction that affects the battle and not the model. Only its effect on the stack is simulated.
     Ignored {
         pops: i32,
         pushes_zero: bool,
     },
-    /// The same, for an instruction whose second operand says how many values it pops.
+    /// An ignored instruction whose second operand says how many values it pops.
     IgnoredWithCount {
         pushes_zero: bool,
     },

@@ -34,8 +34,9 @@ pub struct Thread {
     pub function: usize,
     /// The program counter: the index in the code of the next instruction.
     pub pc: usize,
-    /// The stack, with the local variables at its bottom. Arguments lie there even before `depth` covers them.
+    /// The stack, with the local variables at its bottom. A new thread's arguments are there already.
     stack: Vec<i32>,
+    /// The stack pointer: the number of slots of `stack` that are in use.
     depth: usize,
     /// A `signal` that shares a bit with this mask ends the thread.
     pub signal_mask: i32,
@@ -48,7 +49,7 @@ impl Thread {
         Self { function, pc: entry, stack: arguments, depth: 0, signal_mask, wait: Wait::Nothing, lineage }
     }
 
-    /// Pops a value. An empty stack gives 0, because real scripts do that and the game carries on.
+    /// Pops a value. An empty stack gives 0, because real scripts underflow it and the game carries on.
     pub fn pop(&mut self) -> i32 {
         if self.depth == 0 {
             return 0;

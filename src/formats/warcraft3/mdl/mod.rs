@@ -128,7 +128,7 @@ fn read_layer(block: &Item<'_>) -> Layer {
     }
 }
 
-/// Reads a layer's textures. Community tools give each slot a keyword, and the game's write `TextureID id <= slot`.
+/// Reads a layer's textures. Community tools name each slot, and the game's tools write `TextureID id <= slot`.
 fn read_texture_ids(layer: &Item<'_>) -> [Option<Track>; 4] {
     let named = |keyword| layer.has(keyword).then(|| layer.scalar_track(keyword, 0.0));
     let mut ids = [Some(Track::default()), named("NormalTextureID"), named("ORMTextureID"), named("EmissiveTextureID")];

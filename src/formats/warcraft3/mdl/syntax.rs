@@ -120,18 +120,20 @@ fn is_filler(word: &[u8]) -> bool {
 }
 
 impl<'a> Parser<'a, '_> {
-    /// Parses the contents of a block into `out`, up to and including its closing brace.
-    fn block(&mut self, out: &mut Item<'a>, depth: usize) {
+    /// Parses the contents of a block into `parent`, up to and including its closing brace.
+    fn block(&mut self, parent: &mut Item<'a>, depth: usize) {
         let mut open_braces = 0usize;
         loop {
             match self.lexer.next() {
-                Token::Number(number) => out.numbers.push(number),
-                Token::Punctuation(b':') if !out.numbers.is_empty() => out.key_starts.push(out.numbers.len() - 1),
+                Token::Number(number) => parent.numbers.push(number),
+                Token::Punctuation(b':') if !parent.numbers.is_empty() => {
+                    parent.key_starts.push(parent.numbers.len() - 1)
+                }
                 Token::Punctuation(b'{') => open_braces += 1,
                 Token::Punctuation(b'}') if open_braces == 0 && depth > 0 => return,
                 Token::Punctuation(b'}') => open_braces = open_braces.saturating_sub(1),
                 Token::Word(word) if is_filler(word) => {}
-                Token::Word(keyword) => out.children.push(self.item(keyword, depth)),
+                Token::Word(keyword) => parent.children.push(self.item(keyword, depth)),
                 Token::End if depth == 1 => {
                     return self.warnings.add("the file ends inside a block", self.file_length);
                 }

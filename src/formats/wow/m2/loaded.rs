@@ -113,7 +113,7 @@ impl LoadedM2 {
         stands.min_by_key(|&index| sequences[index].variation).or((!sequences.is_empty()).then_some(0))
     }
 
-    /// Returns the clock at a time of a sequence. Without a sequence, it stands at the start of the idle one.
+    /// Returns the clock at a time of a sequence. Without a sequence, the time is the start of the idle one.
     pub fn clock(&self, sequence: Option<usize>, seconds: f64) -> Clock<'_> {
         let document = &self.document;
         // Rounding to nanoseconds makes a whole number of milliseconds land exactly on its key.

@@ -86,7 +86,7 @@ impl<'a, 'r> MaterialBuilder<'a, 'r> {
         }
         self.rules.record_if(&BLEND_MODES, self.material_mode.is_blended());
         self.rules.record_if(&BATCH_COLOUR, self.tint != BatchTint::WHITE);
-        self.rules.record_if(&STAND_POSE, pose.is_animated);
+        self.rules.record_if(&ANIMATE_BONES, pose.is_animated);
         self.rules.record_if(&BILLBOARDS, pose.has_billboards);
 
         let mode = self.blend_mode();
@@ -170,7 +170,8 @@ impl<'a, 'r> MaterialBuilder<'a, 'r> {
             m2.files.context.warnings.add(WarningKind::Fallback, message);
             None
         } else if version == WRATH {
-            // The shader id is where the batch's operations start in the combiner list, which has one for each stage.
+            // The shader id is the index of the batch's first entry in the combiner list. The batch has one entry per
+            // stage.
             const SECOND_STAGE: usize = 1;
             m2.document.lookups.combiners.get(usize::from(shader) + SECOND_STAGE).copied()
         } else {
@@ -188,7 +189,9 @@ impl<'a, 'r> MaterialBuilder<'a, 'r> {
         let definition = m2.texture_index(self.batch, stage).map(|index| &m2.document.textures[index]);
         self.rules.record_if(&SKIN_BY_FILE_NAME, definition.is_some_and(|definition| definition.is_replaceable()));
         let repeats = definition.map_or([true; 2], |definition| definition.repeats);
-        let wrap = repeats.map(|repeats| if self.rules.apply_if(&WRAP, !repeats) { Wrap::Clamp } else { Wrap::Repeat });
+        let wrap = repeats.map(|repeats| {
+            if self.rules.apply_if(&CLAMP_UNLESS_REPEATING, !repeats) { Wrap::Clamp } else { Wrap::Repeat }
+        });
         TextureStage { texture, uvs: self.uvs(stage), quad_warps: None, filter: self.filter, wrap }
     }
 

@@ -47,7 +47,7 @@ fn to_clip(sequence: &Sequence) -> Clip {
 
 /// Warns if `wow.texture` was given only for types that the model does not have.
 ///
-/// A model with no replaceable textures gets no warning, since in a batch the setting is meant for the others.
+/// A model with no replaceable textures gets no warning, since the setting may be meant for other models in the run.
 fn warn_if_given_textures_are_unused(document: &Document, files: &GameFiles) {
     let replaceable = document.textures.iter().filter(|texture| texture.is_replaceable());
     let types: BTreeSet<u32> = replaceable.map(|texture| texture.texture_type).collect();
@@ -148,8 +148,8 @@ impl Pose for StandalonePose<'_> {
 
     fn framing_points(&self) -> &[Vec3] {
         self.framing_points.get_or_init(|| {
-            let body = self.pose.surface_points();
-            if body.is_empty() { self.pose.visible_points() } else { body }
+            let surface_points = self.pose.surface_points();
+            if surface_points.is_empty() { self.pose.visible_points() } else { surface_points }
         })
     }
 

@@ -52,7 +52,7 @@ impl<'m> M2Pose<'m> {
         Self {
             m2,
             clock: m2.clock(sequence, seconds),
-            is_animated: has_keys && sequence.is_some() && m2.switches().is_on(&STAND_POSE),
+            is_animated: has_keys && sequence.is_some() && m2.switches().is_on(&ANIMATE_BONES),
             has_billboards: has_billboards && m2.switches().is_on(&BILLBOARDS),
             front_vertices: OnceLock::new(),
         }

@@ -45,7 +45,7 @@ impl Score {
     }
 }
 
-/// Returns the BLP beside the model whose name is most like the model's, leaving out those that it names itself.
+/// Returns the BLP beside the model whose name is most like the model's, except for files that the model names.
 pub fn guess_file(
     context: &LoadContext,
     document: &Document,

@@ -10,7 +10,7 @@ crate::scene::declare_rules! {
     BATCH_COLOUR = "wow.m2-batch-colour", Documents,
         "A batch is multiplied by its colour and weight tracks. At an alpha of 0 it is not drawn.",
         naive: "Draws every batch untinted and unfaded.";
-    WRAP = "wow.m2-wrap", Documents,
+    CLAMP_UNLESS_REPEATING = "wow.m2-wrap", Documents,
         "A model's texture is clamped unless its flags say to repeat.",
         naive: "Repeats it.";
     TEXTURE_TRANSFORM = "wow.m2-texture-motion", Documents,
@@ -25,7 +25,7 @@ crate::scene::declare_rules! {
     BILLBOARDS = "wow.m2-billboards", Documents,
         "A billboard bone turns its x axis to the camera, freely or about one axis.",
         naive: "Leaves halos edge on.";
-    STAND_POSE = "wow.m2-stand-pose", Documents,
+    ANIMATE_BONES = "wow.m2-stand-pose", Documents,
         "A model is shown in its Stand sequence, which may differ from the stored vertices.",
         naive: "Shows the stored vertices.";
     DRAW_ORDER = "wow.m2-draw-order", Documents,

@@ -9,7 +9,7 @@ use super::group::{Group, GroupFlags, GroupHeader};
 use super::meshes::GroupMeshes;
 use super::profile::Profile;
 use super::root::Root;
-use super::rules::ANTIPORTALS;
+use super::rules::HIDE_ANTIPORTALS;
 use super::settings::WmoSettings;
 use crate::assets::Asset;
 use crate::common::parse_warnings::ParseWarnings;
@@ -108,7 +108,7 @@ impl Building {
 
     /// Returns whether a group is drawn when it is in view.
     pub fn is_drawable(&self, group: usize) -> bool {
-        self.is_selected(group) && !(self.is_antiportal(group) && self.is_on(&ANTIPORTALS))
+        self.is_selected(group) && !(self.is_antiportal(group) && self.is_on(&HIDE_ANTIPORTALS))
     }
 
     /// Returns the number of groups that have been read in full.

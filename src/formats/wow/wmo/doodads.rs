@@ -48,7 +48,7 @@ fn warn_of_unknown_set(building: &Building, wanted: &str) {
     building.context().warnings.add(WarningKind::Fallback, message);
 }
 
-/// The light that a doodad gets. If both kinds of group list it, the sun wins.
+/// The light that a doodad gets. A doodad that both an indoor group and a sunlit group list gets the sun.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DoodadLight {
     Indoor,

@@ -39,7 +39,7 @@ struct DrawListBuilder<'a> {
     fog: Option<FogParams>,
     seconds: f32,
     list: DrawList,
-    /// The work so far, to be checked against [`limits::TRIANGLES`].
+    /// The groups' triangles and the doodads' draw costs so far, to be checked against [`limits::TRIANGLES`].
     triangle_count: usize,
 }
 
@@ -141,7 +141,7 @@ impl<'a> DrawListBuilder<'a> {
         let material = building.root.materials.get(mesh.batch.material).unwrap_or(&default_material);
 
         let mut rules = self.rule_log();
-        rules.record_if(&CUTAWAY, self.visible_set.is_dolls_house);
+        rules.record_if(&CUTAWAY, self.visible_set.is_cutaway);
         rules.record_if(&CAMERA_GROUP, self.visible_set.camera_group == Some(group));
         rules.record_if(&ALWAYS_DRAW, building.has_any_flag(group, GroupFlags::ALWAYS_DRAW));
         let mut light = lighting.batch_light(mesh.batch.kind, material.flags);
@@ -263,7 +263,7 @@ impl<'a> DrawListBuilder<'a> {
                 && building.is_selected(index)
                 && let Some(group) = building.group(index)
             {
-                let rule = if building.is_drawable(index) { &PORTAL_CULLING } else { &ANTIPORTALS };
+                let rule = if building.is_drawable(index) { &PORTAL_CULLING } else { &HIDE_ANTIPORTALS };
                 self.add_untextured(whole_mesh(group), self.part_name(index, "whole"), Some(rule));
             }
         }

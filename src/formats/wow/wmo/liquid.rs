@@ -83,7 +83,7 @@ pub struct LiquidBuilder<'a> {
     pub seconds: f32,
 }
 
-/// The rounded positions of the shared tiles that have been added. Two groups have each, but it must blend only once.
+/// The rounded positions of the shared tiles added so far. Such a tile is in two groups, but must blend only once.
 type SharedTiles = BTreeSet<[i32; 3]>;
 
 impl LiquidBuilder<'_> {

@@ -54,7 +54,7 @@ pub fn camera(building: &Building, index: usize) -> Result<Camera> {
     })
 }
 
-/// Returns whether there is a triangle above the eye. The top of a ceiling looks like a floor, but has none.
+/// Returns whether there is a triangle above the eye. This tells a floor from the top of a ceiling.
 fn has_roof(group: &Group, eye: Vec3) -> bool {
     // Negating everything turns the ray upwards.
     group.all_triangle_points().any(|points| distance_down(points.map(|point| -point), -eye).is_some())

@@ -44,7 +44,7 @@ crate::scene::declare_rules! {
     ALWAYS_DRAW = "wow.always-draw", Documents,
         "A group marked always-draw needs no portal.",
         naive: "Draws it only if a portal leads there.";
-    ANTIPORTALS = "wow.antiportals", Documents,
+    HIDE_ANTIPORTALS = "wow.antiportals", Documents,
         "An antiportal group is an invisible occluder, and is not drawn.",
         naive: "Draws it.";
     CUTAWAY = "wow.dolls-house", Documents,

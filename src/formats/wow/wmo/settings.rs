@@ -100,7 +100,7 @@ pub struct GroupSelection {
 }
 
 impl GroupSelection {
-    /// Parses a list such as `0,2-5,!3`. A leading `-` hides like `!`, which shells treat specially.
+    /// Parses a list such as `0,2-5,!3`. `-` may replace `!`, because shells treat `!` specially.
     fn parse(text: &str) -> Option<Self> {
         let mut selection = Self::default();
         for item in text.split(',').map(str::trim) {

@@ -20,8 +20,8 @@ pub struct VisibleSet {
     pub camera_group: Option<usize>,
     /// The rectangle that remained after each portal that was passed.
     pub portal_rects: Vec<ScreenRect>,
-    /// Whether this is a "doll's house" view: the building has no exterior, so all its rooms are shown from outside.
-    pub is_dolls_house: bool,
+    /// Whether this is a cutaway view: the building has no exterior, so all its rooms are shown from outside.
+    pub is_cutaway: bool,
 }
 
 /// Returns whether the building has an exterior group that can be drawn.
@@ -56,7 +56,7 @@ pub fn visible_set(building: &Building, frustum: &Frustum, eye: Option<Vec3>) ->
         return all_groups();
     }
     if !is_indoors && !culls_from_outside(building) {
-        return VisibleSet { is_dolls_house: building.settings.groups.is_none(), ..all_groups() };
+        return VisibleSet { is_cutaway: building.settings.groups.is_none(), ..all_groups() };
     }
     let mut traversal = Traversal {
         building,
