@@ -217,7 +217,11 @@ fn set_names_the_option_that_it_refuses() {
 
 #[test]
 fn typed_setters_equal_the_options_of_the_same_name() {
-    let typed = (Shot::default().size(3, 2).background([1, 2, 255]).view(View::Room(4)).yaw(-1.5).pitch(0.1).zoom(2.0))
+    let mut by_name = Shot::default();
+    by_name.set("view", "room:4").unwrap().set("yaw", "-1.5").unwrap().set("pitch", "0.1").unwrap();
+    assert_eq!(Shot::default().view(View::Room(4)).yaw(-1.5).pitch(0.1), by_name);
+
+    let typed = (Shot::default().size(3, 2).background([1, 2, 255]).zoom(2.0))
         .eye([1.0, 2.0, 3.0])
         .target([4.0, 5.0, 6.0])
         .up([0.0, 2.0, 0.0])
@@ -240,7 +244,7 @@ fn typed_setters_equal_the_options_of_the_same_name() {
         .setting("ta.seed", 7)
         .disable_rule("ta.shadow")
         .overlay(Overlay::Axes);
-    let text = "size=3x2 background=0102ff view=room:4 yaw=-1.5 pitch=0.1 zoom=2 eye=1,2,3 target=4,5,6 up=0,1,0 near=0.5 \
+    let text = "size=3x2 background=0102ff zoom=2 eye=1,2,3 target=4,5,6 up=0,1,0 near=0.5 \
                 far=9 fov=40 model-up=-z model-front=x clip=walk time=0.3 aa=16 filter=nearest unlit=true light=0,0,1 \
                 ambient=102030 diffuse=010101 team=000000 root=a assets=b set=ta.seed=7 disable-rule=ta.shadow overlay=axes";
     let mut by_name = Shot::default();

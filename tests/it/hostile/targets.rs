@@ -125,7 +125,7 @@ impl Harness {
             options.push(Shot::find(name).unwrap(), value).unwrap();
         }
         let reports = Vec::from_iter(
-            self.models(&options).into_iter().take(3).map(|member| draw(member, input.len() / shots.len())),
+            self.models(&options).into_iter().take(3).map(|model| draw(model, input.len() / shots.len())),
         );
         for error in reports.iter().filter_map(|report| report.error.as_ref()) {
             assert!(error.contains("scene") && !error.contains("internal error"), "{error}");
