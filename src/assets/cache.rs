@@ -17,12 +17,12 @@ pub struct SharedCache {
 }
 
 /// A value for the cache, and its size in memory.
-pub struct Weighted<T> {
+pub struct CacheValue<T> {
     pub value: T,
     pub bytes: usize,
 }
 
-impl<T> Weighted<T> {
+impl<T> CacheValue<T> {
     /// Wraps a value that is too small to count.
     pub fn small(value: T) -> Self {
         Self { value, bytes: 0 }
@@ -72,7 +72,7 @@ impl SharedCache {
     pub fn get_or_load<T: Send + Sync + 'static>(
         &self,
         name: impl AsRef<OsStr>,
-        load: impl FnOnce() -> Result<Weighted<T>>,
+        load: impl FnOnce() -> Result<CacheValue<T>>,
     ) -> Result<Arc<T>> {
         let name = name.as_ref();
         let key = || Key { value_type: TypeId::of::<T>(), name: name.to_owned() };

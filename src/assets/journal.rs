@@ -60,7 +60,7 @@ pub enum Lookup {
 pub struct Index {
     pub name: &'static str,
     /// Returns a text that changes whenever the entry for `key` does. It must not contain an absolute path.
-    pub answer: fn(&Assets, key: &str) -> String,
+    pub fingerprint: fn(&Assets, key: &str) -> String,
 }
 
 /// The answer to each lookup. An empty answer means "not found". No answer depends on how a root's path is spelt.
@@ -126,7 +126,7 @@ pub fn replay<'a>(
             Lookup::Archives => drop(tree.root_archives()),
             Lookup::Game => drop(store.game_of(file)),
             Lookup::Marker(markers) => {
-                root::marker_height(&store, file, &Vec::from_iter(markers.iter().map(String::as_str)));
+                root::marker_levels_up(&store, file, &Vec::from_iter(markers.iter().map(String::as_str)));
             }
             Lookup::Index(name, key) => {
                 if let Some(index) = indexes.iter().find(|index| index.name == name) {

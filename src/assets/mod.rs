@@ -23,7 +23,7 @@ mod store;
 pub mod text;
 mod tree;
 
-pub use cache::{SharedCache, Weighted};
+pub use cache::{CacheValue, SharedCache};
 pub use file_system::{DirEntry, DiskFs, FilePrefix, FileSystem, Metadata, ReadSeek, read_file};
 pub use image_sequence::ImageSequence;
 pub use memory_fs::MemoryFs;

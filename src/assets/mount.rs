@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::archive::Archive;
 use super::store::{ArchivePath, Listing};
-use super::{Store, Weighted, path_components};
+use super::{CacheValue, Store, path_components};
 
 /// A file that was found. Its path may lead into an archive.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ pub struct Mount {
 
 impl Mount {
     pub fn new(store: &Arc<Store>, path: &Path) -> Self {
-        let load = || Ok(Weighted::small(store.enclosing_archive(path).ok().flatten()));
+        let load = || Ok(CacheValue::small(store.enclosing_archive(path).ok().flatten()));
         let in_archive = store.cache().get_or_load(path, load).ok().and_then(Arc::unwrap_or_clone);
         Self { store: Arc::clone(store), path: path.to_owned(), in_archive }
     }

@@ -7,7 +7,7 @@ use super::journal::{Lookup, SearchScope};
 use super::path::parent_dir;
 
 /// How many folders above the model's folder are tried as its root.
-pub const MAX_HEIGHT: usize = 5;
+pub const MAX_LEVELS_UP: usize = 5;
 
 /// A folder that may be a model's root.
 pub struct Root {
@@ -24,12 +24,14 @@ fn folder_names(store: &Store, folder: &Path) -> Vec<String> {
 }
 
 /// Returns how many levels above the model's folder the nearest folder with one of these names is.
-pub fn marker_height(store: &Store, model: &Path, markers: &[&str]) -> Option<usize> {
+pub fn marker_levels_up(store: &Store, model: &Path, markers: &[&str]) -> Option<usize> {
     let is_marker = |name: &String| markers.iter().any(|marker| name.eq_ignore_ascii_case(marker));
-    let height = folder_names(store, &parent_dir(model)).iter().rev().position(is_marker);
+    let levels_up = folder_names(store, &parent_dir(model)).iter().rev().position(is_marker);
     let lookup = || Lookup::Marker(markers.iter().map(|&marker| marker.to_owned()).collect());
-    store.record(&SearchScope::of(model), lookup, || height.map(|height| height.to_string()).unwrap_or_default());
-    height
+    store.record(&SearchScope::of(model), lookup, || {
+        levels_up.map(|levels_up| levels_up.to_string()).unwrap_or_default()
+    });
+    levels_up
 }
 
 /// Returns the model's folder relative to `root`, if it lies inside `root`.
@@ -50,7 +52,7 @@ pub fn candidates(store: &Store, model: &Path) -> impl Iterator<Item = Root> + u
 pub fn best_candidate(store: &Store, model: &Path, enough: usize, score: impl Fn(&Root) -> usize) -> Root {
     let mut best = Root { path: parent_dir(model), model_dir: String::new() };
     let mut best_score = 0;
-    for candidate in candidates(store, model).take(MAX_HEIGHT + 1) {
+    for candidate in candidates(store, model).take(MAX_LEVELS_UP + 1) {
         if best_score >= enough {
             break;
         }

@@ -10,7 +10,7 @@ use super::journal::{Index, Lookup, SearchScope};
 use super::path::parent_dir;
 use super::root::{self, Root};
 use super::tree::{FileLocation, RootArchives};
-use super::{Asset, FileTree, Store, Weighted, image};
+use super::{Asset, CacheValue, FileTree, Store, image};
 use crate::scene::limits::{self, Limit};
 use crate::scene::{Deadline, Error, Result, Rgba, Texture};
 
@@ -101,21 +101,22 @@ impl Assets {
     ///
     /// If a folder above the model is named like one of `markers`, the root is that folder's parent. Otherwise it is
     /// the nearest folder in which `count_found` finds `enough` of the model's files, or the one where it finds most.
-    /// `count_found` gets a candidate and the [model's folder](Assets::model_dir) in it. An archive of an installed
-    /// game stands for the whole game.
+    /// `count_found` gets a candidate and the [model's folder](Assets::model_dir) in it. If the chosen root is an
+    /// archive of an installed game, the game's folder becomes the root.
     pub fn find_root(&mut self, markers: &[&str], enough: usize, count_found: impl Fn(&FileTree, &str) -> usize) {
         if self.root_source == RootSource::Given {
             return;
         }
         let store = self.store();
-        let marker_height = if markers.is_empty() { None } else { root::marker_height(store, &self.model, markers) };
-        let marked = marker_height.and_then(|height| root::candidates(store, &self.model).nth(height + 1));
+        let marker_levels_up =
+            if markers.is_empty() { None } else { root::marker_levels_up(store, &self.model, markers) };
+        let marked = marker_levels_up.and_then(|levels_up| root::candidates(store, &self.model).nth(levels_up + 1));
         let score = |root: &Root| count_found(&FileTree::new(store, &root.path), &root.model_dir);
         let mut root = marked.unwrap_or_else(|| root::best_candidate(store, &self.model, enough, score));
         if let Some(game) = store.game_of(&root.path) {
             root.path = game;
         }
-        self.root_source = if marker_height.is_some() { RootSource::Marked } else { RootSource::Guessed };
+        self.root_source = if marker_levels_up.is_some() { RootSource::Marked } else { RootSource::Guessed };
         self.set_root(root);
     }
 
@@ -174,10 +175,10 @@ impl Assets {
     ///
     /// If the path climbs out of a guessed root to a file that exists, the root moves up to include that file.
     pub fn find_relative(&mut self, path: &str) -> Option<Asset> {
-        let height = path.split('/').take_while(|&component| component == "..").count();
-        let leaves_root = height > self.model_dir.split_terminator('/').count();
-        if self.root_source == RootSource::Guessed && leaves_root && height <= root::MAX_HEIGHT {
-            let root = root::candidates(self.store(), &self.model).nth(height)?;
+        let levels_up = path.split('/').take_while(|&component| component == "..").count();
+        let leaves_root = levels_up > self.model_dir.split_terminator('/').count();
+        if self.root_source == RootSource::Guessed && leaves_root && levels_up <= root::MAX_LEVELS_UP {
+            let root = root::candidates(self.store(), &self.model).nth(levels_up)?;
             if FileTree::new(self.store(), &root.path).find(&format!("{}/{path}", root.model_dir)).is_some() {
                 self.set_root(root);
             }
@@ -199,7 +200,7 @@ impl Assets {
         self.tree.folders(folder)
     }
 
-    /// Reads a file without caching it, for one that only this model is likely to need.
+    /// Reads a file without caching it. Use it for a file that only this model is likely to need.
     pub fn read(&self, file: &Asset) -> Result<Vec<u8>> {
         self.read_prefix(file, usize::MAX)
     }
@@ -232,7 +233,7 @@ impl Assets {
         derive: impl FnOnce() -> Result<Texture>,
     ) -> Result<Arc<Texture>> {
         let key = [file.path().as_os_str(), variant.as_ref()].join("\0".as_ref());
-        let load = || derive().map(|texture| Weighted { bytes: texture.bytes(), value: texture });
+        let load = || derive().map(|texture| CacheValue { bytes: texture.bytes(), value: texture });
         self.charge_texture(&key, || self.store().cache().get_or_load(&key, load))
     }
 
@@ -285,7 +286,8 @@ impl Assets {
         Ok(())
     }
 
-    /// Returns the same files with no journal, deadline or usage, for building an [`Index`].
+    /// Returns a copy for building an [`Index`]. It searches the same roots, but has no deadline, and its lookups are
+    /// neither dependencies of the job nor files that the model used.
     ///
     /// The job must instead [depend on](Assets::depend_on) the entries that it uses.
     pub fn untracked(&self) -> Self {
@@ -296,7 +298,7 @@ impl Assets {
 
     /// Records that the job depends on one entry of an index.
     pub fn depend_on(&self, index: &Index, key: &str) {
-        let load = || Ok(Weighted::small((index.answer)(&self.untracked(), key)));
+        let load = || Ok(CacheValue::small((index.fingerprint)(&self.untracked(), key)));
         let answer = || {
             let cached = self.store().cache().get_or_load(self.cache_key(&[index.name, key]), load);
             cached.map(Arc::unwrap_or_clone).unwrap_or_default()
@@ -307,7 +309,7 @@ impl Assets {
     /// Returns a table that `build` makes from the [untracked](Assets::untracked) files.
     ///
     /// Jobs with the same roots share the result, so it must depend on nothing else.
-    pub fn shared<T: Send + Sync + 'static>(&self, build: fn(&Self) -> Weighted<T>) -> Result<Arc<T>> {
+    pub fn shared<T: Send + Sync + 'static>(&self, build: fn(&Self) -> CacheValue<T>) -> Result<Arc<T>> {
         self.store().cache().get_or_load(self.cache_key(&[]), || Ok(build(&self.untracked())))
     }
 
@@ -317,7 +319,7 @@ impl Assets {
         Vec::from_iter(roots.chain(names.iter().map(AsRef::as_ref))).join("\0".as_ref())
     }
 
-    /// Lists a file among those that the model has read, for one that was reached through an [`Index`].
+    /// Lists a file among those that the model has read. Use it for a file that was reached through an [`Index`].
     pub fn mark_read(&self, file: &Asset) {
         self.usage().read.insert(file.path().to_owned());
     }

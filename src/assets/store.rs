@@ -11,7 +11,7 @@ use super::archive::{self, Archive};
 use super::journal::{Journal, Lookup, LookupResults, SearchScope, digest, yes_or_empty};
 use super::mount::Mount;
 use super::path::parent_dir;
-use super::{DirEntry, DiskFs, FileSystem, Metadata, SharedCache, Weighted};
+use super::{CacheValue, DirEntry, DiskFs, FileSystem, Metadata, SharedCache};
 use crate::scene::{Deadline, Error, Result, Texture, limits};
 
 /// The entries of a folder, by their names in upper case. Several entries may differ only in case.
@@ -104,7 +104,7 @@ impl Store {
             for entries in listing.values_mut() {
                 entries.sort();
             }
-            Ok(Weighted { bytes: listing.len() * BYTES_PER_ENTRY, value: listing })
+            Ok(CacheValue { bytes: listing.len() * BYTES_PER_ENTRY, value: listing })
         };
         self.cache.get_or_load(folder, load).unwrap_or_default()
     }
@@ -122,7 +122,7 @@ impl Store {
     pub fn archive(&self, file: &Path) -> Result<Arc<Archive>> {
         self.cache.get_or_load(file, || {
             let archive = Archive::open(&self.file_system, file)?;
-            Ok(Weighted { bytes: archive.index_bytes(), value: archive })
+            Ok(CacheValue { bytes: archive.index_bytes(), value: archive })
         })
     }
 
@@ -134,7 +134,7 @@ impl Store {
             for data in self.listing(folder).get("DATA").into_iter().flatten() {
                 stack.extend(self.archives_in(&folder.join(&data.name)));
             }
-            Ok(Weighted::small(stack))
+            Ok(CacheValue::small(stack))
         };
         self.cache.get_or_load(folder, load).unwrap_or_default()
     }
@@ -213,7 +213,7 @@ impl Store {
 
     /// Records that the job depends on a file's content. The file is hashed at most once for all jobs.
     pub(super) fn record_content(&self, path: &Path) {
-        let load = || Ok(Weighted::small(ContentDigest(digest(self.read_untracked(path, usize::MAX)?))));
+        let load = || Ok(CacheValue::small(ContentDigest(digest(self.read_untracked(path, usize::MAX)?))));
         let answer = || self.cache.get_or_load(path, load).map(|digest| digest.0.clone()).unwrap_or_default();
         self.record(&SearchScope::of(path), || Lookup::Content, answer);
     }
@@ -229,12 +229,12 @@ impl Store {
             let bytes = self.read_untracked(path, usize::MAX)?;
             if self.journal.is_some() {
                 // Hashing the bytes now saves `record_content` from reading them again.
-                self.cache.get_or_load(path, || Ok(Weighted::small(ContentDigest(digest(&bytes)))))?;
+                self.cache.get_or_load(path, || Ok(CacheValue::small(ContentDigest(digest(&bytes)))))?;
             }
             let file_len = bytes.len();
             let value = decode(bytes).map_err(|error| error.in_file(path))?;
             let decoded_len = (&value as &dyn Any).downcast_ref().map_or(file_len, Texture::bytes);
-            Ok(Weighted { value, bytes: file_len + decoded_len })
+            Ok(CacheValue { value, bytes: file_len + decoded_len })
         });
         self.record_content(path);
         decoded

@@ -37,7 +37,7 @@ impl PlanFileArgs {
 pub struct PlanArgs {
     #[command(flatten)]
     pub file: PlanFileArgs,
-    /// Select only the pictures that match this model name, name of a job in the plan, or glob. Repeatable
+    /// Select pictures by model name, by job name in the plan, or by glob. Repeatable
     #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
     only: Vec<Glob>,
     #[command(flatten)]

@@ -123,7 +123,7 @@ impl<'a, S: Simd> DepthTest<'a, S> {
         let stored = if self.mode == Depth::Off { f32x8::splat(depth.simd, 0.0) } else { buffer.load(depth.simd) };
         let passed = covered & (depth + self.equations.depth_tolerance[self.slot]).simd_ge(stored);
         if self.mode == Depth::TestAndWrite {
-            // Stored depths are never negative, so their bits order as integers, alike on every CPU.
+            // Stored depths are never negative, so an integer `max` of their bits picks the greater on every CPU.
             let written = depth.to_bits().cast_signed() & passed.to_vector();
             buffer.store(f32x8::from_bits(written.max(stored.to_bits().cast_signed()).cast_unsigned()));
         }

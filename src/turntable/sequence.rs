@@ -156,13 +156,13 @@ impl<'r> Frames<'r> {
 
     /// Runs `map` on the poses of some frames in parallel, and hands the results to `consume` in order.
     ///
-    /// Each batch of poses that had to be made goes to `recycle` afterwards.
+    /// Each batch of poses that had to be made goes to `on_batch_done` afterwards.
     fn map_poses<R: Send>(
         &self,
         indices: &[usize],
         map: impl Fn(usize, &dyn Pose) -> Result<R> + Sync,
         mut consume: impl FnMut(usize, R) -> Result<()>,
-        mut recycle: impl FnMut(Poses<'r>),
+        mut on_batch_done: impl FnMut(Poses<'r>),
     ) -> Result<()> {
         let uncached = if self.cached_poses.is_empty() { indices } else { &[] };
         let times = uncached.iter().map(|&index| self.times[index]).collect();
@@ -178,7 +178,7 @@ impl<'r> Frames<'r> {
             for (&index, result) in batch.iter().zip(results) {
                 consume(index, result?)?;
             }
-            recycle(poses);
+            on_batch_done(poses);
         }
         Ok(())
     }

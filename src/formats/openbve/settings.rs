@@ -41,8 +41,8 @@ const WARMUP: Setting<Option<f64>> = Setting::custom(
     "bve.warmup",
     "SECONDS",
     parse_non_negative,
-    "How many seconds the animation has already run at --time 0. The default is 2 seconds, during which damped \
-     rotations snap to their targets, to avoid an initial oscillation",
+    "How many seconds the animation has already run at --time 0. Without this setting it runs for 2 seconds with \
+     damping turned off, to avoid an initial oscillation",
 );
 const SEED: Setting<Option<u64>> = Setting::whole_number(
     "bve.seed",

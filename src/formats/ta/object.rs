@@ -65,7 +65,7 @@ impl Piece {
         usize::try_from(self.stored_selection).ok().filter(|&index| index < self.primitives.len())
     }
 
-    pub fn primitives_without_plate(&self) -> impl Iterator<Item = &Primitive> {
+    pub fn primitives_without_selection_plate(&self) -> impl Iterator<Item = &Primitive> {
         let plate = self.selection_plate();
         self.primitives
             .iter()

@@ -15,7 +15,7 @@ use crate::scene::Result;
 const LOOSE_FOLDER: &str = "unittextures/tatex";
 
 /// The index of GAF entries. With it, a change to one texture invalidates only the cached pictures that use it.
-pub const GAF_ENTRIES: Index = Index { name: "texture", answer: describe_entries };
+pub const GAF_ENTRIES: Index = Index { name: "texture", fingerprint: describe_entries };
 
 /// Returns whether a folder has textures of either kind.
 pub fn has_textures(tree: &FileTree) -> bool {

@@ -7,12 +7,12 @@ use super::fbi::UnitInfo;
 use super::script::cob::Script;
 use super::settings::UnitChoice;
 use crate::assets::journal::{Index, digest};
-use crate::assets::{Asset, Assets, Weighted};
+use crate::assets::{Asset, Assets, CacheValue};
 use crate::formats::LoadContext;
 use crate::scene::WarningKind;
 
 /// The index of FBI files. With it, a change to one unit invalidates only the cached pictures of that unit's model.
-pub const UNITS: Index = Index { name: "unit", answer: describe_units };
+pub const UNITS: Index = Index { name: "unit", fingerprint: describe_units };
 
 /// Returns the unit that `ta.unit` selects for the model.
 pub fn find_unit(context: &LoadContext, choice: &UnitChoice) -> Option<UnitInfo> {
@@ -155,7 +155,7 @@ struct UnitIndex {
 
 impl UnitIndex {
     /// Returns the index and its approximate size in bytes.
-    fn build(assets: &Assets) -> Weighted<Self> {
+    fn build(assets: &Assets) -> CacheValue<Self> {
         // Spring games sort their units into subfolders.
         const MAX_DEPTH: usize = 5;
         const BYTES_PER_ENTRY: usize = 256;
@@ -174,7 +174,7 @@ impl UnitIndex {
             folders = subfolders;
         }
         let bytes = BYTES_PER_ENTRY * (index.by_model.len() + index.by_id.len());
-        Weighted { value: index, bytes }
+        CacheValue { value: index, bytes }
     }
 
     /// Adds a unit. Of the units that share a model, the first that is named after it wins, or else the first of all.

@@ -3,7 +3,7 @@
 mod cache {
     use std::sync::Mutex;
 
-    use polykiln::internals::assets::{SharedCache, Weighted};
+    use polykiln::internals::assets::{CacheValue, SharedCache};
 
     #[test]
     fn the_oldest_unused_entry_is_evicted() {
@@ -12,7 +12,7 @@ mod cache {
         let get = |key: &str| {
             let make = || {
                 made.lock().unwrap().push_str(key);
-                Ok(Weighted { value: (), bytes: 1_000_000 })
+                Ok(CacheValue { value: (), bytes: 1_000_000 })
             };
             cache.get_or_load(key, make).unwrap()
         };

@@ -18,12 +18,13 @@ use crate::formats::ta::tables::ColourMatcher;
 use crate::formats::ta::texture::TextureFrame;
 use crate::scene::{DrawOptions, FragmentResult, Frame, NativeFrame, NativeTarget, Result, RuleSwitches, Size, limits};
 
-/// The height key of ground level.
+/// The key (the value in the height buffer) of ground level.
 const GROUND_KEY: i64 = 50;
 /// The height key of ground level for a unit with `Digger=1`, which needs more keys for its buried parts.
 const DIGGER_GROUND_KEY: i64 = 125;
 
-/// Paints the cached pieces, anti-aliases them, paints the uncached pieces on top, and adds the shadow.
+/// Paints and anti-aliases the pieces that the game keeps in its cached image of the unit. Then it paints the pieces
+/// that the script marked `dont-cache` on top, and adds the shadow.
 pub fn render(game: &GamePose<'_>, target: &NativeTarget<'_>, options: &DrawOptions) -> Result<NativeFrame> {
     let pose = game.pose;
     let switches = &pose.model.switches;
@@ -97,14 +98,21 @@ enum Surface<'a> {
     Textured(&'a TextureFrame),
 }
 
+struct Texel {
+    palette_index: u8,
+    is_transparent: bool,
+}
+
 impl Surface<'_> {
-    /// Returns the palette index at a texel, and whether the texel is a hole.
-    fn sample(self, u: usize, v: usize) -> (u8, bool) {
+    fn sample(self, u: usize, v: usize) -> Texel {
         match self {
-            Self::Flat(index) => (index, false),
+            Self::Flat(palette_index) => Texel { palette_index, is_transparent: false },
             Self::Textured(TextureFrame { texture, indices, .. }) => {
                 let [.., alpha] = texture.base().row(v)[u];
-                (indices[v * texture.base().width() + u], alpha < MIN_OPAQUE_ALPHA)
+                Texel {
+                    palette_index: indices[v * texture.base().width() + u],
+                    is_transparent: alpha < MIN_OPAQUE_ALPHA,
+                }
             }
         }
     }
@@ -181,7 +189,8 @@ impl<'a> Painter<'a> {
         let Surface::Textured(frame) = surface else { return [[0; 2]; 4] };
         let last_column = frame.texture.base().width() as i64 - 1;
         let last_row = frame.texture.base().height() as i64 - 1;
-        let (top, bottom) = if self.switches.is_on(&rules::TEXTURE_CORNERS) { (0, last_row) } else { (last_row, 0) };
+        let top = if self.switches.is_on(&rules::TEXTURE_CORNERS) { 0 } else { last_row };
+        let bottom = last_row - top;
         [[0, top], [last_column, top], [last_column, bottom], [0, bottom]]
     }
 
@@ -217,10 +226,10 @@ impl<'a> Painter<'a> {
         let clear_index_is_transparent = self.switches.is_on(&rules::CLEAR_INDEX_IS_TRANSPARENT);
         let work = fill_polygon(polygon, |position, Interpolants { height_key, shade_row, u, v }| {
             let Some(offset) = self.image.offset_of(position) else { return };
-            let (unshaded, is_hole) = surface.sample(u as usize, v as usize);
+            let Texel { palette_index: unshaded, is_transparent } = surface.sample(u as usize, v as usize);
             let index = shade_table.map_or(unshaded, |table| table[shade_row as usize * 256 + usize::from(unshaded)]);
             let stored_key = self.height_keys.wrap(height_key);
-            let result = if is_hole {
+            let result = if is_transparent {
                 FragmentResult::FailedAlphaTest
             } else if style.tests_height && self.image.pixels[offset].height_key > stored_key {
                 FragmentResult::FailedDepthTest
@@ -280,7 +289,7 @@ impl<'a> Painter<'a> {
             pixel: sheared_shadow_pixel(game.vertices[piece][usize::from(vertex)]),
             values: Interpolants::default(),
         };
-        for primitive in game.pose.model.object.pieces[piece].primitives_without_plate() {
+        for primitive in game.pose.model.object.pieces[piece].primitives_without_selection_plate() {
             let polygon: Vec<_> = primitive.vertex_indices.iter().map(project).collect();
             let work = fill_polygon(&polygon, |position, _| {
                 if let Some(offset) = self.image.offset_of(position) {

@@ -36,7 +36,7 @@ impl<'a> VertexShades<'a> {
         let model = game.pose.model;
         let points = &game.vertices[piece];
         let mut normal_sums = vec![NormalSum::default(); points.len()];
-        for primitive in model.object.pieces[piece].primitives_without_plate() {
+        for primitive in model.object.pieces[piece].primitives_without_selection_plate() {
             let normal = inward_normal(primitive, points);
             for &vertex in &primitive.vertex_indices {
                 let NormalSum { sum, count } = &mut normal_sums[usize::from(vertex)];

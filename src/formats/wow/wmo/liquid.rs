@@ -51,13 +51,13 @@ static LIQUID_TYPES: [LiquidType; 4] = [
 
 /// Returns the type of a group's liquid. Ids above 20 would need the game's database, and are taken as water.
 fn liquid_type(building: &Building, group: &Group, liquid: &Liquid) -> &'static LiquidType {
-    let field = group.header.liquid_type;
+    let stored_type = group.header.liquid_type;
     let mut id = if building.root.flags.contains(RootFlags::LIQUID_TYPE_IDS) {
-        field
-    } else if field == u32::from(DRY) {
+        stored_type
+    } else if stored_type == u32::from(DRY) {
         0
     } else {
-        field.saturating_add(1)
+        stored_type.saturating_add(1)
     };
     if id == 0 {
         let first_wet_type =
@@ -188,9 +188,9 @@ impl LiquidBuilder<'_> {
             if flags & TILE_SHARED != 0 && !shared_tiles.insert(rounded_position()) {
                 continue;
             }
-            let near = first_vertex as u32;
-            let far = (first_vertex + columns + 1) as u32;
-            triangles.extend([[near, near + 1, far + 1], [near, far + 1, far]]);
+            let corner = first_vertex as u32;
+            let next_row = (first_vertex + columns + 1) as u32;
+            triangles.extend([[corner, corner + 1, next_row + 1], [corner, next_row + 1, next_row]]);
         }
         triangles
     }
