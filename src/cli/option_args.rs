@@ -89,7 +89,11 @@ impl ShotArgs {
 
 impl clap::Args for ShotArgs {
     fn augment_args(command: Command) -> Command {
-        command.args(Shot::table().into_iter().map(|option| argument(option).help_heading("Shot options")))
+        command.args(
+            Shot::table()
+                .into_iter()
+                .map(|option| argument(option).help_heading("Shot options (camera, pose and lighting)")),
+        )
     }
 
     fn augment_args_for_update(command: Command) -> Command {

@@ -112,7 +112,7 @@ impl Search {
     }
 }
 
-/// What one pattern stands for.
+/// The result of expanding one pattern.
 struct Expansion {
     /// The folder that the pattern starts from.
     base: PathBuf,
@@ -150,8 +150,9 @@ impl Walker {
         let start = if base.as_os_str().is_empty() { Path::new(".") } else { base };
         let from_base = |path: &Path| base.join(path.strip_prefix(start).unwrap_or(path));
         // If the glob matches a folder, every model below that folder is wanted.
-        let is_wanted =
-            |path: &Path| glob.is_none_or(|glob| glob.matches_start(path.strip_prefix(start).unwrap_or(path)));
+        let is_wanted = |path: &Path| {
+            glob.is_none_or(|glob| glob.matches_path_or_ancestor(path.strip_prefix(start).unwrap_or(path)))
+        };
         let probe = self.probe.for_glob(glob);
 
         if let Some(archive) = start.ancestors().find(|path| path.is_file()) {
@@ -175,7 +176,7 @@ impl Walker {
                     }
                 }
                 Err(error) => {
-                    // Only errors that may cost a model are reported: a denied permission, or a broken link that is
+                    // Only errors that may hide a model are reported: a denied permission, or a broken link that is
                     // named like a model.
                     if let Some(path) = error.path().map(Path::to_owned)
                         && let Some(cause) = error.into_io_error()

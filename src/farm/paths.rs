@@ -29,7 +29,7 @@ impl Glob {
     }
 
     /// Returns whether the glob matches the path or a folder that holds it.
-    pub fn matches_start(&self, path: &Path) -> bool {
+    pub fn matches_path_or_ancestor(&self, path: &Path) -> bool {
         path.ancestors().any(|head| self.0.is_match(head))
     }
 
@@ -43,7 +43,7 @@ impl Glob {
     pub fn matches_within(&self, path: &Path) -> bool {
         let mut components = path.components();
         while !components.as_path().as_os_str().is_empty() {
-            if self.matches_start(components.as_path()) {
+            if self.matches_path_or_ancestor(components.as_path()) {
                 return true;
             }
             components.next();

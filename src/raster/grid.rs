@@ -57,7 +57,7 @@ pub const fn sample_pattern(samples: usize) -> &'static [[i32; 2]] {
 #[derive(Clone, Copy, Debug)]
 pub struct SampleGrid {
     /// The distance from a pixel's edge to its first line, in subpixels.
-    pub phase: i32,
+    pub first_sample_offset: i32,
     /// The base-2 logarithm of the number of lines per pixel.
     pub log2_density: u32,
 }
@@ -65,7 +65,7 @@ pub struct SampleGrid {
 impl SampleGrid {
     /// Returns the grid for this many samples per pixel.
     pub const fn new(samples: usize) -> Self {
-        let phase = if samples == MAX_SAMPLES { 0 } else { SUBPIXELS / 2 / samples as i32 };
-        Self { phase, log2_density: samples.trailing_zeros() }
+        let first_sample_offset = if samples == MAX_SAMPLES { 0 } else { SUBPIXELS / 2 / samples as i32 };
+        Self { first_sample_offset, log2_density: samples.trailing_zeros() }
     }
 }

@@ -56,9 +56,10 @@ pub struct SampleSpan<S: Simd> {
 #[inline(always)]
 pub fn sample_span<S: Simd>([a, b, c]: [i32x8<S>; 3], grid: SampleGrid, pixels: usize) -> SampleSpan<S> {
     let log2_spacing = SUBPIXEL_BITS - grid.log2_density;
-    let first = ((a.min(b).min(c) + ((1 << log2_spacing) - 1 - grid.phase)) >> log2_spacing).max(0);
+    let first = ((a.min(b).min(c) + ((1 << log2_spacing) - 1 - grid.first_sample_offset)) >> log2_spacing).max(0);
     // By the top-left rule, a sample exactly on the right or bottom edge of the bounding box is never covered.
-    let last = ((a.max(b).max(c) - (grid.phase + 1)) >> log2_spacing).min(((pixels as i32) << grid.log2_density) - 1);
+    let last = ((a.max(b).max(c) - (grid.first_sample_offset + 1)) >> log2_spacing)
+        .min(((pixels as i32) << grid.log2_density) - 1);
     SampleSpan { first: first >> grid.log2_density, last: last >> grid.log2_density, has_samples: first.simd_le(last) }
 }
 
@@ -135,8 +136,8 @@ impl<S: Simd> SlotGroup<S> {
 
 /// Sets up the edge that starts at vertex `from`.
 ///
-/// The edge function is `a * (x - from.x) + b * (y - from.y)` in subpixels. The same sample of different pixels lies
-/// whole pixels apart, so dividing the function by 256 and rounding down keeps every sign.
+/// The edge function is `a * (x - from.x) + b * (y - from.y)` in subpixels. From pixel to pixel, a sample's value
+/// changes by a multiple of 256, so it can be divided by 256, rounding down, without changing the inside test.
 #[inline(always)]
 fn set_up_edge<S: Simd, const N: usize>(
     group: SlotGroup<S>,
@@ -228,10 +229,10 @@ impl<S: Simd> Gradients<S> {
     /// Stores the plane through one value per vertex, and returns its derivatives in x and y.
     #[inline(always)]
     fn store_plane(&self, group: SlotGroup<S>, values: [f32x8<S>; 3], out: &mut Planes) -> [f32x8<S>; 2] {
-        let second = values[1] - values[0];
-        let third = values[2] - values[0];
-        let ddx = second * self.ddx[0] + third * self.ddx[1];
-        let ddy = second * self.ddy[0] + third * self.ddy[1];
+        let delta_1 = values[1] - values[0];
+        let delta_2 = values[2] - values[0];
+        let ddx = delta_1 * self.ddx[0] + delta_2 * self.ddx[1];
+        let ddy = delta_1 * self.ddy[0] + delta_2 * self.ddy[1];
         group.store(&mut out.origin, values[0] + (ddx * self.to_origin[0] + ddy * self.to_origin[1]));
         group.store(&mut out.ddx, ddx);
         group.store(&mut out.ddy, ddy);

@@ -73,8 +73,8 @@ pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
         starts_activated: flags.contains(UnitFlags::ACTIVATE_WHEN_BUILT) && switches.is_on(&rules::ACTIVATED_POSE),
         activates_to_build: unit.as_ref().is_none_or(|unit| unit.is_structure) || flags.contains(UnitFlags::CAN_FLY),
         arguments: settings.arguments.clone(),
-        pieces_moving_faces: pieces_moving_faces(&object, &meshes, &binding),
-        script_indices_of_drawn: script_indices_of_drawn(&meshes, &binding),
+        pieces_affecting_visible_faces: pieces_affecting_visible_faces(&object, &meshes, &binding),
+        visible_piece_script_indices: visible_piece_script_indices(&meshes, &binding),
         texture_loop_ticks: common_loop_ticks(textures.iter().flatten()),
     };
     let engine = if profile == Profile::Spring { Engine::Spring } else { Engine::Original };
@@ -124,7 +124,7 @@ fn load_from_fbi(file: &[u8], context: &mut LoadContext, choice: &UnitChoice) ->
 }
 
 /// Returns the script pieces that move anything visible: their own faces, or those of a descendant.
-fn pieces_moving_faces(object: &Object, meshes: &[PieceMesh], binding: &PieceBinding) -> Vec<usize> {
+fn pieces_affecting_visible_faces(object: &Object, meshes: &[PieceMesh], binding: &PieceBinding) -> Vec<usize> {
     // Each one costs memory for every tick that is recorded. No real unit comes near this.
     const MAX_PIECES: usize = 512;
     let mut moves_faces: Vec<bool> = meshes.iter().map(PieceMesh::is_visible).collect();
@@ -138,7 +138,7 @@ fn pieces_moving_faces(object: &Object, meshes: &[PieceMesh], binding: &PieceBin
 }
 
 /// Returns, for each piece that has a visible face, its index in the script if it has one.
-fn script_indices_of_drawn(meshes: &[PieceMesh], binding: &PieceBinding) -> Vec<Option<usize>> {
+fn visible_piece_script_indices(meshes: &[PieceMesh], binding: &PieceBinding) -> Vec<Option<usize>> {
     (0..meshes.len()).filter(|&piece| meshes[piece].is_visible()).map(|piece| binding.script_indices[piece]).collect()
 }
 

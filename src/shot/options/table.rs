@@ -90,7 +90,7 @@ declare_options! {
         |shot, path| shot.assets.push(path.to_owned()))
         .arity(Arity::Repeated)
         .env("POLYKILN_ASSETS");
-    SET = OptionDecl::text("set", "KEY=VALUE", "A setting of one format. Repeatable", set_setting)
+    SET = OptionDecl::text("set", "KEY=VALUE", "A setting of one format. A choice defaults to its first value. Repeatable", set_setting)
         .arity(Arity::Repeated)
         .value_kind(ValueKind::Setting)
         .completions(|| formats::settings().map(|setting| setting.key()).collect())

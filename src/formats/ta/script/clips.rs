@@ -22,9 +22,9 @@ pub struct ClipConfig {
     /// The user's arguments for the function that makes a clip.
     pub arguments: Option<Vec<i32>>,
     /// The script's pieces that move anything visible.
-    pub pieces_moving_faces: Vec<usize>,
+    pub pieces_affecting_visible_faces: Vec<usize>,
     /// For each of the model's pieces that has a visible face, its index in the script if it has one.
-    pub script_indices_of_drawn: Vec<Option<usize>>,
+    pub visible_piece_script_indices: Vec<Option<usize>>,
     /// The ticks after which all animated textures repeat, or 1 if there are none.
     pub texture_loop_ticks: usize,
 }
@@ -48,11 +48,11 @@ impl ScriptClip {
 
 /// The clips of one unit.
 pub struct ClipSet {
-    /// The machine before any function has run.
+    /// The VM state before any function has run.
     initial: Vm,
-    /// The machine after `Create`.
+    /// The VM state after `Create`.
     pub after_create: Vm,
-    /// The machine after `Create`, and after `Activate` if the unit has `ActivateWhenBuilt`.
+    /// The VM state after `Create`, and after `Activate` if the unit has `ActivateWhenBuilt`.
     pub idle_start: Vm,
     clips: Vec<ScriptClip>,
     config: ClipConfig,
@@ -88,7 +88,7 @@ impl ClipSet {
 
         let mut after_create = initial.clone();
         if config.runs_create {
-            events::create(&mut after_create, &config.script_indices_of_drawn);
+            events::create(&mut after_create, &config.visible_piece_script_indices);
         }
         let idle_start = if config.starts_activated { events::activated(&after_create) } else { after_create.clone() };
         Self { initial, after_create, idle_start, clips, config }
@@ -122,7 +122,7 @@ impl ClipSet {
         let Some(first) = attempts.next() else {
             return measure::idle(
                 self.idle_start.clone(),
-                &self.config.pieces_moving_faces,
+                &self.config.pieces_affecting_visible_faces,
                 self.config.texture_loop_ticks,
             );
         };
@@ -135,13 +135,13 @@ impl ClipSet {
     fn measure_function(&self, clip: &ScriptClip, function: usize, activates_first: bool) -> MeasuredClip {
         let start = self.start_function(clip.action, function, activates_first);
         if clip.action == Action::Walk && !clip.is_named_after_function {
-            measure::walk(start, &self.config.pieces_moving_faces)
+            measure::walk(start, &self.config.pieces_affecting_visible_faces)
         } else {
-            measure::one_shot(start, clip.action, &self.config.pieces_moving_faces)
+            measure::one_shot(start, clip.action, &self.config.pieces_affecting_visible_faces)
         }
     }
 
-    /// Returns the machine just after the game has started a function.
+    /// Returns the VM state just after the game has started a function.
     fn start_function(&self, action: Action, function: usize, activates_first: bool) -> Vm {
         let mut vm = match action {
             Action::Create => self.initial.clone(),
@@ -150,7 +150,7 @@ impl ClipSet {
             Action::Activate | Action::Build => self.after_create.clone(),
             _ => self.idle_start.clone(),
         };
-        // Scripts put their weapons away after the reload time. Without one, some do so at once.
+        // Scripts put their weapons away after the reload time. If none is set, some do so at once.
         if action.uses_weapon() && vm.start_by_name("SetMaxReloadTime", &[RELOAD_MILLISECONDS]) {
             vm.run_without_advancing_time();
         }
@@ -182,7 +182,7 @@ impl ClipSet {
             return vm;
         }
         let MeasuredClip { start: mut vm, ticks, faults, .. } =
-            measure::one_shot(vm, Action::Aim, &self.config.pieces_moving_faces);
+            measure::one_shot(vm, Action::Aim, &self.config.pieces_affecting_visible_faces);
         vm.run(ticks);
         vm.faults.extend(faults);
         vm

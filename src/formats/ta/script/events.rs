@@ -69,16 +69,17 @@ impl Action {
 
 /// Runs `Create` until it ends. If that takes over a minute or hides the whole unit, only its first second is kept.
 ///
-/// `script_indices_of_drawn` has the script index, if any, of each piece of the model that has a visible face.
-pub fn create(vm: &mut Vm, script_indices_of_drawn: &[Option<usize>]) {
+/// `visible_piece_script_indices` has the script index, if any, of each piece of the model that has a visible face.
+pub fn create(vm: &mut Vm, visible_piece_script_indices: &[Option<usize>]) {
     if !vm.start_by_name("Create", &[]) {
         return;
     }
     vm.run_without_advancing_time();
     vm.run(SECOND);
     // Some scripts end by hiding the whole unit, and others keep it hidden until the game tells them more.
-    let shows_anything =
-        |vm: &Vm| script_indices_of_drawn.iter().any(|index| index.is_none_or(|index| !vm.pieces[index].is_hidden()));
+    let shows_anything = |vm: &Vm| {
+        visible_piece_script_indices.iter().any(|index| index.is_none_or(|index| !vm.pieces[index].is_hidden()))
+    };
     if let Some(finished) = after_create_ends(vm).filter(shows_anything) {
         *vm = finished;
     } else if !shows_anything(vm) {

@@ -31,16 +31,16 @@ impl MeasuredClip {
     }
 }
 
-fn piece_states(vm: &Vm, pieces_moving_faces: &[usize]) -> Vec<PieceState> {
-    pieces_moving_faces.iter().map(|&piece| vm.pieces[piece]).collect()
+fn piece_states(vm: &Vm, pieces_affecting_visible_faces: &[usize]) -> Vec<PieceState> {
+    pieces_affecting_visible_faces.iter().map(|&piece| vm.pieces[piece]).collect()
 }
 
 /// Returns the loop that the machine falls into, and a clip of what comes before the loop.
-fn find_loop(start: Vm, pieces_moving_faces: &[usize]) -> (Cycle, MeasuredClip) {
+fn find_loop(start: Vm, pieces_affecting_visible_faces: &[usize]) -> (Cycle, MeasuredClip) {
     let mut vm = start.clone();
     let mut recording = Vec::with_capacity(LOOP_SEARCH_TICKS);
     for _ in 0..LOOP_SEARCH_TICKS {
-        recording.push(piece_states(&vm, pieces_moving_faces));
+        recording.push(piece_states(&vm, pieces_affecting_visible_faces));
         vm.run(1);
     }
     let cycle = cycle::find(&recording);
@@ -48,8 +48,8 @@ fn find_loop(start: Vm, pieces_moving_faces: &[usize]) -> (Cycle, MeasuredClip) 
 }
 
 /// Measures one cycle of a walk, without the steps that lead into it.
-pub fn walk(start: Vm, pieces_moving_faces: &[usize]) -> MeasuredClip {
-    let (cycle, mut clip) = find_loop(start, pieces_moving_faces);
+pub fn walk(start: Vm, pieces_affecting_visible_faces: &[usize]) -> MeasuredClip {
+    let (cycle, mut clip) = find_loop(start, pieces_affecting_visible_faces);
     if cycle.ticks > 1 {
         clip.start.run(cycle.start);
         clip.ticks = cycle.ticks;
@@ -59,8 +59,8 @@ pub fn walk(start: Vm, pieces_moving_faces: &[usize]) -> MeasuredClip {
 }
 
 /// Measures one loop of whatever keeps moving, extended if possible so that the animated textures loop with it.
-pub fn idle(start: Vm, pieces_moving_faces: &[usize], texture_loop_ticks: usize) -> MeasuredClip {
-    let (cycle, lead_in) = find_loop(start, pieces_moving_faces);
+pub fn idle(start: Vm, pieces_affecting_visible_faces: &[usize], texture_loop_ticks: usize) -> MeasuredClip {
+    let (cycle, lead_in) = find_loop(start, pieces_affecting_visible_faces);
     let comes_to_rest = cycle.ticks == 1;
     if comes_to_rest && (cycle.start > 0 || texture_loop_ticks == 1) {
         return MeasuredClip { looping: cycle.start == 0, ..lead_in };
@@ -80,7 +80,7 @@ struct Movement {
 /// Measures an action that plays once, until the unit comes to rest.
 ///
 /// A weapon's clip ends with its function instead, before the weapon is put away again.
-pub fn one_shot(mut start: Vm, action: Action, pieces_moving_faces: &[usize]) -> MeasuredClip {
+pub fn one_shot(mut start: Vm, action: Action, pieces_affecting_visible_faces: &[usize]) -> MeasuredClip {
     // A factory waits some seconds before it closes, in case there is more to build. That wait is skipped.
     let skipped_ticks =
         |first_tick: usize| if action == Action::Deactivate && first_tick > SECOND { first_tick - 1 } else { 0 };
@@ -90,9 +90,9 @@ pub fn one_shot(mut start: Vm, action: Action, pieces_moving_faces: &[usize]) ->
     let mut movement: Option<Movement> = None;
     let mut weapon_end_tick = None;
     for tick in 1..=2 * MAX_ACTION_TICKS + SECOND {
-        let before = piece_states(&vm, pieces_moving_faces);
+        let before = piece_states(&vm, pieces_affecting_visible_faces);
         vm.run(1);
-        let after = piece_states(&vm, pieces_moving_faces);
+        let after = piece_states(&vm, pieces_affecting_visible_faces);
 
         let first_tick = movement.map_or(tick, |movement| movement.first_tick);
         let has_moved = before.iter().zip(&after).any(|(before, after)| has_changed(before, after));
