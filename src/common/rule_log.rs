@@ -38,9 +38,7 @@ impl<'a> RuleLog<'a> {
 
     /// Records a rule if `condition` holds and the rule is on. It is for rules that take effect elsewhere.
     pub fn record_if(&mut self, rule: &'static Rule, condition: bool) {
-        if condition && self.is_on(rule) {
-            self.record(rule);
-        }
+        let _ = self.apply_if(rule, condition);
     }
 
     /// Records a rule that is already known to have been applied.
