@@ -75,8 +75,8 @@ impl Turntable {
     ///
     /// # Errors
     ///
-    /// Fails if `out` does. A GIF also fails at over 50 frames per second, or if its one-bit alpha would leave nothing
-    /// of a faint model.
+    /// Fails if `out` does, or if the frame rate is too high for the format. A GIF also fails if its one-bit alpha
+    /// would leave nothing of a faint model.
     pub fn encode(&self, format: AnimationFormat, mut out: impl Write) -> Result<()> {
         let is_visible = |picture: &Picture| visible_area(&picture.frame, TRANSPARENT).is_some();
         let bytes = collect_bytes(&mut |stream| {

@@ -19,6 +19,8 @@ const MAX_MIP_LEVELS: usize = 16;
 const PALETTE_BYTES: usize = 256 * 4;
 /// The value of the header's compression field that means JPEG.
 const COMPRESSION_JPEG: u32 = 0;
+/// The value of that field for texels that are not JPEG.
+const COMPRESSION_DIRECT: u32 = 1;
 /// How many texels wider or taller than the texture the JPEG data of its base level may be.
 const MAX_JPEG_PADDING: usize = 16;
 
@@ -90,6 +92,8 @@ struct Blp {
 /// Decodes a BLP file. Its smaller mip levels are read when they are first needed.
 pub fn decode(file: Vec<u8>) -> Result<Texture> {
     let blp = Arc::new(Blp::parse(file)?);
+    let jpeg_bytes = if blp.encoding == Encoding::Jpeg { size_of::<Rgba>() * blp.width * blp.height } else { 0 };
+    let _reservation = Texture::reserve(blp.width, blp.height, jpeg_bytes)?;
     Ok(Texture::from(blp.level(0)?).with_stored_mips(move || blp.stored_mips()))
 }
 
@@ -109,7 +113,8 @@ impl Blp {
         let format = reader.array::<4>()?;
         let PixelFormat { version, encoding, alpha_bits } = match &magic {
             b"BLP1" => {
-                let encoding = if compression == COMPRESSION_JPEG { Encoding::Jpeg } else { Encoding::Palette };
+                // The game takes any unknown content type for JPEG.
+                let encoding = if compression == COMPRESSION_DIRECT { Encoding::Palette } else { Encoding::Jpeg };
                 PixelFormat { version: Version::Blp1, encoding, alpha_bits: u32::from_le_bytes(format) as usize }
             }
             b"BLP2" => {
@@ -192,9 +197,9 @@ impl Blp {
         })
     }
 
-    /// Returns the depth of the alpha values that follow the palette indices. An unknown depth counts as 8.
+    /// Returns the depth of the alpha values that follow the palette indices. The game takes an invalid one for 0.
     fn paletted_alpha_bits(&self) -> usize {
-        if matches!(self.alpha_bits, 0 | 1 | 4) { self.alpha_bits } else { 8 }
+        if matches!(self.alpha_bits, 1 | 4 | 8) { self.alpha_bits } else { 0 }
     }
 
     /// Decodes a level that is not JPEG into rows that start `stride` texels apart.
@@ -259,7 +264,9 @@ impl Blp {
         // Asking for the colour space that the data claims to have leaves the components unconverted.
         decoder.set_options(decoder.options().jpeg_set_out_colorspace(colour_space));
         let samples = decoder.decode().map_err(damaged)?;
-        let forced_alpha = if self.alpha_bits == 0 { 255 } else { 0 };
+        // The game uses a model texture's alpha even if the header declares none. An alpha of 0 everywhere is only padding.
+        let is_padding = self.alpha_bits == 0 && samples.as_chunks::<4>().0.iter().all(|&[.., alpha]| alpha == 0);
+        let forced_alpha = if is_padding { 255 } else { 0 };
         let fill_row = |y: usize, row: &mut [Rgba]| {
             let stored = samples.get(y * stored_width * components..).unwrap_or_default();
             if components == 3 {

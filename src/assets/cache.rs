@@ -68,7 +68,15 @@ impl SharedCache {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Returns the `T` of this name. `load` runs once, however many threads ask at the same time. Errors are cached too.
+    /// Evicts every value that is not in use.
+    pub fn evict_idle(&self) {
+        let evicted = self.lock().evict_down_to(0);
+        drop(evicted);
+    }
+
+    /// Returns the `T` of this name. `load` runs once, however many threads ask at the same time.
+    ///
+    /// Errors are cached too, except for a lack of memory.
     pub fn get_or_load<T: Send + Sync + 'static>(
         &self,
         name: impl AsRef<OsStr>,
@@ -83,7 +91,9 @@ impl SharedCache {
             loaded_bytes = Some(ENTRY_OVERHEAD + name.len() + loaded.as_ref().map_or(0, |loaded| loaded.bytes));
             Ok(Arc::new(loaded?.value))
         });
-        if let Some(bytes) = loaded_bytes {
+        if loaded_bytes.is_some() && result.as_ref().is_err_and(Error::is_out_of_memory) {
+            self.lock().entries.remove(&key());
+        } else if let Some(bytes) = loaded_bytes {
             let evicted = self.lock().add_bytes(key(), bytes, self.capacity);
             // Freeing is slow, so it happens after the lock is released.
             drop(evicted);
@@ -114,11 +124,16 @@ impl State {
         if self.bytes <= capacity.max(self.eviction_threshold) {
             return Vec::new();
         }
+        self.evict_down_to(capacity - capacity / 8)
+    }
+
+    /// Removes and returns idle entries, oldest first, until no more than `bytes` remain.
+    fn evict_down_to(&mut self, bytes: usize) -> Vec<Entry> {
         let idle = self.entries.iter().filter(|(_, entry)| !entry.is_in_use());
         let oldest_first: BTreeMap<u64, Key> = idle.map(|(key, entry)| (entry.last_used, key.clone())).collect();
         let mut evicted = Vec::new();
         for key in oldest_first.into_values() {
-            if self.bytes <= capacity - capacity / 8 {
+            if self.bytes <= bytes {
                 break;
             }
             if let Some(entry) = self.entries.remove(&key) {

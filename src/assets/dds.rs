@@ -77,6 +77,7 @@ pub fn decode(file: &[u8]) -> Result<Texture> {
     let pitch = header.u32_as_usize()?;
     let texel_count = Texture::check_size(width, height)?;
     let (format, mut data) = PixelFormat::read(Reader::new(file))?;
+    let _reservation = Texture::reserve(width, height, format.scratch_bytes(width, height))?;
     let texels: Vec<Rgba> = match format {
         PixelFormat::Compressed(format) => {
             let blocks = data.bytes(format.image_bytes(width, height))?.to_vec();
@@ -153,6 +154,14 @@ impl PixelFormat {
             return Err(unsupported(file.at(BIT_COUNT_OFFSET), &format!("a DDS of {bit_count} bits per texel")));
         };
         Ok((format, data))
+    }
+
+    /// Returns the memory that decoding takes besides that of the texture.
+    fn scratch_bytes(&self, width: usize, height: usize) -> usize {
+        match self {
+            Self::Compressed(format) => format.image_bytes(width, height),
+            _ => size_of::<Rgba>() * width * height,
+        }
     }
 
     fn from_four_cc(four_cc: [u8; 4]) -> Option<Self> {

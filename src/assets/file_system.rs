@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
+use super::lfs;
 use super::path::normalise;
-use crate::scene::{Error, Result, limits};
+use crate::scene::{Error, Result, limits, memory};
 
 /// A read-only tree of files that models are loaded from.
 ///
@@ -116,7 +117,7 @@ impl dyn FileSystem {
         if path.is_absolute() { normalise(path) } else { normalise(&self.current_dir().join(path)) }
     }
 
-    /// Reads at most `max_len` bytes from the start of a file. It fails if that would exceed the file size limit.
+    /// Reads at most `max_len` bytes from the start of a file. It fails past the file size limit, or on an LFS pointer.
     pub(crate) fn read_prefix(&self, path: &Path, max_len: usize) -> Result<FilePrefix> {
         let failed = |error| Error::io("read", path, error);
         let Metadata::File { len } = self.metadata(path).map_err(failed)? else {
@@ -124,8 +125,10 @@ impl dyn FileSystem {
         };
         let file_len = usize::try_from(len).unwrap_or(usize::MAX);
         let prefix_len = limits::FILE_BYTES.check(file_len.min(max_len)).map_err(|error| error.in_file(path))?;
+        let _reservation = memory::reserve(prefix_len, "the file").map_err(|error| error.in_file(path))?;
         let mut bytes = Vec::with_capacity(prefix_len);
         self.open(path).and_then(|file| file.take(prefix_len as u64).read_to_end(&mut bytes)).map_err(failed)?;
+        lfs::refuse_pointer(&bytes).map_err(|error| error.in_file(path))?;
         Ok(FilePrefix { bytes, file_len })
     }
 }

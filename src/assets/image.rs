@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
 
-use crate::scene::{Error, ErrorKind, Result, Rgba, Texture};
+use super::bmp;
+use crate::scene::{Error, ErrorKind, Result, Rgba, Texture, memory};
 
 const PNG_END: &[u8] = b"\0\0\0\0IEND\xae\x42\x60\x82";
 
@@ -20,12 +21,18 @@ pub fn decode(bytes: &[u8]) -> Result<Texture> {
     let picture = decode_any(bytes, Texture::check_size)?;
     let width = picture.width() as usize;
     let height = picture.height() as usize;
+    let _reservation = Texture::reserve(width, height, conversion_bytes(picture.color(), width * height))?;
     match picture {
         DynamicImage::ImageRgb8(opaque) => {
             Texture::from_rows(width, height, |y, row| expand_rgb_row(&opaque.as_raw()[3 * y * width..], row))
         }
         other => Texture::new(width, height, other.into_rgba8().as_chunks().0),
     }
+}
+
+/// Returns the memory that it takes to convert decoded pixels to a layout that a texture can be filled from.
+fn conversion_bytes(layout: ColorType, pixels: usize) -> usize {
+    if matches!(layout, ColorType::Rgb8 | ColorType::Rgba8) { 0 } else { size_of::<Rgba>() * pixels }
 }
 
 /// Expands a row of RGB bytes to opaque texels.
@@ -64,8 +71,8 @@ fn decode_any<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>) -> Res
         None => Error::unsupported("not a PNG, JPEG or other image that polykiln reads"),
     };
     let bytes = match format {
-        // Some writers leave out the last row's padding, or the closing chunk.
-        Some(ImageFormat::Bmp) => [bytes, &[0; 3]].concat().into(),
+        Some(ImageFormat::Bmp) => bmp::repaired(bytes).into(),
+        // Some writers leave out the closing chunk.
         Some(ImageFormat::Png) if !bytes.ends_with(PNG_END) => [bytes, PNG_END].concat().into(),
         Some(_) => bytes.into(),
         None => without_alpha_bits(bytes),
@@ -75,6 +82,9 @@ fn decode_any<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>) -> Res
     let decoder = reader.into_decoder().map_err(failed)?;
     let (width, height) = decoder.dimensions();
     check_size(width as usize, height as usize)?;
+    // Every caller goes on to copy the pixels as RGBA.
+    let bytes = decoder.total_bytes() as usize + size_of::<Rgba>() * width as usize * height as usize;
+    let _reservation = memory::reserve(bytes, format_args!("a picture of {width}x{height}"))?;
     DynamicImage::from_decoder(decoder).map_err(failed)
 }
 

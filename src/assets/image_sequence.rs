@@ -10,7 +10,7 @@ use image::{AnimationDecoder, Frames, ImageDecoder, ImageError, ImageFormat, Lim
 
 use super::image::{decode_pixels, image_error};
 use super::read_file;
-use crate::scene::{Error, Frame, Result, Size, limits};
+use crate::scene::{Error, Frame, Result, Size, limits, memory};
 
 /// The frames of a picture file. There is always at least one.
 pub struct ImageSequence {
@@ -26,9 +26,6 @@ impl ImageSequence {
     }
 
     pub fn decode(file: &[u8]) -> Result<Self> {
-        if file.starts_with(b"version https://git-lfs") {
-            return Err(Error::unsupported("this is a Git LFS pointer, not the picture: run `git lfs pull`"));
-        }
         if let Some(animation) = open_animation(file).map_err(image_error)? {
             return Self::from_animation(animation);
         }
@@ -67,6 +64,7 @@ impl ImageSequence {
 
 fn to_frame(pixels: &RgbaImage) -> Result<Frame> {
     let size = Size::new(pixels.width() as usize, pixels.height() as usize)?;
+    let _reservation = memory::reserve(pixels.len(), format_args!("a picture of {size}"))?;
     Ok(Frame::from_colour(size, pixels.as_chunks().0.to_vec()))
 }
 

@@ -3,6 +3,7 @@
 //! If all of a job's lookups get the same answers again, the job would produce the same output.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -72,7 +73,16 @@ pub struct Journal(Mutex<BTreeMap<SearchScope, LookupResults>>);
 
 /// Returns a 128-bit hash as hex digits.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
-    blake3::hash(bytes.as_ref()).to_hex()[..32].to_owned()
+    shortened(blake3::hash(bytes.as_ref()))
+}
+
+/// Returns the [`digest`] of all that a stream holds.
+pub fn digest_stream(stream: impl io::Read) -> io::Result<String> {
+    Ok(shortened(blake3::Hasher::new().update_reader(stream)?.finalize()))
+}
+
+fn shortened(hash: blake3::Hash) -> String {
+    hash.to_hex()[..32].to_owned()
 }
 
 /// Returns the answer to a yes-or-no lookup.

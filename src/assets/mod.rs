@@ -6,12 +6,14 @@
 pub mod archive;
 mod block_compression;
 pub mod blp;
+mod bmp;
 mod cache;
 pub mod dds;
 mod file_system;
 pub mod image;
 mod image_sequence;
 pub mod journal;
+mod lfs;
 mod memory_fs;
 mod mount;
 pub mod palette;

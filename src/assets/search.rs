@@ -12,7 +12,7 @@ use super::root::{self, Root};
 use super::tree::{FileLocation, RootArchives};
 use super::{Asset, CacheValue, FileTree, Store, image};
 use crate::scene::limits::{self, Limit};
-use crate::scene::{Deadline, Error, Result, Rgba, Texture};
+use crate::scene::{Deadline, Error, Result, Texture, memory};
 
 /// The interface through which a format finds and reads all its files. Clones share their [`Usage`].
 #[derive(Clone)]
@@ -44,7 +44,6 @@ pub struct Usage {
     textures: BTreeSet<OsString>,
     /// The total charged to each limit, by the limit's unit.
     charged: BTreeMap<&'static str, usize>,
-    is_out_of_memory: bool,
 }
 
 /// Returns the first of `paths` that is found. Failing that, it tries each again with each of `extensions`.
@@ -253,37 +252,23 @@ impl Assets {
         }
         // A model that is already over the limit decodes nothing more.
         self.charge(limits::MODEL_TEXELS, 0)?;
-        self.probe_memory()?;
-        let texture = load()?;
+        self.check_memory()?;
+        let texture = self.store().note_shortage(load())?;
         let is_new = self.usage().textures.insert(key.to_owned());
         let texels = if is_new { texture.base().width() * texture.base().height() } else { 0 };
         self.charge(limits::MODEL_TEXELS, texels)?;
         Ok(texture)
     }
 
-    /// Checks that the largest possible texture could still be allocated, once a model's textures are large.
-    ///
-    /// A failed allocation would otherwise abort the process.
-    fn probe_memory(&self) -> Result<()> {
-        const LARGE_TEXELS: usize = 1 << 25;
-        let texels = self.usage().charged.get(limits::MODEL_TEXELS.unit).copied().unwrap_or(0);
-        if texels > LARGE_TEXELS {
-            let mip_texels = texels / 3;
-            let mut probe = Vec::<Rgba>::new();
-            if probe.try_reserve_exact(limits::TEXTURE_TEXELS.max + mip_texels).is_err() {
-                self.usage().is_out_of_memory = true;
-            }
-            std::hint::black_box(probe);
-        }
-        self.check_memory()
+    /// Checks that there is memory to load, pose and draw this many more vertices.
+    pub fn check_room_for_vertices(&self, count: usize) -> Result<()> {
+        const BYTES_PER_VERTEX: usize = 128;
+        self.store().note_shortage(memory::check(count.saturating_mul(BYTES_PER_VERTEX), "the model's vertices"))
     }
 
-    /// Fails if a texture was left out for lack of memory, because the picture would then depend on the machine.
+    /// See [`Store::check_memory`].
     pub fn check_memory(&self) -> Result<()> {
-        if self.usage().is_out_of_memory {
-            return Err(Error::limit("there is not enough memory for the model's textures"));
-        }
-        Ok(())
+        self.store().check_memory()
     }
 
     /// Returns a copy for building an [`Index`]. It searches the same roots, but has no deadline, and its lookups are
@@ -310,7 +295,12 @@ impl Assets {
     ///
     /// Jobs with the same roots share the result, so it must depend on nothing else.
     pub fn shared<T: Send + Sync + 'static>(&self, build: fn(&Self) -> CacheValue<T>) -> Result<Arc<T>> {
-        self.store().cache().get_or_load(self.cache_key(&[]), || Ok(build(&self.untracked())))
+        let load = || {
+            let untracked = self.untracked();
+            let table = build(&untracked);
+            untracked.check_memory().map(|()| table)
+        };
+        self.store().note_shortage(self.store().cache().get_or_load(self.cache_key(&[]), load))
     }
 
     /// Returns a cache key that is unique to these roots and `names`.

@@ -4,8 +4,8 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use super::archive::{self, Archive};
 use super::journal::{Journal, Lookup, LookupResults, SearchScope, digest, yes_or_empty};
@@ -39,6 +39,8 @@ pub struct Store {
     journal: Option<Journal>,
     deadline: Deadline,
     deadline_cancelled: AtomicBool,
+    /// The error of the first file that could not be loaded for lack of memory.
+    memory_shortage: OnceLock<Error>,
 }
 
 impl Default for Store {
@@ -50,7 +52,7 @@ impl Default for Store {
 impl Store {
     /// Creates a store with no deadline and no journal.
     pub fn new(file_system: Arc<dyn FileSystem>, cache: Arc<SharedCache>) -> Self {
-        Self { file_system, cache, journal: None, deadline: Deadline::default(), deadline_cancelled: false.into() }
+        Self { file_system, cache, journal: None, deadline: Deadline::default(), deadline_cancelled: false.into(), memory_shortage: OnceLock::new() }
     }
 
     /// Returns a store with the same file system and cache, this deadline, and no journal.
@@ -72,6 +74,21 @@ impl Store {
         self.deadline_cancelled.store(true, Ordering::Relaxed);
     }
 
+    /// Passes a result through, and remembers if it failed for lack of memory.
+    pub(super) fn note_shortage<T>(&self, result: Result<T>) -> Result<T> {
+        result.inspect_err(|error| {
+            if error.is_out_of_memory() {
+                self.memory_shortage.get_or_init(|| error.clone());
+            }
+        })
+    }
+
+    /// Fails if a file was left out for lack of memory. Formats carry on without a file that they cannot load, but the
+    /// picture must not depend on the machine.
+    pub fn check_memory(&self) -> Result<()> {
+        self.memory_shortage.get().cloned().map_or(Ok(()), Err)
+    }
+
     /// Removes and returns the lookups that were recorded.
     pub fn take_journal(&self) -> BTreeMap<SearchScope, LookupResults> {
         self.journal.as_ref().map(Journal::take).unwrap_or_default()
@@ -88,7 +105,7 @@ impl Store {
         &*self.file_system
     }
 
-    pub(super) fn cache(&self) -> &SharedCache {
+    pub fn cache(&self) -> &SharedCache {
         &self.cache
     }
 
@@ -195,7 +212,7 @@ impl Store {
     /// Reads the first `len` bytes of a file or an archive member, and possibly more.
     pub(super) fn read_prefix(&self, path: &Path, len: usize) -> Result<Vec<u8>> {
         self.deadline().check()?;
-        let bytes = self.read_untracked(path, len);
+        let bytes = self.note_shortage(self.read_untracked(path, len));
         let lookup = || if len == usize::MAX { Lookup::Content } else { Lookup::Prefix(len) };
         self.record(&SearchScope::of(path), lookup, || bytes.as_ref().map(digest).unwrap_or_default());
         bytes
@@ -237,6 +254,6 @@ impl Store {
             Ok(CacheValue { value, bytes: file_len + decoded_len })
         });
         self.record_content(path);
-        decoded
+        self.note_shortage(decoded)
     }
 }

@@ -7,56 +7,73 @@ use std::sync::{Mutex, PoisonError};
 use super::VERSION;
 use super::case::{Case, Verdict, sort_worst_first};
 use super::comparer::{Comparer, Comparison};
-use super::manifest::Manifest;
-use super::pictures::{is_picture, pictures_in};
+use super::manifest::{GoldenManifests, Manifest, UNKNOWN_VERSION};
+use super::pictures::is_picture;
 use crate::api::Session;
+use crate::assets::journal::digest;
 use crate::assets::{ImageSequence, read_file};
 use crate::explain::DifferenceCauses;
 use crate::explain::compare::Tolerance;
-use crate::farm::JobReport;
+use crate::farm::gate::{Claim, FileKind, Gate};
 use crate::farm::paths::with_forward_slashes;
 use crate::farm::plan::{Plan, Task};
-use crate::farm::write::write_output;
-use crate::formats;
-use crate::output::product::{FileRole, OutputFile};
+use crate::farm::{JobReport, Rendered, Report};
+use crate::output::collect_bytes;
+use crate::output::product::FileRole;
 use crate::scene::Result;
 use crate::shot::Renderer;
 
 /// The accepted pictures of a plan.
 pub struct Goldens<'a> {
     pub(super) plan: &'a Plan,
-    pub(super) manifest: Manifest,
+    pub(super) gate: &'a Gate,
+    pub(super) manifests: GoldenManifests,
     /// Whether cases get the images for the report page.
     pub(super) with_images: bool,
 }
 
 impl<'a> Goldens<'a> {
-    pub fn open(plan: &'a Plan, with_images: bool) -> Result<Self> {
-        Ok(Self { plan, manifest: Manifest::read(plan, &plan.golden_dir)?.unwrap_or_default(), with_images })
+    pub fn open(plan: &'a Plan, gate: &'a Gate, with_images: bool) -> Result<Self> {
+        Ok(Self { plan, gate, manifests: GoldenManifests::read(plan)?, with_images })
     }
 
     /// Renders a task into the plan's output folder, and compares each picture that it makes with its golden.
     pub fn check(&self, task: &Task, session: &Session) -> (JobReport, Vec<Case>) {
+        self.check_with(task, session, |_, _| {})
+    }
+
+    /// Does the same as [`Goldens::check`], and hands the name and file of each picture that does not pass to `keep`.
+    ///
+    /// No picture is read back from the output folder, where another run may replace it.
+    pub(super) fn check_with(
+        &self,
+        task: &Task,
+        session: &Session,
+        keep: impl Fn(String, Vec<u8>) + Sync,
+    ) -> (JobReport, Vec<Case>) {
         let cases = Mutex::new(Vec::new());
-        let report = task.job.with_renderers(session, |renderers, log| {
-            let sink = |file: OutputFile<'_>| {
-                let OutputFile { path, role, .. } = file;
-                write_output(file)?;
-                let FileRole::Picture { first_frame } = role else { return Ok(()) };
-                let name = with_forward_slashes(path.strip_prefix(&self.plan.output_dir).unwrap_or(path));
-                let case = self
-                    .compare_and_explain(&name, task, &renderers[0], &read_file(path)?, first_frame)
-                    .unwrap_or_else(|error| Case::new(&name, Verdict::Error, error.to_string()));
-                cases.lock().unwrap_or_else(PoisonError::into_inner).push(case);
-                Ok(())
+        let report = task.job.run_with(session, self.gate, |Rendered { file, renderer }| {
+            let bytes = collect_bytes(file.content)?;
+            self.gate.write(file.path, Claim::Kind(FileKind::of_output(file.path)), &bytes)?;
+            let digest = digest(&bytes);
+            let FileRole::Picture { first_frame } = file.role else { return Ok(digest) };
+            let name = self.name_of(file.path);
+            let case = match self.compare_and_explain(&name, task, renderer, &bytes, first_frame) {
+                Ok(case) => case,
+                Err(error) if error.is_out_of_memory() => return Err(error),
+                Err(error) => Case::new(&name, Verdict::Error, error.to_string()),
             };
-            task.job.produce(renderers, &sink, log)
+            if case.result != Verdict::Pass {
+                keep(name, bytes);
+            }
+            cases.lock().unwrap_or_else(PoisonError::into_inner).push(case);
+            Ok(digest)
         });
         let mut cases = cases.into_inner().unwrap_or_else(PoisonError::into_inner);
         if let Some(error) = &report.error {
             cases.push(Case::new(&task.name, Verdict::Error, error));
         }
-        if cases.is_empty() && self.plan.golden_dir.join(&task.name).is_file() {
+        if cases.is_empty() && self.is_own_golden(&task.name) {
             cases.push(Case { detail: "the model has nothing to draw now".to_owned(), ..self.stale_case(&task.name) });
         }
         let seconds_each = report.timing_ms.total() / 1000.0 / cases.len() as f64;
@@ -68,22 +85,28 @@ impl<'a> Goldens<'a> {
         (report, cases)
     }
 
-    /// Sorts the cases of a run, and writes the output folder's manifest.
+    /// Sorts the cases of a run, and writes the output folder's manifest, which `accept --from` reads.
     ///
-    /// The manifest lists each picture that the run wrote, and the version of polykiln. `accept --from` reads it.
-    ///
-    /// After a run of the whole plan, the returned cases also include one for each stale golden.
-    pub fn finish_run(&self, mut cases: Vec<Case>, covers_whole_plan: bool) -> Result<Vec<Case>> {
+    /// After a run of the whole plan, the returned cases also include one for each golden that nothing made.
+    pub fn finish_run(&self, report: &Report, mut cases: Vec<Case>, covers_whole_plan: bool) -> Result<Vec<Case>> {
         let written = cases.iter().filter(|case| !matches!(case.result, Verdict::Error | Verdict::Stale));
         let mut manifest = Manifest::default();
         manifest.picture_versions.extend(written.map(|case| (case.name.clone(), VERSION.to_owned())));
-        manifest.write(self.plan, &self.plan.output_dir)?;
+        for (path, digest) in report.jobs.iter().flat_map(|job| job.outputs.iter().zip(&job.digests)) {
+            manifest.digests.insert(self.name_of(Path::new(path)), digest.clone());
+        }
+        manifest.write(self.gate, &Manifest::path(self.plan, &self.plan.output_dir))?;
         if covers_whole_plan {
-            let stale = self.stale_goldens(&cases);
-            cases.extend(stale.iter().map(|name| self.stale_case(name)));
+            let unused = self.unused_goldens(&cases);
+            cases.extend(unused.into_iter().map(|name| self.unused_case(name)));
         }
         sort_worst_first(&mut cases);
         Ok(cases)
+    }
+
+    /// Returns the name of a file in the output folder, which is also that of its golden.
+    fn name_of(&self, output: &Path) -> String {
+        with_forward_slashes(output.strip_prefix(&self.plan.output_dir).unwrap_or(output))
     }
 
     /// Compares the content of a picture file with the golden of that name.
@@ -99,6 +122,13 @@ impl<'a> Goldens<'a> {
         }
         let actual = ImageSequence::decode(file)?;
         Comparer { tolerance, with_images: self.with_images }.compare(name, expected.as_ref(), Some(&actual))
+    }
+
+    /// Returns the case for a golden that the run did not make: an error if its model is damaged, and otherwise stale.
+    fn unused_case(&self, name: &str) -> Case {
+        let Some(model) = self.plan.unrecognised_model_of(name) else { return self.stale_case(name) };
+        let detail = format!("{} is no longer a model that polykiln reads: restore it, or delete it", model.display());
+        Case::new(name, Verdict::Error, detail)
     }
 
     /// Returns the case for a golden that nothing makes any more.
@@ -134,14 +164,14 @@ impl<'a> Goldens<'a> {
             }
         }
         if matches!(case.result, Verdict::Changed | Verdict::SizeChanged) {
-            case.golden_version =
-                self.manifest.picture_versions.get(name).filter(|version| *version != VERSION).cloned();
+            let version = self.manifests.own.picture_versions.get(name);
+            case.golden_version = version.filter(|version| ![VERSION, UNKNOWN_VERSION].contains(&version.as_str())).cloned();
         }
         Ok(case)
     }
 
     /// Returns the names of the goldens that no picture of the run was compared with.
-    fn stale_goldens(&self, cases: &[Case]) -> BTreeSet<String> {
+    fn unused_goldens(&self, cases: &[Case]) -> Vec<&str> {
         let names: BTreeSet<_> = cases.iter().map(|case| case.name.as_str()).collect();
         // A task that failed has one `Case`, named after its output. If that output is a folder of frames, the case
         // counts for every golden in the folder.
@@ -152,29 +182,15 @@ impl<'a> Goldens<'a> {
         let is_used_in_other_letter_case = |name: &str| {
             lowercase.contains(&name.to_lowercase()) && self.plan.golden_dir.join(name.to_uppercase()).exists()
         };
-        let mut goldens = self.existing_goldens();
-        goldens.retain(|name| !has_case(name) && !is_used_in_other_letter_case(name));
-        goldens
+        let listed = self.manifests.own.picture_versions.keys().map(String::as_str);
+        listed.filter(|name| !has_case(name) && !is_used_in_other_letter_case(name) && self.is_own_golden(name)).collect()
     }
 
-    /// Returns the pictures that the manifest lists, and those in a job's folder that are named like outputs.
-    ///
-    /// Other pictures, such as textures, are not goldens and so are never stale.
-    fn existing_goldens(&self) -> BTreeSet<String> {
-        let exists = |name: &&String| is_picture(Path::new(name)) && self.plan.golden_dir.join(name).is_file();
-        let mut names: BTreeSet<_> = self.manifest.picture_versions.keys().filter(exists).cloned().collect();
-        for job in self.plan.job_names() {
-            let pictures = pictures_in(&self.plan.golden_dir.join(job)).into_iter().map(|name| format!("{job}/{name}"));
-            names.extend(pictures.filter(|name| is_named_like_output(name)));
-        }
-        names
+    /// Returns whether a picture is in the golden folder, and this plan's manifest is the only one that lists it.
+    fn is_own_golden(&self, name: &str) -> bool {
+        self.manifests.own.lists(name)
+            && self.manifests.other_owner(name).is_none()
+            && is_picture(Path::new(name))
+            && self.plan.golden_dir.join(name).is_file()
     }
-}
-
-/// Returns whether a picture is named as outputs are: a model's file name and then a product's suffix, as in
-/// `tank.3do.png` or `tank.3do.sheet.png`.
-fn is_named_like_output(name: &str) -> bool {
-    // The plain dot, for a thumbnail, comes last because it matches the other names too.
-    let split = [".turntable.", ".sheet.", ".sheet-", "."].iter().find_map(|suffix| name.rsplit_once(suffix));
-    split.is_some_and(|(model, _)| formats::has_model_extension(Path::new(model)))
 }

@@ -1,61 +1,129 @@
-//! The small file in a folder of pictures that says which version of polykiln made each.
+//! The small file in a folder of pictures that says which of them a plan made, and with which version of polykiln.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::assets::journal::digest;
 use crate::assets::{read_file, text};
-use crate::farm::paths::stays_inside;
+use crate::farm::gate::{Claim, FileKind, Gate};
+use crate::farm::paths::{relative, resolved, stays_inside, with_forward_slashes};
 use crate::farm::plan::Plan;
-use crate::farm::write::write_file;
 use crate::scene::{Error, Result};
 
 const FORMAT_VERSION: u32 = 1;
+const NAME_SUFFIX: &str = "-manifest.json";
 
-/// The version of polykiln that made each picture. The file has one picture per line, so that branches merge cleanly.
+/// The version that is recorded for a golden whose origin is not known.
+pub const UNKNOWN_VERSION: &str = "unknown";
+
+/// The pictures of one plan. The file has one picture per line, so that branches merge cleanly.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Manifest {
     /// The version of the file's format.
     version: u32,
+    /// The path from the golden folder to the plan. Version 0.1 did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    plan: Option<String>,
     /// The version of polykiln that made each picture, by the picture's name.
     #[serde(default, rename = "made_by")]
     pub picture_versions: BTreeMap<String, String>,
+    /// In an output folder, the digest of each picture, since a later `run` may replace it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub digests: BTreeMap<String, String>,
 }
 
 impl Default for Manifest {
     fn default() -> Self {
-        Self { version: FORMAT_VERSION, picture_versions: BTreeMap::new() }
+        Self { version: FORMAT_VERSION, plan: None, picture_versions: BTreeMap::new(), digests: BTreeMap::new() }
     }
 }
 
 impl Manifest {
-    /// Returns the manifest's path. Each plan has its own, so that plans can share a folder.
-    fn path(plan: &Plan, folder: &Path) -> PathBuf {
-        folder.join(format!("{}-manifest.json", plan.file.file_stem().unwrap_or_default().to_string_lossy()))
+    /// Returns the usual path of a plan's manifest in a folder.
+    pub fn path(plan: &Plan, folder: &Path) -> PathBuf {
+        folder.join(format!("{}{NAME_SUFFIX}", plan_name(plan)))
     }
 
-    /// Reads a folder's manifest, if it has one.
-    pub fn read(plan: &Plan, folder: &Path) -> Result<Option<Self>> {
-        let file = Self::path(plan, folder);
+    /// Reads a manifest, if the file exists.
+    pub fn read(file: &Path) -> Result<Option<Self>> {
         if !file.exists() {
             return Ok(None);
         }
-
-        let mut manifest: Self = serde_json::from_str(&text::decode(&read_file(&file)?)).map_err(|error| {
-            let message = format!("{error}; mend it, or delete it and lose only the record of versions");
-            Error::malformed(message).in_file(&file)
+        let mut manifest: Self = serde_json::from_str(&text::decode(&read_file(file)?)).map_err(|error| {
+            let message = format!("{error}; mend it, or delete it and `accept` again, which lists the goldens anew");
+            Error::malformed(message).in_file(file)
         })?;
         if manifest.version > FORMAT_VERSION {
-            return Err(Error::unsupported("a newer polykiln wrote this manifest: upgrade").in_file(&file));
+            return Err(Error::unsupported("a newer polykiln wrote this manifest: upgrade").in_file(file));
         }
         // Pruning deletes the files that are listed, so none may be outside the folder.
         manifest.picture_versions.retain(|name, _| stays_inside(Path::new(name)));
         Ok(Some(manifest))
     }
 
-    pub fn write(&self, plan: &Plan, folder: &Path) -> Result<()> {
-        let text = serde_json::to_string_pretty(self).map_err(|error| Error::internal(error.to_string()))?;
-        write_file(&Self::path(plan, folder), (text + "\n").as_bytes())
+    pub fn write(&self, gate: &Gate, file: &Path) -> Result<()> {
+        let text = serde_json::to_string_pretty(self).map_err(Error::internal)?;
+        gate.write(file, Claim::Kind(FileKind::Manifest), (text + "\n").as_bytes())
+    }
+
+    pub fn lists(&self, picture: &str) -> bool {
+        self.picture_versions.contains_key(picture)
+    }
+
+    /// Returns whether it names a plan other than this one, which still exists.
+    fn is_of_another_plan(&self, plan: &Plan) -> bool {
+        let named = self.plan.as_ref().map(|path| resolved(&plan.golden_dir.join(path)));
+        named.is_some_and(|named| named.is_file() && named != resolved(&plan.file))
+    }
+}
+
+fn plan_name(plan: &Plan) -> String {
+    plan.file.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The manifests in a golden folder, which several plans may share.
+pub struct GoldenManifests {
+    /// The path of this plan's manifest.
+    file: PathBuf,
+    /// This plan's manifest.
+    pub own: Manifest,
+    /// The manifests of the other plans, by their paths.
+    others: BTreeMap<PathBuf, Manifest>,
+}
+
+impl GoldenManifests {
+    pub fn read(plan: &Plan) -> Result<Self> {
+        let folder = &plan.golden_dir;
+        // Plans in different folders may have the same name. The later one's manifest then gets a digest in its name.
+        let plan_path = with_forward_slashes(&relative(&plan.file, folder));
+        let distinct_file = folder.join(format!("{}-{}{NAME_SUFFIX}", plan_name(plan), &digest(plan_path)[..8]));
+        let usual_file = Manifest::path(plan, folder);
+        let is_taken = Manifest::read(&usual_file)?.is_some_and(|manifest| manifest.is_of_another_plan(plan));
+        let file = if is_taken || distinct_file.exists() { distinct_file } else { usual_file };
+
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        let other_files = entries
+            .map(|entry| folder.join(entry.file_name()))
+            .filter(|other| *other != file && other.to_string_lossy().ends_with(NAME_SUFFIX));
+        // Another program's file may be named like a manifest, so one that cannot be read is no error.
+        let others = other_files.filter_map(|other| Some((other.clone(), Manifest::read(&other).ok()??))).collect();
+        Ok(Self { own: Manifest::read(&file)?.unwrap_or_default(), file, others })
+    }
+
+    /// Returns the path of another plan's manifest that lists a golden.
+    pub fn other_owner(&self, golden: &str) -> Option<&Path> {
+        self.others.iter().find(|(_, manifest)| manifest.lists(golden)).map(|(file, _)| file.as_path())
+    }
+
+    /// Replaces this plan's list of goldens, and writes the manifest if that has changed it.
+    pub fn save(&self, gate: &Gate, plan: &Plan, picture_versions: BTreeMap<String, String>) -> Result<()> {
+        if picture_versions.is_empty() && self.own.picture_versions.is_empty() {
+            return Ok(());
+        }
+        let plan_path = with_forward_slashes(&relative(&plan.file, &plan.golden_dir));
+        let manifest = Manifest { plan: Some(plan_path), picture_versions, ..Manifest::default() };
+        if manifest == self.own { Ok(()) } else { manifest.write(gate, &self.file) }
     }
 }

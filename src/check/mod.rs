@@ -12,7 +12,7 @@ mod pictures;
 pub mod report;
 mod stored;
 
-pub use accept::Accepted;
+pub use accept::{Acceptance, Accepted};
 pub use case::{Case, Verdict};
 pub use diff::{Pairing, diff};
 pub use goldens::Goldens;

@@ -9,14 +9,15 @@ use super::progress::Progress;
 use super::run_args::RunArgs;
 use super::{Outcome, console};
 use crate::api::{Loader, Session};
-use crate::farm::write::sweep_temporaries;
+use crate::farm::gate::{FileKind, Gate, sweep_temporaries};
 use crate::farm::{self, JobReport, Report, Status, Workload};
 use crate::scene::Result;
 use crate::scene::words::counted;
 
 /// One run of a command over many models.
 pub struct Batch<'a> {
-    args: &'a RunArgs,
+    pub args: &'a RunArgs,
+    pub gate: Gate,
     /// The loader that all the jobs share.
     pub loader: Loader,
     start: Instant,
@@ -25,9 +26,13 @@ pub struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    /// Makes a batch, and starts its clock.
-    pub fn new(args: &'a RunArgs) -> Self {
-        Self { args, loader: args.loader(), start: Instant::now(), printed_warnings: Mutex::default() }
+    /// Starts the clock and the threads. Do this before any work, since searching folders uses the threads too.
+    pub fn start(args: &'a RunArgs) -> Result<Self> {
+        let start = Instant::now();
+        let gate = args.overwrite.gate();
+        console::check_report(&gate, args.report.as_deref(), FileKind::Report)?;
+        args.start_threads()?;
+        Ok(Self { args, loader: args.loader(&gate), gate, start, printed_warnings: Mutex::default() })
     }
 
     /// Runs `work` on each job, showing progress and printing problems as they happen.
@@ -43,12 +48,23 @@ impl<'a> Batch<'a> {
     ) -> (Vec<JobReport>, Vec<R>) {
         let progress = Progress::new(jobs.len(), self.args.quiet);
         let start = SystemTime::now();
-        let results = farm::largest_first(jobs, |job| {
-            let (report, result) = work(job, &Session::new(&self.loader));
-            progress.note(&self.problems(&report));
+        let finish = |report: &JobReport| {
+            progress.note(&self.problems(report));
             progress.advance(1);
+        };
+        let mut results = farm::largest_first(jobs, |job| {
+            let (report, result) = work(job, &Session::new(&self.loader));
+            if !report.is_out_of_memory {
+                finish(&report);
+            }
             (report, result)
         });
+        // A job that found no room beside the others gets all the memory to itself.
+        for (job, outcome) in jobs.iter().zip(&mut results).filter(|(_, (report, _))| report.is_out_of_memory) {
+            self.loader.store().cache().evict_idle();
+            *outcome = farm::alone(|| work(job, &Session::new(&self.loader)));
+            finish(&outcome.0);
+        }
         sweep_temporaries(results.iter().flat_map(|(report, _)| &report.outputs).map(PathBuf::from), start);
         results.into_iter().unzip()
     }
@@ -60,11 +76,15 @@ impl<'a> Batch<'a> {
         }
     }
 
+    /// Writes the file of `--report`, if one was asked for.
+    pub fn write_report(&self, report: &Report) -> Result<()> {
+        let Some(path) = &self.args.report else { return Ok(()) };
+        console::write_report(&self.gate, path, FileKind::Report, &console::json(report)?)
+    }
+
     /// Writes the file of `--report`, and prints what was written to `out`.
     pub fn finish(&self, report: &Report, out: &Path) -> Result<Outcome> {
-        if let Some(path) = &self.args.report {
-            console::write_report(path, &console::json(report)?)?;
-        }
+        self.write_report(report)?;
         let summary = match &report.jobs[..] {
             [job] => describe_outputs(job),
             _ => Some(self.summary(report, out)),

@@ -1,20 +1,19 @@
 //! `polykiln check` and `accept`: compare a plan's pictures with its goldens, and update the goldens.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crate::api::Session;
 use crate::check::report::{Results, StrictFailure};
-use crate::check::{Accepted, Case, Goldens};
+use crate::check::{Acceptance, Accepted, Case, Goldens, Verdict};
 use crate::farm::plan::{self, Plan, Task};
 use crate::farm::shard::{RunKind, Shard, ShardReport};
-use crate::farm::{PathMapper, Report};
+use crate::farm::{JobReport, PathMapper, Report};
 use crate::scene::words::{counted, listed};
 use crate::scene::{Error, Result};
 
 use super::batch::Batch;
 use super::plan_args::{PlanArgs, PlanFileArgs, ShardArgs};
 use super::results::{ResultArgs, write_json};
-use super::run_args::RunArgs;
 use super::{Outcome, console};
 
 #[derive(clap::Args)]
@@ -49,8 +48,9 @@ pub struct FinishedCheck<'a> {
 
 impl FinishedCheck<'_> {
     /// Prints and writes the results, and returns their outcome.
-    pub fn publish(&self, result_args: &ResultArgs, run: &RunArgs) -> Result<Outcome> {
-        write_json(run.report.as_deref(), &self.report, &self.cases)?;
+    pub fn publish(&self, result_args: &ResultArgs, batch: &Batch<'_>) -> Result<Outcome> {
+        let run = batch.args;
+        write_json(&batch.gate, run.report.as_deref(), &self.report, &self.cases)?;
         let mut accept = vec!["polykiln".to_owned(), "accept".to_owned()];
         if self.plan_file.plan != Path::new(plan::FILE_NAME) {
             accept.push(self.plan_file.plan.display().to_string());
@@ -68,37 +68,39 @@ impl FinishedCheck<'_> {
             only: self.accept_globs.as_deref().unwrap_or_default(),
             strict_failures: &strict_failures,
         };
-        Ok(result_args.publish(&results, run.quiet)?.max(run.outcome(&self.report.jobs)))
+        Ok(result_args.publish(&batch.gate, &results, run.quiet)?.max(run.outcome(&self.report.jobs)))
     }
 }
 
 pub fn check(CheckArgs { results, sharding, plan: plan_args }: &CheckArgs) -> Result<Outcome> {
-    let (plan, tasks) = plan_args.load(sharding)?;
+    let batch = Batch::start(&plan_args.run)?;
+    let (plan, tasks) = plan_args.load(&batch.gate, sharding)?;
     if let Some(shard) = sharding.shard {
         if results.html.is_some() || results.junit.is_some() {
             return Err(Error::invalid_option(
                 "give --html and --junit to `merge`, which has the results of all shards",
             ));
         }
-        return check_shard(shard, plan_args, &plan, &tasks);
+        return check_shard(&batch, shard, plan_args, &plan, &tasks);
     }
-    let goldens = Goldens::open(&plan, results.needs_images())?;
+    results.check_paths(&batch.gate)?;
+    let goldens = Goldens::open(&plan, &batch.gate, results.needs_images())?;
     let selection = plan_args.selection();
-    let (report, cases) = render_and_compare(&plan_args.run, &goldens, &Vec::from_iter(&tasks));
-    let cases = goldens.finish_run(cases, selection.covers_whole_plan())?;
+    let (report, cases) = run_tasks(&batch, &Vec::from_iter(&tasks), |task, session| goldens.check(task, session));
+    let cases = goldens.finish_run(&report, cases, selection.covers_whole_plan())?;
     let globs = selection.globs.iter().map(|glob| glob.text().to_owned()).collect();
     // Shot options on the command line give other pictures than a plain `accept` would make.
     let accept_globs = plan_args.shot.given.is_empty().then_some(globs);
-    FinishedCheck { plan: &plan, plan_file: &plan_args.file, report, cases, accept_globs }
-        .publish(results, &plan_args.run)
+    FinishedCheck { plan: &plan, plan_file: &plan_args.file, report, cases, accept_globs }.publish(results, &batch)
 }
 
 /// Checks one shard's tasks, and leaves the results for `merge`.
-fn check_shard(shard: Shard, plan_args: &PlanArgs, plan: &Plan, all_tasks: &[Task]) -> Result<Outcome> {
-    let run = &plan_args.run;
-    shard.remove_old_reports(&plan.output_dir)?;
-    let (report, cases) = render_and_compare(run, &Goldens::open(plan, false)?, &shard.select(all_tasks));
-    write_json(run.report.as_deref(), &report, &cases)?;
+fn check_shard(batch: &Batch<'_>, shard: Shard, plan_args: &PlanArgs, plan: &Plan, all_tasks: &[Task]) -> Result<Outcome> {
+    let Batch { args: run, gate, .. } = batch;
+    shard.remove_old_reports(gate, &plan.output_dir)?;
+    let goldens = Goldens::open(plan, gate, false)?;
+    let (report, cases) = run_tasks(batch, &shard.select(all_tasks), |task, session| goldens.check(task, session));
+    write_json(gate, run.report.as_deref(), &report, &cases)?;
     if !run.quiet {
         let tally = Results { cases: &cases, ..Results::default() }.tally();
         console::note(&format!("{tally}; `polykiln merge` gives the verdict"));
@@ -107,35 +109,57 @@ fn check_shard(shard: Shard, plan_args: &PlanArgs, plan: &Plan, all_tasks: &[Tas
     let identity = plan_args.run_identity(plan, all_tasks, RunKind::Check);
     let mut shard_report = ShardReport::new(shard, identity, &report, &mapper);
     shard_report.pictures = cases.into_iter().map(|case| case.into_stored(&mapper)).collect();
-    shard_report.write(&plan.output_dir)?;
+    shard_report.write(gate, &plan.output_dir)?;
     Ok(Outcome::Success)
 }
 
-fn render_and_compare(run: &RunArgs, goldens: &Goldens<'_>, tasks: &[&Task]) -> (Report, Vec<Case>) {
-    let (jobs, cases) = Batch::new(run).run_with_results(tasks, |task, session| goldens.check(task, session));
+fn run_tasks(
+    batch: &Batch<'_>,
+    tasks: &[&Task],
+    check: impl Fn(&Task, &Session) -> (JobReport, Vec<Case>) + Sync,
+) -> (Report, Vec<Case>) {
+    let (jobs, cases) = batch.run_with_results(tasks, |task, session| check(task, session));
     (Report::new(jobs), cases.into_iter().flatten().collect())
 }
 
 pub fn accept(AcceptArgs { from, plan: plan_args }: &AcceptArgs) -> Result<Outcome> {
-    let run = &plan_args.run;
-    let (plan, tasks) = plan_args.load(&ShardArgs::default())?;
-    let goldens = Goldens::open(&plan, false)?;
-    let mut outcome = Outcome::Success;
-    let accepted = if let Some(folder) = from {
-        goldens.accept_from(&tasks, folder)?
-    } else {
-        let covers_whole_plan = plan_args.selection().covers_whole_plan();
-        let (report, cases) = render_and_compare(run, &goldens, &Vec::from_iter(&tasks));
-        let cases = goldens.finish_run(cases, covers_whole_plan)?;
-        write_json(run.report.as_deref(), &report, &cases)?;
-        let acceptable_jobs = report.jobs.iter().filter(|job| run.strict_failure(job).is_none());
-        let rendered: BTreeSet<_> = acceptable_jobs.flat_map(|job| &job.outputs).map(Path::new).collect();
-        outcome = run.outcome(&report.jobs);
-        goldens.accept(&cases, |path| rendered.contains(path), covers_whole_plan && outcome == Outcome::Success)?
+    let batch = Batch::start(&plan_args.run)?;
+    let (plan, tasks) = plan_args.load(&batch.gate, &ShardArgs::default())?;
+    let goldens = Goldens::open(&plan, &batch.gate, false)?;
+    let acceptance = Acceptance::new(&goldens);
+    let outcome = match from {
+        Some(folder) => acceptance.accept_from(&tasks, folder).map(|()| Outcome::Success),
+        None => render_and_accept(&batch, &goldens, &acceptance, &tasks, plan_args.selection().covers_whole_plan()),
     };
-    if !run.quiet {
+    // The manifest must list the goldens that were written, even if a later step failed.
+    let accepted = acceptance.finish();
+    let outcome = accepted.errors.iter().map(Outcome::report_error).fold(outcome?, Outcome::max);
+    if !plan_args.run.quiet {
         console::write_lines(&summary(&accepted, &plan.golden_dir))?;
     }
+    Ok(outcome)
+}
+
+fn render_and_accept(
+    batch: &Batch<'_>,
+    goldens: &Goldens<'_>,
+    acceptance: &Acceptance<'_>,
+    tasks: &[Task],
+    covers_whole_plan: bool,
+) -> Result<Outcome> {
+    let run = batch.args;
+    let is_acceptable = |job: &JobReport| run.strict_failure(job).is_none();
+    let (report, cases) =
+        run_tasks(batch, &Vec::from_iter(tasks), |task, session| acceptance.accept_task(task, session, is_acceptable));
+    let cases = goldens.finish_run(&report, cases, covers_whole_plan)?;
+    let mut outcome = run.outcome(&report.jobs);
+    // The errors that belong to no job have not been printed yet.
+    for case in cases.iter().filter(|case| case.result == Verdict::Error && case.input.is_none()) {
+        console::note(&format!("error: {}", case.detail));
+        outcome = Outcome::Error;
+    }
+    acceptance.settle(&cases, covers_whole_plan && outcome == Outcome::Success);
+    write_json(&batch.gate, run.report.as_deref(), &report, &cases)?;
     Ok(outcome)
 }
 
@@ -154,7 +178,7 @@ fn summary(accepted: &Accepted, golden: &Path) -> Vec<String> {
     }
     if !accepted.skipped.is_empty() {
         lines.push(format!(
-            "passed over {} that the last run did not make: {}",
+            "passed over {} that the last check did not make: {}",
             counted(accepted.skipped.len(), "picture"),
             listed(&accepted.skipped)
         ));

@@ -9,9 +9,8 @@ use super::input_args::InputArgs;
 use super::option_args::ShotArgs;
 use super::run_args::RunArgs;
 use super::{Outcome, console};
-use crate::farm::collect::{NeededFile, list_files};
+use crate::farm::collect::{CollectedFolder, NeededFile, list_files};
 use crate::farm::paths::{normalised, resolved};
-use crate::farm::write::write_file;
 use crate::farm::{JobModel, Report};
 use crate::scene::words::counted;
 use crate::scene::{Error, Result};
@@ -32,11 +31,10 @@ pub struct Arguments {
 
 pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
     let shot = Arc::new(shot.shot()?);
-    let batch = Batch::new(&run);
+    let batch = Batch::start(&run)?;
     let store = batch.loader.store();
-    run.start_threads()?;
     let models: Vec<_> =
-        inputs.search(&out)?.into_iter().map(|input| JobModel { input, shot: Arc::clone(&shot) }).collect();
+        inputs.search(&batch.gate, &out)?.into_iter().map(|input| JobModel { input, shot: Arc::clone(&shot) }).collect();
     let (reports, needed) = batch.run_with_results(&models, |model, session| list_files(model, session, &out));
     let mut outcome = run.outcome(&reports);
 
@@ -60,28 +58,23 @@ pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
         return Err(Error::invalid_option(message).in_file(&out));
     }
 
-    let mut bytes = 0;
+    batch.gate.inputs().add(files.values().map(|file| &file.source));
+    let mut folder = CollectedFolder::open(&out, &batch.gate)?;
+    let mut sizes = Vec::new();
     for file in files.values() {
-        match store.read(&file.source) {
-            Ok(content) => {
-                write_file(&out.join(&file.destination), &content)?;
-                bytes += content.len();
-            }
+        let copy = |content: Vec<u8>| folder.put(&file.destination, &content).map(|()| content.len());
+        match store.read(&file.source).and_then(copy) {
+            Ok(size) => sizes.push(size),
             Err(error) => outcome = Outcome::report_error(&error),
         }
     }
-    if files.is_empty() {
-        // A plan may list this folder under `assets`, so it must exist in a checkout, and git drops empty folders.
-        write_file(&out.join(".gitkeep"), &[])?;
-    }
-    if let Some(path) = &run.report {
-        console::write_report(path, &console::json(&Report::new(reports))?)?;
-    }
+    folder.finish()?;
+    batch.write_report(&Report::new(reports))?;
     if !run.quiet {
         console::note(&format!(
             "copied {} of {:.1} MB to {}",
-            counted(files.len(), "file"),
-            bytes as f64 / 1e6,
+            counted(sizes.len(), "file"),
+            sizes.iter().sum::<usize>() as f64 / 1e6,
             out.display()
         ));
     }

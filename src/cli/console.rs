@@ -4,8 +4,7 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use crate::check::report::printable;
-use crate::farm::guard::refuse_foreign;
-use crate::farm::write::write_file;
+use crate::farm::gate::{Claim, FileKind, Gate};
 use crate::scene::{Error, Result};
 
 /// Prints a line to standard error, with control characters escaped.
@@ -46,13 +45,17 @@ pub fn json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
     Ok(escaped.into_bytes())
 }
 
+/// Returns whether a path stands for standard input or output.
+pub fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// Fails early if a report of this kind could not be written to `path` at the end of a run.
+pub fn check_report(gate: &Gate, path: Option<&Path>, kind: FileKind) -> Result<()> {
+    path.filter(|path| !is_standard_stream(path)).map_or(Ok(()), |path| gate.check(path, Claim::Kind(kind)))
+}
+
 /// Writes a report to a file, or to standard output if the path is `-`.
-///
-/// An existing file is replaced only if it is empty or is the same kind of report.
-pub fn write_report(path: &Path, bytes: &[u8]) -> Result<()> {
-    if path == Path::new("-") {
-        return write(bytes);
-    }
-    refuse_foreign(path, bytes)?;
-    write_file(path, bytes)
+pub fn write_report(gate: &Gate, path: &Path, kind: FileKind, bytes: &[u8]) -> Result<()> {
+    if is_standard_stream(path) { write(bytes) } else { gate.write(path, Claim::Kind(kind), bytes) }
 }

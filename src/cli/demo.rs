@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use crate::farm::gate::{Claim, Gate};
 use crate::farm::plan;
-use crate::farm::write::write_file;
 use crate::scene::{Error, Result};
 use clap::Parser;
 use include_dir::{Dir, include_dir};
@@ -36,7 +36,7 @@ struct Run {
 
 /// Writes a file unless it exists, so that the user's changes to an earlier demo are kept.
 fn write_if_missing(file: &Path, bytes: &[u8]) -> Result<()> {
-    if file.exists() { Ok(()) } else { write_file(file, bytes) }
+    if file.exists() { Ok(()) } else { Gate::default().write(file, Claim::None, bytes) }
 }
 
 fn unpack(samples: &Dir<'_>, folder: &Path) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::farm::write::{remove_file, write_file};
+use crate::farm::gate::{Claim, FileKind, Gate};
 use crate::scene::{Error, Result};
 
 use super::{Outcome, console};
@@ -41,7 +41,7 @@ pub fn thumbnailer(program: &Path) -> Result<String> {
         quoted = quoted.replace(special, &format!("\\{special}"));
     }
     let escape_value = |value: &str| value.replace('\\', r"\\");
-    let command = escape_value(&format!("\"{quoted}\" thumb %i -o %o --size %s --quiet --timeout 20"));
+    let command = escape_value(&format!("\"{quoted}\" thumb %i -o %o --image-format png --size %s --quiet --timeout 20"));
     let names = MEDIA_TYPES.split("<mime-type type=\"").skip(1).filter_map(|rest| rest.split('"').next());
     let types: String = names.flat_map(|name| [name, ";"]).collect();
     Ok(format!("[Thumbnailer Entry]\nTryExec={}\nExec={command}\nMimeType={types}\n", escape_value(path)))
@@ -51,21 +51,24 @@ pub fn run(Arguments { action, data_dir }: &Arguments) -> Result<Outcome> {
     let data_dir = data_dir.clone().map_or_else(user_data_dir, Ok)?;
     let entry = data_dir.join("thumbnailers/polykiln.thumbnailer");
     let types = data_dir.join("mime/packages/polykiln.xml");
+    let gate = Gate::default();
+    let claim = Claim::Kind(FileKind::DesktopFile);
     if *action == Action::Install {
         let program = std::env::current_exe().map_err(|error| Error::io("find", Path::new("polykiln"), error))?;
-        write_file(&entry, thumbnailer(&program)?.as_bytes())?;
-        write_file(&types, MEDIA_TYPES.as_bytes())?;
+        gate.write(&entry, claim, thumbnailer(&program)?.as_bytes())?;
+        gate.write(&types, claim, MEDIA_TYPES.as_bytes())?;
         console::note(&format!("wrote {} and {}", entry.display(), types.display()));
         if !program.starts_with("/usr") {
             console::note(
                 "GNOME Files starts only programs under /usr: for it, copy polykiln to /usr/local/bin and run this from there",
             );
         }
-    } else if entry.exists() || types.exists() {
+    } else if gate.may_delete(&entry, claim) || gate.may_delete(&types, claim) {
         for file in [&entry, &types] {
-            remove_file(file, file.parent().unwrap_or(&data_dir))?;
+            if gate.delete(file, claim, file.parent().unwrap_or(&data_dir))? {
+                console::note(&format!("deleted {}", file.display()));
+            }
         }
-        console::note(&format!("deleted {} and {}", entry.display(), types.display()));
     } else {
         console::note(&format!("nothing is installed in {}", data_dir.display()));
         return Ok(Outcome::Success);

@@ -11,6 +11,7 @@ use crate::shot::parse;
 
 use super::Outcome;
 use super::results::{ResultArgs, write_json};
+use super::run_args::OverwriteArgs;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,6 +38,8 @@ pub struct Arguments {
     /// Print nothing if all pictures match
     #[arg(short, long)]
     quiet: bool,
+    #[command(flatten)]
+    overwrite: OverwriteArgs,
 }
 
 #[derive(clap::Args)]
@@ -58,10 +61,13 @@ impl ToleranceArgs {
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let Arguments { expected, actual, results, .. } = arguments;
+    let gate = arguments.overwrite.gate();
+    gate.inputs().add([expected, actual]);
+    results.check_paths(&gate)?;
     let pairing = Pairing { by_stem: arguments.by_stem, align: arguments.align };
     let cases =
         diff(expected, actual, pairing, &arguments.tolerance.with_pixels(arguments.pixels), results.needs_images())?;
-    write_json(arguments.report.as_deref(), &Report::new(Vec::new()), &cases)?;
+    write_json(&gate, arguments.report.as_deref(), &Report::new(Vec::new()), &cases)?;
     let title = format!("{} against {}", actual.display(), expected.display());
-    results.publish(&Results { title: &title, cases: &cases, ..Results::default() }, arguments.quiet)
+    results.publish(&gate, &Results { title: &title, cases: &cases, ..Results::default() }, arguments.quiet)
 }

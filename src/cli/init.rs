@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::farm::gate::{Claim, Gate};
 use crate::farm::plan::{self, StarterPlan};
-use crate::farm::write::write_file;
 use crate::scene::words::counted;
 use crate::scene::{Error, Result};
 
@@ -27,7 +27,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     }
     let StarterPlan { text, model_count } = StarterPlan::for_folder(folder)?;
     let folder_argument = if folder == Path::new(".") { String::new() } else { format!(" {}", folder.display()) };
-    write_file(&file, text.as_bytes())?;
+    Gate::default().write(&file, Claim::None, text.as_bytes())?;
     console::note(&format!(
         "wrote {} for {}; `polykiln accept{folder_argument}` makes their first goldens",
         file.display(),

@@ -3,8 +3,10 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::console;
 use crate::assets::{read_file, text};
-use crate::farm::paths::Glob;
+use crate::farm::gate::Gate;
+use crate::farm::paths::{Glob, join_ignoring_case};
 use crate::farm::{Input, Search};
 use crate::scene::{Error, Result};
 
@@ -23,7 +25,7 @@ pub struct InputArgs {
 
 impl InputArgs {
     /// Finds the inputs, and fails if there are none. The folder `out` is not searched.
-    pub fn search(self, out: &Path) -> Result<Vec<Input>> {
+    pub fn search(self, gate: &Gate, out: &Path) -> Result<Vec<Input>> {
         let Self { inputs: mut patterns, files_from, exclude } = self;
         // `--ortho` takes its value only after `=`, so in `--ortho 5` the 5 arrives here as an input.
         let is_stray_number = |input: &&str| input.parse::<f64>().is_ok() && !Path::new(input).exists();
@@ -33,9 +35,11 @@ impl InputArgs {
             )));
         }
         if let Some(list) = files_from {
+            gate.inputs().add([&list]);
             patterns.extend(read_list(&list)?);
         }
         let inputs = Search { patterns, exclude, output_dirs: vec![out.to_owned()], ..Search::default() }.run()?;
+        gate.inputs().add(inputs.iter().map(|input| &input.path));
         if inputs.is_empty() {
             Err(Error::invalid_option("there is no model to draw: all were excluded, or none was listed"))
         } else {
@@ -47,12 +51,24 @@ impl InputArgs {
 /// Reads paths that are separated by line breaks or NUL bytes.
 fn read_list(list: &Path) -> Result<Vec<PathBuf>> {
     let mut bytes = Vec::new();
-    if list == Path::new("-") {
+    if console::is_standard_stream(list) {
         std::io::stdin()
             .read_to_end(&mut bytes)
             .map_err(|error| Error::io("read", Path::new("standard input"), error))?;
     } else {
         bytes = read_file(list)?;
     }
-    Ok(text::decode(&bytes).split(['\n', '\0']).filter(|line| !line.trim().is_empty()).map(PathBuf::from).collect())
+    Ok(text::decode(&bytes).split(['\n', '\0']).filter(|line| !line.trim().is_empty()).map(listed_path).collect())
+}
+
+/// Returns the path on one line of a list, which may be written as Windows copies it or a spreadsheet saves it.
+///
+/// Spaces, quotes and backslashes are part of the name only if there is such a file.
+fn listed_path(line: &str) -> PathBuf {
+    if Path::new(line).exists() {
+        return line.into();
+    }
+    let trimmed = line.trim();
+    let unquoted = ['"', '\''].iter().find_map(|&quote| trimmed.strip_prefix(quote)?.strip_suffix(quote));
+    join_ignoring_case(Path::new(""), unquoted.unwrap_or(trimmed))
 }

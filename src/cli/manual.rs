@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Arg, Command, ValueHint};
 
 use crate::api::PRODUCTS;
-use crate::farm::write::write_file;
+use crate::farm::gate::{Claim, FileKind, Gate};
 use crate::output::write_error;
 use crate::scene::{Result, WarningKind};
 use crate::shot::Shot;
@@ -84,7 +84,7 @@ pub fn man(arguments: &ManArgs, program: Command) -> Result<Outcome> {
     let Some(folder) = &arguments.out else { return console::write(&man_page(&program)?).map(|()| Outcome::Success) };
     for command in std::iter::once(&program).chain(program.get_subcommands()) {
         let name = command.get_display_name().unwrap_or(command.get_name());
-        write_file(&folder.join(format!("{name}.1")), &man_page(command)?)?;
+        Gate::default().write(&folder.join(format!("{name}.1")), Claim::Kind(FileKind::ManPage), &man_page(command)?)?;
     }
     console::note(&format!("wrote the man pages to {}", folder.display()));
     Ok(Outcome::Success)

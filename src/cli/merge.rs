@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::check::Goldens;
+use crate::farm::gate::FileKind;
 use crate::farm::pages;
 use crate::farm::shard::{self, Merged, RunKind};
 use crate::scene::{Error, Result};
@@ -28,22 +29,22 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { plan_file, from, results, run }: &Arguments) -> Result<Outcome> {
-    let batch = Batch::new(run);
-    let plan = plan_file.load()?;
-    run.start_threads()?;
-    let Merged { identity, report, pictures } = shard::merge(&plan, from)?;
+    let batch = Batch::start(run)?;
+    let plan = plan_file.load(&batch.gate)?;
+    results.check_paths(&batch.gate)?;
+    let Merged { identity, report, pictures } = shard::merge(&batch.gate, &plan, from)?;
     batch.print_problems(&report.jobs);
     if identity.kind == RunKind::Check {
-        let goldens = Goldens::open(&plan, results.needs_images())?;
-        let cases = goldens.finish_run(goldens.restore_cases(pictures, &report)?, identity.covers_whole_plan)?;
+        let goldens = Goldens::open(&plan, &batch.gate, results.needs_images())?;
+        let cases = goldens.finish_run(&report, goldens.restore_cases(pictures, &report)?, identity.covers_whole_plan)?;
         let accept_globs = identity.covers_whole_plan.then(Vec::new);
-        return FinishedCheck { plan: &plan, plan_file, report, cases, accept_globs }.publish(results, run);
+        return FinishedCheck { plan: &plan, plan_file, report, cases, accept_globs }.publish(results, &batch);
     }
     if results.junit.is_some() {
         return Err(Error::invalid_option("--junit needs the shards of a `check`, and these are of a `run`"));
     }
     if let Some(page) = &results.html {
-        console::write_report(page, &pages::gallery(&report, page)?)?;
+        console::write_report(&batch.gate, page, FileKind::Page, &pages::gallery(&report, page)?)?;
     }
     batch.finish(&report, &plan.output_dir)
 }

@@ -14,6 +14,7 @@ mod input_args;
 mod manual;
 mod merge;
 mod option_args;
+mod output_path;
 mod plan_args;
 mod progress;
 mod render;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::farm::Input;
+use crate::farm::gate::Gate;
 use crate::farm::paths::Glob;
 use crate::farm::plan::{self, Plan, Selection, Task, Tasks};
 use crate::farm::shard::{RunIdentity, RunKind, Shard};
@@ -23,8 +24,9 @@ pub struct PlanFileArgs {
 }
 
 impl PlanFileArgs {
-    pub fn load(&self) -> Result<Plan> {
+    pub fn load(&self, gate: &Gate) -> Result<Plan> {
         let mut plan = Plan::load(&self.plan)?;
+        gate.inputs().add([&plan.file]);
         if let Some(out) = &self.out {
             plan.output_dir = out.clone();
         }
@@ -61,14 +63,14 @@ impl PlanArgs {
         Selection { globs: self.only.clone() }
     }
 
-    /// Starts the threads, and returns the plan and the tasks that `--only` selects. `--shard` is not applied yet.
-    pub fn load(&self, sharding: &ShardArgs) -> Result<(Plan, Vec<Task>)> {
-        self.run.start_threads()?;
-        let plan = self.file.load()?;
+    /// Returns the plan and the tasks that `--only` selects. `--shard` is not applied yet.
+    pub fn load(&self, gate: &Gate, sharding: &ShardArgs) -> Result<(Plan, Vec<Task>)> {
+        let plan = self.file.load(gate)?;
         let inputs = match &sharding.inputs {
             Some(file) => plan.load_inputs(file)?,
             None => plan.search()?,
         };
+        gate.inputs().add(inputs.iter().flatten().map(|input| &input.path));
         let tasks = self.selected_tasks(&plan, inputs)?;
         Ok((plan, tasks))
     }

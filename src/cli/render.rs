@@ -1,25 +1,22 @@
 //! Runs the subcommand of any product: `polykiln thumb`, `turntable` or `sheet`.
 
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::batch::Batch;
+use super::console::is_standard_stream;
+use super::output_path::OutputPath;
 use super::render_args::{CommonArgs, RenderCommand};
 use super::{Outcome, console};
-use crate::assets::has_extension;
-use crate::farm::guard::refuse_non_picture;
+use crate::farm::gate::{Claim, FileKind, Gate};
 use crate::farm::paths::normalised;
-use crate::farm::write::{write_file, write_output};
-use crate::farm::{Input, Job, JobModel, Report, leftovers, output_names, pages};
-use crate::output::product::{OutputFile, PreviewPage, Product};
+use crate::farm::{Job, JobModel, Report, leftovers, pages};
+use crate::output::product::{OutputFile, PreviewPage, Product, ProductType};
 use crate::output::{ImageFormat, collect_bytes, encode};
 use crate::scene::words::counted;
 use crate::scene::{Error, Result};
 use crate::shot::OptionValues;
 use crate::shot::option_table::Choice;
-
-const VIDEO_EXTENSIONS: [&str; 7] = ["avi", "m4v", "mkv", "mov", "mp4", "ogv", "webm"];
 
 /// A web page to write after the run.
 struct Preview {
@@ -34,30 +31,30 @@ struct ContactSheet {
 }
 
 pub fn run(command: RenderCommand) -> Result<Outcome> {
-    let product = build_product(&command)?;
-    let contact_sheet =
-        command.contact_sheet.as_deref().map(|path| check_contact_sheet(path, &command.common.out)).transpose()?;
     let CommonArgs { inputs, out, html, shot, run } = command.common;
+    let output = OutputPath { path: &out, image_format: command.image_format.as_deref() };
+    let product = build_product(command.product_type, &command.product_values, output)?;
+    let batch = Batch::start(&run)?;
+    let gate = &batch.gate;
     if product.file_set().is_some() {
-        require_files(&out, &format!("a {}", command.product_type.name))?;
+        output.require_files(&format!("a {}", command.product_type.name))?;
     }
-    let preview = html.map(|path| check_preview(path, &*product, &out)).transpose()?;
-    if run.report.as_deref().is_some_and(is_stdout) {
-        require_files(&out, "with --report -, the picture")?;
+    let preview = html.map(|path| check_preview(gate, path, &*product, output)).transpose()?;
+    if run.report.as_deref().is_some_and(is_standard_stream) {
+        output.require_files("with --report -, the picture")?;
     }
     let shot = Arc::new(shot.shot()?);
     product.adapt_shot(&shot)?;
 
-    let batch = Batch::new(&run);
-    run.start_threads()?;
-    let inputs = inputs.search(&out)?;
-    let outputs = output_paths(&*product, &inputs, &out)?;
+    let inputs = inputs.search(gate, &out)?;
+    let outputs = output.job_outputs(&*product, &inputs)?;
+    let contact_sheet = command.contact_sheet.map(|path| check_contact_sheet(gate, path, output, &outputs)).transpose()?;
     let models = inputs.into_iter().map(|input| JobModel { input, shot: Arc::clone(&shot) }).collect();
     let jobs = Job::for_models(models, &product, outputs);
-    let sink = |file: OutputFile<'_>| {
-        if is_stdout(&out) { console::write(&collect_bytes(file.content)?) } else { write_output(file) }
-    };
-    let report = Report::new(batch.run(&jobs, |job, session| job.run(session, &sink)));
+    let print = |file: OutputFile<'_>| console::write(&collect_bytes(file.content)?);
+    let report = Report::new(batch.run(&jobs, |job, session| {
+        if is_standard_stream(&out) { job.run_into(session, &print) } else { job.run(session, gate) }
+    }));
     let outcome = batch.finish(&report, &out)?;
 
     if let Some(file_set) = product.file_set()
@@ -70,105 +67,44 @@ pub fn run(command: RenderCommand) -> Result<Outcome> {
             PreviewPage::Gallery => pages::gallery(&report, &path)?,
             PreviewPage::SpritePlayer => pages::sprite_player(&report, &path)?,
         };
-        console::write_report(&path, &html)?;
+        console::write_report(gate, &path, FileKind::Page, &html)?;
     }
     if let Some(ContactSheet { path, format }) = contact_sheet {
         let frame = pages::contact_sheet(&report).map_err(|error| error.in_file(&path))?;
-        write_file(&path, &encode(&frame, format)?)?;
+        gate.write(&path, Claim::Kind(FileKind::Picture), &encode(&frame, format)?)?;
     }
     Ok(outcome)
 }
 
-fn is_stdout(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-/// Fails if the output is standard output, which `what` cannot use.
-fn require_files(out: &Path, what: &str) -> Result<()> {
-    if is_stdout(out) {
-        return Err(Error::invalid_option(format!("{what} needs files, so -o cannot be -")));
-    }
-    Ok(())
-}
-
-/// Returns the extension of `out` if it is that of any picture format, whether or not polykiln writes it.
-fn picture_extension(out: &Path) -> Option<&str> {
-    let extension = out.extension()?.to_str()?;
-    (image::ImageFormat::from_extension(extension).is_some() && !out.is_dir()).then_some(extension)
-}
-
 /// Builds the product in the format of `--image-format`, or else of the output's extension.
-fn build_product(command: &RenderCommand) -> Result<Arc<dyn Product>> {
-    let build = command.product_type.build;
-    let out = &command.common.out;
-    let requested = command.image_format.as_deref();
-    let extension = picture_extension(out);
-    if let (Some(requested), Some(extension)) = (requested, extension) {
+fn build_product(product_type: &ProductType, values: &OptionValues, output: OutputPath<'_>) -> Result<Arc<dyn Product>> {
+    let build = product_type.build;
+    let extension = output.picture_extension();
+    if let (Some(requested), Some(extension)) = (output.image_format, extension) {
         let suffix_in = |format: &str| build(&OptionValues::default(), Some(format)).map(|product| product.suffix());
         if Some(suffix_in(requested)?) != suffix_in(extension).ok() {
-            return Err(Error::invalid_option("the name does not go with --image-format").in_file(out));
+            return Err(Error::invalid_option("the name does not go with --image-format").in_file(output.path));
         }
     }
-    build(&command.product_values, requested.or(extension))
+    build(values, output.image_format.or(extension))
 }
 
-fn check_preview(path: PathBuf, product: &dyn Product, out: &Path) -> Result<Preview> {
-    require_files(out, "--html")?;
+fn check_preview(gate: &Gate, path: PathBuf, product: &dyn Product, output: OutputPath<'_>) -> Result<Preview> {
+    output.require_files("--html")?;
+    console::check_report(gate, Some(&path), FileKind::Page)?;
     Ok(Preview { path, page: product.preview_page()? })
 }
 
-fn check_contact_sheet(path: &Path, out: &Path) -> Result<ContactSheet> {
+fn check_contact_sheet(gate: &Gate, path: PathBuf, output: OutputPath<'_>, pictures: &[PathBuf]) -> Result<ContactSheet> {
     let format = ImageFormat::parse(&path.extension().unwrap_or_default().to_string_lossy())
-        .map_err(|error| error.in_file(path))?;
-    refuse_non_picture(path)?;
-    require_files(out, "--contact-sheet")?;
-    if normalised(path) == normalised(out) {
-        return Err(Error::invalid_option("-o and --contact-sheet need different names").in_file(path));
+        .map_err(|error| error.in_file(&path))?;
+    output.require_files("--contact-sheet")?;
+    let absolute = normalised(&path);
+    if pictures.iter().any(|picture| picture.file_name() == path.file_name() && normalised(picture) == absolute) {
+        return Err(Error::invalid_option("a picture and the contact sheet need different names").in_file(&path));
     }
-    Ok(ContactSheet { path: path.to_owned(), format })
-}
-
-/// Returns the output path of each job.
-fn output_paths(product: &dyn Product, inputs: &[Input], out: &Path) -> Result<Vec<PathBuf>> {
-    let has_one_job = inputs.len() == 1 || product.combines_models();
-    if !is_stdout(out) && !names_a_file(out, has_one_job)? {
-        if product.combines_models() {
-            return Ok(vec![out.join(format!("all.{}", product.suffix()))]);
-        }
-        return Ok(output_names(inputs, &product.suffix()).iter().map(|name| out.join(name)).collect());
-    }
-    if product.writes_folder() {
-        return Err(Error::invalid_option("numbered frames need a folder for -o"));
-    }
-    if !has_one_job {
-        let advice = product.file_set().map(|set| format!("; {}", set.combine_advice)).unwrap_or_default();
-        let message =
-            format!("there are {} models, so -o must be a folder, not `{}`{advice}", inputs.len(), out.display());
-        return Err(Error::invalid_option(message));
-    }
-    if let (Some(set), None) = (product.file_set(), picture_extension(out)) {
-        return Err(Error::invalid_option(set.extension_advice).in_file(out));
-    }
-    if is_stdout(out) && std::io::stdout().is_terminal() {
-        return Err(Error::invalid_option("standard output is a terminal: redirect it, or give -o a file"));
-    }
-    Ok(vec![out.to_owned()])
-}
-
-/// Returns whether `-o` names a file, not a folder.
-///
-/// A picture's extension means a file. With one job any extension does, since a file manager that asks for a
-/// thumbnail may give the file any extension.
-fn names_a_file(out: &Path, has_one_job: bool) -> Result<bool> {
-    if out.is_dir() || out.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
-        return Ok(false);
-    }
-    if has_extension(out, &VIDEO_EXTENSIONS) {
-        let message = "polykiln writes no video: give `turntable --image-format frames` to ffmpeg";
-        return Err(Error::invalid_option(message).in_file(out));
-    }
-    refuse_non_picture(out)?;
-    Ok(picture_extension(out).is_some() || out.exists() || has_one_job && out.extension().is_some())
+    gate.check(&path, Claim::Kind(FileKind::Picture))?;
+    Ok(ContactSheet { path, format })
 }
 
 fn note_leftovers(mut files: Vec<PathBuf>, product_name: &str, report_file: Option<&Path>) {

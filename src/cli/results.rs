@@ -1,13 +1,13 @@
 //! Publishes the results of `check` and `diff`: on the terminal, in files, and to GitHub.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::check::report::{Results, github, html, junit};
 use crate::check::{Case, Verdict};
 use crate::farm::Report;
+use crate::farm::gate::{FileKind, Gate};
 use crate::farm::paths::{resolved, with_forward_slashes};
-use crate::scene::{Error, Result};
+use crate::scene::Result;
 
 use super::{Outcome, console};
 
@@ -29,8 +29,14 @@ impl ResultArgs {
         self.html.is_some()
     }
 
+    /// Fails early if a file that was asked for could not be written.
+    pub fn check_paths(&self, gate: &Gate) -> Result<()> {
+        console::check_report(gate, self.html.as_deref(), FileKind::Page)?;
+        console::check_report(gate, self.junit.as_deref(), FileKind::JUnit)
+    }
+
     /// Prints a summary and writes the reports that were asked for. The worst verdict decides the outcome.
-    pub fn publish(&self, results: &Results<'_>, quiet: bool) -> Result<Outcome> {
+    pub fn publish(&self, gate: &Gate, results: &Results<'_>, quiet: bool) -> Result<Outcome> {
         let outcome = match results.cases.first().map(|worst| worst.result) {
             Some(Verdict::Error) => Outcome::Error,
             Some(Verdict::Pass) | None => Outcome::Success,
@@ -40,12 +46,12 @@ impl ResultArgs {
             console::write_lines(&self.summary(results))?;
         }
         if let Some(path) = &self.html {
-            console::write_report(path, &html::page(results)?)?;
+            console::write_report(gate, path, FileKind::Page, &html::page(results)?)?;
         }
         if let Some(path) = &self.junit {
-            console::write_report(path, &junit::xml(results)?)?;
+            console::write_report(gate, path, FileKind::JUnit, &junit::xml(results)?)?;
         }
-        publish_to_github(results)?;
+        publish_to_github(gate, results)?;
         Ok(outcome)
     }
 
@@ -79,7 +85,7 @@ impl ResultArgs {
 }
 
 /// Writes annotations and a step summary, when running in GitHub Actions.
-fn publish_to_github(results: &Results<'_>) -> Result<()> {
+fn publish_to_github(gate: &Gate, results: &Results<'_>) -> Result<()> {
     let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
     if variable("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
         let workspace = resolved(Path::new(&variable("GITHUB_WORKSPACE").unwrap_or_default()));
@@ -89,13 +95,11 @@ fn publish_to_github(results: &Results<'_>) -> Result<()> {
         console::write_lines(&github::annotations(results, repository_path))?;
     }
     let Some(path) = variable("GITHUB_STEP_SUMMARY").map(PathBuf::from) else { return Ok(()) };
-    let file = std::fs::File::options().append(true).create(true).open(&path);
-    file.and_then(|mut file| file.write_all(github::summary(results).as_bytes()))
-        .map_err(|error| Error::io("write", &path, error))
+    gate.append(&path, github::summary(results).as_bytes())
 }
 
 /// Writes the file of `--report`, if one was asked for, with each picture's result added.
-pub fn write_json(path: Option<&Path>, report: &Report, pictures: &[Case]) -> Result<()> {
+pub fn write_json(gate: &Gate, path: Option<&Path>, report: &Report, pictures: &[Case]) -> Result<()> {
     #[derive(serde::Serialize)]
     struct WithPictures<'a> {
         #[serde(flatten)]
@@ -103,5 +107,5 @@ pub fn write_json(path: Option<&Path>, report: &Report, pictures: &[Case]) -> Re
         pictures: &'a [Case],
     }
     let Some(path) = path else { return Ok(()) };
-    console::write_report(path, &console::json(&WithPictures { report, pictures })?)
+    console::write_report(gate, path, FileKind::Report, &console::json(&WithPictures { report, pictures })?)
 }

@@ -5,9 +5,9 @@ use std::time::SystemTime;
 
 use crate::assets::Store;
 use crate::farm::cache::{Cache, CacheMiss};
+use crate::farm::gate::FileKind;
 use crate::farm::plan::Task;
 use crate::farm::shard::{RunKind, ShardReport};
-use crate::farm::write::write_output;
 use crate::farm::{JobReport, PathMapper, Report, in_parallel, pages};
 use crate::scene::Result;
 use crate::scene::words::counted;
@@ -94,7 +94,7 @@ impl<'a> Schedule<'a> {
         batch.print_problems(&self.cached);
         let mut jobs = batch.run(&self.pending, |task, session| match cache {
             Some(cache) => cache.run(task, session),
-            None => task.job.run(session, &write_output),
+            None => task.job.run(session, &batch.gate),
         });
         if let Some(cache) = cache {
             cache.sweep_temporaries(&self.pending, start);
@@ -105,10 +105,12 @@ impl<'a> Schedule<'a> {
 }
 
 pub fn run(Arguments { html, dry_run, sharding, plan: plan_args, cache: cache_args }: &Arguments) -> Result<Outcome> {
-    let batch = Batch::new(&plan_args.run);
-    let (plan, all_tasks) = plan_args.load(sharding)?;
+    let batch = Batch::start(&plan_args.run)?;
+    let gate = &batch.gate;
+    let (plan, all_tasks) = plan_args.load(gate, sharding)?;
+    console::check_report(gate, html.as_deref(), FileKind::Page)?;
     let mapper = PathMapper::for_tasks(&plan, &all_tasks);
-    let cache = (!cache_args.no_cache).then(|| Cache::new(cache_args.cache_dir.as_deref(), &plan, &mapper));
+    let cache = (!cache_args.no_cache).then(|| Cache::new(cache_args.cache_dir.as_deref(), &plan, &mapper, gate));
     let tasks = match sharding.shard {
         Some(shard) => shard.select(&all_tasks),
         None => all_tasks.iter().collect(),
@@ -128,7 +130,7 @@ pub fn run(Arguments { html, dry_run, sharding, plan: plan_args, cache: cache_ar
     }
 
     if let Some(shard) = sharding.shard {
-        shard.remove_old_reports(&plan.output_dir)?;
+        shard.remove_old_reports(gate, &plan.output_dir)?;
     }
     let report = schedule.run(&batch, cache.as_ref())?;
     if cache_args.prune {
@@ -141,12 +143,12 @@ pub fn run(Arguments { html, dry_run, sharding, plan: plan_args, cache: cache_ar
         }
     }
     if let Some(page) = html {
-        console::write_report(page, &pages::gallery(&report, page)?)?;
+        console::write_report(gate, page, FileKind::Page, &pages::gallery(&report, page)?)?;
     }
     let outcome = batch.finish(&report, &plan.output_dir)?;
     let Some(shard) = sharding.shard else { return Ok(outcome) };
     // A shard exits with success even if some of its models failed. `merge` gives the outcome of the whole run.
     ShardReport::new(shard, plan_args.run_identity(&plan, &all_tasks, RunKind::Run), &report, &mapper)
-        .write(&plan.output_dir)?;
+        .write(gate, &plan.output_dir)?;
     Ok(Outcome::Success)
 }

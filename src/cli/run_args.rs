@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::Outcome;
 use crate::api::Loader;
+use crate::farm::gate::{Gate, Overwrite};
 use crate::farm::{self, JobReport, Status};
 use crate::scene::{Error, Result, Warning, WarningKind};
 use crate::shot::parse;
@@ -34,6 +35,21 @@ pub struct RunArgs {
     /// Write each model's result to a JSON file
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
+    #[command(flatten)]
+    pub overwrite: OverwriteArgs,
+}
+
+#[derive(clap::Args)]
+pub struct OverwriteArgs {
+    /// Let outputs replace files that polykiln did not make. Inputs are never replaced
+    #[arg(long)]
+    overwrite: bool,
+}
+
+impl OverwriteArgs {
+    pub fn gate(&self) -> Gate {
+        Gate::new(if self.overwrite { Overwrite::On } else { Overwrite::Off })
+    }
 }
 
 /// Parses a size such as `512M` into bytes. The units are powers of 1024.
@@ -51,7 +67,6 @@ fn parse_seconds(text: &str) -> Result<Duration> {
 }
 
 impl RunArgs {
-    /// Starts the threads. Call this before any work, since searching folders uses them too.
     pub fn start_threads(&self) -> Result<()> {
         self.jobs.map_or(Ok(()), |jobs| farm::use_threads(jobs.get().into()))
     }
@@ -66,9 +81,9 @@ impl RunArgs {
         if self.strict { self.reported_warnings(job).next() } else { None }
     }
 
-    /// Returns a loader with the cache size and timeout that were given.
-    pub fn loader(&self) -> Loader {
-        let mut loader = Loader::new();
+    /// Returns a loader with the cache size and timeout that were given, which tells the gate what it reads.
+    pub fn loader(&self, gate: &Gate) -> Loader {
+        let mut loader = Loader::new().file_system(gate.file_system());
         if let Some(bytes) = self.memory {
             loader = loader.cache_bytes(bytes);
         }

@@ -7,10 +7,10 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
 
 use crate::farm::engines::openjd::{self, Bundle};
-use crate::farm::engines::slurm::Submission;
+use crate::farm::engines::slurm::{QueuedJob, Submission};
+use crate::farm::gate::{Claim, FileKind, Gate};
 use crate::farm::plan::Plan;
 use crate::farm::shard::{self, RunKind, Shard, ShardReport};
-use crate::farm::write::write_file;
 use crate::scene::words::counted;
 use crate::scene::{Error, Result};
 use crate::shot::Shot;
@@ -137,17 +137,18 @@ impl Arguments {
 }
 
 pub fn run(arguments: &Arguments, command_line: &CommandLine<'_>) -> Result<Outcome> {
-    let plan = arguments.plan.file.load()?;
+    let gate = arguments.plan.run.overwrite.gate();
+    let plan = arguments.plan.file.load(&gate)?;
     if arguments.results.junit.is_some() && !arguments.check {
         return Err(Error::invalid_option("--junit needs --check"));
     }
     match arguments.engine {
-        Engine::Slurm => submit_to_slurm(arguments, command_line, &plan),
-        Engine::Openjd => write_openjd_bundle(arguments, command_line, &plan),
+        Engine::Slurm => submit_to_slurm(arguments, command_line, &gate, &plan),
+        Engine::Openjd => write_openjd_bundle(arguments, command_line, &gate, &plan),
     }
 }
 
-fn submit_to_slurm(arguments: &Arguments, command_line: &CommandLine<'_>, plan: &Plan) -> Result<Outcome> {
+fn submit_to_slurm(arguments: &Arguments, command_line: &CommandLine<'_>, gate: &Gate, plan: &Plan) -> Result<Outcome> {
     let inputs_file = plan.output_dir.join(shard::FOLDER).join("inputs.json");
     let count = arguments.shards as usize;
     let kind = arguments.run_kind();
@@ -186,22 +187,25 @@ fn submit_to_slurm(arguments: &Arguments, command_line: &CommandLine<'_>, plan: 
         return Ok(Outcome::Success);
     }
 
-    plan.save_inputs(&inputs, &inputs_file)?;
-    let job_ids = submission.submit()?;
+    // Otherwise only the merge would find these in the way, after all the work.
+    console::check_report(gate, arguments.plan.run.report.as_deref(), FileKind::Report)?;
+    arguments.results.check_paths(gate)?;
+    plan.save_inputs(gate, &inputs, &inputs_file)?;
+    let jobs = submission.submit(gate)?;
     let quiet = arguments.plan.run.quiet;
     if !quiet {
         let shards = counted(submission.pending_shards.len(), "shard");
-        let ids = job_ids.join(" and ");
+        let ids = Vec::from_iter(jobs.iter().map(QueuedJob::to_string)).join(" and ");
         let folder = submission.folder();
         console::note(&format!("queued {shards} and the merge as {ids}; their logs go to {}", folder.display()));
     }
-    if arguments.no_wait { Ok(Outcome::Success) } else { wait_for_merge(&submission, &job_ids, quiet) }
+    if arguments.no_wait { Ok(Outcome::Success) } else { wait_for_merge(&submission, &jobs, quiet) }
 }
 
 /// Waits for the merge job, prints its log, and returns its outcome.
-fn wait_for_merge(submission: &Submission, job_ids: &[String], quiet: bool) -> Result<Outcome> {
+fn wait_for_merge(submission: &Submission, jobs: &[QueuedJob], quiet: bool) -> Result<Outcome> {
     let progress = Progress::new(submission.shard_count, quiet);
-    let exit_code = submission.wait(job_ids, |finished| progress.advance_to(finished))?;
+    let exit_code = submission.wait(jobs, |finished| progress.advance_to(finished))?;
     drop(progress);
     let log = std::fs::read(submission.merge_log()).unwrap_or_default();
     for line in String::from_utf8_lossy(&log).lines() {
@@ -214,7 +218,7 @@ fn wait_for_merge(submission: &Submission, job_ids: &[String], quiet: bool) -> R
     })
 }
 
-fn write_openjd_bundle(arguments: &Arguments, command_line: &CommandLine<'_>, plan: &Plan) -> Result<Outcome> {
+fn write_openjd_bundle(arguments: &Arguments, command_line: &CommandLine<'_>, gate: &Gate, plan: &Plan) -> Result<Outcome> {
     let kind = arguments.run_kind();
     let shard_options = command_line.bundle_options(kind.command_name())?;
     let merge_options = command_line.bundle_options("merge")?;
@@ -233,9 +237,11 @@ fn write_openjd_bundle(arguments: &Arguments, command_line: &CommandLine<'_>, pl
         console::write(template.text.as_bytes())?;
         return Ok(Outcome::Success);
     }
-    plan.save_inputs(&inputs, &folder.join(openjd::INPUTS_FILE))?;
+    let claim = Claim::Kind(FileKind::JobBundle);
+    files.iter().try_for_each(|file| gate.check(&folder.join(file.name), claim))?;
+    plan.save_inputs(gate, &inputs, &folder.join(openjd::INPUTS_FILE))?;
     for file in files {
-        write_file(&folder.join(file.name), file.text.as_bytes())?;
+        gate.write(&folder.join(file.name), claim, file.text.as_bytes())?;
     }
     if !arguments.plan.run.quiet {
         console::note(&format!("wrote {0}; `deadline bundle submit {0}` sends it", folder.display()));

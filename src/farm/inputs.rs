@@ -12,6 +12,9 @@ use crate::assets::{Store, archive};
 use crate::formats;
 use crate::scene::{Error, Result};
 
+/// A search skips a folder that holds one of these files. Build tools, such as cargo, write the second.
+const SKIP_MARKERS: [&str; 2] = [".polykiln-ignore", "CACHEDIR.TAG"];
+
 /// A model to render, or a path that should have led to models and did not.
 #[derive(Clone, Debug)]
 pub struct Input {
@@ -192,10 +195,11 @@ impl Walker {
         models.filter(|found| is_wanted(&found.path)).chain(failures).collect()
     }
 
-    /// Returns whether an entry is hidden or is an output folder. The start of a walk is never skipped.
+    /// Returns whether an entry is hidden, or is an output folder or a marked one. The start of a walk is never skipped.
     fn skips(&self, entry: &DirEntry) -> bool {
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        let is_output_dir = || entry.file_type().is_dir() && self.output_dirs.contains(&normalised(entry.path()));
-        entry.depth() > 0 && (is_hidden || is_output_dir())
+        let is_output_dir = || self.output_dirs.contains(&normalised(entry.path()));
+        let is_marked = || SKIP_MARKERS.iter().any(|marker| entry.path().join(marker).exists());
+        entry.depth() > 0 && (is_hidden || entry.file_type().is_dir() && (is_output_dir() || is_marked()))
     }
 }

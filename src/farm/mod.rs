@@ -3,10 +3,11 @@
 pub mod cache;
 pub mod collect;
 pub mod engines;
-pub mod guard;
+pub mod gate;
 mod inputs;
 mod job;
 mod leftovers;
+mod models;
 pub mod naming;
 pub mod pages;
 mod parallel;
@@ -17,15 +18,15 @@ mod probe;
 mod record;
 mod report;
 pub mod shard;
-pub mod write;
 
 pub use inputs::{Input, Search};
-use job::Models;
-pub use job::{Job, JobModel};
+pub use job::{Job, JobModel, Rendered};
 pub use leftovers::leftovers;
+use models::Models;
 pub use naming::output_names;
-pub use parallel::{Workload, in_parallel, largest_first, use_threads};
+pub use parallel::{Workload, alone, in_parallel, largest_first, use_threads};
 pub use path_mapper::PathMapper;
+pub use probe::is_unrecognised_model;
 pub use report::{JobReport, Report, Status};
 
 /// The version of polykiln, followed by a hash of its source.

@@ -60,3 +60,11 @@ pub fn largest_first<J: Workload, R: Send>(jobs: &[J], work: impl Fn(&J) -> R + 
     });
     results.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().flatten().collect()
 }
+
+/// Runs `work` on a pool of one thread, so that it holds as little as possible in memory at a time.
+pub fn alone<R: Send>(work: impl FnOnce() -> R + Send) -> R {
+    match rayon::ThreadPoolBuilder::new().num_threads(1).build() {
+        Ok(pool) => pool.install(work),
+        Err(_) => work(),
+    }
+}

@@ -8,8 +8,6 @@ use super::JobReport;
 use super::paths::{relative, with_forward_slashes};
 use super::plan::{Plan, Task};
 use super::record::JobRecord;
-use crate::assets::journal::digest;
-use crate::assets::read_file;
 
 /// The text that stands for the plan's folder in stored errors and warnings, which hold paths as plain text.
 ///
@@ -57,11 +55,10 @@ impl PathMapper {
         if path.as_os_str().is_empty() { ".".into() } else { path }
     }
 
-    /// Converts a report to its portable form, and takes a digest of each output.
+    /// Converts a report to its portable form.
     pub fn to_record(&self, report: &JobReport) -> JobRecord {
-        let digest_file = |path: &String| read_file(Path::new(path)).map(digest).unwrap_or_default();
-        let digests = report.outputs.iter().map(digest_file).collect();
         let mut report = report.clone();
+        let digests = std::mem::take(&mut report.digests);
         for input in inputs_mut(&mut report) {
             *input = self.to_portable(Path::new(input));
         }
@@ -80,7 +77,7 @@ impl PathMapper {
 
     /// Converts a record back to a report with local paths.
     pub fn to_report(&self, record: JobRecord) -> JobReport {
-        let mut report = record.report;
+        let mut report = JobReport { digests: record.digests, ..record.report };
         for input in inputs_mut(&mut report) {
             *input = self.to_local(input).display().to_string();
         }

@@ -50,11 +50,15 @@ impl Probe {
     /// Without a glob, it skips the members that another archive of the same game overrides.
     pub fn models_in(&self, file: &Path) -> Vec<Found> {
         let head = match read_prefix(file, formats::HEAD_BYTES) {
-            Err(error) if formats::has_model_extension(file) => return vec![Found::failure(file, error)],
+            Err(error) if formats::has_model_extension(file) || archive::has_archive_extension(file) => {
+                return vec![Found::failure(file, error)];
+            }
             head => head.unwrap_or_default(),
         };
         if archive::has_signature(&head.bytes) || archive::has_archive_extension(file) {
             self.filtered_members(file, |name| self.glob_extension.is_some() || !self.store.is_overridden(file, name))
+        } else if is_emptied_model(file, &head) {
+            vec![Found::failure(file, formats::unrecognised(&head.bytes).in_file(file))]
         } else if self.detect_format(file, head, |len| read_prefix(file, len)).is_some() {
             vec![Found::model(file)]
         } else {
@@ -81,6 +85,9 @@ impl Probe {
                 continue;
             }
             match archive.read_prefix(&name, formats::HEAD_BYTES) {
+                Ok(head) if is_emptied_model(&path, &head) => {
+                    models.push(Found::failure(&path, formats::unrecognised(&head.bytes).in_file(&path)));
+                }
                 Ok(head) => {
                     if let Some(format) = self.detect_format(&path, head, |len| archive.read_prefix(&name, len)) {
                         let path = if is_unnamed { path.with_extension(format.extensions[0]) } else { path };
@@ -113,6 +120,22 @@ impl Probe {
         let glob_names_it = self.glob_extension.as_ref().is_some_and(|extension| has_extension(path, &[extension]));
         (confidence > Confidence::Alias || confidence == Confidence::Alias && glob_names_it).then_some(format)
     }
+}
+
+/// Returns whether a file exists and is named like a model, but holds nothing that any format recognises.
+pub fn is_unrecognised_model(path: &Path) -> bool {
+    let is_unrecognised = |head: FilePrefix| {
+        formats::detect(Candidate { path, head: &head.bytes, length: head.file_len }).is_none()
+    };
+    formats::has_model_extension(path)
+        && path.is_file()
+        && read_prefix(path, formats::LONG_HEAD_BYTES).ok().is_none_or(is_unrecognised)
+}
+
+/// Returns whether a file is named like a model, and is blank or starts with a long run of zeros.
+fn is_emptied_model(path: &Path, head: &FilePrefix) -> bool {
+    let may_have_more_text = head.bytes.len() < head.file_len && head.bytes.iter().any(|&byte| byte != 0);
+    formats::has_model_extension(path) && formats::is_blank(&head.bytes) && !may_have_more_text
 }
 
 fn read_prefix(path: &Path, len: usize) -> Result<FilePrefix> {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::gate::Claim;
 use super::paths::stays_inside;
 use super::{JobReport, Status};
 use crate::assets::journal::digest;
@@ -14,7 +15,7 @@ use crate::scene::{Error, Result};
 #[derive(Clone, Serialize, Deserialize)]
 pub struct JobRecord {
     pub(super) report: JobReport,
-    /// The digest of each of `report.outputs`. It is empty for a file that could not be read, and so matches none.
+    /// The digest of each of `report.outputs`.
     pub(super) digests: Vec<String>,
 }
 
@@ -47,6 +48,11 @@ pub(super) struct RecordedOutput {
 }
 
 impl RecordedOutput {
+    /// Returns the claim that holds while the file is as the job wrote it, unless its name leads outside the folder.
+    pub fn claim(&self) -> Claim<'_> {
+        if stays_inside(Path::new(&self.name)) { Claim::Digest(&self.digest) } else { Claim::None }
+    }
+
     /// Reads the file, and fails if it has changed. A name that leads outside the folder counts as missing.
     pub fn read_verified(&self, folder: &Path) -> Result<Vec<u8>> {
         let path = folder.join(&self.name);

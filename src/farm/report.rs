@@ -41,6 +41,12 @@ pub struct JobReport {
     pub warnings: Vec<Warning>,
     pub stats: Stats,
     pub timing_ms: Milliseconds,
+    /// The digest of each output as this job wrote it. Another run may have replaced the file since.
+    #[serde(skip)]
+    pub digests: Vec<String>,
+    /// Whether it failed for lack of memory, and so may succeed by itself.
+    #[serde(skip)]
+    pub is_out_of_memory: bool,
 }
 
 /// How a job ended.

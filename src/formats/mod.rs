@@ -10,6 +10,7 @@ pub mod wow;
 
 use std::path::Path;
 
+use crate::assets::text;
 use crate::common::spelling;
 use crate::scene::{Error, Result, Rule};
 pub use contract::{Candidate, Confidence, Format, LoadContext, LoadFn, TeamColour};
@@ -47,8 +48,16 @@ pub fn has_model_extension(path: &Path) -> bool {
     ALL.iter().any(|format| format.matches_extension(path))
 }
 
+/// Returns whether a file holds nothing but white space or zeros, as after a failed save or download.
+pub fn is_blank(bytes: &[u8]) -> bool {
+    text::without_mark(bytes).iter().all(|byte| byte.is_ascii_whitespace() || *byte == 0)
+}
+
 /// Returns the error for a file that no format recognises.
-pub fn unsupported_format() -> Error {
+pub fn unrecognised(bytes: &[u8]) -> Error {
+    if is_blank(bytes) {
+        return Error::malformed("the file is empty");
+    }
     let titles: Vec<_> = ALL.iter().map(|format| format.title).collect();
     Error::unsupported(format!("not a model that polykiln reads ({})", titles.join(", ")))
 }

@@ -2,11 +2,13 @@
 
 pub mod animation;
 pub mod drawing;
+mod mark;
 mod picture;
 pub mod png;
 pub mod product;
 pub mod quantise;
 mod stream;
 
+pub use mark::is_own_picture;
 pub use picture::{ImageFormat, encode};
 pub use stream::{Content, WriteSeek, collect_bytes, write_error};

@@ -1,11 +1,11 @@
 //! Encodes one frame.
 
-use image::ExtendedColorType;
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::webp::WebPEncoder;
+use image::{ExtendedColorType, ImageEncoder, ImageError};
 
-use super::{png, quantise};
-use crate::scene::{Error, Frame, Result};
+use super::{mark, png, quantise};
+use crate::scene::{Error, Frame, Result, Size, memory};
 use crate::shot::option_table::Choice;
 
 const JPEG_QUALITY: u8 = 90;
@@ -44,23 +44,43 @@ impl ImageFormat {
 
 /// Returns the bytes of a picture file.
 pub fn encode(frame: &Frame, format: ImageFormat) -> Result<Vec<u8>> {
-    let width = frame.size.width() as u32;
-    let height = frame.size.height() as u32;
+    // Every encoder but that of PNG converts or copies the pixels first.
+    let copies = if format == ImageFormat::Png { 1 } else { 2 };
+    let what = format_args!("encoding a picture of {}", frame.size);
+    let _reservation = memory::reserve(copies * size_of_val(&frame.colour[..]), what)?;
     let mut bytes = Vec::new();
-    let encoded = match format {
+    match format {
         ImageFormat::Png => return png::encode_rgba(frame),
         ImageFormat::IndexedPng => return png::encode_indexed(&quantise::to_indexed(frame)?, frame.size),
         ImageFormat::WebP => {
-            let encoder = WebPEncoder::new_lossless(&mut bytes);
-            encoder.encode(frame.colour.as_flattened(), width, height, ExtendedColorType::Rgba8)
+            let encoder = with_mark(WebPEncoder::new_lossless(&mut bytes))?;
+            write_image(encoder, frame.colour.as_flattened(), frame.size, ExtendedColorType::Rgba8)?;
         }
         ImageFormat::Jpeg => {
-            let mut encoder = JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY);
-            encoder.encode(&rgb_over_white(frame), width, height, ExtendedColorType::Rgb8)
+            let encoder = with_mark(JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY))?;
+            write_image(encoder, &rgb_over_white(frame), frame.size, ExtendedColorType::Rgb8)?;
         }
-    };
-    encoded.map_err(|error| Error::unsupported(format!("cannot encode the picture: {error}")).with_source(error))?;
+    }
     Ok(bytes)
+}
+
+/// Returns a WebP file whose only chunk is the image.
+pub(super) fn encode_simple_webp(frame: &Frame) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let encoder = WebPEncoder::new_lossless(&mut bytes);
+    write_image(encoder, frame.colour.as_flattened(), frame.size, ExtendedColorType::Rgba8)?;
+    Ok(bytes)
+}
+
+fn with_mark<E: ImageEncoder>(mut encoder: E) -> Result<E> {
+    encoder.set_exif_metadata(mark::EXIF.to_vec()).map_err(Error::internal)?;
+    Ok(encoder)
+}
+
+fn write_image(encoder: impl ImageEncoder, pixels: &[u8], size: Size, layout: ExtendedColorType) -> Result<()> {
+    let failed =
+        |error: ImageError| Error::unsupported(format!("cannot encode the picture: {error}")).with_source(error);
+    encoder.write_image(pixels, size.width() as u32, size.height() as u32, layout).map_err(failed)
 }
 
 fn rgb_over_white(frame: &Frame) -> Vec<u8> {

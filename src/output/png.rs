@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use png::{ColorType, Compression, Encoder, Filter};
 
 use super::quantise::rgb_bytes;
-use super::write_error;
+use super::{mark, write_error};
 use crate::scene::{Frame, Indexed, Result, Size};
 
 fn encoder(file: &mut Vec<u8>, size: Size, colour_type: ColorType) -> Encoder<'static, &mut Vec<u8>> {
@@ -20,8 +20,15 @@ fn encoder(file: &mut Vec<u8>, size: Size, colour_type: ColorType) -> Encoder<'s
     encoder
 }
 
-fn write_image(encoder: Encoder<'_, &mut Vec<u8>>, data: &[u8]) -> Result<()> {
+/// Writes the header, the palette if there is one, and polykiln's mark.
+pub(super) fn write_header<W: Write>(encoder: Encoder<'_, W>) -> Result<png::Writer<W>> {
     let mut writer = encoder.write_header().map_err(write_error)?;
+    writer.write_chunk(png::chunk::tEXt, mark::PNG_TEXT).map_err(write_error)?;
+    Ok(writer)
+}
+
+fn write_image(encoder: Encoder<'_, &mut Vec<u8>>, data: &[u8]) -> Result<()> {
+    let mut writer = write_header(encoder)?;
     writer.write_image_data(data).map_err(write_error)?;
     writer.finish().map_err(write_error)
 }
@@ -37,7 +44,7 @@ pub fn encode_rgba(frame: &Frame) -> Result<Vec<u8>> {
 pub fn encode_rgba_rows(size: Size, write_rows: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Vec<u8>> {
     const CHUNK_BYTES: usize = 1 << 16;
     let mut file = Vec::new();
-    let mut writer = encoder(&mut file, size, ColorType::Rgba).write_header().map_err(write_error)?;
+    let mut writer = write_header(encoder(&mut file, size, ColorType::Rgba))?;
     let mut rows = writer.stream_writer_with_size(CHUNK_BYTES).map_err(write_error)?;
     write_rows(&mut rows).map_err(write_error)?;
     rows.finish().map_err(write_error)?;
@@ -57,19 +64,27 @@ pub fn encode_indexed(Indexed { palette, indices }: &Indexed, size: Size) -> Res
 
 /// Returns a frame's filtered and compressed rows: the content of its IDAT chunks.
 pub fn image_data(frame: &Frame) -> Result<Vec<u8>> {
+    let file = encode_rgba(frame)?;
+    let parts = chunks(&file).filter(|chunk| chunk.kind == png::chunk::IDAT.0).map(|chunk| chunk.data);
+    Ok(Vec::from_iter(parts).concat())
+}
+
+/// One chunk of a PNG file.
+pub(super) struct Chunk<'a> {
+    pub kind: [u8; 4],
+    /// The content, or as much of it as the file holds.
+    pub data: &'a [u8],
+}
+
+pub(super) fn chunks(file: &[u8]) -> impl Iterator<Item = Chunk<'_>> {
     const SIGNATURE_BYTES: usize = 8;
     const CRC_BYTES: usize = 4;
-    let file = encode_rgba(frame)?;
-    let mut data = Vec::with_capacity(file.len());
-    let mut chunks = &file[SIGNATURE_BYTES..];
-    while let Some((length, rest)) = chunks.split_first_chunk()
-        && let Some((chunk_type, rest)) = rest.split_first_chunk()
-    {
-        let (content, rest) = rest.split_at(u32::from_be_bytes(*length) as usize);
-        if *chunk_type == png::chunk::IDAT.0 {
-            data.extend_from_slice(content);
-        }
-        chunks = &rest[CRC_BYTES..];
-    }
-    Ok(data)
+    let mut rest = file.get(SIGNATURE_BYTES..).unwrap_or_default();
+    std::iter::from_fn(move || {
+        let (&length, after_length) = rest.split_first_chunk()?;
+        let (&kind, after_kind) = after_length.split_first_chunk()?;
+        let (data, after_data) = after_kind.split_at(after_kind.len().min(u32::from_be_bytes(length) as usize));
+        rest = after_data.get(CRC_BYTES..).unwrap_or_default();
+        Some(Chunk { kind, data })
+    })
 }

@@ -22,6 +22,7 @@
 mod aov;
 mod batch;
 mod bin;
+mod budget;
 mod clip;
 mod combine;
 mod cover;
@@ -93,6 +94,7 @@ pub fn render(list: &DrawList, view: &View, target: &Target) -> Result<Frame> {
 
 /// Does the same as [`render`], but reuses the memory of `frame`.
 pub fn render_into(list: &DrawList, view: &View, target: &Target, frame: &mut Frame) -> Result<()> {
+    let _reservation = budget::reserve(list, target)?;
     with_context(list, view, target, |context| {
         let bands = Band::split(frame, target);
         let draw = |band: Band<'_>| with_scratch(&WORKER, |worker| worker.draw_band(context, band));

@@ -112,6 +112,12 @@ impl Error {
         Self::new(ErrorKind::Io, message).with_source(error)
     }
 
+    /// Returns whether the cause was a lack of memory, so that the same work may succeed at another time.
+    pub(crate) fn is_out_of_memory(&self) -> bool {
+        let source = self.0.source.as_deref().and_then(|source| source.downcast_ref::<io::Error>());
+        source.is_some_and(|source| source.kind() == io::ErrorKind::OutOfMemory)
+    }
+
     /// Attaches the error that caused this one.
     pub(crate) fn with_source(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
         self.0.source = Some(Arc::new(source));

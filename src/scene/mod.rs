@@ -10,6 +10,7 @@ mod draw_options;
 mod error;
 mod frame;
 pub mod limits;
+pub mod memory;
 mod model;
 mod native;
 mod quad;

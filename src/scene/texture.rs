@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::memory::{self, Reservation};
 use super::{Error, Result, Rgba, WHITE, limits};
 
 /// What a texture's alpha channel holds.
@@ -55,17 +56,18 @@ impl MipLevel {
     }
 
     /// Makes a level that `fill` decodes when it is first sampled.
+    ///
+    /// A very large level is decoded at once, while the caller's [reservation](Texture::reserve) still holds.
     pub fn lazy(
         width: usize,
         height: usize,
         fill: impl Fn(&mut [Rgba], usize) + Send + Sync + 'static,
     ) -> Result<Self> {
-        Texture::check_size(width, height).map(|_| Self {
-            width,
-            height,
-            bordered: OnceLock::new(),
-            fill: Some(Box::new(fill)),
-        })
+        const MAX_LAZY_TEXELS: usize = 2048 * 2048;
+        if Texture::check_size(width, height)? > MAX_LAZY_TEXELS {
+            return Ok(Self { width, height, bordered: bordered(width, height, fill).into(), fill: None });
+        }
+        Ok(Self { width, height, bordered: OnceLock::new(), fill: Some(Box::new(fill)) })
     }
 
     pub fn width(&self) -> usize {
@@ -164,6 +166,12 @@ impl Texture {
         limits::TEXTURE_TEXELS.check(width * height)
     }
 
+    /// Checks a size, and reserves memory for a texture of that size and for the `scratch_bytes` that decoding takes.
+    pub fn reserve(width: usize, height: usize, scratch_bytes: usize) -> Result<Reservation> {
+        let bytes = size_of::<Rgba>() * Self::check_size(width, height)? + scratch_bytes;
+        memory::reserve(bytes, format_args!("a texture of {width}x{height}"))
+    }
+
     /// Makes a texture from rows of texels, top row first.
     pub fn new(width: usize, height: usize, texels: &[Rgba]) -> Result<Self> {
         if Self::check_size(width, height)? != texels.len() {
@@ -208,6 +216,14 @@ impl Texture {
     /// Returns the size in memory, including mip levels.
     pub fn bytes(&self) -> usize {
         size_of::<Rgba>() * (self.base.width + 1) * (self.base.height + 1) * 4 / 3
+    }
+
+    /// Returns the memory that the first use of the base level, and perhaps of the mip levels, will allocate.
+    pub fn pending_bytes(&self, with_mips: bool) -> usize {
+        let base_bytes = size_of::<Rgba>() * self.base.width * self.base.height;
+        let for_base = if self.base.bordered.get().is_none() { base_bytes } else { 0 };
+        let for_mips = if with_mips && self.mips.get().is_none() { base_bytes / 3 } else { 0 };
+        for_base + for_mips
     }
 
     pub fn base(&self) -> &MipLevel {

@@ -9,7 +9,7 @@ use fearless_simd_macros::simd;
 use super::pack::{Packing, Page};
 use super::sprite::Sprite;
 use crate::common::simd::level;
-use crate::scene::{Frame, Result, Rgba, Size, TRANSPARENT};
+use crate::scene::{Frame, Result, Rgba, Size, TRANSPARENT, memory};
 
 /// The distance in pixels that a sprite's colour bleeds into the transparent pixels around it.
 const BLEED: usize = 2;
@@ -33,7 +33,9 @@ impl<'s> PageRows<'s> {
         for (&sprite, [x, y]) in &page.positions {
             shelves.entry(y - tile.border()).or_default().insert(x - tile.border(), &sprites[sprite]);
         }
-        Ok(Self { size: Size::new(page.size[0], page.size[1])?, shelves, rows_done: 0, pass, bleed, tile })
+        let size = Size::new(page.size[0], page.size[1])?;
+        memory::check(size_of::<Rgba>() * size.pixels(), format_args!("a page of {size}"))?;
+        Ok(Self { size, shelves, rows_done: 0, pass, bleed, tile })
     }
 
     /// Appends the rows of the next shelf to `pixels`. Returns `false` if no shelf was left.

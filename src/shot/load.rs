@@ -11,7 +11,10 @@ use super::options::View;
 use crate::assets::archive::{self, Archive};
 use crate::assets::{Assets, Store};
 use crate::formats::{self, Candidate, Format, LoadContext, Settings};
-use crate::scene::{Error, Model, Result, RuleSwitches, Team, WarningKind, Warnings};
+use crate::scene::{Error, Model, Result, RuleSwitches, Team, WarningKind, Warnings, memory};
+
+/// An estimate of the memory that parsing takes for each byte of a model's file.
+const BYTES_PER_FILE_BYTE: usize = 4;
 
 /// The shot options that affect loading. Every other option can change from one render to the next.
 #[derive(Clone, Debug, PartialEq)]
@@ -61,8 +64,6 @@ impl LoadedModel {
     pub fn open_to_keep(path: &Path, options: LoadOptions, store: Store) -> Result<Self> {
         let store = Arc::new(store);
         let loaded = Self::open(path, options, &store, &Arc::default())?;
-        // A format treats a texture that timed out as unreadable and carries on, so the model may be incomplete.
-        store.deadline().check().map_err(|error| error.in_file(path))?;
         store.cancel_deadline();
         Ok(loaded)
     }
@@ -70,7 +71,8 @@ impl LoadedModel {
     fn load(path: &Path, options: LoadOptions, store: &Arc<Store>, warnings: &Arc<Warnings>) -> Result<Self> {
         let bytes = read_model_file(path, store)?;
         let candidate = Candidate { path, head: &bytes, length: bytes.len() };
-        let (format, _) = formats::detect(candidate).ok_or_else(formats::unsupported_format)?;
+        let (format, _) = formats::detect(candidate).ok_or_else(|| formats::unrecognised(&bytes))?;
+        memory::check(bytes.len().saturating_mul(BYTES_PER_FILE_BYTE), "loading the model")?;
         let mut context = LoadContext {
             assets: Assets::new(store, path, options.root.as_deref(), &options.assets)?,
             settings: options.settings.clone(),
@@ -80,7 +82,11 @@ impl LoadedModel {
             game_view: options.game_view,
             warnings: Arc::clone(warnings),
         };
-        let model = formats::load_fn(format, &options.settings)(&bytes, &mut context)?;
+        let model = formats::load_fn(format, &options.settings)(&bytes, &mut context);
+        // To a format, these two look like damage or the end of a file, and it may carry on with part of the model.
+        store.deadline().check()?;
+        store.check_memory()?;
+        let model = model?;
         for error in context.assets.damaged_archives() {
             warnings.add(WarningKind::UnreadableAsset, error.to_string());
         }

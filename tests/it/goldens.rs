@@ -4,7 +4,7 @@ use polykiln::internals::formats;
 use polykiln::internals::scene::Rule;
 
 use crate::builders;
-use crate::support::{Scratch, finish, repository};
+use crate::support::{Scratch, finish, repository, write_file};
 
 /// Set this variable to rewrite the generated files. The test then fails, so that no change is accepted unnoticed.
 const REBUILD: &str = "POLYKILN_REBUILD";
@@ -21,7 +21,7 @@ fn assert_files_are_current(files: builders::Files) {
     let outdated: Vec<_> = files.into_iter().filter(differs).collect();
     if std::env::var_os(REBUILD).is_some() {
         for (name, bytes) in &outdated {
-            polykiln::internals::farm::write::write_file(&repository().join(name), bytes).unwrap();
+            write_file(&repository().join(name), bytes);
         }
     }
     let names: Vec<_> = outdated.iter().map(|(name, _)| name).collect();

@@ -111,8 +111,7 @@ impl Scratch {
     }
 
     pub fn write(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
-        std::fs::create_dir_all(self.path(&name).parent().unwrap()).unwrap();
-        std::fs::write(self.path(name), bytes).unwrap();
+        write_file(&self.path(name), bytes);
     }
 
     #[track_caller]
@@ -173,6 +172,12 @@ impl Scratch {
     pub fn thumb(&self, arguments: &str) -> image::RgbaImage {
         image::load_from_memory(&self.run(&format!("thumb -o - {arguments}")).exits(0).stdout).unwrap().into_rgba8()
     }
+}
+
+/// Writes a file, and makes its folder.
+pub fn write_file(path: &Path, bytes: impl AsRef<[u8]>) {
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(path, bytes).unwrap();
 }
 
 /// Runs a command to its end. Panics if a signal kills it.

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::store::Listing;
-use super::{DirEntry, FilePrefix, FileSystem, ReadSeek, has_extension};
+use super::{DirEntry, FilePrefix, FileSystem, ReadSeek, has_extension, lfs};
 use crate::scene::{Error, Result, limits};
 pub use search_order::{marks_installed_game, precedence};
 
@@ -73,8 +73,10 @@ impl<'a> ArchiveFile<'a> {
 impl Archive {
     /// Reads an archive's index. Use [`Store::archive`](super::Store::archive) to share it.
     pub(super) fn open(file_system: &Arc<dyn FileSystem>, path: &Path) -> Result<Self> {
+        const HEAD_BYTES: usize = 32;
         let file = ArchiveFile::open(&**file_system, path)?;
-        let head = file.bytes(0, 4)?;
+        let head = file.bytes(0, HEAD_BYTES)?;
+        lfs::refuse_pointer(&head).map_err(|error| error.in_file(path))?;
         let is_hpi = hpi::has_signature(&head) || has_extension(path, hpi::EXTENSIONS) && !mpq::has_signature(&head);
         let index =
             if is_hpi { hpi::Index::read(&file).map(Index::Hpi) } else { mpq::Index::read(&file).map(Index::Mpq) };
@@ -124,7 +126,9 @@ impl Archive {
             Index::Mpq(index) => index.read_prefix(&file, name, len),
             Index::Hpi(index) => index.read_prefix(&file, name, len),
         };
-        member.unwrap_or_else(|| Err(Error::not_found("the archive has no such member")))
+        let member = member.ok_or_else(|| Error::not_found("the archive has no such member"))??;
+        lfs::refuse_pointer(&member.bytes)?;
+        Ok(member)
     }
 
     /// Returns a name for every member, with forward slashes. No name leads out of the archive.

@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::assets::journal::{Lookup, digest};
 use crate::assets::read_file;
+use crate::farm::gate::{Claim, Gate};
 use crate::farm::record::{JobRecord, RecordedOutput};
-use crate::farm::write::write_file;
 use crate::scene::{Error, Result};
 
-/// The options digest of a task that failed. No real digest is empty, so the entry never matches and the task runs again.
-pub(super) const FAILED_TASK_DIGEST: &str = "";
+/// The options digest of a task that must run again, because it failed or an input changed while it ran.
+pub(super) const UNRELIABLE_DIGEST: &str = "";
 
 /// What a task depended on and what it wrote, when it last ran.
 #[derive(Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub(super) struct Entry {
     #[serde(rename = "way")]
     pub plan_dir_components: Vec<String>,
     pub build: String,
-    /// A digest of the task's options, or [`FAILED_TASK_DIGEST`].
+    /// A digest of the task's options, or [`UNRELIABLE_DIGEST`].
     #[serde(rename = "options")]
     pub options_digest: String,
     pub inputs: Vec<SearchScopeLookups>,
@@ -75,6 +75,11 @@ impl From<RecordedLookup> for (Lookup, String) {
 }
 
 impl Entry {
+    /// Returns every file that the task has written and that has not been pruned.
+    pub fn all_outputs(&self) -> impl Iterator<Item = RecordedOutput> {
+        self.record.outputs().chain(self.stale_outputs.iter().cloned())
+    }
+
     /// Reads an entry, or returns `None` if it is missing or damaged. The file's first line is a digest of the rest.
     pub fn read(file: &Path) -> Option<Self> {
         let bytes = read_file(file).ok()?;
@@ -85,9 +90,9 @@ impl Entry {
         serde_json::from_slice(json).ok()
     }
 
-    pub fn write(&self, file: &Path) -> Result<()> {
+    pub fn write(&self, gate: &Gate, file: &Path) -> Result<()> {
         let json = serde_json::to_string(self).map_err(|error| Error::internal(error.to_string()))?;
         let body = format!("\n{json}\n");
-        write_file(file, (digest(&body) + &body).as_bytes())
+        gate.write(file, Claim::Listed, (digest(&body) + &body).as_bytes())
     }
 }

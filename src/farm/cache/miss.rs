@@ -13,6 +13,9 @@ pub enum CacheMiss {
     DamagedEntry,
     /// The entry was written by the build of polykiln that is named.
     OtherBuild(String),
+    /// It failed, or one of its files was saved while it ran.
+    Unreliable,
+    InputError(Error),
     OptionsChanged,
     /// A file was found through the plan's folder, which has since been renamed.
     PlanDirRenamed,
@@ -37,10 +40,11 @@ impl fmt::Display for CacheMiss {
             Self::NoEntry => f.write_str("it is not in the cache"),
             Self::DamagedEntry => f.write_str("its entry in the cache is damaged"),
             Self::OtherBuild(build) => write!(f, "polykiln was {build}, and is {BUILD}"),
+            Self::Unreliable => f.write_str("its last run failed, or a file changed during that run"),
             Self::OptionsChanged => f.write_str("its options changed"),
             Self::PlanDirRenamed => f.write_str("its root is above the plan, whose folder has another name"),
             Self::InputChanged(change) => change.fmt(f),
-            Self::BadOutput(error) => error.fmt(f),
+            Self::InputError(error) | Self::BadOutput(error) => error.fmt(f),
         }
     }
 }

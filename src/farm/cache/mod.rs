@@ -4,21 +4,21 @@ mod entry;
 mod miss;
 mod prune;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::gate::{self, Claim, FileKind, Gate};
 use super::paths::{normalised, relative, with_forward_slashes};
 use super::plan::{Plan, Task};
 use super::record::{JobRecord, RecordedOutput};
-use super::write::{self, write_file, write_output};
-use super::{BUILD, JobReport, PathMapper, Status};
+use super::{BUILD, JobReport, PathMapper, Rendered, Status};
 use crate::api::Session;
 use crate::assets::journal::{Lookup, LookupResults, SearchScope, digest, replay};
 use crate::assets::{Store, path_components};
 use crate::formats;
 use crate::scene::Result;
-use entry::{Entry, FAILED_TASK_DIGEST, RecordedLookup, SearchScopeLookups};
+use entry::{Entry, RecordedLookup, SearchScopeLookups, UNRELIABLE_DIGEST};
 pub use miss::CacheMiss;
 use miss::InputChange;
 
@@ -34,6 +34,7 @@ pub struct Cache<'a> {
     /// The folder of this plan's entries.
     entries_dir: PathBuf,
     mapper: &'a PathMapper,
+    gate: &'a Gate,
     /// The path from `cache_dir` to the plan.
     plan_path: String,
     /// The last components of the path of the plan's folder, in lower case.
@@ -42,13 +43,14 @@ pub struct Cache<'a> {
 
 impl<'a> Cache<'a> {
     /// Opens the cache in `cache_dir`, or else the one beside the plan. Nothing is written yet.
-    pub fn new(cache_dir: Option<&Path>, plan: &Plan, mapper: &'a PathMapper) -> Self {
+    pub fn new(cache_dir: Option<&Path>, plan: &Plan, mapper: &'a PathMapper, gate: &'a Gate) -> Self {
         let cache_dir = cache_dir.map_or_else(|| plan.dir().join(DEFAULT_FOLDER), Path::to_owned);
         let components: Vec<_> =
             normalised(plan.dir()).iter().map(|name| name.to_string_lossy().to_lowercase()).collect();
         Self {
             entries_dir: cache_dir.join(LAYOUT_VERSION).join(plan.file.file_stem().unwrap_or_default()),
             mapper,
+            gate,
             plan_path: with_forward_slashes(&relative(&plan.file, &cache_dir)),
             plan_dir_components: last_items(&components, MAX_PLAN_DIR_COMPONENTS).to_vec(),
             cache_dir,
@@ -61,7 +63,7 @@ impl<'a> Cache<'a> {
         for (name, text) in markers {
             let file = self.cache_dir.join(LAYOUT_VERSION).join(name);
             if !file.exists() {
-                write_file(&file, text.as_bytes())
+                self.gate.write(&file, Claim::Listed, text.as_bytes())
                     .map_err(|error| error.context("give another --cache-dir, or --no-cache"))?;
             }
         }
@@ -70,20 +72,25 @@ impl<'a> Cache<'a> {
 
     /// Deletes the temporary files that killed runs left beside the entries of these tasks.
     pub fn sweep_temporaries(&self, tasks: &[&Task], run_start: SystemTime) {
-        write::sweep_temporaries(tasks.iter().map(|task| self.entry_file(&task.name)), run_start);
+        gate::sweep_temporaries(tasks.iter().map(|task| self.entry_file(&task.name)), run_start);
     }
 
     /// Returns the report of an earlier run of the task if it is still valid, or else why the task must run.
     pub fn look_up(&self, task: &Task, store: &Store) -> Result<JobReport, CacheMiss> {
         let file = self.entry_file(&task.name);
-        let has_no_input_error = task.job.models().all(|model| model.input.error.is_none());
+        if let Some(error) = task.job.models().find_map(|model| model.input.error.clone()) {
+            return Err(CacheMiss::InputError(error));
+        }
         let entry = match Entry::read(&file) {
-            Some(entry) if entry.task == task.name && has_no_input_error => entry,
+            Some(entry) if entry.task == task.name => entry,
             _ if file.exists() => return Err(CacheMiss::DamagedEntry),
             _ => return Err(CacheMiss::NoEntry),
         };
         if entry.build != BUILD {
             return Err(CacheMiss::OtherBuild(entry.build));
+        }
+        if entry.options_digest == UNRELIABLE_DIGEST {
+            return Err(CacheMiss::Unreliable);
         }
         if entry.options_digest != self.options_digest(task) {
             return Err(CacheMiss::OptionsChanged);
@@ -103,25 +110,32 @@ impl<'a> Cache<'a> {
     /// runs again next time.
     pub fn run(&self, task: &Task, session: &Session) -> JobReport {
         let session = session.with_journal();
-        let mut report = task.job.run(&session, &write_output);
+        let file = self.entry_file(&task.name);
+        let earlier_outputs = Entry::read(&file).map_or_else(Vec::new, |entry| entry.all_outputs().collect());
+        let listed: BTreeSet<_> = earlier_outputs.iter().map(|old| self.mapper.output_dir.join(&old.name)).collect();
+        let mut report = task.job.run_with(&session, self.gate, |Rendered { file, .. }| {
+            let claim =
+                if listed.contains(file.path) { Claim::Listed } else { Claim::Kind(FileKind::of_output(file.path)) };
+            self.gate.stream(file.path, claim, file.content)
+        });
         let has_failed = report.status == Status::Error;
         if has_failed && report.outputs.is_empty() {
             return report;
         }
-        let file = self.entry_file(&task.name);
         let record = self.mapper.to_record(&report).into_cached();
         let journal = session.store().take_journal();
+        let is_reliable = !has_failed && !depends_on_any(&journal, &self.gate.inputs().changed());
         let entry = Entry {
             task: task.name.clone(),
             plan: self.plan_path.clone(),
             plan_dir_components: self.plan_dir_components.clone(),
             build: BUILD.to_owned(),
-            options_digest: if has_failed { FAILED_TASK_DIGEST.to_owned() } else { self.options_digest(task) },
+            options_digest: if is_reliable { self.options_digest(task) } else { UNRELIABLE_DIGEST.to_owned() },
             inputs: journal.into_iter().map(|(scope, answers)| self.portable_lookups(&scope, answers)).collect(),
-            stale_outputs: Entry::read(&file).map(|previous| stale_outputs(previous, &record)).unwrap_or_default(),
+            stale_outputs: stale_outputs(earlier_outputs, &record),
             record,
         };
-        if let Err(error) = entry.write(&file) {
+        if let Err(error) = entry.write(self.gate, &file) {
             report.status = Status::Error;
             report.error.get_or_insert_with(|| error.to_string());
         }
@@ -217,10 +231,25 @@ impl<'a> Cache<'a> {
     }
 }
 
+/// Returns whether a task may have used any of these files.
+///
+/// Jobs share digests and decoded files, so for a file that was read in two versions, the digest that a task recorded
+/// may not be that of the version that it drew.
+fn depends_on_any(journal: &BTreeMap<SearchScope, LookupResults>, files: &BTreeSet<PathBuf>) -> bool {
+    let is_used = |file: &PathBuf| {
+        journal.iter().any(|(scope, lookups)| {
+            let is_file_or_member = scope.paths.iter().any(|path| path.starts_with(file));
+            // An index does not say which files it was built from.
+            is_file_or_member || lookups.keys().any(|lookup| matches!(lookup, Lookup::Index(..)))
+        })
+    };
+    files.iter().any(is_used)
+}
+
 /// Returns the files that earlier runs of a task wrote, and that the run in `record` did not write again.
-fn stale_outputs(previous: Entry, record: &JobRecord) -> Vec<RecordedOutput> {
+fn stale_outputs(earlier: Vec<RecordedOutput>, record: &JobRecord) -> Vec<RecordedOutput> {
     let written: BTreeSet<_> = record.outputs().map(|output| output.name).collect();
-    previous.record.outputs().chain(previous.stale_outputs).filter(|output| !written.contains(&output.name)).collect()
+    earlier.into_iter().filter(|output| !written.contains(&output.name)).collect()
 }
 
 fn last_items<T>(items: &[T], count: usize) -> &[T] {

@@ -7,10 +7,11 @@ use walkdir::WalkDir;
 
 use super::entry::Entry;
 use super::{Cache, LAYOUT_VERSION};
+use crate::farm::gate::Claim;
 use crate::farm::paths::normalised;
 use crate::farm::plan::Task;
 use crate::farm::record::RecordedOutput;
-use crate::farm::write::remove_file;
+use crate::farm::{Status, is_unrecognised_model};
 use crate::scene::Result;
 
 /// An entry that must be rewritten or deleted.
@@ -46,12 +47,12 @@ impl Cache<'_> {
         let mut pruned = Vec::new();
         for OutdatedEntry { entry, is_kept, stale_outputs } in outdated {
             for output in stale_outputs {
-                if is_live(&output.name) || output.read_verified(output_dir).is_err() {
+                let path = output_dir.join(&output.name);
+                if is_live(&output.name) || !self.gate.may_delete(&path, output.claim()) {
                     continue;
                 }
-                let path = output_dir.join(&output.name);
                 if !dry_run {
-                    remove_file(&path, output_dir)?;
+                    self.gate.delete(&path, output.claim(), output_dir)?;
                 }
                 pruned.push(path);
             }
@@ -60,9 +61,9 @@ impl Cache<'_> {
             }
             let file = self.entry_file(&entry.task);
             if is_kept {
-                entry.write(&file)?;
+                entry.write(self.gate, &file)?;
             } else {
-                remove_file(&file, &self.entries_dir)?;
+                self.gate.delete(&file, Claim::Listed, &self.entries_dir)?;
             }
         }
         pruned.sort();
@@ -72,7 +73,8 @@ impl Cache<'_> {
     /// Reads every entry of the cache, and sorts its outputs into live and stale ones.
     fn scan(&self, tasks: &[Task]) -> Scan {
         let task_names: BTreeSet<_> = tasks.iter().map(|task| task.name.clone()).collect();
-        let mut live_outputs = task_names.clone();
+        let mut live_outputs = BTreeSet::new();
+        let mut empty_tasks = BTreeSet::new();
         let mut outdated = Vec::new();
         // Entries are three levels down, at `PLAN/XX/REST_OF_HASH`. Those of all plans are read.
         for file in
@@ -80,7 +82,10 @@ impl Cache<'_> {
         {
             let Some(mut entry) = Entry::read(file.path()) else { continue };
             let is_foreign = self.belongs_to_another_plan(file.path(), &entry);
-            let is_kept = is_foreign || task_names.contains(&entry.task) || self.is_behind_dangling_link(&entry);
+            let is_kept = is_foreign || task_names.contains(&entry.task) || self.may_still_have_model(&entry);
+            if !is_foreign && entry.record.report.status == Status::Empty {
+                empty_tasks.insert(entry.task.clone());
+            }
             let mut stale_outputs = if is_foreign { Vec::new() } else { std::mem::take(&mut entry.stale_outputs) };
             if is_kept {
                 live_outputs.extend(entry.record.outputs().map(|output| output.name));
@@ -91,6 +96,7 @@ impl Cache<'_> {
                 outdated.push(OutdatedEntry { entry, is_kept, stale_outputs });
             }
         }
+        live_outputs.extend(task_names.difference(&empty_tasks).cloned());
         Scan { live_outputs, outdated }
     }
 
@@ -100,8 +106,11 @@ impl Cache<'_> {
             || entry.plan != self.plan_path && normalised(&self.cache_dir.join(&entry.plan)).is_file()
     }
 
-    /// Returns whether the model's path has a broken link, which more likely means an unmounted drive than a deletion.
-    fn is_behind_dangling_link(&self, entry: &Entry) -> bool {
-        self.mapper.to_local(&entry.record.report.input).ancestors().any(|path| path.is_symlink() && !path.exists())
+    /// Returns whether the search may have missed an entry's model, which has then not been deleted.
+    ///
+    /// A broken link on the way to it more likely means an unmounted drive than a deletion.
+    fn may_still_have_model(&self, entry: &Entry) -> bool {
+        let model = self.mapper.to_local(&entry.record.report.input);
+        is_unrecognised_model(&model) || model.ancestors().any(|path| path.is_symlink() && !path.exists())
     }
 }

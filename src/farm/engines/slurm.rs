@@ -1,13 +1,14 @@
 //! Queues the shards as a Slurm job array, and a merge job that waits for it.
 
 use std::ffi::{OsStr, OsString};
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use crate::farm::gate::{Claim, Gate};
 use crate::farm::paths::normalised;
 use crate::farm::shard;
-use crate::farm::write::{remove_file, write_file};
 use crate::scene::{Error, ErrorKind, Result};
 
 const SHARD_SCRIPT: &str = "shard.sh";
@@ -25,6 +26,36 @@ pub struct Submission {
     pub merge_command: Vec<OsString>,
     /// The user's options for both calls of `sbatch`.
     pub sbatch_options: Vec<OsString>,
+}
+
+/// A job in Slurm's queue.
+pub struct QueuedJob {
+    id: String,
+    /// The cluster that took it, if `--clusters` was given. Its id means nothing on any other.
+    cluster: Option<String>,
+}
+
+impl QueuedJob {
+    /// Parses the answer of `sbatch --parsable`, which is `ID` or `ID;CLUSTER`.
+    fn parse(answer: &str) -> Self {
+        match answer.split_once(';') {
+            Some((id, cluster)) => Self { id: id.to_owned(), cluster: Some(cluster.to_owned()) },
+            None => Self { id: answer.to_owned(), cluster: None },
+        }
+    }
+
+    fn cluster_option(&self) -> Option<String> {
+        self.cluster.as_ref().map(|cluster| format!("--clusters={cluster}"))
+    }
+}
+
+impl fmt::Display for QueuedJob {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.cluster {
+            Some(cluster) => write!(f, "{} on {cluster}", self.id),
+            None => f.write_str(&self.id),
+        }
+    }
 }
 
 /// A shell script for `sbatch`.
@@ -50,7 +81,7 @@ impl Submission {
             output.extend([b"# ", &shell_quote(&[path])[..], b"\n", &text, b"\n"].concat());
         }
         let array = self.sbatch_array();
-        let merge = self.sbatch_merge(array.is_some().then_some("ARRAY_ID"));
+        let merge = self.sbatch_merge(array.is_some().then_some(&QueuedJob::parse("ARRAY_ID")));
         for command in array.into_iter().chain([merge]) {
             output.extend(shell_quote(&command));
             output.push(b'\n');
@@ -58,29 +89,29 @@ impl Submission {
         Ok(output)
     }
 
-    /// Queues the jobs. Returns the id of the array, if any shard is pending, and then that of the merge.
-    pub fn submit(&self) -> Result<Vec<String>> {
+    /// Queues the jobs. Returns the array, if any shard is pending, and then the merge.
+    pub fn submit(&self, gate: &Gate) -> Result<Vec<QueuedJob>> {
         if normalised(&self.output_dir).to_str().is_none_or(|path| path.contains('\\')) {
             let message = "Slurm cannot write logs to a path that has a backslash, or is not Unicode";
             return Err(Error::invalid_option(message).in_file(&self.output_dir));
         }
-        shard::remove_reports(&self.output_dir, |shard| {
+        shard::remove_reports(gate, &self.output_dir, |shard| {
             shard.count != self.shard_count || self.pending_shards.binary_search(&shard.number).is_ok()
         })?;
-        remove_file(&self.exit_code_file(), &self.folder())?;
-        remove_file(&self.merge_log(), &self.folder())?;
+        gate.delete(&self.exit_code_file(), Claim::Listed, &self.folder())?;
+        gate.delete(&self.merge_log(), Claim::Listed, &self.folder())?;
         for Script { path, text } in self.scripts()? {
-            write_file(&path, &text)?;
+            gate.write(&path, Claim::Listed, &text)?;
         }
         let Some(array) = self.sbatch_array() else { return Ok(vec![queue(&self.sbatch_merge(None))?]) };
-        let array_id = queue(&array)?;
-        let merge_id = queue(&self.sbatch_merge(Some(&array_id)))
-            .map_err(|error| error.context(format!("job {array_id} is queued without its merge")))?;
-        Ok(vec![array_id, merge_id])
+        let array = queue(&array)?;
+        let merge = queue(&self.sbatch_merge(Some(&array)))
+            .map_err(|error| error.context(format!("job {array} is queued without its merge")))?;
+        Ok(vec![array, merge])
     }
 
     /// Waits for the merge and returns its exit code. `progress` is called with the number of finished shards.
-    pub fn wait(&self, job_ids: &[String], mut progress: impl FnMut(usize)) -> Result<u8> {
+    pub fn wait(&self, jobs: &[QueuedJob], mut progress: impl FnMut(usize)) -> Result<u8> {
         const SQUEUE_INTERVAL_SECONDS: u64 = 10;
         // A shared file system may show a file well after the job that wrote it has left the queue.
         const MAX_EMPTY_POLLS: usize = 3;
@@ -96,7 +127,7 @@ impl Submission {
             std::thread::sleep(Duration::from_secs(1));
             seconds += 1;
             if seconds % SQUEUE_INTERVAL_SECONDS == 0 {
-                match is_any_in_queue(job_ids) {
+                match is_any_in_queue(jobs) {
                     Some(true) => empty_polls = 0,
                     Some(false) => empty_polls += 1,
                     None => {}
@@ -156,26 +187,32 @@ impl Submission {
     }
 
     /// Returns the command for the merge job. It runs even if the array fails, so that it can name the missing shards.
-    fn sbatch_merge(&self, array_id: Option<&str>) -> Vec<OsString> {
+    fn sbatch_merge(&self, array: Option<&QueuedJob>) -> Vec<OsString> {
         let mut options = Vec::new();
-        if let Some(id) = array_id {
-            options.push(format!("--dependency=afterany:{id}"));
+        if let Some(array) = array {
+            // The user may have listed several clusters, and a job can depend only on one in its own.
+            options.extend(array.cluster_option());
+            options.push(format!("--dependency=afterany:{}", array.id));
         }
         options.push("--open-mode=truncate".to_owned());
         self.sbatch("polykiln-merge", options, MERGE_LOG, MERGE_SCRIPT)
     }
 }
 
-/// Runs an `sbatch` command, and returns the job's id.
-fn queue(command: &[OsString]) -> Result<String> {
+/// Runs an `sbatch` command.
+fn queue(command: &[OsString]) -> Result<QueuedJob> {
     let output = run_command(Command::new(&command[0]).args(&command[1..]))?;
-    Ok(output.lines().last().and_then(|line| line.split(';').next()).unwrap_or_default().to_owned())
+    Ok(QueuedJob::parse(output.lines().last().unwrap_or_default()))
 }
 
 /// Returns whether any of the jobs is in the queue, or `None` if the controller does not answer.
-fn is_any_in_queue(job_ids: &[String]) -> Option<bool> {
-    match run_command(Command::new("squeue").args(["--noheader", "--format=%i", "--jobs", &job_ids.join(",")])) {
-        Ok(listing) => Some(!listing.is_empty()),
+fn is_any_in_queue(jobs: &[QueuedJob]) -> Option<bool> {
+    let ids = Vec::from_iter(jobs.iter().map(|job| job.id.as_str())).join(",");
+    let mut squeue = Command::new("squeue");
+    squeue.args(["--noheader", "--format=%i", "--jobs", &ids]).args(jobs.first()?.cluster_option());
+    match run_command(&mut squeue) {
+        // With `--clusters`, a line names the cluster even if it has no job to list.
+        Ok(listing) => Some(listing.lines().any(|line| !line.is_empty() && !line.starts_with("CLUSTER:"))),
         // This is how `squeue` reports jobs that ended some time ago.
         Err(error) if error.to_string().contains("Invalid job id") => Some(false),
         Err(_) => None,

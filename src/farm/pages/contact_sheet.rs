@@ -5,7 +5,7 @@ use image::RgbaImage;
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 use tiny_skia::{Color, ColorU8, Paint, Pixmap, PixmapPaint, Rect, Transform};
 
-use crate::scene::{Error, Frame, Result, Rgba, Size};
+use crate::scene::{Error, Frame, Result, Rgba, Size, memory};
 
 const LINE_HEIGHT: usize = RasterHeight::Size16.val();
 const GLYPH_WIDTH: usize = get_raster_width(FontWeight::Regular, RasterHeight::Size16);
@@ -42,6 +42,8 @@ impl ContactSheet {
         let extent = USizeVec2::new(columns, count.div_ceil(columns)) * cell_pitch(cell) + GAP;
         let size = Size::new(extent.x, extent.y)
             .map_err(|error| error.context("too many models for one picture; use --html"))?;
+        // The finished sheet is copied into a frame.
+        memory::check(2 * size_of::<Rgba>() * size.pixels(), format_args!("a contact sheet of {size}"))?;
         let mut pixmap = Pixmap::new(size.width() as u32, size.height() as u32)
             .ok_or_else(|| Error::internal("the contact sheet has no size"))?;
         pixmap.fill(Color::from_rgba8(32, 34, 38, 255));

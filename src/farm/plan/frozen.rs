@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Plan;
 use crate::assets::read_file;
+use crate::farm::gate::{Claim, FileKind, Gate};
 use crate::farm::paths::{stays_inside, with_forward_slashes};
-use crate::farm::write::write_file;
 use crate::farm::{Input, PathMapper};
 use crate::scene::{Error, Result};
 
@@ -66,12 +66,12 @@ impl FrozenInput {
 
 impl Plan {
     /// Writes the inputs of each job to a file.
-    pub fn save_inputs(&self, inputs: &[Vec<Input>], file: &Path) -> Result<()> {
+    pub fn save_inputs(&self, gate: &Gate, inputs: &[Vec<Input>], file: &Path) -> Result<()> {
         let mapper = PathMapper::new(self);
         let jobs =
             inputs.iter().map(|job| job.iter().map(|input| FrozenInput::new(input, &mapper)).collect()).collect();
         let list = InputList { version: FORMAT_VERSION, plan_digest: self.digest.clone(), jobs };
-        write_file(file, &serde_json::to_vec(&list).map_err(|error| Error::internal(error.to_string()))?)
+        gate.write(file, Claim::Kind(FileKind::InputList), &serde_json::to_vec(&list).map_err(Error::internal)?)
     }
 
     /// Reads a file that [`Plan::save_inputs`] wrote for this plan.

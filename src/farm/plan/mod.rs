@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::paths::{Glob, resolved, with_forward_slashes};
-use super::{Input, Job, JobModel, Search, output_names};
+use super::{Input, Job, JobModel, Search, is_unrecognised_model, output_names};
 use crate::explain::compare::Tolerance;
 use crate::output::product::Product;
 use crate::scene::{Error, Location, Result};
@@ -117,6 +117,16 @@ impl Plan {
     pub fn tolerance_for(&self, picture: &str) -> Arc<Tolerance> {
         let job = self.jobs.iter().find(|job| Path::new(picture).starts_with(&job.name));
         job.map(|job| Arc::clone(&job.tolerance)).unwrap_or_default()
+    }
+
+    /// Returns the model that an output is named after, if that file is still there but is no longer a model.
+    pub fn unrecognised_model_of(&self, output: &str) -> Option<PathBuf> {
+        let candidates = self.jobs.iter().flat_map(|job| {
+            // The model's name is followed by suffixes, and those may be followed by the name of a frame.
+            let rest = output.strip_prefix(&job.name).and_then(|rest| rest.strip_prefix('/')).unwrap_or_default();
+            rest.match_indices('.').map(move |(end, _)| job.base.join(&rest[..end]))
+        });
+        candidates.into_iter().find(|model| is_unrecognised_model(model))
     }
 
     /// Finds the inputs of each job.

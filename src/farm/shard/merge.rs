@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{FOLDER, RunIdentity, Shard, ShardReport, finished};
+use crate::farm::gate::Gate;
 use crate::farm::plan::Plan;
 use crate::farm::{BUILD, PathMapper, Report};
 use crate::scene::words::listed;
@@ -18,7 +19,7 @@ pub struct Merged {
 }
 
 /// Merges the shards in `folders` into the plan's output folder. With no folders, it looks for them there.
-pub fn merge(plan: &Plan, folders: &[PathBuf]) -> Result<Merged> {
+pub fn merge(gate: &Gate, plan: &Plan, folders: &[PathBuf]) -> Result<Merged> {
     let folders = if folders.is_empty() { std::slice::from_ref(&plan.output_dir) } else { folders };
     let shards = find_all_shards(folders)?;
     let reports = shards.iter().map(|(&shard, folder)| ShardReport::read(shard, folder)).collect::<Result<Vec<_>>>()?;
@@ -28,7 +29,7 @@ pub fn merge(plan: &Plan, folders: &[PathBuf]) -> Result<Merged> {
     let mut jobs = Vec::new();
     let mut pictures = Vec::new();
     for (report, folder) in reports.into_iter().zip(shards.values()) {
-        report.gather_outputs(folder, &plan.output_dir)?;
+        report.gather_outputs(gate, folder, &plan.output_dir)?;
         jobs.extend(report.jobs.into_iter().map(|record| mapper.to_report(record)));
         pictures.extend(report.pictures);
     }

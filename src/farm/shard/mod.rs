@@ -8,8 +8,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::gate::{Claim, Gate};
 use super::plan::Task;
-use super::write::remove_file;
 use crate::assets::journal::digest;
 use crate::scene::{Error, Result};
 pub use merge::{Merged, merge};
@@ -68,8 +68,8 @@ impl Shard {
     }
 
     /// Deletes the reports that could be mistaken for this run's: this shard's, and those of another shard count.
-    pub fn remove_old_reports(self, output_dir: &Path) -> Result<()> {
-        remove_reports(output_dir, |other| other == self || other.count != self.count)
+    pub fn remove_old_reports(self, gate: &Gate, output_dir: &Path) -> Result<()> {
+        remove_reports(gate, output_dir, |other| other == self || other.count != self.count)
     }
 
     fn report_file(self, output_dir: &Path) -> PathBuf {
@@ -90,10 +90,10 @@ pub(super) fn finished(output_dir: &Path) -> Vec<Shard> {
 }
 
 /// Deletes the reports of the shards that are outdated.
-pub(super) fn remove_reports(output_dir: &Path, is_outdated: impl Fn(Shard) -> bool) -> Result<()> {
+pub(super) fn remove_reports(gate: &Gate, output_dir: &Path, is_outdated: impl Fn(Shard) -> bool) -> Result<()> {
     for shard in finished(output_dir) {
         if is_outdated(shard) {
-            remove_file(&shard.report_file(output_dir), &output_dir.join(FOLDER))?;
+            gate.delete(&shard.report_file(output_dir), Claim::Listed, &output_dir.join(FOLDER))?;
         }
     }
     Ok(())

@@ -9,9 +9,9 @@ use serde_json::Value;
 use super::Shard;
 use crate::assets::journal::digest;
 use crate::assets::read_file;
+use crate::farm::gate::{Claim, FileKind, Gate};
 use crate::farm::plan::{Plan, Task};
 use crate::farm::record::JobRecord;
-use crate::farm::write::write_file;
 use crate::farm::{BUILD, PathMapper, Report, in_parallel};
 use crate::scene::{Error, Result};
 
@@ -101,20 +101,20 @@ pub struct ShardReport {
 impl ShardReport {
     /// Makes a report that has no results of `check` yet.
     pub fn new(shard: Shard, identity: RunIdentity, report: &Report, mapper: &PathMapper) -> Self {
-        let jobs = in_parallel(&report.jobs, |job| mapper.to_record(job));
+        let jobs = report.jobs.iter().map(|job| mapper.to_record(job)).collect();
         Self { version: FORMAT_VERSION, shard, identity, jobs, pictures: Vec::new() }
     }
 
     /// Writes the report. This must be a shard's last step, since a shard that has a report counts as finished.
-    pub fn write(&self, output_dir: &Path) -> Result<()> {
+    pub fn write(&self, gate: &Gate, output_dir: &Path) -> Result<()> {
         let json = serde_json::to_vec(self).map_err(|error| Error::internal(error.to_string()))?;
-        write_file(&self.shard.report_file(output_dir), &json)
+        gate.write(&self.shard.report_file(output_dir), Claim::Listed, &json)
     }
 
     /// Returns whether a shard has finished this run, and its outputs are intact.
     pub fn is_done(shard: Shard, identity: &RunIdentity, output_dir: &Path) -> bool {
         Self::read(shard, output_dir)
-            .is_ok_and(|report| report.identity == *identity && report.gather_outputs(output_dir, output_dir).is_ok())
+            .is_ok_and(|report| report.identity == *identity && report.for_each_output(output_dir, |_, _| Ok(())).is_ok())
     }
 
     pub(super) fn read(shard: Shard, output_dir: &Path) -> Result<Self> {
@@ -139,18 +139,24 @@ impl ShardReport {
     }
 
     /// Verifies the shard's outputs in `from`, and copies them to `output_dir` if that is another folder.
-    pub(super) fn gather_outputs(&self, from: &Path, output_dir: &Path) -> Result<()> {
-        let gather_job = |record: &JobRecord| {
+    pub(super) fn gather_outputs(&self, gate: &Gate, from: &Path, output_dir: &Path) -> Result<()> {
+        self.for_each_output(from, |name, bytes| {
+            let path = output_dir.join(name);
+            if from == output_dir { Ok(()) } else { gate.write(&path, Claim::Kind(FileKind::of_output(&path)), bytes) }
+        })
+    }
+
+    /// Verifies each of the shard's outputs in a folder, and passes its name and content to `visit`.
+    fn for_each_output(&self, folder: &Path, visit: impl Fn(&str, &[u8]) -> Result<()> + Sync) -> Result<()> {
+        let visit_job = |record: &JobRecord| {
             for output in record.outputs() {
                 let bytes = output
-                    .read_verified(from)
+                    .read_verified(folder)
                     .map_err(|error| error.context(format!("an output of shard {}", self.shard.number)))?;
-                if from != output_dir {
-                    write_file(&output_dir.join(&output.name), &bytes)?;
-                }
+                visit(&output.name, &bytes)?;
             }
             Ok(())
         };
-        in_parallel(&self.jobs, gather_job).into_iter().collect()
+        in_parallel(&self.jobs, visit_job).into_iter().collect()
     }
 }

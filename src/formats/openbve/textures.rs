@@ -88,6 +88,7 @@ fn keyed_texture(assets: &Assets, file: &Asset, texture: &Texture, key: Rgb) -> 
 fn apply_colour_key(texture: &Texture, [r, g, b]: Rgb, blackens_keyed_texels: bool) -> Result<Texture> {
     let key = u32::from_le_bytes([r, g, b, 0]);
     let mut previous_colour = 0x0080_8080;
+    let _reservation = Texture::reserve(texture.base().width(), texture.base().height(), 0)?;
     texture.map(|texel| {
         let colour = u32::from_le_bytes(texel) & 0x00ff_ffff;
         if colour == key {

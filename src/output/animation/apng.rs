@@ -3,7 +3,7 @@
 use png::chunk::{IDAT, acTL, fcTL, fdAT};
 
 use super::{AnimationSpec, AnimationWriter, CompressedFrame};
-use crate::output::png::image_data;
+use crate::output::png::{image_data, write_header};
 use crate::output::{WriteSeek, write_error};
 use crate::scene::{Frame, Result};
 
@@ -29,7 +29,7 @@ impl<'s> Writer<'s> {
     pub fn new(spec: AnimationSpec, stream: &'s mut dyn WriteSeek) -> Result<Self> {
         let mut encoder = png::Encoder::new(stream, spec.size.width() as u32, spec.size.height() as u32);
         encoder.set_color(png::ColorType::Rgba);
-        let mut png = encoder.write_header().map_err(write_error)?;
+        let mut png = write_header(encoder)?;
         png.write_chunk(acTL, &big_endian(&[spec.frame_count as u32, LOOP_FOR_EVER])).map_err(write_error)?;
         Ok(Self { spec, png })
     }

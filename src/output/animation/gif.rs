@@ -1,10 +1,10 @@
 //! GIF, with one palette for all frames and no dithering, so that nothing flickers.
 
-use gif::{DisposalMethod, Encoder, EncodingError, Repeat};
+use gif::{DisposalMethod, Encoder, EncodingError, Extension, Repeat};
 
 use super::{AnimationSpec, AnimationWriter, CompressedFrame};
 use crate::output::quantise::{Quantiser, TRANSPARENT_INDEX, is_opaque, rgb_bytes};
-use crate::output::{WriteSeek, write_error};
+use crate::output::{WriteSeek, mark, write_error};
 use crate::scene::{Error, Frame, Rect, Result, Rgba, SHADOW, TRANSPARENT};
 
 const TICKS_PER_SECOND: u16 = 100;
@@ -85,6 +85,7 @@ impl<'s> Writer<'s> {
         let height = spec.size.height() as u16;
         let mut encoder = Encoder::new(stream, width, height, &rgb_bytes(palette)).map_err(gif_error)?;
         encoder.set_repeat(Repeat::Infinite).map_err(gif_error)?;
+        encoder.write_raw_extension(Extension::Comment.into(), &[mark::GIF_COMMENT]).map_err(gif_error)?;
         Ok(Self { spec, encoder })
     }
 }

@@ -21,9 +21,9 @@ pub enum AnimationFormat {
     /// GIF, with one palette for all frames, one-bit alpha and at most 50 frames per second.
     #[default]
     Gif,
-    /// Animated PNG.
+    /// Animated PNG, with at most 90 frames per second.
     Apng,
-    /// Lossless animated WebP.
+    /// Lossless animated WebP, with at most 90 frames per second.
     WebP,
 }
 
@@ -34,8 +34,19 @@ impl Choice for AnimationFormat {
 }
 
 impl AnimationFormat {
+    /// Refuses a frame rate that gives some frame a delay of 10 ms or less, which browsers stretch to 100 ms.
     pub(crate) fn check_fps(self, fps: f64) -> Result<()> {
-        if self == Self::Gif && fps > 50.0 {
+        // A GIF's delays are in hundredths of a second, and those of the other formats in thousandths.
+        const MAX_GIF_FPS: f64 = 50.0;
+        const MAX_FPS: f64 = 1000.0 / 11.0;
+        if fps > MAX_FPS {
+            let limit = if self == Self::Gif { MAX_GIF_FPS } else { MAX_FPS.floor() };
+            return Err(Error::invalid_option(format!(
+                "browsers slow down an animation of over {limit} frames a second: lower `fps`, or give \
+                 `--image-format frames` for numbered pictures"
+            )));
+        }
+        if self == Self::Gif && fps > MAX_GIF_FPS {
             return Err(Error::invalid_option(
                 "browsers slow down a GIF of over 50 frames a second: lower `fps`, or write png or webp",
             ));

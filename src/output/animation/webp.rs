@@ -3,18 +3,20 @@
 use std::io::SeekFrom;
 
 use super::{AnimationSpec, AnimationWriter, CompressedFrame};
-use crate::output::{ImageFormat, WriteSeek, encode, write_error};
+use crate::output::picture::encode_simple_webp;
+use crate::output::{WriteSeek, mark, write_error};
 use crate::scene::{Error, Frame, Result};
 
 /// The start of a file, with the length still to be filled in. In a simple still, the image chunk comes next.
 const RIFF_HEADER: &[u8] = b"RIFF\0\0\0\0WEBP";
 const VP8X_ALPHA: u8 = 0x10;
+const VP8X_EXIF: u8 = 0x08;
 const VP8X_ANIMATION: u8 = 0x02;
 const ANMF_DO_NOT_BLEND: u8 = 0x02;
 const TICKS_PER_SECOND: u16 = 1000;
 
 pub fn compress(frame: &Frame) -> Result<CompressedFrame> {
-    let mut still = encode(frame, ImageFormat::WebP)?;
+    let mut still = encode_simple_webp(frame)?;
     still.drain(..RIFF_HEADER.len());
     Ok(CompressedFrame::whole(still, frame.size))
 }
@@ -34,7 +36,7 @@ impl<'s> Writer<'s> {
         const LOOP_FOR_EVER: [u8; 2] = [0; 2];
         stream.write_all(RIFF_HEADER).map_err(write_error)?;
         let mut writer = Self { spec, stream };
-        writer.write_chunk(b"VP8X", &[&[VP8X_ALPHA | VP8X_ANIMATION, 0, 0, 0], &writer.size_field()])?;
+        writer.write_chunk(b"VP8X", &[&[VP8X_ALPHA | VP8X_EXIF | VP8X_ANIMATION, 0, 0, 0], &writer.size_field()])?;
         writer.write_chunk(b"ANIM", &[&TRANSPARENT_BACKGROUND, &LOOP_FOR_EVER])?;
         Ok(writer)
     }
@@ -60,7 +62,8 @@ impl AnimationWriter for Writer<'_> {
         self.write_chunk(b"ANMF", &[&AT_ORIGIN, &self.size_field(), &duration, &[ANMF_DO_NOT_BLEND], &frame.data])
     }
 
-    fn finish(self: Box<Self>) -> Result<()> {
+    fn finish(mut self: Box<Self>) -> Result<()> {
+        self.write_chunk(b"EXIF", &[mark::EXIF])?;
         let file_len = self.stream.stream_position().map_err(write_error)?;
         let riff_len = u32::try_from(file_len - 8).map_err(|_| Error::limit("a WebP file cannot hold over 4 GiB"))?;
         self.stream.seek(SeekFrom::Start(4)).map_err(write_error)?;

@@ -66,7 +66,7 @@ fn each_target_is_a_program_of_cargo_fuzz() {
     for target in targets::ALL {
         for (number, seed) in seeds::of(target).iter().enumerate() {
             let file = std::path::Path::new(&folder).join(format!("{}/seed-{number}", target.name));
-            polykiln::internals::farm::write::write_file(&file, seed).unwrap();
+            crate::support::write_file(&file, seed);
         }
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::paths::{normalised, stays_inside};
-use super::{Input, JobModel, JobReport, Models};
 use crate::api::Session;
+use crate::farm::paths::{normalised, stays_inside};
+use crate::farm::{Input, JobModel, JobReport, Models};
 use crate::scene::{PoseRequest, Result};
 use crate::shot::{Renderer, Still, Timings};
 
