@@ -12,7 +12,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut best = f64::MAX;
     for _ in 0..50 {
         let start = Instant::now();
-        black_box(parse(&file, &Warnings::default())?);
+        black_box(parse(&file, Default::default(), &Warnings::default())?);
         best = best.min(start.elapsed().as_secs_f64());
     }
     println!("{}", best * 1e3);

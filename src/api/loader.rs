@@ -78,9 +78,9 @@ impl Loader {
     /// Makes each call that loads or renders fail with [`ErrorKind::Timeout`](crate::ErrorKind) if it takes longer.
     ///
     /// Every call gets the full time, and a model stays usable after a timeout. The time is checked between frames,
-    /// between batches of triangles, and between files while a model is opened. Three things run to their end first:
-    /// parsing one file, computing one pose, and reading the files that a WMO needs for a shot. [`Model::info`] has no
-    /// timeout.
+    /// between batches of triangles, between files, and while text is parsed. Three things run to their end first:
+    /// decoding one texture or binary file, computing one pose, and reading the files that a WMO needs for a shot.
+    /// [`Model::info`] has no timeout.
     #[must_use]
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout: Some(timeout), ..self }

@@ -52,7 +52,14 @@ impl Default for Store {
 impl Store {
     /// Creates a store with no deadline and no journal.
     pub fn new(file_system: Arc<dyn FileSystem>, cache: Arc<SharedCache>) -> Self {
-        Self { file_system, cache, journal: None, deadline: Deadline::default(), deadline_cancelled: false.into(), memory_shortage: OnceLock::new() }
+        Self {
+            file_system,
+            cache,
+            journal: None,
+            deadline: Deadline::default(),
+            deadline_cancelled: false.into(),
+            memory_shortage: OnceLock::new(),
+        }
     }
 
     /// Returns a store with the same file system and cache, this deadline, and no journal.

@@ -132,7 +132,8 @@ impl<'a> Acceptance<'a> {
     /// Drops the records of missing goldens, and saves the manifest.
     pub fn finish(self) -> Accepted {
         let Goldens { plan, gate, manifests, .. } = self.goldens;
-        let State { mut accepted, mut picture_versions } = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let State { mut accepted, mut picture_versions } =
+            self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
         picture_versions.retain(|name, _| plan.golden_dir.join(name).exists());
         accepted.errors.extend(manifests.save(gate, plan, picture_versions).err());
         for names in [&mut accepted.added, &mut accepted.updated, &mut accepted.skipped] {

@@ -165,7 +165,8 @@ impl<'a> Goldens<'a> {
         }
         if matches!(case.result, Verdict::Changed | Verdict::SizeChanged) {
             let version = self.manifests.own.picture_versions.get(name);
-            case.golden_version = version.filter(|version| ![VERSION, UNKNOWN_VERSION].contains(&version.as_str())).cloned();
+            case.golden_version =
+                version.filter(|version| ![VERSION, UNKNOWN_VERSION].contains(&version.as_str())).cloned();
         }
         Ok(case)
     }
@@ -183,7 +184,9 @@ impl<'a> Goldens<'a> {
             lowercase.contains(&name.to_lowercase()) && self.plan.golden_dir.join(name.to_uppercase()).exists()
         };
         let listed = self.manifests.own.picture_versions.keys().map(String::as_str);
-        listed.filter(|name| !has_case(name) && !is_used_in_other_letter_case(name) && self.is_own_golden(name)).collect()
+        listed
+            .filter(|name| !has_case(name) && !is_used_in_other_letter_case(name) && self.is_own_golden(name))
+            .collect()
     }
 
     /// Returns whether a picture is in the golden folder, and this plan's manifest is the only one that lists it.

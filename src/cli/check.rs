@@ -95,7 +95,13 @@ pub fn check(CheckArgs { results, sharding, plan: plan_args }: &CheckArgs) -> Re
 }
 
 /// Checks one shard's tasks, and leaves the results for `merge`.
-fn check_shard(batch: &Batch<'_>, shard: Shard, plan_args: &PlanArgs, plan: &Plan, all_tasks: &[Task]) -> Result<Outcome> {
+fn check_shard(
+    batch: &Batch<'_>,
+    shard: Shard,
+    plan_args: &PlanArgs,
+    plan: &Plan,
+    all_tasks: &[Task],
+) -> Result<Outcome> {
     let Batch { args: run, gate, .. } = batch;
     shard.remove_old_reports(gate, &plan.output_dir)?;
     let goldens = Goldens::open(plan, gate, false)?;

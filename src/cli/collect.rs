@@ -33,8 +33,11 @@ pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
     let shot = Arc::new(shot.shot()?);
     let batch = Batch::start(&run)?;
     let store = batch.loader.store();
-    let models: Vec<_> =
-        inputs.search(&batch.gate, &out)?.into_iter().map(|input| JobModel { input, shot: Arc::clone(&shot) }).collect();
+    let models: Vec<_> = inputs
+        .search(&batch.gate, &out)?
+        .into_iter()
+        .map(|input| JobModel { input, shot: Arc::clone(&shot) })
+        .collect();
     let (reports, needed) = batch.run_with_results(&models, |model, session| list_files(model, session, &out));
     let mut outcome = run.outcome(&reports);
 

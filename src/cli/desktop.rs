@@ -41,7 +41,8 @@ pub fn thumbnailer(program: &Path) -> Result<String> {
         quoted = quoted.replace(special, &format!("\\{special}"));
     }
     let escape_value = |value: &str| value.replace('\\', r"\\");
-    let command = escape_value(&format!("\"{quoted}\" thumb %i -o %o --image-format png --size %s --quiet --timeout 20"));
+    let command =
+        escape_value(&format!("\"{quoted}\" thumb %i -o %o --image-format png --size %s --quiet --timeout 20"));
     let names = MEDIA_TYPES.split("<mime-type type=\"").skip(1).filter_map(|rest| rest.split('"').next());
     let types: String = names.flat_map(|name| [name, ";"]).collect();
     Ok(format!("[Thumbnailer Entry]\nTryExec={}\nExec={command}\nMimeType={types}\n", escape_value(path)))

@@ -84,7 +84,11 @@ pub fn man(arguments: &ManArgs, program: Command) -> Result<Outcome> {
     let Some(folder) = &arguments.out else { return console::write(&man_page(&program)?).map(|()| Outcome::Success) };
     for command in std::iter::once(&program).chain(program.get_subcommands()) {
         let name = command.get_display_name().unwrap_or(command.get_name());
-        Gate::default().write(&folder.join(format!("{name}.1")), Claim::Kind(FileKind::ManPage), &man_page(command)?)?;
+        Gate::default().write(
+            &folder.join(format!("{name}.1")),
+            Claim::Kind(FileKind::ManPage),
+            &man_page(command)?,
+        )?;
     }
     console::note(&format!("wrote the man pages to {}", folder.display()));
     Ok(Outcome::Success)

@@ -36,7 +36,8 @@ pub fn run(Arguments { plan_file, from, results, run }: &Arguments) -> Result<Ou
     batch.print_problems(&report.jobs);
     if identity.kind == RunKind::Check {
         let goldens = Goldens::open(&plan, &batch.gate, results.needs_images())?;
-        let cases = goldens.finish_run(&report, goldens.restore_cases(pictures, &report)?, identity.covers_whole_plan)?;
+        let cases =
+            goldens.finish_run(&report, goldens.restore_cases(pictures, &report)?, identity.covers_whole_plan)?;
         let accept_globs = identity.covers_whole_plan.then(Vec::new);
         return FinishedCheck { plan: &plan, plan_file, report, cases, accept_globs }.publish(results, &batch);
     }

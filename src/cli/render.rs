@@ -48,7 +48,8 @@ pub fn run(command: RenderCommand) -> Result<Outcome> {
 
     let inputs = inputs.search(gate, &out)?;
     let outputs = output.job_outputs(&*product, &inputs)?;
-    let contact_sheet = command.contact_sheet.map(|path| check_contact_sheet(gate, path, output, &outputs)).transpose()?;
+    let contact_sheet =
+        command.contact_sheet.map(|path| check_contact_sheet(gate, path, output, &outputs)).transpose()?;
     let models = inputs.into_iter().map(|input| JobModel { input, shot: Arc::clone(&shot) }).collect();
     let jobs = Job::for_models(models, &product, outputs);
     let print = |file: OutputFile<'_>| console::write(&collect_bytes(file.content)?);
@@ -77,7 +78,11 @@ pub fn run(command: RenderCommand) -> Result<Outcome> {
 }
 
 /// Builds the product in the format of `--image-format`, or else of the output's extension.
-fn build_product(product_type: &ProductType, values: &OptionValues, output: OutputPath<'_>) -> Result<Arc<dyn Product>> {
+fn build_product(
+    product_type: &ProductType,
+    values: &OptionValues,
+    output: OutputPath<'_>,
+) -> Result<Arc<dyn Product>> {
     let build = product_type.build;
     let extension = output.picture_extension();
     if let (Some(requested), Some(extension)) = (output.image_format, extension) {
@@ -95,7 +100,12 @@ fn check_preview(gate: &Gate, path: PathBuf, product: &dyn Product, output: Outp
     Ok(Preview { path, page: product.preview_page()? })
 }
 
-fn check_contact_sheet(gate: &Gate, path: PathBuf, output: OutputPath<'_>, pictures: &[PathBuf]) -> Result<ContactSheet> {
+fn check_contact_sheet(
+    gate: &Gate,
+    path: PathBuf,
+    output: OutputPath<'_>,
+    pictures: &[PathBuf],
+) -> Result<ContactSheet> {
     let format = ImageFormat::parse(&path.extension().unwrap_or_default().to_string_lossy())
         .map_err(|error| error.in_file(&path))?;
     output.require_files("--contact-sheet")?;

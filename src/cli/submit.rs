@@ -218,7 +218,12 @@ fn wait_for_merge(submission: &Submission, jobs: &[QueuedJob], quiet: bool) -> R
     })
 }
 
-fn write_openjd_bundle(arguments: &Arguments, command_line: &CommandLine<'_>, gate: &Gate, plan: &Plan) -> Result<Outcome> {
+fn write_openjd_bundle(
+    arguments: &Arguments,
+    command_line: &CommandLine<'_>,
+    gate: &Gate,
+    plan: &Plan,
+) -> Result<Outcome> {
     let kind = arguments.run_kind();
     let shard_options = command_line.bundle_options(kind.command_name())?;
     let merge_options = command_line.bundle_options("merge")?;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::Vec2;
+
 use crate::scene::{Result, Rgba, Texture};
 
 /// The colour of a surface whose texture is missing.
@@ -25,4 +27,15 @@ pub fn soft_spot() -> Result<Arc<Texture>> {
         let falloff = libm::powf((1.0 - distance_squared).max(0.0), 3.0);
         [255, 255, 255, (falloff * 180.0) as u8]
     })
+}
+
+/// Stretches the coordinates of a card that uses only a part of its texture, which would cut a soft spot off.
+pub fn show_whole_texture(uvs: &mut Arc<[Vec2]>) {
+    const MIN_WHOLE_SPAN: f32 = 0.9;
+    let min = uvs.iter().copied().fold(Vec2::MAX, Vec2::min);
+    let span = uvs.iter().copied().fold(Vec2::MIN, Vec2::max) - min;
+    let is_partial = span.cmplt(Vec2::splat(MIN_WHOLE_SPAN)) & span.cmpgt(Vec2::ZERO);
+    if is_partial.any() {
+        *uvs = uvs.iter().map(|&uv| Vec2::select(is_partial, (uv - min) / span, uv)).collect();
+    }
 }

@@ -107,7 +107,7 @@ impl Job {
         self.with_renderers(session, |renderers, log| self.produce(renderers, sink, log))
     }
 
-    fn produce(&self, renderers: &[Renderer], sink: Sink<'_>, log: &mut ProductLog) -> Result<()> {
+    pub fn produce(&self, renderers: &[Renderer], sink: Sink<'_>, log: &mut ProductLog) -> Result<()> {
         self.product.produce(&Request { renderers, shot: &self.first_model.shot, output: &self.output, sink }, log)
     }
 
@@ -121,7 +121,7 @@ impl Job {
     }
 
     /// Opens the models, and runs `work` on those that open. Any failure, even a panic, ends only this job.
-    fn with_renderers(
+    pub fn with_renderers(
         &self,
         session: &Session,
         work: impl FnOnce(&[Renderer], &mut ProductLog) -> Result<()>,

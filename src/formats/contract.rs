@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::settings::{AnySetting, Settings};
 use crate::assets::{Assets, has_extension};
-use crate::scene::{Model, Result, Rgba, Rule, RuleSwitches, Team, WarningKind, Warnings, colour_distance};
+use crate::scene::{Deadline, Model, Result, Rgba, Rule, RuleSwitches, Team, WarningKind, Warnings, colour_distance};
 
 /// A function that turns the bytes of a file into a model.
 pub type LoadFn = fn(&[u8], &mut LoadContext) -> Result<Box<dyn Model>>;
@@ -75,6 +75,8 @@ pub struct LoadContext {
     pub team: Team,
     /// Whether the shot asks for the game's own view, which may need more files.
     pub game_view: bool,
+    /// Whether the shot asks for the portrait view, for which a game may have another file.
+    pub portrait_view: bool,
     /// The position of the camera, if the shot gives one. A route loads the scenery around it.
     pub eye: Option<Vec3>,
     pub warnings: Arc<Warnings>,
@@ -89,6 +91,11 @@ pub struct TeamColour {
 }
 
 impl LoadContext {
+    /// Returns the deadline. A parser may stop early when it passes, since the caller then discards the model.
+    pub fn deadline(&self) -> Deadline {
+        self.assets.store().deadline()
+    }
+
     /// Resolves the requested team against a game's named player colours. An unknown team warns and gives the first.
     pub fn team_colour(&self, players: &[(&str, Rgba)]) -> TeamColour {
         let index = match &self.team {

@@ -34,3 +34,31 @@ impl Deadline {
         }
     }
 }
+
+/// A deadline for a tight loop. It reads the clock only now and then, and stays passed once it has passed.
+#[derive(Clone, Copy, Debug)]
+pub struct DeadlinePoll {
+    deadline: Deadline,
+    calls_left: u32,
+}
+
+impl DeadlinePoll {
+    const INTERVAL: u32 = 4096;
+
+    pub fn new(deadline: Deadline) -> Self {
+        Self { deadline, calls_left: Self::INTERVAL }
+    }
+
+    #[inline]
+    pub fn has_passed(&mut self) -> bool {
+        if self.calls_left > 0 {
+            self.calls_left -= 1;
+            return false;
+        }
+        let has_passed = self.deadline.has_passed();
+        if !has_passed {
+            self.calls_left = Self::INTERVAL;
+        }
+        has_passed
+    }
+}

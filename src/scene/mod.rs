@@ -24,7 +24,7 @@ mod warning;
 pub mod words;
 
 pub use colour::{Rgba, SHADOW, TRANSPARENT, WHITE, colour_distance, over, rgba, unit_rgb};
-pub use deadline::Deadline;
+pub use deadline::{Deadline, DeadlinePoll};
 pub use draw::{DebugLine, DebugLineKind, Draw, DrawList, GroupStats, Mesh, PassFlags, Provenance};
 pub use draw_options::{DrawOptions, Light, Team};
 pub use error::{Error, ErrorKind, Location, Result};

@@ -41,6 +41,11 @@ pub trait Model: Send + Sync {
         None
     }
 
+    /// Returns whether the model was made to be seen only through its portrait camera, which is then its default view.
+    fn is_portrait(&self) -> bool {
+        false
+    }
+
     /// Returns the model's default light, or `None` for a light that follows the camera.
     fn light(&self) -> Option<Light> {
         None

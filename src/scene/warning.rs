@@ -13,6 +13,8 @@ use super::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum WarningKind {
+    /// The picture is as the file says, but it shows the model badly, or not as its author is likely to have meant.
+    Appearance,
     /// Part of the model is damaged, and the rest was used.
     Damaged,
     /// There is nothing to draw, or nothing in view.
@@ -28,7 +30,8 @@ pub enum WarningKind {
 }
 
 impl WarningKind {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
+        Self::Appearance,
         Self::Damaged,
         Self::Empty,
         Self::Fallback,
@@ -45,6 +48,7 @@ impl WarningKind {
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::Appearance => "appearance",
             Self::Damaged => "damaged",
             Self::Empty => "empty",
             Self::Fallback => "fallback",
@@ -123,6 +127,12 @@ impl Warnings {
     /// Records a missing file. All files with the same kind, noun and advice are reported in one warning.
     pub fn add_missing(&self, kind: WarningKind, noun: &'static str, name: &str, advice: String) {
         self.lock().missing.entry(MissingGroup { kind, noun, advice }).or_default().insert(name.to_owned());
+    }
+
+    /// Adds the warnings about another file that the model uses, each prefixed with that file's path.
+    pub fn add_from(&self, file: &Path, others: &Self) {
+        let others = others.to_vec().into_iter().map(|warning| warning.about(Some(file)));
+        self.lock().single.extend(others);
     }
 
     pub fn has(&self, kind: WarningKind) -> bool {

@@ -8,6 +8,8 @@ use crate::scene::{Bounds, Frame, Rect, Rgba, View};
 
 /// The fraction of the picture's width or height that a fitted model spans.
 const FILL: f32 = 0.94;
+/// A picture is cropped if the model spans less of it than this.
+const MIN_SPAN: f32 = 0.75;
 
 /// Accumulates points, from any number of poses and directions, to find one camera that shows them all.
 #[derive(Clone, Copy, Debug)]
@@ -90,6 +92,18 @@ pub struct NdcRect {
     max: Vec2,
 }
 
+impl NdcRect {
+    /// Returns the fraction of the picture's width or height that it spans, whichever is greater.
+    fn span(self) -> f32 {
+        (self.max - self.min).max_element() / 2.0
+    }
+
+    /// Returns whether it is too large for [`crop_to`], by more than any rounding to pixels.
+    pub fn clearly_fills_picture(self) -> bool {
+        self.span() > (MIN_SPAN + FILL) / 2.0
+    }
+}
+
 /// Returns the bounding box of the pixels that differ from the background.
 pub fn visible_area(frame: &Frame, background: Rgba) -> Option<NdcRect> {
     let Rect { x, y, width, height } = Rect::around_masked(frame, |pixel| pixel ^ u32::from_le_bytes(background))?;
@@ -102,9 +116,17 @@ pub fn visible_area(frame: &Frame, background: Rgba) -> Option<NdcRect> {
 ///
 /// That happens when the model's outermost faces are culled, too thin to show, or transparent.
 pub fn crop_to(view: &View, area: NdcRect) -> Option<View> {
-    const MIN_SPAN: f32 = 0.75;
-    let span = (area.max - area.min).max_element() / 2.0;
+    let span = area.span();
     let crop = Mat4::from_scale(Vec2::splat(FILL / span).extend(1.0))
         * Mat4::from_translation(((area.min + area.max) / -2.0).extend(0.0));
     (span < MIN_SPAN).then(|| View { clip_from_view: crop * view.clip_from_view, ..*view })
+}
+
+/// Returns whether two crops of a view show nearly the same rectangle of it.
+pub fn frames_alike(a: &View, b: &View) -> bool {
+    /// The distance that a corner may move, as a fraction of half the picture.
+    const TOLERANCE: f32 = 0.15;
+    let b_from_a = b.clip_from_view * a.clip_from_view.inverse();
+    let stays = |corner: Vec2| b_from_a.transform_point3(corner.extend(0.0)).truncate().abs_diff_eq(corner, TOLERANCE);
+    a.view_from_world == b.view_from_world && stays(Vec2::ONE) && stays(Vec2::NEG_ONE)
 }

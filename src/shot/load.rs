@@ -25,6 +25,7 @@ pub struct LoadOptions {
     pub disabled_rules: BTreeSet<String>,
     pub team: Team,
     pub game_view: bool,
+    pub portrait_view: bool,
     /// The camera's position, which matters only to a model that [depends on it](Model::depends_on_eye).
     pub eye: Option<Vec3>,
 }
@@ -38,6 +39,7 @@ impl LoadOptions {
             disabled_rules: shot.disabled_rules.clone(),
             team: shot.team.clone(),
             game_view: shot.view == Some(View::Game),
+            portrait_view: shot.view == Some(View::Portrait),
             eye: shot.eye,
         }
     }
@@ -80,6 +82,7 @@ impl LoadedModel {
             team: options.team.clone(),
             eye: options.eye,
             game_view: options.game_view,
+            portrait_view: options.portrait_view,
             warnings: Arc::clone(warnings),
         };
         let model = formats::load_fn(format, &options.settings)(&bytes, &mut context);

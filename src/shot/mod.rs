@@ -17,6 +17,7 @@ pub mod parse;
 mod renderer;
 mod stats;
 mod still;
+mod still_builder;
 
 pub use fit::visible_area;
 pub use frame::PreparedFrame;

@@ -34,7 +34,10 @@ impl Renderer {
 
     /// Pairs a model with a valid shot whose load options it [matches](LoadedModel::matches).
     pub fn new(loaded: Arc<LoadedModel>, shot: &Shot, warnings: Arc<Warnings>, deadline: Deadline) -> Result<Self> {
-        let shot = game_view::adapt_shot(&*loaded.model, shot);
+        let mut shot = game_view::adapt_shot(&*loaded.model, shot);
+        if loaded.model.is_portrait() && !shot.places_camera() {
+            shot.view = Some(View::Portrait);
+        }
         let mut renderer = Self { loaded, shot, model_units_per_shot_unit: 1.0, warnings, deadline };
         // Scaling the model to the shot's height is the same as scaling the shot's lengths to the model.
         if let Some(height) = renderer.shot.height

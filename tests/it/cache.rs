@@ -223,12 +223,9 @@ fn a_job_that_is_too_slow_or_panics_fails_alone() {
     let plan = Plan::load(&scratch.path("")).unwrap();
     let tasks = plan.tasks(plan.search().unwrap(), &Default::default()).unwrap().tasks;
     let reports = polykiln::internals::farm::largest_first(&tasks[..3], |task| {
-        task.job.run(&polykiln::internals::api::Session::new(&polykiln::Loader::new()), &|file| {
-            if task.name.contains("b.b3d") {
-                panic!("on purpose")
-            } else {
-                polykiln::internals::farm::write::write_output(file)
-            }
+        task.job.run_into(&polykiln::internals::api::Session::new(&polykiln::Loader::new()), &|_| {
+            assert!(!task.name.contains("b.b3d"), "on purpose");
+            Ok(())
         })
     });
     assert_eq!(Vec::from_iter(reports.iter().map(|report| report.error.is_some())), [false, true, false]);

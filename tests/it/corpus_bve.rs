@@ -48,6 +48,7 @@ fn open(row: &Value) -> (Vec<u8>, LoadContext) {
         rules: Default::default(),
         team: Default::default(),
         game_view: false,
+        portrait_view: false,
         eye: None,
         warnings: Arc::default(),
     };

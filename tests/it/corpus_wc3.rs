@@ -105,7 +105,7 @@ fn check_case(checks: &mut Checks, case: &Value) {
         .unwrap()
         .unwrap();
 
-    let document = parse(&std::fs::read(&path).unwrap(), &mut ParseWarnings::default());
+    let document = parse(&std::fs::read(&path).unwrap(), Default::default(), &mut ParseWarnings::default());
     let clock = clock_of(case, &document);
     let skeleton = Skeleton::new(&document, &RuleSwitches::default(), &mut ParseWarnings::default());
     let transforms = skeleton.pose_all(&document.nodes, &clock, &camera_axes(&still.view.view_from_world));

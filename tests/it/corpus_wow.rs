@@ -109,7 +109,8 @@ fn assert_group_agrees(root: &Root, group: &Group, theirs: &Value, name: &str) {
     assert_near(corners(group.header.bounds), &theirs["header_box"], 1e-3, name);
     if let Some(colours) = &group.colours {
         assert_near(means(colours), &theirs["mean_rgba_raw"], 0.01, name);
-        let baked = means(&baked::baked_colours(root, group, Profile::Wrath, &RuleSwitches::default()));
+        let stored = group.colours.as_deref().unwrap_or_default();
+        let baked = means(&baked::baked_colours(root, group, stored, Profile::Wrath, &RuleSwitches::default()));
         // Without the fix-up, the reference keeps the stored alpha, which nothing reads. We replace it with 255.
         let channels = if root.flags.contains(RootFlags::NO_COLOUR_FIX_UP) { 3 } else { 4 };
         let wanted = json!(theirs["mean_rgba_after_fixup"].as_array().unwrap()[..channels]);

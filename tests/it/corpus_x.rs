@@ -39,7 +39,7 @@ fn open(file: &str, clip: &str, tick: f64) -> Renderer {
 /// Returns the posed vertices of each mesh, by their position index in the file.
 fn posed(renderer: &Renderer) -> Vec<BTreeMap<u32, Vec3>> {
     let bytes = std::fs::read(renderer.path()).unwrap();
-    let document = parse(&bytes, &Warnings::default()).unwrap().document;
+    let document = parse(&bytes, Default::default(), &Warnings::default()).unwrap().document;
     let list = renderer.still_to_explain().unwrap().unwrap().list;
     assert_eq!(list.meshes.len(), document.meshes.len());
     list.meshes.iter().zip(&document.meshes).map(|(drawn, stored)| by_stored_index(drawn, &stored.faces)).collect()

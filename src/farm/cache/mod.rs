@@ -63,7 +63,8 @@ impl<'a> Cache<'a> {
         for (name, text) in markers {
             let file = self.cache_dir.join(LAYOUT_VERSION).join(name);
             if !file.exists() {
-                self.gate.write(&file, Claim::Listed, text.as_bytes())
+                self.gate
+                    .write(&file, Claim::Listed, text.as_bytes())
                     .map_err(|error| error.context("give another --cache-dir, or --no-cache"))?;
             }
         }

@@ -89,7 +89,8 @@ fn is_report(json: &Value) -> bool {
 fn is_junit(text: &str) -> bool {
     let root = text.split_once("<testsuites").and_then(|(_, rest)| rest.split_once('>'));
     root.is_some_and(|(attributes, content)| {
-        attributes.starts_with(" name=") && content.trim_start().starts_with(&format!(r#"<testsuite{attributes} skipped="0""#))
+        attributes.starts_with(" name=")
+            && content.trim_start().starts_with(&format!(r#"<testsuite{attributes} skipped="0""#))
     })
 }
 
@@ -100,7 +101,8 @@ fn is_godot_atlas(text: &str) -> bool {
 
 fn is_part_of_bundle(json: &Value) -> bool {
     const PARAMETERS: [&str; 5] = ["Program", "Project", "Plan", "Inputs", "Out"];
-    let lists_parameters = |list: &Value| PARAMETERS.iter().enumerate().all(|(index, name)| list[index]["name"] == *name);
+    let lists_parameters =
+        |list: &Value| PARAMETERS.iter().enumerate().all(|(index, name)| list[index]["name"] == *name);
     lists_parameters(&json["parameterDefinitions"])
         || lists_parameters(&json["parameterValues"])
         || PARAMETERS.iter().all(|name| json[name].is_string())

@@ -80,7 +80,8 @@ impl Gate {
             Claim::Digest(_) => "this file has been changed since polykiln wrote it".to_owned(),
             Claim::None | Claim::Listed => "polykiln has no record of making this file".to_owned(),
         };
-        let advice = if self.overwrite == Overwrite::Off { "move it away, or give --overwrite" } else { "move it away" };
+        let advice =
+            if self.overwrite == Overwrite::Off { "move it away, or give --overwrite" } else { "move it away" };
         Err(Error::invalid_option(format!("{reason}, so it was not replaced: {advice}")).in_file(path))
     }
 

@@ -113,8 +113,9 @@ impl ShardReport {
 
     /// Returns whether a shard has finished this run, and its outputs are intact.
     pub fn is_done(shard: Shard, identity: &RunIdentity, output_dir: &Path) -> bool {
-        Self::read(shard, output_dir)
-            .is_ok_and(|report| report.identity == *identity && report.for_each_output(output_dir, |_, _| Ok(())).is_ok())
+        Self::read(shard, output_dir).is_ok_and(|report| {
+            report.identity == *identity && report.for_each_output(output_dir, |_, _| Ok(())).is_ok()
+        })
     }
 
     pub(super) fn read(shard: Shard, output_dir: &Path) -> Result<Self> {

@@ -16,7 +16,7 @@ pub struct ChosenAttributes<'a> {
     colours: &'a [Vec4],
     ignores_vertex_alpha: bool,
     /// Whether vertex colours replace the material's colour, and do not multiply it.
-    colours_replace_material: bool,
+    pub colours_replace_material: bool,
 }
 
 impl<'a> ChosenAttributes<'a> {

@@ -12,7 +12,7 @@ use super::rules::*;
 use crate::common::lighting::{Reflectance, light_vertices_into};
 use crate::common::rule_log::RuleLog;
 use crate::scene::{
-    AlphaTest, AlphaWrite, Blend, Combiner, Cull, DebugLine, Depth, Draw, DrawList, DrawOptions, Filter, Mesh,
+    AlphaTest, AlphaWrite, Blend, Combiner, Cull, DebugLine, Depth, Draw, DrawList, DrawOptions, Filter, Light, Mesh,
     Provenance, RenderState, Rgba, RuleSwitches, Shading, Texture, TextureStage, Tint, View, Wrap,
 };
 
@@ -122,13 +122,16 @@ fn lit_colours(mesh: &XMesh, posed: &PosedMesh, options: &DrawOptions) -> Tint {
     let mut colours: Arc<[Rgba]> = Arc::clone(&mesh.colours);
     if let Some(light) = &options.light {
         let lit = Arc::make_mut(&mut colours);
-        for Subset { vertices, material, .. } in &mesh.subsets {
+        for Subset { vertices, material, has_vertex_colours, .. } in &mesh.subsets {
+            // Direct3D clamps only the lit colour. The stored colours end at 1, so the rest goes into the light.
+            let excess = if *has_vertex_colours { Vec3::ONE } else { material.colour.truncate().max(Vec3::ONE) };
+            let light = Light { ambient: light.ambient * excess, diffuse: light.diffuse * excess, ..*light };
             let reflectance = Reflectance {
                 colours: &mesh.colours[vertices.clone()],
                 emissive: material.emissive.clamp(Vec3::ZERO, Vec3::ONE),
             };
             let normals = &posed.vertices.normals[vertices.clone()];
-            light_vertices_into(normals, light, &reflectance, &mut lit[vertices.clone()]);
+            light_vertices_into(normals, &light, &reflectance, &mut lit[vertices.clone()]);
         }
     }
     Tint::PerVertex(colours)

@@ -13,7 +13,7 @@ use super::model::XModel;
 use super::parse::{ParsedFile, parse};
 use super::pose::XPose;
 use super::settings::{Profile, XSettings};
-use super::{rules, upright};
+use super::{rules, tint, upright};
 use crate::assets::Asset;
 use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::LoadContext;
@@ -27,7 +27,7 @@ pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
         Profile::Auto | Profile::OpenBve => context.rules.clone(),
     };
 
-    let ParsedFile { container, document, mut warnings } = parse(file, &context.warnings)?;
+    let ParsedFile { container, document, mut warnings } = parse(file, context.deadline(), &context.warnings)?;
     let frame_index = ObjectIndex::new(document.frames.iter().map(|frame| &frame.id));
     let hierarchy = Hierarchy::new(&document, &frame_index, &switches, &mut warnings)?;
     let materials = Materials::load(&document, settings.texture.as_deref(), &switches, context)?;
@@ -39,6 +39,7 @@ pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
         switches: &switches,
         warnings: &mut warnings,
     };
+    context.assets.check_room_for_vertices(document.meshes.iter().map(|mesh| mesh.positions.len()).sum())?;
     let meshes: Vec<XMesh> = document.meshes.iter().map(|mesh| builder.build(mesh)).collect();
 
     let triangle_count = check_limits(&hierarchy, &meshes, context)?;
@@ -52,6 +53,9 @@ pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
         context.warnings.add(WarningKind::Empty, format!("the file holds no geometry{advice}"));
     }
     warnings.report(|offset| container.location(offset), &context.warnings);
+    if settings.profile == Profile::Auto {
+        tint::warn_of_leftover_colour(&meshes, &context.warnings);
+    }
 
     let bind = |document: &Document| bind_clips(document, &frame_index, settings.ticks_per_second, &switches);
     let mut clips = bind(&document);
@@ -91,7 +95,8 @@ fn check_limits(hierarchy: &Hierarchy, meshes: &[XMesh], context: &LoadContext) 
     let total = |count: fn(&XMesh) -> usize| -> usize {
         hierarchy.instances.iter().map(|instance| count(&meshes[instance.mesh])).sum()
     };
-    limits::VERTICES.check(total(|mesh| mesh.positions.len().max(mesh.stored_vertex_count)))?;
+    let vertices = limits::VERTICES.check(total(|mesh| mesh.positions.len().max(mesh.stored_vertex_count)))?;
+    context.assets.check_room_for_vertices(vertices)?;
     let bones = total(|mesh| mesh.skin.as_ref().map_or(0, |skin| skin.bones.len()));
     context.assets.charge(limits::LOAD_WORK, WORK_PER_BONE * bones)?;
     limits::DRAWS.check(total(|mesh| mesh.subsets.len()))?;
@@ -110,11 +115,9 @@ fn warn_of_unbound_keys(document: &Document, frames: &ObjectIndex<'_>, warnings:
 fn read_clip_file(path: &Path, context: &LoadContext) -> Result<Document> {
     let bytes = context.assets.decoded(&Asset::from_path(path), Ok::<Vec<u8>, _>)?;
     let file_warnings = Warnings::default();
-    let parsed = parse(&bytes, &file_warnings).map_err(|error| error.in_file(path))?;
+    let parsed = parse(&bytes, context.deadline(), &file_warnings).map_err(|error| error.in_file(path))?;
     parsed.warnings.report(|offset| parsed.container.location(offset), &file_warnings);
-    for warning in file_warnings.to_vec() {
-        context.warnings.add(warning.kind, format!("{}: {}", path.display(), warning.message));
-    }
+    context.warnings.add_from(path, &file_warnings);
     Ok(parsed.document)
 }
 

@@ -69,7 +69,13 @@ impl Materials {
             None if names.is_empty() && switches.is_on(&IMPLIED_TEXTURE) => ModelTexture::implied(document, context),
             None => None,
         };
-        let resolver = Resolver { context, switches, model_texture, textures: TextureSet::default() };
+        let resolver = Resolver {
+            context,
+            switches,
+            model_texture,
+            has_faint_alpha: has_faint_alpha(document),
+            textures: TextureSet::default(),
+        };
         let resolve = |(index, material): (usize, &Material)| match material.id.name.as_str() {
             "" => resolver.resolve(material, format!("material {index}")),
             name => resolver.resolve(material, format!("material {name}")),
@@ -85,6 +91,16 @@ impl Materials {
         }
         Ok(Self { resolved, default, textures })
     }
+}
+
+/// Returns whether all faces have one low alpha. Glass is different, since the model then has solid parts too.
+fn has_faint_alpha(document: &Document) -> bool {
+    const MAX_FAINT_ALPHA: f32 = 0.5;
+    let Some(alpha) = document.materials.first().map(|material| material.face_colour.w) else { return false };
+    alpha > 0.0
+        && alpha < MAX_FAINT_ALPHA
+        && document.materials.iter().all(|material| material.face_colour.w == alpha)
+        && document.meshes.iter().all(|mesh| !mesh.materials.is_empty() || mesh.faces.count() == 0)
 }
 
 /// Returns the texture names of a material. MikuMikuDance allows two, separated by `*`.
@@ -113,7 +129,7 @@ impl ModelTexture {
     }
 
     /// Returns the image that has the model's name, if the model looks as if it expects a texture.
-    fn implied(document: &Document, context: &LoadContext) -> Option<Self> {
+    fn implied(document: &Document, context: &mut LoadContext) -> Option<Self> {
         let has_uvs =
             document.meshes.iter().any(|mesh| !mesh.attributes.uvs.is_empty() || !mesh.vertex_data.uvs.is_empty());
         // Exporters add one grey material by default. If the author chose colours, an image with the model's name is
@@ -126,7 +142,7 @@ impl ModelTexture {
         if !has_uvs || !is_uncoloured {
             return None;
         }
-        let file = textures::named_after_model(&context.assets)?;
+        let file = textures::named_after_model(&mut context.assets)?;
         let reference = TextureRef::new(file.name().into_owned(), Some(file));
         let texture = reference.decode(&context.assets, &context.warnings)?;
         Some(Self { reference, texture, is_implied: true })
@@ -138,6 +154,7 @@ struct Resolver<'a> {
     context: &'a LoadContext,
     switches: &'a RuleSwitches,
     model_texture: Option<ModelTexture>,
+    has_faint_alpha: bool,
     /// The textures that materials name, by their stored bytes.
     textures: TextureSet<Vec<u8>>,
 }
@@ -161,6 +178,9 @@ impl Resolver<'_> {
             log.record_if(&IMPLIED_TEXTURE, model_texture.is_implied);
         } else {
             self.add_named_textures(&mut material, stored, &mut log);
+        }
+        if log.apply_if(&IGNORE_FAINT_ALPHA, self.has_faint_alpha && material.colour.w < 1.0) {
+            material.colour.w = 1.0;
         }
         repair_unset_values(&mut material, &mut log);
         material.rules = log.into_rules();

@@ -46,6 +46,8 @@ pub struct Subset {
     pub vertices: Range<usize>,
     pub material: ResolvedMaterial,
     pub is_translucent: bool,
+    /// Whether vertex colours take the place of the material's colour.
+    pub has_vertex_colours: bool,
 }
 
 /// A stored face that has at least three vertices, all of which exist.
@@ -155,6 +157,7 @@ impl MeshBuilder<'_> {
                 vertices: first_vertex..welder.vertices.len(),
                 material,
                 is_translucent,
+                has_vertex_colours: attributes.colours_replace_material,
             });
         }
 

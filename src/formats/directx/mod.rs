@@ -15,6 +15,7 @@ mod rules;
 mod settings;
 mod skin;
 mod textures;
+mod tint;
 pub mod track;
 mod upright;
 

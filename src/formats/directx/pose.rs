@@ -1,5 +1,6 @@
 //! Computes the matrices of the frames at a time, and moves the vertices by them.
 
+use std::f32::consts::PI;
 use std::sync::{Arc, OnceLock};
 
 use glam::{Mat4, Vec3};
@@ -113,14 +114,22 @@ impl<'m> XPose<'m> {
     }
 }
 
-/// Generates smooth normals. It uses the posed positions, because a mesh under a mirror is stored inside out.
+/// Generates smooth normals as `D3DXComputeNormals` does: each face counts by its angle at the vertex.
+///
+/// It uses the posed positions, because a mesh under a mirror is stored inside out.
 fn smooth_normals(mesh: &XMesh, smoothing_indices: &[u32], positions: &[Vec3]) -> Arc<[Vec3]> {
     let mut sums = vec![Vec3::ZERO; mesh.stored_vertex_count];
     for triangle in mesh.triangles.iter() {
         let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
-        let normal = (b - a).cross(c - a);
-        for &vertex in triangle {
-            sums[smoothing_indices[vertex as usize] as usize] += normal;
+        let (normal, double_area) = (b - a).cross(c - a).normalize_and_length();
+        if !(double_area > 0.0 && double_area.is_finite()) {
+            continue;
+        }
+        let angle_at_a = libm::atan2f(double_area, (b - a).dot(c - a));
+        let angle_at_b = libm::atan2f(double_area, (c - b).dot(a - b));
+        let angles = [angle_at_a, angle_at_b, (PI - angle_at_a - angle_at_b).max(0.0)];
+        for (&vertex, angle) in triangle.iter().zip(angles) {
+            sums[smoothing_indices[vertex as usize] as usize] += normal * angle;
         }
     }
     smoothing_indices.iter().map(|&index| sums[index as usize].normalize_or_zero()).collect()

@@ -54,11 +54,14 @@ crate::scene::declare_rules! {
     IGNORE_ZERO_ALPHA = "x.zero-alpha", Documents,
         "If alpha is 0 throughout a material, a texture or a mesh's vertex colours, it is taken to be unintended and counts as 1.",
         naive: "Uses the alpha of 0, so the model vanishes.";
+    IGNORE_FAINT_ALPHA = "x.faint-alpha", Documents,
+        "If every face has a material, and all have the same alpha of under a half, it is taken to be an exporter's default and counts as 1.",
+        naive: "Uses that alpha, so the whole model is a ghost.";
     IGNORE_ZERO_COLOURS = "x.filler-colours", Documents,
         "Vertex colours, or a face colour, that are all zero are an exporter's filler, and are ignored.",
         naive: "Draws the mesh black.";
     IMPLIED_TEXTURE = "x.implied-texture", Documents,
-        "A material that names no texture takes the one in its EffectInstance. A model with no texture and no colours of its own takes the image that has the same name as the model.",
+        "A material that names no texture takes the one in its EffectInstance. A model with no texture and no colours of its own takes the image that has the same name as the model, from beside it or from a textures folder.",
         naive: "Draws it untextured.";
     SPHERE_MAPS = "x.sphere-maps", Documents,
         "As in MikuMikuDance, a `.sph` texture multiplies and a `.spa` one adds, both mapped by the view-space normal.",
@@ -75,6 +78,7 @@ crate::scene::declare_rules! {
 pub const GUESSES: &[&Rule] = &[
     &ALPHA_PASSES,
     &IGNORE_ZERO_ALPHA,
+    &IGNORE_FAINT_ALPHA,
     &IGNORE_ZERO_COLOURS,
     &IMPLIED_TEXTURE,
     &SPHERE_MAPS,

@@ -3,7 +3,7 @@
 //! A stored name is only a hint. It is the artist's own path, in any letter case and code page, and its extension often
 //! differs from that of the file that was shipped.
 
-use crate::assets::text::candidate_decodings;
+use crate::assets::text::candidate_names;
 use crate::assets::{Asset, Assets, FileTree, first_found};
 use crate::formats::LoadContext;
 
@@ -16,10 +16,16 @@ pub fn find(assets: &Assets, name: &[u8]) -> Option<Asset> {
     search(name, assets.model_dir(), |path| assets.find(path))
 }
 
-/// Returns the image beside the model that has the model's name.
-pub fn named_after_model(assets: &Assets) -> Option<Asset> {
-    let stem = assets.model_stem();
-    EXTENSIONS.iter().find_map(|extension| assets.find(&format!("{}/{stem}.{extension}", assets.model_dir())))
+/// Returns the image that has the model's name, from beside the model or from a textures folder in or next to its own.
+///
+/// For the last, the asset root moves up.
+pub fn named_after_model(assets: &mut Assets) -> Option<Asset> {
+    let stem = assets.model_stem().into_owned();
+    let inside = FOLDERS.map(|folder| format!("{folder}/"));
+    let next_door = FOLDERS.map(|folder| format!("../{folder}/"));
+    let folders = std::iter::once(String::new()).chain(inside).chain(next_door);
+    let mut paths = folders.flat_map(|folder| EXTENSIONS.map(|extension| format!("{folder}{stem}.{extension}")));
+    paths.find_map(|path| assets.find_relative(&path))
 }
 
 /// Sets the asset root to the nearest folder that has all of the textures, or else the most.
@@ -48,7 +54,7 @@ fn candidate_paths(name: &[u8], model_dir: &str) -> Vec<String> {
     const MAX_SUFFIX_COMPONENTS: usize = 8;
     let mut paths = Vec::new();
     // The name is decoded before it is split, because the second byte of a Shift-JIS character can be a backslash.
-    for name in candidate_decodings(name) {
+    for name in candidate_names(name) {
         let components: Vec<&str> = name.split(['/', '\\', ':']).filter(|component| !component.is_empty()).collect();
         let Some(file_name) = components.last() else { continue };
         paths.push(format!("{model_dir}/{}", components.join("/")));

@@ -1,20 +1,8 @@
 //! Helpers for text whose encoding is unknown.
 
-use encoding_rs::{
-    BIG5, EUC_JP, EUC_KR, Encoding, GB18030, SHIFT_JIS, UTF_8, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252,
-};
+use encoding_rs::Encoding;
 
-/// The Windows code pages that OpenBVE content uses, by number, with the most likely first.
-const CODE_PAGES: [(&str, &Encoding); 8] = [
-    ("932", SHIFT_JIS),
-    ("950", BIG5),
-    ("1252", WINDOWS_1252),
-    ("1250", WINDOWS_1250),
-    ("949", EUC_KR),
-    ("936", GB18030),
-    ("1251", WINDOWS_1251),
-    ("20932", EUC_JP),
-];
+use crate::assets::text::CODE_PAGES;
 
 /// Looks up an encoding by its name or by the number of its Windows code page.
 pub fn by_label(label: &str) -> Option<&'static Encoding> {
@@ -22,17 +10,6 @@ pub fn by_label(label: &str) -> Option<&'static Encoding> {
         return Some(encoding);
     }
     Encoding::for_label(label.as_bytes()).or_else(|| Encoding::for_label(format!("windows-{label}").as_bytes()))
-}
-
-/// Decodes a file name in each encoding in which it is valid, with the most likely first.
-pub fn candidate_names(name: &[u8]) -> Vec<String> {
-    let encodings = std::iter::once(UTF_8).chain(CODE_PAGES.map(|(_, encoding)| encoding));
-    let mut candidate_names: Vec<String> = encodings
-        .filter_map(|encoding| encoding.decode_without_bom_handling_and_without_replacement(name))
-        .map(String::from)
-        .collect();
-    candidate_names.dedup();
-    candidate_names
 }
 
 /// Returns the ASCII characters of a file in lower case, to search for keywords in any encoding, including UTF-16.

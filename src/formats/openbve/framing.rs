@@ -13,7 +13,7 @@ const FAR_TRAVEL_RATIO: f64 = 3.0;
 #[derive(Clone, Copy)]
 pub enum Framing {
     Everything,
-    /// Everything except glows, parts that have travelled far, and flat shapes that are much larger than the rest.
+    /// Everything except glows, parts that are far from the rest, and flat shapes that are much larger than the rest.
     Object,
     /// Everything except landscape that reaches to the horizon, and things that fly far from the track.
     Route,
@@ -71,6 +71,7 @@ pub fn framing_points(parts: &[PosedPart<'_>], framing: Framing) -> Vec<Vec3> {
         Framing::Object => {
             exclude(&mut groups, |posed| posed.group.material.is_light_effect() || posed.group.material.colour[3] == 0);
             exclude_far_travellers(&mut groups);
+            exclude_parked(&mut groups);
             exclude_wide_ground(&mut groups, parts.len());
         }
     }
@@ -95,6 +96,20 @@ fn exclude_far_travellers(groups: &mut Vec<PosedGroup<'_>>) {
     let stationary_size = f64::from(union_diagonal(stationary.map(|posed| posed.bounds)));
     exclude(groups, |PosedGroup { part, .. }| {
         part.pose.translation.length() > FAR_TRAVEL_RATIO * part_size(part).max(stationary_size)
+    });
+}
+
+/// Removes the small things that an author has moved far away to hide them, such as signs that are not in use.
+fn exclude_parked(groups: &mut Vec<PosedGroup<'_>>) {
+    const MAX_RELATIVE_SIZE: f32 = 0.5;
+    let mut boxes: Vec<_> = groups.iter().map(|posed| posed.bounds).collect();
+    let Some(largest) = boxes.iter().copied().max_by(|a, b| a.diagonal().total_cmp(&b.diagonal())) else { return };
+    let gap = |a: Bounds, b: Bounds| (a.min - b.max).max(b.min - a.max).max(Vec3::ZERO).length();
+    let is_far = |body: Bounds, other: Bounds| gap(body, other) > FAR_TRAVEL_RATIO as f32 * body.diagonal();
+    boxes.sort_by(|&a, &b| gap(largest, a).total_cmp(&gap(largest, b)));
+    let body = boxes.into_iter().fold(largest, |body, next| if is_far(body, next) { body } else { body.union(next) });
+    exclude(groups, |posed| {
+        is_far(body, posed.bounds) && posed.bounds.diagonal() < MAX_RELATIVE_SIZE * body.diagonal()
     });
 }
 

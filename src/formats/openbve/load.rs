@@ -2,13 +2,13 @@
 
 use glam::DAffine3;
 
-use super::encoding::lowercase_ascii;
 use super::loader::ObjectLoader;
 use super::model::BveModel;
 use super::paths::FoundFile;
 use super::route;
 use super::settings::BveSettings;
 use super::source::before_comment;
+use super::spreadsheet::keyword_text;
 use super::static_object::StaticObject;
 use super::world::{PartInstance, World};
 use crate::assets::FileTree;
@@ -30,7 +30,8 @@ pub fn load(bytes: &[u8], context: &mut LoadContext) -> Result<BveModel> {
         let at_origin = |part| PartInstance { part, world_from_object: DAffine3::IDENTITY, track_position: 0.0 };
         (loader.parse_object(&file, bytes)?.into_iter().map(at_origin).collect(), None)
     };
-    limits::VERTICES.check(worst_case_total(&instances, |object| object.mesh.positions.len()))?;
+    let vertices = limits::VERTICES.check(worst_case_total(&instances, |object| object.mesh.positions.len()))?;
+    context.assets.check_room_for_vertices(vertices)?;
     limits::DRAWS.check(worst_case_total(&instances, |object| object.groups.len()))?;
 
     loader.textures.warn_of_missing(&context.warnings);
@@ -55,7 +56,7 @@ pub fn read_mesh(
 /// Returns whether a CSV file is a route and not an object. Fails if it is neither.
 fn csv_is_route(bytes: &[u8]) -> Result<bool> {
     const OBJECT_KEYWORDS: [&str; 4] = ["meshbuilder", "vertex", "cube", "cylinder"];
-    let text = lowercase_ascii(bytes);
+    let text = keyword_text(bytes);
     if route::is_route_or_fragment(&text) {
         return Ok(true);
     }

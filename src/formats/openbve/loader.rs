@@ -83,7 +83,7 @@ impl ObjectLoader {
     }
 
     pub fn decode_text(&self, file: FoundFile, bytes: &[u8]) -> SourceFile {
-        SourceFile::new(file, bytes, self.settings.encoding)
+        SourceFile::new(file, bytes, self.settings.encoding, &self.context)
     }
 
     /// Reads a file that another includes, or warns that it cannot be read.
@@ -165,6 +165,7 @@ impl ObjectLoader {
 
     fn build_static_object(&mut self, file: &FoundFile, mut mesh: ObjectMesh) -> Result<Arc<StaticObject>> {
         self.vertex_count = limits::VERTICES.check(self.vertex_count + mesh.face_vertex_count())?;
+        self.context.assets.check_room_for_vertices(mesh.face_vertex_count())?;
         mesh.generate_normals();
         if self.is_mirroring {
             let x_axis = BVec3::new(true, false, false);

@@ -21,6 +21,7 @@ mod rules;
 mod settings;
 mod simulation;
 mod source;
+pub mod spreadsheet;
 mod static_object;
 pub mod textures;
 pub mod world;
@@ -42,7 +43,7 @@ fn detect(Candidate { path, head, length }: Candidate<'_>) -> Confidence {
     if !has_extension(path, &["csv", "b3d", "obj"]) {
         return Confidence::Extension.only_if(has_extension(path, &["animated"]));
     }
-    let text = encoding::lowercase_ascii(head);
+    let text = spreadsheet::keyword_text(head);
     let by_content = if has_extension(path, &["obj"]) {
         // OpenBVE's OBJ files are found as states of animated objects, and most others are not meant for it.
         Confidence::Alias.only_if(text.lines().any(|line| line.starts_with("v ")))

@@ -5,12 +5,12 @@
 
 use encoding_rs::{Encoding, WINDOWS_1252};
 
-use super::encoding;
 use super::paths::FoundFile;
+use super::spreadsheet;
 use crate::assets::text;
 use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::LoadContext;
-use crate::scene::{Error, Location, WarningKind};
+use crate::scene::{Deadline, Error, Location, WarningKind};
 
 /// The text of an object, a material library or a route.
 pub struct SourceFile {
@@ -19,29 +19,36 @@ pub struct SourceFile {
     pub text: String,
     /// Whether the text was read as Windows-1252 because its real encoding is unknown.
     encoding_is_unknown: bool,
+    deadline: Deadline,
 }
 
 impl SourceFile {
     /// Decodes a file. `encoding` is the user's choice for files without a byte order mark.
-    pub fn new(file: FoundFile, bytes: &[u8], encoding: Option<&'static Encoding>) -> Self {
-        if let Some(encoding) = encoding {
-            let (decoded, ..) = encoding.decode(bytes);
-            return Self { file, text: text::decode(decoded.as_bytes()), encoding_is_unknown: false };
+    pub fn new(file: FoundFile, bytes: &[u8], encoding: Option<&'static Encoding>, context: &LoadContext) -> Self {
+        let text = match encoding {
+            Some(encoding) => text::decode(encoding.decode(bytes).0.as_bytes()),
+            None => text::decode(bytes),
+        };
+        let is_known = encoding.is_some() || Encoding::for_bom(bytes).is_some() || std::str::from_utf8(bytes).is_ok();
+        let mut source = Self { file, text, encoding_is_unknown: !is_known, deadline: context.deadline() };
+        if source.file.has_extension("csv") {
+            let mut warnings = ParseWarnings::default();
+            source.text = spreadsheet::to_plain_text(std::mem::take(&mut source.text), &mut warnings);
+            source.report(context, &warnings);
         }
-        let is_unicode = Encoding::for_bom(bytes).is_some() || std::str::from_utf8(bytes).is_ok();
-        Self { file, text: text::decode(bytes), encoding_is_unknown: !is_unicode }
+        source
     }
 
-    /// Returns each line with its number, counted from 1.
+    /// Returns each line with its number, counted from 1. The lines end early if the deadline passes.
     pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
-        (1..).zip(self.text.lines())
+        (1..).zip(self.text.lines()).take_while(|_| !self.deadline.has_passed())
     }
 
     /// Returns the possible readings of a file name in this text, with the most likely first.
     pub fn candidate_names(&self, name: &str) -> Vec<String> {
         if self.encoding_is_unknown && !name.is_ascii() {
             let (original_bytes, ..) = WINDOWS_1252.encode(name);
-            encoding::candidate_names(&original_bytes)
+            text::candidate_names(&original_bytes)
         } else {
             vec![name.to_owned()]
         }

@@ -13,6 +13,7 @@ use super::pose::{GeosetTint, MIN_ALPHA, MdxPose};
 use super::rules::*;
 use super::skeleton::NodeTransform;
 use crate::common::billboard::camera_axes;
+use crate::common::placeholder;
 use crate::common::skinning::SkinnedVertices;
 use crate::scene::{Draw, DrawList, DrawOptions, Mesh, Rgba, Rule, Shading, Tint, View, rgba, unit_rgb};
 
@@ -177,8 +178,12 @@ impl<'a> DrawListBuilder<'a> {
         let stored_uvs = mesh.uv_sets.get(layer.coord_id).unwrap_or(&mesh.uv_sets[0]);
         let uvs = builder.sphere_map_uvs(layer, geoset.vertices, self.view).unwrap_or_else(|| Arc::clone(stored_uvs));
         let uvs = builder.animate_uvs(layer, uvs);
-        let stages = vec![builder.diffuse_stage(uvs, mesh.is_card())];
-        let mut shading = Shading { stages, tint: Tint::Flat(rgba(tint.colour, tint.alpha)), ..Shading::default() };
+        let mut diffuse = builder.diffuse_stage(uvs, mesh.is_card());
+        if mesh.is_card() && model.textures.is_soft_spot(&diffuse.texture) {
+            placeholder::show_whole_texture(&mut diffuse.uvs);
+        }
+        let mut shading =
+            Shading { stages: vec![diffuse], tint: Tint::Flat(rgba(tint.colour, tint.alpha)), ..Shading::default() };
 
         let mut light = self.options.light;
         let is_unshaded = layer.flags.intersects(LayerFlags::UNSHADED | LayerFlags::UNLIT);

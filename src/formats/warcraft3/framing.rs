@@ -56,10 +56,11 @@ impl<'m> MdxPose<'m> {
     /// Returns the visible geosets that are solid.
     ///
     /// A card, which is a geoset of only a few quads, counts only if it is opaque and smaller than the rest. Large
-    /// cards are shadows, auras or backdrops.
+    /// cards are shadows, auras or backdrops. Additive geosets count only if they are a [body](Self::is_glowing_body).
     fn solid_geosets(&self) -> Vec<usize> {
         let mut solid = Vec::new();
         let mut cards = Vec::new();
+        let mut glowing = Vec::new();
         for VisibleGeoset { index, layers, .. } in self.visible_geosets() {
             let is_card = self.model().meshes[index].is_card();
             let is_opaque = layers.iter().any(|layer| !layer.filter_mode.is_blended());
@@ -68,12 +69,26 @@ impl<'m> MdxPose<'m> {
                 cards.push(index);
             } else if !is_card && (is_opaque || is_translucent) {
                 solid.push(index);
+            } else if !is_card {
+                glowing.push(index);
             }
+        }
+        if self.is_glowing_body(&glowing, &solid) {
+            solid.extend(glowing);
         }
         let solid_size = diagonal(self.points_of(&solid));
         cards.retain(|&card| solid_size == 0.0 || diagonal(self.geoset_points(card)) < solid_size);
         solid.extend(cards);
         solid
+    }
+
+    /// Returns whether glowing geosets are the model's body, as a ghost's are, and the solid ones only a detail of it.
+    fn is_glowing_body(&self, glowing: &[usize], solid: &[usize]) -> bool {
+        const MIN_RELATIVE_SIZE: f32 = 3.0;
+        let triangles = |geosets: &[usize]| geosets.iter().map(|&geoset| self.triangle_count(geoset)).sum::<usize>();
+        !solid.is_empty()
+            && triangles(glowing) > triangles(solid)
+            && diagonal(self.points_of(glowing)) > MIN_RELATIVE_SIZE * diagonal(self.points_of(solid))
     }
 
     /// Computes [`MdxPose::has_solid_mesh`].

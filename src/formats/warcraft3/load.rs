@@ -8,25 +8,40 @@ use super::model::MdxModel;
 use super::skeleton::Skeleton;
 use super::textures::Textures;
 use super::track::Track;
-use super::{MdxSettings, effects, mdl, mdx, rules};
+use super::{MdxSettings, effects, mdl, mdx, portrait, rules};
 use crate::assets::text;
 use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::LoadContext;
-use crate::scene::{Clip, Location, Model, Result, WarningKind, limits};
+use crate::scene::{Clip, Deadline, Location, Model, Result, WarningKind, Warnings, limits};
 
 /// The newest version whose layout is fully known.
 const NEWEST_KNOWN_VERSION: u32 = 1200;
 
-/// Parses an MDX or an MDL file.
-pub fn parse(file: &[u8], warnings: &mut ParseWarnings) -> Document {
-    if file.starts_with(mdx::SIGNATURE) { mdx::parse(file, warnings) } else { mdl::parse(file, warnings) }
+/// Parses an MDX or an MDL file. If the deadline passes, the document may be incomplete.
+pub fn parse(file: &[u8], deadline: Deadline, warnings: &mut ParseWarnings) -> Document {
+    if file.starts_with(mdx::SIGNATURE) { mdx::parse(file, warnings) } else { mdl::parse(file, deadline, warnings) }
 }
 
+/// Loads a model or, for the portrait view, the file that the game shows in its place.
 pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
+    let is_portrait = portrait::is_portrait_file(&context.assets);
+    let sibling = if context.portrait_view && !is_portrait { portrait::find_beside(&context.assets) } else { None };
+    let Some(sibling) = sibling else {
+        return Ok(Box::new(load_file(file, is_portrait, &Arc::clone(&context.warnings), context)?));
+    };
+    let damage = Warnings::default();
+    let model = load_file(&context.assets.read(&sibling)?, true, &damage, context);
+    context.warnings.add_from(sibling.path(), &damage);
+    Ok(Box::new(model.map_err(|error| error.in_file(sibling.path()))?))
+}
+
+/// Loads one file. The warnings that name a place in it go to `damage`.
+fn load_file(file: &[u8], is_portrait: bool, damage: &Warnings, context: &mut LoadContext) -> Result<MdxModel> {
     let file = text::without_mark(file);
     let mut warnings = ParseWarnings::default();
-    let document = parse(&file, &mut warnings);
-    check_limits(&document)?;
+    let document = parse(&file, context.deadline(), &mut warnings);
+    context.deadline().check()?;
+    context.assets.check_room_for_vertices(check_limits(&document)?)?;
 
     let settings = MdxSettings::new(&context.settings);
     let mut switches = context.rules.clone();
@@ -44,14 +59,15 @@ pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
     if is_empty && let Some(error) = warnings.first_error(locate) {
         return Err(error.context("nothing to draw could be read"));
     }
-    warnings.report(locate, &context.warnings);
+    warnings.report(locate, damage);
     if document.version > NEWEST_KNOWN_VERSION {
         let version = document.version;
         let message = format!("version {version} is newer than {NEWEST_KNOWN_VERSION}, the last that is known in full");
         context.warnings.add(WarningKind::Fallback, message);
     }
 
-    Ok(Box::new(MdxModel {
+    Ok(MdxModel {
+        is_portrait: is_portrait && !document.cameras.is_empty(),
         textures: Textures::load(&document, context)?,
         clips: document.sequences.iter().map(to_clip).collect(),
         best_times: vec![OnceLock::new(); document.sequences.len()],
@@ -61,15 +77,17 @@ pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
         meshes,
         switches,
         settings,
-    }))
+    })
 }
 
 fn to_clip(sequence: &Sequence) -> Clip {
     Clip { name: sequence.name.clone(), seconds: sequence.interval.length() / 1000.0, looping: sequence.looping }
 }
 
-/// Checks the size of the model. A geoset counts once for each layer, since it is drawn that often.
-fn check_limits(document: &Document) -> Result<()> {
+/// Checks the size of the model, and returns its number of vertices.
+///
+/// A geoset counts once for each layer, since it is drawn that often.
+fn check_limits(document: &Document) -> Result<usize> {
     limits::LAYERS.check(document.materials.iter().map(|material| material.layers.len()).max().unwrap_or(0))?;
     let mut parts = document.nodes.len() + document.bitmaps.len();
     let mut vertices = 0;
@@ -83,7 +101,7 @@ fn check_limits(document: &Document) -> Result<()> {
     limits::PARTS.check(parts)?;
     limits::VERTICES.check(vertices)?;
     limits::TRIANGLES.check(triangles)?;
-    Ok(())
+    Ok(vertices)
 }
 
 /// Warns of indices that are out of range, at the geoset or node that each one affects.

@@ -13,6 +13,7 @@ mod mdl;
 mod mdx;
 mod mesh;
 mod model;
+mod portrait;
 mod pose;
 mod rules;
 pub mod skeleton;

@@ -22,6 +22,8 @@ pub struct MdxModel {
     /// One mesh for each geoset.
     pub meshes: Vec<GeosetMesh>,
     pub textures: Textures,
+    /// Whether it is a portrait file that has a camera.
+    pub is_portrait: bool,
     pub switches: RuleSwitches,
     pub(super) settings: MdxSettings,
     pub warnings: Arc<Warnings>,
@@ -57,6 +59,10 @@ impl Model for MdxModel {
 
     fn portrait_clip(&self) -> Option<usize> {
         defaults::find_sequence(&self.document, "portrait").or_else(|| self.idle_clip())
+    }
+
+    fn is_portrait(&self) -> bool {
+        self.is_portrait
     }
 
     fn default_time(&self, clip: Option<usize>) -> f64 {

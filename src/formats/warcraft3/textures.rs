@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::document::{Bitmap, Document, FilterMode, NodeKind, ParticleEmitter2};
 use super::rules::{PLACEHOLDER_TEXTURES, TEAM_COLOUR};
 use super::team::{self, TeamTexture};
+use crate::assets::text::{candidate_names, legacy_name};
 use crate::assets::{Asset, FileTree, first_found};
 use crate::common::placeholder;
 use crate::common::texture_set::TextureSet;
@@ -67,24 +68,44 @@ enum BitmapSource {
     Team(TeamTexture),
     /// The texture is generated from the colour of the player whose number is in its path.
     Player(TeamTexture, Rgba),
-    File(String),
+    File(TexturePath),
     /// The bitmap has no path, or nothing uses it.
     None,
 }
 
+/// The path of a texture, with forward slashes.
+struct TexturePath {
+    /// The reading that messages show.
+    name: String,
+    /// The reading in each code page in which it is valid.
+    candidates: Vec<String>,
+}
+
+impl TexturePath {
+    fn new(stored: &[u8]) -> Self {
+        // The path is decoded first, because the second byte of a character can be a backslash.
+        let tidy = |path: String| path.trim().replace('\\', "/");
+        Self { name: tidy(legacy_name(stored)), candidates: candidate_names(stored).into_iter().map(tidy).collect() }
+    }
+
+    fn search(&self, model_dir: &str, find: impl Fn(&str) -> Option<Asset>) -> Option<Asset> {
+        self.candidates.iter().find_map(|path| search(path, model_dir, &find))
+    }
+}
+
 impl BitmapSource {
     fn of(bitmap: &Bitmap, is_used: bool) -> Self {
-        let path = bitmap.path.trim().replace('\\', "/");
+        let path = TexturePath::new(&bitmap.path);
         if let Some(kind) = TeamTexture::from_replaceable_id(bitmap.replaceable_id) {
             Self::Team(kind)
-        } else if let Some((kind, colour)) = team::parse_path(&bitmap.path) {
+        } else if let Some((kind, colour)) = team::parse_path(&legacy_name(&bitmap.path)) {
             Self::Player(kind, colour)
-        } else if !is_used || team::parse_path(&path).is_some() {
+        } else if !is_used || team::parse_path(&path.name).is_some() {
             Self::None
-        } else if !path.is_empty() {
+        } else if !path.name.is_empty() {
             Self::File(path)
         } else if let Some((_, name)) = REPLACEABLE_FILES.iter().find(|(id, _)| *id == bitmap.replaceable_id) {
-            Self::File(format!("ReplaceableTextures/{name}.blp"))
+            Self::File(TexturePath::new(format!("ReplaceableTextures/{name}.blp").as_bytes()))
         } else {
             Self::None
         }
@@ -142,6 +163,11 @@ impl Textures {
         }
     }
 
+    /// Returns whether a texture is the placeholder for a glow.
+    pub fn is_soft_spot(&self, texture: &Arc<Texture>) -> bool {
+        Arc::ptr_eq(texture, &self.soft_spot)
+    }
+
     /// Returns the placeholder that suits a filter mode. `is_card` is true for particles and lone quads.
     pub fn placeholder(&self, filter_mode: FilterMode, is_card: bool) -> Arc<Texture> {
         match filter_mode {
@@ -178,7 +204,7 @@ fn find_root(sources: &[BitmapSource], context: &mut LoadContext) {
     });
     let samples: Vec<_> = paths.take(MAX_SAMPLES).collect();
     let count_found = |tree: &FileTree, model_dir: &str| {
-        samples.iter().filter(|path| search(path, model_dir, |path| tree.find(path)).is_some()).count()
+        samples.iter().filter(|path| path.search(model_dir, |path| tree.find(path)).is_some()).count()
     };
     context.assets.find_root(&["war3mapImported"], samples.len(), count_found);
 }
@@ -202,9 +228,10 @@ fn team_slot(kind: TeamTexture, colour: Rgba, wrap: [bool; 2], context: &LoadCon
     Ok(TextureSlot { description: kind.name().to_owned(), texture, wrap, is_team })
 }
 
-fn file_slot(path: &str, wrap: [bool; 2], files: &TextureSet<FileKey>, context: &LoadContext) -> TextureSlot {
+fn file_slot(path: &TexturePath, wrap: [bool; 2], files: &TextureSet<FileKey>, context: &LoadContext) -> TextureSlot {
     let assets = &context.assets;
-    let file = search(path, assets.model_dir(), |path| assets.find(path));
+    let file = path.search(assets.model_dir(), |path| assets.find(path));
+    let path = &path.name;
     let key =
         FileKey { lower_case_path: path.to_ascii_lowercase(), file: file.as_ref().map(|file| file.path().to_owned()) };
     let mut texture = files.find(key, path, || file).decode(assets, &context.warnings);

@@ -34,7 +34,10 @@ fn room_in_resource_limits(process: &Process) -> Option<u64> {
         LimitValue::Value(bytes) => Some(bytes.saturating_sub(1024 * used_kib?)),
         LimitValue::Unlimited => None,
     };
-    [room(limits.max_address_space, status.vmsize), room(limits.max_data_size, status.vmdata)].into_iter().flatten().min()
+    [room(limits.max_address_space, status.vmsize), room(limits.max_data_size, status.vmdata)]
+        .into_iter()
+        .flatten()
+        .min()
 }
 
 /// Returns what the limits of a container or of a scheduler's job leave.

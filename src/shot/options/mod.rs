@@ -106,6 +106,11 @@ impl Shot {
         self.view.is_some() || self.yaw.is_some() || self.pitch.is_some()
     }
 
+    /// Returns whether the shot says anything about where the camera is, or how it projects.
+    pub(crate) fn places_camera(&self) -> bool {
+        self.has_direction() || self.eye.is_some() || self.target.is_some() || self.projection.is_some()
+    }
+
     /// Returns the model's own name for a clip that the shot names.
     pub(crate) fn resolve_clip_alias<'a>(&'a self, name: &'a str) -> &'a str {
         self.clip_aliases.get(name).map_or(name, String::as_str)

@@ -19,6 +19,8 @@ pub mod wow_sample;
 pub mod x;
 pub mod x_sample;
 
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+
 /// A list of files, each as its path and its contents.
 pub type Files = Vec<(String, Vec<u8>)>;
 
@@ -48,10 +50,10 @@ pub fn all() -> Files {
     .concat()
 }
 
+/// Returns a PNG that is compressed as a paint program's is, and not as polykiln's own are.
 pub fn png(width: u32, height: u32, pixel_at: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
-    let mut file = std::io::Cursor::new(Vec::new());
-    image::RgbaImage::from_fn(width, height, |x, y| pixel_at(x, y).into())
-        .write_to(&mut file, image::ImageFormat::Png)
-        .unwrap();
-    file.into_inner()
+    let mut file = Vec::new();
+    let encoder = PngEncoder::new_with_quality(&mut file, CompressionType::Default, FilterType::Adaptive);
+    image::RgbaImage::from_fn(width, height, |x, y| pixel_at(x, y).into()).write_with_encoder(encoder).unwrap();
+    file
 }

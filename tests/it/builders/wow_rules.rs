@@ -77,6 +77,7 @@ fn lighting() -> Vec<(&'static str, Building)> {
     let mut windowed = lit_outside([vec![], vec![turned(0.)], vec![turned(18.), baked(0., 18., [255, 255, 255, 0])]]);
     windowed.batches[2].push((1, Mesh::tile(18., 18.).map_vertices(|vertex| vertex.normal = Vec3::NEG_X)));
     let boosted = vec![baked(0., 0., [90, 70, 50, 0]), baked(18., 0., [90, 70, 50, 128])];
+    let unbaked = vec![baked(0., 0., [0; 4]), baked(18., 0., [0; 4]), baked(0., 18., [127, 127, 127, 0])];
     let added = vec![baked(0., 0., [0; 4]), baked(18., 0., [70, 0, 0, 0])];
     vec![
         ("colour-fix-up", building(&[WHITE], vec![lit_outside([vec![], boosted, vec![]])])),
@@ -89,6 +90,10 @@ fn lighting() -> Vec<(&'static str, Building)> {
             },
         ),
         ("unified-light", Building { flags: 0xA, ..building(&[LETTER], vec![lit_outside([vec![], vec![], added])]) }),
+        (
+            "black-exterior",
+            Building { flags: 0x4, ..building(&[LETTER], vec![lit_outside([vec![], vec![], unbaked])]) },
+        ),
         (
             "night-glow",
             tiles(&[Material::of(CHECKS), Material { flags: 0x10, glow: [255, 160, 0, 255], ..Material::of(CHECKS) }]),

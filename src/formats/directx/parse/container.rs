@@ -8,7 +8,7 @@ use miniz_oxide::inflate::core::{DecompressorOxide, decompress};
 
 use crate::assets::reader::Reader;
 use crate::assets::text::{self, without_mark};
-use crate::scene::{Error, ErrorKind, Location, Result, WarningKind, Warnings, limits};
+use crate::scene::{Deadline, Error, ErrorKind, Location, Result, WarningKind, Warnings, limits, memory};
 
 pub const HEADER_BYTES: usize = 16;
 const SIGNATURE: &[u8] = b"xof ";
@@ -63,7 +63,7 @@ pub fn has_signature(head: &[u8]) -> bool {
 }
 
 impl<'a> Container<'a> {
-    pub fn open(file: &'a [u8], warnings: &Warnings) -> Result<Self> {
+    pub fn open(file: &'a [u8], deadline: Deadline, warnings: &Warnings) -> Result<Self> {
         let file = without_mark(file);
         let reader = Reader::new(&file);
         let unsupported = |offset, message: String| reader.at(offset).error(message).with_kind(ErrorKind::Unsupported);
@@ -86,7 +86,7 @@ impl<'a> Container<'a> {
                 return Err(unsupported(FLOAT_SIZE_OFFSET, message));
             }
         };
-        let bytes = if encoding.is_compressed() { decompress_mszip(&file, warnings)?.into() } else { file };
+        let bytes = if encoding.is_compressed() { decompress_mszip(&file, deadline, warnings)?.into() } else { file };
         Ok(Self { bytes, encoding, float_bytes })
     }
 
@@ -103,13 +103,17 @@ impl<'a> Container<'a> {
 /// Returns the header and the uncompressed body. If a block is damaged, the blocks before it are kept.
 ///
 /// Each block is a separate deflate stream whose matches may reach into earlier blocks, so all go into one buffer.
-fn decompress_mszip(file: &[u8], warnings: &Warnings) -> Result<Vec<u8>> {
+fn decompress_mszip(file: &[u8], deadline: Deadline, warnings: &Warnings) -> Result<Vec<u8>> {
     let mut blocks = Reader::new(file).at(HEADER_BYTES);
     let mut output = file[..HEADER_BYTES].to_vec();
     let stated_size = blocks.u32_as_usize()?;
-    limits::FILE_BYTES.check(max_uncompressed_size(blocks)).map_err(|error| error.context("unpacked"))?;
+    let max_size =
+        limits::FILE_BYTES.check(max_uncompressed_size(blocks)).map_err(|error| error.context("unpacked"))?;
+    // The buffer doubles as it grows.
+    let _reservation = memory::reserve(2 * max_size, "the unpacked file")?;
     let mut inflater = Box::<DecompressorOxide>::default();
     while blocks.rest().len() > 1 {
+        deadline.check()?;
         let block_start = output.len();
         if let Err(error) = decompress_block(&mut blocks, &mut inflater, &mut output) {
             if block_start == HEADER_BYTES {

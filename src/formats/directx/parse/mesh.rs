@@ -7,11 +7,17 @@ use super::tokens::Lexer;
 use super::vertex_data::{self, VertexElement};
 use crate::assets::text::legacy_name;
 use crate::formats::directx::document::{MaterialRef, Mesh, ObjectId, Polygons, SkinWeights, VertexWeight};
-use crate::scene::{Result, limits};
+use crate::scene::{Error, Result, limits};
 
 impl<'a, L: Lexer<'a>> Parser<L> {
     /// Parses a `Mesh` and returns its index in the document.
     pub fn mesh(&mut self, id: ObjectId) -> Result<usize> {
+        if self.lexer.has_decimal_commas() {
+            return Err(Error::malformed(
+                "the vertices have decimal commas, which cannot be told from the commas of lists: export the model \
+                 again with decimal points",
+            ));
+        }
         let positions = self.vectors();
         let faces = self.polygons();
         limits::VERTICES.check(positions.len())?;

@@ -22,7 +22,7 @@ use self::text::TextLexer;
 use self::tokens::Lexer;
 use super::document::Document;
 use crate::common::parse_warnings::ParseWarnings;
-use crate::scene::{Result, Warnings};
+use crate::scene::{Deadline, Result, Warnings};
 
 /// The result of parsing a file.
 pub struct ParsedFile<'a> {
@@ -33,17 +33,24 @@ pub struct ParsedFile<'a> {
 }
 
 /// Parses a file in any encoding. Damage to its compression is reported to `warnings`.
-pub fn parse<'a>(file: &'a [u8], warnings: &Warnings) -> Result<ParsedFile<'a>> {
-    let container = Container::open(file, warnings)?;
+pub fn parse<'a>(file: &'a [u8], deadline: Deadline, warnings: &Warnings) -> Result<ParsedFile<'a>> {
+    let container = Container::open(file, deadline, warnings)?;
     let (document, warnings) = match container.float_bytes {
-        Some(float_bytes) => parse_body(BinaryLexer::new(&container.bytes, HEADER_BYTES, float_bytes), &container)?,
-        None => parse_body(TextLexer::new(&container.bytes, HEADER_BYTES), &container)?,
+        Some(float_bytes) => {
+            parse_body(BinaryLexer::new(&container.bytes, HEADER_BYTES, float_bytes), &container, deadline)?
+        }
+        None => parse_body(TextLexer::new(&container.bytes, HEADER_BYTES), &container, deadline)?,
     };
     Ok(ParsedFile { container, document, warnings })
 }
 
-fn parse_body<'a>(lexer: impl Lexer<'a>, container: &Container<'_>) -> Result<(Document, ParseWarnings)> {
-    let mut parser = Parser::new(lexer);
+fn parse_body<'a>(
+    lexer: impl Lexer<'a>,
+    container: &Container<'_>,
+    deadline: Deadline,
+) -> Result<(Document, ParseWarnings)> {
+    let mut parser = Parser::new(lexer, deadline);
     parser.top_level().map_err(|error| error.at(container.location(parser.lexer.offset())))?;
+    deadline.check()?;
     Ok((parser.document, parser.warnings))
 }

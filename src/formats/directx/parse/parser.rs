@@ -8,7 +8,7 @@ use super::tokens::{Lexer, Token};
 use crate::assets::text::legacy_name;
 use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::directx::document::{Document, ObjectId};
-use crate::scene::{Result, limits};
+use crate::scene::{Deadline, DeadlinePoll, Result, limits};
 
 /// The length at which a list is cut off. No model within the limits has a longer one.
 pub const MAX_LIST_LENGTH: usize = 4 * limits::VERTICES.max;
@@ -28,6 +28,8 @@ pub struct Parser<L> {
     deferred: BTreeMap<String, DeferredObject<L>>,
     /// The number of bytes parsed again because of such references.
     bytes_reparsed: usize,
+    /// Once the deadline has passed, every list and object ends at once.
+    deadline: DeadlinePoll,
 }
 
 /// An object that was skipped, and that can be parsed when a reference names it.
@@ -49,7 +51,7 @@ pub enum Item {
 }
 
 impl<'a, L: Lexer<'a>> Parser<L> {
-    pub fn new(lexer: L) -> Self {
+    pub fn new(lexer: L, deadline: Deadline) -> Self {
         Self {
             lexer,
             document: Document::default(),
@@ -59,6 +61,7 @@ impl<'a, L: Lexer<'a>> Parser<L> {
             depth: 0,
             deferred: BTreeMap::new(),
             bytes_reparsed: 0,
+            deadline: DeadlinePoll::new(deadline),
         }
     }
 
@@ -67,13 +70,17 @@ impl<'a, L: Lexer<'a>> Parser<L> {
         self.warnings.add(cause, self.lexer.offset());
     }
 
+    fn token(&mut self) -> Result<Token<'a>> {
+        if self.deadline.has_passed() { Ok(Token::EndOfFile) } else { self.lexer.token() }
+    }
+
     /// Reads the start of the current object's next child. Returns `None` after reading the object's closing brace.
     pub fn next_item(&mut self) -> Result<Option<Item>> {
         let mut words: Vec<&[u8]> = Vec::new();
         loop {
             // Surplus numbers are skipped, but a number after a template name is part of the object's name.
-            while words.is_empty() && self.lexer.number().is_some() {}
-            match self.lexer.token()? {
+            while words.is_empty() && !self.deadline.has_passed() && self.lexer.number().is_some() {}
+            match self.token()? {
                 Token::Word(word) => push_word(&mut words, word),
                 Token::String(name) if !words.is_empty() => push_word(&mut words, name),
                 Token::String(_) | Token::Guid(_) => {}
@@ -133,7 +140,7 @@ impl<'a, L: Lexer<'a>> Parser<L> {
     pub fn skip_object(&mut self) -> Result<()> {
         let mut open_braces = 1usize;
         while open_braces > 0 {
-            match self.lexer.token()? {
+            match self.token()? {
                 Token::OpenBrace => open_braces += 1,
                 Token::CloseBrace => open_braces -= 1,
                 Token::EndOfFile => {
@@ -176,7 +183,7 @@ impl<'a, L: Lexer<'a>> Parser<L> {
         let mut guid = None;
         let offset = self.lexer.offset();
         loop {
-            match self.lexer.token()? {
+            match self.token()? {
                 Token::Word(word) | Token::String(word) => push_word(&mut words, word),
                 Token::Guid(bytes) => guid = Some(bytes.to_ascii_lowercase()),
                 Token::OpenBrace => self.skip_object()?,
@@ -227,7 +234,10 @@ impl<'a, L: Lexer<'a>> Parser<L> {
         const MAX_RESERVED: usize = 1 << 16;
         let start = self.lexer.offset();
         let mut items = Vec::with_capacity(count.min(self.lexer.max_numbers_left()).min(MAX_RESERVED));
-        items.extend((0..count.min(MAX_LIST_LENGTH)).map_while(|_| read_item(self)));
+        items.extend(
+            (0..count.min(MAX_LIST_LENGTH))
+                .map_while(|_| if self.deadline.has_passed() { None } else { read_item(self) }),
+        );
         if items.len() < count {
             self.warnings.add("a count is larger than the data that follows it", start);
         }

@@ -1,8 +1,11 @@
 //! The lexer for text files. Exporters place `,` and `;` inconsistently, so both count as white space.
 
+use encoding_rs::{GB18030, SHIFT_JIS};
+
 use super::tokens::{Lexer, Token};
+use crate::assets::text::decode_exactly;
 use crate::common::text::take_until;
-use crate::scene::Result;
+use crate::scene::{Result, limits};
 
 /// The role that a byte plays in the text.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,6 +43,24 @@ fn class_of(byte: u8) -> ByteClass {
 fn hash_is_part_of_name(after_hash: &[u8]) -> bool {
     let digits = after_hash.iter().take_while(|byte| byte.is_ascii_digit()).count();
     digits > 0 && matches!(after_hash[digits..].iter().find(|&&byte| byte != b' '), Some(b'{' | b'}'))
+}
+
+/// Returns whether the brace at `index` of a word is the second byte of a character in a double-byte code page.
+fn is_trail_byte(text: &[u8], index: usize) -> bool {
+    let (before, from_brace) = text.split_at(index);
+    let Some(&lead) = before.last().filter(|lead| !lead.is_ascii()) else { return false };
+    if index > limits::NAME_BYTES.max || std::str::from_utf8(before).is_ok() {
+        return false;
+    }
+    let ends_character =
+        |encoding| decode_exactly(encoding, &text[..=index]).is_some_and(|name| !name.ends_with(['{', '}']));
+    // Higher bytes are also letters such as é, which a real brace may follow. The name must then go on, or be followed
+    // by its object's own brace.
+    let is_in_name = || match &from_brace[1..] {
+        [next, ..] if !next.is_ascii() => true,
+        rest => from_brace[0] == b'{' && rest.trim_ascii_start().starts_with(b"{"),
+    };
+    lead < 0xa0 && ends_character(SHIFT_JIS) || is_in_name() && [SHIFT_JIS, GB18030].into_iter().any(ends_character)
 }
 
 /// Returns the value and the count of the decimal digits at the start of eight bytes, without branching.
@@ -104,8 +125,11 @@ impl<'a> TextLexer<'a> {
     }
 
     fn word(&mut self) -> &'a [u8] {
-        let ends_word =
-            |&index: &usize| class_of(self.rest[index]) != ByteClass::Word || self.rest[index..].starts_with(b"//");
+        let ends_word = |&index: &usize| match self.rest[index..] {
+            [b'/', b'/', ..] => true,
+            [b'{' | b'}', ..] => !is_trail_byte(self.rest, index),
+            _ => class_of(self.rest[index]) != ByteClass::Word,
+        };
         let length = (0..self.rest.len()).find(ends_word).unwrap_or(self.rest.len());
         let (word, rest) = self.rest.split_at(length);
         self.rest = rest;
@@ -176,6 +200,25 @@ impl<'a> Lexer<'a> for TextLexer<'a> {
         let Some((value, length)) = short_number(self.rest) else { return self.general_number() };
         self.rest = &self.rest[length..];
         Some(value)
+    }
+
+    /// The components of a vector are separated by semicolons, so one comma between two of those is a decimal comma.
+    fn has_decimal_commas(&self) -> bool {
+        const MAX_VECTORS: usize = 8;
+        const MAX_BYTES: usize = 1024;
+        let mut list = self.clone();
+        let count = (list.number().unwrap_or(0.0) as usize).min(MAX_VECTORS);
+        let text = String::from_utf8_lossy(&list.rest[..list.rest.len().min(MAX_BYTES)]);
+        let is_whole = |part: &str| part.parse::<i64>().is_ok();
+        let has_comma = |component: &str| {
+            component.split_once(',').is_some_and(|(whole, decimals)| is_whole(whole) && is_whole(decimals))
+        };
+        let components =
+            text.split(';').map(|text| text.trim_start_matches(',').trim()).filter(|text| !text.is_empty());
+        // A list that separates the components by commas instead has two between semicolons, and ends sooner.
+        let mut components =
+            components.take(3 * count).take_while(|text| text.matches(',').count() < 2 && !text.contains('.'));
+        components.any(has_comma)
     }
 
     fn offset(&self) -> usize {

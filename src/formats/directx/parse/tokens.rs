@@ -23,6 +23,11 @@ pub trait Lexer<'a>: Clone {
     /// Reads the next value if it is a number. The result is always finite, and is exact for any `u32`.
     fn number(&mut self) -> Option<f64>;
 
+    /// Returns whether the counted list of vectors that comes next is written with decimal commas.
+    fn has_decimal_commas(&self) -> bool {
+        false
+    }
+
     /// Returns the byte offset of the next value.
     fn offset(&self) -> usize;
 

@@ -117,8 +117,9 @@ impl B3dReader<'_> {
             _ => fields.warn(UNKNOWN_COMMAND_WARNING),
         }
         let new_faces = self.builder.mesh.faces.iter().skip(earlier_faces);
-        self.face_vertex_count += new_faces.map(|face| face.vertices.len()).sum::<usize>();
-        limits::CORNERS.check(self.face_vertex_count)?;
+        let new_face_vertices = new_faces.map(|face| face.vertices.len()).sum::<usize>();
+        self.face_vertex_count = limits::CORNERS.check(self.face_vertex_count + new_face_vertices)?;
+        self.loader.context.assets.check_room_for_vertices(new_face_vertices)?;
         limits::VERTICES.check(self.finished.vertices.len() + self.builder.mesh.vertices.len())?;
         Ok(())
     }

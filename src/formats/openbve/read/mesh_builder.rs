@@ -37,6 +37,11 @@ impl MeshBuilder {
     }
 
     pub fn add_vertex(&mut self, fields: &mut Fields<'_>) {
+        // A vertex has three numbers, or six with its normal. Each decimal comma makes one more, and all whole.
+        let is_whole = |text: &&str| text.parse::<i64>().is_ok();
+        if matches!(fields.texts.len(), 4 | 5 | 7..) && fields.texts.iter().all(is_whole) {
+            fields.warn("a vertex has too many numbers; if they have decimal commas, write decimal points");
+        }
         self.mesh.vertices.push(Vertex::at(fields.vector(0, 0.0)));
         self.normals.push(fields.vector(3, 0.0).normalize_or_zero());
     }

@@ -131,7 +131,10 @@ fn split_statement(line: &str) -> (String, &str) {
 /// Parses up to three numbers. Any that is missing or invalid is 0.
 fn parse_vector(text: &str) -> DVec3 {
     let mut words = text.split_ascii_whitespace();
-    DVec3::from_array(std::array::from_fn(|_| words.next().and_then(parse_lenient).unwrap_or(0.0)))
+    // Commas separate nothing in this format, so one inside a number is a decimal comma.
+    let parse =
+        |word: &str| if word.contains(',') { parse_lenient(&word.replacen(',', ".", 1)) } else { parse_lenient(word) };
+    DVec3::from_array(std::array::from_fn(|_| words.next().and_then(parse).unwrap_or(0.0)))
 }
 
 /// Reads the MTL file that a line of `obj` names, and returns its materials with their names in lower case.

@@ -3,10 +3,10 @@
 use glam::{DVec3, Mat4, Vec3};
 
 use super::{BAD_FACE_WARNING, to_rgb, to_rgba};
+use crate::assets::text::candidate_names;
 use crate::formats::directx::document::{self, MaterialRef, ObjectIndex};
 use crate::formats::directx::hierarchy::Hierarchy;
 use crate::formats::directx::parse::{ParsedFile, parse};
-use crate::formats::openbve::encoding::candidate_names;
 use crate::formats::openbve::loader::ObjectLoader;
 use crate::formats::openbve::mesh::{Face, FaceVertex, Material, ObjectMesh, Rgb, Vertex};
 use crate::formats::openbve::number::MAX_MAGNITUDE;
@@ -19,7 +19,8 @@ const WORK_PER_MATERIAL: usize = 8;
 
 /// Reads a .x file, and merges all its mesh instances into one mesh.
 pub fn read(loader: &mut ObjectLoader, file: &FoundFile, bytes: &[u8]) -> Result<ObjectMesh> {
-    let ParsedFile { container, document, mut warnings } = parse(bytes, &loader.context.warnings)?;
+    let ParsedFile { container, document, mut warnings } =
+        parse(bytes, loader.context.deadline(), &loader.context.warnings)?;
     let frame_index = ObjectIndex::new(document.frames.iter().map(|frame| &frame.id));
     let material_index = ObjectIndex::new(document.materials.iter().map(|material| &material.id));
     let hierarchy = Hierarchy::new(&document, &frame_index, &RuleSwitches::default(), &mut warnings)?;

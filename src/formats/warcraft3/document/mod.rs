@@ -46,7 +46,8 @@ pub struct Sequence {
 /// An entry of the model's texture list.
 #[derive(Debug, Default)]
 pub struct Bitmap {
-    pub path: String,
+    /// The path, in the code page of the author's system.
+    pub path: Vec<u8>,
     /// The id of a texture that the game supplies, such as the team colour, or 0.
     pub replaceable_id: u32,
     /// Whether the texture repeats in u and in v.

@@ -1,5 +1,7 @@
 //! The parser of text MDL. Blocks may come in any order, and the counts that they declare are ignored.
 
+mod decimal_commas;
+mod lexer;
 mod nodes;
 mod syntax;
 mod tracks;
@@ -9,13 +11,26 @@ use glam::{Vec2, Vec3, Vec4};
 use super::document::*;
 use super::track::{Interval, Track};
 use crate::common::parse_warnings::ParseWarnings;
+use crate::scene::Deadline;
+pub use lexer::has_mdl_header;
 use syntax::Item;
-pub use syntax::has_mdl_header;
 
 /// Parses a file. What cannot be understood is skipped.
-pub fn parse(file: &[u8], warnings: &mut ParseWarnings) -> Document {
+pub fn parse(file: &[u8], deadline: Deadline, warnings: &mut ParseWarnings) -> Document {
+    let root = syntax::parse(file, deadline, warnings);
+    let Some(offset) = decimal_commas::first_split_number(&root) else { return read_document(&root, warnings) };
+    let repaired_file = decimal_commas::with_decimal_points(file);
+    let repaired = repaired_file.as_ref().map(|file| syntax::parse(file, deadline, &mut ParseWarnings::default()));
+    let repaired = repaired.filter(|root| decimal_commas::first_split_number(root).is_none());
+    if repaired.is_none() {
+        warnings.add(decimal_commas::AMBIGUOUS, offset);
+    }
+    read_document(repaired.as_ref().unwrap_or(&root), warnings)
+}
+
+fn read_document(root: &Item<'_>, warnings: &mut ParseWarnings) -> Document {
     let mut document = Document { version: Document::CLASSIC_VERSION, ..Document::default() };
-    for block in &syntax::parse(file, warnings).children {
+    for block in &root.children {
         read_block(block, &mut document, warnings);
     }
     document
@@ -67,7 +82,7 @@ fn read_sequence(block: &Item<'_>) -> Sequence {
 
 fn read_bitmap(block: &Item<'_>) -> Bitmap {
     Bitmap {
-        path: block.string("Image"),
+        path: block.get("Image").map(|image| image.stored_string().to_vec()).unwrap_or_default(),
         replaceable_id: block.float("ReplaceableId") as u32,
         wrap: [block.has("WrapWidth"), block.has("WrapHeight")],
     }
@@ -88,7 +103,8 @@ fn read_material(block: &Item<'_>, warnings: &mut ParseWarnings) -> Material {
 /// Checks the keywords of a layer. People edit layers by hand, and a typo there changes the picture.
 fn warn_of_unknown_keywords(layer: &Item<'_>, warnings: &mut ParseWarnings) {
     const KNOWN: &str = "filtermode unshaded unlit sphereenvmap twosided unfogged nodepthtest nodepthset tvertexanimid \
-                         coordid alpha emissivegain fresnelcolor fresnelopacity fresnelteamcolor shader shadertypeid";
+                         coordid alpha emissivegain fresnelcolor fresnelopacity fresnelteamcolor shader shadertypeid \
+                         wrapwidth wrapheight";
     for item in &layer.children {
         let keyword = item.lower_case_keyword();
         if !keyword.ends_with("textureid") && KNOWN.split(' ').all(|known| known != keyword) {

@@ -1,87 +1,10 @@
 //! The syntax of text MDL, which is a tree of items. Only the few keywords that affect the tree's shape are known here.
 
+use super::lexer::{Lexer, Token};
 use crate::assets::reader::sanitise;
 use crate::assets::text::legacy_name;
 use crate::common::parse_warnings::ParseWarnings;
-use crate::common::text::take_until;
-use crate::scene::limits;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Token<'a> {
-    Word(&'a [u8]),
-    String(&'a [u8]),
-    Number(f64),
-    Punctuation(u8),
-    End,
-}
-
-#[derive(Clone, Copy)]
-struct Lexer<'a> {
-    rest: &'a [u8],
-}
-
-impl<'a> Lexer<'a> {
-    fn next(&mut self) -> Token<'a> {
-        loop {
-            take_until(&mut self.rest, |byte| byte > b' ');
-            match *self.rest {
-                [] => return Token::End,
-                [b'/', b'/', ..] => {
-                    take_until(&mut self.rest, |byte| matches!(byte, b'\n' | b'\r'));
-                }
-                [b'"', ..] => return self.string(),
-                [punctuation @ (b'{' | b'}' | b',' | b':'), ..] => {
-                    self.rest = &self.rest[1..];
-                    return Token::Punctuation(punctuation);
-                }
-                _ => return self.word_or_number(),
-            }
-        }
-    }
-
-    /// Reads a quoted string. Strings have no escapes.
-    fn string(&mut self) -> Token<'a> {
-        self.rest = &self.rest[1..];
-        let string = take_until(&mut self.rest, |byte| byte == b'"');
-        self.rest = self.rest.get(1..).unwrap_or_default();
-        Token::String(string)
-    }
-
-    fn word_or_number(&mut self) -> Token<'a> {
-        let word = take_until(&mut self.rest, |byte| byte <= b' ' || b"{},:\"".contains(&byte));
-        match fast_float2::parse_partial::<f64, _>(word) {
-            // Microsoft's C library prints values that are not finite like `1.#QNAN`.
-            Ok((_, length)) if word.get(length) == Some(&b'#') => Token::Number(0.0),
-            Ok((value, length)) if length == word.len() || !word[0].is_ascii_alphabetic() => {
-                Token::Number(if value.is_finite() { value.clamp(-1e12, 1e12) } else { 0.0 })
-            }
-            _ => Token::Word(word),
-        }
-    }
-
-    fn peek(mut self) -> Token<'a> {
-        self.next()
-    }
-}
-
-/// Returns whether a file starts like an MDL: with a `Version` block or a `Model` block.
-pub fn has_mdl_header(head: &[u8]) -> bool {
-    let head = crate::assets::text::without_mark(&head[..head.len().min(crate::formats::LONG_HEAD_BYTES)]);
-    let mut lexer = Lexer { rest: &head };
-    match (lexer.next(), lexer.next()) {
-        (Token::Word(first), Token::Punctuation(b'{')) => {
-            first.eq_ignore_ascii_case(b"Version")
-                && match lexer.next() {
-                    Token::Word(word) => word.eq_ignore_ascii_case(b"FormatVersion"),
-                    other => other == Token::End,
-                }
-        }
-        (Token::Word(first), Token::String(_)) => {
-            first.eq_ignore_ascii_case(b"Model") && lexer.next() == Token::Punctuation(b'{')
-        }
-        _ => false,
-    }
-}
+use crate::scene::{Deadline, DeadlinePoll, limits};
 
 /// A keyword with its arguments and the contents of its braces, as in `Anim "Stand" { NonLooping, }`.
 #[derive(Default)]
@@ -93,6 +16,10 @@ pub struct Item<'a> {
     pub arguments: Vec<f64>,
     /// The numbers in the block that belong to no child, flattened out of any inner braces.
     pub numbers: Vec<f64>,
+    /// The number of pairs of inner braces that `numbers` came from.
+    pub row_count: usize,
+    /// Whether a comma and a digit come straight after the last argument, as in `Alpha 0,5`.
+    pub has_split_argument: bool,
     /// The index in `numbers` of each key's time.
     pub key_starts: Vec<usize>,
     pub children: Vec<Item<'a>>,
@@ -103,12 +30,18 @@ pub struct Item<'a> {
 struct Parser<'a, 'f> {
     lexer: Lexer<'a>,
     file_length: usize,
+    deadline: DeadlinePoll,
     warnings: &'f mut ParseWarnings,
 }
 
 /// Parses a file into a root item whose children are the top-level blocks.
-pub fn parse<'a>(file: &'a [u8], warnings: &mut ParseWarnings) -> Item<'a> {
-    let mut parser = Parser { lexer: Lexer { rest: file }, file_length: file.len(), warnings };
+pub fn parse<'a>(file: &'a [u8], deadline: Deadline, warnings: &mut ParseWarnings) -> Item<'a> {
+    let mut parser = Parser {
+        lexer: Lexer { rest: file },
+        file_length: file.len(),
+        deadline: DeadlinePoll::new(deadline),
+        warnings,
+    };
     let mut root = Item::default();
     parser.block(&mut root, 0);
     root
@@ -119,17 +52,27 @@ fn is_filler(word: &[u8]) -> bool {
     ["static", "InTan", "OutTan"].iter().any(|filler| word.eq_ignore_ascii_case(filler.as_bytes()))
 }
 
+/// Returns whether text starts with a comma and digits that are not the time of a key.
+fn starts_with_decimals(text: &[u8]) -> bool {
+    let [b',', after_comma @ ..] = text else { return false };
+    let digits = after_comma.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    digits > 0 && !after_comma[digits..].trim_ascii_start().starts_with(b":")
+}
+
 impl<'a> Parser<'a, '_> {
     /// Parses the contents of a block into `parent`, up to and including its closing brace.
     fn block(&mut self, parent: &mut Item<'a>, depth: usize) {
         let mut open_braces = 0usize;
-        loop {
+        while !self.deadline.has_passed() {
             match self.lexer.next() {
                 Token::Number(number) => parent.numbers.push(number),
                 Token::Punctuation(b':') if !parent.numbers.is_empty() => {
                     parent.key_starts.push(parent.numbers.len() - 1)
                 }
-                Token::Punctuation(b'{') => open_braces += 1,
+                Token::Punctuation(b'{') => {
+                    open_braces += 1;
+                    parent.row_count += 1;
+                }
                 Token::Punctuation(b'}') if open_braces == 0 && depth > 0 => return,
                 Token::Punctuation(b'}') => open_braces = open_braces.saturating_sub(1),
                 Token::Word(word) if is_filler(word) => {}
@@ -149,7 +92,10 @@ impl<'a> Parser<'a, '_> {
         loop {
             let mut lookahead = self.lexer;
             match lookahead.next() {
-                Token::Number(number) if lookahead.peek() != Token::Punctuation(b':') => item.arguments.push(number),
+                Token::Number(number) if lookahead.peek() != Token::Punctuation(b':') => {
+                    item.arguments.push(number);
+                    item.has_split_argument = starts_with_decimals(lookahead.rest);
+                }
                 Token::String(string) => item.string = Some(string),
                 Token::Word(b"<=") => {}
                 Token::Word(word) if item.is("FilterMode") && item.string.is_none() => item.string = Some(word),
@@ -179,8 +125,13 @@ impl Item<'_> {
         String::from_utf8_lossy(self.keyword).to_ascii_lowercase()
     }
 
+    /// Returns the string argument in the file's own code page.
+    pub fn stored_string(&self) -> &[u8] {
+        self.string.unwrap_or_default()
+    }
+
     pub fn string_argument(&self) -> String {
-        legacy_name(self.string.unwrap_or_default())
+        legacy_name(self.stored_string())
     }
 
     /// Returns the children with this keyword.

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec4};
 
 use super::document::*;
 use super::track::{Interval, Track};
-use crate::assets::reader::Reader;
+use crate::assets::reader::{Reader, until_nul};
 use crate::common::parse_warnings::ParseWarnings;
 use crate::scene::Result;
 use fields::KeyType::{Integer, Quaternion, Scalar, Vector};
@@ -75,7 +75,7 @@ fn read_bitmap(reader: &mut Reader<'_>) -> Result<Bitmap> {
     const WRAP_WIDTH: u32 = 0x1;
     const WRAP_HEIGHT: u32 = 0x2;
     let replaceable_id = reader.u32()?;
-    let path = read_string(reader, PATH_BYTES)?;
+    let path = until_nul(reader.bytes(PATH_BYTES)?).to_vec();
     let flags = reader.u32()?;
     Ok(Bitmap { path, replaceable_id, wrap: [flags & WRAP_WIDTH != 0, flags & WRAP_HEIGHT != 0] })
 }

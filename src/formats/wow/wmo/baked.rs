@@ -15,9 +15,17 @@ pub const NEUTRAL: Rgba = [127, 127, 127, 255];
 const BLACK: Rgba = [0, 0, 0, 255];
 
 /// Returns one colour for each vertex of a group. The alpha of a transition vertex is the weight of the outdoor light.
-pub fn baked_colours(root: &Root, group: &Group, profile: Profile, switches: &RuleSwitches) -> Vec<Rgba> {
+///
+/// `stored` holds the group's baked colours, or nothing if they are not used.
+pub fn baked_colours(
+    root: &Root,
+    group: &Group,
+    stored: &[Rgba],
+    profile: Profile,
+    switches: &RuleSwitches,
+) -> Vec<Rgba> {
     let flags = profile.effective_flags(root, switches);
-    let mut colours = group.colours.clone().unwrap_or_default();
+    let mut colours = stored.to_vec();
     // Exporters fill an exterior that has no baked light with one grey, which the fix-up would halve.
     let is_uniform = || colours.windows(2).all(|pair| pair[0] == pair[1]);
     if profile == Profile::Classic && group.header.flags.contains(GroupFlags::EXTERIOR) && is_uniform() {
@@ -39,6 +47,21 @@ pub fn baked_colours(root: &Root, group: &Group, profile: Profile, switches: &Ru
     }
     colours.resize(group.positions.len(), if profile.adds_baked_colours(root, switches) { BLACK } else { NEUTRAL });
     colours
+}
+
+/// Returns whether a group is an exterior whose baked colours would turn much of it black.
+///
+/// Exporters leave such colours in buildings for the classic client, where only the sun lights an exterior.
+pub fn is_black_exterior(group: &Group) -> bool {
+    const MAX_BLACK_LEVEL: u8 = 16;
+    let Some(colours) = group.colours.as_ref().filter(|_| group.header.flags.contains(GroupFlags::EXTERIOR)) else {
+        return false;
+    };
+    let is_black =
+        |&&vertex: &&u32| colours.get(vertex as usize).is_some_and(|&[r, g, b, _]| r.max(g).max(b) <= MAX_BLACK_LEVEL);
+    // Vertices that serve only for collision are often black, and do not count.
+    let drawn = || group.batches.iter().flat_map(|batch| group.triangles[batch.triangles.clone()].as_flattened());
+    3 * drawn().filter(is_black).count() > drawn().count()
 }
 
 /// A conversion of stored vertex colours to half scale.

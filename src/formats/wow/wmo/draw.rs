@@ -149,6 +149,7 @@ impl<'a> DrawListBuilder<'a> {
             light = BatchLight::SUN;
         }
         rules.record_if(&COLOUR_FIX_UP, lighting.has_baked_colours);
+        rules.record_if(&BLACK_EXTERIOR, lighting.ignores_black_colours);
         rules.record_if(&UNIFIED_LIGHT, lighting.is_unified);
         rules.record_if(&DOORWAY_FADE, mesh.batch.kind == BatchKind::Transition && lighting.has_baked_colours);
         let glows = building.settings.night_glow && material.flags.contains(MaterialFlags::NIGHT_GLOW);

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::baked::NEUTRAL;
+use super::baked::{NEUTRAL, is_black_exterior};
 use super::building::Building;
 use super::group::{BatchKind, Group, GroupFlags};
 use super::meshes::BatchMesh;
 use super::profile::Profile;
 use super::root::MaterialFlags;
-use crate::scene::{Light, Rgba, rgba, unit_rgb};
+use super::rules::BLACK_EXTERIOR;
+use crate::scene::{Light, Rgba, RuleSwitches, rgba, unit_rgb};
 
 /// Returns the default sun, that of an ordinary afternoon. The game takes its sun from tables, by zone and hour.
 pub fn sun() -> Light {
@@ -66,6 +67,8 @@ pub struct GroupLighting {
     /// Baked colours are added to the light, instead of multiplying it.
     pub is_unified: bool,
     pub has_baked_colours: bool,
+    /// The group has baked colours, but they are ignored because they are black.
+    pub ignores_black_colours: bool,
     is_modern: bool,
     is_sunlit: bool,
     ambient: Vec3,
@@ -74,9 +77,17 @@ pub struct GroupLighting {
 impl GroupLighting {
     pub fn new(building: &Building, group: &Group) -> Self {
         let profile = building.profile();
+        let is_unified = profile.adds_baked_colours(&building.root, &building.context().rules);
+        // Under unified lighting, black is the usual colour of an exterior, and its own rule deals with that.
+        let is_meant_to_be_added = profile.adds_baked_colours(&building.root, &RuleSwitches::default());
+        let ignores_black_colours = !is_meant_to_be_added
+            && building.settings.profile != Some(Profile::Wrath)
+            && building.is_on(&BLACK_EXTERIOR)
+            && is_black_exterior(group);
         Self {
-            is_unified: profile.adds_baked_colours(&building.root, &building.context().rules),
-            has_baked_colours: group.colours.is_some(),
+            is_unified,
+            has_baked_colours: group.colours.is_some() && !ignores_black_colours,
+            ignores_black_colours,
             is_modern: profile == Profile::Modern,
             is_sunlit: group.header.flags.intersects(GroupFlags::SUNLIT),
             ambient: unit_rgb(group.ambient.unwrap_or(building.root.ambient)),

@@ -34,10 +34,12 @@ pub struct BatchMesh {
 
 impl GroupMeshes {
     pub fn new(building: &Building, group: &Group) -> Self {
-        let colours = baked_colours(&building.root, group, building.profile(), &building.context().rules);
+        let lighting = GroupLighting::new(building, group);
+        let stored = group.colours.as_deref().filter(|_| lighting.has_baked_colours).unwrap_or_default();
+        let colours = baked_colours(&building.root, group, stored, building.profile(), &building.context().rules);
         let mut remap = vec![None; group.positions.len()];
         let batches = (0..group.batches.len()).filter_map(|index| BatchMesh::new(group, index, &colours, &mut remap));
-        Self { batches: batches.collect(), lighting: GroupLighting::new(building, group) }
+        Self { batches: batches.collect(), lighting }
     }
 }
 

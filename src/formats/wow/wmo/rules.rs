@@ -32,6 +32,9 @@ crate::scene::declare_rules! {
     UNIFIED_LIGHT = "wow.unified-light", Documents,
         "With root flag 2, baked colour is added to the light instead of multiplying it.",
         naive: "Multiplies, which turns such buildings black.";
+    BLACK_EXTERIOR = "wow.black-exterior", Documents,
+        "If much of an exterior group's baked colour is black, it was never meant to multiply the sun, and is ignored. `wow.profile=wrath` keeps it.",
+        naive: "Multiplies by it, so the building is black from outside.";
     NIGHT_GLOW = "wow.night-glow", Documents,
         "At night a flagged material adds its glow colour.",
         naive: "Leaves it dark.";

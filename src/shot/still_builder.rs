@@ -1,0 +1,152 @@
+//! Renders a still, and renders it again if a fitted camera turns out to show the model badly.
+//!
+//! Thin and faint parts show at some sizes and not at others. So what the picture is of, its subject, is always decided
+//! at the reference size.
+
+use super::camera::Angles;
+use super::fit::{self, NdcRect};
+use super::framing::CameraSource;
+use super::overlay::Overlay;
+use super::{FrameCamera, Renderer, Still, Timings, timed};
+use crate::scene::{Frame, Pose, Result, Rgba, Size, WarningKind};
+
+pub(super) struct StillBuilder<'a> {
+    pub renderer: &'a Renderer,
+    pub explain: bool,
+    pub timings: &'a mut Timings,
+}
+
+/// One try at a still.
+struct Attempt {
+    still: Still,
+    camera: FrameCamera,
+    /// The area that the model covers, or `None` if nothing of it shows.
+    visible: Option<NdcRect>,
+}
+
+impl StillBuilder<'_> {
+    pub fn render(mut self) -> Result<Option<Still>> {
+        let renderer = self.renderer;
+        let pose = timed(&mut self.timings.pose, || renderer.pose())?;
+        let still = self.render_pose(&*pose).map_err(|error| error.in_file(renderer.path()))?;
+        if still.is_none() {
+            renderer.warn_empty();
+        }
+        Ok(still)
+    }
+
+    fn render_pose(&mut self, pose: &dyn Pose) -> Result<Option<Still>> {
+        let Renderer { shot, warnings, .. } = self.renderer;
+        let Some(camera) = self.camera(pose, Angles::of(shot))? else { return Ok(None) };
+        let attempt = match camera.source {
+            CameraSource::Fitted => self.frame_subject(pose, camera)?,
+            _ => self.attempt(pose, camera)?,
+        };
+        if attempt.visible.is_none() {
+            warnings.add(WarningKind::Empty, "nothing of the model shows in this view");
+        } else if matches!(camera.source, CameraSource::Fitted)
+            && self.may_crop()
+            && is_speck(&attempt.still.frame, shot.background)
+        {
+            let message = "the model is hard to see, since it is very thin or faint, or its parts are small and far apart: \
+                           --eye and --target can show a part of it";
+            warnings.add(WarningKind::Appearance, message);
+        }
+        Ok(Some(attempt.still))
+    }
+
+    /// Renders with a fitted camera, which is turned and cropped as it would be at the reference size.
+    fn frame_subject(&mut self, pose: &dyn Pose, camera: FrameCamera) -> Result<Attempt> {
+        let size = camera.size;
+        let reference_size = reference_size(size)?;
+        let first = self.attempt(pose, camera)?;
+        // What fills a smaller picture fills the reference too.
+        let is_smaller = size.pixels() < reference_size.pixels();
+        if size == reference_size || is_smaller && first.visible.is_some_and(NdcRect::clearly_fills_picture) {
+            return self.improve(pose, first);
+        }
+        let reference = self.attempt(pose, FrameCamera { size: reference_size, ..camera })?;
+        let reference = self.improve(pose, reference)?;
+        if reference.visible.is_some() && reference.camera.view == camera.view {
+            return Ok(first);
+        }
+        // A crop that is measured at the picture's own size fits its pixels better, if it finds the same subject.
+        let own = self.improve(pose, first)?;
+        if reference.visible.is_none() || fit::frames_alike(&own.camera.view, &reference.camera.view) {
+            return Ok(own);
+        }
+        drop(own);
+        self.attempt(pose, FrameCamera { size, ..reference.camera })
+    }
+
+    /// Renders again from another side if nothing shows, and with a cropped view if little does.
+    fn improve(&mut self, pose: &dyn Pose, mut attempt: Attempt) -> Result<Attempt> {
+        // A model of a few pixels is measured too roughly for one crop to be right.
+        const MAX_CROPS: usize = 2;
+        let camera = attempt.camera;
+        if attempt.visible.is_none() && !self.renderer.shot.has_direction() {
+            attempt = self.try_other_sides(pose, camera.size)?.unwrap_or(attempt);
+        }
+        if !self.may_crop() {
+            return Ok(attempt);
+        }
+        for _ in 0..MAX_CROPS {
+            let Some(view) = attempt.visible.and_then(|area| fit::crop_to(&attempt.still.view, area)) else { break };
+            // Two large frames need not fit in memory at once.
+            drop(attempt);
+            attempt = self.attempt(pose, FrameCamera { view, ..camera })?;
+        }
+        Ok(attempt)
+    }
+
+    fn may_crop(&self) -> bool {
+        let shot = &self.renderer.shot;
+        shot.zoom.is_none() && shot.fixed_half_height().is_none() && !shot.overlays.contains(&Overlay::Bounds)
+    }
+
+    /// Looks from behind, from below, and from both, since a one-sided model may face away from the default view.
+    fn try_other_sides(&mut self, pose: &dyn Pose, size: Size) -> Result<Option<Attempt>> {
+        let Angles { yaw, pitch } = Angles::of(&self.renderer.shot);
+        let behind = yaw + 180.0;
+        for angles in
+            [Angles { yaw: behind, pitch }, Angles { yaw, pitch: -pitch }, Angles { yaw: behind, pitch: -pitch }]
+        {
+            let Some(camera) = self.camera(pose, angles)? else { continue };
+            let attempt = self.attempt(pose, FrameCamera { size, ..camera })?;
+            if attempt.visible.is_some() {
+                return Ok(Some(attempt));
+            }
+        }
+        Ok(None)
+    }
+
+    fn camera(&mut self, pose: &dyn Pose, angles: Angles) -> Result<Option<FrameCamera>> {
+        timed(&mut self.timings.pose, || FrameCamera::for_pose(self.renderer, pose, angles))
+    }
+
+    fn attempt(&mut self, pose: &dyn Pose, camera: FrameCamera) -> Result<Attempt> {
+        let still = Still::draw(self.renderer, pose, camera, self.explain, self.timings)?;
+        Ok(Attempt { visible: fit::visible_area(&still.frame, self.renderer.shot.background), still, camera })
+    }
+}
+
+/// Returns the size of the same shape whose longer side is that of the default size.
+fn reference_size(size: Size) -> Result<Size> {
+    let longer = size.width().max(size.height());
+    let scaled = |side: usize| (side * Size::DEFAULT.width()).div_ceil(longer);
+    Size::new(scaled(size.width()), scaled(size.height()))
+}
+
+/// Returns whether a model covers so little of a picture that one could overlook it.
+fn is_speck(frame: &Frame, background: Rgba) -> bool {
+    /// The least share of the picture that a model must cover, if it contrasts fully with the background.
+    const MIN_COVERAGE: f32 = 0.002;
+    let contrast = |pixel: &Rgba| (0..4).map(|channel| pixel[channel].abs_diff(background[channel])).max().unwrap_or(0);
+    let mut missing = (MIN_COVERAGE * 255.0 * frame.size.pixels() as f32) as usize;
+    // The search starts in the middle, where the model is, and so it usually ends within a few rows.
+    let (top, bottom) = frame.colour.split_at(frame.colour.len() / 2);
+    bottom.iter().chain(top).all(|pixel| {
+        missing = missing.saturating_sub(contrast(pixel).into());
+        missing > 0
+    })
+}
