@@ -17,7 +17,7 @@ use crate::explain::compare::Tolerance;
 use crate::farm::gate::{Claim, FileKind, Gate};
 use crate::farm::paths::with_forward_slashes;
 use crate::farm::plan::{Plan, Task};
-use crate::farm::{JobReport, Rendered, Report};
+use crate::farm::{JobReport, Rendered, Report, SurplusFrames};
 use crate::output::collect_bytes;
 use crate::output::product::FileRole;
 use crate::scene::Result;
@@ -52,7 +52,7 @@ impl<'a> Goldens<'a> {
         keep: impl Fn(String, Vec<u8>) + Sync,
     ) -> (JobReport, Vec<Case>) {
         let cases = Mutex::new(Vec::new());
-        let report = task.job.run_with(session, self.gate, |Rendered { file, renderer }| {
+        let report = task.job.run_with(session, self.gate, SurplusFrames::Keep, |Rendered { file, renderer }| {
             let bytes = collect_bytes(file.content)?;
             self.gate.write(file.path, Claim::Kind(FileKind::of_output(file.path)), &bytes)?;
             let digest = digest(&bytes);

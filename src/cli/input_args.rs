@@ -31,7 +31,7 @@ impl InputArgs {
         let is_stray_number = |input: &&str| input.parse::<f64>().is_ok() && !Path::new(input).exists();
         if let Some(number) = patterns.iter().filter_map(|input| input.to_str()).find(is_stray_number) {
             return Err(Error::invalid_option(format!(
-                "there is no model `{number}`; a value for --ortho is written --ortho={number}"
+                "there is no model `{number}`; if it is the value of --ortho, write --ortho={number}"
             )));
         }
         if let Some(list) = files_from {

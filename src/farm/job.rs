@@ -35,6 +35,13 @@ pub struct Rendered<'f, 'r> {
     pub renderer: &'r Renderer,
 }
 
+/// What becomes of the numbered files that a longer run of a job left behind.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SurplusFrames {
+    Delete,
+    Keep,
+}
+
 impl Workload for Job {
     /// Estimates the job's work from its frames, its pixels and the size of its files.
     fn cost(&self) -> u64 {
@@ -68,18 +75,17 @@ impl Job {
 
     /// Renders the job to the disk.
     pub fn run(&self, session: &Session, gate: &Gate) -> JobReport {
-        self.run_with(session, gate, |Rendered { file, .. }| {
+        self.run_with(session, gate, SurplusFrames::Delete, |Rendered { file, .. }| {
             gate.stream(file.path, Claim::Kind(FileKind::of_output(file.path)), file.content)
         })
     }
 
-    /// Renders the job, and deletes the numbered files that a longer run left behind.
-    ///
-    /// `write` puts each file on the disk, and returns its digest.
+    /// Renders the job. `write` puts each file on the disk, and returns its digest.
     pub fn run_with(
         &self,
         session: &Session,
         gate: &Gate,
+        surplus: SurplusFrames,
         write: impl Fn(Rendered<'_, '_>) -> Result<String> + Sync,
     ) -> JobReport {
         let digests = Mutex::new(BTreeMap::new());
@@ -95,7 +101,7 @@ impl Job {
                 Ok(())
             };
             self.produce(renderers, &sink, log)?;
-            self.delete_surplus_frames(gate, log)
+            if surplus == SurplusFrames::Delete { self.delete_surplus_frames(gate, log) } else { Ok(()) }
         });
         let digests = digests.into_inner().unwrap_or_else(PoisonError::into_inner);
         report.digests = report.outputs.iter().map(|path| digests.get(path).cloned().unwrap_or_default()).collect();

@@ -20,7 +20,7 @@ mod report;
 pub mod shard;
 
 pub use inputs::{Input, Search};
-pub use job::{Job, JobModel, Rendered};
+pub use job::{Job, JobModel, Rendered, SurplusFrames};
 pub use leftovers::leftovers;
 use models::Models;
 pub use naming::output_names;

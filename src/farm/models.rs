@@ -72,6 +72,9 @@ impl Models<'_> {
             let model = is_combined.then_some(input.path.as_path());
             all_warnings.extend(warnings.to_vec().into_iter().map(|warning| warning.about(model)));
         }
+        // A file that found no room in memory is reported as the job's error, and need not be a warning too.
+        let shortages = Vec::from_iter(errors.iter().filter(|error| error.is_out_of_memory()).map(Error::to_string));
+        all_warnings.retain(|warning| !shortages.iter().any(|error| error.ends_with(&warning.message)));
         let status = if !errors.is_empty() {
             Status::Error
         } else if log.files.is_empty() {
@@ -93,7 +96,7 @@ impl Models<'_> {
             stats: log.stats,
             timing_ms: log.timings.into(),
             digests: Vec::new(),
-            is_out_of_memory: errors.iter().any(Error::is_out_of_memory),
+            is_out_of_memory: !shortages.is_empty(),
         }
     }
 }

@@ -62,7 +62,8 @@ pub fn resolved(path: &Path) -> PathBuf {
     let path = normalised(path);
     let real =
         path.ancestors().find_map(|head| Some(std::fs::canonicalize(head).ok()?.join(path.strip_prefix(head).ok()?)));
-    real.unwrap_or(path)
+    // Joining an empty path leaves a trailing slash, with which a file is not found.
+    real.map_or(path, |real| real.components().collect())
 }
 
 /// Joins a path with either kind of slash to a folder.

@@ -122,10 +122,12 @@ impl Probe {
     }
 }
 
-/// Returns whether a file exists and is named like a model, but holds nothing that any format recognises.
+/// Returns whether a file exists and is named like a model, but holds none that any format recognises.
 pub fn is_unrecognised_model(path: &Path) -> bool {
-    let is_unrecognised =
-        |head: FilePrefix| formats::detect(Candidate { path, head: &head.bytes, length: head.file_len }).is_none();
+    let is_unrecognised = |head: FilePrefix| {
+        let detected = formats::detect(Candidate { path, head: &head.bytes, length: head.file_len });
+        detected.is_none_or(|(_, confidence)| confidence == Confidence::NotAModel)
+    };
     formats::has_model_extension(path)
         && path.is_file()
         && read_prefix(path, formats::LONG_HEAD_BYTES).ok().is_none_or(is_unrecognised)

@@ -22,6 +22,8 @@ pub struct Cell {
     pub scale: f32,
     /// The greatest distance of anything in front of or behind the pivot, in pixels.
     pub depth_range: f32,
+    /// Whether the size and the anchor were chosen to hold the sprites at a given scale.
+    pub has_grown_to_fit: bool,
 }
 
 /// The two options that can make a cell smaller.
@@ -33,7 +35,8 @@ pub struct CellRequest {
 
 impl Cell {
     /// The cell of a sheet that has nothing to draw.
-    const EMPTY: Self = Self { size: Size::DEFAULT, anchor: IVec2::ZERO, scale: 1.0, depth_range: 1.0 };
+    const EMPTY: Self =
+        Self { size: Size::DEFAULT, anchor: IVec2::ZERO, scale: 1.0, depth_range: 1.0, has_grown_to_fit: false };
 
     /// Returns the cell that holds all the sprites. `camera` is that of the sheet's first model.
     pub fn around(sprites: &[SpriteBounds], camera: &SpriteCamera<'_>, request: CellRequest) -> Result<Self> {
@@ -72,7 +75,7 @@ impl Cell {
         }
         let anchor = anchor.clamp(Vec2::splat(-1e9), Vec2::splat(1e9)).as_ivec2();
         let depth_range = (bounds.max.z.max(-bounds.min.z) * scale).ceil().max(1.0);
-        Ok(Self { size, anchor, scale, depth_range })
+        Ok(Self { size, anchor, scale, depth_range, has_grown_to_fit: grows_to_fit && requested_anchor.is_none() })
     }
 
     /// Returns the cell's pixels, measured from the pivot.

@@ -157,16 +157,24 @@ impl SpriteRenderer<'_> {
         Ok(sprites)
     }
 
+    fn warn_cut_off(&self) {
+        let advice = if self.cell.has_grown_to_fit {
+            format!("give --pixels-per-unit with a --size larger than {}", self.cell.size)
+        } else {
+            "give --pixels-per-unit without --size or --anchor".to_owned()
+        };
+        let message = format!("some frames are cut off at the edge of their cell: {advice}");
+        self.plan.cameras[0].renderer.warnings.add(WarningKind::Fallback, message);
+    }
+
     fn render(&self, pose: SpritePose<'_>, teams: &[Team]) -> Result<RenderedSprite> {
-        const CUT_OFF: &str =
-            "some frames are cut off at the edge of their cell: give --pixels-per-unit without --size or --anchor";
         let mut renderer = PassRenderer::new(pose, teams, self.cell)?;
         let mut frames: Vec<Frame> =
             self.plan.passes.iter().map(|pass| renderer.render(pass)).collect::<Result<_>>()?;
         let has_background = self.background[3] > 0;
         // The edge is tested before the outline is drawn, since the outline may fill the margin.
         if !has_background && frames.iter().any(touches_edge) {
-            self.plan.cameras[0].renderer.warnings.add(WarningKind::Fallback, CUT_OFF);
+            self.warn_cut_off();
         }
         if let Some(style) = &self.plan.options.pixel_art {
             for (frame, pass) in frames.iter_mut().zip(&self.plan.passes) {

@@ -21,6 +21,8 @@ pub struct Angles {
 }
 
 impl Angles {
+    pub const THREE_QUARTER: Self = Self { yaw: 35.0, pitch: 25.0 };
+
     /// Returns the angles of the shot's view, overridden by its own yaw and pitch.
     pub fn of(shot: &Shot) -> Self {
         let named = match shot.view.unwrap_or(NamedView::ThreeQuarter) {
@@ -31,9 +33,7 @@ impl Angles {
             NamedView::Top => Self { yaw: 0.0, pitch: 90.0 },
             NamedView::Iso => Self { yaw: 45.0, pitch: ISOMETRIC_PITCH },
             NamedView::Dimetric => Self { yaw: 45.0, pitch: DIMETRIC_PITCH },
-            NamedView::ThreeQuarter | NamedView::Game | NamedView::Portrait | NamedView::Room(_) => {
-                Self { yaw: 35.0, pitch: 25.0 }
-            }
+            NamedView::ThreeQuarter | NamedView::Game | NamedView::Portrait | NamedView::Room(_) => Self::THREE_QUARTER,
         };
         Self { yaw: shot.yaw.unwrap_or(named.yaw), pitch: shot.pitch.unwrap_or(named.pitch) }
     }

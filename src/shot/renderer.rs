@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::camera::Angles;
 use super::options::{Axis, View};
-use super::{LoadOptions, LoadedModel, Shot, clips, game_view};
+use super::still_builder::StillBuilder;
+use super::{LoadOptions, LoadedModel, Shot, Timings, clips, game_view};
 use crate::assets::{Assets, Store};
 use crate::scene::{Axes, Bounds, Deadline, Error, Model, Pose, PoseRequest, Result, Warning, WarningKind, Warnings};
 
@@ -120,9 +122,12 @@ impl Renderer {
         }
     }
 
-    /// Warns that every frame of an animation or sheet came out blank.
+    /// Warns that every frame of an animation or sheet came out blank, and names a direction that would show something.
     pub fn warn_all_frames_blank(&self) {
-        self.warnings.add(WarningKind::Empty, "nothing of the model shows in any frame: try another --pitch");
+        let side =
+            StillBuilder { renderer: self, explain: false, timings: &mut Timings::default() }.find_visible_side();
+        let advice = side.map(|Angles { yaw, pitch }| format!(": try --yaw {yaw} --pitch {pitch}")).unwrap_or_default();
+        self.warnings.add(WarningKind::Empty, format!("nothing of the model shows in any frame{advice}"));
     }
 
     pub fn warn_missing_view(&self, wanted: &str, fallback: &str) {

@@ -104,20 +104,23 @@ impl StillBuilder<'_> {
         shot.zoom.is_none() && shot.fixed_half_height().is_none() && !shot.overlays.contains(&Overlay::Bounds)
     }
 
-    /// Looks from behind, from below, and from both, since a one-sided model may face away from the default view.
+    /// Returns a direction from which the shot shows something, if there is one.
+    pub fn find_visible_side(mut self) -> Option<Angles> {
+        let pose = self.renderer.pose().ok()?;
+        let mut sides = std::iter::once(Angles::THREE_QUARTER).chain(other_sides(Angles::THREE_QUARTER));
+        sides.find(|&angles| self.visible_attempt(&*pose, angles, Size::DEFAULT).is_ok_and(|found| found.is_some()))
+    }
+
     fn try_other_sides(&mut self, pose: &dyn Pose, size: Size) -> Result<Option<Attempt>> {
-        let Angles { yaw, pitch } = Angles::of(&self.renderer.shot);
-        let behind = yaw + 180.0;
-        for angles in
-            [Angles { yaw: behind, pitch }, Angles { yaw, pitch: -pitch }, Angles { yaw: behind, pitch: -pitch }]
-        {
-            let Some(camera) = self.camera(pose, angles)? else { continue };
-            let attempt = self.attempt(pose, FrameCamera { size, ..camera })?;
-            if attempt.visible.is_some() {
-                return Ok(Some(attempt));
-            }
-        }
-        Ok(None)
+        let sides = other_sides(Angles::of(&self.renderer.shot));
+        sides.into_iter().find_map(|angles| self.visible_attempt(pose, angles, size).transpose()).transpose()
+    }
+
+    /// Renders from a direction, and returns the attempt if something shows.
+    fn visible_attempt(&mut self, pose: &dyn Pose, angles: Angles, size: Size) -> Result<Option<Attempt>> {
+        let Some(camera) = self.camera(pose, angles)? else { return Ok(None) };
+        let attempt = self.attempt(pose, FrameCamera { size, ..camera })?;
+        Ok(attempt.visible.is_some().then_some(attempt))
     }
 
     fn camera(&mut self, pose: &dyn Pose, angles: Angles) -> Result<Option<FrameCamera>> {
@@ -130,6 +133,12 @@ impl StillBuilder<'_> {
     }
 }
 
+/// Returns the views from behind, from below, and from both, since a one-sided model may face away from the camera.
+fn other_sides(Angles { yaw, pitch }: Angles) -> [Angles; 3] {
+    let behind = yaw + 180.0;
+    [Angles { yaw: behind, pitch }, Angles { yaw, pitch: -pitch }, Angles { yaw: behind, pitch: -pitch }]
+}
+
 /// Returns the size of the same shape whose longer side is that of the default size.
 fn reference_size(size: Size) -> Result<Size> {
     let longer = size.width().max(size.height());
@@ -140,7 +149,7 @@ fn reference_size(size: Size) -> Result<Size> {
 /// Returns whether a model covers so little of a picture that one could overlook it.
 fn is_speck(frame: &Frame, background: Rgba) -> bool {
     /// The least share of the picture that a model must cover, if it contrasts fully with the background.
-    const MIN_COVERAGE: f32 = 0.002;
+    const MIN_COVERAGE: f32 = 0.005;
     let contrast = |pixel: &Rgba| (0..4).map(|channel| pixel[channel].abs_diff(background[channel])).max().unwrap_or(0);
     let mut missing = (MIN_COVERAGE * 255.0 * frame.size.pixels() as f32) as usize;
     // The search starts in the middle, where the model is, and so it usually ends within a few rows.

@@ -14,7 +14,16 @@ import yaml
 repository = Path(__file__).parents[2]
 program, folder = map(Path, sys.argv[1:])
 action = yaml.safe_load((repository / "action.yml").read_text())
-yaml.safe_load((repository / "docs/workflows/gitlab-ci.yml").read_text())
+
+# A job runs in a merge request's pipeline only if the workflow has a rule for that.
+gitlab = yaml.safe_load((repository / "docs/workflows/gitlab-ci.yml").read_text())
+merge_request = {"if": '$CI_PIPELINE_SOURCE == "merge_request_event"'}
+assert gitlab["workflow"]["rules"][0] == merge_request and gitlab["before-and-after"]["rules"] == [merge_request]
+
+for file in repository.glob("docs/workflows/*.yml"):
+    jobs = yaml.safe_load(file.read_text()).get("jobs", {})
+    for step in (step for job in jobs.values() for step in job["steps"]):
+        assert not step.get("uses", "").startswith("actions/checkout") or step["with"]["lfs"], file
 
 # A user's repository, with the action where the workflows expect it.
 subprocess.run(["git", "init", "--quiet", folder], check=True)

@@ -56,8 +56,8 @@ fn every_result_is_reported_worst_first_and_no_golden_is_written() {
     for (command, expected) in [
         ("check -o golden", "would overwrite the goldens"),
         ("run -o golden", "would overwrite the goldens"),
-        ("check --html golden/icons/a.3do.png", "is no report"),
-        ("check --junit polykiln.toml", "is no report"),
+        ("check --html golden/icons/a.3do.png", "is no web page that polykiln made"),
+        ("check --junit polykiln.toml", "this run reads this file"),
     ] {
         scratch.run(command).exits(2).says(expected);
     }
@@ -176,7 +176,7 @@ fn results_from_ci_are_adopted_without_rendering() {
     assert_eq!(laptop.files("golden/icons").len(), 3);
     ci.run("check --unlit").exits(1);
     ci.run("check --only b").exits(0);
-    ci.run("accept --from out").exits(0).says("passed over 2 pictures that the last run did not make");
+    ci.run("accept --from out").exits(0).says("passed over 2 pictures that the last check did not make");
     laptop.run("accept --from textures").exits(2).says("holds none of the plan's pictures");
 }
 

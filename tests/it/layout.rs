@@ -59,11 +59,23 @@ fn a_module_imports_only_from_lower_layers() {
                 violations.push(format!("{file} uses {module}::{inner}"));
             }
         }
-        if layer(importer) < layer("farm") && file != "assets/file_system.rs" && code.contains("std::fs") {
+        let may_read = ["assets/file_system.rs", "scene/memory/linux.rs"].contains(&file.as_str());
+        if layer(importer) < layer("farm") && !may_read && code.contains("std::fs") {
             violations.push(format!("{file} touches the disk without going through a `FileSystem`"));
         }
     }
     assert!(violations.is_empty(), "{violations:#?}");
+}
+
+#[test]
+fn only_the_gate_writes_or_deletes_files() {
+    let calls = ["fs::write", "fs::copy", "fs::rename", "remove_file", "remove_dir", "File::create", "File::options"];
+    let top = repository().join("src");
+    let writes = |name: &String| {
+        let code = std::fs::read_to_string(top.join(name)).unwrap_or_default();
+        calls.iter().chain(&["OpenOptions", "persist("]).any(|call| code.contains(call))
+    };
+    assert_eq!(Vec::from_iter(files_below(&top).into_iter().filter(writes)), ["farm/gate/disk.rs", "farm/gate/mod.rs"]);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Tests that drive the binary, or need files. They are one program, which links once.
 
+mod advice;
 mod archives;
+mod batches;
 mod builders;
 mod bve;
 mod bve_routes;
@@ -15,6 +17,7 @@ mod corpus_x;
 mod determinism;
 mod diff;
 mod explain;
+mod framing;
 mod goldens;
 mod hostile;
 mod install;
@@ -22,9 +25,11 @@ mod layout;
 mod library;
 mod m2;
 mod manual;
+mod ownership;
 mod plans;
 mod released_api;
 mod reports;
+mod saved_files;
 mod shards;
 mod sheet;
 mod sheet_readers;

@@ -134,7 +134,7 @@ fn the_scripts_for_slurm_keep_paths_as_text_and_use_the_frozen_inputs() {
         let path = format!("{}:{}", scratch.path("bin").display(), std::env::var("PATH").unwrap());
         finish(scratch.command(arguments).arg(HOME).args(last).env("PATH", path))
     };
-    scratch.write("bin/sbatch", "#!/bin/sh\nprintf '%s\\n' \"$@\" >>calls\necho '7;cluster'\n");
+    scratch.write("bin/sbatch", "#!/bin/sh\nprintf '%s\\n' \"$@\" >>calls\necho '7;north'\n");
     finish(Command::new("chmod").arg("+x").arg(scratch.path("bin/sbatch"))).exits(0);
     run("submit --engine slurm --shards 3 --dry-run", &[]).exits(0).says("--array=1-3").says("afterany");
     assert!(scratch.files(&format!("{HOME}/out")).is_empty());
@@ -161,7 +161,9 @@ fn the_scripts_for_slurm_keep_paths_as_text_and_use_the_frozen_inputs() {
     submit("--resume");
     let calls = String::from_utf8(scratch.read("calls")).unwrap();
     assert!(
-        ["\n--comment=a b\n", "\n--array=1,3\n", "\n--dependency=afterany:7\n"].iter().all(|line| calls.contains(line)),
+        ["\n--comment=a b\n", "\n--array=1,3\n", "\n--clusters=north\n--dependency=afterany:7\n"]
+            .iter()
+            .all(|line| calls.contains(line)),
         "{calls}"
     );
     for task in ["1", "3"] {

@@ -5,12 +5,24 @@ use std::process::Command;
 
 use polykiln::Error;
 use polykiln::internals::shot::{Renderer, Still, Timings};
+use proptest::test_runner::{Config as ProptestConfig, RngSeed};
 
 /// The path of the sample Total Annihilation unit.
 pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/golden/samples/ta/objects3d/stoker.3do");
 
 /// Options for a 40-pixel picture at one pixel per unit, with the model's (0, 0) at the bottom left.
 pub const FACE_ON: &str = "--eye 20,20,-50 --target 20,20,0 --ortho=20 --size 40 --unlit --aa 1 --filter nearest";
+
+/// An OpenBVE object that needs no other file.
+pub const CUBE: &str = "[MeshBuilder]\nCube 1\n";
+
+/// What a checkout without Git LFS has in place of a file.
+pub const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:0123\nsize 4096\n";
+
+/// Returns the configuration of a property test that tries the same inputs in every run.
+pub fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+}
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))

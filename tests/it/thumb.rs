@@ -93,9 +93,7 @@ fn the_output_folder_is_never_searched() {
 #[test]
 fn the_type_of_a_picture_follows_its_name() {
     let scratch = game_with(&[("a.3do", tile()), ("b.3do", tile())]);
-    for (name, signature) in
-        [("a.png", &b"\x89PNG"[..]), ("a.webp", b"RIFF"), ("a.JPG", b"\xff\xd8"), ("a.tmp", b"\x89PNG")]
-    {
+    for (name, signature) in [("a.png", &b"\x89PNG"[..]), ("a.webp", b"RIFF"), ("a.JPG", b"\xff\xd8")] {
         scratch.run(&format!("thumb SAMPLE -o {name}")).exits(0);
         assert!(scratch.read(name).starts_with(signature), "{name}");
     }
@@ -104,9 +102,16 @@ fn the_type_of_a_picture_follows_its_name() {
     assert_eq!(scratch.files("out"), ["objects3d/a.3do.webp", "objects3d/b.3do.webp"]);
     scratch.run("thumb SAMPLE -o a.tiff").exits(2).says("png, png8, webp, jpg");
     scratch.run("thumb SAMPLE -o a.png --image-format webp").exits(2).says("does not go with");
-    scratch.run("thumb SAMPLE --report game/objects3d/b.3do").exits(2).says("is no report");
+    scratch.run("thumb SAMPLE --report game/objects3d/b.3do").exits(2).says("is no report that polykiln made");
     scratch.run("thumb game -o one.png").exits(2).says("must be a folder");
-    scratch.run("thumb game/objects3d/a.3do -o game/objects3d/a.3do").exits(2).says("is no picture");
+    scratch
+        .run("thumb game/objects3d/a.3do -o game/objects3d/a.3do --image-format png")
+        .exits(2)
+        .says("this run reads");
+    // A file manager makes an empty file for the thumbnail that it asks for.
+    scratch.write("a.tmp", "");
+    scratch.run("thumb SAMPLE -o a.tmp").exits(0);
+    assert!(scratch.read("a.tmp").starts_with(b"\x89PNG"));
 }
 
 #[test]

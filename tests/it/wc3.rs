@@ -182,3 +182,18 @@ fn a_long_opening_comment_does_not_hide_a_model() {
     );
     assert!(scratch.thumb("in --strict") == scratch.thumb("a.mdl"));
 }
+
+#[test]
+fn a_glow_without_its_texture_is_a_whole_soft_spot_whatever_part_of_it_the_card_uses() {
+    let thumb = |[low, high]: [f32; 2]| {
+        let corner = |[right, up]: [usize; 2]| Vertex {
+            position: [0.0, 32.0 * right as f32, 32.0 * up as f32],
+            normal: [1.0, 0.0, 0.0],
+            uv: [[low, high][right], [high, low][up]],
+        };
+        let card = geoset(&[[0, 0], [1, 0], [1, 1], [0, 1]].map(corner), &[0, 1, 2, 0, 2, 3], 0, 0);
+        folder_with_model(model(&[layer("Additive", MISSING, "")], &[&card, &bone(0, "")]))
+            .thumb(&format!("a.mdl {FRONT}"))
+    };
+    assert!(thumb([0.25, 0.5]) == thumb([0.0, 1.0]));
+}

@@ -328,3 +328,27 @@ fn a_room_can_be_seen_without_perspective() {
     let picture = Scratch::with(wow_sample::files()).thumb(&format!("{POTTERY} --view room:1 --ortho=1"));
     assert_eq!(picture[(32, 32)][3], 255);
 }
+
+#[test]
+fn an_exterior_whose_baked_colours_are_mostly_black_is_lit_by_the_sun_alone() {
+    let building = |flags: u32, colours: [[u8; 4]; 3]| {
+        let tiles = (0_u8..)
+            .zip(colours)
+            .map(|(index, colour)| (0, Mesh::tile(18. * f32::from(index), 0.).with_colour(colour)));
+        let group = Group { flags, batches: [vec![], vec![], tiles.collect()], ..Group::default() };
+        let materials = vec![Material::of(wow_rules::WHITE)];
+        let files = Building { flags: 0x4, materials, groups: vec![group], ..Building::default() }.files("a");
+        Scratch::with([files, wow_rules::textures()].concat())
+    };
+    let first_tile =
+        |scratch: &Scratch, options: &str| scratch.thumb(&format!("a.wmo {FACE_ON} {options}"))[(16, 16)].0;
+    const BLACK: [u8; 4] = [0, 0, 0, 255];
+    const GREY: [u8; 4] = [127, 127, 127, 255];
+    let sunlit = first_tile(&building(EXTERIOR, [BLACK; 3]), "");
+    assert!(sunlit[0] > 150);
+    let unbaked = building(0x20_080d, [BLACK, BLACK, GREY]);
+    assert_eq!(["", "--set wow.profile=classic"].map(|options| first_tile(&unbaked, options)), [sunlit; 2]);
+    assert_eq!(first_tile(&unbaked, "--set wow.profile=wrath"), BLACK);
+    // A black part of a building that is otherwise baked is a shadow.
+    assert_eq!(first_tile(&building(0x20_080d, [BLACK, GREY, GREY]), ""), BLACK);
+}

@@ -314,7 +314,7 @@ fn an_image_with_the_models_name_is_never_overwritten_and_never_replaces_its_col
     let scratch = file(&format!("Mesh {{ {mapped} }}"));
     let blue = image::RgbaImage::from_pixel(1, 1, image::Rgba([0, 0, 255, 255]));
     scratch.save("a.png", &blue);
-    scratch.run("thumb a.x -o a.png").exits(2).says("the model uses a.png");
+    scratch.run("thumb a.x -o a.png").exits(2).says("a.png: this run reads this file");
     assert!(scratch.picture("a.png") == blue);
     let middle = || scratch.thumb("a.x --view front --size 8 --unlit").get_pixel(4, 4).0;
     assert_eq!(middle(), [0, 0, 255, 255]);
@@ -339,8 +339,9 @@ fn a_turntable_that_shows_nothing_says_why() {
     floor.run("turntable a.x --size 16 --frames 4 --strict").exits(1).says("shows in any frame");
     floor.run("turntable a.x --size 16 --frames 4 --strict --pitch -30").exits(0);
     let glass = file(&format!("Mesh {{ {SQUARE} MeshMaterialList {{ 1;1;0; Material {{ 1;0;0;0.4;; }} }} }}"));
-    glass.run("turntable a.x --size 16 --frames 4 --strict").exits(1).says("give a --background");
-    glass.run("turntable a.x --size 16 --frames 4 --strict --background ffffff").exits(0);
+    let turntable = "turntable a.x --size 16 --frames 4 --strict --disable-rule x.faint-alpha";
+    glass.run(turntable).exits(1).says("give a --background");
+    glass.run(&format!("{turntable} --background ffffff")).exits(0);
 }
 
 #[test]
@@ -350,4 +351,43 @@ fn a_texture_that_cannot_be_decoded_is_found_but_unreadable() {
     assert_eq!(info["textures"][0]["found"], true);
     assert_eq!(info["warnings"].as_array().unwrap().len(), 1);
     assert_eq!(info["warnings"][0]["kind"], "unreadable-asset");
+}
+
+#[test]
+fn one_faint_alpha_throughout_is_ignored_but_glass_beside_a_solid_part_is_not() {
+    let square = |alpha: &str, x: u8| {
+        let material = format!("MeshMaterialList {{ 1;1;0; Material {{ 1;0;0;{alpha};;0;0;0;0;;0;0;0;; }} }}");
+        format!(
+            "Frame {{ FrameTransformMatrix {{ 1,0,0,0, 0,1,0,0, 0,0,1,0, {x},0,0,1;; }} Mesh {{ {SQUARE} {material} }} }}"
+        )
+    };
+    let alpha = |first: &str, second: &str, options: &str| {
+        file(&(square(first, 0) + &square(second, 20))).thumb(&format!("a.x {FACE_ON} {options}"))[(8, 32)][3]
+    };
+    assert_eq!(alpha("0.2", "0.2", ""), 255);
+    assert_eq!(alpha("0.2", "0.2", "--disable-rule x.faint-alpha"), 51);
+    assert_eq!(alpha("0.2", "1", ""), 51);
+    assert_eq!(alpha("0.8", "0.8", ""), 204);
+}
+
+#[test]
+fn a_face_colour_above_one_brightens_until_the_lit_colour_is_clamped() {
+    let scratch =
+        file(&format!("Mesh {{ {SQUARE} MeshMaterialList {{ 1;1;0; Material {{ 2;1;9;1;;0;0;0;0;;0;0;0;; }} }} }}"));
+    assert_eq!(
+        scratch.thumb("a.x --view front --size 8 --ambient 333333 --diffuse 000000")[(4, 4)].0,
+        [102, 51, 255, 255]
+    );
+}
+
+#[test]
+fn a_computed_normal_weighs_each_face_by_its_angle() {
+    // The front and the side meet at vertex 0 with 90 degrees each, although the side is two much larger triangles.
+    let vertices = "5; 0;0;0;, 0;16;0;, 16;0;0;, 0;0;400;, 0;16;400;;";
+    let scratch = file(&format!(
+        "Mesh {{ {vertices} 3; 3;0,1,2;, 3;0,3,4;, 3;0,4,1;; MeshMaterialList {{ 1;1;0; Material {{ 1;1;1;1;;0;0;0;0;;0;0;0;; }} }} }}"
+    ));
+    let corner = "--eye 0.01,0.01,-9 --target 0.01,0.01,0 --ortho=0.005 --size 1 --light 0,0,-1 --ambient 000000 --diffuse ffffff";
+    // The normal there is halfway between the two, so N.L is the cosine of 45 degrees.
+    assert_eq!(scratch.thumb(&format!("a.x {corner}"))[(0, 0)].0, [180, 180, 180, 255]);
 }

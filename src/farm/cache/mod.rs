@@ -12,7 +12,7 @@ use super::gate::{self, Claim, FileKind, Gate};
 use super::paths::{normalised, relative, with_forward_slashes};
 use super::plan::{Plan, Task};
 use super::record::{JobRecord, RecordedOutput};
-use super::{BUILD, JobReport, PathMapper, Rendered, Status};
+use super::{BUILD, JobReport, PathMapper, Rendered, Status, SurplusFrames};
 use crate::api::Session;
 use crate::assets::journal::{Lookup, LookupResults, SearchScope, digest, replay};
 use crate::assets::{Store, path_components};
@@ -114,7 +114,7 @@ impl<'a> Cache<'a> {
         let file = self.entry_file(&task.name);
         let earlier_outputs = Entry::read(&file).map_or_else(Vec::new, |entry| entry.all_outputs().collect());
         let listed: BTreeSet<_> = earlier_outputs.iter().map(|old| self.mapper.output_dir.join(&old.name)).collect();
-        let mut report = task.job.run_with(&session, self.gate, |Rendered { file, .. }| {
+        let mut report = task.job.run_with(&session, self.gate, SurplusFrames::Delete, |Rendered { file, .. }| {
             let claim =
                 if listed.contains(file.path) { Claim::Listed } else { Claim::Kind(FileKind::of_output(file.path)) };
             self.gate.stream(file.path, claim, file.content)

@@ -38,7 +38,7 @@ impl<'w> Simulation<'w> {
         let last_step = warmup_steps.saturating_add((seconds / step_seconds + 1e-3) as usize);
         limits::ANIMATION_WORK
             .check(self.work_per_step().saturating_mul(last_step))
-            .map_err(|error| error.context("set bve.clock instead of a late --time, or shorten bve.warmup"))?;
+            .map_err(|error| error.context("lengthen bve.step, or set bve.clock instead of a late --time"))?;
         if last_step + 1 < self.steps_done {
             *self = Self::new(world, self.switches);
         }

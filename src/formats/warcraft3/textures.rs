@@ -137,7 +137,10 @@ impl Textures {
             });
         }
         files.warn_of_missing(&context.warnings, || {
-            format!("looked in {}; point --assets at the game or its MPQ files", context.assets.describe_roots())
+            format!(
+                "looked in {}; point --assets at the game, or at the map that imports them",
+                context.assets.describe_roots()
+            )
         });
         Ok(Self {
             slots,

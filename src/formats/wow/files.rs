@@ -59,6 +59,7 @@ impl fmt::Display for FileName {
 pub enum Remedy {
     Assets,
     Listfile,
+    NewerListfile,
     ReplaceableTexture,
 }
 
@@ -120,6 +121,7 @@ impl GameFiles {
     pub fn remedy_for(&self, name: &FileName) -> Remedy {
         match name {
             FileName::Id(_) if self.listfile.is_none() => Remedy::Listfile,
+            FileName::Id(_) if name.resolve(self.listfile.as_deref()).is_none() => Remedy::NewerListfile,
             _ => Remedy::Assets,
         }
     }
@@ -129,6 +131,7 @@ impl GameFiles {
         let remedy = match remedy {
             Remedy::Assets => "point --assets at the game",
             Remedy::Listfile => "give --set wow.listfile=FILE, and point --assets at the extracted game",
+            Remedy::NewerListfile => "the listfile lacks such ids, so give a newer one",
             Remedy::ReplaceableTexture => "give it with --set wow.texture.TYPE=FILE",
         };
         format!("looked in {}; {remedy}", self.context.assets.describe_roots())

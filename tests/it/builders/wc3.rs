@@ -9,6 +9,7 @@ pub const TEAM: u8 = 2;
 pub const GLOW: u8 = 3;
 pub const FADE: u8 = 4;
 pub const WHITE: u8 = 6;
+pub const MISSING: u8 = 7;
 
 pub fn textures() -> super::Files {
     let distance_squared = |x: u32, y: u32| (2 * x).abs_diff(31).pow(2) + (2 * y).abs_diff(31).pow(2);

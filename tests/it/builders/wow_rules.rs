@@ -10,7 +10,7 @@ use super::{Files, ta, ta_rules};
 const LETTER: &str = "Letter.blp";
 const CHECKS: &str = "Checks.blp";
 const RAMP: &str = "Ramp.blp";
-const WHITE: &str = "White.blp";
+pub const WHITE: &str = "White.blp";
 pub const RED: [u8; 4] = [230, 50, 40, 255];
 const BLUE: [u8; 4] = [60, 110, 240, 255];
 

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::limits::{CUBE, thumb, x};
+use super::limits::{thumb, x};
 use crate::builders::wmo::{Building, Doodad, Group, Material, Mesh, chunk};
 use crate::builders::{m2, mpq, ta, wc3};
-use crate::support::Scratch;
+use crate::support::{CUBE, Scratch};
 
 const TRIANGLE: &str = "3; 0;0;0;, 1;0;0;, 0;1;0;; 1; 3;0,2,1;;";
 const IDENTITY: &str = "1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1;;";
@@ -157,8 +157,8 @@ fn one_texture_with_many_colour_keys() {
         String::from_iter((0..300).map(|key| format!("{CUBE}Load t.png\nTransparent {},{},0\n", key % 256, key / 256)));
     let scratch =
         Scratch::with([("a.b3d", model.into()), ("t.png", crate::builders::png(1024, 1024, |_, _| [128; 4]))]);
-    thumb(&scratch, "a.b3d").exits(2).says("not enough memory for the model's textures");
-    assert!(!scratch.path("a.png").exists());
+    let run = thumb(&scratch, "a.b3d").exits(2).says("not enough memory for a texture of 1024x1024");
+    assert!(!scratch.path("a.png").exists() && !run.stderr.contains("warning"));
 }
 
 #[test]

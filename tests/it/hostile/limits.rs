@@ -3,9 +3,7 @@
 use super::within_limits;
 use crate::builders::hpi::{self, Packing};
 use crate::builders::{cob, ta_rules, wc3};
-use crate::support::{Run, Scratch, finish};
-
-pub const CUBE: &str = "[MeshBuilder]\nCube 1\n";
+use crate::support::{CUBE, Run, Scratch, finish};
 
 /// Runs `thumb` with limited memory and CPU time.
 pub fn thumb(scratch: &Scratch, arguments: &str) -> Run {

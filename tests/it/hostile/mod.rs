@@ -2,6 +2,7 @@
 
 mod amplifiers;
 mod limits;
+mod memory;
 mod mutations;
 mod names;
 mod seeds;

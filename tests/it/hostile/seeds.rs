@@ -34,6 +34,11 @@ fn dds(flags: u32, code: &[u8; 4], masks: [u32; 5]) -> Vec<u8> {
     b"DDS ".iter().copied().chain(words.concat().into_iter().flat_map(u32::to_le_bytes)).chain(0..=255).collect()
 }
 
+fn paletted_bmp() -> Vec<u8> {
+    let words = [0, 0, 62, 40, 2, 2, 8 << 16 | 1, 0, 0, 0, 0, 0, 0, 0xff, 0xff00, 0x0100, 0x0001];
+    b"BM".iter().copied().chain(words.into_iter().flat_map(u32::to_le_bytes)).collect()
+}
+
 const ROUTE: &str = "Options.UnitOfLength 1, Options.BlockLength 25, Route.Gauge 1435\nWith Structure
 .Rail(0) parts/rail.b3d, .Ground(0) parts/red.b3d, .WallL(0) parts/blue.b3d, .WallR(0) parts/blue.b3d
 .DikeL(0) parts/red.b3d, .DikeR(0) parts/red.b3d, .FreeObj(0) damping.animated, .Pole(0;0) parts/sign.b3d
@@ -43,6 +48,8 @@ Cycle.Ground(1) 0;0\nWith Track\n$Sub(1) = 7, $If($Rnd(0;1)), 10, .FreeObj 0;0;1
 const OBJECT: &str = "CreateMeshBuilder\nCylinder,8,1,2,3\nCube,1,2,3\nAddVertex,0,0,0,0,1,0\nAddFace2,0,1,2\nShear,1,0,0,0,1,0,0.3
 MirrorAll,1,0,0\nRotateAll,0,1,0,30\nScale,1,2,3\nTranslate,1,1,1\nSetBlendMode,Additive,100,DivideExponent2\nLoadTexture,letter.png
 SetWrapMode,RepeatClamp\nSetEmissiveColor,1,2,3\nSetColorAll,9,9,9,128\nSetCrossfading,true\nSetTextureCoordinates,0,2,2";
+const SAVED_OBJECT: &str = "\"; a \"\"box\"\"\";;;\nCreateMeshBuilder;;;\nCube;1,5;\"0,25\";2\n\"SetColor\";9;1,000;0";
+const SAVED_ROUTE: &str = "With Structure;\n.FreeObj(0) parts/red.b3d;\nWith Track;\n12,5;\".FreeObj 0;0;1.5;2\"\n";
 const FORMULAS: &str = "[Include]\nPosition = 1,2,3\ndamping.animated\n[Object]\nStates = parts/red.b3d, parts/blue.b3d
 StateFunction = If[Mod[time, 2] > 1 & !(speed == 0) | value ^ 1, 0, Min[1, delta, 3]]\nRotateXDirection = 1,1,0
 TranslateYFunction = -Power[Sin[time], 2] / Quotient[7, 2] * Random[1, 2] + cameraDistance + LeftDoors[0]
@@ -99,6 +106,7 @@ pub fn of(target: &Target) -> Vec<Vec<u8>> {
             ["bve/models/letter.png", "x/models/ring.tga", "wow/models/Letter.blp", "samples/wow/pottery/halo.blp"]
                 .map(golden)
                 .into(),
+            vec![paletted_bmp()],
             vec![dds(4, b"DXT1", [0; 5]), dds(4, b"DXT5", [0; 5]), dds(0x41, &[0; 4], [16, 0xf00, 0xf0, 0xf, 0xf000])],
         ],
         "wmo" => vec![goldens(".wmo", &["_000.wmo", "_001.wmo"])],
@@ -114,6 +122,12 @@ pub fn of(target: &Target) -> Vec<Vec<u8>> {
         ],
         "animated" => vec![goldens(".animated", &[]), texts(&[&[FORMULAS]])],
         "route" => vec![goldens(".csv", &[]), texts(&[&[ROUTE, "5, .FreeObj 0; 0; $Sub(1); $Chr(52)"]])],
+        "spreadsheet" => vec![texts(&[&[SAVED_OBJECT], &[&SAVED_OBJECT.replace(';', "\t")], &[SAVED_ROUTE]])],
+        "mdl" => {
+            let square = wc3::square([0.5, -0.25, 1.75], 8.5, 0);
+            let model = wc3::model(&[wc3::layer("None", wc3::TEAM, "")], &[&square, &wc3::bone(0, "")]);
+            vec![goldens(".mdl", &[]), texts(&[&[&model.replace('.', ",")]])]
+        }
         "plan" => vec![goldens(".toml", &[]), texts(&[&[SHEET]])],
         extension => vec![goldens(&format!(".{extension}"), &[])],
     };

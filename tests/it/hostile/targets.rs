@@ -75,6 +75,7 @@ pub const ALL: &[Target] = &[
     target("obj", "bve/models", &["a.obj", "a.mtl"], "a.obj", PLAIN),
     target("animated", "bve/models", &["a.animated"], "a.animated", &["aa=1", "time=0.6", "set=bve.var.speed=0..9"]),
     target("route", "bve/models", &["a.csv", "more.txt"], "a.csv", &["aa=1", "set=bve.position=30", "view=top"]),
+    target("spreadsheet", "bve/models", &["a.csv"], "a.csv", PLAIN),
     target("plan", "bve/models", &["polykiln.toml"], "polykiln.toml", PLAIN),
 ];
 

@@ -26,9 +26,79 @@ mod blp {
     }
 
     #[test]
+    fn an_invalid_depth_of_alpha_counts_as_none() {
+        assert_eq!(paletted(3, &[7, 9], 1180).base().row(0), [[16, 32, 48, 255], [0, 0, 0, 255]]);
+    }
+
+    /// Returns a JPEG of 8x8 texels with four components, each of which is 128 or, if marked, 0.
+    fn flat_jpeg(is_zero: [bool; 4]) -> Vec<u8> {
+        let segment = |marker: u8, data: &[u8]| [&[0xff, marker, 0, data.len() as u8 + 2], data].concat();
+        // The DC codes 00 and 01 stand for differences of 0 and 4 bits. The AC code 0 ends a block.
+        let dc_table = [&[0x00, 0, 2][..], &[0; 14], &[0, 4]].concat();
+        let ac_table = [&[0x10, 1][..], &[0; 15], &[0]].concat();
+        // A DC of -8, scaled by 128, lowers each texel by 128.
+        let bits = format!("{:1<32}", is_zero.map(|is_zero| if is_zero { "0101110" } else { "000" }).concat());
+        let mut scan = u32::from_str_radix(&bits, 2).unwrap().to_be_bytes().to_vec();
+        scan.retain(|&byte| byte != 0xff);
+        [
+            vec![0xff, 0xd8],
+            segment(0xdb, &[&[0][..], &[128; 64]].concat()),
+            segment(0xc0, &[8, 0, 8, 0, 8, 4, 1, 0x11, 0, 2, 0x11, 0, 3, 0x11, 0, 4, 0x11, 0]),
+            segment(0xc4, &dc_table),
+            segment(0xc4, &ac_table),
+            segment(0xda, &[4, 1, 0, 2, 0, 3, 0, 4, 0, 0, 63, 0]),
+            scan,
+            vec![0xff, 0xd9],
+        ]
+        .concat()
+    }
+
+    #[test]
+    fn an_unknown_content_type_is_jpeg_and_undeclared_alpha_is_used_unless_it_is_all_zero() {
+        let first_texel = |content: u32, alpha_bits: u32, has_zero_alpha: bool| {
+            let jpeg = flat_jpeg([true, false, false, has_zero_alpha]);
+            let mut header = [0u32; 40];
+            header[..8].copy_from_slice(&[u32::from_le_bytes(*b"BLP1"), content, alpha_bits, 8, 8, 4, 0, 160]);
+            header[23] = jpeg.len() as u32;
+            decode([bytemuck::cast_slice(&header), &jpeg[..]].concat()).unwrap().base().row(0)[0]
+        };
+        assert_eq!([0, 7].map(|content| first_texel(content, 8, false)), [[128, 128, 0, 128]; 2]);
+        assert_eq!(
+            [first_texel(0, 0, false), first_texel(0, 0, true), first_texel(0, 8, true)].map(|texel| texel[3]),
+            [128, 255, 0]
+        );
+    }
+
+    #[test]
     fn stored_mips_are_used_only_when_they_are_valid() {
         assert_eq!(paletted(0, &[], 1180).mips()[0].row(0), [[16, 32, 48, 255]]);
         assert!(paletted(0, &[], 1182).mips().is_empty() && paletted(0, &[], 9999).mips().is_empty());
+    }
+}
+
+mod bmp {
+    use polykiln::internals::assets::image::decode;
+    use proptest::prelude::*;
+
+    use crate::support::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(256))]
+
+        #[test]
+        fn a_colour_table_is_read_whatever_count_the_header_states(
+            colours in prop::collection::vec(any::<[u8; 3]>(), 1..=16),
+            bit_count in prop::sample::select(&[4_u32, 8][..]),
+            stated in prop::sample::select(&[0_u32, 16, 256, 1 << 24][..]),
+        ) {
+            let last = colours.len() - 1;
+            let header = [0, 0, 54 + 4 * colours.len() as u32, 40, 1, 1, bit_count << 16 | 1, 0, 0, 0, 0, stated, 0];
+            let table = Vec::from_iter(colours.iter().flat_map(|&[r, g, b]| [b, g, r, 0]));
+            let file = [b"BM", bytemuck::cast_slice(&header), &table[..], &[(last as u8) << (8 - bit_count)]].concat();
+            let [r, g, b] = colours[last];
+            let texture = decode(&file).unwrap();
+            prop_assert_eq!(texture.base().row(0), [[r, g, b, 255]]);
+        }
     }
 }
 

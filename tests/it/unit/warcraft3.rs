@@ -1,7 +1,13 @@
-//! Tests of Warcraft III's animation tracks.
+//! Tests of Warcraft III's animation tracks and MDL numbers.
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
+use polykiln::internals::common::parse_warnings::ParseWarnings;
+use polykiln::internals::formats::warcraft3::parse;
 use polykiln::internals::formats::warcraft3::track::{Clock, Interpolation, Interval, Key, Track};
+use polykiln::internals::scene::Deadline;
+use proptest::prelude::*;
+
+use crate::support::seeded;
 
 /// Makes a track from times and values. Every key has the same in-tangent, and an out-tangent of 16.
 fn track(interpolation: Interpolation, in_tangent: f32, keys: &[(f64, f32)]) -> Track {
@@ -43,4 +49,19 @@ fn tangents_are_ignored_in_a_sequence_whose_keys_are_all_equal() {
 #[test]
 fn beyond_its_keys_a_track_blends_across_the_loop_and_not_into_another_sequence() {
     assert_eq!([190.0, 105.0].map(|frame| sample(Interpolation::Linear, frame)), [4.0, 2.0]);
+}
+
+proptest! {
+    #![proptest_config(seeded(256))]
+
+    #[test]
+    fn vertices_with_decimal_commas_are_those_with_points(
+        numbers in prop::collection::vec(prop::array::uniform3("-?[0-9]{1,3}(\\.[0-9]{1,4})?"), 1..6),
+    ) {
+        let rows: String = numbers.iter().map(|vertex| format!("{{ {} }},\n", vertex.join(", "))).collect();
+        let file = format!("Geoset {{ Vertices {} {{\n{rows}}} }}", numbers.len()).replace('.', ",");
+        let document = parse(file.as_bytes(), Deadline::default(), &mut ParseWarnings::default());
+        let expected = numbers.iter().map(|vertex| Vec3::from(vertex.each_ref().map(|text| text.parse().unwrap())));
+        prop_assert_eq!(&document.geosets[0].positions[..], Vec::from_iter(expected));
+    }
 }

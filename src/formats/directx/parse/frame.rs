@@ -1,7 +1,7 @@
 //! Parses the top level of a file and `Frame` objects, which may hold the same kinds of children.
 
 use super::parser::{Item, Parser};
-use super::tokens::{Lexer, Token};
+use super::tokens::Lexer;
 use crate::formats::directx::document::{Child, Frame, ObjectId};
 use crate::scene::{Result, limits};
 
@@ -11,7 +11,7 @@ const MIN_TICKS_PER_SECOND: f64 = 1e-3;
 impl<'a, L: Lexer<'a>> Parser<L> {
     pub fn top_level(&mut self) -> Result<()> {
         // A surplus `}` ends the inner loop, and the outer one carries on after it.
-        while !matches!(self.lexer.clone().token(), Ok(Token::EndOfFile)) {
+        while !self.is_at_end() {
             while let Some(item) = self.next_item()? {
                 if let Item::Object { template, id } = item {
                     self.depth = 1;

@@ -70,6 +70,10 @@ impl<'a, L: Lexer<'a>> Parser<L> {
         self.warnings.add(cause, self.lexer.offset());
     }
 
+    pub fn is_at_end(&mut self) -> bool {
+        self.deadline.has_passed() || matches!(self.lexer.clone().token(), Ok(Token::EndOfFile))
+    }
+
     fn token(&mut self) -> Result<Token<'a>> {
         if self.deadline.has_passed() { Ok(Token::EndOfFile) } else { self.lexer.token() }
     }
