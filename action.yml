@@ -33,7 +33,7 @@ runs:
         cd "$GITHUB_ACTION_PATH"
         hash=$(find Cargo.toml Cargo.lock build.rs src golden/samples -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
         echo "hash=$hash" >>"$GITHUB_OUTPUT"
-    - uses: actions/cache@v4
+    - uses: actions/cache@v6
       with:
         path: ${{ runner.temp }}/polykiln
         key: polykiln-program-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
@@ -42,7 +42,7 @@ runs:
         [ -d "$RUNNER_TEMP/polykiln/bin" ] || cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/polykiln"
         echo "$RUNNER_TEMP/polykiln/bin" >>"$GITHUB_PATH"
     - if: inputs.command == 'run' && inputs.cache == 'true'
-      uses: actions/cache@v4
+      uses: actions/cache@v6
       with:
         path: |
           ${{ runner.temp }}/polykiln-cache

@@ -8,12 +8,14 @@ jobs:
   compare:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
+          lfs: true
           submodules: true
           path: after
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
+          lfs: true
           ref: ${{ github.event.pull_request.base.sha }}
           path: before
       - uses: ./after/tools/polykiln
@@ -27,7 +29,7 @@ jobs:
           cp -r "$RUNNER_TEMP/polykiln-cache" after/.polykiln-cache
           polykiln run after --out pictures/after --prune
           polykiln diff pictures/before pictures/after --html before-and-after.html || [ $? = 1 ]
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: before-and-after
           path: before-and-after.html

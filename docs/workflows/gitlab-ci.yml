@@ -3,6 +3,14 @@ image: rust:1
 variables:
   GIT_SUBMODULE_STRATEGY: normal
 
+# A branch that has a merge request gets that request's pipeline, and no second one of its own.
+workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS
+      when: never
+    - if: $CI_COMMIT_BRANCH
+
 program:
   stage: build
   cache:
@@ -56,12 +64,15 @@ goldens:
 before-and-after:
   stage: test
   rules:
-    - if: $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   cache:
     key: polykiln-before
     paths: [.caches, pictures/before]
   script:
-    - git fetch --depth 1 origin "$CI_DEFAULT_BRANCH" && git worktree add --force --detach .before FETCH_HEAD
+    # The runner downloads the LFS files of its own checkout, but not those of this second one.
+    - apt-get update && apt-get install --yes git-lfs
+    - git fetch --depth 1 origin "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+    - git worktree add --force --detach .before "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
     - program/bin/polykiln run .before --out pictures/before --cache-dir .caches/before --prune
     - cp -r pictures/before pictures/after && cp -r .caches/before .polykiln-cache
     - program/bin/polykiln run --out pictures/after --prune

@@ -9,15 +9,16 @@ jobs:
   check:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
+          lfs: true
           submodules: true
       - uses: ./tools/polykiln
         with:
           command: check
           arguments: --html=out/report.html
       - if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: pictures
           path: out
