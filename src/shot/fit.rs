@@ -97,11 +97,6 @@ impl NdcRect {
     fn span(self) -> f32 {
         (self.max - self.min).max_element() / 2.0
     }
-
-    /// Returns whether it is too large for [`crop_to`], by more than any rounding to pixels.
-    pub fn clearly_fills_picture(self) -> bool {
-        self.span() > (MIN_SPAN + FILL) / 2.0
-    }
 }
 
 /// Returns the bounding box of the pixels that differ from the background.

@@ -60,9 +60,7 @@ impl StillBuilder<'_> {
         let size = camera.size;
         let reference_size = reference_size(size)?;
         let first = self.attempt(pose, camera)?;
-        // What fills a smaller picture fills the reference too.
-        let is_smaller = size.pixels() < reference_size.pixels();
-        if size == reference_size || is_smaller && first.visible.is_some_and(NdcRect::clearly_fills_picture) {
+        if size == reference_size {
             return self.improve(pose, first);
         }
         let reference = self.attempt(pose, FrameCamera { size: reference_size, ..camera })?;
@@ -150,7 +148,10 @@ fn reference_size(size: Size) -> Result<Size> {
 fn is_speck(frame: &Frame, background: Rgba) -> bool {
     /// The least share of the picture that a model must cover, if it contrasts fully with the background.
     const MIN_COVERAGE: f32 = 0.005;
-    let contrast = |pixel: &Rgba| (0..4).map(|channel| pixel[channel].abs_diff(background[channel])).max().unwrap_or(0);
+    let contrast = |pixel: &Rgba| match background {
+        [.., 0] => pixel[3],
+        _ => (0..3).map(|channel| pixel[channel].abs_diff(background[channel])).max().unwrap_or(0),
+    };
     let mut missing = (MIN_COVERAGE * 255.0 * frame.size.pixels() as f32) as usize;
     // The search starts in the middle, where the model is, and so it usually ends within a few rows.
     let (top, bottom) = frame.colour.split_at(frame.colour.len() / 2);

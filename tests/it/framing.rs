@@ -43,6 +43,12 @@ fn a_speck_has_a_warning_and_an_exact_camera_shows_it() {
 }
 
 #[test]
+fn a_model_that_is_too_faint_to_see_has_a_warning() {
+    let scratch = Scratch::with([("a.b3d", "[MeshBuilder]\nCube 1\nColor 255,255,255,1".into())]);
+    scratch.run("thumb a.b3d --strict").exits(1).says("hard to see");
+}
+
+#[test]
 fn a_body_of_light_is_framed_and_not_only_its_solid_detail() {
     let strip = |side: f32, quads: usize, material| {
         let corner = |index: usize| wc3::Vertex {
