@@ -48,6 +48,7 @@ mod raster;
 mod scene;
 mod sheet;
 mod shot;
+mod studio;
 mod thumbnail;
 mod turntable;
 
@@ -74,8 +75,9 @@ pub use output::ImageFormat;
 pub use output::animation::AnimationFormat;
 pub use scene::{Clip, Error, ErrorKind, Evidence, Part, Rule, TextureInfo, Warning};
 pub use sheet::{AtlasFormat, Layout, Pass, Pivot, SheetOptions, Turn};
-pub use shot::options::{Axis, TextureFilter, View};
+pub use shot::options::{Axis, Preset, TextureFilter, View};
 pub use shot::{BoundingBox, Info, Overlay, Shot};
+pub use studio::{Border, Look, Shadow};
 pub use turntable::TurntableOptions;
 
 /// The private modules, for the crate's own tests and benchmarks. Any release may change them.
@@ -89,5 +91,5 @@ pub mod internals {
             }
         )*};
     }
-    export!(api, assets, check, common, explain, farm, formats, output, raster, scene, shot, turntable);
+    export!(api, assets, check, common, explain, farm, formats, output, raster, scene, shot, studio, turntable);
 }

@@ -164,5 +164,5 @@ fn render(renderer: &Renderer) -> Result<Picture> {
 /// Returns the picture of a model that has nothing to draw.
 pub(super) fn blank_frame(shot: &Shot) -> Frame {
     let size = shot.size_or_default();
-    Frame::from_colour(size, vec![shot.background; size.pixels()])
+    Frame::from_colour(size, vec![shot.flat_background(); size.pixels()])
 }

@@ -7,6 +7,7 @@ pub mod parse_warnings;
 pub mod placeholder;
 pub mod polygon;
 pub mod random;
+pub mod resample;
 pub mod rule_log;
 pub mod simd;
 pub mod skinning;

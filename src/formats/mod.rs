@@ -15,6 +15,7 @@ use crate::common::spelling;
 use crate::scene::{Error, Result, Rule};
 pub use contract::{Candidate, Confidence, Format, LoadContext, LoadFn, TeamColour};
 pub use settings::{AnySetting, Setting, SettingFamily, Settings};
+pub use ta::game_palette;
 
 /// Every format. A new one needs a folder and an entry here.
 pub const ALL: &[&Format] =

@@ -12,7 +12,7 @@
 //! | [`setup`] | edge and plane equations, eight triangles at a time |
 //! | [`scan`] | the blocks that a triangle may touch |
 //! | [`cover`] | the samples of each block that are inside the triangle and pass the depth test |
-//! | [`shade`] | a colour for each pixel, by way of [`sample`] and [`combine`] |
+//! | [`shade`] | a colour for each pixel, by way of [`sample`], [`combine`] and [`relight`] |
 //! | [`merge`] | blended samples |
 //! | [`resolve`] | straight-alpha pixels, after the tile's last draw |
 //!
@@ -31,6 +31,7 @@ mod grid;
 mod lanes;
 mod merge;
 mod project;
+mod relight;
 mod resolve;
 mod sample;
 mod scan;
@@ -53,7 +54,7 @@ use grid::TILE_SIZE;
 #[cfg(feature = "internals")]
 pub use grid::sample_pattern;
 use resolve::Band;
-use tile::{FrameContext, Worker};
+use tile::{FrameContext, Load, Worker};
 
 /// A frame with fewer pixels is drawn by one thread, because splitting it would cost more than it saves.
 pub const PARALLEL_MIN_PIXELS: usize = 512 * 512;
@@ -94,10 +95,21 @@ pub fn render(list: &DrawList, view: &View, target: &Target) -> Result<Frame> {
 
 /// Does the same as [`render`], but reuses the memory of `frame`.
 pub fn render_into(list: &DrawList, view: &View, target: &Target, frame: &mut Frame) -> Result<()> {
+    draw_bands(list, view, target, frame, Load::Clear)
+}
+
+/// Does the same as [`render`], but draws over the pixels of `frame`, which has the target's size, and not over the
+/// target's background.
+pub fn render_over(list: &DrawList, view: &View, target: &Target, mut frame: Frame) -> Result<Frame> {
+    draw_bands(list, view, target, &mut frame, Load::Keep)?;
+    Ok(frame)
+}
+
+fn draw_bands(list: &DrawList, view: &View, target: &Target, frame: &mut Frame, load: Load) -> Result<()> {
     let _reservation = budget::reserve(list, target)?;
     with_context(list, view, target, |context| {
         let bands = Band::split(frame, target);
-        let draw = |band: Band<'_>| with_scratch(&WORKER, |worker| worker.draw_band(context, band));
+        let draw = |band: Band<'_>| with_scratch(&WORKER, |worker| worker.draw_band(context, band, load));
         if target.size.pixels() >= PARALLEL_MIN_PIXELS && rayon::current_num_threads() > 1 {
             bands.into_par_iter().with_max_len(1).for_each(draw);
         } else {

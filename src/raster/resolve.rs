@@ -54,6 +54,23 @@ impl<'a> Band<'a> {
         frame.colour.chunks_mut(band_pixels).enumerate().map(band).collect()
     }
 
+    /// Fills the samples of the tile whose left edge is at pixel `tile_x` with its pixels, and returns their blocks.
+    pub fn load_tile(&self, tile_x: usize, samples_per_pixel: usize, samples: &mut [Lanes<u32>]) -> BlockRange {
+        let columns = (self.width - tile_x).min(TILE_SIZE).div_ceil(BLOCK_WIDTH);
+        let rows = (self.colour.len() / self.width).div_ceil(BLOCK_HEIGHT);
+        let blocks = BlockRange { left: 0, right: columns - 1, top: 0, bottom: rows - 1 };
+        for (row, column) in blocks.blocks() {
+            let pixel_at = |lane: usize| {
+                let x = tile_x + column * BLOCK_WIDTH + lane % BLOCK_WIDTH;
+                let offset = self.offset(x, row * BLOCK_HEIGHT + lane / BLOCK_WIDTH);
+                offset.map_or(0, |offset| u32::from_le_bytes(premultiplied(self.colour[offset])))
+            };
+            let first = (row * STRIDE + column) * samples_per_pixel;
+            samples[first..][..samples_per_pixel].fill(Lanes(std::array::from_fn(pixel_at)));
+        }
+        blocks
+    }
+
     /// Returns the index of the band's pixel `(x, y)` in its buffers, or `None` if it lies outside the frame.
     pub fn offset(&self, x: usize, y: usize) -> Option<usize> {
         let offset = y * self.width + x;
@@ -122,4 +139,10 @@ fn resolve_block<S: Simd, const N: usize>(simd: S, samples: &[Lanes<u32>; N]) ->
     // An opaque pixel must round the same way whether or not its block has a translucent one.
     let pixels = (all_bits >> 24).simd_eq(255).select(sum.rounding_shift(N.trailing_zeros()).pack(), straight);
     (pixels >> 24).simd_eq(0).select(u32x8::splat(simd, 0), pixels)
+}
+
+#[inline]
+fn premultiplied([r, g, b, alpha]: Rgba) -> Rgba {
+    let scale = |channel: u8| ((u32::from(channel) * u32::from(alpha) + 127) / 255) as u8;
+    if alpha == 255 { [r, g, b, alpha] } else { [scale(r), scale(g), scale(b), alpha] }
 }

@@ -18,7 +18,7 @@ use super::sample::Sampler;
 use super::scan::{BlockRange, Candidates};
 use super::shade::Shader;
 use super::trace::Tracer;
-use super::{Target, aov, cover, merge, resolve, scan, setup, shade};
+use super::{Target, aov, cover, merge, relight, resolve, scan, setup, shade};
 use crate::scene::{AlphaTest, Depth, DrawList, Fragment, Mesh, Rgba, View};
 
 /// The read-only state that all tiles of a frame share.
@@ -47,6 +47,15 @@ impl<'a> FrameContext<'a> {
     }
 }
 
+/// What a tile's samples hold before the first draw.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Load {
+    /// The target's background.
+    Clear,
+    /// The pixels that the frame already has.
+    Keep,
+}
+
 /// One thread's buffers for drawing tiles.
 #[derive(Default)]
 pub struct Worker {
@@ -71,28 +80,37 @@ struct Scratch {
 
 impl Worker {
     /// Draws one row of tiles.
-    pub fn draw_band(&mut self, context: &FrameContext<'_>, mut band: Band<'_>) {
-        band.colour.fill(context.target.background);
+    pub fn draw_band(&mut self, context: &FrameContext<'_>, mut band: Band<'_>, load: Load) {
+        if load == Load::Clear {
+            band.colour.fill(context.target.background);
+        }
         for x in 0..band.width.div_ceil(TILE_SIZE) {
-            self.draw_tile(context, [x, band.index], Some(&mut band));
+            self.draw_tile(context, [x, band.index], Some(&mut band), load);
         }
     }
 
     /// Returns the fragments at a pixel of a tile. The tile is not resolved, so its buffers are left dirty.
     pub fn trace(&mut self, context: &FrameContext<'_>, tile: [usize; 2], pixel: [usize; 2]) -> Vec<Fragment> {
         self.scratch.tracer = Some(Tracer::new(pixel));
-        self.draw_tile(context, tile, None);
+        self.draw_tile(context, tile, None, Load::Clear);
         self.cleared_for = None;
         self.scratch.tracer.take().map(|tracer| tracer.fragments).unwrap_or_default()
     }
 
-    fn draw_tile(&mut self, context: &FrameContext<'_>, tile: [usize; 2], band: Option<&mut Band<'_>>) {
+    fn draw_tile(&mut self, context: &FrameContext<'_>, tile: [usize; 2], band: Option<&mut Band<'_>>, load: Load) {
         let Target { samples, background, simd_level, .. } = *context.target;
         if self.cleared_for.replace((samples, background)) != Some((samples, background)) {
             let length = BLOCK_ROWS * STRIDE * samples as usize;
             self.colours = vec![Lanes([u32::from_le_bytes(background); 8]); length];
             self.depths = vec![Lanes::default(); length];
         }
+        let mut loaded = BlockRange::EMPTY;
+        if let (Load::Keep, Some(band)) = (load, &band)
+            && context.geometry.bin(tile).draws().next().is_some()
+        {
+            loaded = band.load_tile(tile[0] * TILE_SIZE, samples as usize, &mut self.colours);
+        }
+        let tile = Tile { index: tile, loaded };
         match samples {
             Samples::One => dispatch!(simd_level, simd => draw_tile::<_, 1>(simd, self, context, tile, band)),
             Samples::Four => dispatch!(simd_level, simd => draw_tile::<_, 4>(simd, self, context, tile, band)),
@@ -101,8 +119,19 @@ impl Worker {
     }
 }
 
+/// A tile to draw.
+#[derive(Clone, Copy)]
+struct Tile {
+    /// Its column and row.
+    index: [usize; 2],
+    /// The blocks whose samples were loaded from the frame.
+    loaded: BlockRange,
+}
+
 /// The sample buffers of the tile that is being drawn.
 struct TileBuffers<'a, const N: usize> {
+    /// The tile's top left pixel.
+    origin: [usize; 2],
     colours: &'a mut TileBuffer<u32, N>,
     depths: &'a mut TileBuffer<f32, N>,
     has_aovs: bool,
@@ -113,20 +142,21 @@ fn draw_tile<S: Simd, const N: usize>(
     simd: S,
     worker: &mut Worker,
     context: &FrameContext<'_>,
-    tile: [usize; 2],
+    tile: Tile,
     band: Option<&mut Band<'_>>,
 ) {
     let Some(colours) = worker.colours.as_chunks_mut().0.first_chunk_mut() else { return };
     let Some(depths) = worker.depths.as_chunks_mut().0.first_chunk_mut() else { return };
-    let mut buffers = TileBuffers::<N> { colours, depths, has_aovs: band.is_some() && context.target.aovs.any() };
+    let origin = tile.index.map(|index| index * TILE_SIZE);
+    let has_aovs = band.is_some() && context.target.aovs.any();
+    let mut buffers = TileBuffers::<N> { origin, colours, depths, has_aovs };
     let scratch = &mut worker.scratch;
     if buffers.has_aovs {
         scratch.aov_buffers.prepare(N);
     }
 
-    let origin = tile.map(|index| index * TILE_SIZE);
-    let mut touched = BlockRange::EMPTY;
-    for BinnedDraw { draw_index, entries } in context.geometry.bin(tile).draws() {
+    let mut touched = tile.loaded;
+    for BinnedDraw { draw_index, entries } in context.geometry.bin(tile.index).draws() {
         let mesh = context.list.draws[draw_index].mesh;
         let triangles = &context.list.meshes[mesh].triangles;
         let vertices = context.geometry.screen_vertices(context.list, mesh);
@@ -206,6 +236,9 @@ fn shade_and_merge<S: Simd, const N: usize>(
     let draw = &context.list.draws[draw_index];
     let mesh = &context.list.meshes[draw.mesh];
     shader.shade(simd, mesh, &draw.shading, context.samplers(draw_index), equations, fragments);
+    if let Some(light) = &draw.shading.screen_light {
+        relight::relight(simd, light, buffers.origin, fragments.block_refs(), &mut shader.colours);
+    }
 
     if let Some(tracer) = tracer {
         tracer.save_coverage(fragments);

@@ -14,6 +14,11 @@ pub const TRANSPARENT: Rgba = [0; 4];
 /// The colour that a shadow lays over the ground.
 pub const SHADOW: Rgba = [0, 0, 0, 128];
 
+/// Converts a pixel that a shadow caster covers to the shadow's colour.
+pub fn shadow_from_coverage([.., alpha]: Rgba) -> Rgba {
+    [0, 0, 0, alpha.div_ceil(2)]
+}
+
 /// Rounds channels in `0..=1` to a colour, clamping values outside that range.
 pub fn rgba(rgb: Vec3, alpha: f32) -> Rgba {
     [rgb.x, rgb.y, rgb.z, alpha].map(|channel| (channel * 255.0 + 0.5) as u8)
@@ -22,6 +27,11 @@ pub fn rgba(rgb: Vec3, alpha: f32) -> Rgba {
 /// Returns the red, green and blue of a colour in `0..=1`.
 pub fn unit_rgb([r, g, b, _]: Rgba) -> Vec3 {
     Vec3::new(r.into(), g.into(), b.into()) / 255.0
+}
+
+/// Returns the grey that is as bright as a colour, by the weights of Rec. 601.
+pub fn luma(rgb: Vec3) -> f32 {
+    rgb.dot(Vec3::new(0.299, 0.587, 0.114))
 }
 
 /// Composites one straight-alpha colour over another.

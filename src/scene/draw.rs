@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
-use super::{Combiner, Error, RenderState, Result, Rule, Shading, Tint};
+use super::{AlphaWrite, Combiner, Error, FaceId, RenderState, Result, Rule, Shading, Tint};
 
 /// The draws of one pose, as seen from one view.
 #[derive(Clone, Debug, Default)]
@@ -65,13 +65,15 @@ pub struct Draw {
     pub provenance: Arc<Provenance>,
 }
 
-/// The flags that sort a draw into the passes of a sprite sheet.
+/// The flags that sort a draw into the passes of a sprite sheet or of the studio.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PassFlags {
     /// The draw's colour depends on the team.
     pub team: bool,
     /// The draw is emitted light, not a surface.
     pub glow: bool,
+    /// The draw gives its own light, as a lamp or a particle does, so no other light shades it.
+    pub emissive: bool,
 }
 
 /// The part, material and rules that produced a draw.
@@ -134,6 +136,15 @@ impl DrawList {
         Self { meshes: self.meshes.clone(), draws: draws.into_iter().collect(), ..Self::default() }
     }
 
+    /// Returns the unit normal of a face's plane in view space. It may point to either side.
+    pub fn face_normal(&self, face: FaceId, view_from_world: &Mat4) -> Vec3 {
+        let mesh = &self.meshes[self.draws[face.draw as usize].mesh];
+        let view_from_mesh = *view_from_world * mesh.world_from_mesh;
+        let to_view = |vertex: u32| view_from_mesh.transform_point3(mesh.positions[vertex as usize]);
+        let [a, b, c] = mesh.triangles[face.triangle as usize].map(to_view);
+        (b - a).cross(c - a).normalize_or(Vec3::Z)
+    }
+
     pub fn triangle_count(&self) -> usize {
         self.draws.iter().map(|draw| draw.triangles.len()).sum()
     }
@@ -148,6 +159,11 @@ impl DrawList {
 }
 
 impl Draw {
+    /// Returns whether the draw is a surface, as opposed to emitted light or a tint.
+    pub fn is_surface(&self) -> bool {
+        !self.pass_flags.glow && self.state.alpha_write != AlphaWrite::Keep
+    }
+
     fn fits(&self, mesh: &Mesh) -> bool {
         let per_vertex = |count: usize| count >= mesh.positions.len();
         let shading = &self.shading;

@@ -9,6 +9,8 @@ use super::{Filter, Rgba};
 pub struct DrawOptions {
     /// The light, or `None` to draw unlit.
     pub light: Option<Light>,
+    /// The light's specular colour, for a format that has highlights.
+    pub specular: Vec3,
     /// The texture filter, or `None` to let the format choose.
     pub filter: Option<Filter>,
     /// Whether the camera was fitted around the model. If so, it counts as outside a building even above a floor.

@@ -23,14 +23,14 @@ mod texture;
 mod warning;
 pub mod words;
 
-pub use colour::{Rgba, SHADOW, TRANSPARENT, WHITE, colour_distance, over, rgba, unit_rgb};
+pub use colour::{Rgba, SHADOW, TRANSPARENT, WHITE, colour_distance, luma, over, rgba, shadow_from_coverage, unit_rgb};
 pub use deadline::{Deadline, DeadlinePoll};
 pub use draw::{DebugLine, DebugLineKind, Draw, DrawList, GroupStats, Mesh, PassFlags, Provenance};
 pub use draw_options::{DrawOptions, Light, Team};
 pub use error::{Error, ErrorKind, Location, Result};
 pub use frame::{FaceId, Fragment, FragmentResult, Frame, Indexed, Size};
 pub use model::{
-    Camera, CameraMotion, Clip, Description, Model, Part, Pose, PoseRequest, Poses, TextureInfo, Viewpoint,
+    Camera, CameraMotion, Clip, Description, Identity, Model, Part, Pose, PoseRequest, Poses, TextureInfo, Viewpoint,
 };
 pub use native::{GameCamera, NativeFrame, NativeRenderer, NativeTarget, PixelFragment};
 pub use quad::{QuadMap, QuadWarp};
@@ -38,7 +38,7 @@ pub use rect::{IRect, Rect};
 pub(crate) use rule::declare_rules;
 pub use rule::{Evidence, Rule, RuleSwitches};
 pub use shading::{
-    Combiner, CombinerOp, CombinerProgram, Filter, Fog, NormalMapped, Shading, TextureStage, Tint, Wrap,
+    Combiner, CombinerOp, CombinerProgram, Filter, Fog, NormalMapped, ScreenLight, Shading, TextureStage, Tint, Wrap,
 };
 pub use space::{Axes, Bounds, Handedness, View};
 pub use state::{AlphaTest, AlphaWrite, Blend, BlendFactor, Cull, Depth, RenderState};

@@ -1,5 +1,7 @@
 //! The traits that each format implements: a model, and its poses.
 
+use std::path::PathBuf;
+
 use glam::{Mat3, Vec3};
 
 use super::{Axes, Bounds, DrawList, DrawOptions, Light, NativeRenderer, Result, Rgba, View};
@@ -46,6 +48,16 @@ pub trait Model: Send + Sync {
         false
     }
 
+    /// Returns whether the model is for a remastered game, whose icons are larger.
+    fn is_high_definition(&self) -> bool {
+        false
+    }
+
+    /// Returns what the game knows the model as.
+    fn identity(&self) -> Identity {
+        Identity::default()
+    }
+
     /// Returns the model's default light, or `None` for a light that follows the camera.
     fn light(&self) -> Option<Light> {
         None
@@ -68,6 +80,15 @@ pub trait Model: Send + Sync {
     /// A format whose poses depend on history simulates it here, once. Costly work that is independent for each pose
     /// belongs in the pose's own methods, which may run in parallel.
     fn poses(&self, request: PoseRequest) -> Poses<'_>;
+}
+
+/// What a model is to its game, which names a unit's pictures after it.
+#[derive(Clone, Debug, Default)]
+pub struct Identity {
+    /// The name of the unit that uses the model.
+    pub unit: Option<String>,
+    /// The file that decides what is shown, if that may be another than the one that was opened.
+    pub source: Option<PathBuf>,
 }
 
 pub type Poses<'m> = Box<dyn Iterator<Item = Result<Box<dyn Pose + 'm>>> + Send + 'm>;

@@ -62,6 +62,15 @@ impl Rect {
         Self { x, y, width: right - x, height: bottom - y }
     }
 
+    /// Adds a pixel on each side, where a picture of this size has room for it.
+    pub fn grown_within(self, size: Size) -> Self {
+        let x = self.x.saturating_sub(1);
+        let y = self.y.saturating_sub(1);
+        let right = size.width().min(self.x + self.width + 1);
+        let bottom = size.height().min(self.y + self.height + 1);
+        Self { x, y, width: right - x, height: bottom - y }
+    }
+
     pub fn contains(self, x: usize, y: usize) -> bool {
         x.wrapping_sub(self.x) < self.width && y.wrapping_sub(self.y) < self.height
     }

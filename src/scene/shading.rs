@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec4};
 
-use super::{Light, QuadWarp, Rgba, Texture, WHITE};
+use super::{Light, QuadWarp, Rect, Rgba, Texture, WHITE};
 
-/// A fragment is `fog(combiner(stages, tint) + additive)`.
+/// A fragment is `screen_light(fog(combiner(stages, tint) + additive))`.
 ///
 /// Every list of per-vertex values is indexed like the positions of the draw's mesh.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +21,7 @@ pub struct Shading {
     /// A per-vertex colour that is added after texturing, like a specular highlight. Its alpha is ignored.
     pub additive: Option<Arc<[Rgba]>>,
     pub fog: Option<Fog>,
+    pub screen_light: Option<Arc<ScreenLight>>,
 }
 
 impl Shading {
@@ -152,4 +153,27 @@ pub struct Fog {
     pub colour: Rgba,
     /// One fog factor per vertex: 1 keeps the fragment's colour, and 0 gives the fog's.
     pub factors: Arc<[f32]>,
+}
+
+/// The light at each pixel of the frame, as a light pre-pass computes it.
+///
+/// A colour `c` is first brightened to `c + exposure * c * (1 - c)`, which never clips. It is then multiplied by the
+/// light's red, green and blue, and mixed with white by the light's alpha.
+#[derive(Debug)]
+pub struct ScreenLight {
+    pub exposure: u8,
+    /// The pixels that have a light of their own.
+    pub rect: Rect,
+    /// The light of each pixel of `rect`, top row first.
+    pub lights: Vec<Rgba>,
+    /// The light of every other pixel.
+    pub elsewhere: Rgba,
+}
+
+impl ScreenLight {
+    #[inline]
+    pub fn at(&self, x: usize, y: usize) -> Rgba {
+        let rect = self.rect;
+        if rect.contains(x, y) { self.lights[(y - rect.y) * rect.width + x - rect.x] } else { self.elsewhere }
+    }
 }

@@ -10,6 +10,13 @@ pub struct RenderState {
     pub alpha_write: AlphaWrite,
 }
 
+impl RenderState {
+    /// Returns whether a fragment that is drawn hides what is behind it.
+    pub fn is_opaque(&self) -> bool {
+        self.alpha_write == AlphaWrite::Opaque
+    }
+}
+
 /// Which triangles are culled, by their winding on screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Cull {

@@ -30,7 +30,7 @@ impl SpriteBounds {
     pub fn measure(camera: &SpriteCamera<'_>, pose: &dyn Pose, yaw: f32) -> Result<Self> {
         let view_from_world = Mat4::from_mat3(camera.rotation(yaw) / camera.renderer.model_units_per_shot_unit)
             * Mat4::from_translation(-camera.pivot);
-        let points = game_view::framing_points(pose, yaw);
+        let points = camera.framing_points(pose, yaw);
         if camera.is_native_size
             && let Some(Bounds { min, max }) = transformed_bounds(&points, view_from_world)
         {
@@ -41,8 +41,9 @@ impl SpriteBounds {
             return Ok(Self { body, effects: None, mesh: body, all: body, geometry_hash: hash(&points, yaw) });
         }
 
-        // In the game's view, the framing points already include the game's shadow.
-        let casts_shadow = camera.options.has_pass(Pass::Shadow) && !game_view::is_active(camera.renderer);
+        // The framing points already include the shadow of the game or of the studio.
+        let has_other_shadow = game_view::is_active(camera.renderer) || camera.renderer.shadow_studio().is_some();
+        let casts_shadow = camera.options.has_pass(Pass::Shadow) && !has_other_shadow;
         let shadow_from_world = casts_shadow.then(|| view_from_world * camera.shadow_projection(yaw));
         let with_shadow = |points: &[Vec3]| {
             let shadow = shadow_from_world.and_then(|matrix| transformed_bounds(points, matrix));

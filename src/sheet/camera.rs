@@ -1,10 +1,12 @@
 //! The camera and light of a sheet. Both stay fixed on screen while the model turns about its pivot.
 
+use std::borrow::Cow;
+
 use glam::{Mat3, Mat4, Vec2, Vec3};
 
 use super::cell::Cell;
 use super::{Pass, Pivot, SheetOptions, facing};
-use crate::scene::{Bounds, Draw, Light, Pose, Result, Size, View};
+use crate::scene::{Bounds, Draw, DrawOptions, Light, Pose, Result, Size, View};
 use crate::shot::camera::{self, Angles, DepthRange};
 use crate::shot::options::View as NamedView;
 use crate::shot::{FrameCamera, PreparedFrame, Renderer, game_view};
@@ -95,7 +97,7 @@ impl<'a> SpriteCamera<'a> {
 
     /// Returns the light for a yaw. The light is fixed relative to the camera, in the direction it has at yaw 0.
     fn light(&self, yaw: f32) -> Light {
-        let light = camera::light(&self.renderer.shot, &self.wide_view(0.0), self.renderer.model().light());
+        let light = self.renderer.light(&self.wide_view(0.0));
         Light { direction: camera::model_rotation(self.renderer.axes(), yaw).transpose() * light.direction, ..light }
     }
 
@@ -116,8 +118,12 @@ impl<'a> SpriteCamera<'a> {
     }
 
     fn prepare_with(&self, pose: &'a dyn Pose, camera: FrameCamera) -> Result<PreparedFrame<'a>> {
-        let options = PreparedFrame::draw_options(self.renderer, &camera, Some(self.light(camera.yaw)));
-        PreparedFrame::new(self.renderer, pose, camera, options)
+        PreparedFrame::new(self.renderer, pose, camera, self.light(camera.yaw), DrawOptions::default())
+    }
+
+    /// Returns the points of a pose that the cell must hold, with those round its shadow in the game or the studio.
+    pub fn framing_points<'p>(&self, pose: &'p dyn Pose, yaw: f32) -> Cow<'p, [Vec3]> {
+        self.renderer.framing_points(pose, self.rotation(yaw), yaw, Some(self.light(yaw)))
     }
 
     /// Returns the projection onto the ground along the light. A low light is raised, to keep shadows short.

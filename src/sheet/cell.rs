@@ -54,8 +54,9 @@ impl Cell {
         let fixed_scale = request.pixels_per_unit.or(camera.is_native_size.then_some(1.0));
         let ortho_scale =
             shot.fixed_half_height().map(|half| sides.y * camera.renderer.model_units_per_shot_unit / (2.0 * half));
+        let fill = 1.0 - 2.0 * shot.finish.margin.unwrap_or(0.0);
         let unzoomed_scale =
-            fixed_scale.or(ortho_scale).unwrap_or_else(|| fitted_scale(min, max, sides, requested_anchor));
+            fixed_scale.or(ortho_scale).unwrap_or_else(|| fitted_scale(min, max, sides, requested_anchor) * fill);
         let scale = unzoomed_scale * shot.zoom.unwrap_or(1.0);
 
         let min = min * scale;

@@ -64,7 +64,7 @@ impl PackedSheet {
         let sprite_renderer = SpriteRenderer {
             plan: &plan,
             cell: &cell,
-            background: shot.background,
+            background: shot.flat_background(),
             trim: fit.trims,
             has_game_shadow: !options.has_pass(Pass::Shadow) && renderers.iter().any(game_view::is_active),
         };

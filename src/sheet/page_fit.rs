@@ -30,7 +30,7 @@ impl<'a> PageFit<'a> {
             packing.max_pages = 1;
         }
         let animations = plan.animations.iter().map(|animation| animation.sprites.clone()).collect();
-        let trims = packing.trim && packing.layout == Layout::Packed && shot.background[3] == 0;
+        let trims = packing.trim && packing.layout == Layout::Packed && shot.flat_background()[3] == 0;
         Self { plan, cell, shot_size: shot.size, animations, packing, trims }
     }
 

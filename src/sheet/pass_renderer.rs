@@ -1,6 +1,6 @@
 //! Renders the passes of one sprite.
 
-use glam::{Mat4, Vec3};
+use glam::Vec3;
 
 use super::Pass;
 use super::cell::Cell;
@@ -9,7 +9,7 @@ use super::plan::SpritePose;
 use crate::raster::{self, Aovs, Target};
 use crate::scene::{
     AlphaWrite, BlendFactor, Cull, Depth, Draw, DrawList, Error, FaceId, Frame, RenderState, Result, Rgba, TRANSPARENT,
-    Team, View, rgba, unit_rgb,
+    Team, View, rgba, shadow_from_coverage, unit_rgb,
 };
 use crate::shot::{PreparedFrame, Timings, timed};
 
@@ -30,11 +30,6 @@ pub struct PassRenderer<'a> {
 struct GeometryBuffer {
     list: DrawList,
     frame: Frame,
-}
-
-/// Returns whether a draw is a surface, as opposed to emitted light or a tint.
-fn is_surface(draw: &Draw) -> bool {
-    !draw.pass_flags.glow && draw.state.alpha_write != AlphaWrite::Keep
 }
 
 impl<'a> PassRenderer<'a> {
@@ -95,8 +90,11 @@ impl<'a> PassRenderer<'a> {
         frame.render_colour(|draw| camera.is_in_colour_pass(draw), !camera.options.has_pass(Pass::Shadow))
     }
 
-    /// Renders the game's shadow in the game's view, and otherwise the shadow of every surface.
+    /// Renders the studio's shadow, or else the game's in the game's view, or else the shadow of every surface.
     fn shadow(&self, frame: &PreparedFrame<'_>) -> Result<Frame> {
+        if let Some(shadow) = frame.render_studio_shadow()? {
+            return Ok(shadow);
+        }
         if let Some(shadow) = frame.render_game_shadow()? {
             return Ok(shadow);
         }
@@ -104,9 +102,9 @@ impl<'a> PassRenderer<'a> {
             state: RenderState { cull: Cull::None, depth: Depth::Off, ..draw.state },
             ..draw.clone()
         };
-        let casters = frame.list.with_draws(frame.list.draws.iter().filter(|draw| is_surface(draw)).map(as_caster));
+        let casters = frame.list.with_draws(frame.list.draws.iter().filter(|draw| draw.is_surface()).map(as_caster));
         let view = self.sprite.camera.shadow_view(self.sprite.yaw, self.cell);
-        Ok(self.rasterize(&casters, &view, Aovs::default())?.map_pixels(PreparedFrame::shadow_from_coverage))
+        Ok(self.rasterize(&casters, &view, Aovs::default())?.map_pixels(shadow_from_coverage))
     }
 
     /// Renders the emitted light. Surfaces are drawn black and without alpha, so they still hide the light behind them.
@@ -116,7 +114,7 @@ impl<'a> PassRenderer<'a> {
         }
         let light_only = |draw: &Draw| {
             let mut state = RenderState { alpha_write: AlphaWrite::Keep, ..draw.state };
-            if is_surface(draw) {
+            if draw.is_surface() {
                 state.blend.source = BlendFactor::Zero;
             }
             Draw { state, ..draw.clone() }
@@ -140,7 +138,7 @@ impl<'a> PassRenderer<'a> {
     }
 
     fn render_geometry(&mut self) -> Result<GeometryBuffer> {
-        let list = self.frame.list.with_draws(self.frame.list.draws.iter().filter(|draw| is_surface(draw)).cloned());
+        let list = self.frame.list.with_draws(self.frame.list.draws.iter().filter(|draw| draw.is_surface()).cloned());
         let aovs = Aovs { depth: true, normals: true, faces: true };
         let mut timings = Timings::default();
         let frame = timed(&mut timings.raster, || self.rasterize(&list, &self.frame.camera.view, aovs))?;
@@ -150,11 +148,7 @@ impl<'a> PassRenderer<'a> {
 
     /// Returns the encoded normal. A mesh without normals uses the face's, and a back face has its normals reversed.
     fn normal_at(&self, geometry: &GeometryBuffer, pixel: usize, face: FaceId) -> Vec3 {
-        let mesh = &geometry.list.meshes[geometry.list.draws[face.draw as usize].mesh];
-        let view_from_mesh: Mat4 = self.frame.camera.view.view_from_world * mesh.world_from_mesh;
-        let to_view = |vertex: u32| view_from_mesh.transform_point3(mesh.positions[vertex as usize]);
-        let [a, b, c] = mesh.triangles[face.triangle as usize].map(to_view);
-        let face_normal = (b - a).cross(c - a).normalize_or(Vec3::Z);
+        let face_normal = geometry.list.face_normal(face, &self.frame.camera.view.view_from_world);
         let face_normal = face_normal * face_normal.z.signum();
 
         let stored = geometry.frame.normals[pixel];

@@ -11,7 +11,7 @@ use crate::output::product::{
 };
 use crate::scene::{Error, Result};
 use crate::shot::option_table::Options;
-use crate::shot::options::table::{CLIP, EYE, FOV, OVERLAY, SIZE, TARGET, UP, VIEW};
+use crate::shot::options::table::{BACKDROP, BORDER, CLIP, EYE, FOV, GROUND, OVERLAY, PRESET, SIZE, TARGET, UP, VIEW};
 use crate::shot::{OptionValues, Shot};
 
 pub static PRODUCT: ProductType = ProductType {
@@ -21,7 +21,17 @@ pub static PRODUCT: ProductType = ProductType {
         example: "polykiln sheet footman.mdx --directions 8 --clip idle,walk,attack --atlas json,godot",
         heading: "Sheet options",
         image_format: "File format: png or webp [default: from the output's extension, or else png]",
-        hidden_shot_options: &[&EYE.info, &TARGET.info, &UP.info, &FOV.info, &OVERLAY.info],
+        hidden_shot_options: &[
+            &EYE.info,
+            &TARGET.info,
+            &UP.info,
+            &FOV.info,
+            &OVERLAY.info,
+            &PRESET.info,
+            &BACKDROP.info,
+            &GROUND.info,
+            &BORDER.info,
+        ],
         reworded_shot_options: &[
             RewordedOption {
                 option: &SIZE.info,

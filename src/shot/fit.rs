@@ -93,6 +93,15 @@ pub struct NdcRect {
 }
 
 impl NdcRect {
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Returns whether [`crop_to`] would crop to it.
+    pub fn is_small(self) -> bool {
+        self.span() < MIN_SPAN
+    }
+
     /// Returns the fraction of the picture's width or height that it spans, whichever is greater.
     fn span(self) -> f32 {
         (self.max - self.min).max_element() / 2.0
@@ -111,10 +120,15 @@ pub fn visible_area(frame: &Frame, background: Rgba) -> Option<NdcRect> {
 ///
 /// That happens when the model's outermost faces are culled, too thin to show, or transparent.
 pub fn crop_to(view: &View, area: NdcRect) -> Option<View> {
-    let span = area.span();
-    let crop = Mat4::from_scale(Vec2::splat(FILL / span).extend(1.0))
+    let crop = Mat4::from_scale(Vec2::splat(FILL / area.span()).extend(1.0))
         * Mat4::from_translation(((area.min + area.max) / -2.0).extend(0.0));
-    (span < MIN_SPAN).then(|| View { clip_from_view: crop * view.clip_from_view, ..*view })
+    area.is_small().then(|| View { clip_from_view: crop * view.clip_from_view, ..*view })
+}
+
+/// Returns a fitted view with this fraction of the picture as room on each side of the model.
+pub fn with_margin(view: &View, margin: f32) -> View {
+    let scale = Mat4::from_scale(Vec2::splat((1.0 - 2.0 * margin) / FILL).extend(1.0));
+    View { clip_from_view: scale * view.clip_from_view, ..*view }
 }
 
 /// Returns whether two crops of a view show nearly the same rectangle of it.

@@ -3,10 +3,10 @@
 use glam::Vec3;
 
 use super::camera::{self, Angles};
-use super::fit::CameraFit;
+use super::fit::{self, CameraFit};
 use super::options::View as NamedView;
-use super::{Overlay, Renderer, game_view};
-use crate::scene::{Bounds, Camera, IRect, Pose, Result, Size, View, Viewpoint};
+use super::{Overlay, Renderer, Shot, game_view};
+use crate::scene::{Bounds, Camera, CameraMotion, IRect, Pose, Result, Size, View, Viewpoint};
 
 /// The camera and picture size of one frame.
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +57,11 @@ impl FrameCamera {
         {
             return Self::for_points(renderer, &bounds.corners(), angles);
         }
-        Self::for_points(renderer, &game_view::framing_points(pose, angles.yaw), angles)
+        if shot.eye.is_some() {
+            return Self::for_points(renderer, &game_view::framing_points(pose, angles.yaw), angles);
+        }
+        let rotation = game_view::view_rotation(renderer, angles);
+        Self::for_points(renderer, &renderer.framing_points(pose, rotation, angles.yaw, None), angles)
     }
 
     /// Aims the shot's exact camera at some points, or else fits a camera to them.
@@ -74,6 +78,21 @@ impl FrameCamera {
         let mut fit = CameraFit::new(shot, target);
         fit.include(rotation, points);
         Ok(fit.view(shot, rotation).map(|view| Self::fitted(view, size, angles.yaw)))
+    }
+
+    /// Returns the camera with the shot's margin, if it was fitted.
+    pub(super) fn with_margin(self, shot: &Shot) -> Self {
+        match (self.source, shot.finish.margin) {
+            (CameraSource::Fitted, Some(margin)) if shot.fixed_half_height().is_none() => {
+                Self { view: fit::with_margin(&self.view, margin), ..self }
+            }
+            _ => self,
+        }
+    }
+
+    /// Returns whether the camera is in a room or on a route.
+    pub(super) fn is_inside_model(&self) -> bool {
+        matches!(self.source, CameraSource::Model(camera) if camera.motion != CameraMotion::Orbit)
     }
 
     /// Returns whether the camera was placed to see the whole model from outside.

@@ -14,7 +14,7 @@ use super::{FrameCamera, PreparedFrame, Renderer, Shot};
 use crate::raster::Samples;
 use crate::scene::{
     DrawList, DrawOptions, Error, GameCamera, IRect, Model, NativeFrame, NativeRenderer, NativeTarget, Pose, Result,
-    Size, View, limits,
+    Size, TRANSPARENT, View, limits,
 };
 
 /// The depth range of a native picture, in pixels from the model's origin.
@@ -28,8 +28,11 @@ pub fn is_active(renderer: &Renderer) -> bool {
 /// Returns whether the shot asks for the game's view at the game's own size: one pixel per unit.
 pub fn is_native_size(renderer: &Renderer) -> bool {
     let shot = &renderer.shot;
-    let is_unscaled = shot.size.is_none() && shot.zoom.is_none();
-    is_active(renderer) && is_unscaled && shot.projection == Some(Projection::FITTED_ORTHOGRAPHIC)
+    let is_unscaled = shot.size.is_none() && shot.zoom.is_none() && shot.finish.margin.is_none();
+    is_active(renderer)
+        && is_unscaled
+        && !shot.finish.needs_geometry()
+        && shot.projection == Some(Projection::FITTED_ORTHOGRAPHIC)
 }
 
 /// Returns the shot with the fixed pitch and the orthographic projection of the game's view, if the model is in it.
@@ -111,7 +114,7 @@ pub(super) fn render_native(frame: &PreparedFrame<'_>) -> Result<Option<NativeFr
     let target = NativeTarget {
         yaw: frame.camera.yaw,
         rect,
-        background: shot.background,
+        background: if shot.finish.backdrop.is_some() { TRANSPARENT } else { shot.flat_background() },
         antialias: shot.samples != Samples::One,
         list: &frame.list,
         view: &frame.camera.view,

@@ -11,7 +11,8 @@ use super::options::View;
 use crate::assets::archive::{self, Archive};
 use crate::assets::{Assets, Store};
 use crate::formats::{self, Candidate, Format, LoadContext, Settings};
-use crate::scene::{Error, Model, Result, RuleSwitches, Team, WarningKind, Warnings, memory};
+use crate::scene::{Error, Model, Result, Rgba, RuleSwitches, Team, WarningKind, Warnings, memory};
+use crate::studio::Look;
 
 /// An estimate of the memory that parsing takes for each byte of a model's file.
 const BYTES_PER_FILE_BYTE: usize = 4;
@@ -26,6 +27,7 @@ pub struct LoadOptions {
     pub team: Team,
     pub game_view: bool,
     pub portrait_view: bool,
+    pub neutral_placeholders: bool,
     /// The camera's position, which matters only to a model that [depends on it](Model::depends_on_eye).
     pub eye: Option<Vec3>,
 }
@@ -39,8 +41,23 @@ impl LoadOptions {
             disabled_rules: shot.disabled_rules.clone(),
             team: shot.team.clone(),
             game_view: shot.view == Some(View::Game),
-            portrait_view: shot.view == Some(View::Portrait),
+            portrait_view: shot.view == Some(View::Portrait) || shot.prefers_portrait(),
+            neutral_placeholders: shot.finish.preset.is_some() || shot.finish.look() == Look::Studio,
             eye: shot.eye,
+        }
+    }
+
+    fn context(&self, assets: Assets, warnings: &Arc<Warnings>) -> LoadContext {
+        LoadContext {
+            assets,
+            settings: self.settings.clone(),
+            rules: RuleSwitches::without(self.disabled_rules.iter().cloned()),
+            team: self.team.clone(),
+            eye: self.eye,
+            game_view: self.game_view,
+            portrait_view: self.portrait_view,
+            neutral_placeholders: self.neutral_placeholders,
+            warnings: Arc::clone(warnings),
         }
     }
 }
@@ -75,16 +92,8 @@ impl LoadedModel {
         let candidate = Candidate { path, head: &bytes, length: bytes.len() };
         let (format, _) = formats::detect(candidate).ok_or_else(|| formats::unrecognised(&bytes))?;
         memory::check(bytes.len().saturating_mul(BYTES_PER_FILE_BYTE), "loading the model")?;
-        let mut context = LoadContext {
-            assets: Assets::new(store, path, options.root.as_deref(), &options.assets)?,
-            settings: options.settings.clone(),
-            rules: RuleSwitches::without(options.disabled_rules.iter().cloned()),
-            team: options.team.clone(),
-            eye: options.eye,
-            game_view: options.game_view,
-            portrait_view: options.portrait_view,
-            warnings: Arc::clone(warnings),
-        };
+        let mut context =
+            options.context(Assets::new(store, path, options.root.as_deref(), &options.assets)?, warnings);
         let model = formats::load_fn(format, &options.settings)(&bytes, &mut context);
         // To a format, these two look like damage or the end of a file, and it may carry on with part of the model.
         store.deadline().check()?;
@@ -94,6 +103,12 @@ impl LoadedModel {
             warnings.add(WarningKind::UnreadableAsset, error.to_string());
         }
         Ok(Self { path: path.to_owned(), format, model, assets: context.assets, options, warnings: context.warnings })
+    }
+
+    /// Returns the palette of the model's game or, if that has none, the one that the games' paletted files are for.
+    pub fn game_palette(&self) -> Result<Vec<Rgba>> {
+        let search = || formats::game_palette(&self.options.context(self.assets.clone(), &self.warnings));
+        self.model.palette().map_or_else(search, Ok)
     }
 
     /// Returns whether loading the file again with `options` would give the same model.

@@ -18,6 +18,7 @@ mod renderer;
 mod stats;
 mod still;
 mod still_builder;
+mod studio_setup;
 
 pub use fit::visible_area;
 pub use frame::PreparedFrame;

@@ -7,6 +7,7 @@ use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use super::parse;
 use crate::common::spelling;
 use crate::formats;
 use crate::scene::{Error, ErrorKind, Result};
@@ -56,8 +57,10 @@ pub enum ValueKind {
     Text { separator: char },
     /// A folder or archive to search for files.
     SearchPath,
-    /// A file, unless the value is this keyword.
-    FileOr { keyword: &'static str },
+    /// A file, unless the value is one of these keywords.
+    FileOr { keywords: &'static [&'static str] },
+    /// A file, unless the value is a colour or `none`.
+    FileOrColour,
     /// A format's setting as `KEY=VALUE`, whose value may be a file.
     Setting,
 }
@@ -67,8 +70,15 @@ impl ValueKind {
     pub fn map_path(self, value: &OsStr, mut map: impl FnMut(&Path) -> Result<PathBuf>) -> Result<OsString> {
         match self {
             Self::Text { .. } => Ok(value.to_owned()),
-            Self::FileOr { keyword } if value == keyword => Ok(value.to_owned()),
-            Self::SearchPath | Self::FileOr { .. } => Ok(map(Path::new(value))?.into()),
+            Self::FileOr { keywords } if keywords.iter().any(|keyword| value.eq_ignore_ascii_case(keyword)) => {
+                Ok(value.to_owned())
+            }
+            Self::FileOrColour
+                if parse::is_none(&value.to_string_lossy()) || parse::colour(&value.to_string_lossy()).is_ok() =>
+            {
+                Ok(value.to_owned())
+            }
+            Self::SearchPath | Self::FileOr { .. } | Self::FileOrColour => Ok(map(Path::new(value))?.into()),
             Self::Setting => match value.to_string_lossy().split_once('=') {
                 Some((key, file)) if formats::setting(key.trim())?.is_path() => {
                     Ok(format!("{key}={}", map(Path::new(file))?.display()).into())

@@ -65,7 +65,8 @@ impl<'r> Orbit<'r> {
         if let CameraSource::Native(_) = self.start.source {
             return Ok(OrbitExtent { fit, native_rect: Some(game_view::native_rect(pose, yaw)?) });
         }
-        fit.include(self.view_rotation() * self.model_rotation(degrees), &game_view::framing_points(pose, yaw));
+        let rotation = self.view_rotation() * self.model_rotation(degrees);
+        fit.include(rotation, &self.renderer.framing_points(pose, rotation, yaw, None));
         Ok(OrbitExtent { fit, native_rect: None })
     }
 
@@ -74,7 +75,7 @@ impl<'r> Orbit<'r> {
         if let Some(rect) = extent.native_rect {
             self.start = game_view::native_camera(self.renderer, rect, self.start.yaw)?;
         } else if let Some(view) = extent.fit.view(&self.renderer.shot, self.view_rotation()) {
-            self.start.view = view;
+            self.start = FrameCamera { view, ..self.start }.with_margin(&self.renderer.shot);
         }
         Ok(())
     }

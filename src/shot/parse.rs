@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use glam::Vec3;
 
 use crate::common::spelling::choose;
-use crate::scene::{Error, Rect, Result, Rgba, Size, TRANSPARENT, Team, limits};
+use crate::scene::{Error, Rect, Result, Rgba, Size, Team, limits};
+use crate::studio::Background;
 
 /// The largest number that an option takes. It is far beyond any model, yet products of it stay finite.
 pub const MAX_MAGNITUDE: f64 = 1e12;
@@ -103,11 +104,23 @@ pub fn hex([r, g, b]: [u8; 3]) -> String {
     format!("{r:02x}{g:02x}{b:02x}")
 }
 
-pub fn background(text: &str) -> Result<Rgba> {
+pub fn background(text: &str) -> Result<Background> {
     if text.eq_ignore_ascii_case("transparent") {
-        return Ok(TRANSPARENT);
+        return Ok(Background::TRANSPARENT);
     }
-    colour(text).map_err(|_| Error::invalid_option("expected `transparent` or six hex digits, such as 40a0ff"))
+    let parsed = match text.split_once('-') {
+        Some((top, bottom)) => colour(top).and_then(|top| Ok(Background::Gradient { top, bottom: colour(bottom)? })),
+        None => colour(text).map(Background::Flat),
+    };
+    parsed.map_err(|_| {
+        Error::invalid_option(
+            "expected `transparent` or six hex digits, such as 40a0ff, or 40a0ff-102030 for a gradient",
+        )
+    })
+}
+
+pub fn is_none(text: &str) -> bool {
+    text.eq_ignore_ascii_case("none")
 }
 
 pub fn team(text: &str) -> Result<Team> {

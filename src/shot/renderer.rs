@@ -1,15 +1,23 @@
 //! A loaded model paired with a shot.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::camera::Angles;
+use glam::{Mat3, Mat4, Vec3};
+
+use super::camera::{self, Angles};
 use super::options::{Axis, View};
 use super::still_builder::StillBuilder;
+use super::studio_setup::{self, body_points};
 use super::{LoadOptions, LoadedModel, Shot, Timings, clips, game_view};
 use crate::assets::{Assets, Store};
-use crate::scene::{Axes, Bounds, Deadline, Error, Model, Pose, PoseRequest, Result, Warning, WarningKind, Warnings};
+use crate::scene::{
+    self, Axes, Bounds, Deadline, Error, Light, Model, Pose, PoseRequest, Result, Viewpoint, Warning, WarningKind,
+    Warnings,
+};
+use crate::studio::{Look, Studio, key_light};
 
 /// A loaded model and the shot to render it with. Every product starts from one.
 #[derive(Clone)]
@@ -24,6 +32,8 @@ pub struct Renderer {
     /// The warnings that concern this shot, as opposed to the model itself.
     pub warnings: Arc<Warnings>,
     pub deadline: Deadline,
+    /// What is added round the model, if the shot asks for anything.
+    pub studio: Option<Arc<Studio>>,
 }
 
 impl Renderer {
@@ -37,10 +47,13 @@ impl Renderer {
     /// Pairs a model with a valid shot whose load options it [matches](LoadedModel::matches).
     pub fn new(loaded: Arc<LoadedModel>, shot: &Shot, warnings: Arc<Warnings>, deadline: Deadline) -> Result<Self> {
         let mut shot = game_view::adapt_shot(&*loaded.model, shot);
-        if loaded.model.is_portrait() && !shot.places_camera() {
-            shot.view = Some(View::Portrait);
+        if let Some(preset) = shot.finish.preset {
+            preset.apply(&mut shot, &*loaded.model)?;
         }
-        let mut renderer = Self { loaded, shot, model_units_per_shot_unit: 1.0, warnings, deadline };
+        let mut renderer = Self { loaded, shot, model_units_per_shot_unit: 1.0, warnings, deadline, studio: None };
+        if renderer.defaults_to_portrait()? {
+            renderer.shot.view = Some(View::Portrait);
+        }
         // Scaling the model to the shot's height is the same as scaling the shot's lengths to the model.
         if let Some(height) = renderer.shot.height
             && let Some(model_height) = renderer.idle_height()?
@@ -48,7 +61,48 @@ impl Renderer {
             renderer.model_units_per_shot_unit = model_height / height;
             renderer.shot.scale_lengths(renderer.model_units_per_shot_unit);
         }
+        renderer.studio = studio_setup::build(&renderer)?.map(Arc::new);
         Ok(renderer)
+    }
+
+    fn defaults_to_portrait(&self) -> Result<bool> {
+        if self.shot.prefers_portrait() {
+            return Ok(self.idle_pose()?.camera(Viewpoint::Portrait)?.is_some());
+        }
+        Ok(self.model().is_portrait() && !self.shot.places_camera())
+    }
+
+    /// Returns the light for a view.
+    pub fn light(&self, view: &scene::View) -> Light {
+        let default = match self.shot.finish.look() {
+            Look::Game => self.model().light(),
+            Look::Studio => Some(key_light(view, self.axes().up)),
+        };
+        camera::light(&self.shot, view, default)
+    }
+
+    /// Returns the points that a fitted camera with this rotation must keep in view: the pose's, and its shadow's.
+    ///
+    /// `light` replaces the shot's light.
+    pub fn framing_points<'p>(
+        &self,
+        pose: &'p dyn Pose,
+        rotation: Mat3,
+        yaw: f32,
+        light: Option<Light>,
+    ) -> Cow<'p, [Vec3]> {
+        let mut points = game_view::framing_points(pose, yaw);
+        if let Some(studio) = self.shadow_studio() {
+            let view = scene::View { view_from_world: Mat4::from_mat3(rotation), clip_from_view: Mat4::IDENTITY };
+            let to_light = light.unwrap_or_else(|| self.light(&view)).direction;
+            points.to_mut().extend(studio.shadow_outline(&body_points(pose), &view, to_light));
+        }
+        points
+    }
+
+    /// Returns the studio, if it casts a shadow on the ground.
+    pub fn shadow_studio(&self) -> Option<&Studio> {
+        self.studio.as_deref().filter(|studio| studio.has_shadow())
     }
 
     /// Returns the height of the idle pose, or `None` if the pose is empty or flat.

@@ -5,7 +5,8 @@ use super::overlay::{self, Strokes};
 use super::still_builder::StillBuilder;
 use super::{FrameCamera, PreparedFrame, Renderer, Timings, game_view, timed};
 use crate::raster::{self, Target};
-use crate::scene::{DrawList, DrawOptions, Fragment, Frame, PixelFragment, Pose, Result, View};
+use crate::scene::{DrawList, DrawOptions, Fragment, Frame, NativeFrame, PixelFragment, Pose, Result, View};
+use crate::studio::Studio;
 
 /// A rendered frame, and what it was made from.
 pub struct Still {
@@ -45,28 +46,60 @@ impl Still {
         explain: bool,
         timings: &mut Timings,
     ) -> Result<Self> {
+        Self::draw_in(renderer.studio.as_deref(), renderer, pose, camera, explain, timings)
+    }
+
+    /// Does the same as [`Still::draw`] without the studio, so that the frame shows only the model.
+    pub fn draw_bare(
+        renderer: &Renderer,
+        pose: &dyn Pose,
+        camera: FrameCamera,
+        explain: bool,
+        timings: &mut Timings,
+    ) -> Result<Self> {
+        Self::draw_in(None, renderer, pose, camera, explain, timings)
+    }
+
+    fn draw_in(
+        studio: Option<&Studio>,
+        renderer: &Renderer,
+        pose: &dyn Pose,
+        camera: FrameCamera,
+        explain: bool,
+        timings: &mut Timings,
+    ) -> Result<Self> {
         let overlays = &renderer.shot.overlays;
-        let options = DrawOptions {
-            explain: explain || !overlays.is_empty(),
-            record_dropped: explain,
-            ..PreparedFrame::draw_options(renderer, &camera, None)
-        };
-        let prepared = timed(&mut timings.pose, || PreparedFrame::new(renderer, pose, camera, options))?;
-        let mut still = timed(&mut timings.raster, || Self::from_prepared(prepared))?;
+        let options =
+            DrawOptions { explain: explain || !overlays.is_empty(), record_dropped: explain, ..DrawOptions::default() };
+        let light = renderer.light(&camera.view);
+        let prepared = timed(&mut timings.pose, || PreparedFrame::new(renderer, pose, camera, light, options))?;
+        let mut still = timed(&mut timings.raster, || Self::from_prepared(prepared, studio))?;
         if !overlays.is_empty() {
             still.strokes = overlay::strokes(overlays, &still, pose.bounds());
         }
         Ok(still)
     }
 
-    fn from_prepared(prepared: PreparedFrame<'_>) -> Result<Self> {
+    fn from_prepared(prepared: PreparedFrame<'_>, studio: Option<&Studio>) -> Result<Self> {
         let mut native_fragments = None;
-        let frame = match game_view::render_native(&prepared)? {
-            Some(native) => {
-                native_fragments = Some(native.fragments);
-                native.frame
+        let frame = match (game_view::render_native(&prepared)?, studio) {
+            (Some(NativeFrame { frame, fragments }), _) => {
+                native_fragments = Some(fragments);
+                match studio {
+                    Some(studio) => studio.finish_flat(frame, &prepared.target())?,
+                    None => frame,
+                }
             }
-            None => prepared.rasterize(&prepared.list, true)?,
+            (None, Some(studio)) => {
+                let finished = prepared.in_studio(&prepared.list, |subject| studio.render(subject))?;
+                // Face ids and depth come from a frame of the picture's own size.
+                if prepared.options.explain {
+                    Frame { colour: finished.colour, ..prepared.rasterize(&prepared.list, false)? }
+                } else {
+                    finished
+                }
+            }
+            (None, None) => prepared.rasterize(&prepared.list, true)?,
         };
         let target = prepared.trace_target();
         Ok(Self {

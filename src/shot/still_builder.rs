@@ -7,8 +7,8 @@ use super::camera::Angles;
 use super::fit::{self, NdcRect};
 use super::framing::CameraSource;
 use super::overlay::Overlay;
-use super::{FrameCamera, Renderer, Still, Timings, timed};
-use crate::scene::{Frame, Pose, Result, Rgba, Size, WarningKind};
+use super::{FrameCamera, PreparedFrame, Renderer, Still, Timings, timed};
+use crate::scene::{DrawOptions, Frame, Pose, Result, Rgba, Size, TRANSPARENT, WarningKind};
 
 pub(super) struct StillBuilder<'a> {
     pub renderer: &'a Renderer,
@@ -16,7 +16,7 @@ pub(super) struct StillBuilder<'a> {
     pub timings: &'a mut Timings,
 }
 
-/// One try at a still.
+/// One try at a still, without the studio.
 struct Attempt {
     still: Still,
     camera: FrameCamera,
@@ -46,13 +46,18 @@ impl StillBuilder<'_> {
             warnings.add(WarningKind::Empty, "nothing of the model shows in this view");
         } else if matches!(camera.source, CameraSource::Fitted)
             && self.may_crop()
-            && is_speck(&attempt.still.frame, shot.background)
+            && is_speck(&attempt.still.frame, shot.flat_background())
         {
             let message = "the model is hard to see, since it is very thin or faint, or its parts are small and far apart: \
                            --eye and --target can show a part of it";
             warnings.add(WarningKind::Appearance, message);
         }
-        Ok(Some(attempt.still))
+        if self.renderer.studio.is_none() && shot.finish.margin.is_none() {
+            return Ok(Some(attempt.still));
+        }
+        let camera = attempt.camera.with_margin(shot);
+        drop(attempt);
+        Still::draw(self.renderer, pose, camera, self.explain, self.timings).map(Some)
     }
 
     /// Renders with a fitted camera, which is turned and cropped as it would be at the reference size.
@@ -126,8 +131,26 @@ impl StillBuilder<'_> {
     }
 
     fn attempt(&mut self, pose: &dyn Pose, camera: FrameCamera) -> Result<Attempt> {
-        let still = Still::draw(self.renderer, pose, camera, self.explain, self.timings)?;
-        Ok(Attempt { visible: fit::visible_area(&still.frame, self.renderer.shot.background), still, camera })
+        let still = Still::draw_bare(self.renderer, pose, camera, self.explain, self.timings)?;
+        let mut visible = fit::visible_area(&still.frame, self.renderer.shot.flat_background());
+        if let Some(area) = visible.filter(|area| area.is_small())
+            && let Some(shadow) = self.shadow_area(pose, camera)?
+        {
+            visible = Some(area.union(shadow));
+        }
+        Ok(Attempt { still, camera, visible })
+    }
+
+    /// Returns the area of the studio's ground shadow, which a crop must keep.
+    fn shadow_area(&mut self, pose: &dyn Pose, camera: FrameCamera) -> Result<Option<NdcRect>> {
+        let renderer = self.renderer;
+        if renderer.shadow_studio().is_none() {
+            return Ok(None);
+        }
+        let prepared =
+            PreparedFrame::new(renderer, pose, camera, renderer.light(&camera.view), DrawOptions::default())?;
+        let shadow = timed(&mut self.timings.raster, || prepared.render_studio_shadow())?;
+        Ok(shadow.and_then(|frame| fit::visible_area(&frame, TRANSPARENT)))
     }
 }
 

@@ -88,7 +88,7 @@ impl FrameSource for Sequence<'_> {
             let mut timings = Timings::default();
             let still = frames.draw(index, pose, false, &mut timings)?;
             let stats = Stats::of_frame(frames.renderer, &still);
-            let is_visible = is_known_visible || visible_area(&still.frame, frames.renderer.shot.background).is_some();
+            let is_visible = is_known_visible || frames.shows_model(index, pose, &still)?;
             let result = timed(&mut timings.encode, || map(index, with_overlays(still)))?;
             Ok(RenderedFrame { result, timings, stats, is_visible })
         };
@@ -133,6 +133,16 @@ impl<'r> Frames<'r> {
 
     fn draw(&self, index: usize, pose: &dyn Pose, explain: bool, timings: &mut Timings) -> Result<Still> {
         Still::draw(self.renderer, pose, self.orbit.camera(pose, self.degrees(index))?, explain, timings)
+    }
+
+    /// Returns whether anything of the model shows in a frame, whose finished picture is `still`.
+    fn shows_model(&self, index: usize, pose: &dyn Pose, still: &Still) -> Result<bool> {
+        let is_visible = |still: &Still| visible_area(&still.frame, self.renderer.shot.flat_background()).is_some();
+        if self.renderer.studio.is_none() {
+            return Ok(is_visible(still));
+        }
+        let camera = self.orbit.camera(pose, self.degrees(index))?;
+        Ok(is_visible(&Still::draw_bare(self.renderer, pose, camera, false, &mut Timings::default())?))
     }
 
     /// Fits the camera to all frames, unless it is fixed.

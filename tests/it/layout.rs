@@ -3,11 +3,12 @@
 use crate::support::{files_below, repository};
 
 /// The layers of modules, from the bottom up. Modules in the same layer must not import each other.
-const LAYERS: [&[&str]; 10] = [
+const LAYERS: [&[&str]; 11] = [
     &["scene"],
     &["assets"],
     &["common"],
     &["raster", "formats"],
+    &["studio"],
     &["shot"],
     &["output"],
     &["thumbnail", "turntable", "sheet", "explain"],

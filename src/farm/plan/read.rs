@@ -211,7 +211,7 @@ impl Reader<'_> {
                 ValueKind::Text { separator } => {
                     item.parsed(|text| self.push(option, &text.replace(',', &separator.to_string()), values))?;
                 }
-                ValueKind::SearchPath | ValueKind::FileOr { .. } => {
+                ValueKind::SearchPath | ValueKind::FileOr { .. } | ValueKind::FileOrColour => {
                     item.parsed(|text| self.push(option, text, values))?
                 }
             }

@@ -104,16 +104,24 @@ pub enum MaterialRef {
     Reference(ObjectId),
 }
 
-/// A `Material`, without its specular values.
+/// A `Material`.
 #[derive(Debug, Default)]
 pub struct Material {
     pub id: ObjectId,
     pub face_colour: Vec4,
+    pub specular: Specular,
     pub emissive: Vec3,
     /// The `TextureFilename`, still in the author's code page.
     pub texture: Option<Vec<u8>>,
     /// The name of the colour texture in the `EffectInstance`.
     pub effect_texture: Option<Vec<u8>>,
+}
+
+/// The highlight of a material.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Specular {
+    pub power: f32,
+    pub colour: Vec3,
 }
 
 /// A `SkinWeights` object: the vertices that one bone moves.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use super::hierarchy::MeshInstance;
+use super::highlights::highlights;
 use super::mesh::{Subset, XMesh};
 use super::model::XModel;
 use super::pose::{PosedMesh, XPose};
@@ -13,7 +14,7 @@ use crate::common::lighting::{Reflectance, light_vertices_into};
 use crate::common::rule_log::RuleLog;
 use crate::scene::{
     AlphaTest, AlphaWrite, Blend, Combiner, Cull, DebugLine, Depth, Draw, DrawList, DrawOptions, Filter, Light, Mesh,
-    Provenance, RenderState, Rgba, RuleSwitches, Shading, Texture, TextureStage, Tint, View, Wrap,
+    PassFlags, Provenance, RenderState, Rgba, RuleSwitches, Shading, Texture, TextureStage, Tint, View, Wrap,
 };
 
 /// Fragments with at least this alpha are drawn opaque and write depth, so that foliage needs no exact order.
@@ -38,6 +39,7 @@ pub fn draw_list(pose: &XPose<'_>, view: &View, options: &DrawOptions) -> DrawLi
         let (sorted_mesh, subset_view_z) = depth_sorted_mesh(mesh, posed, view);
         let mesh_index = list.add_mesh(sorted_mesh);
         let tint = lit_colours(mesh, posed, options);
+        let highlights = highlights(mesh, posed, view, options);
         let has_sphere_map = mesh.subsets.iter().any(|subset| subset.material.sphere_map.is_some());
         let sphere_uvs = has_sphere_map.then(|| sphere_map_uvs(posed, view));
 
@@ -46,9 +48,13 @@ pub fn draw_list(pose: &XPose<'_>, view: &View, options: &DrawOptions) -> DrawLi
                 mesh: mesh_index,
                 triangles: subset.triangles.clone(),
                 state: RenderState { cull: cull_mode(&model.switches, posed), ..RenderState::default() },
-                shading: Shading { tint: tint.clone(), ..texture_stages(mesh, subset, sphere_uvs.as_ref(), options) },
+                shading: Shading {
+                    tint: tint.clone(),
+                    additive: highlights.clone(),
+                    ..texture_stages(mesh, subset, sphere_uvs.as_ref(), options)
+                },
+                pass_flags: PassFlags { emissive: subset.material.is_lamp(), ..PassFlags::default() },
                 provenance: Arc::new(provenance(model, instance, posed, subset)),
-                ..Draw::default()
             };
             if !subset.is_translucent {
                 list.draws.push(draw);
@@ -117,7 +123,7 @@ fn depth_sorted_mesh(mesh: &XMesh, posed: &PosedMesh, view: &View) -> (Mesh, Vec
     (sorted, subset_view_z)
 }
 
-/// Lights each vertex. As in most programs, the ambient material equals the diffuse one and there is no highlight.
+/// Lights each vertex. As in most programs, the ambient material equals the diffuse one.
 fn lit_colours(mesh: &XMesh, posed: &PosedMesh, options: &DrawOptions) -> Tint {
     let mut colours: Arc<[Rgba]> = Arc::clone(&mesh.colours);
     if let Some(light) = &options.light {

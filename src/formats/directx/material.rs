@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::document::{Document, Material};
+use super::document::{Document, Material, Specular};
 use super::rules::*;
 use super::textures;
 use crate::assets::Asset;
@@ -24,6 +24,7 @@ pub struct ResolvedMaterial {
     /// The material and its textures, as `explain` names them.
     pub description: String,
     pub colour: Vec4,
+    pub specular: Specular,
     pub emissive: Vec3,
     pub texture: Option<Arc<Texture>>,
     /// Whether the texture has transparent texels that are to be honoured.
@@ -31,6 +32,13 @@ pub struct ResolvedMaterial {
     pub sphere_map: Option<SphereMap>,
     /// The rules that affected the material.
     pub rules: Vec<&'static Rule>,
+}
+
+impl ResolvedMaterial {
+    /// Returns whether it is at nearly full brightness without any light.
+    pub fn is_lamp(&self) -> bool {
+        self.emissive.max_element() >= 0.8
+    }
 }
 
 /// A MikuMikuDance environment map.
@@ -165,6 +173,7 @@ impl Resolver<'_> {
         let mut material = ResolvedMaterial {
             description,
             colour: stored.face_colour,
+            specular: stored.specular,
             emissive: stored.emissive,
             texture: None,
             uses_texture_alpha: false,

@@ -5,6 +5,7 @@ mod attributes;
 pub mod document;
 mod draw;
 pub mod hierarchy;
+mod highlights;
 mod load;
 mod material;
 mod mesh;

@@ -131,7 +131,7 @@ fn draw_run(pose: &TaPose<'_>, piece: usize, run: &FaceRun, shading: &Shading, o
         triangles: run.triangles.clone(),
         state: RenderState { cull: cull_mode(model), alpha_test, ..RenderState::default() },
         shading: Shading { stages: stage.into_iter().collect(), ..shading.clone() },
-        pass_flags: PassFlags { team: texture.is_some_and(|texture| texture.is_team_coloured), glow: false },
+        pass_flags: PassFlags { team: texture.is_some_and(|texture| texture.is_team_coloured), ..PassFlags::default() },
         provenance: Arc::clone(&run.provenance),
     }
 }

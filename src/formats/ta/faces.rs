@@ -35,6 +35,7 @@ pub struct ClassifiedFace<'a> {
 /// Applies the face rules of one profile to the pieces of one model.
 pub struct FaceClassifier<'a> {
     pub profile: Profile,
+    pub neutral_placeholders: bool,
     pub switches: &'a RuleSwitches,
     /// The texture for each of the model's texture names.
     pub textures: &'a [Option<TaTexture>],
@@ -90,7 +91,7 @@ impl<'a> FaceClassifier<'a> {
         let colour = Fill::Colour(self.colour_index(primitive));
         let fill = match primitive.texture {
             Some(texture) if self.textures[texture].is_none() => {
-                return if log.apply(&MISSING_TEXTURE_FILL) {
+                return if log.apply_if(&MISSING_TEXTURE_FILL, !self.neutral_placeholders) {
                     Fill::Colour(MISSING_TEXTURE_INDEX)
                 } else {
                     Fill::Placeholder

@@ -49,7 +49,8 @@ pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
     let textures: Vec<_> = object.texture_names.iter().map(|name| loader.load(name)).collect();
     let texture_infos = loader.finish();
 
-    let classifier = FaceClassifier { profile, switches, textures: &textures };
+    let classifier =
+        FaceClassifier { profile, neutral_placeholders: context.neutral_placeholders, switches, textures: &textures };
     let builder = MeshBuilder { object: &object, classifier: &classifier, palette: &palette };
     let meshes: Vec<PieceMesh> = (0..object.pieces.len()).map(|piece| builder.build(piece)).collect();
 

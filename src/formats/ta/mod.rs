@@ -27,6 +27,7 @@ mod units;
 use super::{Candidate, Confidence, Format};
 use crate::assets::has_extension;
 use crate::assets::journal::Index;
+pub use palette::game_palette;
 
 pub const FORMAT: Format = Format {
     name: "3do",

@@ -20,7 +20,7 @@ use super::settings::Profile;
 use super::texture::TaTexture;
 use crate::assets::Asset;
 use crate::scene::{
-    Axes, Clip, Description, Handedness, Model, Part, Pose, PoseRequest, Poses, Result, Rgba, RuleSwitches,
+    Axes, Clip, Description, Handedness, Identity, Model, Part, Pose, PoseRequest, Poses, Result, Rgba, RuleSwitches,
     TextureInfo, WarningKind, Warnings,
 };
 
@@ -115,6 +115,11 @@ impl Model for TaModel {
 
     fn game_projection(&self) -> Option<Mat3> {
         self.game_style.as_ref().map(GameStyle::view_from_world)
+    }
+
+    fn identity(&self) -> Identity {
+        let unit = self.unit.as_ref();
+        Identity { unit: unit.map(|unit| unit.id.clone()), source: unit.map(|unit| unit.file.clone().into()) }
     }
 
     fn palette(&self) -> Option<Vec<Rgba>> {

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use super::settings::Profile;
+use super::settings::{Profile, TaSettings};
 use super::stand_in_palette;
 use super::tables::{BLEND_ROWS, ColourMatcher, SHADE_ROWS};
 use crate::assets::{self, Asset};
@@ -172,4 +172,11 @@ fn from_build_pictures(context: &LoadContext) -> Option<LoadedPalette> {
     // The search runs backwards so that the earlier picture wins a tie.
     let most_common = (0..palettes.len()).rev().max_by_key(occurrences)?;
     Some(palettes.swap_remove(most_common))
+}
+
+/// Returns the game's palette for any model, as the settings and the asset roots give it.
+pub fn game_palette(context: &LoadContext) -> Result<Vec<Rgba>> {
+    let settings = TaSettings::new(&context.settings);
+    let palette = LazyPalette::new(context, settings.palette.as_deref(), Profile::Ta, None)?;
+    Ok(palette.get().palette.colours.to_vec())
 }

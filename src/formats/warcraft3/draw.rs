@@ -212,11 +212,12 @@ impl<'a> DrawListBuilder<'a> {
         let document = &pose.model().document;
         let node = &document.nodes[node];
         let uvs = Arc::<[Vec2]>::from(quads.uvs);
-        let geometry = self.add_mesh(Mesh {
+        let mut geometry = self.add_mesh(Mesh {
             positions: quads.positions.into(),
             triangles: quads.triangles.into(),
             ..Mesh::default()
         });
+        geometry.pass_flags.emissive = true;
         let shade = |builder: &mut MaterialBuilder<'_>, uvs, alpha| Shading {
             stages: vec![builder.diffuse_stage(uvs, true)],
             tint: modulate(&quads.colours, Vec3::ONE, alpha),

@@ -32,7 +32,8 @@ pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
     let damage = Warnings::default();
     let model = load_file(&context.assets.read(&sibling)?, true, &damage, context);
     context.warnings.add_from(sibling.path(), &damage);
-    Ok(Box::new(model.map_err(|error| error.in_file(sibling.path()))?))
+    let model = model.map_err(|error| error.in_file(sibling.path()))?;
+    Ok(Box::new(MdxModel { portrait_file: Some(sibling.path().to_owned()), ..model }))
 }
 
 /// Loads one file. The warnings that name a place in it go to `damage`.
@@ -68,6 +69,7 @@ fn load_file(file: &[u8], is_portrait: bool, damage: &Warnings, context: &mut Lo
 
     Ok(MdxModel {
         is_portrait: is_portrait && !document.cameras.is_empty(),
+        portrait_file: None,
         textures: Textures::load(&document, context)?,
         clips: document.sequences.iter().map(to_clip).collect(),
         best_times: vec![OnceLock::new(); document.sequences.len()],

@@ -155,7 +155,11 @@ impl<'a> MaterialBuilder<'a> {
 
     /// Returns the finished draw of the triangles of `geometry`.
     pub fn finish(mut self, part: String, flags: LayerFlags, shading: Shading, geometry: &Draw) -> Draw {
-        Draw { state: self.render_state(flags), shading, ..self.labelled(part, geometry) }
+        let mut draw = Draw { state: self.render_state(flags), shading, ..self.labelled(part, geometry) };
+        // A team colour is usually unshaded, although it is paint. Particles and ribbons are emissive already.
+        let is_unshaded = flags.intersects(LayerFlags::UNSHADED | LayerFlags::UNLIT) && !draw.pass_flags.team;
+        draw.pass_flags.emissive = is_unshaded || geometry.pass_flags.emissive;
+        draw
     }
 
     /// Returns the record of a draw that `rule` left out.
@@ -167,7 +171,7 @@ impl<'a> MaterialBuilder<'a> {
 
     /// Returns `geometry` with its pass flags and provenance.
     fn labelled(self, part: String, geometry: &Draw) -> Draw {
-        let pass_flags = PassFlags { team: self.is_team(), glow: self.filter_mode.is_additive() };
+        let pass_flags = PassFlags { team: self.is_team(), glow: self.filter_mode.is_additive(), emissive: false };
         let texture = self.diffuse.map_or("no texture", |slot| &slot.description);
         let material = format!("{texture}, filter mode {}", self.filter_mode.keyword());
         let mut provenance = self.rules.into_provenance(part, material, Some(&FRONT_FACES));

@@ -1,5 +1,6 @@
 //! A loaded model.
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
@@ -12,7 +13,7 @@ use super::skeleton::Skeleton;
 use super::textures::Textures;
 use super::{MdxSettings, defaults};
 use crate::scene::{
-    Axes, Clip, Description, Handedness, Model, Part, Pose, PoseRequest, Poses, RuleSwitches, Warnings,
+    Axes, Clip, Description, Handedness, Identity, Model, Part, Pose, PoseRequest, Poses, RuleSwitches, Warnings,
 };
 
 /// A model that was loaded from an MDX or MDL file.
@@ -24,6 +25,8 @@ pub struct MdxModel {
     pub textures: Textures,
     /// Whether it is a portrait file that has a camera.
     pub is_portrait: bool,
+    /// The portrait file that was loaded in place of the one that was opened.
+    pub portrait_file: Option<PathBuf>,
     pub switches: RuleSwitches,
     pub(super) settings: MdxSettings,
     pub warnings: Arc<Warnings>,
@@ -59,6 +62,14 @@ impl Model for MdxModel {
 
     fn portrait_clip(&self) -> Option<usize> {
         defaults::find_sequence(&self.document, "portrait").or_else(|| self.idle_clip())
+    }
+
+    fn is_high_definition(&self) -> bool {
+        self.document.materials.iter().flat_map(|material| &material.layers).any(|layer| layer.is_hd)
+    }
+
+    fn identity(&self) -> Identity {
+        Identity { unit: None, source: self.portrait_file.clone() }
     }
 
     fn is_portrait(&self) -> bool {

@@ -11,11 +11,12 @@ use super::pass::SheetPass;
 use super::pixel_art::PixelArt;
 use super::{AtlasFormat, Pass};
 use crate::raster::Samples;
-use crate::scene::{Error, Result, TRANSPARENT};
+use crate::scene::{Error, Result};
 use crate::shot::Shot;
 use crate::shot::camera::DIMETRIC_PITCH;
 use crate::shot::option_table::{Choice, SetterError};
 use crate::shot::options::{Projection, View};
+use crate::studio::Shadow;
 
 /// The directions, passes, packing and style of a sprite sheet.
 ///
@@ -124,7 +125,10 @@ impl SheetOptions {
         if self.pixel_art.is_some() {
             shot.samples = Samples::One;
             // An outline needs the model's alpha, so the background is added afterwards.
-            shot.background = TRANSPARENT;
+            shot.background = None;
+            // The studio look would otherwise imply both of these, which need more than one bit of alpha.
+            shot.finish.shadow.get_or_insert(Shadow::None);
+            shot.finish.supersample.get_or_insert(1);
         }
         if matches!(shot.view, None | Some(View::Game)) {
             shot.yaw.get_or_insert(0.0);
@@ -143,6 +147,10 @@ fn unsupported_feature(shot: &Shot) -> Option<&'static str> {
         Some("a model's own camera")
     } else if !shot.overlays.is_empty() {
         Some("overlays")
+    } else if shot.finish.preset.is_some() {
+        Some("a preset")
+    } else if shot.has_scenery() {
+        Some("a gradient, a backdrop, a ground or a border, since a game draws sprites over its own scenery")
     } else {
         None
     }

@@ -84,7 +84,7 @@ declare_options! {
     PALETTE = OptionDecl::path("palette", "game|FILE",
         "Palette for pixel art: the game's own, a .pal or .gpl file, or a picture [default: chosen for the sheet]",
         set_palette)
-        .value_kind(ValueKind::FileOr { keyword: GAME_PALETTE });
+        .value_kind(ValueKind::FileOr { keywords: &[GAME_PALETTE] });
     DITHER = OptionDecl::flag("dither", "Use ordered dithering between the palette's colours", set_dither);
     OUTLINE = OptionDecl::text("outline", "RRGGBB", "Draw a one-pixel outline of this colour around the model", set_outline);
 }

@@ -1,6 +1,9 @@
 //! The shot options: one type for every command, for plans and for the library.
 
 mod choices;
+pub mod finish;
+mod finish_setters;
+mod preset;
 mod setters;
 pub mod table;
 
@@ -13,8 +16,11 @@ use super::Overlay;
 use super::option_table::SetterError;
 use crate::formats::Settings;
 use crate::raster::Samples;
-use crate::scene::{Error, Result, Rgba, Size, Team};
+use crate::scene::{Error, Result, Rgba, Size, TRANSPARENT, Team};
+use crate::studio::Background;
 pub use choices::{Axis, TextureFilter, View};
+use finish::Finish;
+pub use preset::Preset;
 
 /// The camera, time, light and other options that a model is shown with.
 ///
@@ -37,8 +43,7 @@ pub use choices::{Axis, TextureFilter, View};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Shot {
     pub(crate) size: Option<Size>,
-    /// An opaque colour, or all zeros for a transparent background.
-    pub(crate) background: Rgba,
+    pub(crate) background: Option<Background>,
     pub(crate) view: Option<View>,
     pub(crate) yaw: Option<f32>,
     pub(crate) pitch: Option<f32>,
@@ -59,6 +64,8 @@ pub struct Shot {
     pub(crate) light: Option<Vec3>,
     pub(crate) ambient: Option<Rgba>,
     pub(crate) diffuse: Option<Rgba>,
+    pub(crate) specular: Option<Rgba>,
+    pub(crate) finish: Finish,
     pub(crate) team: Team,
     pub(crate) root: Option<PathBuf>,
     pub(crate) assets: Vec<PathBuf>,
@@ -91,6 +98,28 @@ impl Projection {
 impl Shot {
     pub(crate) fn size_or_default(&self) -> Size {
         self.size.unwrap_or(Size::DEFAULT)
+    }
+
+    /// Returns the colour of a flat background, or all zeros if the background is transparent or a gradient.
+    pub(crate) fn flat_background(&self) -> Rgba {
+        match self.background {
+            Some(Background::Flat(colour)) => colour,
+            _ => TRANSPARENT,
+        }
+    }
+
+    /// Returns whether a gradient, a picture or a ground is behind the model, or a border over it.
+    pub(crate) fn has_scenery(&self) -> bool {
+        let finish = &self.finish;
+        matches!(self.background, Some(Background::Gradient { .. }))
+            || finish.backdrop.is_some()
+            || finish.has_ground()
+            || finish.has_border()
+    }
+
+    /// Returns whether the model's portrait camera is to be used, if it has one, although no view names it.
+    pub(crate) fn prefers_portrait(&self) -> bool {
+        self.finish.preset.is_some_and(Preset::prefers_portrait) && !self.places_camera()
     }
 
     /// Returns the half height of an orthographic projection, if the shot fixes one.

@@ -1,11 +1,12 @@
 //! The declaration of each shot option.
 
-use super::{Axis, Projection, Shot, TextureFilter, View};
+use super::{Axis, Preset, Projection, Shot, TextureFilter, View, finish};
 use crate::formats;
 use crate::raster::Samples;
 use crate::scene::{Error, Result};
 use crate::shot::option_table::{Arity, Choice, OptionDecl, OptionInfo, ValueKind, declare_options, field};
 use crate::shot::{Overlay, parse};
+use crate::studio::{Border, Look, Shadow};
 
 // A camera is placed either by its direction or exactly, so options of one kind replace those of the other.
 static DIRECTION: [&OptionInfo; 3] = [&VIEW.info, &YAW.info, &PITCH.info];
@@ -17,7 +18,8 @@ declare_options! {
 
     SIZE = OptionDecl::<Shot>::text("size", "N|WxH", "Picture size in pixels [default: 256]", field!(size, parse::size))
         .value_kind(ValueKind::Text { separator: 'x' });
-    BACKGROUND = OptionDecl::text("background", "transparent|RRGGBB", "Background colour [default: transparent]",
+    BACKGROUND = OptionDecl::text("background", "transparent|RRGGBB|RRGGBB-RRGGBB",
+        "Background colour, or a gradient from top to bottom [default: transparent]",
         field!(background, parse::background));
     VIEW = OptionDecl::<Shot>::text("view", "NAME",
         "Named camera: three-quarter, front, back, left, right, top, iso (isometric), 2:1 (the dimetric view of \
@@ -79,6 +81,43 @@ declare_options! {
         field!(light, parse::direction));
     AMBIENT = OptionDecl::text("ambient", "RRGGBB", "Colour of the ambient light", field!(ambient, parse::colour));
     DIFFUSE = OptionDecl::text("diffuse", "RRGGBB", "Colour of the directional light", field!(diffuse, parse::colour));
+    SPECULAR = OptionDecl::text("specular", "RRGGBB",
+        "Colour of the light's highlights, which .x materials have [default: 000000]",
+        field!(specular, parse::colour));
+    PRESET = OptionDecl::<Shot>::text("preset", "NAME",
+        "Options, file format and file names for one use: wc3-icon, wow-icon, ta-unitpic, spring-unitpic or web. Other \
+         options override it",
+        field!(finish.preset, finish::parse_preset))
+        .completions(Preset::names);
+    LOOK = OptionDecl::<Shot>::text("look", "game|studio",
+        "Light the model as its game does, or as a studio does: with key, fill and rim light, its own shadow and \
+         ambient occlusion [default: game]",
+        field!(finish.look, Look::parse))
+        .completions(Look::names);
+    BACKDROP = OptionDecl::<Shot>::text("backdrop", "FILE", "A picture behind the model, scaled to cover the background",
+        field!(finish.backdrop, finish::parse_backdrop))
+        .value_kind(ValueKind::FileOr { keywords: &["none"] });
+    GROUND = OptionDecl::<Shot>::text("ground", "RRGGBB|FILE",
+        "A ground under the model, plain or tiled with a picture, that fades into the background [default: none]",
+        field!(finish.ground, finish::parse_ground))
+        .value_kind(ValueKind::FileOrColour);
+    SHADOW = OptionDecl::<Shot>::text("shadow", "none|hard|soft",
+        "The model's shadow on the ground, which needs no --ground [default: none, or soft for the studio look]",
+        field!(finish.shadow, Shadow::parse))
+        .completions(Shadow::names);
+    SHADOW_OPACITY = OptionDecl::text("shadow-opacity", "0..1", "Opacity of that shadow [default: 0.5]",
+        field!(finish.shadow_opacity, finish::parse_opacity));
+    SUPERSAMPLE = OptionDecl::text("supersample", "1..4",
+        "Draw this many times larger, and scale down [default: 1, or 2 for the studio look]",
+        field!(finish.supersample, finish::parse_supersample));
+    MARGIN = OptionDecl::text("margin", "FRACTION",
+        "Room on each side of a fitted model, as a fraction of the picture. A negative one crops [default: 0.03]",
+        field!(finish.margin, finish::parse_margin));
+    BORDER = OptionDecl::<Shot>::text("border", "NAME|FILE",
+        "A border over the picture: wc3-button, wc3-passive, wc3-autocast, wc3-disabled, wow-icon, or a picture with alpha",
+        field!(finish.border, finish::parse_border))
+        .value_kind(ValueKind::FileOr { keywords: &finish::BORDER_KEYWORDS })
+        .completions(Border::names);
     TEAM = OptionDecl::text("team", "INDEX|NAME|RRGGBB",
         "Team (player) colour: one of the game's by number or name, or any colour in hex [default: 0]",
         field!(team, parse::team));

@@ -5,16 +5,17 @@ use glam::{Vec3, Vec4};
 use super::parser::{Item, Parser};
 use super::tokens::Lexer;
 use crate::assets::reader::until_nul;
-use crate::formats::directx::document::{Material, ObjectId};
+use crate::formats::directx::document::{Material, ObjectId, Specular};
 use crate::scene::{Result, limits};
 
 impl<'a, L: Lexer<'a>> Parser<L> {
     /// Parses a `Material` and returns its index in the document.
     pub fn material(&mut self, id: ObjectId) -> Result<usize> {
         let face_colour = self.floats().map_or(Vec4::ONE, Vec4::from);
-        let _power_and_specular = self.floats::<4>();
+        let specular = self.floats().map(|[power, r, g, b]| Specular { power, colour: Vec3::new(r, g, b) });
         let emissive = self.floats().map_or(Vec3::ZERO, Vec3::from);
-        let mut material = Material { id, face_colour, emissive, ..Material::default() };
+        let mut material =
+            Material { id, face_colour, specular: specular.unwrap_or_default(), emissive, ..Material::default() };
         self.for_each_child(|parser, template| {
             match template {
                 "texturefilename" => {

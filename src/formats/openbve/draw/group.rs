@@ -102,6 +102,7 @@ impl<'a> GroupDrawer<'a> {
 
         let is_additive = material.is_additive && self.switches.is_on(&ADDITIVE);
         let is_glow = is_additive || material.glow.is_some();
+        let is_lamp = material.emissive.is_some_and(|colour| colour.iter().any(|&channel| channel >= 128));
         let has_translucent_material = is_glow || material.has_colour_alpha();
         let is_sorted = has_translucent_material || texture_alpha != AlphaClass::Opaque;
         let provenance =
@@ -118,7 +119,7 @@ impl<'a> GroupDrawer<'a> {
                 tint: Tint::PerVertex(Arc::clone(tint)),
                 ..Shading::default()
             },
-            pass_flags: PassFlags { team: false, glow: is_glow },
+            pass_flags: PassFlags { team: false, glow: is_glow, emissive: is_lamp },
             provenance: Arc::clone(&provenance),
         };
         let shows_night_texture = night_texture.is_some() && self.lighting.is_dark();

@@ -94,7 +94,8 @@ impl<'a, 'r> MaterialBuilder<'a, 'r> {
         if !flags.contains(MaterialFlags::UNFOGGED) {
             shading.fog = fog.map(|fog| fog.for_vertices(&vertices.positions, view_from_model, mode));
         }
-        let pass_flags = PassFlags { team: false, glow: mode.is_additive() };
+        let pass_flags =
+            PassFlags { team: false, glow: mode.is_additive(), emissive: flags.contains(MaterialFlags::UNLIT) };
         Draw { state: self.render_state(flags), shading, pass_flags, ..geometry }
     }
 

@@ -177,7 +177,11 @@ impl<'a> DrawListBuilder<'a> {
                 triangles: 0..mesh.mesh.triangles.len(),
                 state: builder.render_state(pass.blend_mode),
                 shading,
-                pass_flags: PassFlags { team: false, glow: pass.blend_mode.is_additive() },
+                pass_flags: PassFlags {
+                    team: false,
+                    glow: pass.blend_mode.is_additive(),
+                    emissive: glow != Vec3::ZERO || material.flags.contains(MaterialFlags::UNLIT),
+                },
                 provenance: Arc::new(provenance),
             });
         }

@@ -1,0 +1,41 @@
+//! The plane that a model stands on.
+
+use glam::{Mat4, Vec2, Vec3, Vec4};
+
+use crate::scene::{Bounds, View};
+
+/// The ground under a model, and the model's size.
+///
+/// Ground space has its origin under the model's centre, x and y along the ground, and z up. Its unit is the model's
+/// size, so nothing in the studio depends on a format's units.
+#[derive(Clone, Copy, Debug)]
+pub struct Stage {
+    pub(super) world_from_ground: Mat4,
+    pub(super) ground_from_world: Mat4,
+}
+
+impl Stage {
+    /// Places the ground at the lowest of some points. Returns `None` if they have no extent.
+    ///
+    /// `up` is a coordinate axis.
+    pub fn under(points: &[Vec3], up: Vec3) -> Option<Self> {
+        let bounds = Bounds::around(points.iter().copied())?;
+        let size = Some(bounds.diagonal()).filter(|size| size.is_normal())?;
+        let origin = bounds.centre() - up * (bounds.max - bounds.min).dot(up).abs() / 2.0;
+        let (x, y) = up.any_orthonormal_pair();
+        let [x, y, z] = [x, y, up].map(|axis| (axis * size).extend(0.0));
+        let world_from_ground = Mat4::from_cols(x, y, z, origin.extend(1.0));
+        Some(Self { world_from_ground, ground_from_world: world_from_ground.inverse() })
+    }
+
+    /// Returns the matrix that takes the unit square to a rectangle of the ground.
+    pub(super) fn world_from_square(&self, min: Vec2, sides: Vec2) -> Mat4 {
+        self.world_from_ground * Mat4::from_translation(min.extend(0.0)) * Mat4::from_scale(sides.extend(1.0))
+    }
+
+    pub(super) fn is_seen_from_above(&self, view: &View) -> bool {
+        // In homogeneous coordinates this is the eye or, for a parallel projection, the direction towards it.
+        let eye = view.world_from_view() * (view.clip_from_view.inverse() * Vec4::Z);
+        (self.ground_from_world * eye).z > 0.0
+    }
+}
