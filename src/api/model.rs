@@ -16,8 +16,8 @@ use crate::turntable::TurntableOptions;
 /// A model remembers the shot that it was opened with, and can be rendered with any other. A clone shares the model.
 ///
 /// Most options cost nothing to change. The model is loaded again, for that one call, if a shot differs from the first
-/// in a *load option*: `root`, `assets`, `set`, `disable-rule`, `team`, whether the view is the game's, or the `eye`
-/// of an OpenBVE model. Its textures still come from the loader's cache.
+/// in a *load option*: `root`, `assets`, `set`, `disable-rule`, `team`, whether the view is the game's or a
+/// portrait, whether there is a preset or the studio look, or the `eye` of an OpenBVE model. Its textures still come from the loader's cache.
 #[derive(Clone)]
 pub struct Model {
     loader: Loader,
@@ -158,7 +158,7 @@ impl Model {
 fn render(renderer: &Renderer) -> Result<Picture> {
     let frame =
         Still::render(renderer, &mut Timings::default())?.map_or_else(|| blank_frame(&renderer.shot), with_overlays);
-    Ok(Picture::rendered(frame, renderer.all_warnings()))
+    Ok(Picture::of_model(frame, renderer))
 }
 
 /// Returns the picture of a model that has nothing to draw.

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use crate::assets::ImageSequence;
 use crate::explain::Reference;
 use crate::explain::compare::{Tolerance, compare};
-use crate::output::{self, ImageFormat};
-use crate::scene::{Error, Frame, Result, Warning};
+use crate::output::{Encoding, ImageFormat};
+use crate::scene::{Error, Frame, Result, Rgba, Warning};
+use crate::shot::{Renderer, parse};
 
 /// A picture that was rendered, or read from a file.
 #[derive(Clone)]
@@ -16,6 +17,10 @@ pub struct Picture {
     /// The file that it was read from.
     path: Option<PathBuf>,
     warnings: Vec<Warning>,
+    /// What a GAF of it is named.
+    name: String,
+    /// The palette of its model's game.
+    palette: Option<Vec<Rgba>>,
 }
 
 impl fmt::Debug for Picture {
@@ -26,10 +31,15 @@ impl fmt::Debug for Picture {
 
 impl Picture {
     pub(super) fn rendered(frame: Frame, warnings: Vec<Warning>) -> Self {
-        Self { frame, path: None, warnings }
+        Self { frame, path: None, warnings, name: String::new(), palette: None }
     }
 
-    /// Reads a PNG, GIF, WebP, JPEG, BMP or TGA file from the disk. Of an animation it takes the first frame.
+    pub(super) fn of_model(frame: Frame, renderer: &Renderer) -> Self {
+        let rendered = Self::rendered(frame, renderer.all_warnings());
+        Self { name: renderer.loaded.unit_name(), palette: renderer.model().palette(), ..rendered }
+    }
+
+    /// Reads a GIF, or a file of any [`ImageFormat`], from the disk. Of an animation it takes the first frame.
     ///
     /// # Errors
     ///
@@ -37,7 +47,7 @@ impl Picture {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let frame = ImageSequence::read(path)?.frames.swap_remove(0);
-        Ok(Self { frame, path: Some(path.to_owned()), warnings: Vec::new() })
+        Ok(Self { path: Some(path.to_owned()), ..Self::rendered(frame, Vec::new()) })
     }
 
     /// Returns the width in pixels.
@@ -66,9 +76,22 @@ impl Picture {
     ///
     /// # Errors
     ///
-    /// Fails if the format cannot hold the picture.
+    /// Fails if the format cannot hold the picture. A GAF needs a picture of a model that has its game's palette.
     pub fn encode(&self, format: ImageFormat) -> Result<Vec<u8>> {
-        output::encode(&self.frame, format)
+        self.encoding(format).encode(&self.frame)
+    }
+
+    /// Returns the bytes of a JPEG or of a lossy WebP, with a quality from 1 to 100. Other formats ignore it.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`Picture::encode`] does, or if the quality is out of range.
+    pub fn encode_with_quality(&self, format: ImageFormat, quality: u8) -> Result<Vec<u8>> {
+        Encoding { quality: Some(parse::quality(&quality.to_string())?), ..self.encoding(format) }.encode(&self.frame)
+    }
+
+    fn encoding(&self, format: ImageFormat) -> Encoding<'_> {
+        Encoding { format, quality: None, palette: self.palette.as_deref(), name: &self.name }
     }
 
     /// Returns the bytes of a PNG file.

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::{Model, Picture};
+use crate::output::Encoding;
 use crate::output::product::ProductLog;
 use crate::scene::{Error, Result, Warning};
 use crate::sheet::{PackedSheet, Pass, SheetOptions, parse_page_format};
@@ -90,7 +91,7 @@ impl Sheet {
 
     /// Encodes every page and atlas file, as `polykiln sheet -o first_page` would write them.
     ///
-    /// The extension of `first_page`, `png` or `webp`, chooses the format, and the other files are named after it.
+    /// The extension of `first_page`, `png`, `webp`, `tga` or `dds`, chooses the format, and the other files are named after it.
     /// Loose frames go into a folder of that name without the extension.
     ///
     /// # Errors
@@ -107,7 +108,7 @@ impl Sheet {
             files.push(SheetFile { path: path.to_owned(), bytes: bytes.to_vec() });
             Ok(())
         };
-        packed.write(&output, format, &mut keep, &mut ProductLog::default())?;
+        packed.write(&output, Encoding { format, ..Encoding::default() }, &mut keep, &mut ProductLog::default())?;
         Ok(files)
     }
 

@@ -9,7 +9,7 @@ use super::model::blank_frame;
 use crate::output::animation::{AnimationFormat, AnimationSpec};
 use crate::output::{collect_bytes, write_error};
 use crate::scene::{Error, Frame, Result, TRANSPARENT, Warning, limits};
-use crate::shot::{Renderer, visible_area};
+use crate::shot::{Renderer, parse, visible_area};
 use crate::turntable::{FrameSource, Sequence, TOO_FAINT_FOR_GIF, TurntableOptions, encode};
 
 /// The frames of a looping animation, which [`Model::turntable`](crate::Model::turntable) renders.
@@ -77,10 +77,24 @@ impl Turntable {
     ///
     /// Fails if `out` does, or if the frame rate is too high for the format. A GIF also fails if its one-bit alpha
     /// would leave nothing of a faint model.
-    pub fn encode(&self, format: AnimationFormat, mut out: impl Write) -> Result<()> {
+    pub fn encode(&self, format: AnimationFormat, out: impl Write) -> Result<()> {
+        self.write(format, None, out)
+    }
+
+    /// Writes the animation as a lossy WebP, with a quality from 1 to 100.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`Turntable::encode`] does, or if the quality is out of range.
+    pub fn encode_lossy_webp(&self, quality: u8, out: impl Write) -> Result<()> {
+        self.write(AnimationFormat::WebP, Some(parse::quality(&quality.to_string())?), out)
+    }
+
+    fn write(&self, format: AnimationFormat, quality: Option<u8>, mut out: impl Write) -> Result<()> {
         let is_visible = |picture: &Picture| visible_area(&picture.frame, TRANSPARENT).is_some();
         let bytes = collect_bytes(&mut |stream| {
-            if encode(&mut StoredFrames(self), format, stream)?.is_blank && self.frames.iter().any(is_visible) {
+            if encode(&mut StoredFrames(self), format, quality, stream)?.is_blank && self.frames.iter().any(is_visible)
+            {
                 return Err(Error::invalid_option(TOO_FAINT_FOR_GIF));
             }
             Ok(())

@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 use std::io::Cursor;
 
-use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbImage, RgbaImage};
 
-use super::bmp;
+use super::{bmp, own_gaf, palette};
 use crate::scene::{Error, ErrorKind, Result, Rgba, Texture, memory};
 
+/// The offset of the byte whose low four bits count a TGA's bits of alpha.
+const TGA_DESCRIPTOR: usize = 17;
 const PNG_END: &[u8] = b"\0\0\0\0IEND\xae\x42\x60\x82";
 
 /// Decodes a DDS, BLP, PNG, JPEG, BMP, GIF, WebP or TGA file.
@@ -58,18 +60,47 @@ pub(super) fn image_error(error: ImageError) -> Error {
     Error::new(kind, error.to_string()).with_source(error)
 }
 
-/// Decodes an image file to RGBA. `check_size` can refuse it before its pixels are allocated.
+/// Decodes a file of any format that polykiln writes. `check_size` can refuse it before its pixels are allocated.
 pub fn decode_pixels<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>) -> Result<RgbaImage> {
-    decode_any(bytes, check_size).map(DynamicImage::into_rgba8)
+    if bytes.starts_with(super::dds::SIGNATURE) || bytes.starts_with(super::blp::SIGNATURE) {
+        let level = decode(bytes)?.into_base();
+        let texel = |x: u32, y: u32| level.row(y as usize)[x as usize].into();
+        Ok(RgbaImage::from_fn(level.width() as u32, level.height() as u32, texel))
+    } else if own_gaf::is_own_gaf(bytes) {
+        own_gaf::decode(bytes)
+    } else if bytes.starts_with(&palette::PCX_SIGNATURE) {
+        decode_pcx(bytes, check_size).map(DynamicImage::into_rgba8)
+    } else {
+        decode_any(bytes, check_size).map(DynamicImage::into_rgba8)
+    }
+}
+
+fn decode_pcx<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>) -> Result<DynamicImage> {
+    let damaged = |error: std::io::Error| Error::malformed(error.to_string()).with_source(error);
+    let mut reader = pcx::Reader::from_mem(bytes).map_err(damaged)?;
+    let width = usize::from(reader.width());
+    let height = usize::from(reader.height());
+    check_size(width, height)?;
+    let _reservation = memory::reserve(7 * width * height, format_args!("a picture of {width}x{height}"))?;
+    let mut picture = RgbImage::new(width as u32, height as u32);
+    reader.read_rgb_pixels(&mut picture).map_err(damaged)?;
+    Ok(picture.into())
 }
 
 fn decode_any<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>) -> Result<DynamicImage> {
+    if bytes.is_empty() {
+        return Err(Error::malformed("the file is empty"));
+    }
     // TGA has no signature, so it is assumed when no other format matches.
     let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
-    let failed = |error: ImageError| match format {
+    let unreadable = |error: ImageError| match format {
         Some(_) => image_error(error),
         None => Error::unsupported("not a PNG, JPEG or other image that polykiln reads"),
     };
+    let failed =
+        |error| if is_cut_short(&error) { Error::malformed("the file is cut short") } else { unreadable(error) };
+    let declares_no_alpha =
+        format.is_none() && bytes.get(TGA_DESCRIPTOR).is_some_and(|descriptor| descriptor & 15 == 0);
     let bytes = match format {
         Some(ImageFormat::Bmp) => bmp::repaired(bytes).into(),
         // Some writers leave out the closing chunk.
@@ -79,13 +110,27 @@ fn decode_any<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>) -> Res
     };
     let mut reader = ImageReader::with_format(Cursor::new(&*bytes), format.unwrap_or(ImageFormat::Tga));
     reader.no_limits();
-    let decoder = reader.into_decoder().map_err(failed)?;
+    let decoder = reader.into_decoder().map_err(unreadable)?;
     let (width, height) = decoder.dimensions();
     check_size(width as usize, height as usize)?;
     // Every caller goes on to copy the pixels as RGBA.
     let bytes = decoder.total_bytes() as usize + size_of::<Rgba>() * width as usize * height as usize;
     let _reservation = memory::reserve(bytes, format_args!("a picture of {width}x{height}"))?;
-    DynamicImage::from_decoder(decoder).map_err(failed)
+    let mut picture = DynamicImage::from_decoder(decoder).map_err(failed)?;
+    // The fourth byte of a TGA that declares no alpha is often alpha all the same, but not if it is 0 everywhere.
+    if let DynamicImage::ImageRgba8(pixels) = &mut picture
+        && declares_no_alpha
+        && pixels.pixels().all(|pixel| pixel[3] == 0)
+    {
+        for pixel in pixels.pixels_mut() {
+            pixel[3] = 255;
+        }
+    }
+    Ok(picture)
+}
+
+fn is_cut_short(error: &ImageError) -> bool {
+    matches!(error, ImageError::IoError(cause) if cause.kind() == std::io::ErrorKind::UnexpectedEof)
 }
 
 /// Clears the alpha bit count in the header of a colour TGA.
@@ -94,10 +139,9 @@ fn decode_any<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>) -> Res
 /// does the decoder when no alpha bits are declared.
 fn without_alpha_bits(file: &[u8]) -> Cow<'_, [u8]> {
     const IMAGE_TYPE: usize = 2;
-    const DESCRIPTOR: usize = 17;
     let mut file = Cow::from(file);
-    if file.len() > DESCRIPTOR && matches!(file[IMAGE_TYPE], 1 | 2 | 9 | 10) && file[DESCRIPTOR] & 15 != 0 {
-        file.to_mut()[DESCRIPTOR] &= !15;
+    if file.len() > TGA_DESCRIPTOR && matches!(file[IMAGE_TYPE], 1 | 2 | 9 | 10) && file[TGA_DESCRIPTOR] & 15 != 0 {
+        file.to_mut()[TGA_DESCRIPTOR] &= !15;
     }
     file
 }

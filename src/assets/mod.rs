@@ -16,6 +16,7 @@ pub mod journal;
 mod lfs;
 mod memory_fs;
 mod mount;
+pub mod own_gaf;
 pub mod palette;
 pub mod path;
 pub mod reader;

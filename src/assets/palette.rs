@@ -11,7 +11,7 @@ const RGBX_TABLE_BYTES: usize = 4 * MAX_COLOURS;
 
 const PCX_HEADER_BYTES: usize = 128;
 /// The start of a PCX header: manufacturer, version 5, run-length encoding and 8 bits per pixel.
-const PCX_SIGNATURE: [u8; 4] = [0x0A, 5, 1, 8];
+pub(super) const PCX_SIGNATURE: [u8; 4] = [0x0A, 5, 1, 8];
 const RIFF_HEADER_BYTES: usize = 24;
 
 /// Decodes a raw table of 256 colours, or the palette at the end of a PCX file.

@@ -95,7 +95,8 @@ impl<'a> Acceptance<'a> {
     pub fn accept_from(&self, tasks: &[Task], folder: &Path) -> Result<()> {
         std::fs::read_dir(folder).map_err(|error| Error::io("read", folder, error))?;
         let source = Manifest::read(&Manifest::path(self.goldens.plan, folder))?;
-        let tasks: BTreeMap<_, _> = tasks.iter().map(|task| (Path::new(&task.name), task)).collect();
+        let tasks: BTreeMap<_, _> =
+            tasks.iter().flat_map(|task| task.names().map(move |name| (Path::new(name), task))).collect();
         // Every picture is decoded before any golden is written, so that a damaged download changes nothing.
         let mut pictures = Vec::new();
         for name in pictures_in(folder) {

@@ -20,7 +20,7 @@ use crate::farm::plan::{Plan, Task};
 use crate::farm::{JobReport, Rendered, Report, SurplusFrames};
 use crate::output::collect_bytes;
 use crate::output::product::FileRole;
-use crate::scene::Result;
+use crate::scene::{Result, WarningKind};
 use crate::shot::Renderer;
 
 /// The accepted pictures of a plan.
@@ -35,6 +35,12 @@ pub struct Goldens<'a> {
 impl<'a> Goldens<'a> {
     pub fn open(plan: &'a Plan, gate: &'a Gate, with_images: bool) -> Result<Self> {
         Ok(Self { plan, gate, manifests: GoldenManifests::read(plan)?, with_images })
+    }
+
+    /// Makes the goldens inputs of the run, so that not even `--overwrite` can replace one.
+    pub fn protect(&self) {
+        let names = self.manifests.own.picture_versions.keys();
+        self.gate.inputs().add(&Vec::from_iter(names.map(|name| self.plan.golden_dir.join(name))));
     }
 
     /// Renders a task into the plan's output folder, and compares each picture that it makes with its golden.
@@ -74,7 +80,10 @@ impl<'a> Goldens<'a> {
             cases.push(Case::new(&task.name, Verdict::Error, error));
         }
         if cases.is_empty() && self.is_own_golden(&task.name) {
-            cases.push(Case { detail: "the model has nothing to draw now".to_owned(), ..self.stale_case(&task.name) });
+            cases.push(match report.warnings.iter().find(|warning| warning.kind == WarningKind::MissingFile) {
+                Some(missing) => Case::new(&task.name, Verdict::Error, format!("nothing to draw: {}", missing.message)),
+                None => Case { detail: "the model has nothing to draw now".to_owned(), ..self.stale_case(&task.name) },
+            });
         }
         let seconds_each = report.timing_ms.total() / 1000.0 / cases.len() as f64;
         for case in &mut cases {

@@ -16,6 +16,7 @@ pub use accept::{Acceptance, Accepted};
 pub use case::{Case, Verdict};
 pub use diff::{Pairing, diff};
 pub use goldens::Goldens;
+pub use pictures::pictures_in;
 
 /// The version of polykiln, which the manifest records for each golden that this build makes.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -9,7 +9,7 @@ use crate::assets::has_extension;
 use crate::farm::paths::with_forward_slashes;
 
 pub fn is_picture(path: &Path) -> bool {
-    has_extension(path, &["png", "gif", "webp", "jpg", "jpeg", "bmp", "tga"])
+    has_extension(path, &["png", "gif", "webp", "jpg", "jpeg", "bmp", "tga", "pcx", "dds", "blp", "gaf"])
 }
 
 /// Returns the paths of the pictures below a folder, relative to it and with forward slashes.

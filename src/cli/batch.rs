@@ -11,8 +11,8 @@ use super::{Outcome, console};
 use crate::api::{Loader, Session};
 use crate::farm::gate::{FileKind, Gate, sweep_temporaries};
 use crate::farm::{self, JobReport, Report, Status, Workload};
-use crate::scene::Result;
 use crate::scene::words::counted;
+use crate::scene::{Result, Warning};
 
 /// One run of a command over many models.
 pub struct Batch<'a> {
@@ -104,7 +104,11 @@ impl<'a> Batch<'a> {
             let prefix = if job.combined.is_empty() { format!("{}: ", job.input) } else { String::new() };
             for warning in self.args.reported_warnings(job) {
                 if !warning.kind.concerns_shared_files() || self.is_first_occurrence(&warning.message) {
-                    lines.push(format!("warning: {prefix}{} [{}]", warning.message, warning.kind.name()));
+                    lines.push(format!(
+                        "warning: {prefix}{} [{}]",
+                        self.without_known_advice(warning),
+                        warning.kind.name()
+                    ));
                 }
             }
         }
@@ -112,6 +116,14 @@ impl<'a> Batch<'a> {
             lines.push(format!("error: {error}"));
         }
         lines
+    }
+
+    /// Returns a warning's message. A list of missing files comes without its advice if that has been given before.
+    fn without_known_advice<'w>(&self, warning: &'w Warning) -> &'w str {
+        let Some((list, advice)) = warning.split_advice() else { return &warning.message };
+        // The advice starts with the folders that were searched, which differ from model to model.
+        let remedy = advice.rsplit("; ").next().unwrap_or(advice);
+        if self.is_first_occurrence(remedy) { &warning.message } else { list }
     }
 
     fn is_first_occurrence(&self, message: &str) -> bool {

@@ -85,6 +85,7 @@ pub fn check(CheckArgs { results, sharding, plan: plan_args }: &CheckArgs) -> Re
     }
     results.check_paths(&batch.gate)?;
     let goldens = Goldens::open(&plan, &batch.gate, results.needs_images())?;
+    goldens.protect();
     let selection = plan_args.selection();
     let (report, cases) = run_tasks(&batch, &Vec::from_iter(&tasks), |task, session| goldens.check(task, session));
     let cases = goldens.finish_run(&report, cases, selection.covers_whole_plan())?;

@@ -65,7 +65,12 @@ pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
     let mut folder = CollectedFolder::open(&out, &batch.gate)?;
     let mut sizes = Vec::new();
     for file in files.values() {
-        let copy = |content: Vec<u8>| folder.put(&file.destination, &content).map(|()| content.len());
+        let copy = |content: Vec<u8>| {
+            if content.is_empty() && out.join(&file.destination).metadata().is_ok_and(|copy| copy.len() > 0) {
+                return Err(Error::malformed("the file is empty, so its earlier copy was kept").in_file(&file.source));
+            }
+            folder.put(&file.destination, &content).map(|()| content.len())
+        };
         match store.read(&file.source).and_then(copy) {
             Ok(size) => sizes.push(size),
             Err(error) => outcome = Outcome::report_error(&error),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::check::report::Results;
-use crate::check::{Pairing, diff};
+use crate::check::{Pairing, diff, pictures_in};
 use crate::explain::compare::Tolerance;
 use crate::farm::Report;
 use crate::scene::{Rect, Result};
@@ -62,6 +62,9 @@ impl ToleranceArgs {
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let Arguments { expected, actual, results, .. } = arguments;
     let gate = arguments.overwrite.gate();
+    for side in [expected, actual] {
+        gate.inputs().add(&Vec::from_iter(pictures_in(side).iter().map(|name| side.join(name))));
+    }
     gate.inputs().add([expected, actual]);
     results.check_paths(&gate)?;
     let pairing = Pairing { by_stem: arguments.by_stem, align: arguments.align };

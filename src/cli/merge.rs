@@ -33,9 +33,11 @@ pub fn run(Arguments { plan_file, from, results, run }: &Arguments) -> Result<Ou
     let plan = plan_file.load(&batch.gate)?;
     results.check_paths(&batch.gate)?;
     let Merged { identity, report, pictures } = shard::merge(&batch.gate, &plan, from)?;
+    batch.gate.inputs().add(&Vec::from_iter(report.jobs.iter().map(|job| PathBuf::from(&job.input))));
     batch.print_problems(&report.jobs);
     if identity.kind == RunKind::Check {
         let goldens = Goldens::open(&plan, &batch.gate, results.needs_images())?;
+        goldens.protect();
         let cases =
             goldens.finish_run(&report, goldens.restore_cases(pictures, &report)?, identity.covers_whole_plan)?;
         let accept_globs = identity.covers_whole_plan.then(Vec::new);

@@ -1,11 +1,12 @@
 //! Decides what the `-o` of a rendering command names: a folder, a file, or standard output.
 
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::console::is_standard_stream;
 use crate::assets::has_extension;
-use crate::farm::{Input, output_names};
+use crate::farm::naming::Names;
+use crate::farm::{JobModel, Namer, OutputPaths};
 use crate::output::product::Product;
 use crate::scene::{Error, Result};
 
@@ -37,15 +38,23 @@ impl<'a> OutputPath<'a> {
         (is_picture && !self.is_folder()).then_some(extension)
     }
 
-    /// Returns the output path of each job.
-    pub fn job_outputs(self, product: &dyn Product, inputs: &[Input]) -> Result<Vec<PathBuf>> {
+    /// Returns the output paths of each model, or `None` for one that is left out.
+    pub fn job_outputs(self, namer: &Namer<'_>, models: &[JobModel]) -> Result<Names> {
         let out = self.path;
-        let has_one_job = inputs.len() == 1 || product.combines_models();
-        if !is_standard_stream(out) && !self.names_a_file(has_one_job)? {
-            if product.combines_models() {
-                return Ok(vec![out.join(format!("all.{}", product.suffix()))]);
-            }
-            return Ok(output_names(inputs, &product.suffix()).iter().map(|name| out.join(name)).collect());
+        let product = namer.product;
+        let has_one_job = models.len() == 1 || product.combines_models();
+        let only = |paths| Names { outputs: vec![Some(paths)], note: None };
+        if !is_standard_stream(out) && !self.names_a_file(has_one_job && namer.template.is_none())? {
+            let names = if product.combines_models() {
+                only(namer.name_combined(&models[0], "all")?)
+            } else {
+                namer.name_all(models)?
+            };
+            let outputs = names.outputs.iter().map(|paths| paths.as_ref().map(|paths| paths.below(out))).collect();
+            return Ok(Names { outputs, ..names });
+        }
+        if namer.template.is_some() {
+            return Err(Error::invalid_option("--name gives a path below -o, so -o must be a folder"));
         }
         if product.writes_folder() {
             return Err(Error::invalid_option("numbered frames need a folder for -o: end it with a slash"));
@@ -53,7 +62,7 @@ impl<'a> OutputPath<'a> {
         if !has_one_job {
             let advice = product.file_set().map(|set| format!("; {}", set.combine_advice)).unwrap_or_default();
             let message =
-                format!("there are {} models, so -o must be a folder, not `{}`{advice}", inputs.len(), out.display());
+                format!("there are {} models, so -o must be a folder, not `{}`{advice}", models.len(), out.display());
             return Err(Error::invalid_option(message));
         }
         if self.picture_extension().is_none() {
@@ -62,7 +71,10 @@ impl<'a> OutputPath<'a> {
         if is_standard_stream(out) && std::io::stdout().is_terminal() {
             return Err(Error::invalid_option("standard output is a terminal: redirect it, or give -o a file"));
         }
-        Ok(vec![out.to_owned()])
+        let companion = product.preset_naming(&models[0].shot).and_then(|naming| naming.companion);
+        let companion =
+            companion.filter(|_| !is_standard_stream(out)).map(|name| out.with_file_name(name.file_name(out)));
+        Ok(only(OutputPaths { main: out.to_owned(), companion }))
     }
 
     fn is_folder(self) -> bool {

@@ -77,7 +77,7 @@ impl PlanArgs {
 
     /// Returns the tasks that `--only` selects, and prints the plan's warnings.
     pub fn selected_tasks(&self, plan: &Plan, inputs: Vec<Vec<Input>>) -> Result<Vec<Task>> {
-        let Tasks { tasks, warnings } = plan.tasks(inputs, &self.shot.given)?;
+        let Tasks { tasks, warnings } = plan.tasks(inputs, &self.shot.given, &self.run.loader(&Gate::default()))?;
         if !self.run.quiet {
             for warning in warnings {
                 console::note(&format!("warning: {warning}"));

@@ -9,14 +9,15 @@ use super::output_path::OutputPath;
 use super::render_args::{CommonArgs, RenderCommand};
 use super::{Outcome, console};
 use crate::farm::gate::{Claim, FileKind, Gate};
+use crate::farm::naming::Names;
 use crate::farm::paths::normalised;
-use crate::farm::{Job, JobModel, Report, leftovers, pages};
-use crate::output::product::{OutputFile, PreviewPage, Product, ProductType};
-use crate::output::{ImageFormat, collect_bytes, encode};
+use crate::farm::{Job, JobModel, Namer, Report, leftovers, pages};
+use crate::output::product::{FormatChoice, OutputFile, PreviewPage, Product, ProductType};
+use crate::output::{Encoding, ImageFormat, collect_bytes};
 use crate::scene::words::counted;
 use crate::scene::{Error, Result};
-use crate::shot::OptionValues;
 use crate::shot::option_table::Choice;
+use crate::shot::{OptionValues, Shot};
 
 /// A web page to write after the run.
 struct Preview {
@@ -31,9 +32,10 @@ struct ContactSheet {
 }
 
 pub fn run(command: RenderCommand) -> Result<Outcome> {
-    let CommonArgs { inputs, out, html, shot, run } = command.common;
+    let CommonArgs { inputs, out, name, quality, html, shot, run } = command.common;
     let output = OutputPath { path: &out, image_format: command.image_format.as_deref() };
-    let product = build_product(command.product_type, &command.product_values, output)?;
+    let shot = Arc::new(shot.shot()?);
+    let product = build_product(command.product_type, &command.product_values, output, quality, &shot)?;
     let batch = Batch::start(&run)?;
     let gate = &batch.gate;
     if product.file_set().is_some() {
@@ -43,15 +45,17 @@ pub fn run(command: RenderCommand) -> Result<Outcome> {
     if run.report.as_deref().is_some_and(is_standard_stream) {
         output.require_files("with --report -, the picture")?;
     }
-    let shot = Arc::new(shot.shot()?);
     product.adapt_shot(&shot)?;
 
     let inputs = inputs.search(gate, &out)?;
-    let outputs = output.job_outputs(&*product, &inputs)?;
-    let contact_sheet =
-        command.contact_sheet.map(|path| check_contact_sheet(gate, path, output, &outputs)).transpose()?;
-    let models = inputs.into_iter().map(|input| JobModel { input, shot: Arc::clone(&shot) }).collect();
+    let models = Vec::from_iter(inputs.into_iter().map(|input| JobModel { input, shot: Arc::clone(&shot) }));
+    let namer = Namer { product: &*product, template: name.as_ref(), loader: &batch.loader };
+    let Names { outputs, note } = output.job_outputs(&namer, &models)?;
+    if let Some(note) = note.filter(|_| !run.quiet) {
+        console::note(&note);
+    }
     let jobs = Job::for_models(models, &product, outputs);
+    let contact_sheet = command.contact_sheet.map(|path| check_contact_sheet(gate, path, output, &jobs)).transpose()?;
     let print = |file: OutputFile<'_>| console::write(&collect_bytes(file.content)?);
     let report = Report::new(batch.run(&jobs, |job, session| {
         if is_standard_stream(&out) { job.run_into(session, &print) } else { job.run(session, gate) }
@@ -72,26 +76,37 @@ pub fn run(command: RenderCommand) -> Result<Outcome> {
     }
     if let Some(ContactSheet { path, format }) = contact_sheet {
         let frame = pages::contact_sheet(&report).map_err(|error| error.in_file(&path))?;
-        gate.write(&path, Claim::Kind(FileKind::Picture), &encode(&frame, format)?)?;
+        gate.write(
+            &path,
+            Claim::Kind(FileKind::Picture),
+            &Encoding { format, quality, ..Encoding::default() }.encode(&frame)?,
+        )?;
     }
     Ok(outcome)
 }
 
-/// Builds the product in the format of `--image-format`, or else of the output's extension.
+/// Builds the product in the format of `--image-format`, or else in one that has the output's extension.
 fn build_product(
     product_type: &ProductType,
     values: &OptionValues,
     output: OutputPath<'_>,
+    quality: Option<u8>,
+    shot: &Shot,
 ) -> Result<Arc<dyn Product>> {
     let build = product_type.build;
-    let extension = output.picture_extension();
-    if let (Some(requested), Some(extension)) = (output.image_format, extension) {
-        let suffix_in = |format: &str| build(&OptionValues::default(), Some(format)).map(|product| product.suffix());
-        if Some(suffix_in(requested)?) != suffix_in(extension).ok() {
+    let suffix_in =
+        |name| build(&OptionValues::default(), FormatChoice { name, quality }).map(|product| product.suffix(shot));
+    let mut name = output.image_format;
+    // Several formats may have one extension, so the requested or default one stays if it has that.
+    if let Some(extension) = output.picture_extension()
+        && Some(suffix_in(name)?) != suffix_in(Some(extension)).ok()
+    {
+        if name.is_some() {
             return Err(Error::invalid_option("the name does not go with --image-format").in_file(output.path));
         }
+        name = Some(extension);
     }
-    build(values, output.image_format.or(extension))
+    build(values, FormatChoice { name, quality })
 }
 
 fn check_preview(gate: &Gate, path: PathBuf, product: &dyn Product, output: OutputPath<'_>) -> Result<Preview> {
@@ -100,17 +115,16 @@ fn check_preview(gate: &Gate, path: PathBuf, product: &dyn Product, output: Outp
     Ok(Preview { path, page: product.preview_page()? })
 }
 
-fn check_contact_sheet(
-    gate: &Gate,
-    path: PathBuf,
-    output: OutputPath<'_>,
-    pictures: &[PathBuf],
-) -> Result<ContactSheet> {
+fn check_contact_sheet(gate: &Gate, path: PathBuf, output: OutputPath<'_>, jobs: &[Job]) -> Result<ContactSheet> {
     let format = ImageFormat::parse(&path.extension().unwrap_or_default().to_string_lossy())
         .map_err(|error| error.in_file(&path))?;
     output.require_files("--contact-sheet")?;
     let absolute = normalised(&path);
-    if pictures.iter().any(|picture| picture.file_name() == path.file_name() && normalised(picture) == absolute) {
+    if jobs
+        .iter()
+        .flat_map(|job| job.output.iter())
+        .any(|picture| picture.file_name() == path.file_name() && normalised(picture) == absolute)
+    {
         return Err(Error::invalid_option("a picture and the contact sheet need different names").in_file(&path));
     }
     gate.check(&path, Claim::Kind(FileKind::Picture))?;

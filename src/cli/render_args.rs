@@ -9,8 +9,9 @@ use super::input_args::InputArgs;
 use super::option_args::{ShotArgs, argument, given_values};
 use super::run_args::RunArgs;
 use crate::api::PRODUCTS;
+use crate::farm::NameTemplate;
 use crate::output::product::{ProductHelp, ProductType};
-use crate::shot::OptionValues;
+use crate::shot::{OptionValues, parse};
 
 const IMAGE_FORMAT: &str = "image-format";
 const CONTACT_SHEET: &str = "contact-sheet";
@@ -33,6 +34,13 @@ pub struct CommonArgs {
     /// output
     #[arg(short, long, value_name = "PATH", default_value = "out")]
     pub out: PathBuf,
+    /// Each output's path below the output folder, without its extension. It may have {dir}, {stem}, {ext}, {unit},
+    /// {clip}, {team} and {hash}, each also as in {stem:lower}
+    #[arg(long, value_name = "TEMPLATE")]
+    pub name: Option<NameTemplate>,
+    /// Quality of a JPEG [default: 90]. It also makes a WebP lossy
+    #[arg(long, value_name = "1..100", value_parser = parse::quality)]
+    pub quality: Option<u8>,
     /// Also write a web page that shows the results, and works offline
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,

@@ -16,6 +16,15 @@ pub fn downscale(frame: &Frame, size: Size) -> Frame {
     Frame::from_colour(size, colour)
 }
 
+/// Returns a frame's mip levels, from the frame itself down to one pixel.
+pub fn mip_chain(frame: &Frame) -> Vec<Frame> {
+    let halved = |level: &Frame| {
+        let size = Size::new((level.size.width() / 2).max(1), (level.size.height() / 2).max(1)).ok()?;
+        (size != level.size).then(|| downscale(level, size))
+    };
+    std::iter::successors(Some(Frame::from_colour(frame.size, frame.colour.clone())), halved).collect()
+}
+
 #[inline]
 fn mean(frame: &Frame, columns: &Range<usize>, rows: &Range<usize>) -> Rgba {
     let mut sum = [0; 4];

@@ -127,6 +127,10 @@ fn ends_in_wildcard(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.to_string_lossy().contains(['*', '?', '[', '{'])) && !path.is_dir()
 }
 
+fn is_like_folder(path: &Path) -> bool {
+    path.extension().is_none() && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
 fn common_prefix(a: &Path, b: &Path) -> PathBuf {
     a.components().zip(b.components()).take_while(|(a, b)| a == b).map(|(name, _)| name).collect()
 }
@@ -180,11 +184,11 @@ impl Walker {
                 }
                 Err(error) => {
                     // Only errors that may hide a model are reported: a denied permission, or a broken link that is
-                    // named like a model.
+                    // named like a model or like a folder, such as a drive that is not mounted.
                     if let Some(path) = error.path().map(Path::to_owned)
                         && let Some(cause) = error.into_io_error()
                         && (cause.kind() == std::io::ErrorKind::PermissionDenied
-                            || is_wanted(&path) && formats::has_model_extension(&path))
+                            || is_wanted(&path) && (formats::has_model_extension(&path) || is_like_folder(&path)))
                     {
                         failures.push(Found::failure(from_base(&path), Error::io("read", &path, cause)));
                     }

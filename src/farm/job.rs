@@ -1,11 +1,10 @@
 //! One unit of work: a model, or several that share an output, rendered as one product.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::gate::{Claim, FileKind, Gate};
-use super::{Input, JobReport, Models, Workload};
+use super::{Input, JobReport, Models, OutputPaths, Workload};
 use crate::api::Session;
 use crate::output::product::{OutputFile, Product, ProductLog, Request, Sink};
 use crate::scene::Result;
@@ -26,7 +25,7 @@ pub struct Job {
     /// The other models, if the product combines several.
     pub other_models: Vec<JobModel>,
     pub product: Arc<dyn Product>,
-    pub output: PathBuf,
+    pub output: OutputPaths,
 }
 
 /// One of a job's files, and the renderer of the job's first model.
@@ -57,14 +56,22 @@ impl Workload for JobModel {
 }
 
 impl Job {
-    /// Makes a job for each model and output. A product that combines models gets one job, with the first output.
-    pub fn for_models(models: Vec<JobModel>, product: &Arc<dyn Product>, outputs: Vec<PathBuf>) -> Vec<Self> {
+    pub fn new(model: JobModel, product: &Arc<dyn Product>, output: OutputPaths) -> Self {
+        Self { first_model: model, other_models: Vec::new(), product: Arc::clone(product), output }
+    }
+
+    /// Makes a job for each model that has an output. A product that combines models gets one, with the first output.
+    pub fn for_models(
+        models: Vec<JobModel>,
+        product: &Arc<dyn Product>,
+        outputs: Vec<Option<OutputPaths>>,
+    ) -> Vec<Self> {
         let mut models = models.into_iter();
         let mut jobs = Vec::with_capacity(outputs.len());
         for output in outputs {
-            let Some(first_model) = models.next() else { break };
+            let (Some(model), Some(output)) = (models.next(), output) else { continue };
             let other_models = if product.combines_models() { models.by_ref().collect() } else { Vec::new() };
-            jobs.push(Self { first_model, other_models, product: Arc::clone(product), output });
+            jobs.push(Self { other_models, ..Self::new(model, product, output) });
         }
         jobs
     }
@@ -114,13 +121,15 @@ impl Job {
     }
 
     pub fn produce(&self, renderers: &[Renderer], sink: Sink<'_>, log: &mut ProductLog) -> Result<()> {
-        self.product.produce(&Request { renderers, shot: &self.first_model.shot, output: &self.output, sink }, log)
+        let OutputPaths { main, companion } = &self.output;
+        let shot = &self.first_model.shot;
+        self.product.produce(&Request { renderers, shot, output: main, companion: companion.as_deref(), sink }, log)
     }
 
     fn delete_surplus_frames(&self, gate: &Gate, log: &ProductLog) -> Result<()> {
         for sequence in &log.sequences {
             for file in (sequence.count..).map(|number| sequence.path(number)).take_while(|file| file.is_file()) {
-                gate.delete(&file, Claim::Kind(FileKind::Picture), &self.output)?;
+                gate.delete(&file, Claim::Kind(FileKind::Picture), &self.output.main)?;
             }
         }
         Ok(())

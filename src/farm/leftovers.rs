@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{Job, Report, Status};
+use super::{Job, OutputPaths, Report, Status};
 use crate::assets::has_extension;
 use crate::output::product::FileSet;
 
@@ -19,7 +19,7 @@ pub fn leftovers(jobs: &[Job], file_set: &FileSet, report: &Report) -> Vec<PathB
 
     let mut found = Vec::new();
     let mut stems = BTreeSet::new();
-    for Job { output, product, .. } in jobs {
+    for Job { output: OutputPaths { main: output, .. }, product, .. } in jobs {
         if product.writes_folder() && has_written_below(output) {
             found.extend(files_below(output, usize::MAX));
         } else if written.contains(output.as_path()) {

@@ -23,7 +23,7 @@ pub use inputs::{Input, Search};
 pub use job::{Job, JobModel, Rendered, SurplusFrames};
 pub use leftovers::leftovers;
 use models::Models;
-pub use naming::output_names;
+pub use naming::{NameTemplate, Namer, OutputPaths};
 pub use parallel::{Workload, alone, in_parallel, largest_first, use_threads};
 pub use path_mapper::PathMapper;
 pub use probe::is_unrecognised_model;

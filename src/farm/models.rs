@@ -8,7 +8,7 @@ use super::JobModel;
 use super::report::{JobReport, Status};
 use crate::api::Session;
 use crate::output::product::{Product, ProductLog};
-use crate::scene::{Error, ErrorKind, Result, Warnings};
+use crate::scene::{Error, ErrorKind, Result, WarningKind, Warnings};
 use crate::shot::{Renderer, timed};
 
 /// Models that are opened together and share one report.
@@ -64,7 +64,7 @@ impl Models<'_> {
     }
 
     /// Makes the job's report. `warnings` has an entry for each model.
-    fn report(&self, log: ProductLog, errors: Vec<Error>, warnings: &[Arc<Warnings>]) -> JobReport {
+    fn report(&self, log: ProductLog, mut errors: Vec<Error>, warnings: &[Arc<Warnings>]) -> JobReport {
         let display = |path: &Path| path.display().to_string();
         let is_combined = !self.other_models.is_empty();
         let mut all_warnings = Vec::new();
@@ -75,6 +75,14 @@ impl Models<'_> {
         // A file that found no room in memory is reported as the job's error, and need not be a warning too.
         let shortages = Vec::from_iter(errors.iter().filter(|error| error.is_out_of_memory()).map(Error::to_string));
         all_warnings.retain(|warning| !shortages.iter().any(|error| error.ends_with(&warning.message)));
+        if errors.is_empty()
+            && log.files.is_empty()
+            && self.product.is_some()
+            && let Some(unreadable) = all_warnings.iter().find(|warning| warning.kind == WarningKind::UnreadableAsset)
+        {
+            let error = Error::malformed(format!("nothing could be drawn: {}", unreadable.message));
+            errors.push(error.in_file(&self.first_model.input.path));
+        }
         let status = if !errors.is_empty() {
             Status::Error
         } else if log.files.is_empty() {

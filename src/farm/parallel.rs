@@ -29,7 +29,7 @@ pub fn use_threads(count: usize) -> Result<()> {
 }
 
 /// Runs `work` on each item, and returns the results in the order of the items.
-pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub fn in_parallel<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {
     match items {
         // Starting threads would take much of the time of one small thumbnail.
         [only] => vec![work(only)],

@@ -4,13 +4,42 @@
 //! where polykiln writes it, because an editor that keeps metadata moves it elsewhere.
 
 use super::png::chunks;
+use crate::assets::own_gaf::is_own_gaf;
 
 /// The keyword and text of the `tEXt` chunk that follows a PNG's header and palette.
 pub(super) const PNG_TEXT: &[u8] = b"Software\0polykiln";
-/// The comment that follows a GIF's loop count.
-pub(super) const GIF_COMMENT: &[u8] = b"polykiln";
+/// The comment that follows a GIF's loop count, and the image id of a TGA.
+pub(super) const NAME: &[u8] = b"polykiln";
+/// The mark where a format has only four bytes to spare.
+pub(super) const FOUR_CC: [u8; 4] = *b"pkln";
 /// The Exif data of a JPEG or WebP: a TIFF header, one directory with only the `Software` tag, and that tag's text.
 pub(super) const EXIF: &[u8] = b"II*\0\x08\0\0\0\x01\0\x31\x01\x02\0\x0a\0\0\0\x1a\0\0\0\0\0\0\0polykiln\0\0";
+
+/// In the reserved bytes of the file header.
+pub(super) const BMP: Field = Field { signature: b"BM", offset: 6 };
+/// In the header's padding.
+pub(super) const PCX: Field = Field { signature: b"\x0a\x05", offset: 124 };
+/// In the header's first reserved word.
+pub(super) const DDS: Field = Field { signature: b"DDS ", offset: 32 };
+/// In the last but one entry of the palette.
+const BLP1: Field = Field { signature: b"BLP1", offset: 156 + 4 * 254 };
+const BLP2: Field = Field { signature: b"BLP2", offset: 148 + 4 * 254 };
+
+/// The place of [`FOUR_CC`] in the files of one format.
+pub(super) struct Field {
+    signature: &'static [u8],
+    offset: usize,
+}
+
+impl Field {
+    pub fn write(&self, file: &mut [u8]) {
+        file[self.offset..][..FOUR_CC.len()].copy_from_slice(&FOUR_CC);
+    }
+
+    fn is_in(&self, file: &[u8]) -> bool {
+        file.starts_with(self.signature) && file.get(self.offset..).is_some_and(|rest| rest.starts_with(&FOUR_CC))
+    }
+}
 
 /// Returns whether polykiln wrote a picture file.
 ///
@@ -21,8 +50,13 @@ pub fn is_own_picture(file: &[u8]) -> bool {
         Ok(image::ImageFormat::Gif) => is_own_gif(file),
         Ok(image::ImageFormat::Jpeg) => is_own_jpeg(file),
         Ok(image::ImageFormat::WebP) => is_own_webp(file),
-        _ => false,
+        _ => [BMP, PCX, DDS, BLP1, BLP2].iter().any(|field| field.is_in(file)) || is_own_tga(file) || is_own_gaf(file),
     }
+}
+
+fn is_own_tga(file: &[u8]) -> bool {
+    const HEADER_BYTES: usize = 18;
+    file.first() == Some(&(NAME.len() as u8)) && file.get(HEADER_BYTES..).is_some_and(|id| id.starts_with(NAME))
 }
 
 fn is_own_png(file: &[u8]) -> bool {
@@ -40,7 +74,7 @@ fn is_own_gif(file: &[u8]) -> bool {
     const COLOUR_TABLE_END: usize = 13 + 3 * 256;
     const LOOP_FOR_EVER: &[u8] = b"\x21\xff\x0bNETSCAPE2.0\x03\x01\0\0\0";
     match file.get(COLOUR_TABLE_END..).and_then(|blocks| blocks.strip_prefix(LOOP_FOR_EVER)) {
-        Some([0x21, 0xfe, _length, comment @ ..]) => comment.starts_with(GIF_COMMENT),
+        Some([0x21, 0xfe, _length, comment @ ..]) => comment.starts_with(NAME),
         // The first frame is cleared to the background, and its transparent index is the last.
         blocks => matches!(blocks, Some([0x21, 0xf9, 4, 0x09, _, _, 0xff, ..])),
     }

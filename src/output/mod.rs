@@ -2,13 +2,16 @@
 
 pub mod animation;
 pub mod drawing;
+pub mod games;
 mod mark;
 mod picture;
 pub mod png;
 pub mod product;
 pub mod quantise;
 mod stream;
+mod webp;
 
 pub use mark::is_own_picture;
-pub use picture::{ImageFormat, encode};
+pub use picture::{Encoding, ImageFormat, encode};
+use stream::encoding_error;
 pub use stream::{Content, WriteSeek, collect_bytes, write_error};

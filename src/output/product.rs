@@ -27,8 +27,22 @@ pub struct ProductType {
     pub has_contact_sheet: bool,
 }
 
-/// Builds a product from option values and the name or extension of an image format.
-pub type BuildFn = fn(&OptionValues, image_format: Option<&str>) -> Result<Arc<dyn Product>>;
+/// Builds a product from option values and a choice of file format.
+pub type BuildFn = fn(&OptionValues, FormatChoice<'_>) -> Result<Arc<dyn Product>>;
+
+/// The values of `--image-format` and `--quality`, which every product has.
+#[derive(Clone, Copy, Default)]
+pub struct FormatChoice<'a> {
+    /// The name or the extension of an image format.
+    pub name: Option<&'a str>,
+    pub quality: Option<u8>,
+}
+
+impl<'a> FormatChoice<'a> {
+    pub fn named(name: &'a str) -> Self {
+        Self { name: Some(name), quality: None }
+    }
+}
 
 /// The help texts of a product's subcommand.
 pub struct ProductHelp {
@@ -53,7 +67,12 @@ pub struct RewordedOption {
 /// A kind of output with its options and image format chosen.
 pub trait Product: Send + Sync {
     /// Returns what follows the model's file name in a default output name, such as `turntable.gif`.
-    fn suffix(&self) -> String;
+    fn suffix(&self, shot: &Shot) -> String;
+
+    /// Returns how the shot's preset names the output, if it has a way of its own.
+    fn preset_naming(&self, _shot: &Shot) -> Option<PresetNaming> {
+        None
+    }
 
     /// Returns whether the output path names a folder, not a file.
     fn writes_folder(&self) -> bool {
@@ -94,6 +113,36 @@ pub trait Product: Send + Sync {
     }
 }
 
+/// Where a game looks for the files of a preset.
+#[derive(Clone, Copy)]
+pub struct PresetNaming {
+    /// The default of `--name`.
+    pub template: &'static str,
+    pub companion: Option<CompanionName>,
+    /// Whether the game shows such a picture only for a unit, and not for a wreck or a missile.
+    pub is_for_units_only: bool,
+}
+
+/// The name of a second file, which the game derives from that of the first.
+#[derive(Clone, Copy)]
+pub struct CompanionName {
+    /// Its folder below the output folder.
+    pub folder: &'static str,
+    pub prefix: &'static str,
+    /// What takes the place of the first file's extension, if anything does.
+    pub ending: Option<&'static str>,
+}
+
+impl CompanionName {
+    /// Returns the companion's file name, given the path of the first file.
+    pub fn file_name(&self, first: &Path) -> OsString {
+        let mut name = OsString::from(self.prefix);
+        name.push(if self.ending.is_some() { first.file_stem() } else { first.file_name() }.unwrap_or_default());
+        name.push(self.ending.unwrap_or_default());
+        name
+    }
+}
+
 /// What a front end must know about an output that is a set of files.
 pub struct FileSet {
     /// The extensions that the files can have.
@@ -123,6 +172,8 @@ pub struct Request<'a> {
     pub shot: &'a Shot,
     /// The path of the main file, or of the folder.
     pub output: &'a Path,
+    /// The path of the [second file](PresetNaming::companion) of a preset.
+    pub companion: Option<&'a Path>,
     pub sink: Sink<'a>,
 }
 

@@ -22,3 +22,7 @@ pub fn collect_bytes(content: Content<'_>) -> Result<Vec<u8>> {
     content(&mut bytes)?;
     Ok(bytes.into_inner())
 }
+
+pub(super) fn encoding_error(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
+    Error::unsupported(format!("cannot encode the picture: {cause}")).with_source(cause)
+}

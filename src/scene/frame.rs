@@ -95,6 +95,10 @@ impl Frame {
         Self { size, colour, depth: Vec::new(), normals: Vec::new(), faces: Vec::new(), indexed: None }
     }
 
+    pub fn is_opaque(&self) -> bool {
+        self.colour.iter().all(|pixel| pixel[3] == 255)
+    }
+
     /// Returns the colour alone, with each pixel changed by `map`.
     pub fn map_pixels(self, map: impl FnMut(Rgba) -> Rgba) -> Self {
         Self::from_colour(self.size, self.colour.into_iter().map(map).collect())

@@ -46,6 +46,7 @@ pub const CYLINDER_SIDES: Limit = Limit { unit: "sides of one cylinder", max: 1 
 pub const CORNERS: Limit = Limit { unit: "face vertices in one B3D or CSV file", max: 1 << 22 };
 pub const MESH_WORK: Limit = Limit { unit: "vertices processed by one file's commands", max: 1 << 27 };
 pub const INCLUDES: Limit = Limit { unit: "included files", max: 1 << 14 };
+pub const FORMULA_BYTES: Limit = Limit { unit: "bytes in one formula", max: 1 << 18 };
 pub const ROUTE_COMMANDS: Limit = Limit { unit: "commands in one route", max: 1 << 22 };
 pub const ROUTE_BLOCKS: Limit = Limit { unit: "blocks in one route", max: 1 << 18 };
 pub const RAILS: Limit = Limit { unit: "rails in one route", max: 1 << 10 };

@@ -77,6 +77,13 @@ pub struct Warning {
 }
 
 impl Warning {
+    /// Splits a warning of missing files into their list and its advice.
+    pub(crate) fn split_advice(&self) -> Option<(&str, &str)> {
+        let is_list = matches!(self.kind, WarningKind::MissingFile | WarningKind::MissingTexture);
+        let end = self.message.find("): ").filter(|_| is_list)? + 1;
+        Some((&self.message[..end], &self.message[end + 2..]))
+    }
+
     /// Returns the category as `--allow` names it, such as `missing-texture`. Later releases may add kinds.
     pub fn kind(&self) -> &str {
         self.kind.name()

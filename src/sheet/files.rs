@@ -9,14 +9,19 @@ use super::palette::Palette;
 use super::{AtlasFormat, Layout, PackedSheet, Pass};
 use crate::common::spelling::choose;
 use crate::output::product::{FileRole, NumberedFiles, ProductLog};
-use crate::output::{ImageFormat, encode, png};
+use crate::output::{Encoding, ImageFormat, png};
 use crate::scene::{Frame, Result};
 use crate::shot::option_table::Choice;
 use crate::shot::{Timings, timed};
 
 /// Parses the name of a format that a sheet's pictures can have.
 pub fn parse_page_format(name: &str) -> Result<ImageFormat> {
-    choose(ImageFormat::NOUN, name, &[ImageFormat::Png, ImageFormat::WebP].map(|format| (format.name(), format)))
+    choose(
+        ImageFormat::NOUN,
+        name,
+        &[ImageFormat::Png, ImageFormat::WebP, ImageFormat::Tga, ImageFormat::Dds]
+            .map(|format| (format.name(), format)),
+    )
 }
 
 /// The receiver of each file's path, role and content.
@@ -35,14 +40,22 @@ impl PackedSheet {
     }
 
     /// Encodes every file. `output` is the path of the first page, or of the folder if each frame is a file.
-    pub fn write(&self, output: &Path, format: ImageFormat, send: SendFile<'_>, log: &mut ProductLog) -> Result<()> {
+    pub fn write(
+        &self,
+        output: &Path,
+        encoding: Encoding<'static>,
+        send: SendFile<'_>,
+        log: &mut ProductLog,
+    ) -> Result<()> {
         let names = Names {
             stem: output.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-            extension: output.extension().map_or(format.extension().into(), |text| text.to_string_lossy().into_owned()),
+            extension: output
+                .extension()
+                .map_or(encoding.format.extension().into(), |text| text.to_string_lossy().into_owned()),
             models: &self.model_names,
             prefix_animations: self.options.combine || self.model_names.len() > 1,
         };
-        let mut writer = FileWriter { sheet: self, output, format, names, send, log };
+        let mut writer = FileWriter { sheet: self, output, encoding, names, send, log };
         if self.is_loose_frames() {
             writer.write_loose_frames()
         } else {
@@ -71,7 +84,7 @@ impl PackedSheet {
 struct FileWriter<'a, 's> {
     sheet: &'a PackedSheet,
     output: &'a Path,
-    format: ImageFormat,
+    encoding: Encoding<'static>,
     names: Names<'a>,
     send: SendFile<'s>,
     log: &'a mut ProductLog,
@@ -86,7 +99,7 @@ impl FileWriter<'_, '_> {
 
     fn write_picture(&mut self, path: &Path, page: &Page, pass: usize, packing: &Packing) -> Result<()> {
         let rows = self.sheet.rows(page, pass, packing)?;
-        let bytes = encode_page(rows, self.format, self.sheet.palette_for(pass), &mut self.log.timings)?;
+        let bytes = encode_page(rows, self.encoding, self.sheet.palette_for(pass), &mut self.log.timings)?;
         self.send(path, FileRole::PICTURE, &bytes)
     }
 
@@ -124,7 +137,7 @@ impl FileWriter<'_, '_> {
             let sequence_of = |pass| NumberedFiles {
                 prefix: self.output.join(format!("{}_", self.names.animation(animation))).into(),
                 digits: Names::FRAME_DIGITS,
-                suffix: format!("{}.{}", Names::pass_suffix(pass), self.format.extension()),
+                suffix: format!("{}.{}", Names::pass_suffix(pass), self.encoding.format.extension()),
                 count: animation.sprites.len(),
             };
             let sequences: Vec<_> = sheet.passes.iter().map(sequence_of).collect();
@@ -142,11 +155,11 @@ impl FileWriter<'_, '_> {
 
 fn encode_page(
     mut rows: PageRows<'_>,
-    format: ImageFormat,
+    encoding: Encoding<'_>,
     palette: Option<Palette>,
     timings: &mut Timings,
 ) -> Result<Vec<u8>> {
-    match (format, palette) {
+    match (encoding.format, palette) {
         (ImageFormat::Png, None) => png::encode_rgba_rows(rows.size, |stream| {
             let mut shelf = Vec::new();
             while rows.append_next_shelf(&mut shelf) {
@@ -161,7 +174,7 @@ fn encode_page(
         }
         _ => {
             let frame = rows.into_frame();
-            timed(&mut timings.encode, || encode(&frame, format))
+            timed(&mut timings.encode, || encoding.encode(&frame))
         }
     }
 }

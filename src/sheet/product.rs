@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::atlas::Names;
 use super::{AtlasFormat, Layout, PackedSheet, SheetOptions, parse_page_format};
-use crate::output::ImageFormat;
+use crate::output::Encoding;
 use crate::output::product::{
-    FileSet, PreviewPage, Product, ProductHelp, ProductLog, ProductType, Request, RewordedOption,
+    FileSet, FormatChoice, PreviewPage, Product, ProductHelp, ProductLog, ProductType, Request, RewordedOption,
 };
 use crate::scene::{Error, Result};
 use crate::shot::option_table::Options;
@@ -20,7 +20,7 @@ pub static PRODUCT: ProductType = ProductType {
         about: "Render a sprite sheet of each model, with atlas files for game engines",
         example: "polykiln sheet footman.mdx --directions 8 --clip idle,walk,attack --atlas json,godot",
         heading: "Sheet options",
-        image_format: "File format: png or webp [default: from the output's extension, or else png]",
+        image_format: "File format: png, webp, tga or dds [default: from the output's extension, or else png]",
         hidden_shot_options: &[
             &EYE.info,
             &TARGET.info,
@@ -59,25 +59,26 @@ pub static PRODUCT: ProductType = ProductType {
 };
 
 static FILE_SET: FileSet = FileSet {
-    extensions: &["png", "webp", "json", "tres"],
+    extensions: &["png", "webp", "tga", "dds", "json", "tres"],
     possible_stems: Names::possible_stems,
-    extension_advice: "-o names a sheet's picture, so it must end in .png or .webp",
+    extension_advice: "-o names a sheet's picture, so it must end in .png, .webp, .tga or .dds",
     combine_advice: "--combine puts them into one atlas",
 };
 
 struct SheetProduct {
     options: SheetOptions,
-    format: ImageFormat,
+    encoding: Encoding<'static>,
 }
 
-fn build(values: &OptionValues, image_format: Option<&str>) -> Result<Arc<dyn Product>> {
-    let format = image_format.map(parse_page_format).transpose()?.unwrap_or_default();
-    Ok(Arc::new(SheetProduct { options: values.build()?, format }))
+fn build(values: &OptionValues, choice: FormatChoice<'_>) -> Result<Arc<dyn Product>> {
+    let format = choice.name.map(parse_page_format).transpose()?.unwrap_or_default();
+    let encoding = Encoding { format, quality: choice.quality, ..Encoding::default() };
+    Ok(Arc::new(SheetProduct { options: values.build()?, encoding }))
 }
 
 impl Product for SheetProduct {
-    fn suffix(&self) -> String {
-        if self.writes_folder() { "sheet".to_owned() } else { format!("sheet.{}", self.format.extension()) }
+    fn suffix(&self, _: &Shot) -> String {
+        if self.writes_folder() { "sheet".to_owned() } else { format!("sheet.{}", self.encoding.format.extension()) }
     }
 
     fn writes_folder(&self) -> bool {
@@ -115,6 +116,6 @@ impl Product for SheetProduct {
         let Some(sheet) = PackedSheet::render(request.renderers, request.shot, &self.options, error_path, log)? else {
             return Ok(());
         };
-        sheet.write(request.output, self.format, &mut |path, role, bytes| request.send_bytes(path, role, bytes), log)
+        sheet.write(request.output, self.encoding, &mut |path, role, bytes| request.send_bytes(path, role, bytes), log)
     }
 }

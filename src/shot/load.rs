@@ -105,6 +105,11 @@ impl LoadedModel {
         Ok(Self { path: path.to_owned(), format, model, assets: context.assets, options, warnings: context.warnings })
     }
 
+    /// Returns the name of the model's unit, or else its file's name without the extension.
+    pub fn unit_name(&self) -> String {
+        self.model.identity().unit.unwrap_or_else(|| self.assets.model_stem().into_owned())
+    }
+
     /// Returns the palette of the model's game or, if that has none, the one that the games' paletted files are for.
     pub fn game_palette(&self) -> Result<Vec<Rgba>> {
         let search = || formats::game_palette(&self.options.context(self.assets.clone(), &self.warnings));

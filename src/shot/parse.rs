@@ -59,6 +59,10 @@ pub fn frame_count(text: &str) -> Result<usize> {
     }
 }
 
+pub fn quality(text: &str) -> Result<u8> {
+    Ok(integer_in(text, 1..=100)? as u8)
+}
+
 pub fn fps(text: &str) -> Result<f64> {
     number_in(text, 0.1..=240.0)
 }

@@ -1,13 +1,19 @@
 //! Thumbnails: one still picture of each model.
 
+mod presets;
+
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::output::drawing::with_overlays;
-use crate::output::product::{FileRole, Product, ProductHelp, ProductLog, ProductType, Request};
-use crate::output::{ImageFormat, encode};
-use crate::scene::Result;
+use crate::output::product::{
+    FileRole, FormatChoice, PresetNaming, Product, ProductHelp, ProductLog, ProductType, Request,
+};
+use crate::output::{Encoding, ImageFormat};
+use crate::scene::{Frame, Result, WarningKind};
 use crate::shot::option_table::Choice;
-use crate::shot::{OptionValues, Renderer, Stats, Still, timed};
+use crate::shot::options::Preset;
+use crate::shot::{OptionValues, Renderer, Shot, Stats, Still, Timings, timed};
 
 pub static PRODUCT: ProductType = ProductType {
     name: "thumb",
@@ -15,7 +21,8 @@ pub static PRODUCT: ProductType = ProductType {
         about: "Render one picture of each model",
         example: "polykiln thumb units --assets ~/games/warcraft3 --size 512 --html out/index.html",
         heading: "Thumbnail options",
-        image_format: "File format: png, png8 (indexed), webp or jpg [default: from the output's extension, or else png]",
+        image_format: "File format: png, png8 (indexed), webp, jpg, or the games' tga, bmp, pcx, dds, blp (Warcraft III), blp2 \
+                       (World of Warcraft) or gaf [default: from the output's extension or the preset, or else png]",
         hidden_shot_options: &[],
         reworded_shot_options: &[],
     },
@@ -26,17 +33,57 @@ pub static PRODUCT: ProductType = ProductType {
 };
 
 struct Thumbnail {
-    format: ImageFormat,
+    format: Option<ImageFormat>,
+    quality: Option<u8>,
 }
 
-fn build(_: &OptionValues, image_format: Option<&str>) -> Result<Arc<dyn Product>> {
-    let format = image_format.map(ImageFormat::parse).transpose()?.unwrap_or_default();
-    Ok(Arc::new(Thumbnail { format }))
+fn build(_: &OptionValues, choice: FormatChoice<'_>) -> Result<Arc<dyn Product>> {
+    Ok(Arc::new(Thumbnail { format: choice.name.map(ImageFormat::parse).transpose()?, quality: choice.quality }))
+}
+
+impl Thumbnail {
+    fn format(&self, shot: &Shot) -> ImageFormat {
+        self.format.or(shot.finish.preset.map(presets::format)).unwrap_or_default()
+    }
+
+    fn encode(&self, renderer: &Renderer, frame: &Frame) -> Result<Vec<u8>> {
+        let preset = renderer.shot.finish.preset;
+        let format = self.format(&renderer.shot);
+        let palette = match format {
+            ImageFormat::Pcx if preset != Some(Preset::TaUnitpic) => renderer.model().palette(),
+            ImageFormat::Pcx | ImageFormat::Gaf => Some(renderer.loaded.game_palette()?),
+            _ => None,
+        };
+        if format == ImageFormat::Blp2 && !frame.size.pixels().is_power_of_two() {
+            let message =
+                "World of Warcraft shows a green square unless both sides are powers of two, as with --size 64";
+            renderer.warnings.add(WarningKind::Appearance, message);
+        }
+        let quality = self.quality.or(preset.and_then(presets::quality));
+        Encoding { format, quality, palette: palette.as_deref(), name: &renderer.loaded.unit_name() }.encode(frame)
+    }
+
+    /// Renders and encodes the second file of a preset.
+    fn companion(&self, request: &Request<'_>, path: &Path, timings: &mut Timings) -> Result<Option<Vec<u8>>> {
+        let Renderer { loaded, warnings, deadline, .. } = &request.renderers[0];
+        let shot = presets::companion_shot(request.shot);
+        let renderer = Renderer::new(Arc::clone(loaded), &shot, Arc::clone(warnings), *deadline)?;
+        let Some(frame) = Still::render(&renderer, timings)?.map(with_overlays) else { return Ok(None) };
+        timed(&mut timings.encode, || match shot.finish.preset {
+            Some(Preset::TaUnitpic) => Ok(presets::build_menu_gaf(frame, path, &loaded.game_palette()?)),
+            _ => self.encode(&renderer, &frame),
+        })
+        .map(Some)
+    }
 }
 
 impl Product for Thumbnail {
-    fn suffix(&self) -> String {
-        self.format.extension().to_owned()
+    fn suffix(&self, shot: &Shot) -> String {
+        self.format(shot).extension().to_owned()
+    }
+
+    fn preset_naming(&self, shot: &Shot) -> Option<PresetNaming> {
+        presets::naming(shot)
     }
 
     fn produce(&self, request: &Request<'_>, log: &mut ProductLog) -> Result<()> {
@@ -44,9 +91,16 @@ impl Product for Thumbnail {
         let Some(still) = Still::render(renderer, &mut log.timings)? else { return Ok(()) };
         log.stats = Stats::of_frame(renderer, &still);
         timed(&mut log.timings.encode, || {
-            request.send_bytes(request.output, FileRole::PICTURE, &encode(&with_overlays(still), self.format)?)
+            request.send_bytes(request.output, FileRole::PICTURE, &self.encode(renderer, &with_overlays(still))?)
         })?;
         log.files.push(request.output.to_owned());
+        presets::warn_if_hidden(renderer, request.output);
+        if let Some(path) = request.companion
+            && let Some(bytes) = self.companion(request, path, &mut log.timings)?
+        {
+            request.send_bytes(path, FileRole::PICTURE, &bytes)?;
+            log.files.push(path.to_owned());
+        }
         Ok(())
     }
 

@@ -38,8 +38,13 @@ pub struct Encoded {
     pub is_blank: bool,
 }
 
-/// Writes an animation file.
-pub fn encode(source: &mut impl FrameSource, format: AnimationFormat, stream: &mut dyn WriteSeek) -> Result<Encoded> {
+/// Writes an animation file. `quality` makes a WebP lossy.
+pub fn encode(
+    source: &mut impl FrameSource,
+    format: AnimationFormat,
+    quality: Option<u8>,
+    stream: &mut dyn WriteSeek,
+) -> Result<Encoded> {
     let spec = source.spec();
     format.check_fps(spec.fps)?;
     let mut colours = Vec::new();
@@ -50,7 +55,7 @@ pub fn encode(source: &mut impl FrameSource, format: AnimationFormat, stream: &m
         };
         source.map_frames(&palette_frames(spec.frame_count), |_, frame| Ok(sample_for_palette(&frame)), collect)?;
     }
-    let compressor = FrameCompressor::new(format, &colours)?;
+    let compressor = FrameCompressor::new(format, quality, &colours)?;
     let mut writer = compressor.start_file(spec, stream)?;
     let mut is_blank = true;
     let write = |index: usize, frame: CompressedFrame| {

@@ -6,12 +6,12 @@ use super::{FrameSource, Sequence, TOO_FAINT_FOR_GIF, TurntableOptions, encode};
 use crate::common::spelling::choose;
 use crate::output::animation::AnimationFormat;
 use crate::output::product::{
-    FileRole, NumberedFiles, OutputFile, Product, ProductHelp, ProductLog, ProductType, Request,
+    FileRole, FormatChoice, NumberedFiles, OutputFile, Product, ProductHelp, ProductLog, ProductType, Request,
 };
 use crate::output::{self, ImageFormat, WriteSeek};
 use crate::scene::{Result, WarningKind};
 use crate::shot::option_table::{Choice, Options};
-use crate::shot::{OptionValues, Renderer, Still};
+use crate::shot::{OptionValues, Renderer, Shot, Still};
 
 pub static PRODUCT: ProductType = ProductType {
     name: "turntable",
@@ -33,6 +33,7 @@ pub static PRODUCT: ProductType = ProductType {
 struct TurntableProduct {
     options: TurntableOptions,
     container: Container,
+    quality: Option<u8>,
 }
 
 /// What the frames are written into.
@@ -43,22 +44,22 @@ enum Container {
     Folder,
 }
 
-fn build(values: &OptionValues, image_format: Option<&str>) -> Result<Arc<dyn Product>> {
+fn build(values: &OptionValues, format: FormatChoice<'_>) -> Result<Arc<dyn Product>> {
     let options: TurntableOptions = values.build()?;
     let files = AnimationFormat::CHOICES.iter().map(|&(name, format)| (name, Container::File(format)));
     let choices: Vec<_> = files.chain([("frames", Container::Folder)]).collect();
-    let container = match image_format {
+    let container = match format.name {
         Some(name) => choose(AnimationFormat::NOUN, name, &choices)?,
         None => Container::File(AnimationFormat::default()),
     };
     if let Container::File(format) = container {
         format.check_fps(options.fps)?;
     }
-    Ok(Arc::new(TurntableProduct { options, container }))
+    Ok(Arc::new(TurntableProduct { options, container, quality: format.quality }))
 }
 
 impl Product for TurntableProduct {
-    fn suffix(&self) -> String {
+    fn suffix(&self, _: &Shot) -> String {
         match self.container {
             Container::File(format) => format!("turntable.{}", format.name()),
             Container::Folder => "turntable".to_owned(),
@@ -77,7 +78,7 @@ impl Product for TurntableProduct {
         let renderer = &request.renderers[0];
         let Some(mut sequence) = Sequence::new(renderer, &self.options)? else { return Ok(()) };
         let written = match self.container {
-            Container::File(format) => write_file(&mut sequence, format, request, log),
+            Container::File(format) => write_file(&mut sequence, format, self.quality, request, log),
             Container::Folder => write_folder(&mut sequence, request, log),
         };
         log.timings += sequence.timings;
@@ -97,11 +98,12 @@ impl Product for TurntableProduct {
 fn write_file(
     sequence: &mut Sequence<'_>,
     format: AnimationFormat,
+    quality: Option<u8>,
     request: &Request<'_>,
     log: &mut ProductLog,
 ) -> Result<()> {
     let mut content = |stream: &mut dyn WriteSeek| {
-        if encode(sequence, format, stream)?.is_blank && sequence.is_visible {
+        if encode(sequence, format, quality, stream)?.is_blank && sequence.is_visible {
             request.renderers[0].warnings.add(WarningKind::Empty, TOO_FAINT_FOR_GIF);
         }
         Ok(())

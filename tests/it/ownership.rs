@@ -197,3 +197,59 @@ fn a_picture_that_a_later_run_replaced_is_not_accepted_from_the_output_folder() 
     scratch.run("run --only b --size 9").exits(0);
     scratch.run("accept --from out").exits(0).says("added 1 golden: j/a.b3d.png").says("passed over 1 picture");
 }
+
+#[test]
+fn a_path_through_a_missing_folder_is_checked_where_it_lands() {
+    let scratch = project();
+    scratch.write("notes.txt", "mine");
+    scratch.run("thumb mod --report new/../notes.txt").exits(2).says("so it was not replaced");
+    assert_eq!(scratch.read("notes.txt"), b"mine");
+    scratch.run("thumb mod --report new/../r.json").exits(0);
+    assert_eq!(scratch.json("r.json")["version"], 1);
+}
+
+#[test]
+fn goldens_and_compared_pictures_are_inputs() {
+    let scratch = project();
+    scratch.run("accept").exits(0);
+    for command in ["check --html golden/j/a.b3d.png", "diff golden out --report out/j/a.b3d.png"] {
+        scratch.run(&format!("{command} --overwrite")).exits(2).says("this run reads this file");
+    }
+}
+
+#[test]
+fn a_model_whose_only_part_is_lost_is_an_error_and_keeps_its_golden() {
+    for (content, cause) in [(Some(LFS_POINTER), "git lfs pull"), (Some(""), "is empty"), (None, "missing object")] {
+        let scratch = project();
+        scratch.write("part.b3d", CUBE);
+        scratch.write("mod/c.animated", "[Include]\n../part.b3d");
+        scratch.run("accept").exits(0);
+        match content {
+            Some(content) => scratch.write("part.b3d", content),
+            None => scratch.remove("part.b3d"),
+        }
+        scratch.run("accept").exits(2).says(cause);
+        assert_eq!(scratch.files("golden/j").len(), 3);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_linked_folder_that_is_gone_is_an_error_and_keeps_its_goldens() {
+    let scratch = project();
+    scratch.write("share/c.b3d", CUBE);
+    std::os::unix::fs::symlink("../share", scratch.path("mod/linked")).unwrap();
+    scratch.run("accept").exits(0);
+    std::fs::rename(scratch.path("share"), scratch.path("unmounted")).unwrap();
+    scratch.run("accept").exits(2).says("mod/linked");
+    assert_eq!(scratch.files("golden/j").len(), 3);
+}
+
+#[test]
+fn collect_keeps_its_copy_of_a_file_that_was_emptied() {
+    let scratch = project();
+    scratch.run("collect mod -o kit").exits(0);
+    scratch.write("mod/skin.png", "");
+    scratch.run("collect mod -o kit").exits(2).says("the file is empty");
+    assert_eq!(scratch.read("kit/skin.png"), painting());
+}

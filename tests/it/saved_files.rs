@@ -31,6 +31,7 @@ fn an_object_from_a_spreadsheet_is_read_whatever_its_separator_and_quotes() {
     let scratch = Scratch::with([("clean.csv", "CreateMeshBuilder\nCube,1.5,0.25,2\nSetColor,200,100,0\n".into())]);
     for saved in [
         "CreateMeshBuilder;;;\r\nCube;1,5;0,25;2\r\n;;;\r\nSetColor;200;100;0\r\n",
+        "sep=;\nCreateMeshBuilder\nCube;1,5;0,25;2\nSetColor;200;100;0\n",
         "CreateMeshBuilder\t\t\t\nCube\t1.5\t0.25\t2\nSetColor\t200\t100\t0\n",
         "\"CreateMeshBuilder\",,,\n\"Cube\",\"1,5\",\"0,25\",2\n\"SetColor\",200,100,0\n",
         "CreateMeshBuilder\n\"Cube,1.5,0.25,2\"\n\"SetColor,200,100,0\"\n",
@@ -50,6 +51,7 @@ fn a_route_from_a_spreadsheet_is_read_whatever_its_separator_and_quotes() {
     for saved in [
         "With Structure;\n.FreeObj(0) a.b3d;\nWith Track;\n0;.Pitch 0\n12,5;\".FreeObj 0;0;1.5;2\"\n",
         "With Structure\t\n.FreeObj(0) a.b3d\t\nWith Track\t\n0\t.Pitch 0\n12.5\t.FreeObj 0;0;1.5;2\n",
+        "sep=;\nWith Structure\n.FreeObj(0) a.b3d\nWith Track\n0;.Pitch 0\n12,5;\".FreeObj 0;0;1.5;2\"\n",
         &clean.replace(".FreeObj 0;0;1.5;2", "\".FreeObj 0;0;1.5;2\""),
     ] {
         scratch.write("Railway/Route/saved.csv", saved);
@@ -63,6 +65,9 @@ fn what_is_ambiguous_about_separators_and_decimal_commas_is_named() {
     for (name, text, message) in [
         ("a.csv", "CreateMeshBuilder\nCube\t1,250\t1\t1", "line 2: the comma in a number"),
         ("a.csv", "With Track\n0;.Pitch 0\n25;.Curve 300;0\n", "line 2: what follows the semicolon"),
+        ("a.csv", "With Track\n0,.Pitch 0\n25,.FreeObj 0;0;-3,5;1", "line 3: a number seems to have a decimal comma"),
+        ("a.csv", "With Track\n0,.Pitch 0,5", "line 2: a number seems to have a decimal comma"),
+        ("a.csv", "With Track\n0,.FreeObj 0;0;abc", "line 2: an argument is not a number"),
         ("a.b3d", "[MeshBuilder]\nVertex 0,5, 1,5, 2\nCube 1", "line 2: a vertex has too many numbers"),
         ("a.x", "xof 0303txt 0032\nMesh { 3; 0,5;0;0;, 0;1,5;0;, 1;0;0;; 1; 3;0,1,2;; }", "decimal commas"),
         ("a.mdl", &mdl.replace("0.5", "0,5"), "decimal comma"),

@@ -1,5 +1,6 @@
 //! Replaces files atomically, so that a killed run, or two runs at once, never leave half a file.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, ErrorKind, Seek};
@@ -10,11 +11,18 @@ use tempfile::NamedTempFile;
 
 use crate::assets::journal::digest_stream;
 use crate::assets::path::parent_dir;
+use crate::farm::paths::normalised;
 use crate::output::{Content, write_error};
 use crate::scene::{Error, Result};
 
 const TEMPORARY_PREFIX: &str = ".polykiln-";
 const TEMPORARY_SUFFIX: &str = ".tmp";
+
+/// Returns the path that a write would land on. A `..` may lead out of a folder that the write has yet to create.
+pub fn destination(path: &Path) -> Cow<'_, Path> {
+    let passes_missing_folder = |folder: &Path| folder.ends_with("..") && !folder.exists();
+    if path.ancestors().any(passes_missing_folder) { normalised(path).into() } else { path.into() }
+}
 
 pub fn regular_file_length(path: &Path) -> Option<u64> {
     fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len())

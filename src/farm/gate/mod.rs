@@ -66,6 +66,7 @@ impl Gate {
 
     /// Fails if a file may not be written. Every write checks this, so call it only to fail before long work.
     pub fn check(&self, path: &Path, claim: Claim<'_>) -> Result<()> {
+        let path = &*disk::destination(path);
         let Some(length) = disk::regular_file_length(path) else { return Ok(()) };
         if self.inputs.contains(path) {
             let message = "this run reads this file, so it was not replaced: write the output elsewhere";
@@ -87,6 +88,7 @@ impl Gate {
 
     /// Writes a file atomically, and creates its folder if that is missing.
     pub fn write(&self, path: &Path, claim: Claim<'_>, bytes: &[u8]) -> Result<()> {
+        let path = &*disk::destination(path);
         self.check(path, claim)?;
         if disk::is_special(path) {
             return disk::write_in_place(path, bytes);
@@ -96,6 +98,7 @@ impl Gate {
 
     /// Does the same as [`Gate::write`] for content that need not fit in memory, and returns the digest of what it wrote.
     pub fn stream(&self, path: &Path, claim: Claim<'_>, content: Content<'_>) -> Result<String> {
+        let path = &*disk::destination(path);
         if disk::is_special(path) {
             let bytes = collect_bytes(content)?;
             return disk::write_in_place(path, &bytes).map(|()| digest(&bytes));

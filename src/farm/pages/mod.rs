@@ -5,12 +5,14 @@ mod html;
 
 use std::path::Path;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::USizeVec2;
 
 use super::paths::{relative, with_forward_slashes};
 use super::{JobReport, Report, in_parallel};
 use crate::assets::image::decode_pixels;
-use crate::assets::{has_extension, read_file};
+use crate::assets::{ImageSequence, has_extension, read_file};
+use crate::output::{ImageFormat, encode};
 use crate::scene::{Error, Frame, Result, Size};
 use contact_sheet::{ContactSheet, LabelStyle};
 use html::{SheetPage, Tile};
@@ -19,7 +21,7 @@ use html::{SheetPage, Tile};
 pub fn gallery(report: &Report, page: &Path) -> Result<Vec<u8>> {
     let tiles = report.jobs.iter().zip(short_names(report)).map(|(job, name)| Tile {
         name,
-        picture: job.outputs.first().map(|path| relative_url(Path::new(path), page)),
+        picture: job.outputs.first().map(|path| picture_url(Path::new(path), page)),
         error: job.error.as_deref(),
         warnings: &job.warnings,
     });
@@ -57,14 +59,27 @@ pub fn contact_sheet(report: &Report) -> Result<Frame> {
 }
 
 fn picture_size(job: &JobReport) -> Option<USizeVec2> {
-    let reader = image::ImageReader::open(job.outputs.first()?).ok()?.with_guessed_format().ok()?;
-    let (width, height) = reader.into_dimensions().ok()?;
+    let path = Path::new(job.outputs.first()?);
+    let from_header = image::ImageReader::open(path).ok()?.with_guessed_format().ok()?.into_dimensions().ok();
+    let (width, height) = from_header.or_else(|| Some(decode_file(path).ok()?.dimensions()))?;
     Some(USizeVec2::new(width as usize, height as usize))
 }
 
 fn read_picture(job: &JobReport) -> Result<Option<image::RgbaImage>> {
-    let Some(path) = job.outputs.first().map(Path::new) else { return Ok(None) };
-    decode_pixels(&read_file(path)?, Size::new).map(Some).map_err(|error| error.in_file(path))
+    job.outputs.first().map(|path| decode_file(Path::new(path))).transpose()
+}
+
+fn decode_file(path: &Path) -> Result<image::RgbaImage> {
+    decode_pixels(&read_file(path)?, Size::new).map_err(|error| error.in_file(path))
+}
+
+/// Returns a link to a picture or, for a game's format that no browser shows, the picture itself as a PNG.
+fn picture_url(path: &Path, page: &Path) -> String {
+    let as_png = || encode(ImageSequence::read(path).ok()?.frames.first()?, ImageFormat::Png).ok();
+    match has_extension(path, &["tga", "pcx", "dds", "blp", "gaf"]).then(as_png).flatten() {
+        Some(png) => format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)),
+        None => relative_url(path, page),
+    }
 }
 
 fn label_style(job: &JobReport) -> LabelStyle {

@@ -12,8 +12,10 @@ use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::naming::Names;
 use super::paths::{Glob, resolved, with_forward_slashes};
-use super::{Input, Job, JobModel, Search, is_unrecognised_model, output_names};
+use super::{Input, Job, JobModel, NameTemplate, Namer, OutputPaths, Search, is_unrecognised_model};
+use crate::api::Loader;
 use crate::explain::compare::Tolerance;
 use crate::output::product::Product;
 use crate::scene::{Error, Location, Result};
@@ -43,7 +45,9 @@ pub struct Plan {
 /// A `[[job]]` table.
 struct JobEntry {
     line: usize,
+    /// The folder of its outputs, below `out` and `golden`.
     name: String,
+    template: Option<NameTemplate>,
     product: Arc<dyn Product>,
     product_choice: Arc<ProductChoice>,
     inputs: Vec<PathBuf>,
@@ -153,17 +157,27 @@ impl Plan {
     /// Makes the tasks for the inputs of each job.
     ///
     /// Later options override earlier ones: `[defaults]`, the job, each `[[model]]` that matches, then `overrides`.
-    pub fn tasks(&self, inputs: Vec<Vec<Input>>, overrides: &OptionValues) -> Result<Tasks> {
+    /// `loader` opens the models whose outputs are named after what they hold.
+    pub fn tasks(&self, inputs: Vec<Vec<Input>>, overrides: &OptionValues, loader: &Loader) -> Result<Tasks> {
+        let mut warnings = Vec::new();
         let mut tasks = Vec::with_capacity(inputs.iter().map(Vec::len).sum());
         let mut is_model_used = vec![false; self.models.len()];
         for (index, inputs) in inputs.into_iter().enumerate().take(self.jobs.len()) {
-            let shots = self.resolve_shots(&self.jobs[index], &inputs, overrides, &mut is_model_used)?;
-            tasks.extend(self.tasks_of_job(index, inputs, shots));
+            let entry = &self.jobs[index];
+            let shots = self.resolve_shots(entry, &inputs, overrides, &mut is_model_used)?;
+            let to_model =
+                |(input, resolved): (Input, &ResolvedShot)| JobModel { input, shot: Arc::clone(&resolved.shot) };
+            let models = Vec::from_iter(inputs.into_iter().zip(&shots).map(to_model));
+            let Names { outputs, note } =
+                entry.names(&models, loader).map_err(|error| self.at_line(entry.line, error))?;
+            warnings.extend(note.map(|note| self.at_line(entry.line, Error::invalid_option(note))));
+            tasks.extend(self.tasks_of_job(index, models, shots, outputs));
         }
         let unused = self.models.iter().zip(is_model_used).filter(|(_, is_used)| !is_used);
         let warning =
             |model: &ModelEntry| self.at_line(model.line, Error::invalid_option("this [[model]] matches no input"));
-        Ok(Tasks { tasks, warnings: unused.map(|(model, _)| warning(model)).collect() })
+        warnings.extend(unused.map(|(model, _)| warning(model)));
+        Ok(Tasks { tasks, warnings })
     }
 
     fn at_line(&self, line: usize, error: Error) -> Error {
@@ -220,35 +234,45 @@ impl Plan {
         Ok(ResolvedShot { shot: Arc::new(shot), values: Arc::new(values.effective::<Shot>()) })
     }
 
-    fn tasks_of_job(&self, index: usize, inputs: Vec<Input>, shots: Vec<ResolvedShot>) -> Vec<Task> {
+    /// Makes the tasks of a job. `names` are below the job's folder.
+    fn tasks_of_job(
+        &self,
+        index: usize,
+        models: Vec<JobModel>,
+        shots: Vec<ResolvedShot>,
+        names: Vec<Option<OutputPaths>>,
+    ) -> Vec<Task> {
         let entry = &self.jobs[index];
-        let suffix = entry.product.suffix();
-        let file_names = if entry.product.combines_models() {
-            vec![format!("{}.{suffix}", entry.name.rsplit('/').next().unwrap_or_default()).into()]
-        } else {
-            output_names(&inputs, &suffix)
-        };
-        let names: Vec<_> = file_names.iter().map(|name| Path::new(&entry.name).join(name)).collect();
-        let models = inputs
-            .into_iter()
-            .zip(&shots)
-            .map(|(input, resolved)| JobModel { input, shot: Arc::clone(&resolved.shot) });
-        let jobs = Job::for_models(
-            models.collect(),
-            &entry.product,
-            names.iter().map(|name| self.output_dir.join(name)).collect(),
-        );
+        let folder = self.output_dir.join(&entry.name);
+        let outputs = names.iter().map(|name| name.as_ref().map(|name| name.below(&folder))).collect();
+        let jobs = Job::for_models(models, &entry.product, outputs);
 
-        // The jobs hold the models in the order of the inputs.
-        let mut shot_values = shots.into_iter().map(|resolved| resolved.values);
-        let to_task = |(job, name): (Job, PathBuf)| Task {
+        // The jobs hold the models that were not left out, in the order of the inputs.
+        let is_kept = |(model, _): &(usize, ResolvedShot)| names.get(*model).is_none_or(Option::is_some);
+        let mut shot_values = shots.into_iter().enumerate().filter(is_kept).map(|(_, resolved)| resolved.values);
+        let task_name = |name: &PathBuf| with_forward_slashes(&Path::new(&entry.name).join(name));
+        let to_task = |(job, name): (Job, &OutputPaths)| Task {
             shot_values: shot_values.by_ref().take(job.models().count()).collect(),
             job,
-            name: with_forward_slashes(&name),
+            name: task_name(&name.main),
+            companion_name: name.companion.as_ref().map(task_name),
             tolerance: Arc::clone(&entry.tolerance),
             job_entry_index: index,
             product: Arc::clone(&entry.product_choice),
         };
-        jobs.into_iter().zip(names).map(to_task).collect()
+        jobs.into_iter().zip(names.iter().flatten()).map(to_task).collect()
+    }
+}
+
+impl JobEntry {
+    fn names(&self, models: &[JobModel], loader: &Loader) -> Result<Names> {
+        let namer = Namer { product: &*self.product, template: self.template.as_ref(), loader };
+        match models.first() {
+            Some(first) if self.product.combines_models() => {
+                let paths = namer.name_combined(first, self.name.rsplit('/').next().unwrap_or_default())?;
+                Ok(Names { outputs: vec![Some(paths)], note: None })
+            }
+            _ => namer.name_all(models),
+        }
     }
 }

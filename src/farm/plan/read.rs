@@ -11,8 +11,9 @@ use crate::assets::journal::digest;
 use crate::assets::{read_file, text};
 use crate::common::spelling::choose;
 use crate::explain::compare::Tolerance;
+use crate::farm::NameTemplate;
 use crate::farm::paths::{self, Glob};
-use crate::output::product::ProductType;
+use crate::output::product::{FormatChoice, ProductType};
 use crate::scene::{Error, Location, Result};
 use crate::shot::option_table::{AnyOption, Arity, Options, ValueKind};
 use crate::shot::{OptionValues, Shot, parse};
@@ -49,7 +50,10 @@ fn product_options() -> impl Iterator<Item = &'static dyn AnyOption> {
 
 /// Returns the keys that both `[defaults]` and a job may have, besides the shot options.
 fn output_keys() -> Vec<&'static str> {
-    ["image-format", "tolerance"].into_iter().chain(product_options().map(|option| option.info().name)).collect()
+    ["image-format", "quality", "tolerance"]
+        .into_iter()
+        .chain(product_options().map(|option| option.info().name))
+        .collect()
 }
 
 /// The values of the [`output_keys`].
@@ -57,6 +61,7 @@ fn output_keys() -> Vec<&'static str> {
 struct OutputKeys<'a> {
     /// The format is checked later, since the valid ones depend on the job's kind.
     image_format: Option<Node<'a>>,
+    quality: Option<u8>,
     /// The options of all products. Each product takes those that it has.
     product_values: OptionValues,
     tolerance: Tolerance,
@@ -120,7 +125,7 @@ impl Reader<'_> {
 
     fn job<'n>(&self, table: Node<'n>, mut outputs: OutputKeys<'n>) -> Result<JobEntry> {
         let line = table.line();
-        let mut name = None;
+        let mut name = JobName::default();
         let mut kind = PRODUCTS[0];
         let mut inputs = Vec::new();
         let mut exclude = Vec::new();
@@ -128,7 +133,7 @@ impl Reader<'_> {
         let mut shot_values = OptionValues::default();
         for node in table.entries()? {
             match node.key {
-                "name" => name = Some(node.parsed(parse_job_name)?),
+                "name" => name = node.parsed(JobName::parse)?,
                 "kind" => kind = node.parsed(parse_kind)?,
                 "inputs" => inputs = node.parse_each(|text| self.path(text))?,
                 "base" => base = node.parsed(|text| self.path(text))?,
@@ -144,15 +149,19 @@ impl Reader<'_> {
         let image_format = outputs.image_format.map(Node::text).transpose()?;
         if let Some(node) = outputs.image_format {
             // Trying the format without the other options shows whether this key is at fault.
-            node.parsed(|format| (kind.build)(&OptionValues::default(), Some(format)))?;
+            node.parsed(|format| (kind.build)(&OptionValues::default(), FormatChoice::named(format)))?;
         }
-        let product = (kind.build)(&outputs.product_values, image_format.as_deref());
+        let product = (kind.build)(
+            &outputs.product_values,
+            FormatChoice { name: image_format.as_deref(), quality: outputs.quality },
+        );
         let values = (kind.effective_options)(&outputs.product_values);
         Ok(JobEntry {
             line,
-            name: name.unwrap_or_else(|| kind.name.to_owned()),
+            name: name.folder.unwrap_or_else(|| kind.name.to_owned()),
+            template: name.template,
             product: product.map_err(|error| error.at(Location::Line(line)))?,
-            product_choice: Arc::new(ProductChoice { kind: kind.name, image_format, values }),
+            product_choice: Arc::new(ProductChoice { kind: kind.name, image_format, quality: outputs.quality, values }),
             inputs,
             exclude,
             base,
@@ -185,6 +194,7 @@ impl Reader<'_> {
     fn read_output_key<'n>(&self, node: Node<'n>, outputs: &mut OutputKeys<'n>) -> Result<bool> {
         match node.key {
             "image-format" => outputs.image_format = Some(node),
+            "quality" => outputs.quality = Some(node.parsed(parse::quality)?),
             "tolerance" => read_tolerance(node, &mut outputs.tolerance)?,
             key => match product_options().find(|option| option.info().name == key) {
                 Some(option) => self.read_option(node, option, &mut outputs.product_values)?,
@@ -284,7 +294,28 @@ fn parse_kind(name: &str) -> Result<&'static ProductType> {
     choose("kind", name, &Vec::from_iter(PRODUCTS.iter().map(|&product| (product.name, product))))
 }
 
-fn parse_job_name(text: &str) -> Result<String> {
+/// A job's `name`: its folder, and perhaps a template for the names in that folder, as in `icons/BTN{stem}`.
+#[derive(Default)]
+struct JobName {
+    folder: Option<String>,
+    template: Option<NameTemplate>,
+}
+
+impl JobName {
+    fn parse(text: &str) -> Result<Self> {
+        let Some(first_placeholder) = NameTemplate::first_placeholder(text) else {
+            return Ok(Self { folder: Some(parse_job_folder(text)?), template: None });
+        };
+        Ok(match text[..first_placeholder].rfind(['/', '\\']) {
+            Some(slash) => {
+                Self { folder: Some(parse_job_folder(&text[..slash])?), template: Some(text[slash + 1..].parse()?) }
+            }
+            None => Self { folder: None, template: Some(text.parse()?) },
+        })
+    }
+}
+
+fn parse_job_folder(text: &str) -> Result<String> {
     let name = text.replace('\\', "/").trim_end_matches('/').to_owned();
     if !paths::stays_inside(Path::new(&name)) {
         return Err(Error::invalid_option("expected the name of a folder, without `.` or `..`"));

@@ -14,6 +14,8 @@ pub struct Task {
     pub job: Job,
     /// The output's path below both `out` and `golden`, with forward slashes.
     pub name: String,
+    /// The same for a preset's second file.
+    pub companion_name: Option<String>,
     pub tolerance: Arc<Tolerance>,
     /// The index of its `[[job]]` table.
     pub job_entry_index: usize,
@@ -26,6 +28,7 @@ pub struct Task {
 pub(super) struct ProductChoice {
     pub kind: &'static str,
     pub image_format: Option<String>,
+    pub quality: Option<u8>,
     /// The effective options.
     pub values: OptionValues,
 }
@@ -37,6 +40,11 @@ impl Workload for Task {
 }
 
 impl Task {
+    /// Returns its name, and that of a preset's second file.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.name).chain(&self.companion_name).map(String::as_str)
+    }
+
     /// Returns a text that changes whenever the task's inputs or options do. Every path in it goes through `map_path`.
     pub fn fingerprint(&self, map_path: impl Fn(&Path) -> PathBuf) -> String {
         let describe_model = |(JobModel { input, shot }, values): (&JobModel, &Arc<OptionValues>)| {
@@ -48,8 +56,9 @@ impl Task {
             })
         };
         let models: Vec<_> = self.job.models().zip(&self.shot_values).map(describe_model).collect();
-        let ProductChoice { kind, image_format, values } = &*self.product;
-        json!({ "kind": kind, "image-format": image_format, "options": values.describe(&map_path), "models": models })
+        let ProductChoice { kind, image_format, quality, values } = &*self.product;
+        let options = values.describe(&map_path);
+        json!({ "kind": kind, "image-format": image_format, "quality": quality, "options": options, "models": models })
             .to_string()
     }
 

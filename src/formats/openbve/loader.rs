@@ -15,7 +15,7 @@ use super::settings::BveSettings;
 use super::source::SourceFile;
 use super::static_object::StaticObject;
 use super::textures::{BveTextures, TextureId};
-use crate::formats::{LoadContext, directx};
+use crate::formats::{self, LoadContext, directx};
 use crate::scene::{Error, Result, WarningKind, limits};
 
 /// The identity of a loaded object. A mirrored copy is a separate object.
@@ -91,8 +91,19 @@ impl ObjectLoader {
     /// Its size counts towards the limit on loading, because it may be included any number of times.
     pub fn read_included(&self, file: &FoundFile) -> Result<Option<Vec<u8>>> {
         let assets = &self.context.assets;
-        let bytes = self.context.ok_or_warn(assets.read(&file.asset));
+        let bytes = self.context.ok_or_warn(self.read_part(file));
         assets.charge(limits::LOAD_WORK, bytes.as_ref().map_or(0, Vec::len))?;
+        Ok(bytes)
+    }
+
+    /// Reads a file that another names. An empty one is an error, unless its name says that it is meant to be.
+    fn read_part(&self, file: &FoundFile) -> Result<Vec<u8>> {
+        const EMPTY_NAMES: [&str; 6] = ["null", "empty", "blank", "none", "nothing", "dummy"];
+        let bytes = self.context.assets.read(&file.asset)?;
+        let name = file.asset.name().to_lowercase();
+        if formats::is_blank(&bytes) && !EMPTY_NAMES.iter().any(|word| name.contains(word)) {
+            return Err(formats::unrecognised(&bytes).in_file(file.asset.path()));
+        }
         Ok(bytes)
     }
 
@@ -154,7 +165,7 @@ impl ObjectLoader {
         if let Some(object) = self.static_objects.get(&key) {
             return Ok(object.clone());
         }
-        let mesh = self.context.assets.read(&file.asset).and_then(|bytes| self.parse_mesh(file, &bytes));
+        let mesh = self.read_part(file).and_then(|bytes| self.parse_mesh(file, &bytes));
         let object = match self.context.ok_or_warn(mesh) {
             Some(mesh) => Some(self.build_static_object(file, mesh)?),
             None => None,

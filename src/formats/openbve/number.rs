@@ -15,8 +15,8 @@ pub fn parse_lenient(text: &str) -> Option<f64> {
 }
 
 fn parse_prefix(text: &str) -> Option<f64> {
-    /// An en dash, an em dash, and what either becomes when it is decoded wrongly.
-    const DASHES: [char; 3] = ['\u{2013}', '\u{2014}', char::REPLACEMENT_CHARACTER];
+    /// An en dash, an em dash, a minus sign, and what each becomes when it is decoded wrongly.
+    const DASHES: [char; 4] = ['\u{2013}', '\u{2014}', '\u{2212}', char::REPLACEMENT_CHARACTER];
     let mut text: String = text.chars().filter(|letter| !letter.is_whitespace()).collect();
     if let Some(rest) = text.strip_prefix(DASHES) {
         text = format!("-{rest}");

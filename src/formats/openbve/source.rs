@@ -31,9 +31,16 @@ impl SourceFile {
         };
         let is_known = encoding.is_some() || Encoding::for_bom(bytes).is_some() || std::str::from_utf8(bytes).is_ok();
         let mut source = Self { file, text, encoding_is_unknown: !is_known, deadline: context.deadline() };
+        if source.text.as_bytes().get(..4).is_some_and(|start| matches!(start, [_, 0, _, 0] | [0, _, 0, _])) {
+            source.warn(
+                context,
+                1,
+                "the text looks like UTF-16 without a byte order mark: save it with one, or as UTF-8",
+            );
+        }
         if source.file.has_extension("csv") {
             let mut warnings = ParseWarnings::default();
-            source.text = spreadsheet::to_plain_text(std::mem::take(&mut source.text), &mut warnings);
+            source.text = spreadsheet::to_plain_text(std::mem::take(&mut source.text), source.deadline, &mut warnings);
             source.report(context, &warnings);
         }
         source

@@ -10,6 +10,10 @@ use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 use super::encoding::lowercase_ascii;
 use super::number::parse_strict;
 use crate::common::parse_warnings::ParseWarnings;
+use crate::scene::Deadline;
+
+/// This much of a file tells how it was saved, and what kind of file it is.
+const MAX_INSPECTED_BYTES: usize = 1 << 22;
 
 const AMBIGUOUS_SEMICOLON: &str = "what follows the semicolon was taken for a comment; if semicolons are meant to \
                                    separate the commands, save the file with commas";
@@ -17,15 +21,22 @@ const AMBIGUOUS_COMMA: &str = "the comma in a number was taken for a decimal com
                                thousands, save the file without such separators";
 
 /// Returns the text as OpenBVE expects it, with the same line numbers. The offsets of warnings are line numbers.
-pub fn to_plain_text(text: String, warnings: &mut ParseWarnings) -> String {
-    let delimiter = detect_delimiter(&text, warnings);
+///
+/// If the deadline passes, the text ends early.
+pub fn to_plain_text(mut text: String, deadline: Deadline, warnings: &mut ParseWarnings) -> String {
+    let start = &text[..text.floor_char_boundary(MAX_INSPECTED_BYTES)];
+    let declared = declared_delimiter(start);
+    let delimiter = declared.unwrap_or_else(|| detect_delimiter(start, warnings));
+    if declared.is_some() {
+        text.replace_range(..text.find('\n').unwrap_or(text.len()), "");
+    }
     if delimiter == b',' && !text.contains('"') {
         return text;
     }
     let mut splitter = CellSplitter::new(delimiter);
     let mut commas = DecimalCommas::default();
     let mut plain = String::with_capacity(text.len());
-    for (line, row) in (1..).zip(text.lines()) {
+    for (line, row) in (1..).zip(text.lines()).take_while(|_| !deadline.has_passed()) {
         if delimiter == b',' && !row.contains('"') {
             plain += row;
         } else {
@@ -45,7 +56,13 @@ pub fn to_plain_text(text: String, warnings: &mut ParseWarnings) -> String {
 
 /// Returns the ASCII characters of a file as plain text in lower case, for finding out what kind of file it is.
 pub fn keyword_text(file: &[u8]) -> String {
-    to_plain_text(lowercase_ascii(file), &mut ParseWarnings::default())
+    let start = &file[..file.len().min(MAX_INSPECTED_BYTES)];
+    to_plain_text(lowercase_ascii(start), Deadline::default(), &mut ParseWarnings::default())
+}
+
+/// Returns the delimiter of a first line such as `sep=;`, which Excel understands.
+fn declared_delimiter(text: &str) -> Option<u8> {
+    text.trim_start_matches('"').strip_prefix("sep=")?.bytes().next().filter(|byte| b",;\t|".contains(byte))
 }
 
 /// What the first two cells of a row are, if the row was split at the right delimiter.

@@ -54,7 +54,12 @@ impl BveTextures {
     }
 
     pub fn warn_of_missing(&self, warnings: &Warnings) {
-        let advice = "a path is relative to the object that names it; their faces are drawn untextured";
+        let has_foreign_name = self.set.infos().iter().any(|texture| !texture.found && !texture.name.is_ascii());
+        let advice = if has_foreign_name {
+            "a path is relative to the object that names it; if a name is garbled, give its code page as --set bve.encoding=1253"
+        } else {
+            "a path is relative to the object that names it; their faces are drawn untextured"
+        };
         self.set.warn_of_missing(warnings, || advice.to_owned());
     }
 

@@ -141,7 +141,7 @@ impl<'a> TextureFiles<'a> {
             (true, false) => format!("looked in textures/*.gaf of {roots}"),
             (true, true) => format!("looked in textures/*.gaf and {LOOSE_FOLDER} of {roots}"),
         };
-        format!("{searched}; point --assets at the game")
+        format!("{searched}; point --assets at the game's folder, which has totala1.hpi or those files")
     }
 
     /// Returns whether a name that matches apart from letter case is accepted.

@@ -12,7 +12,7 @@ use super::{MdxSettings, effects, mdl, mdx, portrait, rules};
 use crate::assets::text;
 use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::LoadContext;
-use crate::scene::{Clip, Deadline, Location, Model, Result, WarningKind, Warnings, limits};
+use crate::scene::{Clip, Deadline, Location, Model, Result, WarningKind, Warnings, limits, memory};
 
 /// The newest version whose layout is fully known.
 const NEWEST_KNOWN_VERSION: u32 = 1200;
@@ -39,6 +39,9 @@ pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
 /// Loads one file. The warnings that name a place in it go to `damage`.
 fn load_file(file: &[u8], is_portrait: bool, damage: &Warnings, context: &mut LoadContext) -> Result<MdxModel> {
     let file = text::without_mark(file);
+    if !file.starts_with(mdx::SIGNATURE) {
+        memory::check(mdl::memory_to_parse(&file), "the file's blocks")?;
+    }
     let mut warnings = ParseWarnings::default();
     let document = parse(&file, context.deadline(), &mut warnings);
     context.deadline().check()?;

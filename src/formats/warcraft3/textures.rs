@@ -138,7 +138,7 @@ impl Textures {
         }
         files.warn_of_missing(&context.warnings, || {
             format!(
-                "looked in {}; point --assets at the game, or at the map that imports them",
+                "looked in {}; point --assets at the game's folder, which has war3.mpq, or at the map that imports them",
                 context.assets.describe_roots()
             )
         });

@@ -60,6 +60,7 @@ pub enum Remedy {
     Assets,
     Listfile,
     NewerListfile,
+    BesideModel,
     ReplaceableTexture,
 }
 
@@ -129,8 +130,9 @@ impl GameFiles {
     /// Returns the end of a warning about missing files: where they were looked for, and what to do.
     pub fn advice(&self, remedy: Remedy) -> String {
         let remedy = match remedy {
-            Remedy::Assets => "point --assets at the game",
+            Remedy::Assets => "point --assets at the game's folder, which has Data, or at its extracted files",
             Remedy::Listfile => "give --set wow.listfile=FILE, and point --assets at the extracted game",
+            Remedy::BesideModel => "it must lie beside the model, or at the same path in --assets",
             Remedy::NewerListfile => "the listfile lacks such ids, so give a newer one",
             Remedy::ReplaceableTexture => "give it with --set wow.texture.TYPE=FILE",
         };

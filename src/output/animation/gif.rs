@@ -85,7 +85,7 @@ impl<'s> Writer<'s> {
         let height = spec.size.height() as u16;
         let mut encoder = Encoder::new(stream, width, height, &rgb_bytes(palette)).map_err(gif_error)?;
         encoder.set_repeat(Repeat::Infinite).map_err(gif_error)?;
-        encoder.write_raw_extension(Extension::Comment.into(), &[mark::GIF_COMMENT]).map_err(gif_error)?;
+        encoder.write_raw_extension(Extension::Comment.into(), &[mark::NAME]).map_err(gif_error)?;
         Ok(Self { spec, encoder })
     }
 }

@@ -23,7 +23,7 @@ pub enum AnimationFormat {
     Gif,
     /// Animated PNG, with at most 90 frames per second.
     Apng,
-    /// Lossless animated WebP, with at most 90 frames per second.
+    /// Animated WebP, with at most 90 frames per second. It is lossless unless it is given a quality.
     WebP,
 }
 
@@ -40,7 +40,7 @@ impl AnimationFormat {
         const MAX_GIF_FPS: f64 = 50.0;
         const MAX_FPS: f64 = 1000.0 / 11.0;
         if fps > MAX_FPS {
-            let limit = if self == Self::Gif { MAX_GIF_FPS } else { MAX_FPS.floor() };
+            let limit = MAX_FPS.floor();
             return Err(Error::invalid_option(format!(
                 "browsers slow down an animation of over {limit} frames a second: lower `fps`, or give \
                  `--image-format frames` for numbered pictures"
@@ -98,16 +98,16 @@ impl CompressedFrame {
 pub enum FrameCompressor {
     Gif(Quantiser),
     Apng,
-    WebP,
+    WebP { quality: Option<u8> },
 }
 
 impl FrameCompressor {
     /// Creates a compressor. `colours` is used only if the format [needs a palette](AnimationFormat::needs_palette).
-    pub fn new(format: AnimationFormat, colours: &[Rgba]) -> Result<Self> {
+    pub fn new(format: AnimationFormat, quality: Option<u8>, colours: &[Rgba]) -> Result<Self> {
         Ok(match format {
             AnimationFormat::Gif => Self::Gif(Quantiser::new(colours)?),
             AnimationFormat::Apng => Self::Apng,
-            AnimationFormat::WebP => Self::WebP,
+            AnimationFormat::WebP => Self::WebP { quality },
         })
     }
 
@@ -115,7 +115,7 @@ impl FrameCompressor {
         match self {
             Self::Gif(quantiser) => Ok(gif::compress(frame, quantiser)),
             Self::Apng => apng::compress(&frame),
-            Self::WebP => webp::compress(&frame),
+            Self::WebP { quality } => webp::compress(&frame, *quality),
         }
     }
 
@@ -128,7 +128,7 @@ impl FrameCompressor {
         Ok(match self {
             Self::Gif(quantiser) => Box::new(gif::Writer::new(spec, &quantiser.palette, stream)?),
             Self::Apng => Box::new(apng::Writer::new(spec, stream)?),
-            Self::WebP => Box::new(webp::Writer::new(spec, stream)?),
+            Self::WebP { .. } => Box::new(webp::Writer::new(spec, stream)?),
         })
     }
 }

@@ -1,10 +1,9 @@
-//! Animated lossless WebP. The `image` crate encodes only stills, so their image chunks are wrapped here.
+//! Animated WebP. The encoder makes only stills, so their image chunks are wrapped here.
 
 use std::io::SeekFrom;
 
 use super::{AnimationSpec, AnimationWriter, CompressedFrame};
-use crate::output::picture::encode_simple_webp;
-use crate::output::{WriteSeek, mark, write_error};
+use crate::output::{WriteSeek, mark, webp, write_error};
 use crate::scene::{Error, Frame, Result};
 
 /// The start of a file, with the length still to be filled in. In a simple still, the image chunk comes next.
@@ -15,10 +14,13 @@ const VP8X_ANIMATION: u8 = 0x02;
 const ANMF_DO_NOT_BLEND: u8 = 0x02;
 const TICKS_PER_SECOND: u16 = 1000;
 
-pub fn compress(frame: &Frame) -> Result<CompressedFrame> {
-    let mut still = encode_simple_webp(frame)?;
-    still.drain(..RIFF_HEADER.len());
-    Ok(CompressedFrame::whole(still, frame.size))
+pub fn compress(frame: &Frame, quality: Option<u8>) -> Result<CompressedFrame> {
+    const VP8X_CHUNK_BYTES: usize = 18;
+    let still = webp::encode(frame, quality, &[])?;
+    let chunks = &still[RIFF_HEADER.len()..];
+    // A lossy still with alpha has a header chunk before its `ALPH` and `VP8 ` chunks.
+    let image_chunks = if chunks.starts_with(b"VP8X") { &chunks[VP8X_CHUNK_BYTES..] } else { chunks };
+    Ok(CompressedFrame::whole(image_chunks.to_vec(), frame.size))
 }
 
 fn u24(value: usize) -> [u8; 3] {

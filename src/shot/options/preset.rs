@@ -1,4 +1,4 @@
-//! The shot options that each preset stands for. `thumbnail::files` has the files that it makes.
+//! The shot options that each preset stands for. `thumbnail::presets` has the files that it makes.
 
 use super::Shot;
 use super::finish::{BorderChoice, Finish, GroundChoice};

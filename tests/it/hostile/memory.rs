@@ -57,3 +57,22 @@ fn parsers_stop_at_the_deadline() {
     assert_eq!(node_count(Deadline::default()), 50_000);
     assert!(node_count(passed) < 5_000);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_text_file_that_swells_in_memory_fails_only_its_own_job() {
+    for (name, head, row) in [
+        ("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\n", "f 1 2 3 1 2 3 1 2 3 1 2 3 1 2 3\n"),
+        ("a.animated", "", "[Object]\n"),
+        ("a.mdl", "Version { FormatVersion 800, }\n", "A B C D E F G H "),
+    ] {
+        let scratch = Scratch::with([
+            (name, [head, &row.repeat(24_000_000 / row.len())].concat().into()),
+            ("z.b3d", CUBE.into()),
+        ]);
+        finish(&mut within_limits(scratch.command(&format!("thumb {name} z.b3d")), 120))
+            .exits(2)
+            .says("not enough memory");
+        assert_eq!(scratch.files("out"), ["z.b3d.png"]);
+    }
+}

@@ -9,7 +9,7 @@ use polykiln::internals::api::{PRODUCTS, Session};
 use polykiln::internals::farm::plan::Plan;
 use polykiln::internals::farm::{Input, Job, JobModel, JobReport, Search};
 use polykiln::internals::output::collect_bytes;
-use polykiln::internals::output::product::Product;
+use polykiln::internals::output::product::{FormatChoice, Product};
 use polykiln::internals::shot::option_table::Options;
 use polykiln::internals::shot::{OptionValues, Still, describe};
 use polykiln::{Loader, Shot};
@@ -138,8 +138,9 @@ impl Harness {
         let input = |name| Input { path: self.path(name), relative: "a".into(), error: None };
         if self.target.name == "plan" {
             // The plan's inputs could be anywhere on the machine, so they are replaced by one known model.
-            let tasks_of =
-                |plan: Plan| plan.tasks(Vec::from_iter(plan.job_names().map(|_| vec![input("night.b3d")])), options);
+            let tasks_of = |plan: Plan| {
+                plan.tasks(Vec::from_iter(plan.job_names().map(|_| vec![input("night.b3d")])), options, &Loader::new())
+            };
             let tasks = Plan::load(&self.path(self.target.opens))
                 .and_then(tasks_of)
                 .into_iter()
@@ -160,7 +161,7 @@ fn product(name: &str, options: &[[&str; 2]]) -> Arc<dyn Product> {
         let option = (product_type.options)().into_iter().find(|option| option.info().name == name).unwrap();
         values.push(option, value).unwrap();
     }
-    (product_type.build)(&values, Some("png")).unwrap()
+    (product_type.build)(&values, FormatChoice::named("png")).unwrap()
 }
 
 /// Renders one of the products, chosen by `choice`. It is mostly a thumbnail, since that is quickest.
@@ -172,7 +173,7 @@ fn draw(first_model: JobModel, choice: usize) -> JobReport {
         _ => Arc::clone(&thumbnail),
     };
     let product = if chosen.adapt_shot(&first_model.shot).is_ok() { chosen } else { thumbnail };
-    let job = Job { first_model, other_models: Vec::new(), product, output: "nowhere.png".into() };
+    let job = Job::new(first_model, &product, std::path::PathBuf::from("nowhere.png").into());
     job.with_renderers(&Session::new(&Loader::new()), |renderers, log| {
         match choice % 8 {
             2 => drop(describe(&renderers[0])?),

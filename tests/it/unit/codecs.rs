@@ -102,6 +102,28 @@ mod bmp {
     }
 }
 
+mod odd_headers {
+    use polykiln::internals::assets::image::decode;
+
+    #[test]
+    fn a_bmp_whose_pixel_offset_is_too_small_has_its_pixels_after_its_table() {
+        for offset in [0, 54] {
+            let header = [0, 0, offset, 40, 1, 1, 8 << 16 | 1, 0, 0, 0, 0, 2, 0, 0, 0x01_0203_u32, 1];
+            let file = [b"BM", bytemuck::cast_slice(&header)].concat();
+            assert_eq!(decode(&file).unwrap().base().row(0), [[1, 2, 3, 255]]);
+        }
+    }
+
+    #[test]
+    fn a_tga_that_declares_no_alpha_is_opaque_if_its_fourth_bytes_are_all_zero() {
+        let alphas = |alpha_bits: u8, second: u8| {
+            let file = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 1, 0, 32, alpha_bits, 1, 2, 3, 0, 1, 2, 3, second];
+            Vec::from_iter(decode(&file).unwrap().base().row(0).iter().map(|texel| texel[3]))
+        };
+        assert_eq!([alphas(0, 0), alphas(0, 9), alphas(8, 0)], [[255, 255], [0, 9], [0, 0]]);
+    }
+}
+
 mod dds {
     use polykiln::internals::assets::dds::decode;
     use polykiln::internals::scene::{Result, Rgba};

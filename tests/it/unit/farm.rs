@@ -3,7 +3,8 @@
 mod naming {
     use std::path::PathBuf;
 
-    use polykiln::internals::farm::{Input, naming::portable, output_names};
+    use polykiln::internals::farm::Input;
+    use polykiln::internals::farm::naming::{DefaultNames, portable};
 
     #[test]
     fn names_keep_the_extension_and_never_collide() {
@@ -13,7 +14,8 @@ mod naming {
             error: None,
         });
         let expected = ["u/A.3DO.png", "u/a.3do~2.png", "u/a.3do~2~2.png", "u/a.x.png"].map(PathBuf::from);
-        assert_eq!(output_names(&inputs, "png"), expected);
+        let mut names = DefaultNames::default();
+        assert_eq!(inputs.map(|input| names.add(&input, "png")), expected);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use polykiln::internals::common::parse_warnings::ParseWarnings;
 use polykiln::internals::formats::openbve::number::parse_lenient;
 use polykiln::internals::formats::openbve::spreadsheet::to_plain_text;
+use polykiln::internals::scene::Deadline;
 use proptest::prelude::*;
 
 use crate::support::seeded;
@@ -47,7 +48,7 @@ proptest! {
         quotes_all: bool,
     ) {
         let text = saved(&rows, &delimiter, has_decimal_commas, quotes_all);
-        let restored = to_plain_text(text, &mut ParseWarnings::default());
+        let restored = to_plain_text(text, Deadline::default(), &mut ParseWarnings::default());
         let restored_rows = restored.lines().map(|row| row.trim_end_matches(','));
         prop_assert_eq!(Vec::from_iter(restored_rows), Vec::from_iter(rows.iter().map(|row| row.join(","))));
     }
@@ -55,6 +56,6 @@ proptest! {
     #[test]
     fn any_text_keeps_its_line_numbers(text in "(Cube|\\.Curve|[0-9,;\t\" \né])*\n") {
         let line_count = text.lines().count();
-        prop_assert_eq!(to_plain_text(text, &mut ParseWarnings::default()).lines().count(), line_count);
+        prop_assert_eq!(to_plain_text(text, Deadline::default(), &mut ParseWarnings::default()).lines().count(), line_count);
     }
 }

@@ -13,7 +13,7 @@ use self::inputs::FormulaInputs;
 use self::operations::Operation;
 use self::variables::Variable;
 use crate::common::random::Random;
-use crate::scene::Result;
+use crate::scene::{Result, limits};
 
 /// One operation of the stack machine.
 #[derive(Clone, Copy, Debug)]
@@ -55,10 +55,12 @@ impl fmt::Display for VariableUse {
 
 impl Formula {
     pub fn from_infix(text: &str) -> Result<Self> {
+        limits::FORMULA_BYTES.check(text.len())?;
         infix::compile(text).map(Self)
     }
 
     pub fn from_rpn(text: &str) -> Result<Self> {
+        limits::FORMULA_BYTES.check(text.len())?;
         rpn::compile(text).map(Self)
     }
 

@@ -13,10 +13,12 @@ use crate::formats::openbve::number::{parse_lenient, parse_strict};
 use crate::formats::openbve::part::{Animation, Channel, Function, ObjectPart};
 use crate::formats::openbve::source::SourceFile;
 use crate::formats::openbve::static_object::StaticObject;
-use crate::scene::{Result, limits};
+use crate::scene::{Result, limits, memory};
 
 /// Returns the parts of an .animated file, including those of the files that it includes.
 pub fn read(loader: &mut ObjectLoader, source: &SourceFile) -> Result<Vec<ObjectPart>> {
+    const BYTES_PER_LINE: usize = 512;
+    memory::check(BYTES_PER_LINE * source.lines().count(), "the file's objects")?;
     let mut reader = AnimatedReader { loader, source, parts: Vec::new() };
     for section in sections(source) {
         match section.name.as_str() {

@@ -35,6 +35,7 @@ pub fn read(loader: &mut ObjectLoader, source: &SourceFile) -> Result<ObjectMesh
                     warnings.add(BAD_FACE_WARNING, line);
                     continue;
                 };
+                loader.context.assets.check_room_for_vertices(2 * vertices.len())?;
                 let mut face_vertices = Vec::with_capacity(vertices.len());
                 for (vertex, normal) in vertices {
                     face_vertices.push(FaceVertex { index: mesh.vertices.len(), normal });

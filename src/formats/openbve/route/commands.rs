@@ -1,10 +1,8 @@
 //! Parses a route's expressions into commands, each with its full name and its track position.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::preprocess::{Expression, split_parenthesised};
-use crate::formats::LoadContext;
 use crate::formats::openbve::encoding::trim;
 use crate::formats::openbve::number::{MAX_MAGNITUDE, parse_lenient, parse_strict, round_to_integer};
 use crate::formats::openbve::source::{SourceFile, before_comment};
@@ -138,47 +136,4 @@ pub fn parse(expressions: &[Expression]) -> Vec<Command<'_>> {
 fn unit_factors(command: &Command<'_>) -> Rc<[f64]> {
     let last = command.arguments.len() - 1;
     (0..=last).map(|index| command.number(index).unwrap_or(if index == last { 1.0 } else { 0.0 })).collect()
-}
-
-/// Warns of each command name that is one edit away from a command that places objects.
-///
-/// Other unknown names are accepted, because OpenBVE has many commands that place nothing.
-pub fn warn_of_typos(commands: &[Command<'_>], context: &LoadContext) {
-    const KNOWN: [&str; 21] = [
-        "track.curve",
-        "track.pitch",
-        "track.turn",
-        "track.height",
-        "track.ground",
-        "track.rail",
-        "track.railstart",
-        "track.railend",
-        "track.railtype",
-        "track.wall",
-        "track.wallend",
-        "track.dike",
-        "track.dikeend",
-        "track.pole",
-        "track.poleend",
-        "track.freeobj",
-        "track.form",
-        "structure.rail",
-        "structure.ground",
-        "structure.freeobj",
-        "structure.pole",
-    ];
-    /// A name that is longer than this cannot be one edit away from a known one.
-    const MAX_NAME_BYTES: usize = 19;
-
-    let mut seen = BTreeSet::new();
-    for command in commands {
-        let name = command.name.as_str();
-        if name.len() > MAX_NAME_BYTES || !seen.insert(name) || KNOWN.contains(&name) {
-            continue;
-        }
-        if let Some(similar) = KNOWN.iter().find(|known| strsim::osa_distance(known, name) == 1) {
-            let message = format!("the command `{name}` is unknown, and was ignored; did you mean `{similar}`?");
-            command.source.warn(context, command.line, message);
-        }
-    }
 }

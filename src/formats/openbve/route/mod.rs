@@ -4,6 +4,7 @@ mod block;
 mod blocks;
 mod commands;
 mod detect;
+mod mistakes;
 mod placement;
 mod preprocess;
 mod structures;
@@ -66,7 +67,7 @@ pub fn load(loader: &mut ObjectLoader, source: SourceFile) -> Result<(Vec<PartIn
 
     let preprocessed = preprocess::preprocess(loader, source)?;
     let commands = commands::parse(&preprocessed);
-    commands::warn_of_typos(&commands, &loader.context);
+    mistakes::warn_of_mistakes(&preprocessed, &commands, &loader.context);
     let structures = Structures::new(&commands, &loader.context.assets)?;
     let blocks = blocks::build(&commands, &structures, loader)?;
     let track = Track::new(&blocks, structures.block_length, &loader.context.rules);

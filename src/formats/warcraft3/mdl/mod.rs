@@ -28,6 +28,12 @@ pub fn parse(file: &[u8], deadline: Deadline, warnings: &mut ParseWarnings) -> D
     read_document(repaired.as_ref().unwrap_or(&root), warnings)
 }
 
+/// Estimates the memory that [`parse`] takes for a file's keywords, each of which starts with a capital as a rule.
+pub fn memory_to_parse(file: &[u8]) -> usize {
+    // A list of items doubles as it grows.
+    2 * size_of::<Item<'_>>() * file.iter().filter(|byte| byte.is_ascii_uppercase()).count()
+}
+
 fn read_document(root: &Item<'_>, warnings: &mut ParseWarnings) -> Document {
     let mut document = Document { version: Document::CLASSIC_VERSION, ..Document::default() };
     for block in &root.children {

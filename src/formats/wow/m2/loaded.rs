@@ -194,7 +194,7 @@ impl Companion<'_> {
         let name = format!("{stem}{}.{}", self.suffix, self.extension);
         let find_by_id = || Some(files.find(self.file_id.as_ref()?, &[self.extension], folder)?.file);
         let Some(file) = assets.find(&format!("{folder}/{name}")).or_else(find_by_id) else {
-            files.warn_of_missing_file(self.noun, &name, Remedy::Assets);
+            files.warn_of_missing_file(self.noun, &name, Remedy::BesideModel);
             return None;
         };
         let bytes = files.context.ok_or_warn(assets.read(&file))?;

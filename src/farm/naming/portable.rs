@@ -1,29 +1,6 @@
-//! Gives every input a unique output name.
+//! Makes file names that every system accepts.
 
-use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::path::PathBuf;
-
-use super::Input;
-
-/// Returns each input's relative path, with `suffix` added after its extension.
-///
-/// Names that differ only in letter case would be one file on Windows and macOS, so later ones get `~2`, `~3` and so on.
-pub fn output_names(inputs: &[Input], suffix: &str) -> Vec<PathBuf> {
-    let mut taken = BTreeSet::new();
-    let mut names = Vec::with_capacity(inputs.len());
-    for input in inputs {
-        let path: PathBuf = input.relative.iter().map(portable).collect();
-        let mut name = format!("{}.{suffix}", path.display());
-        let mut number = 1;
-        while !taken.insert(name.to_lowercase()) {
-            number += 1;
-            name = format!("{}~{number}.{suffix}", path.display());
-        }
-        names.push(name.into());
-    }
-    names
-}
 
 /// Returns a file name with `%XX` for each byte that some system refuses. The result is the same on every system.
 pub fn portable(name: &OsStr) -> String {

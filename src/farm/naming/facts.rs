@@ -1,0 +1,76 @@
+//! What the placeholders of a name stand for, for one model.
+
+use std::path::{Path, PathBuf};
+
+use super::template::Key;
+use crate::api::{Loader, Session};
+use crate::assets::journal::digest;
+use crate::farm::paths::{normalised, with_forward_slashes};
+use crate::farm::{JobModel, Models};
+use crate::scene::{Identity, Team};
+use crate::shot::parse::hex;
+
+/// A model, and what loading it showed.
+pub struct Facts<'a> {
+    model: &'a JobModel,
+    loader: &'a Loader,
+    /// This is `None` unless the model was loaded.
+    identity: Option<Identity>,
+    clip: Option<String>,
+}
+
+impl<'a> Facts<'a> {
+    /// Returns the facts that the model's path and shot give.
+    pub fn new(model: &'a JobModel, loader: &'a Loader) -> Self {
+        Self { model, loader, identity: None, clip: None }
+    }
+
+    /// Adds those that only the model knows. If it cannot be loaded, its job will say why.
+    pub fn loaded(mut self) -> Self {
+        let models = Models { first_model: self.model, other_models: &[], product: None };
+        models.with_renderers(&Session::new(self.loader), |renderers, _| {
+            let model = renderers[0].model();
+            self.identity = Some(model.identity());
+            self.clip = renderers[0].clip().and_then(|clip| model.clip_names().get(clip).map(|&name| name.to_owned()));
+            Ok(())
+        });
+        self
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.identity.is_some()
+    }
+
+    pub fn unit(&self) -> Option<&str> {
+        self.identity.as_ref()?.unit.as_deref()
+    }
+
+    /// Returns the file that decides what the picture shows. Two models with the same one give the same picture.
+    pub fn source(&self) -> PathBuf {
+        normalised(
+            self.identity.as_ref().and_then(|identity| identity.source.as_ref()).unwrap_or(&self.model.input.path),
+        )
+    }
+
+    pub fn value(&self, key: Key) -> String {
+        const HASH_DIGITS: usize = 8;
+        let JobModel { input, shot } = self.model;
+        let text = |name: Option<&std::ffi::OsStr>| name.unwrap_or_default().to_string_lossy().into_owned();
+        match key {
+            Key::Dir => with_forward_slashes(input.relative.parent().unwrap_or(Path::new(""))),
+            Key::Stem => text(input.relative.file_stem()),
+            Key::Extension => text(input.relative.extension()),
+            Key::Unit => self.unit().map_or_else(|| self.value(Key::Stem), str::to_owned),
+            Key::Clip => self.clip.clone().unwrap_or_else(|| "none".to_owned()),
+            Key::Team => match &shot.team {
+                Team::Index(index) => index.to_string(),
+                Team::Name(name) => name.clone(),
+                &Team::Colour([r, g, b, _]) => hex([r, g, b]),
+            },
+            Key::Hash => {
+                let content = self.loader.store().read(&input.path).unwrap_or_default();
+                digest(with_forward_slashes(&input.relative) + &digest(content))[..HASH_DIGITS].to_owned()
+            }
+        }
+    }
+}
