@@ -29,7 +29,7 @@ pub const UNIFORM_LIGHT: Light = Light { direction: Vec3::Y, ambient: Vec3::ONE,
 /// Returns the key light for a view: high, and to the left of the camera.
 pub fn key_light(view: &View, up: Vec3) -> Light {
     /// The direction, measured to the camera's right, straight up, and level towards the camera.
-    const DIRECTION: Vec3 = Vec3::new(-0.40, 0.76, 0.51);
+    const DIRECTION: Vec3 = Vec3::new(-0.46, 0.75, 0.48);
     let camera = view.world_from_view();
     let [right, screen_up, back] = [camera.x_axis, camera.y_axis, camera.z_axis].map(|axis| axis.truncate());
     let level = |direction: Vec3| direction.reject_from_normalized(up).normalize_or_zero();
@@ -37,8 +37,8 @@ pub fn key_light(view: &View, up: Vec3) -> Light {
     let towards_camera = level(back - screen_up * back.dot(up));
     Light {
         direction: (level(right) * DIRECTION.x + up * DIRECTION.y + towards_camera * DIRECTION.z).normalize_or(up),
-        ambient: Vec3::new(0.52, 0.53, 0.56),
-        diffuse: Vec3::new(0.90, 0.87, 0.82),
+        ambient: Vec3::new(0.44, 0.45, 0.49),
+        diffuse: Vec3::new(0.96, 0.93, 0.87),
     }
 }
 
@@ -90,7 +90,7 @@ impl Rig {
     }
 
     fn light_pixels(&self, g_buffer: &GBuffer, occlusion: &[Occlusion]) -> ScreenLight {
-        const EXPOSURE: u8 = 170;
+        const EXPOSURE: u8 = 165;
         const NEIGHBOURS: [IVec2; 9] = {
             let step = IVec2::new;
             [
@@ -117,11 +117,11 @@ impl Rig {
     /// Returns the factor for a surface's colour, with the strength of the rim light in alpha.
     fn light(&self, surface: &Surface, occlusion: Occlusion) -> Rgba {
         const TO_FILL: Vec3 = Vec3::new(0.70, -0.05, 0.71);
-        const FILL: Vec3 = Vec3::new(0.22, 0.26, 0.33);
+        const FILL: Vec3 = Vec3::new(0.14, 0.17, 0.23);
         const TO_RIM: Vec3 = Vec3::new(0.66, 0.50, -0.56);
-        const RIM: f32 = 0.7;
-        const RIM_SHEEN: f32 = 0.28;
-        const OCCLUSION_STRENGTH: f32 = 2.6;
+        const RIM: f32 = 0.9;
+        const RIM_SHEEN: f32 = 0.42;
+        const OCCLUSION_STRENGTH: f32 = 3.2;
         /// The share of ambient occlusion that also dims the key light.
         const KEY_OCCLUSION: f32 = 0.35;
         let normal = surface.normal;

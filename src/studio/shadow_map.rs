@@ -62,7 +62,7 @@ impl ShadowMap {
         const PENUMBRA_RADIUS: f32 = 0.012;
         const BIAS: f32 = 0.006;
         /// Steeper faces get no light anyway.
-        const MIN_FACING: f32 = 0.3;
+        const MIN_FACING: f32 = 0.15;
         let side = self.side as f32;
         // Lifting the point off the surface keeps the facets of a smooth shape from shadowing each other.
         let centre =
@@ -70,10 +70,12 @@ impl ShadowMap {
         // The samples lie in the plane of the face, so it cannot shadow itself.
         let face_normal = self.rotation * surface.face_normal;
         let slope = -face_normal.xy() / face_normal.z.max(MIN_FACING);
+        // A texel's height was measured at its centre, up to a texel away.
+        let bias = BIAS * side + slope.abs().element_sum();
         let is_shadowed = |&&offset: &&Vec2| {
             let offset = offset * PENUMBRA_RADIUS * side;
             let texel = (centre.xy() + offset).as_uvec2().as_usizevec2().min(glam::USizeVec2::splat(self.side - 1));
-            self.heights[texel.y * self.side + texel.x] > centre.z + slope.dot(offset).max(0.0) + BIAS * side
+            self.heights[texel.y * self.side + texel.x] > centre.z + slope.dot(offset).max(0.0) + bias
         };
         pattern.iter().filter(is_shadowed).count() as f32 / pattern.len() as f32
     }

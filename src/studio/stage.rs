@@ -17,11 +17,16 @@ pub struct Stage {
 impl Stage {
     /// Places the ground at the lowest of some points. Returns `None` if they have no extent.
     ///
-    /// `up` is a coordinate axis.
+    /// A model that reaches only a little below its origin is meant to sink in, as foundations and hulls do, so its
+    /// ground is at the origin. `up` is a coordinate axis.
     pub fn under(points: &[Vec3], up: Vec3) -> Option<Self> {
+        const MAX_SUNK_SHARE: f32 = 0.2;
         let bounds = Bounds::around(points.iter().copied())?;
         let size = Some(bounds.diagonal()).filter(|size| size.is_normal())?;
-        let origin = bounds.centre() - up * (bounds.max - bounds.min).dot(up).abs() / 2.0;
+        let height = (bounds.max - bounds.min).dot(up).abs();
+        let bottom = bounds.centre() - up * height / 2.0;
+        let sinks_in = (0.0..MAX_SUNK_SHARE * height).contains(&-bottom.dot(up));
+        let origin = if sinks_in { bottom.reject_from_normalized(up) } else { bottom };
         let (x, y) = up.any_orthonormal_pair();
         let [x, y, z] = [x, y, up].map(|axis| (axis * size).extend(0.0));
         let world_from_ground = Mat4::from_cols(x, y, z, origin.extend(1.0));
