@@ -11,10 +11,10 @@ use super::camera::{self, Angles};
 use super::options::{Axis, View};
 use super::still_builder::StillBuilder;
 use super::studio_setup::{self, body_points};
-use super::{LoadOptions, LoadedModel, Shot, Timings, clips, game_view};
+use super::{LoadOptions, LoadedModel, Shot, Still, Timings, clips, game_view};
 use crate::assets::{Assets, Store};
 use crate::scene::{
-    self, Axes, Bounds, Deadline, Error, Light, Model, Pose, PoseRequest, Result, Viewpoint, Warning, WarningKind,
+    self, Axes, Bounds, Deadline, Error, Light, Model, Pose, PoseRequest, Result, Size, Viewpoint, Warning, WarningKind,
     Warnings,
 };
 use crate::studio::{Look, Studio, key_light};
@@ -67,9 +67,20 @@ impl Renderer {
 
     fn defaults_to_portrait(&self) -> Result<bool> {
         if self.shot.prefers_portrait() {
-            return Ok(self.idle_pose()?.camera(Viewpoint::Portrait)?.is_some());
+            return Ok(self.idle_pose()?.camera(Viewpoint::Portrait)?.is_some() && self.fills_portrait()?);
         }
         Ok(self.model().is_portrait() && !self.shot.places_camera())
+    }
+
+    /// Returns whether the portrait camera shows much of the model. Authors often leave another model's camera in.
+    fn fills_portrait(&self) -> Result<bool> {
+        const MIN_COVERAGE: f32 = 0.12;
+        let size = Size::new(32, 32)?;
+        let mut probe = Self { warnings: Arc::default(), ..self.clone() };
+        probe.shot = Shot { view: Some(View::Portrait), size: Some(size), background: None, ..probe.shot };
+        let Some(still) = Still::render(&probe, &mut Timings::default())? else { return Ok(false) };
+        let coverage: f32 = still.frame.colour.iter().map(|pixel| f32::from(pixel[3]) / 255.0).sum();
+        Ok(coverage >= MIN_COVERAGE * size.pixels() as f32)
     }
 
     /// Returns the light for a view.
@@ -100,9 +111,9 @@ impl Renderer {
         points
     }
 
-    /// Returns the studio, if it casts a shadow on the ground.
+    /// Returns the studio, if it casts a shadow on the ground that a fitted camera must keep in view.
     pub fn shadow_studio(&self) -> Option<&Studio> {
-        self.studio.as_deref().filter(|studio| studio.has_shadow())
+        self.studio.as_deref().filter(|studio| studio.has_shadow() && !self.shot.is_unit_picture())
     }
 
     /// Returns the height of the idle pose, or `None` if the pose is empty or flat.

@@ -9,7 +9,7 @@ use super::Renderer;
 use super::options::finish::{BorderChoice, GroundChoice};
 use crate::assets::Asset;
 use crate::scene::{Pose, Result, Texture};
-use crate::studio::{self, Backdrop, Background, Ground, Look, Shadow, Stage, Studio};
+use crate::studio::{Backdrop, Background, Ground, Look, Shadow, Stage, Studio};
 
 const DEFAULT_SHADOW_OPACITY: f32 = 0.5;
 
@@ -21,11 +21,11 @@ pub(super) fn build(renderer: &Renderer) -> Result<Option<Studio>> {
         return Ok(None);
     }
     let load = |file: &Path| renderer.assets().texture(&Asset::from_path(file));
-    let ground_tile = match &finish.ground {
+    let ground = match &finish.ground {
         None | Some(GroundChoice::None) => None,
-        Some(GroundChoice::Colour(colour)) => Some(Texture::flat(*colour)),
-        Some(GroundChoice::Tile(file)) => Some(load(file)?),
-        Some(GroundChoice::Terrain) => Some(studio::terrain()?),
+        Some(GroundChoice::Colour(colour)) => Some(Ground::tiled(Texture::flat(*colour))),
+        Some(GroundChoice::Tile(file)) => Some(Ground::tiled(load(file)?)),
+        Some(GroundChoice::Terrain) => Some(Ground::terrain()?),
     };
     let mut studio = Studio {
         look: if shot.unlit { Look::Game } else { finish.look() },
@@ -33,8 +33,8 @@ pub(super) fn build(renderer: &Renderer) -> Result<Option<Studio>> {
             background: shot.background.unwrap_or(Background::TRANSPARENT),
             picture: finish.backdrop.as_deref().map(load).transpose()?,
         },
-        stage: if ground_tile.is_some() || finish.shadow() != Shadow::None { stage(renderer)? } else { None },
-        ground: ground_tile.map(|tile| Ground { tile }),
+        stage: if ground.is_some() || finish.shadow() != Shadow::None { stage(renderer)? } else { None },
+        ground,
         shadow: finish.shadow(),
         shadow_opacity: finish.shadow_opacity.unwrap_or(DEFAULT_SHADOW_OPACITY),
         supersample: finish.supersample(),

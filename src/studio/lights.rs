@@ -124,6 +124,7 @@ impl Rig {
         const OCCLUSION_STRENGTH: f32 = 3.2;
         /// The share of ambient occlusion that also dims the key light.
         const KEY_OCCLUSION: f32 = 0.35;
+        const SHOULDER: f32 = 0.7;
         let normal = surface.normal;
         let openness = (1.0 - OCCLUSION_STRENGTH * occlusion.ambient).max(0.0);
         let openness = openness * openness;
@@ -134,6 +135,10 @@ impl Rig {
         // The sky is brighter than the ground, and a little light reaches even the deepest crease.
         let sky = (0.8 + 0.3 * normal.y) * (0.15 + 0.85 * openness);
         let linear = self.ambient * sky + self.key * (fill + key + RIM * rim);
+
+        // A shoulder keeps the shading of a white surface, which would otherwise clip where the lights overlap.
+        let excess = (linear - SHOULDER).max(Vec3::ZERO);
+        let linear = linear - excess + excess * (1.0 - SHOULDER) / (excess + 1.0 - SHOULDER);
 
         let grazing = 1.0 - normal.z.abs().min(1.0);
         rgba(linear.map(f32::sqrt), RIM_SHEEN * rim * grazing * self.key.max_element())

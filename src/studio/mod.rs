@@ -32,7 +32,7 @@ use crate::scene::{
 };
 pub use backdrop::{Backdrop, Background};
 pub use border::Border;
-pub use ground::{Ground, terrain};
+pub use ground::Ground;
 use ground_shadow::GroundShadow;
 pub use ground_shadow::Shadow;
 pub use lights::{Look, UNIFORM_LIGHT, key_light};

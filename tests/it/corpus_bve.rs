@@ -49,6 +49,7 @@ fn open(row: &Value) -> (Vec<u8>, LoadContext) {
         team: Default::default(),
         game_view: false,
         portrait_view: false,
+        neutral_placeholders: false,
         eye: None,
         warnings: Arc::default(),
     };

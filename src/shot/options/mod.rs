@@ -122,6 +122,10 @@ impl Shot {
         self.finish.preset.is_some_and(Preset::prefers_portrait) && !self.places_camera()
     }
 
+    pub(crate) fn is_unit_picture(&self) -> bool {
+        self.finish.preset.is_some_and(Preset::is_unit_picture)
+    }
+
     /// Returns the half height of an orthographic projection, if the shot fixes one.
     pub(crate) fn fixed_half_height(&self) -> Option<f32> {
         match self.projection {

@@ -39,6 +39,11 @@ impl Preset {
         matches!(self, Self::Wc3Icon | Self::WowIcon)
     }
 
+    /// Returns whether the model fills the picture, with the ground all round it and its shadow cut off if need be.
+    pub(crate) fn is_unit_picture(self) -> bool {
+        matches!(self, Self::TaUnitpic | Self::SpringUnitpic)
+    }
+
     /// Fills in the options that a shot does not give.
     pub(crate) fn apply(self, shot: &mut Shot, model: &dyn Model) -> Result<()> {
         let side = match self {
@@ -59,8 +64,8 @@ impl Preset {
             Background::Gradient { top, bottom }
         };
         match self {
-            Self::Wc3Icon | Self::WowIcon => gradient(0x3c_4a66, 0x10_131c),
-            Self::TaUnitpic | Self::SpringUnitpic => gradient(0x5c_5440, 0x8c_7a58),
+            Self::Wc3Icon | Self::WowIcon => gradient(0x5a_6f9a, 0x18_1f30),
+            Self::TaUnitpic | Self::SpringUnitpic => gradient(0x2b_6713, 0x37_8727),
             Self::Web => gradient(0x4c_5462, 0x8a_92a0),
         }
     }
@@ -69,7 +74,7 @@ impl Preset {
         let small_picture = Finish { look: Some(Look::Studio), supersample: Some(4), ..Finish::default() };
         let icon = |border| Finish {
             shadow: Some(Shadow::None),
-            margin: Some(0.06),
+            margin: Some(0.05),
             border: Some(BorderChoice::BuiltIn(border)),
             ..small_picture.clone()
         };
@@ -79,7 +84,7 @@ impl Preset {
             Self::TaUnitpic | Self::SpringUnitpic => Finish {
                 ground: Some(GroundChoice::Terrain),
                 shadow_opacity: Some(0.65),
-                margin: Some(0.03),
+                margin: Some(0.02),
                 ..small_picture
             },
             Self::Web => Finish { supersample: Some(2), margin: Some(0.05), ..Finish::default() },
