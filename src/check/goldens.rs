@@ -17,7 +17,7 @@ use crate::explain::compare::Tolerance;
 use crate::farm::gate::{Claim, FileKind, Gate};
 use crate::farm::paths::with_forward_slashes;
 use crate::farm::plan::{Plan, Task};
-use crate::farm::{JobReport, Rendered, Report, SurplusFrames};
+use crate::farm::{JobReport, Rendered, Report, Status, SurplusFrames};
 use crate::output::collect_bytes;
 use crate::output::product::FileRole;
 use crate::scene::{Result, WarningKind};
@@ -58,7 +58,7 @@ impl<'a> Goldens<'a> {
         keep: impl Fn(String, Vec<u8>) + Sync,
     ) -> (JobReport, Vec<Case>) {
         let cases = Mutex::new(Vec::new());
-        let report = task.job.run_with(session, self.gate, SurplusFrames::Keep, |Rendered { file, renderer }| {
+        let mut report = task.job.run_with(session, self.gate, SurplusFrames::Keep, |Rendered { file, renderer }| {
             let bytes = collect_bytes(file.content)?;
             self.gate.write(file.path, Claim::Kind(FileKind::of_output(file.path)), &bytes)?;
             let digest = digest(&bytes);
@@ -76,14 +76,18 @@ impl<'a> Goldens<'a> {
             Ok(digest)
         });
         let mut cases = cases.into_inner().unwrap_or_else(PoisonError::into_inner);
-        if let Some(error) = &report.error {
-            cases.push(Case::new(&task.name, Verdict::Error, error));
+        if report.status == Status::Empty && self.is_own_golden(&task.name) {
+            // A model that has lost its only part must not lose its golden too.
+            if let Some(missing) = report.warnings.iter().find(|warning| warning.kind == WarningKind::MissingFile) {
+                report.error = Some(format!("{}: nothing could be drawn: {}", report.input, missing.message));
+                report.status = Status::Error;
+            } else {
+                let detail = "the model has nothing to draw now".to_owned();
+                cases.push(Case { detail, ..self.stale_case(&task.name) });
+            }
         }
-        if cases.is_empty() && self.is_own_golden(&task.name) {
-            cases.push(match report.warnings.iter().find(|warning| warning.kind == WarningKind::MissingFile) {
-                Some(missing) => Case::new(&task.name, Verdict::Error, format!("nothing to draw: {}", missing.message)),
-                None => Case { detail: "the model has nothing to draw now".to_owned(), ..self.stale_case(&task.name) },
-            });
+        if let Some(error) = &report.error {
+            cases.extend(task.names().map(|name| Case::new(name, Verdict::Error, error)));
         }
         let seconds_each = report.timing_ms.total() / 1000.0 / cases.len() as f64;
         for case in &mut cases {

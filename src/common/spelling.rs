@@ -6,7 +6,7 @@ use crate::scene::Error;
 ///
 /// It suggests the nearest known name if that is similar, or else lists the known names if there are few.
 pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
-    const MAX_LISTED: usize = 12;
+    const MAX_LISTED: usize = 16;
     let known: Vec<&str> = known.into_iter().collect();
     let given = name.to_lowercase();
     let similarity = |candidate: &str| {

@@ -47,7 +47,8 @@ impl InputLog {
     pub fn contains(&self, path: &Path) -> bool {
         let Ok(path) = path.canonicalize() else { return false };
         let State { unresolved, resolved, .. } = &mut *self.lock();
-        resolved.extend(unresolved.drain(..).flat_map(|input| input.canonicalize()));
+        // A path with a trailing slash equals one without, and so it may stand in for a file's.
+        resolved.extend(unresolved.drain(..).flat_map(|input| input.components().as_path().canonicalize()));
         resolved.contains(&path)
     }
 

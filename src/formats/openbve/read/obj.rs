@@ -22,6 +22,9 @@ pub fn read(loader: &mut ObjectLoader, source: &SourceFile) -> Result<ObjectMesh
     let mut material = Material::DEFAULT;
     let mut warnings = ParseWarnings::default();
     let mut mesh = ObjectMesh { has_per_material_wrap_mode: true, ..ObjectMesh::default() };
+    let vertex_count = count_face_vertices(source);
+    loader.context.assets.check_room_for_vertices(2 * vertex_count)?;
+    mesh.vertices.reserve_exact(vertex_count);
     for (line, text) in source.lines() {
         let (keyword, arguments) = split_statement(text);
         match keyword.as_str() {
@@ -35,7 +38,6 @@ pub fn read(loader: &mut ObjectLoader, source: &SourceFile) -> Result<ObjectMesh
                     warnings.add(BAD_FACE_WARNING, line);
                     continue;
                 };
-                loader.context.assets.check_room_for_vertices(2 * vertices.len())?;
                 let mut face_vertices = Vec::with_capacity(vertices.len());
                 for (vertex, normal) in vertices {
                     face_vertices.push(FaceVertex { index: mesh.vertices.len(), normal });
@@ -52,6 +54,11 @@ pub fn read(loader: &mut ObjectLoader, source: &SourceFile) -> Result<ObjectMesh
     }
     source.report(&loader.context, &warnings);
     Ok(mesh)
+}
+
+fn count_face_vertices(source: &SourceFile) -> usize {
+    let faces = source.lines().filter_map(|(_, text)| trim(text).strip_prefix(['f', 'F']));
+    faces.map(|arguments| arguments.split_ascii_whitespace().count()).sum()
 }
 
 /// The axes and units of a file, which OpenBVE infers from the comments that exporters write.
