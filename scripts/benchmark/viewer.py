@@ -1,4 +1,4 @@
-"""Whole processes against the viewer F3D on llvmpipe. It has no anti-aliasing here, and we have our default 4x."""
+"""Whole processes against the viewer F3D on llvmpipe. It has no effects, except against our studio look."""
 
 import contextlib
 import os
@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,19 @@ DRIVER = Path(__file__).with_name("viewer_driver.py")
 LEAST_COVERED = 0.002
 
 
+@dataclass
+class Case:
+    """One piece of work: our arguments, and the ways in which F3D may do the same."""
+
+    name: str
+    arguments: list[str | Path]
+    # The models of each F3D process.
+    shares: list[list[Path]]
+    thread_counts: list[int]
+    frames: int = 1
+    look: str = "plain"
+
+
 def shows(picture: Path) -> bool:
     """A failed context or import draws nothing, and does so very quickly."""
     if not picture.exists():
@@ -24,12 +38,12 @@ def shows(picture: Path) -> bool:
     return bool((np.asarray(Image.open(picture).convert("RGBA"))[..., 3] > 0).mean() > LEAST_COVERED)
 
 
-def f3d(out: Path, frames: int, shares: list[list[Path]], threads: int) -> float:
+def f3d(out: Path, frames: int, shares: list[list[Path]], threads: int, look: str = "plain") -> float:
     """The wall milliseconds of a process for each share of the models."""
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir()
     environment, start = os.environ | SOFTWARE | {"LP_NUM_THREADS": str(threads)}, time.perf_counter()
-    commands = ([sys.executable, str(DRIVER), str(out), str(frames), *map(str, share)] for share in shares)
+    commands = ([sys.executable, str(DRIVER), look, str(out), str(frames), *map(str, share)] for share in shares)
     silent = subprocess.DEVNULL
     for process in [subprocess.Popen(command, env=environment, stdout=silent, stderr=silent) for command in commands]:
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -60,31 +74,53 @@ def drawn_by_f3d(work: Path) -> list[Path]:
 def run(bench: Bench) -> None:
     work, cores = bench.work, len(os.sched_getaffinity(0))
     tiny, models, out = textured_tiny(work), drawn_by_f3d(work), work / "f3d"
-    # Ours, and F3D's frames, shares and numbers of threads to try.
-    cases: dict[str, tuple[list[str | Path], int, list[list[Path]], list[int]]] = {
-        "Cold thumbnail of `tiny.x`": (["thumb", tiny, "-o", work / "tiny.png"], 1, [[tiny]], [0, cores]),
-        "36-frame turntable of it, as APNG": (
-            ["turntable", tiny, "--frames=36", "-o", work / "turn.png"],
-            36,
-            [[tiny]],
-            [cores],
-        ),
-        "The same as GIF": (["turntable", tiny, "--frames=36", "-o", work / "turn.gif"], 36, [[tiny]], [cores]),
-        f"Thumbnails of {len(models)} .x files": (
+    thumb: list[str | Path] = ["thumb", tiny, "-o", work / "tiny.png"]
+    turntable: list[str | Path] = ["turntable", tiny, "--frames=36", "-o"]
+    cases = [
+        Case("Cold thumbnail of `tiny.x`", thumb, [[tiny]], [0, cores]),
+        Case("The same in the studio look", [*thumb, "--look=studio"], [[tiny]], [0, cores], look="effects"),
+        Case("36-frame turntable of it, as APNG", [*turntable, work / "turn.png"], [[tiny]], [cores], frames=36),
+        Case("The same as GIF", [*turntable, work / "turn.gif"], [[tiny]], [cores], frames=36),
+        Case(
+            f"Thumbnails of {len(models)} .x files",
             ["thumb", *models, "-o", work / "x"],
-            1,
             [models[i::cores] for i in range(cores)],
             [0],
         ),
-    }
+    ]
     header("Work", "polykiln ms", "Peak MB", "F3D ms", "Ratio")
-    for name, (arguments, frames, shares, threads) in cases.items():
-        ours, theirs = [], []
-        for _ in range(max(2, bench.passes // 2)):
-            ours += [timed(bench.program, *arguments)[0] for _ in range(5)]
-            theirs += [f3d(out, frames, shares, count) for count in threads]
-        if not all(shows(out / f"{model.stem}-{frames - 1}.png") for share in shares for model in share):
-            bench.faults.append(f"F3D drew nothing for some of: {name}")
-        ratio, peak = min(theirs) / min(ours), peak_megabytes([bench.program, *arguments])
-        row(name, f"{min(ours):.1f}", f"{peak:.0f}", f"{min(theirs):.0f}", f"{ratio:.1f}")
-        bench.summary.append((name, "F3D 4" + (", a process a core" if len(shares) > 1 else ""), f"{ratio:.1f}"))
+    for case in cases:
+        measure(bench, case, out)
+    compare_webp_sizes(bench, tiny)
+
+
+def measure(bench: Bench, case: Case, out: Path) -> None:
+    ours: list[float] = []
+    theirs: list[float] = []
+    for _ in range(max(2, bench.passes // 2)):
+        ours += [timed(bench.program, *case.arguments)[0] for _ in range(5)]
+        theirs += [f3d(out, case.frames, case.shares, count, case.look) for count in case.thread_counts]
+    if not all(shows(out / f"{model.stem}-{case.frames - 1}.png") for share in case.shares for model in share):
+        bench.faults.append(f"F3D drew nothing for some of: {case.name}")
+    ratio = min(theirs) / min(ours)
+    peak = peak_megabytes([bench.program, *case.arguments])
+    row(case.name, f"{min(ours):.1f}", f"{peak:.0f}", f"{min(theirs):.0f}", f"{ratio:.1f}")
+    bench.summary.append((case.name, "F3D 4" + (", a process a core" if len(case.shares) > 1 else ""), f"{ratio:.1f}"))
+
+
+def compare_webp_sizes(bench: Bench, model: Path) -> None:
+    """Prints the size of a lossy WebP as a share of the lossless one."""
+    out = bench.work / "size.webp"
+
+    def file_bytes(*options: str) -> int:
+        timed(bench.program, "thumb", model, "--look=studio", "-o", out, *options)
+        return out.stat().st_size
+
+    header("Studio picture of `tiny.x`", "Lossless bytes", "Bytes at quality 80", "Share")
+    for name, options in {
+        "256 px, transparent": [],
+        "512 px, on a gradient": ["--size=512", "--background=4c5462-8a92a0"],
+    }.items():
+        lossless = file_bytes(*options)
+        lossy = file_bytes(*options, "--quality=80")
+        row(name, str(lossless), str(lossy), f"{lossy / lossless:.0%}")

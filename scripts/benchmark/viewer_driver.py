@@ -1,6 +1,6 @@
-"""Has F3D draw models at 256 pixels without anti-aliasing: `viewer_driver.py FOLDER FRAMES MODEL...`.
+"""Has F3D draw models at 256 pixels in one look: `viewer_driver.py plain|effects FOLDER FRAMES MODEL...`.
 
-It writes `FOLDER/STEM-FRAME.png`, turning the camera once over the frames.
+`effects` turns on ambient occlusion and anti-aliasing. It writes `FOLDER/STEM-FRAME.png`, turning the camera once over the frames.
 """
 
 import sys
@@ -8,11 +8,16 @@ from pathlib import Path
 
 import f3d
 
-folder, frames = Path(sys.argv[1]), int(sys.argv[2])
+look = sys.argv[1]
+folder = Path(sys.argv[2])
+frames = int(sys.argv[3])
 f3d.Engine.autoload_plugins()
 engine = f3d.Engine.create_egl()
 engine.window.size = (256, 256)
-for model in map(Path, sys.argv[3:]):
+if look == "effects":
+    engine.options["render.effect.ambient_occlusion"] = True
+    engine.options["render.effect.antialiasing.mode"] = "fxaa"
+for model in map(Path, sys.argv[4:]):
     engine.scene.clear()
     engine.scene.add(model)
     for frame in range(frames):

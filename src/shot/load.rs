@@ -90,7 +90,9 @@ impl LoadedModel {
     fn load(path: &Path, options: LoadOptions, store: &Arc<Store>, warnings: &Arc<Warnings>) -> Result<Self> {
         let bytes = read_model_file(path, store)?;
         let candidate = Candidate { path, head: &bytes, length: bytes.len() };
-        let (format, _) = formats::detect(candidate).ok_or_else(|| formats::unrecognised(&bytes))?;
+        // An empty file would be a valid object in a text format, but it is far more often one that has lost its content.
+        let detected = formats::detect(candidate).filter(|_| !bytes.is_empty());
+        let (format, _) = detected.ok_or_else(|| formats::unrecognised(&bytes))?;
         memory::check(bytes.len().saturating_mul(BYTES_PER_FILE_BYTE), "loading the model")?;
         let mut context =
             options.context(Assets::new(store, path, options.root.as_deref(), &options.assets)?, warnings);

@@ -14,8 +14,8 @@ use super::studio_setup::{self, body_points};
 use super::{LoadOptions, LoadedModel, Shot, Still, Timings, clips, game_view};
 use crate::assets::{Assets, Store};
 use crate::scene::{
-    self, Axes, Bounds, Deadline, Error, Light, Model, Pose, PoseRequest, Result, Size, Viewpoint, Warning, WarningKind,
-    Warnings,
+    self, Axes, Bounds, Deadline, Error, Light, Model, Pose, PoseRequest, Result, Size, Viewpoint, Warning,
+    WarningKind, Warnings,
 };
 use crate::studio::{Look, Studio, key_light};
 

@@ -11,6 +11,9 @@ fn bytes_are_the_same_for_any_thread_count_and_without_simd() {
         "thumb in --size 96 --aa 16",
         "thumb in/samples --size 600x530 --background 203040",
         "thumb in/samples --eye 9,30,-14 --fov 100 --aa 1",
+        "thumb in/samples --size 280 --look studio --ground 806040 --specular ffffff --image-format dds",
+        "thumb in/samples/wc3 in/samples/ta --preset wc3-icon --shadow hard",
+        "turntable in/samples --size 40 --frames 3 --preset web --look studio --image-format webp --quality 80",
         "turntable in/samples --size 64 --frames 9",
         "turntable in/samples --size 48 --frames 70 --image-format webp",
     ] {

@@ -1,5 +1,8 @@
 //! Valid inputs for each fuzz target: the samples, the models of the rules, and other encodings of them.
 
+use polykiln::internals::output::games::{gaf, pcx};
+use polykiln::internals::scene::{Frame, Size};
+
 use super::targets::{NEXT_FILE, Target};
 use crate::builders::hpi::{self, Packing};
 use crate::builders::{mpq, wc3, x};
@@ -109,6 +112,10 @@ pub fn of(target: &Target) -> Vec<Vec<u8>> {
             vec![paletted_bmp()],
             vec![dds(4, b"DXT1", [0; 5]), dds(4, b"DXT5", [0; 5]), dds(0x41, &[0; 4], [16, 0xf00, 0xf0, 0xf, 0xf000])],
         ],
+        "picture" => {
+            let frame = Frame::from_colour(Size::new(3, 2).unwrap(), vec![[200, 100, 0, 255]; 6]);
+            vec![vec![pcx::encode(&frame, None).unwrap(), gaf::encode("a", &[frame], &[[9; 4]; 256])]]
+        }
         "wmo" => vec![goldens(".wmo", &["_000.wmo", "_001.wmo"])],
         "m2" => vec![goldens(".m2", &["00.skin"])],
         "listfile" => vec![texts(&[&["12;Letter.blp\r\n4000000;a/b c.m2\n"]])],

@@ -6,10 +6,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use polykiln::internals::api::{PRODUCTS, Session};
+use polykiln::internals::assets::image::decode_pixels;
 use polykiln::internals::farm::plan::Plan;
 use polykiln::internals::farm::{Input, Job, JobModel, JobReport, Search};
 use polykiln::internals::output::collect_bytes;
 use polykiln::internals::output::product::{FormatChoice, Product};
+use polykiln::internals::scene::Size;
 use polykiln::internals::shot::option_table::Options;
 use polykiln::internals::shot::{OptionValues, Still, describe};
 use polykiln::{Loader, Shot};
@@ -68,6 +70,7 @@ pub const ALL: &[Target] = &[
     target("mdl", "wc3/models", &["a.mdl"], "a.mdl", WC3),
     target("mdx", "wc3/models", &["a.mdx"], "a.mdx", WC3),
     target("texture", "bve/models", &["letter.png"], "colour-key.b3d", TEXTURED),
+    target("picture", "", &["a.gaf"], "a.gaf", PLAIN),
     target("wmo", "wow/models", &["a.wmo", "a_000.wmo", "a_001.wmo"], "a.wmo", WMO),
     target("m2", "wow/models", &["a.m2", "a00.skin"], "a.m2", &["time=0.4", "clip=1 time=3", "view=portrait"]),
     target("listfile", "wow/models", &["list.csv"], "m2-wrap.m2", &["set=wow.listfile=@"]),
@@ -112,6 +115,10 @@ impl Harness {
 
     /// Returns whether the input gave a picture. Panics on an internal error, or on an error that names no file.
     pub fn run(&self, input: &[u8]) -> bool {
+        if self.target.name == "picture" {
+            // No model reads these, but `check` and `diff` do.
+            return decode_pixels(input, Size::new).is_ok();
+        }
         let mut rest = input;
         for name in self.target.files {
             let end = rest.windows(NEXT_FILE.len()).position(|window| window == NEXT_FILE).unwrap_or(rest.len());

@@ -1,0 +1,180 @@
+//! Presets and name templates: which files a run makes, and what they are called.
+
+use proptest::prelude::*;
+
+use polykiln::internals::farm::naming::NameTemplate;
+
+use crate::builders::ta::colour;
+use crate::builders::{mpq, png, wc3_sample};
+use crate::picture_formats::{is_safe_index, word};
+use crate::sheet::with_samples;
+use crate::support::{CUBE, Scratch, seeded};
+
+const BUTTONS: &str = "ReplaceableTextures/CommandButtons";
+const DISABLED: &str = "ReplaceableTextures/CommandButtonsDisabled";
+
+#[test]
+fn a_map_gives_buttons_and_their_twins_where_the_game_seeks_them() {
+    let mut members = wc3_sample::files();
+    members.push(("(listfile)".to_owned(), b"brazier.mdl".to_vec()));
+    let scratch = Scratch::with([("map.w3x", mpq::archive(&members))]);
+    for (border, files) in [
+        ("", [format!("{BUTTONS}/BTNbrazier.blp"), format!("{DISABLED}/DISBTNbrazier.blp")]),
+        ("wc3-autocast", [format!("{BUTTONS}/ATCbrazier.blp"), format!("{DISABLED}/DISATCbrazier.blp")]),
+        (
+            "wc3-passive",
+            [format!("{DISABLED}/DISPASbrazier.blp"), "ReplaceableTextures/PassiveButtons/PASbrazier.blp".to_owned()],
+        ),
+    ] {
+        let option = if border.is_empty() { String::new() } else { format!("--border {border}") };
+        scratch.run(&format!("thumb map.w3x --preset wc3-icon --strict -o out{border} {option}")).exits(0);
+        assert_eq!(scratch.files(&format!("out{border}")), files);
+        assert!(files.iter().all(|name| scratch.read(format!("out{border}/{name}")).len() == 6641));
+    }
+}
+
+#[test]
+fn an_icon_uses_the_portrait_camera_unless_that_misses_the_model() {
+    let scratch = Scratch::with(wc3_sample::files());
+    let icon = |options: &str| scratch.thumb(&format!("brazier.mdl --preset wc3-icon --image-format png {options}"));
+    assert_eq!(icon(""), icon("--view portrait"));
+    assert_ne!(icon(""), icon("--view three-quarter"));
+
+    let text = String::from_utf8(scratch.read("brazier.mdl")).unwrap();
+    assert!(text.contains("90, 20, 70"));
+    scratch.write("brazier.mdl", text.replace("90, 20, 70", "800, 20, 70"));
+    assert_eq!(icon(""), icon("--view three-quarter"));
+}
+
+#[test]
+fn a_mod_gives_a_picture_and_a_build_button_for_each_unit() {
+    let scratch = with_samples();
+    scratch.write("objects3d/wreck.3do", scratch.read("objects3d/stoker.3do"));
+    scratch.write("units/stoker.fbi", "[UNITINFO]\n{\nUnitName=ARMSTK;\nObjectname=stoker;\n}");
+    scratch.run("thumb objects3d --preset ta-unitpic").exits(0).says("left out 1 model that no unit uses");
+    assert_eq!(scratch.files("out"), ["anims/ARMSTK_gadget.gaf", "unitpics/ARMSTK.pcx"]);
+
+    let gaf = scratch.read("out/anims/ARMSTK_gadget.gaf");
+    assert_eq!([word(&gaf, 0), word(&gaf, 4)], [0x0001_0100, 1]);
+    let entry = word(&gaf, 12);
+    assert_eq!([&gaf[entry..][..2], &gaf[entry + 8..][..7]], [&[3, 0][..], b"ARMSTK\0"]);
+    let frames = [0, 1, 2].map(|index| {
+        let header = word(&gaf, entry + 40 + 8 * index);
+        assert_eq!(gaf[header..][..12], [64, 0, 64, 0, 0, 0, 0, 0, 9, 0, 0, 0]);
+        let indices = &gaf[word(&gaf, header + 16)..][..64 * 64];
+        assert!(indices.iter().copied().all(is_safe_index));
+        Vec::from_iter(indices.iter().map(|&index| colour(index).map(f32::from)))
+    });
+    let mean = |frame: usize, of: fn([f32; 3]) -> f32| frames[frame].iter().copied().map(of).sum::<f32>() / 4096.0;
+    let luma = |[r, g, b]: [f32; 3]| 0.3 * r + 0.59 * g + 0.11 * b;
+    assert!((1.25..1.45).contains(&(mean(1, luma) / mean(0, luma))));
+    assert!((0.8..0.9).contains(&(mean(2, luma) / mean(0, luma))));
+    assert!(mean(2, |[r, g, b]| r.max(g).max(b) - r.min(g).min(b)) < 5.0);
+}
+
+#[test]
+fn each_other_preset_has_its_name_size_and_type_which_options_override() {
+    let scratch = with_samples();
+    for (options, name, side) in [
+        ("spring-unitpic", "unitpics/stoker.png", 96),
+        ("spring-unitpic --size 128", "unitpics/stoker.png", 128),
+        ("web", "stoker.3do.webp", 512),
+        ("wow-icon --image-format png", "Interface/Icons/stoker.png", 64),
+        ("wow-icon --image-format tga --name {stem:upper}", "STOKER.tga", 64),
+    ] {
+        scratch.run(&format!("thumb objects3d --preset {options}")).exits(0);
+        assert_eq!(image::open(scratch.path("out").join(name)).unwrap().width(), side, "{options}");
+    }
+    scratch.run("thumb objects3d --preset wow-icon --strict").exits(0);
+    assert!(scratch.read("out/Interface/Icons/stoker.blp").starts_with(b"BLP2"));
+    scratch.write("unitpics/stoker.dds", "DDS ");
+    scratch.run("thumb objects3d --preset spring-unitpic").exits(0).says("Spring prefers");
+}
+
+#[test]
+fn a_unit_picture_has_ground_in_every_corner() {
+    let picture = with_samples().thumb("objects3d/stoker.3do --preset spring-unitpic --background ff00ff");
+    for corner in [(0, 0), (95, 0), (0, 95), (95, 95)] {
+        let [r, g, b, _] = picture[corner].0;
+        assert!(g > r && r > b, "{corner:?}");
+    }
+}
+
+#[test]
+fn a_template_names_outputs_from_the_model_and_the_shot() {
+    let scratch = with_samples();
+    scratch.write("in/Deep/Crate.B3D", CUBE);
+    scratch.write("in/top.b3d", CUBE);
+    scratch.run("thumb in -o a --name {dir:lower}/{stem}-{ext:lower}-{clip}-{team} --team red").exits(0);
+    assert_eq!(scratch.files("a"), ["deep/Crate-b3d-none-red.png", "top-b3d-none-red.png"]);
+    scratch.run("turntable objects3d --frames 2 --size 8 --clip walk -o b --name {unit:upper}_{clip}").exits(0);
+    assert_eq!(scratch.files("b"), ["STOKER_walk.gif"]);
+    scratch.run("thumb in --name {stme}").exits(2).says("did you mean `stem`");
+    scratch.run("thumb in --name ../{stem}").exits(2).says("below the output folder");
+}
+
+#[test]
+fn models_that_would_share_a_name_are_an_error_before_anything_is_written() {
+    let scratch = Scratch::with(["in/a/tank.b3d", "in/b/TANK.b3d", "in/0.b3d"].map(|name| (name, CUBE.into())));
+    for options in ["--name {stem}", "--preset wc3-icon"] {
+        scratch.run(&format!("thumb in {options}")).exits(2).says("in/a/tank.b3d and in/b/TANK.b3d would both");
+        assert!(scratch.files("out").is_empty());
+    }
+    scratch.run("thumb in --name {stem}-{hash}").exits(0);
+    assert_eq!(scratch.files("out").len(), 3);
+}
+
+#[test]
+fn a_plan_caches_checks_and_keeps_both_files_of_a_preset() {
+    let scratch = with_samples();
+    scratch.write("sky.png", png(2, 2, |_, _| [200, 0, 0, 255]));
+    scratch
+        .write("polykiln.toml", "[[job]]\nname = 'j'\ninputs = 'die.b3d'\npreset = 'wc3-icon'\nbackdrop = 'sky.png'");
+    let status = || scratch.run("run --report -").exits(0).json()["jobs"][0]["status"].clone();
+    assert_eq!([status(), status()], ["ok", "cached"]);
+    let files = [format!("{BUTTONS}/BTNdie.blp"), format!("{DISABLED}/DISBTNdie.blp")];
+    scratch.remove(&format!("out/j/{}", files[1]));
+    assert_eq!(status(), "ok");
+
+    scratch.run("accept").exits(0);
+    assert_eq!(scratch.files("golden/j"), files);
+    scratch.run("check").exits(0);
+    scratch.write("sky.png", png(2, 2, |_, _| [0, 0, 200, 255]));
+    assert_eq!(status(), "ok");
+    scratch.run("check").exits(1).says("2 changed");
+
+    scratch.write("die.b3d", "");
+    assert!(!scratch.run("check").exits(2).text().contains("stale"));
+    scratch.run("accept").exits(2);
+    assert_eq!(scratch.files("golden/j"), files);
+}
+
+#[test]
+fn a_batch_says_once_which_folder_has_the_missing_textures() {
+    let scratch = Scratch::new();
+    for name in ["a", "b", "c"] {
+        scratch.write(
+            format!("in/{name}.mdl"),
+            &wc3_sample::files().iter().find(|file| file.0.ends_with(".mdl")).unwrap().1,
+        );
+    }
+    let run = scratch.run("thumb in --preset wc3-icon").exits(0);
+    assert_eq!(run.stderr.matches("--assets").count(), 1, "{}", run.stderr);
+    assert_eq!(scratch.files("out").len(), 6);
+}
+
+proptest! {
+    #![proptest_config(seeded(512))]
+
+    #[test]
+    fn no_template_or_value_leads_out_of_the_output_folder(
+        text in r"([a./\\:{}]|\{stem\}|\{dir\}|\{unit:lower\}){0,8}",
+        value in r"[a./\\:]{0,6}",
+    ) {
+        if let Ok(template) = text.parse::<NameTemplate>() {
+            let path = template.expand(|_| value.clone(), Some("png"));
+            prop_assert!(path.components().all(|part| matches!(part, std::path::Component::Normal(_))), "{path:?}");
+            prop_assert!(!path.to_string_lossy().contains(['\\', ':']) || cfg!(windows));
+        }
+    }
+}
