@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::Cursor;
 
+use image::metadata::Orientation;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbImage, RgbaImage};
 
 use super::{bmp, own_gaf, palette};
@@ -63,9 +64,7 @@ pub(super) fn image_error(error: ImageError) -> Error {
 /// Decodes a file of any format that polykiln writes. `check_size` can refuse it before its pixels are allocated.
 pub fn decode_pixels<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>) -> Result<RgbaImage> {
     if bytes.starts_with(super::dds::SIGNATURE) || bytes.starts_with(super::blp::SIGNATURE) {
-        let level = decode(bytes)?.into_base();
-        let texel = |x: u32, y: u32| level.row(y as usize)[x as usize].into();
-        Ok(RgbaImage::from_fn(level.width() as u32, level.height() as u32, texel))
+        Ok(base_pixels(&decode(bytes)?))
     } else if own_gaf::is_own_gaf(bytes) {
         own_gaf::decode(bytes)
     } else if bytes.starts_with(&palette::PCX_SIGNATURE) {
@@ -73,6 +72,24 @@ pub fn decode_pixels<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>)
     } else {
         decode_any(bytes, check_size).map(DynamicImage::into_rgba8)
     }
+}
+
+/// Returns how a photograph must be turned to be upright, or `None` if it already is.
+pub fn orientation(bytes: &[u8]) -> Option<Orientation> {
+    let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?.into_decoder().ok()?;
+    decoder.orientation().ok().filter(|&orientation| orientation != Orientation::NoTransforms)
+}
+
+pub fn turned(texture: &Texture, orientation: Orientation) -> Result<Texture> {
+    let _reservation = memory::reserve(3 * texture.bytes(), "turning the picture")?;
+    let mut picture = DynamicImage::from(base_pixels(texture));
+    picture.apply_orientation(orientation);
+    Texture::new(picture.width() as usize, picture.height() as usize, picture.as_bytes().as_chunks().0)
+}
+
+fn base_pixels(texture: &Texture) -> RgbaImage {
+    let level = texture.base();
+    RgbaImage::from_fn(level.width() as u32, level.height() as u32, |x, y| level.row(y as usize)[x as usize].into())
 }
 
 fn decode_pcx<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>) -> Result<DynamicImage> {

@@ -222,6 +222,13 @@ impl Assets {
         self.charge_texture(file.path().as_os_str(), load).map_err(|error| error.in_file(file.path()))
     }
 
+    /// Decodes a picture that the user gave. Unlike a game's texture, it is turned as its Exif data says.
+    pub fn upright_picture(&self, file: &Asset) -> Result<Arc<Texture>> {
+        let texture = self.texture(file)?;
+        let Some(orientation) = image::orientation(&self.read(file)?) else { return Ok(texture) };
+        self.derived_texture(file, "upright", || image::turned(&texture, orientation))
+    }
+
     /// Returns a texture that `derive` computes from a file that the model has read.
     ///
     /// Jobs share the result, so `variant` must identify everything else that it depends on.

@@ -121,6 +121,8 @@ pub struct PresetNaming {
     pub companion: Option<CompanionName>,
     /// Whether the game shows such a picture only for a unit, and not for a wreck or a missile.
     pub is_for_units_only: bool,
+    /// Returns the path of a picture that a unit's definition names. That path overrides the template.
+    pub defined_path: Option<fn(file_name: &str) -> Option<PathBuf>>,
 }
 
 /// The name of a second file, which the game derives from that of the first.

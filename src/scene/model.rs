@@ -89,6 +89,10 @@ pub struct Identity {
     pub unit: Option<String>,
     /// The file that decides what is shown, if that may be another than the one that was opened.
     pub source: Option<PathBuf>,
+    /// The name of the file that the unit's definition gives as its picture.
+    pub unit_picture: Option<String>,
+    /// Whether the unit lives on or under water.
+    pub is_naval: bool,
 }
 
 pub type Poses<'m> = Box<dyn Iterator<Item = Result<Box<dyn Pose + 'm>>> + Send + 'm>;

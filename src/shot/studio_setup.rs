@@ -8,10 +8,12 @@ use glam::Vec3;
 use super::Renderer;
 use super::options::finish::{BorderChoice, GroundChoice};
 use crate::assets::Asset;
-use crate::scene::{Pose, Result, Texture};
+use crate::scene::{AlphaClass, Error, Pose, Result, Texture};
 use crate::studio::{Backdrop, Background, Ground, Look, Shadow, Stage, Studio};
 
 const DEFAULT_SHADOW_OPACITY: f32 = 0.5;
+/// The key light is low, to bring out shapes. A shadow as long as it would cast leaves too little room for the model.
+const STUDIO_SHADOW_LENGTH: f32 = 0.5;
 
 /// Loads the studio's pictures and places its ground. Returns `None` if the shot needs no studio.
 pub(super) fn build(renderer: &Renderer) -> Result<Option<Studio>> {
@@ -20,12 +22,12 @@ pub(super) fn build(renderer: &Renderer) -> Result<Option<Studio>> {
     if !finish.needs_geometry() && !shot.has_scenery() {
         return Ok(None);
     }
-    let load = |file: &Path| renderer.assets().texture(&Asset::from_path(file));
+    let load = |file: &Path| renderer.assets().upright_picture(&Asset::from_path(file));
     let ground = match &finish.ground {
         None | Some(GroundChoice::None) => None,
         Some(GroundChoice::Colour(colour)) => Some(Ground::tiled(Texture::flat(*colour))),
         Some(GroundChoice::Tile(file)) => Some(Ground::tiled(load(file)?)),
-        Some(GroundChoice::Terrain) => Some(Ground::terrain()?),
+        Some(GroundChoice::Terrain(terrain)) => Some(Ground::terrain(*terrain)?),
     };
     let mut studio = Studio {
         look: if shot.unlit { Look::Game } else { finish.look() },
@@ -36,6 +38,7 @@ pub(super) fn build(renderer: &Renderer) -> Result<Option<Studio>> {
         stage: if ground.is_some() || finish.shadow() != Shadow::None { stage(renderer)? } else { None },
         ground,
         shadow: finish.shadow(),
+        shadow_length: if finish.look() == Look::Studio && shot.light.is_none() { STUDIO_SHADOW_LENGTH } else { 1.0 },
         shadow_opacity: finish.shadow_opacity.unwrap_or(DEFAULT_SHADOW_OPACITY),
         supersample: finish.supersample(),
         border: None,
@@ -44,7 +47,13 @@ pub(super) fn build(renderer: &Renderer) -> Result<Option<Studio>> {
     match &finish.border {
         None | Some(BorderChoice::None) => {}
         Some(BorderChoice::BuiltIn(border)) => studio.border = Some(*border),
-        Some(BorderChoice::Picture(file)) => studio.border_picture = Some(load(file)?),
+        Some(BorderChoice::Picture(file)) => {
+            let picture = load(file)?;
+            if picture.alpha() == AlphaClass::Opaque {
+                return Err(Error::invalid_option("a border needs alpha, or it would hide the model").in_file(file));
+            }
+            studio.border_picture = Some(picture);
+        }
     }
     Ok(Some(studio))
 }

@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use glam::{FloatExt, Vec2, Vec3};
 
-use super::Stage;
 use super::quad::{add_quad, texture_stage};
+use super::{Stage, Terrain};
 use crate::common::placeholder::radial_texture;
-use crate::common::random::Random;
-use crate::scene::{Combiner, DrawList, Result, Rgba, Shading, Texture, Wrap, rgba};
+use crate::scene::{Combiner, DrawList, Result, Shading, Texture, Wrap, rgba};
 
 /// A disc under the model. Its lengths are in ground space.
 #[derive(Clone, Debug)]
@@ -24,9 +23,9 @@ impl Ground {
         Self { tile, tile_width: 0.75, radius: 1.5 }
     }
 
-    /// Makes grass that fills the picture, like the ground in a strategy game's unit pictures.
-    pub fn terrain() -> Result<Self> {
-        Ok(Self { tile: Arc::new(grass_tile()?), tile_width: 1.5, radius: 24.0 })
+    /// Makes a ground that is large enough to fill the picture.
+    pub fn terrain(terrain: Terrain) -> Result<Self> {
+        Ok(Self { tile: Arc::new(terrain.tile()?), tile_width: 1.5, radius: 24.0 })
     }
 
     pub(super) fn add_to(&self, list: &mut DrawList, stage: &Stage) -> Result<()> {
@@ -48,34 +47,6 @@ impl Ground {
     }
 }
 
-fn grass_tile() -> Result<Texture> {
-    const SIDE: usize = 128;
-    // Total Annihilation's palette has a ramp between these, so they survive being mapped to it.
-    const DARK: Vec3 = Vec3::new(0.15, 0.33, 0.07);
-    const LIGHT: Vec3 = Vec3::new(0.29, 0.52, 0.18);
-    /// The cells on a side of each octave of noise. The finest is a grain, which hides the steps of a palette.
-    const OCTAVES: [usize; 5] = [8, 16, 32, 64, 128];
-    let fill_row = |y: usize, row: &mut [Rgba]| {
-        for (x, texel) in row.iter_mut().enumerate() {
-            let uv = Vec2::new(x as f32, y as f32) / SIDE as f32;
-            let noise: f32 = OCTAVES.iter().map(|&cells| value_noise(uv, cells) * (cells as f32).sqrt()).sum();
-            *texel = rgba(DARK.lerp(LIGHT, 0.5 + 0.4 * noise / (SIDE as f32).sqrt()), 1.0);
-        }
-    };
-    Texture::from_rows(SIDE, SIDE, fill_row)
-}
-
-/// Returns noise in `-1..=1` that repeats with the unit square, which has this many cells on a side.
-fn value_noise(uv: Vec2, cells: usize) -> f32 {
-    let point = uv * cells as f32;
-    let corner = |right: usize, down: usize| {
-        let index = (point.y as usize + down) % cells * cells + (point.x as usize + right) % cells;
-        Random((cells << 16 | index) as u64).next_signed()
-    };
-    let along_row = |down| corner(0, down).lerp(corner(1, down), smoothstep(point.x.fract()));
-    along_row(0).lerp(along_row(1), smoothstep(point.y.fract()))
-}
-
-fn smoothstep(t: f32) -> f32 {
+pub(super) fn smoothstep(t: f32) -> f32 {
     t * t * (3.0 - 2.0 * t)
 }

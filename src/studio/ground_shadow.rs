@@ -13,7 +13,9 @@ use super::quad::{add_quad, texture_stage};
 use super::solids::Solids;
 use super::{Stage, Subject};
 use crate::raster::{self, Aovs, Samples, Target};
-use crate::scene::{Bounds, DrawList, Frame, Result, Rgba, Shading, Size, TRANSPARENT, Texture, View, Wrap, rgba};
+use crate::scene::{
+    Bounds, DrawList, Filter, Frame, Result, Rgba, Shading, Size, TRANSPARENT, Texture, TextureStage, View, Wrap, rgba,
+};
 
 /// The kind of shadow that a model casts on the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,10 +75,10 @@ struct MapArea {
 
 impl GroundShadow {
     /// Returns `None` for [`Shadow::None`]. A very low light is raised, since its shadow would have no end.
-    pub fn new(kind: Shadow, stage: Stage, to_light: Vec3) -> Option<Self> {
+    pub fn new(kind: Shadow, stage: Stage, to_light: Vec3, length: f32) -> Option<Self> {
         const MIN_ELEVATION_SINE: f32 = 0.2;
         let to_light = stage.ground_from_world.transform_vector3(to_light).normalize_or(Vec3::Z);
-        let slant = -to_light.xy() / to_light.z.max(MIN_ELEVATION_SINE);
+        let slant = -to_light.xy() * length / to_light.z.max(MIN_ELEVATION_SINE);
         (kind != Shadow::None).then_some(Self { stage, is_soft: kind == Shadow::Soft, slant })
     }
 
@@ -127,7 +129,10 @@ impl GroundShadow {
         };
         let texels = Vec::from_iter(darkness.iter().map(|darkness| rgba(Vec3::ZERO, darkness * opacity)));
         let texture = Arc::new(Texture::new(area.size.width(), area.size.height(), &texels)?);
-        let shading = Shading { stages: vec![texture_stage(texture, Vec2::ONE, Wrap::Clamp)], ..Shading::default() };
+        // Mipmaps would wash out a soft shadow that is seen from a low angle, and it is too smooth to need them.
+        let filter = if self.is_soft { Filter::Bilinear } else { Filter::Trilinear };
+        let stages = vec![TextureStage { filter, ..texture_stage(texture, Vec2::ONE, Wrap::Clamp) }];
+        let shading = Shading { stages, ..Shading::default() };
         add_quad(list, self.stage.world_from_square(area.min, area.sides()), shading);
         Ok(())
     }

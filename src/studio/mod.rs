@@ -20,6 +20,7 @@ mod quad;
 mod shadow_map;
 mod solids;
 mod stage;
+mod terrain;
 
 use std::sync::Arc;
 
@@ -38,6 +39,7 @@ pub use ground_shadow::Shadow;
 pub use lights::{Look, UNIFORM_LIGHT, key_light};
 use solids::Solids;
 pub use stage::Stage;
+pub use terrain::Terrain;
 
 /// The set in which one model is shown.
 #[derive(Clone, Debug)]
@@ -48,6 +50,8 @@ pub struct Studio {
     pub stage: Option<Stage>,
     pub ground: Option<Ground>,
     pub shadow: Shadow,
+    /// The length of the shadow on the ground, as a multiple of the true one.
+    pub shadow_length: f32,
     pub shadow_opacity: f32,
     /// How many times wider and taller the picture is drawn than it ends up.
     pub supersample: usize,
@@ -127,7 +131,7 @@ impl Studio {
     }
 
     fn ground_shadow(&self, view: &View, to_light: Vec3) -> Option<GroundShadow> {
-        GroundShadow::new(self.shadow, self.visible_stage(view)?, to_light)
+        GroundShadow::new(self.shadow, self.visible_stage(view)?, to_light, self.shadow_length)
     }
 
     /// Draws the ground and the shadows on it over the backdrop.

@@ -2,6 +2,7 @@
 
 mod presets;
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -46,17 +47,17 @@ impl Thumbnail {
         self.format.or(shot.finish.preset.map(presets::format)).unwrap_or_default()
     }
 
-    fn encode(&self, renderer: &Renderer, frame: &Frame) -> Result<Vec<u8>> {
+    fn encode(&self, renderer: &Renderer, frame: &Frame, output: &Path) -> Result<Vec<u8>> {
         let preset = renderer.shot.finish.preset;
-        let format = self.format(&renderer.shot);
+        // A unit's definition may have chosen the output's extension.
+        let defined_format = presets::format_of(output).filter(|_| preset == Some(Preset::SpringUnitpic));
+        let format = self.format.or(defined_format).unwrap_or(self.format(&renderer.shot));
         let palette = match format {
             ImageFormat::Pcx if preset != Some(Preset::TaUnitpic) => renderer.model().palette(),
             ImageFormat::Pcx | ImageFormat::Gaf => Some(renderer.loaded.game_palette()?),
             _ => None,
         };
-        if format == ImageFormat::Blp2 && !frame.size.pixels().is_power_of_two() {
-            let message =
-                "World of Warcraft shows a green square unless both sides are powers of two, as with --size 64";
+        if let Some(message) = presets::obstacle(renderer, output, format, frame.size) {
             renderer.warnings.add(WarningKind::Appearance, message);
         }
         let quality = self.quality.or(preset.and_then(presets::quality));
@@ -71,7 +72,7 @@ impl Thumbnail {
         let Some(frame) = Still::render(&renderer, timings)?.map(with_overlays) else { return Ok(None) };
         timed(&mut timings.encode, || match shot.finish.preset {
             Some(Preset::TaUnitpic) => Ok(presets::build_menu_gaf(frame, path, &loaded.game_palette()?)),
-            _ => self.encode(&renderer, &frame),
+            _ => self.encode(&renderer, &frame, path),
         })
         .map(Some)
     }
@@ -83,7 +84,12 @@ impl Product for Thumbnail {
     }
 
     fn preset_naming(&self, shot: &Shot) -> Option<PresetNaming> {
-        presets::naming(shot)
+        presets::naming(shot, self.format.is_some())
+    }
+
+    fn adapt_shot<'s>(&self, shot: &'s Shot) -> Result<Cow<'s, Shot>> {
+        let has_one_bit_alpha = matches!(self.format(shot), ImageFormat::IndexedPng | ImageFormat::Gaf);
+        Ok(if has_one_bit_alpha { Cow::Owned(shot.for_one_bit_alpha()) } else { Cow::Borrowed(shot) })
     }
 
     fn produce(&self, request: &Request<'_>, log: &mut ProductLog) -> Result<()> {
@@ -91,10 +97,10 @@ impl Product for Thumbnail {
         let Some(still) = Still::render(renderer, &mut log.timings)? else { return Ok(()) };
         log.stats = Stats::of_frame(renderer, &still);
         timed(&mut log.timings.encode, || {
-            request.send_bytes(request.output, FileRole::PICTURE, &self.encode(renderer, &with_overlays(still))?)
+            let bytes = self.encode(renderer, &with_overlays(still), request.output)?;
+            request.send_bytes(request.output, FileRole::PICTURE, &bytes)
         })?;
         log.files.push(request.output.to_owned());
-        presets::warn_if_hidden(renderer, request.output);
         if let Some(path) = request.companion
             && let Some(bytes) = self.companion(request, path, &mut log.timings)?
         {

@@ -1,5 +1,6 @@
 //! The turntable as a command and as a job of a plan.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::{FrameSource, Sequence, TOO_FAINT_FOR_GIF, TurntableOptions, encode};
@@ -72,6 +73,11 @@ impl Product for TurntableProduct {
 
     fn estimated_frames(&self) -> usize {
         self.options.frames.unwrap_or(60)
+    }
+
+    fn adapt_shot<'s>(&self, shot: &'s Shot) -> Result<Cow<'s, Shot>> {
+        let is_gif = self.container == Container::File(AnimationFormat::Gif);
+        Ok(if is_gif { Cow::Owned(shot.for_one_bit_alpha()) } else { Cow::Borrowed(shot) })
     }
 
     fn produce(&self, request: &Request<'_>, log: &mut ProductLog) -> Result<()> {

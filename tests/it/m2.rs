@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 use serde_json::json;
 
 use crate::builders::m2::{Batch, Bone, Model, Sequence};
-use crate::builders::wmo::{Mesh, blp, words};
+use crate::builders::wmo::{Mesh, blp, floats, words};
 use crate::builders::wow_rules;
 use crate::support::{Scratch, painted_box};
 
@@ -101,4 +101,50 @@ fn a_billboard_faces_the_camera_freely_or_about_its_axis() {
         [0, 0x8, 0x40, 0x20].map(|flags| size(flags, "--yaw 0 --pitch 60")),
         [[16, 8], [16, 16], [16, 8], [16, 16]]
     );
+}
+
+/// Returns a tile with two cameras, of which the lookup names the second.
+fn with_cameras(version: u32) -> Scratch {
+    let model = Model { version, ..Model::still(vec![Batch::of(Mesh::tile(0., 0.), "Letter.blp")]) };
+    let mut files = model.files("a");
+    let file = &mut files[0].1;
+    let mut append = |bytes: Vec<u8>| {
+        file.extend(&bytes);
+        (file.len() - bytes.len()) as u32
+    };
+    let angle = 30_f32.to_radians() * std::f32::consts::SQRT_2;
+    let empty_track = [words(&[0xffff_0000]), vec![0; if version < 264 { 24 } else { 16 }]].concat();
+    let [time, key] = [words(&[0]), floats(&[angle, 0., 0.])].map(&mut append);
+    let [times, keys] = [time, key].map(|offset| append(words(&[1, offset])));
+    let camera = |eye: [f32; 3]| {
+        let is_animated = version > 264;
+        let head = if is_animated { floats(&[0., 500., 1.]) } else { floats(&[0., angle, 500., 1.]) };
+        let tail = if is_animated { words(&[0xffff_0000, 1, times, 1, keys]) } else { Vec::new() };
+        [&head[..], &empty_track, &floats(&eye), &empty_track, &floats(&[0., 8., 8.]), &empty_track, &tail].concat()
+    };
+    let cameras = append([camera([-90., 0., 0.]), camera([60., 20., 15.])].concat());
+    let lookup = append(words(&[1]));
+    let field = if version < 264 { 0x124 } else { 0x110 };
+    file[field..][..16].copy_from_slice(&words(&[2, cameras, 1, lookup]));
+    Scratch::with([files, wow_rules::textures()].concat())
+}
+
+#[test]
+fn the_portrait_is_the_camera_that_the_lookup_names() {
+    for version in [256, 264, 272] {
+        let scratch = with_cameras(version);
+        let explicit = scratch.thumb("a.m2 --size 64 --eye 60,20,15 --target 0,8,8 --fov 30");
+        assert_eq!(painted_box(&scratch.thumb("a.m2 --size 64 --view portrait --strict")), painted_box(&explicit));
+    }
+}
+
+#[test]
+fn a_textures_name_ends_at_its_count_even_without_a_nul() {
+    let mut files = Model::still(vec![Batch::of(Mesh::tile(0., 0.), "Letter.blp")]).files("a");
+    let file = &mut files[0].1;
+    let record = u32::from_le_bytes(file[0x54..0x58].try_into().unwrap()) as usize;
+    let name = words(&[10, file.len() as u32]);
+    file[record + 8..][..8].copy_from_slice(&name);
+    file.extend([&b"Letter.blp"[..], &[b'x'; 2000]].concat());
+    Scratch::with([files, wow_rules::textures()].concat()).run("thumb a.m2 --strict").exits(0);
 }

@@ -5,6 +5,7 @@ use proptest::prelude::*;
 use polykiln::internals::farm::naming::NameTemplate;
 
 use crate::builders::ta::colour;
+use crate::builders::ta_units::fbi;
 use crate::builders::{mpq, png, wc3_sample};
 use crate::picture_formats::{is_safe_index, word};
 use crate::sheet::with_samples;
@@ -92,11 +93,39 @@ fn each_other_preset_has_its_name_size_and_type_which_options_override() {
 }
 
 #[test]
-fn a_unit_picture_has_ground_in_every_corner() {
-    let picture = with_samples().thumb("objects3d/stoker.3do --preset spring-unitpic --background ff00ff");
-    for corner in [(0, 0), (95, 0), (0, 95), (95, 95)] {
-        let [r, g, b, _] = picture[corner].0;
-        assert!(g > r && r > b, "{corner:?}");
+fn a_unit_has_grass_or_water_in_every_corner_unless_a_background_is_given() {
+    let scratch = with_samples();
+    let corners = |keys: &str, options: &str| {
+        scratch.write("units/stoker.fbi", fbi("stoker", keys).1);
+        let picture = scratch.thumb(&format!("objects3d/stoker.3do --preset spring-unitpic {options}"));
+        [(0, 0), (95, 0), (0, 95), (95, 95)].map(|corner| picture[corner].0)
+    };
+    for keys in ["", "Floater=1;", "MinWaterDepth=-10;", "MinWaterDepth=0;"] {
+        assert!(corners(keys, "").iter().all(|[r, g, b, _]| g > r && r > b), "{keys}");
+    }
+    for keys in ["MinWaterDepth=12;", "MovementClass=BOATD3;"] {
+        assert!(corners(keys, "").iter().all(|[r, g, b, _]| b > g && g > r), "{keys}");
+    }
+    assert_eq!(corners("", "--background ff00ff")[0], [255, 0, 255, 255]);
+}
+
+#[test]
+fn a_spring_unit_gets_the_picture_that_its_definition_names() {
+    let scratch = with_samples();
+    scratch.write("units/stoker.fbi", fbi("stoker", "BuildPic=Walker.DDS;").1);
+    scratch.write("units/twin.fbi", "[UNITINFO]\n{\nUnitName=twin;\nObjectname=stoker;\nBuildPic=walker.dds;\n}");
+    scratch.run("thumb objects3d units --preset spring-unitpic --strict").exits(0);
+    assert_eq!(scratch.files("out"), ["unitpics/walker.dds"]);
+    assert!(scratch.read("out/unitpics/walker.dds").starts_with(b"DDS "));
+    scratch.run("thumb objects3d --preset spring-unitpic --image-format png").exits(0).says("BuildPic, Walker.DDS");
+}
+
+#[test]
+fn a_size_that_the_game_does_not_take_gives_a_warning() {
+    let scratch = with_samples();
+    for preset in ["wc3-icon", "wow-icon", "ta-unitpic"] {
+        scratch.run(&format!("thumb objects3d --preset {preset} --strict")).exits(0);
+        scratch.run(&format!("thumb objects3d --preset {preset} --size 100 --strict")).exits(1).says("[appearance]");
     }
 }
 

@@ -1,6 +1,7 @@
 //! The studio: shadows, lights, backdrops, the ground and borders, against arithmetic.
 
-use image::RgbaImage;
+use image::codecs::jpeg::JpegEncoder;
+use image::{ImageEncoder, RgbaImage};
 
 use crate::builders::png;
 use crate::sheet::with_samples;
@@ -172,6 +173,31 @@ fn a_backdrop_covers_the_picture_and_keeps_its_shape() {
 }
 
 #[test]
+fn a_photograph_is_turned_as_its_exif_data_says() {
+    // A TIFF header and one entry, which asks for a quarter turn clockwise.
+    const EXIF: &[u8] = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+    let left_is_white = image::GrayImage::from_fn(32, 32, |x, _| [if x < 16 { 255 } else { 0 }].into());
+    let mut file = Vec::new();
+    let mut encoder = JpegEncoder::new(&mut file);
+    encoder.set_exif_metadata(EXIF.to_vec()).unwrap();
+    left_is_white.write_with_encoder(encoder).unwrap();
+    let scratch = scratch_with(CUBE);
+    scratch.write("sky.jpg", file);
+    let picture = scratch.thumb("a.b3d --size 32 --zoom 0.1 --backdrop sky.jpg");
+    assert_eq!([(4, 4), (28, 4), (4, 28)].map(|pixel| picture[pixel][0] > 128), [true, true, false]);
+}
+
+#[test]
+fn one_bit_alpha_leaves_out_the_shadow_that_the_look_implies() {
+    let scratch = scratch_with(BLOCK);
+    for command in ["thumb --image-format png8", "turntable --frames 2"] {
+        let file = |options| scratch.run(&format!("{command} a.b3d --size 32 --look studio -o - {options}")).stdout;
+        assert_eq!(file(""), file("--shadow none"));
+        assert_ne!(file("--background ffffff"), file("--background ffffff --shadow none"));
+    }
+}
+
+#[test]
 fn the_margin_is_a_fraction_of_the_picture_on_each_side() {
     let scratch = scratch_with(CUBE);
     let front = "a.b3d --size 100 --view front --ortho";
@@ -231,6 +257,8 @@ fn a_border_picture_is_laid_over_by_its_alpha() {
     for (x, y, pixel) in framed.enumerate_pixels() {
         assert_eq!(pixel.0, if x < 4 { [255, 0, 0, 255] } else { plain[(x, y)].0 });
     }
+    scratch.write("solid.png", png(2, 2, |_, _| [255; 4]));
+    scratch.run("thumb a.b3d --border solid.png").exits(2).says("solid.png: a border needs alpha");
     scratch.run("thumb a.b3d --border wc3-buton").exits(2).says("did you mean `wc3-button`");
 }
 

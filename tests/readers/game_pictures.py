@@ -13,10 +13,14 @@ folder = Path(sys.argv[1])
 png = Image.open(folder / "a.png").convert("RGBA")
 
 
+def error_of(got, expected):
+    return np.abs(np.asarray(got.convert("RGBa")).astype(int) - np.asarray(expected.convert("RGBa")))
+
+
 def compare(name, got, expected, colour_levels, alpha_levels):
     """Checks the mean errors of premultiplied colour and of alpha."""
     assert got.size == expected.size, name
-    error = np.abs(np.asarray(got.convert("RGBa")).astype(int) - np.asarray(expected.convert("RGBa")))
+    error = error_of(got, expected)
     print(f"{name}: colour {error[..., :3].mean():.2f}, alpha {error[..., 3].mean():.2f}")
     assert error[..., :3].mean() <= colour_levels and error[..., 3].mean() <= alpha_levels, name
 
@@ -28,7 +32,9 @@ def opened(extension):
 compare("tga", opened("tga"), png, 0, 0)
 compare("bmp", opened("bmp"), png, 0, 0)
 compare("dds", opened("dds"), png, 4, 1)
-compare("webp", opened("webp"), png, 4, 0)
+# Lossy WebP halves the chroma, so its error depends on the picture. It may be twice libwebp's at the same quality.
+png.save(folder / "a.libwebp", "webp", quality=90)
+compare("webp", opened("webp"), png, 2 * error_of(opened("libwebp"), png)[..., :3].mean(), 0)
 # The palette of a unit's PCX is the game's, not one that was chosen for the picture.
 over_white = Image.alpha_composite(Image.new("RGBA", png.size, "white"), png)
 compare("pcx", opened("pcx"), over_white, 5 if folder.name == "unit" else 2, 0)

@@ -45,6 +45,10 @@ impl<'a> Facts<'a> {
         self.identity.as_ref()?.unit.as_deref()
     }
 
+    pub fn unit_picture(&self) -> Option<&str> {
+        self.identity.as_ref()?.unit_picture.as_deref()
+    }
+
     /// Returns the file that decides what the picture shows. Two models with the same one give the same picture.
     pub fn source(&self) -> PathBuf {
         normalised(

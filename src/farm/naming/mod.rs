@@ -65,6 +65,8 @@ struct Templated<'a> {
     facts: Facts<'a>,
     preset: Option<PresetNaming>,
     paths: OutputPaths,
+    /// What the picture is of. Models with the same subject give one picture.
+    subject: PathBuf,
 }
 
 impl Namer<'_> {
@@ -76,7 +78,7 @@ impl Namer<'_> {
             in_parallel(models, |model| self.expand_template(model)).into_iter().collect::<Result<Vec<_>>>()?;
         let has_units = templated.iter().flatten().any(|model| model.facts.unit().is_some());
         let mut default_names = DefaultNames::default();
-        let mut sources = BTreeSet::new();
+        let mut subjects = BTreeSet::new();
         let mut no_units = Vec::new();
         let mut outputs = Vec::with_capacity(models.len());
         for (JobModel { input, shot }, templated) in models.iter().zip(templated) {
@@ -88,10 +90,10 @@ impl Namer<'_> {
                     no_units.push(input);
                     None
                 }
-                Some(Templated { facts, paths, preset }) => {
+                Some(Templated { paths, preset, subject, .. }) => {
                     // A preset makes one picture of each thing in the game. A template alone keeps every name it gives.
                     let name = preset.is_none().then(|| paths.main.clone());
-                    sources.insert((facts.source(), name)).then_some(paths)
+                    subjects.insert((subject, name)).then_some(paths)
                 }
             });
         }
@@ -118,10 +120,14 @@ impl Namer<'_> {
         }
         let suffix = self.product.suffix(&model.shot);
         let extension = suffix.rsplit('.').next().filter(|_| !self.product.writes_folder());
-        let main = template.expand(|key| facts.value(key), extension);
+        let defined_path = preset.and_then(|preset| preset.defined_path?(facts.unit_picture()?));
+        let defined_path =
+            defined_path.filter(|_| self.template.is_none()).map(|path| path.iter().map(portable).collect());
+        let subject = defined_path.clone().unwrap_or_else(|| facts.source());
+        let main = defined_path.unwrap_or_else(|| template.expand(|key| facts.value(key), extension));
         let companion =
             preset.and_then(|preset| preset.companion).map(|name| Path::new(name.folder).join(name.file_name(&main)));
-        Ok(Some(Templated { facts, preset, paths: OutputPaths { main, companion } }))
+        Ok(Some(Templated { facts, preset, paths: OutputPaths { main, companion }, subject }))
     }
 }
 

@@ -25,6 +25,12 @@ pub struct UnitInfo {
     pub object_name: String,
     #[serde(skip)]
     pub flags: UnitFlags,
+    /// Spring's `BuildPic`, a file in `unitpics`.
+    #[serde(skip)]
+    pub build_picture: Option<String>,
+    /// Whether it cannot leave the water. `Floater` does not say that, since commanders have it too.
+    #[serde(skip)]
+    pub is_naval: bool,
 }
 
 bitflags::bitflags! {
@@ -67,10 +73,11 @@ impl UnitInfo {
         let info = root.section("unitinfo").ok_or_else(|| Error::unsupported("not a unit: it has no [UNITINFO]"))?;
         let text = |key| info.text(key).map(str::to_owned);
         let id = text("unitname").unwrap_or_else(|| file_stem(path));
+        let is_not_zero = |key| info.text(key).is_some_and(|value| value.contains(|digit| matches!(digit, '1'..='9')));
         // Spring's units need no `BMcode`. There, a unit is mobile if its speed is not zero.
-        let has_speed =
-            info.text("maxvelocity").is_some_and(|speed| speed.contains(|digit| matches!(digit, '1'..='9')));
-        let is_mobile = info.flag("bmcode").unwrap_or(has_speed);
+        let is_mobile = info.flag("bmcode").unwrap_or(is_not_zero("maxvelocity"));
+        let needs_water = is_not_zero("minwaterdepth") && !info.text("minwaterdepth").unwrap_or("").starts_with('-');
+        let moves_as_boat = info.text("movementclass").is_some_and(|class| class.to_lowercase().contains("boat"));
         Ok(Self {
             object_name: text("objectname").unwrap_or_else(|| id.clone()),
             id,
@@ -80,6 +87,8 @@ impl UnitInfo {
             file: path.display().to_string(),
             is_structure: !is_mobile,
             flags: UnitFlags::parse(info),
+            build_picture: text("buildpic").filter(|name| !name.is_empty()),
+            is_naval: needs_water || moves_as_boat,
         })
     }
 

@@ -118,8 +118,12 @@ impl Model for TaModel {
     }
 
     fn identity(&self) -> Identity {
-        let unit = self.unit.as_ref();
-        Identity { unit: unit.map(|unit| unit.id.clone()), source: unit.map(|unit| unit.file.clone().into()) }
+        self.unit.as_ref().map_or_else(Identity::default, |unit| Identity {
+            unit: Some(unit.id.clone()),
+            source: Some(unit.file.clone().into()),
+            unit_picture: unit.build_picture.clone(),
+            is_naval: unit.is_naval,
+        })
     }
 
     fn palette(&self) -> Option<Vec<Rgba>> {

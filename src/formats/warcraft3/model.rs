@@ -69,7 +69,7 @@ impl Model for MdxModel {
     }
 
     fn identity(&self) -> Identity {
-        Identity { unit: None, source: self.portrait_file.clone() }
+        Identity { source: self.portrait_file.clone(), ..Identity::default() }
     }
 
     fn is_portrait(&self) -> bool {

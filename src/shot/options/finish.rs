@@ -6,7 +6,7 @@ use super::Preset;
 use crate::scene::{Error, Result, Rgba};
 use crate::shot::option_table::Choice;
 use crate::shot::parse;
-use crate::studio::{Border, Look, Shadow};
+use crate::studio::{Border, Look, Shadow, Terrain};
 
 /// The options of the studio. Each is `None` unless it was given, so that a preset or the look can supply it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,8 +28,8 @@ pub enum GroundChoice {
     None,
     Colour(Rgba),
     Tile(PathBuf),
-    /// The built-in tile of the presets for unit pictures.
-    Terrain,
+    /// The ground of the presets for unit pictures.
+    Terrain(Terrain),
 }
 
 #[derive(Clone, Debug, PartialEq)]

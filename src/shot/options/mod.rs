@@ -17,7 +17,7 @@ use super::option_table::SetterError;
 use crate::formats::Settings;
 use crate::raster::Samples;
 use crate::scene::{Error, Result, Rgba, Size, TRANSPARENT, Team};
-use crate::studio::Background;
+use crate::studio::{Background, Shadow};
 pub use choices::{Axis, TextureFilter, View};
 use finish::Finish;
 pub use preset::Preset;
@@ -120,6 +120,19 @@ impl Shot {
     /// Returns whether the model's portrait camera is to be used, if it has one, although no view names it.
     pub(crate) fn prefers_portrait(&self) -> bool {
         self.finish.preset.is_some_and(Preset::prefers_portrait) && !self.places_camera()
+    }
+
+    /// Returns the shot for a file with one-bit alpha, which cannot hold the shadow that the studio look implies.
+    pub(crate) fn for_one_bit_alpha(&self) -> Self {
+        let mut shot = self.clone();
+        let is_clear = match self.background {
+            Some(background) => background == Background::TRANSPARENT,
+            None => self.finish.preset.is_none(),
+        };
+        if is_clear && self.finish.backdrop.is_none() {
+            shot.finish.shadow.get_or_insert(Shadow::None);
+        }
+        shot
     }
 
     pub(crate) fn is_unit_picture(&self) -> bool {

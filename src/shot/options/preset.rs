@@ -4,7 +4,7 @@ use super::Shot;
 use super::finish::{BorderChoice, Finish, GroundChoice};
 use crate::scene::{Model, Result, Size};
 use crate::shot::option_table::Choice;
-use crate::studio::{Background, Border, Look, Shadow};
+use crate::studio::{Background, Border, Look, Shadow, Terrain};
 
 /// A named set of options for one use of a picture. Any option that is given overrides the preset's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,8 +53,11 @@ impl Preset {
             Self::Web => 512,
         };
         shot.size.get_or_insert(Size::new(side, side)?);
+        let terrain = if model.identity().is_naval { Terrain::Water } else { Terrain::Grass };
+        // The terrain would hide a background that was given.
+        let has_own_background = shot.background.is_some() || shot.finish.backdrop.is_some();
+        shot.finish = std::mem::take(&mut shot.finish).or(self.finish((!has_own_background).then_some(terrain)));
         shot.background.get_or_insert(self.background());
-        shot.finish = std::mem::take(&mut shot.finish).or(self.finish());
         Ok(())
     }
 
@@ -70,7 +73,7 @@ impl Preset {
         }
     }
 
-    fn finish(self) -> Finish {
+    fn finish(self, terrain: Option<Terrain>) -> Finish {
         let small_picture = Finish { look: Some(Look::Studio), supersample: Some(4), ..Finish::default() };
         let icon = |border| Finish {
             shadow: Some(Shadow::None),
@@ -82,7 +85,7 @@ impl Preset {
             Self::Wc3Icon => icon(Border::Wc3Button),
             Self::WowIcon => icon(Border::WowIcon),
             Self::TaUnitpic | Self::SpringUnitpic => Finish {
-                ground: Some(GroundChoice::Terrain),
+                ground: terrain.map(GroundChoice::Terrain),
                 shadow_opacity: Some(0.65),
                 margin: Some(0.02),
                 ..small_picture

@@ -4,6 +4,7 @@ use bitflags::bitflags;
 use glam::{Vec2, Vec3};
 
 use super::array::{M2Array, read_array, to_floats};
+use super::camera::CameraRecord;
 use super::track::{Track, TransformTracks};
 use super::{BURNING_CRUSADE, WRATH};
 use crate::assets::reader::Reader;
@@ -29,6 +30,7 @@ pub struct Document {
     pub texture_transforms: Vec<TransformTracks>,
     pub materials: Vec<Material>,
     pub lookups: Lookups,
+    pub portrait_camera: Option<CameraRecord>,
     /// The first `.skin` file, if the model names it by id.
     pub skin_file_id: Option<FileName>,
     /// The `.anim` files that the model names by id.
@@ -218,6 +220,9 @@ impl Document {
                 texture_transforms: lookup(field(0xAC, 0x98))?,
                 combiners: if !is_old && flags & HAS_COMBINERS != 0 { lookup(file.at(0x130))? } else { Vec::new() },
             },
+            // Only one view needs it, so damage here does not fail the model.
+            portrait_camera: CameraRecord::read_portrait(field(0x124, 0x110), field(0x12C, 0x118), version)
+                .unwrap_or_default(),
             ..Self::default()
         })
     }
@@ -288,11 +293,13 @@ fn read_texture(reader: &mut Reader<'_>) -> Result<TextureDefinition> {
     let texture_type = reader.u32()?;
     let flags = reader.u32()?;
     let array = M2Array::read(reader)?;
-    let path = if array.count == 0 { &[] } else { reader.at(array.offset).name()? };
+    let mut name = reader.at(array.offset);
+    // The count ends the name too, since some converters write no NUL.
+    let path = if array.count == 0 { &[] } else { name.section(array.count.min(name.rest().len()))?.name()? };
     Ok(TextureDefinition {
         texture_type,
         repeats: [flags & REPEAT_U != 0, flags & REPEAT_V != 0],
-        name: FileName::from_path(&path[..path.len().min(array.count)]),
+        name: FileName::from_path(path),
     })
 }
 

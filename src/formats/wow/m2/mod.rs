@@ -1,6 +1,7 @@
 //! M2 models: creatures, items, and the doodads of buildings.
 
 mod array;
+mod camera;
 mod clip_names;
 pub mod document;
 mod draw;
@@ -34,3 +35,5 @@ pub const FORMAT: Format = Format {
 const BURNING_CRUSADE: u32 = 260;
 /// The version of Wrath of the Lich King. From it on, sequences have separate timelines and skin files exist.
 const WRATH: u32 = 264;
+/// The first version of Cataclysm, which animates a camera's field of view.
+const CATACLYSM: u32 = 265;

@@ -15,8 +15,8 @@ use crate::formats::wow::AXES;
 use crate::formats::wow::files::GameFiles;
 use crate::formats::wow::textures::REPLACEABLE_TEXTURES;
 use crate::scene::{
-    Axes, Bounds, Clip, DebugLine, DebugLineKind, Description, DrawList, DrawOptions, Error, Model, Part, Pose,
-    PoseRequest, Poses, Result, View, WarningKind,
+    Axes, Bounds, Camera, Clip, DebugLine, DebugLineKind, Description, DrawList, DrawOptions, Error, Model, Part, Pose,
+    PoseRequest, Poses, Result, View, Viewpoint, WarningKind,
 };
 
 struct M2Model {
@@ -151,6 +151,11 @@ impl Pose for StandalonePose<'_> {
             let surface_points = self.pose.surface_points();
             if surface_points.is_empty() { self.pose.visible_points() } else { surface_points }
         })
+    }
+
+    fn camera(&self, viewpoint: Viewpoint) -> Result<Option<Camera>> {
+        let record = self.pose.m2.document.portrait_camera.filter(|_| viewpoint == Viewpoint::Portrait);
+        Ok(record.and_then(|record| record.at(&self.pose.clock)))
     }
 
     fn draw(&self, view: &View, options: &DrawOptions) -> Result<DrawList> {

@@ -167,6 +167,13 @@ impl Track {
         Some(Vec3::from(to_floats(from)).lerp(to_floats(to).into(), t))
     }
 
+    /// Returns the value of a track whose keys are a value and two tangents. It goes straight from key to key.
+    pub fn spline_value<const N: usize>(&self, clock: &Clock<'_>) -> Option<[f32; N]> {
+        let Segment { from, to, t } = self.segment(clock, 3 * size_of::<[f32; N]>())?;
+        let [from, to] = [from, to].map(to_floats::<N>);
+        Some(std::array::from_fn(|index| from[index] + (to[index] - from[index]) * t))
+    }
+
     /// Returns the value of an alpha or weight track, in `0..=1`. It is 1 if there are no keys.
     pub fn alpha(&self, clock: &Clock<'_>) -> f32 {
         let Some(Segment { from, to, t }) = self.segment(clock, 2) else { return 1.0 };
