@@ -10,6 +10,8 @@ use crate::scene::{DrawList, FaceId, Frame, Rect, Result, unit_rgb};
 /// A point of a surface, in view space.
 #[derive(Clone, Copy)]
 pub struct Surface {
+    /// The pixel of the [`GBuffer`] that shows it.
+    pub pixel: IVec2,
     pub position: Vec3,
     /// The normal for shading, which may be smoothed.
     pub normal: Vec3,
@@ -20,15 +22,20 @@ pub struct Surface {
 }
 
 /// The surfaces in the part of a frame that has any. Its pixels are measured from the top left of that part.
+///
+/// Most of a picture is background, so only the surfaces are stored, and each pixel has an index into them.
 pub struct GBuffer {
     /// The part of the frame. It has a border of one empty pixel, where the frame has room for that.
     pub rect: Rect,
-    surfaces: Vec<Option<Surface>>,
+    pub surfaces: Vec<Surface>,
+    indices: Vec<u32>,
 }
+
+const NO_SURFACE: u32 = u32::MAX;
 
 impl GBuffer {
     /// The memory that relighting takes for each pixel.
-    pub const BYTES_PER_PIXEL: usize = 2 * size_of::<Option<Surface>>();
+    pub const BYTES_PER_PIXEL: usize = 2 * size_of::<Surface>();
 
     /// Returns `None` if no pixel shows a surface.
     pub fn render(solids: &DrawList, subject: Subject<'_>) -> Result<Option<Self>> {
@@ -36,34 +43,30 @@ impl GBuffer {
         let frame = raster::render(solids, subject.view, &Target { samples: Samples::One, aovs, ..*subject.target })?;
         let Some(covered) = Rect::around(frame.size, |pixel| frame.faces[pixel].is_some()) else { return Ok(None) };
         let rect = covered.grown_within(frame.size);
-        let reader =
-            SurfaceReader { solids, subject, frame: &frame, view_from_clip: subject.view.clip_from_view.inverse() };
-        let mut surfaces = vec![None; rect.width * rect.height];
-        let rows = surfaces.par_chunks_mut(rect.width).enumerate();
-        rows.for_each(|(y, row)| reader.read_row(rect.x, rect.y + y, row));
-        Ok(Some(Self { rect, surfaces }))
+        let view_from_clip = subject.view.clip_from_view.inverse();
+        let reader = SurfaceReader { solids, subject, frame: &frame, rect, view_from_clip };
+        let rows: Vec<_> = (0..rect.height).into_par_iter().map(|y| reader.read_row(y)).collect();
+        drop(frame);
+        let surfaces = rows.concat();
+        let mut indices = vec![NO_SURFACE; rect.width * rect.height];
+        for (index, Surface { pixel, .. }) in (0..).zip(&surfaces) {
+            indices[pixel.y as usize * rect.width + pixel.x as usize] = index;
+        }
+        Ok(Some(Self { rect, surfaces, indices }))
     }
 
-    /// Returns the index of a pixel in the results of [`GBuffer::map`], or `None` if it is outside.
+    /// Returns the index of the surface that a pixel shows.
     #[inline]
-    pub fn index_of(&self, pixel: IVec2) -> Option<usize> {
+    pub fn index_at(&self, pixel: IVec2) -> Option<usize> {
         let x = pixel.x as usize;
         let y = pixel.y as usize;
-        (x < self.rect.width && y < self.rect.height).then(|| y * self.rect.width + x)
-    }
-
-    #[inline]
-    pub fn at(&self, pixel: IVec2) -> Option<&Surface> {
-        self.surfaces[self.index_of(pixel)?].as_ref()
-    }
-
-    pub fn surfaces(&self) -> impl Iterator<Item = &Surface> {
-        self.surfaces.iter().flatten()
+        let index = (x < self.rect.width && y < self.rect.height).then(|| self.indices[y * self.rect.width + x])?;
+        (index != NO_SURFACE).then_some(index as usize)
     }
 
     /// Computes a value for every pixel, in parallel, top row first.
-    pub fn map<T: Clone + Default + Send>(&self, value_at: impl Fn(IVec2) -> T + Sync) -> Vec<T> {
-        let mut values = vec![T::default(); self.surfaces.len()];
+    pub fn map_pixels<T: Clone + Default + Send>(&self, value_at: impl Fn(IVec2) -> T + Sync) -> Vec<T> {
+        let mut values = vec![T::default(); self.indices.len()];
         values.par_chunks_mut(self.rect.width).enumerate().for_each(|(y, row)| {
             for (x, value) in row.iter_mut().enumerate() {
                 *value = value_at(IVec2::new(x as i32, y as i32));
@@ -78,6 +81,7 @@ struct SurfaceReader<'a> {
     solids: &'a DrawList,
     subject: Subject<'a>,
     frame: &'a Frame,
+    rect: Rect,
     view_from_clip: Mat4,
 }
 
@@ -89,17 +93,22 @@ struct FacePlane {
 }
 
 impl SurfaceReader<'_> {
-    fn read_row(&self, left: usize, y: usize, row: &mut [Option<Surface>]) {
+    /// Returns the surfaces in one row of the rectangle.
+    fn read_row(&self, row: usize) -> Vec<Surface> {
+        let y = self.rect.y + row;
+        let faces = &self.frame.faces[y * self.frame.size.width() + self.rect.x..][..self.rect.width];
+        let mut surfaces = Vec::with_capacity(faces.iter().flatten().count());
         let mut previous = None::<FacePlane>;
-        for (x, surface) in (left..).zip(row) {
-            let Some(face) = self.frame.faces[y * self.frame.size.width() + x] else { continue };
+        for (x, &face) in (self.rect.x..).zip(faces) {
+            let Some(face) = face else { continue };
             let plane = previous.filter(|plane| plane.face == face).unwrap_or_else(|| FacePlane {
                 face,
                 normal: self.solids.face_normal(face, &self.subject.view.view_from_world),
             });
             previous = Some(plane);
-            *surface = self.surface(x, y, plane.normal);
+            surfaces.extend(self.surface(x, y, plane.normal));
         }
+        surfaces
     }
 
     fn surface(&self, x: usize, y: usize, face_normal: Vec3) -> Option<Surface> {
@@ -125,6 +134,7 @@ impl SurfaceReader<'_> {
             smooth
         };
         (position.is_finite() && pixel_size.is_normal()).then_some(Surface {
+            pixel: IVec2::new((x - self.rect.x) as i32, (y - self.rect.y) as i32),
             position,
             normal,
             face_normal,

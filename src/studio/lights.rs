@@ -5,9 +5,10 @@
 use std::sync::Arc;
 
 use glam::{IVec2, Vec3};
+use rayon::prelude::*;
 
 use super::Subject;
-use super::g_buffer::{GBuffer, Surface};
+use super::g_buffer::GBuffer;
 use super::occlusion::{self, Occlusion};
 use super::shadow_map::ShadowMap;
 use super::solids::Solids;
@@ -105,17 +106,20 @@ impl Rig {
                 step(-1, -1),
             ]
         };
-        let facing_camera = Surface { position: Vec3::ZERO, normal: Vec3::Z, face_normal: Vec3::Z, pixel_size: 1.0 };
-        let elsewhere = self.light(&facing_camera, Occlusion::default());
-        let light_at = |pixel| Some(self.light(g_buffer.at(pixel)?, occlusion[g_buffer.index_of(pixel)?]));
+        let elsewhere = self.light(Vec3::Z, Occlusion::default());
+        let surfaces = g_buffer.surfaces.par_iter().zip(occlusion);
+        let surface_lights: Vec<_> =
+            surfaces.map(|(surface, &occlusion)| self.light(surface.normal, occlusion)).collect();
         // A surface may cover part of a pixel without covering its centre, so an empty pixel takes a neighbour's light.
-        let lights =
-            g_buffer.map(|pixel| NEIGHBOURS.iter().find_map(|&step| light_at(pixel + step)).unwrap_or(elsewhere));
+        let lights = g_buffer.map_pixels(|pixel| {
+            let nearest = NEIGHBOURS.iter().find_map(|&step| g_buffer.index_at(pixel + step));
+            nearest.map_or(elsewhere, |index| surface_lights[index])
+        });
         ScreenLight { exposure: EXPOSURE, rect: g_buffer.rect, lights, elsewhere }
     }
 
     /// Returns the factor for a surface's colour, with the strength of the rim light in alpha.
-    fn light(&self, surface: &Surface, occlusion: Occlusion) -> Rgba {
+    fn light(&self, normal: Vec3, occlusion: Occlusion) -> Rgba {
         const TO_FILL: Vec3 = Vec3::new(0.70, -0.05, 0.71);
         const FILL: Vec3 = Vec3::new(0.14, 0.17, 0.23);
         const TO_RIM: Vec3 = Vec3::new(0.66, 0.50, -0.56);
@@ -125,7 +129,6 @@ impl Rig {
         /// The share of ambient occlusion that also dims the key light.
         const KEY_OCCLUSION: f32 = 0.35;
         const SHOULDER: f32 = 0.7;
-        let normal = surface.normal;
         let openness = (1.0 - OCCLUSION_STRENGTH * occlusion.ambient).max(0.0);
         let openness = openness * openness;
 

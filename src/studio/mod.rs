@@ -79,12 +79,11 @@ impl Studio {
         let target = self.supersampled(subject.target)?;
         let enlarged = Subject { target: &target, ..subject };
         let solids = Solids::of(subject.list, subject.body);
-        let scenery = self.draw_scenery(enlarged, &solids, self.backdrop.render(&target, self.supersample)?)?;
-        let relit = match self.look {
-            Look::Game => None,
-            Look::Studio => lights::relight(enlarged, &solids)?,
-        };
-        let frame = raster::render_over(relit.as_ref().unwrap_or(subject.list), subject.view, &target, scenery)?;
+        let (relit, scenery) = rayon::join(
+            || if self.look == Look::Studio { lights::relight(enlarged, &solids) } else { Ok(None) },
+            || self.draw_scenery(enlarged, &solids, self.backdrop.render(&target, self.supersample)?),
+        );
+        let frame = raster::render_over(relit?.as_ref().unwrap_or(subject.list), subject.view, &target, scenery?)?;
         self.add_border(self.scale_down(frame, subject.target.size), subject.target)
     }
 

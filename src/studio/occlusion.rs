@@ -6,6 +6,7 @@
 use std::f32::consts::TAU;
 
 use glam::{IVec2, Vec2};
+use rayon::prelude::*;
 
 use super::g_buffer::{GBuffer, Surface};
 use super::shadow_map::ShadowMap;
@@ -22,7 +23,7 @@ pub struct Occlusion {
     pub key: f32,
 }
 
-/// Computes the occlusion of each pixel. `picture_side` is the size in pixels that the radii are fractions of.
+/// Computes the occlusion of each surface. `picture_side` is the size in pixels that the radii are fractions of.
 pub fn compute(g_buffer: &GBuffer, shadow_map: Option<&ShadowMap>, picture_side: f32) -> Vec<Occlusion> {
     const AMBIENT_RADIUS: f32 = 0.1;
     let radius = AMBIENT_RADIUS * picture_side;
@@ -31,17 +32,18 @@ pub fn compute(g_buffer: &GBuffer, shadow_map: Option<&ShadowMap>, picture_side:
         |point: Vec2| (point.normalize_or_zero() * (1.0 + radius * point.length_squared())).round().as_ivec2();
     let ambient_patterns = disc_patterns::<AMBIENT_SAMPLES>().map(|pattern| pattern.map(to_pixels));
     let shadow_patterns = disc_patterns::<SHADOW_SAMPLES>();
-    let noisy = g_buffer.map(|pixel| {
-        let Some(surface) = g_buffer.at(pixel) else { return Occlusion::default() };
+    let sample = |surface: &Surface| {
+        let pixel = surface.pixel;
         let pattern = (pixel.y % PATTERN_SIDE * PATTERN_SIDE + pixel.x % PATTERN_SIDE) as usize;
-        let neighbours = ambient_patterns[pattern].iter().filter_map(|&offset| g_buffer.at(pixel + offset));
-        let blocked: f32 = neighbours.map(|neighbour| blocked_by(surface, neighbour, radius)).sum();
+        let neighbours = ambient_patterns[pattern].iter().filter_map(|&offset| g_buffer.index_at(pixel + offset));
+        let blocked: f32 = neighbours.map(|index| blocked_by(surface, &g_buffer.surfaces[index], radius)).sum();
         Occlusion {
             ambient: blocked / AMBIENT_SAMPLES as f32,
             key: shadow_map.map_or(0.0, |map| map.occlusion(surface, &shadow_patterns[pattern])),
         }
-    });
-    g_buffer.map(|pixel| denoise(g_buffer, &noisy, pixel))
+    };
+    let noisy: Vec<_> = g_buffer.surfaces.par_iter().map(sample).collect();
+    g_buffer.surfaces.par_iter().map(|surface| denoise(g_buffer, &noisy, surface)).collect()
 }
 
 /// Divides a golden-angle spiral in the unit disc among the patterns, so that each covers the disc evenly.
@@ -71,15 +73,14 @@ fn blocked_by(surface: &Surface, neighbour: &Surface, radius: f32) -> f32 {
 }
 
 /// Averages the occlusion of the nearby pixels that lie in the same plane.
-fn denoise(g_buffer: &GBuffer, noisy: &[Occlusion], pixel: IVec2) -> Occlusion {
+fn denoise(g_buffer: &GBuffer, noisy: &[Occlusion], surface: &Surface) -> Occlusion {
     const MAX_PIXELS_OFF_PLANE: f32 = 2.0;
-    let Some(surface) = g_buffer.at(pixel) else { return Occlusion::default() };
     let mut sum = Occlusion::default();
     let mut count = 0.0;
     for step in 0..PATTERNS as i32 {
-        let other = pixel + IVec2::new(step % PATTERN_SIDE, step / PATTERN_SIDE) - PATTERN_SIDE / 2;
-        let (Some(index), Some(neighbour)) = (g_buffer.index_of(other), g_buffer.at(other)) else { continue };
-        let off_plane = (neighbour.position - surface.position).dot(surface.face_normal);
+        let other = surface.pixel + IVec2::new(step % PATTERN_SIDE, step / PATTERN_SIDE) - PATTERN_SIDE / 2;
+        let Some(index) = g_buffer.index_at(other) else { continue };
+        let off_plane = (g_buffer.surfaces[index].position - surface.position).dot(surface.face_normal);
         if off_plane.abs() <= MAX_PIXELS_OFF_PLANE * surface.pixel_size.abs() {
             sum.ambient += noisy[index].ambient;
             sum.key += noisy[index].key;

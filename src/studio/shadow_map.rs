@@ -33,7 +33,7 @@ impl ShadowMap {
         const SIDES: std::ops::RangeInclusive<usize> = 256..=2048;
         let (x, y) = to_light.any_orthonormal_pair();
         let rotation = Mat3::from_cols(x, y, to_light).transpose();
-        let receivers = Bounds::around(g_buffer.surfaces().map(|surface| rotation * surface.position));
+        let receivers = Bounds::around(g_buffer.surfaces.iter().map(|surface| rotation * surface.position));
         let Some(receivers) = receivers.filter(|bounds| bounds.diagonal().is_normal()) else { return Ok(None) };
         let width = (receivers.max - receivers.min).max_element();
         let side = g_buffer.rect.width.max(g_buffer.rect.height).clamp(*SIDES.start(), *SIDES.end());

@@ -15,7 +15,7 @@ fn the_demo_has_every_format_and_keeps_what_the_user_changed() {
         );
         assert_eq!(scratch.files(&format!("polykiln-demo/out/thumbnails/{format}")).len(), 1);
     }
-    let golden = image::open(repository().join("golden/samples/pictures/wc3/brazier.mdl.png")).unwrap().into_rgba8();
+    let golden = image::open(repository().join("golden/samples/studio/wc3/brazier.mdl.png")).unwrap().into_rgba8();
     assert!(scratch.picture("polykiln-demo/out/thumbnails/wc3/brazier.mdl.png") == golden);
 
     let file = "polykiln-demo/models/bve/parts/post.b3d";

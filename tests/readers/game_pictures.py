@@ -46,7 +46,6 @@ for extension in ["blp", "blp2"]:
 
 level_count = max(png.size).bit_length()
 assert len(list(folder.glob("level-*.rgba"))) == level_count
-# war3-model does not round the sides of a level, so it can read only the first unless they halve evenly.
 for level in range(level_count):
     if any(side % (1 << level) for side in png.size):
         break
