@@ -22,13 +22,11 @@ pub struct Angles {
 
 impl Angles {
     pub const THREE_QUARTER: Self = Self { yaw: 35.0, pitch: 25.0 };
-    /// This is steep enough to keep the horizon out of the picture.
-    const UNIT_PICTURE: Self = Self { yaw: 35.0, pitch: 33.0 };
 
     /// Returns the angles of the shot's view, overridden by its own yaw and pitch.
     pub fn of(shot: &Shot) -> Self {
         let named = match shot.view.unwrap_or(NamedView::ThreeQuarter) {
-            _ if shot.view.is_none() && shot.is_unit_picture() => Self::UNIT_PICTURE,
+            _ if shot.view.is_none() => shot.default_angles.unwrap_or(Self::THREE_QUARTER),
             NamedView::Front => Self::level(0.0),
             NamedView::Back => Self::level(180.0),
             NamedView::Left => Self::level(90.0),

@@ -14,6 +14,7 @@ pub mod options;
 mod orbit;
 mod overlay;
 pub mod parse;
+mod preset_camera;
 mod renderer;
 mod stats;
 mod still;

@@ -11,11 +11,10 @@ use super::camera::{self, Angles};
 use super::options::{Axis, View};
 use super::still_builder::StillBuilder;
 use super::studio_setup::{self, body_points};
-use super::{LoadOptions, LoadedModel, Shot, Still, Timings, clips, game_view};
+use super::{LoadOptions, LoadedModel, Shot, Timings, clips, game_view, preset_camera};
 use crate::assets::{Assets, Store};
 use crate::scene::{
-    self, Axes, Bounds, Deadline, Error, Light, Model, Pose, PoseRequest, Result, Size, Viewpoint, Warning,
-    WarningKind, Warnings,
+    self, Axes, Bounds, Deadline, Error, Light, Model, Pose, PoseRequest, Result, Warning, WarningKind, Warnings,
 };
 use crate::studio::{Look, Studio, key_light};
 
@@ -51,7 +50,9 @@ impl Renderer {
             preset.apply(&mut shot, &*loaded.model)?;
         }
         let mut renderer = Self { loaded, shot, model_units_per_shot_unit: 1.0, warnings, deadline, studio: None };
-        if renderer.defaults_to_portrait()? {
+        if let Some(preset) = renderer.shot.finish.preset {
+            preset_camera::choose(&mut renderer, preset)?;
+        } else if renderer.model().is_portrait() && !renderer.shot.places_camera() {
             renderer.shot.view = Some(View::Portrait);
         }
         // Scaling the model to the shot's height is the same as scaling the shot's lengths to the model.
@@ -63,24 +64,6 @@ impl Renderer {
         }
         renderer.studio = studio_setup::build(&renderer)?.map(Arc::new);
         Ok(renderer)
-    }
-
-    fn defaults_to_portrait(&self) -> Result<bool> {
-        if self.shot.prefers_portrait() {
-            return Ok(self.idle_pose()?.camera(Viewpoint::Portrait)?.is_some() && self.fills_portrait()?);
-        }
-        Ok(self.model().is_portrait() && !self.shot.places_camera())
-    }
-
-    /// Returns whether the portrait camera shows much of the model. Authors often leave another model's camera in.
-    fn fills_portrait(&self) -> Result<bool> {
-        const MIN_COVERAGE: f32 = 0.12;
-        let size = Size::new(32, 32)?;
-        let mut probe = Self { warnings: Arc::default(), ..self.clone() };
-        probe.shot = Shot { view: Some(View::Portrait), size: Some(size), background: None, ..probe.shot };
-        let Some(still) = Still::render(&probe, &mut Timings::default())? else { return Ok(false) };
-        let coverage: f32 = still.frame.colour.iter().map(|pixel| f32::from(pixel[3]) / 255.0).sum();
-        Ok(coverage >= MIN_COVERAGE * size.pixels() as f32)
     }
 
     /// Returns the light for a view.

@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use glam::Vec3;
 
 use super::Overlay;
+use super::camera::Angles;
 use super::option_table::SetterError;
 use crate::formats::Settings;
 use crate::raster::Samples;
@@ -47,6 +48,8 @@ pub struct Shot {
     pub(crate) view: Option<View>,
     pub(crate) yaw: Option<f32>,
     pub(crate) pitch: Option<f32>,
+    /// The angles that a preset chose for the model, which apply if there is no view.
+    pub(crate) default_angles: Option<Angles>,
     pub(crate) zoom: Option<f32>,
     pub(crate) eye: Option<Vec3>,
     pub(crate) target: Option<Vec3>,
