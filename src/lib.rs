@@ -41,8 +41,10 @@
 mod api;
 mod assets;
 mod common;
+mod compose;
 mod explain;
 mod formats;
+mod lineup;
 mod output;
 mod raster;
 mod scene;
@@ -67,10 +69,12 @@ struct Manual;
 
 pub use api::{Difference, Loader, Model, Picture, Sheet, SheetFile, Turntable, rules};
 pub use assets::{DirEntry, DiskFs, FileSystem, MemoryFs, Metadata, ReadSeek};
+pub use compose::Attachment;
 pub use explain::{
     Cause, DifferenceCauses, Explanation, FaceGroup, FaceHit, FaceStatus, HitStatus, PartFaces, PixelTrace, RuleCount,
     Texel,
 };
+pub use lineup::{LineupOptions, LineupOrder};
 pub use output::ImageFormat;
 pub use output::animation::AnimationFormat;
 pub use scene::{Clip, Error, ErrorKind, Evidence, Part, Rule, TextureInfo, Warning};
@@ -91,5 +95,7 @@ pub mod internals {
             }
         )*};
     }
-    export!(api, assets, check, common, explain, farm, formats, output, raster, scene, shot, studio, turntable);
+    export!(
+        api, assets, check, common, compose, explain, farm, formats, output, raster, scene, shot, studio, turntable
+    );
 }

@@ -161,4 +161,16 @@ impl Session {
     pub fn open(&self, path: &Path, shot: &Shot, warnings: &Arc<Warnings>) -> Result<Renderer> {
         Renderer::open(path, &self.loader.with_assets(shot), &self.store, warnings)
     }
+
+    /// Returns a renderer for another shot of a model. If none of its `loads` matches the shot, it adds one that does.
+    pub fn reopen(&self, loads: &mut Vec<Arc<LoadedModel>>, shot: &Shot, warnings: &Arc<Warnings>) -> Result<Renderer> {
+        let shot = self.loader.with_assets(shot);
+        let options = LoadOptions::of(&shot);
+        if let Some(loaded) = loads.iter().find(|loaded| loaded.matches(&options)) {
+            return Renderer::new(Arc::clone(loaded), &shot, Arc::clone(warnings), self.store.deadline());
+        }
+        let renderer = Renderer::open(&loads[0].path, &shot, &self.store, warnings)?;
+        loads.push(Arc::clone(&renderer.loaded));
+        Ok(renderer)
+    }
 }

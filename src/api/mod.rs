@@ -1,5 +1,6 @@
 //! The public library. `lib.rs` exports these types together with the options and results of the modules below.
 
+mod lineup;
 mod loader;
 mod model;
 mod picture;
@@ -19,7 +20,7 @@ pub use turntable::Turntable;
 ///
 /// Adding one takes a folder and an entry here.
 pub static PRODUCTS: &[&ProductType] =
-    &[&crate::thumbnail::PRODUCT, &crate::turntable::PRODUCT, &crate::sheet::PRODUCT];
+    &[&crate::thumbnail::PRODUCT, &crate::turntable::PRODUCT, &crate::sheet::PRODUCT, &crate::lineup::PRODUCT];
 
 /// Returns the draw rules of every format.
 ///

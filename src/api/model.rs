@@ -166,3 +166,12 @@ pub(super) fn blank_frame(shot: &Shot) -> Frame {
     let size = shot.size_or_default();
     Frame::from_colour(size, vec![shot.flat_background(); size.pixels()])
 }
+
+/// Returns the warnings of models that share an output. If there are several, each starts with its model's path.
+pub(super) fn warnings_of(renderers: &[Renderer]) -> Vec<Warning> {
+    let of_model = |renderer: &Renderer| {
+        let model = (renderers.len() > 1).then(|| renderer.path());
+        Vec::from_iter(renderer.all_warnings().into_iter().map(|warning| warning.about(model)))
+    };
+    renderers.iter().flat_map(of_model).collect()
+}

@@ -3,12 +3,13 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use super::model::warnings_of;
 use super::{Model, Picture};
 use crate::output::Encoding;
 use crate::output::product::ProductLog;
 use crate::scene::{Error, Result, Warning};
 use crate::sheet::{PackedSheet, Pass, SheetOptions, parse_page_format};
-use crate::shot::{Renderer, Shot};
+use crate::shot::Shot;
 
 /// A sprite sheet in memory: its pages, and the atlas files that describe them.
 ///
@@ -67,16 +68,12 @@ impl Sheet {
     pub fn render(models: &[&Model], shot: &Shot, options: &SheetOptions) -> Result<Self> {
         let first = models.first().ok_or_else(|| Error::invalid_option("a sheet needs at least one model"))?;
         let deadline = first.deadline();
-        let adapted = options.adapt_shot(shot)?;
+        let mut adapted = options.adapt_shot(shot)?;
+        adapted.composition.is_for_batch = models.len() > 1;
         let renderers =
             models.iter().map(|model| model.renderer_for(&adapted, deadline)).collect::<Result<Vec<_>>>()?;
         let packed = PackedSheet::render(&renderers, shot, options, None, &mut ProductLog::default())?;
-        let warnings_of = |renderer: &Renderer| {
-            let warnings = renderer.all_warnings().into_iter();
-            let model = (models.len() > 1).then(|| renderer.path().to_owned());
-            warnings.map(move |warning| warning.about(model.as_deref()))
-        };
-        Ok(Self { packed, warnings: renderers.iter().flat_map(warnings_of).collect() })
+        Ok(Self { packed, warnings: warnings_of(&renderers) })
     }
 
     /// Returns the picture of each page in one pass. There are none for loose frames, or for a pass not asked for.

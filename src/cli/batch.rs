@@ -134,7 +134,9 @@ impl<'a> Batch<'a> {
         let has_warnings = |job: &&JobReport| {
             matches!(job.status, Status::Ok | Status::Cached) && self.args.reported_warnings(job).next().is_some()
         };
-        let pictures = counted(report.count(Status::Ok), "picture");
+        let written = report.jobs.iter().filter(|job| job.status == Status::Ok);
+        let pictures_of = |job: &JobReport| job.variants.iter().filter_map(|variant| variant.output).count().max(1);
+        let pictures = counted(written.map(pictures_of).sum(), "picture");
         let mut summary =
             format!("wrote {pictures} to {} in {:.2} s", out.display(), self.start.elapsed().as_secs_f64());
         let mut add_count = |count: usize, label: &str| {

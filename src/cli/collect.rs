@@ -30,14 +30,13 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
-    let shot = Arc::new(shot.shot()?);
+    let mut shot = shot.shot()?;
     let batch = Batch::start(&run)?;
     let store = batch.loader.store();
-    let models: Vec<_> = inputs
-        .search(&batch.gate, &out)?
-        .into_iter()
-        .map(|input| JobModel { input, shot: Arc::clone(&shot) })
-        .collect();
+    let inputs = inputs.search(&batch.gate, &out)?;
+    shot.composition.is_for_batch = inputs.len() > 1;
+    let shot = Arc::new(shot);
+    let models = Vec::from_iter(inputs.into_iter().map(|input| JobModel::new(input, Arc::clone(&shot))));
     let (reports, needed) = batch.run_with_results(&models, |model, session| list_files(model, session, &out));
     let mut outcome = run.outcome(&reports);
 

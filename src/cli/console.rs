@@ -31,8 +31,16 @@ pub fn write_lines(lines: &[String]) -> Result<()> {
 
 /// Returns a value as indented JSON that is safe to print.
 pub fn json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
-    let text =
-        serde_json::to_string_pretty(value).map_err(|error| Error::internal(format!("cannot write JSON: {error}")))?;
+    printable_json(serde_json::to_string_pretty(value))
+}
+
+/// Returns a value as one line of JSON that is safe to print.
+pub fn json_line(value: &impl serde::Serialize) -> Result<Vec<u8>> {
+    printable_json(serde_json::to_string(value))
+}
+
+fn printable_json(text: serde_json::Result<String>) -> Result<Vec<u8>> {
+    let text = text.map_err(|error| Error::internal(format!("cannot write JSON: {error}")))?;
     let mut escaped = String::with_capacity(text.len() + 1);
     for character in text.chars() {
         match character {

@@ -1,28 +1,31 @@
 //! `polykiln info`: lists what is in a model.
 
-use std::path::PathBuf;
-
 use crate::scene::Result;
 use crate::scene::words::counted;
 use crate::{Info, Model};
 use serde_json::Value;
 
+use super::input_args::InputArgs;
 use super::option_args::ShotArgs;
-use super::{Outcome, console};
+use super::{Outcome, console, info_table};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The model file
-    input: PathBuf,
-    /// Print the result as JSON
+    #[command(flatten)]
+    inputs: InputArgs,
+    /// Print the result as JSON: for several models, one line each
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     shot: ShotArgs,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let info = Model::open(&arguments.input, &arguments.shot.shot()?)?.info()?;
+pub fn run(arguments: Arguments) -> Result<Outcome> {
+    let shot = arguments.shot.shot()?;
+    let Some(file) = arguments.inputs.single_model() else {
+        return info_table::run(&arguments.inputs.search_without_output()?, shot, arguments.json);
+    };
+    let info = Model::open(file, &shot)?.info()?;
     if arguments.json {
         console::write(&console::json(&info)?)?;
     } else {
@@ -70,6 +73,7 @@ fn lines(info: &Info) -> Vec<String> {
             .collect(),
     );
     section("part", part_tree(info));
+    section("point", info.points.clone());
     section(
         "texture",
         info.textures

@@ -9,6 +9,7 @@ mod desktop;
 mod diff;
 mod explain;
 mod info;
+mod info_table;
 mod init;
 mod input_args;
 mod manual;
@@ -47,7 +48,7 @@ const EXIT_CODES: &str = "Exit codes: 0 success; 1 a picture differs, or there w
 enum Command {
     #[command(flatten)]
     Render(render_args::RenderCommand),
-    /// List a model's clips, parts and textures, and any missing files
+    /// List a model's clips, parts, points and textures, or print a table of many models
     Info(info::Arguments),
     /// Show why each face was drawn or left out, or why a pixel has its colour
     Explain(explain::Arguments),
@@ -110,7 +111,7 @@ pub fn main() -> std::process::ExitCode {
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.format(&mut commands).exit());
     let result = match arguments.command {
         Command::Render(command) => render::run(command),
-        Command::Info(arguments) => info::run(&arguments),
+        Command::Info(arguments) => info::run(arguments),
         Command::Rules(arguments) => rules::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),

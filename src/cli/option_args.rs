@@ -32,7 +32,7 @@ pub fn argument(option: &'static dyn AnyOption) -> Arg {
         return argument.action(ArgAction::SetTrue);
     }
 
-    let is_text = matches!(info.value_kind, ValueKind::Text { .. } | ValueKind::Setting);
+    let is_text = matches!(info.value_kind, ValueKind::Text { .. } | ValueKind::Setting | ValueKind::Attachment);
     argument = if is_text {
         // The value is parsed again when the options are built. Checking it here gives an error in clap's usual form.
         let check = move |text: String| option.check(text.as_ref()).map(|()| OsString::from(text));

@@ -42,7 +42,8 @@ impl<'a> OutputPath<'a> {
     pub fn job_outputs(self, namer: &Namer<'_>, models: &[JobModel]) -> Result<Names> {
         let out = self.path;
         let product = namer.product;
-        let has_one_job = models.len() == 1 || product.combines_models();
+        let is_varied = models.iter().any(|model| !model.varied.is_empty());
+        let has_one_job = models.len() == 1 && !is_varied || product.combines_models();
         let only = |paths| Names { outputs: vec![Some(paths)], note: None };
         if !is_standard_stream(out) && !self.names_a_file(has_one_job && namer.template.is_none())? {
             let names = if product.combines_models() {
@@ -55,6 +56,9 @@ impl<'a> OutputPath<'a> {
         }
         if namer.template.is_some() {
             return Err(Error::invalid_option("--name gives a path below -o, so -o must be a folder"));
+        }
+        if is_varied {
+            return Err(Error::invalid_option("--vary makes several pictures, so -o must be a folder"));
         }
         if product.writes_folder() {
             return Err(Error::invalid_option("numbered frames need a folder for -o: end it with a slash"));

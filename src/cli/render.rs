@@ -1,4 +1,4 @@
-//! Runs the subcommand of any product: `polykiln thumb`, `turntable` or `sheet`.
+//! Runs the subcommand of any product: `polykiln thumb`, `turntable`, `sheet` or `lineup`.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use super::{Outcome, console};
 use crate::farm::gate::{Claim, FileKind, Gate};
 use crate::farm::naming::Names;
 use crate::farm::paths::normalised;
-use crate::farm::{Job, JobModel, Namer, Report, leftovers, pages};
+use crate::farm::{Job, JobModel, Namer, Report, leftovers, pages, vary};
 use crate::output::product::{FormatChoice, OutputFile, PreviewPage, Product, ProductType};
 use crate::output::{Encoding, ImageFormat, collect_bytes};
 use crate::scene::words::counted;
@@ -34,7 +34,8 @@ struct ContactSheet {
 pub fn run(command: RenderCommand) -> Result<Outcome> {
     let CommonArgs { inputs, out, name, quality, html, shot, run } = command.common;
     let output = OutputPath { path: &out, image_format: command.image_format.as_deref() };
-    let shot = Arc::new(shot.shot()?);
+    let mut shot = shot.shot()?;
+    vary::check(&command.variations)?;
     let product = build_product(command.product_type, &command.product_values, output, quality, &shot)?;
     let batch = Batch::start(&run)?;
     let gate = &batch.gate;
@@ -48,7 +49,10 @@ pub fn run(command: RenderCommand) -> Result<Outcome> {
     product.adapt_shot(&shot)?;
 
     let inputs = inputs.search(gate, &out)?;
-    let models = Vec::from_iter(inputs.into_iter().map(|input| JobModel { input, shot: Arc::clone(&shot) }));
+    shot.composition.is_for_batch = inputs.len() > 1;
+    let shot = Arc::new(shot);
+    let models = Vec::from_iter(inputs.into_iter().map(|input| JobModel::new(input, Arc::clone(&shot))));
+    let models = Vec::from_iter(vary::expand(&models, &command.variations, &batch.loader)?.into_iter().flatten());
     let namer = Namer { product: &*product, template: name.as_ref(), loader: &batch.loader };
     let Names { outputs, note } = output.job_outputs(&namer, &models)?;
     if let Some(note) = note.filter(|_| !run.quiet) {
@@ -122,7 +126,7 @@ fn check_contact_sheet(gate: &Gate, path: PathBuf, output: OutputPath<'_>, jobs:
     let absolute = normalised(&path);
     if jobs
         .iter()
-        .flat_map(|job| job.output.iter())
+        .flat_map(Job::output_paths)
         .any(|picture| picture.file_name() == path.file_name() && normalised(picture) == absolute)
     {
         return Err(Error::invalid_option("a picture and the contact sheet need different names").in_file(&path));

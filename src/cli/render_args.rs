@@ -3,18 +3,20 @@
 use std::path::PathBuf;
 
 use clap::error::ErrorKind;
-use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, Subcommand, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand, value_parser};
 
 use super::input_args::InputArgs;
 use super::option_args::{ShotArgs, argument, given_values};
 use super::run_args::RunArgs;
 use crate::api::PRODUCTS;
 use crate::farm::NameTemplate;
+use crate::farm::vary::Variation;
 use crate::output::product::{ProductHelp, ProductType};
 use crate::shot::{OptionValues, parse};
 
 const IMAGE_FORMAT: &str = "image-format";
 const CONTACT_SHEET: &str = "contact-sheet";
+const VARY: &str = "vary";
 
 /// The parsed subcommand of a product.
 pub struct RenderCommand {
@@ -22,6 +24,7 @@ pub struct RenderCommand {
     pub product_values: OptionValues,
     pub image_format: Option<String>,
     pub contact_sheet: Option<PathBuf>,
+    pub variations: Vec<Variation>,
     pub common: CommonArgs,
 }
 
@@ -35,7 +38,7 @@ pub struct CommonArgs {
     #[arg(short, long, value_name = "PATH", default_value = "out")]
     pub out: PathBuf,
     /// Each output's path below the output folder, without its extension. It may have {dir}, {stem}, {ext}, {unit},
-    /// {clip}, {team} and {hash}, each also as in {stem:lower}
+    /// {clip}, {team}, {hash} and the keys of --vary, each also as in {stem:lower}
     #[arg(long, value_name = "TEMPLATE")]
     pub name: Option<NameTemplate>,
     /// Quality of a JPEG [default: 90]. It also makes a WebP lossy
@@ -58,6 +61,13 @@ fn subcommand(product: &'static ProductType) -> Command {
         let contact_sheet =
             Arg::new(CONTACT_SHEET).long(CONTACT_SHEET).value_name("FILE").value_parser(value_parser!(PathBuf));
         command = command.arg(contact_sheet.help("Also write one picture that shows all the results, with labels"));
+    }
+    if product.can_vary {
+        let parse = |text: &str| Variation::parse(text, |path| Ok(path.to_owned()));
+        let help = "Make one picture for each value of a shot option or setting: team=red,blue, yaw=0..360/8, or clip=* \
+                    and team=* for all of them. Repeatable";
+        let vary = Arg::new(VARY).long(VARY).value_name("KEY=A,B,...|KEY=FROM..TO/N").action(ArgAction::Append);
+        command = command.arg(vary.value_parser(parse).help(help));
     }
     let own_options = (product.options)().into_iter().map(|option| argument(option).help_heading(help.heading));
     CommonArgs::augment_args(command.args(own_options))
@@ -101,6 +111,7 @@ impl FromArgMatches for RenderCommand {
             product_values: given_values(matches, &(product_type.options)())?,
             image_format: matches.get_one(IMAGE_FORMAT).cloned(),
             contact_sheet: if product_type.has_contact_sheet { matches.get_one(CONTACT_SHEET).cloned() } else { None },
+            variations: matches.try_get_many(VARY).ok().flatten().into_iter().flatten().cloned().collect(),
             common: CommonArgs::from_arg_matches(matches)?,
         })
     }

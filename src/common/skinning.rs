@@ -32,6 +32,15 @@ impl Influences {
         self.weights.extend(weights.into_iter().map(|(bone, weight)| BoneWeight { bone, weight }));
         self.ends.push(self.weights.len() as u32);
     }
+
+    /// Returns the bone with the most weight on each vertex.
+    pub fn main_bones(&self) -> impl Iterator<Item = Option<usize>> {
+        let starts = std::iter::once(&0).chain(&self.ends);
+        starts.zip(&self.ends).map(|(&start, &end)| {
+            let weights = &self.weights[start as usize..end as usize];
+            weights.iter().max_by(|a, b| a.weight.total_cmp(&b.weight)).map(|heaviest| heaviest.bone as usize)
+        })
+    }
 }
 
 /// Posed vertices. All are finite, and each normal is a unit vector or zero.

@@ -1,5 +1,7 @@
 //! Matching of the names that users give, with suggestions for mistakes.
 
+use std::collections::BTreeSet;
+
 use crate::scene::Error;
 
 /// Returns the error for an unknown `name`, where `what` is a noun such as "view".
@@ -22,6 +24,22 @@ pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a s
         None => String::new(),
     };
     Error::invalid_option(format!("unknown {what} `{name}`{hint}"))
+}
+
+/// Returns the error for a glob that matches none of some names, with the nearest few.
+pub fn no_match<'a>(what: &str, glob: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
+    const SHOWN: usize = 5;
+    let given = glob.to_lowercase().replace(['*', '?'], "");
+    let known = BTreeSet::from_iter(known).into_iter();
+    let mut ranked = Vec::from_iter(known.map(|name| (strsim::jaro_winkler(&given, &name.to_lowercase()), name)));
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let nearest = Vec::from_iter(ranked.iter().take(SHOWN).map(|(_, name)| format!("`{name}`")));
+    let hint = if nearest.is_empty() {
+        "the model has none".to_owned()
+    } else {
+        format!("the nearest are {}", nearest.join(", "))
+    };
+    Error::invalid_option(format!("no {what} matches `{glob}`; {hint}"))
 }
 
 /// Returns the value of the choice called `name`, ignoring letter case.

@@ -18,6 +18,8 @@ mod probe;
 mod record;
 mod report;
 pub mod shard;
+mod variants;
+pub mod vary;
 
 pub use inputs::{Input, Search};
 pub use job::{Job, JobModel, Rendered, SurplusFrames};
@@ -28,6 +30,7 @@ pub use parallel::{Workload, alone, in_parallel, largest_first, use_threads};
 pub use path_mapper::PathMapper;
 pub use probe::is_unrecognised_model;
 pub use report::{JobReport, Report, Status};
+use variants::Variant;
 
 /// The version of polykiln, followed by a hash of its source.
 pub const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("POLYKILN_BUILD"));

@@ -99,6 +99,7 @@ impl Models<'_> {
             },
             status,
             outputs: log.files.iter().map(|path| display(path)).collect(),
+            variants: Vec::new(),
             error: errors.iter().map(Error::to_string).reduce(|first, second| format!("{first}; {second}")),
             warnings: all_warnings,
             stats: log.stats,

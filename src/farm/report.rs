@@ -32,10 +32,13 @@ impl Report {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JobReport {
     pub input: String,
-    /// All the models of a sheet that has several. Each warning then starts with the name of its model.
+    /// All the models of an output that has several. Each warning then starts with the name of its model.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub combined: Vec<String>,
     pub outputs: Vec<String>,
+    /// One entry for each picture of a job that varies an option.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variants: Vec<VariantReport>,
     pub status: Status,
     pub error: Option<String>,
     pub warnings: Vec<Warning>,
@@ -47,6 +50,15 @@ pub struct JobReport {
     /// Whether it failed for lack of memory, and so may succeed by itself.
     #[serde(skip)]
     pub is_out_of_memory: bool,
+}
+
+/// One of a job's varied pictures.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct VariantReport {
+    /// Each varied option, as `KEY=VALUE`.
+    pub values: Vec<String>,
+    /// The index of its file in the job's outputs, unless it had nothing to draw or failed.
+    pub output: Option<usize>,
 }
 
 /// How a job ended.

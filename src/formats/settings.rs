@@ -15,6 +15,7 @@ pub struct Setting<T: 'static> {
     key: &'static str,
     help: &'static str,
     parser: Parser<T>,
+    is_for_one_model: bool,
 }
 
 enum Parser<T: 'static> {
@@ -54,7 +55,13 @@ impl<T> Setting<T> {
     /// Declares a choice among named values, of which the first is the default.
     pub const fn choice(key: &'static str, choices: &'static [(&'static str, T)], help: &'static str) -> Self {
         assert!(!choices.is_empty());
-        Self { key, help, parser: Parser::Choice(choices) }
+        Self { key, help, parser: Parser::Choice(choices), is_for_one_model: false }
+    }
+
+    /// Marks a setting that describes one model, and so is not passed on to those that are attached to it.
+    pub const fn for_one_model(mut self) -> Self {
+        self.is_for_one_model = true;
+        self
     }
 }
 
@@ -89,7 +96,12 @@ impl<T> Setting<Option<T>> {
     }
 
     const fn text(key: &'static str, syntax: Syntax, parse: fn(&str) -> Option<T>, help: &'static str) -> Self {
-        Self { key, help, parser: Parser::Text { syntax, parse, is_some: Option::is_some, none: || None } }
+        Self {
+            key,
+            help,
+            parser: Parser::Text { syntax, parse, is_some: Option::is_some, none: || None },
+            is_for_one_model: false,
+        }
     }
 }
 
@@ -164,6 +176,10 @@ pub trait AnySetting: Sync {
     /// Returns whether the value is the path of a file.
     fn is_path(&self) -> bool;
 
+    fn is_for_one_model(&self) -> bool {
+        false
+    }
+
     /// Returns whether `key` is this setting's key, or that of a member of this family.
     fn matches(&self, key: &str) -> bool;
 
@@ -189,6 +205,10 @@ impl<T: Sync> AnySetting for Setting<T> {
 
     fn is_path(&self) -> bool {
         matches!(self.parser, Parser::Text { syntax, .. } if syntax.is_path)
+    }
+
+    fn is_for_one_model(&self) -> bool {
+        self.is_for_one_model
     }
 
     fn matches(&self, key: &str) -> bool {
@@ -247,6 +267,13 @@ impl Settings {
         let value = super::setting(key)?.validate(key, value)?;
         self.0.insert(key.to_owned(), value.to_owned());
         Ok(())
+    }
+
+    /// Returns the settings that apply to an attached model too.
+    pub fn for_attached_model(&self) -> Self {
+        let mut settings = self.clone();
+        settings.0.retain(|key, _| super::setting(key).is_ok_and(|setting| !setting.is_for_one_model()));
+        settings
     }
 
     /// Returns the value of a setting, or its default.

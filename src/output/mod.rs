@@ -9,6 +9,7 @@ pub mod png;
 pub mod product;
 pub mod quantise;
 mod stream;
+pub mod text;
 mod webp;
 
 pub use mark::is_own_picture;

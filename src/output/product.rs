@@ -25,6 +25,8 @@ pub struct ProductType {
     pub build: BuildFn,
     /// Whether its outputs can be laid out together as a contact sheet.
     pub has_contact_sheet: bool,
+    /// Whether it takes `--vary`, which gives it an output for each value.
+    pub can_vary: bool,
 }
 
 /// Builds a product from option values and a choice of file format.
@@ -218,6 +220,16 @@ pub struct ProductLog {
     pub files: Vec<PathBuf>,
     /// The runs of numbered files among them. Higher numbers left by an earlier run would be played as part of these.
     pub sequences: Vec<NumberedFiles>,
+}
+
+impl ProductLog {
+    /// Adds what was done for a later output of the same job.
+    pub fn merge(&mut self, later: Self) {
+        self.timings += later.timings;
+        self.stats.merge(later.stats);
+        self.files.extend(later.files);
+        self.sequences.extend(later.sequences);
+    }
 }
 
 /// A run of files whose names differ only in a number.

@@ -145,6 +145,14 @@ impl DrawList {
         (b - a).cross(c - a).normalize_or(Vec3::Z)
     }
 
+    /// Returns the corners of some of a draw's triangles, in world space.
+    pub fn points_of(&self, draw: &Draw, triangles: Range<usize>) -> impl Iterator<Item = Vec3> {
+        let mesh = &self.meshes[draw.mesh];
+        let indices = mesh.triangles.get(triangles).unwrap_or_default().as_flattened();
+        let positions = indices.iter().filter_map(|&index| mesh.positions.get(index as usize));
+        positions.map(|&position| mesh.world_from_mesh.transform_point3(position))
+    }
+
     pub fn triangle_count(&self) -> usize {
         self.draws.iter().map(|draw| draw.triangles.len()).sum()
     }

@@ -17,8 +17,16 @@ pub struct DrawOptions {
     pub is_fitted: bool,
     /// The list should include debug lines, dropped faces and full provenance.
     pub explain: bool,
+    /// Every draw should have its provenance, even if nothing is to be explained.
+    pub name_parts: bool,
     /// The list should include every dropped face, even if more of the model must be loaded to find them.
     pub record_dropped: bool,
+}
+
+impl DrawOptions {
+    pub fn needs_provenance(&self) -> bool {
+        self.explain || self.name_parts
+    }
 }
 
 /// One directional light and an ambient term. Colours are in `0..=1`.

@@ -67,6 +67,12 @@ pub const LAYERS: Limit = Limit { unit: "layers of one material", max: 64 };
 pub const M2_TEXTURES: Limit = Limit { unit: "textures in one M2", max: 1 << 10 };
 pub const M2_WORK: Limit = Limit { unit: "vertices times batches in one M2", max: 1 << 26 };
 pub const REUSES: Limit = Limit { unit: "references to one file in a building", max: 8 };
+pub const ATTACHMENTS: Limit = Limit { unit: "attached models", max: 64 };
+pub const ATTACHMENT_DEPTH: Limit = Limit { unit: "models attached to one another", max: 8 };
+pub const CHAINED_CLIPS: Limit = Limit { unit: "clips in a row", max: 64 };
+pub const VARIED_KEYS: Limit = Limit { unit: "varied options", max: 4 };
+pub const VARIANTS: Limit = Limit { unit: "varied pictures of one model", max: 1 << 12 };
+pub const LINEUP_MODELS: Limit = Limit { unit: "models in one line-up", max: 1 << 10 };
 pub const FRAMES: Limit = Limit { unit: "frames in one animation", max: 10_000 };
 pub const ANIMATION_PIXELS: Limit = Limit { unit: "pixels in an animation held in memory", max: 1 << 28 };
 

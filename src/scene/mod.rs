@@ -30,7 +30,8 @@ pub use draw_options::{DrawOptions, Light, Team};
 pub use error::{Error, ErrorKind, Location, Result};
 pub use frame::{FaceId, Fragment, FragmentResult, Frame, Indexed, Size};
 pub use model::{
-    Camera, CameraMotion, Clip, Description, Identity, Model, Part, Pose, PoseRequest, Poses, TextureInfo, Viewpoint,
+    Camera, CameraMotion, Clip, Description, FrameNumbering, Identity, Model, Part, Pose, PoseRequest, Poses,
+    TextureInfo, Viewpoint,
 };
 pub use native::{GameCamera, NativeFrame, NativeRenderer, NativeTarget, PixelFragment};
 pub use quad::{QuadMap, QuadWarp};

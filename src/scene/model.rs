@@ -1,8 +1,9 @@
 //! The traits that each format implements: a model, and its poses.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Mat4, Vec3};
 
 use super::{Axes, Bounds, DrawList, DrawOptions, Light, NativeRenderer, Result, Rgba, View};
 
@@ -35,6 +36,21 @@ pub trait Model: Send + Sync {
         0.0
     }
 
+    /// Returns how the file numbers the frames or ticks of a clip.
+    fn frame_numbering(&self, _clip: usize) -> Option<FrameNumbering> {
+        None
+    }
+
+    /// Returns the names of the points that another model can be attached to. Those made for that come first.
+    fn point_names(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Returns the names of the game's team colours.
+    fn team_names(&self) -> Vec<&'static str> {
+        Vec::new()
+    }
+
     /// Returns the game's fixed parallel projection, from world space to pixels. It may be oblique.
     ///
     /// It is `Some` only if the game has one and the model was loaded for the game's view. Every pose then has a
@@ -51,6 +67,11 @@ pub trait Model: Send + Sync {
     /// Returns whether the model is for a remastered game, whose icons are larger.
     fn is_high_definition(&self) -> bool {
         false
+    }
+
+    /// Returns the diagonal of a typical member, if the model is a group of others. Lighting effects have its scale.
+    fn member_size(&self) -> Option<f32> {
+        None
     }
 
     /// Returns what the game knows the model as.
@@ -80,6 +101,14 @@ pub trait Model: Send + Sync {
     /// A format whose poses depend on history simulates it here, once. Costly work that is independent for each pose
     /// belongs in the pose's own methods, which may run in parallel.
     fn poses(&self, request: PoseRequest) -> Poses<'_>;
+}
+
+/// The relation between a file's own frame numbers and the time in a clip.
+#[derive(Clone, Copy, Debug)]
+pub struct FrameNumbering {
+    /// The number of the frame at which the clip starts.
+    pub first: f64,
+    pub per_second: f64,
 }
 
 /// What a model is to its game, which names a unit's pictures after it.
@@ -116,6 +145,16 @@ pub trait Pose: Send + Sync {
 
     /// Returns the framing points without particles, if particles were included because nothing opaque is visible.
     fn mesh_framing_points(&self) -> Option<Vec<Vec3>> {
+        None
+    }
+
+    /// Returns the vertices of the whole model without its effects, which stand on the ground and cast its shadow.
+    fn body_points(&self) -> Cow<'_, [Vec3]> {
+        self.mesh_framing_points().map_or_else(|| self.framing_points().into(), Cow::Owned)
+    }
+
+    /// Returns the matrix of one of the [points](Model::point_names), or `None` if it is not there at this time.
+    fn world_from_point(&self, _point: usize) -> Option<Mat4> {
         None
     }
 
@@ -205,6 +244,8 @@ pub struct Description {
     /// The number of triangles in the stored faces, with each polygon counted as a fan.
     pub triangles: usize,
     pub parts: Vec<Part>,
+    /// The parts that `explain` names but that are too many to list, such as a building's doodads.
+    pub unlisted_parts: Vec<Part>,
     pub textures: Vec<TextureInfo>,
     /// Facts that are particular to the format.
     pub details: serde_json::Map<String, serde_json::Value>,
@@ -222,6 +263,19 @@ pub struct Part {
     pub vertices: usize,
     /// The number of polygons.
     pub faces: usize,
+    /// The [name of its draws](super::Provenance::part), up to any detail that follows `, ` or ` at `.
+    #[serde(skip)]
+    pub(crate) label: String,
+    /// For each vertex of a skinned part's draws, the index of the part that moves it most.
+    #[serde(skip)]
+    pub(crate) vertex_bones: Vec<Option<usize>>,
+}
+
+impl Part {
+    /// Makes a part that has no faces.
+    pub(crate) fn new(name: impl Into<String>, parent: Option<usize>) -> Self {
+        Self { name: name.into(), parent, vertices: 0, faces: 0, label: String::new(), vertex_bones: Vec::new() }
+    }
 }
 
 /// A texture that a model names.

@@ -15,7 +15,7 @@ pub trait NativeRenderer {
     fn shadow_points(&self, yaw: f32) -> Vec<Vec3>;
 
     /// Builds a draw list with the game's shading and shadow.
-    fn draw_list(&self, camera: GameCamera, options: &DrawOptions) -> DrawList;
+    fn draw_list(&self, camera: GameCamera, view: &View, options: &DrawOptions) -> Result<DrawList>;
 
     /// Renders the pose with the game's own arithmetic, at the game's own size.
     fn render(&self, target: &NativeTarget<'_>, options: &DrawOptions) -> Result<NativeFrame>;

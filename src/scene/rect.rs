@@ -77,7 +77,7 @@ impl Rect {
 }
 
 /// A rectangle of pixels with signed coordinates and y running down. `max` is exclusive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct IRect {
     pub min: IVec2,
     pub max: IVec2,

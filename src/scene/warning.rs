@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::words::{counted, listed};
 use super::{Error, Result};
@@ -113,6 +113,8 @@ struct WarningSet {
     single: BTreeSet<Warning>,
     /// The names of missing files, grouped so that each group makes one warning.
     missing: BTreeMap<MissingGroup, BTreeSet<String>>,
+    /// The warnings of other models that this one is drawn with, by their files.
+    linked: Vec<(PathBuf, Arc<Warnings>)>,
 }
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -142,6 +144,13 @@ impl Warnings {
         self.lock().single.extend(others);
     }
 
+    /// Returns a new set for another file, whose warnings also count as these, prefixed with that file's path.
+    pub fn linked(&self, file: &Path) -> Arc<Self> {
+        let linked = Arc::<Self>::default();
+        self.lock().linked.push((file.to_owned(), Arc::clone(&linked)));
+        linked
+    }
+
     pub fn has(&self, kind: WarningKind) -> bool {
         self.to_vec().iter().any(|warning| warning.kind == kind)
     }
@@ -154,6 +163,9 @@ impl Warnings {
             let count = counted(names.len(), &format!("missing {noun}"));
             let names = listed(&Vec::from_iter(names));
             all.insert(Warning { kind: *kind, message: format!("{count} ({names}): {advice}") });
+        }
+        for (file, warnings) in &set.linked {
+            all.extend(warnings.to_vec().into_iter().map(|warning| warning.about(Some(file))));
         }
         all.into_iter().collect()
     }

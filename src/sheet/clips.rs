@@ -1,12 +1,10 @@
 //! Chooses the clips of a sheet, and the times of their frames.
 
-use globset::GlobBuilder;
-
 use super::SheetOptions;
+use crate::compose::clip_lookup::{self, ClipSelection};
 use crate::scene::words::unique_name;
 use crate::scene::{Model, PoseRequest, WarningKind, limits};
 use crate::shot::Renderer;
-use crate::shot::clips::{self, ClipSelection};
 
 /// The frames of one clip, which every direction shares.
 pub struct ClipSamples {
@@ -14,7 +12,7 @@ pub struct ClipSamples {
     pub name: String,
     pub clip: Option<usize>,
     pub times: Vec<f64>,
-    /// The frame rate that plays the frames at the clip's own speed.
+    /// The frame rate. It plays the frames at the clip's own speed, unless both it and their number were given.
     pub fps: f64,
     pub looping: bool,
 }
@@ -59,14 +57,22 @@ pub fn sample(renderer: &Renderer, options: &SheetOptions) -> Vec<ClipSamples> {
 fn sample_clip(renderer: &Renderer, options: &SheetOptions, name: String, index: Option<usize>) -> ClipSamples {
     let start_time = renderer.shot.time.unwrap_or(0.0);
     let Some(clip) = index.and_then(|index| renderer.model().clip(index)).filter(|clip| clip.seconds > 0.0) else {
-        return ClipSamples { name, clip: index, times: vec![start_time], fps: options.fps, looping: true };
+        return ClipSamples {
+            name,
+            clip: index,
+            times: vec![start_time],
+            fps: options.fps_or_default(),
+            looping: true,
+        };
     };
     let closing_frames = usize::from(!clip.looping);
-    let default_steps = (clip.seconds * options.fps).round().clamp(1.0, limits::SPRITES.max as f64) as usize;
+    let default_steps =
+        (clip.seconds * options.fps_or_default()).round().clamp(1.0, limits::SPRITES.max as f64) as usize;
     let frames = options.frames.unwrap_or(default_steps + closing_frames);
     let steps = (frames - closing_frames).max(1) as f64;
     let times = (0..frames).map(|frame| clip.seconds * frame as f64 / steps + start_time).collect();
-    ClipSamples { name, clip: index, times, fps: steps / clip.seconds, looping: clip.looping }
+    let fps = options.fps.filter(|_| options.frames.is_some()).unwrap_or(steps / clip.seconds);
+    ClipSamples { name, clip: index, times, fps, looping: clip.looping }
 }
 
 /// Returns the clips in the shot's list, or the idle clip if the model has none of them.
@@ -74,10 +80,15 @@ fn requested_clips(renderer: &Renderer) -> Vec<NamedClip> {
     let model = renderer.model();
     let mut requested = Vec::new();
     for written in renderer.shot.clip.iter().flat_map(|list| list.split(',')).map(str::trim) {
+        if let Some(cut) = renderer.composed.cut(written) {
+            requested.push(NamedClip::with_model_name(model, ClipSelection::Clip(cut)));
+            continue;
+        }
         let wanted = renderer.shot.resolve_clip_alias(written);
         let matches = matching_clips(model, written, wanted);
         if matches.is_empty() {
-            let message = format!("no clip `{wanted}`, so the sheet lacks it; {}", clips::describe_available(model));
+            let message =
+                format!("no clip `{wanted}`, so the sheet lacks it; {}", clip_lookup::describe_available(model));
             renderer.warnings.add(WarningKind::Fallback, message);
         }
         requested.extend(matches);
@@ -96,17 +107,14 @@ fn requested_clips(renderer: &Renderer) -> Vec<NamedClip> {
 ///
 /// A clip that is asked for by name keeps the name as written, so that models of different games can share names.
 fn matching_clips(model: &dyn Model, written: &str, wanted: &str) -> Vec<NamedClip> {
-    if wanted.contains(['*', '?'])
-        && let Ok(glob) = GlobBuilder::new(wanted).case_insensitive(true).build()
-    {
-        let glob = glob.compile_matcher();
-        let matches = model.clip_names().into_iter().enumerate().filter(|(_, name)| glob.is_match(name));
-        return matches
+    if wanted.contains(['*', '?']) {
+        return clip_lookup::matching(model, wanted)
+            .into_iter()
             .map(|(index, name)| NamedClip { name: slug(name), selection: ClipSelection::Clip(index) })
             .collect();
     }
-    let Some(selection) = clips::find(model, wanted) else { return Vec::new() };
-    if written == clips::REST_POSE || written.parse::<usize>().is_ok() {
+    let Some(selection) = clip_lookup::find(model, wanted) else { return Vec::new() };
+    if written == clip_lookup::REST_POSE || written.parse::<usize>().is_ok() {
         vec![NamedClip::with_model_name(model, selection)]
     } else {
         vec![NamedClip { name: slug(written), selection }]

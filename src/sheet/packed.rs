@@ -17,7 +17,7 @@ use crate::assets::{Asset, palette};
 use crate::output::product::ProductLog;
 use crate::scene::words::unique_name;
 use crate::scene::{Error, Frame, Model, Result, Rgba, Team, WarningKind, over};
-use crate::shot::{LoadOptions, LoadedModel, Renderer, Shot, Timings, game_view, timed};
+use crate::shot::{Composed, LoadOptions, LoadedModel, Renderer, Shot, Timings, game_view, timed};
 
 /// A finished sheet in memory. It no longer needs its models.
 #[derive(Clone)]
@@ -141,11 +141,11 @@ impl SpriteRenderer<'_> {
         let team_variants = self.plan.cameras.iter().map(|camera| load_in_teams(camera.renderer, &teams));
         let team_variants = timed(&mut log.timings.load, || team_variants.collect::<Result<Vec<_>>>())?;
         let variants: Vec<Vec<&dyn Model>> =
-            team_variants.iter().map(|of_model| of_model.iter().map(|loaded| &*loaded.model).collect()).collect();
+            team_variants.iter().map(|of_model| of_model.iter().map(|composed| &*composed.model).collect()).collect();
 
         let rendered = self.plan.map_sprites(&variants, |pose| self.render(pose, &teams))?;
-        for loaded in team_variants.iter().flatten() {
-            loaded.assets.check_memory()?;
+        for camera in &self.plan.cameras {
+            camera.renderer.assets().check_memory()?;
         }
         log.stats.origin = Some(self.cell.anchor.as_vec2().into());
         let mut sprites = Vec::with_capacity(rendered.len());
@@ -205,11 +205,12 @@ impl SpriteRenderer<'_> {
 }
 
 /// Loads a renderer's model again in each of some teams.
-fn load_in_teams(renderer: &Renderer, teams: &[Team]) -> Result<Vec<LoadedModel>> {
+fn load_in_teams(renderer: &Renderer, teams: &[Team]) -> Result<Vec<Composed>> {
     let load = |team: &Team| {
         renderer.deadline.check()?;
         let options = LoadOptions { team: team.clone(), ..renderer.loaded.options.clone() };
-        LoadedModel::open(renderer.path(), options, renderer.assets().store(), &renderer.warnings)
+        let loaded = LoadedModel::open(renderer.path(), options, renderer.assets().store(), &renderer.warnings)?;
+        Composed::new(&loaded, &renderer.shot, &renderer.warnings)
     };
     teams.iter().map(load).collect()
 }

@@ -56,6 +56,7 @@ pub static PRODUCT: ProductType = ProductType {
     effective_options: OptionValues::effective::<SheetOptions>,
     build,
     has_contact_sheet: false,
+    can_vary: false,
 };
 
 static FILE_SET: FileSet = FileSet {

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use glam::Vec3;
 
 use super::framing::CameraSource;
-use super::studio_setup::body_points;
 use super::{FrameCamera, Renderer, game_view};
 use crate::raster::{self, Aovs, Samples, Target};
 use crate::scene::{
@@ -103,7 +102,7 @@ impl<'a> PreparedFrame<'a> {
         let needs_body = self.renderer.shot.finish.needs_geometry() && !self.camera.is_inside_model();
         render(Subject {
             list,
-            body: &if needs_body { body_points(self.pose) } else { Cow::default() },
+            body: &if needs_body { self.pose.body_points() } else { Cow::default() },
             view: &self.camera.view,
             target: &self.target(),
             light: self.light,

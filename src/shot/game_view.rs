@@ -32,6 +32,7 @@ pub fn is_native_size(renderer: &Renderer) -> bool {
     is_active(renderer)
         && is_unscaled
         && !shot.finish.needs_geometry()
+        && !shot.composition.changes_parts()
         && shot.projection == Some(Projection::FITTED_ORTHOGRAPHIC)
 }
 
@@ -103,7 +104,7 @@ pub fn native_camera_with_view(view: View, rect: IRect, yaw: f32) -> Result<Fram
 pub(super) fn draw_list(pose: &dyn Pose, camera: &FrameCamera, options: &DrawOptions) -> Result<DrawList> {
     let Some(native) = pose.native_renderer() else { return pose.draw(&camera.view, options) };
     let is_native = matches!(camera.source, CameraSource::Native(_));
-    Ok(native.draw_list(GameCamera { yaw: camera.yaw, is_native }, options))
+    native.draw_list(GameCamera { yaw: camera.yaw, is_native }, &camera.view, options)
 }
 
 /// Renders a frame with the game's own renderer. Returns `None` if the frame is one for the rasterizer.

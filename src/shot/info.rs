@@ -1,5 +1,7 @@
 //! The contents of a model, and what it is missing.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::Renderer;
@@ -26,6 +28,8 @@ pub struct Info {
     pub clips: Vec<Clip>,
     /// The named parts.
     pub parts: Vec<Part>,
+    /// The names of the points that another model can be [attached](crate::Shot::attach) to, besides `origin`.
+    pub points: Vec<String>,
     /// The textures that the model names, found or not.
     pub textures: Vec<TextureInfo>,
     /// The other files that have been read for the model.
@@ -52,7 +56,9 @@ pub fn describe(renderer: &Renderer) -> Result<Info> {
     let description = model.describe();
     let clips = (0..).map_while(|index| model.clip(index)).collect();
     // The calls above can read files and add warnings, so those are collected last.
-    let files = renderer.assets().usage().read.iter().map(|path| path.display().to_string()).collect();
+    let attached = renderer.loaded.attached.iter().map(|attached| attached.path.clone());
+    let read = renderer.loaded.with_attached().flat_map(|loaded| loaded.assets.usage().read.clone());
+    let files = BTreeSet::from_iter(read.chain(attached)).iter().map(|path| path.display().to_string()).collect();
     Ok(Info {
         input: renderer.path().display().to_string(),
         format: renderer.loaded.format.name,
@@ -62,6 +68,7 @@ pub fn describe(renderer: &Renderer) -> Result<Info> {
         bounds: bounds.map(|bounds| BoundingBox { min: bounds.min.into(), max: bounds.max.into() }),
         clips,
         parts: description.parts,
+        points: model.point_names().into_iter().filter(|name| !name.is_empty()).collect(),
         textures: description.textures,
         files,
         warnings: renderer.all_warnings(),

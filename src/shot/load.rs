@@ -30,6 +30,8 @@ pub struct LoadOptions {
     pub neutral_placeholders: bool,
     /// The camera's position, which matters only to a model that [depends on it](Model::depends_on_eye).
     pub eye: Option<Vec3>,
+    /// The files of the models to attach.
+    pub attached: Vec<PathBuf>,
 }
 
 impl LoadOptions {
@@ -44,6 +46,21 @@ impl LoadOptions {
             portrait_view: shot.view == Some(View::Portrait) || shot.prefers_portrait(),
             neutral_placeholders: shot.finish.preset.is_some() || shot.finish.look() == Look::Studio,
             eye: shot.eye,
+            attached: shot.composition.attachments.iter().map(|attachment| attachment.model.clone()).collect(),
+        }
+    }
+
+    /// Returns the options of an attached model. It finds its own files first, and then those of its host's game.
+    fn for_attached_model(&self, host_root: &Path) -> Self {
+        Self {
+            root: None,
+            assets: std::iter::once(host_root.to_owned()).chain(self.assets.iter().cloned()).collect(),
+            settings: self.settings.for_attached_model(),
+            game_view: false,
+            portrait_view: false,
+            eye: None,
+            attached: Vec::new(),
+            ..self.clone()
         }
     }
 
@@ -66,7 +83,9 @@ impl LoadOptions {
 pub struct LoadedModel {
     pub path: PathBuf,
     pub format: &'static Format,
-    pub model: Box<dyn Model>,
+    pub model: Arc<dyn Model>,
+    /// One model for each of [`LoadOptions::attached`].
+    pub attached: Vec<LoadedModel>,
     pub assets: Assets,
     pub options: LoadOptions,
     /// The format's warnings. It may add more when it loads a file lazily.
@@ -104,7 +123,17 @@ impl LoadedModel {
         for error in context.assets.damaged_archives() {
             warnings.add(WarningKind::UnreadableAsset, error.to_string());
         }
-        Ok(Self { path: path.to_owned(), format, model, assets: context.assets, options, warnings: context.warnings })
+        let LoadContext { assets, warnings, .. } = context;
+        let open_attached = |file: &PathBuf| {
+            Self::open(file, options.for_attached_model(assets.root().path()), store, &warnings.linked(file))
+        };
+        let attached = options.attached.iter().map(open_attached).collect::<Result<_>>()?;
+        Ok(Self { path: path.to_owned(), format, model: model.into(), attached, assets, options, warnings })
+    }
+
+    /// Returns itself and the models that are attached to it.
+    pub fn with_attached(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.attached)
     }
 
     /// Returns the name of the model's unit, or else its file's name without the extension.

@@ -1,7 +1,7 @@
 //! Turns a model and a shot into a frame: the options, the camera, the light and the time. It names no format.
 
 pub mod camera;
-pub mod clips;
+mod compose_setup;
 mod fit;
 mod frame;
 mod framing;
@@ -21,6 +21,7 @@ mod still;
 mod still_builder;
 mod studio_setup;
 
+pub use compose_setup::Composed;
 pub use fit::visible_area;
 pub use frame::PreparedFrame;
 pub use framing::FrameCamera;

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use super::parse;
 use crate::common::spelling;
+use crate::compose::Attachment;
 use crate::formats;
 use crate::scene::{Error, ErrorKind, Result};
 
@@ -63,6 +64,8 @@ pub enum ValueKind {
     FileOrColour,
     /// A format's setting as `KEY=VALUE`, whose value may be a file.
     Setting,
+    /// An [`Attachment`], which names a file.
+    Attachment,
 }
 
 impl ValueKind {
@@ -79,6 +82,11 @@ impl ValueKind {
                 Ok(value.to_owned())
             }
             Self::SearchPath | Self::FileOr { .. } | Self::FileOrColour => Ok(map(Path::new(value))?.into()),
+            Self::Attachment => {
+                let mut attachment: Attachment = value.to_string_lossy().parse()?;
+                attachment.model = map(&attachment.model)?;
+                Ok(attachment.to_string().into())
+            }
             Self::Setting => match value.to_string_lossy().split_once('=') {
                 Some((key, file)) if formats::setting(key.trim())?.is_path() => {
                     Ok(format!("{key}={}", map(Path::new(file))?.display()).into())

@@ -36,18 +36,27 @@ impl OptionValues {
     /// Appends the values of a higher level, and drops those that they [replace](OptionInfo::replaces).
     pub fn override_with(&mut self, overrides: &Self) {
         self.0.retain(|earlier| !overrides.0.iter().any(|later| later.option.replaces.contains(&earlier.option)));
-        self.0.extend_from_slice(&overrides.0);
+        self.append(overrides);
+    }
+
+    pub fn append(&mut self, later: &Self) {
+        self.0.extend_from_slice(&later.0);
     }
 
     /// Applies the values to a default `T`. Options that are not in `T`'s table are skipped.
     pub fn build<T: Options>(&self) -> Result<T> {
         let mut options = T::default();
+        self.apply_to(&mut options)?;
+        Ok(options)
+    }
+
+    pub fn apply_to<T: Options>(&self, options: &mut T) -> Result<()> {
         for OptionValue { option, value } in &self.0 {
             if let Some(declaration) = T::find(option.name) {
-                declaration.apply(&mut options, value)?;
+                declaration.apply(options, value)?;
             }
         }
-        Ok(options)
+        Ok(())
     }
 
     /// Returns only the values that affect a `T`, sorted by name unless their order matters.

@@ -10,9 +10,10 @@ use glam::{Mat3, Mat4, Vec3};
 use super::camera::{self, Angles};
 use super::options::{Axis, View};
 use super::still_builder::StillBuilder;
-use super::studio_setup::{self, body_points};
-use super::{LoadOptions, LoadedModel, Shot, Timings, clips, game_view, preset_camera};
+use super::studio_setup;
+use super::{Composed, LoadOptions, LoadedModel, Shot, Timings, game_view, preset_camera};
 use crate::assets::{Assets, Store};
+use crate::compose::clip_lookup;
 use crate::scene::{
     self, Axes, Bounds, Deadline, Error, Light, Model, Pose, PoseRequest, Result, Warning, WarningKind, Warnings,
 };
@@ -22,6 +23,7 @@ use crate::studio::{Look, Studio, key_light};
 #[derive(Clone)]
 pub struct Renderer {
     pub loaded: Arc<LoadedModel>,
+    pub composed: Composed,
     /// The shot, with its lengths converted to the model's units.
     pub shot: Shot,
     /// The model's own height divided by the `height` that a plan gives it, or 1 if the plan gives none.
@@ -49,7 +51,9 @@ impl Renderer {
         if let Some(preset) = shot.finish.preset {
             preset.apply(&mut shot, &*loaded.model)?;
         }
-        let mut renderer = Self { loaded, shot, model_units_per_shot_unit: 1.0, warnings, deadline, studio: None };
+        let composed = Composed::new(&loaded, &shot, &warnings)?;
+        let mut renderer =
+            Self { loaded, composed, shot, model_units_per_shot_unit: 1.0, warnings, deadline, studio: None };
         if let Some(preset) = renderer.shot.finish.preset {
             preset_camera::choose(&mut renderer, preset)?;
         } else if renderer.model().is_portrait() && !renderer.shot.places_camera() {
@@ -62,6 +66,18 @@ impl Renderer {
             renderer.model_units_per_shot_unit = model_height / height;
             renderer.shot.scale_lengths(renderer.model_units_per_shot_unit);
         }
+        renderer.studio = studio_setup::build(&renderer)?.map(Arc::new);
+        Ok(renderer)
+    }
+
+    /// Returns a renderer for a model that was composed of this one and others. The shot must place the camera.
+    pub fn for_model(&self, model: Arc<dyn Model>, shot: &Shot) -> Result<Self> {
+        let mut shot = shot.clone();
+        if let Some(preset) = shot.finish.preset {
+            preset.apply(&mut shot, &*model)?;
+        }
+        let mut renderer =
+            Self { composed: Composed::plain(model), shot, model_units_per_shot_unit: 1.0, ..self.clone() };
         renderer.studio = studio_setup::build(&renderer)?.map(Arc::new);
         Ok(renderer)
     }
@@ -89,14 +105,15 @@ impl Renderer {
         if let Some(studio) = self.shadow_studio() {
             let view = scene::View { view_from_world: Mat4::from_mat3(rotation), clip_from_view: Mat4::IDENTITY };
             let to_light = light.unwrap_or_else(|| self.light(&view)).direction;
-            points.to_mut().extend(studio.shadow_outline(&body_points(pose), &view, to_light));
+            points.to_mut().extend(studio.shadow_outline(&pose.body_points(), &view, to_light));
         }
         points
     }
 
     /// Returns the studio, if it casts a shadow on the ground that a fitted camera must keep in view.
     pub fn shadow_studio(&self) -> Option<&Studio> {
-        self.studio.as_deref().filter(|studio| studio.has_shadow() && !self.shot.is_unit_picture())
+        let may_cut_shadow = self.shot.is_unit_picture() || !self.shot.composition.focus.is_empty();
+        self.studio.as_deref().filter(|studio| studio.has_shadow() && !may_cut_shadow)
     }
 
     /// Returns the height of the idle pose, or `None` if the pose is empty or flat.
@@ -107,7 +124,7 @@ impl Renderer {
     }
 
     pub fn model(&self) -> &dyn Model {
-        &*self.loaded.model
+        &*self.composed.model
     }
 
     pub fn path(&self) -> &Path {
@@ -131,19 +148,21 @@ impl Renderer {
         let Some(name) = &self.shot.clip else {
             return if self.shot.view == Some(View::Portrait) { model.portrait_clip() } else { model.idle_clip() };
         };
-        let name = self.shot.resolve_clip_alias(name);
-        if let Some(selection) = clips::find(model, name) {
+        if let Some(selection) = self.composed.find_clip(&self.shot, name) {
             return selection.index();
         }
-        let message = format!("no clip `{name}`, so the default pose was used; {}", clips::describe_available(model));
-        self.warnings.add(WarningKind::Fallback, message);
+        self.warnings.add(WarningKind::Fallback, clip_lookup::describe_miss(model, self.shot.resolve_clip_alias(name)));
         model.idle_clip()
     }
 
     /// Returns the pose at the shot's clip and time.
     pub fn pose(&self) -> Result<Box<dyn Pose + '_>> {
-        let clip = self.clip();
-        self.pose_at(clip, self.shot.time.unwrap_or_else(|| self.model().default_time(clip)))
+        self.pose_at(self.clip(), self.time())
+    }
+
+    /// Returns the shot's time, or the model's default for its clip.
+    pub fn time(&self) -> f64 {
+        self.shot.time.unwrap_or_else(|| self.model().default_time(self.clip()))
     }
 
     /// Returns the pose at the start of the idle clip.

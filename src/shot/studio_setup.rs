@@ -1,14 +1,11 @@
 //! Builds the studio that a shot asks for.
 
-use std::borrow::Cow;
 use std::path::Path;
-
-use glam::Vec3;
 
 use super::Renderer;
 use super::options::finish::{BorderChoice, GroundChoice};
 use crate::assets::Asset;
-use crate::scene::{AlphaClass, Error, Pose, Result, Texture};
+use crate::scene::{AlphaClass, Error, Result, Texture};
 use crate::studio::{Backdrop, Background, Ground, Look, Shadow, Stage, Studio};
 
 const DEFAULT_SHADOW_OPACITY: f32 = 0.5;
@@ -29,13 +26,15 @@ pub(super) fn build(renderer: &Renderer) -> Result<Option<Studio>> {
         Some(GroundChoice::Tile(file)) => Some(Ground::tiled(load(file)?)),
         Some(GroundChoice::Terrain(terrain)) => Some(Ground::terrain(*terrain)?),
     };
+    let detail = detail(renderer)?;
     let mut studio = Studio {
+        detail,
         look: if shot.unlit { Look::Game } else { finish.look() },
         backdrop: Backdrop {
             background: shot.background.unwrap_or(Background::TRANSPARENT),
             picture: finish.backdrop.as_deref().map(load).transpose()?,
         },
-        stage: if ground.is_some() || finish.shadow() != Shadow::None { stage(renderer)? } else { None },
+        stage: if ground.is_some() || finish.shadow() != Shadow::None { stage(renderer, detail)? } else { None },
         ground,
         shadow: finish.shadow(),
         shadow_length: if finish.look() == Look::Studio && shot.light.is_none() { STUDIO_SHADOW_LENGTH } else { 1.0 },
@@ -58,16 +57,16 @@ pub(super) fn build(renderer: &Renderer) -> Result<Option<Studio>> {
     Ok(Some(studio))
 }
 
+fn detail(renderer: &Renderer) -> Result<f32> {
+    let Some(member_size) = renderer.model().member_size() else { return Ok(1.0) };
+    Ok(renderer.idle_pose()?.bounds().map_or(1.0, |bounds| (member_size / bounds.diagonal()).min(1.0)))
+}
+
 /// Places the ground under the idle pose, so that it stays put while a model jumps, falls or rises from it.
-fn stage(renderer: &Renderer) -> Result<Option<Stage>> {
+fn stage(renderer: &Renderer, detail: f32) -> Result<Option<Stage>> {
     let model = renderer.model();
     let clip = renderer.clip().and(model.idle_clip());
     let pose = renderer.pose_at(clip, model.default_time(clip))?;
     let up = renderer.axes().up;
-    Ok(Stage::under(&body_points(&*pose), up).or_else(|| Stage::under(pose.framing_points(), up)))
-}
-
-/// Returns the points of a pose that can cast a shadow.
-pub fn body_points(pose: &dyn Pose) -> Cow<'_, [Vec3]> {
-    pose.mesh_framing_points().map_or_else(|| pose.framing_points().into(), Cow::Owned)
+    Ok(Stage::under(&pose.body_points(), up, detail).or_else(|| Stage::under(pose.framing_points(), up, detail)))
 }

@@ -35,14 +35,15 @@ impl Ground {
             let faded = f32::inverse_lerp(SOLID, 1.0, distance_squared.sqrt()).clamp(0.0, 1.0);
             rgba(Vec3::ONE, 1.0 - smoothstep(faded))
         })?;
+        let radius = self.radius * stage.extent;
         let tile = self.tile.base();
-        let tiles = Vec2::new(1.0, tile.width() as f32 / tile.height() as f32) * 2.0 * self.radius / self.tile_width;
+        let tiles = Vec2::new(1.0, tile.width() as f32 / tile.height() as f32) * 2.0 * radius / self.tile_width;
         let stages = vec![
             texture_stage(Arc::clone(&self.tile), tiles, Wrap::Repeat),
             texture_stage(fade, Vec2::ONE, Wrap::Clamp),
         ];
         let shading = Shading { stages, combiner: Combiner::Multiply, ..Shading::default() };
-        add_quad(list, stage.world_from_square(Vec2::splat(-self.radius), Vec2::splat(2.0 * self.radius)), shading);
+        add_quad(list, stage.world_from_square(Vec2::splat(-radius), Vec2::splat(2.0 * radius)), shading);
         Ok(())
     }
 }

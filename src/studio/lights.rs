@@ -44,7 +44,7 @@ pub fn key_light(view: &View, up: Vec3) -> Light {
 }
 
 /// Returns the subject's draw list with the studio's light on its surfaces, or `None` if no solid surface shows.
-pub fn relight(subject: Subject<'_>, solids: &Solids) -> Result<Option<DrawList>> {
+pub fn relight(subject: Subject<'_>, solids: &Solids, detail: f32) -> Result<Option<DrawList>> {
     let size = subject.target.size;
     let _reservation =
         memory::reserve(GBuffer::BYTES_PER_PIXEL * size.pixels(), format_args!("lighting {size} pixels"))?;
@@ -53,9 +53,10 @@ pub fn relight(subject: Subject<'_>, solids: &Solids) -> Result<Option<DrawList>
     let shadow_map = if subject.is_seen_from_inside {
         None
     } else {
-        ShadowMap::render(&solids.casters, subject, &g_buffer, rig.to_key)?
+        ShadowMap::render(&solids.casters, subject, &g_buffer, rig.to_key, detail)?
     };
-    let occlusion = occlusion::compute(&g_buffer, shadow_map.as_ref(), size.as_vec2().min_element());
+    let model_side = size.as_vec2().min_element().min(size.as_vec2().max_element() * detail);
+    let occlusion = occlusion::compute(&g_buffer, shadow_map.as_ref(), model_side);
     subject.target.deadline.check()?;
     let light = Arc::new(rig.light_pixels(&g_buffer, &occlusion));
 

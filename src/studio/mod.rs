@@ -49,6 +49,8 @@ pub struct Studio {
     /// Where the model stands. Without one there is no ground, and no shadow on it.
     pub stage: Option<Stage>,
     pub ground: Option<Ground>,
+    /// The size of one model as a share of all that is shown, to which blurs and biases are scaled.
+    pub detail: f32,
     pub shadow: Shadow,
     /// The length of the shadow on the ground, as a multiple of the true one.
     pub shadow_length: f32,
@@ -80,7 +82,7 @@ impl Studio {
         let enlarged = Subject { target: &target, ..subject };
         let solids = Solids::of(subject.list, subject.body);
         let (relit, scenery) = rayon::join(
-            || if self.look == Look::Studio { lights::relight(enlarged, &solids) } else { Ok(None) },
+            || if self.look == Look::Studio { lights::relight(enlarged, &solids, self.detail) } else { Ok(None) },
             || self.draw_scenery(enlarged, &solids, self.backdrop.render(&target, self.supersample)?),
         );
         let frame = raster::render_over(relit?.as_ref().unwrap_or(subject.list), subject.view, &target, scenery?)?;

@@ -18,6 +18,8 @@ pub struct ShadowMap {
     rotation: Mat3,
     map_from_view: Mat4,
     side: usize,
+    /// The width of one model, in texels.
+    model_width: f32,
     /// The z of the caster nearest to the light, at each texel.
     heights: Vec<f32>,
 }
@@ -29,6 +31,7 @@ impl ShadowMap {
         subject: Subject<'_>,
         g_buffer: &GBuffer,
         to_light: Vec3,
+        detail: f32,
     ) -> Result<Option<Self>> {
         const SIDES: std::ops::RangeInclusive<usize> = 256..=2048;
         let (x, y) = to_light.any_orthonormal_pair();
@@ -53,17 +56,17 @@ impl ShadowMap {
         let map_from_view = Mat4::from_translation(Vec2::splat(side as f32 / 2.0).extend(0.0))
             * Mat4::from_scale(Vec3::splat(side as f32 / width))
             * centred_from_view;
-        Ok(Some(Self { rotation, map_from_view, side, heights }))
+        Ok(Some(Self { rotation, map_from_view, side, model_width: side as f32 * detail, heights }))
     }
 
     /// Returns the share of some samples round a surface that are in shadow. `pattern` lies in the unit disc.
     pub fn occlusion(&self, surface: &Surface, pattern: &[Vec2]) -> f32 {
-        // These are fractions of the map's width.
+        // These are fractions of the model's width.
         const PENUMBRA_RADIUS: f32 = 0.012;
         const BIAS: f32 = 0.006;
         /// Steeper faces get no light anyway.
         const MIN_FACING: f32 = 0.15;
-        let side = self.side as f32;
+        let side = self.model_width;
         // Lifting the point off the surface keeps the facets of a smooth shape from shadowing each other.
         let centre =
             self.map_from_view.transform_point3(surface.position) + self.rotation * surface.normal * BIAS * side;

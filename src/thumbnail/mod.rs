@@ -31,6 +31,7 @@ pub static PRODUCT: ProductType = ProductType {
     effective_options: |_| OptionValues::default(),
     build,
     has_contact_sheet: true,
+    can_vary: true,
 };
 
 struct Thumbnail {

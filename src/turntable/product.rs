@@ -29,6 +29,7 @@ pub static PRODUCT: ProductType = ProductType {
     effective_options: OptionValues::effective::<TurntableOptions>,
     build,
     has_contact_sheet: false,
+    can_vary: true,
 };
 
 struct TurntableProduct {

@@ -3,15 +3,16 @@
 use crate::support::{files_below, repository};
 
 /// The layers of modules, from the bottom up. Modules in the same layer must not import each other.
-const LAYERS: [&[&str]; 11] = [
+const LAYERS: [&[&str]; 12] = [
     &["scene"],
     &["assets"],
     &["common"],
     &["raster", "formats"],
+    &["compose"],
     &["studio"],
     &["shot"],
     &["output"],
-    &["thumbnail", "turntable", "sheet", "explain"],
+    &["thumbnail", "turntable", "sheet", "lineup", "explain"],
     &["api"],
     &["farm"],
     &["check"],

@@ -7,7 +7,7 @@ use crate::api::Session;
 use crate::farm::paths::{normalised, stays_inside};
 use crate::farm::{Input, JobModel, JobReport, Models};
 use crate::scene::{PoseRequest, Result};
-use crate::shot::{Renderer, Still, Timings};
+use crate::shot::{LoadedModel, Renderer, Still, Timings};
 
 /// A file that a model needs.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,19 +32,26 @@ pub fn list_files(model: &JobModel, session: &Session, output_dir: &Path) -> (Jo
 
 /// Returns the files that a model needs. With `--assets`, it returns only those found there.
 fn needed_files(renderer: &Renderer, input: &Input) -> Result<Vec<NeededFile>> {
-    // WMO groups, textures and animation files are loaded lazily, so describe, pose and draw the model to load them.
+    // WMO groups, textures and animation files are loaded lazily, so pose, draw and describe the model to load them.
     let model = renderer.model();
-    let description = model.describe();
     for clip in 0..model.clip_names().len() {
         if let Some(pose) = model.poses(PoseRequest { clip: Some(clip), times: vec![0.0] }).next() {
             pose?.bounds();
         }
     }
     Still::render(renderer, &mut Timings::default())?;
+    let mut files = Vec::new();
+    for loaded in renderer.loaded.with_attached() {
+        files.extend(files_of(loaded, renderer, input));
+    }
+    Ok(files)
+}
 
-    let usage = renderer.assets().usage().clone();
-    let textures = description.textures.into_iter().filter_map(|texture| texture.file).map(PathBuf::from);
-    let sources = usage.found.into_iter().chain(usage.read).chain(textures).chain([renderer.path().to_owned()]);
+/// Returns the files of the renderer's model, or of one that is attached to it.
+fn files_of(loaded: &LoadedModel, renderer: &Renderer, input: &Input) -> Vec<NeededFile> {
+    let textures = loaded.model.describe().textures.into_iter().filter_map(|texture| texture.file).map(PathBuf::from);
+    let usage = loaded.assets.usage().clone();
+    let sources = usage.found.into_iter().chain(usage.read).chain(textures).chain([loaded.path.clone()]);
 
     let asset_roots: Vec<_> = renderer.shot.assets.iter().map(|root| normalised(root)).collect();
     let model_path = normalised(&input.path);
@@ -54,7 +61,7 @@ fn needed_files(renderer: &Renderer, input: &Input) -> Result<Vec<NeededFile>> {
     for source in sources {
         // A relative path has no `./` when the user gave it, and may have one when it was found.
         let dotted = Path::new(".").join(&source);
-        let locate = |path| renderer.assets().locate(path).filter(|found| stays_inside(found.relative));
+        let locate = |path| loaded.assets.locate(path).filter(|found| stays_inside(found.relative));
         let Some(found) = locate(&source).or_else(|| locate(&dotted)) else { continue };
         let root = normalised(found.root);
         if !asset_roots.is_empty() && !asset_roots.contains(&root) {
@@ -67,5 +74,5 @@ fn needed_files(renderer: &Renderer, input: &Input) -> Result<Vec<NeededFile>> {
         };
         files.push(NeededFile { source, destination });
     }
-    Ok(files)
+    files
 }

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::template::Key;
+use super::template::{Key, Placeholder};
 use crate::api::{Loader, Session};
 use crate::assets::journal::digest;
 use crate::farm::paths::{normalised, with_forward_slashes};
 use crate::farm::{JobModel, Models};
 use crate::scene::{Identity, Team};
+use crate::shot::option_table::Choice;
 use crate::shot::parse::hex;
 
 /// A model, and what loading it showed.
@@ -56,15 +57,27 @@ impl<'a> Facts<'a> {
         )
     }
 
-    pub fn value(&self, key: Key) -> String {
+    /// Returns the label of a key's value, if the key is varied.
+    pub fn varied(&self, key: &str) -> Option<&str> {
+        self.model.varied.iter().find(|value| value.key == key).map(|value| value.label.as_str())
+    }
+
+    pub fn value(&self, placeholder: &Placeholder) -> String {
+        match placeholder {
+            Placeholder::Key(key) => self.varied(key.name()).map_or_else(|| self.value_of(*key), str::to_owned),
+            Placeholder::Varied(key) => self.varied(key).unwrap_or_default().to_owned(),
+        }
+    }
+
+    fn value_of(&self, key: Key) -> String {
         const HASH_DIGITS: usize = 8;
-        let JobModel { input, shot } = self.model;
+        let JobModel { input, shot, .. } = self.model;
         let text = |name: Option<&std::ffi::OsStr>| name.unwrap_or_default().to_string_lossy().into_owned();
         match key {
             Key::Dir => with_forward_slashes(input.relative.parent().unwrap_or(Path::new(""))),
             Key::Stem => text(input.relative.file_stem()),
             Key::Extension => text(input.relative.extension()),
-            Key::Unit => self.unit().map_or_else(|| self.value(Key::Stem), str::to_owned),
+            Key::Unit => self.unit().map_or_else(|| self.value_of(Key::Stem), str::to_owned),
             Key::Clip => self.clip.clone().unwrap_or_else(|| "none".to_owned()),
             Key::Team => match &shot.team {
                 Team::Index(index) => index.to_string(),

@@ -8,6 +8,7 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use super::vary::VariedValue;
 use super::{Input, JobModel, in_parallel};
 use crate::api::Loader;
 use crate::output::product::{PresetNaming, Product};
@@ -15,8 +16,8 @@ use crate::scene::words::counted;
 use crate::scene::{Error, Result};
 use facts::Facts;
 pub use portable::portable;
-use template::Key;
 pub use template::NameTemplate;
+use template::{Key, Placeholder};
 
 /// The paths that one job writes to.
 #[derive(Clone, Debug, PartialEq)]
@@ -81,9 +82,13 @@ impl Namer<'_> {
         let mut subjects = BTreeSet::new();
         let mut no_units = Vec::new();
         let mut outputs = Vec::with_capacity(models.len());
-        for (JobModel { input, shot }, templated) in models.iter().zip(templated) {
+        for (JobModel { input, shot, varied }, templated) in models.iter().zip(templated) {
             outputs.push(match templated {
-                None => Some(default_names.add(input, &self.product.suffix(shot)).into()),
+                None => {
+                    let infix = |value: &VariedValue| format!("{}-{}.", value.key, value.label.replace('/', "%2F"));
+                    let suffix = String::from_iter(varied.iter().map(infix)) + &self.product.suffix(shot);
+                    Some(default_names.add(input, &portable(suffix.as_ref())).into())
+                }
                 Some(Templated { facts, preset: Some(preset), .. })
                     if preset.is_for_units_only && has_units && facts.is_loaded() && facts.unit().is_none() =>
                 {
@@ -93,7 +98,9 @@ impl Namer<'_> {
                 Some(Templated { paths, preset, subject, .. }) => {
                     // A preset makes one picture of each thing in the game. A template alone keeps every name it gives.
                     let name = preset.is_none().then(|| paths.main.clone());
-                    subjects.insert((subject, name)).then_some(paths)
+                    subjects
+                        .insert((subject, name, Vec::from_iter(varied.iter().map(|value| &value.label))))
+                        .then_some(paths)
                 }
             });
         }
@@ -112,17 +119,27 @@ impl Namer<'_> {
 
     fn expand_template<'m>(&'m self, model: &'m JobModel) -> Result<Option<Templated<'m>>> {
         let preset = self.product.preset_naming(&model.shot);
-        let preset_template = preset.map(|preset| preset.template.parse()).transpose()?;
+        let preset_template = preset.map(|preset| preset.template.parse::<NameTemplate>()).transpose()?;
+        let varied_keys = || model.varied.iter().map(|value| value.key.as_str());
+        let preset_template = preset_template.map(|template| template.with_varied(varied_keys()));
         let Some(template) = self.template.or(preset_template.as_ref()) else { return Ok(None) };
         let mut facts = Facts::new(model, self.loader);
-        if preset.is_some() || template.uses(Key::Unit) || template.uses(Key::Clip) {
+        for placeholder in template.placeholders() {
+            if let Placeholder::Varied(key) = placeholder
+                && facts.varied(key).is_none()
+            {
+                return Err(Error::invalid_option(format!("the name has {{{key}}}, which needs --vary {key}=...")));
+            }
+        }
+        if preset.is_some() || template.uses(Key::Unit) || template.uses(Key::Clip) && facts.varied("clip").is_none() {
             facts = facts.loaded();
         }
         let suffix = self.product.suffix(&model.shot);
         let extension = suffix.rsplit('.').next().filter(|_| !self.product.writes_folder());
         let defined_path = preset.and_then(|preset| preset.defined_path?(facts.unit_picture()?));
-        let defined_path =
-            defined_path.filter(|_| self.template.is_none()).map(|path| path.iter().map(portable).collect());
+        let defined_path = defined_path
+            .filter(|_| self.template.is_none() && model.varied.is_empty())
+            .map(|path| path.iter().map(portable).collect());
         let subject = defined_path.clone().unwrap_or_else(|| facts.source());
         let main = defined_path.unwrap_or_else(|| template.expand(|key| facts.value(key), extension));
         let companion =
@@ -134,10 +151,18 @@ impl Namer<'_> {
 /// Fails if two models share a name, in any letter case, since Windows and macOS would make that one file.
 fn check_distinct(models: &[JobModel], outputs: &[Option<OutputPaths>]) -> Result<()> {
     let mut owners = BTreeMap::new();
-    for (JobModel { input, .. }, paths) in models.iter().zip(outputs) {
+    for (JobModel { input, varied, .. }, paths) in models.iter().zip(outputs) {
         for path in paths.iter().flat_map(OutputPaths::iter) {
             match owners.entry(path.to_string_lossy().to_lowercase()) {
                 Entry::Vacant(free) => drop(free.insert(&input.path)),
+                Entry::Occupied(first) if **first.get() == input.path && !varied.is_empty() => {
+                    let keys = String::from_iter(varied.iter().map(|value| format!("-{{{}}}", value.key)));
+                    return Err(Error::invalid_option(format!(
+                        "several pictures of {} would be written to {}: give a name such as {{stem}}{keys}",
+                        input.path.display(),
+                        path.display()
+                    )));
+                }
                 Entry::Occupied(first) => {
                     return Err(Error::invalid_option(format!(
                         "{} and {} would both be written to {}: exclude one, or give a name with {{hash}} in it",

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use super::portable;
+use crate::farm::vary::Variation;
 use crate::scene::{Error, Result};
 use crate::shot::option_table::Choice;
 
@@ -14,7 +15,22 @@ pub struct NameTemplate(Vec<Piece>);
 #[derive(Clone, Debug, PartialEq)]
 enum Piece {
     Text(String),
-    Value { key: Key, case: Option<Case> },
+    Value { placeholder: Placeholder, case: Option<Case> },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Placeholder {
+    Key(Key),
+    /// The value of a varied shot option or setting.
+    Varied(String),
+}
+
+impl Placeholder {
+    fn parse(text: &str) -> Result<Self> {
+        Key::parse(text)
+            .map(Self::Key)
+            .or_else(|error| if Variation::is_key(text) { Ok(Self::Varied(text.to_owned())) } else { Err(error) })
+    }
 }
 
 /// What a placeholder stands for.
@@ -78,30 +94,48 @@ impl FromStr for NameTemplate {
 
 fn parse_placeholder(text: &str) -> Result<Piece> {
     Ok(match text.split_once(':') {
-        Some((key, case)) => Piece::Value { key: Key::parse(key)?, case: Some(Case::parse(case)?) },
-        None => Piece::Value { key: Key::parse(text)?, case: None },
+        Some((key, case)) => Piece::Value { placeholder: Placeholder::parse(key)?, case: Some(Case::parse(case)?) },
+        None => Piece::Value { placeholder: Placeholder::parse(text)?, case: None },
     })
 }
 
 impl NameTemplate {
     /// Returns the offset of the first known placeholder in a text.
     pub fn first_placeholder(text: &str) -> Option<usize> {
-        let is_known =
-            |&start: &usize| text[start + 1..].split(['}', ':']).next().is_some_and(|key| Key::parse(key).is_ok());
+        let is_known = |&start: &usize| {
+            text[start + 1..].split(['}', ':']).next().is_some_and(|key| Placeholder::parse(key).is_ok())
+        };
         text.match_indices('{').map(|(start, _)| start).find(is_known)
     }
 
     pub fn uses(&self, wanted: Key) -> bool {
-        self.0.iter().any(|piece| matches!(piece, Piece::Value { key, .. } if *key == wanted))
+        self.placeholders().any(|placeholder| *placeholder == Placeholder::Key(wanted))
+    }
+
+    pub fn placeholders(&self) -> impl Iterator<Item = &Placeholder> {
+        self.0.iter().filter_map(|piece| match piece {
+            Piece::Value { placeholder, .. } => Some(placeholder),
+            Piece::Text(_) => None,
+        })
+    }
+
+    /// Returns the template with a hyphen and the value of each of some varied keys at its end.
+    pub fn with_varied<'k>(mut self, keys: impl Iterator<Item = &'k str>) -> Self {
+        for key in keys {
+            let value = Piece::Value { placeholder: Placeholder::Varied(key.to_owned()), case: None };
+            self.0.extend([Piece::Text("-".to_owned()), value]);
+        }
+        self
     }
 
     /// Returns the path, with `extension` added unless the template ends in it. It never leads out of its folder.
-    pub fn expand(&self, value_of: impl Fn(Key) -> String, extension: Option<&str>) -> PathBuf {
+    pub fn expand(&self, value_of: impl Fn(&Placeholder) -> String, extension: Option<&str>) -> PathBuf {
         let expand = |piece: &Piece| match *piece {
             Piece::Text(ref text) => text.clone(),
-            Piece::Value { key, case } => {
+            Piece::Value { ref placeholder, case } => {
                 // A name from a model's file cannot add a folder.
-                let value = if key == Key::Dir { value_of(key) } else { value_of(key).replace('/', "%2F") };
+                let value = value_of(placeholder);
+                let value = if *placeholder == Placeholder::Key(Key::Dir) { value } else { value.replace('/', "%2F") };
                 match case {
                     Some(Case::Lower) => value.to_lowercase(),
                     Some(Case::Upper) => value.to_uppercase(),

@@ -2,13 +2,11 @@
 
 use glam::USizeVec2;
 use image::RgbaImage;
-use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 use tiny_skia::{Color, ColorU8, Paint, Pixmap, PixmapPaint, Rect, Transform};
 
+use crate::output::text::{GLYPH_WIDTH, LINE_HEIGHT, glyph};
 use crate::scene::{Error, Frame, Result, Rgba, Size, memory};
 
-const LINE_HEIGHT: usize = RasterHeight::Size16.val();
-const GLYPH_WIDTH: usize = get_raster_width(FontWeight::Regular, RasterHeight::Size16);
 const LABEL_LINES: usize = 2;
 const GAP: usize = 8;
 /// Pictures are shrunk to keep the sheet's sides near this, but never below [`MIN_CELL_WIDTH`].
@@ -27,19 +25,17 @@ pub enum LabelStyle {
 /// A grid of pictures, each with a label below it.
 pub struct ContactSheet {
     pixmap: Pixmap,
-    columns: usize,
     /// The size of the area for one picture, without its label.
     cell: USizeVec2,
 }
 
 impl ContactSheet {
-    /// Makes an empty sheet for `count` pictures, none of which is larger than `max_size`.
-    pub fn new(count: usize, max_size: USizeVec2) -> Result<Self> {
-        let columns = count.saturating_sub(1).isqrt() + 1;
+    /// Makes an empty sheet with some columns and rows of pictures, none of which is larger than `max_size`.
+    pub fn new(grid: USizeVec2, max_size: USizeVec2) -> Result<Self> {
         let side = max_size.max_element().max(1);
-        let shrunk_side = (TARGET_SIDE / columns).max(MIN_CELL_WIDTH).min(side);
+        let shrunk_side = (TARGET_SIDE / grid.max_element()).max(MIN_CELL_WIDTH).min(side);
         let cell = (max_size * shrunk_side / side).max(USizeVec2::new(MIN_CELL_WIDTH, LINE_HEIGHT));
-        let extent = USizeVec2::new(columns, count.div_ceil(columns)) * cell_pitch(cell) + GAP;
+        let extent = grid * cell_pitch(cell) + GAP;
         let size = Size::new(extent.x, extent.y)
             .map_err(|error| error.context("too many models for one picture; use --html"))?;
         // The finished sheet is copied into a frame.
@@ -47,12 +43,12 @@ impl ContactSheet {
         let mut pixmap = Pixmap::new(size.width() as u32, size.height() as u32)
             .ok_or_else(|| Error::internal("the contact sheet has no size"))?;
         pixmap.fill(Color::from_rgba8(32, 34, 38, 255));
-        Ok(Self { pixmap, columns, cell })
+        Ok(Self { pixmap, cell })
     }
 
-    /// Draws the cell with this index. Cells run in rows from the top left.
-    pub fn add(&mut self, index: usize, label: &str, style: LabelStyle, picture: Option<&RgbaImage>) {
-        let corner = USizeVec2::new(index % self.columns, index / self.columns) * cell_pitch(self.cell) + GAP;
+    /// Draws the cell in a column and row.
+    pub fn add(&mut self, position: USizeVec2, label: &str, style: LabelStyle, picture: Option<&RgbaImage>) {
+        let corner = position * cell_pitch(self.cell) + GAP;
         let mut paint = Paint::default();
         paint.set_color_rgba8(104, 108, 114, 255);
         if let Some(backdrop) =
@@ -84,13 +80,11 @@ impl ContactSheet {
             LabelStyle::Warning => [240, 184, 64],
             LabelStyle::Error => [255, 120, 110],
         };
-        let rasterize = |character| get_raster(character, FontWeight::Regular, RasterHeight::Size16);
         for (row, line) in wrap_label(label, self.cell.x / GLYPH_WIDTH).iter().enumerate() {
             let indent = (self.cell.x - line.len() * GLYPH_WIDTH) / 2;
             for (column, &character) in line.iter().enumerate() {
-                let Some(glyph) = rasterize(character).or_else(|| rasterize('?')) else { continue };
                 let offset = USizeVec2::new(indent + column * GLYPH_WIDTH, self.cell.y + row * LINE_HEIGHT);
-                let pixels = glyph.pixels().iter().map(|&alpha| [r, g, b, alpha]);
+                let pixels = glyph(character).map(|alpha| [r, g, b, alpha]);
                 self.blend(corner + offset, USizeVec2::new(GLYPH_WIDTH, LINE_HEIGHT), pixels);
             }
         }
@@ -123,8 +117,11 @@ fn cell_pitch(cell: USizeVec2) -> USizeVec2 {
     cell + USizeVec2::new(0, LABEL_LINES * LINE_HEIGHT) + GAP
 }
 
-/// Splits a path into lines of at most `width` characters, before the file's name if that fits on a line.
+/// Splits a label into lines of at most `width` characters: at its line break, or before a file's name that fits.
 fn wrap_label(label: &str, width: usize) -> Vec<Vec<char>> {
+    if let Some((first, second)) = label.split_once('\n') {
+        return vec![elide_start(first, width), elide_start(second, width)];
+    }
     if let Some((folder, name)) = label.rsplit_once('/').filter(|(_, name)| name.chars().count() <= width) {
         return vec![elide_start(&format!("{folder}/"), width), name.chars().collect()];
     }

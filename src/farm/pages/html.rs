@@ -7,7 +7,7 @@ use crate::scene::{Error, Result, Warning};
 /// One model of a gallery.
 #[derive(Serialize)]
 pub struct Tile<'a> {
-    pub name: &'a str,
+    pub name: String,
     /// The picture's URL, relative to the page.
     pub picture: Option<String>,
     pub error: Option<&'a str>,

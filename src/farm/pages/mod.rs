@@ -17,11 +17,37 @@ use crate::scene::{Error, Frame, Result, Size};
 use contact_sheet::{ContactSheet, LabelStyle};
 use html::{SheetPage, Tile};
 
-/// Returns a page that shows the first output of each job. `page` is the path that it will be written to.
+/// A job's first output, or one of its varied pictures.
+struct Item<'r> {
+    job: &'r JobReport,
+    /// The input, without the folders that all inputs are in.
+    name: &'r str,
+    values: &'r [String],
+    file: Option<&'r Path>,
+}
+
+fn items(report: &Report) -> Vec<Item<'_>> {
+    let mut items = Vec::new();
+    for (job, name) in report.jobs.iter().zip(short_names(report)) {
+        let item = |values, output: Option<usize>| Item {
+            job,
+            name,
+            values,
+            file: output.and_then(|index| job.outputs.get(index)).map(Path::new),
+        };
+        if job.variants.is_empty() {
+            items.push(item(&[], Some(0)));
+        }
+        items.extend(job.variants.iter().map(|variant| item(&variant.values, variant.output)));
+    }
+    items
+}
+
+/// Returns a page that shows the pictures of each job. `page` is the path that it will be written to.
 pub fn gallery(report: &Report, page: &Path) -> Result<Vec<u8>> {
-    let tiles = report.jobs.iter().zip(short_names(report)).map(|(job, name)| Tile {
-        name,
-        picture: job.outputs.first().map(|path| picture_url(Path::new(path), page)),
+    let tiles = items(report).into_iter().map(|Item { job, name, values, file }| Tile {
+        name: values.iter().fold(name.to_owned(), |name, value| format!("{name} {value}")),
+        picture: file.map(|file| picture_url(file, page)),
         error: job.error.as_deref(),
         warnings: &job.warnings,
     });
@@ -43,30 +69,49 @@ pub fn sprite_player(report: &Report, page: &Path) -> Result<Vec<u8>> {
     html::sprite_player(&sheets)
 }
 
-/// Returns one picture that shows the first output of each job, with a label.
+/// Returns one picture that shows the pictures of each job, with labels.
 pub fn contact_sheet(report: &Report) -> Result<Frame> {
     const PICTURES_IN_MEMORY: usize = 64;
-    let sizes = in_parallel(&report.jobs, picture_size).into_iter().flatten();
-    let mut sheet = ContactSheet::new(report.jobs.len(), sizes.fold(USizeVec2::ONE, USizeVec2::max))?;
-    let mut labels = short_names(report).enumerate();
-    for jobs in report.jobs.chunks(PICTURES_IN_MEMORY) {
-        for (job, picture) in jobs.iter().zip(in_parallel(jobs, read_picture)) {
-            let Some((index, label)) = labels.next() else { break };
-            sheet.add(index, label, label_style(job), picture?.as_ref());
+    let items = items(report);
+    let cells = cells(&items, report.jobs.len());
+    let grid = cells.iter().fold(USizeVec2::ONE, |grid, &cell| grid.max(cell + 1));
+    let sizes = in_parallel(&items, |item| picture_size(item.file?)).into_iter().flatten();
+    let mut sheet = ContactSheet::new(grid, sizes.fold(USizeVec2::ONE, USizeVec2::max))?;
+    for (items, cells) in items.chunks(PICTURES_IN_MEMORY).zip(cells.chunks(PICTURES_IN_MEMORY)) {
+        let pictures = in_parallel(items, |item| item.file.map(decode_file).transpose());
+        for ((item, &cell), picture) in items.iter().zip(cells).zip(pictures) {
+            let label = match item.values {
+                [] => item.name.to_owned(),
+                [first, rest @ ..] if report.jobs.len() == 1 => format!("{first}\n{}", rest.join(" ")),
+                values => format!("{}\n{}", item.name, values.join(" ")),
+            };
+            sheet.add(cell, &label, label_style(item.job), picture?.as_ref());
         }
     }
     sheet.finish()
 }
 
-fn picture_size(job: &JobReport) -> Option<USizeVec2> {
-    let path = Path::new(job.outputs.first()?);
+/// Returns the column and row of each item.
+///
+/// A row holds the values of the last varied key, if anything else tells rows apart. Otherwise the grid is square.
+fn cells(items: &[Item<'_>], job_count: usize) -> Vec<USizeVec2> {
+    let key_count = items.first().map_or(0, |item| item.values.len());
+    let is_same_row = |a: &Item<'_>, b: &Item<'_>| {
+        std::ptr::eq(a.job, b.job)
+            && a.values.split_last().map(|split| split.1) == b.values.split_last().map(|split| split.1)
+    };
+    let rows: Vec<_> = if key_count > 1 || key_count == 1 && job_count > 1 {
+        items.chunk_by(is_same_row).collect()
+    } else {
+        items.chunks(items.len().saturating_sub(1).isqrt() + 1).collect()
+    };
+    rows.iter().enumerate().flat_map(|(y, row)| (0..row.len()).map(move |x| USizeVec2::new(x, y))).collect()
+}
+
+fn picture_size(path: &Path) -> Option<USizeVec2> {
     let from_header = image::ImageReader::open(path).ok()?.with_guessed_format().ok()?.into_dimensions().ok();
     let (width, height) = from_header.or_else(|| Some(decode_file(path).ok()?.dimensions()))?;
     Some(USizeVec2::new(width as usize, height as usize))
-}
-
-fn read_picture(job: &JobReport) -> Result<Option<image::RgbaImage>> {
-    job.outputs.first().map(|path| decode_file(Path::new(path))).transpose()
 }
 
 fn decode_file(path: &Path) -> Result<image::RgbaImage> {

@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use super::naming::Names;
 use super::paths::{Glob, resolved, with_forward_slashes};
+use super::vary::{self, Variation, VariedValue};
 use super::{Input, Job, JobModel, NameTemplate, Namer, OutputPaths, Search, is_unrecognised_model};
 use crate::api::Loader;
 use crate::explain::compare::Tolerance;
@@ -55,6 +56,7 @@ struct JobEntry {
     /// The outputs mirror the inputs' paths below this folder.
     base: PathBuf,
     shot_values: OptionValues,
+    variations: Vec<Variation>,
     tolerance: Arc<Tolerance>,
 }
 
@@ -80,6 +82,17 @@ pub struct Tasks {
 struct ResolvedShot {
     shot: Arc<Shot>,
     values: Arc<OptionValues>,
+}
+
+impl ResolvedShot {
+    /// Returns the option values of one of its variants.
+    fn values_with(&self, varied: &[VariedValue]) -> Arc<OptionValues> {
+        let mut values = Arc::clone(&self.values);
+        for value in varied {
+            Arc::make_mut(&mut values).append(&value.values);
+        }
+        values
+    }
 }
 
 impl Plan {
@@ -165,13 +178,19 @@ impl Plan {
         for (index, inputs) in inputs.into_iter().enumerate().take(self.jobs.len()) {
             let entry = &self.jobs[index];
             let shots = self.resolve_shots(entry, &inputs, overrides, &mut is_model_used)?;
-            let to_model =
-                |(input, resolved): (Input, &ResolvedShot)| JobModel { input, shot: Arc::clone(&resolved.shot) };
+            let to_model = |(input, resolved): (Input, &ResolvedShot)| JobModel::new(input, Arc::clone(&resolved.shot));
             let models = Vec::from_iter(inputs.into_iter().zip(&shots).map(to_model));
+            let variants =
+                vary::expand(&models, &entry.variations, loader).map_err(|error| self.at_line(entry.line, error))?;
+            let values_of = |(variants, shot): (&Vec<JobModel>, &ResolvedShot)| {
+                Vec::from_iter(variants.iter().map(|variant| shot.values_with(&variant.varied)))
+            };
+            let values = variants.iter().zip(&shots).flat_map(values_of).collect();
+            let models = Vec::from_iter(variants.into_iter().flatten());
             let Names { outputs, note } =
                 entry.names(&models, loader).map_err(|error| self.at_line(entry.line, error))?;
             warnings.extend(note.map(|note| self.at_line(entry.line, Error::invalid_option(note))));
-            tasks.extend(self.tasks_of_job(index, models, shots, outputs));
+            tasks.extend(self.tasks_of_job(index, models, values, outputs));
         }
         let unused = self.models.iter().zip(is_model_used).filter(|(_, is_used)| !is_used);
         let warning =
@@ -205,8 +224,9 @@ impl Plan {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => {
                     let line = new.key().last().map_or(entry.line, |&model| self.models[model].line);
-                    let shot =
+                    let mut shot =
                         self.resolve_shot(entry, new.key(), overrides).map_err(|error| self.at_line(line, error))?;
+                    Arc::make_mut(&mut shot.shot).composition.is_for_batch = inputs.len() > 1;
                     new.insert(shot)
                 }
             };
@@ -239,7 +259,7 @@ impl Plan {
         &self,
         index: usize,
         models: Vec<JobModel>,
-        shots: Vec<ResolvedShot>,
+        values: Vec<Arc<OptionValues>>,
         names: Vec<Option<OutputPaths>>,
     ) -> Vec<Task> {
         let entry = &self.jobs[index];
@@ -248,19 +268,21 @@ impl Plan {
         let jobs = Job::for_models(models, &entry.product, outputs);
 
         // The jobs hold the models that were not left out, in the order of the inputs.
-        let is_kept = |(model, _): &(usize, ResolvedShot)| names.get(*model).is_none_or(Option::is_some);
-        let mut shot_values = shots.into_iter().enumerate().filter(is_kept).map(|(_, resolved)| resolved.values);
-        let task_name = |name: &PathBuf| with_forward_slashes(&Path::new(&entry.name).join(name));
-        let to_task = |(job, name): (Job, &OutputPaths)| Task {
+        let is_kept = |(model, _): &(usize, Arc<OptionValues>)| names.get(*model).is_none_or(Option::is_some);
+        let mut shot_values = values.into_iter().enumerate().filter(is_kept).map(|(_, values)| values);
+        let task_name = |path: &PathBuf| {
+            with_forward_slashes(&Path::new(&entry.name).join(path.strip_prefix(&folder).unwrap_or(path)))
+        };
+        let to_task = |job: Job| Task {
             shot_values: shot_values.by_ref().take(job.models().count()).collect(),
+            name: task_name(&job.output.main),
+            other_names: job.output_paths().skip(1).map(task_name).collect(),
             job,
-            name: task_name(&name.main),
-            companion_name: name.companion.as_ref().map(task_name),
             tolerance: Arc::clone(&entry.tolerance),
             job_entry_index: index,
             product: Arc::clone(&entry.product_choice),
         };
-        jobs.into_iter().zip(names.iter().flatten()).map(to_task).collect()
+        jobs.into_iter().map(to_task).collect()
     }
 }
 

@@ -13,6 +13,7 @@ use crate::common::spelling::choose;
 use crate::explain::compare::Tolerance;
 use crate::farm::NameTemplate;
 use crate::farm::paths::{self, Glob};
+use crate::farm::vary::{self, Variation};
 use crate::output::product::{FormatChoice, ProductType};
 use crate::scene::{Error, Location, Result};
 use crate::shot::option_table::{AnyOption, Arity, Options, ValueKind};
@@ -20,7 +21,7 @@ use crate::shot::{OptionValues, Shot, parse};
 
 const VERSION: &str = "1";
 const TOP_KEYS: [&str; 6] = ["version", "out", "golden", "defaults", "job", "model"];
-const JOB_KEYS: [&str; 5] = ["name", "kind", "inputs", "exclude", "base"];
+const JOB_KEYS: [&str; 6] = ["name", "kind", "inputs", "exclude", "base", "vary"];
 const MODEL_KEYS: [&str; 3] = ["match", "height", "clips"];
 /// The flags that users try as keys, but that only the command line has.
 const COMMAND_LINE_KEYS: [&str; 12] = [
@@ -131,8 +132,10 @@ impl Reader<'_> {
         let mut exclude = Vec::new();
         let mut base = self.plan_dir.to_owned();
         let mut shot_values = OptionValues::default();
+        let mut variations = Vec::new();
         for node in table.entries()? {
             match node.key {
+                "vary" => variations = self.variations(node)?,
                 "name" => name = node.parsed(JobName::parse)?,
                 "kind" => kind = node.parsed(parse_kind)?,
                 "inputs" => inputs = node.parse_each(|text| self.path(text))?,
@@ -144,6 +147,10 @@ impl Reader<'_> {
         }
         if inputs.is_empty() {
             return Err(Error::invalid_option("this [[job]] needs `inputs`").at(Location::Line(line)));
+        }
+
+        if !variations.is_empty() && !kind.can_vary {
+            return Err(Error::invalid_option(format!("a {} takes no `vary`", kind.name)).at(Location::Line(line)));
         }
 
         let image_format = outputs.image_format.map(Node::text).transpose()?;
@@ -166,8 +173,19 @@ impl Reader<'_> {
             exclude,
             base,
             shot_values,
+            variations,
             tolerance: Arc::new(outputs.tolerance),
         })
+    }
+
+    /// Reads `vary`, which can be written `["yaw=0..360/8", "team=red,blue"]` or `{ team = ["red", "blue"] }`.
+    fn variations(&self, node: Node<'_>) -> Result<Vec<Variation>> {
+        let parse = |text: &str| Variation::parse(text, |path| self.path(&path.to_string_lossy()));
+        let of_entry = |entry: Node<'_>| entry.parsed(|values| parse(&format!("{}={values}", entry.key)));
+        let variations =
+            if node.is_table() { node.entries()?.into_iter().map(of_entry).collect() } else { node.parse_each(parse) }?;
+        vary::check(&variations).map_err(|error| node.locate_error(error))?;
+        Ok(variations)
     }
 
     fn model(&self, table: Node<'_>) -> Result<ModelEntry> {
@@ -221,7 +239,7 @@ impl Reader<'_> {
                 ValueKind::Text { separator } => {
                     item.parsed(|text| self.push(option, &text.replace(',', &separator.to_string()), values))?;
                 }
-                ValueKind::SearchPath | ValueKind::FileOr { .. } | ValueKind::FileOrColour => {
+                ValueKind::SearchPath | ValueKind::FileOr { .. } | ValueKind::FileOrColour | ValueKind::Attachment => {
                     item.parsed(|text| self.push(option, text, values))?
                 }
             }

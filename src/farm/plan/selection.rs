@@ -32,6 +32,6 @@ impl Selection {
 
 /// Returns whether a glob matches a task's output. One with a slash may match the model's path instead.
 fn selects(glob: &Glob, task: &Task) -> bool {
-    glob.matches_name(Path::new(&task.name))
+    task.names().any(|name| glob.matches_name(Path::new(name)))
         || glob.text().contains('/') && glob.matches_within(&task.job.first_model.input.path)
 }

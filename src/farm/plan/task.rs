@@ -14,8 +14,8 @@ pub struct Task {
     pub job: Job,
     /// The output's path below both `out` and `golden`, with forward slashes.
     pub name: String,
-    /// The same for a preset's second file.
-    pub companion_name: Option<String>,
+    /// The same for a preset's second file, and for the other varied pictures.
+    pub other_names: Vec<String>,
     pub tolerance: Arc<Tolerance>,
     /// The index of its `[[job]]` table.
     pub job_entry_index: usize,
@@ -40,14 +40,14 @@ impl Workload for Task {
 }
 
 impl Task {
-    /// Returns its name, and that of a preset's second file.
+    /// Returns its name, and those of its other files.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(&self.name).chain(&self.companion_name).map(String::as_str)
+        std::iter::once(&self.name).chain(&self.other_names).map(String::as_str)
     }
 
     /// Returns a text that changes whenever the task's inputs or options do. Every path in it goes through `map_path`.
     pub fn fingerprint(&self, map_path: impl Fn(&Path) -> PathBuf) -> String {
-        let describe_model = |(JobModel { input, shot }, values): (&JobModel, &Arc<OptionValues>)| {
+        let describe_model = |(JobModel { input, shot, .. }, values): (&JobModel, &Arc<OptionValues>)| {
             json!({
                 "input": map_path(&input.path).to_string_lossy(),
                 "options": values.describe(&map_path),

@@ -182,17 +182,11 @@ fn cull_mode(switches: &RuleSwitches, posed: &PosedMesh) -> Cull {
 }
 
 fn provenance(model: &XModel, instance: &MeshInstance, posed: &PosedMesh, subset: &Subset) -> Provenance {
-    let frame = instance.node.map(|node| model.hierarchy.nodes[node].name.as_str()).filter(|name| !name.is_empty());
-    let part = match (model.meshes[instance.mesh].name.as_str(), frame) {
-        ("", Some(frame)) => format!("mesh of frame {frame}"),
-        ("", None) => format!("mesh {}", instance.mesh),
-        (mesh, Some(frame)) if frame != mesh => format!("mesh {mesh} of frame {frame}"),
-        (mesh, _) => format!("mesh {mesh}"),
-    };
     let mut log = RuleLog::new(&model.switches);
     log.record_all(&subset.material.rules);
     log.record_all(&posed.rules);
-    let mut provenance = log.into_provenance(part, subset.material.description.clone(), Some(&FRONT_FACES));
+    let mut provenance =
+        log.into_provenance(model.label_of(instance), subset.material.description.clone(), Some(&FRONT_FACES));
     provenance.rules.sort_by_key(|rule| rule.id);
     provenance
 }

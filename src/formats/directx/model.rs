@@ -3,11 +3,14 @@
 use serde_json::json;
 
 use super::animation::XClip;
-use super::hierarchy::Hierarchy;
+use super::hierarchy::{Hierarchy, MeshInstance};
 use super::mesh::XMesh;
 use super::parse::Encoding;
 use super::pose::XPose;
-use crate::scene::{Axes, Clip, Description, Model, Part, Pose, PoseRequest, Poses, RuleSwitches, TextureInfo};
+use super::skin::Skin;
+use crate::scene::{
+    Axes, Clip, Description, FrameNumbering, Model, Part, Pose, PoseRequest, Poses, RuleSwitches, TextureInfo,
+};
 
 /// A .x file with its textures and clips.
 pub struct XModel {
@@ -21,6 +24,19 @@ pub struct XModel {
     pub axes: Axes,
     pub textures: Vec<TextureInfo>,
     pub encoding: Encoding,
+}
+
+impl XModel {
+    /// Returns what `explain` calls the draws of a mesh instance.
+    pub fn label_of(&self, instance: &MeshInstance) -> String {
+        let frame = instance.node.map(|node| self.hierarchy.nodes[node].name.as_str()).filter(|name| !name.is_empty());
+        match (self.meshes[instance.mesh].name.as_str(), frame) {
+            ("", Some(frame)) => format!("mesh of frame {frame}"),
+            ("", None) => format!("mesh {}", instance.mesh),
+            (mesh, Some(frame)) if frame != mesh => format!("mesh {mesh} of frame {frame}"),
+            (mesh, _) => format!("mesh {mesh}"),
+        }
+    }
 }
 
 impl Model for XModel {
@@ -40,20 +56,29 @@ impl Model for XModel {
         self.idle_clip
     }
 
+    fn frame_numbering(&self, clip: usize) -> Option<FrameNumbering> {
+        Some(FrameNumbering { first: 0.0, per_second: self.clips.get(clip)?.ticks_per_second })
+    }
+
+    fn point_names(&self) -> Vec<String> {
+        self.hierarchy.nodes.iter().map(|node| node.name.clone()).collect()
+    }
+
     fn describe(&self) -> Description {
         let mut parts = Vec::new();
         let mut triangles = 0;
         for node in &self.hierarchy.nodes {
-            parts.push(Part { name: node.name.clone(), parent: node.parent, vertices: 0, faces: 0 });
+            parts.push(Part::new(&node.name, node.parent));
         }
         for instance in &self.hierarchy.instances {
             let mesh = &self.meshes[instance.mesh];
             triangles += mesh.stored_triangle_count;
             parts.push(Part {
-                name: mesh.name.clone(),
-                parent: instance.node,
                 vertices: mesh.stored_vertex_count,
                 faces: mesh.stored_face_count,
+                label: self.label_of(instance),
+                vertex_bones: mesh.skin.as_ref().map(Skin::main_nodes).unwrap_or_default(),
+                ..Part::new(&mesh.name, instance.node)
             });
         }
 
@@ -62,7 +87,7 @@ impl Model for XModel {
         details.insert("encoding".into(), json!(self.encoding.name()));
         details.insert("ticks_per_second".into(), json!(idle_clip.map(|clip| clip.ticks_per_second)));
         details.insert("rate_is_guessed".into(), json!(idle_clip.map(|clip| clip.rate_is_guessed)));
-        Description { triangles, parts, textures: self.textures.clone(), details }
+        Description { triangles, parts, unlisted_parts: Vec::new(), textures: self.textures.clone(), details }
     }
 
     fn poses(&self, PoseRequest { clip, times }: PoseRequest) -> Poses<'_> {

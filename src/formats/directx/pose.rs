@@ -153,6 +153,10 @@ impl Pose for XPose<'_> {
         }
     }
 
+    fn world_from_point(&self, point: usize) -> Option<Mat4> {
+        self.world_from_node.get(point).copied()
+    }
+
     fn draw(&self, view: &View, options: &DrawOptions) -> Result<DrawList> {
         Ok(draw::draw_list(self, view, options))
     }

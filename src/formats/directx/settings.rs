@@ -14,13 +14,16 @@ pub const PROFILE: Setting<Profile> = Setting::choice(
      is opaque. `openbve` draws the file as OpenBVE does",
 );
 const TICKS_PER_SECOND: Setting<Option<f64>> =
-    Setting::positive_number("x.ticks-per-second", "Animation speed, overriding the file's AnimTicksPerSecond");
+    Setting::positive_number("x.ticks-per-second", "Animation speed, overriding the file's AnimTicksPerSecond")
+        .for_one_model();
 const TEXTURE: Setting<Option<PathBuf>> =
-    Setting::file("x.texture", "An image to use as the texture of every material, without the material's colour");
+    Setting::file("x.texture", "An image to use as the texture of every material, without the material's colour")
+        .for_one_model();
 const CLIPS: Setting<Option<PathBuf>> = Setting::file(
     "x.clips",
     "Another .x file to take clips from. Their tracks are matched by name to this model's Frame nodes",
-);
+)
+.for_one_model();
 
 /// The program whose drawing is imitated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -41,6 +41,11 @@ struct Influence {
 }
 
 impl Skin {
+    /// Returns the node that moves each vertex most.
+    pub fn main_nodes(&self) -> Vec<Option<usize>> {
+        self.influences.main_bones().map(|bone| Some(self.bones.get(bone?)?.node)).collect()
+    }
+
     /// Returns the skin, or `None` if the mesh has no bones. `position_indices` gives each vertex's stored position.
     pub fn new(
         mesh: &Mesh,

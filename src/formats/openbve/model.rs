@@ -1,6 +1,6 @@
 //! A loaded object or stretch of route.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use glam::Vec3;
@@ -11,9 +11,11 @@ use super::pose::BvePose;
 use super::rules;
 use super::simulation::Simulation;
 use super::textures::BveTextures;
-use super::world::{PosedPart, World};
+use super::world::{PartInstance, PosedPart, World};
 use crate::formats::LoadContext;
-use crate::scene::{Axes, Clip, Description, Handedness, Light, Model, Part, Pose, PoseRequest, Poses, Result};
+use crate::scene::{
+    Axes, Clip, Description, FrameNumbering, Handedness, Light, Model, Part, Pose, PoseRequest, Poses, Result,
+};
 
 /// Object Viewer's light by day.
 const OBJECT_VIEWER_LIGHT: Light = Light {
@@ -109,6 +111,24 @@ impl Model for BveModel {
         self.clip_name().map(|_| 0)
     }
 
+    /// Frames are the steps of the animation functions.
+    fn frame_numbering(&self, _clip: usize) -> Option<FrameNumbering> {
+        Some(FrameNumbering { first: 0.0, per_second: 1.0 / self.world.settings.step_seconds })
+    }
+
+    /// Each part of an object is a point, named after its first file. Later parts of that file get `~2`, `~3` and so on.
+    fn point_names(&self) -> Vec<String> {
+        let instances = if self.world.is_route() { &[][..] } else { &self.world.instances };
+        let mut uses = BTreeMap::new();
+        let name_of = |instance: &PartInstance| {
+            let Some(object) = instance.part.objects().next() else { return String::new() };
+            let name = object.file.name().into_owned();
+            let count = *uses.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1_usize);
+            if count == 1 { name } else { format!("{name}~{count}") }
+        };
+        instances.iter().map(name_of).collect()
+    }
+
     fn light(&self) -> Option<Light> {
         Some(self.world.ride.as_ref().map_or(OBJECT_VIEWER_LIGHT, |ride| ride.light))
     }
@@ -121,12 +141,11 @@ impl Model for BveModel {
         for object in instances.iter().flat_map(|instance| instance.part.objects()) {
             triangles += object.mesh.triangles.len();
             if listed_files.insert(object.file.path()) {
-                let name = object.file.name().into_owned();
                 parts.push(Part {
-                    name,
-                    parent: None,
                     vertices: object.stored_vertex_count,
                     faces: object.stored_face_count,
+                    label: object.label(),
+                    ..Part::new(object.file.name(), None)
                 });
             }
         }
@@ -142,7 +161,7 @@ impl Model for BveModel {
         let mut details = serde_json::Map::new();
         details.insert("variables".into(), json!(self.variable_names()));
         details.insert("route".into(), json!(route));
-        Description { triangles, parts, textures: self.textures.infos(), details }
+        Description { triangles, parts, unlisted_parts: Vec::new(), textures: self.textures.infos(), details }
     }
 
     fn poses(&self, request: PoseRequest) -> Poses<'_> {

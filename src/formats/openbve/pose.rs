@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use glam::Vec3;
+use glam::{Mat4, Vec3};
 
 use super::framing::{self, Framing};
 use super::model::BveModel;
@@ -42,6 +42,10 @@ impl Pose for BvePose<'_> {
             Framing::Object
         };
         self.framing_points.get_or_init(|| framing::framing_points(&self.parts, framing))
+    }
+
+    fn world_from_point(&self, point: usize) -> Option<Mat4> {
+        self.parts.get(point).map(PosedPart::world_from_mesh)
     }
 
     /// Returns the driver's view of a route.

@@ -44,6 +44,11 @@ pub struct FaceGroup {
 }
 
 impl StaticObject {
+    /// Returns what `explain` calls its draws.
+    pub fn label(&self) -> String {
+        format!("object {}", self.file.name())
+    }
+
     pub fn new(file: Asset, source: &ObjectMesh) -> Self {
         let mut builder = GroupBuilder::new(source);
         for faces in group_faces(source) {

@@ -182,7 +182,7 @@ impl MeshBuilder<'_> {
             log.record_all(&texture.rules);
         }
         log.record_if(&ROOT_SIBLINGS_IGNORE_OFFSETS, fill != Fill::None && piece.is_under_root_sibling);
-        log.into_provenance(format!("piece {}", piece.name), material, Some(&FRONT_FACES))
+        log.into_provenance(piece.label(), material, Some(&FRONT_FACES))
     }
 }
 

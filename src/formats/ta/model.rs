@@ -13,15 +13,16 @@ use super::object::{Object, Piece};
 use super::palette::LoadedPalette;
 use super::pose::TaPose;
 use super::rules;
-use super::script::ClipSet;
 use super::script::binding::PieceBinding;
 use super::script::vm::{Fault, Vm};
+use super::script::{ClipSet, TICKS_PER_SECOND};
 use super::settings::Profile;
+use super::team::PLAYERS;
 use super::texture::TaTexture;
 use crate::assets::Asset;
 use crate::scene::{
-    Axes, Clip, Description, Handedness, Identity, Model, Part, Pose, PoseRequest, Poses, Result, Rgba, RuleSwitches,
-    TextureInfo, WarningKind, Warnings,
+    Axes, Clip, Description, FrameNumbering, Handedness, Identity, Model, Part, Pose, PoseRequest, Poses, Result, Rgba,
+    RuleSwitches, TextureInfo, WarningKind, Warnings,
 };
 
 /// A 3DO model, with the unit and script that animate it.
@@ -113,6 +114,18 @@ impl Model for TaModel {
         (!self.clip_names().is_empty()).then_some(ClipSet::IDLE)
     }
 
+    fn frame_numbering(&self, _clip: usize) -> Option<FrameNumbering> {
+        Some(FrameNumbering { first: 0.0, per_second: TICKS_PER_SECOND.into() })
+    }
+
+    fn point_names(&self) -> Vec<String> {
+        self.object.pieces.iter().map(|piece| piece.name.clone()).collect()
+    }
+
+    fn team_names(&self) -> Vec<&'static str> {
+        PLAYERS.iter().map(|&(name, _)| name).collect()
+    }
+
     fn game_projection(&self) -> Option<Mat3> {
         self.game_style.as_ref().map(GameStyle::view_from_world)
     }
@@ -133,10 +146,10 @@ impl Model for TaModel {
     fn describe(&self) -> Description {
         let pieces = &self.object.pieces;
         let part = |piece: &Piece| Part {
-            name: piece.name.clone(),
-            parent: piece.parent,
             vertices: piece.vertices.len(),
             faces: piece.primitives.len(),
+            label: piece.label(),
+            ..Part::new(&piece.name, piece.parent)
         };
         let path = |file: Option<&Asset>| json!(file.map(|file| file.path().display().to_string()));
         let mut details = serde_json::Map::new();
@@ -149,6 +162,7 @@ impl Model for TaModel {
         Description {
             triangles: primitives.map(|primitive| primitive.stored_vertex_count.saturating_sub(2)).sum(),
             parts: pieces.iter().map(part).collect(),
+            unlisted_parts: Vec::new(),
             textures: self.texture_infos.clone(),
             details,
         }

@@ -278,3 +278,10 @@ impl<'a> Parser<'a> {
         })
     }
 }
+
+impl Piece {
+    /// Returns what `explain` calls its draws.
+    pub fn label(&self) -> String {
+        format!("piece {}", self.name)
+    }
+}

@@ -97,6 +97,10 @@ impl Pose for TaPose<'_> {
         &self.framing_points
     }
 
+    fn world_from_point(&self, point: usize) -> Option<Mat4> {
+        self.world_from_piece.get(point).copied()
+    }
+
     fn draw(&self, _view: &View, options: &DrawOptions) -> Result<DrawList> {
         Ok(draw::draw_list(self, None, options))
     }

@@ -23,14 +23,16 @@ const UNIT: Setting<Option<UnitChoice>> = Setting::custom(
     UnitChoice::parse,
     "The unit whose definition (FBI file) and script the model uses. `auto` takes the first unit that uses the \
      model, and `none` shows the pose that is stored in the model",
-);
+)
+.for_one_model();
 const ARGUMENTS: Setting<Option<Vec<i32>>> = Setting::custom(
     "ta.arguments",
     "NUMBER,...",
     |text| text.split(',').map(|number| number.trim().parse().ok()).collect(),
     "The arguments of the script function that --clip names, such as the heading and pitch to aim at. Angles are in \
      65536ths of a turn",
-);
+)
+.for_one_model();
 const SEED: Setting<Option<u64>> = Setting::whole_number("ta.seed", "The seed for the script's random numbers");
 const PALETTE: Setting<Option<PathBuf>> =
     Setting::file("ta.palette", "A .pal or 256-colour .pcx to use instead of the game's palette");

@@ -211,6 +211,7 @@ impl<'a> DrawListBuilder<'a> {
         let pose = self.pose;
         let document = &pose.model().document;
         let node = &document.nodes[node];
+        let label = node.effect_label().unwrap_or_default();
         let uvs = Arc::<[Vec2]>::from(quads.uvs);
         let mut geometry = self.add_mesh(Mesh {
             positions: quads.positions.into(),
@@ -229,7 +230,7 @@ impl<'a> DrawListBuilder<'a> {
                 let mut builder = MaterialBuilder::for_emitter(pose, self.options, emitter);
                 builder.rules.record(&PARTICLES);
                 let shading = shade(&mut builder, uvs, 1.0);
-                let draw = builder.finish(format!("emitter {}", node.name), LayerFlags::TWO_SIDED, shading, &geometry);
+                let draw = builder.finish(label, LayerFlags::TWO_SIDED, shading, &geometry);
                 self.unsorted_draws.push((sort_key(emitter.priority_plane), draw));
             }
             NodeKind::RibbonEmitter(ribbon) => {
@@ -240,7 +241,7 @@ impl<'a> DrawListBuilder<'a> {
                     let uvs = builder.animate_uvs(layer, Arc::clone(&uvs));
                     let shading = shade(&mut builder, uvs, layer.alpha.alpha(&pose.clock));
                     let flags = layer.flags | LayerFlags::TWO_SIDED;
-                    let draw = builder.finish(format!("ribbon {}", node.name), flags, shading, &geometry);
+                    let draw = builder.finish(label.clone(), flags, shading, &geometry);
                     self.unsorted_draws.push((sort_key(material.priority_plane), draw));
                 }
             }

@@ -91,6 +91,12 @@ impl Binding {
 }
 
 impl GeosetMesh {
+    /// Returns the node that moves each vertex most. Of the nodes of a matrix group, that is the first.
+    pub fn main_nodes(&self) -> Vec<Option<usize>> {
+        let Binding { bones, influences } = &self.binding;
+        influences.main_bones().map(|bone| *bones.get(bone?)?.first()?).collect()
+    }
+
     /// Prepares the geoset with this index. Triangles that cannot be drawn are left out, with a warning.
     pub fn new(index: usize, document: &Document, skeleton: &Skeleton, warnings: &mut ParseWarnings) -> Self {
         let geoset = &document.geosets[index];

@@ -10,10 +10,12 @@ use super::document::{Document, NodeKind};
 use super::mesh::GeosetMesh;
 use super::pose::{MdxPose, Playback};
 use super::skeleton::Skeleton;
+use super::team::PLAYERS;
 use super::textures::Textures;
 use super::{MdxSettings, defaults};
 use crate::scene::{
-    Axes, Clip, Description, Handedness, Identity, Model, Part, Pose, PoseRequest, Poses, RuleSwitches, Warnings,
+    Axes, Clip, Description, FrameNumbering, Handedness, Identity, Model, Part, Pose, PoseRequest, Poses, RuleSwitches,
+    Warnings,
 };
 
 /// A model that was loaded from an MDX or MDL file.
@@ -37,6 +39,13 @@ pub struct MdxModel {
 }
 
 impl MdxModel {
+    /// Returns the node of each point: the attachments, and then the bones and helpers.
+    pub fn point_nodes(&self) -> impl Iterator<Item = usize> {
+        let nodes = || self.document.nodes.iter().enumerate();
+        let attachments = nodes().filter(|(_, node)| matches!(node.kind, NodeKind::Attachment));
+        attachments.chain(nodes().filter(|(_, node)| matches!(node.kind, NodeKind::Bone))).map(|(index, _)| index)
+    }
+
     /// Returns the time in seconds that shows a clip best, or `None` if nothing is ever visible in it.
     pub fn best_time(&self, clip: usize) -> Option<f64> {
         *self.best_times[clip].get_or_init(|| defaults::best_time(self, clip))
@@ -64,6 +73,19 @@ impl Model for MdxModel {
         defaults::find_sequence(&self.document, "portrait").or_else(|| self.idle_clip())
     }
 
+    /// Frames are milliseconds on a timeline that all the sequences share.
+    fn frame_numbering(&self, clip: usize) -> Option<FrameNumbering> {
+        Some(FrameNumbering { first: self.document.sequences.get(clip)?.interval.start, per_second: 1000.0 })
+    }
+
+    fn point_names(&self) -> Vec<String> {
+        self.point_nodes().map(|node| self.document.nodes[node].name.clone()).collect()
+    }
+
+    fn team_names(&self) -> Vec<&'static str> {
+        PLAYERS.iter().map(|&(name, _)| name).collect()
+    }
+
     fn is_high_definition(&self) -> bool {
         self.document.materials.iter().flat_map(|material| &material.layers).any(|layer| layer.is_hd)
     }
@@ -84,11 +106,16 @@ impl Model for MdxModel {
         let document = &self.document;
         let mut parts = Vec::new();
         for (node, &parent) in document.nodes.iter().zip(&self.skeleton.parents) {
-            parts.push(Part { name: node.name.clone(), parent, vertices: 0, faces: 0 });
+            parts.push(Part { label: node.effect_label().unwrap_or_default(), ..Part::new(&node.name, parent) });
         }
         for (index, geoset) in document.geosets.iter().enumerate() {
-            let name = format!("geoset {index}");
-            parts.push(Part { name, parent: None, vertices: geoset.positions.len(), faces: geoset.indices.len() / 3 });
+            parts.push(Part {
+                vertices: geoset.positions.len(),
+                faces: geoset.indices.len() / 3,
+                label: format!("geoset {index}"),
+                vertex_bones: self.meshes[index].main_nodes(),
+                ..Part::new(format!("geoset {index}"), None)
+            });
         }
         let count_nodes =
             |is_kind: fn(&NodeKind) -> bool| document.nodes.iter().filter(|node| is_kind(&node.kind)).count();
@@ -103,6 +130,7 @@ impl Model for MdxModel {
         Description {
             triangles: parts.iter().map(|part| part.faces).sum(),
             parts,
+            unlisted_parts: Vec::new(),
             textures: self.textures.infos(),
             details: details.into_iter().map(|(key, value)| (key.to_owned(), value)).collect(),
         }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{Mat3, Quat, Vec3};
+use glam::{Mat3, Mat4, Quat, Vec3};
 
 use super::draw;
 use super::model::MdxModel;
@@ -104,10 +104,12 @@ impl<'m> MdxPose<'m> {
 
     /// Returns a geoset's vertices. They serve for framing, and for every view unless the geoset is billboarded.
     pub fn skinned(&self, geoset: usize) -> &SkinnedVertices {
-        self.skinned[geoset].get_or_init(|| {
-            let transforms = self.front_transforms.get_or_init(|| self.node_transforms(&FRONT_CAMERA));
-            self.model().meshes[geoset].skin(&self.model().document.geosets[geoset], transforms)
-        })
+        let MdxModel { document, meshes, .. } = self.model();
+        self.skinned[geoset].get_or_init(|| meshes[geoset].skin(&document.geosets[geoset], self.front_transforms()))
+    }
+
+    fn front_transforms(&self) -> &[NodeTransform] {
+        self.front_transforms.get_or_init(|| self.node_transforms(&FRONT_CAMERA))
     }
 
     /// Returns the positions of the vertices that a geoset's triangles use.
@@ -168,6 +170,11 @@ impl Pose for MdxPose<'_> {
 
     fn mesh_framing_points(&self) -> Option<Vec<Vec3>> {
         (!self.has_solid_mesh()).then(|| self.points_without_effects())
+    }
+
+    fn world_from_point(&self, point: usize) -> Option<Mat4> {
+        let node = self.model().point_nodes().nth(point)?;
+        Some(self.front_transforms()[node].matrix * Mat4::from_translation(self.model().skeleton.pivots[node]))
     }
 
     fn camera(&self, viewpoint: Viewpoint) -> Result<Option<Camera>> {

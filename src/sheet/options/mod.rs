@@ -30,7 +30,7 @@ pub struct SheetOptions {
     pub(super) first_facing: Option<f32>,
     pub(super) turn: Turn,
     pub(super) frames: Option<usize>,
-    pub(super) fps: f64,
+    pub(super) fps: Option<f64>,
     pub(super) pixels_per_unit: Option<f32>,
     pub(super) pivot: Pivot,
     /// The pivot's position in the cell.
@@ -53,7 +53,7 @@ impl Default for SheetOptions {
             first_facing: None,
             turn: Turn::Clockwise,
             frames: None,
-            fps: 10.0,
+            fps: None,
             pixels_per_unit: None,
             pivot: Pivot::Origin,
             anchor: None,
@@ -113,6 +113,10 @@ impl SheetOptions {
     /// Returns whether a pass other than colour was asked for.
     pub(super) fn has_pass(&self, pass: Pass) -> bool {
         self.extra_passes.contains(&pass.into())
+    }
+
+    pub(super) fn fps_or_default(&self) -> f64 {
+        self.fps.unwrap_or(10.0)
     }
 
     /// Returns the shot with a sheet's defaults. It fails if the frames could not share one scale and pivot.

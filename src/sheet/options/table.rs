@@ -28,9 +28,8 @@ declare_options! {
         "Order of the directions, seen from above: clockwise or anticlockwise [default: clockwise]",
         field!(turn, Turn::parse));
     FPS = OptionDecl::text("fps", "RATE", "Frames per second of each clip [default: 10]", field!(fps, parse::fps));
-    FRAMES = OptionDecl::<SheetOptions>::text("frames", "N", "Number of frames of each clip, whatever its length",
-        field!(frames, parse::frame_count))
-        .conflicts_with(&FPS.info);
+    FRAMES = OptionDecl::<SheetOptions>::text("frames", "N", "Number of frames of each clip, whatever its length. With --fps they are played at that rate",
+        field!(frames, parse::frame_count));
     PIXELS_PER_UNIT = OptionDecl::text("pixels-per-unit", "SCALE",
         "Pixels for each unit of length in the model file, so that several models match in size [default: the scale \
          at which the model fills --size]",

@@ -1,6 +1,7 @@
 //! The shot options: one type for every command, for plans and for the library.
 
 mod choices;
+mod compose_setters;
 pub mod finish;
 mod finish_setters;
 mod preset;
@@ -15,6 +16,7 @@ use glam::Vec3;
 use super::Overlay;
 use super::camera::Angles;
 use super::option_table::SetterError;
+use crate::compose::Composition;
 use crate::formats::Settings;
 use crate::raster::Samples;
 use crate::scene::{Error, Result, Rgba, Size, TRANSPARENT, Team};
@@ -69,6 +71,7 @@ pub struct Shot {
     pub(crate) diffuse: Option<Rgba>,
     pub(crate) specular: Option<Rgba>,
     pub(crate) finish: Finish,
+    pub(crate) composition: Composition,
     pub(crate) team: Team,
     pub(crate) root: Option<PathBuf>,
     pub(crate) assets: Vec<PathBuf>,
@@ -101,6 +104,22 @@ impl Projection {
 impl Shot {
     pub(crate) fn size_or_default(&self) -> Size {
         self.size.unwrap_or(Size::DEFAULT)
+    }
+
+    /// Returns a shot with only the options that say how a picture is lit and finished, and none about its subject.
+    pub(crate) fn appearance(&self) -> Self {
+        Self {
+            background: self.background,
+            samples: self.samples,
+            filter: self.filter,
+            unlit: self.unlit,
+            ambient: self.ambient,
+            diffuse: self.diffuse,
+            specular: self.specular,
+            finish: self.finish.clone(),
+            overlays: self.overlays.clone(),
+            ..Self::default()
+        }
     }
 
     /// Returns the colour of a flat background, or all zeros if the background is transparent or a gradient.

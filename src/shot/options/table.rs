@@ -3,7 +3,7 @@
 use super::{Axis, Preset, Projection, Shot, TextureFilter, View, finish};
 use crate::formats;
 use crate::raster::Samples;
-use crate::scene::{Error, Result};
+use crate::scene::{Error, Result, limits};
 use crate::shot::option_table::{Arity, Choice, OptionDecl, OptionInfo, ValueKind, declare_options, field};
 use crate::shot::{Overlay, parse};
 use crate::studio::{Border, Look, Shadow};
@@ -61,7 +61,9 @@ declare_options! {
     MODEL_FRONT = OptionDecl::text("model-front", "AXIS",
         "The axis that the model faces, such as -y [default: depends on the format]",
         field!(model_front, parse_axis));
-    CLIP = OptionDecl::text("clip", "NAME|INDEX|none", "Animation clip, or none for the rest pose [default: the idle clip]",
+    CLIP = OptionDecl::text("clip", "[NAME=]CLIP[@FROM..TO][+CLIP...]",
+        "Animation clip, by name or index, or none for the rest pose. @ takes a stretch of it, in seconds or with f in \
+         the file's own frames, + plays clips in a row, and NAME= names the result [default: the idle clip]",
         set_clip);
     TIME = OptionDecl::text("time", "SECONDS",
         "Time in the clip [default: 0, or the first time at which an effect is visible]",
@@ -118,6 +120,20 @@ declare_options! {
         field!(finish.border, finish::parse_border))
         .value_kind(ValueKind::FileOr { keywords: &finish::BORDER_KEYWORDS })
         .completions(Border::names);
+    ATTACH = OptionDecl::<Shot>::text("attach", "POINT=MODEL[,KEY=VALUE...]",
+        "Put another model on one of the points that `polykiln info` lists. The keys are clip, scale, offset (X:Y:Z) and \
+         rotate (X:Y:Z, in degrees). Repeatable",
+        attach)
+        .arity(Arity::Repeated)
+        .value_kind(ValueKind::Attachment);
+    HIDE = OptionDecl::<Shot>::text("hide", "PART",
+        "Leave out the parts that a glob matches, with their children. Repeatable",
+        |shot, glob| add_glob(&mut shot.composition.hide, glob))
+        .arity(Arity::Repeated);
+    FOCUS = OptionDecl::<Shot>::text("focus", "PART",
+        "Fit the camera to the parts that a glob matches, with their children. Repeatable",
+        |shot, glob| add_glob(&mut shot.composition.focus, glob))
+        .arity(Arity::Repeated);
     TEAM = OptionDecl::text("team", "INDEX|NAME|RRGGBB",
         "Team (player) colour: one of the game's by number or name, or any colour in hex [default: 0]",
         field!(team, parse::team));
@@ -180,6 +196,20 @@ fn set_ortho(shot: &mut Shot, text: &str) -> Result<()> {
 
 fn set_clip(shot: &mut Shot, name: &str) -> Result<()> {
     shot.clip = Some(name.to_owned());
+    Ok(())
+}
+
+fn attach(shot: &mut Shot, text: &str) -> Result<()> {
+    limits::ATTACHMENTS.check(shot.composition.attachments.len() + 1)?;
+    shot.composition.attachments.push(text.parse()?);
+    Ok(())
+}
+
+fn add_glob(globs: &mut Vec<String>, glob: &str) -> Result<()> {
+    if glob.trim().is_empty() {
+        return Err(Error::invalid_option("expected the name of a part, or a glob"));
+    }
+    globs.push(glob.to_owned());
     Ok(())
 }
 

@@ -105,8 +105,11 @@ impl<'a> GroupDrawer<'a> {
         let is_lamp = material.emissive.is_some_and(|colour| colour.iter().any(|&channel| channel >= 128));
         let has_translucent_material = is_glow || material.has_colour_alpha();
         let is_sorted = has_translucent_material || texture_alpha != AlphaClass::Opaque;
-        let provenance =
-            if self.options.explain { Arc::new(self.provenance(state, group, is_sorted)) } else { Arc::default() };
+        let provenance = if self.options.needs_provenance() {
+            Arc::new(self.provenance(state, group, is_sorted))
+        } else {
+            Arc::default()
+        };
         let is_culled = !group.is_two_sided && self.switches.is_on(&FRONT_FACES);
         let cull = if is_culled { Cull::CounterClockwise } else { Cull::None };
 
@@ -177,7 +180,7 @@ impl<'a> GroupDrawer<'a> {
             log.record_if(&REFRESH_RATE, animation.refresh_seconds > 0.0);
         }
 
-        let mut part_name = format!("object {}", state.object.file.name());
+        let mut part_name = state.object.label();
         if self.model.world.is_route() {
             part_name += &format!(" at {} m", instance.track_position);
         }

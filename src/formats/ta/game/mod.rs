@@ -20,7 +20,7 @@ pub(super) use self::style::GameStyle;
 use super::draw;
 use super::pose::TaPose;
 use crate::scene::{
-    DrawList, DrawOptions, Error, GameCamera, IRect, NativeFrame, NativeRenderer, NativeTarget, Result,
+    DrawList, DrawOptions, Error, GameCamera, IRect, NativeFrame, NativeRenderer, NativeTarget, Result, View,
 };
 
 impl NativeRenderer for TaPose<'_> {
@@ -33,8 +33,8 @@ impl NativeRenderer for TaPose<'_> {
         scaled::shadow_points(self, yaw)
     }
 
-    fn draw_list(&self, camera: GameCamera, options: &DrawOptions) -> DrawList {
-        draw::draw_list(self, GamePose::new(self, camera).as_ref(), options)
+    fn draw_list(&self, camera: GameCamera, _: &View, options: &DrawOptions) -> Result<DrawList> {
+        Ok(draw::draw_list(self, GamePose::new(self, camera).as_ref(), options))
     }
 
     fn render(&self, target: &NativeTarget<'_>, options: &DrawOptions) -> Result<NativeFrame> {

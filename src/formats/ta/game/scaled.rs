@@ -82,7 +82,14 @@ impl GamePose<'_> {
                 // Faces that are not drawn still cast a sheared shadow, except for the selection plate.
                 let is_selection_plate = run.provenance.rules.contains(&&rules::SELECTION_HIDDEN);
                 if run.is_drawn || is_sheared && !is_selection_plate {
-                    list.shadows.push(Draw { mesh, triangles: run.triangles.clone(), state, ..Draw::default() });
+                    let provenance = Arc::clone(&run.provenance);
+                    list.shadows.push(Draw {
+                        mesh,
+                        triangles: run.triangles.clone(),
+                        state,
+                        provenance,
+                        ..Draw::default()
+                    });
                 }
             }
         }

@@ -142,3 +142,14 @@ pub struct Camera {
     pub target_translation: Track,
     pub roll: Track,
 }
+
+impl Node {
+    /// Returns what `explain` calls the draws of an emitter, or `None` for a node that draws nothing.
+    pub fn effect_label(&self) -> Option<String> {
+        match self.kind {
+            NodeKind::ParticleEmitter2(_) => Some(format!("emitter {}", self.name)),
+            NodeKind::RibbonEmitter(_) => Some(format!("ribbon {}", self.name)),
+            _ => None,
+        }
+    }
+}

@@ -4,6 +4,7 @@ use bitflags::bitflags;
 use glam::{Vec2, Vec3};
 
 use super::array::{M2Array, read_array, to_floats};
+use super::attachment::Attachment;
 use super::camera::CameraRecord;
 use super::track::{Track, TransformTracks};
 use super::{BURNING_CRUSADE, WRATH};
@@ -30,6 +31,7 @@ pub struct Document {
     pub texture_transforms: Vec<TransformTracks>,
     pub materials: Vec<Material>,
     pub lookups: Lookups,
+    pub attachments: Vec<Attachment>,
     pub portrait_camera: Option<CameraRecord>,
     /// The first `.skin` file, if the model names it by id.
     pub skin_file_id: Option<FileName>,
@@ -220,7 +222,8 @@ impl Document {
                 texture_transforms: lookup(field(0xAC, 0x98))?,
                 combiners: if !is_old && flags & HAS_COMBINERS != 0 { lookup(file.at(0x130))? } else { Vec::new() },
             },
-            // Only one view needs it, so damage here does not fail the model.
+            // Few shots need these, so damage here does not fail the model.
+            attachments: Attachment::read_all(field(0x104, 0xF0), version).unwrap_or_default(),
             portrait_camera: CameraRecord::read_portrait(field(0x124, 0x110), field(0x12C, 0x118), version)
                 .unwrap_or_default(),
             ..Self::default()

@@ -1,6 +1,7 @@
 //! M2 models: creatures, items, and the doodads of buildings.
 
 mod array;
+mod attachment;
 mod camera;
 mod clip_names;
 pub mod document;

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use glam::{Mat4, Vec3};
+use glam::{Mat3, Mat4, Vec3};
 use serde_json::json;
 
+use super::attachment::Attachment;
 use super::clip_names::clip_name;
 use super::document::{Document, Sequence};
 use super::{BatchQueue, LoadedM2, M2Pose, Placement};
@@ -15,8 +16,8 @@ use crate::formats::wow::AXES;
 use crate::formats::wow::files::GameFiles;
 use crate::formats::wow::textures::REPLACEABLE_TEXTURES;
 use crate::scene::{
-    Axes, Bounds, Camera, Clip, DebugLine, DebugLineKind, Description, DrawList, DrawOptions, Error, Model, Part, Pose,
-    PoseRequest, Poses, Result, View, Viewpoint, WarningKind,
+    Axes, Bounds, Camera, Clip, DebugLine, DebugLineKind, Description, DrawList, DrawOptions, Error, FrameNumbering,
+    Model, Part, Pose, PoseRequest, Poses, Result, View, Viewpoint, WarningKind,
 };
 
 struct M2Model {
@@ -88,6 +89,16 @@ impl Model for M2Model {
         (0..SAMPLES).map(|step| seconds * f64::from(step) / f64::from(SAMPLES)).find(is_visible_at).unwrap_or(0.0)
     }
 
+    /// Frames are milliseconds, on a shared timeline in old versions.
+    fn frame_numbering(&self, clip: usize) -> Option<FrameNumbering> {
+        Some(FrameNumbering { first: self.m2.document.sequences.get(clip)?.start.into(), per_second: 1000.0 })
+    }
+
+    fn point_names(&self) -> Vec<String> {
+        let Document { attachments, bones, .. } = &self.m2.document;
+        attachments.iter().map(Attachment::name).chain((0..bones.len()).map(|bone| format!("bone {bone}"))).collect()
+    }
+
     fn describe(&self) -> Description {
         let LoadedM2 { document, profile, textures, files, .. } = &self.m2;
         let mut parts = Vec::new();
@@ -95,7 +106,8 @@ impl Model for M2Model {
             let triangles = &profile.triangles[section.triangles.clone()];
             let vertices = BTreeSet::from_iter(triangles.as_flattened()).len();
             let name = format!("section {index} (id {})", section.id);
-            parts.push(Part { name, parent: None, vertices, faces: triangles.len() });
+            let label = format!("section {index}");
+            parts.push(Part { vertices, faces: triangles.len(), label, ..Part::new(name, None) });
         }
         for texture in self.m2.used_textures() {
             files.warn_if_missing(texture);
@@ -108,6 +120,7 @@ impl Model for M2Model {
         Description {
             triangles: profile.triangles.len(),
             parts,
+            unlisted_parts: Vec::new(),
             textures: textures.iter().map(|texture| texture.reference.info()).collect(),
             details: details.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
         }
@@ -151,6 +164,16 @@ impl Pose for StandalonePose<'_> {
             let surface_points = self.pose.surface_points();
             if surface_points.is_empty() { self.pose.visible_points() } else { surface_points }
         })
+    }
+
+    fn world_from_point(&self, point: usize) -> Option<Mat4> {
+        let Document { attachments, bones, .. } = &self.pose.m2.document;
+        let matrices = self.pose.bone_matrices(&Mat3::IDENTITY);
+        let at = |bone: usize, position| Some(*matrices.get(bone)? * Mat4::from_translation(position));
+        match point.checked_sub(attachments.len()) {
+            Some(bone) => at(bone, bones.get(bone)?.pivot),
+            None => at(attachments[point].bone, attachments[point].position),
+        }
     }
 
     fn camera(&self, viewpoint: Viewpoint) -> Result<Option<Camera>> {

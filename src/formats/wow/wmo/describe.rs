@@ -21,17 +21,45 @@ pub fn describe(building: &Building, doodads: &Doodads<'_>) -> Description {
     details.insert("profile".to_owned(), json!(building.profile()));
     details.insert("sets".to_owned(), sets.into());
     describe_portal_graph(building, &mut details);
-    Description { triangles: parts.iter().map(|part| part.faces).sum(), parts, textures, details }
+    let unlisted_parts = describe_doodads(building, doodads);
+    Description { triangles: parts.iter().map(|part| part.faces).sum(), parts, unlisted_parts, textures, details }
 }
 
 fn describe_group(building: &Building, index: usize) -> Part {
     let group = building.group(index);
     Part {
-        name: format!("{index} {}", building.root.groups[index].name).trim_end().to_owned(),
-        parent: None,
         vertices: group.map_or(0, |group| group.positions.len()),
         faces: group.map_or(0, |group| group.triangles.len()),
+        label: group_label(building, index),
+        ..Part::new(format!("{index} {}", building.root.groups[index].name).trim_end(), None)
     }
+}
+
+/// Returns a part for each shown doodad, named after its model, whose parent is the first group that lists it.
+fn describe_doodads(building: &Building, doodads: &Doodads<'_>) -> Vec<Part> {
+    let mut parts = BTreeMap::new();
+    for group in building.group_indices() {
+        for index in doodads.in_groups([group]).into_keys() {
+            let model = building.root.doodads[index].model.and_then(|model| building.doodad_model(model));
+            let Some(stem) = model.map(|m2| &m2.location.stem) else { continue };
+            parts
+                .entry(index)
+                .or_insert_with(|| Part { label: doodad_label(index, stem), ..Part::new(stem, Some(group)) });
+        }
+    }
+    parts.into_values().collect()
+}
+
+/// Returns what `explain` calls a group.
+pub fn group_label(building: &Building, index: usize) -> String {
+    match &*building.root.groups[index].name {
+        "" => format!("group {index}"),
+        name => format!("group {index} `{name}`"),
+    }
+}
+
+pub fn doodad_label(index: usize, model_name: &str) -> String {
+    format!("doodad {index} `{model_name}`")
 }
 
 /// Lists the textures of all batches and shown doodads by name, and warns of those that are missing.

@@ -9,6 +9,7 @@ use glam::Vec3;
 
 use super::baked::NEUTRAL;
 use super::building::Building;
+use super::describe::{doodad_label, group_label};
 use super::doodads::{DoodadLight, Doodads, indoor_light};
 use super::fog::fog_at;
 use super::frustum::{Frustum, ScreenRect};
@@ -100,10 +101,7 @@ impl<'a> DrawListBuilder<'a> {
 
     /// Returns the name of a part of a group, as `explain` shows it.
     fn part_name(&self, group: usize, part: &str) -> String {
-        match &*self.building.root.groups[group].name {
-            "" => format!("group {group}, {part}"),
-            name => format!("group {group} `{name}`, {part}"),
-        }
+        format!("{}, {part}", group_label(self.building, group))
     }
 
     fn add_group(&mut self, index: usize) -> Result<()> {
@@ -170,8 +168,11 @@ impl<'a> DrawListBuilder<'a> {
             shading.fog =
                 fog.map(|fog| fog.for_vertices(&mesh.mesh.positions, &self.view.view_from_world, pass.blend_mode));
             builder.rules.record_if(&FOG, fog.is_some());
-            let provenance =
-                if self.options.explain { self.provenance(group, &builder, &pass) } else { Provenance::default() };
+            let provenance = if self.options.needs_provenance() {
+                self.provenance(group, &builder, &pass)
+            } else {
+                Provenance::default()
+            };
             self.list.draws.push(Draw {
                 mesh: mesh_index,
                 triangles: 0..mesh.mesh.triangles.len(),
@@ -235,7 +236,7 @@ impl<'a> DrawListBuilder<'a> {
                 world_from_model,
                 light: self.options.light.map(|sun| if is_indoors { indoor_light(doodad) } else { sun }),
                 fog: self.fog,
-                part_prefix: &format!("doodad {index} `{}`, ", m2.location.stem),
+                part_prefix: &format!("{}, ", doodad_label(index, &m2.location.stem)),
                 rules: &rules.into_rules(),
             };
             queue.add(&mut self.list, &posed.pose, &placement);

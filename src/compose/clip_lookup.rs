@@ -1,5 +1,7 @@
 //! Finds a model's clips by the names that users type.
 
+use globset::GlobBuilder;
+
 use crate::scene::Model;
 use crate::scene::words::listed;
 
@@ -45,6 +47,21 @@ pub fn find(model: &dyn Model, wanted: &str) -> Option<ClipSelection> {
         None if lower_case == "idle" => Some(ClipSelection::idle(model)),
         None => None,
     }
+}
+
+/// Returns whether a glob matches a clip's name, in any letter case.
+pub fn matches(glob: &str, name: &str) -> bool {
+    GlobBuilder::new(glob).case_insensitive(true).build().is_ok_and(|glob| glob.compile_matcher().is_match(name))
+}
+
+/// Returns the index and name of each clip that a glob matches.
+pub fn matching<'m>(model: &'m dyn Model, glob: &str) -> Vec<(usize, &'m str)> {
+    model.clip_names().into_iter().enumerate().filter(|(_, name)| matches(glob, name)).collect()
+}
+
+/// Returns the warning for a clip that the model lacks.
+pub fn describe_miss(model: &dyn Model, name: &str) -> String {
+    format!("no clip `{name}`, so the default pose was used; {}", describe_available(model))
 }
 
 /// Lists the model's clips, for a message about one that it lacks.
