@@ -10,6 +10,7 @@ import loading
 import portals
 import rasterizer
 import sheets
+import varied
 import viewer
 
 import farm
@@ -25,9 +26,10 @@ PARTS = {
     "loading": loading.run,
     "portals": portals.run,
     "sheets": sheets.run,
+    "vary": varied.run,
     "farm": farm.run,
 }
-NEED_THE_CORPUS = {"lists", "f3d", "cores", "formats", "sheets"}
+NEED_THE_CORPUS = {"lists", "f3d", "cores", "formats", "sheets", "vary"}
 
 
 def main() -> int:

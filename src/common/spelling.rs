@@ -31,7 +31,8 @@ pub fn no_match<'a>(what: &str, glob: &str, known: impl IntoIterator<Item = &'a 
     const SHOWN: usize = 5;
     let given = glob.to_lowercase().replace(['*', '?'], "");
     let known = BTreeSet::from_iter(known).into_iter();
-    let mut ranked = Vec::from_iter(known.map(|name| (strsim::jaro_winkler(&given, &name.to_lowercase()), name)));
+    let nearness = |name: String| f64::from(name.contains(&given)) + strsim::jaro_winkler(&given, &name);
+    let mut ranked = Vec::from_iter(known.map(|name| (nearness(name.to_lowercase()), name)));
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let nearest = Vec::from_iter(ranked.iter().take(SHOWN).map(|(_, name)| format!("`{name}`")));
     let hint = if nearest.is_empty() {

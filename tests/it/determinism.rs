@@ -14,6 +14,8 @@ fn bytes_are_the_same_for_any_thread_count_and_without_simd() {
         "thumb in/samples --size 280 --look studio --ground 806040 --specular ffffff --image-format dds",
         "thumb in/samples/wc3 in/samples/ta --preset wc3-icon --shadow hard",
         "turntable in/samples --size 40 --frames 3 --preset web --look studio --image-format webp --quality 80",
+        "lineup in/samples --look studio --size 600x400 --attach origin=in/samples/wc3/brazier.mdl,scale=0.1",
+        "thumb in/samples/ta --size 32 --vary clip=* --vary team=red,green,blue",
         "turntable in/samples --size 64 --frames 9",
         "turntable in/samples --size 48 --frames 70 --image-format webp",
     ] {

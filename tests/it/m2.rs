@@ -9,7 +9,7 @@ use crate::builders::wow_rules;
 use crate::support::{Scratch, painted_box};
 
 /// Returns a tile on a child bone. Walk lifts the parent by 10, and Death rotates it by 90 degrees about z.
-fn animated(version: u32, death_flags: u32) -> Model {
+pub fn animated(version: u32, death_flags: u32) -> Model {
     let translation = vec![vec![(0, Vec3::ZERO)], vec![(0, Vec3::ZERO), (800, Vec3::Z * 10.)], vec![(0, Vec3::ZERO)]];
     let quarter = vec![(0, Quat::IDENTITY), (500, Quat::from_rotation_z(std::f32::consts::FRAC_PI_2))];
     let rotation = vec![vec![(0, Quat::IDENTITY)], vec![(0, Quat::IDENTITY)], quarter];

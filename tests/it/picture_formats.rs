@@ -106,6 +106,16 @@ fn a_lossy_webp_is_under_two_fifths_of_the_lossless_one_and_keeps_its_alpha() {
 }
 
 #[test]
+fn a_lossy_webp_of_an_odd_size_has_no_line_at_its_edges() {
+    let scratch = with_samples();
+    for size in ["33x17", "1x1", "40x25"] {
+        let picture = scratch.thumb(&format!("koi.x --size {size} --zoom 0.01 --background c04080 --image-format webp --quality 90"));
+        let corner = picture[(picture.width() - 1, picture.height() - 1)];
+        assert!(corner.0.iter().zip([0xc0, 0x40, 0x80]).all(|(got, expected)| got.abs_diff(expected) < 8), "{corner:?}");
+    }
+}
+
+#[test]
 fn a_lower_quality_gives_a_smaller_file() {
     let scratch = with_samples();
     for command in ["thumb koi.x -o a.jpg", "thumb koi.x -o a.webp", "turntable koi.x --frames 3 -o b.webp"] {
@@ -125,6 +135,7 @@ fn other_readers_open_each_format_and_agree_with_the_png() {
     for (folder, options) in [
         ("icon", "brazier.mdl --preset wc3-icon"),
         ("clear", "koi.x --size 128x64 --look studio"),
+        ("odd and clear", "koi.x --size 77x50"),
         ("odd", "koi.x --size 101x75 --background 405060-102030"),
         ("unit", "objects3d/stoker.3do --preset ta-unitpic --ground none --background 404040"),
     ] {

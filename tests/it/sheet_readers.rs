@@ -4,15 +4,15 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::sheet::with_samples;
-use crate::support::{Scratch, finish, repository};
+use crate::support::{Run, Scratch, finish, reference_data, repository};
 
 /// Runs a script, passing it the scratch folder, a folder for screenshots, and the folder of the npm packages.
-fn drive(script: &str, scratch: &Scratch) {
+fn drive(script: &str, scratch: &Scratch) -> Run {
     let temporary = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let folders = [scratch.path(""), temporary.join("pages"), temporary.with_file_name("npm").join("node_modules")];
     finish(Command::new("python3").arg(repository().join("tests/readers").join(script)).args(folders))
         .exits(0)
-        .says("agrees");
+        .says("agrees")
 }
 
 const WALK: &str = "sheet objects3d/stoker.3do --clip walk --frames 4 --directions 4 --size 48 --aa 1";
@@ -48,4 +48,14 @@ fn a_gallery_of_ten_thousand_models_works_in_a_browser() {
     scratch.write("in/broken.x", "xof 0303zzzz0032");
     scratch.run("thumb in --size 16 --html pages/gallery.html").exits(2);
     drive("gallery.py", &scratch);
+}
+
+#[test]
+#[ignore = "needs the reference data, Chromium, Playwright for Python, and PixiJS from npm"]
+fn corpus_character_that_is_cut_into_clips_loads_in_pixijs_under_their_names() {
+    let scratch = Scratch::new();
+    let clips = "stand=@0f..79f,walk=@168f..187f,attack=@189f..198f";
+    let mut command = scratch.command(&format!("sheet --clip {clips} --fps 30 --directions 1 --size 32 -o cut.png"));
+    finish(command.arg(reference_data().join("corpus/x/blender/character.x"))).exits(0);
+    drive("clip_names.py", &scratch).says("attack_s:9 stand_s:79 walk_s:19");
 }

@@ -3,7 +3,10 @@
 import base64
 import io
 import shutil
+import threading
 from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 from PIL import Image
@@ -34,3 +37,16 @@ def pixels(source):
         source = io.BytesIO(base64.b64decode(source.partition(",")[2]))
     picture = np.asarray(Image.open(source).convert("RGBA"))
     return picture * (picture[..., 3:] > 0)
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+def serve(folder):
+    """Serves a folder on the loopback address, with a blank page at its top, and returns the origin."""
+    (folder / "index.html").write_text('<link rel="icon" href="data:,">')
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.server_port}"

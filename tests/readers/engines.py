@@ -5,12 +5,9 @@ usage: engines.py FOLDER SCREENSHOT_FOLDER NODE_MODULES
 
 import json
 import sys
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from browser import pixels, quiet_page
+from browser import pixels, quiet_page, serve
 
 folder, _, modules = map(Path, sys.argv[1:])
 anchor = next(iter(json.loads((folder / "one.json").read_text())["frames"].values()))["anchor"]
@@ -62,16 +59,7 @@ PHASER = """([kind, x, y]) => new Promise(done => new Phaser.Game({
 }))"""
 
 
-class Handler(SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-
-(folder / "index.html").write_text('<link rel="icon" href="data:,">')
-server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder))
-threading.Thread(target=server.serve_forever, daemon=True).start()
-origin = f"http://127.0.0.1:{server.server_port}"
-
+origin = serve(folder)
 cases = [(PIXI, "one.json"), (PIXI, "many.json"), (PHASER, "atlas"), (PHASER, "multiatlas"), (PHASER, "aseprite")]
 with quiet_page(origin) as page:
     for script, source in cases:

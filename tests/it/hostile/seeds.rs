@@ -116,6 +116,9 @@ pub fn of(target: &Target) -> Vec<Vec<u8>> {
             let frame = Frame::from_colour(Size::new(3, 2).unwrap(), vec![[200, 100, 0, 255]; 6]);
             vec![vec![pcx::encode(&frame, None).unwrap(), gaf::encode("a", &[frame], &[[9; 4]; 256])]]
         }
+        "composition" => {
+            vec![texts(&[&["w=walk@3f..0.5+idle\n*l*\norigin=a.3do,scale=2,offset=1:2:3,clip=walk\nyaw=0..360/8,5"]])]
+        }
         "wmo" => vec![goldens(".wmo", &["_000.wmo", "_001.wmo"])],
         "m2" => vec![goldens(".m2", &["00.skin"])],
         "listfile" => vec![texts(&[&["12;Letter.blp\r\n4000000;a/b c.m2\n"]])],

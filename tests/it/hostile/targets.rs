@@ -8,11 +8,12 @@ use std::sync::Arc;
 use polykiln::internals::api::{PRODUCTS, Session};
 use polykiln::internals::assets::image::decode_pixels;
 use polykiln::internals::farm::plan::Plan;
+use polykiln::internals::farm::vary::Variation;
 use polykiln::internals::farm::{Input, Job, JobModel, JobReport, Search};
 use polykiln::internals::output::collect_bytes;
 use polykiln::internals::output::product::{FormatChoice, Product};
 use polykiln::internals::scene::Size;
-use polykiln::internals::shot::option_table::Options;
+use polykiln::internals::shot::option_table::{Options, ValueKind};
 use polykiln::internals::shot::{OptionValues, Still, describe};
 use polykiln::{Loader, Shot};
 
@@ -79,6 +80,7 @@ pub const ALL: &[Target] = &[
     target("animated", "bve/models", &["a.animated"], "a.animated", &["aa=1", "time=0.6", "set=bve.var.speed=0..9"]),
     target("route", "bve/models", &["a.csv", "more.txt"], "a.csv", &["aa=1", "set=bve.position=30", "view=top"]),
     target("spreadsheet", "bve/models", &["a.csv"], "a.csv", PLAIN),
+    target("composition", "samples/ta", &["options.txt"], UNIT, PLAIN),
     target("plan", "bve/models", &["polykiln.toml"], "polykiln.toml", PLAIN),
 ];
 
@@ -119,6 +121,9 @@ impl Harness {
             // No model reads these, but `check` and `diff` do.
             return decode_pixels(input, Size::new).is_ok();
         }
+        if self.target.name == "composition" {
+            return self.run_composition(&String::from_utf8_lossy(input));
+        }
         let mut rest = input;
         for name in self.target.files {
             let end = rest.windows(NEXT_FILE.len()).position(|window| window == NEXT_FILE).unwrap_or(rest.len());
@@ -139,6 +144,21 @@ impl Harness {
             assert!(error.contains("scene") && !error.contains("internal error"), "{error}");
         }
         reports.iter().any(|report| report.error.is_none() && !report.outputs.is_empty())
+    }
+
+    /// Takes four lines as the values of `--clip`, `--hide`, `--attach` and `--vary`. Only the scene's files are read.
+    fn run_composition(&self, text: &str) -> bool {
+        let mut lines = text.split('\n');
+        let [clip, hide, attach, vary] = std::array::from_fn(|_| lines.next().unwrap_or_default());
+        let model = self.path(self.target.opens);
+        let _ = Variation::parse(vary, |_| Ok(model.clone()));
+        let mut shot = Shot::default().size(12, 12).clip(clip).hide(hide);
+        if let Ok(attach) = ValueKind::Attachment.map_path(attach.as_ref(), |_| Ok(model.clone())) {
+            let _ = shot.set("attach", &attach.to_string_lossy());
+        }
+        let picture = polykiln::Model::open(&model, &shot).and_then(|model| model.render());
+        assert!(picture.as_ref().err().is_none_or(|error| error.kind() != polykiln::ErrorKind::Internal));
+        picture.is_ok()
     }
 
     fn models(&self, options: &OptionValues) -> Vec<JobModel> {
