@@ -65,7 +65,8 @@ impl<'a> Acceptance<'a> {
         let keep = |name, file| pictures.lock().unwrap_or_else(PoisonError::into_inner).push((name, file));
         let (report, cases) = self.goldens.check_with(task, session, keep);
         if report.status == Status::Ok && is_acceptable(&report) {
-            for (name, file) in pictures.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            let pictures = pictures.into_inner().unwrap_or_else(PoisonError::into_inner);
+            for (name, file) in pictures.into_iter().filter(|(name, _)| !task.unselected.contains(name)) {
                 self.write_golden(&name, &file, VERSION);
             }
         }
@@ -100,7 +101,7 @@ impl<'a> Acceptance<'a> {
         // Every picture is decoded before any golden is written, so that a damaged download changes nothing.
         let mut pictures = Vec::new();
         for name in pictures_in(folder) {
-            let Some(task) = find_task(&tasks, &name) else { continue };
+            let Some(task) = find_task(&tasks, &name).filter(|task| !task.unselected.contains(&name)) else { continue };
             if source.as_ref().is_some_and(|manifest| !manifest.lists(&name)) {
                 self.lock().accepted.skipped.push(name);
                 continue;

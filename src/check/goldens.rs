@@ -76,6 +76,7 @@ impl<'a> Goldens<'a> {
             Ok(digest)
         });
         let mut cases = cases.into_inner().unwrap_or_else(PoisonError::into_inner);
+        cases.retain(|case| !task.unselected.contains(&case.name));
         if report.status == Status::Empty && self.is_own_golden(&task.name) {
             // A model that has lost its only part must not lose its golden too.
             if let Some(missing) = report.warnings.iter().find(|warning| warning.kind == WarningKind::MissingFile) {

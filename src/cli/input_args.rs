@@ -29,7 +29,7 @@ impl InputArgs {
         let ([input], None) = (&self.inputs[..], &self.files_from) else { return None };
         let is_itself = |found: Vec<Input>| matches!(&found[..], [only] if normalised(&only.path) == normalised(input));
         let found = Search { patterns: vec![input.clone()], ..Search::default() }.run();
-        found.map_or(!input.is_dir(), is_itself).then_some(input)
+        found.is_ok_and(is_itself).then_some(input)
     }
 
     /// Finds the inputs, and fails if there are none. The folder `out` is not searched.

@@ -63,12 +63,17 @@ impl Attachment {
         Mat4::from_mat3_translation(rotation * host_from_guest * self.scale, self.offset)
     }
 
+    /// Returns whether a text is one of the `KEY=VALUE` items that may follow the model.
+    pub(crate) fn is_key_and_value(text: &str) -> bool {
+        text.split_once('=').is_some_and(|(key, _)| KEYS.contains(&key.trim().to_lowercase().as_str()))
+    }
+
     fn set(&mut self, key: &str, value: &str) -> Result<()> {
         match key {
             "clip" => self.clip = Some(value.to_owned()),
             "scale" => {
                 let scale = value.parse().ok().filter(|scale| SCALES.contains(scale));
-                self.scale = scale.ok_or_else(|| Error::invalid_option("`scale` needs a number above 0"))?;
+                self.scale = scale.ok_or_else(|| Error::invalid_option("`scale` needs a number from 1e-9 to 1e9"))?;
             }
             "offset" => self.offset = parse_vector(key, value)?,
             "rotate" => self.rotation = parse_vector(key, value)?,

@@ -11,7 +11,7 @@ use super::{Attachment, Composition, Cut, points};
 use crate::scene::words::unique_name;
 use crate::scene::{
     Axes, Clip, Description, Error, FrameNumbering, Identity, Light, Model, Part, Pose, PoseRequest, Poses, Result,
-    Rgba, Warnings, limits,
+    Rgba, WarningKind, Warnings, limits,
 };
 
 /// A model that takes part in a composite.
@@ -43,6 +43,10 @@ pub struct Composite {
     /// The clips that follow the host's own.
     cuts: Vec<Cut>,
     own_clip_count: usize,
+    /// The length of the longest clip that a guest plays. A host that stands still takes that long to loop.
+    guest_seconds: f64,
+    /// The clip that was added for a host that has none, so that its guests can play.
+    added_idle_clip: Option<usize>,
     scene: Scene,
 }
 
@@ -62,12 +66,17 @@ impl Composite {
             warnings: Arc::clone(warnings),
         };
         let own_clip_count = host.model.clip_names().len();
-        let mut composite = Self { host, guests: Vec::new(), cuts, own_clip_count, scene };
+        let mut composite =
+            Self { host, guests: Vec::new(), cuts, own_clip_count, guest_seconds: 0.0, added_idle_clip: None, scene };
         for (guest, attachment) in guests.into_iter().zip(&composition.attachments) {
             match composite.place_guest(guest, attachment) {
                 Ok(guest) => composite.add_guest(guest)?,
                 Err(miss) => composition.report_miss(miss, warnings)?,
             }
+        }
+        if own_clip_count == 0 && composite.guest_seconds > 0.0 {
+            composite.added_idle_clip = Some(composite.cuts.len());
+            composite.cuts.push(Cut::rest_pose("play", composite.guest_seconds));
         }
         if !(composition.hide.is_empty() && composition.focus.is_empty()) {
             let Description { parts, unlisted_parts, .. } = composite.describe();
@@ -78,6 +87,9 @@ impl Composite {
             };
             composite.scene.hidden = filter(&composition.hide)?;
             composite.scene.focus = filter(&composition.focus)?;
+            if composite.scene.hidden.is_empty() && !composition.hide.is_empty() && !composition.is_for_batch {
+                warnings.add(WarningKind::Fallback, "the parts to hide have no faces, so nothing was hidden");
+            }
             if composite.scene.focus.is_empty() && !composition.focus.is_empty() && !composition.is_for_batch {
                 return Err(Error::invalid_option("the parts to focus on have no faces to frame"));
             }
@@ -106,6 +118,8 @@ impl Composite {
     fn add_guest(&mut self, guest: Guest) -> Result<()> {
         let carriers = std::iter::successors(guest.carrier, |&index| self.guests[index].carrier);
         limits::ATTACHMENT_DEPTH.check(carriers.count() + 1)?;
+        let clip = guest.member.clip.and_then(|clip| guest.member.model.clip(clip));
+        self.guest_seconds = self.guest_seconds.max(clip.map_or(0.0, |clip| clip.seconds));
         self.guests.push(guest);
         Ok(())
     }
@@ -116,7 +130,7 @@ impl Composite {
 
     /// Returns the poses of one of the host's own clips. The guests play their clips from the same start.
     fn composed_poses(&self, request: PoseRequest) -> Poses<'_> {
-        if self.guests.is_empty() && self.scene.hidden.is_empty() && self.scene.focus.is_empty() {
+        if self.guests.is_empty() && !self.scene.is_filtered() {
             return self.host.model.poses(request);
         }
         let mut guest_poses = Vec::from_iter(self.guests.iter().map(|Guest { member, .. }| {
@@ -186,15 +200,20 @@ impl Model for Composite {
     }
 
     fn clip(&self, index: usize) -> Option<Clip> {
-        self.cut(index).map(|cut| cut.clip.clone()).or_else(|| self.host.model.clip(index))
+        if let Some(cut) = self.cut(index) {
+            return Some(cut.clip.clone());
+        }
+        let own = self.host.model.clip(index)?;
+        let only_guests_move = own.seconds == 0.0 && self.guest_seconds > 0.0;
+        Some(if only_guests_move { Clip { seconds: self.guest_seconds, looping: true, ..own } } else { own })
     }
 
     fn idle_clip(&self) -> Option<usize> {
-        self.host.model.idle_clip()
+        self.host.model.idle_clip().or(self.added_idle_clip)
     }
 
     fn portrait_clip(&self) -> Option<usize> {
-        self.host.model.portrait_clip()
+        self.host.model.portrait_clip().or(self.added_idle_clip)
     }
 
     fn default_time(&self, clip: Option<usize>) -> f64 {

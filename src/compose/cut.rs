@@ -48,7 +48,7 @@ impl Cut {
             return Ok(None);
         }
         let (name, chain) = text.split_once('=').unwrap_or((text, text));
-        let stretches = Cutter { model, aliases, warnings }.chain(chain, true);
+        let stretches = Cutter { model, aliases, warnings }.chain(chain, &Vec::from_iter(alias.map(|_| written)));
         let Some(stretches) = stretches.map_err(|error| error.context(format!("the clip `{text}`")))? else {
             return Ok(None);
         };
@@ -58,6 +58,12 @@ impl Cut {
             looping: stretches.iter().all(|stretch| stretch.looping),
         };
         Ok(Some(Self { clip, stretches }))
+    }
+
+    /// Makes a loop in which the model stands at rest.
+    pub(super) fn rest_pose(name: &str, seconds: f64) -> Self {
+        let stretch = Stretch { source: None, from: 0.0, seconds, looping: true, is_whole_clip: false };
+        Self { clip: Clip { name: name.to_owned(), seconds, looping: true }, stretches: vec![stretch] }
     }
 
     /// Returns the model's own clip, if this is only another name for it.
@@ -99,12 +105,19 @@ impl Cut {
 }
 
 impl Cutter<'_> {
-    /// Parses clips in a row. An alias may stand for a chain, but one in that is not expanded again.
-    fn chain(&self, text: &str, expands_aliases: bool) -> Result<Option<Vec<Stretch>>> {
+    /// Parses clips in a row. Within the text of an alias, which `expanding` lists, its name is the model's own.
+    fn chain(&self, text: &str, expanding: &[&str]) -> Result<Option<Vec<Stretch>>> {
+        limits::CHAINED_CLIPS.check(expanding.len())?;
+        let alias_of = |name: &str| self.aliases.get(name.trim()).filter(|_| !expanding.contains(&name.trim()));
         let mut stretches = Vec::new();
         for item in text.split('+').map(str::trim) {
-            let found = match self.aliases.get(item).filter(|_| expands_aliases) {
-                Some(alias) => self.chain(alias, false)?,
+            if let Some((name, _)) = item.split_once('@')
+                && alias_of(name).is_some_and(|alias| alias.contains(['@', '+']))
+            {
+                return Err(Error::invalid_option(format!("`{name}` is cut already, so cut the model's own clip")));
+            }
+            let found = match alias_of(item) {
+                Some(alias) => self.chain(alias, &[expanding, &[item]].concat())?,
                 None => self.stretch(item)?.map(|stretch| vec![stretch]),
             };
             let Some(found) = found else { return Ok(None) };

@@ -20,6 +20,12 @@ pub struct Scene {
     pub warnings: Arc<Warnings>,
 }
 
+impl Scene {
+    pub fn is_filtered(&self) -> bool {
+        !(self.hidden.is_empty() && self.focus.is_empty())
+    }
+}
+
 /// The pose of a model that stands in another's space.
 pub struct PlacedPose<'m> {
     pub pose: Box<dyn Pose + 'm>,
@@ -59,16 +65,15 @@ impl<'m> CompositePose<'m> {
         self.points.get_or_init(|| {
             let framing = self.gather(|pose| pose.framing_points().into());
             let whole = Points { framing, body: self.gather(|pose| pose.body_points()) };
-            let is_filtered = !(self.scene.hidden.is_empty() && self.scene.focus.is_empty());
             // If drawing fails here, it fails again for the picture, which reports it.
-            is_filtered.then(|| self.filtered_points(&whole)).flatten().unwrap_or(whole)
+            self.scene.is_filtered().then(|| self.filtered_points(&whole)).flatten().unwrap_or(whole)
         })
     }
 
     /// Returns the points without those of hidden parts, and with only those in focus for framing.
     fn filtered_points(&self, whole: &Points) -> Option<Points> {
         let bounds = Bounds::union_of(self.bounds(), Bounds::around(whole.framing.iter().copied()))?;
-        let options = DrawOptions { is_fitted: true, explain: true, record_dropped: true, ..DrawOptions::default() };
+        let options = DrawOptions { is_fitted: true, ..DrawOptions::default() };
         let list = self.draw(&overview(bounds, self.scene.axes), &options).ok()?;
         let surfaces = Vec::from_iter(list.draws.iter().filter(|draw| draw.is_surface()));
         let effects = Vec::from_iter(list.draws.iter().filter(|draw| !draw.is_surface()));
@@ -86,9 +91,7 @@ impl<'m> CompositePose<'m> {
             points.framing = remaining(if points.body.is_empty() { &effects } else { &surfaces }, &whole.framing);
         }
         if !self.scene.focus.is_empty() {
-            // A room is dropped when its building is seen from outside, but it can still be framed.
-            let candidates = [surfaces, effects, list.dropped.iter().collect()];
-            match candidates.iter().map(|draws| self.focused(&list, draws)).find(|points| !points.is_empty()) {
+            match [surfaces, effects].iter().map(|draws| self.focused(&list, draws)).find(|points| !points.is_empty()) {
                 Some(focused) => points.framing = focused,
                 None => self.scene.warnings.add(WarningKind::Fallback, "the parts to focus on have no faces to frame"),
             }
@@ -134,8 +137,8 @@ impl<'m> CompositePose<'m> {
         Ok(list)
     }
 
-    fn with_part_names(&self, options: &DrawOptions) -> DrawOptions {
-        DrawOptions { name_parts: !self.scene.hidden.is_empty(), ..*options }
+    fn member_options(&self, options: &DrawOptions) -> DrawOptions {
+        DrawOptions { is_filtered: self.scene.is_filtered(), ..*options }
     }
 
     fn native_host(&self) -> Option<&dyn NativeRenderer> {
@@ -173,7 +176,7 @@ impl Pose for CompositePose<'_> {
 
     fn has_effects(&self) -> bool {
         let poses = self.guests.iter().map(|guest| &guest.pose).chain(&self.host);
-        !self.scene.focus.is_empty() || poses.into_iter().any(|pose| pose.has_effects())
+        self.scene.focus.is_empty() && poses.into_iter().any(|pose| pose.has_effects())
     }
 
     fn camera(&self, viewpoint: Viewpoint) -> Result<Option<Camera>> {
@@ -185,7 +188,7 @@ impl Pose for CompositePose<'_> {
     }
 
     fn draw(&self, view: &View, options: &DrawOptions) -> Result<DrawList> {
-        let options = self.with_part_names(options);
+        let options = self.member_options(options);
         self.compose(self.host.as_ref().map(|host| host.draw(view, &options)).transpose()?, view, &options)
     }
 
@@ -206,7 +209,7 @@ impl NativeRenderer for CompositePose<'_> {
     }
 
     fn draw_list(&self, camera: GameCamera, view: &View, options: &DrawOptions) -> Result<DrawList> {
-        let options = self.with_part_names(options);
+        let options = self.member_options(options);
         let host = self.native_host().map(|host| host.draw_list(camera, view, &options)).transpose()?;
         self.compose(host, view, &options)
     }

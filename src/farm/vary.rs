@@ -6,12 +6,13 @@ use std::sync::Arc;
 use super::{JobModel, Models, in_parallel};
 use crate::api::{Loader, Session};
 use crate::common::spelling;
+use crate::compose::Attachment;
 use crate::compose::clip_lookup::{self, REST_POSE};
 use crate::formats;
 use crate::scene::words::unique_name;
 use crate::scene::{Error, Model, Result, limits};
 use crate::shot::option_table::{AnyOption, OptionDecl, Options};
-use crate::shot::options::table::{CLIP, SET, TEAM, YAW};
+use crate::shot::options::table::{ATTACH, CLIP, SET, TEAM, YAW};
 use crate::shot::{OptionValues, Shot, parse};
 
 /// A shot option or a setting, and the values that it is to take.
@@ -48,7 +49,7 @@ impl Variation {
         let key = key.trim();
         option_of(key)?;
         let mut values = Vec::new();
-        for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
+        for item in &split_values(key, list) {
             if key == CLIP.info.name && item.contains(['*', '?']) {
                 values.push(Value::Clips(item.to_owned()));
             } else if key == TEAM.info.name && item == "*" {
@@ -95,8 +96,14 @@ impl Variation {
                 }
             }
         }
-        // A model with nothing to vary still gets a picture. A narrower glob is left to warn that it matches no clip.
+        // A model with nothing to vary still gets a picture. In a batch, a narrower glob is left to give a warning.
         if values.is_empty() {
+            if let (Value::Clips(glob), Some(model)) = (&self.values[0], model)
+                && glob != "*"
+                && !shot.composition.is_for_batch
+            {
+                return Err(spelling::no_match("clip", glob, model.clip_names()));
+            }
             let fallback = match &self.values[0] {
                 Value::Clips(glob) if glob != "*" => glob,
                 Value::Clips(_) => REST_POSE,
@@ -113,12 +120,25 @@ impl Variation {
     }
 }
 
+/// Splits a list at its commas, except at those before the keys of an attachment.
+fn split_values(key: &str, list: &str) -> Vec<String> {
+    let mut values: Vec<String> = Vec::new();
+    for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
+        match values.last_mut() {
+            Some(last) if key == ATTACH.info.name && Attachment::is_key_and_value(item) => *last += &format!(",{item}"),
+            _ => values.push(item.to_owned()),
+        }
+    }
+    values
+}
+
 /// Returns the option that sets a key: the shot option of that name, or `--set` for a setting.
 fn option_of(key: &str) -> Result<&'static OptionDecl<Shot>> {
     if key.contains('.') {
         return formats::setting(key).map(|_| &SET);
     }
-    Shot::find(key).ok_or_else(|| spelling::unknown("option", key, Shot::TABLE.iter().map(|option| option.info.name)))
+    Shot::find(key)
+        .ok_or_else(|| spelling::unknown("shot option", key, Shot::TABLE.iter().map(|option| option.info.name)))
 }
 
 /// Returns the numbers of `FROM..TO/N`, or `None` if the text is no range.
@@ -144,7 +164,7 @@ impl VariedValue {
         let mut values = OptionValues::default();
         values.push(option_of(key)?, value)?;
         let label = if label.trim().is_empty() { value } else { label.trim() };
-        Ok(Self { key: key.to_owned(), label: label.to_owned(), values })
+        Ok(Self { key: key.to_owned(), label: label.replace(':', "_"), values })
     }
 
     fn parse(key: &str, text: &str, resolve: &impl Fn(&Path) -> Result<PathBuf>) -> Result<Self> {

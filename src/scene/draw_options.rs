@@ -17,15 +17,15 @@ pub struct DrawOptions {
     pub is_fitted: bool,
     /// The list should include debug lines, dropped faces and full provenance.
     pub explain: bool,
-    /// Every draw should have its provenance, even if nothing is to be explained.
-    pub name_parts: bool,
+    /// Parts will be hidden or framed. So each draw needs its provenance, and none may be culled as being behind another.
+    pub is_filtered: bool,
     /// The list should include every dropped face, even if more of the model must be loaded to find them.
     pub record_dropped: bool,
 }
 
 impl DrawOptions {
     pub fn needs_provenance(&self) -> bool {
-        self.explain || self.name_parts
+        self.explain || self.is_filtered
     }
 }
 

@@ -173,7 +173,8 @@ impl SpriteRenderer<'_> {
             self.plan.passes.iter().map(|pass| renderer.render(pass)).collect::<Result<_>>()?;
         let has_background = self.background[3] > 0;
         // The edge is tested before the outline is drawn, since the outline may fill the margin.
-        if !has_background && frames.iter().any(touches_edge) {
+        let has_focus = !self.plan.cameras[0].renderer.shot.composition.focus.is_empty();
+        if !has_background && !has_focus && frames.iter().any(touches_edge) {
             self.warn_cut_off();
         }
         if let Some(style) = &self.plan.options.pixel_art {

@@ -36,12 +36,17 @@ impl Composed {
         let mut cuts = Vec::new();
         let mut indices = BTreeMap::new();
         let own_count = host.model.clip_names().len();
+        let mut aliases = shot.clip_aliases.clone();
         for written in clip_texts(&*host.model, shot) {
             if !indices.contains_key(written)
-                && let Some(cut) = Cut::parse(&*host.model, written, &shot.clip_aliases, warnings)?
+                && let Some(cut) = Cut::parse(&*host.model, written, &aliases, warnings)?
             {
                 indices.insert(written.to_owned(), own_count + cuts.len());
                 cuts.push(cut);
+                // Later items of the list can use the name.
+                if let Some((name, chain)) = written.split_once('=') {
+                    aliases.insert(name.trim().to_owned(), chain.to_owned());
+                }
             }
         }
         if cuts.is_empty() && !shot.composition.changes_parts() {

@@ -28,7 +28,8 @@ fn a_map_is_drawn_like_its_files_with_or_without_their_names() {
     for command in ["init maps", "accept maps", "check maps"] {
         scratch.run(command).exits(0);
     }
-    scratch.run("info maps/bare.w3x").exits(2).says("name one of its models");
+    scratch.run("explain maps/bare.w3x").exits(2).says("name one of its models");
+    scratch.run("info maps/bare.w3x").exits(0).says("bare.w3x/unnamed/00000.mdx");
     scratch.run("thumb maps/bare.w3x/lost.mdx").exits(2).says("no such member");
     scratch.write("cut.w3x", &map(&members)[..600]);
     scratch.run("thumb cut.w3x").exits(2).says("cut.w3x: the archive is cut short");

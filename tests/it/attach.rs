@@ -109,7 +109,9 @@ fn a_model_follows_an_attachment_or_a_bone_of_an_m2() {
 
 #[test]
 fn a_model_follows_a_piece_that_a_script_turns() {
-    let turret = Piece::new("turret", [0.0, 20.0, 0.0]).tile(0.0, 0.0, Face::coloured(RED)).child(Piece::new("flare", [0.0, 0.0, -6.0]));
+    let turret = Piece::new("turret", [0.0, 20.0, 0.0])
+        .tile(0.0, 0.0, Face::coloured(RED))
+        .child(Piece::new("flare", [0.0, 0.0, -6.0]));
     let model = ta_rules::root().tile(0.0, 0.0, Face::coloured(RED)).child(turret);
     let script = cob("a", &["base", "turret", "flare"], &[("Sweep", turn_to("turret", 1, 90.0, 90.0))]);
     let scratch = Scratch::with([ta_rules::game(), vec![fbi("a", ""), script]].concat());
@@ -164,6 +166,19 @@ fn an_attached_model_plays_its_own_clip_and_carries_others() {
         .exits(2)
         .says("attached to one another is over the limit");
     scratch.run(&format!("thumb a.x{}", " --attach hand=b.x".repeat(65))).exits(2).says("65 attached models");
+}
+
+#[test]
+fn an_attached_model_plays_on_one_that_stands_still() {
+    let scratch = Scratch::with([("a.b3d", CUBE.into()), ("arm.x", ARM.into())]);
+    scratch.copy_in(&crate::support::repository().join("golden/samples/ta"));
+    for (host, out) in [("a.b3d", "a"), ("objects3d/stoker.3do", "b")] {
+        let shot = format!("{host} --attach origin=arm.x,scale=9 --size 32 --eye 0,40,-200 --target 0,40,0");
+        scratch.run(&format!("turntable {shot} --no-spin --fps 4 --image-format frames -o {out}")).exits(0);
+        let frames = Vec::from_iter(scratch.files(out).iter().map(|name| scratch.picture(&format!("{out}/{name}"))));
+        assert_eq!(frames.len(), 4);
+        assert!(frames[2] != frames[0] && frames[2] == scratch.thumb(&format!("{shot} --time 0.5")));
+    }
 }
 
 #[test]

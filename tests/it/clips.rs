@@ -78,6 +78,9 @@ fn the_names_reach_the_atlas_from_the_command_line_and_from_a_plan() {
         .run("sheet a.x --directions 1 --clip stand=@0f..3f,Walk=@0.5..1,both=@..3f+@5f.. -o a.png --strict")
         .exits(0);
     assert_eq!(animations(&scratch, "a.json"), expected);
+    scratch.run("sheet a.x --directions 1 --clip raise=raise@..3f,b=raise+raise,c=b+raise -o b.png --strict").exits(0);
+    assert_eq!(Vec::from_iter(animations(&scratch, "b.json").into_iter().map(|(_, count)| count)), [6, 9, 3]);
+    scratch.run("sheet a.x --clip b=@..3f,c=b@1f..2f").exits(2).says("`b` is cut already");
 
     let plan = "[[job]]\nkind = 'sheet'\ninputs = 'a.x'\ndirections = 1\nclip = 'stand,walk,both=stand+walk'
         [[model]]\nmatch = 'a'\nclips = { stand = '@0f..3f', walk = 'raise@0.5..1' }";

@@ -76,6 +76,20 @@ fn every_name_that_explain_prints_hides_that_part() {
 }
 
 #[test]
+fn hiding_the_shell_of_a_building_shows_its_rooms() {
+    let scratch = Scratch::with(wow_sample::files());
+    let shot = "world/wmo/pottery.wmo --size 48 --eye 1,1,40 --target 1,1,0 --hide *shell";
+    let picture = scratch.thumb(shot);
+    assert_eq!(picture, scratch.thumb(&format!("{shot} --disable-rule wow.portal-culling")));
+    assert!(picture.pixels().filter(|pixel| pixel[3] == 255).count() > 100);
+}
+
+#[test]
+fn a_sheet_of_a_focus_is_cropped_without_a_warning() {
+    with_samples().run("sheet objects3d/stoker.3do --focus larm --directions 2 --size 32 --strict").exits(0);
+}
+
+#[test]
 fn a_glob_that_matches_nothing_is_an_error_for_one_model_and_a_warning_in_a_batch() {
     let scratch = Scratch::with([("a.x", ARM.into()), ("b.b3d", CUBE.into())]);
     for option in ["--hide", "--focus"] {

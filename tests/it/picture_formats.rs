@@ -109,9 +109,13 @@ fn a_lossy_webp_is_under_two_fifths_of_the_lossless_one_and_keeps_its_alpha() {
 fn a_lossy_webp_of_an_odd_size_has_no_line_at_its_edges() {
     let scratch = with_samples();
     for size in ["33x17", "1x1", "40x25"] {
-        let picture = scratch.thumb(&format!("koi.x --size {size} --zoom 0.01 --background c04080 --image-format webp --quality 90"));
+        let picture = scratch
+            .thumb(&format!("koi.x --size {size} --zoom 0.01 --background c04080 --image-format webp --quality 90"));
         let corner = picture[(picture.width() - 1, picture.height() - 1)];
-        assert!(corner.0.iter().zip([0xc0, 0x40, 0x80]).all(|(got, expected)| got.abs_diff(expected) < 8), "{corner:?}");
+        assert!(
+            corner.0.iter().zip([0xc0, 0x40, 0x80]).all(|(got, expected)| got.abs_diff(expected) < 8),
+            "{corner:?}"
+        );
     }
 }
 

@@ -44,7 +44,8 @@ fn an_icon_uses_the_portrait_camera_unless_that_misses_the_model() {
     let text = String::from_utf8(scratch.read("brazier.mdl")).unwrap();
     assert!(text.contains("90, 20, 70"));
     scratch.write("brazier.mdl", text.replace("90, 20, 70", "800, 20, 70"));
-    assert_eq!(icon(""), icon("--view three-quarter"));
+    // The brazier is tall, so it is shown from near its front.
+    assert_eq!(icon(""), icon("--yaw 20 --pitch 10"));
 }
 
 #[test]

@@ -127,6 +127,8 @@ fn a_plan_caches_checks_and_prunes_each_varied_picture() {
     sky("night", 90);
     assert_eq!(statuses(), ["ok"; 2]);
     scratch.run("check plan").exits(1).says("4 changed, 4 pass");
+    scratch.run("accept plan --only a.b3d.backdrop-night.yaw-10").exits(0).says("updated 1 golden");
+    scratch.run("check plan").exits(1).says("3 changed, 5 pass");
     plan("{ backdrop = ['day.png', 'night.png'], yaw = 0 }");
     assert_eq!(statuses(), ["ok"; 2]);
     assert_eq!(scratch.files("plan/out/thumb").len(), 4);
@@ -138,7 +140,9 @@ fn a_preset_and_a_turntable_get_a_file_for_each_value() {
     scratch.run("thumb brazier.mdl --preset wc3-icon --vary team=red,blue -o a").exits(0);
     assert_eq!(scratch.files("a")[3], "ReplaceableTextures/CommandButtonsDisabled/DISBTNbrazier-red.blp");
     scratch.run("turntable die.b3d --frames 2 --size 8 --vary light=0:1:0,1:0:0 -o b").exits(0);
-    assert_eq!(scratch.files("b").len(), 2);
+    assert_eq!(scratch.files("b")[0], "die.b3d.light-0_1_0.turntable.gif");
+    scratch.run("thumb die.b3d --size 8 --vary attach=origin=koi.x,scale=2,origin=brazier.mdl -o c").exits(0);
+    assert_eq!(scratch.files("c"), ["die.b3d.attach-brazier.png", "die.b3d.attach-koi.png"]);
 }
 
 #[test]
@@ -150,6 +154,7 @@ fn mistakes_are_refused_before_anything_is_written() {
         ("--vary pitch=0..120/3", "`pitch=120`"),
         ("--vary yaw=0..1/5000", "over the limit of 4096"),
         ("--vary yaw=0..1/100 --vary pitch=0..1/100", "10000 varied pictures"),
+        ("--vary clip=z*", "no clip matches `z*`"),
         ("--vary yaw=1 --vary yaw=2", "varied twice"),
         ("--vary yaw=1,2 --name {stem}", "such as {stem}-{yaw}"),
         ("--name {yaw}", "needs --vary yaw"),

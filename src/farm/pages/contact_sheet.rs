@@ -7,6 +7,7 @@ use tiny_skia::{Color, ColorU8, Paint, Pixmap, PixmapPaint, Rect, Transform};
 use crate::output::text::{GLYPH_WIDTH, LINE_HEIGHT, glyph};
 use crate::scene::{Error, Frame, Result, Rgba, Size, memory};
 
+/// The lines that a label has at least, and that a path is wrapped to.
 const LABEL_LINES: usize = 2;
 const GAP: usize = 8;
 /// Pictures are shrunk to keep the sheet's sides near this, but never below [`MIN_CELL_WIDTH`].
@@ -27,15 +28,18 @@ pub struct ContactSheet {
     pixmap: Pixmap,
     /// The size of the area for one picture, without its label.
     cell: USizeVec2,
+    /// The distance from one cell to the next.
+    pitch: USizeVec2,
 }
 
 impl ContactSheet {
     /// Makes an empty sheet with some columns and rows of pictures, none of which is larger than `max_size`.
-    pub fn new(grid: USizeVec2, max_size: USizeVec2) -> Result<Self> {
+    pub fn new(grid: USizeVec2, max_size: USizeVec2, label_lines: usize) -> Result<Self> {
         let side = max_size.max_element().max(1);
         let shrunk_side = (TARGET_SIDE / grid.max_element()).max(MIN_CELL_WIDTH).min(side);
         let cell = (max_size * shrunk_side / side).max(USizeVec2::new(MIN_CELL_WIDTH, LINE_HEIGHT));
-        let extent = grid * cell_pitch(cell) + GAP;
+        let pitch = cell + USizeVec2::new(0, label_lines.max(LABEL_LINES) * LINE_HEIGHT) + GAP;
+        let extent = grid * pitch + GAP;
         let size = Size::new(extent.x, extent.y)
             .map_err(|error| error.context("too many models for one picture; use --html"))?;
         // The finished sheet is copied into a frame.
@@ -43,12 +47,12 @@ impl ContactSheet {
         let mut pixmap = Pixmap::new(size.width() as u32, size.height() as u32)
             .ok_or_else(|| Error::internal("the contact sheet has no size"))?;
         pixmap.fill(Color::from_rgba8(32, 34, 38, 255));
-        Ok(Self { pixmap, cell })
+        Ok(Self { pixmap, cell, pitch })
     }
 
     /// Draws the cell in a column and row.
     pub fn add(&mut self, position: USizeVec2, label: &str, style: LabelStyle, picture: Option<&RgbaImage>) {
-        let corner = position * cell_pitch(self.cell) + GAP;
+        let corner = position * self.pitch + GAP;
         let mut paint = Paint::default();
         paint.set_color_rgba8(104, 108, 114, 255);
         if let Some(backdrop) =
@@ -112,15 +116,10 @@ impl ContactSheet {
     }
 }
 
-/// Returns the distance from one cell to the next.
-fn cell_pitch(cell: USizeVec2) -> USizeVec2 {
-    cell + USizeVec2::new(0, LABEL_LINES * LINE_HEIGHT) + GAP
-}
-
-/// Splits a label into lines of at most `width` characters: at its line break, or before a file's name that fits.
+/// Splits a label into lines of at most `width` characters: at its line breaks, or before a file's name that fits.
 fn wrap_label(label: &str, width: usize) -> Vec<Vec<char>> {
-    if let Some((first, second)) = label.split_once('\n') {
-        return vec![elide_start(first, width), elide_start(second, width)];
+    if label.contains('\n') {
+        return label.lines().map(|line| elide_start(line, width)).collect();
     }
     if let Some((folder, name)) = label.rsplit_once('/').filter(|(_, name)| name.chars().count() <= width) {
         return vec![elide_start(&format!("{folder}/"), width), name.chars().collect()];

@@ -76,16 +76,17 @@ pub fn contact_sheet(report: &Report) -> Result<Frame> {
     let cells = cells(&items, report.jobs.len());
     let grid = cells.iter().fold(USizeVec2::ONE, |grid, &cell| grid.max(cell + 1));
     let sizes = in_parallel(&items, |item| picture_size(item.file?)).into_iter().flatten();
-    let mut sheet = ContactSheet::new(grid, sizes.fold(USizeVec2::ONE, USizeVec2::max))?;
+    // The varied pictures of a single model need not repeat its name.
+    let label = |item: &Item<'_>| {
+        let name = Some(item.name).filter(|_| item.values.is_empty() || report.jobs.len() > 1);
+        Vec::from_iter(name.into_iter().chain(item.values.iter().map(String::as_str))).join("\n")
+    };
+    let label_lines = items.first().map_or(0, |item| item.values.len() + usize::from(report.jobs.len() > 1));
+    let mut sheet = ContactSheet::new(grid, sizes.fold(USizeVec2::ONE, USizeVec2::max), label_lines)?;
     for (items, cells) in items.chunks(PICTURES_IN_MEMORY).zip(cells.chunks(PICTURES_IN_MEMORY)) {
         let pictures = in_parallel(items, |item| item.file.map(decode_file).transpose());
         for ((item, &cell), picture) in items.iter().zip(cells).zip(pictures) {
-            let label = match item.values {
-                [] => item.name.to_owned(),
-                [first, rest @ ..] if report.jobs.len() == 1 => format!("{first}\n{}", rest.join(" ")),
-                values => format!("{}\n{}", item.name, values.join(" ")),
-            };
-            sheet.add(cell, &label, label_style(item.job), picture?.as_ref());
+            sheet.add(cell, &label(item), label_style(item.job), picture?.as_ref());
         }
     }
     sheet.finish()

@@ -7,8 +7,8 @@ mod selection;
 mod starter;
 mod task;
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -277,6 +277,7 @@ impl Plan {
             shot_values: shot_values.by_ref().take(job.models().count()).collect(),
             name: task_name(&job.output.main),
             other_names: job.output_paths().skip(1).map(task_name).collect(),
+            unselected: BTreeSet::new(),
             job,
             tolerance: Arc::clone(&entry.tolerance),
             job_entry_index: index,

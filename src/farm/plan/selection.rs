@@ -25,13 +25,21 @@ impl Selection {
         }
         if !self.covers_whole_plan() {
             tasks.retain(|task| self.globs.iter().any(|glob| selects(glob, task)));
+            for task in tasks.iter_mut().filter(|task| !task.job.other_variants.is_empty()) {
+                let is_unselected = |name: &&str| !self.globs.iter().any(|glob| selects_picture(glob, task, name));
+                task.unselected = task.names().filter(is_unselected).map(str::to_owned).collect();
+            }
         }
         Ok(tasks)
     }
 }
 
-/// Returns whether a glob matches a task's output. One with a slash may match the model's path instead.
 fn selects(glob: &Glob, task: &Task) -> bool {
-    task.names().any(|name| glob.matches_name(Path::new(name)))
+    task.names().any(|name| selects_picture(glob, task, name))
+}
+
+/// Returns whether a glob matches one of a task's outputs. One with a slash may match the model's path instead.
+fn selects_picture(glob: &Glob, task: &Task, name: &str) -> bool {
+    glob.matches_name(Path::new(name))
         || glob.text().contains('/') && glob.matches_within(&task.job.first_model.input.path)
 }

@@ -1,5 +1,6 @@
 //! A job of a plan, with what the cache and `check` need to know about it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,6 +17,8 @@ pub struct Task {
     pub name: String,
     /// The same for a preset's second file, and for the other varied pictures.
     pub other_names: Vec<String>,
+    /// The varied pictures that `--only` leaves out. They are rendered with the others, but never accepted.
+    pub unselected: BTreeSet<String>,
     pub tolerance: Arc<Tolerance>,
     /// The index of its `[[job]]` table.
     pub job_entry_index: usize,

@@ -60,7 +60,7 @@ pub fn draw_list(
 ) -> Result<DrawList> {
     let frustum = Frustum::new(view);
     let eye = (!options.is_fitted).then(|| view.eye());
-    let visible_set = visibility::visible_set(building, &frustum, eye);
+    let visible_set = visibility::visible_set(building, &frustum, eye, !options.is_filtered);
     let groups: BTreeSet<usize> =
         visible_set.groups.iter().copied().filter(|&group| building.is_drawable(group)).collect();
     let fog = visible_set.camera_group.and_then(|group| fog_at(building, group, view.eye()));

@@ -45,7 +45,8 @@ pub fn culls_from_outside(building: &Building) -> bool {
 /// Finds the groups that a camera may see.
 ///
 /// The floor below `eye` decides which group the camera is in. If `eye` is `None`, the camera counts as outside.
-pub fn visible_set(building: &Building, frustum: &Frustum, eye: Option<Vec3>) -> VisibleSet {
+/// Without `may_cull`, every group is visible.
+pub fn visible_set(building: &Building, frustum: &Frustum, eye: Option<Vec3>, may_cull: bool) -> VisibleSet {
     let start_groups = eye.map_or(Vec::new(), |eye| groups_at(building, eye));
     let camera_group = start_groups.first().copied();
     let all_groups =
@@ -57,6 +58,9 @@ pub fn visible_set(building: &Building, frustum: &Frustum, eye: Option<Vec3>) ->
     }
     if !is_indoors && !culls_from_outside(building) {
         return VisibleSet { is_cutaway: building.settings.groups.is_none(), ..all_groups() };
+    }
+    if !may_cull {
+        return all_groups();
     }
     let mut traversal = Traversal {
         building,
