@@ -61,7 +61,8 @@ fn every_name_that_explain_prints_hides_that_part() {
     for (name, bytes) in wow_sample::files() {
         scratch.write(name, bytes);
     }
-    for model in ["objects3d/stoker.3do", "koi.x", "brazier.mdl", "halt.animated", "world/wmo/pottery.wmo"] {
+    let m2 = scratch.files("").into_iter().find(|name| name.ends_with(".m2")).unwrap();
+    for model in ["objects3d/stoker.3do", "koi.x", "brazier.mdl", "halt.animated", "world/wmo/pottery.wmo", &m2] {
         let shot = polykiln::Shot::default().size(32, 32);
         let model = polykiln::Model::open(scratch.path(model), &shot).unwrap();
         let parts = |shot: &polykiln::Shot| {

@@ -82,7 +82,7 @@ impl<'a> BatchQueue<'a> {
                     let is_blended = builder.blend_mode().is_blended();
                     let mut draw = builder.build(geometry);
                     let is_sorted = rules.apply_if(&DRAW_ORDER, is_blended);
-                    if self.options.explain {
+                    if self.options.needs_provenance() {
                         draw.provenance = provenance(pose, batch, placement, rules);
                     }
                     if is_sorted {
