@@ -47,9 +47,12 @@ impl Layout {
             for figure in row {
                 let centre = left + cell_width(figure) / 2.0;
                 let origin = centre - (figure.screen_min.x + figure.screen_max.x) / 2.0 * pixels_per_unit;
+                // The label is centred under the model and not under its shadow, as far as the cell allows.
+                let slack = (cell_width(figure) - GAP - label_width(figure)) / 2.0;
+                let label_centre = centre + (origin - centre).min(slack).max(-slack);
                 places.push(Place {
                     origin: Vec2::new(origin.round(), baseline),
-                    label: Vec2::new((centre - label_width(figure) / 2.0).round(), label_top),
+                    label: Vec2::new((label_centre - label_width(figure) / 2.0).round(), label_top),
                 });
                 left += cell_width(figure);
             }
