@@ -65,8 +65,7 @@ impl<'a> Acceptance<'a> {
         let keep = |name, file| pictures.lock().unwrap_or_else(PoisonError::into_inner).push((name, file));
         let (report, cases) = self.goldens.check_with(task, session, keep);
         if report.status == Status::Ok && is_acceptable(&report) {
-            let pictures = pictures.into_inner().unwrap_or_else(PoisonError::into_inner);
-            for (name, file) in pictures.into_iter().filter(|(name, _)| !task.unselected.contains(name)) {
+            for (name, file) in pictures.into_inner().unwrap_or_else(PoisonError::into_inner) {
                 self.write_golden(&name, &file, VERSION);
             }
         }

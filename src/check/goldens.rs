@@ -64,6 +64,9 @@ impl<'a> Goldens<'a> {
             let digest = digest(&bytes);
             let FileRole::Picture { first_frame } = file.role else { return Ok(digest) };
             let name = self.name_of(file.path);
+            if task.unselected.contains(&name) {
+                return Ok(digest);
+            }
             let case = match self.compare_and_explain(&name, task, renderer, &bytes, first_frame) {
                 Ok(case) => case,
                 Err(error) if error.is_out_of_memory() => return Err(error),
@@ -76,7 +79,6 @@ impl<'a> Goldens<'a> {
             Ok(digest)
         });
         let mut cases = cases.into_inner().unwrap_or_else(PoisonError::into_inner);
-        cases.retain(|case| !task.unselected.contains(&case.name));
         if report.status == Status::Empty && self.is_own_golden(&task.name) {
             // A model that has lost its only part must not lose its golden too.
             if let Some(missing) = report.warnings.iter().find(|warning| warning.kind == WarningKind::MissingFile) {

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use super::batch::Batch;
 use super::input_args::InputArgs;
@@ -30,13 +29,10 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { inputs, out, shot, run }: Arguments) -> Result<Outcome> {
-    let mut shot = shot.shot()?;
+    let shot = shot.shot()?;
     let batch = Batch::start(&run)?;
     let store = batch.loader.store();
-    let inputs = inputs.search(&batch.gate, &out)?;
-    shot.composition.is_for_batch = inputs.len() > 1;
-    let shot = Arc::new(shot);
-    let models = Vec::from_iter(inputs.into_iter().map(|input| JobModel::new(input, Arc::clone(&shot))));
+    let models = JobModel::for_inputs(inputs.search(&batch.gate, &out)?, shot);
     let (reports, needed) = batch.run_with_results(&models, |model, session| list_files(model, session, &out));
     let mut outcome = run.outcome(&reports);
 

@@ -34,7 +34,7 @@ struct ContactSheet {
 pub fn run(command: RenderCommand) -> Result<Outcome> {
     let CommonArgs { inputs, out, name, quality, html, shot, run } = command.common;
     let output = OutputPath { path: &out, image_format: command.image_format.as_deref() };
-    let mut shot = shot.shot()?;
+    let shot = shot.shot()?;
     vary::check(&command.variations)?;
     let product = build_product(command.product_type, &command.product_values, output, quality, &shot)?;
     let batch = Batch::start(&run)?;
@@ -48,10 +48,7 @@ pub fn run(command: RenderCommand) -> Result<Outcome> {
     }
     product.adapt_shot(&shot)?;
 
-    let inputs = inputs.search(gate, &out)?;
-    shot.composition.is_for_batch = inputs.len() > 1;
-    let shot = Arc::new(shot);
-    let models = Vec::from_iter(inputs.into_iter().map(|input| JobModel::new(input, Arc::clone(&shot))));
+    let models = JobModel::for_inputs(inputs.search(gate, &out)?, shot);
     let models = Vec::from_iter(vary::expand(&models, &command.variations, &batch.loader)?.into_iter().flatten());
     let namer = Namer { product: &*product, template: name.as_ref(), loader: &batch.loader };
     let Names { outputs, note } = output.job_outputs(&namer, &models)?;

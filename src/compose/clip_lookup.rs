@@ -1,7 +1,6 @@
 //! Finds a model's clips by the names that users type.
 
-use globset::GlobBuilder;
-
+use super::name_glob;
 use crate::scene::Model;
 use crate::scene::words::listed;
 
@@ -49,14 +48,15 @@ pub fn find(model: &dyn Model, wanted: &str) -> Option<ClipSelection> {
     }
 }
 
-/// Returns whether a glob matches a clip's name, in any letter case.
-pub fn matches(glob: &str, name: &str) -> bool {
-    GlobBuilder::new(glob).case_insensitive(true).build().is_ok_and(|glob| glob.compile_matcher().is_match(name))
+/// Returns whether a text stands for all the clips that it matches, and not for one.
+pub fn is_glob(text: &str) -> bool {
+    text.contains(['*', '?'])
 }
 
-/// Returns the index and name of each clip that a glob matches.
-pub fn matching<'m>(model: &'m dyn Model, glob: &str) -> Vec<(usize, &'m str)> {
-    model.clip_names().into_iter().enumerate().filter(|(_, name)| matches(glob, name)).collect()
+/// Returns the index and text of each name that a glob matches, in any letter case.
+pub fn matching<'n>(names: impl IntoIterator<Item = &'n str>, glob: &str) -> Vec<(usize, &'n str)> {
+    let Some(glob) = name_glob(glob) else { return Vec::new() };
+    names.into_iter().enumerate().filter(|(_, name)| glob.is_match(name)).collect()
 }
 
 /// Returns the warning for a clip that the model lacks.

@@ -59,12 +59,7 @@ impl Composite {
         cuts: Vec<Cut>,
         warnings: &Arc<Warnings>,
     ) -> Result<Self> {
-        let scene = Scene {
-            axes: host.axes,
-            hidden: PartFilter::default(),
-            focus: PartFilter::default(),
-            warnings: Arc::clone(warnings),
-        };
+        let scene = Scene::new(host.axes, Arc::clone(warnings));
         let own_clip_count = host.model.clip_names().len();
         let mut composite =
             Self { host, guests: Vec::new(), cuts, own_clip_count, guest_seconds: 0.0, added_idle_clip: None, scene };

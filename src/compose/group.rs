@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use glam::Mat4;
 
-use super::part_filter::PartFilter;
 use super::pose::{CompositePose, PlacedPose, Scene};
 use crate::scene::{Axes, Description, Handedness, Model, Pose, PoseRequest, Poses, Result};
 
@@ -28,9 +27,7 @@ pub struct Group {
 impl Group {
     /// `member_size` is the diagonal of a typical member.
     pub fn new(members: Vec<GroupMember>, axes: Axes, member_size: f32) -> Self {
-        let scene =
-            Scene { axes, hidden: PartFilter::default(), focus: PartFilter::default(), warnings: Arc::default() };
-        Self { members, member_size, scene }
+        Self { members, member_size, scene: Scene::new(axes, Arc::default()) }
     }
 
     fn pose(&self) -> Result<Box<dyn Pose + '_>> {

@@ -14,6 +14,8 @@ mod pose;
 
 use std::sync::Arc;
 
+use globset::{GlobBuilder, GlobMatcher};
+
 use crate::scene::{Error, Result, WarningKind, Warnings};
 pub use attachment::Attachment;
 pub use composite::{Composite, Member};
@@ -46,4 +48,9 @@ impl Composition {
         warnings.add(WarningKind::Fallback, error.to_string());
         Ok(())
     }
+}
+
+/// Compiles a glob for names, in any letter case. Returns `None` if the text is no valid glob.
+fn name_glob(text: &str) -> Option<GlobMatcher> {
+    GlobBuilder::new(text).case_insensitive(true).build().ok().map(|glob| glob.compile_matcher())
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::GlobMatcher;
 
+use super::name_glob;
 use crate::common::spelling;
 use crate::scene::{Draw, Error, Mesh, Part};
 
@@ -31,8 +32,7 @@ struct Pattern {
 
 impl Pattern {
     fn new(text: &str) -> Self {
-        let glob = GlobBuilder::new(text).case_insensitive(true).build().ok().map(|glob| glob.compile_matcher());
-        Self { text: text.to_lowercase(), glob }
+        Self { text: text.to_lowercase(), glob: name_glob(text) }
     }
 
     fn matches(&self, name: &str) -> bool {

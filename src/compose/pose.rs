@@ -21,6 +21,11 @@ pub struct Scene {
 }
 
 impl Scene {
+    /// Makes a scene in which nothing is hidden or in focus.
+    pub fn new(axes: Axes, warnings: Arc<Warnings>) -> Self {
+        Self { axes, hidden: PartFilter::default(), focus: PartFilter::default(), warnings }
+    }
+
     pub fn is_filtered(&self) -> bool {
         !(self.hidden.is_empty() && self.focus.is_empty())
     }

@@ -25,6 +25,13 @@ impl JobModel {
     pub fn new(input: Input, shot: Arc<Shot>) -> Self {
         Self { input, shot, varied: Vec::new() }
     }
+
+    /// Gives each input the same shot. If there are several, none need have every part that it names.
+    pub fn for_inputs(inputs: Vec<Input>, mut shot: Shot) -> Vec<Self> {
+        shot.composition.is_for_batch = inputs.len() > 1;
+        let shot = Arc::new(shot);
+        inputs.into_iter().map(|input| Self::new(input, Arc::clone(&shot))).collect()
+    }
 }
 
 /// The models, the product and the path of one output.

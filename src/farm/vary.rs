@@ -50,7 +50,7 @@ impl Variation {
         option_of(key)?;
         let mut values = Vec::new();
         for item in &split_values(key, list) {
-            if key == CLIP.info.name && item.contains(['*', '?']) {
+            if key == CLIP.info.name && clip_lookup::is_glob(item) {
                 values.push(Value::Clips(item.to_owned()));
             } else if key == TEAM.info.name && item == "*" {
                 values.push(Value::Teams);
@@ -81,11 +81,10 @@ impl Variation {
             match value {
                 Value::Fixed(value) => values.push(value.clone()),
                 Value::Clips(glob) => {
-                    let own = model.map(|model| clip_lookup::matching(model, glob)).unwrap_or_default();
-                    for (index, name) in own {
+                    for (index, name) in clip_lookup::matching(model.map(Model::clip_names).unwrap_or_default(), glob) {
                         values.push(VariedValue::new(&self.key, name, &index.to_string())?);
                     }
-                    for alias in shot.clip_aliases.keys().filter(|alias| clip_lookup::matches(glob, alias)) {
+                    for (_, alias) in clip_lookup::matching(shot.clip_aliases.keys().map(String::as_str), glob) {
                         values.push(VariedValue::new(&self.key, alias, alias)?);
                     }
                 }

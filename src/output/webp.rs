@@ -19,8 +19,9 @@ pub fn encode(frame: &Frame, quality: Option<u8>, exif: &[u8]) -> Result<Vec<u8>
     let Some(quality) = quality else {
         return write(frame.colour.as_flattened(), frame.size, ColorType::Rgba8, None, exif);
     };
-    let colours = if frame.is_opaque() { Cow::Borrowed(&frame.colour) } else { Cow::Owned(with_colours_spread(frame)) };
-    let mut file = if frame.is_opaque() {
+    let is_opaque = frame.is_opaque();
+    let colours = if is_opaque { Cow::Borrowed(&frame.colour) } else { Cow::Owned(with_colours_spread(frame)) };
+    let mut file = if is_opaque {
         write(&rgb_bytes(&colours), frame.size, ColorType::Rgb8, Some(quality), exif)?
     } else {
         write(colours.as_flattened(), frame.size, ColorType::Rgba8, Some(quality), exif)?

@@ -107,8 +107,8 @@ fn requested_clips(renderer: &Renderer) -> Vec<NamedClip> {
 ///
 /// A clip that is asked for by name keeps the name as written, so that models of different games can share names.
 fn matching_clips(model: &dyn Model, written: &str, wanted: &str) -> Vec<NamedClip> {
-    if wanted.contains(['*', '?']) {
-        return clip_lookup::matching(model, wanted)
+    if clip_lookup::is_glob(wanted) {
+        return clip_lookup::matching(model.clip_names(), wanted)
             .into_iter()
             .map(|(index, name)| NamedClip { name: slug(name), selection: ClipSelection::Clip(index) })
             .collect();

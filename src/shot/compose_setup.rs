@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::options::Axis;
 use super::{LoadedModel, Shot};
 use crate::compose::clip_lookup::{self, ClipSelection};
 use crate::compose::{Attachment, Composite, Cut, Member};
@@ -19,9 +18,11 @@ pub struct Composed {
 
 impl Composed {
     pub fn new(loaded: &LoadedModel, shot: &Shot, warnings: &Arc<Warnings>) -> Result<Self> {
-        let axes =
-            loaded.model.axes().with_overrides(shot.model_up.map(Axis::vector), shot.model_front.map(Axis::vector));
-        let host = Member { axes, ..member(loaded) };
+        // A format may have to pose a model to find its axes and its idle clip, which most shots need not wait for here.
+        if !shot.composition.changes_parts() && clip_texts(&*loaded.model, shot).is_empty() {
+            return Ok(Self::plain(Arc::clone(&loaded.model)));
+        }
+        let host = Member { axes: shot.axes_of(&*loaded.model), ..member(loaded) };
         let attachments = loaded.attached.iter().zip(&shot.composition.attachments);
         let guests = attachments.map(|(loaded, attachment)| guest(loaded, attachment)).collect::<Result<_>>()?;
         Self::of_members(host, guests, shot, warnings).map_err(|error| error.in_file(&loaded.path))
@@ -74,7 +75,7 @@ fn clip_texts<'s>(model: &dyn Model, shot: &'s Shot) -> Vec<&'s str> {
     else {
         return Vec::new();
     };
-    let aliases = shot.clip_aliases.keys().map(String::as_str).filter(|_| list.contains(['*', '?']));
+    let aliases = shot.clip_aliases.keys().map(String::as_str).filter(|_| clip_lookup::is_glob(list));
     list.split(',').map(str::trim).chain(aliases).collect()
 }
 

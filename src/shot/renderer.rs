@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::{Mat3, Mat4, Vec3};
 
 use super::camera::{self, Angles};
-use super::options::{Axis, View};
+use super::options::View;
 use super::still_builder::StillBuilder;
 use super::studio_setup;
 use super::{Composed, LoadOptions, LoadedModel, Shot, Timings, game_view, preset_camera};
@@ -137,9 +137,7 @@ impl Renderer {
 
     /// Returns the model's axes, with the shot's overrides.
     pub fn axes(&self) -> Axes {
-        self.model()
-            .axes()
-            .with_overrides(self.shot.model_up.map(Axis::vector), self.shot.model_front.map(Axis::vector))
+        self.shot.axes_of(self.model())
     }
 
     /// Returns the index of the shot's clip, or `None` for the rest pose. An unknown name gives a warning.

@@ -19,7 +19,7 @@ use super::option_table::SetterError;
 use crate::compose::Composition;
 use crate::formats::Settings;
 use crate::raster::Samples;
-use crate::scene::{Error, Result, Rgba, Size, TRANSPARENT, Team};
+use crate::scene::{Axes, Error, Model, Result, Rgba, Size, TRANSPARENT, Team};
 use crate::studio::{Background, Shadow};
 pub use choices::{Axis, TextureFilter, View};
 use finish::Finish;
@@ -120,6 +120,11 @@ impl Shot {
             overlays: self.overlays.clone(),
             ..Self::default()
         }
+    }
+
+    /// Returns a model's axes, with the shot's overrides.
+    pub(crate) fn axes_of(&self, model: &dyn Model) -> Axes {
+        model.axes().with_overrides(self.model_up.map(Axis::vector), self.model_front.map(Axis::vector))
     }
 
     /// Returns the colour of a flat background, or all zeros if the background is transparent or a gradient.
