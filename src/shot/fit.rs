@@ -88,8 +88,8 @@ impl CameraFit {
 /// A rectangle in normalised device coordinates.
 #[derive(Clone, Copy, Debug)]
 pub struct NdcRect {
-    min: Vec2,
-    max: Vec2,
+    pub(super) min: Vec2,
+    pub(super) max: Vec2,
 }
 
 impl NdcRect {

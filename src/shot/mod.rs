@@ -1,6 +1,7 @@
 //! Turns a model and a shot into a frame: the options, the camera, the light and the time. It names no format.
 
 pub mod camera;
+mod close_up;
 mod compose_setup;
 mod fit;
 mod frame;

@@ -160,7 +160,7 @@ impl Renderer {
 
     /// Returns the shot's time, or the model's default for its clip.
     pub fn time(&self) -> f64 {
-        self.shot.time.unwrap_or_else(|| self.model().default_time(self.clip()))
+        self.shot.time.or(self.shot.default_time).unwrap_or_else(|| self.model().default_time(self.clip()))
     }
 
     /// Returns the pose at the start of the idle clip.

@@ -4,11 +4,12 @@
 //! at the reference size.
 
 use super::camera::Angles;
+use super::close_up::{Coverage, contrast};
 use super::fit::{self, NdcRect};
 use super::framing::CameraSource;
 use super::overlay::Overlay;
 use super::{FrameCamera, PreparedFrame, Renderer, Still, Timings, timed};
-use crate::scene::{DrawOptions, Frame, Pose, Result, Rgba, Size, TRANSPARENT, WarningKind};
+use crate::scene::{DrawOptions, Frame, Pose, Result, Rgba, Size, TRANSPARENT, View, WarningKind};
 
 pub(super) struct StillBuilder<'a> {
     pub renderer: &'a Renderer,
@@ -39,7 +40,10 @@ impl StillBuilder<'_> {
         let Renderer { shot, warnings, .. } = self.renderer;
         let Some(camera) = self.camera(pose, Angles::of(shot))? else { return Ok(None) };
         let attempt = match camera.source {
-            CameraSource::Fitted => self.frame_subject(pose, camera)?,
+            CameraSource::Fitted => {
+                let whole = self.frame_subject(pose, camera)?;
+                self.close_up_if_sparse(pose, whole)?
+            }
             _ => self.attempt(pose, camera)?,
         };
         if attempt.visible.is_none() {
@@ -100,6 +104,47 @@ impl StillBuilder<'_> {
             attempt = self.attempt(pose, FrameCamera { view, ..camera })?;
         }
         Ok(attempt)
+    }
+
+    /// Gives a preset a close-up of the densest part, if the whole model would leave its picture all but blank.
+    fn close_up_if_sparse(&mut self, pose: &dyn Pose, whole: Attempt) -> Result<Attempt> {
+        const MAX_SPARSE_COVERAGE: f32 = 0.011;
+        const WANTED_COVERAGE: f32 = 0.02;
+        /// Each step doubles the scale. That doubles the coverage of a line, but not that of a faint haze.
+        const MIN_GAIN: f32 = 1.5;
+        const MAX_STEPS: usize = 6;
+        let Renderer { shot, warnings, .. } = self.renderer;
+        if shot.finish.preset.is_none() || !self.may_crop() {
+            return Ok(whole);
+        }
+        let size = reference_size(whole.camera.size)?;
+        let mut measure = |view: View| -> Result<Coverage> {
+            let camera = FrameCamera { view, size, ..whole.camera };
+            let still = Still::draw_bare(self.renderer, pose, camera, false, self.timings)?;
+            Ok(Coverage::of(&still.frame, shot.flat_background()))
+        };
+        let mut view = whole.camera.view;
+        let mut coverage = measure(view)?;
+        if coverage.share() > MAX_SPARSE_COVERAGE {
+            return Ok(whole);
+        }
+        for _ in 0..MAX_STEPS {
+            let Some(closer) = fit::crop_to(&view, coverage.densest_quarter()) else { break };
+            let closer_coverage = measure(closer)?;
+            if coverage.share() >= WANTED_COVERAGE || closer_coverage.share() <= MIN_GAIN * coverage.share() {
+                break;
+            }
+            view = closer;
+            coverage = closer_coverage;
+        }
+        if view == whole.camera.view {
+            return Ok(whole);
+        }
+        let message = "the model is very thin, or its parts are small and far apart, so the picture is a close-up: \
+                       --zoom 1 shows all of it";
+        warnings.add(WarningKind::Appearance, message);
+        let close_up = self.attempt(pose, FrameCamera { view, ..whole.camera })?;
+        self.improve(pose, close_up)
     }
 
     fn may_crop(&self) -> bool {
@@ -171,15 +216,11 @@ fn reference_size(size: Size) -> Result<Size> {
 fn is_speck(frame: &Frame, background: Rgba) -> bool {
     /// The least share of the picture that a model must cover, if it contrasts fully with the background.
     const MIN_COVERAGE: f32 = 0.005;
-    let contrast = |pixel: &Rgba| match background {
-        [.., 0] => pixel[3],
-        _ => (0..3).map(|channel| pixel[channel].abs_diff(background[channel])).max().unwrap_or(0),
-    };
     let mut missing = (MIN_COVERAGE * 255.0 * frame.size.pixels() as f32) as usize;
     // The search starts in the middle, where the model is, and so it usually ends within a few rows.
     let (top, bottom) = frame.colour.split_at(frame.colour.len() / 2);
-    bottom.iter().chain(top).all(|pixel| {
-        missing = missing.saturating_sub(contrast(pixel).into());
+    bottom.iter().chain(top).all(|&pixel| {
+        missing = missing.saturating_sub(contrast(pixel, background).into());
         missing > 0
     })
 }

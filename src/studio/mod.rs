@@ -21,6 +21,7 @@ mod shadow_map;
 mod solids;
 mod stage;
 mod terrain;
+mod unseen;
 
 use std::sync::Arc;
 
@@ -80,7 +81,7 @@ impl Studio {
     pub fn render(&self, subject: Subject<'_>) -> Result<Frame> {
         let target = self.supersampled(subject.target)?;
         let enlarged = Subject { target: &target, ..subject };
-        let solids = Solids::of(subject.list, subject.body);
+        let solids = Solids::of(subject)?;
         let (relit, scenery) = rayon::join(
             || if self.look == Look::Studio { lights::relight(enlarged, &solids, self.detail) } else { Ok(None) },
             || self.draw_scenery(enlarged, &solids, self.backdrop.render(&target, self.supersample)?),
@@ -93,7 +94,7 @@ impl Studio {
     pub fn render_shadow(&self, subject: Subject<'_>) -> Result<Frame> {
         let target = Target { background: TRANSPARENT, aovs: Aovs::default(), ..*subject.target };
         let mut list = DrawList::default();
-        self.add_shadow(&mut list, subject, &Solids::of(subject.list, subject.body))?;
+        self.add_shadow(&mut list, subject, &Solids::of(subject)?)?;
         raster::render(&list, subject.view, &target)
     }
 

@@ -1,8 +1,7 @@
 //! The parts of a model that block light.
 
-use glam::Vec3;
-
-use crate::scene::{AlphaTest, Bounds, Cull, Depth, Draw, DrawList, RenderState, Shading};
+use super::{Subject, unseen};
+use crate::scene::{AlphaTest, Bounds, Cull, Depth, Draw, DrawList, RenderState, Result, Shading};
 
 /// A blended fragment with at least this alpha is solid. Glass, smoke and the edges of leaves have less.
 const MIN_SOLID_ALPHA: u8 = 160;
@@ -16,14 +15,16 @@ pub struct Solids {
 }
 
 impl Solids {
-    pub fn of(list: &DrawList, body: &[Vec3]) -> Self {
+    pub fn of(subject: Subject<'_>) -> Result<Self> {
         /// A draw that is this many times larger than the body is a sky or a backdrop.
         const MAX_CASTER_SIZE: f32 = 1.5;
+        let Subject { list, body, .. } = subject;
         let surfaces = list.with_draws(list.draws.iter().filter_map(as_solid));
         let body_size = Bounds::around(body.iter().copied()).map_or(0.0, Bounds::diagonal);
         let casters = surfaces.draws.iter().filter(|draw| size_of_draw(list, draw) <= MAX_CASTER_SIZE * body_size);
-        let two_sided = |draw: &Draw| Draw { state: RenderState { cull: Cull::None, ..draw.state }, ..draw.clone() };
-        Self { casters: list.with_draws(casters.map(two_sided)), surfaces }
+        let casters = unseen::remove(casters.cloned().collect(), &surfaces, subject)?;
+        let two_sided = |draw: Draw| Draw { state: RenderState { cull: Cull::None, ..draw.state }, ..draw };
+        Ok(Self { casters: list.with_draws(casters.into_iter().map(two_sided)), surfaces })
     }
 }
 

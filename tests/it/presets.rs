@@ -49,6 +49,45 @@ fn an_icon_uses_the_portrait_camera_unless_that_misses_the_model() {
 }
 
 #[test]
+fn a_preset_turns_to_the_side_that_a_one_sided_model_faces() {
+    let wall = |face: &str| {
+        let corners = "Vertex -2,0,0\nVertex -2,2,0\nVertex 2,2,0\nVertex 2,0,0";
+        Scratch::with([("a.b3d", format!("[MeshBuilder]\nCube 0.3\n[MeshBuilder]\n{corners}\n{face}\n").into())])
+    };
+    for (face, yaw) in [("Face 0,1,2,3", 35), ("Face 3,2,1,0", 145), ("Face2 3,2,1,0", 35)] {
+        let scratch = wall(face);
+        let shot = "a.b3d --preset web --size 32 --disable-rule bve.visible-side";
+        assert!(scratch.thumb(shot) == scratch.thumb(&format!("{shot} --yaw {yaw}")), "{face}");
+    }
+}
+
+#[test]
+fn a_preset_shows_an_effect_at_a_time_when_it_is_visible() {
+    let mdl = "Version { FormatVersion 800, }
+        Sequences 1 { Anim \"Stand\" { Interval { 0, 800 }, } }
+        Textures 1 { Bitmap { Image \"white.png\", } }
+        Materials 1 { Material { Layer { FilterMode Additive, TwoSided, Unshaded, static TextureID 0,
+            Alpha 3 { DontInterp, 0: 0.05, 500: 1, 600: 0.05, } } } }
+        Geoset { Vertices 3 { { 0, -9, 0 }, { 0, 9, 0 }, { 0, 0, 9 }, } TVertices 3 { { 0, 0 }, { 1, 0 }, { 0, 1 }, }
+            Faces 1 3 { Triangles { { 0, 1, 2 }, } } MaterialID 0, }";
+    let scratch = Scratch::with([("a.mdl", mdl.into()), ("white.png", png(2, 2, |_, _| [255; 4]))]);
+    let picture = |options: &str| scratch.thumb(&format!("a.mdl --preset web --size 32 {options}"));
+    assert_eq!(picture(""), picture("--time 0.55"));
+    assert_ne!(picture(""), picture("--time 0"));
+}
+
+#[test]
+fn a_preset_shows_a_close_up_of_a_sparse_model_and_says_so() {
+    let scratch = Scratch::with([("a.b3d", format!("{CUBE}{CUBE}Translate 0, 150, 0\n").into())]);
+    let options = "a.b3d --preset web --size 64 --background transparent";
+    let covered =
+        |more: &str| scratch.thumb(&format!("{options} {more}")).pixels().filter(|pixel| pixel[3] > 128).count();
+    assert!(covered("") > 64 * 64 / 4);
+    assert!(covered("--zoom 1") < 8);
+    scratch.run(&format!("thumb {options}")).exits(0).says("close-up");
+}
+
+#[test]
 fn a_mod_gives_a_picture_and_a_build_button_for_each_unit() {
     let scratch = with_samples();
     scratch.write("objects3d/wreck.3do", scratch.read("objects3d/stoker.3do"));

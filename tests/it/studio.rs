@@ -89,6 +89,17 @@ fn a_cut_out_casts_the_shadow_of_its_solid_texels_and_a_glow_casts_none() {
 }
 
 #[test]
+fn a_face_that_the_camera_does_not_see_casts_no_shadow() {
+    let shadow = |face: &str| {
+        let scratch = scratch_with(&canopy("").replace("Face2 0,1,2,3", face));
+        let picture = scratch.thumb(&format!("a.b3d {FROM_ABOVE} --shadow hard --light -2,1,0"));
+        [10.0, 30.0].map(|x| at(&picture, x, 20.0)[3])
+    };
+    assert_eq!(shadow("Face 0,1,2,3"), [255, 128]);
+    assert_eq!(shadow("Face 3,2,1,0"), [0, 0]);
+}
+
+#[test]
 fn the_studio_look_shadows_the_model_itself_where_arithmetic_says() {
     let scratch = scratch_with(&[FLOOR, &canopy("")].concat());
     let picture = scratch.thumb(&format!("a.b3d {FROM_ABOVE} --look studio --light -2,1,0"));

@@ -52,6 +52,8 @@ pub struct Shot {
     pub(crate) pitch: Option<f32>,
     /// The angles that a preset chose for the model, which apply if there is no view.
     pub(crate) default_angles: Option<Angles>,
+    /// The time that a preset chose for the model, which applies if there is no time.
+    pub(crate) default_time: Option<f64>,
     pub(crate) zoom: Option<f32>,
     pub(crate) eye: Option<Vec3>,
     pub(crate) target: Option<Vec3>,
