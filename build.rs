@@ -35,9 +35,10 @@ fn main() -> std::io::Result<()> {
         println!("cargo::rerun-if-changed={path}");
         hash_tree(&mut hash, Path::new(path))?;
     }
-    // `polykiln demo` has these samples built in.
+    // `polykiln demo` and `polykiln suite` have these models built in.
     for format in ["ta", "x", "wc3", "wow", "bve"] {
         println!("cargo::rerun-if-changed=golden/samples/{format}");
+        println!("cargo::rerun-if-changed=golden/{format}");
     }
     println!("cargo::rustc-env=POLYKILN_BUILD={:016x}", (hash ^ hash >> 64) as u64);
     Ok(())

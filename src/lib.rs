@@ -46,6 +46,7 @@ mod explain;
 mod formats;
 mod lineup;
 mod output;
+mod poses;
 mod raster;
 mod scene;
 mod sheet;
@@ -61,6 +62,8 @@ mod check;
 pub mod cli;
 #[cfg(feature = "cli")]
 mod farm;
+#[cfg(feature = "cli")]
+mod suite;
 
 /// Compiles and runs the examples of the manual.
 #[cfg(doctest)]
@@ -72,7 +75,7 @@ pub use assets::{DirEntry, DiskFs, FileSystem, MemoryFs, Metadata, ReadSeek};
 pub use compose::Attachment;
 pub use explain::{
     Cause, DifferenceCauses, Explanation, FaceGroup, FaceHit, FaceStatus, HitStatus, PartFaces, PixelTrace, RuleCount,
-    Texel,
+    Suspect, SuspectKind, Texel,
 };
 pub use lineup::{LineupOptions, LineupOrder};
 pub use output::ImageFormat;

@@ -15,8 +15,7 @@ use bytemuck::{bytes_of, cast_slice};
 use cpu_time::ProcessTime;
 use polykiln::internals::raster::render_into;
 use polykiln::internals::scene::*;
-use polykiln::internals::shot::Shot;
-use polykiln::internals::shot::{Renderer, Still, Timings};
+use polykiln::internals::shot::{FrameCamera, Renderer, Shot, Still, Timings};
 
 /// Returns the index of a texture in the list, adding it if it is new.
 fn intern<'a>(textures: &mut Vec<&'a Arc<Texture>>, texture: &'a Arc<Texture>) -> usize {
@@ -112,7 +111,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         shot.set(name, value)?;
     }
     let renderer = Renderer::open(model.as_ref(), &shot, &Arc::default(), &Arc::default())?;
-    let Still { mut list, view, target, mut frame, .. } =
+    let Still { mut list, camera: FrameCamera { view, .. }, target, mut frame, .. } =
         Still::render(&renderer, &mut Timings::default())?.ok_or("nothing to draw")?;
     for Draw { shading, .. } in &mut list.draws {
         shading.stages.truncate(1);

@@ -1,6 +1,6 @@
 //! One picture of many models.
 
-use super::model::{blank_frame, warnings_of};
+use super::model::warnings_of;
 use super::{Model, Picture};
 use crate::lineup::{self, LineupOptions};
 use crate::output::product::ProductLog;
@@ -24,6 +24,6 @@ impl Picture {
         let renderers =
             models.iter().map(|model| model.renderer_for(&adapted, deadline)).collect::<Result<Vec<_>>>()?;
         let frame = lineup::render(&renderers, shot, options, &mut ProductLog::default())?;
-        Ok(Self::rendered(frame.unwrap_or_else(|| blank_frame(shot)), warnings_of(&renderers)))
+        Ok(Self::rendered(frame.unwrap_or_else(|| shot.blank_frame()), warnings_of(&renderers)))
     }
 }

@@ -19,8 +19,13 @@ pub use turntable::Turntable;
 /// Every kind of output that the command line and plans offer. The first is a plan's default.
 ///
 /// Adding one takes a folder and an entry here.
-pub static PRODUCTS: &[&ProductType] =
-    &[&crate::thumbnail::PRODUCT, &crate::turntable::PRODUCT, &crate::sheet::PRODUCT, &crate::lineup::PRODUCT];
+pub static PRODUCTS: &[&ProductType] = &[
+    &crate::thumbnail::PRODUCT,
+    &crate::turntable::PRODUCT,
+    &crate::sheet::PRODUCT,
+    &crate::lineup::PRODUCT,
+    &crate::poses::PRODUCT,
+];
 
 /// Returns the draw rules of every format.
 ///

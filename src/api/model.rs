@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::{Loader, Picture, Turntable};
 use crate::explain::compare::Tolerance;
-use crate::explain::{Explanation, Query, explain};
+use crate::explain::{Explanation, Query, Subject, explain};
 use crate::output::drawing::with_overlays;
-use crate::scene::{Deadline, Frame, Result, Warning};
+use crate::scene::{Deadline, Result, Warning};
 use crate::shot::{Info, Renderer, Shot, Still, Timings, describe};
 use crate::turntable::TurntableOptions;
 
@@ -129,7 +129,7 @@ impl Model {
     }
 
     /// Explains a shot, and also names the parts and rules under the pixels in which it differs from `reference` by
-    /// more than `levels`.
+    /// more than `levels`. It then finds the [suspects](Explanation::suspects), by drawing the model without each rule.
     ///
     /// A shot without a size takes that of `reference`.
     ///
@@ -142,7 +142,9 @@ impl Model {
     }
 
     pub(crate) fn explain_query(&self, shot: &Shot, query: &Query<'_>) -> Result<Explanation> {
-        explain(self.renderer_for(shot, self.deadline())?, query)
+        let deadline = self.deadline();
+        let open = |shot: &Shot| self.renderer_for(shot, deadline);
+        explain(Subject { renderer: open(shot)?, shot, open: &open }, query)
     }
 
     /// Returns the deadline of a call that starts now.
@@ -157,14 +159,8 @@ impl Model {
 
 fn render(renderer: &Renderer) -> Result<Picture> {
     let frame =
-        Still::render(renderer, &mut Timings::default())?.map_or_else(|| blank_frame(&renderer.shot), with_overlays);
+        Still::render(renderer, &mut Timings::default())?.map_or_else(|| renderer.shot.blank_frame(), with_overlays);
     Ok(Picture::of_model(frame, renderer))
-}
-
-/// Returns the picture of a model that has nothing to draw.
-pub(super) fn blank_frame(shot: &Shot) -> Frame {
-    let size = shot.size_or_default();
-    Frame::from_colour(size, vec![shot.flat_background(); size.pixels()])
 }
 
 /// Returns the warnings of models that share an output. If there are several, each starts with its model's path.

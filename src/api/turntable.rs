@@ -5,7 +5,7 @@ use std::io::Write;
 use rayon::prelude::*;
 
 use super::Picture;
-use super::model::blank_frame;
+
 use crate::output::animation::{AnimationFormat, AnimationSpec};
 use crate::output::{collect_bytes, write_error};
 use crate::scene::{Error, Frame, Result, TRANSPARENT, Warning, limits};
@@ -51,7 +51,7 @@ impl Turntable {
                 renderer.warn_all_frames_blank();
             }
         } else {
-            add_frame(blank_frame(&renderer.shot));
+            add_frame(renderer.shot.blank_frame());
         }
         Ok(Self { frames, fps: options.fps, warnings: renderer.all_warnings() })
     }

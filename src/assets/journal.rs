@@ -62,6 +62,8 @@ pub struct Index {
     pub name: &'static str,
     /// Returns a text that changes whenever the entry for `key` does. It must not contain an absolute path.
     pub fingerprint: fn(&Assets, key: &str) -> String,
+    /// Returns the file that the entry for `key` comes from, unless the job's journal has that file anyway.
+    pub untracked_source: fn(&Assets, key: &str) -> Option<PathBuf>,
 }
 
 /// The answer to each lookup. An empty answer means "not found". No answer depends on how a root's path is spelt.

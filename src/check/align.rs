@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use glam::IVec2;
 
-use crate::explain::compare::pixel_difference;
+use crate::explain::compare::{pixel_difference, uniform_corners};
 use crate::scene::{Frame, Rect, Result, Rgba, Size};
 
 /// The number of pixels of the smaller picture that are compared at each offset.
@@ -27,7 +27,7 @@ pub fn align(a: &Frame, b: &Frame) -> Result<[Frame; 2]> {
     if a.size.pixels() < b.size.pixels() {
         return align(b, a).map(|[b, a]| [a, b]);
     }
-    let background = background_colour(a);
+    let background = uniform_corners(a).unwrap_or_default();
     let offset = best_offset(a, b, background);
     let min = offset.min(IVec2::ZERO);
     let extent = dimensions(a).max(offset + dimensions(b)) - min;
@@ -85,14 +85,6 @@ fn best_offset(large: &Frame, small: &Frame, background: Rgba) -> IVec2 {
 
 fn search_range(a: i32, b: i32) -> RangeInclusive<i32> {
     a.min(b) - SEARCH_MARGIN..=a.max(b) + SEARCH_MARGIN
-}
-
-/// Returns the colour of the four corners if they agree, or else transparent.
-fn background_colour(frame: &Frame) -> Rgba {
-    let width = frame.size.width();
-    let pixels = frame.size.pixels();
-    let corners = [0, width - 1, pixels - width, pixels - 1].map(|i| frame.colour[i]);
-    if corners.iter().all(|&corner| pixel_difference(corner, corners[0]) == 0) { corners[0] } else { [0; 4] }
 }
 
 fn pixel_at(frame: &Frame, position: IVec2, background: Rgba) -> Rgba {

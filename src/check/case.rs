@@ -3,8 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::VERSION;
+use super::atlas::is_atlas;
+use super::cause::{CauseKind, ChangeCause};
+use super::origin::Origin;
 use crate::explain::DifferenceCauses;
+use crate::output::product::ChangedClip;
 use crate::scene::Warning;
+use crate::scene::words::counted;
 
 /// How a picture compares with its golden. The variants run from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -52,6 +57,12 @@ pub struct Case {
     pub levels: u8,
     /// The index of the worst frame, in an animation.
     pub frame: Option<usize>,
+    /// What has changed since the golden was accepted.
+    #[serde(default)]
+    pub cause: Option<ChangeCause>,
+    /// The clips that differ in a picture of poses, with the most changed first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clips: Vec<ChangedClip>,
     /// The parts and rules under the changed pixels.
     #[serde(rename = "why")]
     pub causes: Option<DifferenceCauses>,
@@ -69,16 +80,9 @@ pub struct Case {
     /// The fraction of the worst frame's pixels that changed.
     #[serde(skip)]
     pub changed_fraction: f64,
+    /// What the picture was made from, if accepting it would record that.
     #[serde(skip)]
-    pub images: ReportImages,
-}
-
-/// The PNG files for the report page.
-#[derive(Clone, Debug, Default)]
-pub struct ReportImages {
-    pub expected: Option<Vec<u8>>,
-    pub actual: Option<Vec<u8>>,
-    pub difference: Option<Vec<u8>>,
+    pub origin: Option<Origin>,
 }
 
 impl Case {
@@ -91,29 +95,60 @@ impl Case {
             pixels: 0,
             levels: 0,
             frame: None,
+            cause: None,
+            clips: Vec::new(),
             causes: None,
             golden_version: None,
             disabled_rules: Vec::new(),
             warnings: Vec::new(),
             seconds: 0.0,
             changed_fraction: 0.0,
-            images: ReportImages::default(),
+            origin: None,
         }
     }
 
-    /// Returns lines that say why the picture differs, naming at most `max_causes` parts.
+    /// Returns whether there is a picture to show on either side.
+    pub fn has_pictures(&self) -> bool {
+        self.result != Verdict::Error && !is_atlas(&self.name)
+    }
+
+    /// Returns a sentence for each thing that has changed since the golden was accepted.
+    pub fn changes(&self) -> &[String] {
+        self.cause.as_ref().map_or(&[], |cause| &cause.changes)
+    }
+
+    /// Returns lines that say why and where the picture differs. Each list in them has at most `max_causes` items.
     pub fn reasons(&self, max_causes: usize) -> Vec<String> {
+        [at_most(max_causes, self.changes().to_vec(), "change"), self.findings(max_causes)].concat()
+    }
+
+    /// Returns the [reasons](Case::reasons) that are not among the [changes](Case::changes).
+    pub fn findings(&self, max_causes: usize) -> Vec<String> {
         let mut lines: Vec<_> = self.disabled_rules.iter().map(|rule| format!("drawn without rule {rule}")).collect();
+        let describe = |ChangedClip { clip, time, from, to, pixels }: &ChangedClip| {
+            format!("{pixels} px: clip {clip} at {time} s (it differs from {from} to {to} s)")
+        };
+        lines.extend(at_most(max_causes, self.clips.iter().map(describe).collect(), "clip"));
         if let Some(causes) = &self.causes {
             lines.extend(causes.report_lines(max_causes));
         }
-        if let Some(version) = &self.golden_version {
+        let blames_renderer = self.cause.as_ref().is_some_and(|cause| cause.kind == CauseKind::Renderer);
+        if let Some(version) = self.golden_version.as_ref().filter(|_| !blames_renderer) {
             lines.push(format!(
                 "the golden was made by polykiln {version} and this is {VERSION}, so the upgrade may be the cause"
             ));
         }
         lines
     }
+}
+
+/// Cuts a list of lines short, and says how many were left out.
+fn at_most(max: usize, mut lines: Vec<String>, noun: &str) -> Vec<String> {
+    if lines.len() > max {
+        let rest = lines.split_off(max);
+        lines.push(format!("and {}", counted(rest.len(), &format!("more {noun}"))));
+    }
+    lines
 }
 
 /// Sorts by verdict, then by how much changed, then by name.

@@ -1,19 +1,16 @@
 //! Compares two pictures or animations, and describes the result.
 
-use super::case::{Case, ReportImages, Verdict};
-use super::difference::difference_picture;
+use super::case::{Case, Verdict};
 use crate::assets::ImageSequence;
 use crate::explain::compare::{Changes, Tolerance, compare};
-use crate::output::{ImageFormat, encode};
 use crate::scene::words::counted;
-use crate::scene::{Frame, Result};
+
+pub const NOTHING_TO_COMPARE: &str = "there is nothing to compare it with";
 
 /// The settings for comparing pictures.
 #[derive(Clone, Copy)]
 pub struct Comparer<'a> {
     pub tolerance: &'a Tolerance,
-    /// Whether to make the images for the report page.
-    pub with_images: bool,
 }
 
 /// The result of comparing two pictures.
@@ -31,45 +28,16 @@ impl From<Case> for Comparison {
 
 impl Comparer<'_> {
     /// Compares two pictures, either of which may be missing.
-    pub fn compare(
-        self,
-        name: &str,
-        expected: Option<&ImageSequence>,
-        actual: Option<&ImageSequence>,
-    ) -> Result<Comparison> {
-        let Comparison { mut case, changes } = match (expected, actual) {
-            (None, _) => Case::new(name, Verdict::New, "there is nothing to compare it with").into(),
+    pub fn compare(self, name: &str, expected: Option<&ImageSequence>, actual: Option<&ImageSequence>) -> Comparison {
+        match (expected, actual) {
+            (None, _) => Case::new(name, Verdict::New, NOTHING_TO_COMPARE).into(),
             (_, None) => Case::new(name, Verdict::Stale, "nothing makes this picture any more").into(),
             (Some(expected), Some(actual)) if expected.dimensions() != actual.dimensions() => {
                 let detail = format!("was {}, is {}", expected.dimensions(), actual.dimensions());
                 Case::new(name, Verdict::SizeChanged, detail).into()
             }
             (Some(expected), Some(actual)) => self.compare_frames(name, expected, actual),
-        };
-        if self.with_images && case.result != Verdict::Pass {
-            let index = case.frame.unwrap_or(0);
-            let expected = expected.map(|sequence| &sequence.frames[index]);
-            let actual = actual.map(|sequence| &sequence.frames[index]);
-            case.images = self.report_images(expected, actual, changes.as_ref())?;
         }
-        Ok(Comparison { case, changes })
-    }
-
-    fn report_images(
-        self,
-        expected: Option<&Frame>,
-        actual: Option<&Frame>,
-        changes: Option<&Changes>,
-    ) -> Result<ReportImages> {
-        let to_png = |frame: Option<&Frame>| frame.map(|frame| encode(frame, ImageFormat::Png)).transpose();
-        let difference = actual
-            .zip(changes)
-            .map(|(actual, changes)| difference_picture(actual, &changes.differences, &self.tolerance.ignore));
-        Ok(ReportImages {
-            expected: to_png(expected)?,
-            actual: to_png(actual)?,
-            difference: to_png(difference.as_ref())?,
-        })
     }
 
     /// Compares two sequences of the same size and length.

@@ -7,6 +7,7 @@ use super::align::align;
 use super::case::{Case, Verdict, sort_worst_first};
 use super::comparer::Comparer;
 use super::pictures::pictures_in;
+use super::report::CaseImages;
 use crate::assets::ImageSequence;
 use crate::explain::compare::Tolerance;
 use crate::farm::in_parallel;
@@ -28,29 +29,56 @@ struct Pair {
     actual: Vec<PathBuf>,
 }
 
-/// Returns the cases, worst first. A picture that is only in `actual` is new, and one only in `expected` is stale.
-pub fn diff(
-    expected: &Path,
-    actual: &Path,
+/// Two pictures or folders, with their files paired up.
+pub struct Diff<'a> {
+    expected: &'a Path,
+    actual: &'a Path,
+    pairs: BTreeMap<String, Pair>,
     pairing: Pairing,
-    tolerance: &Tolerance,
-    with_images: bool,
-) -> Result<Vec<Case>> {
-    let comparer = Comparer { tolerance, with_images };
-    let pairs: Vec<_> = find_pairs(expected, actual, pairing)?.into_iter().collect();
-    let mut cases = in_parallel(&pairs, |(name, pair)| {
-        compare_pair(name, pair, pairing, comparer)
-            .unwrap_or_else(|error| Case::new(name, Verdict::Error, error.to_string()))
-    });
-    for case in &mut cases {
-        match case.result {
-            Verdict::New => case.detail = format!("only in {}", actual.display()),
-            Verdict::Stale => case.detail = format!("only in {}", expected.display()),
-            _ => {}
+    tolerance: &'a Tolerance,
+}
+
+impl<'a> Diff<'a> {
+    pub fn new(expected: &'a Path, actual: &'a Path, pairing: Pairing, tolerance: &'a Tolerance) -> Result<Self> {
+        Ok(Self { expected, actual, pairs: find_pairs(expected, actual, pairing)?, pairing, tolerance })
+    }
+
+    /// Returns the cases, worst first. A picture that is only in `actual` is new, and one only in `expected` is stale.
+    pub fn cases(&self) -> Vec<Case> {
+        let mut cases = in_parallel(&Vec::from_iter(self.pairs.keys()), |name| self.case(name));
+        sort_worst_first(&mut cases);
+        cases
+    }
+
+    /// Reads the pictures of one of the cases again, for the report page.
+    pub fn images(&self, case: &Case) -> Result<CaseImages> {
+        CaseImages::new(case, self.read(&case.name)?, self.tolerance)
+    }
+
+    fn case(&self, name: &str) -> Case {
+        let comparer = Comparer { tolerance: self.tolerance };
+        let only_in = |verdict, folder: &Path| Case::new(name, verdict, format!("only in {}", folder.display()));
+        match self.read(name) {
+            Ok([None, _]) => only_in(Verdict::New, self.actual),
+            Ok([_, None]) => only_in(Verdict::Stale, self.expected),
+            Ok([expected, actual]) => comparer.compare(name, expected.as_ref(), actual.as_ref()).case,
+            Err(error) => Case::new(name, Verdict::Error, error.to_string()),
         }
     }
-    sort_worst_first(&mut cases);
-    Ok(cases)
+
+    /// Returns the expected and the actual picture of a pair, lined up if that was asked for.
+    fn read(&self, name: &str) -> Result<[Option<ImageSequence>; 2]> {
+        let pair = &self.pairs[name];
+        let mut sides = [read_side(&pair.expected)?, read_side(&pair.actual)?];
+        if self.pairing.align
+            && let [Some(expected), Some(actual)] = &mut sides
+            && let [expected] = &mut expected.frames[..]
+            && let [actual] = &mut actual.frames[..]
+        {
+            [*expected, *actual] = align(expected, actual)?;
+        }
+        Ok(sides)
+    }
 }
 
 fn find_pairs(expected: &Path, actual: &Path, pairing: Pairing) -> Result<BTreeMap<String, Pair>> {
@@ -83,20 +111,6 @@ fn is_folder(path: &Path) -> Result<bool> {
 /// Returns a file's name up to its first dot.
 fn stem(path: &str) -> &str {
     path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default()
-}
-
-fn compare_pair(name: &str, pair: &Pair, pairing: Pairing, comparer: Comparer<'_>) -> Result<Case> {
-    let mut expected = read_side(&pair.expected)?;
-    let mut actual = read_side(&pair.actual)?;
-    if pairing.align
-        && let Some(expected) = &mut expected
-        && let Some(actual) = &mut actual
-        && let [expected] = &mut expected.frames[..]
-        && let [actual] = &mut actual.frames[..]
-    {
-        [*expected, *actual] = align(expected, actual)?;
-    }
-    Ok(comparer.compare(name, expected.as_ref(), actual.as_ref())?.case)
 }
 
 fn read_side(files: &[PathBuf]) -> Result<Option<ImageSequence>> {

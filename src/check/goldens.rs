@@ -1,40 +1,39 @@
-//! Checks a plan's pictures against its goldens. Nothing here writes a golden.
+//! A plan's goldens, and which of them are stale. Nothing here writes one.
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 
 use super::VERSION;
+use super::atlas::{self, is_atlas};
 use super::case::{Case, Verdict, sort_worst_first};
-use super::comparer::{Comparer, Comparison};
-use super::manifest::{GoldenManifests, Manifest, UNKNOWN_VERSION};
+use super::comparer::{Comparer, Comparison, NOTHING_TO_COMPARE};
+use super::manifest::{GoldenManifests, Manifest};
 use super::pictures::is_picture;
-use crate::api::Session;
-use crate::assets::journal::digest;
+use super::report::CaseImages;
 use crate::assets::{ImageSequence, read_file};
-use crate::explain::DifferenceCauses;
 use crate::explain::compare::Tolerance;
-use crate::farm::gate::{Claim, FileKind, Gate};
-use crate::farm::paths::with_forward_slashes;
+use crate::farm::gate::Gate;
+use crate::farm::paths::{stays_inside, with_forward_slashes};
 use crate::farm::plan::{Plan, Task};
-use crate::farm::{JobReport, Rendered, Report, Status, SurplusFrames};
-use crate::output::collect_bytes;
-use crate::output::product::FileRole;
-use crate::scene::{Result, WarningKind};
-use crate::shot::Renderer;
+use crate::farm::{PathMapper, Report};
+use crate::scene::Result;
+use crate::shot::OptionValues;
 
 /// The accepted pictures of a plan.
 pub struct Goldens<'a> {
     pub(super) plan: &'a Plan,
     pub(super) gate: &'a Gate,
     pub(super) manifests: GoldenManifests,
-    /// Whether cases get the images for the report page.
-    pub(super) with_images: bool,
+    pub(super) mapper: PathMapper,
+    /// The shot options that the command line gave.
+    pub(super) overrides: OptionValues,
 }
 
 impl<'a> Goldens<'a> {
-    pub fn open(plan: &'a Plan, gate: &'a Gate, with_images: bool) -> Result<Self> {
-        Ok(Self { plan, gate, manifests: GoldenManifests::read(plan)?, with_images })
+    /// Opens the goldens for running some tasks, which were made with these overrides.
+    pub fn open(plan: &'a Plan, gate: &'a Gate, tasks: &[Task], overrides: &OptionValues) -> Result<Self> {
+        let mapper = PathMapper::for_tasks(plan, tasks);
+        Ok(Self { plan, gate, manifests: GoldenManifests::read(plan)?, mapper, overrides: overrides.clone() })
     }
 
     /// Makes the goldens inputs of the run, so that not even `--overwrite` can replace one.
@@ -43,153 +42,78 @@ impl<'a> Goldens<'a> {
         self.gate.inputs().add(&Vec::from_iter(names.map(|name| self.plan.golden_dir.join(name))));
     }
 
-    /// Renders a task into the plan's output folder, and compares each picture that it makes with its golden.
-    pub fn check(&self, task: &Task, session: &Session) -> (JobReport, Vec<Case>) {
-        self.check_with(task, session, |_, _| {})
-    }
-
-    /// Does the same as [`Goldens::check`], and hands the name and file of each picture that does not pass to `keep`.
-    ///
-    /// No picture is read back from the output folder, where another run may replace it.
-    pub(super) fn check_with(
-        &self,
-        task: &Task,
-        session: &Session,
-        keep: impl Fn(String, Vec<u8>) + Sync,
-    ) -> (JobReport, Vec<Case>) {
-        let cases = Mutex::new(Vec::new());
-        let mut report = task.job.run_with(session, self.gate, SurplusFrames::Keep, |Rendered { file, renderer }| {
-            let bytes = collect_bytes(file.content)?;
-            self.gate.write(file.path, Claim::Kind(FileKind::of_output(file.path)), &bytes)?;
-            let digest = digest(&bytes);
-            let FileRole::Picture { first_frame } = file.role else { return Ok(digest) };
-            let name = self.name_of(file.path);
-            if task.unselected.contains(&name) {
-                return Ok(digest);
-            }
-            let case = match self.compare_and_explain(&name, task, renderer, &bytes, first_frame) {
-                Ok(case) => case,
-                Err(error) if error.is_out_of_memory() => return Err(error),
-                Err(error) => Case::new(&name, Verdict::Error, error.to_string()),
-            };
-            if case.result != Verdict::Pass {
-                keep(name, bytes);
-            }
-            cases.lock().unwrap_or_else(PoisonError::into_inner).push(case);
-            Ok(digest)
-        });
-        let mut cases = cases.into_inner().unwrap_or_else(PoisonError::into_inner);
-        if report.status == Status::Empty && self.is_own_golden(&task.name) {
-            // A model that has lost its only part must not lose its golden too.
-            if let Some(missing) = report.warnings.iter().find(|warning| warning.kind == WarningKind::MissingFile) {
-                report.error = Some(format!("{}: nothing could be drawn: {}", report.input, missing.message));
-                report.status = Status::Error;
-            } else {
-                let detail = "the model has nothing to draw now".to_owned();
-                cases.push(Case { detail, ..self.stale_case(&task.name) });
-            }
-        }
-        if let Some(error) = &report.error {
-            cases.extend(task.names().map(|name| Case::new(name, Verdict::Error, error)));
-        }
-        let seconds_each = report.timing_ms.total() / 1000.0 / cases.len() as f64;
-        for case in &mut cases {
-            case.input = Some(report.input.clone());
-            case.warnings = report.warnings.clone();
-            case.seconds = seconds_each;
-        }
-        (report, cases)
-    }
-
     /// Sorts the cases of a run, and writes the output folder's manifest, which `accept --from` reads.
     ///
-    /// After a run of the whole plan, the returned cases also include one for each golden that nothing made.
-    pub fn finish_run(&self, report: &Report, mut cases: Vec<Case>, covers_whole_plan: bool) -> Result<Vec<Case>> {
-        let written = cases.iter().filter(|case| !matches!(case.result, Verdict::Error | Verdict::Stale));
+    /// The returned cases also include one for each golden that nothing made, if `covers` accepts its name.
+    pub fn finish_run(
+        &self,
+        report: &Report,
+        mut cases: Vec<Case>,
+        covers: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Case>> {
         let mut manifest = Manifest::default();
-        manifest.picture_versions.extend(written.map(|case| (case.name.clone(), VERSION.to_owned())));
+        for case in cases.iter().filter(|case| !matches!(case.result, Verdict::Error | Verdict::Stale)) {
+            manifest.record(&case.name, VERSION, case.origin.as_ref());
+        }
         for (path, digest) in report.jobs.iter().flat_map(|job| job.outputs.iter().zip(&job.digests)) {
             manifest.digests.insert(self.name_of(Path::new(path)), digest.clone());
         }
         manifest.write(self.gate, &Manifest::path(self.plan, &self.plan.output_dir))?;
-        if covers_whole_plan {
-            let unused = self.unused_goldens(&cases);
-            cases.extend(unused.into_iter().map(|name| self.unused_case(name)));
-        }
+        let unused = self.unused_goldens(cases.iter(), self.manifests.own.picture_versions.keys().map(String::as_str));
+        cases.extend(unused.into_iter().filter(|name| covers(name)).map(|name| self.unused_case(name)));
         sort_worst_first(&mut cases);
         Ok(cases)
     }
 
+    /// Reads a case's golden and its picture in the output folder again, for the report page.
+    pub fn images(&self, case: &Case) -> Result<CaseImages> {
+        let read = |folder: &Path, is_absent: bool| {
+            let is_there = !is_absent && stays_inside(Path::new(&case.name));
+            is_there.then(|| ImageSequence::read(&folder.join(&case.name))).transpose()
+        };
+        let expected = read(&self.plan.golden_dir, case.result == Verdict::New)?;
+        let actual = read(&self.plan.output_dir, case.result == Verdict::Stale)?;
+        CaseImages::new(case, [expected, actual], &self.plan.tolerance_for(&case.name))
+    }
+
     /// Returns the name of a file in the output folder, which is also that of its golden.
-    fn name_of(&self, output: &Path) -> String {
+    pub(super) fn name_of(&self, output: &Path) -> String {
         with_forward_slashes(output.strip_prefix(&self.plan.output_dir).unwrap_or(output))
     }
 
-    /// Compares the content of a picture file with the golden of that name.
+    /// Compares the content of a picture or an atlas file with the golden of that name.
     pub(super) fn compare(&self, name: &str, file: &[u8], tolerance: &Tolerance) -> Result<Comparison> {
         let path = self.plan.golden_dir.join(name);
-        let mut expected = None;
-        if path.exists() {
-            let golden = read_file(&path)?;
-            if golden == file {
-                return Ok(Case::new(name, Verdict::Pass, "").into());
-            }
-            expected = Some(ImageSequence::decode(&golden).map_err(|error| error.in_file(&path))?);
+        if !path.exists() {
+            return Ok(Case::new(name, Verdict::New, NOTHING_TO_COMPARE).into());
         }
-        let actual = ImageSequence::decode(file)?;
-        Comparer { tolerance, with_images: self.with_images }.compare(name, expected.as_ref(), Some(&actual))
+        let golden = read_file(&path)?;
+        if golden == file {
+            return Ok(Case::new(name, Verdict::Pass, "").into());
+        }
+        if is_atlas(name) {
+            return Ok(atlas::compare(name, &golden, file).into());
+        }
+        let expected = ImageSequence::decode(&golden).map_err(|error| error.in_file(&path))?;
+        Ok(Comparer { tolerance }.compare(name, Some(&expected), Some(&ImageSequence::decode(file)?)))
     }
 
     /// Returns the case for a golden that the run did not make: an error if its model is damaged, and otherwise stale.
     fn unused_case(&self, name: &str) -> Case {
-        let Some(model) = self.plan.unrecognised_model_of(name) else { return self.stale_case(name) };
+        let Some(model) = self.plan.unrecognised_model_of(name) else {
+            return Case::new(name, Verdict::Stale, "no job of the plan makes this picture any more");
+        };
         let detail = format!("{} is no longer a model that polykiln reads: restore it, or delete it", model.display());
         Case::new(name, Verdict::Error, detail)
     }
 
-    /// Returns the case for a golden that nothing makes any more.
-    pub(super) fn stale_case(&self, name: &str) -> Case {
-        let mut case = Case::new(name, Verdict::Stale, "no job of the plan makes this picture any more");
-        let comparer = Comparer { tolerance: &Tolerance::default(), with_images: true };
-        if self.with_images
-            && let Ok(golden) = ImageSequence::read(&self.plan.golden_dir.join(name))
-            && let Ok(comparison) = comparer.compare(name, Some(&golden), None)
-        {
-            case.images = comparison.case.images;
-        }
-        case
-    }
-
-    /// Compares a picture with its golden, and finds the parts and rules under any changed pixels.
-    ///
-    /// `first_frame` is the index of the file's first frame among all the frames of the task.
-    fn compare_and_explain(
+    /// Returns those of some goldens that no picture was compared with.
+    pub(super) fn unused_goldens<'n, 'c>(
         &self,
-        name: &str,
-        task: &Task,
-        renderer: &Renderer,
-        file: &[u8],
-        first_frame: usize,
-    ) -> Result<Case> {
-        let Comparison { mut case, changes } = self.compare(name, file, &task.tolerance)?;
-        if let Some(changes) = changes {
-            let still = task.job.product.frame_to_explain(renderer, first_frame + case.frame.unwrap_or(0))?;
-            case.disabled_rules = task.job.first_model.shot.disabled_rules.iter().cloned().collect();
-            if let Some(still) = still {
-                case.causes = Some(DifferenceCauses::find(&still, &changes.differences)?);
-            }
-        }
-        if matches!(case.result, Verdict::Changed | Verdict::SizeChanged) {
-            let version = self.manifests.own.picture_versions.get(name);
-            case.golden_version =
-                version.filter(|version| ![VERSION, UNKNOWN_VERSION].contains(&version.as_str())).cloned();
-        }
-        Ok(case)
-    }
-
-    /// Returns the names of the goldens that no picture of the run was compared with.
-    fn unused_goldens(&self, cases: &[Case]) -> Vec<&str> {
-        let names: BTreeSet<_> = cases.iter().map(|case| case.name.as_str()).collect();
+        cases: impl Iterator<Item = &'c Case>,
+        listed: impl Iterator<Item = &'n str>,
+    ) -> Vec<&'n str> {
+        let names: BTreeSet<_> = cases.map(|case| case.name.as_str()).collect();
         // A task that failed has one `Case`, named after its output. If that output is a folder of frames, the case
         // counts for every golden in the folder.
         let has_case = |name: &str| Path::new(name).ancestors().any(|path| names.contains(&*path.to_string_lossy()));
@@ -199,7 +123,6 @@ impl<'a> Goldens<'a> {
         let is_used_in_other_letter_case = |name: &str| {
             lowercase.contains(&name.to_lowercase()) && self.plan.golden_dir.join(name.to_uppercase()).exists()
         };
-        let listed = self.manifests.own.picture_versions.keys().map(String::as_str);
         listed
             .filter(|name| !has_case(name) && !is_used_in_other_letter_case(name) && self.is_own_golden(name))
             .collect()
@@ -209,7 +132,7 @@ impl<'a> Goldens<'a> {
     fn is_own_golden(&self, name: &str) -> bool {
         self.manifests.own.lists(name)
             && self.manifests.other_owner(name).is_none()
-            && is_picture(Path::new(name))
+            && (is_picture(Path::new(name)) || is_atlas(name))
             && self.plan.golden_dir.join(name).is_file()
     }
 }

@@ -1,10 +1,15 @@
-//! The small file in a folder of pictures that says which of them a plan made, and with which version of polykiln.
+//! The small file in a folder of pictures that says which of them a plan made, and what it made each from.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::ser::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::value::{RawValue, to_raw_value};
 
+use super::VERSION;
+use super::cause::Recorded;
+use super::origin::Origin;
 use crate::assets::journal::digest;
 use crate::assets::{read_file, text};
 use crate::farm::gate::{Claim, FileKind, Gate};
@@ -29,14 +34,35 @@ pub struct Manifest {
     /// The version of polykiln that made each picture, by the picture's name.
     #[serde(default, rename = "made_by")]
     pub picture_versions: BTreeMap<String, String>,
+    /// What each picture was made from. Version 0.1 did not record it.
+    #[serde(default, rename = "made_from", skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(serialize_with = "one_per_line", deserialize_with = "readable_origins")]
+    pub origins: BTreeMap<String, Origin>,
     /// In an output folder, the digest of each picture, since a later `run` may replace it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub digests: BTreeMap<String, String>,
 }
 
+fn one_per_line<S: Serializer>(origins: &BTreeMap<String, Origin>, serializer: S) -> Result<S::Ok, S::Error> {
+    let lines = origins.values().map(to_raw_value).collect::<Result<Vec<_>, _>>().map_err(S::Error::custom)?;
+    serializer.collect_map(origins.keys().zip(lines))
+}
+
+/// Reads the origins. One that a merge has damaged costs only the cause of its own picture's next change.
+fn readable_origins<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, Origin>, D::Error> {
+    let lines = BTreeMap::<String, Box<RawValue>>::deserialize(deserializer)?;
+    Ok(lines.into_iter().filter_map(|(name, line)| Some((name, serde_json::from_str(line.get()).ok()?))).collect())
+}
+
 impl Default for Manifest {
     fn default() -> Self {
-        Self { version: FORMAT_VERSION, plan: None, picture_versions: BTreeMap::new(), digests: BTreeMap::new() }
+        Self {
+            version: FORMAT_VERSION,
+            plan: None,
+            picture_versions: BTreeMap::new(),
+            origins: BTreeMap::new(),
+            digests: BTreeMap::new(),
+        }
     }
 }
 
@@ -59,7 +85,7 @@ impl Manifest {
             return Err(Error::unsupported("a newer polykiln wrote this manifest: upgrade").in_file(file));
         }
         // Pruning deletes the files that are listed, so none may be outside the folder.
-        manifest.picture_versions.retain(|name, _| stays_inside(Path::new(name)));
+        manifest.retain(|name| stays_inside(Path::new(name)));
         Ok(Some(manifest))
     }
 
@@ -70,6 +96,36 @@ impl Manifest {
 
     pub fn lists(&self, picture: &str) -> bool {
         self.picture_versions.contains_key(picture)
+    }
+
+    /// Returns the names of the pictures that start with a text.
+    pub fn names_starting_with<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+        let names = self.picture_versions.range(prefix.to_owned()..).map(|(name, _)| name.as_str());
+        names.take_while(move |name| name.starts_with(prefix))
+    }
+
+    /// Returns what it says about a picture.
+    pub fn recorded(&self, picture: &str) -> Recorded<'_> {
+        let version = self.picture_versions.get(picture).map(String::as_str);
+        Recorded {
+            origin: self.origins.get(picture),
+            other_version: version.filter(|version| ![VERSION, UNKNOWN_VERSION].contains(version)),
+        }
+    }
+
+    /// Lists a picture, in place of all that it said about it.
+    pub fn record(&mut self, picture: &str, version: &str, origin: Option<&Origin>) {
+        self.picture_versions.insert(picture.to_owned(), version.to_owned());
+        match origin {
+            Some(origin) => self.origins.insert(picture.to_owned(), origin.clone()),
+            None => self.origins.remove(picture),
+        };
+    }
+
+    /// Keeps only the pictures that `keep` accepts.
+    pub fn retain(&mut self, mut keep: impl FnMut(&str) -> bool) {
+        self.picture_versions.retain(|name, _| keep(name));
+        self.origins.retain(|name, _| self.picture_versions.contains_key(name));
     }
 
     /// Returns whether it names a plan other than this one, which still exists.
@@ -118,12 +174,12 @@ impl GoldenManifests {
     }
 
     /// Replaces this plan's list of goldens, and writes the manifest if that has changed it.
-    pub fn save(&self, gate: &Gate, plan: &Plan, picture_versions: BTreeMap<String, String>) -> Result<()> {
-        if picture_versions.is_empty() && self.own.picture_versions.is_empty() {
+    pub fn save(&self, gate: &Gate, plan: &Plan, manifest: Manifest) -> Result<()> {
+        if manifest.picture_versions.is_empty() && self.own.picture_versions.is_empty() {
             return Ok(());
         }
         let plan_path = with_forward_slashes(&relative(&plan.file, &plan.golden_dir));
-        let manifest = Manifest { plan: Some(plan_path), picture_versions, ..Manifest::default() };
+        let manifest = Manifest { plan: Some(plan_path), digests: BTreeMap::new(), ..manifest };
         if manifest == self.own { Ok(()) } else { manifest.write(gate, &self.file) }
     }
 }

@@ -2,19 +2,23 @@
 
 mod accept;
 mod align;
+mod atlas;
 mod case;
+mod cause;
 mod comparer;
 mod diff;
 mod difference;
 mod goldens;
 mod manifest;
+mod origin;
 mod pictures;
 pub mod report;
 mod stored;
+mod task;
 
 pub use accept::{Acceptance, Accepted};
 pub use case::{Case, Verdict};
-pub use diff::{Pairing, diff};
+pub use diff::{Diff, Pairing};
 pub use goldens::Goldens;
 pub use pictures::pictures_in;
 

@@ -146,7 +146,9 @@ impl<'a> Batch<'a> {
         };
         add_count(report.count(Status::Cached), "up to date");
         add_count(report.jobs.iter().filter(has_warnings).count(), "with warnings");
-        add_count(report.count(Status::Empty), "empty");
+        // A model that a job leaves out on purpose, as `animated-only` does, has no warning.
+        let is_empty = |job: &&JobReport| job.status == Status::Empty && !job.warnings.is_empty();
+        add_count(report.jobs.iter().filter(is_empty).count(), "empty");
         add_count(report.count(Status::Error), "failed");
         summary
     }

@@ -1,11 +1,12 @@
 //! `polykiln check` and `accept`: compare a plan's pictures with its goldens, and update the goldens.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::api::Session;
 use crate::check::report::{Results, StrictFailure};
 use crate::check::{Acceptance, Accepted, Case, Goldens, Verdict};
-use crate::farm::plan::{self, Plan, Task};
+use crate::farm::plan::{self, Plan, Selection, Task};
 use crate::farm::shard::{RunKind, Shard, ShardReport};
 use crate::farm::{JobReport, PathMapper, Report};
 use crate::scene::words::{counted, listed};
@@ -13,7 +14,7 @@ use crate::scene::{Error, Result};
 
 use super::batch::Batch;
 use super::plan_args::{PlanArgs, PlanFileArgs, ShardArgs};
-use super::results::{ResultArgs, write_json};
+use super::results::{Audience, ResultArgs, write_json};
 use super::{Outcome, console};
 
 #[derive(clap::Args)]
@@ -39,6 +40,7 @@ pub struct AcceptArgs {
 pub struct FinishedCheck<'a> {
     pub plan: &'a Plan,
     pub plan_file: &'a PlanFileArgs,
+    pub goldens: &'a Goldens<'a>,
     pub report: Report,
     pub cases: Vec<Case>,
     /// The `--only` globs for the `accept` command that is suggested. It is `None` if none can be suggested, because
@@ -55,11 +57,14 @@ impl FinishedCheck<'_> {
         if self.plan_file.plan != Path::new(plan::FILE_NAME) {
             accept.push(self.plan_file.plan.display().to_string());
         }
-        let mut strict_failures = Vec::new();
-        for job in &self.report.jobs {
-            if let Some(warning) = run.strict_failure(job) {
-                strict_failures.push(StrictFailure { input: job.input.clone(), warning: warning.message.clone() });
-            }
+        let mut strict_failures = Vec::<StrictFailure>::new();
+        for job in self.report.jobs.iter().filter(|job| run.strict_failure(job).is_some()) {
+            // A model that is in several jobs is listed once.
+            let mut warnings = BTreeSet::from_iter(run.reported_warnings(job).cloned());
+            warnings.extend(
+                strict_failures.pop_if(|last| last.input == job.input).into_iter().flat_map(|last| last.warnings),
+            );
+            strict_failures.push(StrictFailure { input: job.input.clone(), warnings: warnings.into_iter().collect() });
         }
         let results = Results {
             title: &self.plan.file.display().to_string(),
@@ -68,7 +73,9 @@ impl FinishedCheck<'_> {
             only: self.accept_globs.as_deref().unwrap_or_default(),
             strict_failures: &strict_failures,
         };
-        Ok(result_args.publish(&batch.gate, &results, run.quiet)?.max(run.outcome(&self.report.jobs)))
+        let audience = Audience { quiet: run.quiet, json_report: run.report.as_deref() };
+        let outcome = result_args.publish(&batch.gate, &results, &|case| self.goldens.images(case), audience)?;
+        Ok(outcome.max(run.outcome(&self.report.jobs)))
     }
 }
 
@@ -84,15 +91,16 @@ pub fn check(CheckArgs { results, sharding, plan: plan_args }: &CheckArgs) -> Re
         return check_shard(&batch, shard, plan_args, &plan, &tasks);
     }
     results.check_paths(&batch.gate)?;
-    let goldens = Goldens::open(&plan, &batch.gate, results.needs_images())?;
+    let goldens = Goldens::open(&plan, &batch.gate, &tasks, &plan_args.shot.given)?;
     goldens.protect();
     let selection = plan_args.selection();
     let (report, cases) = run_tasks(&batch, &Vec::from_iter(&tasks), |task, session| goldens.check(task, session));
-    let cases = goldens.finish_run(&report, cases, selection.covers_whole_plan())?;
+    let cases = goldens.finish_run(&report, cases, |name| selection.covers_stale(name))?;
     let globs = selection.globs.iter().map(|glob| glob.text().to_owned()).collect();
     // Shot options on the command line give other pictures than a plain `accept` would make.
     let accept_globs = plan_args.shot.given.is_empty().then_some(globs);
-    FinishedCheck { plan: &plan, plan_file: &plan_args.file, report, cases, accept_globs }.publish(results, &batch)
+    FinishedCheck { plan: &plan, plan_file: &plan_args.file, goldens: &goldens, report, cases, accept_globs }
+        .publish(results, &batch)
 }
 
 /// Checks one shard's tasks, and leaves the results for `merge`.
@@ -105,7 +113,7 @@ fn check_shard(
 ) -> Result<Outcome> {
     let Batch { args: run, gate, .. } = batch;
     shard.remove_old_reports(gate, &plan.output_dir)?;
-    let goldens = Goldens::open(plan, gate, false)?;
+    let goldens = Goldens::open(plan, gate, all_tasks, &plan_args.shot.given)?;
     let (report, cases) = run_tasks(batch, &shard.select(all_tasks), |task, session| goldens.check(task, session));
     write_json(gate, run.report.as_deref(), &report, &cases)?;
     if !run.quiet {
@@ -132,17 +140,17 @@ fn run_tasks(
 pub fn accept(AcceptArgs { from, plan: plan_args }: &AcceptArgs) -> Result<Outcome> {
     let batch = Batch::start(&plan_args.run)?;
     let (plan, tasks) = plan_args.load(&batch.gate, &ShardArgs::default())?;
-    let goldens = Goldens::open(&plan, &batch.gate, false)?;
+    let goldens = Goldens::open(&plan, &batch.gate, &tasks, &plan_args.shot.given)?;
     let acceptance = Acceptance::new(&goldens);
     let outcome = match from {
         Some(folder) => acceptance.accept_from(&tasks, folder).map(|()| Outcome::Success),
-        None => render_and_accept(&batch, &goldens, &acceptance, &tasks, plan_args.selection().covers_whole_plan()),
+        None => render_and_accept(&batch, &goldens, &acceptance, &tasks, &plan_args.selection()),
     };
     // The manifest must list the goldens that were written, even if a later step failed.
     let accepted = acceptance.finish();
     let outcome = accepted.errors.iter().map(Outcome::report_error).fold(outcome?, Outcome::max);
     if !plan_args.run.quiet {
-        console::write_lines(&summary(&accepted, &plan.golden_dir))?;
+        console::write_lines_beside(&[plan_args.run.report.as_deref()], &summary(&accepted, &plan.golden_dir))?;
     }
     Ok(outcome)
 }
@@ -152,20 +160,20 @@ fn render_and_accept(
     goldens: &Goldens<'_>,
     acceptance: &Acceptance<'_>,
     tasks: &[Task],
-    covers_whole_plan: bool,
+    selection: &Selection,
 ) -> Result<Outcome> {
     let run = batch.args;
     let is_acceptable = |job: &JobReport| run.strict_failure(job).is_none();
     let (report, cases) =
         run_tasks(batch, &Vec::from_iter(tasks), |task, session| acceptance.accept_task(task, session, is_acceptable));
-    let cases = goldens.finish_run(&report, cases, covers_whole_plan)?;
+    let cases = goldens.finish_run(&report, cases, |name| selection.covers_stale(name))?;
     let mut outcome = run.outcome(&report.jobs);
     // The errors that belong to no job have not been printed yet.
     for case in cases.iter().filter(|case| case.result == Verdict::Error && case.input.is_none()) {
         console::note(&format!("error: {}", case.detail));
         outcome = Outcome::Error;
     }
-    acceptance.settle(&cases, covers_whole_plan && outcome == Outcome::Success);
+    acceptance.settle(&cases, selection, outcome == Outcome::Success);
     write_json(&batch.gate, run.report.as_deref(), &report, &cases)?;
     Ok(outcome)
 }
@@ -179,7 +187,7 @@ fn summary(accepted: &Accepted, golden: &Path) -> Vec<String> {
     }
     if !accepted.kept_stale.is_empty() {
         lines.push(format!(
-            "kept {}: only a whole run without errors prunes",
+            "kept {}: only a run without errors prunes, of the whole plan or of the golden's whole name",
             counted(accepted.kept_stale.len(), "stale golden")
         ));
     }

@@ -29,6 +29,15 @@ pub fn write_lines(lines: &[String]) -> Result<()> {
     write(lines.iter().map(|line| printable(line.trim_end()) + "\n").collect::<String>().as_bytes())
 }
 
+/// Prints lines to standard output or, if one of these reports is written there, to standard error.
+pub fn write_lines_beside(reports: &[Option<&Path>], lines: &[String]) -> Result<()> {
+    if !reports.iter().flatten().any(|path| is_standard_stream(path)) {
+        return write_lines(lines);
+    }
+    lines.iter().for_each(|line| note(line.trim_end()));
+    Ok(())
+}
+
 /// Returns a value as indented JSON that is safe to print.
 pub fn json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
     printable_json(serde_json::to_string_pretty(value))

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use crate::check::report::Results;
-use crate::check::{Pairing, diff, pictures_in};
+use crate::check::{Diff, Pairing, pictures_in};
 use crate::explain::compare::Tolerance;
 use crate::farm::Report;
 use crate::scene::{Rect, Result};
 use crate::shot::parse;
 
 use super::Outcome;
-use super::results::{ResultArgs, write_json};
+use super::results::{Audience, ResultArgs, write_json};
 use super::run_args::OverwriteArgs;
 
 #[derive(clap::Args)]
@@ -68,9 +68,16 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     gate.inputs().add([expected, actual]);
     results.check_paths(&gate)?;
     let pairing = Pairing { by_stem: arguments.by_stem, align: arguments.align };
-    let cases =
-        diff(expected, actual, pairing, &arguments.tolerance.with_pixels(arguments.pixels), results.needs_images())?;
+    let tolerance = arguments.tolerance.with_pixels(arguments.pixels);
+    let diff = Diff::new(expected, actual, pairing, &tolerance)?;
+    let cases = diff.cases();
     write_json(&gate, arguments.report.as_deref(), &Report::new(Vec::new()), &cases)?;
     let title = format!("{} against {}", actual.display(), expected.display());
-    results.publish(&gate, &Results { title: &title, cases: &cases, ..Results::default() }, arguments.quiet)
+    let audience = Audience { quiet: arguments.quiet, json_report: arguments.report.as_deref() };
+    results.publish(
+        &gate,
+        &Results { title: &title, cases: &cases, ..Results::default() },
+        &|case| diff.images(case),
+        audience,
+    )
 }

@@ -7,13 +7,14 @@ use crate::explain::Query;
 use crate::scene::words::{counted, listed};
 use crate::scene::{Result, Rgba};
 use crate::shot::parse;
-use crate::{Explanation, FaceHit, FaceStatus, HitStatus, Model, Picture};
+use crate::{Explanation, FaceHit, FaceStatus, HitStatus, Model, Picture, Suspect, SuspectKind};
 
 use super::diff::ToleranceArgs;
 use super::option_args::ShotArgs;
 use super::{Outcome, console};
 
 const SHOWN_CAUSES: usize = 12;
+const SHOWN_SUSPECTS: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,7 +23,7 @@ pub struct Arguments {
     /// Show the faces that cover this pixel and the draw rules applied to them. 0,0 is the top left
     #[arg(long, value_name = "X,Y", value_parser = |text: &str| parse::integers::<2>(text, "X,Y"))]
     pixel: Option<[usize; 2]>,
-    /// Compare the render with this picture, and name the model's parts and the draw rules at the pixels that differ.
+    /// Compare the render with this picture, and find by experiment the draw rule or mistake that makes it differ.
     /// Exits with code 1 if any pixel differs
     #[arg(long, value_name = "PICTURE")]
     against: Option<PathBuf>,
@@ -73,6 +74,11 @@ fn lines(explanation: &Explanation) -> Vec<String> {
     if let Some(causes) = &explanation.against {
         lines.extend([String::new(), format!("{} changed from that picture", counted(causes.pixels, "pixel"))]);
         lines.extend(causes.report_lines(SHOWN_CAUSES).iter().map(|line| format!("  {line}")));
+        if causes.pixels > 0 {
+            lines.extend(suspect_lines(&explanation.suspects));
+        }
+        let is_suspect = |id: &&str| explanation.suspects.iter().take(SHOWN_SUSPECTS).any(|suspect| suspect.id == *id);
+        rules.extend(crate::rules().iter().map(|rule| rule.id).filter(is_suspect));
         rules.extend(causes.rules.iter().map(|rule| &*rule.id));
     }
     if explanation.pixel.is_none() && explanation.against.is_none() {
@@ -92,6 +98,20 @@ fn lines(explanation: &Explanation) -> Vec<String> {
     );
     lines.extend(explanation.warnings.iter().map(|warning| format!("warning: {}", warning.message)));
     lines
+}
+
+/// Lists the suspects, and says so if none accounts for most of the difference.
+fn suspect_lines(suspects: &[Suspect]) -> Vec<String> {
+    let heading = match suspects.first() {
+        Some(first) if first.share >= 0.5 => "suspects, with the share of the difference that each removes",
+        Some(_) => "nothing explains that picture: no rule or usual mistake removes even half of the difference",
+        None => "nothing explains that picture: no rule or usual mistake makes the difference smaller",
+    };
+    let line = |suspect: &Suspect| {
+        let what = if suspect.kind == SuspectKind::Rule { "without rule" } else { "mistake" };
+        format!("  {:>3}% {what} {}: {}", (100.0 * suspect.share).floor(), suspect.id, suspect.summary)
+    };
+    [String::new(), heading.to_owned()].into_iter().chain(suspects.iter().take(SHOWN_SUSPECTS).map(line)).collect()
 }
 
 /// Describes one of the faces at a pixel.

@@ -7,6 +7,7 @@ use crate::farm::gate::FileKind;
 use crate::farm::pages;
 use crate::farm::shard::{self, Merged, RunKind};
 use crate::scene::{Error, Result};
+use crate::shot::OptionValues;
 
 use super::batch::Batch;
 use super::check::FinishedCheck;
@@ -36,12 +37,13 @@ pub fn run(Arguments { plan_file, from, results, run }: &Arguments) -> Result<Ou
     batch.gate.inputs().add(&Vec::from_iter(report.jobs.iter().map(|job| PathBuf::from(&job.input))));
     batch.print_problems(&report.jobs);
     if identity.kind == RunKind::Check {
-        let goldens = Goldens::open(&plan, &batch.gate, results.needs_images())?;
+        let goldens = Goldens::open(&plan, &batch.gate, &[], &OptionValues::default())?;
         goldens.protect();
-        let cases =
-            goldens.finish_run(&report, goldens.restore_cases(pictures, &report)?, identity.covers_whole_plan)?;
+        let cases = goldens.restore_cases(pictures, &report)?;
+        let cases = goldens.finish_run(&report, cases, |_| identity.covers_whole_plan)?;
         let accept_globs = identity.covers_whole_plan.then(Vec::new);
-        return FinishedCheck { plan: &plan, plan_file, report, cases, accept_globs }.publish(results, &batch);
+        return FinishedCheck { plan: &plan, plan_file, goldens: &goldens, report, cases, accept_globs }
+            .publish(results, &batch);
     }
     if results.junit.is_some() {
         return Err(Error::invalid_option("--junit needs the shards of a `check`, and these are of a `run`"));

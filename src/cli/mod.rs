@@ -25,6 +25,7 @@ mod rules;
 mod run;
 mod run_args;
 mod submit;
+mod suite;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
@@ -71,6 +72,9 @@ enum Command {
     Accept(check::AcceptArgs),
     /// Compare two pictures, or two folders of them
     Diff(diff::Arguments),
+    /// Test another engine against the draw rules
+    #[command(subcommand)]
+    Suite(suite::Command),
     /// Write the built-in sample models to a folder, and render them
     Demo(demo::Arguments),
     /// Set up model thumbnails in Linux file managers
@@ -125,6 +129,7 @@ pub fn main() -> std::process::ExitCode {
         Command::Check(arguments) => check::check(&arguments),
         Command::Accept(arguments) => check::accept(&arguments),
         Command::Diff(arguments) => diff::run(&arguments),
+        Command::Suite(command) => suite::run(&command),
         Command::Demo(arguments) => demo::run(&arguments),
         Command::Desktop(arguments) => desktop::run(&arguments),
         Command::Completions(arguments) => manual::completions(&arguments, Arguments::command()),

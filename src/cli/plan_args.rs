@@ -39,7 +39,7 @@ impl PlanFileArgs {
 pub struct PlanArgs {
     #[command(flatten)]
     pub file: PlanFileArgs,
-    /// Select pictures by model name, by job name in the plan, or by glob. Repeatable
+    /// Select pictures by model name, by job name in the plan, or by glob. A picture's whole name selects that picture alone. Repeatable
     #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
     only: Vec<Glob>,
     #[command(flatten)]
@@ -83,7 +83,7 @@ impl PlanArgs {
                 console::note(&format!("warning: {warning}"));
             }
         }
-        self.selection().filter(tasks)
+        self.selection().filter(tasks, &plan.golden_dir)
     }
 
     pub fn run_identity(&self, plan: &Plan, tasks: &[Task], kind: RunKind) -> RunIdentity {

@@ -32,9 +32,9 @@ struct ContactSheet {
 }
 
 pub fn run(command: RenderCommand) -> Result<Outcome> {
-    let CommonArgs { inputs, out, name, quality, html, shot, run } = command.common;
+    let CommonArgs { inputs, out, name, quality, html, shot: shot_args, run } = command.common;
     let output = OutputPath { path: &out, image_format: command.image_format.as_deref() };
-    let shot = shot.shot()?;
+    let shot = shot_args.shot()?;
     vary::check(&command.variations)?;
     let product = build_product(command.product_type, &command.product_values, output, quality, &shot)?;
     let batch = Batch::start(&run)?;
@@ -48,7 +48,7 @@ pub fn run(command: RenderCommand) -> Result<Outcome> {
     }
     product.adapt_shot(&shot)?;
 
-    let models = JobModel::for_inputs(inputs.search(gate, &out)?, shot);
+    let models = JobModel::for_inputs(inputs.search(gate, &out)?, shot, shot_args.given);
     let models = Vec::from_iter(vary::expand(&models, &command.variations, &batch.loader)?.into_iter().flatten());
     let namer = Namer { product: &*product, template: name.as_ref(), loader: &batch.loader };
     let Names { outputs, note } = output.job_outputs(&namer, &models)?;

@@ -1,6 +1,6 @@
 //! Compares two frames pixel by pixel.
 
-use crate::scene::{Frame, Rect, Rgba};
+use crate::scene::{Frame, Rect, Rgba, TRANSPARENT};
 
 /// How far a picture may be from its golden. The default allows no difference.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -21,6 +21,22 @@ pub struct Changes {
     pub pixels: usize,
     /// The largest of `differences`.
     pub max_difference: u8,
+}
+
+impl Changes {
+    /// Returns the sum of the differences, which measures how far apart the frames are.
+    pub fn total(&self) -> u64 {
+        self.differences.iter().copied().map(u64::from).sum()
+    }
+}
+
+/// Returns the colour of the four corners if they agree, which is then likely to be the background.
+pub fn uniform_corners(frame: &Frame) -> Option<Rgba> {
+    let width = frame.size.width();
+    let pixels = frame.size.pixels();
+    let corners = [0, width - 1, pixels - width, pixels - 1].map(|i| frame.colour[i]);
+    let colour = if corners[0][3] == 0 { TRANSPARENT } else { corners[0] };
+    corners.iter().all(|&corner| pixel_difference(corner, colour) == 0).then_some(colour)
 }
 
 /// Returns the largest difference in any channel. If either pixel is fully transparent, only alpha counts.

@@ -1,14 +1,14 @@
 //! Names the parts, materials and rules under the pixels in which two pictures differ.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::removed::removed_faces;
 use super::{describe_faces, rule_ids};
 use crate::raster;
-use crate::scene::{DrawList, Frame, Result};
+use crate::scene::{DrawList, Frame, Provenance, Result};
 use crate::shot::Still;
 
 /// What lies under the changed pixels of a picture.
@@ -58,54 +58,82 @@ pub struct RuleCount {
     pub elsewhere: usize,
 }
 
-/// A count of pixels for each draw of a list.
-struct DrawCounts<'a> {
-    list: &'a DrawList,
-    pixels: Vec<usize>,
+/// The draws at a pixel, by their indices: the one that shows, and a removed one in front of that.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Draws {
+    drawn: Option<usize>,
+    removed: Option<usize>,
+}
+
+/// The lists that [`Draws`] refers to.
+struct Lists<'a> {
+    drawn: &'a DrawList,
+    removed: &'a DrawList,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct CauseKey<'a> {
+    removed: bool,
     part: &'a str,
     material: &'a str,
     rules: Vec<&'static str>,
 }
 
-impl<'a> DrawCounts<'a> {
-    fn new(list: &'a DrawList) -> Self {
-        Self { list, pixels: vec![0; list.draws.len()] }
+impl Lists<'_> {
+    fn keys(&self, draws: Draws) -> impl Iterator<Item = CauseKey<'_>> {
+        let drawn = draws.drawn.map(|index| CauseKey::new(&self.drawn.draws[index].provenance, false));
+        drawn.into_iter().chain(draws.removed.map(|index| CauseKey::new(&self.removed.draws[index].provenance, true)))
     }
 
-    /// Counts a pixel for the draw that `frame` has there. Returns whether there is one.
-    fn count(&mut self, frame: &Frame, pixel: usize) -> bool {
-        let Some(face) = frame.faces[pixel] else { return false };
-        self.pixels[face.draw as usize] += 1;
-        true
-    }
-
-    fn add_by_rule(&self, totals: &mut BTreeMap<&'static str, usize>) {
-        for (draw, &pixels) in self.list.draws.iter().zip(&self.pixels).filter(|(_, pixels)| **pixels > 0) {
-            for rule in &draw.provenance.rules {
-                *totals.entry(rule.id).or_default() += pixels;
-            }
-        }
-    }
-
-    fn causes(&self, removed: bool) -> Vec<Cause> {
+    /// Returns the faces under some pixels, with the most pixels first.
+    fn causes(&self, pixels: &BTreeMap<Draws, usize>) -> Vec<Cause> {
         let mut totals = BTreeMap::<_, usize>::new();
-        for (draw, &pixels) in self.list.draws.iter().zip(&self.pixels).filter(|(_, pixels)| **pixels > 0) {
-            let provenance = &draw.provenance;
-            let key = CauseKey { part: &provenance.part, material: &provenance.material, rules: rule_ids(provenance) };
-            *totals.entry(key).or_default() += pixels;
+        for (&draws, &count) in pixels {
+            self.keys(draws).for_each(|key| *totals.entry(key).or_default() += count);
         }
         let to_cause = |(key, pixels): (CauseKey<'_>, usize)| Cause {
             pixels,
             part: key.part.to_owned(),
             material: key.material.to_owned(),
             rules: key.rules.into_iter().map(String::from).collect(),
-            removed,
+            removed: key.removed,
         };
-        totals.into_iter().map(to_cause).collect()
+        let mut causes = Vec::from_iter(totals.into_iter().map(to_cause));
+        causes.sort_by_key(|cause| Reverse(cause.pixels));
+        causes
+    }
+
+    /// Counts the pixels that each rule affected. A pixel counts once, even if the rule affected both of its draws.
+    fn count_by_rule(&self, pixels: &BTreeMap<Draws, usize>) -> BTreeMap<&'static str, usize> {
+        let mut totals = BTreeMap::new();
+        for (&draws, &count) in pixels {
+            for id in BTreeSet::from_iter(self.keys(draws).flat_map(|key| key.rules)) {
+                *totals.entry(id).or_default() += count;
+            }
+        }
+        totals
+    }
+
+    /// Lists the rules under the changed pixels, by how much more common each is there than under the unchanged ones.
+    fn rank_rules(&self, changed: &BTreeMap<Draws, usize>, unchanged: &BTreeMap<Draws, usize>) -> Vec<RuleCount> {
+        let under_unchanged = self.count_by_rule(unchanged);
+        let to_count = |(id, pixels): (&str, usize)| RuleCount {
+            id: id.to_owned(),
+            pixels,
+            elsewhere: under_unchanged.get(id).copied().unwrap_or(0),
+        };
+        let mut rules = Vec::from_iter(self.count_by_rule(changed).into_iter().map(to_count));
+        let changed_total: usize = changed.values().sum();
+        let unchanged_total = unchanged.values().sum::<usize>().max(1);
+        // The key is the difference of the two fractions, multiplied by both denominators.
+        rules.sort_by_key(|rule| (rule.elsewhere * changed_total) as i64 - (rule.pixels * unchanged_total) as i64);
+        rules
+    }
+}
+
+impl<'a> CauseKey<'a> {
+    fn new(provenance: &'a Provenance, removed: bool) -> Self {
+        Self { removed, part: &provenance.part, material: &provenance.material, rules: rule_ids(provenance) }
     }
 }
 
@@ -127,30 +155,31 @@ impl DifferenceCauses {
 
         let frame = &still.frame;
         let removed_list = removed_faces(&still.list);
-        let removed_frame = raster::render(&removed_list, &still.view, &still.target)?;
+        let removed_frame = raster::render(&removed_list, &still.camera.view, &still.target)?;
         let background = has_background_changed(frame, differences);
 
-        let mut drawn = DrawCounts::new(&still.list);
-        let mut removed = DrawCounts::new(&removed_list);
-        let mut unchanged = DrawCounts::new(&still.list);
-        let mut pixels = 0;
-        let mut uncovered = 0;
+        let mut changed = BTreeMap::<Draws, usize>::new();
+        let mut unchanged = BTreeMap::<Draws, usize>::new();
         for (pixel, &difference) in differences.iter().enumerate().take(frame.faces.len()) {
-            if difference == 0 {
-                unchanged.count(frame, pixel);
-                continue;
-            }
-            let has_drawn = drawn.count(frame, pixel);
             let is_in_front = !background && removed_frame.depth[pixel] > frame.depth[pixel] * CLEARLY_NEARER;
-            let has_removed = is_in_front && removed.count(&removed_frame, pixel);
-            pixels += 1;
-            uncovered += usize::from(!has_drawn && !has_removed);
+            let draws = Draws {
+                drawn: frame.faces[pixel].map(|face| face.draw as usize),
+                removed: removed_frame.faces[pixel]
+                    .filter(|_| is_in_front && difference > 0)
+                    .map(|face| face.draw as usize),
+            };
+            *if difference > 0 { &mut changed } else { &mut unchanged }.entry(draws).or_default() += 1;
         }
+        unchanged.remove(&Draws::default());
 
-        let mut causes = drawn.causes(false);
-        causes.extend(removed.causes(true));
-        causes.sort_by_key(|cause| Reverse(cause.pixels));
-        Ok(Self { pixels, causes, rules: rank_rules(&[drawn, removed], &unchanged, pixels), uncovered, background })
+        let lists = Lists { drawn: &still.list, removed: &removed_list };
+        Ok(Self {
+            pixels: changed.values().sum(),
+            causes: lists.causes(&changed),
+            rules: lists.rank_rules(&changed, &unchanged),
+            uncovered: changed.get(&Draws::default()).copied().unwrap_or(0),
+            background,
+        })
     }
 
     /// Returns a line for each of at most `max_causes` causes, and a summary by rule if that leaves some out.
@@ -190,25 +219,4 @@ impl DifferenceCauses {
             percent => format!("{percent}%"),
         }
     }
-}
-
-/// Lists the rules under the changed pixels, by how much more common each is there than under the unchanged ones.
-fn rank_rules(changed: &[DrawCounts<'_>], unchanged: &DrawCounts<'_>, changed_total: usize) -> Vec<RuleCount> {
-    let mut under_changed = BTreeMap::new();
-    for counts in changed {
-        counts.add_by_rule(&mut under_changed);
-    }
-    let mut under_unchanged = BTreeMap::new();
-    unchanged.add_by_rule(&mut under_unchanged);
-    let unchanged_total = unchanged.pixels.iter().sum::<usize>().max(1);
-
-    let to_count = |(id, pixels): (&str, usize)| RuleCount {
-        id: id.to_owned(),
-        pixels,
-        elsewhere: under_unchanged.get(id).copied().unwrap_or(0),
-    };
-    let mut rules: Vec<_> = under_changed.into_iter().map(to_count).collect();
-    // The key is the difference of the two fractions, multiplied by both denominators.
-    rules.sort_by_key(|rule| (rule.elsewhere * changed_total) as i64 - (rule.pixels * unchanged_total) as i64);
-    rules
 }

@@ -112,7 +112,7 @@ pub fn classify(still: &Still) -> Vec<PartFaces> {
 
 fn survives_culling(still: &Still, draw: &Draw, triangle: usize) -> bool {
     let mesh = &still.list.meshes[draw.mesh];
-    let clip_from_mesh = still.view.clip_from_world() * mesh.world_from_mesh;
+    let clip_from_mesh = still.camera.view.clip_from_world() * mesh.world_from_mesh;
     let to_clip = |vertex: u32| (clip_from_mesh * mesh.positions[vertex as usize].extend(1.0)).xyw();
     let [a, b, c] = mesh.triangles[triangle].map(to_clip);
     // This is positive for counter-clockwise winding, even when a vertex is behind the camera.

@@ -3,19 +3,22 @@
 pub mod compare;
 mod difference;
 mod faces;
+mod mistakes;
 mod pixel;
 mod removed;
+mod suspects;
 
 use std::path::Path;
 
 use serde::Serialize;
 
 use crate::scene::{Error, Frame, Provenance, Result, Warning};
-use crate::shot::{Renderer, Still, game_view};
+use crate::shot::{Renderer, Shot, Still, game_view};
 use compare::{Tolerance, compare};
 pub use difference::{Cause, DifferenceCauses, RuleCount};
 pub use faces::{FaceGroup, FaceStatus, PartFaces};
 pub use pixel::{FaceHit, HitStatus, PixelTrace, Texel};
+pub use suspects::{Suspect, SuspectKind};
 
 /// The reasons why a picture looks as it does. It serialises to the JSON of `polykiln explain --json`.
 #[derive(Clone, Debug, Serialize)]
@@ -31,8 +34,19 @@ pub struct Explanation {
     pub pixel: Option<PixelTrace>,
     /// What lies under the pixels that differ from the reference picture, if one was given.
     pub against: Option<DifferenceCauses>,
+    /// The rules and mistakes that would account for that difference, the likeliest first.
+    pub suspects: Vec<Suspect>,
     /// The problems that were found.
     pub warnings: Vec<Warning>,
+}
+
+/// The model and shot to explain.
+pub struct Subject<'a> {
+    pub renderer: Renderer,
+    /// The renderer's shot, as the user gave it.
+    pub shot: &'a Shot,
+    /// Returns a renderer of the same model for another shot.
+    pub open: &'a (dyn Fn(&Shot) -> Result<Renderer> + Sync),
 }
 
 /// What to explain besides the faces.
@@ -51,21 +65,32 @@ pub struct Reference<'a> {
 }
 
 /// Renders the shot and explains it. A shot without a size takes that of the reference picture.
-pub fn explain(mut renderer: Renderer, query: &Query<'_>) -> Result<Explanation> {
+pub fn explain(mut subject: Subject<'_>, query: &Query<'_>) -> Result<Explanation> {
     if let Some(reference) = &query.against
-        && !game_view::is_native_size(&renderer)
+        && !game_view::is_native_size(&subject.renderer)
     {
-        renderer.shot.size.get_or_insert(reference.frame.size);
+        subject.renderer.shot.size.get_or_insert(reference.frame.size);
     }
+    let renderer = &subject.renderer;
     let no_faces = || Error::unsupported("the model has no faces to explain").in_file(renderer.path());
-    let still = Still::render_to_explain(&renderer)?.ok_or_else(no_faces)?;
+    let still = Still::render_to_explain(renderer)?.ok_or_else(no_faces)?;
     let size = still.frame.size;
+    let mut against = None;
+    let mut suspects = Vec::new();
+    if let Some(reference) = &query.against {
+        let causes = against.insert(explain_difference(&still, reference)?);
+        if causes.pixels > 0 {
+            let hints = Vec::from_iter(causes.rules.iter().map(|rule| &*rule.id));
+            suspects = suspects::find(&subject, &still, reference, &hints)?;
+        }
+    }
     Ok(Explanation {
         input: renderer.path().display().to_string(),
         size: [size.width(), size.height()],
         parts: faces::classify(&still),
         pixel: query.pixel.map(|pixel| pixel::trace(&still, pixel)).transpose()?,
-        against: query.against.as_ref().map(|reference| explain_difference(&still, reference)).transpose()?,
+        against,
+        suspects,
         warnings: renderer.all_warnings(),
     })
 }

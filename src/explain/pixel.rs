@@ -138,7 +138,7 @@ pub fn trace(still: &Still, [x, y]: [usize; 2]) -> Result<PixelTrace> {
         faces.push(FaceHit::new(&still.list, fragment, status));
     }
     let removed = removed_faces(&still.list);
-    for fragment in raster::trace(&removed, &still.view, &still.target, [x, y])? {
+    for fragment in raster::trace(&removed, &still.camera.view, &still.target, [x, y])? {
         faces.push(FaceHit::new(&removed, &fragment, HitStatus::Removed));
     }
 

@@ -12,11 +12,7 @@ pub fn removed_faces(list: &DrawList) -> DrawList {
 
 /// Returns a draw of the side that `draw` culls, attributed to its culling rule.
 fn culled_side(draw: &Draw) -> Option<Draw> {
-    let opposite = match draw.state.cull {
-        Cull::None => return None,
-        Cull::Clockwise => Cull::CounterClockwise,
-        Cull::CounterClockwise => Cull::Clockwise,
-    };
+    let opposite = Some(draw.state.cull.opposite()).filter(|&cull| cull != Cull::None)?;
     let rules = draw.provenance.cull_rule.into_iter().collect();
     Some(untextured(draw, opposite, Arc::new(Provenance { rules, ..(*draw.provenance).clone() })))
 }

@@ -10,27 +10,30 @@ use super::{Input, JobReport, Models, OutputPaths, Variant, Workload};
 use crate::api::Session;
 use crate::output::product::{OutputFile, Product, ProductLog, Request, Sink};
 use crate::scene::Result;
-use crate::shot::{Renderer, Shot};
+use crate::shot::{OptionValues, Renderer, Shot};
 
 /// A model of a job, and the shot to show it with.
 #[derive(Clone)]
 pub struct JobModel {
     pub input: Input,
     pub shot: Arc<Shot>,
+    /// The option values that give the shot.
+    pub options: Arc<OptionValues>,
     /// The values that tell this shot from the model's other varied ones. The shot already has them.
     pub varied: Vec<VariedValue>,
 }
 
 impl JobModel {
-    pub fn new(input: Input, shot: Arc<Shot>) -> Self {
-        Self { input, shot, varied: Vec::new() }
+    pub fn new(input: Input, shot: Arc<Shot>, options: Arc<OptionValues>) -> Self {
+        Self { input, shot, options, varied: Vec::new() }
     }
 
     /// Gives each input the same shot. If there are several, none need have every part that it names.
-    pub fn for_inputs(inputs: Vec<Input>, mut shot: Shot) -> Vec<Self> {
+    pub fn for_inputs(inputs: Vec<Input>, mut shot: Shot, options: OptionValues) -> Vec<Self> {
         shot.composition.is_for_batch = inputs.len() > 1;
         let shot = Arc::new(shot);
-        inputs.into_iter().map(|input| Self::new(input, Arc::clone(&shot))).collect()
+        let options = Arc::new(options);
+        inputs.into_iter().map(|input| Self::new(input, Arc::clone(&shot), Arc::clone(&options))).collect()
     }
 }
 
@@ -177,12 +180,17 @@ impl Job {
     fn produce_to(
         &self,
         renderers: &[Renderer],
-        JobModel { shot, .. }: &JobModel,
+        JobModel { shot, options, .. }: &JobModel,
         OutputPaths { main, companion }: &OutputPaths,
         sink: Sink<'_>,
         log: &mut ProductLog,
     ) -> Result<()> {
-        self.product.produce(&Request { renderers, shot, output: main, companion: companion.as_deref(), sink }, log)
+        let request = Request { renderers, shot, output: main, companion: companion.as_deref(), sink };
+        let result = self.product.produce(&request, log);
+        if let Some(chosen) = &mut log.shot {
+            chosen.set_args(options, shot.clip.as_deref().map(|clip| shot.resolve_clip_alias(clip)));
+        }
+        result
     }
 
     /// Opens the models, and runs `work` on those that open. Any failure, even a panic, ends only this job.

@@ -102,6 +102,7 @@ impl Models<'_> {
             variants: Vec::new(),
             error: errors.iter().map(Error::to_string).reduce(|first, second| format!("{first}; {second}")),
             warnings: all_warnings,
+            shot: log.shot.map(Box::new),
             stats: log.stats,
             timing_ms: log.timings.into(),
             digests: Vec::new(),

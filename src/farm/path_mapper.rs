@@ -8,6 +8,8 @@ use super::JobReport;
 use super::paths::{relative, with_forward_slashes};
 use super::plan::{Plan, Task};
 use super::record::JobRecord;
+use crate::shot::Shot;
+use crate::shot::option_table::Options;
 
 /// The text that stands for the plan's folder in stored errors and warnings, which hold paths as plain text.
 ///
@@ -49,6 +51,15 @@ impl PathMapper {
         }
     }
 
+    /// Returns a name for a file that can be committed. One that is not portable starts at the folder that was given.
+    pub fn to_shared_name(&self, path: &Path) -> String {
+        let below_fixed = self.fixed_paths.iter().find(|fixed| path.starts_with(fixed));
+        match below_fixed.and_then(|fixed| path.strip_prefix(fixed.parent()?).ok()) {
+            Some(rest) => with_forward_slashes(rest),
+            None => with_forward_slashes(&relative(path, &self.plan_dir)),
+        }
+    }
+
     /// Converts a portable path to one that is usable from the working folder.
     pub fn to_local(&self, portable: &str) -> PathBuf {
         let path: PathBuf = self.plan_dir.join(portable).components().collect();
@@ -66,6 +77,7 @@ impl PathMapper {
             let path = Path::new(output);
             *output = with_forward_slashes(path.strip_prefix(&self.output_dir).unwrap_or(path));
         }
+        map_paths_in_args(&mut report, |path| self.to_portable(path).into());
         let prefix = self.plan_dir_prefix();
         if !prefix.is_empty() {
             for message in messages_mut(&mut report) {
@@ -84,6 +96,7 @@ impl PathMapper {
         for output in &mut report.outputs {
             *output = self.output_dir.join(&output).display().to_string();
         }
+        map_paths_in_args(&mut report, |path| self.to_local(&path.to_string_lossy()));
         let prefix = self.plan_dir_prefix();
         for message in messages_mut(&mut report) {
             *message = message.replace(PLAN_DIR_PLACEHOLDER, &prefix);
@@ -102,6 +115,17 @@ impl PathMapper {
 fn replace_at_word_starts(text: &str, from: &str, to: &str) -> String {
     // A space is put in front, and removed again, so that the start of the text is no special case.
     format!(" {text}").replace(&format!(" {from}"), &format!(" {to}")).split_off(1)
+}
+
+fn map_paths_in_args(report: &mut JobReport, map: impl Fn(&Path) -> PathBuf) {
+    for arg in report.shot.iter_mut().flat_map(|shot| &mut shot.args) {
+        if let Some((flag, value)) = arg.split_once('=')
+            && let Some(option) = Shot::find(flag.trim_start_matches('-'))
+            && let Ok(mapped) = option.info.value_kind.map_path(value.as_ref(), |path| Ok(map(path)))
+        {
+            *arg = format!("{flag}={}", mapped.display());
+        }
+    }
 }
 
 fn inputs_mut(report: &mut JobReport) -> impl Iterator<Item = &mut String> {

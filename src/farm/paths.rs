@@ -28,6 +28,18 @@ impl Glob {
         self.0.glob().glob()
     }
 
+    /// Returns the names that the glob may be meant as: its text with `[*]` and the like unescaped, and its text as it is.
+    pub fn literals(&self) -> [String; 2] {
+        let mut unescaped = String::new();
+        let mut rest = self.text();
+        while let Some(first) = rest.chars().next() {
+            let is_escape = matches!(rest.as_bytes(), [b'[', _, b']', ..]);
+            unescaped.push(if is_escape { rest.as_bytes()[1].into() } else { first });
+            rest = &rest[if is_escape { 3 } else { first.len_utf8() }..];
+        }
+        [unescaped, self.text().to_owned()]
+    }
+
     /// Returns whether the glob matches the path or a folder that holds it.
     pub fn matches_path_or_ancestor(&self, path: &Path) -> bool {
         path.ancestors().any(|head| self.0.is_match(head))

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::scene::Warning;
-use crate::shot::{Stats, Timings};
+use crate::shot::{ChosenShot, Stats, Timings};
 
 /// The results of a run.
 #[derive(Debug, Serialize)]
@@ -42,6 +42,9 @@ pub struct JobReport {
     pub status: Status,
     pub error: Option<String>,
     pub warnings: Vec<Warning>,
+    /// What was chosen for the first picture or frame.
+    #[serde(default)]
+    pub shot: Option<Box<ChosenShot>>,
     pub stats: Stats,
     pub timing_ms: Milliseconds,
     /// The digest of each output as this job wrote it. Another run may have replaced the file since.

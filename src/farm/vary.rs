@@ -229,6 +229,7 @@ fn variants(model: &JobModel, variations: &[Variation], loader: &Loader) -> Resu
 fn with_value(model: &JobModel, value: &VariedValue) -> Result<JobModel> {
     let mut varied = model.clone();
     value.values.apply_to(Arc::make_mut(&mut varied.shot))?;
+    Arc::make_mut(&mut varied.options).append(&value.values);
     varied.varied.push(value.clone());
     Ok(varied)
 }

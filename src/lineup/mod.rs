@@ -18,7 +18,7 @@ use crate::output::text;
 use crate::scene::{Axes, Error, Frame, Handedness, Result, Size, WarningKind, limits};
 use crate::shot::camera::Angles;
 use crate::shot::options::{Projection, View};
-use crate::shot::{Renderer, Shot, Stats, Still, timed};
+use crate::shot::{ChosenShot, Moment, Renderer, Shot, Stats, Still, timed};
 use figure::Figure;
 use layout::{Layout, Place};
 pub use options::{LineupOptions, LineupOrder};
@@ -64,6 +64,8 @@ pub fn render(
     let renderer = group_renderer(&figures, &layout, camera, shot)?;
     let Some(still) = Still::render(&renderer, &mut log.timings)? else { return Ok(None) };
     log.stats = Stats::of_frame(&renderer, &still);
+    let light = renderer.light(&still.camera.view);
+    log.shot = Some(ChosenShot::of_frame(&renderer, &still.camera, light, Moment { clip: None, time: 0.0 }));
     let mut frame = with_overlays(still);
     for (figure, place) in figures.iter().zip(&layout.places) {
         text::draw_outlined(&mut frame, place.label.as_usizevec2(), &figure.label);

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::{Content, write_error};
 use crate::scene::Result;
 use crate::shot::option_table::{AnyOption, OptionInfo};
-use crate::shot::{OptionValues, Renderer, Shot, Stats, Still, Timings};
+use crate::shot::{ChosenShot, OptionValues, Renderer, Shot, Stats, Still, Timings};
 
 /// The declaration of a kind of output.
 pub struct ProductType {
@@ -113,6 +113,23 @@ pub trait Product: Send + Sync {
     fn frame_to_explain(&self, _renderer: &Renderer, _frame: usize) -> Result<Option<Still>> {
         Ok(None)
     }
+
+    /// Returns the clips under the changed pixels of the output, which are those whose entry in `differences` is not 0.
+    fn changed_clips(&self, _renderer: &Renderer, _differences: &[u8]) -> Result<Vec<ChangedClip>> {
+        Ok(Vec::new())
+    }
+}
+
+/// A clip that differs from its golden. The times are in seconds.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct ChangedClip {
+    pub clip: String,
+    /// The time at which it differs most.
+    pub time: f64,
+    /// The start of the stretch that differs.
+    pub from: f64,
+    pub to: f64,
+    pub pixels: usize,
 }
 
 /// Where a game looks for the files of a preset.
@@ -216,6 +233,8 @@ impl Request<'_> {
 pub struct ProductLog {
     pub timings: Timings,
     pub stats: Stats,
+    /// What was chosen for the first frame.
+    pub shot: Option<ChosenShot>,
     /// The files that the sink accepted, with the main one first.
     pub files: Vec<PathBuf>,
     /// The runs of numbered files among them. Higher numbers left by an earlier run would be played as part of these.
@@ -227,6 +246,7 @@ impl ProductLog {
     pub fn merge(&mut self, later: Self) {
         self.timings += later.timings;
         self.stats.merge(later.stats);
+        self.shot = self.shot.take().or(later.shot);
         self.files.extend(later.files);
         self.sequences.extend(later.sequences);
     }

@@ -2,7 +2,8 @@
 
 use glam::{BVec3, Mat4, Quat, Vec3};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Handedness {
     Left,
     Right,

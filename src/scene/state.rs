@@ -26,6 +26,17 @@ pub enum Cull {
     CounterClockwise,
 }
 
+impl Cull {
+    /// Returns the mode that culls the other side. Two-sided stays two-sided.
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::None => Self::None,
+            Self::Clockwise => Self::CounterClockwise,
+            Self::CounterClockwise => Self::Clockwise,
+        }
+    }
+}
+
 /// The depth test passes what is nearer or equally near, so the later of two coplanar faces wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Depth {

@@ -9,7 +9,7 @@ use super::{Pass, Pivot, SheetOptions, facing};
 use crate::scene::{Bounds, Draw, DrawOptions, Light, Pose, Result, Size, View};
 use crate::shot::camera::{self, Angles, DepthRange};
 use crate::shot::options::View as NamedView;
-use crate::shot::{FrameCamera, PreparedFrame, Renderer, game_view};
+use crate::shot::{ChosenShot, FrameCamera, Moment, PreparedFrame, Renderer, game_view};
 
 /// The orthographic camera for one model of a sheet.
 pub struct SpriteCamera<'a> {
@@ -103,13 +103,22 @@ impl<'a> SpriteCamera<'a> {
 
     /// Builds a pose's draw list for rendering into the cell.
     pub fn prepare(&self, pose: &'a dyn Pose, yaw: f32, cell: &Cell) -> Result<PreparedFrame<'a>> {
+        self.prepare_with(pose, self.frame_camera(yaw, cell)?)
+    }
+
+    /// Describes the sprite of a moment in the first direction.
+    pub fn chosen_shot(&self, moment: Moment, cell: &Cell) -> Result<ChosenShot> {
+        let yaw = self.yaws[0];
+        Ok(ChosenShot::of_frame(self.renderer, &self.frame_camera(yaw, cell)?, self.light(yaw), moment))
+    }
+
+    fn frame_camera(&self, yaw: f32, cell: &Cell) -> Result<FrameCamera> {
         let view = self.cell_view(yaw, cell);
-        let camera = if self.is_native_size {
-            game_view::native_camera_with_view(view, cell.rect(), yaw)?
+        if self.is_native_size {
+            game_view::native_camera_with_view(view, cell.rect(), yaw)
         } else {
-            FrameCamera::fitted(view, cell.size, yaw)
-        };
-        self.prepare_with(pose, camera)
+            Ok(FrameCamera::fitted(view, cell.size, yaw))
+        }
     }
 
     /// Builds a pose's draw list only to measure it.

@@ -69,6 +69,7 @@ impl PackedSheet {
             has_game_shadow: !options.has_pass(Pass::Shadow) && renderers.iter().any(game_view::is_active),
         };
         let mut sprites = sprite_renderer.render_all(log)?;
+        log.shot = plan.first_shot(&cell)?;
         if sprites.iter().all(Sprite::is_blank) {
             renderers[0].warn_all_frames_blank();
         }

@@ -12,7 +12,7 @@ use super::clips::{self, ClipSamples};
 use super::pass::SheetPass;
 use super::{Pass, SheetOptions, facing};
 use crate::scene::{Bounds, Error, Model, Pose, Result, WarningKind, limits};
-use crate::shot::{Renderer, game_view};
+use crate::shot::{ChosenShot, Moment, Renderer, game_view};
 
 /// The number of poses of one model that are in memory at a time.
 const BATCH_POSES: usize = 32;
@@ -186,6 +186,13 @@ impl<'a> SheetPlan<'a> {
             let sides = sprite.all.map_or(Vec2::ZERO, |all| (all.max - all.min).truncate() * scale);
             sides.ceil().to_array().map(|side| side.min(1e9) as usize + 1)
         })
+    }
+
+    /// Describes the first sprite.
+    pub fn first_shot(&self, cell: &Cell) -> Result<Option<ChosenShot>> {
+        let Some(PlannedClip { model, samples, .. }) = self.clips.first() else { return Ok(None) };
+        let moment = Moment { clip: samples.clip, time: samples.times.first().copied().unwrap_or(0.0) };
+        self.cameras[*model].chosen_shot(moment, cell).map(Some)
     }
 
     /// Runs `map` on every sprite in parallel, and returns the results in the sprites' order.

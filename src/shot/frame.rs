@@ -17,7 +17,7 @@ pub struct PreparedFrame<'a> {
     pub renderer: &'a Renderer,
     pub pose: &'a dyn Pose,
     pub camera: FrameCamera,
-    light: Light,
+    pub light: Light,
     pub options: DrawOptions,
     pub list: DrawList,
 }

@@ -1,6 +1,6 @@
 //! Chooses the camera for one frame: the model's own, the shot's exact one, or one fitted to the pose.
 
-use glam::Vec3;
+use glam::{Mat3, Mat4, Vec3};
 
 use super::camera::{self, Angles};
 use super::fit::{self, CameraFit};
@@ -15,6 +15,8 @@ pub struct FrameCamera {
     pub size: Size,
     /// The camera's angle around the model, in degrees.
     pub yaw: f32,
+    /// The point that it was aimed at, before it was centred or cropped.
+    pub(super) aim: Vec3,
     pub(super) source: CameraSource,
 }
 
@@ -34,7 +36,7 @@ pub(super) enum CameraSource {
 impl FrameCamera {
     /// Wraps a view that was fitted around the model.
     pub fn fitted(view: View, size: Size, yaw: f32) -> Self {
-        Self { view, size, yaw, source: CameraSource::Fitted }
+        Self { view, size, yaw, aim: Vec3::ZERO, source: CameraSource::Fitted }
     }
 
     /// Chooses the shot's camera for a pose. Returns `None` if there is nothing to aim at.
@@ -46,7 +48,7 @@ impl FrameCamera {
         if let Some(camera) = model_camera(renderer, pose)? {
             let view = camera::from_model_camera(shot, renderer.axes(), camera)?;
             let source = CameraSource::Model(camera);
-            return Ok(Some(Self { view, size: shot.size_or_default(), yaw: angles.yaw, source }));
+            return Ok(Some(Self { view, size: shot.size_or_default(), yaw: angles.yaw, aim: camera.target, source }));
         }
         if shot.eye.is_some() && shot.target.is_some() {
             // Asking for the framing points would make a format load parts that this camera may never see.
@@ -65,19 +67,36 @@ impl FrameCamera {
     }
 
     /// Aims the shot's exact camera at some points, or else fits a camera to them.
-    pub(super) fn for_points(renderer: &Renderer, points: &[Vec3], angles: Angles) -> Result<Option<Self>> {
+    pub fn for_points(renderer: &Renderer, points: &[Vec3], angles: Angles) -> Result<Option<Self>> {
         let shot = &renderer.shot;
         let size = shot.size_or_default();
         let centre = Bounds::around(points.iter().copied()).map(Bounds::centre);
         let Some(target) = shot.target.or(centre) else { return Ok(None) };
         if let Some(eye) = shot.eye {
             let view = camera::look_at(shot, renderer.axes(), eye, target)?;
-            return Ok(Some(Self { view, size, yaw: angles.yaw, source: CameraSource::Exact }));
+            return Ok(Some(Self { view, size, yaw: angles.yaw, aim: target, source: CameraSource::Exact }));
         }
         let rotation = game_view::view_rotation(renderer, angles);
         let mut fit = CameraFit::new(shot, target);
         fit.include(rotation, points);
-        Ok(fit.view(shot, rotation).map(|view| Self::fitted(view, size, angles.yaw)))
+        Ok(fit.view(shot, rotation).map(|view| Self { aim: target, ..Self::fitted(view, size, angles.yaw) }))
+    }
+
+    /// Returns the cameras that show a model mirrored: this one and, if it was fitted, one that is fitted anew.
+    pub fn mirrored(self, renderer: &Renderer, pose: &dyn Pose, mirror: Mat4) -> Vec<Self> {
+        let view_from_world = self.view.view_from_world * mirror;
+        let mut views = vec![View { view_from_world, ..self.view }];
+        if self.is_fitted() {
+            let rotation = Mat3::from_mat4(view_from_world);
+            let mut fit = CameraFit::new(&renderer.shot, self.aim);
+            fit.include(rotation, pose.framing_points());
+            views.extend(fit.view(&renderer.shot, rotation));
+        }
+        views.into_iter().map(|view| Self { view, ..self }).collect()
+    }
+
+    pub fn is_fitted(&self) -> bool {
+        matches!(self.source, CameraSource::Fitted)
     }
 
     /// Returns the camera with the shot's margin, if it was fitted.

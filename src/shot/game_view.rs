@@ -97,7 +97,7 @@ pub fn native_camera_with_view(view: View, rect: IRect, yaw: f32) -> Result<Fram
     let sides = (rect.max - rect.min).as_uvec2();
     limits::GAME_PICTURE_SIDE.check(sides.max_element() as usize).map_err(|error| error.context("give a --size"))?;
     let size = Size::new(sides.x as usize, sides.y as usize)?;
-    Ok(FrameCamera { view, size, yaw, source: CameraSource::Native(rect) })
+    Ok(FrameCamera { view, size, yaw, aim: Vec3::ZERO, source: CameraSource::Native(rect) })
 }
 
 /// Builds a pose's draw list, with the game's shading and shadow if it is in the game's view.

@@ -88,6 +88,8 @@ pub struct LoadedModel {
     pub attached: Vec<LoadedModel>,
     pub assets: Assets,
     pub options: LoadOptions,
+    /// The switches that the model was given.
+    pub rules: RuleSwitches,
     /// The format's warnings. It may add more when it loads a file lazily.
     pub warnings: Arc<Warnings>,
 }
@@ -123,12 +125,12 @@ impl LoadedModel {
         for error in context.assets.damaged_archives() {
             warnings.add(WarningKind::UnreadableAsset, error.to_string());
         }
-        let LoadContext { assets, warnings, .. } = context;
+        let LoadContext { assets, rules, warnings, .. } = context;
         let open_attached = |file: &PathBuf| {
             Self::open(file, options.for_attached_model(assets.root().path()), store, &warnings.linked(file))
         };
         let attached = options.attached.iter().map(open_attached).collect::<Result<_>>()?;
-        Ok(Self { path: path.to_owned(), format, model: model.into(), attached, assets, options, warnings })
+        Ok(Self { path: path.to_owned(), format, model: model.into(), attached, assets, options, rules, warnings })
     }
 
     /// Returns itself and the models that are attached to it.

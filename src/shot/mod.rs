@@ -1,6 +1,7 @@
 //! Turns a model and a shot into a frame: the options, the camera, the light and the time. It names no format.
 
 pub mod camera;
+mod chosen;
 mod close_up;
 mod compose_setup;
 mod fit;
@@ -22,6 +23,7 @@ mod still;
 mod still_builder;
 mod studio_setup;
 
+pub use chosen::{ChosenShot, Moment};
 pub use compose_setup::Composed;
 pub use fit::visible_area;
 pub use frame::PreparedFrame;

@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::option_table::{AnyOption, OptionInfo, Options, ValueKind};
+use super::option_table::{AnyOption, Arity, OptionInfo, Options, ValueKind};
+use super::parse;
 use crate::assets::Store;
 use crate::scene::Result;
 
@@ -33,6 +34,11 @@ impl OptionValues {
         self.0.is_empty()
     }
 
+    /// Returns whether the option of this name has a value.
+    pub fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|entry| entry.option.name == name)
+    }
+
     /// Appends the values of a higher level, and drops those that they [replace](OptionInfo::replaces).
     pub fn override_with(&mut self, overrides: &Self) {
         self.0.retain(|earlier| !overrides.0.iter().any(|later| later.option.replaces.contains(&earlier.option)));
@@ -41,6 +47,20 @@ impl OptionValues {
 
     pub fn append(&mut self, later: &Self) {
         self.0.extend_from_slice(&later.0);
+    }
+
+    /// Returns the values of all other options.
+    pub fn without(&self, options: &[&OptionInfo]) -> Self {
+        Self(self.0.iter().filter(|entry| !options.contains(&entry.option)).cloned().collect())
+    }
+
+    /// Returns the values as the words of a command line.
+    pub fn flags(&self) -> Vec<String> {
+        let flag = |OptionValue { option, value }: &OptionValue| match option.arity {
+            Arity::Flag => (parse::flag(&value.to_string_lossy()).ok()?).then(|| format!("--{}", option.name)),
+            _ => Some(format!("--{}={}", option.name, value.display())),
+        };
+        self.0.iter().filter_map(flag).collect()
     }
 
     /// Applies the values to a default `T`. Options that are not in `T`'s table are skipped.

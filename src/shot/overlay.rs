@@ -60,7 +60,7 @@ pub struct Strokes {
 
 /// Returns the lines of some overlays. `still` must have face ids and depth.
 pub fn strokes(overlays: &BTreeSet<Overlay>, still: &Still, bounds: Option<Bounds>) -> Vec<Strokes> {
-    let projector = Projector { still, clip_from_world: still.view.clip_from_world() };
+    let projector = Projector { still, clip_from_world: still.camera.view.clip_from_world() };
     let debug_lines = |kind: DebugLineKind| -> Vec<_> {
         still.list.debug_lines.iter().filter(|line| line.kind == kind).map(|line| [line.from, line.to]).collect()
     };

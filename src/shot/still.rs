@@ -5,14 +5,14 @@ use super::overlay::{self, Strokes};
 use super::still_builder::StillBuilder;
 use super::{FrameCamera, PreparedFrame, Renderer, Timings, game_view, timed};
 use crate::raster::{self, Target};
-use crate::scene::{DrawList, DrawOptions, Fragment, Frame, NativeFrame, PixelFragment, Pose, Result, View};
+use crate::scene::{DrawList, DrawOptions, Fragment, Frame, NativeFrame, PixelFragment, Pose, Result};
 use crate::studio::Studio;
 
 /// A rendered frame, and what it was made from.
 pub struct Still {
     pub frame: Frame,
     pub list: DrawList,
-    pub view: View,
+    pub camera: FrameCamera,
     pub target: Target,
     /// The overlay lines to draw over the frame.
     pub strokes: Vec<Strokes>,
@@ -102,20 +102,13 @@ impl Still {
             (None, None) => prepared.rasterize(&prepared.list, true)?,
         };
         let target = prepared.trace_target();
-        Ok(Self {
-            frame,
-            list: prepared.list,
-            view: prepared.camera.view,
-            target,
-            strokes: Vec::new(),
-            native_fragments,
-        })
+        Ok(Self { frame, list: prepared.list, camera: prepared.camera, target, strokes: Vec::new(), native_fragments })
     }
 
     /// Returns every fragment at one pixel in draw order, including those that failed a test.
     pub fn trace(&self, [x, y]: [usize; 2]) -> Result<Vec<Fragment>> {
         let Some(recorded) = &self.native_fragments else {
-            return raster::trace(&self.list, &self.view, &self.target, [x, y]);
+            return raster::trace(&self.list, &self.camera.view, &self.target, [x, y]);
         };
         let pixel = y * self.frame.size.width() + x;
         Ok(recorded.iter().filter(|record| record.pixel == pixel).map(|record| record.fragment).collect())
@@ -123,7 +116,7 @@ impl Still {
 
     /// Returns the position of the model's origin, in pixels from the top left corner, rounded to a sixteenth.
     pub fn origin(&self) -> Option<[f32; 2]> {
-        let origin = self.view.clip_from_world().w_axis;
+        let origin = self.camera.view.clip_from_world().w_axis;
         let size = self.frame.size;
         let to_pixels = |clip: f32, side: usize| ((clip / origin.w + 1.0) * 8.0 * side as f32).round() / 16.0;
         (origin.w > 0.0).then(|| [to_pixels(origin.x, size.width()), to_pixels(-origin.y, size.height())])

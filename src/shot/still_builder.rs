@@ -48,10 +48,7 @@ impl StillBuilder<'_> {
         };
         if attempt.visible.is_none() {
             warnings.add(WarningKind::Empty, "nothing of the model shows in this view");
-        } else if matches!(camera.source, CameraSource::Fitted)
-            && self.may_crop()
-            && is_speck(&attempt.still.frame, shot.flat_background())
-        {
+        } else if camera.is_fitted() && self.may_crop() && is_speck(&attempt.still.frame, shot.flat_background()) {
             let message = "the model is hard to see, since it is very thin or faint, or its parts are small and far apart: \
                            --eye and --target can show a part of it";
             warnings.add(WarningKind::Appearance, message);
@@ -98,7 +95,9 @@ impl StillBuilder<'_> {
             return Ok(attempt);
         }
         for _ in 0..MAX_CROPS {
-            let Some(view) = attempt.visible.and_then(|area| fit::crop_to(&attempt.still.view, area)) else { break };
+            let Some(view) = attempt.visible.and_then(|area| fit::crop_to(&attempt.still.camera.view, area)) else {
+                break;
+            };
             // Two large frames need not fit in memory at once.
             drop(attempt);
             attempt = self.attempt(pose, FrameCamera { view, ..camera })?;

@@ -14,7 +14,7 @@ use crate::output::{Encoding, ImageFormat};
 use crate::scene::{Frame, Result, WarningKind};
 use crate::shot::option_table::Choice;
 use crate::shot::options::Preset;
-use crate::shot::{OptionValues, Renderer, Shot, Stats, Still, Timings, timed};
+use crate::shot::{ChosenShot, OptionValues, Renderer, Shot, Stats, Still, Timings, timed};
 
 pub static PRODUCT: ProductType = ProductType {
     name: "thumb",
@@ -97,6 +97,7 @@ impl Product for Thumbnail {
         let renderer = &request.renderers[0];
         let Some(still) = Still::render(renderer, &mut log.timings)? else { return Ok(()) };
         log.stats = Stats::of_frame(renderer, &still);
+        log.shot = Some(ChosenShot::of_still(renderer, &still));
         timed(&mut log.timings.encode, || {
             let bytes = self.encode(renderer, &with_overlays(still), request.output)?;
             request.send_bytes(request.output, FileRole::PICTURE, &bytes)

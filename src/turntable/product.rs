@@ -91,6 +91,7 @@ impl Product for TurntableProduct {
         log.timings += sequence.timings;
         written?;
         log.stats = sequence.stats;
+        log.shot = sequence.first_shot;
         if !sequence.is_visible {
             renderer.warn_all_frames_blank();
         }

@@ -7,7 +7,7 @@ use super::{FrameSource, TurntableOptions};
 use crate::output::animation::AnimationSpec;
 use crate::output::drawing::with_overlays;
 use crate::scene::{Error, Frame, Pose, PoseRequest, Result};
-use crate::shot::{Orbit, Renderer, Stats, Still, Timings, timed, visible_area};
+use crate::shot::{ChosenShot, Moment, Orbit, Renderer, Stats, Still, Timings, timed, visible_area};
 
 // A batch holds at most this many frames, pixels and vertices, but at least one frame for each thread.
 const MAX_BATCH_FRAMES: usize = 64;
@@ -26,6 +26,8 @@ pub struct Sequence<'r> {
     pub timings: Timings,
     /// The statistics of the frames that have been rendered.
     pub stats: Stats,
+    /// What was chosen for the first frame, once that has been rendered.
+    pub first_shot: Option<ChosenShot>,
     /// Whether the model showed in any frame that has been rendered.
     pub is_visible: bool,
 }
@@ -47,6 +49,7 @@ struct RenderedFrame<R> {
     result: R,
     timings: Timings,
     stats: Stats,
+    shot: Option<ChosenShot>,
     is_visible: bool,
 }
 
@@ -59,7 +62,14 @@ impl<'r> Sequence<'r> {
             renderer.warn_empty();
             return Ok(None);
         };
-        Ok(Some(Self { frames, fps: options.fps, timings, stats: Stats::default(), is_visible: false }))
+        Ok(Some(Self {
+            frames,
+            fps: options.fps,
+            timings,
+            stats: Stats::default(),
+            first_shot: None,
+            is_visible: false,
+        }))
     }
 
     /// Renders one frame with all that is needed to explain it. An index past the end gives the last frame.
@@ -88,13 +98,15 @@ impl FrameSource for Sequence<'_> {
             let mut timings = Timings::default();
             let still = frames.draw(index, pose, false, &mut timings)?;
             let stats = Stats::of_frame(frames.renderer, &still);
+            let shot = (index == 0).then(|| frames.chosen_shot(index, &still));
             let is_visible = is_known_visible || frames.shows_model(index, pose, &still)?;
             let result = timed(&mut timings.encode, || map(index, with_overlays(still)))?;
-            Ok(RenderedFrame { result, timings, stats, is_visible })
+            Ok(RenderedFrame { result, timings, stats, shot, is_visible })
         };
         let collect = |index: usize, frame: RenderedFrame<R>| {
             self.timings += frame.timings;
             self.stats.merge(frame.stats);
+            self.first_shot = self.first_shot.take().or(frame.shot);
             self.is_visible |= frame.is_visible;
             timed(&mut self.timings.encode, || consume(index, frame.result))
         };
@@ -133,6 +145,11 @@ impl<'r> Frames<'r> {
 
     fn draw(&self, index: usize, pose: &dyn Pose, explain: bool, timings: &mut Timings) -> Result<Still> {
         Still::draw(self.renderer, pose, self.orbit.camera(pose, self.degrees(index))?, explain, timings)
+    }
+
+    fn chosen_shot(&self, index: usize, Still { camera, .. }: &Still) -> ChosenShot {
+        let moment = Moment { clip: self.clip, time: self.times[index] };
+        ChosenShot::of_frame(self.renderer, camera, self.renderer.light(&camera.view), moment)
     }
 
     /// Returns whether anything of the model shows in a frame, whose finished picture is `still`.

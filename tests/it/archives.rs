@@ -104,7 +104,7 @@ fn a_game_folder_mounts_in_the_games_order() {
         hpi::archive(&vec![("objects3d/other.3do".to_owned(), ta_sample::files().remove(0).1)], Packing::Stored, 0),
     );
     scratch.run("init game").exits(0);
-    scratch.run("run game").exits(0).says("wrote 2 pictures");
+    scratch.run("run game --only thumbs").exits(0).says("wrote 2 pictures");
 
     // Add-ons that merely share a folder know nothing of each other.
     scratch.write("downloads/a.ufo", hpi::archive(&lifting(5.0), Packing::Stored, 0));

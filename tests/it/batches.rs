@@ -111,7 +111,7 @@ fn accept_takes_the_picture_that_it_drew_and_not_another_runs() {
     let scratch = Scratch::with([("mod/a.b3d", CUBE.into()), ("polykiln.toml", PLAN.into())]);
     let plan = Plan::load(&scratch.path("polykiln.toml")).unwrap();
     let gate = Gate::default();
-    let goldens = Goldens::open(&plan, &gate, false).unwrap();
+    let goldens = Goldens::open(&plan, &gate, &[], &Default::default()).unwrap();
     let acceptance = Acceptance::new(&goldens);
     // This is asked between the writing of the output and that of the golden.
     let run_meanwhile = |_: &_| scratch.run("run --size 9").code == 0;

@@ -233,15 +233,17 @@ fn a_new_user_sets_up_goldens_for_a_corpus_mod() {
     let scratch = Scratch::new();
     scratch.copy_in(&reference_data().join("corpus/ta/mayhem"));
     scratch.run("init").exits(0).says("64 models");
-    scratch.run("accept").exits(0).says("added 62 goldens");
-    scratch.run("check").exits(0).says("62 pass");
+    scratch.run("accept --only thumbs").exits(0).says("added 62 goldens");
+    scratch.run("accept --only poses").exits(0).says("added ");
+    scratch.run("check --only thumbs").exits(0).says("62 pass");
     scratch.remove("textures/ARMBLDG.GAF");
     let changed = || {
         scratch.json("r.json")["pictures"].as_array().unwrap().iter().filter(|case| case["result"] == "changed").count()
     };
-    scratch.run("check --report r.json").exits(1).says("rule ta.missing-texture-fill");
+    let run = scratch.run("check --only thumbs --report r.json").exits(1).says("rule ta.missing-texture-fill");
+    run.says("pictures: `textures/ARMBLDG.GAF` is gone");
     let before = changed();
-    scratch.run("accept --only armfus").exits(0).says("updated 1 golden");
-    scratch.run("check --report r.json").exits(1);
+    scratch.run("accept --only thumbs/**/armfus").exits(0).says("updated 1 golden");
+    scratch.run("check --only thumbs --report r.json").exits(1);
     assert_eq!(changed(), before - 1);
 }

@@ -108,7 +108,7 @@ fn check_case(checks: &mut Checks, case: &Value) {
     let document = parse(&std::fs::read(&path).unwrap(), Default::default(), &mut ParseWarnings::default());
     let clock = clock_of(case, &document);
     let skeleton = Skeleton::new(&document, &RuleSwitches::default(), &mut ParseWarnings::default());
-    let transforms = skeleton.pose_all(&document.nodes, &clock, &camera_axes(&still.view.view_from_world));
+    let transforms = skeleton.pose_all(&document.nodes, &clock, &camera_axes(&still.camera.view.view_from_world));
     // The viewer has a bug in its axis-locked billboards, so they and the vertices of their models are left out.
     let is_axis_locked = |node: &Value| node["axis_locked"] == true;
     for node in list(&pose["nodes"]).iter().filter(|node| !is_axis_locked(node)) {

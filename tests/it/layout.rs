@@ -3,7 +3,7 @@
 use crate::support::{files_below, repository};
 
 /// The layers of modules, from the bottom up. Modules in the same layer must not import each other.
-const LAYERS: [&[&str]; 12] = [
+const LAYERS: [&[&str]; 13] = [
     &["scene"],
     &["assets"],
     &["common"],
@@ -12,10 +12,11 @@ const LAYERS: [&[&str]; 12] = [
     &["studio"],
     &["shot"],
     &["output"],
-    &["thumbnail", "turntable", "sheet", "lineup", "explain"],
+    &["thumbnail", "turntable", "sheet", "lineup", "poses", "explain"],
     &["api"],
     &["farm"],
     &["check"],
+    &["suite"],
 ];
 const FORMATS: [&str; 5] = ["ta", "directx", "warcraft3", "wow", "openbve"];
 

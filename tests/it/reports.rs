@@ -2,9 +2,10 @@
 
 use quick_xml::events::Event;
 
+use crate::builders::png;
 use crate::builders::ta::*;
 use crate::check::{accepted_mod, two_tiles};
-use crate::support::{Scratch, finish, repository};
+use crate::support::{CUBE, Scratch, finish, repository};
 
 const HOSTILE: &str = "<img src=x onerror=alert(1)>|`&\"\n::stop::\x01";
 
@@ -71,6 +72,50 @@ fn the_page_holds_its_pictures_and_escapes_names() {
 }
 
 #[test]
+fn every_report_explains_a_failure_under_strict() {
+    let scratch = accepted_mod();
+    scratch.write("objects3d/a.3do", two_tiles(Face::textured("gone")));
+    scratch.run("accept").exits(0);
+    let mut check = scratch.command("check --strict --html page.html --junit junit.xml");
+    let run = finish(check.env("GITHUB_ACTIONS", "true").env("GITHUB_STEP_SUMMARY", "summary.md")).exits(1);
+    run.says("strict: objects3d/a.3do: under --strict a warning fails the run").says("::error file=objects3d/a.3do");
+    for report in ["page.html", "junit.xml", "summary.md"] {
+        let text = String::from_utf8(scratch.read(report)).unwrap();
+        assert!(text.contains("gone") && text.contains("--allow missing-texture"), "{report}");
+        assert!(!text.contains("polykiln accept"), "{report}");
+    }
+}
+
+/// Makes a check with 120 failures that one texture caused, a large picture with a small change, and a warning.
+fn many_failures() -> Scratch {
+    let scratch =
+        Scratch::with((0..120).map(|index| (format!("m/{index:03}.b3d"), format!("{CUBE}Load skin.png").into())));
+    let speck = |colour: &str| format!("{CUBE}[MeshBuilder]\nCube 0.02\nTranslate 0.8, -0.7, -1\nColor {colour}\n");
+    scratch.write("m/skin.png", png(1, 1, |_, _| [200, 0, 0, 255]));
+    scratch.write("large.b3d", speck("0, 0, 255"));
+    scratch.write("m/warned.b3d", format!("{CUBE}Load gone.png"));
+    let jobs = "[[job]]\nname = 't'\ninputs = 'm'\nsize = 16\n[[job]]\nname = 'l'\ninputs = 'large.b3d'\nview = 'front'\nunlit = true";
+    scratch.write("polykiln.toml", jobs);
+    scratch.run("accept").exits(0);
+    scratch.write("m/skin.png", png(1, 1, |_, _| [0, 200, 0, 255]));
+    scratch.write("large.b3d", speck("0, 255, 0"));
+    scratch
+}
+
+#[test]
+#[ignore = "needs Chromium and Playwright for Python"]
+fn the_page_has_keys_groups_history_and_a_swipe_for_fingers() {
+    let scratch = many_failures();
+    scratch.run("check --strict --html report.html").exits(1);
+    let screenshots = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("report");
+    let mut driver = std::process::Command::new("python3");
+    let script = repository().join("tests/readers/report_controls.py");
+    let copied = finish(driver.arg(script).arg(scratch.path("report.html")).arg(screenshots)).exits(0);
+    let words = shlex::split(&copied.text()).unwrap();
+    finish(scratch.command("").args(&words[1..])).exits(0).says("updated 1 golden: t/m/001.b3d.png");
+}
+
+#[test]
 #[ignore = "needs Chromium and Playwright for Python"]
 fn the_page_works_in_a_browser_and_its_command_accepts_one_picture() {
     let scratch = changed_mod();
@@ -81,6 +126,12 @@ fn the_page_works_in_a_browser_and_its_command_accepts_one_picture() {
         driver.arg(repository().join("tests/readers/report.py")).arg(scratch.path("report.html")).arg(screenshots),
     )
     .exits(0);
-    let words = shlex::split(&driven.text()).unwrap();
-    finish(scratch.command("").args(&words[1..])).exits(0).says("added 1 golden: icons/d's [1].3do.png");
+    let commands = driven.text();
+    assert_eq!(commands.lines().count(), 2);
+    for (command, result) in
+        commands.lines().zip(["added 1 golden: icons/d's [1].3do.png", "pruned 1 golden: icons/c.3do.png"])
+    {
+        let words = shlex::split(command).unwrap();
+        assert_eq!(finish(scratch.command("").args(&words[1..])).exits(0).text().trim(), result);
+    }
 }

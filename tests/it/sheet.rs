@@ -338,7 +338,7 @@ fn a_plan_makes_one_set_from_mixed_formats_and_checks_it() {
     let stoker = painted_box(&cut_out(&page, &atlas["frames"]["stoker/move_s_000"]));
     assert_eq!([die[3] + 1 - die[2], stoker[3] + 1 - stoker[2], stoker[3]], [20, 60, die[3]]);
 
-    scratch.run("accept").exits(0).says("added 2 goldens");
+    scratch.run("accept").exits(0).says("added 3 goldens");
     scratch.run("check").exits(0);
     scratch.run("check --team red").exits(1).says("changed: army/army.sheet.png");
     plan("'broken.x', 'die.b3d', 'objects3d'");

@@ -97,7 +97,9 @@ fn a_model_is_read_once_for_all_its_yaws() {
         let loader = polykiln::Loader::new().file_system(Counting(Arc::clone(&count)));
         let input = Input { path: scratch.path("a.b3d"), relative: "a.b3d".into(), error: None };
         let variation = Variation::parse(values, |path| Ok(path.into())).unwrap();
-        let models = vary::expand(&[JobModel::new(input, Arc::default())], &[variation], &loader).unwrap().concat();
+        let models = vary::expand(&[JobModel::new(input, Arc::default(), Arc::default())], &[variation], &loader)
+            .unwrap()
+            .concat();
         let outputs = (0..models.len()).map(|index| Some(scratch.path(format!("{index}.png")).into())).collect();
         let product = (PRODUCTS[0].build)(&Default::default(), Default::default()).unwrap();
         let jobs = Job::for_models(models, &product, outputs);
@@ -173,7 +175,7 @@ proptest! {
     fn a_range_has_as_many_values_as_it_says_and_keeps_its_ends(from in -99_i32..99, span in 1_i32..99, count in 2_usize..40) {
         use polykiln::internals::farm::{Input, JobModel, vary};
         let variation = Variation::parse(&format!("yaw={from}..{}/{count}", from + span), |path| Ok(path.into())).unwrap();
-        let model = JobModel::new(Input { path: "a".into(), relative: "a".into(), error: None }, Arc::default());
+        let model = JobModel::new(Input { path: "a".into(), relative: "a".into(), error: None }, Arc::default(), Arc::default());
         let variants = vary::expand(&[model], &[variation], &polykiln::Loader::new()).unwrap().concat();
         let labels = Vec::from_iter(variants.iter().map(|variant| variant.varied[0].label.clone()));
         prop_assert_eq!(labels.len(), count);

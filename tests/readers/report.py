@@ -1,4 +1,4 @@
-"""Drives the page that tests/it/reports.rs has `check` write, and prints the new picture's accept command.
+"""Drives the page that tests/it/reports.rs has `check` write, and prints the new and the stale picture's commands.
 
 usage: report.py PAGE SCREENSHOT_FOLDER
 """
@@ -70,5 +70,6 @@ with quiet_page() as page:
     changed, unchanged = colours(difference, right, (0.2, 0.95))
     assert changed == (255, 0, 0) and len(set(unchanged)) == 1, (changed, unchanged)
 
-    page.fill("#filter", "new")
-    print(page.locator("article:visible code").inner_text())
+    for result in ("new", "stale"):
+        page.fill("#filter", result)
+        print(page.locator("article:visible code").inner_text())

@@ -1,12 +1,13 @@
 //! Writes a step summary and annotations for GitHub Actions.
 
-use super::{Results, printable};
+use super::{Results, StrictFailure, printable};
 use crate::check::Case;
 
 /// GitHub drops a whole summary that is over 1 MiB, and other commands may add to the same one.
 const MAX_SUMMARY_BYTES: usize = 60_000;
 /// GitHub shows at most this many annotations for one step.
 const MAX_ANNOTATIONS: usize = 10;
+const MAX_GROUPS: usize = 10;
 const MAX_CAUSES: usize = 3;
 
 /// Replaces all punctuation that could be markup with character references.
@@ -18,12 +19,16 @@ fn escape_markdown(text: &str) -> String {
 /// Returns the Markdown for `GITHUB_STEP_SUMMARY`.
 pub fn summary(results: &Results<'_>) -> String {
     let mut text = format!("### polykiln: {}\n\n{}\n\n", escape_markdown(results.title), results.tally());
-    let total = results.failures().count();
+    for group in results.groups().iter().take(MAX_GROUPS) {
+        text += &format!("- {}\n", escape_markdown(&group.describe()));
+    }
+    let strict_cases = strict_cases(results);
+    let total = results.failures().count() + strict_cases.len();
     let mut shown = 0;
     if total > 0 {
-        text += "| Picture | Result | Why |\n|---|---|---|\n";
+        text += "\n| Picture | Result | Why |\n|---|---|---|\n";
     }
-    for case in results.failures() {
+    for case in results.failures_by_turns().into_iter().chain(&strict_cases) {
         let reasons: Vec<_> = detail_lines(case).map(|line| escape_markdown(&line)).collect();
         let row = format!("| {} | {} | {} |\n", escape_markdown(&case.name), case.result.label(), reasons.join("<br>"));
         if text.len() + row.len() > MAX_SUMMARY_BYTES {
@@ -35,7 +40,7 @@ pub fn summary(results: &Results<'_>) -> String {
     if shown < total {
         text += &format!("\n{} more are not shown.\n", total - shown);
     }
-    if total > 0 {
+    if results.can_accept_any() {
         text += "\nThe pictures are in the page that `--html` writes: upload it as an artifact.\n";
         if let Some(command) = results.accept_command(None) {
             text += &format!("\nTo accept them: <code>{}</code>\n", escape_markdown(&command));
@@ -55,7 +60,12 @@ pub fn annotations(results: &Results<'_>, repository_path: impl Fn(&str) -> Stri
         let lines: Vec<_> = detail_lines(case).map(|line| escape_data(&line)).collect();
         format!("::error {file}title={title}::{}", lines.join("%0A"))
     };
-    results.failures().take(MAX_ANNOTATIONS).map(annotate).collect()
+    let strict_cases = strict_cases(results);
+    results.failures_by_turns().into_iter().chain(&strict_cases).take(MAX_ANNOTATIONS).map(annotate).collect()
+}
+
+fn strict_cases(results: &Results<'_>) -> Vec<Case> {
+    results.strict_failures.iter().map(StrictFailure::to_case).collect()
 }
 
 fn detail_lines(case: &Case) -> impl Iterator<Item = String> {

@@ -21,9 +21,7 @@ fn write_document(writer: &mut Writer<Vec<u8>>, results: &Results<'_>) -> std::i
     let errors = results.count(Verdict::Error);
     let seconds = results.cases.iter().map(|case| case.seconds).sum::<f64>();
     // A model that fails only under `--strict` is a failed test too.
-    let to_case =
-        |failure: &StrictFailure| Case::new(&format!("strict/{}", failure.input), Verdict::Error, &failure.warning);
-    let strict_cases: Vec<_> = results.strict_failures.iter().map(to_case).collect();
+    let strict_cases: Vec<_> = results.strict_failures.iter().map(StrictFailure::to_case).collect();
     let totals = [
         ("name", printable(results.title)),
         ("tests", (results.cases.len() + strict_cases.len()).to_string()),

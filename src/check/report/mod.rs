@@ -1,16 +1,43 @@
 //! Writes the results of a check for people and for CI services. No report treats a name from a file as markup.
 
 pub mod github;
+mod groups;
 pub mod html;
+mod images;
 pub mod junit;
 
+use std::collections::BTreeSet;
+
 use super::{Case, Verdict};
+use crate::scene::Warning;
+pub use images::{CaseImages, ImageSource};
 
 /// A model that fails only because of `--strict`.
 pub struct StrictFailure {
     pub input: String,
-    /// The message of its first warning.
-    pub warning: String,
+    /// Its warnings that `--allow` does not name.
+    pub warnings: Vec<Warning>,
+}
+
+impl StrictFailure {
+    /// Says why the model fails, and how to let it pass.
+    pub fn advice(&self) -> String {
+        let kinds = BTreeSet::from_iter(self.warnings.iter().map(|warning| warning.kind.name()));
+        let flags = Vec::from_iter(kinds.iter().map(|kind| format!("--allow {kind}")));
+        format!("under --strict a warning fails the run: mend its cause, or give {}", flags.join(" "))
+    }
+
+    pub fn describe_warnings(&self) -> impl Iterator<Item = String> {
+        self.warnings.iter().map(|warning| format!("{} [{}]", warning.message, warning.kind.name()))
+    }
+
+    /// Returns it as a failed case, for the reports that list nothing else.
+    pub fn to_case(&self) -> Case {
+        let warnings = Vec::from_iter(self.describe_warnings()).join("; ");
+        let case =
+            Case::new(&format!("strict/{}", self.input), Verdict::Error, format!("{warnings}; {}", self.advice()));
+        Case { input: Some(self.input.clone()), ..case }
+    }
 }
 
 /// Everything that a report shows.
@@ -24,17 +51,21 @@ pub struct Results<'a> {
     pub accept: Option<&'a [String]>,
     /// The `--only` globs that selected the run's pictures.
     pub only: &'a [String],
-
     pub strict_failures: &'a [StrictFailure],
 }
 
-impl Results<'_> {
-    pub fn failures(&self) -> impl Iterator<Item = &Case> {
+impl<'a> Results<'a> {
+    pub fn failures(&self) -> impl Iterator<Item = &'a Case> + use<'a> {
         self.cases.iter().filter(|case| case.result != Verdict::Pass)
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {
         self.cases.iter().filter(|case| case.result == verdict).count()
+    }
+
+    /// Returns whether a picture failed in a way that `accept` can settle.
+    pub fn can_accept_any(&self) -> bool {
+        self.failures().any(|case| case.result != Verdict::Error)
     }
 
     /// Returns the counts in words, such as `2 changed, 1 new, 60 pass`.
@@ -57,11 +88,8 @@ impl Results<'_> {
         let mut words = self.accept?.to_vec();
         match case {
             Some(case) if case.result == Verdict::Error => return None,
-            // A stale golden gets no `--only`, since only an `accept` of the whole plan deletes it.
-            Some(case) if case.result != Verdict::Stale => {
-                words.push(format!("--only={}", globset::escape(&case.name)))
-            }
-            _ => words.extend(self.only.iter().map(|glob| format!("--only={glob}"))),
+            Some(case) => words.push(format!("--only={}", globset::escape(&case.name))),
+            None => words.extend(self.only.iter().map(|glob| format!("--only={glob}"))),
         }
         let quoted: Option<Vec<_>> = words.iter().map(|word| shell_quote(word)).collect();
         Some(quoted?.join(" "))

@@ -23,6 +23,8 @@ pub enum FileKind {
     /// The record of the files that `collect` copied.
     Ledger,
     ManPage,
+    /// The index of a conformance suite.
+    Suite,
     /// The thumbnailer entry, or its list of media types.
     DesktopFile,
 }
@@ -45,6 +47,7 @@ impl FileKind {
             Self::JobBundle => "part of a job bundle",
             Self::Ledger => "record of collected files",
             Self::ManPage => "man page",
+            Self::Suite => "index of a suite",
             Self::DesktopFile => "desktop file",
         }
     }
@@ -69,6 +72,7 @@ impl FileKind {
             Self::JobBundle => has_json(is_part_of_bundle),
             Self::Ledger => has_json(|json| has_keys(json, &["version", "collected"])),
             Self::ManPage => text().lines().any(|line| line.starts_with(".TH polykiln")),
+            Self::Suite => has_json(|json| has_keys(json, &["version", "polykiln", "background", "rules"])),
             Self::DesktopFile => text().contains("model/x-total-annihilation-3do"),
         }
     }

@@ -82,7 +82,7 @@ impl Namer<'_> {
         let mut subjects = BTreeSet::new();
         let mut no_units = Vec::new();
         let mut outputs = Vec::with_capacity(models.len());
-        for (JobModel { input, shot, varied }, templated) in models.iter().zip(templated) {
+        for (JobModel { input, shot, varied, .. }, templated) in models.iter().zip(templated) {
             outputs.push(match templated {
                 None => {
                     let infix = |value: &VariedValue| format!("{}-{}.", value.key, value.label.replace('/', "%2F"));

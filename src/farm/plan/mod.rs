@@ -7,16 +7,17 @@ mod selection;
 mod starter;
 mod task;
 
+use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::naming::Names;
 use super::paths::{Glob, resolved, with_forward_slashes};
-use super::vary::{self, Variation, VariedValue};
+use super::vary::{self, Variation};
 use super::{Input, Job, JobModel, NameTemplate, Namer, OutputPaths, Search, is_unrecognised_model};
 use crate::api::Loader;
+use crate::assets::{read_file, text};
 use crate::explain::compare::Tolerance;
 use crate::output::product::Product;
 use crate::scene::{Error, Location, Result};
@@ -84,17 +85,6 @@ struct ResolvedShot {
     values: Arc<OptionValues>,
 }
 
-impl ResolvedShot {
-    /// Returns the option values of one of its variants.
-    fn values_with(&self, varied: &[VariedValue]) -> Arc<OptionValues> {
-        let mut values = Arc::clone(&self.values);
-        for value in varied {
-            Arc::make_mut(&mut values).append(&value.values);
-        }
-        values
-    }
-}
-
 impl Plan {
     /// Reads a plan file, or the one in a folder.
     pub fn load(path: &Path) -> Result<Self> {
@@ -104,9 +94,19 @@ impl Plan {
         } else if crate::formats::has_model_extension(&file) {
             Err(Error::invalid_option("expected a plan; to take one of its models, give --only"))
         } else {
-            read::read(&file)
+            read_file(&file).and_then(|bytes| Self::parse(&file, &text::decode(&bytes)))
         };
         plan.map_err(|error| error.in_file(&file))
+    }
+
+    /// Parses the text of a plan, whose paths are relative to `file`.
+    pub fn parse(file: &Path, text: &str) -> Result<Self> {
+        read::parse(file, text)
+    }
+
+    /// Keeps only the jobs whose names `keep` accepts.
+    pub fn retain_jobs(&mut self, keep: impl Fn(&str) -> bool) {
+        self.jobs.retain(|job| keep(&job.name));
     }
 
     /// Returns the name of each job, which is also its folder below `out` and `golden`.
@@ -178,19 +178,15 @@ impl Plan {
         for (index, inputs) in inputs.into_iter().enumerate().take(self.jobs.len()) {
             let entry = &self.jobs[index];
             let shots = self.resolve_shots(entry, &inputs, overrides, &mut is_model_used)?;
-            let to_model = |(input, resolved): (Input, &ResolvedShot)| JobModel::new(input, Arc::clone(&resolved.shot));
-            let models = Vec::from_iter(inputs.into_iter().zip(&shots).map(to_model));
+            let to_model = |(input, ResolvedShot { shot, values })| JobModel::new(input, shot, values);
+            let models = Vec::from_iter(inputs.into_iter().zip(shots).map(to_model));
             let variants =
                 vary::expand(&models, &entry.variations, loader).map_err(|error| self.at_line(entry.line, error))?;
-            let values_of = |(variants, shot): (&Vec<JobModel>, &ResolvedShot)| {
-                Vec::from_iter(variants.iter().map(|variant| shot.values_with(&variant.varied)))
-            };
-            let values = variants.iter().zip(&shots).flat_map(values_of).collect();
             let models = Vec::from_iter(variants.into_iter().flatten());
             let Names { outputs, note } =
                 entry.names(&models, loader).map_err(|error| self.at_line(entry.line, error))?;
             warnings.extend(note.map(|note| self.at_line(entry.line, Error::invalid_option(note))));
-            tasks.extend(self.tasks_of_job(index, models, values, outputs));
+            tasks.extend(self.tasks_of_job(index, models, outputs));
         }
         let unused = self.models.iter().zip(is_model_used).filter(|(_, is_used)| !is_used);
         let warning =
@@ -255,29 +251,18 @@ impl Plan {
     }
 
     /// Makes the tasks of a job. `names` are below the job's folder.
-    fn tasks_of_job(
-        &self,
-        index: usize,
-        models: Vec<JobModel>,
-        values: Vec<Arc<OptionValues>>,
-        names: Vec<Option<OutputPaths>>,
-    ) -> Vec<Task> {
+    fn tasks_of_job(&self, index: usize, models: Vec<JobModel>, names: Vec<Option<OutputPaths>>) -> Vec<Task> {
         let entry = &self.jobs[index];
         let folder = self.output_dir.join(&entry.name);
         let outputs = names.iter().map(|name| name.as_ref().map(|name| name.below(&folder))).collect();
         let jobs = Job::for_models(models, &entry.product, outputs);
-
-        // The jobs hold the models that were not left out, in the order of the inputs.
-        let is_kept = |(model, _): &(usize, Arc<OptionValues>)| names.get(*model).is_none_or(Option::is_some);
-        let mut shot_values = values.into_iter().enumerate().filter(is_kept).map(|(_, values)| values);
         let task_name = |path: &PathBuf| {
             with_forward_slashes(&Path::new(&entry.name).join(path.strip_prefix(&folder).unwrap_or(path)))
         };
         let to_task = |job: Job| Task {
-            shot_values: shot_values.by_ref().take(job.models().count()).collect(),
             name: task_name(&job.output.main),
             other_names: job.output_paths().skip(1).map(task_name).collect(),
-            unselected: BTreeSet::new(),
+            selected: None,
             job,
             tolerance: Arc::clone(&entry.tolerance),
             job_entry_index: index,

@@ -8,7 +8,6 @@ use super::node::{Node, with_document};
 use super::{JobEntry, ModelEntry, Plan, ProductChoice};
 use crate::api::PRODUCTS;
 use crate::assets::journal::digest;
-use crate::assets::{read_file, text};
 use crate::common::spelling::choose;
 use crate::explain::compare::Tolerance;
 use crate::farm::NameTemplate;
@@ -39,10 +38,9 @@ const COMMAND_LINE_KEYS: [&str; 12] = [
     "no-cache",
 ];
 
-pub fn read(file: &Path) -> Result<Plan> {
+pub fn parse(file: &Path, text: &str) -> Result<Plan> {
     let reader = Reader { plan_dir: file.parent().unwrap_or(Path::new("")) };
-    let text = text::decode(&read_file(file)?);
-    with_document(&text, |top| reader.plan(file, digest(&text), &top.entries()?))
+    with_document(text, |top| reader.plan(file, digest(text), &top.entries()?))
 }
 
 fn product_options() -> impl Iterator<Item = &'static dyn AnyOption> {

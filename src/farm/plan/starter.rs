@@ -1,11 +1,16 @@
 //! The commented plan that `init` writes.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use crate::farm::Search;
+use rayon::prelude::*;
+
+use crate::api::{Loader, Session};
 use crate::farm::paths::with_forward_slashes;
+use crate::farm::{Input, Search};
 use crate::scene::Result;
 use crate::scene::words::counted;
+use crate::shot::Shot;
 
 /// A new plan for the models in a folder.
 pub struct StarterPlan {
@@ -24,10 +29,20 @@ impl StarterPlan {
         }
         let example = inputs.first().map(|input| quoted_glob(&input.relative)).unwrap_or_default();
         let text = include_str!("starter.toml")
+            .replace("$POSES", if has_animated_model(&inputs) { include_str!("starter_poses.toml") } else { "" })
             .replace("$COUNT", &counted(inputs.len(), "model"))
             .replace("$EXAMPLE", &example);
         Ok(Self { text, model_count: inputs.len() })
     }
+}
+
+/// Returns whether any model has a clip. One that cannot be loaded is left for the first run to report.
+fn has_animated_model(inputs: &[Input]) -> bool {
+    let loader = Loader::new();
+    inputs.par_iter().any(|input| {
+        let renderer = Session::new(&loader).open(&input.path, &Shot::default(), &Arc::default());
+        renderer.is_ok_and(|renderer| !renderer.model().clip_names().is_empty())
+    })
 }
 
 /// Returns a one-line TOML string with a glob that matches the path.

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::gaf::{Entry, Gaf, GafFrame};
@@ -15,7 +16,8 @@ use crate::scene::Result;
 const LOOSE_FOLDER: &str = "unittextures/tatex";
 
 /// The index of GAF entries. With it, a change to one texture invalidates only the cached pictures that use it.
-pub const GAF_ENTRIES: Index = Index { name: "texture", fingerprint: describe_entries };
+pub const GAF_ENTRIES: Index =
+    Index { name: "texture", fingerprint: describe_entries, untracked_source: file_with_entry };
 
 /// Returns whether a folder has textures of either kind.
 pub fn has_textures(tree: &FileTree) -> bool {
@@ -57,6 +59,12 @@ fn describe_entries(assets: &Assets, name: &str) -> String {
         }
     }
     digest(fingerprint)
+}
+
+fn file_with_entry(assets: &Assets, name: &str) -> Option<PathBuf> {
+    let has_entry =
+        |file: &Asset| assets.decoded(file, Gaf::parse).is_ok_and(|gaf| gaf.entries_named(name).next().is_some());
+    gaf_files(assets).into_iter().find(has_entry).map(|file| file.path().to_owned())
 }
 
 /// A texture in a GAF file.

@@ -12,7 +12,7 @@ use crate::formats::LoadContext;
 use crate::scene::WarningKind;
 
 /// The index of FBI files. With it, a change to one unit invalidates only the cached pictures of that unit's model.
-pub const UNITS: Index = Index { name: "unit", fingerprint: describe_units };
+pub const UNITS: Index = Index { name: "unit", fingerprint: describe_units, untracked_source: |_, _| None };
 
 /// Returns the unit that `ta.unit` selects for the model.
 pub fn find_unit(context: &LoadContext, choice: &UnitChoice) -> Option<UnitInfo> {

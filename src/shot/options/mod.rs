@@ -19,7 +19,7 @@ use super::option_table::SetterError;
 use crate::compose::Composition;
 use crate::formats::Settings;
 use crate::raster::Samples;
-use crate::scene::{Axes, Error, Model, Result, Rgba, Size, TRANSPARENT, Team};
+use crate::scene::{Axes, Error, Frame, Model, Result, Rgba, Size, TRANSPARENT, Team};
 use crate::studio::{Background, Shadow};
 pub use choices::{Axis, TextureFilter, View};
 use finish::Finish;
@@ -135,6 +135,12 @@ impl Shot {
             Some(Background::Flat(colour)) => colour,
             _ => TRANSPARENT,
         }
+    }
+
+    /// Returns the picture of a model that has nothing to draw.
+    pub(crate) fn blank_frame(&self) -> Frame {
+        let size = self.size_or_default();
+        Frame::from_colour(size, vec![self.flat_background(); size.pixels()])
     }
 
     /// Returns whether a gradient, a picture or a ground is behind the model, or a border over it.

@@ -176,7 +176,7 @@ impl Harness {
         }
         let shot: Shot = options.build().unwrap();
         let found = Search { patterns: vec![self.path(self.target.opens)], ..Search::default() }.run().unwrap();
-        found.into_iter().map(|input| JobModel::new(input, Arc::new(shot.clone()))).collect()
+        found.into_iter().map(|input| JobModel::new(input, Arc::new(shot.clone()), Arc::default())).collect()
     }
 }
 
