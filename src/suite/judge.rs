@@ -2,20 +2,23 @@
 //!
 //! One missing rule can spoil the scenes of others: an engine that mirrors models does so in all of them. So once a rule
 //! is found to be off, the other scenes are drawn again without it, and judged against those pictures.
+//!
+//! Engines light models differently, so our pictures are first made as bright as the engine's are on the whole.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::measure::{Meter, median};
 use super::scene::{self, Index, Scene, options_from_flags};
 use crate::api::Loader;
 use crate::assets::ImageSequence;
 use crate::check::pictures_in;
 use crate::common::resample::downscale;
-use crate::explain::compare::pixel_difference;
 use crate::farm::in_parallel;
-use crate::scene::{Error, Frame, Result, Rgba, over};
+use crate::scene::{Error, Frame, Result, Rgba, Size, over};
+use crate::shot::options::table::SIZE;
 use crate::shot::parse;
 
 /// What a screenshot shows of one rule.
@@ -54,9 +57,11 @@ struct Entry<'a> {
 
 struct Judge<'a> {
     suite: &'a Path,
-    background: Rgba,
+    meter: Meter,
     loader: Loader,
     entries: Vec<Entry<'a>>,
+    /// How many times brighter than ours the engine's models are.
+    brightness: f32,
 }
 
 /// Judges the screenshots below a folder, each of which is named after its rule.
@@ -64,12 +69,17 @@ pub fn judge(suite: &Path, screenshots: &Path) -> Result<Vec<Judgement>> {
     let index = Index::read(suite)?;
     let background = parse::colour(&index.background).map_err(|error| error.in_file(suite))?;
     let files = find_screenshots(&index, screenshots)?;
-    let read = |(scene, file): &(&Scene, PathBuf)| {
-        read_screenshot(file, &suite.join(&scene.on), &suite.join(&scene.off), background)
-    };
+    let read = |(scene, file): &(&Scene, PathBuf)| read_screenshot(file, scene, background);
     let frames = in_parallel(&files, read).into_iter().collect::<Result<Vec<_>>>()?;
     let entries = files.into_iter().zip(frames).map(|((scene, file), screenshot)| Entry { scene, file, screenshot });
-    let judge = Judge { suite, background, loader: Loader::new(), entries: entries.collect() };
+    let mut judge = Judge {
+        suite,
+        meter: Meter { background },
+        loader: Loader::new(),
+        entries: entries.collect(),
+        brightness: 1.0,
+    };
+    judge.brightness = judge.measure_brightness()?;
 
     let rules_off = judge.find_rules_off()?;
     let judged = in_parallel(&judge.entries, |entry| judge.judge(entry, &rules_off));
@@ -105,10 +115,11 @@ fn find_screenshots<'a>(index: &'a Index, folder: &Path) -> Result<Vec<(&'a Scen
 }
 
 /// Reads a screenshot, lays it over the background, and scales it down if it is larger than the scene's pictures.
-fn read_screenshot(file: &Path, on: &Path, off: &Path, background: Rgba) -> Result<Frame> {
+fn read_screenshot(file: &Path, scene: &Scene, background: Rgba) -> Result<Frame> {
     let frame = read_frame(file)?.map_pixels(|pixel| over(pixel, background));
-    let size = read_frame(on)?.size;
-    if frame.size == size || frame.size == read_frame(off)?.size {
+    let size = Size::new(scene.size[0], scene.size[1])?;
+    // A game's own picture is cropped to the model, so its size depends on the rules.
+    if frame.size == size || !options_from_flags(&scene.shot.args)?.has(SIZE.info.name) {
         return Ok(frame);
     }
     if frame.size.width() > size.width() && frame.size.width() * size.height() == frame.size.height() * size.width() {
@@ -122,6 +133,20 @@ fn read_frame(file: &Path) -> Result<Frame> {
 }
 
 impl<'a> Judge<'a> {
+    /// Returns the median brightness of the scenes, so that those of rules about light do not sway it.
+    fn measure_brightness(&self) -> Result<f32> {
+        let of_entry =
+            |entry: &Entry<'_>| Ok(self.meter.brightness(&entry.screenshot, &self.read_pictures(entry.scene)?));
+        let by_scene = in_parallel(&self.entries, of_entry).into_iter().collect::<Result<Vec<_>>>()?;
+        Ok(median(by_scene.into_iter().flatten().collect()).unwrap_or(1.0))
+    }
+
+    /// Returns the suite's pictures of a scene, with its rule and without.
+    fn read_pictures(&self, Scene { on, off, .. }: &Scene) -> Result<[Frame; 2]> {
+        let read = |name: &str| Ok(self.meter.brightened(read_frame(&self.suite.join(name))?, self.brightness));
+        Ok([read(on)?, read(off)?])
+    }
+
     /// Returns the fewest rules that account for the screenshots that look as if their rule were off.
     fn find_rules_off(&self) -> Result<Vec<&'a str>> {
         let weigh = |entry: &'_ Entry<'a>| -> Result<Option<i64>> {
@@ -144,34 +169,35 @@ impl<'a> Judge<'a> {
     fn gain_without(&self, id: &str) -> Result<i64> {
         let mut gain = 0;
         for entry in self.entries.iter().filter(|entry| format_of(&entry.scene.id) == format_of(id)) {
-            gain += total_distance(&entry.screenshot, &read_frame(&self.suite.join(&entry.scene.on))?) as i64;
-            gain -= total_distance(&entry.screenshot, &self.draw(entry.scene, &[id])?) as i64;
+            gain += self.meter.total_distance(&entry.screenshot, &self.read_pictures(entry.scene)?[0]) as i64;
+            gain -= self.meter.total_distance(&entry.screenshot, &self.draw(entry.scene, &[id])?) as i64;
         }
         Ok(gain)
     }
 
     fn draw(&self, scene: &Scene, rules_off: &[&str]) -> Result<Frame> {
         let options = options_from_flags(&scene.shot.args)?;
-        Ok(scene::draw(&self.loader, &self.suite.join(&scene.model), &options, rules_off)?.frame)
+        let drawn = scene::draw(&self.loader, &self.suite.join(&scene.model), &options, rules_off)?;
+        Ok(self.meter.brightened(drawn.frame, self.brightness))
     }
 
     /// Judges one screenshot, given that the engine lacks these rules.
     fn judge(&self, Entry { scene, file, screenshot }: &Entry<'_>, rules_off: &[&str]) -> Result<Judgement> {
         let is_other = |id: &&str| *id != scene.id && format_of(id) == format_of(&scene.id);
         let others = Vec::from_iter(rules_off.iter().copied().filter(is_other));
-        let mut pictures = [read_frame(&self.suite.join(&scene.on))?, read_frame(&self.suite.join(&scene.off))?];
+        let mut pictures = self.read_pictures(scene)?;
         if !others.is_empty() {
             let redrawn = [self.draw(scene, &others)?, self.draw(scene, &[&others[..], &[&scene.id]].concat())?];
-            let distance = |pair: &[Frame; 2]| pair.iter().map(|picture| total_distance(screenshot, picture)).min();
+            let distance =
+                |pair: &[Frame; 2]| pair.iter().map(|picture| self.meter.total_distance(screenshot, picture)).min();
             // The engine may lack those rules only in part.
             if distance(&redrawn) <= distance(&pictures) {
                 pictures = redrawn;
             }
         }
-        let [on, off] = pictures;
-        let distances = distances(screenshot, &on, &off);
+        let distances = self.meter.distances(screenshot, &pictures);
         let result = match distances {
-            Some(distances) if self.shows_scene(screenshot, [&on, &off]) => nearer(distances),
+            Some(distances) if self.meter.shows_scene(screenshot, &pictures) => nearer(distances),
             Some(_) => RuleResult::Neither,
             None if rules_off.contains(&&*scene.id) => RuleResult::Off,
             None => RuleResult::Hidden,
@@ -179,15 +205,6 @@ impl<'a> Judge<'a> {
         let [distance_to_on, distance_to_off] = [0, 1].map(|side| Some((distances?[side] * 10.0).round() / 10.0));
         let picture = Some(file.display().to_string());
         Ok(Judgement { result, picture, distance_to_on, distance_to_off, ..Judgement::missing(scene) })
-    }
-
-    /// Returns whether a screenshot is of this scene at all. A blank one would pass every rule that hides something.
-    fn shows_scene(&self, screenshot: &Frame, pictures: [&Frame; 2]) -> bool {
-        let is_much_nearer_than_blank = |picture: &&Frame| {
-            let blank = Frame::from_colour(picture.size, vec![self.background; picture.size.pixels()]);
-            10 * total_distance(screenshot, picture) <= 9 * total_distance(&blank, picture)
-        };
-        pictures.iter().any(is_much_nearer_than_blank)
     }
 }
 
@@ -209,31 +226,9 @@ fn format_of(rule: &str) -> Option<&str> {
     rule.split('.').next()
 }
 
-/// Returns the sum of the differences of two pictures' pixels. It is the greatest possible if their sizes differ.
-fn total_distance(a: &Frame, b: &Frame) -> u64 {
-    if a.size != b.size {
-        return 255 * a.size.pixels() as u64;
-    }
-    a.colour.iter().zip(&b.colour).map(|(&a, &b)| u64::from(pixel_difference(a, b))).sum()
-}
-
-/// Returns a screenshot's mean distance from two pictures where they differ, or `None` if they do not.
-fn distances(screenshot: &Frame, on: &Frame, off: &Frame) -> Option<[f64; 2]> {
-    if on.size != screenshot.size || off.size != screenshot.size {
-        let mean = |picture| total_distance(screenshot, picture) as f64 / screenshot.size.pixels() as f64;
-        return (on.colour != off.colour).then(|| [on, off].map(mean));
-    }
-    let telling = Vec::from_iter((0..on.size.pixels()).filter(|&pixel| on.colour[pixel] != off.colour[pixel]));
-    let mean = |picture: &Frame| {
-        let distance = |&pixel: &usize| f64::from(pixel_difference(screenshot.colour[pixel], picture.colour[pixel]));
-        telling.iter().map(distance).sum::<f64>() / telling.len() as f64
-    };
-    (!telling.is_empty()).then(|| [on, off].map(mean))
-}
-
 fn nearer([to_on, to_off]: [f64; 2]) -> RuleResult {
     /// One distance must be this many times the other.
-    const CLEARLY: f64 = 1.25;
+    const CLEARLY: f64 = 2.0;
     if CLEARLY * to_on < to_off {
         RuleResult::On
     } else if CLEARLY * to_off < to_on {

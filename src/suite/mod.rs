@@ -2,6 +2,7 @@
 
 mod export;
 mod judge;
+mod measure;
 mod scene;
 
 pub use export::export;

@@ -62,6 +62,16 @@ fn an_engine_without_a_rule_that_spoils_other_scenes_is_told_only_that_rule() {
 }
 
 #[test]
+fn an_engine_with_a_dimmer_light_is_judged_alike() {
+    let (scratch, scenes) = exported();
+    for scene in scenes.iter().filter(|scene| scene["id"].as_str().unwrap().starts_with("x.")) {
+        shoot(&scratch, scene, "--ambient 404040 --diffuse 404040 --aa 1 --disable-rule x.face-colour-tint");
+    }
+    assert_eq!(rules_with(&scratch, "shots", "off"), ["x.face-colour-tint"]);
+    assert!(rules_with(&scratch, "shots", "on").len() >= 20);
+}
+
+#[test]
 #[ignore = "takes minutes"]
 fn slow_an_engine_without_any_one_rule_is_told_exactly_that_rule() {
     let (scratch, scenes) = exported();

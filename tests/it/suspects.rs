@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use image::{Rgba, RgbaImage, imageops};
-use polykiln::{Loader, Shot};
+use polykiln::{Loader, Shot, View};
 use serde_json::Value;
 
 use crate::builders::png;
@@ -196,7 +196,6 @@ fn corpus_pictures_with_one_rule_off_have_that_rule_as_their_first_suspect() {
     let models_per_rule = std::env::var("POLYKILN_MODELS_PER_RULE").map_or(1, |count| count.parse().unwrap());
     let corpus = reference_data().join("corpus");
     let loader = Loader::new();
-    let shot = Shot::default();
     let mut trials = std::collections::BTreeMap::<&str, usize>::new();
     let mut misses = Vec::new();
     let mut seconds = Vec::new();
@@ -204,7 +203,9 @@ fn corpus_pictures_with_one_rule_off_have_that_rule_as_their_first_suspect() {
     files.retain(|name| polykiln::internals::formats::has_model_extension(name.as_ref()));
     // This order mixes the folders, and is the same in every run.
     files.sort_by_cached_key(|name| polykiln::internals::assets::journal::digest(name));
-    for name in files.iter().take(150 * models_per_rule) {
+    for (index, name) in files.iter().take(150 * models_per_rule).enumerate() {
+        let is_game_view = name.ends_with(".3do") && index % 2 == 0;
+        let shot = if is_game_view { Shot::default().view(View::Game).size(256, 256) } else { Shot::default() };
         let Ok(model) = loader.open(corpus.join(name), &shot) else { continue };
         let right = model.render().unwrap();
         let format = model.info().unwrap().format;

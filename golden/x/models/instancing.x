@@ -4,7 +4,7 @@ Mesh letter {
   4;
   0;16;0;, 16;16;0;, 16;0;0;, 0;0;0;;
   1;
-  4;0,1,2,3;;
+  4;0, 1, 2, 3;;
   MeshTextureCoords {
     4;
     0;0;, 1;0;, 1;1;, 0;1;;
@@ -18,10 +18,10 @@ Mesh letter {
   }
 }
 Frame right {
-  FrameTransformMatrix { 1,0,0,0, 0,1,0,0, 0,0,1,0, 18,0,0,1;; }
+  FrameTransformMatrix { 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 18, 0, 0, 1;; }
   { letter }
 }
 Frame above {
-  FrameTransformMatrix { 1,0,0,0, 0,1,0,0, 0,0,1,0, 0,18,0,1;; }
+  FrameTransformMatrix { 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 18, 0, 1;; }
   { letter }
 }
