@@ -67,7 +67,7 @@ impl<'a> Acceptance<'a> {
         let (report, checked) = self.goldens.check_files(task, session, true);
         let is_accepted = report.status == Status::Ok && is_acceptable(&report);
         let mut cases = Vec::new();
-        for Checked { case, content } in checked {
+        for Checked { case, content, .. } in checked {
             if let Some(content) = content.filter(|_| is_accepted) {
                 self.write_golden(&case.name, &content, VERSION, case.origin.as_ref());
             }

@@ -41,9 +41,14 @@ pub struct Recorded<'a> {
 impl ChangeCause {
     /// Compares a golden's origin with a picture's. `overrides` are the options that the command line gave.
     ///
-    /// An edited file is the likeliest cause, then an option, and then a file that came or went, since the first two can
-    /// make a model use other files. The renderer is blamed last, because it changes often without changing a picture.
-    pub fn find(recorded: Recorded<'_>, now: &Origin, overrides: &OptionValues) -> Self {
+    /// An edited or deleted file is the likeliest cause, then an option, and then a file that came or went, since the others
+    /// can make a model use other files. The renderer is blamed last, because it changes often without changing a picture.
+    pub fn find(
+        recorded: Recorded<'_>,
+        now: &Origin,
+        overrides: &OptionValues,
+        is_deleted: impl Fn(&str) -> bool,
+    ) -> Self {
         let mut cause = Self::default();
         let Some(then) = recorded.origin else {
             cause
@@ -55,6 +60,9 @@ impl ChangeCause {
         let edited = then.inputs.iter().filter(is_edited).map(|(input, _)| Origin::file_of(input));
         for file in BTreeSet::from_iter(edited) {
             cause.add_file(file, "changed");
+        }
+        for file in files_only_in(&then.inputs, &now.inputs).into_iter().filter(|file| is_deleted(file)) {
+            cause.add_file(file, "is gone");
         }
         for name in BTreeSet::from_iter(then.options.keys().chain(now.options.keys())) {
             cause.add_option(name, [then, now].map(|origin| origin.options.get(name)), overrides);
@@ -71,6 +79,10 @@ impl ChangeCause {
         }
         if cause.changes.is_empty() {
             cause.changes.push("no input or option changed, nor did polykiln: the golden may have been edited".into());
+        }
+        for (clips, others, state) in [(&then.clips, &now.clips, "gone"), (&now.clips, &then.clips, "new")] {
+            let only_here = clips.iter().filter(|clip| !others.contains(clip));
+            cause.changes.extend(only_here.map(|clip| format!("the clip {clip} is {state}")));
         }
         cause
     }
@@ -104,7 +116,7 @@ impl ChangeCause {
         let is_used_in = |inputs: &Inputs, file: &str| inputs.keys().any(|input| Origin::file_of(input) == file);
         for &file in gone.union(&new) {
             let what_happened = match [then, now].map(|inputs| is_used_in(inputs, file)) {
-                [true, false] => "is gone, or no longer used",
+                [true, false] => "is no longer found or used",
                 [false, true] => "is new",
                 _ => "changed",
             };

@@ -25,6 +25,9 @@ pub struct Origin {
     pub options: BTreeMap<String, String>,
     /// The digest of each file, or of each entry that was used of it.
     pub inputs: BTreeMap<String, String>,
+    /// The clips of a picture of poses.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub clips: Vec<String>,
 }
 
 impl Origin {
@@ -38,7 +41,7 @@ impl Origin {
             (entry.map_or_else(|| name.clone(), |entry| [&name, ENTRY_SEPARATOR, &entry].concat()), digest)
         };
         let inputs = input_digests(store, formats::INDEXES).into_iter().map(to_entry).collect();
-        Self { renderer: Self::RENDERER.to_owned(), options: BTreeMap::new(), inputs }
+        Self { renderer: Self::RENDERER.to_owned(), inputs, ..Self::default() }
     }
 
     /// Adds the options of one of the task's pictures.

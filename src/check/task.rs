@@ -25,6 +25,8 @@ pub(super) struct Checked {
     pub case: Case,
     /// The file's content, if it does not pass and was asked for.
     pub content: Option<Vec<u8>>,
+    /// The clips in it, if it is a picture of poses.
+    clips: Vec<String>,
 }
 
 impl Goldens<'_> {
@@ -55,23 +57,29 @@ impl Goldens<'_> {
                 Err(error) => Case::new(&name, Verdict::Error, error.to_string()),
             };
             let content = (keep_content && case.result != Verdict::Pass).then_some(bytes);
-            checked.lock().unwrap_or_else(PoisonError::into_inner).push(Checked { case, content });
+            let clips = task.job.product.all_clips(renderer);
+            checked.lock().unwrap_or_else(PoisonError::into_inner).push(Checked { case, content, clips });
             Ok(digest)
         });
         let mut checked = checked.into_inner().unwrap_or_else(PoisonError::into_inner);
         let vanished = self.vanished(task, &mut report, &checked);
         let errors =
             report.error.iter().flat_map(|error| task.names().map(move |name| Case::new(name, Verdict::Error, error)));
-        checked.extend(vanished.into_iter().chain(errors).map(|case| Checked { case, content: None }));
+        checked.extend(vanished.into_iter().chain(errors).map(|case| Checked {
+            case,
+            content: None,
+            clips: Vec::new(),
+        }));
 
         let shared_origin = std::cell::LazyCell::new(|| Origin::of_run(session.store(), &self.mapper));
         let seconds_each = report.timing_ms.total() / 1000.0 / checked.len() as f64;
-        for Checked { case, .. } in &mut checked {
+        for Checked { case, clips, .. } in &mut checked {
             case.input = Some(report.input.clone());
             case.warnings = report.warnings.clone();
             case.seconds = seconds_each;
             if case.result != Verdict::Pass || !self.manifests.own.origins.contains_key(&case.name) {
-                self.name_cause(case, shared_origin.for_picture(task, &case.name, &self.mapper));
+                let origin = shared_origin.for_picture(task, &case.name, &self.mapper);
+                self.name_cause(case, Origin { clips: std::mem::take(clips), ..origin });
             }
         }
         (report, checked)
@@ -93,7 +101,9 @@ impl Goldens<'_> {
         let listed = task.name_prefixes().flat_map(|prefix| self.manifests.own.names_starting_with(prefix));
         let own = BTreeSet::from_iter(listed).into_iter().filter(|name| task.may_make(name) && task.selects(name));
         let names = self.unused_goldens(checked.iter().map(|checked| &checked.case), own);
-        let is_empty = report.status == Status::Empty;
+        // A model that the job leaves out on purpose has no such warning.
+        let is_empty =
+            report.status == Status::Empty && report.warnings.iter().any(|warning| warning.kind == WarningKind::Empty);
         // A model that has lost its only part must not lose its golden too.
         if is_empty
             && !names.is_empty()
@@ -128,12 +138,18 @@ impl Goldens<'_> {
         Ok(case)
     }
 
+    /// Returns whether an input is certainly gone. Of an archive's member, or a file of an installed game, that is not known.
+    fn is_deleted(&self, input: &str) -> bool {
+        let file = self.mapper.to_local(input);
+        !file.exists() && file.parent().is_some_and(|folder| folder.as_os_str().is_empty() || folder.is_dir())
+    }
+
     /// Gives a case its origin and, if it had a golden that no longer holds, the reason for that.
     fn name_cause(&self, case: &mut Case, origin: Origin) {
         if matches!(case.result, Verdict::Changed | Verdict::SizeChanged | Verdict::Stale) {
             let recorded = self.manifests.own.recorded(&case.name);
             case.golden_version = recorded.other_version.map(str::to_owned);
-            case.cause = Some(ChangeCause::find(recorded, &origin, &self.overrides));
+            case.cause = Some(ChangeCause::find(recorded, &origin, &self.overrides, |file| self.is_deleted(file)));
         }
         case.origin = Some(origin);
     }

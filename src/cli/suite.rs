@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::scene::Result;
-use crate::scene::words::counted;
+use crate::scene::words::{counted, listed};
 use crate::suite::{self, Judgement, RuleResult};
 
 use super::run_args::OverwriteArgs;
@@ -41,11 +41,15 @@ pub fn run(command: &Command) -> Result<Outcome> {
             Ok(Outcome::Success)
         }
         Command::Judge { folder, pictures, json } => {
-            let rules = suite::judge(folder, pictures)?;
+            let judged = suite::judge(folder, pictures)?;
+            let rules = &judged.rules;
+            if !judged.ignored.is_empty() {
+                console::note(&format!("warning: named after no rule, and ignored: {}", listed(&judged.ignored)));
+            }
             if *json {
-                console::write(&console::json(&serde_json::json!({ "version": 1, "rules": rules }))?)?;
+                console::write(&console::json(&judged)?)?;
             } else {
-                console::write_lines(&lines(&rules))?;
+                console::write_lines(&lines(rules))?;
             }
             let has_passed = rules.iter().all(|rule| matches!(rule.result, RuleResult::On | RuleResult::Missing));
             Ok(if has_passed { Outcome::Success } else { Outcome::CheckFailed })

@@ -10,7 +10,7 @@ use super::compare::{compare, uniform_corners};
 use super::mistakes::{self, Mistake};
 use super::{Reference, Subject};
 use crate::formats;
-use crate::scene::{ErrorKind, Frame, Result, Rule};
+use crate::scene::{ErrorKind, Frame, Result, Rgba, Rule};
 use crate::shot::{Renderer, Shot, Still, Timings};
 use crate::studio::Background;
 
@@ -60,7 +60,7 @@ pub(super) fn find(
         renderer = (subject.open)(&shot)?;
     }
     let Some(baseline) = Still::render(&renderer, &mut Timings::default())? else { return Ok(Vec::new()) };
-    let scorer = Scorer::new(reference, &baseline.frame);
+    let scorer = Scorer::new(reference, &baseline.frame, shot.flat_background());
     if scorer.baseline == 0 {
         return Ok(vec![mistake_suspect(&mistakes::BACKGROUND, 1.0)]);
     }
@@ -111,11 +111,15 @@ struct Scorer<'a> {
     reference: &'a Reference<'a>,
     /// The baseline's distance from the reference.
     baseline: u64,
+    /// The distance of a picture that shows nothing.
+    blank: u64,
 }
 
 impl<'a> Scorer<'a> {
-    fn new(reference: &'a Reference<'a>, baseline: &Frame) -> Self {
-        Self { reference, baseline: compare(reference.frame, baseline, &reference.tolerance).total() }
+    fn new(reference: &'a Reference<'a>, baseline: &Frame, background: Rgba) -> Self {
+        let distance = |frame: &Frame| compare(reference.frame, frame, &reference.tolerance).total();
+        let blank = Frame::from_colour(baseline.size, vec![background; baseline.size.pixels()]);
+        Self { reference, baseline: distance(baseline), blank: distance(&blank) }
     }
 
     /// Returns the share of the difference that the best of an experiment's pictures removes.
@@ -130,6 +134,8 @@ impl<'a> Scorer<'a> {
         let Reference { frame: theirs, tolerance, .. } = self.reference;
         let comparable = frames.iter().filter(|frame| frame.size == theirs.size);
         let left = comparable.map(|frame| compare(theirs, frame, tolerance).total()).min();
+        // Drawing less is always nearer to a picture of something else, and explains nothing.
+        let left = left.filter(|&left| left < self.blank || left == 0);
         Ok(left.map_or(0.0, |left| 1.0 - left as f64 / self.baseline as f64))
     }
 }

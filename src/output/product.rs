@@ -53,7 +53,7 @@ pub struct ProductHelp {
     /// The heading above its own options.
     pub heading: &'static str,
     pub image_format: &'static str,
-    /// The shot options that it refuses.
+    /// The shot options that it refuses or ignores.
     pub hidden_shot_options: &'static [&'static OptionInfo],
     /// The shot options that mean something else for it.
     pub reworded_shot_options: &'static [RewordedOption],
@@ -112,6 +112,11 @@ pub trait Product: Send + Sync {
     /// Renders one frame of the output again, for explaining it. Returns `None` if that is not possible.
     fn frame_to_explain(&self, _renderer: &Renderer, _frame: usize) -> Result<Option<Still>> {
         Ok(None)
+    }
+
+    /// Returns the names of the clips in the output, if it is meant to have them all.
+    fn all_clips(&self, _renderer: &Renderer) -> Vec<String> {
+        Vec::new()
     }
 
     /// Returns the clips under the changed pixels of the output, which are those whose entry in `differences` is not 0.

@@ -66,6 +66,8 @@ fn unpremultiplied(colour: Vec4) -> Rgba {
 /// that moves or scales the whole model.
 fn camera(renderer: &Renderer, poses: &[Box<dyn Pose + '_>], main: usize) -> Result<Option<FrameCamera>> {
     const GRID_STEPS: f32 = 16.0;
+    /// The logarithm of the ratio between one grid and the next. No scale that a person would type is a power of that.
+    const LOG_RATIO: f32 = 0.6;
     let angles = Angles::of(&renderer.shot);
     let Some(main_pose) = poses.get(main) else { return Ok(None) };
     if let Some(camera) = FrameCamera::for_pose(renderer, &**main_pose, angles)?.filter(|camera| !camera.is_fitted()) {
@@ -79,7 +81,7 @@ fn camera(renderer: &Renderer, poses: &[Box<dyn Pose + '_>], main: usize) -> Res
         return Ok(None);
     };
     let side = (bounds.max - bounds.min).truncate().max_element().max(bounds.diagonal() / GRID_STEPS);
-    let step = Vec3::splat(libm::exp2f(libm::log2f(side.max(1e-6)).ceil()) / GRID_STEPS);
+    let step = Vec3::splat(libm::expf((libm::logf(side.max(1e-6)) / LOG_RATIO).ceil() * LOG_RATIO) / GRID_STEPS);
     let snapped = Bounds { min: (bounds.min / step).floor() * step, max: (bounds.max / step).ceil() * step };
     let world_from_view = rotation.inverse();
     FrameCamera::for_points(renderer, &snapped.corners().map(|corner| world_from_view * corner), angles)

@@ -85,6 +85,10 @@ impl Product for PosesProduct {
         Ok(())
     }
 
+    fn all_clips(&self, renderer: &Renderer) -> Vec<String> {
+        renderer.model().clip_names().into_iter().map(str::to_owned).collect()
+    }
+
     fn changed_clips(&self, renderer: &Renderer, differences: &[u8]) -> Result<Vec<ChangedClip>> {
         super::changed_clips(renderer, &self.options, differences)
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
-use super::{AlphaWrite, Combiner, Error, FaceId, RenderState, Result, Rule, Shading, Tint};
+use super::{AlphaWrite, Combiner, Cull, Error, FaceId, RenderState, Result, Rule, Shading, Tint};
 
 /// The draws of one pose, as seen from one view.
 #[derive(Clone, Debug, Default)]
@@ -170,6 +170,11 @@ impl Draw {
     /// Returns whether the draw is a surface, as opposed to emitted light or a tint.
     pub fn is_surface(&self) -> bool {
         !self.pass_flags.glow && self.state.alpha_write != AlphaWrite::Keep
+    }
+
+    /// Returns the same draw without culling.
+    pub fn two_sided(&self) -> Self {
+        Self { state: RenderState { cull: Cull::None, ..self.state }, ..self.clone() }
     }
 
     fn fits(&self, mesh: &Mesh) -> bool {

@@ -11,6 +11,11 @@ use super::{Axes, Bounds, DrawList, DrawOptions, Light, NativeRenderer, Result, 
 pub trait Model: Send + Sync {
     fn axes(&self) -> Axes;
 
+    /// Returns whether the front of [`Model::axes`] comes from the game or the model, and is not merely assumed.
+    fn has_known_front(&self) -> bool {
+        true
+    }
+
     /// Returns the names of the animation clips, in file order.
     fn clip_names(&self) -> Vec<&str> {
         Vec::new()

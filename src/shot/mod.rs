@@ -17,6 +17,7 @@ mod orbit;
 mod overlay;
 pub mod parse;
 mod preset_camera;
+mod probe;
 mod renderer;
 mod stats;
 mod still;

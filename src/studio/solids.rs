@@ -1,7 +1,7 @@
 //! The parts of a model that block light.
 
 use super::{Subject, unseen};
-use crate::scene::{AlphaTest, Bounds, Cull, Depth, Draw, DrawList, RenderState, Result, Shading};
+use crate::scene::{AlphaTest, Bounds, Depth, Draw, DrawList, RenderState, Result, Shading};
 
 /// A blended fragment with at least this alpha is solid. Glass, smoke and the edges of leaves have less.
 const MIN_SOLID_ALPHA: u8 = 160;
@@ -23,8 +23,7 @@ impl Solids {
         let body_size = Bounds::around(body.iter().copied()).map_or(0.0, Bounds::diagonal);
         let casters = surfaces.draws.iter().filter(|draw| size_of_draw(list, draw) <= MAX_CASTER_SIZE * body_size);
         let casters = unseen::remove(casters.cloned().collect(), &surfaces, subject)?;
-        let two_sided = |draw: Draw| Draw { state: RenderState { cull: Cull::None, ..draw.state }, ..draw };
-        Ok(Self { casters: list.with_draws(casters.into_iter().map(two_sided)), surfaces })
+        Ok(Self { casters: list.with_draws(casters.iter().map(Draw::two_sided)), surfaces })
     }
 }
 

@@ -11,15 +11,25 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::measure::{Meter, median};
-use super::scene::{self, Index, Scene, options_from_flags};
+use super::scene::{self, FORMAT_VERSION, Index, Scene, options_from_flags};
 use crate::api::Loader;
 use crate::assets::ImageSequence;
 use crate::check::pictures_in;
 use crate::common::resample::downscale;
+use crate::explain::compare::uniform_corners;
 use crate::farm::in_parallel;
 use crate::scene::{Error, Frame, Result, Rgba, Size, over};
 use crate::shot::options::table::SIZE;
 use crate::shot::parse;
+
+/// The result of `suite judge`.
+#[derive(Serialize)]
+pub struct Judgements {
+    version: u32,
+    pub rules: Vec<Judgement>,
+    /// The pictures that are named after no rule.
+    pub ignored: Vec<String>,
+}
 
 /// What a screenshot shows of one rule.
 #[derive(Clone, Debug, Serialize)]
@@ -65,11 +75,14 @@ struct Judge<'a> {
 }
 
 /// Judges the screenshots below a folder, each of which is named after its rule.
-pub fn judge(suite: &Path, screenshots: &Path) -> Result<Vec<Judgement>> {
+pub fn judge(suite: &Path, screenshots: &Path) -> Result<Judgements> {
     let index = Index::read(suite)?;
     let background = parse::colour(&index.background).map_err(|error| error.in_file(suite))?;
     let files = find_screenshots(&index, screenshots)?;
-    let read = |(scene, file): &(&Scene, PathBuf)| read_screenshot(file, scene, background);
+    let pictures = pictures_in(screenshots).into_iter().map(|name| screenshots.join(name));
+    let strays = pictures.filter(|picture| files.iter().all(|(_, file)| file != picture));
+    let ignored = strays.map(|picture| picture.display().to_string()).collect();
+    let read = |(scene, file): &(&Scene, PathBuf)| read_screenshot(file, suite, scene, background);
     let frames = in_parallel(&files, read).into_iter().collect::<Result<Vec<_>>>()?;
     let entries = files.into_iter().zip(frames).map(|((scene, file), screenshot)| Entry { scene, file, screenshot });
     let mut judge = Judge {
@@ -86,7 +99,7 @@ pub fn judge(suite: &Path, screenshots: &Path) -> Result<Vec<Judgement>> {
     let mut judged = judged.into_iter().collect::<Result<Vec<_>>>()?.into_iter().peekable();
     let judgement_of =
         |scene: &Scene| judged.next_if(|next| next.id == scene.id).unwrap_or_else(|| Judgement::missing(scene));
-    Ok(index.rules.iter().map(judgement_of).collect())
+    Ok(Judgements { version: FORMAT_VERSION, rules: index.rules.iter().map(judgement_of).collect(), ignored })
 }
 
 /// Pairs scenes with the files that are named after them, in any letter case, subfolder and picture format.
@@ -114,9 +127,14 @@ fn find_screenshots<'a>(index: &'a Index, folder: &Path) -> Result<Vec<(&'a Scen
     Ok(found)
 }
 
-/// Reads a screenshot, lays it over the background, and scales it down if it is larger than the scene's pictures.
-fn read_screenshot(file: &Path, scene: &Scene, background: Rgba) -> Result<Frame> {
-    let frame = read_frame(file)?.map_pixels(|pixel| over(pixel, background));
+/// Reads a screenshot, gives it the suite's background, and scales it down if it is larger than the scene's pictures.
+fn read_screenshot(file: &Path, suite: &Path, scene: &Scene, background: Rgba) -> Result<Frame> {
+    let mut frame = read_frame(file)?.map_pixels(|pixel| over(pixel, background));
+    if let Some(theirs) = uniform_corners(&frame)
+        && uniform_corners(&read_frame(&suite.join(&scene.on))?) == Some(background)
+    {
+        frame = frame.map_pixels(|pixel| if pixel == theirs { background } else { pixel });
+    }
     let size = Size::new(scene.size[0], scene.size[1])?;
     // A game's own picture is cropped to the model, so its size depends on the rules.
     if frame.size == size || !options_from_flags(&scene.shot.args)?.has(SIZE.info.name) {
@@ -135,10 +153,14 @@ fn read_frame(file: &Path) -> Result<Frame> {
 impl<'a> Judge<'a> {
     /// Returns the median brightness of the scenes, so that those of rules about light do not sway it.
     fn measure_brightness(&self) -> Result<f32> {
+        /// Pictures that are darker than this are black, and would match any that are made as dark.
+        const MIN_BRIGHTNESS: f32 = 0.2;
         let of_entry =
             |entry: &Entry<'_>| Ok(self.meter.brightness(&entry.screenshot, &self.read_pictures(entry.scene)?));
         let by_scene = in_parallel(&self.entries, of_entry).into_iter().collect::<Result<Vec<_>>>()?;
-        Ok(median(by_scene.into_iter().flatten().collect()).unwrap_or(1.0))
+        Ok(median(by_scene.into_iter().flatten().collect())
+            .filter(|&brightness| brightness > MIN_BRIGHTNESS)
+            .unwrap_or(1.0))
     }
 
     /// Returns the suite's pictures of a scene, with its rule and without.

@@ -38,7 +38,8 @@ impl Meter {
             let blank = Frame::from_colour(picture.size, vec![self.background; picture.size.pixels()]);
             10 * self.total_distance(screenshot, picture) <= 9 * self.total_distance(&blank, picture)
         };
-        pictures.iter().any(is_nearer_than_blank)
+        let is_flat = screenshot.colour.iter().all(|&pixel| pixel == screenshot.colour[0]);
+        pictures.iter().any(|picture| if is_flat { picture == screenshot } else { is_nearer_than_blank(picture) })
     }
 
     /// Returns how many times brighter a screenshot is than two pictures, where both draw the model alike.

@@ -44,7 +44,9 @@ fn a_changed_file_is_named_and_its_failures_are_one_group() {
     assert_eq!([&cause["kind"], &cause["files"]], [&json!("input"), &json!(["m/skin.png"])]);
 
     scratch.remove("m/skin.png");
-    assert_eq!(first_cause(&scratch, "--only 7")["changes"], json!(["`m/skin.png` is gone, or no longer used"]));
+    assert_eq!(first_cause(&scratch, "--only 7")["changes"], json!(["`m/skin.png` is gone"]));
+    edit(&scratch, "m/7.b3d", |model| format!("; a comment\n{model}"));
+    assert_eq!(first_cause(&scratch, "--only 7")["files"], json!(["m/7.b3d", "m/skin.png"]));
     scratch.run("accept").exits(0);
     scratch.write("m/skin.png", png(1, 1, |_, _| [0, 0, 200, 255]));
     assert_eq!(first_cause(&scratch, "--only 7")["changes"], json!(["`m/skin.png` is new"]));

@@ -98,7 +98,7 @@ fn the_starter_plan_names_the_clip_and_time_of_one_wrecked_key_in_each_format() 
 }
 
 #[test]
-fn no_key_can_change_unseen_and_neither_can_the_height_of_a_whole_clip() {
+fn no_key_can_change_unseen_and_neither_can_the_place_or_size_of_a_whole_clip() {
     let poses = |files: Files| {
         let scratch = Scratch::with(files);
         scratch.run("poses a.mdl -o p.png").exits(0);
@@ -109,6 +109,23 @@ fn no_key_can_change_unseen_and_neither_can_the_height_of_a_whole_clip() {
         assert!(poses(mdl(|key| if key == wrecked { 1.0 } else { 0.0 })) != right, "{wrecked}");
     }
     assert!(poses(mdl(|_| 0.3)) != right);
+    let mut doubled = mdl(|_| 0.0);
+    doubled[0].1 =
+        String::from_utf8_lossy(&doubled[0].1).replace("9, 0 }", "18, 0 }").replace("0, 9 }", "0, 18 }").into();
+    assert!(poses(doubled) != right);
+}
+
+#[test]
+fn a_clip_that_is_gone_is_named_even_if_it_was_the_last() {
+    let scratch = Scratch::with(x(false));
+    scratch.run("init").exits(0);
+    scratch.run("accept").exits(0);
+    let text = String::from_utf8(scratch.read("a.x")).unwrap();
+    scratch.write("a.x", &text[..text.find("AnimationSet dart").unwrap()]);
+    scratch.run("check").exits(1).says("the clip dart is gone");
+    scratch.write("a.x", &text[..text.find("AnimationSet swim").unwrap()]);
+    scratch.run("check --only poses").exits(1).says("its job no longer makes this file").says("the clip swim is gone");
+    scratch.run("accept").exits(0).says("pruned 1 golden");
 }
 
 #[test]

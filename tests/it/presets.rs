@@ -62,6 +62,33 @@ fn a_preset_turns_to_the_side_that_a_one_sided_model_faces() {
 }
 
 #[test]
+fn a_preset_finds_the_front_of_a_figure_whose_format_has_none() {
+    let mesh = |name: &str, corners: &str, colour: &str| {
+        format!(
+            "Mesh {name} {{ 4; {corners}; 2; 4;0,1,2,3;, 4;3,2,1,0;; MeshMaterialList {{ 1; 1; 0; Material {{ {colour};1;; 0; 0;0;0;; 0;0;0;; }} }} }}\n"
+        )
+    };
+    // A board with a mark near its top, on the side that `z` gives.
+    let figure = |z: f32| {
+        let board = mesh("board", "-2;0;0;, -2;9;0;, 2;9;0;, 2;0;0;", "1;1;1");
+        let mark = mesh("mark", &format!("-1;7;{z};, -1;8;{z};, 1;8;{z};, 1;7;{z};"), "0;0;0");
+        Scratch::with([("a.x", format!("xof 0303txt 0032\n{board}{mark}").into())])
+    };
+    for (z, yaw) in [(-0.2, 20), (0.2, 200)] {
+        let scratch = figure(z);
+        let shot = "a.x --preset web --size 32";
+        assert!(scratch.thumb(shot) == scratch.thumb(&format!("{shot} --yaw {yaw} --pitch 10")), "{z}");
+    }
+}
+
+#[test]
+fn a_preset_shows_a_blade_from_its_side() {
+    let scratch = Scratch::with([("a.b3d", "[MeshBuilder]\nCube 0.1, 2, 1".into())]);
+    let shot = "a.b3d --preset web --size 32 --disable-rule bve.visible-side";
+    assert!(scratch.thumb(shot) == scratch.thumb(&format!("{shot} --yaw 70 --pitch 10")));
+}
+
+#[test]
 fn a_preset_shows_an_effect_at_a_time_when_it_is_visible() {
     let mdl = "Version { FormatVersion 800, }
         Sequences 1 { Anim \"Stand\" { Interval { 0, 800 }, } }

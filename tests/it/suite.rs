@@ -93,9 +93,14 @@ fn screenshots_may_be_larger_transparent_or_in_other_formats_and_a_blank_one_fai
     shoot(&scratch, scene("x.vertex-colours"), "--background transparent");
     scratch.save("shots/run 1/X.Zero-Alpha.TGA", &scratch.picture("s/off/x.zero-alpha.png"));
     scratch.save("shots/wow.antiportals.png", &image::RgbaImage::new(256, 256));
-    assert_eq!(rules_with(&scratch, "shots", "on"), ["x.front-faces", "x.vertex-colours"]);
+    shoot(&scratch, scene("x.instancing"), "--background 6495ed");
+    for name in ["wow.camera-group", "bve.subject", "x.uprigth"] {
+        scratch.save(&format!("shots/{name}.png"), &image::RgbaImage::from_pixel(256, 256, [0, 0, 0, 255].into()));
+    }
+    scratch.run("suite judge s shots").exits(1).says("ignored: shots/x.uprigth.png");
+    assert_eq!(rules_with(&scratch, "shots", "on"), ["x.front-faces", "x.instancing", "x.vertex-colours"]);
     assert_eq!(rules_with(&scratch, "shots", "off"), ["x.zero-alpha"]);
-    assert_eq!(rules_with(&scratch, "shots", "neither"), ["wow.antiportals"]);
+    assert_eq!(rules_with(&scratch, "shots", "neither").len(), 3);
 
     shoot(&scratch, scene("x.front-faces"), "--size 300x200");
     scratch.run("suite judge s shots").exits(2).says("the screenshot is 300x200, but its scene is 256x256");

@@ -97,6 +97,7 @@ fn it_says_so_when_nothing_explains_the_picture() {
     let theirs = scratch.thumb("SAMPLE --size 64");
     assert!(suspects(&scratch, "a.b3d", &theirs).iter().all(|suspect| suspect["share"].as_f64() < Some(0.5)));
     scratch.run("explain a.b3d --against theirs.png").exits(1).says("nothing explains that picture");
+    assert!(suspects(&scratch, "SAMPLE", &RgbaImage::from_pixel(64, 64, Rgba([100, 149, 237, 255]))).is_empty());
 }
 
 #[test]

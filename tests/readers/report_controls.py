@@ -46,6 +46,14 @@ with quiet_page(permissions=["clipboard-read", "clipboard-write"]) as page:
         page.keyboard.type(key)
         card = page.locator("article[aria-current]")
         assert card.get_attribute("data-name") == name and 0 <= card.bounding_box()["y"] < 200, name
+    # The keys act on the card that was clicked, or else on one that is in view.
+    page.locator("article:visible h2").nth(2).click()
+    page.keyboard.press("c")
+    assert page.evaluate("navigator.clipboard.readText()").endswith("002.b3d.png")
+    page.evaluate("document.querySelectorAll('article')[30].scrollIntoView()")
+    page.keyboard.type("mmmm")
+    assert page.get_attribute("article[aria-current]", "data-name") in ("t/m/029.b3d.png", "t/m/030.b3d.png")
+    page.locator("article:visible h2").nth(1).click()
     page.keyboard.press("c")
     print(page.evaluate("navigator.clipboard.readText()"))
     page.get_by_role("button", name="Copy").first.click()

@@ -26,14 +26,14 @@ function readUrl() {
 }
 
 // Changes the state. Back undoes a step, unless it is as small as one letter of the filter.
-function change(values, { isStep = true } = {}) {
+function change(values, { isStep = true, scrolls = true } = {}) {
   const next = { ...state, ...values };
   const fragment = new URLSearchParams(Object.entries(next).filter(([key, value]) => value !== DEFAULTS[key]));
   history[isStep ? "pushState" : "replaceState"](null, "", `#${fragment}`);
-  show(next);
+  show(next, scrolls);
 }
 
-function show(next) {
+function show(next, scrolls = true) {
   const hasChanged = (...keys) => keys.some(key => next[key] !== previous[key]);
   const previous = state;
   state = next;
@@ -46,7 +46,7 @@ function show(next) {
 
   if (hasChanged("filter", "cause")) applyFilter();
   if (hasChanged("mode", "zoom")) matches.slice(0, shownCount).forEach(centreOnChange);
-  if (hasChanged("card", "mode", "zoom")) markCurrentCard();
+  if (hasChanged("card", "mode", "zoom")) markCurrentCard(scrolls);
 }
 
 function applyFilter() {
@@ -79,27 +79,45 @@ function centreOnChange(card) {
 
 const currentIndex = () => matches.findIndex(card => card.dataset.name === state.card);
 
-function markCurrentCard() {
+function markCurrentCard(scrolls) {
   document.querySelector("article[aria-current]")?.removeAttribute("aria-current");
   const card = matches[currentIndex()];
   if (!card) return;
   showUpTo(currentIndex() + 1);
   card.ariaCurrent = "true";
   setStyle("--nav-height", `${document.querySelector("nav").offsetHeight + 8}px`);
-  card.scrollIntoView();
+  if (scrolls) card.scrollIntoView();
 }
 
 function step(list, index, by) {
   return list[Math.min(Math.max(index + by, 0), list.length - 1)];
 }
 
+// Returns the current card or, if the reader has scrolled away from that, the first one in view.
+function cardInView() {
+  const top = document.querySelector("nav").getBoundingClientRect().bottom;
+  const isInView = card => card.getBoundingClientRect().bottom > Math.max(top, 0) + 40 && card.getBoundingClientRect().top < innerHeight;
+  return [matches[currentIndex()], ...matches.slice(0, shownCount)].find(card => card && isInView(card));
+}
+
+const select = card => card && change({ card: card.dataset.name }, { isStep: false });
+
 function moveBy(count) {
-  const card = step(matches, currentIndex(), count);
-  if (card) change({ card: card.dataset.name }, { isStep: false });
+  select(state.card ? step(matches, matches.indexOf(cardInView()), count) : cardInView() ?? matches[0]);
+}
+
+// Changes how pictures are shown. That moves the cards, so the one in view becomes current, which keeps it there.
+function changeLayout(values) {
+  change({ ...values, card: state.card || scrollY > 0 ? cardInView()?.dataset.name ?? "" : "" });
 }
 
 function zoomBy(count) {
-  change({ zoom: step(choices.zoom, choices.zoom.indexOf(state.zoom), count) });
+  changeLayout({ zoom: step(choices.zoom, choices.zoom.indexOf(state.zoom), count) });
+}
+
+function copyFromCard() {
+  select(cardInView());
+  matches[currentIndex()]?.querySelector(".copy")?.click();
 }
 
 function copy(button) {
@@ -126,30 +144,32 @@ function dragSwipe(event) {
 const KEYS = {
   "j": () => moveBy(1),
   "k": () => moveBy(-1),
-  "m": () => change({ mode: choices.mode[(choices.mode.indexOf(state.mode) + 1) % choices.mode.length] }),
+  "m": () => changeLayout({ mode: choices.mode[(choices.mode.indexOf(state.mode) + 1) % choices.mode.length] }),
   "+": () => zoomBy(1),
   "=": () => zoomBy(1),
   "-": () => zoomBy(-1),
-  "c": () => matches[currentIndex()]?.querySelector(".copy")?.click(),
+  "c": copyFromCard,
   "/": () => byId("filter").focus(),
 };
 
 addEventListener("keydown", event => {
   if (event.target.id === "filter") {
-    if (event.key === "Enter") event.target.blur();
+    if (event.key === "Enter" || event.key === "Escape") event.target.blur();
   } else if (KEYS[event.key] && !event.ctrlKey && !event.metaKey && !event.altKey) {
     event.preventDefault();
     KEYS[event.key]();
   }
 });
 addEventListener("click", ({ target }) => {
+  if (target.closest("article")) change({ card: target.closest("article").dataset.name }, { isStep: false, scrolls: false });
   if (target.matches(".copy")) copy(target);
-  if (target.matches("#modes button")) change({ mode: target.dataset.mode });
+  if (target.matches("#modes button")) changeLayout({ mode: target.dataset.mode });
   if (target.matches("#groups button")) change({ cause: target.dataset.cause === state.cause ? "" : target.dataset.cause });
   if (target.matches("#more")) showUpTo(shownCount + CARDS_AT_ONCE);
 });
 addEventListener("input", ({ target }) => {
   if (target.matches(".swipe")) swipe(target.closest("article"), target.value);
+  else if (target.id === "zoom") changeLayout({ zoom: target.value });
   else change({ [target.id]: target.value }, { isStep: target.id !== "filter" || !state.filter });
 });
 addEventListener("pointerdown", dragSwipe);

@@ -166,7 +166,7 @@ impl Reader<'_> {
             name: name.folder.unwrap_or_else(|| kind.name.to_owned()),
             template: name.template,
             product: product.map_err(|error| error.at(Location::Line(line)))?,
-            product_choice: Arc::new(ProductChoice { kind: kind.name, image_format, quality: outputs.quality, values }),
+            product_choice: Arc::new(ProductChoice { kind, image_format, quality: outputs.quality, values }),
             inputs,
             exclude,
             base,

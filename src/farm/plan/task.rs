@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::assets::has_extension;
 use crate::explain::compare::Tolerance;
 use crate::farm::{Job, JobModel, Workload};
-use crate::output::product::FileSet;
+use crate::output::product::{FileSet, ProductType};
 use crate::shot::OptionValues;
 use crate::shot::options::table::{ASSETS, ROOT};
 
@@ -30,7 +30,7 @@ pub struct Task {
 
 /// What a plan says about a job's product.
 pub(super) struct ProductChoice {
-    pub kind: &'static str,
+    pub kind: &'static ProductType,
     pub image_format: Option<String>,
     pub quality: Option<u8>,
     /// The effective options.
@@ -75,11 +75,13 @@ impl Task {
     pub fn options_of(&self, file: &str, map_path: impl Fn(&Path) -> PathBuf) -> BTreeMap<String, String> {
         let ProductChoice { kind, image_format, quality, values } = &*self.product;
         let mut assignments = values.describe(&map_path);
-        assignments.push(format!("kind={kind}"));
+        assignments.push(format!("kind={}", kind.name));
         assignments.extend(image_format.iter().map(|format| format!("image-format={format}")));
         assignments.extend(quality.map(|quality| format!("quality={quality}")));
         for JobModel { shot, options, .. } in self.models_of(file) {
-            assignments.extend(options.without(&[&ASSETS.info, &ROOT.info]).describe(&map_path));
+            assignments.extend(
+                options.without(&[&ASSETS.info, &ROOT.info]).without(kind.help.hidden_shot_options).describe(&map_path),
+            );
             assignments.extend(shot.height.map(|height| format!("height={height}")));
             assignments.extend(shot.clip_aliases.iter().map(|(name, clip)| format!("clips={name}={clip}")));
         }
@@ -118,7 +120,7 @@ impl Task {
         let models: Vec<_> = self.job.models().map(describe_model).collect();
         let ProductChoice { kind, image_format, quality, values } = &*self.product;
         let options = values.describe(&map_path);
-        json!({ "kind": kind, "image-format": image_format, "quality": quality, "options": options, "models": models })
+        json!({ "kind": kind.name, "image-format": image_format, "quality": quality, "options": options, "models": models })
             .to_string()
     }
 

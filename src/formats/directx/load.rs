@@ -78,6 +78,7 @@ pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
         clips,
         switches,
         axes: Axes { handedness, up: Vec3::Y, front: Vec3::NEG_Z },
+        has_known_front: false,
         textures: materials.textures,
         encoding: container.encoding,
     };
@@ -85,6 +86,7 @@ pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
         let pose = XPose::new(&model, model.idle_clip, 0.0);
         let guess = upright::guess_axes(&model.hierarchy.nodes, &pose.world_from_node);
         model.axes = model.axes.with_overrides(guess.up, guess.front);
+        model.has_known_front = guess.front.is_some();
     }
     Ok(Box::new(model))
 }

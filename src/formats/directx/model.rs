@@ -22,6 +22,8 @@ pub struct XModel {
     /// The rules that are on under the chosen profile.
     pub switches: RuleSwitches,
     pub axes: Axes,
+    /// Whether the names of the bones gave the front.
+    pub has_known_front: bool,
     pub textures: Vec<TextureInfo>,
     pub encoding: Encoding,
 }
@@ -42,6 +44,10 @@ impl XModel {
 impl Model for XModel {
     fn axes(&self) -> Axes {
         self.axes
+    }
+
+    fn has_known_front(&self) -> bool {
+        self.has_known_front
     }
 
     fn clip_names(&self) -> Vec<&str> {
