@@ -10,6 +10,7 @@ import loading
 import portals
 import rasterizer
 import sheets
+import storage
 import varied
 import viewer
 
@@ -24,6 +25,7 @@ PARTS = {
     "formats": batches.formats,
     "growth": batches.growth,
     "loading": loading.run,
+    "casc": storage.run,
     "portals": portals.run,
     "sheets": sheets.run,
     "vary": varied.run,

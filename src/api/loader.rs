@@ -130,6 +130,11 @@ impl Loader {
     pub(crate) fn store(&self) -> Store {
         Store::new(Arc::clone(&self.file_system), Arc::clone(&self.cache))
     }
+
+    /// Returns the [store](Loader::store) as the models of a shot see it.
+    pub(crate) fn store_for(&self, shot: &Shot) -> Store {
+        shot.view_of(&self.store())
+    }
 }
 
 /// One job's use of a [`Loader`]. Its models last only as long as the job.

@@ -13,7 +13,9 @@ const ENTRY_OVERHEAD: usize = 256;
 /// A least-recently-used cache of values of any type. It never evicts a value that is in use.
 pub struct SharedCache {
     capacity: usize,
-    state: Mutex<State>,
+    state: Arc<Mutex<State>>,
+    /// What sets its names apart from those of the other caches that share `state`.
+    namespace: Option<Arc<str>>,
 }
 
 /// A value for the cache, and its size in memory.
@@ -32,6 +34,7 @@ impl<T> CacheValue<T> {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Key {
     value_type: TypeId,
+    namespace: Option<Arc<str>>,
     name: OsString,
 }
 
@@ -57,7 +60,12 @@ struct State {
 
 impl SharedCache {
     pub fn new(capacity: usize) -> Self {
-        Self { capacity, state: Mutex::default() }
+        Self { capacity, state: Arc::default(), namespace: None }
+    }
+
+    /// Returns a cache with the same memory, in which a name may stand for another value.
+    pub fn in_namespace(&self, namespace: Option<Arc<str>>) -> Self {
+        Self { capacity: self.capacity, state: Arc::clone(&self.state), namespace }
     }
 
     pub fn capacity(&self) -> usize {
@@ -83,7 +91,7 @@ impl SharedCache {
         load: impl FnOnce() -> Result<CacheValue<T>>,
     ) -> Result<Arc<T>> {
         let name = name.as_ref();
-        let key = || Key { value_type: TypeId::of::<T>(), name: name.to_owned() };
+        let key = || Key { value_type: TypeId::of::<T>(), namespace: self.namespace.clone(), name: name.to_owned() };
         let cell = self.lock().touch(key());
         let mut loaded_bytes = None;
         let result = cell.get_or_init(|| {

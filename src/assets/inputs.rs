@@ -41,6 +41,9 @@ pub fn input_digests(store: &Store, indexes: &[&Index]) -> Vec<InputDigest> {
 
 fn whole_file(store: &Store, file: &Path) -> Option<InputDigest> {
     let load = || {
+        if let Some(key) = store.content_key(file) {
+            return Ok(CacheValue::small(CheckoutDigest(key)));
+        }
         let mut bytes = store.read(file)?;
         // Git may change the line endings of a file that has no zero byte.
         if !bytes.contains(&0) {

@@ -15,6 +15,8 @@ mod image_sequence;
 mod inputs;
 pub mod journal;
 mod lfs;
+pub mod listfile;
+mod members;
 mod memory_fs;
 mod mount;
 pub mod own_gaf;
@@ -27,6 +29,7 @@ mod store;
 pub mod text;
 mod tree;
 
+pub use archive::casc::CascOptions;
 pub use cache::{CacheValue, SharedCache};
 pub use file_system::{DirEntry, DiskFs, FilePrefix, FileSystem, Metadata, ReadSeek, read_file};
 pub use image_sequence::ImageSequence;

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::archive::Archive;
-use super::store::{ArchivePath, Listing};
+use super::members::ArchivePath;
+use super::store::Listing;
 use super::{CacheValue, Store, path_components};
 
 /// A file that was found. Its path may lead into an archive.
@@ -95,7 +96,13 @@ impl Mount {
     }
 
     fn matching_folders(&self, folder: &str) -> Vec<PathBuf> {
-        path_components(folder).map(|components| self.resolve(&components, true)).unwrap_or_default()
+        let Some(components) = path_components(folder) else { return Vec::new() };
+        if self.in_archive.as_ref().is_some_and(|found| found.archive.storage().is_some()) {
+            // A storage knows the files of a folder, but may not know its subfolders.
+            let folder = self.path.join(components.join("/"));
+            return Vec::from_iter((!self.listing(&folder).is_empty()).then_some(folder));
+        }
+        self.resolve(&components, true)
     }
 
     pub fn find(&self, path: &str) -> Option<Asset> {

@@ -68,6 +68,11 @@ impl<'a> Reader<'a> {
 
     numbers!(u8, u16, i16, u32, i32);
 
+    /// Reads a big-endian `u32`.
+    pub fn u32_be(&mut self) -> Result<u32> {
+        self.array().map(u32::from_be_bytes)
+    }
+
     /// Reads floats, and [sanitises](sanitise) each.
     pub fn floats<const N: usize>(&mut self) -> Result<[f32; N]> {
         let words = self.bytes(4 * N)?.as_chunks().0;

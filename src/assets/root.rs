@@ -40,6 +40,17 @@ pub fn model_dir_in(store: &Store, root: &Path, model: &Path) -> Option<String> 
     names.strip_prefix(folder_names(store, root).as_slice()).map(|rest| rest.join("/"))
 }
 
+/// Returns the installation, or the map in a campaign, that holds a model. Nothing else can be its root.
+pub fn enclosing_game(store: &Store, model: &Path) -> Option<Root> {
+    if store.file_system().is_file(model) {
+        return None;
+    }
+    let archive = store.member_at(model).ok()??.archive;
+    let model_dir = model_dir_in(store, archive.path(), model)?;
+    (archive.storage().is_some() || archive.outer().is_some())
+        .then(|| Root { path: archive.path().to_owned(), model_dir })
+}
+
 /// Returns the model's folder and each of its ancestors, nearest first.
 pub fn candidates(store: &Store, model: &Path) -> impl Iterator<Item = Root> + use<> {
     let names = folder_names(store, &parent_dir(model));

@@ -107,6 +107,10 @@ impl Assets {
             return;
         }
         let store = self.store();
+        if let Some(root) = root::enclosing_game(store, &self.model) {
+            self.root_source = RootSource::Marked;
+            return self.set_root(root);
+        }
         let marker_levels_up =
             if markers.is_empty() { None } else { root::marker_levels_up(store, &self.model, markers) };
         let marked = marker_levels_up.and_then(|levels_up| root::candidates(store, &self.model).nth(levels_up + 1));
@@ -117,6 +121,11 @@ impl Assets {
         }
         self.root_source = if marker_levels_up.is_some() { RootSource::Marked } else { RootSource::Guessed };
         self.set_root(root);
+    }
+
+    /// Returns whether a folder above the model is named like one of `markers`.
+    pub fn is_below(&self, markers: &[&str]) -> bool {
+        root::marker_levels_up(self.store(), &self.model, markers).is_some()
     }
 
     /// Returns the model's folder, relative to its root.
@@ -142,11 +151,22 @@ impl Assets {
         FileTree::new(self.store(), self.tree.path())
     }
 
-    /// Returns an error for each archive or CASC installation that could not be searched.
+    /// Returns an error for each archive or installation that could not be searched.
     pub fn damaged_archives(&self) -> Vec<Error> {
         let roots = self.tree.root_archives();
-        let damaged = roots.iter().flat_map(|root| root.archives.iter()).filter_map(|archive| archive.clone().err());
-        damaged.chain(roots.iter().skip(1).filter_map(|extra| self.store().casc_error(extra.root))).collect()
+        roots.iter().flat_map(|root| root.archives.iter()).filter_map(|archive| archive.clone().err()).collect()
+    }
+
+    /// Returns whether the storage of an installed game is searched.
+    pub fn has_installation(&self) -> bool {
+        let roots = self.tree.root_archives();
+        roots.iter().flat_map(|root| root.archives.iter().flatten()).any(|archive| archive.storage().is_some())
+    }
+
+    /// Returns how many roots are searched before the one that holds a file.
+    pub fn rank(&self, file: &Asset) -> Option<usize> {
+        let root = self.locate(file.path())?.root;
+        self.tree.scope.paths.iter().position(|path| path == root)
     }
 
     /// Lists the roots, for a message that says where something was looked for.

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::Store;
 use super::journal::{Lookup, SearchScope, digest, yes_or_empty};
+use super::members::ArchiveStack;
 use super::mount::{Asset, Mount};
-use super::store::ArchiveStack;
 
 /// A case-insensitive view of one or more folders and archives.
 #[derive(Clone)]

@@ -71,7 +71,9 @@ impl Goldens<'_> {
             clips: Vec::new(),
         }));
 
-        let shared_origin = std::cell::LazyCell::new(|| Origin::of_run(session.store(), &self.mapper));
+        let shared_origin = std::cell::LazyCell::new(|| {
+            Origin::of_run(&task.job.first_model.shot.view_of(session.store()), &self.mapper)
+        });
         let seconds_each = report.timing_ms.total() / 1000.0 / checked.len() as f64;
         for Checked { case, clips, .. } in &mut checked {
             case.input = Some(report.input.clone());

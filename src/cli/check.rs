@@ -81,7 +81,7 @@ impl FinishedCheck<'_> {
 
 pub fn check(CheckArgs { results, sharding, plan: plan_args }: &CheckArgs) -> Result<Outcome> {
     let batch = Batch::start(&plan_args.run)?;
-    let (plan, tasks) = plan_args.load(&batch.gate, sharding)?;
+    let (plan, tasks) = plan_args.load(&batch.gate, &batch.loader, sharding)?;
     if let Some(shard) = sharding.shard {
         if results.html.is_some() || results.junit.is_some() {
             return Err(Error::invalid_option(
@@ -139,7 +139,7 @@ fn run_tasks(
 
 pub fn accept(AcceptArgs { from, plan: plan_args }: &AcceptArgs) -> Result<Outcome> {
     let batch = Batch::start(&plan_args.run)?;
-    let (plan, tasks) = plan_args.load(&batch.gate, &ShardArgs::default())?;
+    let (plan, tasks) = plan_args.load(&batch.gate, &batch.loader, &ShardArgs::default())?;
     let goldens = Goldens::open(&plan, &batch.gate, &tasks, &plan_args.shot.given)?;
     let acceptance = Acceptance::new(&goldens);
     let outcome = match from {

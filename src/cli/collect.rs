@@ -31,8 +31,8 @@ pub struct Arguments {
 pub fn run(Arguments { inputs, out, shot: shot_args, run }: Arguments) -> Result<Outcome> {
     let shot = shot_args.shot()?;
     let batch = Batch::start(&run)?;
-    let store = batch.loader.store();
-    let models = JobModel::for_inputs(inputs.search(&batch.gate, &out)?, shot, shot_args.given);
+    let store = batch.loader.store_for(&shot);
+    let models = JobModel::for_inputs(inputs.search(&store, &batch.gate, &out)?, shot, shot_args.given);
     let (reports, needed) = batch.run_with_results(&models, |model, session| list_files(model, session, &out));
     let mut outcome = run.outcome(&reports);
 

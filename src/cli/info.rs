@@ -2,7 +2,7 @@
 
 use crate::scene::Result;
 use crate::scene::words::counted;
-use crate::{Info, Model};
+use crate::{Info, Loader};
 use serde_json::Value;
 
 use super::input_args::InputArgs;
@@ -22,10 +22,12 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let shot = arguments.shot.shot()?;
-    let Some(file) = arguments.inputs.single_model() else {
-        return info_table::run(&arguments.inputs.search_without_output()?, shot, arguments.json);
+    let loader = Loader::new();
+    let store = loader.store_for(&shot);
+    let Some(file) = arguments.inputs.single_model(&store) else {
+        return info_table::run(&arguments.inputs.search_without_output(&store)?, &loader, shot, arguments.json);
     };
-    let info = Model::open(file, &shot)?.info()?;
+    let info = loader.open(file, &shot)?.info()?;
     if arguments.json {
         console::write(&console::json(&info)?)?;
     } else {

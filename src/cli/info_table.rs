@@ -15,11 +15,10 @@ const NUMBER_COLUMNS: [usize; 3] = [2, 3, 5];
 
 type Row = [String; HEADINGS.len()];
 
-pub fn run(inputs: &[Input], mut shot: Shot, as_json: bool) -> Result<Outcome> {
+pub fn run(inputs: &[Input], loader: &Loader, mut shot: Shot, as_json: bool) -> Result<Outcome> {
     /// A description may be large, so only this many are in memory at a time.
     const BATCH_LEN: usize = 256;
     shot.composition.is_for_batch = true;
-    let loader = Loader::new();
     let describe = |input: &Input| match &input.error {
         Some(error) => Err(error.clone()),
         None => loader.open(&input.path, &shot)?.info(),

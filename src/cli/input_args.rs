@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::console;
-use crate::assets::{read_file, text};
+use crate::assets::{Store, read_file, text};
 use crate::farm::gate::Gate;
 use crate::farm::paths::{Glob, join_ignoring_case, normalised};
 use crate::farm::{Input, Search};
@@ -25,27 +25,27 @@ pub struct InputArgs {
 
 impl InputArgs {
     /// Returns the only input, unless it is a folder, an archive or a glob, or there are several.
-    pub fn single_model(&self) -> Option<&Path> {
+    pub fn single_model(&self, store: &Store) -> Option<&Path> {
         let ([input], None) = (&self.inputs[..], &self.files_from) else { return None };
         let is_itself = |found: Vec<Input>| matches!(&found[..], [only] if normalised(&only.path) == normalised(input));
-        let found = Search { patterns: vec![input.clone()], ..Search::default() }.run();
+        let found = Search { patterns: vec![input.clone()], ..Search::default() }.run(store);
         found.is_ok_and(is_itself).then_some(input)
     }
 
     /// Finds the inputs, and fails if there are none. The folder `out` is not searched.
-    pub fn search(self, gate: &Gate, out: &Path) -> Result<Vec<Input>> {
+    pub fn search(self, store: &Store, gate: &Gate, out: &Path) -> Result<Vec<Input>> {
         gate.inputs().add(&self.files_from);
-        let inputs = self.search_outside(vec![out.to_owned()])?;
+        let inputs = self.search_outside(store, vec![out.to_owned()])?;
         gate.inputs().add(inputs.iter().map(|input| &input.path));
         Ok(inputs)
     }
 
     /// Finds the inputs of a command that writes no file.
-    pub fn search_without_output(self) -> Result<Vec<Input>> {
-        self.search_outside(Vec::new())
+    pub fn search_without_output(self, store: &Store) -> Result<Vec<Input>> {
+        self.search_outside(store, Vec::new())
     }
 
-    fn search_outside(self, output_dirs: Vec<PathBuf>) -> Result<Vec<Input>> {
+    fn search_outside(self, store: &Store, output_dirs: Vec<PathBuf>) -> Result<Vec<Input>> {
         let Self { inputs: mut patterns, files_from, exclude } = self;
         // `--ortho` takes its value only after `=`, so in `--ortho 5` the 5 arrives here as an input.
         let is_stray_number = |input: &&str| input.parse::<f64>().is_ok() && !Path::new(input).exists();
@@ -57,7 +57,7 @@ impl InputArgs {
         if let Some(list) = files_from {
             patterns.extend(read_list(&list)?);
         }
-        let inputs = Search { patterns, exclude, output_dirs, ..Search::default() }.run()?;
+        let inputs = Search { patterns, exclude, output_dirs, ..Search::default() }.run(store)?;
         if inputs.is_empty() {
             Err(Error::invalid_option("there is no model to draw: all were excluded, or none was listed"))
         } else {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::Loader;
 use crate::farm::Input;
 use crate::farm::gate::Gate;
 use crate::farm::paths::Glob;
@@ -64,20 +65,20 @@ impl PlanArgs {
     }
 
     /// Returns the plan and the tasks that `--only` selects. `--shard` is not applied yet.
-    pub fn load(&self, gate: &Gate, sharding: &ShardArgs) -> Result<(Plan, Vec<Task>)> {
+    pub fn load(&self, gate: &Gate, loader: &Loader, sharding: &ShardArgs) -> Result<(Plan, Vec<Task>)> {
         let plan = self.file.load(gate)?;
         let inputs = match &sharding.inputs {
             Some(file) => plan.load_inputs(file)?,
-            None => plan.search()?,
+            None => plan.search(&self.shot.given, loader)?,
         };
         gate.inputs().add(inputs.iter().flatten().map(|input| &input.path));
-        let tasks = self.selected_tasks(&plan, inputs)?;
+        let tasks = self.selected_tasks(&plan, inputs, loader)?;
         Ok((plan, tasks))
     }
 
     /// Returns the tasks that `--only` selects, and prints the plan's warnings.
-    pub fn selected_tasks(&self, plan: &Plan, inputs: Vec<Vec<Input>>) -> Result<Vec<Task>> {
-        let Tasks { tasks, warnings } = plan.tasks(inputs, &self.shot.given, &self.run.loader(&Gate::default()))?;
+    pub fn selected_tasks(&self, plan: &Plan, inputs: Vec<Vec<Input>>, loader: &Loader) -> Result<Vec<Task>> {
+        let Tasks { tasks, warnings } = plan.tasks(inputs, &self.shot.given, loader)?;
         if !self.run.quiet {
             for warning in warnings {
                 console::note(&format!("warning: {warning}"));

@@ -48,7 +48,8 @@ pub fn run(command: RenderCommand) -> Result<Outcome> {
     }
     product.adapt_shot(&shot)?;
 
-    let models = JobModel::for_inputs(inputs.search(gate, &out)?, shot, shot_args.given);
+    let models =
+        JobModel::for_inputs(inputs.search(&batch.loader.store_for(&shot), gate, &out)?, shot, shot_args.given);
     let models = Vec::from_iter(vary::expand(&models, &command.variations, &batch.loader)?.into_iter().flatten());
     let namer = Namer { product: &*product, template: name.as_ref(), loader: &batch.loader };
     let Names { outputs, note } = output.job_outputs(&namer, &models)?;

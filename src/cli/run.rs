@@ -58,7 +58,7 @@ struct Schedule<'a> {
 impl<'a> Schedule<'a> {
     fn new(tasks: Vec<&'a Task>, cache: Option<&Cache<'_>>, store: &Store) -> Self {
         let results = in_parallel(&tasks, |task| match cache {
-            Some(cache) => cache.look_up(task, store).map(Box::new),
+            Some(cache) => cache.look_up(task, &task.job.first_model.shot.view_of(store)).map(Box::new),
             None => Err(CacheMiss::Disabled),
         });
         let mut schedule = Self::default();
@@ -107,7 +107,7 @@ impl<'a> Schedule<'a> {
 pub fn run(Arguments { html, dry_run, sharding, plan: plan_args, cache: cache_args }: &Arguments) -> Result<Outcome> {
     let batch = Batch::start(&plan_args.run)?;
     let gate = &batch.gate;
-    let (plan, all_tasks) = plan_args.load(gate, sharding)?;
+    let (plan, all_tasks) = plan_args.load(gate, &batch.loader, sharding)?;
     console::check_report(gate, html.as_deref(), FileKind::Page)?;
     let mapper = PathMapper::for_tasks(&plan, &all_tasks);
     let cache = (!cache_args.no_cache).then(|| Cache::new(cache_args.cache_dir.as_deref(), &plan, &mapper, gate));

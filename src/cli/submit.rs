@@ -152,12 +152,13 @@ fn submit_to_slurm(arguments: &Arguments, command_line: &CommandLine<'_>, gate: 
     let inputs_file = plan.output_dir.join(shard::FOLDER).join("inputs.json");
     let count = arguments.shards as usize;
     let kind = arguments.run_kind();
+    let loader = arguments.plan.run.loader(&Gate::default());
     let inputs = if arguments.resume {
         plan.load_inputs(&inputs_file).map_err(|error| error.context("cannot resume"))?
     } else {
-        plan.search()?
+        plan.search(&arguments.plan.shot.given, &loader)?
     };
-    let tasks = arguments.plan.selected_tasks(plan, inputs.clone())?;
+    let tasks = arguments.plan.selected_tasks(plan, inputs.clone(), &loader)?;
     let mut pending_shards: Vec<_> = (1..=count).collect();
     if arguments.resume {
         let identity = arguments.plan.run_identity(plan, &tasks, kind);
@@ -230,9 +231,10 @@ fn write_openjd_bundle(
     if arguments.resume || arguments.no_wait || !arguments.sbatch.is_empty() {
         return Err(Error::invalid_option("--resume, --no-wait and options after -- are for --engine slurm"));
     }
-    let inputs = plan.search()?;
+    let loader = arguments.plan.run.loader(&Gate::default());
+    let inputs = plan.search(&arguments.plan.shot.given, &loader)?;
     // Making the tasks finds mistakes in the plan here, rather than on the workers.
-    arguments.plan.selected_tasks(plan, inputs.clone())?;
+    arguments.plan.selected_tasks(plan, inputs.clone(), &loader)?;
     let folder = &arguments.bundle;
     let program = &arguments.program.as_deref().unwrap_or(Path::new("polykiln")).to_string_lossy();
     let shard_count = arguments.shards as usize;

@@ -8,7 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::in_parallel;
 use super::paths::{Glob, join_ignoring_case, normalised};
 use super::probe::{Found, Probe};
-use crate::assets::{Store, archive};
+use crate::assets::{Store, archive, has_extension};
 use crate::formats;
 use crate::scene::{Error, Result};
 
@@ -42,10 +42,10 @@ pub struct Search {
 }
 
 impl Search {
-    /// Returns the inputs, sorted by path and without duplicates.
-    pub fn run(&self) -> Result<Vec<Input>> {
+    /// Returns the inputs, sorted by path and without duplicates. The archives that it opens stay in the store's cache.
+    pub fn run(&self, store: &Store) -> Result<Vec<Input>> {
         let output_dirs = self.output_dirs.iter().map(|folder| normalised(folder)).collect();
-        let walker = Walker { probe: Probe::default(), output_dirs };
+        let walker = Walker { probe: Probe::new(store.clone()), output_dirs };
         let mut by_absolute_path = BTreeMap::new();
         let mut common_base: Option<PathBuf> = None;
         for pattern in &self.patterns {
@@ -71,7 +71,7 @@ impl Search {
 
     /// Finds the models of one pattern: a file, a folder, an archive, a path into an archive, or a glob.
     fn expand(&self, pattern: &Path, walker: &Walker) -> Result<Expansion> {
-        let is_in_archive = pattern.ancestors().skip(1).any(Path::is_file);
+        let is_in_archive = walker.probe.store.container_of(pattern).is_some_and(|container| container != pattern);
         let first_wildcard = pattern.ancestors().filter(|path| ends_in_wildcard(path)).last();
         let found = match std::fs::metadata(pattern) {
             Ok(metadata) if metadata.is_dir() => return Ok(self.expand_folder(pattern, pattern.into(), None, walker)),
@@ -88,7 +88,7 @@ impl Search {
                 return Ok(self.expand_folder(pattern, base, Some(&glob), walker));
             }
             Err(error) if !is_in_archive => vec![Found::failure(pattern, Error::io("read", pattern, error))],
-            Err(_) if pattern.extension().is_none() => {
+            Err(_) if is_folder_or_map(pattern) => {
                 return Ok(self.expand_folder(pattern, pattern.into(), None, walker));
             }
             Err(_) => vec![Found::model(pattern)],
@@ -102,7 +102,7 @@ impl Search {
             return Expansion { base, found: self.without_excluded(found) };
         }
         let message = if glob.is_some() { "no model matches this" } else { "no model was found in this folder" };
-        let error = Store::default().casc_error(&base).unwrap_or_else(|| Error::not_found(message).in_file(pattern));
+        let error = Error::not_found(message).in_file(pattern);
         Expansion { base, found: vec![Found::failure(pattern, error)] }
     }
 
@@ -127,6 +127,12 @@ fn ends_in_wildcard(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.to_string_lossy().contains(['*', '?', '[', '{'])) && !path.is_dir()
 }
 
+/// Returns whether a path into an archive names several members. A file id has no extension, and a layer has one.
+fn is_folder_or_map(path: &Path) -> bool {
+    let is_file_id = path.file_name().and_then(|name| archive::casc::file_id(name.to_str()?)).is_some();
+    path.extension().is_none() && !is_file_id || archive::is_map(path) || has_extension(path, &["w3mod"])
+}
+
 fn is_like_folder(path: &Path) -> bool {
     path.extension().is_none() && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
@@ -144,7 +150,7 @@ struct Walker {
 
 impl Walker {
     fn archive_models(&self, archive: &Path) -> Vec<Found> {
-        let found = self.probe.archive_members(archive);
+        let found = self.probe.archive_members(archive, &|_| true);
         if found.is_empty() {
             let error = Error::not_found("no model was found in this archive").in_file(archive);
             return vec![Found::failure(archive, error)];
@@ -162,17 +168,21 @@ impl Walker {
         };
         let probe = self.probe.for_glob(glob);
 
-        if let Some(archive) = start.ancestors().find(|path| path.is_file()) {
-            let lowercase = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
-            let mut members = probe.archive_members(archive);
-            members.retain(|Found { path, .. }| {
-                let rest: PathBuf = path.components().skip(start.components().count()).collect();
-                path == archive || lowercase(path).starts_with(lowercase(start)) && is_wanted(&start.join(rest))
-            });
+        if let Some(archive) = probe.store.container_of(start) {
+            let names = |path: &Path| {
+                let names = path.components().filter(|name| *name != Component::CurDir);
+                PathBuf::from(PathBuf::from_iter(names).to_string_lossy().to_lowercase())
+            };
+            let folder = names(start);
+            let is_wanted_member =
+                |path: &Path| names(path).strip_prefix(&folder).is_ok_and(|rest| is_wanted(&start.join(rest)));
+            let mut members = probe.archive_members(archive, &is_wanted_member);
+            members.retain(|Found { path, .. }| path == archive || is_wanted_member(path));
             return members;
         }
 
         let mut files = Vec::new();
+        let mut installations = Vec::new();
         let mut failures = Vec::new();
         for entry in WalkDir::new(start).follow_links(true).into_iter().filter_entry(|entry| !self.skips(entry)) {
             match entry {
@@ -180,6 +190,8 @@ impl Walker {
                     let path = entry.path();
                     if entry.file_type().is_file() && (is_wanted(path) || archive::has_archive_extension(path)) {
                         files.push(from_base(path));
+                    } else if self.is_installation(&entry) {
+                        installations.push(path.to_owned());
                     }
                 }
                 Err(error) => {
@@ -196,14 +208,31 @@ impl Walker {
             }
         }
         let models = in_parallel(&files, |path| probe.models_in(path)).into_iter().flatten();
-        models.filter(|found| is_wanted(&found.path)).chain(failures).collect()
+        let installed = installations.iter().flat_map(|folder| {
+            let members = probe.archive_members(folder, &is_wanted);
+            members.into_iter().filter(move |found| found.path == *folder || is_wanted(&found.path))
+        });
+        models.filter(|found| is_wanted(&found.path)).chain(installed).chain(failures).collect()
     }
 
-    /// Returns whether an entry is hidden, or is an output folder or a marked one. The start of a walk is never skipped.
+    /// Returns whether an entry is an installed game. Below the start of a walk, only its top folder counts.
+    fn is_installation(&self, entry: &DirEntry) -> bool {
+        let is_installation = |folder: &Path| self.probe.store.is_installation(folder);
+        entry.file_type().is_dir()
+            && is_installation(entry.path())
+            && (entry.depth() == 0 || !entry.path().parent().is_some_and(is_installation))
+    }
+
+    /// Returns whether an entry is hidden, or is an output folder, a marked one or a game's storage.
+    ///
+    /// The start of a walk is never skipped.
     fn skips(&self, entry: &DirEntry) -> bool {
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
         let is_output_dir = || self.output_dirs.contains(&normalised(entry.path()));
         let is_marked = || SKIP_MARKERS.iter().any(|marker| entry.path().join(marker).exists());
-        entry.depth() > 0 && (is_hidden || entry.file_type().is_dir() && (is_output_dir() || is_marked()))
+        let is_storage =
+            || entry.file_name().eq_ignore_ascii_case("data") && self.probe.store.is_installation(entry.path());
+        entry.depth() > 0
+            && (is_hidden || entry.file_type().is_dir() && (is_output_dir() || is_marked() || is_storage()))
     }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::in_parallel;
 use super::paths::Glob;
 use crate::assets::archive::{self, Archive};
 use crate::assets::{DiskFs, FilePrefix, FileSystem, Store, has_extension};
@@ -26,14 +27,17 @@ impl Found {
 }
 
 /// Recognises models by their content.
-#[derive(Default)]
 pub struct Probe {
-    store: Arc<Store>,
+    pub store: Arc<Store>,
     /// The extension that the search's glob ends in, if it has a glob.
     glob_extension: Option<String>,
 }
 
 impl Probe {
+    pub fn new(store: Store) -> Self {
+        Self { store: Arc::new(store), glob_extension: None }
+    }
+
     /// Returns a probe that shares this one's open archives, for a search with the given glob.
     pub fn for_glob(&self, glob: Option<&Glob>) -> Self {
         let extension = |glob: &Glob| glob.text().rsplit('.').next().unwrap_or_default().to_owned();
@@ -46,8 +50,6 @@ impl Probe {
     }
 
     /// Returns the models in a file that a search came across: the file itself, or an archive's members.
-    ///
-    /// Without a glob, it skips the members that another archive of the same game overrides.
     pub fn models_in(&self, file: &Path) -> Vec<Found> {
         let head = match read_prefix(file, formats::HEAD_BYTES) {
             Err(error) if formats::has_model_extension(file) || archive::has_archive_extension(file) => {
@@ -56,7 +58,7 @@ impl Probe {
             head => head.unwrap_or_default(),
         };
         if archive::has_signature(&head.bytes) || archive::has_archive_extension(file) {
-            self.filtered_members(file, |name| self.glob_extension.is_some() || !self.store.is_overridden(file, name))
+            self.members_in_use(file)
         } else if is_emptied_model(file, &head) {
             vec![Found::failure(file, formats::unrecognised(&head.bytes).in_file(file))]
         } else if self.detect_format(file, head, |len| read_prefix(file, len)).is_some() {
@@ -66,39 +68,58 @@ impl Probe {
         }
     }
 
-    /// Returns the models of an archive, as paths that lead into it. Unnamed members get their format's extension.
-    pub fn archive_members(&self, file: &Path) -> Vec<Found> {
-        self.filtered_members(file, |_| true)
-    }
-
-    fn filtered_members(&self, file: &Path, is_wanted: impl Fn(&str) -> bool) -> Vec<Found> {
+    /// Returns the models of an archive and of the maps in it, as paths that lead into it.
+    ///
+    /// Only members whose paths may pass `is_wanted` are unpacked. Unnamed members get their format's extension.
+    pub fn archive_members(&self, file: &Path, is_wanted: &(dyn Fn(&Path) -> bool + Sync)) -> Vec<Found> {
         let archive = match self.store.archive(file) {
             Ok(archive) => archive,
             Err(error) => return vec![Found::failure(file, error)],
         };
-        let mut models = Vec::new();
-        for name in archive.names() {
-            let path = file.join(&name);
-            let is_unnamed = Archive::is_unnamed(&name);
-            // Games find their members by name, so one that is not named like a model need not be unpacked.
-            if !(is_unnamed || formats::has_model_extension(&path) && is_wanted(&name)) {
-                continue;
+        let has_maps = !archive::is_map(file);
+        // Games find their members by name, so one that is not named like a model need not be unpacked.
+        let names = archive.names_where(|name| {
+            if archive.is_unnamed(name) {
+                let path = file.join(name);
+                return formats::ALL.iter().any(|format| is_wanted(&path.with_extension(format.extensions[0])));
             }
-            match archive.read_prefix(&name, formats::HEAD_BYTES) {
-                Ok(head) if is_emptied_model(&path, &head) => {
-                    models.push(Found::failure(&path, formats::unrecognised(&head.bytes).in_file(&path)));
-                }
-                Ok(head) => {
-                    if let Some(format) = self.detect_format(&path, head, |len| archive.read_prefix(&name, len)) {
-                        let path = if is_unnamed { path.with_extension(format.extensions[0]) } else { path };
-                        models.push(Found::model(path));
-                    }
-                }
-                Err(_) if is_unnamed => {}
-                Err(error) => models.push(Found::failure(&path, error.in_file(&path))),
+            has_maps && archive::is_map(name.as_ref())
+                || formats::has_model_extension(name.as_ref()) && is_wanted(&file.join(name))
+        });
+        let models_at = |name: &String| {
+            let path = file.join(name);
+            if archive::is_map(&path) {
+                self.archive_members(&path, is_wanted)
+            } else {
+                Vec::from_iter(self.member(&archive, name, path))
             }
+        };
+        in_parallel(&names, models_at).into_iter().flatten().collect()
+    }
+
+    /// Returns the models of an archive that no other archive of the same game overrides. A glob takes those too.
+    fn members_in_use(&self, file: &Path) -> Vec<Found> {
+        let is_overridden = |path: &Path| {
+            let name = path.strip_prefix(file).unwrap_or(path).to_string_lossy();
+            !name.starts_with(archive::mpq::UNNAMED_FOLDER) && self.store.is_overridden(file, &name)
+        };
+        self.archive_members(file, &|path| self.glob_extension.is_some() || !is_overridden(path))
+    }
+
+    fn member(&self, archive: &Archive, name: &str, path: PathBuf) -> Option<Found> {
+        let read = |len| self.store.read_member(archive, name, len);
+        let is_unnamed = archive.is_unnamed(name);
+        match read(formats::HEAD_BYTES) {
+            Ok(head) if is_emptied_model(&path, &head) => {
+                Some(Found::failure(&path, formats::unrecognised(&head.bytes).in_file(&path)))
+            }
+            Ok(head) => {
+                let format = self.detect_format(&path, head, read)?;
+                Some(Found::model(if is_unnamed { path.with_extension(format.extensions[0]) } else { path }))
+            }
+            Err(_) if is_unnamed => None,
+            Err(error) => Some(Found::failure(&path, error.in_file(&path))),
         }
-        models
     }
 
     /// Returns a file's format. `read_more` is called if it is named like a model but does not start like one.

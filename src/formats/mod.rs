@@ -16,6 +16,7 @@ use crate::scene::{Error, Result, Rule};
 pub use contract::{Candidate, Confidence, Format, LoadContext, LoadFn, TeamColour};
 pub use settings::{AnySetting, Setting, SettingFamily, Settings};
 pub use ta::game_palette;
+pub use wow::files::casc_options;
 
 /// Every format. A new one needs a folder and an entry here.
 pub const ALL: &[&Format] =

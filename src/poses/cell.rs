@@ -29,14 +29,16 @@ impl Cell {
         let light = renderer.light(&camera.view);
         cell.shot = Some(ChosenShot::of_frame(renderer, &camera, light, moment));
 
-        let draw = |pose: &Box<dyn Pose + '_>| {
+        let draw = |pose: &dyn Pose| {
             let mut timings = Timings::default();
-            let still = Still::draw(renderer, &**pose, camera, false, &mut timings)?;
+            let still = Still::draw(renderer, pose, camera, false, &mut timings)?;
             Ok(Drawn { stats: Stats::of_frame(renderer, &still), frame: still.frame, timings })
         };
         let trail_weight = if poses.len() > 1 { TRAIL_WEIGHT } else { 0.0 };
         let mut sums = vec![Vec4::ZERO; size.pixels()];
-        for (index, drawn) in poses.par_iter().map(draw).collect::<Result<Vec<_>>>()?.into_iter().enumerate() {
+        for (index, drawn) in
+            poses.par_iter().map(|pose| draw(&**pose)).collect::<Result<Vec<_>>>()?.into_iter().enumerate()
+        {
             let weight = if index == main { 1.0 - trail_weight } else { trail_weight / (poses.len() - 1) as f32 };
             for (sum, &pixel) in sums.iter_mut().zip(&drawn.frame.colour) {
                 *sum += unit_rgb(pixel).extend(1.0) * (weight * f32::from(pixel[3]) / 255.0);

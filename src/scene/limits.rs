@@ -58,6 +58,7 @@ pub const SCRIPT_STEPS_AT_ONCE: Limit = Limit { unit: "script steps without a pa
 pub const SCRIPT_STEPS: Limit = Limit { unit: "script steps in one clip", max: 1 << 23 };
 pub const ARCHIVE_NAMES: Limit = Limit { unit: "bytes of names in one archive", max: 1 << 27 };
 pub const FOLDER_DEPTH: Limit = Limit { unit: "folder levels in the path of an archive member", max: 32 };
+pub const ROOT_BLOCKS: Limit = Limit { unit: "blocks in the root table of a CASC storage", max: 1 << 16 };
 pub const FOLDERS: Limit = Limit { unit: "folders in one archive", max: 1 << 17 };
 pub const LOAD_WORK: Limit = Limit { unit: "steps to assemble one model", max: 1 << 26 };
 pub const INFLUENCES: Limit = Limit { unit: "bone influences on one vertex", max: 256 };

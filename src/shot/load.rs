@@ -109,6 +109,7 @@ impl LoadedModel {
     }
 
     fn load(path: &Path, options: LoadOptions, store: &Arc<Store>, warnings: &Arc<Warnings>) -> Result<Self> {
+        let store = &Arc::new(store.for_game(formats::casc_options(&options.settings)));
         let bytes = read_model_file(path, store)?;
         let candidate = Candidate { path, head: &bytes, length: bytes.len() };
         // An empty file would be a valid object in a text format, but it is far more often one that has lost its content.
@@ -160,7 +161,7 @@ impl LoadedModel {
 fn read_model_file(path: &Path, store: &Store) -> Result<Vec<u8>> {
     let bytes = match store.read(path) {
         Ok(bytes) => bytes,
-        Err(error) if store.file_system().is_dir(path) => return Err(store.casc_error(path).unwrap_or(error)),
+        Err(_) if store.is_installation(path) => return Err(archive_is_not_a_model(&*store.archive(path)?)),
         Err(error) => return Err(error),
     };
     if archive::has_signature(&bytes) || archive::has_archive_extension(path) {
@@ -170,7 +171,14 @@ fn read_model_file(path: &Path, store: &Store) -> Result<Vec<u8>> {
 }
 
 fn archive_is_not_a_model(archive: &Archive) -> Error {
-    let member = archive.names().into_iter().find(|name| formats::has_model_extension(Path::new(name)));
+    let member = archive.names_where(|name| formats::has_model_extension(Path::new(name))).into_iter().next();
     let example = archive.path().join(member.as_deref().unwrap_or("FOLDER/MODEL"));
     Error::unsupported(format!("this is an archive: name one of its models, as in {}", example.display()))
+}
+
+impl Shot {
+    /// Returns a store that reads installed games as this shot's settings say.
+    pub(crate) fn view_of(&self, store: &Store) -> Store {
+        store.for_game(formats::casc_options(&self.settings))
+    }
 }

@@ -44,7 +44,7 @@ pub fn export(folder: &Path, gate: &Gate) -> Result<usize> {
     let mut plan = Plan::parse(&folder.join(plan::FILE_NAME), PLAN)?;
     plan.retain_jobs(|job| MODELS.iter().any(|(name, _)| Path::new(job).starts_with(name)));
     let loader = Loader::new();
-    let tasks = plan.tasks(plan.search()?, &OptionValues::default(), &loader)?.tasks;
+    let tasks = plan.tasks(plan.search(&OptionValues::default(), &loader)?, &OptionValues::default(), &loader)?.tasks;
 
     let exporter = Exporter { folder, gate, loader, tasks };
     let rules = in_parallel(&Vec::from_iter(formats::rules()), |rule| exporter.write_scene(rule));

@@ -18,7 +18,13 @@ use crate::support::{CUBE, Scratch, repository};
 const PLAN: &str = "[[job]]\nname = 'j'\ninputs = 'mod'\nbase = 'mod'\nsize = 8\nunlit = true\n";
 
 fn tasks_of(plan: &Plan) -> Vec<Task> {
-    plan.tasks(plan.search().unwrap(), &OptionValues::default(), &Loader::new()).unwrap().tasks
+    plan.tasks(
+        plan.search(&Default::default(), &polykiln::Loader::new()).unwrap(),
+        &OptionValues::default(),
+        &Loader::new(),
+    )
+    .unwrap()
+    .tasks
 }
 
 #[test]

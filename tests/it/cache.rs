@@ -221,7 +221,14 @@ fn a_job_that_is_too_slow_or_panics_fails_alone() {
 
     use polykiln::internals::farm::plan::Plan;
     let plan = Plan::load(&scratch.path("")).unwrap();
-    let tasks = plan.tasks(plan.search().unwrap(), &Default::default(), &polykiln::Loader::new()).unwrap().tasks;
+    let tasks = plan
+        .tasks(
+            plan.search(&Default::default(), &polykiln::Loader::new()).unwrap(),
+            &Default::default(),
+            &polykiln::Loader::new(),
+        )
+        .unwrap()
+        .tasks;
     let reports = polykiln::internals::farm::largest_first(&tasks[..3], |task| {
         task.job.run_into(&polykiln::internals::api::Session::new(&polykiln::Loader::new()), &|_| {
             assert!(!task.name.contains("b.b3d"), "on purpose");

@@ -184,6 +184,13 @@ impl Scratch {
     pub fn thumb(&self, arguments: &str) -> image::RgbaImage {
         image::load_from_memory(&self.run(&format!("thumb -o - {arguments}")).exits(0).stdout).unwrap().into_rgba8()
     }
+
+    /// Returns the colour in the middle of a small thumbnail, which must have no warning.
+    #[track_caller]
+    pub fn middle(&self, arguments: &str) -> [u8; 3] {
+        let [red, green, blue, _] = self.thumb(&format!("{arguments} --size 16 --strict")).get_pixel(8, 8).0;
+        [red, green, blue]
+    }
 }
 
 /// Writes a file, and makes its folder.

@@ -67,8 +67,9 @@ fn each_usual_mistake_is_named() {
         |model: &str, skin: Vec<u8>| Scratch::with([("a.b3d", model.into()), ("skin.png", skin)]).thumb(&options);
     let reversed = SHARD
         .replace("Face 0,2,1\nFace 1,2,3\nFace 3,2,0\nFace 0,1,3", "Face 1,2,0\nFace 3,2,1\nFace 0,2,3\nFace 3,1,0");
-    let gamma =
-        |exponent: f32| map_colours(&right, |rgb| rgb.map(|c| (255.0 * (f32::from(c) / 255.0).powf(exponent)) as u8));
+    let gamma = |exponent: f32| {
+        map_colours(&right, |rgb| rgb.map(|c| (255.0 * libm::powf(f32::from(c) / 255.0, exponent)) as u8))
+    };
     // The camera's right is about 0.96 x + 0.27 z, and half a pixel is 1/16 of a unit.
     let shifted = scratch.thumb(&options.replace("2,3,-7", "2.0601,3,-6.9828").replace("0,0.5,0", "0.0601,0.5,0.0172"));
     for (id, theirs) in [

@@ -264,10 +264,6 @@ fn a_games_patches_apply_file_by_file() {
     scratch.run("thumb loose --size 16 --strict --assets wow").exits(0);
     scratch.write("wow/Data/patch-B.MPQ", mpq::archive(&vec![("pottery/roof.blp".to_owned(), mpq::DELETED.to_vec())]));
     scratch.run("thumb loose --size 16 --assets wow").says("1 missing texture (pottery\\roof.blp)");
-
-    scratch.write("retail/.build.info", "");
-    scratch.run("thumb retail").exits(2).says("CASC storage").says("extract them first");
-    scratch.run("thumb loose --assets retail").exits(0).says("CASC storage");
 }
 
 #[test]

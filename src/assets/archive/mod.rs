@@ -1,11 +1,10 @@
 //! Game archives, presented as folders. Only an archive's index is kept in memory; members are read on demand.
 
+pub mod casc;
 mod hpi;
 pub mod hpi_chunk;
 mod hpi_directory;
-mod mpq;
-pub mod mpq_cipher;
-mod mpq_tables;
+pub mod mpq;
 mod search_order;
 
 use std::cell::RefCell;
@@ -14,8 +13,8 @@ use std::io::{Read, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::store::Listing;
-use super::{DirEntry, FilePrefix, FileSystem, ReadSeek, has_extension, lfs};
+use super::store::{Listing, listing_of};
+use super::{DirEntry, FilePrefix, FileSystem, MemoryFs, ReadSeek, has_extension, lfs};
 use crate::scene::{Error, Result, limits};
 pub use search_order::{marks_installed_game, precedence};
 
@@ -31,11 +30,18 @@ pub fn has_archive_extension(path: &Path) -> bool {
     has_extension(path, mpq::EXTENSIONS) || has_extension(path, hpi::EXTENSIONS)
 }
 
-/// An indexed MPQ or HPI archive.
+/// Returns whether a file is named like a Warcraft III map, which may be a member of a campaign.
+pub fn is_map(path: &Path) -> bool {
+    has_extension(path, mpq::MAP_EXTENSIONS)
+}
+
+/// An indexed MPQ or HPI archive, or the CASC storage of an installed game.
 pub struct Archive {
     file_system: Arc<dyn FileSystem>,
     path: PathBuf,
     index: Index,
+    /// The archive that holds this one, as a campaign holds its maps.
+    outer: Option<Arc<Archive>>,
     /// The listing of each folder, by its path in upper case.
     folders: OnceLock<BTreeMap<String, Arc<Listing>>>,
 }
@@ -43,10 +49,11 @@ pub struct Archive {
 enum Index {
     Mpq(mpq::Index),
     Hpi(hpi::Index),
+    Casc(casc::Storage),
 }
 
 /// An archive's file, open for one operation. A game may have more archives than a process can keep open.
-struct ArchiveFile<'a> {
+pub struct ArchiveFile<'a> {
     path: &'a Path,
     reader: RefCell<Box<dyn ReadSeek + 'a>>,
 }
@@ -80,12 +87,24 @@ impl Archive {
         let is_hpi = hpi::has_signature(&head) || has_extension(path, hpi::EXTENSIONS) && !mpq::has_signature(&head);
         let index =
             if is_hpi { hpi::Index::read(&file).map(Index::Hpi) } else { mpq::Index::read(&file).map(Index::Mpq) };
-        Ok(Self {
-            file_system: Arc::clone(file_system),
-            path: path.to_owned(),
-            index: index.map_err(|error| error.in_file(path))?,
-            folders: OnceLock::new(),
-        })
+        Ok(Self::new(file_system, path, index.map_err(|error| error.in_file(path))?))
+    }
+
+    /// Reads the index of a member of another archive, whose bytes stay in memory.
+    pub(super) fn open_nested(outer: Arc<Self>, path: &Path, bytes: Vec<u8>) -> Result<Self> {
+        let mut files = MemoryFs::new();
+        files.insert(path, bytes);
+        Ok(Self { outer: Some(outer), ..Self::open(&(Arc::new(files) as _), path)? })
+    }
+
+    /// Presents a storage as the archive at its installation's folder.
+    pub(super) fn of_storage(file_system: &Arc<dyn FileSystem>, folder: &Path, storage: casc::Storage) -> Self {
+        Self::new(file_system, folder, Index::Casc(storage))
+    }
+
+    fn new(file_system: &Arc<dyn FileSystem>, path: &Path, index: Index) -> Self {
+        let file_system = Arc::clone(file_system);
+        Self { file_system, path: path.to_owned(), index, outer: None, folders: OnceLock::new() }
     }
 
     fn open_file(&self) -> Result<ArchiveFile<'_>> {
@@ -95,11 +114,19 @@ impl Archive {
     /// Estimates the memory that the index takes, with its names and folders.
     pub(super) fn index_bytes(&self) -> usize {
         const BYTES_PER_MEMBER: usize = 256;
-        let members = match &self.index {
-            Index::Mpq(index) => index.member_count(),
-            Index::Hpi(index) => index.member_count(),
-        };
-        members * BYTES_PER_MEMBER
+        match &self.index {
+            Index::Mpq(index) => index.member_count() * BYTES_PER_MEMBER,
+            Index::Hpi(index) => index.member_count() * BYTES_PER_MEMBER,
+            Index::Casc(storage) => storage.bytes(),
+        }
+    }
+
+    pub(super) fn outer(&self) -> Option<&Arc<Self>> {
+        self.outer.as_ref()
+    }
+
+    pub(super) fn storage(&self) -> Option<&casc::Storage> {
+        if let Index::Casc(storage) = &self.index { Some(storage) } else { None }
     }
 
     pub fn path(&self) -> &Path {
@@ -111,6 +138,7 @@ impl Archive {
         match &self.index {
             Index::Mpq(index) => index.contains(name).then_some(name),
             Index::Hpi(index) => index.stored_name(name),
+            Index::Casc(storage) => storage.contains(name).then_some(name),
         }
     }
 
@@ -119,12 +147,17 @@ impl Archive {
         matches!(&self.index, Index::Mpq(index) if index.deletes(name))
     }
 
-    /// Reads the first `len` bytes of a member, and possibly more.
+    /// Returns whether a member holds only the changes to its version in another archive.
+    pub(super) fn is_patch(&self, name: &str) -> bool {
+        matches!(&self.index, Index::Mpq(index) if index.is_patch(name))
+    }
+
+    /// Reads the first `len` bytes of a member as it is stored, and possibly more.
     pub fn read_prefix(&self, name: &str, len: usize) -> Result<FilePrefix> {
-        let file = self.open_file()?;
         let member = match &self.index {
-            Index::Mpq(index) => index.read_prefix(&file, name, len),
-            Index::Hpi(index) => index.read_prefix(&file, name, len),
+            Index::Mpq(index) => index.read_prefix(&self.open_file()?, name, len),
+            Index::Hpi(index) => index.read_prefix(&self.open_file()?, name, len),
+            Index::Casc(storage) => Some(storage.read_prefix(name, len)),
         };
         let member = member.ok_or_else(|| Error::not_found("the archive has no such member"))??;
         lfs::refuse_pointer(&member.bytes)?;
@@ -133,24 +166,36 @@ impl Archive {
 
     /// Returns a name for every member, with forward slashes. No name leads out of the archive.
     pub fn names(&self) -> Vec<String> {
-        match &self.index {
+        self.names_where(|_| true)
+    }
+
+    /// Returns some of the [names](Archive::names). A storage has millions, which are not all held at once.
+    pub fn names_where(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+        let mut names = match &self.index {
             Index::Mpq(index) => self.open_file().map(|file| index.names(&file)).unwrap_or_default(),
             Index::Hpi(index) => index.names(),
-        }
+            Index::Casc(storage) => return storage.names(is_wanted),
+        };
+        names.retain(|name| is_wanted(name));
+        names
     }
 
     /// Returns whether [`Archive::names`] made this name up, for a member that the archive does not list.
-    pub fn is_unnamed(name: &str) -> bool {
-        name.starts_with(mpq::UNNAMED_FOLDER) && !name.contains('.')
+    pub fn is_unnamed(&self, name: &str) -> bool {
+        let is_file_id = self.storage().is_some() && casc::file_id(name).is_some();
+        (is_file_id || name.starts_with(mpq::UNNAMED_FOLDER)) && !name.contains('.')
     }
 
     pub(super) fn listing(&self, folder: &str) -> Option<Arc<Listing>> {
+        if let Some(storage) = self.storage() {
+            return Some(Arc::new(listing_of(storage.entries_of(folder))));
+        }
         self.folders.get_or_init(|| list_folders(&self.names())).get(&folder.to_uppercase()).cloned()
     }
 }
 
 /// Returns whether a member's name is within the limits, and stays inside the archive when used as a path.
-fn is_safe_name(name: &str) -> bool {
+pub(super) fn is_safe_name(name: &str) -> bool {
     let is_normal = |component: &str| !matches!(component, "" | "." | "..") && !component.contains([':', '\\']);
     name.len() <= limits::NAME_BYTES.max
         && name.matches('/').count() <= limits::FOLDER_DEPTH.max

@@ -5,11 +5,15 @@ use std::cmp::Reverse;
 /// The extensions of Total Annihilation's archives, in search order.
 const HPI_EXTENSIONS: [&str; 4] = ["GP3", "CCX", "UFO", "HPI"];
 /// How the names of the archives that Blizzard ships begin.
-const BLIZZARD_PREFIXES: [&str; 5] = ["WAR3", "BASE", "COMMON", "WORLD", "PATCH"];
+const BLIZZARD_PREFIXES: [&str; 6] = ["WAR3", "BASE", "COMMON", "WORLD", "PATCH", "WOW-UPDATE"];
 
-/// A key that sorts archives into search order: patch MPQs, other MPQs, and then HPIs.
+/// A key that sorts archives into search order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Precedence {
+    /// `War3Mod.mpq`, which Warcraft III opens before all of its own.
+    ModMpq,
+    /// A `wow-update` MPQ. Later builds come first.
+    UpdateMpq { build: Reverse<u32>, name: String },
     /// An MPQ whose name contains `PATCH`. Later names come first.
     PatchMpq(Reverse<String>),
     /// Any other MPQ. Later names come first.
@@ -23,7 +27,14 @@ enum Precedence {
 /// `name` must be in upper case.
 pub fn precedence(name: &str) -> Option<impl Ord + use<>> {
     let (stem, extension) = name.rsplit_once('.')?;
+    if name == "WAR3MOD.MPQ" {
+        return Some(Precedence::ModMpq);
+    }
     if extension == "MPQ" {
+        let build = stem.strip_prefix("WOW-UPDATE-").and_then(|rest| rest.rsplit('-').next()?.parse().ok());
+        if let Some(build) = build {
+            return Some(Precedence::UpdateMpq { build: Reverse(build), name: name.to_owned() });
+        }
         let key = Reverse(stem.to_owned());
         return Some(if stem.contains("PATCH") { Precedence::PatchMpq(key) } else { Precedence::Mpq(key) });
     }

@@ -85,7 +85,7 @@ impl<'a> Facts<'a> {
                 &Team::Colour([r, g, b, _]) => hex([r, g, b]),
             },
             Key::Hash => {
-                let content = self.loader.store().read(&input.path).unwrap_or_default();
+                let content = self.loader.store_for(shot).read(&input.path).unwrap_or_default();
                 digest(with_forward_slashes(&input.relative) + &digest(content))[..HASH_DIGITS].to_owned()
             }
         }

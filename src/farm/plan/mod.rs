@@ -146,8 +146,8 @@ impl Plan {
         candidates.into_iter().find(|model| is_unrecognised_model(model))
     }
 
-    /// Finds the inputs of each job.
-    pub fn search(&self) -> Result<Vec<Vec<Input>>> {
+    /// Finds the inputs of each job. The archives that it opens stay in the loader's cache.
+    pub fn search(&self, overrides: &OptionValues, loader: &Loader) -> Result<Vec<Vec<Input>>> {
         let output_dirs: Vec<_> =
             self.job_names().flat_map(|name| [self.output_dir.join(name), self.golden_dir.join(name)]).collect();
         let inputs_of = |entry: &JobEntry| {
@@ -158,7 +158,9 @@ impl Plan {
                 base: Some(entry.base.clone()),
                 output_dirs: output_dirs.clone(),
             };
-            let inputs = search.run().map_err(|error| self.at_line(entry.line, error))?;
+            // A mistake in the options is reported when the tasks are made.
+            let shot = self.resolve_shot(entry, &[], overrides).map(|resolved| resolved.shot).unwrap_or_default();
+            let inputs = search.run(&loader.store_for(&shot)).map_err(|error| self.at_line(entry.line, error))?;
             if inputs.is_empty() {
                 return Err(self.at_line(entry.line, Error::invalid_option("`exclude` leaves this job no model")));
             }

@@ -23,7 +23,7 @@ impl StarterPlan {
     pub fn for_folder(folder: &Path) -> Result<Self> {
         let search =
             Search { patterns: vec![folder.to_owned()], output_dirs: vec![folder.join("out")], ..Search::default() };
-        let inputs = search.run()?;
+        let inputs = search.run(&Loader::new().store())?;
         if let Some(error) = inputs.iter().find_map(|input| input.error.clone()) {
             return Err(error);
         }

@@ -6,6 +6,7 @@ pub mod document;
 mod draw;
 mod effects;
 mod framing;
+mod layers;
 mod lights;
 mod load;
 mod material;
@@ -36,7 +37,7 @@ pub const FORMAT: Format = Format {
     },
     load: load::load,
     rules: rules::ALL,
-    settings: &[&EMITTERS, &DENSITY, &SEED],
+    settings: &[&EMITTERS, &DENSITY, &SEED, &layers::GRAPHICS, &layers::TILESET],
 };
 
 const EMITTERS: Setting<bool> = Setting::on_by_default("wc3.emitters", "Whether particles and ribbons are drawn");

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::document::{Bitmap, Document, FilterMode, NodeKind, ParticleEmitter2};
+use super::layers::{self, Layers};
 use super::rules::{PLACEHOLDER_TEXTURES, TEAM_COLOUR};
 use super::team::{self, TeamTexture};
 use crate::assets::text::{candidate_names, legacy_name};
@@ -121,13 +122,15 @@ impl Textures {
         find_root(&sources, context);
 
         let team_colour = context.team_colour(&team::PLAYERS).colour;
+        let has_hd_material = document.materials.iter().flat_map(|material| &material.layers).any(|layer| layer.is_hd);
+        let layers = Layers::new(&context.assets, &context.settings, has_hd_material);
         let files = TextureSet::default();
         let mut slots = Vec::with_capacity(sources.len());
         for (&Bitmap { wrap, .. }, source) in document.bitmaps.iter().zip(sources) {
             slots.push(match source {
                 BitmapSource::Team(kind) => team_slot(kind, team_colour, wrap, context)?,
                 BitmapSource::Player(kind, colour) => team_slot(kind, colour, wrap, context)?,
-                BitmapSource::File(path) => file_slot(&path, wrap, &files, context),
+                BitmapSource::File(path) => file_slot(&path, wrap, &layers, &files, context),
                 BitmapSource::None => TextureSlot {
                     description: "no texture".to_owned(),
                     texture: Some(Texture::white()),
@@ -137,10 +140,12 @@ impl Textures {
             });
         }
         files.warn_of_missing(&context.warnings, || {
-            format!(
-                "looked in {}; point --assets at the game's folder, which has war3.mpq, or at the map that imports them",
-                context.assets.describe_roots()
-            )
+            let advice = if context.assets.has_installation() {
+                "not in this game: point --assets at the map that imports them, or try --set wc3.graphics=hd"
+            } else {
+                "point --assets at the game's folder, which has Data or war3.mpq, or at the map that imports them"
+            };
+            format!("looked in {}; {advice}", context.assets.describe_roots())
         });
         Ok(Self {
             slots,
@@ -209,7 +214,8 @@ fn find_root(sources: &[BitmapSource], context: &mut LoadContext) {
     let count_found = |tree: &FileTree, model_dir: &str| {
         samples.iter().filter(|path| path.search(model_dir, |path| tree.find(path)).is_some()).count()
     };
-    context.assets.find_root(&["war3mapImported"], samples.len(), count_found);
+    let markers = if context.assets.is_below(layers::FOLDERS) { layers::FOLDERS } else { &["war3mapImported"] };
+    context.assets.find_root(markers, samples.len(), count_found);
 }
 
 /// Looks for a path below the root, then below each folder from the model's upwards, then by name beside the model.
@@ -231,9 +237,15 @@ fn team_slot(kind: TeamTexture, colour: Rgba, wrap: [bool; 2], context: &LoadCon
     Ok(TextureSlot { description: kind.name().to_owned(), texture, wrap, is_team })
 }
 
-fn file_slot(path: &TexturePath, wrap: [bool; 2], files: &TextureSet<FileKey>, context: &LoadContext) -> TextureSlot {
+fn file_slot(
+    path: &TexturePath,
+    wrap: [bool; 2],
+    layers: &Layers<'_>,
+    files: &TextureSet<FileKey>,
+    context: &LoadContext,
+) -> TextureSlot {
     let assets = &context.assets;
-    let file = path.search(assets.model_dir(), |path| assets.find(path));
+    let file = layers.find(&path.candidates, &EXTENSIONS, || path.search(assets.model_dir(), |path| assets.find(path)));
     let path = &path.name;
     let key =
         FileKey { lower_case_path: path.to_ascii_lowercase(), file: file.as_ref().map(|file| file.path().to_owned()) };

@@ -4,10 +4,10 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::listfile::Listfile;
 use super::textures::Textures;
-use crate::assets::{Asset, FileTree, first_found, has_extension, text};
-use crate::formats::{LoadContext, Setting};
+use crate::assets::listfile::Listfile;
+use crate::assets::{Asset, CascOptions, FileTree, first_found, has_extension, text};
+use crate::formats::{LoadContext, Setting, Settings};
 use crate::scene::{Result, WarningKind};
 
 pub const LISTFILE: Setting<Option<PathBuf>> = Setting::file(
@@ -15,6 +15,18 @@ pub const LISTFILE: Setting<Option<PathBuf>> = Setting::file(
     "A file of `id;path` lines. Models from Legion onwards refer to other files by number (FileDataID), and this \
      gives the path for each number",
 );
+
+pub const PRODUCT: Setting<Option<String>> = Setting::custom(
+    "wow.product",
+    "NAME",
+    |name| (!name.trim().is_empty()).then(|| name.trim().to_lowercase()),
+    "The game to read from an installation that holds several, such as wow or wow_classic",
+);
+
+/// Returns how the settings say that an installation is to be read.
+pub fn casc_options(settings: &Settings) -> CascOptions {
+    CascOptions { product: settings.get(&PRODUCT), listfile: settings.get(&LISTFILE) }
+}
 
 /// A reference from one game file to another.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -108,6 +120,8 @@ impl GameFiles {
         }
         if let FileName::Id(id) = name {
             candidates.push(format!("{model_dir}/{id}.{}", extensions[0]));
+            // An installation has every file under its id.
+            candidates.push(format!("{id}.{}", extensions[0]));
         }
         let find =
             |path: &str| if has_extension(path.as_ref(), extensions) { self.context.assets.find(path) } else { None };
@@ -129,9 +143,18 @@ impl GameFiles {
 
     /// Returns the end of a warning about missing files: where they were looked for, and what to do.
     pub fn advice(&self, remedy: Remedy) -> String {
+        let has_installation = self.context.assets.has_installation();
         let remedy = match remedy {
+            Remedy::Assets if has_installation && self.listfile.is_none() => {
+                "not in this game, or not by name: try another wow.product, or give --set wow.listfile=FILE"
+            }
+            Remedy::Assets | Remedy::Listfile | Remedy::NewerListfile if has_installation => {
+                "not in this game: try another wow.product"
+            }
             Remedy::Assets => "point --assets at the game's folder, which has Data, or at its extracted files",
-            Remedy::Listfile => "give --set wow.listfile=FILE, and point --assets at the extracted game",
+            Remedy::Listfile => {
+                "point --assets at the installed game, or at an extracted one with --set wow.listfile=FILE"
+            }
             Remedy::BesideModel => "it must lie beside the model, or at the same path in --assets",
             Remedy::NewerListfile => "the listfile lacks such ids, so give a newer one",
             Remedy::ReplaceableTexture => "give it with --set wow.texture.TYPE=FILE",

@@ -1,9 +1,8 @@
 //! World of Warcraft: WMO buildings and M2 models. A building places M2 models as its doodads.
 
 mod blend;
-mod files;
+pub(super) mod files;
 mod fog;
-mod listfile;
 pub mod m2;
 mod textures;
 pub mod wmo;

@@ -1,6 +1,8 @@
 //! Makes the binary models under `golden/`, and any that a test needs.
 
 pub mod bve;
+pub mod casc;
+pub mod casc_tables;
 pub mod cob;
 pub mod hpi;
 pub mod m2;

@@ -50,6 +50,17 @@ pub fn model(materials: &[String], blocks: &[&str]) -> String {
     format!("{head}\nTextures 8 {{\n{bitmaps}}}\nMaterials {count} {{\n{materials}}}\n{}\n", blocks.join("\n"))
 }
 
+/// Returns a square that shows `letter.png`, unlit.
+pub fn card() -> Vec<u8> {
+    model(&[layer("None", LETTER, "Unshaded,")], &[&square([0.0; 3], 10.0, 0), &bone(0, "")]).into()
+}
+
+/// Returns a texture of one colour.
+pub fn flat(colour: [u8; 3]) -> Vec<u8> {
+    let [red, green, blue] = colour;
+    png(4, 4, |_, _| [red, green, blue, 255])
+}
+
 pub fn layer(mode: &str, texture: u8, extra: &str) -> String {
     format!("Layer {{ FilterMode {mode}, static TextureID {texture}, {extra} }}")
 }

@@ -4,12 +4,27 @@ use polykiln::internals::output::games::{gaf, pcx};
 use polykiln::internals::scene::{Frame, Size};
 
 use super::targets::{NEXT_FILE, Target};
+use crate::builders::casc::{self, Game, State, Storage};
+use crate::builders::casc_tables::RootForm;
 use crate::builders::hpi::{self, Packing};
 use crate::builders::{mpq, wc3, x};
 use crate::support::{files_below, repository};
 
 fn golden(name: &str) -> Vec<u8> {
     std::fs::read(repository().join("golden").join(name)).unwrap()
+}
+
+/// Returns the four files of a small installation, whose build key is all zeros.
+fn installation(root: RootForm) -> Vec<u8> {
+    let aliases = br#"[{"src": "letter.png", "dest": "b.png"}]"#;
+    let files = [("a.mdl", wc3::card()), ("_hd.w3mod:b.png", wc3::flat([9; 3])), ("filealiases.json", aliases.into())];
+    let mut game = Game::new(root, files.map(|(name, bytes)| (format!("war3.w3mod:{name}"), bytes)).into());
+    game.files[0].state = State::InJournal;
+    let mut storage = Storage::plain();
+    storage.add_game(&game);
+    let mut files = Vec::from_iter(storage.files().into_iter().map(|(_, bytes)| bytes));
+    files[0] = String::from_utf8_lossy(&files[0]).replace(&casc::hex(&casc::md5(&files[1])), &"0".repeat(32)).into();
+    files.join(NEXT_FILE)
 }
 
 /// Returns a seed for each golden file with this ending, joined to the files that have its stem and the other endings.
@@ -94,6 +109,16 @@ pub fn of(target: &Target) -> Vec<Vec<u8>> {
             vec![first.into(), vec![hpi::second_version(&unit)]]
         }
         "mpq" => vec![vec![mpq::archive(&vec![("units/a.mdx".to_owned(), wc3::team_square_mdx())])]],
+        "mpq_patch" => {
+            let model = wc3::team_square_mdx();
+            let listfile = mpq::Member::stored("(listfile)", b"a.mdx");
+            let update = mpq::of_members(&[mpq::Member::patch("a.mdx", &model[..300], &model), listfile]);
+            vec![vec![[update, mpq::of_members(&[mpq::Member::stored("a.mdx", &model[..300])])].join(NEXT_FILE)]]
+        }
+        "casc" => {
+            use RootForm::*;
+            vec![[Old, Split, Version1, Version2, Tvfs, Text].map(installation).into()]
+        }
         "x" => {
             let texts = goldens(".x", &[]);
             let binary = |bits| Vec::from_iter(texts.iter().map(|text| x::binary(str::from_utf8(text).unwrap(), bits)));

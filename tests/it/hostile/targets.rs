@@ -53,6 +53,13 @@ const WMO: &[&str] = &["aa=1", "view=room:0 set=wow.fog=on overlay=portals", "ey
 const TEXTURED: &[&str] = &["filter=trilinear", "filter=bilinear", "filter=nearest"];
 const PLAIN: &[&str] = &["aa=4"];
 
+const CASC_FILES: &[&str] = &[
+    "game/.build.info",
+    "game/Data/config/00/00/00000000000000000000000000000000",
+    "game/Data/data/data.000",
+    "game/Data/data/0000000001.idx",
+];
+
 pub const ALL: &[Target] = &[
     target("three_do", "samples/ta", &[UNIT], UNIT, TA),
     target("gaf", "ta/game", &["textures/tiles.gaf"], "objects3d/animated-textures.3do", TA),
@@ -67,6 +74,8 @@ pub const ALL: &[Target] = &[
     target("palette", "ta/game", &["palettes/palette.pal"], SMALL_UNIT, &["set=ta.palette=@", "aa=1"]),
     target("hpi", "", &["a.hpi"], "a.hpi", PLAIN),
     target("mpq", "", &["a.w3x"], "a.w3x", PLAIN),
+    target("mpq_patch", "", &["wow-update-2.mpq", "world.mpq"], "wow-update-2.mpq", PLAIN),
+    target("casc", "", CASC_FILES, "game", &["aa=1", "set=wc3.graphics=hd set=wc3.tileset=l"]),
     target("x", "x/models", &["a.x"], "a.x", X),
     target("mdl", "wc3/models", &["a.mdl"], "a.mdl", WC3),
     target("mdx", "wc3/models", &["a.mdx"], "a.mdx", WC3),
@@ -175,7 +184,9 @@ impl Harness {
             return tasks.map(|task| task.job.first_model).collect();
         }
         let shot: Shot = options.build().unwrap();
-        let found = Search { patterns: vec![self.path(self.target.opens)], ..Search::default() }.run().unwrap();
+        let found = Search { patterns: vec![self.path(self.target.opens)], ..Search::default() }
+            .run(&Default::default())
+            .unwrap();
         found.into_iter().map(|input| JobModel::new(input, Arc::new(shot.clone()), Arc::default())).collect()
     }
 }

@@ -180,7 +180,7 @@ mod dds {
 }
 
 mod mpq_cipher {
-    use polykiln::internals::assets::archive::mpq_cipher::{HashType, hash_string};
+    use polykiln::internals::assets::archive::mpq::cipher::{HashType, hash_string};
 
     #[test]
     fn the_tables_have_their_published_keys() {

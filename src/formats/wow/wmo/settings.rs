@@ -3,10 +3,11 @@
 use std::ops::RangeInclusive;
 
 use super::profile::Profile;
-use crate::formats::wow::files::LISTFILE;
+use crate::formats::wow::files::{LISTFILE, PRODUCT};
 use crate::formats::{AnySetting, Setting, Settings};
 
-pub const ALL: &[&dyn AnySetting] = &[&PROFILE, &PORTALS, &GROUPS, &DOODADS, &LIQUIDS, &FOG, &NIGHT_GLOW, &LISTFILE];
+pub const ALL: &[&dyn AnySetting] =
+    &[&PROFILE, &PORTALS, &GROUPS, &DOODADS, &LIQUIDS, &FOG, &NIGHT_GLOW, &LISTFILE, &PRODUCT];
 
 const PROFILE: Setting<Option<Profile>> = Setting::choice(
     "wow.profile",

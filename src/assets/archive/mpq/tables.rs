@@ -4,10 +4,11 @@
 
 use bitflags::bitflags;
 
-use super::ArchiveFile;
-use super::mpq_cipher::{HashType, decrypt, hash_string};
+use super::cipher::{HashType, decrypt, hash_string};
+use super::hash_table::HashEntry;
+use crate::assets::archive::ArchiveFile;
 use crate::assets::reader::Reader;
-use crate::scene::{Error, Result, limits};
+use crate::scene::{Result, limits};
 
 pub const SIGNATURE: &[u8] = b"MPQ\x1a";
 
@@ -21,6 +22,8 @@ const MAX_HEADER_OFFSET: u32 = 8 << 20;
 const MAX_SECTOR_SIZE_SHIFT: u8 = 20;
 /// The size of an entry of the hash table or the block table.
 const ENTRY_BYTES: usize = 16;
+/// The game multiplies a count by [`ENTRY_BYTES`] in 32 bits, which drops its top four.
+const ENTRY_COUNT_MASK: usize = 0x0fff_ffff;
 
 /// An offset from the archive's header.
 #[derive(Clone, Copy)]
@@ -45,40 +48,39 @@ impl Offset {
 pub struct Header {
     /// The position of the header in the file.
     pub offset: u32,
+    /// Whether it states a size that the game accepts. A decoy may not.
+    pub has_valid_size: bool,
     pub sector_size: usize,
     hash_table_offset: Offset,
     block_table_offset: Offset,
-    hash_table_entries: usize,
+    pub hash_table_entries: usize,
     block_table_entries: usize,
     hi_block_table_offset: Option<Offset>,
 }
 
 impl Header {
-    /// Finds and reads the header.
-    pub fn find(file: &ArchiveFile<'_>) -> Result<Self> {
-        for offset in (0..MAX_HEADER_OFFSET).step_by(HEADER_ALIGNMENT) {
-            let bytes = file.bytes(offset.into(), HEADER_BYTES).unwrap_or_default();
-            if bytes.len() < HEADER_BYTES {
-                break;
-            }
-            if bytes.starts_with(SIGNATURE) {
-                return Self::parse(file, offset, &bytes);
-            }
-        }
-        Err(Error::unsupported("not a folder, an archive or a map"))
+    /// Reads each header in the file, in order.
+    pub fn find_all(file: &ArchiveFile<'_>) -> impl Iterator<Item = Result<Self>> {
+        let read = |offset: u32| {
+            let bytes = file.bytes(offset.into(), HEADER_BYTES).ok().filter(|bytes| bytes.len() == HEADER_BYTES)?;
+            Some(bytes.starts_with(SIGNATURE).then(|| Self::parse(file, offset, &bytes)))
+        };
+        (0..MAX_HEADER_OFFSET).step_by(HEADER_ALIGNMENT).map_while(read).flatten()
     }
 
     fn parse(file: &ArchiveFile<'_>, offset: u32, bytes: &[u8]) -> Result<Self> {
+        let has_valid_size = Reader::new(bytes).at(4).u32_as_usize()? >= HEADER_BYTES;
         // Skip the signature, the header size and the archive size.
         let mut fields = Reader::new(bytes).at(12);
         let format_version = fields.u16()?;
         let [sector_size_shift, _] = fields.array()?;
         let mut header = Self {
             offset,
+            has_valid_size,
             sector_size: 512 << sector_size_shift.min(MAX_SECTOR_SIZE_SHIFT),
             hash_table_offset: Offset::new(fields.u32()?),
             block_table_offset: Offset::new(fields.u32()?),
-            hash_table_entries: fields.u32_as_usize()?,
+            hash_table_entries: fields.u32_as_usize()? & ENTRY_COUNT_MASK,
             block_table_entries: fields.u32_as_usize()?,
             hi_block_table_offset: None,
         };
@@ -107,9 +109,10 @@ impl Header {
 
     pub fn read_hash_table(&self, file: &ArchiveFile<'_>) -> Result<Vec<HashEntry>> {
         let words = self.read_table(file, self.hash_table_offset, self.hash_table_entries, b"(hash table)")?;
-        let entries = words.as_chunks().0.iter().map(|&[name_a, name_b, _locale, block_index]| HashEntry {
-            name: NameHash { a: name_a, b: name_b },
-            raw_block_index: block_index,
+        let entries = words.as_chunks().0.iter().map(|&[name_a, name_b, locale, block_index]| HashEntry {
+            name: [name_a, name_b],
+            locale,
+            block_index,
         });
         Ok(entries.collect())
     }
@@ -140,38 +143,8 @@ impl Header {
     }
 }
 
-/// The two hashes that the hash table stores instead of a name.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct NameHash {
-    a: u32,
-    b: u32,
-}
-
-impl NameHash {
-    pub fn of(name: &str) -> Self {
-        Self { a: hash_string(name.as_bytes(), HashType::NameA), b: hash_string(name.as_bytes(), HashType::NameB) }
-    }
-}
-
-/// An entry of the hash table, which maps a name to a block.
-pub struct HashEntry {
-    pub name: NameHash,
-    raw_block_index: u32,
-}
-
-impl HashEntry {
-    /// Returns whether the entry has never been used, which ends a search.
-    pub fn is_empty(&self) -> bool {
-        self.raw_block_index == u32::MAX
-    }
-
-    /// Returns the index into the block table. The top four bits are ignored.
-    pub fn block_index(&self) -> usize {
-        self.raw_block_index as usize & 0x0fff_ffff
-    }
-}
-
 /// An entry of the block table, which says where and how a member is stored.
+#[derive(Clone, Copy)]
 pub struct BlockEntry {
     /// The low word of the data's offset from the header.
     pub offset: u32,
@@ -191,6 +164,8 @@ bitflags! {
         const ENCRYPTED = 0x1_0000;
         /// The encryption key also depends on the block's offset and size.
         const FIX_KEY = 0x2_0000;
+        /// The member holds the changes to its version in an earlier archive.
+        const PATCH_FILE = 0x10_0000;
         /// The member is not divided into sectors.
         const SINGLE_UNIT = 0x100_0000;
         /// A patch deletes the member from the archives that it overrides.

@@ -33,12 +33,12 @@ static CRYPT_TABLE: [u32; CRYPT_TABLE_LEN] = {
     table
 };
 
-/// Hashes a name, ignoring letter case and the direction of slashes.
+/// Hashes a name, ignoring letter case.
 pub fn hash_string(name: &[u8], hash_type: HashType) -> u32 {
     let mut seed1 = INITIAL_SEED1;
     let mut seed2 = INITIAL_SEED2;
     for &byte in name {
-        let byte = if byte == b'/' { b'\\' } else { byte.to_ascii_uppercase() };
+        let byte = byte.to_ascii_uppercase();
         seed1 = CRYPT_TABLE[256 * hash_type as usize + usize::from(byte)] ^ seed1.wrapping_add(seed2);
         seed2 = seed2.wrapping_mul(33).wrapping_add(seed1).wrapping_add(u32::from(byte) + 3);
     }
@@ -57,20 +57,18 @@ pub fn decrypt(bytes: &mut [u8], mut key: u32) {
     }
 }
 
-/// Finds the key of an encrypted sector offset table, given its first offset and the largest size of a sector.
+/// Finds the key of encrypted data, given its first word and a test of its second.
 ///
 /// The first word is encrypted with the sum of the key and a table entry that the key's low byte selects. That leaves
-/// 256 candidates, and the right one also decrypts the second offset to a plausible value.
-pub fn recover_key(table: &[u8], first_offset: u32, sector_size: u32) -> Option<u32> {
-    let encrypted: [u8; 8] = *table.first_chunk()?;
-    let first_word = u32::from_le_bytes(*encrypted.first_chunk()?);
-    let key_plus_entry = (first_word ^ first_offset).wrapping_sub(INITIAL_SEED2);
+/// 256 candidates, and the right one also decrypts the second word to a plausible value.
+pub fn recover_key(data: &[u8], first_word: u32, is_plausible: impl Fn(u32) -> bool) -> Option<u32> {
+    let encrypted: [u8; 8] = *data.first_chunk()?;
+    let key_plus_entry = (u32::from_le_bytes(*encrypted.first_chunk()?) ^ first_word).wrapping_sub(INITIAL_SEED2);
     let mut candidates = CRYPT_TABLE[CIPHER_ROW..].iter().map(|&entry| key_plus_entry.wrapping_sub(entry));
     candidates.find(|&key| {
         let mut decrypted = encrypted;
         decrypt(&mut decrypted, key);
-        let offsets = u64::from_le_bytes(decrypted);
-        let second_offset = (offsets >> 32) as u32;
-        offsets as u32 == first_offset && second_offset.wrapping_sub(first_offset) <= sector_size
+        let words = u64::from_le_bytes(decrypted);
+        words as u32 == first_word && is_plausible((words >> 32) as u32)
     })
 }
