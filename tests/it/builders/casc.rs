@@ -197,7 +197,10 @@ impl Storage {
                 Vec::from_iter(entries.iter().copied().filter(|entry| self.is_plain || bucket_of(entry) == bucket))
             };
             let name = |generation: u32| format!("Data/data/{bucket:02x}{generation:08x}.idx");
-            files.push((name(10), index(bucket, of_bucket(&self.entries), &of_bucket(&self.journal))));
+            let mut latest = index(bucket, of_bucket(&self.entries), &of_bucket(&self.journal));
+            // CascLib takes an empty index only if it has room for a journal.
+            latest.resize(latest.len() + if self.is_plain { 0 } else { 0x8000 }, 0);
+            files.push((name(10), latest));
             files.extend((!self.is_plain).then(|| (name(9), index(bucket, Vec::new(), &[]))));
         }
         files
