@@ -23,5 +23,7 @@ def run(bench: Bench) -> None:
         thumb += [f"--set=wow.listfile={file}" for file in listfile]
         props = [game / f"world/props/{name}.m2" for name in ("pot", "lamp", "table", "wheel")]
         figures = (timed(*thumb)[0], peak_megabytes(thumb), timed(*thumb, *props)[0])
-        row(source, f"{tables:.0f}", f"{opening:.0f}", f"{opening / tables:.2f}", *(f"{value:.0f}" for value in figures))
+        row(
+            source, f"{tables:.0f}", f"{opening:.0f}", f"{opening / tables:.2f}", *(f"{value:.0f}" for value in figures)
+        )
     shutil.rmtree(game)

@@ -48,13 +48,19 @@ impl Listfile {
         Some(text::legacy_name(self.stored_path(&self.entries[index])))
     }
 
+    /// Returns whether it has a path for an id. A listfile of paths alone may have one for any.
+    pub fn may_name(&self, id: u32) -> bool {
+        self.entries.last().is_some_and(|last| last.id == 0)
+            || self.entries.binary_search_by_key(&id, |entry| entry.id).is_ok()
+    }
+
     /// Returns the id of a path with forward slashes, in any letter case.
     pub fn id(&self, path: &str) -> Option<u32> {
         let mut candidates = self.with_hash(&self.by_path, |stored| stored, path);
         candidates.find(|entry| entry.id != 0 && self.tidy_path(entry).eq_ignore_ascii_case(path)).map(|entry| entry.id)
     }
 
-    /// Returns every path, with forward slashes.
+    /// Returns every path, in lower case and with forward slashes.
     pub fn paths(&self) -> impl Iterator<Item = String> {
         self.entries.iter().map(|entry| self.tidy_path(entry)).filter(|path| is_safe_name(path))
     }
@@ -89,7 +95,7 @@ impl Listfile {
     }
 
     fn tidy_path(&self, entry: &Entry) -> String {
-        text::legacy_name(self.stored_path(entry)).replace('\\', "/")
+        text::legacy_name(self.stored_path(entry)).replace('\\', "/").to_ascii_lowercase()
     }
 }
 

@@ -112,7 +112,7 @@ impl Mount {
         };
         let name = format!("{inner}/{}", components.join("/"));
         let stored_name = archive.stored_name(name.trim_start_matches('/')).filter(|name| !name.contains(':'))?;
-        Some(Asset(archive.path().join(stored_name)))
+        Some(Asset(archive.path().join(&*stored_name)))
     }
 
     /// Returns whether this is a patch archive that marks the file as deleted.

@@ -150,6 +150,8 @@ impl Store {
             Ok(Metadata::Directory) => Ok(()),
             Ok(Metadata::File { .. }) if archive::has_archive_extension(path) => self.archive(path).map(drop),
             Ok(Metadata::File { .. }) => self.archive(path).map(drop).map_err(|_| not_searchable()),
+            Err(_) if archive::is_map(path) && self.container_of(path).is_some() => self.archive(path).map(drop),
+            Err(_) if archive::is_layer(path) && self.container_of(path).is_some() => Ok(()),
             Err(error) if error.kind() == io::ErrorKind::InvalidInput => Err(not_searchable()),
             Err(error) => Err(Error::not_found(message("there is no such folder")).with_source(error)),
         }

@@ -8,7 +8,8 @@ use walkdir::{DirEntry, WalkDir};
 use super::in_parallel;
 use super::paths::{Glob, join_ignoring_case, normalised};
 use super::probe::{Found, Probe};
-use crate::assets::{Store, archive, has_extension};
+use crate::assets::archive::casc::Storage;
+use crate::assets::{Store, archive};
 use crate::formats;
 use crate::scene::{Error, Result};
 
@@ -88,7 +89,8 @@ impl Search {
                 return Ok(self.expand_folder(pattern, base, Some(&glob), walker));
             }
             Err(error) if !is_in_archive => vec![Found::failure(pattern, Error::io("read", pattern, error))],
-            Err(_) if is_folder_or_map(pattern) => {
+            Err(_) if archive::is_map(pattern) => walker.archive_models(pattern),
+            Err(_) if is_inner_folder(pattern) => {
                 return Ok(self.expand_folder(pattern, pattern.into(), None, walker));
             }
             Err(_) => vec![Found::model(pattern)],
@@ -102,7 +104,7 @@ impl Search {
             return Expansion { base, found: self.without_excluded(found) };
         }
         let message = if glob.is_some() { "no model matches this" } else { "no model was found in this folder" };
-        let error = Error::not_found(message).in_file(pattern);
+        let error = Error::not_found([message, walker.advice_for(&base)].concat()).in_file(pattern);
         Expansion { base, found: vec![Found::failure(pattern, error)] }
     }
 
@@ -127,14 +129,20 @@ fn ends_in_wildcard(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.to_string_lossy().contains(['*', '?', '[', '{'])) && !path.is_dir()
 }
 
-/// Returns whether a path into an archive names several members. A file id has no extension, and a layer has one.
-fn is_folder_or_map(path: &Path) -> bool {
+/// Returns whether a path into an archive names a folder. A file id has no extension, and a layer has one.
+fn is_inner_folder(path: &Path) -> bool {
     let is_file_id = path.file_name().and_then(|name| archive::casc::file_id(name.to_str()?)).is_some();
-    path.extension().is_none() && !is_file_id || archive::is_map(path) || has_extension(path, &["w3mod"])
+    path.extension().is_none() && !is_file_id || archive::is_layer(path)
 }
 
 fn is_like_folder(path: &Path) -> bool {
     path.extension().is_none() && !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// Returns a path in lower case and without `.`, as the members of an archive are compared.
+fn comparable(path: &Path) -> PathBuf {
+    let names = path.components().filter(|name| *name != Component::CurDir);
+    PathBuf::from_iter(names).to_string_lossy().to_lowercase().into()
 }
 
 fn common_prefix(a: &Path, b: &Path) -> PathBuf {
@@ -168,17 +176,16 @@ impl Walker {
         };
         let probe = self.probe.for_glob(glob);
 
-        if let Some(archive) = probe.store.container_of(start) {
-            let names = |path: &Path| {
-                let names = path.components().filter(|name| *name != Component::CurDir);
-                PathBuf::from(PathBuf::from_iter(names).to_string_lossy().to_lowercase())
-            };
-            let folder = names(start);
-            let is_wanted_member =
-                |path: &Path| names(path).strip_prefix(&folder).is_ok_and(|rest| is_wanted(&start.join(rest)));
+        let folder = comparable(start);
+        let is_wanted_member =
+            |path: &Path| comparable(path).strip_prefix(&folder).is_ok_and(|rest| is_wanted(&start.join(rest)));
+        let members_of = |archive: &Path| {
             let mut members = probe.archive_members(archive, &is_wanted_member);
             members.retain(|Found { path, .. }| path == archive || is_wanted_member(path));
-            return members;
+            members
+        };
+        if let Some(archive) = probe.store.container_of(start) {
+            return members_of(archive);
         }
 
         let mut files = Vec::new();
@@ -208,11 +215,28 @@ impl Walker {
             }
         }
         let models = in_parallel(&files, |path| probe.models_in(path)).into_iter().flatten();
-        let installed = installations.iter().flat_map(|folder| {
-            let members = probe.archive_members(folder, &is_wanted);
-            members.into_iter().filter(move |found| found.path == *folder || is_wanted(&found.path))
-        });
+        let mut installed = Vec::from_iter(installations.iter().flat_map(|folder| members_of(folder)));
+        // A folder on the disk does not hide the one of the same name in the storage of the game around it.
+        if let Some(game) = self.installation_at_or_above(start).filter(|&game| game != start) {
+            installed.extend(members_of(game).into_iter().filter(|found| found.path != game));
+        }
         models.filter(|found| is_wanted(&found.path)).chain(installed).chain(failures).collect()
+    }
+
+    fn installation_at_or_above<'a>(&self, folder: &'a Path) -> Option<&'a Path> {
+        let mut folders =
+            folder.ancestors().map(|path| if path.as_os_str().is_empty() { Path::new(".") } else { path });
+        folders.find(|folder| self.probe.store.is_installation(folder))
+    }
+
+    /// Returns the end of the message for a folder without models, if a listfile may be what is lacking.
+    fn advice_for(&self, folder: &Path) -> &'static str {
+        let game = self.installation_at_or_above(folder).and_then(|game| self.probe.store.archive(game).ok());
+        if game.is_some_and(|game| game.storage().is_some_and(Storage::needs_listfile)) {
+            ": this game's folders are known only from --set wow.listfile=FILE, whose lines are `id;path`"
+        } else {
+            ""
+        }
     }
 
     /// Returns whether an entry is an installed game. Below the start of a walk, only its top folder counts.

@@ -88,15 +88,21 @@ fn world_of_warcraft_is_drawn_like_its_loose_files() {
     game.has_name_hashes = false;
     let scratch = installed(&game);
     scratch.run("thumb game/world/wmo/pottery.wmo").exits(2).says("not in this game").says("--set wow.listfile=FILE");
+    scratch.run("thumb game/world").exits(2).says("known only from --set wow.listfile=FILE");
     scratch.write("list.csv", game.listfile());
     let options = "--size 32 --strict --set wow.listfile=list.csv";
-    for input in ["game/world/wmo/pottery.wmo", "game/world/wmo", "game/**/*.wmo"] {
+    let id = game.files.iter().find(|file| file.name == "world/wmo/pottery.wmo").unwrap().id;
+    // A folder on the disk must not hide the storage's.
+    scratch.write("game/world/wmo/notes.txt", "");
+    for input in ["game/world/wmo/pottery.wmo", "game/world/wmo", "game/**/*.wmo", &format!("game/{id}.wmo")] {
         assert!(scratch.thumb(&format!("{input} {options}")) == expected, "{input}");
     }
     scratch.run(&format!("thumb game {options}")).exits(0);
     loose.run("thumb . --size 32").exits(0);
     assert_eq!(scratch.files("out"), loose.files("out"));
     scratch.run("info game --set wow.listfile=list.csv").exits(0).says("world/props/pot.m2");
+    scratch.run("collect game/world -o copy --set wow.listfile=list.csv").exits(0);
+    assert!(scratch.files("copy").contains(&"world/props/pot.m2".to_owned()));
     scratch.run("explain game --set wow.listfile=list.csv").exits(2).says("name one of its models");
 }
 
@@ -113,7 +119,9 @@ fn a_model_that_names_its_files_by_id_needs_no_listfile() {
     root[at(b"TMOM") + 8 + 12] = 103;
     let scratch = installed(&game);
     scratch.write("export/a.wmo", &game.files[0].bytes);
-    for input in ["game/101.wmo", "game/101", "game", "export/a.wmo --assets game"] {
+    scratch.write("other.csv", "5;a/b.m2");
+    for input in ["game/101.wmo", "game/101", "game", "game --set wow.listfile=other.csv", "export/a.wmo --assets game"]
+    {
         assert!(scratch.thumb(&format!("{input} --size 32 --strict")) == expected, "{input}");
     }
 }
@@ -158,6 +166,7 @@ fn warcraft3_takes_textures_from_its_layers_in_order() {
         let with = |options: &str| scratch.middle(&format!("map/a.mdl --assets game{options}"));
         let options = ["", " --set wc3.graphics=hd", " --set wc3.graphics=de", " --set wc3.tileset=L"];
         assert_eq!(options.map(with), [RED, GREEN, GREY, BLUE]);
+        assert_eq!(scratch.middle("map/a.mdl --assets game/war3.w3mod --set wc3.graphics=hd"), GREEN);
         let own = |layer: &str| scratch.middle(&format!("game/war3.w3mod/{layer}units/a.mdl"));
         assert_eq!(["", "_hd.w3mod/", "_de.w3mod/"].map(own), [RED, GREEN, GREY]);
         scratch.run("thumb game/war3.w3mod/_hd.w3mod --size 16").exits(0).says("wrote out/units/a.mdl.png");

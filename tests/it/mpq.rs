@@ -150,6 +150,8 @@ fn a_map_in_a_campaign_takes_its_own_files_and_then_the_campaigns() {
     scratch.run("thumb c.w3n --size 16 --strict").exits(0);
     assert_eq!(scratch.files("out"), ["c.w3n/1.w3x/a.mdl.png", "c.w3n/2.w3x/a.mdl.png"]);
     assert_eq!(["c.w3n/1.w3x/a.mdl", "c.w3n/2.w3x"].map(|input| scratch.middle(input)), [BLUE, GREEN]);
+    scratch.write("loose/a.mdl", card());
+    assert_eq!(scratch.middle("loose/a.mdl --assets c.w3n/1.w3x"), BLUE);
 }
 
 #[test]

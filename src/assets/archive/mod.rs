@@ -7,6 +7,7 @@ mod hpi_directory;
 pub mod mpq;
 mod search_order;
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io::{Read, SeekFrom};
@@ -33,6 +34,11 @@ pub fn has_archive_extension(path: &Path) -> bool {
 /// Returns whether a file is named like a Warcraft III map, which may be a member of a campaign.
 pub fn is_map(path: &Path) -> bool {
     has_extension(path, mpq::MAP_EXTENSIONS)
+}
+
+/// Returns whether a folder is named like one of Warcraft III's layers.
+pub fn is_layer(path: &Path) -> bool {
+    has_extension(path, &["w3mod"])
 }
 
 /// An indexed MPQ or HPI archive, or the CASC storage of an installed game.
@@ -125,7 +131,7 @@ impl Archive {
         self.outer.as_ref()
     }
 
-    pub(super) fn storage(&self) -> Option<&casc::Storage> {
+    pub fn storage(&self) -> Option<&casc::Storage> {
         if let Index::Casc(storage) = &self.index { Some(storage) } else { None }
     }
 
@@ -134,11 +140,13 @@ impl Archive {
     }
 
     /// Returns a member's name as the archive spells it, if it has that member. An MPQ stores only hashes of names.
-    pub(super) fn stored_name<'a>(&'a self, name: &'a str) -> Option<&'a str> {
+    ///
+    /// The names of a storage are in lower case.
+    pub(super) fn stored_name<'a>(&'a self, name: &'a str) -> Option<Cow<'a, str>> {
         match &self.index {
-            Index::Mpq(index) => index.contains(name).then_some(name),
-            Index::Hpi(index) => index.stored_name(name),
-            Index::Casc(storage) => storage.contains(name).then_some(name),
+            Index::Mpq(index) => index.contains(name).then_some(name.into()),
+            Index::Hpi(index) => index.stored_name(name).map(Cow::from),
+            Index::Casc(storage) => storage.contains(name).then(|| name.to_ascii_lowercase().into()),
         }
     }
 

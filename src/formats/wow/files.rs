@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::textures::Textures;
+use crate::assets::archive::casc::file_id;
 use crate::assets::listfile::Listfile;
 use crate::assets::{Asset, CascOptions, FileTree, first_found, has_extension, text};
 use crate::formats::{LoadContext, Setting, Settings};
@@ -82,6 +83,13 @@ pub struct FoundFile {
     pub folder: String,
 }
 
+/// Where a model is in its asset root.
+pub struct ModelLocation {
+    pub folder: String,
+    /// The file name without its extension.
+    pub stem: String,
+}
+
 /// The access to the game's files that a model shares with its doodads.
 pub struct GameFiles {
     pub context: LoadContext,
@@ -106,6 +114,21 @@ impl GameFiles {
         let count_found = |tree: &FileTree, _: &str| samples.iter().filter(|path| tree.find(path).is_some()).count();
         context.assets.find_root(&["world"], samples.len(), count_found);
         Ok(Self { context: context.clone(), textures: Textures::new(&context.settings)?, listfile })
+    }
+
+    /// Returns where the model itself is. One that is named by its id in an installation is where the listfile says.
+    pub fn own_location(&self) -> ModelLocation {
+        let assets = &self.context.assets;
+        let id = file_id(&assets.model_stem()).filter(|_| assets.model_dir().is_empty());
+        let listed = id.and_then(|id| self.listfile.as_ref()?.path(id)).filter(|_| assets.has_installation());
+        let Some(path) = listed else {
+            return ModelLocation { folder: assets.model_dir().to_owned(), stem: assets.model_stem().into_owned() };
+        };
+        let (folder, name) = split_path(&path);
+        ModelLocation {
+            folder: folder.to_owned(),
+            stem: name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned(),
+        }
     }
 
     /// Looks for a file at its path, and then in `model_dir`, where exporters put a model's files.
@@ -145,7 +168,7 @@ impl GameFiles {
     pub fn advice(&self, remedy: Remedy) -> String {
         let has_installation = self.context.assets.has_installation();
         let remedy = match remedy {
-            Remedy::Assets if has_installation && self.listfile.is_none() => {
+            Remedy::Assets | Remedy::BesideModel if has_installation && self.listfile.is_none() => {
                 "not in this game, or not by name: try another wow.product, or give --set wow.listfile=FILE"
             }
             Remedy::Assets | Remedy::Listfile | Remedy::NewerListfile if has_installation => {

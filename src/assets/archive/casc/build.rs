@@ -44,6 +44,13 @@ fn read_text(file_system: &(dyn FileSystem + 'static), file: &Path) -> Result<St
     Ok(text::decode(&file_system.read_prefix(file, usize::MAX)?.bytes))
 }
 
+/// Returns the path of a subfolder, which a copy from Windows may have in any letter case.
+fn subfolder(file_system: &dyn FileSystem, folder: &Path, name: &str) -> PathBuf {
+    let entries = file_system.read_dir(folder).unwrap_or_default();
+    let found = entries.into_iter().filter(|entry| entry.is_dir && entry.name.eq_ignore_ascii_case(name)).min();
+    folder.join(found.map_or_else(|| name.into(), |entry| entry.name))
+}
+
 /// One row of a `.build.info`.
 #[derive(Debug, PartialEq)]
 pub struct BuildRow {
@@ -118,13 +125,14 @@ impl Build {
         let product = product.map(str::to_owned).or_else(|| installation.flavour_product(file_system));
         let row = choose_row(rows, product.as_deref()).map_err(|error| error.in_file(&info_file))?;
 
-        let data = ["Data", "data"].map(|name| installation.top.join(name));
-        let data = data.iter().find(|folder| file_system.is_dir(folder)).unwrap_or(&data[0]);
+        let data = subfolder(file_system, &installation.top, "Data");
         let key = &row.build_key;
-        let config =
-            Config::parse(&read_text(file_system, &data.join("config").join(&key[..2]).join(&key[2..4]).join(key))?);
+        let config = Config::parse(&read_text(
+            file_system,
+            &subfolder(file_system, &data, "config").join(&key[..2]).join(&key[2..4]).join(key),
+        )?);
         let product = config.0.get("build-uid").cloned().unwrap_or(row.product);
-        Ok(Self { config, data_folder: data.join("data"), tags: row.tags, product })
+        Ok(Self { config, data_folder: subfolder(file_system, &data, "data"), tags: row.tags, product })
     }
 
     pub fn is_wow(&self) -> bool {

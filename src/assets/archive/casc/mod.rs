@@ -186,15 +186,23 @@ impl Storage {
         }
     }
 
-    /// Returns the names of the downloaded files that `is_wanted` accepts. Without a listfile, those are file ids.
+    /// Returns whether the game has no names of its own for its files.
+    pub fn needs_listfile(&self) -> bool {
+        matches!(self.root, Root::Wow { .. })
+    }
+
+    /// Returns the names of the downloaded files that `is_wanted` accepts. A file that no listfile names has its id.
     pub fn names(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
         let is_there = |name: &String| {
             is_wanted(name) && self.content_of(name).is_some_and(|content| self.is_downloaded(&content))
         };
         match &self.root {
             Root::Named(root) => root.names().filter(is_there).collect(),
-            Root::Wow { listfile: Some(listfile), .. } => listfile.paths().filter(is_there).collect(),
-            Root::Wow { root, listfile: None } => root.ids().iter().map(u32::to_string).filter(is_there).collect(),
+            Root::Wow { root, listfile } => {
+                let is_listed = |id: &u32| listfile.as_ref().is_some_and(|listfile| listfile.may_name(*id));
+                let unlisted = root.ids().into_iter().filter(|id| !is_listed(id)).map(|id| id.to_string());
+                listfile.iter().flat_map(|listfile| listfile.paths()).chain(unlisted).filter(is_there).collect()
+            }
         }
     }
 

@@ -12,7 +12,7 @@ use super::{WRATH, replaceable};
 use crate::assets::Asset;
 use crate::assets::reader::Reader;
 use crate::common::skinning::{Influences, SkinnedVertices};
-use crate::formats::wow::files::{FileName, GameFiles, Remedy};
+use crate::formats::wow::files::{FileName, GameFiles, ModelLocation, Remedy};
 use crate::formats::wow::textures::GameTexture;
 use crate::scene::{Clip, Error, Result, RuleSwitches, limits};
 
@@ -33,13 +33,6 @@ pub struct LoadedM2 {
     pub triangles: Arc<[[u32; 3]]>,
     /// The contents of each sequence's `.anim` file, read on first use.
     animation_files: Vec<OnceLock<Vec<u8>>>,
-}
-
-/// Where an M2 is in its asset root.
-pub struct ModelLocation {
-    pub folder: String,
-    /// The file name without its extension.
-    pub stem: String,
 }
 
 impl LoadedM2 {

@@ -37,7 +37,8 @@ pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
         Arc::new(GameFiles::new(context, document.textures.iter().filter_map(|texture| texture.name.as_ref()))?);
     warn_if_given_textures_are_unused(&document, &files);
     let clips = document.sequences.iter().map(to_clip).collect();
-    let m2 = LoadedM2::new(&files, document, context.assets.model_dir(), &context.assets.model_stem())?;
+    let location = files.own_location();
+    let m2 = LoadedM2::new(&files, document, &location.folder, &location.stem)?;
     Ok(Box::new(M2Model { m2, clips }))
 }
 

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
 use super::document::Document;
-use super::loaded::ModelLocation;
 use super::rules::SKIN_BY_FILE_NAME;
 use crate::assets::Asset;
 use crate::formats::LoadContext;
+use crate::formats::wow::files::ModelLocation;
 use crate::formats::wow::files::{FileName, split_path};
 
 const CHARACTER_SKIN: u32 = 1;

@@ -154,12 +154,13 @@ impl Building {
     /// Finds a group's file by its name or its id, and warns if it is missing.
     fn find_group_file(&self, index: usize) -> Option<Asset> {
         let LoadContext { assets, warnings, .. } = self.context();
-        let name = format!("{}_{index:03}.wmo", assets.model_stem());
+        let location = self.files.own_location();
+        let name = format!("{}_{index:03}.wmo", location.stem);
         let find_by_id = || {
             let id = self.root.groups[index].file_id.as_ref()?;
             Some(self.files.find(id, &["wmo"], assets.model_dir())?.file)
         };
-        let file = assets.find(&format!("{}/{name}", assets.model_dir())).or_else(find_by_id);
+        let file = assets.find(&format!("{}/{name}", location.folder)).or_else(find_by_id);
         if file.is_none() {
             let advice = "groups belong beside their root".to_owned();
             warnings.add_missing(WarningKind::MissingFile, "group file", &name, advice);
