@@ -84,6 +84,14 @@ fn a_map_ignores_the_flags_that_its_game_does_not_know() {
 }
 
 #[test]
+fn an_encrypted_model_with_checksums_is_found_without_its_name() {
+    let model = card();
+    let sector = [vec![2], miniz_oxide::deflate::compress_to_vec_zlib(&model, 6)].concat();
+    let encrypted = Member::encrypted_with_checksums("secret.mdl", model.len(), &sector);
+    assert_eq!(colour_of(mpq::of_members(&[encrypted, texture(GREEN)])), GREEN);
+}
+
+#[test]
 fn a_sector_that_unpacks_short_ends_in_zeros() {
     let sector = [vec![2], miniz_oxide::deflate::compress_to_vec_zlib(&flat(GREEN), 6)].concat();
     assert_eq!(colour_of(mpq::of_members(&[model(), Member::compressed("letter.png", 1000, &sector)])), GREEN);

@@ -28,11 +28,14 @@ fn hash(name: &[u8], hash_type: usize) -> u32 {
 }
 
 fn encrypt(entries: &[[u32; 4]], name: &str) -> Vec<u8> {
+    encrypt_words(entries.as_flattened(), hash(name.as_bytes(), 3))
+}
+
+fn encrypt_words(words: &[u32], mut key: u32) -> Vec<u8> {
     let crypt_table = crypt_table();
-    let mut key = hash(name.as_bytes(), 3);
     let mut state = 0xeeee_eeeeu32;
     let mut bytes = Vec::new();
-    for &word in entries.as_flattened() {
+    for &word in words {
         state = state.wrapping_add(crypt_table[1024 + (key & 255) as usize]);
         bytes.extend((word ^ key.wrapping_add(state)).to_le_bytes());
         key = (!key << 21).wrapping_add(0x1111_1111) | key >> 11;
@@ -50,6 +53,8 @@ pub fn archive(members: &super::Files) -> Vec<u8> {
 }
 
 pub const COMPRESS: u32 = 0x200;
+const ENCRYPTED: u32 = 0x1_0000;
+const SECTOR_CRC: u32 = 0x400_0000;
 pub const PATCH_FILE: u32 = 0x10_0000;
 pub const SINGLE_UNIT: u32 = 0x100_0000;
 pub const DELETE_MARKER: u32 = 0x200_0000;
@@ -72,6 +77,16 @@ impl Member {
     pub fn compressed(name: &str, file_size: usize, sector: &[u8]) -> Self {
         let offsets = [8, 8 + sector.len() as u32].map(u32::to_le_bytes);
         Self { flags: COMPRESS, file_size, ..Self::stored(name, &[offsets.as_flattened(), sector].concat()) }
+    }
+
+    /// Returns an encrypted member of one sector, whose table has one more offset, for an empty list of checksums.
+    pub fn encrypted_with_checksums(name: &str, file_size: usize, sector: &[u8]) -> Self {
+        let key = hash(name.as_bytes(), 3);
+        let end = 12 + sector.len() as u32;
+        let (words, rest) = sector.as_chunks();
+        let words = Vec::from_iter(words.iter().copied().map(u32::from_le_bytes));
+        let data = [encrypt_words(&[12, end, end], key - 1), encrypt_words(&words, key), rest.to_vec()].concat();
+        Self { flags: COMPRESS | ENCRYPTED | SECTOR_CRC, file_size, ..Self::stored(name, &data) }
     }
 
     /// Returns a bsdiff from `old` to `new`, which must be no shorter. It takes the start of `old`, and then adds bytes.
