@@ -132,9 +132,11 @@ impl Store {
     pub(super) fn archive_stack(&self, folder: &Path) -> Arc<ArchiveStack> {
         let load = || {
             let mut stack = self.archives_in(folder);
+            stack.extend(self.locale_archives_in(folder));
             // World of Warcraft keeps its archives in a subfolder.
             for data in self.listing(folder).get("DATA").into_iter().flatten() {
-                stack.extend(self.archives_in(&folder.join(&data.name)));
+                let data = folder.join(&data.name);
+                stack.extend(self.archives_in(&data).into_iter().chain(self.locale_archives_in(&data)));
             }
             if self.is_installation(folder) {
                 stack.push(self.archive(folder));
@@ -152,6 +154,14 @@ impl Store {
             listing.iter().filter_map(|(name, entries)| Some((archive::precedence(name)?, entries))).collect();
         let files = by_precedence.into_values().flatten().filter(|entry| !entry.is_dir);
         files.map(|entry| self.archive(&folder.join(&entry.name))).collect()
+    }
+
+    /// Returns the archives of World of Warcraft's first locale in a folder, such as `enUS`. They hold its tables.
+    fn locale_archives_in(&self, data: &Path) -> ArchiveStack {
+        let listing = self.listing(data);
+        let named_like_locales = listing.iter().filter(|(name, _)| archive::LOCALES.contains(&name.as_str()));
+        let folders = named_like_locales.flat_map(|(_, entries)| entries).map(|entry| data.join(&entry.name));
+        folders.map(|folder| self.archives_in(&folder)).find(|stack| !stack.is_empty()).unwrap_or_default()
     }
 
     /// Returns the folder of the installed game that mounts an archive, if there is one.

@@ -128,6 +128,11 @@ impl Assets {
         root::marker_levels_up(self.store(), &self.model, markers).is_some()
     }
 
+    /// Returns whether the model's own folder has one of these names.
+    pub fn is_in(&self, names: &[&str]) -> bool {
+        root::marker_levels_up(self.store(), &self.model, names) == Some(0)
+    }
+
     /// Returns the model's folder, relative to its root.
     pub fn model_dir(&self) -> &str {
         &self.model_dir
@@ -328,6 +333,15 @@ impl Assets {
             untracked.check_memory().map(|()| table)
         };
         self.store().note_shortage(self.store().cache().get_or_load(self.cache_key(&[]), load))
+    }
+
+    /// Does the same as [`Assets::shared`] for a table of one folder.
+    pub fn shared_for_folder<T: Send + Sync + 'static>(
+        &self,
+        folder: &str,
+        build: fn(&Self, &str) -> CacheValue<T>,
+    ) -> Result<Arc<T>> {
+        self.store().cache().get_or_load(self.cache_key(&[folder]), || Ok(build(&self.untracked(), folder)))
     }
 
     /// Returns a cache key that is unique to these roots and `names`.

@@ -58,9 +58,9 @@ impl FinishedCheck<'_> {
             accept.push(self.plan_file.plan.display().to_string());
         }
         let mut strict_failures = Vec::<StrictFailure>::new();
-        for job in self.report.jobs.iter().filter(|job| run.strict_failure(job).is_some()) {
+        for job in self.report.jobs.iter().filter(|job| run.fails_strictly(job)) {
             // A model that is in several jobs is listed once.
-            let mut warnings = BTreeSet::from_iter(run.reported_warnings(job).cloned());
+            let mut warnings = BTreeSet::from_iter(run.strict_failures(job).cloned());
             warnings.extend(
                 strict_failures.pop_if(|last| last.input == job.input).into_iter().flat_map(|last| last.warnings),
             );
@@ -163,7 +163,7 @@ fn render_and_accept(
     selection: &Selection,
 ) -> Result<Outcome> {
     let run = batch.args;
-    let is_acceptable = |job: &JobReport| run.strict_failure(job).is_none();
+    let is_acceptable = |job: &JobReport| !run.fails_strictly(job);
     let (report, cases) =
         run_tasks(batch, &Vec::from_iter(tasks), |task, session| acceptance.accept_task(task, session, is_acceptable));
     let cases = goldens.finish_run(&report, cases, |name| selection.covers_stale(name))?;

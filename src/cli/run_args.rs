@@ -76,9 +76,13 @@ impl RunArgs {
         job.warnings.iter().filter(|warning| !self.allow.contains(&warning.kind))
     }
 
-    /// Returns the first warning that makes a job fail under `--strict`.
-    pub fn strict_failure<'a>(&self, job: &'a JobReport) -> Option<&'a Warning> {
-        if self.strict { self.reported_warnings(job).next() } else { None }
+    /// Returns the warnings that make a job fail under `--strict`.
+    pub fn strict_failures<'a>(&self, job: &'a JobReport) -> impl Iterator<Item = &'a Warning> {
+        self.reported_warnings(job).filter(|warning| self.strict && warning.kind.is_fault())
+    }
+
+    pub fn fails_strictly(&self, job: &JobReport) -> bool {
+        self.strict_failures(job).next().is_some()
     }
 
     /// Returns a loader with the cache size and timeout that were given, which tells the gate what it reads.
@@ -97,7 +101,7 @@ impl RunArgs {
     pub fn outcome(&self, jobs: &[JobReport]) -> Outcome {
         let outcome = |job: &JobReport| match job.status {
             Status::Error => Outcome::Error,
-            _ if self.strict_failure(job).is_some() => Outcome::CheckFailed,
+            _ if self.fails_strictly(job) => Outcome::CheckFailed,
             _ => Outcome::Success,
         };
         jobs.iter().map(outcome).max().unwrap_or(Outcome::Success)

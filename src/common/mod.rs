@@ -2,6 +2,7 @@
 
 pub mod billboard;
 pub mod effects;
+pub mod lazy;
 pub mod lighting;
 pub mod parse_warnings;
 pub mod placeholder;

@@ -12,6 +12,11 @@ impl Random {
         mixed ^ mixed >> 31
     }
 
+    /// Returns a uniform value in `0..1`.
+    pub fn next_unit(&mut self) -> f32 {
+        (self.next_u64() >> 40) as f32 / (1 << 24) as f32
+    }
+
     /// Returns a uniform value in `-1..1`.
     pub fn next_signed(&mut self) -> f32 {
         (self.next_u64() >> 40) as f32 / (1 << 23) as f32 - 1.0

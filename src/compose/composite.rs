@@ -233,6 +233,10 @@ impl Model for Composite {
         self.host.model.team_names()
     }
 
+    fn setting_values(&self, key: &str) -> Vec<String> {
+        self.host.model.setting_values(key)
+    }
+
     fn game_projection(&self) -> Option<Mat3> {
         self.host.model.game_projection()
     }

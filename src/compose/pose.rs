@@ -7,6 +7,7 @@ use glam::{Mat3, Mat4, Vec3};
 
 use super::merge::{merge, place};
 use super::part_filter::PartFilter;
+use crate::common::lazy::get_or_compute;
 use crate::scene::{
     Axes, Bounds, Camera, Draw, DrawList, DrawOptions, Error, GameCamera, Handedness, IRect, Light, NativeFrame,
     NativeRenderer, NativeTarget, Pose, Result, View, Viewpoint, WarningKind, Warnings,
@@ -67,7 +68,7 @@ impl<'m> CompositePose<'m> {
     }
 
     fn points(&self) -> &Points {
-        self.points.get_or_init(|| {
+        get_or_compute(&self.points, || {
             let framing = self.gather(|pose| pose.framing_points().into());
             let whole = Points { framing, body: self.gather(|pose| pose.body_points()) };
             // If drawing fails here, it fails again for the picture, which reports it.

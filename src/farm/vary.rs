@@ -1,5 +1,6 @@
 //! `--vary`: one picture for each value of an option, or for each pair of values of two.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -29,6 +30,8 @@ enum Value {
     Clips(String),
     /// The teams of each model's game.
     Teams,
+    /// The values that each model offers for a setting.
+    Offered,
 }
 
 /// The value of one varied key in one picture.
@@ -54,6 +57,8 @@ impl Variation {
                 values.push(Value::Clips(item.to_owned()));
             } else if key == TEAM.info.name && item == "*" {
                 values.push(Value::Teams);
+            } else if item == "*" && formats::setting(key).is_ok_and(|setting| setting.has_values_of_model()) {
+                values.push(Value::Offered);
             } else {
                 for text in expand_range(key, item)?.unwrap_or_else(|| vec![item.to_owned()]) {
                     let value = VariedValue::parse(key, &text, &resolve);
@@ -88,6 +93,11 @@ impl Variation {
                         values.push(VariedValue::new(&self.key, alias, alias)?);
                     }
                 }
+                Value::Offered => {
+                    for value in model.map(|model| model.setting_values(&self.key)).unwrap_or_default() {
+                        values.push(VariedValue::new(&self.key, &value, &format!("{}={value}", self.key))?);
+                    }
+                }
                 Value::Teams => {
                     for name in model.map(Model::team_names).unwrap_or_default() {
                         values.push(VariedValue::new(&self.key, name, name)?);
@@ -104,16 +114,16 @@ impl Variation {
                 return Err(spelling::no_match("clip", glob, model.clip_names()));
             }
             let fallback = match &self.values[0] {
-                Value::Clips(glob) if glob != "*" => glob,
-                Value::Clips(_) => REST_POSE,
-                _ => "0",
+                Value::Clips(glob) if glob != "*" => glob.clone(),
+                Value::Clips(_) => REST_POSE.to_owned(),
+                Value::Offered => format!("{}=auto", self.key),
+                _ => "0".to_owned(),
             };
-            values.push(VariedValue::new(&self.key, "none", fallback)?);
+            values.push(VariedValue::new(&self.key, "none", &fallback)?);
         }
-        for index in 0..values.len() {
-            let is_free =
-                |label: &str| values[..index].iter().all(|earlier| !earlier.label.eq_ignore_ascii_case(label));
-            values[index].label = unique_name(&values[index].label, is_free);
+        let mut taken = BTreeSet::new();
+        for value in &mut values {
+            value.label = unique_name(&value.label, |label| taken.insert(label.to_ascii_lowercase()));
         }
         Ok(values)
     }

@@ -23,7 +23,7 @@ pub const ALL: &[&Format] =
     &[&ta::FORMAT, &directx::FORMAT, &warcraft3::FORMAT, &wow::wmo::FORMAT, &wow::m2::FORMAT, &openbve::FORMAT];
 
 /// The indexes that the formats build over a game's files.
-pub const INDEXES: &[&crate::assets::journal::Index] = ta::INDEXES;
+pub const INDEXES: &[&crate::assets::journal::Index] = &[&ta::GAF_ENTRIES, &ta::UNITS, &wow::m2::SKIN_CANDIDATES];
 
 /// The number of bytes at the start of a file that [`detect`] needs.
 pub const HEAD_BYTES: usize = 2048;

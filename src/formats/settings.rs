@@ -16,6 +16,7 @@ pub struct Setting<T: 'static> {
     help: &'static str,
     parser: Parser<T>,
     is_for_one_model: bool,
+    has_values_of_model: bool,
 }
 
 enum Parser<T: 'static> {
@@ -55,12 +56,18 @@ impl<T> Setting<T> {
     /// Declares a choice among named values, of which the first is the default.
     pub const fn choice(key: &'static str, choices: &'static [(&'static str, T)], help: &'static str) -> Self {
         assert!(!choices.is_empty());
-        Self { key, help, parser: Parser::Choice(choices), is_for_one_model: false }
+        Self { key, help, parser: Parser::Choice(choices), is_for_one_model: false, has_values_of_model: false }
     }
 
     /// Marks a setting that describes one model, and so is not passed on to those that are attached to it.
     pub const fn for_one_model(mut self) -> Self {
         self.is_for_one_model = true;
+        self
+    }
+
+    /// Marks a setting whose values [each model lists](crate::scene::Model::setting_values). It must also take `auto`.
+    pub const fn with_values_of_model(mut self) -> Self {
+        self.has_values_of_model = true;
         self
     }
 }
@@ -101,6 +108,7 @@ impl<T> Setting<Option<T>> {
             help,
             parser: Parser::Text { syntax, parse, is_some: Option::is_some, none: || None },
             is_for_one_model: false,
+            has_values_of_model: false,
         }
     }
 }
@@ -180,6 +188,10 @@ pub trait AnySetting: Sync {
         false
     }
 
+    fn has_values_of_model(&self) -> bool {
+        false
+    }
+
     /// Returns whether `key` is this setting's key, or that of a member of this family.
     fn matches(&self, key: &str) -> bool;
 
@@ -209,6 +221,10 @@ impl<T: Sync> AnySetting for Setting<T> {
 
     fn is_for_one_model(&self) -> bool {
         self.is_for_one_model
+    }
+
+    fn has_values_of_model(&self) -> bool {
+        self.has_values_of_model
     }
 
     fn matches(&self, key: &str) -> bool {

@@ -68,22 +68,27 @@ fn run_program<S: Simd>(
     let white = Colours::splat(simd, WHITE);
     let mut stack = [white; STACK_SIZE];
     let mut top = 0;
-    for op in program.ops {
+    for op in program.ops.iter() {
         let c = stack[top];
         let b = stack[(top + STACK_SIZE - 1) % STACK_SIZE];
         let a = stack[(top + STACK_SIZE - 2) % STACK_SIZE];
         let (popped, value) = match *op {
             CombinerOp::Texel(stage) => (0, Colours::unpack(texel(stage))),
             CombinerOp::Alpha(stage) => (0, Colours::unpack(texel(stage)).splat_alpha()),
-            CombinerOp::Weight => match &program.weights {
+            CombinerOp::Weight(set) => match program.weights.get(usize::from(set)) {
                 Some(weights) => (0, block.factor(weights)),
                 None => (0, white),
             },
+            CombinerOp::Constant(value) => (0, Colours::splat(simd, [value; 4])),
             CombinerOp::Tint => (0, tint),
             CombinerOp::MultiplyTint => (1, apply_tint(c, tint, modulate_2x)),
             CombinerOp::OneMinus => (1, c.one_minus()),
             CombinerOp::Double => (1, (c + c).clamped()),
             CombinerOp::SplatAlpha => (1, c.splat_alpha()),
+            CombinerOp::Luma => {
+                let [red, green, blue, _] = c.to_floats();
+                (1, Colours::from_floats([red * 0.3 + green * 0.59 + blue * 0.11; 4]))
+            }
             CombinerOp::Multiply => (2, b.modulate(c)),
             CombinerOp::Add => (2, (b + c).clamped()),
             CombinerOp::WithAlpha => (2, b.with_alpha_of(c)),

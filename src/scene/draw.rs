@@ -185,7 +185,7 @@ impl Draw {
                 && stage.quad_warps.as_ref().is_none_or(|warps| warps.len() >= self.triangles.end)
         });
         let combiner_fits = match &shading.combiner {
-            Combiner::Program(program) => program.weights.as_ref().is_none_or(|weights| per_vertex(weights.len())),
+            Combiner::Program(program) => program.weights.iter().all(|weights| per_vertex(weights.len())),
             Combiner::NormalMapped(material) => per_vertex(material.tangents.len()) && mesh.normals.is_some(),
             _ => true,
         };

@@ -56,6 +56,11 @@ pub trait Model: Send + Sync {
         Vec::new()
     }
 
+    /// Returns the values that a setting can take for this model, if they depend on the model.
+    fn setting_values(&self, _key: &str) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Returns the game's fixed parallel projection, from world space to pixels. It may be oblique.
     ///
     /// It is `Some` only if the game has one and the model was loaded for the game's view. Every pose then has a

@@ -1,5 +1,6 @@
 //! How a draw's fragments get their colour.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec4};
@@ -101,9 +102,9 @@ pub enum Combiner {
 /// A program for a stack machine whose values are colours. Every result is clamped to `0..=1`.
 #[derive(Clone, Debug)]
 pub struct CombinerProgram {
-    pub ops: &'static [CombinerOp],
-    /// One weight per vertex, in `0..=1`. [`CombinerOp::Weight`] is 1 without them.
-    pub weights: Option<Arc<[f32]>>,
+    pub ops: Cow<'static, [CombinerOp]>,
+    /// Sets of one weight per vertex, in `0..=1`. The [weight](CombinerOp::Weight) of a set that is missing is 1.
+    pub weights: Vec<Arc<[f32]>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,8 +113,10 @@ pub enum CombinerOp {
     Texel(u8),
     /// Pushes a stage's alpha, in all channels.
     Alpha(u8),
-    /// Pushes the interpolated vertex weight.
-    Weight,
+    /// Pushes the interpolated vertex weight of a set.
+    Weight(u8),
+    /// Pushes a value, in all channels.
+    Constant(u8),
     /// Pushes `c`, ignoring [`Shading::modulate_2x`].
     Tint,
     /// Multiplies the top by `c`.
@@ -124,6 +127,8 @@ pub enum CombinerOp {
     Double,
     /// Copies the top's alpha to all its channels.
     SplatAlpha,
+    /// Replaces all channels of the top with its luma.
+    Luma,
     /// Replaces `a b` with `a * b`.
     Multiply,
     /// Replaces `a b` with `a + b`.

@@ -21,6 +21,8 @@ pub enum WarningKind {
     Empty,
     /// The model lacks the clip or view that was asked for, and the default was used.
     Fallback,
+    /// The game would take a texture from its tables, and it was chosen by its name instead.
+    Guess,
     /// A file that holds part of the model, other than a texture, was not found.
     MissingFile,
     MissingPalette,
@@ -30,11 +32,12 @@ pub enum WarningKind {
 }
 
 impl WarningKind {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Appearance,
         Self::Damaged,
         Self::Empty,
         Self::Fallback,
+        Self::Guess,
         Self::MissingFile,
         Self::MissingPalette,
         Self::MissingTexture,
@@ -46,12 +49,18 @@ impl WarningKind {
         matches!(self, Self::MissingPalette | Self::UnreadableAsset)
     }
 
+    /// Returns whether `--strict` fails on it. A guess is no fault of the model.
+    pub fn is_fault(self) -> bool {
+        self != Self::Guess
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Appearance => "appearance",
             Self::Damaged => "damaged",
             Self::Empty => "empty",
             Self::Fallback => "fallback",
+            Self::Guess => "guess",
             Self::MissingFile => "missing-file",
             Self::MissingPalette => "missing-palette",
             Self::MissingTexture => "missing-texture",
@@ -77,9 +86,9 @@ pub struct Warning {
 }
 
 impl Warning {
-    /// Splits a warning of missing files into their list and its advice.
+    /// Splits a warning of missing or guessed files into their list and its advice.
     pub(crate) fn split_advice(&self) -> Option<(&str, &str)> {
-        let is_list = matches!(self.kind, WarningKind::MissingFile | WarningKind::MissingTexture);
+        let is_list = matches!(self.kind, WarningKind::Guess | WarningKind::MissingFile | WarningKind::MissingTexture);
         let end = self.message.find("): ").filter(|_| is_list)? + 1;
         Some((&self.message[..end], &self.message[end + 2..]))
     }
@@ -133,7 +142,7 @@ impl Warnings {
         self.lock().single.insert(Warning { kind, message: message.into() });
     }
 
-    /// Records a missing file. All files with the same kind, noun and advice are reported in one warning.
+    /// Records a missing or guessed file. All files with the same kind, noun and advice are reported in one warning.
     pub fn add_missing(&self, kind: WarningKind, noun: &'static str, name: &str, advice: String) {
         self.lock().missing.entry(MissingGroup { kind, noun, advice }).or_default().insert(name.to_owned());
     }
@@ -160,7 +169,8 @@ impl Warnings {
         let set = self.lock();
         let mut all = set.single.clone();
         for (MissingGroup { kind, noun, advice }, names) in &set.missing {
-            let count = counted(names.len(), &format!("missing {noun}"));
+            let state = if *kind == WarningKind::Guess { "guessed" } else { "missing" };
+            let count = counted(names.len(), &format!("{state} {noun}"));
             let names = listed(&Vec::from_iter(names));
             all.insert(Warning { kind: *kind, message: format!("{count} ({names}): {advice}") });
         }

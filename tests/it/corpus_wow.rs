@@ -261,7 +261,7 @@ fn models_agree() {
         let ours = [
             document.version as usize,
             document.vertices.len(),
-            document.bones.len(),
+            document.skeleton.bones.len(),
             document.textures.len(),
             info.triangles,
             info.parts.len(),

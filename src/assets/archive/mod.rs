@@ -17,7 +17,7 @@ use std::sync::{Arc, OnceLock};
 use super::store::{Listing, listing_of};
 use super::{DirEntry, FilePrefix, FileSystem, MemoryFs, ReadSeek, has_extension, lfs};
 use crate::scene::{Error, Result, limits};
-pub use search_order::{marks_installed_game, precedence};
+pub use search_order::{LOCALES, marks_installed_game, precedence};
 
 /// Returns whether a file starts like an archive.
 pub fn has_signature(head: &[u8]) -> bool {

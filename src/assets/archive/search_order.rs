@@ -22,6 +22,12 @@ enum Precedence {
     Hpi { extension_index: usize, name: String },
 }
 
+/// The folders in which World of Warcraft keeps the archives of a language, in upper case.
+pub const LOCALES: [&str; 15] = [
+    "DEDE", "ENCN", "ENGB", "ENTW", "ENUS", "ESES", "ESMX", "FRFR", "ITIT", "KOKR", "PTBR", "PTPT", "RURU", "ZHCN",
+    "ZHTW",
+];
+
 /// Returns a key that sorts archives into search order, or `None` for a file that no game mounts.
 ///
 /// `name` must be in upper case.

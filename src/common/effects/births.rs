@@ -1,6 +1,7 @@
 //! The times at which an emitter's particles are born.
 
-use super::{Budget, ParticleEmitter, ParticleSystem, Timeline};
+use super::{Budget, Emitter, Timeline};
+use crate::common::random::Random;
 use crate::scene::limits::{self, Limit};
 use crate::scene::{WarningKind, Warnings};
 
@@ -12,6 +13,28 @@ const MAX_RATE_STEPS: f64 = 4000.0;
 const MIN_PERIOD: f64 = 0.75;
 /// The number of births that one period may have for each particle of the budget.
 const BIRTHS_PER_LIVE_PARTICLE: usize = 16;
+/// The life span in seconds below which no particles are born.
+const MIN_LIFE_SPAN: f32 = 1e-3;
+
+/// The animated values that decide when particles are born.
+pub trait ParticleEmitter: Emitter {
+    /// Returns the number of particles per second.
+    fn rate(&self, time: f64) -> f32;
+
+    /// Returns the bursts of an emitter that ignores its rate, or `None` for one that emits a stream.
+    fn bursts(&self) -> Option<Bursts>;
+}
+
+/// The values that decide when particles are born, and are not animated.
+#[derive(Clone, Copy, Debug)]
+pub struct Emission {
+    /// The longest life span, in seconds.
+    pub life_span: f32,
+    /// A factor for the number of particles.
+    pub density: f64,
+    /// The shortest time after which the births of a looping clip may repeat.
+    pub min_period: f64,
+}
 
 /// Particles that are all emitted at once.
 #[derive(Clone, Copy, Debug)]
@@ -45,29 +68,47 @@ pub struct Births {
 
 /// A particle that is alive at some time.
 #[derive(Clone, Copy)]
-pub(super) struct LiveParticle {
-    pub index: usize,
+pub struct LiveParticle {
+    index: usize,
     /// The age in milliseconds.
     pub age: f64,
+}
+
+/// The source of one emitter's random numbers.
+#[derive(Clone, Copy, Debug)]
+pub struct EmitterSeed(u64);
+
+impl EmitterSeed {
+    /// Combines the user's seed with a number that tells a model's emitters apart.
+    pub fn new(seed: u64, emitter: usize) -> Self {
+        // An arbitrary odd number, which spreads a small seed over all 64 bits.
+        const MIXER: u64 = 0xD129_0D3B_5F2C_9A67;
+        Self(seed.wrapping_mul(MIXER) ^ (emitter as u64) << 40)
+    }
+
+    /// Returns the random numbers of a particle, which are the same throughout its life.
+    pub fn of_particle(self, particle: LiveParticle) -> Random {
+        Random(self.0 ^ (particle.index as u64) << 8)
+    }
 }
 
 impl Births {
     /// Schedules the births of a clip, and warns if the budget limits them.
     pub fn new(
-        system: &ParticleSystem<'_>,
+        emission: Emission,
         emitter: &impl ParticleEmitter,
         timeline: Timeline,
         budget: Budget,
         warnings: &Warnings,
     ) -> Self {
         let Timeline { length, looping } = timeline;
-        let life_span_ms = f64::from(system.life_span) * 1000.0;
+        let life_span_ms = f64::from(emission.life_span) * 1000.0;
         let period = if !looping {
             length
         } else if length > 0.0 {
-            length * (life_span_ms * MIN_PERIOD / length).ceil().max(1.0)
+            length * ((life_span_ms * MIN_PERIOD).max(emission.min_period) / length).ceil().max(1.0)
         } else {
-            life_span_ms
+            life_span_ms.max(emission.min_period)
         };
         let mut births = Self {
             times: Vec::new(),
@@ -77,12 +118,12 @@ impl Births {
             max_alive: budget.max_alive,
             is_over_budget: false,
         };
-        if system.life_span < ParticleSystem::MIN_LIFE_SPAN {
+        if emission.life_span < MIN_LIFE_SPAN {
             return births;
         }
         match emitter.bursts() {
-            Some(bursts) => births.add_bursts(emitter, &bursts, system.density),
-            None => births.add_stream(emitter, system.density),
+            Some(bursts) => births.add_bursts(emitter, &bursts, emission.density),
+            None => births.add_stream(emitter, emission.density),
         }
         if births.is_over_budget {
             let Limit { unit, max } = limits::PARTICLES;
@@ -134,7 +175,7 @@ impl Births {
     }
 
     /// Returns the particles that are alive at `time`, oldest first.
-    pub(super) fn alive(&self, time: f64) -> impl Iterator<Item = LiveParticle> {
+    pub fn alive(&self, time: f64) -> impl Iterator<Item = LiveParticle> {
         const MAX_EARLIER_PERIODS: f64 = 4.0;
         let repeats = self.looping && self.period > 0.0;
         let local_time = if repeats { time.rem_euclid(self.period) } else { time };

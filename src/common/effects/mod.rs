@@ -1,21 +1,22 @@
 //! Particles and ribbons.
 //!
-//! A format describes an emitter through the [`Emitter`] trait and its two subtraits, and gets back [`Quads`] to draw
-//! with its own materials. Nothing is simulated step by step: any time can be drawn without the times before it.
+//! A format describes an emitter through the [`Emitter`] trait and its two subtraits. It gets back the [`Births`] of
+//! its particles, which it moves by its own rules, and builds [`Quads`] to draw with its own materials. Nothing is
+//! simulated step by step: any time can be drawn without the times before it.
 //!
 //! Times are milliseconds from the start of the clip. They are negative for the earlier loops of a looping clip.
 
 mod births;
-mod particles;
+mod path;
 mod quads;
 mod ribbons;
 
 use glam::{Mat4, Vec3};
 
 use crate::scene::limits;
-pub use births::{Births, Burst, Bursts};
-pub use particles::{CellRange, LifeCurve, ParticleEmitter, ParticleSystem, SpawnParams};
-pub use quads::{Atlas, Quads, UvRect};
+pub use births::{Births, Burst, Bursts, Emission, EmitterSeed, LiveParticle, ParticleEmitter};
+pub use path::Motion;
+pub use quads::{Atlas, Quads, Sprite, UvRect};
 pub use ribbons::{Ribbon, RibbonEmitter, RibbonHeights};
 
 /// The animated node that particles or a ribbon come from.

@@ -1,6 +1,6 @@
 //! The geometry of particles and ribbons: coloured quads that are rebuilt for each view.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Mat3, Vec2, Vec3, Vec4};
 
 use crate::common::polygon::weighted_area;
 use crate::scene::{Rgba, rgba};
@@ -35,6 +35,15 @@ impl Atlas {
     }
 }
 
+/// What the head and the tail of a particle have in common.
+#[derive(Clone, Copy, Debug)]
+pub struct Sprite {
+    pub position: Vec3,
+    /// Half the side of the head, and half the width of the tail.
+    pub half_size: f32,
+    pub colour: Vec4,
+}
+
 /// The quads of one emitter, in world space.
 #[derive(Default)]
 pub struct Quads {
@@ -45,16 +54,36 @@ pub struct Quads {
 }
 
 impl Quads {
+    pub fn count(&self) -> usize {
+        self.positions.len() / 4
+    }
+
+    /// Adds a quad around a particle, which reaches its half size times `right` and `up` each way.
+    pub fn add_head(&mut self, sprite: Sprite, right: Vec3, up: Vec3, uvs: UvRect) {
+        let corners = [up - right, up + right, right - up, -right - up];
+        self.add(corners.map(|corner| sprite.position + corner * sprite.half_size), uvs, [sprite.colour; 4]);
+    }
+
+    /// Adds a quad that trails behind a particle, as far as it travels in `seconds`, and turns its face to the camera.
+    pub fn add_tail(&mut self, sprite: Sprite, velocity: Vec3, seconds: f32, camera: &Mat3, uvs: UvRect) {
+        let Sprite { position, half_size, colour } = sprite;
+        if let Some(sideways) = camera.x_axis.cross(velocity).try_normalize() {
+            let side = sideways * half_size;
+            let end = position - velocity * seconds;
+            self.add([position + side, end + side, end - side, position - side], uvs, [colour; 4]);
+        }
+    }
+
     /// Adds a quad whose corners show the top left, top right, bottom right and bottom left of a rectangle.
     ///
     /// A quad that is absurdly far away, or not finite, is left out.
-    pub(super) fn add(&mut self, corners: [Vec3; 4], UvRect { min, max }: UvRect, colour: Vec4) {
+    pub(super) fn add(&mut self, corners: [Vec3; 4], UvRect { min, max }: UvRect, colours: [Vec4; 4]) {
         let is_in_range = |corner: &Vec3| corner.abs().cmplt(Vec3::splat(1e15)).all();
         if corners.iter().all(is_in_range) && min.is_finite() && max.is_finite() {
             let first = self.positions.len() as u32;
             self.positions.extend(corners);
             self.uvs.extend([min, Vec2::new(max.x, min.y), max, Vec2::new(min.x, max.y)]);
-            self.colours.extend([rgba(colour.truncate(), colour.w); 4]);
+            self.colours.extend(colours.map(|colour| rgba(colour.truncate(), colour.w)));
             self.triangles.extend([[first, first + 1, first + 2], [first, first + 2, first + 3]]);
         }
     }

@@ -7,6 +7,9 @@ use super::{Budget, Emitter, Quads, Timeline, UvRect};
 /// The animated values of a ribbon emitter.
 pub trait RibbonEmitter: Emitter {
     fn heights(&self, time: f64) -> RibbonHeights;
+
+    /// Returns the colour and alpha of the edge that was laid at `birth`.
+    fn colour(&self, birth: f64) -> Vec4;
 }
 
 /// How far a ribbon extends from its emitter, along the emitter's +y and -y.
@@ -24,16 +27,16 @@ pub struct Ribbon {
     /// The number of edges per second.
     pub rate: f32,
     pub gravity: f32,
-    pub colour: Vec4,
     /// The part of the texture that is stretched over the ribbon, from the newest edge to the oldest.
     pub uvs: UvRect,
 }
 
 /// A line across the ribbon, between two of its quads.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 struct Edge {
     top: Vec3,
     bottom: Vec3,
+    colour: Vec4,
 }
 
 impl Ribbon {
@@ -56,10 +59,11 @@ impl Ribbon {
             let edge = self.edge(emitter, timeline, time, age);
             if let Some(newer) = newer_edge
                 && let Some(older) = edge
-                && newer != older
+                && (newer.top != older.top || newer.bottom != older.bottom)
             {
                 let uvs = UvRect { min: Vec2::new(u_at(newer_age), min.y), max: Vec2::new(u_at(age), max.y) };
-                quads.add([newer.top, older.top, older.bottom, newer.bottom], uvs, self.colour);
+                let colours = [newer, older, older, newer].map(|edge| edge.colour);
+                quads.add([newer.top, older.top, older.bottom, newer.bottom], uvs, colours);
             }
             newer_age = age;
             newer_edge = edge;
@@ -80,6 +84,6 @@ impl Ribbon {
         let fall = Vec3::NEG_Z * (self.gravity * seconds * seconds / 2.0);
         let point =
             |height: f32| transform.world_from_node.transform_point3(transform.origin + Vec3::Y * height) + fall;
-        Some(Edge { top: point(heights.above), bottom: point(-heights.below) })
+        Some(Edge { top: point(heights.above), bottom: point(-heights.below), colour: emitter.colour(birth) })
     }
 }

@@ -24,9 +24,11 @@ mod texture_files;
 mod texture_loader;
 mod units;
 
+pub use texture_files::GAF_ENTRIES;
+pub use units::UNITS;
+
 use super::{Candidate, Confidence, Format};
 use crate::assets::has_extension;
-use crate::assets::journal::Index;
 pub use palette::game_palette;
 
 pub const FORMAT: Format = Format {
@@ -38,9 +40,6 @@ pub const FORMAT: Format = Format {
     rules: rules::ALL,
     settings: settings::ALL,
 };
-
-/// The indexes over a game's textures and units.
-pub const INDEXES: &[&Index] = &[&texture_files::GAF_ENTRIES, &units::UNITS];
 
 fn detect(file: Candidate<'_>) -> Confidence {
     if object::has_valid_root(file.head, file.length) {

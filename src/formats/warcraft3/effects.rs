@@ -1,8 +1,9 @@
 //! Connects ParticleEmitter2 and RibbonEmitter nodes to the shared code for particles and ribbons.
 
-use glam::{Mat3, Vec2};
+use glam::{Mat3, Vec2, Vec4};
 
 use super::document::{self, Document, Node, NodeFlags, NodeKind, ParticleEmitter2};
+use super::particles::{ParticleSystem, SpawnParams};
 use super::pose::MdxPose;
 use super::rules::{PARTICLES, RIBBONS};
 use crate::common::effects::*;
@@ -43,7 +44,7 @@ pub fn build(pose: &MdxPose<'_>, camera: &Mat3) -> Vec<Effect> {
 }
 
 /// An emitter node of the playing clip. `E` is the kind of emitter.
-struct EmitterNode<'a, E> {
+pub struct EmitterNode<'a, E> {
     pose: &'a MdxPose<'a>,
     camera: &'a Mat3,
     node: usize,
@@ -82,8 +83,11 @@ impl ParticleEmitter for EmitterNode<'_, ParticleEmitter2> {
         let length = active.interval.length();
         Some(Bursts { bursts: bursts.collect(), cycle: (length > 0.0).then_some(length) })
     }
+}
 
-    fn spawn_params(&self, time: f64) -> SpawnParams {
+impl EmitterNode<'_, ParticleEmitter2> {
+    /// Returns the values for a particle that is born at `time`.
+    pub fn spawn_params(&self, time: f64) -> SpawnParams {
         let emitter = self.emitter;
         let clock = &self.pose.playback.clock(time);
         SpawnParams {
@@ -94,20 +98,15 @@ impl ParticleEmitter for EmitterNode<'_, ParticleEmitter2> {
             gravity: emitter.gravity.scalar(clock),
         }
     }
-}
 
-impl EmitterNode<'_, ParticleEmitter2> {
     fn particle_quads(&self, budget: Budget) -> Quads {
-        // An arbitrary odd number, which spreads a small seed over all 64 bits.
-        const SEED_MIXER: u64 = 0xD129_0D3B_5F2C_9A67;
         let Self { pose, camera, node, emitter } = *self;
         let model = pose.model();
         let flags = model.document.nodes[node].flags;
         // The placeholder for a missing texture is one picture, not an atlas.
         let has_texture = model.textures.of_emitter(emitter).is_some_and(|slot| slot.texture.is_some());
         let system = ParticleSystem {
-            seed: model.settings.seed.wrapping_mul(SEED_MIXER) ^ (node as u64) << 40,
-            density: model.settings.density,
+            seed: EmitterSeed::new(model.settings.seed, node),
             life_span: emitter.life_span,
             life_curve: &emitter.life_curve,
             atlas: if has_texture { emitter.atlas } else { Atlas::WHOLE },
@@ -119,7 +118,8 @@ impl EmitterNode<'_, ParticleEmitter2> {
             has_flat_heads: flags.contains(NodeFlags::XY_QUAD),
             is_depth_sorted: flags.contains(NodeFlags::SORT_PRIMS_FAR_Z),
         };
-        let schedule = || Births::new(&system, self, pose.playback.timeline, budget, &model.warnings);
+        let emission = Emission { life_span: emitter.life_span, density: model.settings.density, min_period: 0.0 };
+        let schedule = || Births::new(emission, self, pose.playback.timeline, budget, &model.warnings);
         let births = pose.playback.births[node].get_or_init(schedule);
         system.quads(self, births, pose.time, camera)
     }
@@ -129,6 +129,11 @@ impl RibbonEmitter for EmitterNode<'_, document::RibbonEmitter> {
     fn heights(&self, time: f64) -> RibbonHeights {
         let clock = &self.pose.playback.clock(time);
         RibbonHeights { above: self.emitter.height_above.scalar(clock), below: self.emitter.height_below.scalar(clock) }
+    }
+
+    /// The whole ribbon has the present colour.
+    fn colour(&self, _birth: f64) -> Vec4 {
+        self.emitter.colour.vector(&self.pose.clock).extend(self.emitter.alpha.scalar(&self.pose.clock))
     }
 }
 
@@ -140,7 +145,6 @@ impl EmitterNode<'_, document::RibbonEmitter> {
             life_span: emitter.life_span,
             rate: emitter.emission_rate,
             gravity: emitter.gravity,
-            colour: emitter.colour.vector(&pose.clock).extend(emitter.alpha.scalar(&pose.clock)),
             uvs: emitter.atlas.cell(cell as u32),
         };
         ribbon.quads(self, pose.playback.timeline, budget, pose.time)

@@ -14,6 +14,7 @@ mod mdl;
 mod mdx;
 mod mesh;
 mod model;
+pub mod particles;
 mod portrait;
 mod pose;
 mod rules;

@@ -22,6 +22,7 @@ pub enum BlendMode {
     AlphaOpaque,
     AddWithoutAlpha,
     Premultiplied,
+    Screen,
 }
 
 impl BlendMode {
@@ -38,6 +39,10 @@ impl BlendMode {
             8 => Self::InverseAlphaOpaque,
             9 => Self::AlphaOpaque,
             10 => Self::AddWithoutAlpha,
+            // The game mixes by a constant, which no file gives.
+            11 => Self::Alpha,
+            12 => Self::Screen,
+            13 => Self::Premultiplied,
             _ => Self::Opaque,
         }
     }
@@ -71,6 +76,7 @@ impl BlendMode {
             Self::AlphaOpaque => "AlphaOpaque",
             Self::AddWithoutAlpha => "AddWithoutAlpha",
             Self::Premultiplied => "Premultiplied",
+            Self::Screen => "Screen",
         }
     }
 
@@ -80,7 +86,7 @@ impl BlendMode {
     }
 
     pub fn is_additive(self) -> bool {
-        matches!(self, Self::Add | Self::AddWithoutAlpha | Self::InverseAlphaAdd | Self::ModulateAdd)
+        matches!(self, Self::Add | Self::AddWithoutAlpha | Self::InverseAlphaAdd | Self::ModulateAdd | Self::Screen)
     }
 
     /// Returns the default texture filter.
@@ -112,6 +118,7 @@ impl BlendMode {
             Self::AlphaOpaque => state(SourceAlpha, Zero, AlphaWrite::Opaque, 0),
             Self::AddWithoutAlpha => state(One, One, AlphaWrite::Keep, 0),
             Self::Premultiplied => state(One, OneMinusSourceAlpha, AlphaWrite::Over, 0),
+            Self::Screen => state(OneMinusDestinationColour, One, AlphaWrite::Keep, 0),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::manifest::Manifest;
 use super::textures::Textures;
 use crate::assets::archive::casc::file_id;
 use crate::assets::listfile::Listfile;
@@ -84,15 +85,20 @@ pub struct FoundFile {
 }
 
 /// Where a model is in its asset root.
+#[derive(Clone)]
 pub struct ModelLocation {
     pub folder: String,
     /// The file name without its extension.
     pub stem: String,
+    /// The manifest beside it, which is empty unless it came from wow.export.
+    pub manifest: Arc<Manifest>,
 }
 
 /// The access to the game's files that a model shares with its doodads.
 pub struct GameFiles {
     pub context: LoadContext,
+    /// Where the model that was opened is.
+    pub own_location: ModelLocation,
     pub(super) textures: Textures,
     listfile: Option<Arc<Listfile>>,
 }
@@ -102,40 +108,62 @@ pub fn split_path(path: &str) -> (&str, &str) {
     path.rsplit_once(['/', '\\']).unwrap_or(("", path))
 }
 
+pub fn without_extension(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+impl ModelLocation {
+    /// Reads the manifest of the model at this place, if it has one.
+    pub fn new(context: &LoadContext, folder: &str, stem: &str) -> Self {
+        let file = context.assets.find(&format!("{folder}/{stem}.manifest.json"));
+        let manifest = file.and_then(|file| context.ok_or_warn(context.assets.decoded(&file, Manifest::parse)));
+        Self { folder: folder.to_owned(), stem: stem.to_owned(), manifest: manifest.unwrap_or_default() }
+    }
+
+    /// Returns where the model that was opened is. One that has only an id in an installation is where the listfile says.
+    fn of_own_model(context: &LoadContext, listfile: Option<&Listfile>) -> Self {
+        let assets = &context.assets;
+        let id = file_id(&assets.model_stem()).filter(|_| assets.model_dir().is_empty());
+        match id.and_then(|id| listfile?.path(id)).filter(|_| assets.has_installation()) {
+            Some(path) => {
+                let (folder, name) = split_path(&path);
+                Self::new(context, folder, without_extension(name))
+            }
+            None => Self::new(context, assets.model_dir(), &assets.model_stem()),
+        }
+    }
+}
+
 impl GameFiles {
-    /// Reads the listfile, and chooses the asset root by where the first few `textures` are found.
-    pub fn new<'a>(context: &mut LoadContext, textures: impl Iterator<Item = &'a FileName>) -> Result<Self> {
+    /// Reads the listfile, and chooses the asset root by where the first few of the files that a model `needs` are found.
+    pub fn new<'a>(context: &mut LoadContext, needs: impl Iterator<Item = &'a FileName>) -> Result<Self> {
         const MAX_SAMPLES: usize = 8;
         let listfile = match context.settings.get(&LISTFILE) {
             Some(path) => Some(context.assets.decoded(&Asset::from_path(&path), Listfile::parse)?),
             None => None,
         };
-        let samples: Vec<_> = textures.filter_map(|name| name.resolve(listfile.as_deref())).take(MAX_SAMPLES).collect();
+        let samples: Vec<_> = needs.filter_map(|name| name.resolve(listfile.as_deref())).take(MAX_SAMPLES).collect();
         let count_found = |tree: &FileTree, _: &str| samples.iter().filter(|path| tree.find(path).is_some()).count();
         context.assets.find_root(&["world"], samples.len(), count_found);
-        Ok(Self { context: context.clone(), textures: Textures::new(&context.settings)?, listfile })
-    }
 
-    /// Returns where the model itself is. One that is named by its id in an installation is where the listfile says.
-    pub fn own_location(&self) -> ModelLocation {
-        let assets = &self.context.assets;
-        let id = file_id(&assets.model_stem()).filter(|_| assets.model_dir().is_empty());
-        let listed = id.and_then(|id| self.listfile.as_ref()?.path(id)).filter(|_| assets.has_installation());
-        let Some(path) = listed else {
-            return ModelLocation { folder: assets.model_dir().to_owned(), stem: assets.model_stem().into_owned() };
-        };
-        let (folder, name) = split_path(&path);
-        ModelLocation {
-            folder: folder.to_owned(),
-            stem: name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned(),
+        let mut own_location = ModelLocation::of_own_model(context, listfile.as_deref());
+        // An export's shared textures may lie above the root so far, which then moves up.
+        if let Some(path) = own_location.manifest.highest_path() {
+            context.assets.find_relative(path);
+            own_location.folder = context.assets.model_dir().to_owned();
         }
+        Ok(Self { context: context.clone(), own_location, textures: Textures::new(&context.settings)?, listfile })
     }
 
-    /// Looks for a file at its path, and then in `model_dir`, where exporters put a model's files.
+    /// Looks for a file where the model's manifest has it, at its path, and beside the model, where exporters put it.
     ///
     /// The file must have one of the `extensions`. The extension in its name may be that of an older format.
-    pub fn find(&self, name: &FileName, extensions: &[&str], model_dir: &str) -> Option<FoundFile> {
+    pub fn find(&self, name: &FileName, extensions: &[&str], model: &ModelLocation) -> Option<FoundFile> {
+        let model_dir = &model.folder;
         let mut candidates = Vec::new();
+        if let FileName::Id(id) = name {
+            candidates.extend(model.manifest.path(*id).map(|path| format!("{model_dir}/{path}")));
+        }
         if let Some(path) = name.resolve(self.listfile.as_deref()) {
             let (_, file_name) = split_path(&path);
             let beside_model = format!("{model_dir}/{file_name}");

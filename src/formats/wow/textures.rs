@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::blend::BlendMode;
-use super::files::{FileName, GameFiles, Remedy};
+use super::body::{self, Overlay};
+use super::files::{FileName, GameFiles, ModelLocation, Remedy};
 use crate::assets::Asset;
 use crate::common::placeholder;
 use crate::common::texture_set::{TextureRef, TextureSet};
 use crate::formats::{SettingFamily, Settings};
-use crate::scene::{Result, Texture};
+use crate::scene::{Result, Texture, TextureInfo};
 
 /// The extensions to try, in order.
 const EXTENSIONS: [&str; 3] = ["blp", "png", "tga"];
@@ -21,11 +22,26 @@ pub const REPLACEABLE_TEXTURES: SettingFamily<(String, PathBuf)> = SettingFamily
 );
 
 /// A texture that a material or a model uses.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct GameTexture {
     pub reference: Arc<TextureRef>,
     /// The advice to give if it is missing.
     remedy: Remedy,
+    /// The textures that are blended over it, if it is a character's skin.
+    pub overlays: Vec<Overlay>,
+}
+
+impl GameTexture {
+    pub fn replaceable(texture_type: u32, file: Option<Asset>) -> Self {
+        let reference = Arc::new(TextureRef::new(format!("type {texture_type}"), file));
+        Self { reference, remedy: Remedy::ReplaceableTexture, overlays: Vec::new() }
+    }
+
+    /// Describes the texture and each of its overlays.
+    pub fn infos(&self) -> impl Iterator<Item = TextureInfo> {
+        let of_overlay = |Overlay { file, .. }: &Overlay| TextureRef::new(file.name(), Some(file.clone())).info();
+        std::iter::once(self.reference.info()).chain(self.overlays.iter().map(of_overlay))
+    }
 }
 
 /// The textures of a model and its doodads.
@@ -51,16 +67,16 @@ impl Textures {
         Ok(Self { named: TextureSet::default(), given: given.collect(), soft_spot: placeholder::soft_spot()? })
     }
 
-    /// Returns the types of the replaceable textures that the user gave.
-    pub fn given_types(&self) -> impl Iterator<Item = u32> {
-        self.given.iter().map(|given| given.texture_type)
+    /// Returns the type and the file of each replaceable texture that the user gave.
+    pub fn given(&self) -> impl Iterator<Item = (u32, Asset)> {
+        self.given.iter().map(|given| (given.texture_type, Asset::from_path(&given.path)))
     }
 
     /// Returns what to draw if the first texture of a material with this blend mode is missing.
     pub fn placeholder(&self, mode: BlendMode) -> Arc<Texture> {
         match mode {
             BlendMode::Add => Arc::clone(&self.soft_spot),
-            BlendMode::AddWithoutAlpha | BlendMode::ModulateAdd | BlendMode::InverseAlphaAdd => {
+            BlendMode::AddWithoutAlpha | BlendMode::ModulateAdd | BlendMode::InverseAlphaAdd | BlendMode::Screen => {
                 Texture::flat([24, 24, 24, 255])
             }
             BlendMode::Modulate => Texture::white(),
@@ -71,25 +87,37 @@ impl Textures {
 }
 
 impl GameFiles {
-    /// Looks for a texture that a model in `model_dir` names.
-    pub fn find_texture(&self, name: &FileName, model_dir: &str) -> GameTexture {
-        let search = || self.find(name, &EXTENSIONS, model_dir).map(|found| found.file);
-        let reference = self.textures.named.find((name.clone(), model_dir.to_owned()), &name.to_string(), search);
-        GameTexture { reference, remedy: self.remedy_for(name) }
+    /// Looks for a texture that a model names.
+    pub fn find_texture(&self, name: &FileName, model: &ModelLocation) -> GameTexture {
+        let search = || self.find_texture_file(name, model);
+        let reference = self.textures.named.find((name.clone(), model.folder.clone()), &name.to_string(), search);
+        GameTexture { reference, remedy: self.remedy_for(name), overlays: Vec::new() }
     }
 
-    /// Returns the replaceable texture of this type: the file that the user gave, or else the result of `guess`.
-    pub fn replaceable_texture(&self, texture_type: u32, guess: impl FnOnce() -> Option<Asset>) -> GameTexture {
-        let given = self.textures.given.iter().find(|given| given.texture_type == texture_type);
-        let file = given.map(|given| Asset::from_path(&given.path)).or_else(guess);
-        let reference = Arc::new(TextureRef::new(format!("type {texture_type}"), file));
-        GameTexture { reference, remedy: Remedy::ReplaceableTexture }
+    pub fn find_texture_file(&self, name: &FileName, model: &ModelLocation) -> Option<Asset> {
+        self.find(name, &EXTENSIONS, model).map(|found| found.file)
     }
 
     /// Returns the decoded texture. If it is missing or cannot be decoded, this warns and returns `None`.
     pub fn decode(&self, texture: &GameTexture) -> Option<Arc<Texture>> {
         self.warn_if_missing(texture);
-        texture.reference.decode(&self.context.assets, &self.context.warnings)
+        let decoded = texture.reference.decode(&self.context.assets, &self.context.warnings)?;
+        // The wide skins of later characters have other regions.
+        if texture.overlays.is_empty() || decoded.base().width() != decoded.base().height() {
+            return Some(decoded);
+        }
+        self.with_overlays(texture, &decoded).or(Some(decoded))
+    }
+
+    /// Returns a skin with those of its overlays that can be decoded. All jobs share the result.
+    fn with_overlays(&self, texture: &GameTexture, skin: &Texture) -> Option<Arc<Texture>> {
+        let context = &self.context;
+        let decode =
+            |overlay: &Overlay| Some((context.ok_or_warn(context.assets.texture(&overlay.file))?, overlay.region));
+        let overlays = Vec::from_iter(texture.overlays.iter().filter_map(decode));
+        let compose = || body::compose(skin, overlays.iter().map(|(texture, region)| (&**texture, *region)));
+        let variant = format!("{:?}", texture.overlays);
+        context.ok_or_warn(context.assets.derived_texture(texture.reference.file()?, &variant, compose))
     }
 
     pub fn warn_if_missing(&self, texture: &GameTexture) {

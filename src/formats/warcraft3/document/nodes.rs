@@ -4,7 +4,8 @@ use bitflags::bitflags;
 use glam::Vec3;
 
 use super::{FilterMode, TransformTracks};
-use crate::common::effects::{Atlas, LifeCurve};
+use crate::common::effects::Atlas;
+use crate::formats::warcraft3::particles::LifeCurve;
 use crate::formats::warcraft3::track::Track;
 
 bitflags! {

@@ -3,8 +3,9 @@
 use glam::Vec3;
 
 use super::syntax::Item;
-use crate::common::effects::{Atlas, CellRange, LifeCurve};
+use crate::common::effects::Atlas;
 use crate::formats::warcraft3::document::*;
+use crate::formats::warcraft3::particles::{CellRange, LifeCurve};
 
 const NODE_FLAGS: [(&str, NodeFlags); 11] = [
     ("DontInheritTranslation", NodeFlags::DONT_INHERIT_TRANSLATION),

@@ -3,8 +3,9 @@
 use super::fields::KeyType::{Integer, Quaternion, Scalar, Vector};
 use super::fields::*;
 use crate::assets::reader::Reader;
-use crate::common::effects::{Atlas, CellRange, LifeCurve};
+use crate::common::effects::Atlas;
 use crate::formats::warcraft3::document::*;
+use crate::formats::warcraft3::particles::{CellRange, LifeCurve};
 use crate::formats::warcraft3::track::Track;
 use crate::scene::Result;
 

@@ -10,6 +10,8 @@ use crate::scene::{Camera, CameraMotion, Result};
 
 #[derive(Clone, Copy, Debug)]
 pub struct CameraRecord {
+    /// It is neither for a portrait nor for a whole figure.
+    pub is_for_scene: bool,
     /// The diagonal field of view in radians, which later versions animate instead.
     field_of_view: f32,
     field_of_view_track: Track,
@@ -47,7 +49,7 @@ impl CameraRecord {
     }
 
     fn read(reader: &mut Reader<'_>, version: u32) -> Result<Self> {
-        let _camera_type = reader.i32()?;
+        let is_for_scene = reader.i32()? < 0;
         let field_of_view = if version < CATACLYSM { reader.float()? } else { 0.0 };
         let far = reader.float()?;
         let near = reader.float()?;
@@ -55,7 +57,7 @@ impl CameraRecord {
         let target = MovingPoint::read(reader, version)?;
         let _roll = Track::read(reader, version)?;
         let field_of_view_track = if version < CATACLYSM { Track::default() } else { Track::read(reader, version)? };
-        Ok(Self { field_of_view, field_of_view_track, near, far, eye, target })
+        Ok(Self { is_for_scene, field_of_view, field_of_view_track, near, far, eye, target })
     }
 
     /// Returns the camera for a square picture, or `None` if its values make no sense.

@@ -1,42 +1,49 @@
 //! The parser of M2 files, versions 256 to 274.
 
+use std::sync::Arc;
+
 use bitflags::bitflags;
 use glam::{Vec2, Vec3};
 
 use super::array::{M2Array, read_array, to_floats};
 use super::attachment::Attachment;
 use super::camera::CameraRecord;
+use super::chunks::Chunks;
+use super::effects::{ParticleEmitter, RibbonEmitter};
+use super::skeleton::{self, Skeleton};
+use super::skin_profile::SkinProfile;
 use super::track::{Track, TransformTracks};
-use super::{BURNING_CRUSADE, WRATH};
+use super::{LEGION, WRATH};
 use crate::assets::reader::Reader;
+use crate::formats::wow::blend::{MODERN_ALPHA_KEY, WRATH_ALPHA_KEY};
 use crate::formats::wow::files::FileName;
-use crate::scene::{Error, ErrorKind, Result, limits};
+use crate::scene::{Depth, Error, ErrorKind, Result, limits};
 
-/// A parsed M2. Its indices have not been checked, except for the parents of bones.
+/// A parsed M2. Its indices have not been checked, except for the parents of bones and those of its skin profile.
 #[derive(Debug, Default)]
 pub struct Document {
-    /// The file from its `MD20` signature on. Keys and embedded skin profiles are read from it later.
-    pub bytes: Vec<u8>,
+    /// The file from its `MD20` signature on. Keys are read from it later.
+    pub bytes: Arc<[u8]>,
     pub version: u32,
-    /// The length of each global loop, in milliseconds.
-    pub global_loops: Vec<u32>,
-    pub sequences: Vec<Sequence>,
-    pub bones: Vec<Bone>,
+    /// Its own skeleton, which is empty if it has a `.skel` file.
+    pub skeleton: Arc<Skeleton>,
     pub vertices: Vec<Vertex>,
-    /// The offset of the first skin profile, in versions before 264.
-    pub embedded_skin_offset: Option<usize>,
+    /// The first skin profile, in versions before 264. In later ones it is empty.
+    pub embedded_skin: Arc<SkinProfile>,
     pub colours: Vec<ColourTracks>,
     pub textures: Vec<TextureDefinition>,
     pub texture_weights: Vec<Track>,
     pub texture_transforms: Vec<TransformTracks>,
     pub materials: Vec<Material>,
     pub lookups: Lookups,
-    pub attachments: Vec<Attachment>,
     pub portrait_camera: Option<CameraRecord>,
+    pub particle_emitters: Vec<ParticleEmitter>,
+    pub ribbon_emitters: Vec<RibbonEmitter>,
     /// The first `.skin` file, if the model names it by id.
     pub skin_file_id: Option<FileName>,
-    /// The `.anim` files that the model names by id.
-    pub animation_file_ids: Vec<AnimationFileId>,
+    pub skeleton_file_id: Option<FileName>,
+    /// What was left out because it could not be read, worded to follow "the model has".
+    pub damage: Vec<String>,
 }
 
 /// The tables through which batches refer to other lists. A batch uses consecutive entries, one for each texture.
@@ -48,52 +55,6 @@ pub struct Lookups {
     pub texture_weights: Vec<u16>,
     pub texture_transforms: Vec<u16>,
     pub combiners: Vec<u16>,
-}
-
-/// An animation clip.
-#[derive(Clone, Copy, Debug)]
-pub struct Sequence {
-    /// The game's number for the kind of animation, such as 0 for Stand.
-    pub id: u16,
-    pub variation: u16,
-    /// The start on the shared timeline in milliseconds. It is 0 from version 264 on.
-    pub start: u32,
-    /// The length in milliseconds.
-    pub length: u32,
-    pub looping: bool,
-    /// Whether its keys are in an `.anim` file.
-    pub is_external: bool,
-    /// The index of the sequence whose keys it uses, if it has none itself.
-    pub alias: Option<usize>,
-}
-
-/// The `.anim` file of a sequence.
-#[derive(Debug)]
-pub struct AnimationFileId {
-    pub sequence_id: u16,
-    pub variation: u16,
-    pub file_id: u32,
-}
-
-bitflags! {
-    #[derive(Clone, Copy, Debug)]
-    pub struct BoneFlags: u32 {
-        const SPHERICAL_BILLBOARD = 0x8;
-        const CYLINDRICAL_BILLBOARD_X = 0x10;
-        const CYLINDRICAL_BILLBOARD_Y = 0x20;
-        const CYLINDRICAL_BILLBOARD_Z = 0x40;
-
-        const ANY_BILLBOARD = 0x78;
-    }
-}
-
-#[derive(Debug)]
-pub struct Bone {
-    pub flags: BoneFlags,
-    /// The index of the parent, which is always an earlier bone.
-    pub parent: Option<usize>,
-    pub transform: TransformTracks,
-    pub pivot: Vec3,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -145,38 +106,49 @@ pub struct Material {
     pub blend_mode: u16,
 }
 
+impl MaterialFlags {
+    pub fn depth(self) -> Depth {
+        if self.contains(Self::NO_DEPTH_TEST) {
+            Depth::Off
+        } else if self.contains(Self::NO_DEPTH_WRITE) {
+            Depth::Test
+        } else {
+            Depth::TestAndWrite
+        }
+    }
+}
+
 impl Document {
     pub fn parse(file: &[u8]) -> Result<Self> {
-        if file.starts_with(b"MD21") { Self::parse_chunked(file) } else { Self::parse_md20(file) }
-    }
-
-    /// Parses the form that Legion introduced: the model in an `MD21` chunk, followed by chunks of file ids.
-    fn parse_chunked(file: &[u8]) -> Result<Self> {
-        let mut reader = Reader::new(file);
-        let mut chunks = Vec::new();
-        while let Ok(tag) = reader.array::<4>()
-            && let Ok(length) = reader.u32_as_usize()
-        {
-            chunks.push((tag, reader.bytes(length.min(reader.rest().len()))?));
+        if !file.starts_with(b"MD21") {
+            return Self::parse_md20(file, Chunks(&[]));
         }
-        let chunk = |wanted: &[u8; 4]| chunks.iter().find(|(tag, _)| tag == wanted).map_or(&[][..], |(_, bytes)| bytes);
-        let file_ids = |tag| chunk(tag).as_chunks().0.iter().map(|&id| FileName::from_id(u32::from_le_bytes(id)));
-
-        let mut document = Self::parse_md20(chunk(b"MD21")).map_err(|error| error.context("in the MD21 chunk"))?;
-        for (texture, id) in document.textures.iter_mut().zip(file_ids(b"TXID")) {
+        let chunks = Chunks(file);
+        let model = chunks.find(b"MD21").unwrap_or_default();
+        let mut document = Self::parse_md20(model, chunks).map_err(|error| error.context("in the MD21 chunk"))?;
+        for (texture, id) in document.textures.iter_mut().zip(chunks.file_ids(b"TXID")) {
             texture.name = texture.name.take().or(id);
         }
-        document.skin_file_id = file_ids(b"SFID").next().flatten();
-        for record in chunk(b"AFID").as_chunks::<8>().0 {
-            let mut reader = Reader::new(record);
-            let entry =
-                AnimationFileId { sequence_id: reader.u16()?, variation: reader.u16()?, file_id: reader.u32()? };
-            document.animation_file_ids.push(entry);
+        document.skin_file_id = chunks.file_ids(b"SFID").next().flatten();
+        document.skeleton_file_id = chunks.file_ids(b"SKID").next().flatten();
+        if let Err(error) = ParticleEmitter::extend_all(&mut document.particle_emitters, chunks) {
+            document.damage.push(format!("a damaged chunk about its emitters, which was ignored: {error}"));
         }
         Ok(document)
     }
 
-    fn parse_md20(bytes: &[u8]) -> Result<Self> {
+    /// Returns the type of each replaceable texture, in file order.
+    pub fn replaceable_types(&self) -> impl Iterator<Item = u32> {
+        self.textures.iter().filter(|texture| texture.is_replaceable()).map(|texture| texture.texture_type)
+    }
+
+    /// Returns the least alpha that an alpha-keyed material keeps.
+    pub fn alpha_key(&self) -> u8 {
+        if self.version > WRATH { MODERN_ALPHA_KEY } else { WRATH_ALPHA_KEY }
+    }
+
+    /// Parses the model itself. `chunks` are those that follow it from Legion on.
+    fn parse_md20(bytes: &[u8], chunks: Chunks<'_>) -> Result<Self> {
         const HAS_COMBINERS: u32 = 0x8;
         let file = Reader::new(bytes);
         if !bytes.starts_with(b"MD20") {
@@ -184,7 +156,7 @@ impl Document {
         }
         let version = file.at(4).u32()?;
         let flags = file.at(0x10).u32()?;
-        if !(256..=274).contains(&version) {
+        if !(256..=LEGION).contains(&version) {
             let error = file.at(4).error(format!("M2 version {version} is not one of 256 to 274"));
             return Err(error.with_kind(ErrorKind::Unsupported));
         }
@@ -193,23 +165,48 @@ impl Document {
         let is_old = version < WRATH;
         let field = |old_offset: usize, offset: usize| file.at(if is_old { old_offset } else { offset });
         let lookup = |field| read_array(field, "a lookup table", 2, Reader::u16);
-        let sequence_size = if is_old { 68 } else { 64 };
         let track_size = Track::size(version);
-        let sequence = |reader: &mut Reader<'_>| read_sequence(reader, version);
         let track = |reader: &mut Reader<'_>| Track::read(reader, version);
         let transform = |reader: &mut Reader<'_>| TransformTracks::read(reader, version);
         let colour = |reader: &mut Reader<'_>| Ok(ColourTracks { colour: track(reader)?, alpha: track(reader)? });
 
-        let bones = read_bones(field(0x34, 0x2C), version)?;
-        let skin_profiles = if is_old { M2Array::read(&mut file.at(0x4C))? } else { M2Array::default() };
+        let bytes = Arc::<[u8]>::from(bytes);
+        let skeleton = Skeleton {
+            bones: skeleton::read_bones(field(0x34, 0x2C), version)?,
+            bone_bytes: Arc::clone(&bytes),
+            global_loops: skeleton::read_global_loops(file.at(0x14))?,
+            sequences: skeleton::read_sequences(file.at(0x1C), version)?,
+            // Few shots need these or the camera, so damage to them does not fail the model.
+            attachments: Attachment::read_all(field(0x104, 0xF0), version).unwrap_or_default(),
+            animation_file_ids: skeleton::read_animation_file_ids(chunks)?,
+            parent: None,
+        };
+        let vertices = read_array(field(0x44, 0x3C), "vertices", VERTEX_BYTES, read_vertex)?;
+        let mut embedded_skin = SkinProfile::default();
+        if is_old && let M2Array { count: 1.., offset } = M2Array::read(&mut file.at(0x4C))? {
+            embedded_skin = SkinProfile::parse(file.at(offset), version)?;
+            embedded_skin.check_fits(vertices.len())?;
+        }
+        let combiners = match (flags & HAS_COMBINERS != 0, is_old) {
+            (false, _) => Vec::new(),
+            // A converter may leave the flag on an old file that has no list.
+            (true, true) => lookup(file.at(0x144)).unwrap_or_default(),
+            (true, false) => lookup(file.at(0x130))?,
+        };
+
+        let mut damage = Vec::new();
+        let size = ParticleEmitter::record_size(version, flags);
+        let read = |reader: &mut Reader<'_>| ParticleEmitter::read(reader, version, size);
+        let particle_emitters = read_emitters(field(0x13C, 0x128), "particle emitters", size, &mut damage, read)?;
+        let size = RibbonEmitter::record_size(version);
+        let read = |reader: &mut Reader<'_>| RibbonEmitter::read(reader, version);
+        let ribbon_emitters = read_emitters(field(0x134, 0x120), "ribbon emitters", size, &mut damage, read)?;
         Ok(Self {
-            bytes: bytes.to_vec(),
+            bytes,
             version,
-            global_loops: read_array(file.at(0x14), "global loops", 4, Reader::u32)?,
-            sequences: read_array(file.at(0x1C), "sequences", sequence_size, sequence)?,
-            bones,
-            vertices: read_array(field(0x44, 0x3C), "vertices", VERTEX_BYTES, read_vertex)?,
-            embedded_skin_offset: (skin_profiles.count > 0).then_some(skin_profiles.offset),
+            skeleton: Arc::new(skeleton),
+            vertices,
+            embedded_skin: Arc::new(embedded_skin),
             colours: read_array(field(0x54, 0x48), "colours", 2 * track_size, colour)?,
             textures: read_array(field(0x5C, 0x50), "textures", 16, read_texture)?,
             texture_weights: read_array(field(0x64, 0x58), "weights", track_size, track)?,
@@ -220,61 +217,37 @@ impl Document {
                 uv_sets: lookup(field(0x9C, 0x88))?,
                 texture_weights: lookup(field(0xA4, 0x90))?,
                 texture_transforms: lookup(field(0xAC, 0x98))?,
-                combiners: if !is_old && flags & HAS_COMBINERS != 0 { lookup(file.at(0x130))? } else { Vec::new() },
+                combiners,
             },
-            // Few shots need these, so damage here does not fail the model.
-            attachments: Attachment::read_all(field(0x104, 0xF0), version).unwrap_or_default(),
             portrait_camera: CameraRecord::read_portrait(field(0x124, 0x110), field(0x12C, 0x118), version)
                 .unwrap_or_default(),
+            particle_emitters,
+            ribbon_emitters,
+            damage,
             ..Self::default()
         })
     }
 }
 
-fn read_bones(field: Reader<'_>, version: u32) -> Result<Vec<Bone>> {
-    const PIVOT_BYTES: usize = 12;
-    let header_size = if version < BURNING_CRUSADE { 12 } else { 16 };
-    let read_bone = |reader: &mut Reader<'_>| {
-        let mut header = reader.section(header_size)?;
-        let _key_bone_id = header.i32()?;
-        Ok(Bone {
-            flags: BoneFlags::from_bits_retain(header.u32()?),
-            parent: usize::try_from(header.i16()?).ok(),
-            transform: TransformTracks::read(reader, version)?,
-            pivot: reader.floats()?.into(),
-        })
-    };
-    let mut bones = read_array(field, "bones", header_size + 3 * Track::size(version) + PIVOT_BYTES, read_bone)?;
-    limits::PARTS.check(bones.len())?;
-    for (index, bone) in bones.iter_mut().enumerate() {
-        bone.parent = bone.parent.filter(|&parent| parent < index);
+/// Reads a list of emitters. If it is damaged, the model is drawn without it.
+fn read_emitters<'a, T>(
+    field: Reader<'a>,
+    what: &str,
+    record_size: usize,
+    damage: &mut Vec<String>,
+    read_record: impl Fn(&mut Reader<'a>) -> Result<T>,
+) -> Result<Vec<T>> {
+    let emitters = read_array(field, what, record_size, |record| Ok(*record)).and_then(|records| {
+        limits::M2_EMITTERS.check(records.len())?;
+        records.into_iter().map(|mut record| read_record(&mut record).map_err(|error| error.context(what))).collect()
+    });
+    match emitters {
+        Err(error) if error.kind() == ErrorKind::Malformed => {
+            damage.push(format!("damaged emitters, which are not drawn: {error}"));
+            Ok(Vec::new())
+        }
+        emitters => emitters,
     }
-    Ok(bones)
-}
-
-fn read_sequence(reader: &mut Reader<'_>, version: u32) -> Result<Sequence> {
-    const PLAYS_ONCE: u32 = 0x1;
-    const HAS_EMBEDDED_KEYS: u32 = 0x20;
-    const IS_ALIAS: u32 = 0x40;
-    const BYTES_FROM_FLAGS_TO_ALIAS: usize = 46;
-    let is_old = version < WRATH;
-    let id = reader.u16()?;
-    let variation = reader.u16()?;
-    let start = if is_old { reader.u32()? } else { 0 };
-    let end = reader.u32()?;
-    let _move_speed = reader.float()?;
-    let flags = reader.u32()?;
-    reader.skip(BYTES_FROM_FLAGS_TO_ALIAS)?;
-    let alias = reader.u16()?;
-    Ok(Sequence {
-        id,
-        variation,
-        start,
-        length: end.saturating_sub(start),
-        looping: flags & PLAYS_ONCE == 0,
-        is_external: !is_old && flags & HAS_EMBEDDED_KEYS == 0,
-        alias: (!is_old && flags & IS_ALIAS != 0).then_some(alias.into()),
-    })
 }
 
 const VERTEX_BYTES: usize = 48;
@@ -297,8 +270,9 @@ fn read_texture(reader: &mut Reader<'_>) -> Result<TextureDefinition> {
     let flags = reader.u32()?;
     let array = M2Array::read(reader)?;
     let mut name = reader.at(array.offset);
-    // The count ends the name too, since some converters write no NUL.
-    let path = if array.count == 0 { &[] } else { name.section(array.count.min(name.rest().len()))?.name()? };
+    // The name of a replaceable texture may be junk. The count ends a name too, since some converters write no NUL.
+    let has_name = texture_type == 0 && array.count > 0;
+    let path = if has_name { name.section(array.count.min(name.rest().len()))?.name()? } else { &[] };
     Ok(TextureDefinition {
         texture_type,
         repeats: [flags & REPEAT_U != 0, flags & REPEAT_V != 0],

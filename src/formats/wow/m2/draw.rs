@@ -1,10 +1,11 @@
-//! Adds the batches of placed M2 models to a draw list.
+//! Adds the batches and effects of placed M2 models to a draw list.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
 
 use glam::Mat4;
 
+use super::effects::{EffectDraws, Instance};
 use super::material::{MaterialBuilder, PlacedModel};
 use super::pose::M2Pose;
 use super::rules::{DRAW_ORDER, MATERIAL_FLAGS};
@@ -26,6 +27,8 @@ pub struct Placement<'a> {
     pub part_prefix: &'a str,
     /// The rules by which a building placed and lit the model.
     pub rules: &'a [&'static Rule],
+    /// The [number](Instance::number) of its effects, or `None` to leave them out.
+    pub effects: Option<usize>,
 }
 
 /// Adds the opaque batches of any number of models at once, and holds back the blended ones to be sorted.
@@ -36,9 +39,9 @@ pub struct BatchQueue<'a> {
 }
 
 struct BlendedDraw {
-    /// The view-space z of the section's centre, which is lower for what is further away.
+    /// The view-space z of the section's centre or of the emitter, which is lower for what is further away.
     z: f32,
-    priority: i8,
+    priority: i16,
     layer: u16,
     draw: Draw,
 }
@@ -58,12 +61,13 @@ impl<'a> BatchQueue<'a> {
     pub fn add(&mut self, list: &mut DrawList, pose: &M2Pose<'_>, placement: &Placement<'_>) {
         let world_from_model = placement.world_from_model;
         let view_from_model = self.view.view_from_world * world_from_model;
-        let vertices = pose.vertices(&camera_axes(&view_from_model));
+        let camera = camera_axes(&view_from_model);
+        let vertices = pose.vertices(&camera);
         let mesh = list.add_mesh(Mesh {
             world_from_mesh: world_from_model,
             positions: Arc::clone(&vertices.positions),
             normals: Some(Arc::clone(&vertices.normals)),
-            triangles: Arc::clone(&pose.m2.triangles),
+            triangles: Arc::clone(&pose.m2.profile.triangles),
             faces: None,
         });
         let lighting = placement.light.map(|light| {
@@ -87,7 +91,7 @@ impl<'a> BatchQueue<'a> {
                     }
                     if is_sorted {
                         let z = view_from_model.transform_point3(section.centre).z;
-                        self.blended.push(BlendedDraw { z, priority: batch.priority, layer: batch.layer, draw });
+                        self.blended.push(BlendedDraw { z, priority: batch.priority.into(), layer: batch.layer, draw });
                     } else {
                         list.draws.push(draw);
                     }
@@ -97,6 +101,23 @@ impl<'a> BatchQueue<'a> {
                     list.dropped.push(Draw { provenance: provenance(pose, batch, placement, rules), ..geometry });
                 }
                 Err(_) => {}
+            }
+        }
+        if let Some(number) = placement.effects {
+            self.add_effects(list, pose, placement, &Instance { camera, world_from_model, number });
+        }
+    }
+
+    fn add_effects(&mut self, list: &mut DrawList, pose: &M2Pose<'_>, placement: &Placement<'_>, instance: &Instance) {
+        let view_from_model = self.view.view_from_world * placement.world_from_model;
+        for effect in pose.effects(instance) {
+            let EffectDraws { draws, origin, priority, is_blended } =
+                EffectDraws::new(effect, pose, placement, &view_from_model, self.options, list);
+            if is_blended && pose.m2.switches().is_on(&DRAW_ORDER) {
+                let z = view_from_model.transform_point3(origin).z;
+                self.blended.extend(draws.into_iter().map(|draw| BlendedDraw { z, priority, layer: 0, draw }));
+            } else {
+                list.draws.extend(draws);
             }
         }
     }

@@ -1,20 +1,21 @@
-//! An M2 together with its skin profile, textures and animation files.
+//! An M2 together with its skin profile, skeletons and textures.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::document::{Document, Sequence, TextureDefinition, Vertex};
+use super::WRATH;
+use super::appearance::Appearance;
+use super::companion::Companion;
+use super::document::{Document, TextureDefinition, Vertex};
+use super::rig::Rig;
+use super::shaders;
 use super::skin_profile::{Batch, SkinProfile};
-use super::track::Clock;
-use super::{WRATH, replaceable};
-use crate::assets::Asset;
-use crate::assets::reader::Reader;
 use crate::common::skinning::{Influences, SkinnedVertices};
-use crate::formats::wow::files::{FileName, GameFiles, ModelLocation, Remedy};
+use crate::formats::wow::files::{GameFiles, ModelLocation};
 use crate::formats::wow::textures::GameTexture;
-use crate::scene::{Clip, Error, Result, RuleSwitches, limits};
+use crate::scene::{Result, RuleSwitches, WarningKind, limits};
 
 /// An M2 that is ready to pose, either as a model or as a doodad.
 ///
@@ -22,36 +23,41 @@ use crate::scene::{Clip, Error, Result, RuleSwitches, limits};
 pub struct LoadedM2 {
     pub files: Arc<GameFiles>,
     pub location: ModelLocation,
-    pub document: Document,
-    pub profile: SkinProfile,
+    pub document: Arc<Document>,
+    pub profile: Arc<SkinProfile>,
+    pub rig: Rig,
+    pub appearance: Appearance,
     /// One texture for each of the document's.
     pub textures: Vec<GameTexture>,
     pub rest_vertices: SkinnedVertices,
     pub uv_sets: [Arc<[Vec2]>; 2],
     /// The bone weights. The index after the last bone stands for no bone.
     pub influences: Influences,
-    pub triangles: Arc<[[u32; 3]]>,
-    /// The contents of each sequence's `.anim` file, read on first use.
-    animation_files: Vec<OnceLock<Vec<u8>>>,
 }
 
 impl LoadedM2 {
-    /// Reads the skin profile of a parsed model, and looks for its textures.
-    pub fn new(files: &Arc<GameFiles>, document: Document, folder: &str, stem: &str) -> Result<Self> {
+    /// Reads the other files of a parsed model, and looks for its textures. `display` is the one that the user chose.
+    pub fn new(
+        files: &Arc<GameFiles>,
+        document: Arc<Document>,
+        location: ModelLocation,
+        display: Option<u32>,
+    ) -> Result<Self> {
         limits::M2_TEXTURES.check(document.textures.len())?;
-        let location = ModelLocation { folder: folder.to_owned(), stem: stem.to_owned() };
+        for error in &document.damage {
+            files.context.warnings.add(WarningKind::Damaged, format!("{} has {error}", location.stem));
+        }
         let profile = read_skin_profile(files, &document, &location)?;
+        let rig = Rig::new(files, &document, &location);
+        let appearance = Appearance::choose(files, &document, &profile, &location, display);
         let vertices = || profile.vertices.iter().map(|&index| &document.vertices[usize::from(index)]);
         let mut influences = Influences::default();
         for vertex in vertices() {
-            add_influences(vertex, document.bones.len(), &mut influences);
+            add_influences(vertex, rig.bones().len(), &mut influences);
         }
         let find_texture = |texture: &TextureDefinition| match &texture.name {
-            Some(name) if !texture.is_replaceable() => files.find_texture(name, folder),
-            _ => {
-                let guess = || replaceable::guess_file(&files.context, &document, &location, texture.texture_type);
-                files.replaceable_texture(texture.texture_type, guess)
-            }
+            Some(name) if !texture.is_replaceable() => files.find_texture(name, &location),
+            _ => appearance.texture(texture.texture_type),
         };
         Ok(Self {
             files: Arc::clone(files),
@@ -62,16 +68,20 @@ impl LoadedM2 {
             },
             uv_sets: std::array::from_fn(|set| vertices().map(|vertex| vertex.uvs[set]).collect()),
             influences,
-            triangles: profile.triangles.as_slice().into(),
-            animation_files: vec![OnceLock::new(); document.sequences.len()],
             location,
             document,
             profile,
+            rig,
+            appearance,
         })
     }
 
     pub fn switches(&self) -> &RuleSwitches {
         &self.files.context.rules
+    }
+
+    pub fn idle_clip(&self) -> Option<usize> {
+        self.rig.idle_clip(self.switches())
     }
 
     /// Returns the index of the texture in a stage of a batch, or `None` if that is out of range.
@@ -80,14 +90,16 @@ impl LoadedM2 {
         (index < self.textures.len()).then_some(index)
     }
 
-    /// Returns the textures that batches use. The others belong to particles, or to nothing.
+    /// Returns the textures that emitters and the batches of shown geosets use.
     pub fn used_textures(&self) -> impl Iterator<Item = &GameTexture> {
-        let mut used = BTreeSet::new();
-        for batch in &self.profile.batches {
-            let count = if self.document.version >= WRATH { batch.texture_count.clamp(1, 2) } else { 1 };
-            used.extend((0..count).filter_map(|stage| self.texture_index(batch, stage)));
+        let mut used = BTreeSet::from_iter(self.emitter_textures());
+        for (batch, section) in self.profile.draws() {
+            if self.appearance.geosets.hidden_by(section.id).is_none() {
+                let stages = 0..shaders::texture_count(&self.document, batch);
+                used.extend(stages.filter_map(|stage| self.texture_index(batch, stage)));
+            }
         }
-        used.into_iter().map(|index| &self.textures[index])
+        used.into_iter().filter_map(|index| self.textures.get(index))
     }
 
     /// Returns an estimate of the work of drawing the model once, measured in triangles.
@@ -96,65 +108,6 @@ impl LoadedM2 {
         // Each batch may compute its own UVs and colours for all the vertices.
         let vertex_work = self.profile.vertices.len() * self.profile.batches.len().max(8) / 24;
         triangles.max(vertex_work)
-    }
-
-    /// Returns the index of the first variation of Stand, or else of the first sequence.
-    pub fn idle_sequence(&self) -> Option<usize> {
-        const STAND: u16 = 0;
-        let sequences = &self.document.sequences;
-        let stands = (0..sequences.len()).filter(|&index| sequences[index].id == STAND);
-        stands.min_by_key(|&index| sequences[index].variation).or((!sequences.is_empty()).then_some(0))
-    }
-
-    /// Returns the clock at a time of a sequence. Without a sequence, the time is the start of the idle one.
-    pub fn clock(&self, sequence: Option<usize>, seconds: f64) -> Clock<'_> {
-        let document = &self.document;
-        // Rounding to nanoseconds makes a whole number of milliseconds land exactly on its key.
-        let time = (seconds * 1e9).round() / 1e6;
-        let mut clock = Clock {
-            model_bytes: &document.bytes,
-            sequence_bytes: &document.bytes,
-            version: document.version,
-            global_loops: &document.global_loops,
-            sequence: 0,
-            local_time: 0.0,
-            global_time: time,
-        };
-        let Some(index) = self.resolve_aliases(sequence.or(self.idle_sequence())) else { return clock };
-        let playing = &document.sequences[index];
-        clock.sequence = index;
-        clock.local_time = f64::from(playing.start);
-        if sequence.is_some() {
-            clock.local_time += Clip::time_within(playing.length.into(), playing.looping, time);
-        }
-        if playing.is_external {
-            clock.sequence_bytes = self.animation_files[index].get_or_init(|| self.read_animation_file(playing));
-        }
-        clock
-    }
-
-    /// Follows a sequence's aliases to the sequence that has the keys. Returns `None` if the index is out of range.
-    fn resolve_aliases(&self, sequence: Option<usize>) -> Option<usize> {
-        const MAX_CHAIN: usize = 16;
-        let sequences = &self.document.sequences;
-        let exists = |&index: &usize| index < sequences.len();
-        let chain = std::iter::successors(sequence.filter(exists), |&index| sequences[index].alias.filter(exists));
-        chain.take(MAX_CHAIN).last()
-    }
-
-    /// Returns the keys in a sequence's `.anim` file, or nothing if the file is missing or cannot be read.
-    fn read_animation_file(&self, &Sequence { id, variation, .. }: &Sequence) -> Vec<u8> {
-        const CHUNK_HEADER_BYTES: usize = 8;
-        let mut entries = self.document.animation_file_ids.iter();
-        let entry = entries.find(|entry| entry.sequence_id == id && entry.variation == variation);
-        let companion = Companion {
-            suffix: &format!("{id:04}-{variation:02}"),
-            extension: "anim",
-            file_id: entry.and_then(|entry| FileName::from_id(entry.file_id)),
-            noun: "animation file",
-        };
-        let Some((_, bytes)) = companion.read(&self.files, &self.location) else { return Vec::new() };
-        if bytes.starts_with(b"AFM2") { bytes.get(CHUNK_HEADER_BYTES..).unwrap_or_default().to_vec() } else { bytes }
     }
 }
 
@@ -170,48 +123,15 @@ fn add_influences(vertex: &Vertex, bone_count: usize, influences: &mut Influence
     }
 }
 
-/// A file that holds part of an M2. It lies beside the model and starts with its name, or else is found by its id.
-struct Companion<'a> {
-    /// The part of its name after the model's.
-    suffix: &'a str,
-    extension: &'static str,
-    file_id: Option<FileName>,
-    /// What a warning calls it.
-    noun: &'static str,
-}
-
-impl Companion<'_> {
-    /// Returns the file and its contents. If it is missing or cannot be read, this warns and returns `None`.
-    fn read(&self, files: &GameFiles, ModelLocation { folder, stem }: &ModelLocation) -> Option<(Asset, Vec<u8>)> {
-        let assets = &files.context.assets;
-        let name = format!("{stem}{}.{}", self.suffix, self.extension);
-        let find_by_id = || Some(files.find(self.file_id.as_ref()?, &[self.extension], folder)?.file);
-        let Some(file) = assets.find(&format!("{folder}/{name}")).or_else(find_by_id) else {
-            files.warn_of_missing_file(self.noun, &name, Remedy::BesideModel);
-            return None;
-        };
-        let bytes = files.context.ok_or_warn(assets.read(&file))?;
-        Some((file, bytes))
-    }
-}
-
-/// Reads the most detailed skin profile. If its file is missing, the result is empty.
-fn read_skin_profile(files: &GameFiles, document: &Document, location: &ModelLocation) -> Result<SkinProfile> {
-    const SIGNATURE: &[u8] = b"SKIN";
-    let parse = |bytes: &[u8], offset| {
-        SkinProfile::parse(Reader::new(bytes).at(offset), document.version, document.vertices.len())
-    };
-    if let Some(offset) = document.embedded_skin_offset {
-        return parse(&document.bytes, offset);
-    }
+/// Returns the most detailed skin profile. If its file is missing, the result is empty.
+fn read_skin_profile(files: &GameFiles, document: &Document, location: &ModelLocation) -> Result<Arc<SkinProfile>> {
     if document.version < WRATH || document.vertices.is_empty() {
-        return Ok(SkinProfile::default());
+        return Ok(Arc::clone(&document.embedded_skin));
     }
-    let companion =
-        Companion { suffix: "00", extension: "skin", file_id: document.skin_file_id.clone(), noun: "skin file" };
-    let Some((file, bytes)) = companion.read(files, location) else { return Ok(SkinProfile::default()) };
-    if !bytes.starts_with(SIGNATURE) {
-        return Err(Error::unsupported("not a skin file: it does not start with SKIN").in_file(file.path()));
-    }
-    parse(&bytes, SIGNATURE.len()).map_err(|error| error.in_file(file.path()))
+    let file_id = document.skin_file_id.as_ref();
+    let companion = Companion { suffix: "00", extension: "skin", file_id, noun: "skin file" };
+    let Some(found) = companion.find(files, location) else { return Ok(Arc::default()) };
+    let profile = files.context.assets.decoded(&found.file, SkinProfile::parse_file)?;
+    profile.check_fits(document.vertices.len()).map_err(|error| error.in_file(found.file.path()))?;
+    Ok(profile)
 }

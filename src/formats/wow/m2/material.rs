@@ -4,38 +4,25 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec2, Vec3};
 
-use super::WRATH;
 use super::document::MaterialFlags;
 use super::pose::{BatchTint, M2Pose};
 use super::rules::*;
+use super::shaders::{self, Shader, ShaderKind, UvSource};
 use super::skin_profile::Batch;
 use super::track::{QuatFormat, TransformTracks};
 use crate::common::rule_log::RuleLog;
 use crate::common::skinning::SkinnedVertices;
 use crate::common::sphere_map::{reflection_uvs, sphere_map_offset};
-use crate::formats::wow::blend::{BlendMode, MODERN_ALPHA_KEY, WRATH_ALPHA_KEY};
+use crate::formats::wow::blend::BlendMode;
 use crate::formats::wow::fog::FogParams;
+use crate::formats::wow::formula::{constant, t};
 use crate::scene::{
-    Combiner, CombinerOp, CombinerProgram, Cull, Depth, Draw, Filter, PassFlags, RenderState, Rgba, Shading, Texture,
-    TextureStage, Tint, WarningKind, Wrap, rgba, unit_rgb,
+    Combiner, Cull, Draw, Filter, PassFlags, RenderState, Rgba, Rule, Shading, Texture, TextureStage, Tint,
+    WarningKind, Wrap, rgba, unit_rgb,
 };
 
 /// An opaque batch whose alpha is below this is blended instead.
 const OPAQUE_ALPHA: f32 = 0.99999;
-
-// The bits of a batch's shader id, in files newer than Wrath of the Lich King (M2 version 264).
-/// If set, the other bits are an index into a table of shaders that is built into the game, and is not in the file.
-/// This is the only one of these bits that version 264 has too.
-const SHADER_FROM_TABLE: u16 = 0x8000;
-/// If set, the second stage uses the second UV set.
-const SHADER_SECOND_UV_SET: u16 = 0x4000;
-/// For each stage, the bit that makes it a sphere map.
-const SHADER_SPHERE_MAP: [u16; 2] = [0x80, 0x8];
-/// The bits that hold the operation that combines the second texture with the first.
-const SHADER_SECOND_OPERATION: u16 = 0x7;
-
-/// The entry of the UV set lookup that asks for a sphere map, up to version 264.
-const UV_SET_SPHERE_MAP: u16 = u16::MAX;
 
 /// The state that all batches of one instance of a model share.
 pub struct PlacedModel<'a> {
@@ -80,17 +67,20 @@ impl<'a, 'r> MaterialBuilder<'a, 'r> {
     /// Gives `geometry` its state, shading and pass flags.
     pub fn build(&mut self, geometry: Draw) -> Draw {
         let PlacedModel { pose, vertices, view_from_model, fog, .. } = self.model;
-        let mut flags = pose.material(self.batch).flags;
+        let mut flags = pose.material(self.batch.material).flags;
         if !self.rules.apply_if(&MATERIAL_FLAGS, !flags.is_empty()) {
             flags = MaterialFlags::empty();
         }
         self.rules.record_if(&BLEND_MODES, self.material_mode.is_blended());
         self.rules.record_if(&BATCH_COLOUR, self.tint != BatchTint::WHITE);
-        self.rules.record_if(&ANIMATE_BONES, pose.is_animated);
-        self.rules.record_if(&BILLBOARDS, pose.has_billboards);
+        self.rules.record_if(&ANIMATE_BONES, !pose.playback.animated_bones.is_empty());
+        self.rules.record_if(&SKELETON_FILE, pose.m2.document.skeleton_file_id.is_some());
+        self.rules.record_if(&BILLBOARDS, pose.playback.has_billboards);
+        self.rules.record_if(&BONE_INHERITANCE, pose.playback.has_partial_inheritance);
+        self.rules.record_if(&UNWEIGHTED_BATCH, pose.is_unweighted(self.batch));
 
         let mode = self.blend_mode();
-        let mut shading = Shading { tint: self.vertex_tint(flags), ..self.textures() };
+        let mut shading = self.shading(self.vertex_tint(flags));
         if !flags.contains(MaterialFlags::UNFOGGED) {
             shading.fog = fog.map(|fog| fog.for_vertices(&vertices.positions, view_from_model, mode));
         }
@@ -100,22 +90,14 @@ impl<'a, 'r> MaterialBuilder<'a, 'r> {
     }
 
     fn render_state(&self, flags: MaterialFlags) -> RenderState {
-        let unfaded_alpha_key = if self.model.pose.clock.version > WRATH { MODERN_ALPHA_KEY } else { WRATH_ALPHA_KEY };
-        let alpha_key = (f32::from(unfaded_alpha_key) * self.tint.alpha) as u8;
+        let alpha_key = (f32::from(self.model.pose.m2.document.alpha_key()) * self.tint.alpha) as u8;
         // The alpha test comes from the material's mode, even while a fading batch is drawn with another. In an M2,
         // `AddWithoutAlpha` has the same alpha test as `Add`, whereas in a WMO it has none.
         let tested_mode =
             if self.material_mode == BlendMode::AddWithoutAlpha { BlendMode::Add } else { self.material_mode };
         let alpha_test = tested_mode.render_state(alpha_key).alpha_test;
-        let depth = if flags.contains(MaterialFlags::NO_DEPTH_TEST) {
-            Depth::Off
-        } else if flags.contains(MaterialFlags::NO_DEPTH_WRITE) {
-            Depth::Test
-        } else {
-            Depth::TestAndWrite
-        };
         let cull = if flags.contains(MaterialFlags::TWO_SIDED) { Cull::None } else { Cull::Clockwise };
-        RenderState { cull, depth, alpha_test, ..self.blend_mode().render_state(alpha_key) }
+        RenderState { cull, depth: flags.depth(), alpha_test, ..self.blend_mode().render_state(alpha_key) }
     }
 
     /// Returns the batch's colour times the light. The modulating modes ignore both.
@@ -134,50 +116,78 @@ impl<'a, 'r> MaterialBuilder<'a, 'r> {
     }
 
     /// Returns a shading with the batch's texture stages and combiner.
-    fn textures(&mut self) -> Shading {
-        use CombinerOp::*;
-        // An opaque material must ignore its textures' alpha, but dropping the alpha takes a slower combiner. Alpha has
-        // no effect without blending, so it is dropped only while the batch fades and is therefore blended.
-        let keeps_alpha = self.material_mode != BlendMode::Opaque || self.blend_mode() == BlendMode::Opaque;
-        let program = |ops| Combiner::Program(CombinerProgram { ops, weights: None });
-
-        let placeholder = || self.model.pose.m2.files.textures.placeholder(self.material_mode);
-        let first = self.texture(0).unwrap_or_else(placeholder);
-        let mut stages = vec![self.stage(0, first)];
-        let combiner = if let Some(operation) = self.second_operation()
-            && self.rules.is_on(&SECOND_TEXTURE)
-            && let Some(second) = self.texture(1)
+    fn shading(&mut self, tint: Tint) -> Shading {
+        let m2 = self.model.pose.m2;
+        // Alpha has no effect on an opaque material, except while its batch fades. Then that of its textures is ignored.
+        let keeps_alpha = self.material_mode != BlendMode::Opaque;
+        let first = self.texture(0).unwrap_or_else(|| m2.files.textures.placeholder(self.material_mode));
+        if let Some((shader, rule)) = self.shader()
+            && let Some(others) = self.other_textures(shader.uv_sources.len())
+            && self.rules.apply(rule)
         {
-            self.rules.record(&SECOND_TEXTURE);
-            stages.push(self.stage(1, second));
-            program(two_texture_ops(operation, keeps_alpha))
-        } else if keeps_alpha {
+            let textures = std::iter::once(first).chain(others).zip(shader.uv_sources).enumerate();
+            let stages = textures.map(|(stage, (texture, source))| self.stage(stage, texture, source)).collect();
+            let alpha = shader.alpha.filter(|_| keeps_alpha).unwrap_or(constant(1.0));
+            let combiner = shader.colour.with_alpha_of(alpha.lit()).into_combiner();
+            let tint = if shader.fades_at_edges { self.fade_edges(&tint) } else { tint };
+            return Shading { stages, combiner, tint, ..Shading::default() };
+        }
+        let stages = vec![self.stage(0, first, shaders::uv_source(&m2.document, self.batch, 0))];
+        // Dropping the alpha takes a slower combiner, so it is done only where it shows.
+        let combiner = if keeps_alpha || self.blend_mode() == BlendMode::Opaque {
             Combiner::Single
         } else {
-            program(&[Texel(0), MultiplyTint, Tint, WithAlpha])
+            t(0).lit().with_alpha_of(constant(1.0).lit()).into_combiner()
         };
-        Shading { stages, combiner, ..Shading::default() }
+        Shading { stages, combiner, tint, ..Shading::default() }
     }
 
-    /// Returns the number of the operation that combines the second texture, or `None` if only one is to be drawn.
-    fn second_operation(&self) -> Option<u16> {
-        let m2 = self.model.pose.m2;
-        let version = m2.document.version;
-        let shader = self.batch.shader;
-        if self.batch.texture_count < 2 || version < WRATH {
-            None
-        } else if shader & SHADER_FROM_TABLE != 0 {
-            let message = format!("shader {shader:#x} is not known, so only its first texture was drawn");
-            m2.files.context.warnings.add(WarningKind::Fallback, message);
-            None
-        } else if version == WRATH {
-            // The shader id is the index of the batch's first entry in the combiner list. The batch has one entry per
-            // stage.
-            const SECOND_STAGE: usize = 1;
-            m2.document.lookups.combiners.get(usize::from(shader) + SECOND_STAGE).copied()
-        } else {
-            Some(shader & SHADER_SECOND_OPERATION)
+    /// Returns the batch's shader and the rule that it belongs to, or `None` if only its first texture is drawn.
+    fn shader(&self) -> Option<(Shader, &'static Rule)> {
+        let pose = self.model.pose;
+        let document = &pose.m2.document;
+        match ShaderKind::of(document, self.batch) {
+            ShaderKind::OneTexture => None,
+            ShaderKind::TwoTextures(operation) => {
+                Some((shaders::two_texture_shader(document, self.batch, operation), &SECOND_TEXTURE))
+            }
+            ShaderKind::FromTable(row) => {
+                Some((shaders::table_shader(row, [0, 1, 2].map(|stage| pose.weight(self.batch, stage))), &SHADER_TABLE))
+            }
+            ShaderKind::Unknown => {
+                let message =
+                    format!("shader {:#x} is not known, so only its first texture was drawn", self.batch.shader);
+                pose.m2.files.context.warnings.add(WarningKind::Fallback, message);
+                None
+            }
         }
+    }
+
+    /// Returns the textures after the first of a shader that has `count`, or `None` if one of them is missing.
+    fn other_textures(&self, count: usize) -> Option<Vec<Arc<Texture>>> {
+        if count > self.batch.texture_count.max(1) {
+            let message =
+                format!("shader {:#x} needs {count} textures, so only its first was drawn", self.batch.shader);
+            self.model.pose.m2.files.context.warnings.add(WarningKind::Fallback, message);
+            return None;
+        }
+        // All are decoded before giving up, so that each missing one is reported.
+        Vec::from_iter((1..count).map(|stage| self.texture(stage))).into_iter().collect()
+    }
+
+    /// Returns a tint whose alpha falls off where the surface turns away from the eye.
+    fn fade_edges(&self, tint: &Tint) -> Tint {
+        let PlacedModel { vertices, view_from_model, .. } = self.model;
+        let faded = |(index, (&position, &normal)): (usize, (&Vec3, &Vec3))| {
+            let to_eye = -view_from_model.transform_point3(position).normalize_or_zero();
+            let cosine = view_from_model.transform_vector3(normal).normalize_or_zero().dot(to_eye);
+            let [r, g, b, a] = match tint {
+                Tint::Flat(colour) => *colour,
+                Tint::PerVertex(colours) => colours[index],
+            };
+            [r, g, b, (f32::from(a) * (2.7 * cosine * cosine - 0.4).clamp(0.0, 1.0)).round() as u8]
+        };
+        Tint::PerVertex(vertices.positions.iter().zip(vertices.normals.iter()).enumerate().map(faded).collect())
     }
 
     fn texture(&self, stage: usize) -> Option<Arc<Texture>> {
@@ -185,47 +195,30 @@ impl<'a, 'r> MaterialBuilder<'a, 'r> {
         m2.files.decode(&m2.textures[m2.texture_index(self.batch, stage)?])
     }
 
-    fn stage(&mut self, stage: usize, texture: Arc<Texture>) -> TextureStage {
+    fn stage(&mut self, stage: usize, texture: Arc<Texture>, uv_source: UvSource) -> TextureStage {
         let m2 = self.model.pose.m2;
         let definition = m2.texture_index(self.batch, stage).map(|index| &m2.document.textures[index]);
-        self.rules.record_if(&SKIN_BY_FILE_NAME, definition.is_some_and(|definition| definition.is_replaceable()));
+        self.rules.record_all(definition.map_or(&[], |definition| m2.appearance.rules_of(definition.texture_type)));
         let repeats = definition.map_or([true; 2], |definition| definition.repeats);
         let wrap = repeats.map(|repeats| {
             if self.rules.apply_if(&CLAMP_UNLESS_REPEATING, !repeats) { Wrap::Clamp } else { Wrap::Repeat }
         });
-        TextureStage { texture, uvs: self.uvs(stage), quad_warps: None, filter: self.filter, wrap }
+        TextureStage { texture, uvs: self.uvs(stage, uv_source), quad_warps: None, filter: self.filter, wrap }
     }
 
-    /// Returns the index of a stage's UV set, or `None` if it is a sphere map.
-    fn uv_set(&self, stage: usize) -> Option<usize> {
-        let document = &self.model.pose.m2.document;
-        let shader = self.batch.shader;
-        if document.version > WRATH {
-            let is_sphere_map = shader & SHADER_FROM_TABLE == 0 && shader & SHADER_SPHERE_MAP[stage] != 0;
-            let uses_second_set = stage == 1 && shader & SHADER_SECOND_UV_SET != 0;
-            return match (is_sphere_map, uses_second_set) {
-                (true, _) => None,
-                (false, true) => Some(1),
-                (false, false) => Some(0),
-            };
-        }
-        match document.lookups.uv_sets.get(self.batch.uv_set_lookup + stage) {
-            Some(&UV_SET_SPHERE_MAP) => None,
-            Some(1) => Some(1),
-            _ => Some(0),
-        }
-    }
-
-    fn uvs(&mut self, stage: usize) -> Arc<[Vec2]> {
+    fn uvs(&mut self, stage: usize, source: UvSource) -> Arc<[Vec2]> {
         let PlacedModel { pose, vertices, view_from_model, .. } = self.model;
-        let set = self.uv_set(stage);
-        if self.rules.apply_if(&SPHERE_MAP, set.is_none()) {
+        if self.rules.apply_if(&SPHERE_MAP, source == UvSource::SphereMap) {
             let uv_from_ray = |ray| 0.5 - sphere_map_offset(ray);
             return reflection_uvs(&vertices.positions, &vertices.normals, view_from_model, uv_from_ray);
         }
-        let stored = &pose.m2.uv_sets[set.unwrap_or(0)];
+        let (set, transform) = match source {
+            UvSource::Stored { set, transform } => (set, transform),
+            UvSource::SphereMap => (0, stage),
+        };
+        let stored = &pose.m2.uv_sets[set];
         let document = &pose.m2.document;
-        if let Some(&index) = document.lookups.texture_transforms.get(self.batch.transform_lookup + stage)
+        if let Some(&index) = document.lookups.texture_transforms.get(self.batch.transform_lookup + transform)
             && let Some(transform) = document.texture_transforms.get(usize::from(index))
             && self.rules.apply(&TEXTURE_TRANSFORM)
         {
@@ -243,32 +236,4 @@ fn transform_uvs(uvs: &[Vec2], transform: &TransformTracks, M2Pose { clock, .. }
     let quaternion = transform.rotation.rotation(clock, QuatFormat::Floats);
     let rotation = Vec2::from_angle(2.0 * libm::atan2f(quaternion.z, quaternion.w));
     uvs.iter().map(|&uv| (rotation.rotate((uv + translation - 0.5) * scale) + 0.5).clamp(-MAX_UV, MAX_UV)).collect()
-}
-
-/// Returns the program for a second texture's operation. Unless it `keeps_alpha`, the result has the tint's alpha.
-fn two_texture_ops(operation: u16, keeps_alpha: bool) -> &'static [CombinerOp] {
-    use CombinerOp::*;
-    const MOD: u16 = 1;
-    const ADD: u16 = 3;
-    const MOD_2X: u16 = 4;
-    const MOD_2X_NO_ALPHA: u16 = 6;
-    const ADD_NO_ALPHA: u16 = 7;
-    const T0: CombinerOp = Texel(0);
-    const T1: CombinerOp = Texel(1);
-    if keeps_alpha {
-        match operation {
-            MOD => &[T0, MultiplyTint, T1, Multiply],
-            MOD_2X => &[T0, MultiplyTint, T1, Multiply, Double],
-            ADD => &[T0, MultiplyTint, T1, Add],
-            MOD_2X_NO_ALPHA => &[T0, MultiplyTint, T1, Multiply, Double, T0, MultiplyTint, WithAlpha],
-            ADD_NO_ALPHA => &[T0, MultiplyTint, T1, Add, T0, MultiplyTint, WithAlpha],
-            _ => &[T0, MultiplyTint, T1, Multiply, T0, MultiplyTint, WithAlpha],
-        }
-    } else {
-        match operation {
-            MOD_2X | MOD_2X_NO_ALPHA => &[T0, MultiplyTint, T1, Multiply, Double, Tint, WithAlpha],
-            ADD | ADD_NO_ALPHA => &[T0, MultiplyTint, T1, Add, Tint, WithAlpha],
-            _ => &[T0, MultiplyTint, T1, Multiply, Tint, WithAlpha],
-        }
-    }
 }

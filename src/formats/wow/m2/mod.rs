@@ -1,22 +1,36 @@
 //! M2 models: creatures, items, and the doodads of buildings.
 
+mod appearance;
 mod array;
 mod attachment;
+mod bones;
 mod camera;
+mod chunks;
 mod clip_names;
+mod companion;
+mod defaults;
+mod describe;
 pub mod document;
 mod draw;
+mod effects;
+mod framing;
 mod loaded;
 mod material;
 mod model;
+mod playback;
 mod pose;
-mod replaceable;
+mod rig;
 mod rules;
+mod shaders;
+mod skeleton;
 mod skin_profile;
 mod track;
 
+pub use appearance::SKIN_CANDIDATES;
 pub(super) use draw::{BatchQueue, Placement};
+pub(super) use effects::Instance;
 pub(super) use loaded::LoadedM2;
+pub(super) use playback::Playback;
 pub(super) use pose::M2Pose;
 
 use super::textures::REPLACEABLE_TEXTURES;
@@ -29,7 +43,7 @@ pub const FORMAT: Format = Format {
     detect: |file| Confidence::Content.only_if(file.head.starts_with(b"MD20") || file.head.starts_with(b"MD21")),
     load: model::load,
     rules: rules::ALL,
-    settings: &[&REPLACEABLE_TEXTURES],
+    settings: &[&REPLACEABLE_TEXTURES, &model::DISPLAY, &effects::EMITTERS, &effects::SEED],
 };
 
 /// The first version of The Burning Crusade, which packs bone rotations and has longer bones and sections.
@@ -38,3 +52,7 @@ const BURNING_CRUSADE: u32 = 260;
 const WRATH: u32 = 264;
 /// The first version of Cataclysm, which animates a camera's field of view.
 const CATACLYSM: u32 = 265;
+/// The version from which every particle emitter has room for three textures.
+const LONG_EMITTERS: u32 = 272;
+/// The last version, which is that of every `.skel` file.
+const LEGION: u32 = 274;

@@ -4,26 +4,39 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use glam::{Mat3, Mat4, Vec3};
-use serde_json::json;
 
 use super::attachment::Attachment;
 use super::clip_names::clip_name;
-use super::document::{Document, Sequence};
-use super::{BatchQueue, LoadedM2, M2Pose, Placement};
+use super::document::Document;
+use super::skeleton::Sequence;
+use super::{BatchQueue, LoadedM2, M2Pose, Placement, Playback, appearance, defaults, describe};
 use crate::common::billboard::camera_axes;
-use crate::formats::LoadContext;
-use crate::formats::wow::AXES;
-use crate::formats::wow::files::GameFiles;
+use crate::formats::wow::files::{FileName, GameFiles};
 use crate::formats::wow::textures::REPLACEABLE_TEXTURES;
+use crate::formats::wow::{AXES, tables};
+use crate::formats::{AnySetting, LoadContext, Setting};
 use crate::scene::{
     Axes, Bounds, Camera, Clip, DebugLine, DebugLineKind, Description, DrawList, DrawOptions, Error, FrameNumbering,
-    Model, Part, Pose, PoseRequest, Poses, Result, View, Viewpoint, WarningKind,
+    Model, Pose, PoseRequest, Poses, Result, View, Viewpoint, WarningKind,
 };
+
+/// The outer `Option` is whether it was given, and the inner one is `None` for `auto`.
+pub const DISPLAY: Setting<Option<Option<u32>>> = Setting::custom(
+    "wow.display",
+    "auto|ID",
+    |text| if text.eq_ignore_ascii_case("auto") { Some(None) } else { text.parse().ok().map(Some) },
+    "The row of CreatureDisplayInfo.dbc that gives a creature its skins. `auto` takes the first whose files are \
+     found. `info` lists them, and `--vary 'wow.display=*'` draws them all",
+)
+.for_one_model()
+.with_values_of_model();
 
 struct M2Model {
     m2: LoadedM2,
-    /// One clip for each sequence.
     clips: Vec<Clip>,
+    default_clip: OnceLock<Option<usize>>,
+    /// The default time of each clip.
+    default_times: Vec<OnceLock<f64>>,
 }
 
 pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
@@ -33,13 +46,20 @@ pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
         }
     }
     let document = Document::parse(file)?;
-    let files =
-        Arc::new(GameFiles::new(context, document.textures.iter().filter_map(|texture| texture.name.as_ref()))?);
+    let table_names = tables::ROOT_MARKERS.map(|path| FileName::Path(path.to_owned()));
+    let table_names = if appearance::has_table_skins(&document) { &table_names[..] } else { &[] };
+    let textures = document.textures.iter().filter_map(|texture| texture.name.as_ref());
+    let files = Arc::new(GameFiles::new(context, textures.chain(table_names))?);
     warn_if_given_textures_are_unused(&document, &files);
-    let clips = document.sequences.iter().map(to_clip).collect();
-    let location = files.own_location();
-    let m2 = LoadedM2::new(&files, document, &location.folder, &location.stem)?;
-    Ok(Box::new(M2Model { m2, clips }))
+    let display = context.settings.get(&DISPLAY).flatten();
+    let m2 = LoadedM2::new(&files, Arc::new(document), files.own_location.clone(), display)?;
+    let clips = Vec::from_iter(m2.rig.sequences().map(to_clip));
+    Ok(Box::new(M2Model {
+        m2,
+        default_clip: OnceLock::new(),
+        default_times: vec![OnceLock::new(); clips.len()],
+        clips,
+    }))
 }
 
 fn to_clip(sequence: &Sequence) -> Clip {
@@ -51,9 +71,8 @@ fn to_clip(sequence: &Sequence) -> Clip {
 ///
 /// A model with no replaceable textures gets no warning, since the setting may be meant for other models in the run.
 fn warn_if_given_textures_are_unused(document: &Document, files: &GameFiles) {
-    let replaceable = document.textures.iter().filter(|texture| texture.is_replaceable());
-    let types: BTreeSet<u32> = replaceable.map(|texture| texture.texture_type).collect();
-    let given: BTreeSet<u32> = files.textures.given_types().collect();
+    let types = BTreeSet::from_iter(document.replaceable_types());
+    let given = BTreeSet::from_iter(files.textures.given().map(|(texture_type, _)| texture_type));
     if !types.is_empty() && !given.is_empty() && types.is_disjoint(&given) {
         let types = types.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
         let message = format!("wow.texture was not used: this model's types are {types}");
@@ -75,61 +94,48 @@ impl Model for M2Model {
     }
 
     fn idle_clip(&self) -> Option<usize> {
-        self.m2.idle_sequence()
+        *self.default_clip.get_or_init(|| defaults::default_clip(&self.m2))
     }
 
-    /// Returns the first time at which something is visible, since an effect may start out invisible.
     fn default_time(&self, clip: Option<usize>) -> f64 {
-        const SAMPLES: u8 = 8;
-        const CLEARLY_VISIBLE: f32 = 0.1;
-        let seconds = clip.map_or(0.0, |clip| self.clips[clip].seconds);
-        let is_visible_at = |&time: &f64| {
-            let pose = M2Pose::new(&self.m2, clip, time);
-            self.m2.profile.batches.iter().any(|batch| pose.tint(batch).is_ok_and(|tint| tint.alpha > CLEARLY_VISIBLE))
-        };
-        (0..SAMPLES).map(|step| seconds * f64::from(step) / f64::from(SAMPLES)).find(is_visible_at).unwrap_or(0.0)
+        let best_time = |clip| defaults::best_moment(&self.m2, clip).map_or(0.0, |moment| moment.seconds);
+        clip.map_or(0.0, |clip| *self.default_times[clip].get_or_init(|| best_time(clip)))
     }
 
     /// Frames are milliseconds, on a shared timeline in old versions.
     fn frame_numbering(&self, clip: usize) -> Option<FrameNumbering> {
-        Some(FrameNumbering { first: self.m2.document.sequences.get(clip)?.start.into(), per_second: 1000.0 })
+        Some(FrameNumbering { first: self.m2.rig.sequences().nth(clip)?.start.into(), per_second: 1000.0 })
     }
 
     fn point_names(&self) -> Vec<String> {
-        let Document { attachments, bones, .. } = &self.m2.document;
-        attachments.iter().map(Attachment::name).chain((0..bones.len()).map(|bone| format!("bone {bone}"))).collect()
+        let bones = (0..self.m2.rig.bones().len()).map(|bone| format!("bone {bone}"));
+        self.m2.rig.attachments().iter().map(Attachment::name).chain(bones).collect()
+    }
+
+    fn setting_values(&self, key: &str) -> Vec<String> {
+        if !DISPLAY.matches(key) {
+            return Vec::new();
+        }
+        tables::displays_of(&self.m2.files.context, &self.m2.location)
+            .iter()
+            .map(|display| display.id.to_string())
+            .collect()
+    }
+
+    /// A scene, such as the login screen, is a stage set that looks like nothing from any other place.
+    fn is_portrait(&self) -> bool {
+        let has_scene_camera = self.m2.document.portrait_camera.is_some_and(|camera| camera.is_for_scene);
+        has_scene_camera && !self.m2.profile.batches.is_empty() && self.m2.switches().is_on(&super::rules::SCENE_CAMERA)
     }
 
     fn describe(&self) -> Description {
-        let LoadedM2 { document, profile, textures, files, .. } = &self.m2;
-        let mut parts = Vec::new();
-        for (index, section) in profile.sections.iter().enumerate() {
-            let triangles = &profile.triangles[section.triangles.clone()];
-            let vertices = BTreeSet::from_iter(triangles.as_flattened()).len();
-            let name = format!("section {index} (id {})", section.id);
-            let label = format!("section {index}");
-            parts.push(Part { vertices, faces: triangles.len(), label, ..Part::new(name, None) });
-        }
-        for texture in self.m2.used_textures() {
-            files.warn_if_missing(texture);
-        }
-        let details = [
-            ("version", json!(document.version)),
-            ("bones", json!(document.bones.len())),
-            ("batches", json!(profile.batches.len())),
-        ];
-        Description {
-            triangles: profile.triangles.len(),
-            parts,
-            unlisted_parts: Vec::new(),
-            textures: textures.iter().map(|texture| texture.reference.info()).collect(),
-            details: details.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
-        }
+        describe::describe(&self.m2)
     }
 
     fn poses(&self, PoseRequest { clip, times }: PoseRequest) -> Poses<'_> {
+        let playback = Playback::new(&self.m2, clip);
         let pose =
-            move |time| StandalonePose { pose: M2Pose::new(&self.m2, clip, time), framing_points: OnceLock::new() };
+            move |time| StandalonePose { pose: M2Pose::new(playback.clone(), time), framing_points: OnceLock::new() };
         Box::new(times.into_iter().map(move |time| Ok(Box::new(pose(time)) as Box<dyn Pose>)))
     }
 }
@@ -142,8 +148,8 @@ struct StandalonePose<'m> {
 
 impl StandalonePose<'_> {
     fn bone_lines(&self, view: &View) -> Vec<DebugLine> {
-        let bones = &self.pose.m2.document.bones;
-        let matrices = self.pose.bone_matrices(&camera_axes(&view.view_from_world));
+        let bones = self.pose.m2.rig.bones();
+        let matrices = self.pose.playback.bone_matrices(self.pose.time, &camera_axes(&view.view_from_world));
         let joint = |bone: usize| matrices[bone].transform_point3(bones[bone].pivot);
         let line = |bone: usize| DebugLine {
             kind: DebugLineKind::Bone,
@@ -157,24 +163,26 @@ impl StandalonePose<'_> {
 impl Pose for StandalonePose<'_> {
     fn bounds(&self) -> Option<Bounds> {
         let positions = self.pose.positions();
-        Bounds::around(self.pose.m2.triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]))
+        Bounds::around(self.pose.m2.profile.triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]))
     }
 
     fn framing_points(&self) -> &[Vec3] {
-        self.framing_points.get_or_init(|| {
-            let surface_points = self.pose.surface_points();
-            if surface_points.is_empty() { self.pose.visible_points() } else { surface_points }
-        })
+        self.framing_points.get_or_init(|| self.pose.framing_points())
+    }
+
+    fn mesh_framing_points(&self) -> Option<Vec<Vec3>> {
+        self.pose.m2.emitters().next()?;
+        Some(if self.pose.solid_triangles() > 0 { self.pose.surface_points() } else { Vec::new() })
     }
 
     fn world_from_point(&self, point: usize) -> Option<Mat4> {
-        let Document { attachments, bones, .. } = &self.pose.m2.document;
-        let matrices = self.pose.bone_matrices(&Mat3::IDENTITY);
-        let at = |bone: usize, position| Some(*matrices.get(bone)? * Mat4::from_translation(position));
-        match point.checked_sub(attachments.len()) {
-            Some(bone) => at(bone, bones.get(bone)?.pivot),
-            None => at(attachments[point].bone, attachments[point].position),
-        }
+        let M2Pose { m2, playback, time, .. } = &self.pose;
+        let attachments = m2.rig.attachments();
+        let (bone, position) = match point.checked_sub(attachments.len()) {
+            Some(bone) => (bone, m2.rig.bones().get(bone)?.pivot),
+            None => (attachments[point].bone, attachments[point].position),
+        };
+        Some(*playback.bone_matrices(*time, &Mat3::IDENTITY).get(bone)? * Mat4::from_translation(position))
     }
 
     fn camera(&self, viewpoint: Viewpoint) -> Result<Option<Camera>> {
@@ -191,6 +199,7 @@ impl Pose for StandalonePose<'_> {
             fog: None,
             part_prefix: "",
             rules: &[],
+            effects: Some(0),
         };
         queue.add(&mut list, &self.pose, &placement);
         queue.finish(&mut list);

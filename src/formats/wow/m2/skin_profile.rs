@@ -3,23 +3,26 @@
 //! Before version 264 a skin profile is part of the M2. From then on it is a `.skin` file.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::BURNING_CRUSADE;
 use super::array::{M2Array, read_array};
+use super::{BURNING_CRUSADE, WRATH};
 use crate::assets::reader::Reader;
-use crate::scene::{Result, limits};
+use crate::scene::{Error, Location, Result, limits};
 
-/// A parsed skin profile, whose vertex and triangle indices are in range.
+/// A parsed skin profile, whose triangles' indices are in range.
 #[derive(Debug, Default)]
 pub struct SkinProfile {
     /// Indices into the model's vertices.
     pub vertices: Vec<u16>,
     /// Indices into [`SkinProfile::vertices`].
-    pub triangles: Vec<[u32; 3]>,
+    pub triangles: Arc<[[u32; 3]]>,
     pub sections: Vec<Section>,
     pub batches: Vec<Batch>,
+    /// The position of its first array in its file, for errors.
+    offset: usize,
 }
 
 /// A submesh.
@@ -34,6 +37,8 @@ pub struct Section {
 /// One draw of a section.
 #[derive(Clone, Copy, Debug)]
 pub struct Batch {
+    /// Its first weight is for its shader alone, in versions after 264.
+    pub is_unweighted: bool,
     pub priority: i8,
     pub shader: u16,
     pub section: usize,
@@ -50,31 +55,44 @@ pub struct Batch {
 }
 
 impl SkinProfile {
-    /// Parses the profile whose first array is at `header`, for a model with `vertex_count` vertices.
-    pub fn parse(header: Reader<'_>, version: u32, vertex_count: usize) -> Result<Self> {
+    /// Parses a `.skin` file.
+    pub fn parse_file(file: Vec<u8>) -> Result<Self> {
+        const SIGNATURE: &[u8] = b"SKIN";
+        if !file.starts_with(SIGNATURE) {
+            return Err(Error::unsupported("not a skin file: it does not start with SKIN"));
+        }
+        Self::parse(Reader::new(&file).at(SIGNATURE.len()), WRATH)
+    }
+
+    /// Parses the profile whose first array is at `header`.
+    pub fn parse(header: Reader<'_>, version: u32) -> Result<Self> {
         let field = |index: usize| header.at(header.offset() + M2Array::BYTES * index);
         let vertices = read_array(field(0), "the view's vertices", 2, Reader::u16)?;
         let indices = read_array(field(1), "indices", 2, Reader::u16)?;
-        if vertices.iter().any(|&vertex| usize::from(vertex) >= vertex_count) {
-            let cause =
-                format!("the view names a vertex past the model's {vertex_count}: it may belong to another model");
-            return Err(field(0).error(cause));
-        }
         if indices.iter().any(|&index| usize::from(index) >= vertices.len()) {
             return Err(field(1).error(format!("a triangle names a vertex past the view's {}", vertices.len())));
         }
         limits::VERTICES.check(vertices.len())?;
-        let triangles: Vec<_> = indices.as_chunks::<3>().0.iter().map(|triangle| triangle.map(u32::from)).collect();
+        let triangles: Arc<[_]> = indices.as_chunks::<3>().0.iter().map(|triangle| triangle.map(u32::from)).collect();
 
         let section_size = if version < BURNING_CRUSADE { 32 } else { 48 };
         let sections = read_array(field(3), "sections", section_size, |reader| read_section(reader, triangles.len()))?;
         let batches = read_array(field(4), "batches", 24, read_batch)?;
-        let profile = Self { vertices, triangles, sections, batches };
+        let profile = Self { vertices, triangles, sections, batches, offset: header.offset() };
         limits::PARTS.check(profile.batches.len())?;
         limits::M2_WORK.check(profile.batches.len() * profile.vertices.len())?;
         limits::TRIANGLES.check(profile.sections.iter().map(|section| section.triangles.len()).sum())?;
         limits::TRIANGLES.check(profile.draws().map(|(_, section)| section.triangles.len()).sum())?;
         Ok(profile)
+    }
+
+    /// Checks that the profile names only vertices that its model has.
+    pub fn check_fits(&self, vertex_count: usize) -> Result<()> {
+        if self.vertices.iter().all(|&vertex| usize::from(vertex) < vertex_count) {
+            return Ok(());
+        }
+        let cause = format!("the view names a vertex past the model's {vertex_count}: it may belong to another model");
+        Err(Error::malformed(cause).at(Location::Byte(self.offset)))
     }
 
     /// Returns each batch whose section exists, with that section.
@@ -96,11 +114,13 @@ fn read_section(reader: &mut Reader<'_>, triangle_count: usize) -> Result<Sectio
 }
 
 fn read_batch(reader: &mut Reader<'_>) -> Result<Batch> {
-    let [_flags, priority] = reader.array()?;
+    const UNWEIGHTED: u8 = 0x40;
+    let [flags, priority] = reader.array()?;
     let shader = reader.u16()?;
     let section = reader.u16()?.into();
     let _unused = reader.u16()?;
     Ok(Batch {
+        is_unweighted: flags & UNWEIGHTED != 0,
         priority: priority as i8,
         shader,
         section,

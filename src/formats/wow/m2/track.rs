@@ -2,7 +2,7 @@
 //!
 //! Keys are read from the file's bytes on demand, because a picture needs only one sequence out of hundreds.
 
-use glam::{Quat, Vec3, Vec4};
+use glam::{Quat, Vec2, Vec3, Vec4};
 
 use super::WRATH;
 use super::array::{M2Array, to_floats};
@@ -52,8 +52,8 @@ pub struct Clock<'a> {
     pub version: u32,
     /// The length of each global loop.
     pub global_loops: &'a [u32],
-    /// The index of the playing sequence.
-    pub sequence: usize,
+    /// The index of the playing sequence, or `None` if the tracks know nothing of it.
+    pub sequence: Option<usize>,
     /// The time on the sequence's timeline, in milliseconds.
     pub local_time: f64,
     /// The time for global loops, which keeps running when the sequence loops or ends.
@@ -136,15 +136,20 @@ impl Track {
         Some(all)
     }
 
+    /// Returns the length of the global loop that the track follows, if it follows one.
+    pub fn global_loop_length(&self, clock: &Clock<'_>) -> Option<u32> {
+        clock.global_loops.get(self.global_loop?).copied()
+    }
+
     /// Finds the values around the clock's time, each of `value_size` bytes. Beyond either end, the end key holds.
     fn segment<'a>(&self, clock: &Clock<'a>, value_size: usize) -> Option<Segment<'a>> {
-        let loop_length = self.global_loop.and_then(|index| clock.global_loops.get(index));
+        let loop_length = self.global_loop_length(clock);
         let time = match loop_length {
             None => clock.local_time,
             Some(0) => 0.0,
-            Some(&length) => clock.global_time % f64::from(length),
+            Some(length) => clock.global_time.rem_euclid(length.into()),
         };
-        let sequence = loop_length.is_none().then_some(clock.sequence);
+        let sequence = clock.sequence.filter(|_| loop_length.is_none());
         let Keys { times, values } = if clock.version < WRATH {
             self.shared_keys(clock, sequence, value_size)?
         } else {
@@ -159,6 +164,35 @@ impl Track {
         let end = to_time(times[to]);
         let t = if end > start && !self.is_stepped { ((time - start) / (end - start)).clamp(0.0, 1.0) } else { 0.0 };
         Some(Segment { from: &values[from * value_size..], to: &values[to * value_size..], t: t as f32 })
+    }
+
+    /// Returns the value of a track of floats, or `None` if it has no keys.
+    pub fn scalar(&self, clock: &Clock<'_>) -> Option<f32> {
+        let Segment { from, to, t } = self.segment(clock, 4)?;
+        let [[from], [to]] = [from, to].map(to_floats);
+        Some(from + (to - from) * t)
+    }
+
+    /// Returns the value of a track of flags. It is on if there are no keys.
+    pub fn is_on(&self, clock: &Clock<'_>) -> bool {
+        self.segment(clock, 1).is_none_or(|segment| segment.from[0] != 0)
+    }
+
+    /// Returns the value of a track of 16-bit indices. It is 0 if there are no keys.
+    pub fn index(&self, clock: &Clock<'_>) -> u16 {
+        self.segment(clock, 2).map_or(0, |Segment { from, .. }| u16::from_le_bytes([from[0], from[1]]))
+    }
+
+    /// Returns the value of a track whose keys are the x and y of a direction, and a length with the sign of its z.
+    pub fn packed_vector(&self, clock: &Clock<'_>) -> Option<Vec3> {
+        const LENGTH_UNIT: f32 = 0.042_386_48;
+        let unpack = |bytes: &[u8]| {
+            let xy = Vec2::new((bytes[0] as i8).into(), (bytes[1] as i8).into()) / 128.0;
+            let length = f32::from(i16::from_le_bytes([bytes[2], bytes[3]])) * LENGTH_UNIT;
+            (xy * length.abs()).extend((1.0 - xy.length_squared()).max(0.0).sqrt() * length)
+        };
+        let Segment { from, to, t } = self.segment(clock, 4)?;
+        Some(unpack(from).lerp(unpack(to), t))
     }
 
     /// Returns the value of a vector track, or `None` if it has no keys.

@@ -14,11 +14,11 @@ use super::settings::WmoSettings;
 use crate::assets::Asset;
 use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::LoadContext;
-use crate::formats::wow::files::{FileName, FoundFile, GameFiles};
+use crate::formats::wow::files::{FileName, FoundFile, GameFiles, ModelLocation};
 use crate::formats::wow::m2::LoadedM2;
 use crate::formats::wow::m2::document::Document;
 use crate::formats::wow::textures::GameTexture;
-use crate::scene::{Result, Rule, WarningKind, limits};
+use crate::scene::{Result, Rule, Shading, WarningKind, limits};
 
 /// A value that is loaded on first use. It is `None` if loading failed, which has then been reported as a warning.
 type Lazy<T> = OnceLock<Option<Box<T>>>;
@@ -38,11 +38,13 @@ pub struct Building {
     pub settings: WmoSettings,
     groups: Vec<LazyGroup>,
     /// The textures of each material.
-    textures: Vec<OnceLock<[Option<GameTexture>; 3]>>,
+    textures: Vec<OnceLock<[Option<GameTexture>; Shading::MAX_STAGES]>>,
     /// The model for each of the root's doodad model names.
-    doodad_models: Vec<Lazy<LoadedM2>>,
+    doodad_models: Vec<OnceLock<Option<Arc<LoadedM2>>>>,
+    /// The same models by their files, since several names may lead to one.
+    doodad_files: Mutex<BTreeMap<PathBuf, Arc<OnceLock<Option<Arc<LoadedM2>>>>>>,
     profile: OnceLock<Profile>,
-    /// The number of times that each group or doodad file has been read.
+    /// The number of times that each group file has been read.
     read_counts: Mutex<BTreeMap<PathBuf, usize>>,
 }
 
@@ -59,6 +61,7 @@ impl Building {
             groups: defaults(root.groups.len()),
             textures: defaults(root.materials.len()),
             doodad_models: defaults(root.doodad_models.len()),
+            doodad_files: Mutex::default(),
             profile: OnceLock::new(),
             read_counts: Mutex::default(),
             root,
@@ -140,25 +143,25 @@ impl Building {
     }
 
     /// Returns the textures of a material, or `None` if its index is out of range.
-    pub fn textures(&self, material: usize) -> Option<&[Option<GameTexture>; 3]> {
-        let model_dir = self.context().assets.model_dir();
-        let find = |name: &Option<FileName>| name.as_ref().map(|name| self.files.find_texture(name, model_dir));
+    pub fn textures(&self, material: usize) -> Option<&[Option<GameTexture>; Shading::MAX_STAGES]> {
+        let find =
+            |name: &Option<FileName>| name.as_ref().map(|name| self.files.find_texture(name, &self.files.own_location));
         Some(self.textures.get(material)?.get_or_init(|| self.root.materials[material].textures.each_ref().map(find)))
     }
 
     /// Returns the model with this index in [`Root::doodad_models`].
     pub fn doodad_model(&self, index: usize) -> Option<&LoadedM2> {
-        self.doodad_models[index].get_or_init(|| self.read_doodad_model(index).map(Box::new)).as_deref()
+        self.doodad_models[index].get_or_init(|| self.read_doodad_model(index)).as_deref()
     }
 
     /// Finds a group's file by its name or its id, and warns if it is missing.
     fn find_group_file(&self, index: usize) -> Option<Asset> {
         let LoadContext { assets, warnings, .. } = self.context();
-        let location = self.files.own_location();
+        let location = &self.files.own_location;
         let name = format!("{}_{index:03}.wmo", location.stem);
         let find_by_id = || {
             let id = self.root.groups[index].file_id.as_ref()?;
-            Some(self.files.find(id, &["wmo"], assets.model_dir())?.file)
+            Some(self.files.find(id, &["wmo"], location)?.file)
         };
         let file = assets.find(&format!("{}/{name}", location.folder)).or_else(find_by_id);
         if file.is_none() {
@@ -168,7 +171,7 @@ impl Building {
         file
     }
 
-    /// Reads a group or doodad file, unless it has been read too often.
+    /// Reads a group file, unless it has been read too often.
     ///
     /// Each name for a file gets its own copy, so without a limit a small building could fill the memory.
     fn read_file(&self, file: &Asset) -> Result<Vec<u8>> {
@@ -202,14 +205,23 @@ impl Building {
         self.context().ok_or_warn(result.map_err(|error| error.in_file(file.path())))
     }
 
-    fn read_doodad_model(&self, index: usize) -> Option<LoadedM2> {
+    fn read_doodad_model(&self, index: usize) -> Option<Arc<LoadedM2>> {
         let name = &self.root.doodad_models[index];
-        let Some(FoundFile { file, folder }) = self.files.find(name, &["m2"], self.context().assets.model_dir()) else {
+        let Some(FoundFile { file, folder }) = self.files.find(name, &["m2"], &self.files.own_location) else {
             self.files.warn_of_missing_file("doodad", &name.to_string(), self.files.remedy_for(name));
             return None;
         };
-        let document = self.read_file(&file).and_then(|bytes| Document::parse(&bytes));
-        let model = document.and_then(|document| LoadedM2::new(&self.files, document, &folder, &file.stem()));
-        self.context().ok_or_warn(model.map_err(|error| error.in_file(file.path())))
+        let load = || {
+            let context = self.context();
+            // All buildings share the parsed file.
+            let document = context.assets.decoded(&file, |bytes| Document::parse(&bytes));
+            let location = ModelLocation::new(context, &folder, &file.stem());
+            let model = document.and_then(|document| LoadedM2::new(&self.files, document, location, None));
+            context.ok_or_warn(model.map_err(|error| error.in_file(file.path()))).map(Arc::new)
+        };
+        let mut by_file = self.doodad_files.lock().unwrap_or_else(PoisonError::into_inner);
+        let cell = Arc::clone(by_file.entry(file.path().to_owned()).or_default());
+        drop(by_file);
+        cell.get_or_init(load).clone()
     }
 }

@@ -5,12 +5,13 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use super::building::Building;
 use super::root::{Doodad, DoodadSet};
 use super::rules::DOODAD_SETS;
 use super::settings::DoodadChoice;
-use crate::formats::wow::m2::M2Pose;
+use crate::formats::wow::m2::{Instance, M2Pose, Playback};
 use crate::scene::words::listed;
 use crate::scene::{Bounds, Light, WarningKind, unit_rgb};
 
@@ -68,8 +69,10 @@ pub struct Doodads<'b> {
 /// A doodad's model in its pose, with its bounds in model space.
 pub struct PosedModel<'b> {
     pub pose: M2Pose<'b>,
-    /// A box that holds the model, whichever way its billboards turn.
+    /// A box that holds the model and its effects, whichever way its billboards turn.
     pub cull_bounds: Bounds,
+    /// What a placement takes of the building's budget for particles: about its number of quads and emitters.
+    pub effect_cost: usize,
     /// The box around its surfaces, or `None` if it is all glow, like a shaft of light.
     pub surface_bounds: Option<Bounds>,
 }
@@ -127,19 +130,40 @@ impl<'b> Doodads<'b> {
         doodads
     }
 
+    /// Loads and poses the models of some doodads in parallel.
+    pub fn prepare(&self, doodads: impl IntoIterator<Item = usize>) {
+        let models = doodads.into_iter().filter_map(|doodad| self.building.root.doodads[doodad].model);
+        let unposed = BTreeSet::from_iter(models.filter(|&model| self.poses[model].get().is_none()));
+        Vec::from_iter(unposed).into_par_iter().for_each(|model| {
+            self.posed_model(model);
+        });
+    }
+
     /// Returns a doodad's model in its idle sequence, or `None` if it is missing, unreadable or empty.
     pub fn posed(&self, doodad: &Doodad) -> Option<&PosedModel<'b>> {
-        let model = doodad.model?;
+        self.posed_model(doodad.model?)
+    }
+
+    fn posed_model(&self, model: usize) -> Option<&PosedModel<'b>> {
         self.poses[model].get_or_init(|| self.pose_model(model).map(Box::new)).as_deref()
     }
 
     fn pose_model(&self, model: usize) -> Option<PosedModel<'b>> {
         let m2 = self.building.doodad_model(model)?;
-        let pose = M2Pose::new(m2, m2.idle_sequence(), self.seconds);
-        let bounds = Bounds::around(pose.positions().iter().copied())?;
-        let margin = if pose.has_billboards { bounds.diagonal() } else { 0.0 };
-        let cull_bounds = Bounds { min: bounds.min - margin, max: bounds.max + margin };
-        Some(PosedModel { cull_bounds, surface_bounds: Bounds::around(pose.surface_points()), pose })
+        let pose = M2Pose::new(Playback::new(m2, m2.idle_clip()), self.seconds);
+        let grown =
+            |bounds: Bounds| Bounds { min: bounds.min - bounds.diagonal(), max: bounds.max + bounds.diagonal() };
+        let mesh_bounds = Bounds::around(pose.positions().iter().copied());
+        let mesh_bounds = if pose.playback.has_billboards { mesh_bounds.map(grown) } else { mesh_bounds };
+        // Each placement has other particles than these, so their box is only a rough measure.
+        let effects = pose.effects(&Instance::ALONE);
+        let effect_bounds = Bounds::around(effects.iter().flat_map(|effect| &effect.quads.positions).copied());
+        Some(PosedModel {
+            cull_bounds: Bounds::union_of(mesh_bounds, effect_bounds.map(grown))?,
+            effect_cost: m2.emitters().count() + effects.iter().map(|effect| effect.quads.count()).sum::<usize>(),
+            surface_bounds: Bounds::around(pose.surface_points()),
+            pose,
+        })
     }
 }
 

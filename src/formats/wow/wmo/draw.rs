@@ -1,6 +1,6 @@
 //! Builds the draw list of a building.
 //!
-//! The order is: groups by index, the opaque batches of doodads, liquids, and then the blended batches of doodads.
+//! The order is: groups by index, the opaque batches of doodads, liquids, and then the blended batches and effects of doodads.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use glam::Vec3;
 use super::baked::NEUTRAL;
 use super::building::Building;
 use super::describe::{doodad_label, group_label};
-use super::doodads::{DoodadLight, Doodads, indoor_light};
+use super::doodads::{DoodadLight, Doodads, PosedModel, indoor_light};
 use super::fog::fog_at;
 use super::frustum::{Frustum, ScreenRect};
 use super::group::{BatchKind, GroupFlags};
@@ -18,7 +18,7 @@ use super::lighting::{BatchLight, GroupLighting, LightMode};
 use super::liquid::LiquidBuilder;
 use super::material::MaterialBuilder;
 use super::meshes::{BatchMesh, collision_mesh, whole_mesh};
-use super::root::{Material, MaterialFlags};
+use super::root::{Doodad, Material, MaterialFlags};
 use super::rules::*;
 use super::visibility::{self, VisibleSet};
 use crate::common::placeholder::GREY;
@@ -26,9 +26,10 @@ use crate::common::rule_log::RuleLog;
 use crate::formats::wow::blend::BlendMode;
 use crate::formats::wow::fog::FogParams;
 use crate::formats::wow::m2::{BatchQueue, Placement};
+use crate::scene::limits::Limit;
 use crate::scene::{
     DebugLine, DebugLineKind, Draw, DrawList, DrawOptions, GroupStats, Mesh, PassFlags, Provenance, Result, Rule,
-    Shading, Tint, View, limits, unit_rgb,
+    Shading, Tint, View, WarningKind, limits, unit_rgb,
 };
 
 struct DrawListBuilder<'a> {
@@ -42,6 +43,12 @@ struct DrawListBuilder<'a> {
     list: DrawList,
     /// The groups' triangles and the doodads' draw costs so far, to be checked against [`limits::TRIANGLES`].
     triangle_count: usize,
+}
+
+struct DoodadInView<'a> {
+    index: usize,
+    light: DoodadLight,
+    posed: &'a PosedModel<'a>,
 }
 
 /// One draw of a batch. A transition batch has two: the outdoor light is blended over the opaque indoor light.
@@ -209,6 +216,41 @@ impl<'a> DrawListBuilder<'a> {
         rules.clone().into_provenance(part, material, Some(&FRONT_FACES))
     }
 
+    fn doodads_in_view<'d>(&self, doodads: &'d Doodads<'_>, groups: &BTreeSet<usize>) -> Vec<DoodadInView<'d>> {
+        let lights = doodads.in_visible_groups(groups);
+        doodads.prepare(lights.keys().copied());
+        let in_view = |(index, light)| {
+            let doodad: &Doodad = &self.building.root.doodads[index];
+            let posed = doodads.posed(doodad)?;
+            let corners = posed.cull_bounds.corners().map(|corner| doodad.world_from_model.transform_point3(corner));
+            self.frustum.intersects_box(corners, ScreenRect::FULL).then_some(DoodadInView { index, light, posed })
+        };
+        lights.into_iter().filter_map(in_view).collect()
+    }
+
+    /// Returns the doodads whose effects are drawn: the nearest, as far as the building's one budget goes.
+    fn nearest_within_budget(&self, doodads: &[DoodadInView<'_>]) -> BTreeSet<usize> {
+        let eye = self.view.eye();
+        let distance = |doodad: &DoodadInView<'_>| {
+            self.building.root.doodads[doodad.index].world_from_model.w_axis.truncate().distance_squared(eye)
+        };
+        let mut emitting = Vec::from_iter(doodads.iter().filter(|doodad| doodad.posed.effect_cost > 0));
+        emitting.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let Limit { unit, max } = limits::PARTICLES;
+        let mut spent = 0;
+        let is_affordable = |doodad: &&&DoodadInView<'_>| {
+            let is_first = spent == 0;
+            spent += doodad.posed.effect_cost;
+            is_first || spent <= max
+        };
+        let nearest = BTreeSet::from_iter(emitting.iter().take_while(is_affordable).map(|doodad| doodad.index));
+        if nearest.len() < emitting.len() {
+            let message = format!("the effects of the furthest doodads were left out, for the limit of {max} {unit}");
+            self.building.context().warnings.add(WarningKind::Fallback, message);
+        }
+        nearest
+    }
+
     fn add_doodads(
         &mut self,
         doodads: &Doodads<'_>,
@@ -217,14 +259,11 @@ impl<'a> DrawListBuilder<'a> {
     ) -> Result<()> {
         let building = self.building;
         let mut draw_count = self.list.draws.len();
-        for (index, doodad_light) in doodads.in_visible_groups(groups) {
+        let in_view = self.doodads_in_view(doodads, groups);
+        let with_effects = self.nearest_within_budget(&in_view);
+        for &DoodadInView { index, light: doodad_light, posed } in &in_view {
             let doodad = &building.root.doodads[index];
-            let Some(posed) = doodads.posed(doodad) else { continue };
             let world_from_model = doodad.world_from_model;
-            let corners = posed.cull_bounds.corners().map(|corner| world_from_model.transform_point3(corner));
-            if !self.frustum.intersects_box(corners, ScreenRect::FULL) {
-                continue;
-            }
             let m2 = posed.pose.m2;
             self.count_triangles(m2.draw_cost())?;
             draw_count = limits::DRAWS.check(draw_count + m2.profile.batches.len())?;
@@ -238,6 +277,7 @@ impl<'a> DrawListBuilder<'a> {
                 fog: self.fog,
                 part_prefix: &format!("{}, ", doodad_label(index, &m2.location.stem)),
                 rules: &rules.into_rules(),
+                effects: with_effects.contains(&index).then_some(index),
             };
             queue.add(&mut self.list, &posed.pose, &placement);
         }

@@ -62,6 +62,8 @@ pub struct Group {
     pub colours: Option<Vec<Rgba>>,
     /// The colours whose alpha mixes the textures of a material.
     pub blend_colours: Option<Vec<Rgba>>,
+    /// The weights of the first three layers of a material that has four, and a darkening.
+    pub layer_colours: Vec<Rgba>,
     /// The ambient colour, if it differs from the root's.
     pub ambient: Option<Rgba>,
     /// Every index is in range.
@@ -156,7 +158,7 @@ impl GroupHeader {
 
 impl Group {
     pub fn parse(file: &[u8], warnings: &mut ParseWarnings) -> Result<Self> {
-        const MAX_UV_SETS: usize = 3;
+        const MAX_UV_SETS: usize = 4;
         let mut body = group_chunk(file, warnings)?;
         let header = GroupHeader::read(&mut body)?;
         let chunks = Chunks::read(body, warnings);
@@ -179,6 +181,7 @@ impl Group {
             uv_sets: chunks.all(b"MOTV").take(MAX_UV_SETS).map(read_uvs).collect::<Result<_>>()?,
             colours: colours.transpose()?,
             blend_colours: colour_sets.next().transpose()?,
+            layer_colours: chunks.records(b"MOC2", 4, read_colour)?,
             ambient: chunks.first(b"MDAL").and_then(|mut body| read_colour(&mut body).ok()),
             batches: read_batches(&chunks, header.batch_counts, triangles.len(), warnings)?,
             doodad_refs: chunks.records(b"MODR", 2, Reader::u16)?,

@@ -199,6 +199,6 @@ impl LiquidBuilder<'_> {
 /// Returns the combiner of textured water: `tint + t0 + t0.a / 4`, with the alpha of the tint.
 fn water_combiner(vertex_count: usize) -> Combiner {
     use CombinerOp::*;
-    let ops = &[Tint, Texel(0), Add, Alpha(0), Weight, Multiply, Add, Tint, WithAlpha];
-    Combiner::Program(CombinerProgram { ops, weights: Some(vec![0.25; vertex_count].into()) })
+    let ops = &[Tint, Texel(0), Add, Alpha(0), Weight(0), Multiply, Add, Tint, WithAlpha];
+    Combiner::Program(CombinerProgram { ops: ops[..].into(), weights: vec![vec![0.25; vertex_count].into()] })
 }

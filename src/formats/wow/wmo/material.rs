@@ -60,16 +60,16 @@ impl MaterialBuilder<'_> {
     /// `material_mode` is the material's blend mode, and `pass_mode` is the one that this draw uses.
     pub fn shading(&mut self, material_mode: BlendMode, pass_mode: BlendMode) -> Shading {
         let id = self.material.shader;
-        if !shaders::is_known(id) {
-            let message = format!("shader {id} is not known, so only its first texture was drawn");
-            self.building.context().warnings.add(WarningKind::Fallback, message);
+        if let Some(shortfall) = shaders::shortfall(id) {
+            self.building.context().warnings.add(WarningKind::Fallback, format!("shader {id} {shortfall}"));
         }
         let mut stages = vec![self.first_stage(material_mode)];
-        let ops = if self.rules.is_on(&SHADERS)
-            && let Some(shader) = shaders::multi_texture_shader(id)
-            && let Some(extra_stages) = self.extra_stages(shader)
+        let ops = if let Some(shader) = shaders::multi_texture_shader(id)
+            && let rule = if shader.is_layered() { &LAYERED_SHADERS } else { &SHADERS }
+            && self.rules.is_on(rule)
+            && let Some(extra_stages) = self.extra_stages(shader, &stages[0].texture)
         {
-            self.rules.record(&SHADERS);
+            self.rules.record(rule);
             stages.extend(extra_stages);
             let is_modern_composite = id == shaders::COMPOSITE && self.building.profile() == Profile::Modern;
             Some(if is_modern_composite { shaders::MODERN_COMPOSITE } else { shader.ops })
@@ -80,8 +80,12 @@ impl MaterialBuilder<'_> {
                 ignores_alpha && pass_mode != BlendMode::Opaque && stages[0].texture.alpha() != AlphaClass::Opaque;
             must_remove_alpha.then_some(shaders::WITHOUT_TEXTURE_ALPHA)
         };
+        let weights = || match id {
+            shaders::FOUR_LAYERS => self.mesh.layer_weights.clone(),
+            _ => Vec::from_iter(self.mesh.blend_weights.clone()),
+        };
         let combiner = match ops {
-            Some(ops) => Combiner::Program(CombinerProgram { ops, weights: self.mesh.blend_weights.clone() }),
+            Some(ops) => Combiner::Program(CombinerProgram { ops: ops.into(), weights: weights() }),
             None => Combiner::Single,
         };
         Shading { stages, combiner, modulate_2x: true, ..Shading::default() }
@@ -105,7 +109,10 @@ impl MaterialBuilder<'_> {
     }
 
     /// Returns the stages after the first, or `None` if the second texture or the data to blend it by is missing.
-    fn extra_stages(&self, shader: &Shader) -> Option<Vec<TextureStage>> {
+    fn extra_stages(&self, shader: &Shader, first: &Arc<Texture>) -> Option<Vec<TextureStage>> {
+        if shader.id == shaders::FOUR_LAYERS && self.mesh.layer_weights.is_empty() {
+            return None;
+        }
         if shader.id == shaders::COMPOSITE && (self.mesh.blend_weights.is_none() || self.mesh.uv_sets.len() < 2) {
             return None;
         }
@@ -113,6 +120,7 @@ impl MaterialBuilder<'_> {
         for (stage, &uv_source) in (1..).zip(shader.extra_uvs) {
             let texture = match self.texture(stage) {
                 Some(texture) => texture,
+                None if shader.is_layered() => Arc::clone(first),
                 None if stage == 2 => Texture::flat(shader.neutral_third_texel()),
                 None => return None,
             };

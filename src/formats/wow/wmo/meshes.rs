@@ -30,6 +30,8 @@ pub struct BatchMesh {
     pub baked_colours: Vec<Rgba>,
     /// The weights that mix the material's textures.
     pub blend_weights: Option<Arc<[f32]>>,
+    /// The weight of each of four layers, or nothing if the group has none.
+    pub layer_weights: Vec<Arc<[f32]>>,
 }
 
 impl GroupMeshes {
@@ -84,8 +86,20 @@ impl BatchMesh {
             uv_sets,
             baked_colours: gather(&vertices, colours),
             blend_weights,
+            layer_weights: if group.layer_colours.is_empty() { Vec::new() } else { layer_weights(group, &vertices) },
         })
     }
+}
+
+/// Returns the weights of the four layers at some vertices. They sum to 1, less the darkening.
+fn layer_weights(group: &Group, vertices: &[usize]) -> Vec<Arc<[f32]>> {
+    let colours: Vec<Rgba> = gather(vertices, &group.layer_colours);
+    let weights = |colour: &Rgba| {
+        let [first, second, third, darkening] = colour.map(|channel| f32::from(channel) / 255.0);
+        let sum = first + second + third;
+        [first, second, third, (1.0 - sum).max(0.0)].map(|weight| weight * (1.0 - darkening) / sum.max(1.0))
+    };
+    (0..4).map(|layer| colours.iter().map(|colour| weights(colour)[layer]).collect()).collect()
 }
 
 /// Returns the values at these indices, with the default for an index that is out of range.

@@ -12,6 +12,7 @@ use super::group::{Group, GroupFlags};
 use super::root::Root;
 use super::settings::GroupSelection;
 use super::{chunks, describe, draw, lighting, room_camera, visibility};
+use crate::common::lazy::get_or_compute;
 use crate::formats::LoadContext;
 use crate::formats::wow::AXES;
 use crate::scene::{
@@ -103,7 +104,9 @@ impl WmoPose<'_> {
 
         let loaded = groups.iter().filter_map(|&group| building.group(group));
         let mut points: Vec<Vec3> = loaded.flat_map(Group::drawn_points).collect();
-        for index in self.doodads.in_groups(groups).into_keys() {
+        let shown = self.doodads.in_groups(groups);
+        self.doodads.prepare(shown.keys().copied());
+        for index in shown.into_keys() {
             let doodad = &building.root.doodads[index];
             if let Some(bounds) = self.doodads.posed(doodad).and_then(|posed| posed.surface_bounds) {
                 points.extend(bounds.corners().map(|corner| doodad.world_from_model.transform_point3(corner)));
@@ -121,7 +124,7 @@ impl Pose for WmoPose<'_> {
     }
 
     fn framing_points(&self) -> &[Vec3] {
-        self.framing_points.get_or_init(|| self.outside_points())
+        get_or_compute::<Vec<_>>(&self.framing_points, || self.outside_points())
     }
 
     fn camera(&self, viewpoint: Viewpoint) -> Result<Option<Camera>> {

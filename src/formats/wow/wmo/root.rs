@@ -16,7 +16,7 @@ use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::wow::blend::BlendMode;
 use crate::formats::wow::files::FileName;
 use crate::formats::wow::fog::FogParams;
-use crate::scene::{Bounds, Error, Location, Result, Rgba, Warnings, limits, unit_rgb};
+use crate::scene::{Bounds, Error, Location, Result, Rgba, Shading, Warnings, limits, unit_rgb};
 
 bitflags! {
     #[derive(Clone, Copy, Debug)]
@@ -75,7 +75,7 @@ pub struct Material {
     pub shader: u32,
     pub blend_mode: BlendMode,
     /// The textures that the shader reads.
-    pub textures: [Option<FileName>; 3],
+    pub textures: [Option<FileName>; Shading::MAX_STAGES],
     pub night_glow: Rgba,
     /// The colour of indoor water that uses this material.
     pub tint: Rgba,
@@ -213,10 +213,12 @@ fn read_materials(chunks: &Chunks<'_>) -> Result<Vec<Material>> {
         let second = read_texture(reader)?;
         let tint = read_colour(reader)?;
         let _footstep_surface = reader.u32()?;
-        let mut textures = [first, second, read_texture(reader)?];
-        if shader == shaders::FOUR_LAYERS {
-            textures.rotate_left(1);
-        }
+        let third = read_texture(reader)?;
+        let mut textures = if shader == shaders::FOUR_LAYERS {
+            [second, third, read_texture(reader)?, read_texture(reader)?]
+        } else {
+            [first, second, third, None]
+        };
         // The fields of textures that the shader does not read often hold junk.
         textures[shaders::texture_count(shader)..].fill(None);
         let scroll_speeds = speeds.next().unwrap_or_default();

@@ -20,6 +20,9 @@ crate::scene::declare_rules! {
     SHADERS = "wow.shaders", Documents,
         "A material's shader adds a reflection, or mixes its textures by a second set of vertex colours.",
         naive: "Uses only the first texture.";
+    LAYERED_SHADERS = "wow.layered-shaders", Documents,
+        "Shader 23 mixes four textures by the vertex weights of `MOC2`, and shader 22 its first and third by the blend weight.",
+        naive: "Uses only the first layer.";
     COLOUR_FIX_UP = "wow.colour-fix-up", Documents,
         "Baked colours are halved on loading, and their alpha is a boost to brightness, not opacity.",
         naive: "Multiplies by them as they are.";

@@ -48,15 +48,19 @@ fn add_random(list: &mut DrawList, vertices: &[Vertex], choices: [usize; 8]) {
         emission: WHITE,
     };
     let program = CombinerProgram {
-        ops: &[
+        ops: vec![
             CombinerOp::Texel(0),
             CombinerOp::MultiplyTint,
             CombinerOp::Texel(1),
             CombinerOp::Alpha(0),
             CombinerOp::Mix,
             CombinerOp::Double,
-        ],
-        weights: None,
+            CombinerOp::Texel(0),
+            CombinerOp::Luma,
+            CombinerOp::WithAlpha,
+        ]
+        .into(),
+        weights: Vec::new(),
     };
     let combiners =
         [Combiner::Single, Combiner::Single, Combiner::Program(program), Combiner::NormalMapped(Box::new(surface))];

@@ -232,7 +232,9 @@ fn combiners_additive_colour_and_fog_follow_their_formulas() {
     let lit = t0 * Vec4::ONE.lerp(unit(BLUE), t2.w) * c * (0.1 + (2.0 * t1.x - 1.0)) * t2.x + t3;
     let fog = Fog { colour: RED, factors: [0.25; 4].into() };
     let with = |combiner| Shading { combiner, ..Shading::default() };
-    let program = |ops| with(Combiner::Program(CombinerProgram { ops, weights: Some([0.75; 4].into()) }));
+    let program = |ops: &'static [Op]| {
+        with(Combiner::Program(CombinerProgram { ops: ops.into(), weights: vec![[0.75; 4].into()] }))
+    };
     for (shading, expected) in [
         (with(Combiner::Single), t0 * c),
         (Shading { modulate_2x: true, ..Shading::default() }, (t0 * c * 2.0).with_w(t0.w * c.w)),
@@ -251,7 +253,7 @@ fn combiners_additive_colour_and_fog_follow_their_formulas() {
             ]),
             (t0 * c + t0.w * t1).with_w(c.w),
         ),
-        (program(&[Op::Texel(1), Op::Texel(0), Op::Weight, Op::Mix, Op::MultiplyTint]), t1.lerp(t0, 0.75) * c),
+        (program(&[Op::Texel(1), Op::Texel(0), Op::Weight(0), Op::Mix, Op::MultiplyTint]), t1.lerp(t0, 0.75) * c),
         (program(&[Op::Texel(2), Op::SplatAlpha, Op::OneMinus, Op::Double]), Vec4::splat(2.0 * (1.0 - t2.w))),
         (with(Combiner::NormalMapped(Box::new(surface))), lit.with_w(t0.w * c.w)),
         (Shading { additive: Some([colours[3]; 4].into()), ..Shading::default() }, (t0 * c + t3).with_w(t0.w * c.w)),

@@ -7,21 +7,9 @@ use std::f32::consts::PI;
 use glam::{Mat3, Vec2, Vec3, Vec4};
 use libm::sincosf;
 
-use super::births::LiveParticle;
-use super::{Atlas, Births, Bursts, Emitter, Quads, UvRect};
-use crate::common::random::Random;
-
-/// The animated values of a particle emitter.
-pub trait ParticleEmitter: Emitter {
-    /// Returns the number of particles per second.
-    fn rate(&self, time: f64) -> f32;
-
-    /// Returns the bursts of an emitter that ignores its rate, or `None` for one that emits a stream.
-    fn bursts(&self) -> Option<Bursts>;
-
-    /// Returns the values for a particle that is born at `time`.
-    fn spawn_params(&self, time: f64) -> SpawnParams;
-}
+use super::document::ParticleEmitter2;
+use super::effects::EmitterNode;
+use crate::common::effects::{Atlas, Births, Emitter, EmitterSeed, LiveParticle, Quads, Sprite, UvRect};
 
 /// The values that decide the path of a new particle.
 #[derive(Clone, Copy, Debug)]
@@ -72,12 +60,7 @@ impl CellRange {
 /// The properties of an emitter's particles that are not animated.
 #[derive(Clone, Copy, Debug)]
 pub struct ParticleSystem<'a> {
-    /// The seed of the random numbers, which should differ between emitters.
-    ///
-    /// A particle's index is XORed into bits 8 to 39, so two emitters' seeds should differ outside those bits.
-    pub seed: u64,
-    /// A factor for the number of particles.
-    pub density: f64,
+    pub seed: EmitterSeed,
     /// The life span in seconds.
     pub life_span: f32,
     pub life_curve: &'a LifeCurve,
@@ -110,14 +93,17 @@ struct Particle {
 }
 
 impl ParticleSystem<'_> {
-    /// The life span in seconds below which no particles are born.
-    pub(super) const MIN_LIFE_SPAN: f32 = 1e-3;
-
     /// Builds the quads of the particles that are alive at `time`.
     ///
     /// `camera` holds the [camera's axes](crate::common::billboard::camera_axes): x points towards the camera, y to the
     /// screen's right, and z up.
-    pub fn quads(&self, emitter: &impl ParticleEmitter, births: &Births, time: f64, camera: &Mat3) -> Quads {
+    pub fn quads(
+        &self,
+        emitter: &EmitterNode<'_, ParticleEmitter2>,
+        births: &Births,
+        time: f64,
+        camera: &Mat3,
+    ) -> Quads {
         let mut particles: Vec<_> = births.alive(time).map(|live| self.particle(emitter, live, time)).collect();
         if self.is_depth_sorted {
             let towards_camera = camera.x_axis;
@@ -131,10 +117,10 @@ impl ParticleSystem<'_> {
         quads
     }
 
-    fn particle(&self, emitter: &impl ParticleEmitter, live: LiveParticle, time: f64) -> Particle {
+    fn particle(&self, emitter: &EmitterNode<'_, ParticleEmitter2>, live: LiveParticle, time: f64) -> Particle {
         let birth = time - live.age;
         let spawn = emitter.spawn_params(birth);
-        let mut random = Random(self.seed ^ (live.index as u64) << 8);
+        let mut random = self.seed.of_particle(live);
         let offset = Vec2::new(random.next_signed(), random.next_signed()) * spawn.area / 2.0;
         let (sin_polar, cos_polar) = sincosf(random.next_signed() * spawn.spread);
         let (sin_azimuth, cos_azimuth) = sincosf(random.next_signed() * PI);
@@ -175,19 +161,14 @@ impl ParticleSystem<'_> {
         let colour = curve.colours[segment].lerp(curve.colours[segment + 1], t);
         let half_size =
             scale * (curve.half_sizes[segment] + (curve.half_sizes[segment + 1] - curve.half_sizes[segment]) * t);
+        let sprite = Sprite { position, half_size, colour };
         if self.has_head {
             let right = if self.has_flat_heads { heading.extend(0.0) } else { camera.y_axis };
             let up = if self.has_flat_heads { heading.perp().extend(0.0) } else { camera.z_axis };
-            let corners = [up - right, up + right, right - up, -right - up].map(|corner| position + corner * half_size);
-            out.add(corners, curve.head_cells[segment].at(t, self.atlas), colour);
+            out.add_head(sprite, right, up, curve.head_cells[segment].at(t, self.atlas));
         }
-        if self.has_tail
-            && let Some(sideways) = camera.x_axis.cross(velocity).try_normalize()
-        {
-            let side = sideways * half_size;
-            let end = position - velocity * self.tail_length;
-            let corners = [position + side, end + side, end - side, position - side];
-            out.add(corners, curve.tail_cells[segment].at(t, self.atlas), colour);
+        if self.has_tail {
+            out.add_tail(sprite, velocity, self.tail_length, camera, curve.tail_cells[segment].at(t, self.atlas));
         }
     }
 }
