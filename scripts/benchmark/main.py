@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import batches
+import crowded
 import lists
 import loading
 import portals
@@ -30,6 +31,7 @@ PARTS = {
     "sheets": sheets.run,
     "vary": varied.run,
     "farm": farm.run,
+    "crowded": crowded.run,
 }
 NEED_THE_CORPUS = {"lists", "f3d", "cores", "formats", "sheets", "vary"}
 

@@ -122,7 +122,7 @@ impl Store {
     }
 
     /// Returns the key by which an installation knows the content of one of its files, without reading the file.
-    pub(super) fn content_key(&self, path: &Path) -> Option<String> {
+    pub fn content_key(&self, path: &Path) -> Option<String> {
         let installation = self.container_of(path).filter(|container| self.file_system().is_dir(container))?;
         let ArchivePath { archive, inner } = self.descend(installation, path.parent()?, path).ok()?;
         archive.storage()?.fingerprint(&inner)

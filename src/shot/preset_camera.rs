@@ -12,6 +12,8 @@ use crate::scene::{Axes, Bounds, Draw, Pose, PoseRequest, Result, Viewpoint};
 const UNIT_PICTURE: Angles = Angles { yaw: 35.0, pitch: 33.0 };
 /// This shows the face of a figure, a sign or a signal, which a higher camera would hide under its brow or hood.
 const UPRIGHT: Angles = Angles { yaw: 20.0, pitch: 10.0 };
+/// This shows the face and the flank of a tall animal.
+const TALL_AND_LONG: Angles = Angles { yaw: 45.0, pitch: 10.0 };
 const FLAT: Angles = Angles { yaw: 35.0, pitch: 50.0 };
 /// This shows the blade of an axe, or whatever else is thin from the front.
 const BROADSIDE: Angles = Angles { yaw: 70.0, pitch: 10.0 };
@@ -79,10 +81,10 @@ impl Shape {
 
     fn angles(&self) -> Angles {
         let Self { height, depth, width } = *self;
-        if width < 0.25 * height.min(depth) {
+        if width < 0.3 * height.min(depth) {
             BROADSIDE
         } else if height > 1.1 * width.max(depth) {
-            UPRIGHT
+            if depth > (1.25 * width).max(0.7 * height) { TALL_AND_LONG } else { UPRIGHT }
         } else if height < 0.1 * width.min(depth) {
             FLAT
         } else {

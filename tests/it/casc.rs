@@ -127,6 +127,42 @@ fn a_model_that_names_its_files_by_id_needs_no_listfile() {
 }
 
 #[test]
+fn a_model_that_is_known_by_its_id_does_not_take_another_id_for_its_own_files() {
+    let files = crate::m2::animated(274, 0x21).files_with_skeleton("a", None);
+    let mut game = Game { has_name_hashes: false, ..Game::new(Version2, files.clone()) };
+    game.files[0].bytes.extend(crate::builders::m2::chunk(b"SFID", &words(&[102])));
+    game.files[0].id = 101;
+    game.files[2].id = 1;
+    game.files.sort_by_key(|file| file.id);
+    let loose = Scratch::with(files).thumb("a.m2 --size 32 --clip walk --time 0.4 --eye 90,0,0 --target 0,0,0");
+    assert!(
+        installed(&game).thumb("game/101.m2 --size 32 --clip walk --time 0.4 --eye 90,0,0 --target 0,0,0") == loose
+    );
+}
+
+#[test]
+fn the_manuals_plan_for_a_whole_game_names_each_thumbnail_by_its_content() {
+    let page = std::fs::read_to_string(crate::support::repository().join("docs/world-of-warcraft.md")).unwrap();
+    let plan = page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
+    let thumbnails = |game: &Game| {
+        let scratch = Scratch::with(under("World of Warcraft", game.installed()));
+        scratch.write("listfile.csv", game.listfile());
+        scratch.write("polykiln.toml", plan);
+        for shard in 1..=2 {
+            scratch.run(&format!("run --shard {shard}/2 --size 16")).exits(0);
+        }
+        let report = scratch.run("merge --report -").exits(0).json();
+        assert_eq!(report["jobs"].as_array().unwrap().len(), scratch.files("out/thumbs").len());
+        scratch.files("out/thumbs")
+    };
+    let mut game = Game::new(Version2, wow_sample::files());
+    let before = thumbnails(&game);
+    assert!(before.len() > 3 && before.iter().all(|name| name.len() == 21 && name.ends_with(".webp")), "{before:?}");
+    game.files.iter_mut().find(|file| file.name == "world/props/pot.m2").unwrap().bytes.push(0);
+    assert_eq!(thumbnails(&game).iter().filter(|name| !before.contains(name)).count(), 1);
+}
+
+#[test]
 fn a_product_is_chosen_by_setting_or_by_its_folder() {
     let mut storage = Storage::default();
     for (product, colour) in [("wow_classic", BLUE), ("wow", GREEN)] {

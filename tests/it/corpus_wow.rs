@@ -17,7 +17,7 @@ use polykiln::internals::shot::{Renderer, describe};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::support::RenderStill;
+use crate::support::{RenderStill, Scratch};
 use crate::support::{reference_data, reference_table};
 
 fn path(name: &str) -> PathBuf {
@@ -313,5 +313,38 @@ fn textures_agree() {
             texture.mips().iter().zip(1..).all(|(level, halvings)| level.width() == (base.width() >> halvings).max(1)),
             "{name}"
         );
+    }
+}
+
+/// Returns the names of the files that a model of the corpus takes for its replaceable textures.
+fn skins_of(scratch: &Scratch, model: &str, options: &str) -> Vec<String> {
+    let mut command = scratch.command(&format!("info --json {options}"));
+    let info = crate::support::finish(command.arg(reference_data().join("corpus/m2").join(model))).exits(0).json();
+    let skins = info["textures"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|texture| texture["name"].as_str().unwrap().starts_with("type"));
+    skins.filter_map(|texture| Some(texture["file"].as_str()?.rsplit('/').next()?.to_lowercase())).collect()
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn real_tables_give_the_skins_of_creatures_and_characters() {
+    let scratch = Scratch::new();
+    for options in ["", "--disable-rule wow.m2-table-skin"] {
+        assert_eq!(
+            skins_of(&scratch, "creatures/Creature/Kobold2/kobold2.m2", options),
+            ["kobold2_normal.blp", "kobold2_hat01.blp"]
+        );
+    }
+    for name in ["ScourgeFemaleSkin00_00", "Hair01_00", "Hair00_00"] {
+        let folder = if name.starts_with("Hair") { "" } else { "Female/" };
+        scratch.write(format!("Character/Scourge/{folder}{name}.blp"), "");
+    }
+    for version in ["1.12", "3.3.5"] {
+        scratch.copy_in(&reference_data().join("corpus/m2/tables").join(version));
+        let skins = skins_of(&scratch, "stock-later/scourgefemale.m2", "--assets .");
+        assert!(skins[0] == "scourgefemaleskin00_00.blp" && skins[1].starts_with("hair"), "{version}: {skins:?}");
     }
 }

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use serde_json::json;
 
-use crate::builders::m2::{Batch, Bone, Model, Sequence};
+use crate::builders::m2::{Batch, Bone, Model, Sequence, chunk, constant};
 use crate::builders::wmo::{Mesh, blp, floats, words};
 use crate::builders::wow_rules;
 use crate::support::{Scratch, painted_box};
@@ -25,6 +25,7 @@ pub fn animated(version: u32, death_flags: u32) -> Model {
             Bone { parent: Some(0), ..Bone::default() },
         ],
         batches: vec![Batch { bone: 1, ..Batch::of(Mesh::tile(0., 0.), "Letter.blp") }],
+        ..Model::default()
     }
 }
 
@@ -58,7 +59,6 @@ fn every_version_plays_its_named_clips_alike() {
 #[test]
 fn a_chunked_model_finds_its_skin_and_textures_by_file_id() {
     let plain = Model { version: 274, ..Model::still(vec![Batch::of(Mesh::tile(0., 0.), "0")]) }.files("a");
-    let chunk = |tag: &[u8], body: &[u8]| [tag, &words(&[body.len() as u32]), body].concat();
     let wrapped = [chunk(b"MD21", &plain[0].1), chunk(b"SFID", &words(&[7])), chunk(b"TXID", &words(&[8, 8]))].concat();
     let scratch =
         Scratch::with([("b.m2", wrapped), ("7.skin", plain[1].1.clone()), ("8.blp", blp(1, |_, _| wow_rules::RED))]);
@@ -147,4 +147,59 @@ fn a_textures_name_ends_at_its_count_even_without_a_nul() {
     file[record + 8..][..8].copy_from_slice(&name);
     file.extend([&b"Letter.blp"[..], &[b'x'; 2000]].concat());
     Scratch::with([files, wow_rules::textures()].concat()).run("thumb a.m2 --strict").exits(0);
+}
+
+/// Returns the least and the greatest corner of a model's bounds.
+fn bounds(scratch: &Scratch, arguments: &str) -> [Vec3; 2] {
+    let info = scratch.run(&format!("info {arguments} --json")).exits(0).json();
+    ["min", "max"].map(|end| serde_json::from_value::<[f32; 3]>(info["bounds"][end].clone()).unwrap().into())
+}
+
+#[test]
+fn a_bone_may_ignore_its_parents_rotation_or_translation() {
+    // The arm is lifted by 5, and turns its +z to -y. The tile hangs from its end, at a height of 16.
+    let rotation = constant(Quat::from_rotation_x(std::f32::consts::FRAC_PI_2));
+    let arm = Bone { rotation, translation: constant(Vec3::Z * 5.), ..Bone::default() };
+    for (flags, expected) in [(0, [0., -16., 5.]), (4, [0., -16., -11.]), (1, [0., -16., 0.]), (7, [0.; 3])] {
+        let bones = vec![arm.clone(), Bone { flags, parent: Some(0), pivot: Vec3::Z * 16., ..Bone::default() }];
+        let model = Model { bones, ..Model::still(vec![Batch { bone: 1, ..Batch::of(Mesh::tile(0., 0.), "a.blp") }]) };
+        let [min, _] = bounds(&Scratch::with(model.files("a")), "a.m2");
+        assert!(min.abs_diff_eq(expected.into(), 0.01), "{flags}: {min}");
+    }
+}
+
+#[test]
+fn a_skeleton_file_has_the_clips_and_inherits_those_that_it_lacks() {
+    // Death is in an `.anim` file.
+    let whole = animated(274, 1);
+    let mut child = Model { sequences: whole.sequences[..2].into(), ..whole.clone() };
+    child.bones[0].translation[1] = vec![(0, Vec3::Z * 3.)];
+    let files =
+        [whole.files("whole"), whole.files_with_skeleton("a", None), child.files_with_skeleton("child", Some(77))];
+    let scratch = Scratch::with([files.concat(), whole.skeleton_files("77", None)].concat());
+    for clip in ["walk --time 0.3", "death --time 0.3"] {
+        assert_eq!(
+            bounds(&scratch, &format!("a.m2 --clip {clip}")),
+            bounds(&scratch, &format!("whole.m2 --clip {clip}"))
+        );
+    }
+    assert_eq!(bounds(&scratch, "child.m2 --clip death --time 9"), bounds(&scratch, "whole.m2 --clip death --time 9"));
+    assert_eq!(bounds(&scratch, "child.m2 --clip walk")[0], Vec3::Z * 3.);
+
+    scratch.write("77.skel", &whole.skeleton_files("77", Some(77))[0].1);
+    scratch.run("thumb child.m2").exits(0).says("skeleton files of one M2 is over the limit");
+    scratch.write("a.skel", &scratch.read("a.skel")[..100]);
+    scratch.run("thumb a.m2").exits(0).says("a.skel: byte 24: in the SKS1 chunk");
+    scratch.remove("a.skel");
+    scratch.run("thumb a.m2").exits(0).says("1 missing skeleton file (a.skel)");
+}
+
+#[test]
+fn a_scene_is_seen_through_its_camera_with_the_height_that_it_has_at_four_to_three() {
+    let scratch = Scratch::with(crate::builders::m2_rules::scene());
+    let degrees = (1.5_f32 * 3. / 5.).to_degrees();
+    let explicit =
+        scratch.thumb(&format!("m2-scene-camera.m2 --size 32 --eye 34,16,12 --target 0,8,8 --fov {degrees}"));
+    let default = scratch.thumb("m2-scene-camera.m2 --size 32");
+    assert!(default.iter().zip(explicit.iter()).all(|(a, b)| a.abs_diff(*b) <= 2));
 }

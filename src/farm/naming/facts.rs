@@ -70,7 +70,8 @@ impl<'a> Facts<'a> {
     }
 
     fn value_of(&self, key: Key) -> String {
-        const HASH_DIGITS: usize = 8;
+        // With half as many, two of the 130,000 models of one game would probably share a name.
+        const HASH_DIGITS: usize = 16;
         let JobModel { input, shot, .. } = self.model;
         let text = |name: Option<&std::ffi::OsStr>| name.unwrap_or_default().to_string_lossy().into_owned();
         match key {
@@ -85,8 +86,11 @@ impl<'a> Facts<'a> {
                 &Team::Colour([r, g, b, _]) => hex([r, g, b]),
             },
             Key::Hash => {
-                let content = self.loader.store_for(shot).read(&input.path).unwrap_or_default();
-                digest(with_forward_slashes(&input.relative) + &digest(content))[..HASH_DIGITS].to_owned()
+                // Every shard names all the models, so those of an installation are not unpacked for it.
+                let store = self.loader.store_for(shot);
+                let content = store.content_key(&input.path);
+                let content = content.unwrap_or_else(|| digest(store.read(&input.path).unwrap_or_default()));
+                digest(with_forward_slashes(&input.relative) + &content)[..HASH_DIGITS].to_owned()
             }
         }
     }

@@ -8,7 +8,7 @@ use super::manifest::Manifest;
 use super::textures::Textures;
 use crate::assets::archive::casc::file_id;
 use crate::assets::listfile::Listfile;
-use crate::assets::{Asset, CascOptions, FileTree, first_found, has_extension, text};
+use crate::assets::{Asset, Assets, CascOptions, FileTree, first_found, has_extension, text};
 use crate::formats::{LoadContext, Setting, Settings};
 use crate::scene::{Result, WarningKind};
 
@@ -115,9 +115,19 @@ pub fn without_extension(name: &str) -> &str {
 impl ModelLocation {
     /// Reads the manifest of the model at this place, if it has one.
     pub fn new(context: &LoadContext, folder: &str, stem: &str) -> Self {
-        let file = context.assets.find(&format!("{folder}/{stem}.manifest.json"));
+        let location = Self { folder: folder.to_owned(), stem: stem.to_owned(), manifest: Arc::default() };
+        let file = location.find_beside(&context.assets, ".manifest.json");
         let manifest = file.and_then(|file| context.ok_or_warn(context.assets.decoded(&file, Manifest::parse)));
-        Self { folder: folder.to_owned(), stem: stem.to_owned(), manifest: manifest.unwrap_or_default() }
+        Self { manifest: manifest.unwrap_or_default(), ..location }
+    }
+
+    /// Returns the file beside the model whose name is the model's stem followed by `ending`.
+    pub fn find_beside(&self, assets: &Assets, ending: &str) -> Option<Asset> {
+        let name = format!("{}{ending}", self.stem);
+        // An installation takes any name that is a number for an id, so `7.skel` and `700.skin` are no parts of `7.m2`.
+        let is_id = self.folder.is_empty() && file_id(&name).is_some();
+        let file = assets.find(&format!("{}/{name}", self.folder))?;
+        (!is_id || assets.store().content_key(file.path()).is_none()).then_some(file)
     }
 
     /// Returns where the model that was opened is. One that has only an id in an installation is where the listfile says.

@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::Files;
+use super::m2_effects::{Emitter, Ribbon};
 use super::wmo::{Mesh, floats, halves, words};
 
 /// For each sequence, the time in milliseconds and the value of each key.
@@ -34,6 +35,9 @@ pub struct Batch {
     pub clamped: bool,
     pub sphere_mapped: bool,
     pub second: Option<SecondTexture>,
+    /// The shader id, if it is not the one that `second` implies.
+    pub shader: Option<u16>,
+    pub is_unweighted: bool,
     pub colour: Keys<Vec3>,
     pub weight: Keys<f32>,
     pub texture_translation: Keys<Vec3>,
@@ -69,21 +73,30 @@ impl Sequence {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Model {
     pub version: u32,
     pub sequences: Vec<Sequence>,
     pub bones: Vec<Bone>,
     pub batches: Vec<Batch>,
+    pub emitters: Vec<Emitter>,
+    pub ribbons: Vec<Ribbon>,
+    /// The eye and the target of a scene's camera, in versions up to 264.
+    pub scene_camera: Option<[Vec3; 2]>,
+}
+
+/// Returns a chunk of the files of later versions.
+pub fn chunk(tag: &[u8; 4], body: &[u8]) -> Vec<u8> {
+    [tag, &words(&[body.len() as u32])[..], body].concat()
 }
 
 /// Appends `count` records to the file, and returns the count and offset that refer to them.
-fn array(file: &mut Vec<u8>, count: usize, records: &[u8]) -> Vec<u8> {
+pub fn array(file: &mut Vec<u8>, count: usize, records: &[u8]) -> Vec<u8> {
     file.extend(records);
     words(&[count as u32, (file.len() - records.len()) as u32])
 }
 
-fn list(file: &mut Vec<u8>, records: Vec<Vec<u8>>) -> Vec<u8> {
+pub fn list(file: &mut Vec<u8>, records: Vec<Vec<u8>>) -> Vec<u8> {
     array(file, records.len(), &records.concat())
 }
 
@@ -94,10 +107,16 @@ fn lookup(file: &mut Vec<u8>, values: impl Iterator<Item = u16>) -> Vec<u8> {
 impl Model {
     /// Returns a version 264 model with one bone and no animation.
     pub fn still(batches: Vec<Batch>) -> Self {
-        Self { version: 264, sequences: vec![Sequence::looping(0, 1000)], bones: vec![Bone::default()], batches }
+        Self {
+            version: 264,
+            sequences: vec![Sequence::looping(0, 1000)],
+            bones: vec![Bone::default()],
+            batches,
+            ..Self::default()
+        }
     }
 
-    fn is_old(&self) -> bool {
+    pub(super) fn is_old(&self) -> bool {
         self.version < 264
     }
 
@@ -107,7 +126,7 @@ impl Model {
     }
 
     /// Writes the keys of a track, and returns its header. A sequence without embedded keys writes to its `anim_files`.
-    fn track<T: Copy>(
+    pub(super) fn track<T: Copy>(
         &self,
         file: &mut Vec<u8>,
         anim_files: &mut [Vec<u8>],
@@ -143,7 +162,7 @@ impl Model {
         let mut sections = Vec::new();
         let mut batches = Vec::new();
         let mut vertices = 0;
-        for (i, Batch { mesh, geoset_id, second, .. }) in (0..).zip(&self.batches) {
+        for (i, Batch { mesh, geoset_id, second, shader, is_unweighted, .. }) in (0..).zip(&self.batches) {
             let centre = mesh.vertices.iter().map(|vertex| vertex.position).sum::<Vec3>() / mesh.vertices.len() as f32;
             let header = [
                 *geoset_id,
@@ -161,8 +180,23 @@ impl Model {
                 [halves(&header), floats(&centre.to_array()), vec![0; if self.version < 260 { 0 } else { 16 }]]
                     .concat(),
             );
-            let shader = if self.version > 264 { second.map_or(0, |second| second.operation) } else { 2 * i };
-            batches.push(halves(&[0, shader, i, 0, i, i, 0, 1 + u16::from(second.is_some()), 2 * i, 2 * i, i, 2 * i]));
+            let implied = if self.version > 264 { second.map_or(0, |second| second.operation) } else { 2 * i };
+            let shader = shader.unwrap_or(implied);
+            let flags = if *is_unweighted { 0x40 } else { 0 };
+            batches.push(halves(&[
+                flags,
+                shader,
+                i,
+                0,
+                i,
+                i,
+                0,
+                1 + u16::from(second.is_some()),
+                2 * i,
+                2 * i,
+                i,
+                2 * i,
+            ]));
             indices.extend(mesh.triangles.as_flattened().iter().map(|index| vertices + index));
             vertices += mesh.vertices.len() as u16;
         }
@@ -177,12 +211,17 @@ impl Model {
         .concat()
     }
 
-    /// Returns the model, followed by its skin and animation files.
-    pub fn files(&self, stem: &str) -> Files {
-        let file = &mut vec![0; 0x150];
-        let anim_files = &mut vec![Vec::new(); self.sequences.len()];
+    fn sequence_records(&self) -> Vec<Vec<u8>> {
+        let sequence = |(i, &Sequence { id, length, flags }): (usize, &Sequence)| {
+            let times = if self.is_old() { words(&[self.start(i), self.start(i) + length]) } else { words(&[length]) };
+            [halves(&[id, 0]), times, words(&[0, flags]), vec![0; 48]].concat()
+        };
+        self.sequences.iter().enumerate().map(sequence).collect()
+    }
+
+    /// `empty` is the header of a track without keys.
+    fn bone_records(&self, file: &mut Vec<u8>, anim_files: &mut [Vec<u8>], empty: &[u8]) -> Vec<Vec<u8>> {
         let vector = |value: Vec3| floats(&value.to_array());
-        let fixed16 = |value: f32| halves(&[(value * 32767.) as u16]);
         let quaternion = |value: Quat| {
             if self.version < 260 {
                 floats(&value.to_array())
@@ -191,11 +230,6 @@ impl Model {
             }
         };
         let mut bones = Vec::new();
-        let mut colours = Vec::new();
-        let mut weights = Vec::new();
-        let mut texture_transforms = Vec::new();
-        let mut textures = Vec::new();
-        let empty = self.track(file, anim_files, &Vec::new(), vector);
         for bone in &self.bones {
             let header = [
                 words(&[u32::MAX, bone.flags]),
@@ -207,12 +241,56 @@ impl Model {
                     header.concat(),
                     self.track(file, anim_files, &bone.translation, vector),
                     self.track(file, anim_files, &bone.rotation, quaternion),
-                    empty.clone(),
+                    empty.to_vec(),
                     vector(bone.pivot),
                 ]
                 .concat(),
             );
         }
+        bones
+    }
+
+    /// Returns the `.skel` file of its bones and sequences, followed by that file's animation files.
+    pub fn skeleton_files(&self, stem: &str, parent_id: Option<u32>) -> Files {
+        let anim_files = &mut vec![Vec::new(); self.sequences.len()];
+        let mut bones = vec![0; 16];
+        let empty = self.track(&mut bones, anim_files, &Vec::new(), |()| Vec::new());
+        let records = self.bone_records(&mut bones, anim_files, &empty);
+        let header = list(&mut bones, records);
+        bones[..8].copy_from_slice(&header);
+        let sequences = [words(&[0, 0, self.sequences.len() as u32, 24, 0, 0]), self.sequence_records().concat()];
+        let chunks = [
+            chunk(b"SKL1", &[0; 16]),
+            chunk(b"SKS1", &sequences.concat()),
+            chunk(b"SKB1", &bones),
+            parent_id.map_or(Vec::new(), |id| chunk(b"SKPD", &words(&[0, 0, id, 0]))),
+        ];
+        let animations = self.sequences.iter().zip(anim_files).filter(|(_, keys)| !keys.is_empty());
+        let animation_file = |(Sequence { id, .. }, keys): (&Sequence, &mut Vec<u8>)| {
+            (format!("{stem}{id:04}-00.anim"), [chunk(b"AFM2", &[0; 16]), chunk(b"AFSB", keys)].concat())
+        };
+        std::iter::once((format!("{stem}.skel"), chunks.concat())).chain(animations.map(animation_file)).collect()
+    }
+
+    /// Returns the model without its bones and sequences, its skin file, and the files of its skeleton.
+    pub fn files_with_skeleton(&self, stem: &str, parent_id: Option<u32>) -> Files {
+        let mut files = Self { sequences: Vec::new(), bones: Vec::new(), ..self.clone() }.files(stem);
+        files[0].1 = [chunk(b"MD21", &files[0].1), chunk(b"SKID", &words(&[1]))].concat();
+        [files, self.skeleton_files(stem, parent_id)].concat()
+    }
+
+    /// Returns the model, followed by its skin and animation files.
+    pub fn files(&self, stem: &str) -> Files {
+        let file = &mut vec![0; 0x150];
+        let anim_files = &mut vec![Vec::new(); self.sequences.len()];
+        let vector = |value: Vec3| floats(&value.to_array());
+        let fixed16 = |value: f32| halves(&[(value * 32767.) as u16]);
+        let mut colours = Vec::new();
+        let mut weights = Vec::new();
+        let mut texture_transforms = Vec::new();
+        let mut textures = Vec::new();
+        let empty = self.track(file, anim_files, &Vec::new(), vector);
+        let bones = self.bone_records(file, anim_files, &empty);
         for batch in &self.batches {
             colours.push([self.track(file, anim_files, &batch.colour, vector), empty.clone()].concat());
             weights.push(self.track(file, anim_files, &batch.weight, fixed16));
@@ -230,10 +308,39 @@ impl Model {
                 );
             }
         }
-        let sequence = |(i, &Sequence { id, length, flags }): (usize, &Sequence)| {
-            let times = if self.is_old() { words(&[self.start(i), self.start(i) + length]) } else { words(&[length]) };
-            [halves(&[id, 0]), times, words(&[0, flags]), vec![0; 48]].concat()
+        let mut materials = Vec::from_iter(self.batches.iter().map(|batch| halves(&[batch.flags, batch.blend])));
+        let mut add_texture = |file: &mut Vec<u8>, name: &str| {
+            textures.push([words(&[0, 0]), array(file, name.len(), name.as_bytes())].concat());
+            textures.len() as u16 - 1
         };
+        let mut emitters = Vec::new();
+        for emitter in &self.emitters {
+            let indices = Vec::from_iter(emitter.textures.iter().map(|name| add_texture(file, name)));
+            emitters.push(self.emitter(file, anim_files, emitter, indices.first().copied().unwrap_or(0)));
+        }
+        let mut ribbons = Vec::new();
+        for ribbon in &self.ribbons {
+            let indices = [add_texture(file, ribbon.texture), materials.len() as u16];
+            materials.push(halves(&[0x15, ribbon.blend]));
+            ribbons.push(self.ribbon(file, anim_files, ribbon, indices));
+        }
+        let camera = |[eye, target]: [Vec3; 2]| {
+            [
+                words(&[u32::MAX]),
+                floats(&[1.5, 500., 1.]),
+                empty.clone(),
+                vector(eye),
+                empty.clone(),
+                vector(target),
+                empty.clone(),
+            ]
+            .concat()
+        };
+        let optional_lists = [
+            ([0x13C, 0x128], emitters),
+            ([0x134, 0x120], ribbons),
+            ([0x124, 0x110], Vec::from_iter(self.scene_camera.map(camera))),
+        ];
         let vertices = self.batches.iter().flat_map(|batch| {
             let rest =
                 |vertex: &super::wmo::Vertex| [vector(vertex.normal), floats(&vertex.uv.to_array()).repeat(2)].concat();
@@ -249,7 +356,7 @@ impl Model {
         // Each header field has its offset before version 264, its offset from then on, and its bytes.
         let fields = [
             ([0, 0], [b"MD20".to_vec(), words(&[self.version, 0, 0, 8])].concat()),
-            ([0x1C, 0x1C], list(file, self.sequences.iter().enumerate().map(sequence).collect())),
+            ([0x1C, 0x1C], list(file, self.sequence_records())),
             ([0x34, 0x2C], list(file, bones)),
             ([0x44, 0x3C], list(file, vertices.collect())),
             ([0x4C, 0x44], if self.is_old() { array(file, 1, &skin_profile) } else { words(&[1]) }),
@@ -257,7 +364,7 @@ impl Model {
             ([0x5C, 0x50], list(file, textures)),
             ([0x64, 0x58], list(file, weights)),
             ([0x74, 0x60], list(file, texture_transforms)),
-            ([0x84, 0x70], list(file, batches().map(|batch| halves(&[batch.flags, batch.blend])).collect())),
+            ([0x84, 0x70], list(file, materials)),
             ([0x94, 0x80], lookup(file, 0..2 * count)),
             (
                 [0x9C, 0x88],
@@ -274,11 +381,13 @@ impl Model {
                 ),
             ),
             (
-                [0x148, 0x130],
+                [0x144, 0x130],
                 lookup(file, batches().flat_map(|batch| [1, batch.second.map_or(0, |second| second.operation)])),
             ),
         ];
-        for (offsets, bytes) in fields {
+        let present = optional_lists.into_iter().filter(|(_, records)| !records.is_empty());
+        let optional_fields = Vec::from_iter(present.map(|(offsets, records)| (offsets, list(file, records))));
+        for (offsets, bytes) in fields.into_iter().chain(optional_fields) {
             file[offsets[usize::from(!self.is_old())]..][..bytes.len()].copy_from_slice(&bytes);
         }
         let mut files = vec![(format!("{stem}.m2"), file.clone())];

@@ -6,6 +6,8 @@ pub mod casc_tables;
 pub mod cob;
 pub mod hpi;
 pub mod m2;
+pub mod m2_effects;
+pub mod m2_rules;
 pub mod mpq;
 pub mod ta;
 pub mod ta_rules;
@@ -14,6 +16,7 @@ pub mod ta_units;
 pub mod wc3;
 pub mod wc3_rules;
 pub mod wc3_sample;
+pub mod wdbc;
 pub mod wmo;
 pub mod wmo_dungeon;
 pub mod wow_rules;
@@ -45,6 +48,8 @@ pub fn all() -> Files {
         under("wc3/models", wc3_rules::files()),
         under("samples/wc3", wc3_sample::files()),
         under("wow/models", wow_rules::files()),
+        under("wow/models", m2_rules::files()),
+        under("wow/scenes", m2_rules::scene()),
         under("samples/wow", wow_sample::files()),
         under("bve/models", bve::rule_textures()),
         under("samples/bve/parts", bve::sample_textures()),

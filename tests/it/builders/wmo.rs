@@ -176,6 +176,8 @@ pub struct Material {
     pub shader: u32,
     pub blend: u32,
     pub textures: [&'static str; 2],
+    /// The third to fifth textures, of shader 23.
+    pub layers: [&'static str; 3],
     pub glow: [u8; 4],
 }
 
@@ -195,6 +197,7 @@ pub struct Group {
     pub doodads: Vec<u16>,
     pub liquid: Option<Liquid>,
     pub fog: u8,
+    pub extra_chunks: Vec<u8>,
 }
 
 #[derive(Clone)]
@@ -264,6 +267,7 @@ impl Group {
             vertex_chunk("MOCV", &|vertex| bgra(vertex.colour).to_vec())
                 .repeat(usize::from(self.flags & 0x4 != 0) + usize::from(has_blend_set)),
             liquid.map(|liquid| chunk("MLIQ", &liquid.chunk)).unwrap_or_default(),
+            self.extra_chunks.clone(),
         ];
         [chunk("MVER", &words(&[17])), chunk("MOGP", &parts.concat())].concat()
     }
@@ -339,11 +343,16 @@ impl Building {
         let mut models = Vec::<u8>::new();
         let mut sets = Vec::<u8>::new();
         let mut doodads = Vec::<u8>::new();
-        for &Material { flags, shader, blend, textures: paths, glow } in &self.materials {
+        for &Material { flags, shader, blend, textures: paths, layers, glow } in &self.materials {
             let [first, second] = paths.map(|name| add_name(&mut textures, name));
+            let layers = layers.map(|name| if name.is_empty() { 0 } else { add_name(&mut textures, name) });
             materials.extend(
-                [words(&[flags, shader, blend, first, u32::from_le_bytes(bgra(glow)), 0, second]), vec![0; 36]]
-                    .concat(),
+                [
+                    words(&[flags, shader, blend, first, u32::from_le_bytes(bgra(glow)), 0, second, 0, 0]),
+                    words(&layers),
+                    vec![0; 16],
+                ]
+                .concat(),
             );
         }
         let mut files = Files::new();

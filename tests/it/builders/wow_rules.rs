@@ -7,12 +7,12 @@ use super::m2::{Batch, Bone, Model, SecondTexture, constant};
 use super::wmo::*;
 use super::{Files, ta, ta_rules};
 
-const LETTER: &str = "Letter.blp";
-const CHECKS: &str = "Checks.blp";
-const RAMP: &str = "Ramp.blp";
+pub const LETTER: &str = "Letter.blp";
+pub const CHECKS: &str = "Checks.blp";
+pub const RAMP: &str = "Ramp.blp";
 pub const WHITE: &str = "White.blp";
 pub const RED: [u8; 4] = [230, 50, 40, 255];
-const BLUE: [u8; 4] = [60, 110, 240, 255];
+pub const BLUE: [u8; 4] = [60, 110, 240, 255];
 
 pub fn textures() -> Files {
     let opaque = |[r, g, b]: [u8; 3]| [r, g, b, 255];
@@ -163,6 +163,10 @@ fn buildings() -> Vec<(&'static str, Building)> {
     for (_, mesh) in &mut shaders.groups[0].batches[2] {
         *mesh = mesh.clone().map_vertices(|vertex| vertex.colour[3] = (255. * vertex.uv.y) as u8);
     }
+    let mut layered =
+        tiles(&[Material { shader: 23, textures: ["", LETTER], layers: [CHECKS, RAMP, WHITE], ..letter }]);
+    layered.groups[0].batches[2] = vec![(0, Mesh::default().quad(Vec3::ZERO, Vec3::Y * 34., Vec3::Z * 34.))];
+    layered.groups[0].extra_chunks = chunk("MOC2", &words(&[0xFF_0000, 0xFF00, 0xFF, 0]));
     let mut collision = tiles(&[letter]);
     collision.groups[0].collision = Mesh::tile(18., 0.);
 
@@ -198,6 +202,7 @@ fn buildings() -> Vec<(&'static str, Building)> {
         ("blend-modes", blends),
         ("clamp", clamps),
         ("shaders", shaders),
+        ("layered-shaders", layered),
         ("doodad-sets", sets),
         ("doodad-light", lights),
         ("liquid-tiles", building(&[CHECKS], vec![basin(0., 0), basin(18., 2)])),

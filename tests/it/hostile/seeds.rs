@@ -7,7 +7,8 @@ use super::targets::{NEXT_FILE, Target};
 use crate::builders::casc::{self, Game, State, Storage};
 use crate::builders::casc_tables::RootForm;
 use crate::builders::hpi::{self, Packing};
-use crate::builders::{mpq, wc3, x};
+use crate::builders::wdbc::{Client, Display, Section};
+use crate::builders::{Files, m2_effects, mpq, wc3, x};
 use crate::support::{files_below, repository};
 
 fn golden(name: &str) -> Vec<u8> {
@@ -25,6 +26,10 @@ fn installation(root: RootForm) -> Vec<u8> {
     let mut files = Vec::from_iter(storage.files().into_iter().map(|(_, bytes)| bytes));
     files[0] = String::from_utf8_lossy(&files[0]).replace(&casc::hex(&casc::md5(&files[1])), &"0".repeat(32)).into();
     files.join(NEXT_FILE)
+}
+
+fn joined(files: Files) -> Vec<u8> {
+    Vec::from_iter(files.into_iter().map(|(_, bytes)| bytes)).join(NEXT_FILE)
 }
 
 /// Returns a seed for each golden file with this ending, joined to the files that have its stem and the other endings.
@@ -145,7 +150,32 @@ pub fn of(target: &Target) -> Vec<Vec<u8>> {
             vec![texts(&[&["w=walk@3f..0.5+idle\n*l*\norigin=a.3do,scale=2,offset=1:2:3,clip=walk\nyaw=0..360/8,5"]])]
         }
         "wmo" => vec![goldens(".wmo", &["_000.wmo", "_001.wmo"])],
-        "m2" => vec![goldens(".m2", &["00.skin"])],
+        "m2" => vec![goldens(".m2", &["00.skin"]), [256, 264, 274].map(m2_effects::every_kind).map(joined).into()],
+        "skel" => {
+            let mut model = crate::m2::animated(274, 1);
+            model.sequences[0].flags = 0;
+            vec![vec![
+                golden("wow/models/m2-skeleton-file.skel"),
+                joined(model.skeleton_files("a", Some(1))[..2].into()),
+            ]]
+        }
+        "creature_tables" => {
+            let display =
+                Display { id: 1, model: "m2-hair-style.mdx", skins: ["Letter"; 3], extra_id: 2, geoset_variants: 1 };
+            let tables =
+                |client: Client| [client.creature_tables(&[display]), vec![client.npc_table(2, [0; 5], "Ramp.blp")]];
+            vec![Client::ALL.map(|client| joined(tables(client).concat())).into()]
+        }
+        "character_tables" => {
+            let textures = ["m2-hair-styleSkin.blp", "Letter.blp", "Ramp.blp"];
+            let sections =
+                [0, 1, 2, 3, 4].map(|kind| Section { kind, variation: (kind == 3).into(), colour: 0, textures });
+            vec![Client::ALL.map(|client| joined(client.character_tables(&sections))).into()]
+        }
+        "manifest" => {
+            let manifest = r#"{"textures": [{"fileDataID": 8, "file": "..\\scene/Letter.blp"}, {"fileDataID": 9, "file": "Ramp.blp"}]}"#;
+            vec![vec![[manifest.into(), joined(crate::m2_skins::exported("a"))].join(NEXT_FILE)]]
+        }
         "listfile" => vec![texts(&[&["12;Letter.blp\r\n4000000;a/b c.m2\n"]])],
         "b3d" => vec![goldens(".b3d", &[]), texts(&[&[OBJECT]])],
         "obj" => vec![

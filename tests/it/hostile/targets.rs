@@ -50,6 +50,7 @@ const SCRIPT: &[&str] = &["clip=walk time=0.7", "clip=aim", "clip=activate time=
 const X: &[&str] = &["time=0.4", "set=x.profile=d3d9 clip=1", "set=x.profile=openbve"];
 const WC3: &[&str] = &["time=0.4", "view=portrait", "clip=1 time=3 overlay=skeleton,collision,attachments"];
 const WMO: &[&str] = &["aa=1", "view=room:0 set=wow.fog=on overlay=portals", "eye=68,42,36 target=0,17,17"];
+const M2: &[&str] = &["time=0.4", "clip=1 time=3", "view=portrait", "aa=1"];
 const TEXTURED: &[&str] = &["filter=trilinear", "filter=bilinear", "filter=nearest"];
 const PLAIN: &[&str] = &["aa=4"];
 
@@ -58,6 +59,17 @@ const CASC_FILES: &[&str] = &[
     "game/Data/config/00/00/00000000000000000000000000000000",
     "game/Data/data/data.000",
     "game/Data/data/0000000001.idx",
+];
+
+const CREATURE_TABLES: &[&str] = &[
+    "DBFilesClient/CreatureModelData.dbc",
+    "DBFilesClient/CreatureDisplayInfo.dbc",
+    "DBFilesClient/CreatureDisplayInfoExtra.dbc",
+];
+const CHARACTER_TABLES: &[&str] = &[
+    "DBFilesClient/CharSections.dbc",
+    "DBFilesClient/CharHairGeosets.dbc",
+    "DBFilesClient/CharacterFacialHairStyles.dbc",
 ];
 
 pub const ALL: &[Target] = &[
@@ -82,7 +94,11 @@ pub const ALL: &[Target] = &[
     target("texture", "bve/models", &["letter.png"], "colour-key.b3d", TEXTURED),
     target("picture", "", &["a.gaf"], "a.gaf", PLAIN),
     target("wmo", "wow/models", &["a.wmo", "a_000.wmo", "a_001.wmo"], "a.wmo", WMO),
-    target("m2", "wow/models", &["a.m2", "a00.skin"], "a.m2", &["time=0.4", "clip=1 time=3", "view=portrait"]),
+    target("m2", "wow/models", &["a.m2", "a00.skin"], "a.m2", M2),
+    target("skel", "wow/models", &["m2-skeleton-file.skel", "m2-skeleton-file0000-00.anim"], "m2-skeleton-file.m2", M2),
+    target("creature_tables", "wow/models", CREATURE_TABLES, "m2-hair-style.m2", &["set=wow.display=1"]),
+    target("character_tables", "wow/models", CHARACTER_TABLES, "m2-hair-style.m2", PLAIN),
+    target("manifest", "wow/models", &["a.manifest.json", "a.m2", "a00.skin"], "a.m2", PLAIN),
     target("listfile", "wow/models", &["list.csv"], "m2-wrap.m2", &["set=wow.listfile=@"]),
     target("b3d", "bve/models", &["a.b3d"], "a.b3d", &["aa=1", "ambient=303030", "set=bve.transparency=performance"]),
     target("obj", "bve/models", &["a.obj", "a.mtl"], "a.obj", PLAIN),

@@ -60,16 +60,18 @@ impl CameraRecord {
         Ok(Self { is_for_scene, field_of_view, field_of_view_track, near, far, eye, target })
     }
 
-    /// Returns the camera for a square picture, or `None` if its values make no sense.
+    /// Returns the camera, or `None` if its values make no sense.
     pub fn at(&self, clock: &Clock<'_>) -> Option<Camera> {
         let [diagonal] = self.field_of_view_track.spline_value(clock).unwrap_or([self.field_of_view]);
         let eye = self.eye.at(clock);
         let target = self.target.at(clock);
+        // A scene is built to fill a screen of 4:3, and ends just above it.
+        let diagonal_per_height = if self.is_for_scene { 5.0 / 3.0 } else { std::f32::consts::SQRT_2 };
         let camera = Camera {
             eye,
             target,
             up: Vec3::Z,
-            field_of_view: (diagonal / std::f32::consts::SQRT_2).to_degrees(),
+            field_of_view: (diagonal / diagonal_per_height).to_degrees(),
             // Exporters write the same near plane for every model, and it cuts the nose off a small one.
             near: self.near.min(eye.distance(target) / 16.0),
             far: self.far,

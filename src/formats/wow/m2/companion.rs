@@ -16,12 +16,12 @@ impl Companion<'_> {
     /// Returns the file. If it is missing, this warns and returns `None`.
     pub fn find(&self, files: &GameFiles, model: &ModelLocation) -> Option<FoundFile> {
         let ModelLocation { folder, stem, .. } = model;
-        let name = format!("{stem}{}.{}", self.suffix, self.extension);
-        let beside = files.context.assets.find(&format!("{folder}/{name}"));
+        let ending = format!("{}.{}", self.suffix, self.extension);
+        let beside = model.find_beside(&files.context.assets, &ending);
         let by_id = || files.find(self.file_id?, &[self.extension], model);
         let found = beside.map(|file| FoundFile { file, folder: folder.clone() }).or_else(by_id);
         if found.is_none() {
-            files.warn_of_missing_file(self.noun, &name, Remedy::BesideModel);
+            files.warn_of_missing_file(self.noun, &format!("{stem}{ending}"), Remedy::BesideModel);
         }
         found
     }

@@ -18,7 +18,7 @@ pub fn describe(m2: &LoadedM2) -> Description {
         let label = format!("section {index}");
         parts.push(Part { vertices, faces: triangles.len(), label, ..Part::new(name, None) });
     }
-    parts.extend(m2.emitters().map(|source| Part { label: source.label(), ..Part::new(source.label(), None) }));
+    let emitters = m2.emitters().map(|source| Part { label: source.label(), ..Part::new(source.label(), None) });
     for texture in m2.used_textures() {
         files.warn_if_missing(texture);
     }
@@ -41,7 +41,7 @@ pub fn describe(m2: &LoadedM2) -> Description {
     Description {
         triangles: profile.triangles.len(),
         parts,
-        unlisted_parts: Vec::new(),
+        unlisted_parts: emitters.collect(),
         textures: textures.iter().flat_map(|texture| texture.infos()).collect(),
         details,
     }

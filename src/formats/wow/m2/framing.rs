@@ -19,7 +19,7 @@ const EFFECT_REACH: f32 = 0.2;
 /// The share of an effect's visible area that may lie outside the frame, on each of the six sides.
 const STRAY_SHARE: f32 = 0.01;
 
-/// A corner of an effect's quad, with a measure of how much there is to see of that quad.
+/// A corner of an effect's quad, with its quarter of the quad's weighted area.
 struct Corner {
     position: Vec3,
     weight: f32,
@@ -66,7 +66,11 @@ impl M2Pose<'_> {
     }
 
     pub fn framing_points(&self) -> Vec<Vec3> {
-        let effect_points = without_strays(self.effects(&Instance::ALONE).iter().flat_map(corners).collect());
+        let corners = Vec::from_iter(self.effects(&Instance::ALONE).iter().flat_map(corners));
+        // Beside a large glow or a sheet of water, all the particles may be strays. A candle's flame never is one.
+        let glow_area = if corners.is_empty() || self.solid_triangles() > 0 { 0.0 } else { self.mesh_area() };
+        let allowance = STRAY_SHARE * (glow_area + corners.iter().map(|corner| corner.weight).sum::<f32>());
+        let effect_points = without_strays(corners, allowance);
         if effect_points.is_empty() {
             return self.mesh_points();
         }
@@ -95,7 +99,7 @@ impl M2Pose<'_> {
 
     /// Returns the area of the particles and ribbons, weighted like [`M2Pose::mesh_area`].
     pub fn effect_area(&self) -> f32 {
-        self.effects(&Instance::ALONE).iter().flat_map(corners).map(|corner| corner.weight / 4.0).sum()
+        self.effects(&Instance::ALONE).iter().flat_map(corners).map(|corner| corner.weight).sum()
     }
 }
 
@@ -113,7 +117,7 @@ fn corners(Effect { quads, blend_mode, .. }: &Effect) -> Vec<Corner> {
     let min_strength = (0..quads.colours.len()).map(strength_at).fold(0.0, f32::max) / 8.0;
     let mut corners = Vec::new();
     for (index, triangles) in quads.triangles.chunks_exact(2).enumerate() {
-        let weight = weighted_area(&quads.positions, triangles, strength_at);
+        let weight = weighted_area(&quads.positions, triangles, strength_at) / 4.0;
         if weight > 0.0 && strength_at(4 * index) >= min_strength {
             corners.extend(quads.positions[4 * index..][..4].iter().map(|&position| Corner { position, weight }));
         }
@@ -122,8 +126,9 @@ fn corners(Effect { quads, blend_mode, .. }: &Effect) -> Vec<Corner> {
 }
 
 /// Returns the corners without the few that lie far out, such as those of a stray spark.
-fn without_strays(mut corners: Vec<Corner>) -> Vec<Vec3> {
-    let allowance = STRAY_SHARE * corners.iter().map(|corner| corner.weight).sum::<f32>();
+///
+/// On each side, corners are left out as long as their weights sum to less than `allowance`.
+fn without_strays(mut corners: Vec<Corner>, allowance: f32) -> Vec<Vec3> {
     let mut kept = Bounds { min: Vec3::MIN, max: Vec3::MAX };
     for axis in 0..3 {
         corners.sort_by(|a, b| a.position[axis].total_cmp(&b.position[axis]));
@@ -135,8 +140,8 @@ fn without_strays(mut corners: Vec<Corner>) -> Vec<Vec3> {
             });
             kept.next().map(|corner| corner.position[axis])
         };
-        kept.min[axis] = first_kept(&mut corners.iter()).unwrap_or(f32::MIN);
-        kept.max[axis] = first_kept(&mut corners.iter().rev()).unwrap_or(f32::MAX);
+        kept.min[axis] = first_kept(&mut corners.iter()).unwrap_or(f32::MAX);
+        kept.max[axis] = first_kept(&mut corners.iter().rev()).unwrap_or(f32::MIN);
     }
     let positions = corners.into_iter().map(|corner| corner.position);
     positions.filter(|position| position.cmpge(kept.min).all() && position.cmple(kept.max).all()).collect()

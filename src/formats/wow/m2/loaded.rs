@@ -7,9 +7,11 @@ use glam::Vec2;
 
 use super::WRATH;
 use super::appearance::Appearance;
+use super::camera::CameraRecord;
 use super::companion::Companion;
 use super::document::{Document, TextureDefinition, Vertex};
 use super::rig::Rig;
+use super::rules::SCENE_CAMERA;
 use super::shaders;
 use super::skin_profile::{Batch, SkinProfile};
 use crate::common::skinning::{Influences, SkinnedVertices};
@@ -82,6 +84,11 @@ impl LoadedM2 {
 
     pub fn idle_clip(&self) -> Option<usize> {
         self.rig.idle_clip(self.switches())
+    }
+
+    /// Returns the portrait camera, or the camera of a scene.
+    pub fn camera(&self) -> Option<CameraRecord> {
+        self.document.portrait_camera.filter(|camera| !camera.is_for_scene || self.switches().is_on(&SCENE_CAMERA))
     }
 
     /// Returns the index of the texture in a stage of a batch, or `None` if that is out of range.

@@ -124,8 +124,7 @@ impl Model for M2Model {
 
     /// A scene, such as the login screen, is a stage set that looks like nothing from any other place.
     fn is_portrait(&self) -> bool {
-        let has_scene_camera = self.m2.document.portrait_camera.is_some_and(|camera| camera.is_for_scene);
-        has_scene_camera && !self.m2.profile.batches.is_empty() && self.m2.switches().is_on(&super::rules::SCENE_CAMERA)
+        self.m2.camera().is_some_and(|camera| camera.is_for_scene) && !self.m2.profile.batches.is_empty()
     }
 
     fn describe(&self) -> Description {
@@ -186,7 +185,7 @@ impl Pose for StandalonePose<'_> {
     }
 
     fn camera(&self, viewpoint: Viewpoint) -> Result<Option<Camera>> {
-        let record = self.pose.m2.document.portrait_camera.filter(|_| viewpoint == Viewpoint::Portrait);
+        let record = self.pose.m2.camera().filter(|_| viewpoint == Viewpoint::Portrait);
         Ok(record.and_then(|record| record.at(&self.pose.clock)))
     }
 

@@ -23,6 +23,9 @@ use crate::scene::{Result, Rule, Shading, WarningKind, limits};
 /// A value that is loaded on first use. It is `None` if loading failed, which has then been reported as a warning.
 type Lazy<T> = OnceLock<Option<Box<T>>>;
 
+/// The same for a doodad's model, which is shared by all the names that lead to its file.
+type LazyDoodad = OnceLock<Option<Arc<LoadedM2>>>;
+
 /// The three stages in which a group is loaded.
 #[derive(Default)]
 struct LazyGroup {
@@ -40,9 +43,9 @@ pub struct Building {
     /// The textures of each material.
     textures: Vec<OnceLock<[Option<GameTexture>; Shading::MAX_STAGES]>>,
     /// The model for each of the root's doodad model names.
-    doodad_models: Vec<OnceLock<Option<Arc<LoadedM2>>>>,
-    /// The same models by their files, since several names may lead to one.
-    doodad_files: Mutex<BTreeMap<PathBuf, Arc<OnceLock<Option<Arc<LoadedM2>>>>>>,
+    doodad_models: Vec<LazyDoodad>,
+    /// The same models by their files.
+    doodad_files: Mutex<BTreeMap<PathBuf, Arc<LazyDoodad>>>,
     profile: OnceLock<Profile>,
     /// The number of times that each group file has been read.
     read_counts: Mutex<BTreeMap<PathBuf, usize>>,

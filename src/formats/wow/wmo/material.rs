@@ -60,7 +60,7 @@ impl MaterialBuilder<'_> {
     /// `material_mode` is the material's blend mode, and `pass_mode` is the one that this draw uses.
     pub fn shading(&mut self, material_mode: BlendMode, pass_mode: BlendMode) -> Shading {
         let id = self.material.shader;
-        if let Some(shortfall) = shaders::shortfall(id) {
+        if let Some(shortfall) = shaders::shortfall(self.material) {
             self.building.context().warnings.add(WarningKind::Fallback, format!("shader {id} {shortfall}"));
         }
         let mut stages = vec![self.first_stage(material_mode)];

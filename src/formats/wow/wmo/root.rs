@@ -76,6 +76,8 @@ pub struct Material {
     pub blend_mode: BlendMode,
     /// The textures that the shader reads.
     pub textures: [Option<FileName>; Shading::MAX_STAGES],
+    /// Whether it has four layers, and also a reflection or height maps, which are not drawn.
+    pub has_layer_extras: bool,
     pub night_glow: Rgba,
     /// The colour of indoor water that uses this material.
     pub tint: Rgba,
@@ -214,15 +216,18 @@ fn read_materials(chunks: &Chunks<'_>) -> Result<Vec<Material>> {
         let tint = read_colour(reader)?;
         let _footstep_surface = reader.u32()?;
         let third = read_texture(reader)?;
+        let has_reflection = first.is_some();
         let mut textures = if shader == shaders::FOUR_LAYERS {
             [second, third, read_texture(reader)?, read_texture(reader)?]
         } else {
             [first, second, third, None]
         };
+        let has_heights = reader.array::<16>()? != [0; 16];
+        let has_layer_extras = shader == shaders::FOUR_LAYERS && (has_reflection || has_heights);
         // The fields of textures that the shader does not read often hold junk.
         textures[shaders::texture_count(shader)..].fill(None);
         let scroll_speeds = speeds.next().unwrap_or_default();
-        Ok(Material { flags, shader, blend_mode, textures, night_glow, tint, scroll_speeds })
+        Ok(Material { flags, shader, blend_mode, textures, has_layer_extras, night_glow, tint, scroll_speeds })
     })
 }
 

@@ -5,6 +5,7 @@
 
 use UvSource::*;
 
+use super::root::Material;
 use crate::scene::CombinerOp::{self, *};
 
 /// The id of the shader that mixes two textures by the blend weight.
@@ -136,13 +137,13 @@ pub fn texture_count(id: u32) -> usize {
     1 + multi_texture_shader(id).map_or(0, |shader| shader.extra_uvs.len())
 }
 
-/// Says what is not drawn of a shader, in words that follow its name, or returns `None` if all of it is.
-pub fn shortfall(id: u32) -> Option<&'static str> {
-    match id {
+/// Says what is not drawn of a material's shader, in words that follow its name, or returns `None` if all of it is.
+pub fn shortfall(material: &Material) -> Option<&'static str> {
+    match material.shader {
         10 | 14 => Some("is a window on water, of which only the first texture was drawn"),
         PARALLAX => Some("was drawn without its parallax"),
-        FOUR_LAYERS => Some("was drawn without its height maps and its reflection"),
-        ..PARALLAX => None,
+        FOUR_LAYERS if material.has_layer_extras => Some("was drawn without its height maps and its reflection"),
+        ..PARALLAX | FOUR_LAYERS => None,
         _ => Some("is not known, so only its first texture was drawn"),
     }
 }

@@ -95,7 +95,7 @@ impl Chooser<'_> {
     fn dress_by_names(&mut self) {
         let folder = &self.location.folder;
         let stem = &self.location.stem;
-        let find = |suffix: &str| self.files.context.assets.find(&format!("{folder}/{stem}{suffix}.blp"));
+        let find = |suffix: &str| self.location.find_beside(&self.files.context.assets, &format!("{suffix}.blp"));
         if self.lacks(BODY)
             && let Some(body) = find("Skin00_00")
         {

@@ -34,7 +34,7 @@ pub enum Source {
 }
 
 impl Source {
-    /// Returns what `info`, `explain` and `--hide` call it.
+    /// Returns what `explain` and `--hide` call it.
     pub fn label(self) -> String {
         match self {
             Self::Particles(index) => format!("emitter {index}"),
