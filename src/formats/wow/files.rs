@@ -162,7 +162,7 @@ impl GameFiles {
             context.assets.find_relative(path);
             own_location.folder = context.assets.model_dir().to_owned();
         }
-        Ok(Self { context: context.clone(), own_location, textures: Textures::new(&context.settings)?, listfile })
+        Ok(Self { context: context.clone(), own_location, textures: Textures::new(&context.settings), listfile })
     }
 
     /// Looks for a file where the model's manifest has it, at its path, and beside the model, where exporters put it.

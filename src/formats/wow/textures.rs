@@ -1,7 +1,7 @@
 //! Textures, which are decoded, or reported as missing, when they are first drawn.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::blend::BlendMode;
 use super::body::{self, Overlay};
@@ -10,7 +10,7 @@ use crate::assets::Asset;
 use crate::common::placeholder;
 use crate::common::texture_set::{TextureRef, TextureSet};
 use crate::formats::{SettingFamily, Settings};
-use crate::scene::{Result, Texture, TextureInfo};
+use crate::scene::{Texture, TextureInfo};
 
 /// The extensions to try, in order.
 const EXTENSIONS: [&str; 3] = ["blp", "png", "tga"];
@@ -50,7 +50,7 @@ pub struct Textures {
     named: TextureSet<(FileName, String)>,
     /// The replaceable textures that the user gave.
     given: Vec<GivenTexture>,
-    soft_spot: Arc<Texture>,
+    soft_spot: OnceLock<Arc<Texture>>,
 }
 
 /// The file that the user gave for one type of replaceable texture.
@@ -60,11 +60,11 @@ struct GivenTexture {
 }
 
 impl Textures {
-    pub fn new(settings: &Settings) -> Result<Self> {
+    pub fn new(settings: &Settings) -> Self {
         let given = settings
             .family(&REPLACEABLE_TEXTURES)
             .filter_map(|(key, path)| Some(GivenTexture { texture_type: key.parse().ok()?, path }));
-        Ok(Self { named: TextureSet::default(), given: given.collect(), soft_spot: placeholder::soft_spot()? })
+        Self { named: TextureSet::default(), given: given.collect(), soft_spot: OnceLock::new() }
     }
 
     /// Returns the type and the file of each replaceable texture that the user gave.
@@ -75,7 +75,9 @@ impl Textures {
     /// Returns what to draw if the first texture of a material with this blend mode is missing.
     pub fn placeholder(&self, mode: BlendMode) -> Arc<Texture> {
         match mode {
-            BlendMode::Add => Arc::clone(&self.soft_spot),
+            BlendMode::Add => {
+                Arc::clone(self.soft_spot.get_or_init(|| placeholder::soft_spot().unwrap_or_else(|_| Texture::white())))
+            }
             BlendMode::AddWithoutAlpha | BlendMode::ModulateAdd | BlendMode::InverseAlphaAdd | BlendMode::Screen => {
                 Texture::flat([24, 24, 24, 255])
             }

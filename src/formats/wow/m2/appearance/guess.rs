@@ -25,139 +25,181 @@ const VARIETIES: [&str; 15] = [
     "white", "yellow",
 ];
 
-#[derive(Clone)]
-struct Candidate {
-    /// The stem in lower case.
-    name: String,
-    file: Asset,
+/// The telling words in a name. Each set has one bit for each word of its list.
+#[derive(Clone, Copy)]
+struct Words {
+    accessories: u32,
+    varieties: u32,
+    mentions_skin: bool,
 }
 
-/// The BLP files of a folder, sorted by name.
-struct FolderTextures(Vec<Candidate>);
+impl Words {
+    fn of(name: &str) -> Self {
+        let set_of = |words: &[&str]| words.iter().fold(0, |set, word| set << 1 | u32::from(name.contains(word)));
+        Self { accessories: set_of(&ACCESSORIES), varieties: set_of(&VARIETIES), mentions_skin: name.contains("skin") }
+    }
 
-impl FolderTextures {
-    fn list(assets: &Assets, folder: &str) -> CacheValue<Self> {
-        const BYTES_PER_FILE: usize = 256;
-        let candidate = |file: Asset| Candidate { name: file.stem().to_lowercase(), file };
-        let mut files = Vec::from_iter(assets.files(folder, "blp").into_iter().map(candidate));
-        files.sort_by(|a, b| a.name.cmp(&b.name));
-        CacheValue { bytes: files.len() * BYTES_PER_FILE, value: Self(files) }
+    /// Leaves out the words of a model's own name, which say nothing about a file.
+    fn without(self, model: Self) -> Self {
+        Self {
+            accessories: self.accessories & !model.accessories,
+            varieties: self.varieties & !model.varieties,
+            ..self
+        }
     }
 }
 
-/// Returns the files whose names are nearest to a lower-case stem. The cost does not grow with the folder.
-fn neighbours(assets: &Assets, folder: &str, stem: &str) -> Vec<Candidate> {
-    let Ok(textures) = assets.shared_for_folder(folder, FolderTextures::list) else { return Vec::new() };
-    let FolderTextures(files) = &*textures;
-    let middle = files.partition_point(|file| *file.name < *stem);
-    files[middle.saturating_sub(NEIGHBOURS)..files.len().min(middle + NEIGHBOURS)].to_vec()
+struct TextureFile {
+    /// The stem in lower case.
+    name: Box<str>,
+    words: Words,
+}
+
+/// The BLP files of a folder, sorted by name.
+struct FolderTextures(Vec<TextureFile>);
+
+impl FolderTextures {
+    fn list(assets: &Assets, folder: &str) -> CacheValue<Self> {
+        const BYTES_PER_FILE: usize = 80;
+        let names = BTreeSet::from_iter(assets.files(folder, "blp").iter().map(|file| file.stem().to_lowercase()));
+        let files =
+            Vec::from_iter(names.into_iter().map(|name| TextureFile { words: Words::of(&name), name: name.into() }));
+        CacheValue { bytes: files.len() * BYTES_PER_FILE, value: Self(files) }
+    }
+
+    /// Returns the files whose names are nearest to a lower-case stem. The cost does not grow with the folder.
+    fn near(&self, stem: &str) -> &[TextureFile] {
+        let Self(files) = self;
+        let middle = files.partition_point(|file| *file.name < *stem);
+        &files[middle.saturating_sub(NEIGHBOURS)..files.len().min(middle + NEIGHBOURS)]
+    }
 }
 
 fn fingerprint(assets: &Assets, key: &str) -> String {
     let (folder, stem) = split_path(key);
-    digest(Vec::from_iter(neighbours(assets, folder, stem).into_iter().map(|file| file.name)).join("/"))
+    let Ok(textures) = assets.shared_for_folder(folder, FolderTextures::list) else { return String::new() };
+    digest(Vec::from_iter(textures.near(stem).iter().map(|file| &*file.name)).join("/"))
+}
+
+/// Returns a file for each of a model's `count` skins, or none at all.
+///
+/// They are named like the model, or lie in a folder that is. Files that the model names are no skins.
+pub fn skins(assets: &Assets, document: &Document, location: &ModelLocation, count: usize) -> Vec<Asset> {
+    let folder = &*location.folder;
+    let stem = location.stem.to_lowercase();
+    assets.depend_on(&SKIN_CANDIDATES, &format!("{folder}/{stem}"));
+    let Ok(textures) = assets.shared_for_folder(folder, FolderTextures::list) else { return Vec::new() };
+
+    let named = BTreeSet::from_iter(document.textures.iter().filter_map(|texture| texture.name.as_ref()).map(stem_of));
+    let has_own_folder = has_own_folder(assets, folder, &stem);
+    let own_words = Words::of(&stem);
+    let mut candidates = Vec::new();
+    for TextureFile { name, words } in textures.near(&stem) {
+        let likeness = common_prefix(name, &stem);
+        let is_similar = likeness >= stem.len().min(4).max(stem.len() / 2);
+        if (is_similar || has_own_folder) && !named.contains(&**name) {
+            candidates.push(Candidate { name, words: words.without(own_words), likeness, is_similar });
+        }
+    }
+    let chosen = choose(&candidates, count);
+    chosen.iter().filter_map(|skin| assets.find(&format!("{folder}/{}.blp", skin.name))).collect()
+}
+
+/// Returns the lower-case stem that a file has beside the model.
+fn stem_of(name: &FileName) -> String {
+    match name {
+        FileName::Path(path) => {
+            let (_, file_name) = split_path(path);
+            without_extension(file_name).to_lowercase()
+        }
+        FileName::Id(id) => id.to_string(),
+    }
+}
+
+/// Returns whether a model's lower-case stem starts with the name of its folder.
+fn has_own_folder(assets: &Assets, folder: &str, stem: &str) -> bool {
+    const MIN_NAME_LENGTH: usize = 3;
+    if folder.is_empty() {
+        return assets.is_in(&Vec::from_iter((MIN_NAME_LENGTH..=stem.len()).filter_map(|length| stem.get(..length))));
+    }
+    let (_, name) = split_path(folder);
+    stem.starts_with(&name.to_lowercase())
 }
 
 fn common_prefix(a: &str, b: &str) -> usize {
     a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count()
 }
 
-/// Returns the name of the skin with this number, if the first has the number 1 or none.
-fn numbered(first: &str, number: usize) -> String {
-    let (before, after) = first.rsplit_once('1').unwrap_or((first, ""));
-    format!("{before}{number}{after}")
+/// A file that may be one of a model's skins.
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    name: &'a str,
+    words: Words,
+    /// The number of bytes at the start of its name that the model's name has too.
+    likeness: usize,
+    is_similar: bool,
 }
 
-/// The files that may be a model's skins.
-pub struct Candidates<'a> {
-    assets: &'a Assets,
-    folder: &'a str,
-    /// The model's stem in lower case.
-    stem: String,
-    files: Vec<Candidate>,
+/// How likely a file is to be a model's first skin. The fields are compared in order, and the greatest wins.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct FirstSkinScore<'a> {
+    is_similar: bool,
+    is_no_accessory: bool,
+    /// There is a second skin that is named after it.
+    has_twin: bool,
+    mentions_skin: bool,
+    likeness: usize,
+    names_variety: bool,
+    length: Reverse<usize>,
+    name: Reverse<&'a str>,
 }
 
-impl<'a> Candidates<'a> {
-    /// Collects the files that are named like the model, or all in a folder that is, except those that the model names.
-    pub fn new(assets: &'a Assets, document: &Document, location: &'a ModelLocation) -> Self {
-        let folder = &*location.folder;
-        let stem = location.stem.to_lowercase();
-        assets.depend_on(&SKIN_CANDIDATES, &format!("{folder}/{stem}"));
-        let mut files = neighbours(assets, folder, &stem);
+/// How well a file goes with the skins that were chosen before. It is compared in the same way.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct AccessoryScore<'a> {
+    is_for_this_model: bool,
+    is_new_kind: bool,
+    has_no_other_variety: bool,
+    names_variety: bool,
+    likeness_to_first: usize,
+    length: Reverse<usize>,
+    name: Reverse<&'a str>,
+}
 
-        let named_stem = |name: &FileName| match name {
-            FileName::Path(path) => without_extension(split_path(path).1).to_lowercase(),
-            FileName::Id(id) => id.to_string(),
+/// Chooses `count` skins from candidates that are sorted by name.
+fn choose<'a>(candidates: &[Candidate<'a>], count: usize) -> Vec<Candidate<'a>> {
+    // A second or third skin is often named like the first, with its number in place of 1 or at the end.
+    let twin = |first: &str, number: usize| {
+        let (before, after) = first.rsplit_once('1').unwrap_or((first, ""));
+        let name = format!("{before}{number}{after}");
+        candidates.binary_search_by(|file| file.name.cmp(&name)).ok().map(|index| candidates[index])
+    };
+    let first_skin_score = |&Candidate { name, words, likeness, is_similar }: &Candidate<'a>| FirstSkinScore {
+        is_similar,
+        is_no_accessory: words.accessories == 0,
+        has_twin: count > 1 && twin(name, 2).is_some(),
+        mentions_skin: words.mentions_skin,
+        likeness,
+        names_variety: count > 1 && words.varieties != 0,
+        length: Reverse(name.len()),
+        name: Reverse(name),
+    };
+    let Some(first) = candidates.iter().copied().max_by_key(first_skin_score) else { return Vec::new() };
+
+    let mut skins = vec![first];
+    for number in 2..=count {
+        let worn = skins.iter().fold(0, |set, skin| set | skin.words.accessories);
+        let score = |&Candidate { name, words, likeness, .. }: &Candidate<'a>| AccessoryScore {
+            is_for_this_model: likeness >= first.likeness,
+            is_new_kind: words.accessories != 0 && words.accessories & worn == 0,
+            has_no_other_variety: words.varieties & !first.words.varieties == 0,
+            names_variety: words.varieties != 0,
+            likeness_to_first: common_prefix(name, first.name),
+            length: Reverse(name.len()),
+            name: Reverse(name),
         };
-        let named =
-            BTreeSet::from_iter(document.textures.iter().filter_map(|texture| texture.name.as_ref()).map(named_stem));
-        let mut candidates = Self { assets, folder, stem, files: Vec::new() };
-        let has_own_folder = candidates.has_own_folder();
-        files.retain(|file| !named.contains(&file.name) && (has_own_folder || candidates.is_similar(&file.name)));
-        candidates.files = files;
-        candidates
+        let unused = candidates.iter().copied().filter(|file| skins.iter().all(|skin| skin.name != file.name));
+        skins.push(twin(first.name, number).or_else(|| unused.max_by_key(score)).unwrap_or(first));
     }
-
-    /// Returns whether the model's name starts with that of its folder.
-    fn has_own_folder(&self) -> bool {
-        const MIN_NAME_LENGTH: usize = 3;
-        if self.folder.is_empty() {
-            let prefixes = (MIN_NAME_LENGTH..=self.stem.len()).filter_map(|length| self.stem.get(..length));
-            return self.assets.is_in(&Vec::from_iter(prefixes));
-        }
-        let (_, name) = split_path(self.folder);
-        self.stem.starts_with(&name.to_lowercase())
-    }
-
-    fn is_similar(&self, name: &str) -> bool {
-        common_prefix(name, &self.stem) >= self.stem.len().min(4).max(self.stem.len() / 2)
-    }
-
-    fn named(&self, name: &str) -> Option<&Candidate> {
-        self.files.binary_search_by(|file| file.name.as_str().cmp(name)).ok().map(|index| &self.files[index])
-    }
-
-    /// Returns those of some words that a file's name has, and the model's has not.
-    fn words_in(&self, name: &str, words: &[&'static str]) -> BTreeSet<&'static str> {
-        words.iter().copied().filter(|word| name.contains(word) && !self.stem.contains(word)).collect()
-    }
-
-    /// Returns a file for each of `count` skins, or none at all.
-    pub fn guess(&self, count: usize) -> Vec<Asset> {
-        let Some(first) = self.first_skin(count > 1).filter(|_| count > 0) else { return Vec::new() };
-        let mut skins = vec![first];
-        for number in 2..=count {
-            let twin = self.named(&numbered(&first.name, number));
-            skins.push(twin.or_else(|| self.accessory(&skins)).unwrap_or(first));
-        }
-        // Looking each file up makes the job depend on the root that it is in.
-        skins.iter().filter_map(|skin| self.assets.find(&format!("{}/{}", self.folder, skin.file.name()))).collect()
-    }
-
-    fn first_skin(&self, has_more: bool) -> Option<&Candidate> {
-        self.files.iter().max_by_key(|Candidate { name, .. }| {
-            let is_body = self.words_in(name, &ACCESSORIES).is_empty();
-            let has_twin = has_more && self.named(&numbered(name, 2)).is_some();
-            let is_variety = has_more && !self.words_in(name, &VARIETIES).is_empty();
-            let likeness = (self.is_similar(name), is_body, has_twin, name.contains("skin"));
-            (likeness, common_prefix(name, &self.stem), is_variety, Reverse(name.len()), Reverse(name))
-        })
-    }
-
-    /// Returns the file that best goes with the skins so far: a new kind of accessory, in the colour of the first.
-    fn accessory(&self, skins: &[&Candidate]) -> Option<&Candidate> {
-        let first = &skins.first()?.name;
-        let variety = self.words_in(first, &VARIETIES);
-        let worn = BTreeSet::from_iter(skins.iter().flat_map(|skin| self.words_in(&skin.name, &ACCESSORIES)));
-        let unused = self.files.iter().filter(|file| skins.iter().all(|skin| skin.name != file.name));
-        unused.max_by_key(|Candidate { name, .. }| {
-            let kinds = self.words_in(name, &ACCESSORIES);
-            let own_variety = self.words_in(name, &VARIETIES);
-            let is_new_kind = !kinds.is_empty() && kinds.is_disjoint(&worn);
-            let is_for_this_model = common_prefix(name, &self.stem) >= common_prefix(first, &self.stem);
-            let suitability =
-                (is_for_this_model, is_new_kind, own_variety.is_subset(&variety), !own_variety.is_empty());
-            (suitability, common_prefix(name, first), Reverse(name.len()), Reverse(name))
-        })
-    }
+    skins
 }

@@ -205,18 +205,15 @@ impl Chooser<'_> {
     }
 
     fn guess_the_rest(&mut self, is_character: bool) {
-        let first_type = if is_character { BODY } else { ITEM_SKIN };
-        let lacks_any = CREATURE_SKINS.into_iter().chain([first_type]).any(|texture_type| self.lacks(texture_type));
-        if !lacks_any || !self.is_on(&SKIN_BY_FILE_NAME) {
-            return;
-        }
-        let candidates = guess::Candidates::new(&self.files.context.assets, self.document, self.location);
-        if let Some(file) = candidates.guess(1).pop() {
-            self.offer_file(first_type, file, Some(&SKIN_BY_FILE_NAME));
-        }
-        let count = CREATURE_SKINS.iter().rposition(|texture_type| self.types.contains(texture_type));
-        for (texture_type, file) in CREATURE_SKINS.into_iter().zip(candidates.guess(count.map_or(0, |last| last + 1))) {
-            self.offer_file(texture_type, file, Some(&SKIN_BY_FILE_NAME));
+        let only_skin = if is_character { BODY } else { ITEM_SKIN };
+        let slots_in_use = CREATURE_SKINS.iter().rposition(|texture_type| self.types.contains(texture_type));
+        for types in [&[only_skin], &CREATURE_SKINS[..slots_in_use.map_or(0, |last| last + 1)]] {
+            if types.iter().any(|&texture_type| self.lacks(texture_type)) && self.is_on(&SKIN_BY_FILE_NAME) {
+                let files = guess::skins(&self.files.context.assets, self.document, self.location, types.len());
+                for (&texture_type, file) in types.iter().zip(files) {
+                    self.offer_file(texture_type, file, Some(&SKIN_BY_FILE_NAME));
+                }
+            }
         }
     }
 }
