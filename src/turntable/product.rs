@@ -111,8 +111,12 @@ fn write_file(
     log: &mut ProductLog,
 ) -> Result<()> {
     let mut content = |stream: &mut dyn WriteSeek| {
-        if encode(sequence, format, quality, stream)?.is_blank && sequence.is_visible {
-            request.renderers[0].warnings.add(WarningKind::Empty, TOO_FAINT_FOR_GIF);
+        let encoded = encode(sequence, format, quality, stream)?;
+        let warnings = &request.renderers[0].warnings;
+        if encoded.is_blank && sequence.is_visible {
+            warnings.add(WarningKind::Empty, TOO_FAINT_FOR_GIF);
+        } else if encoded.is_mostly_lost {
+            warnings.add(WarningKind::Appearance, TOO_FAINT_FOR_GIF);
         }
         Ok(())
     };

@@ -116,13 +116,23 @@ impl FrameSource for Sequence<'_> {
 
 impl<'r> Frames<'r> {
     fn new(renderer: &'r Renderer, options: &TurntableOptions) -> Result<Option<Self>> {
-        let first_pose = renderer.pose()?;
-        let Some(orbit) = Orbit::new(renderer, &*first_pose)? else { return Ok(None) };
         let clip = renderer.clip();
         let moving_clip = clip.and_then(|clip| renderer.model().clip(clip)).filter(|clip| clip.seconds > 0.0);
         let length = moving_clip.as_ref().map(|clip| ClipLength { seconds: clip.seconds, looping: clip.looping });
         let start_time = renderer.shot.time.unwrap_or(0.0);
-        let times = frame_times(options, length).into_iter().map(|time| start_time + time).collect();
+        let times = Vec::from_iter(frame_times(options, length).into_iter().map(|time| start_time + time));
+
+        let first_pose = renderer.pose()?;
+        let mut orbit = Orbit::new(renderer, &*first_pose)?;
+        // An effect may have nothing to aim at until later in its clip.
+        let mut later_times = times.iter().filter(|_| moving_clip.is_some());
+        while orbit.is_none()
+            && let Some(&time) = later_times.next()
+        {
+            renderer.deadline.check()?;
+            orbit = Orbit::new(renderer, &*renderer.pose_at(clip, time)?)?;
+        }
+        let Some(orbit) = orbit else { return Ok(None) };
 
         let mut batch_len = MAX_BATCH_FRAMES.min(MAX_BATCH_PIXELS / renderer.shot.size_or_default().pixels());
         let mut cached_poses = Vec::new();

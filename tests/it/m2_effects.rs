@@ -172,6 +172,21 @@ fn a_keyed_rate_is_integrated_and_a_burst_comes_when_the_emitter_turns_on() {
 }
 
 #[test]
+fn an_emitter_that_is_on_at_both_ends_of_a_loop_bursts_once_in_it() {
+    let is_emitting = vec![vec![(0, 1), (400, 0), (600, 1)]];
+    let emitter = Emitter { flags: BURSTS, rate: constant(7.), life: 0.2, is_emitting, ..Emitter::of(WHITE) };
+    let model = Model { emitters: vec![emitter], ..Model::still(Vec::new()) };
+    assert_eq!([0.1, 0.7].map(|time| quads(&model, time).len()), [0, 7]);
+}
+
+#[test]
+fn a_turntable_may_start_before_there_is_anything_to_see() {
+    let late = Emitter { is_emitting: vec![vec![(0, 0), (1200, 1)]], ..Emitter::of(WHITE) };
+    let scratch = scratch(playing_once(264, late).files("a"));
+    scratch.run("turntable a.m2 --size 16 --frames 4 --time 0 --background 000000 --strict -o a.gif").exits(0);
+}
+
+#[test]
 fn a_looping_clip_has_always_been_playing_even_if_it_lasts_one_frame() {
     for length in [0, 33, 1000] {
         let model = |emitter| Model { sequences: vec![Sequence::looping(0, length)], ..playing_once(256, emitter) };

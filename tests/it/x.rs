@@ -342,6 +342,13 @@ fn a_turntable_that_shows_nothing_says_why() {
     let turntable = "turntable a.x --size 16 --frames 4 --strict --disable-rule x.faint-alpha";
     glass.run(turntable).exits(1).says("give a --background");
     glass.run(&format!("{turntable} --background ffffff")).exits(0);
+
+    let pane = format!("Mesh {{ {SQUARE} MeshMaterialList {{ 1;1;0; Material {{ 1;0;0;0.4;; }} }} }}");
+    let speck = "Mesh { 3; 0;0;-0.01;, 0;4;-0.01;, 4;0;-0.01;; 1; 3;0,1,2;; }";
+    file(&format!("{pane} {speck}"))
+        .run(&format!("{turntable} --no-spin"))
+        .exits(1)
+        .says("png or webp [appearance]");
 }
 
 #[test]

@@ -189,7 +189,7 @@ impl GameFiles {
         candidates.iter().find_map(|path| {
             let file = first_found(std::slice::from_ref(path), extensions, find)?;
             let (folder, _) = split_path(path);
-            Some(FoundFile { file, folder: folder.to_owned() })
+            Some(FoundFile { file, folder: folder.replace('\\', "/") })
         })
     }
 

@@ -36,9 +36,15 @@ impl Attachment {
             6 => " shoulder left",
             11 => " helmet",
             12 => " back",
+            17 => " breath",
+            19 => " base",
+            20 => " head",
+            21 => " spell hand left",
+            22 => " spell hand right",
             26 => " sheath main",
             27 => " sheath off",
             28 => " sheath shield",
+            34 => " chest",
             _ => "",
         };
         format!("attachment {}{purpose}", self.id)

@@ -133,6 +133,7 @@ impl<'a, 'r> MaterialBuilder<'a, 'r> {
             return Shading { stages, combiner, tint, ..Shading::default() };
         }
         let stages = vec![self.stage(0, first, shaders::uv_source(&m2.document, self.batch, 0))];
+        let keeps_alpha = keeps_alpha && !shaders::ignores_first_alpha(&m2.document, self.batch);
         // Dropping the alpha takes a slower combiner, so it is done only where it shows.
         let combiner = if keeps_alpha || self.blend_mode() == BlendMode::Opaque {
             Combiner::Single

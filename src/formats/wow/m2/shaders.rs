@@ -106,11 +106,16 @@ pub fn uv_source(document: &Document, batch: &Batch, stage: usize) -> UvSource {
     }
 }
 
+/// Returns whether a batch's shader, which is not [from the table](table_shader), drops its first texture's alpha.
+pub fn ignores_first_alpha(document: &Document, batch: &Batch) -> bool {
+    const FIRST_OPERATION_BITS: u16 = 0x70;
+    document.version > WRATH && batch.shader & (FROM_TABLE | FIRST_OPERATION_BITS) == 0
+}
+
 /// Returns the shader of a batch that combines two textures by a numbered operation.
 pub fn two_texture_shader(document: &Document, batch: &Batch, operation: u16) -> Shader {
-    const FIRST_OPERATION_BITS: u16 = 0x70;
     let is_later = document.version > WRATH;
-    let is_first_opaque = is_later && batch.shader & FIRST_OPERATION_BITS == 0;
+    let is_first_opaque = ignores_first_alpha(document, batch);
     let base = || t(0).lit();
     let first = || if is_first_opaque { constant(1.0) } else { a(0) };
     let (colour, alpha) = match operation {

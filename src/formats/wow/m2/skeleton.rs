@@ -160,13 +160,14 @@ fn read_sequence(reader: &mut Reader<'_>, version: u32) -> Result<Sequence> {
     let flags = reader.u32()?;
     reader.skip(BYTES_FROM_FLAGS_TO_ALIAS)?;
     let alias = reader.u16()?;
+    let is_external = !is_old && flags & HAS_EMBEDDED_KEYS == 0;
     Ok(Sequence {
         id,
         variation,
         start,
         length: end.saturating_sub(start),
         looping: flags & PLAYS_ONCE == 0,
-        is_external: !is_old && flags & HAS_EMBEDDED_KEYS == 0,
-        alias: (!is_old && flags & IS_ALIAS != 0).then_some(alias.into()),
+        is_external,
+        alias: (is_external && flags & IS_ALIAS != 0).then_some(alias.into()),
     })
 }

@@ -141,6 +141,20 @@ impl Track {
         clock.global_loops.get(self.global_loop?).copied()
     }
 
+    /// Returns whether the track has several keys in the clock's sequence, each of `value_size` bytes.
+    pub fn is_keyed_in_sequence(&self, clock: &Clock<'_>, value_size: usize) -> bool {
+        self.global_loop_length(clock).is_none()
+            && self.keys(clock, clock.sequence, value_size).is_some_and(|keys| keys.times.len() > 1)
+    }
+
+    fn keys<'a>(&self, clock: &Clock<'a>, sequence: Option<usize>, value_size: usize) -> Option<Keys<'a>> {
+        if clock.version < WRATH {
+            self.shared_keys(clock, sequence, value_size)
+        } else {
+            self.separate_keys(clock, sequence, value_size)
+        }
+    }
+
     /// Finds the values around the clock's time, each of `value_size` bytes. Beyond either end, the end key holds.
     fn segment<'a>(&self, clock: &Clock<'a>, value_size: usize) -> Option<Segment<'a>> {
         let loop_length = self.global_loop_length(clock);
@@ -150,11 +164,7 @@ impl Track {
             Some(length) => clock.global_time.rem_euclid(length.into()),
         };
         let sequence = clock.sequence.filter(|_| loop_length.is_none());
-        let Keys { times, values } = if clock.version < WRATH {
-            self.shared_keys(clock, sequence, value_size)?
-        } else {
-            self.separate_keys(clock, sequence, value_size)?
-        };
+        let Keys { times, values } = self.keys(clock, sequence, value_size)?;
 
         let to_time = |bytes: [u8; 4]| f64::from(u32::from_le_bytes(bytes));
         let next = times.partition_point(|&key_time| to_time(key_time) <= time);

@@ -150,7 +150,8 @@ impl<'b> Doodads<'b> {
 
     fn pose_model(&self, model: usize) -> Option<PosedModel<'b>> {
         let m2 = self.building.doodad_model(model)?;
-        let pose = M2Pose::new(Playback::new(m2, m2.idle_clip()), self.seconds);
+        let idle_pose = || M2Pose::new(Playback::new(m2, m2.idle_clip()), self.seconds);
+        let pose = idle_pose();
         let grown =
             |bounds: Bounds| Bounds { min: bounds.min - bounds.diagonal(), max: bounds.max + bounds.diagonal() };
         let mesh_bounds = Bounds::around(pose.positions().iter().copied());
@@ -158,11 +159,13 @@ impl<'b> Doodads<'b> {
         // Each placement has other particles than these, so their box is only a rough measure.
         let effects = pose.effects(&Instance::ALONE);
         let effect_bounds = Bounds::around(effects.iter().flat_map(|effect| &effect.quads.positions).copied());
+        let emitters = m2.emitters().count();
         Some(PosedModel {
             cull_bounds: Bounds::union_of(mesh_bounds, effect_bounds.map(grown))?,
-            effect_cost: m2.emitters().count() + effects.iter().map(|effect| effect.quads.count()).sum::<usize>(),
+            effect_cost: emitters + effects.iter().map(|effect| effect.quads.count()).sum::<usize>(),
             surface_bounds: Bounds::around(pose.surface_points()),
-            pose,
+            // A pose keeps its schedule of births. Only the doodads that fit in the budget are to hold one.
+            pose: if emitters > 0 { idle_pose() } else { pose },
         })
     }
 }

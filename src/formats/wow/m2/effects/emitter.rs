@@ -296,6 +296,7 @@ impl Twinkle {
         let [speed, share, min_scale, max_scale] = reader.floats()?;
         let is_unscaled = min_scale == max_scale && (version < WRATH || min_scale == 0.0);
         let [min_scale, max_scale] = if is_unscaled { [1.0; 2] } else { [min_scale, max_scale] };
+        // A share of 0 would hide every particle for good, so it is taken for a field that was left unset.
         Ok(Self { speed, share: if share > 0.0 { share } else { 1.0 }, min_scale, max_scale })
     }
 }

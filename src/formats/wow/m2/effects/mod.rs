@@ -18,7 +18,7 @@ use super::loaded::LoadedM2;
 use super::pose::M2Pose;
 use super::rules::{PARTICLES, RIBBONS};
 use crate::assets::reader::Reader;
-use crate::common::effects::{Budget, Quads};
+use crate::common::effects::{Budget, EmitterTransform, Quads};
 use crate::formats::Setting;
 use crate::formats::wow::blend::BlendMode;
 use crate::scene::{Result, Rule, limits};
@@ -116,6 +116,11 @@ impl M2Pose<'_> {
         };
         self.m2.emitters().filter_map(build).filter(|effect| effect.quads.count() > 0).collect()
     }
+
+    fn emitter_transform(&self, instance: &Instance, bone: usize, origin: Vec3, time: f64) -> EmitterTransform {
+        let world_from_node = self.playback.bone_matrix(bone, time, &instance.camera);
+        EmitterTransform { world_from_node, origin, scale: Vec3::ONE }
+    }
 }
 
 /// Reads a list that belongs to an emitter. Many emitters may point to one list, so its length is limited.
@@ -126,6 +131,9 @@ fn read_list<'a, T>(
     read_record: impl Fn(&mut Reader<'a>) -> Result<T>,
 ) -> Result<Vec<T>> {
     let field = *reader;
-    limits::EMITTER_KEYS.check(M2Array::read(reader)?.count).map_err(|error| error.context(what))?;
+    let array = M2Array::read(reader)?;
+    // A list that does not fit in the file is damaged, however long it claims to be.
+    let fits = field.at(array.offset).records(array.count, record_size);
+    fits.and_then(|_| limits::EMITTER_KEYS.check(array.count)).map_err(|error| error.context(what))?;
     read_array(field, what, record_size, read_record)
 }

@@ -87,8 +87,7 @@ impl Emitter for Simulation<'_> {
     }
 
     fn transform(&self, time: f64) -> EmitterTransform {
-        let world_from_node = self.pose.playback.bone_matrix(self.emitter.bone, time, &self.instance.camera);
-        EmitterTransform { world_from_node, origin: self.emitter.position, scale: Vec3::ONE }
+        self.pose.emitter_transform(self.instance, self.emitter.bone, self.emitter.position, time)
     }
 }
 
@@ -106,16 +105,18 @@ impl shared::ParticleEmitter for Simulation<'_> {
         let length = self.timeline.length;
         let step = (FRAME / 4.0).max(length / MAX_FRAMES);
         let mut bursts = Vec::new();
-        let mut was_on = false;
-        let mut is_ever_off = false;
-        for time in (0..=(length / step) as u32).map(|index| f64::from(index) * step) {
-            let is_on = self.is_emitting(time) && self.rate(time) > 0.0;
+        let is_on_at = |time| self.is_emitting(time) && self.rate(time) > 0.0;
+        let times = (0..=(length / step) as u32).map(|index| f64::from(index) * step);
+        let is_ever_off = !times.clone().all(is_on_at);
+        // An emitter that is on at both ends of a loop stays on as it starts again.
+        let mut was_on = self.timeline.looping && is_ever_off && is_on_at((length - step).max(0.0));
+        for time in times {
+            let is_on = is_on_at(time);
             if is_on && !was_on {
                 // A rate that ramps up from 0 has had a frame to do so when the game first reads it.
                 let count = self.rate(time).max(self.rate(length.min(time + FRAME)));
                 bursts.push(Burst { time, count: count.trunc() });
             }
-            is_ever_off |= !is_on;
             was_on = is_on;
         }
         Some(Bursts { bursts, cycle: (is_ever_off && length > 0.0).then_some(length) })
@@ -139,8 +140,6 @@ impl<'a> Simulation<'a> {
         for (flag, rule) in flag_rules {
             flags.set(flag, rules.apply_if(rule, flags.contains(flag)));
         }
-        let own_loop = [&emitter.tracks.rate, &emitter.is_emitting].map(|track| track.global_loop_length(&pose.clock));
-        let own_loop = own_loop.into_iter().flatten().max().filter(|&length| length > 0);
         Self {
             pose,
             instance,
@@ -148,8 +147,23 @@ impl<'a> Simulation<'a> {
             flags,
             drag: if rules.apply_if(&PARTICLE_DRAG, emitter.drag > 0.0) { emitter.drag } else { 0.0 },
             turn: if rules.apply(&EMITTER_FRAME) { QUARTER_TURN } else { Mat3::IDENTITY },
-            timeline: own_loop
-                .map_or(pose.playback.timeline, |length| Timeline { length: length.into(), looping: true }),
+            timeline: Self::timeline(pose, emitter),
+        }
+    }
+
+    /// Returns the span after which the births repeat: the clip's, or that of a global loop which they follow.
+    fn timeline(pose: &M2Pose<'_>, emitter: &ParticleEmitter) -> Timeline {
+        let clock = &pose.clock;
+        let of_clip = pose.playback.timeline;
+        let rate = &emitter.tracks.rate;
+        let follows_clip = rate.is_keyed_in_sequence(clock, size_of::<f32>())
+            || emitter.is_emitting.is_keyed_in_sequence(clock, size_of::<u8>());
+        let loops = [rate, &emitter.is_emitting].map(|track| track.global_loop_length(clock));
+        match loops.into_iter().flatten().max().map(f64::from) {
+            Some(length) if length > if follows_clip { of_clip.length } else { 0.0 } => {
+                Timeline { length, looping: true }
+            }
+            _ => of_clip,
         }
     }
 

@@ -86,8 +86,7 @@ impl Emitter for Trail<'_> {
     }
 
     fn transform(&self, time: f64) -> EmitterTransform {
-        let world_from_node = self.pose.playback.bone_matrix(self.emitter.bone, time, &self.instance.camera);
-        EmitterTransform { world_from_node, origin: self.emitter.position, scale: Vec3::ONE }
+        self.pose.emitter_transform(self.instance, self.emitter.bone, self.emitter.position, time)
     }
 }
 
