@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+import atlas
 import batches
 import crowded
 import lists
@@ -24,6 +25,7 @@ PARTS = {
     "f3d": viewer.run,
     "cores": batches.cores,
     "formats": batches.formats,
+    "atlas": atlas.run,
     "growth": batches.growth,
     "loading": loading.run,
     "casc": storage.run,
@@ -33,7 +35,7 @@ PARTS = {
     "farm": farm.run,
     "crowded": crowded.run,
 }
-NEED_THE_CORPUS = {"lists", "f3d", "cores", "formats", "sheets", "vary"}
+NEED_THE_CORPUS = {"lists", "f3d", "cores", "formats", "atlas", "sheets", "vary"}
 
 
 def main() -> int:

@@ -13,15 +13,28 @@ use crate::scene::{Error, ErrorKind, Result, Rgba, Texture, memory};
 const TGA_DESCRIPTOR: usize = 17;
 const PNG_END: &[u8] = b"\0\0\0\0IEND\xae\x42\x60\x82";
 
-/// Decodes a DDS, BLP, PNG, JPEG, BMP, GIF, WebP or TGA file.
+/// What to make of a TGA whose fourth byte is 0 in every pixel, and is not declared to be alpha.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ZeroAlpha {
+    /// The byte is padding, since nobody means a whole picture to be transparent.
+    Opaque,
+    /// The byte is kept, for a game in which alpha is not transparency.
+    Kept,
+}
+
+/// Decodes a DDS, BLP, PNG, JPEG, BMP, GIF, WebP, TIFF or TGA file.
 pub fn decode(bytes: &[u8]) -> Result<Texture> {
+    decode_with(bytes, ZeroAlpha::Opaque)
+}
+
+pub fn decode_with(bytes: &[u8], zero_alpha: ZeroAlpha) -> Result<Texture> {
     if bytes.starts_with(super::dds::SIGNATURE) {
         return super::dds::decode(bytes);
     }
     if bytes.starts_with(super::blp::SIGNATURE) {
         return super::blp::decode(bytes.to_vec());
     }
-    let picture = decode_any(bytes, Texture::check_size)?;
+    let picture = decode_any(bytes, Texture::check_size, zero_alpha)?;
     let width = picture.width() as usize;
     let height = picture.height() as usize;
     let _reservation = Texture::reserve(width, height, conversion_bytes(picture.color(), width * height))?;
@@ -70,7 +83,7 @@ pub fn decode_pixels<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>)
     } else if bytes.starts_with(&palette::PCX_SIGNATURE) {
         decode_pcx(bytes, check_size).map(DynamicImage::into_rgba8)
     } else {
-        decode_any(bytes, check_size).map(DynamicImage::into_rgba8)
+        decode_any(bytes, check_size, ZeroAlpha::Opaque).map(DynamicImage::into_rgba8)
     }
 }
 
@@ -104,7 +117,11 @@ fn decode_pcx<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>) -> Res
     Ok(picture.into())
 }
 
-fn decode_any<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>) -> Result<DynamicImage> {
+fn decode_any<T>(
+    bytes: &[u8],
+    check_size: fn(usize, usize) -> Result<T>,
+    zero_alpha: ZeroAlpha,
+) -> Result<DynamicImage> {
     if bytes.is_empty() {
         return Err(Error::malformed("the file is empty"));
     }
@@ -137,6 +154,7 @@ fn decode_any<T>(bytes: &[u8], check_size: fn(usize, usize) -> Result<T>) -> Res
     // The fourth byte of a TGA that declares no alpha is often alpha all the same, but not if it is 0 everywhere.
     if let DynamicImage::ImageRgba8(pixels) = &mut picture
         && declares_no_alpha
+        && zero_alpha == ZeroAlpha::Opaque
         && pixels.pixels().all(|pixel| pixel[3] == 0)
     {
         for pixel in pixels.pixels_mut() {

@@ -10,9 +10,9 @@ use super::journal::{Index, Lookup, SearchScope};
 use super::path::parent_dir;
 use super::root::{self, Root};
 use super::tree::{FileLocation, RootArchives};
-use super::{Asset, CacheValue, FileTree, Store, image};
+use super::{Asset, CacheValue, FileTree, Store, has_extension, image};
 use crate::scene::limits::{self, Limit};
-use crate::scene::{Deadline, Error, Result, Texture, memory};
+use crate::scene::{AlphaClass, Deadline, Error, Result, Texture, memory};
 
 /// The interface through which a format finds and reads all its files. Clones share their [`Usage`].
 #[derive(Clone)]
@@ -245,6 +245,15 @@ impl Assets {
     pub fn texture(&self, file: &Asset) -> Result<Arc<Texture>> {
         let load = || self.decoded(file, |bytes| image::decode(&bytes));
         self.charge_texture(file.path().as_os_str(), load).map_err(|error| error.in_file(file.path()))
+    }
+
+    /// Does the same as [`Assets::texture`], but never takes an alpha of 0 for padding.
+    pub fn texture_with_stored_alpha(&self, file: &Asset) -> Result<Arc<Texture>> {
+        let texture = self.texture(file)?;
+        if !has_extension(file.path(), &["tga"]) || texture.alpha() != AlphaClass::Opaque {
+            return Ok(texture);
+        }
+        self.derived_texture(file, "stored alpha", || image::decode_with(&self.read(file)?, image::ZeroAlpha::Kept))
     }
 
     /// Decodes a picture that the user gave. Unlike a game's texture, it is turned as its Exif data says.

@@ -5,6 +5,11 @@
     <comment>Total Annihilation model</comment>
     <glob pattern="*.3do"/>
   </mime-type>
+  <mime-type type="model/x-spring-s3o">
+    <comment>Spring model</comment>
+    <glob pattern="*.s3o"/>
+    <magic priority="60"><match type="string" offset="0" value="Spring unit"/></magic>
+  </mime-type>
   <mime-type type="application/vnd.x">
     <comment>DirectX model</comment>
     <magic priority="60"><match type="string" offset="0" value="xof 03"/></magic>

@@ -84,7 +84,8 @@ impl Probe {
                 return formats::ALL.iter().any(|format| is_wanted(&path.with_extension(format.extensions[0])));
             }
             has_maps && archive::is_map(name.as_ref())
-                || formats::has_model_extension(name.as_ref()) && is_wanted(&file.join(name))
+                || (formats::has_model_extension(name.as_ref()) || self.glob_names(name.as_ref()))
+                    && is_wanted(&file.join(name))
         });
         let models_at = |name: &String| {
             let path = file.join(name);
@@ -138,8 +139,12 @@ impl Probe {
             detected = formats::detect(Candidate { path, head: &long_head.bytes, length });
         }
         let (format, confidence) = detected?;
-        let glob_names_it = self.glob_extension.as_ref().is_some_and(|extension| has_extension(path, &[extension]));
-        (confidence > Confidence::Alias || confidence == Confidence::Alias && glob_names_it).then_some(format)
+        (confidence > Confidence::Alias || confidence == Confidence::Alias && self.glob_names(path)).then_some(format)
+    }
+
+    /// Returns whether the glob asks for a file's extension.
+    fn glob_names(&self, path: &Path) -> bool {
+        self.glob_extension.as_ref().is_some_and(|extension| has_extension(path, &[extension]))
     }
 }
 

@@ -19,8 +19,15 @@ pub use ta::game_palette;
 pub use wow::files::casc_options;
 
 /// Every format. A new one needs a folder and an entry here.
-pub const ALL: &[&Format] =
-    &[&ta::FORMAT, &directx::FORMAT, &warcraft3::FORMAT, &wow::wmo::FORMAT, &wow::m2::FORMAT, &openbve::FORMAT];
+pub const ALL: &[&Format] = &[
+    &ta::FORMAT,
+    &ta::s3o::FORMAT,
+    &directx::FORMAT,
+    &warcraft3::FORMAT,
+    &wow::wmo::FORMAT,
+    &wow::m2::FORMAT,
+    &openbve::FORMAT,
+];
 
 /// The indexes that the formats build over a game's files.
 pub const INDEXES: &[&crate::assets::journal::Index] = &[&ta::GAF_ENTRIES, &ta::UNITS, &wow::m2::SKIN_CANDIDATES];

@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::batch::PerBlock;
 use super::lanes::Colours;
 use super::shade::{Block, Blocks, apply_tint};
-use crate::scene::{Combiner, CombinerOp, CombinerProgram, Mesh, NormalMapped, Shading, WHITE};
+use crate::scene::{Combiner, CombinerOp, CombinerProgram, Mesh, NormalMapped, Reflective, Shading, WHITE};
 
 /// Combines the sampled `texels` of each stage into one colour per pixel.
 #[simd]
@@ -41,6 +41,10 @@ pub fn combine<S: Simd>(
                 let base = apply_tint(t0.modulate(team).with_alpha_of(t0), tint, modulate_2x);
                 let lit = light_normal_mapped(&block, material, normals, base, t1, t2);
                 add_rgb(lit, t3.modulate(Colours::splat(simd, material.emission)))
+            }
+            Combiner::Reflective(material) => {
+                let base = t0.mix(Colours::splat(simd, material.team), t0.splat_alpha());
+                light_reflective(&block, material, normals, apply_tint(base, tint, modulate_2x), t1)
             }
         };
         if let Some(additive) = &shading.additive {
@@ -138,6 +142,49 @@ fn light_normal_mapped<S: Simd>(
         *channel = (*channel * (n_dot_l * light.diffuse[i] + light.ambient[i]) * visibility).min(255.0);
     }
     Colours::from_floats(channels)
+}
+
+/// Lights `base` per pixel, with a map that has glow in red and reflectivity in green. The alpha is the map's.
+#[inline(always)]
+fn light_reflective<S: Simd>(
+    block: &Block<'_, S>,
+    material: &Reflective,
+    normals: &[Vec3],
+    base: Colours<S>,
+    map: Colours<S>,
+) -> Colours<S> {
+    let [x, y, z] = interpolate_direction(block, block.fetch(normals).map(|&normal| normal));
+    let light = &material.light;
+    let n_dot_l = (x * light.direction.x + y * light.direction.y + z * light.direction.z).max(0.0);
+    let [red, green, _, alpha] = map.to_floats();
+    let glow = red * (1.0 / 255.0);
+    let reflectivity = green * (1.0 / 255.0);
+    let mut channels = base.to_floats();
+    for (i, channel) in channels.iter_mut().enumerate().take(3) {
+        let direct = n_dot_l * light.diffuse[i] + light.ambient[i];
+        *channel *= direct + (-direct + material.environment[i]) * reflectivity + glow;
+    }
+    if let Some(highlight) = &material.highlight {
+        let n_dot_h = (x * highlight.halfway.x + y * highlight.halfway.y + z * highlight.halfway.z).max(0.0);
+        let strength = (power(n_dot_h, 250) + power(n_dot_h, 6) * 0.3).min(1.0) * green * 4.0;
+        for (i, channel) in channels.iter_mut().enumerate().take(3) {
+            *channel += strength * highlight.colour[i];
+        }
+    }
+    Colours::from_floats([channels[0].min(255.0), channels[1].min(255.0), channels[2].min(255.0), alpha])
+}
+
+/// Raises to a power of at least 1 by squaring, which gives the same bits on every CPU.
+#[inline(always)]
+fn power<S: Simd>(base: f32x8<S>, exponent: u32) -> f32x8<S> {
+    let mut result = base;
+    for bit in (0..exponent.ilog2()).rev() {
+        result *= result;
+        if exponent >> bit & 1 != 0 {
+            result *= base;
+        }
+    }
+    result
 }
 
 /// Interpolates a direction and normalises it. A zero vector stays zero.

@@ -50,3 +50,10 @@ pub fn over(top: Rgba, bottom: Rgba) -> Rgba {
 pub fn colour_distance(a: Rgba, b: Rgba) -> u32 {
     (0..3).map(|i| u32::from(a[i].abs_diff(b[i])).pow(2)).sum()
 }
+
+/// Parses an opaque colour from six hex digits, which may follow a `#`.
+pub fn parse_hex_colour(text: &str) -> Option<Rgba> {
+    let digits = text.trim().trim_start_matches('#');
+    let is_six_digits = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    u32::from_str_radix(digits, 16).ok().filter(|_| is_six_digits).map(|rgb| (rgb << 8 | 255).to_be_bytes())
+}

@@ -187,6 +187,7 @@ impl Draw {
         let combiner_fits = match &shading.combiner {
             Combiner::Program(program) => program.weights.iter().all(|weights| per_vertex(weights.len())),
             Combiner::NormalMapped(material) => per_vertex(material.tangents.len()) && mesh.normals.is_some(),
+            Combiner::Reflective(_) => mesh.normals.is_some(),
             _ => true,
         };
         mesh.triangles.get(self.triangles.clone()).is_some()

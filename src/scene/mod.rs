@@ -23,7 +23,10 @@ mod texture;
 mod warning;
 pub mod words;
 
-pub use colour::{Rgba, SHADOW, TRANSPARENT, WHITE, colour_distance, luma, over, rgba, shadow_from_coverage, unit_rgb};
+pub use colour::{
+    Rgba, SHADOW, TRANSPARENT, WHITE, colour_distance, luma, over, parse_hex_colour, rgba, shadow_from_coverage,
+    unit_rgb,
+};
 pub use deadline::{Deadline, DeadlinePoll};
 pub use draw::{DebugLine, DebugLineKind, Draw, DrawList, GroupStats, Mesh, PassFlags, Provenance};
 pub use draw_options::{DrawOptions, Light, Team};
@@ -39,7 +42,8 @@ pub use rect::{IRect, Rect};
 pub(crate) use rule::declare_rules;
 pub use rule::{Evidence, Rule, RuleSwitches};
 pub use shading::{
-    Combiner, CombinerOp, CombinerProgram, Filter, Fog, NormalMapped, ScreenLight, Shading, TextureStage, Tint, Wrap,
+    Combiner, CombinerOp, CombinerProgram, Filter, Fog, Highlight, NormalMapped, Reflective, ScreenLight, Shading,
+    TextureStage, Tint, Wrap,
 };
 pub use space::{Axes, Bounds, Handedness, View};
 pub use state::{AlphaTest, AlphaWrite, Blend, BlendFactor, Cull, Depth, RenderState};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::{Light, QuadWarp, Rect, Rgba, Texture, WHITE};
 
@@ -97,6 +97,8 @@ pub enum Combiner {
     Program(CombinerProgram),
     /// Per-pixel lighting from a normal map.
     NormalMapped(Box<NormalMapped>),
+    /// Per-pixel lighting with a map of glow and reflectivity.
+    Reflective(Box<Reflective>),
 }
 
 /// A program for a stack machine whose values are colours. Every result is clamped to `0..=1`.
@@ -150,6 +152,26 @@ pub struct NormalMapped {
     pub light: Light,
     pub team: Rgba,
     pub emission: Rgba,
+}
+
+/// A material that is shaded as `mix(t0, team, t0.a) * c * (mix(light, environment, t1.g) + t1.r)`.
+///
+/// Only the product is clamped. Its alpha is `t1.a`.
+#[derive(Clone, Debug)]
+pub struct Reflective {
+    /// The light, in mesh space.
+    pub light: Light,
+    pub team: Rgba,
+    pub environment: Vec3,
+    pub highlight: Option<Highlight>,
+}
+
+/// Adds `4 * t1.g * colour * min(1, h^250 + 0.3 * h^6)`, where `h` is the cosine between the normal and `halfway`.
+#[derive(Clone, Copy, Debug)]
+pub struct Highlight {
+    /// The direction halfway between those to the light and to the eye, in mesh space.
+    pub halfway: Vec3,
+    pub colour: Vec3,
 }
 
 /// Per-vertex fog.

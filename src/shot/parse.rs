@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::Vec3;
 
 use crate::common::spelling::choose;
-use crate::scene::{Error, Rect, Result, Rgba, Size, Team, limits};
+use crate::scene::{Error, Rect, Result, Rgba, Size, Team, limits, parse_hex_colour};
 use crate::studio::Background;
 
 /// The largest number that an option takes. It is far beyond any model, yet products of it stay finite.
@@ -95,12 +95,7 @@ pub fn rect(text: &str) -> Result<Rect> {
 
 /// Parses an opaque colour from six hex digits, with or without a `#`.
 pub fn colour(text: &str) -> Result<Rgba> {
-    let digits = text.trim().trim_start_matches('#');
-    let is_six_digits = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
-    match u32::from_str_radix(digits, 16) {
-        Ok(rgb) if is_six_digits => Ok((rgb << 8 | 255).to_be_bytes()),
-        _ => Err(Error::invalid_option("expected six hex digits, such as 40a0ff")),
-    }
+    parse_hex_colour(text).ok_or_else(|| Error::invalid_option("expected six hex digits, such as 40a0ff"))
 }
 
 /// Formats a colour as [`colour`] parses it.

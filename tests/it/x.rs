@@ -345,10 +345,7 @@ fn a_turntable_that_shows_nothing_says_why() {
 
     let pane = format!("Mesh {{ {SQUARE} MeshMaterialList {{ 1;1;0; Material {{ 1;0;0;0.4;; }} }} }}");
     let speck = "Mesh { 3; 0;0;-0.01;, 0;4;-0.01;, 4;0;-0.01;; 1; 3;0,1,2;; }";
-    file(&format!("{pane} {speck}"))
-        .run(&format!("{turntable} --no-spin"))
-        .exits(1)
-        .says("png or webp [appearance]");
+    file(&format!("{pane} {speck}")).run(&format!("{turntable} --no-spin")).exits(1).says("png or webp [appearance]");
 }
 
 #[test]

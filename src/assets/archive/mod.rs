@@ -6,6 +6,7 @@ pub mod hpi_chunk;
 mod hpi_directory;
 pub mod mpq;
 mod search_order;
+pub mod spring;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -28,7 +29,9 @@ pub fn has_signature(head: &[u8]) -> bool {
 ///
 /// The name matters because protected maps corrupt their signature, and a damaged archive must still be reported.
 pub fn has_archive_extension(path: &Path) -> bool {
-    has_extension(path, mpq::EXTENSIONS) || has_extension(path, hpi::EXTENSIONS)
+    has_extension(path, mpq::EXTENSIONS)
+        || has_extension(path, hpi::EXTENSIONS)
+        || has_extension(path, spring::EXTENSIONS)
 }
 
 /// Returns whether a file is named like a Warcraft III map, which may be a member of a campaign.
@@ -41,7 +44,7 @@ pub fn is_layer(path: &Path) -> bool {
     has_extension(path, &["w3mod"])
 }
 
-/// An indexed MPQ or HPI archive, or the CASC storage of an installed game.
+/// An indexed MPQ, HPI or Spring archive, or the CASC storage of an installed game.
 pub struct Archive {
     file_system: Arc<dyn FileSystem>,
     path: PathBuf,
@@ -55,6 +58,7 @@ pub struct Archive {
 enum Index {
     Mpq(mpq::Index),
     Hpi(hpi::Index),
+    Spring(spring::Index),
     Casc(casc::Storage),
 }
 
@@ -91,8 +95,13 @@ impl Archive {
         let head = file.bytes(0, HEAD_BYTES)?;
         lfs::refuse_pointer(&head).map_err(|error| error.in_file(path))?;
         let is_hpi = hpi::has_signature(&head) || has_extension(path, hpi::EXTENSIONS) && !mpq::has_signature(&head);
-        let index =
-            if is_hpi { hpi::Index::read(&file).map(Index::Hpi) } else { mpq::Index::read(&file).map(Index::Mpq) };
+        let index = if has_extension(path, spring::EXTENSIONS) {
+            spring::Index::read(&**file_system, path).map(Index::Spring)
+        } else if is_hpi {
+            hpi::Index::read(&file).map(Index::Hpi)
+        } else {
+            mpq::Index::read(&file).map(Index::Mpq)
+        };
         Ok(Self::new(file_system, path, index.map_err(|error| error.in_file(path))?))
     }
 
@@ -123,6 +132,7 @@ impl Archive {
         match &self.index {
             Index::Mpq(index) => index.member_count() * BYTES_PER_MEMBER,
             Index::Hpi(index) => index.member_count() * BYTES_PER_MEMBER,
+            Index::Spring(index) => index.member_count() * BYTES_PER_MEMBER,
             Index::Casc(storage) => storage.bytes(),
         }
     }
@@ -146,6 +156,7 @@ impl Archive {
         match &self.index {
             Index::Mpq(index) => index.contains(name).then_some(name.into()),
             Index::Hpi(index) => index.stored_name(name).map(Cow::from),
+            Index::Spring(index) => index.stored_name(name).map(Cow::from),
             Index::Casc(storage) => storage.contains(name).then(|| name.to_ascii_lowercase().into()),
         }
     }
@@ -165,6 +176,7 @@ impl Archive {
         let member = match &self.index {
             Index::Mpq(index) => index.read_prefix(&self.open_file()?, name, len),
             Index::Hpi(index) => index.read_prefix(&self.open_file()?, name, len),
+            Index::Spring(index) => index.read_prefix(&*self.file_system, &self.path, name, len),
             Index::Casc(storage) => Some(storage.read_prefix(name, len)),
         };
         let member = member.ok_or_else(|| Error::not_found("the archive has no such member"))??;
@@ -182,6 +194,7 @@ impl Archive {
         let mut names = match &self.index {
             Index::Mpq(index) => self.open_file().map(|file| index.names(&file)).unwrap_or_default(),
             Index::Hpi(index) => index.names(),
+            Index::Spring(index) => index.names(),
             Index::Casc(storage) => return storage.names(is_wanted),
         };
         names.retain(|name| is_wanted(name));

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
-use super::fbi::UnitFlags;
 use super::game::GamePose;
 use super::mesh::{FaceRun, PieceMesh};
 use super::model::TaModel;
@@ -27,21 +26,22 @@ pub const MIN_OPAQUE_ALPHA: u8 = 128;
 pub fn draw_list(pose: &TaPose<'_>, game: Option<&GamePose<'_>>, options: &DrawOptions) -> DrawList {
     let model = pose.model;
     let mut list = DrawList::default();
-    for (piece_mesh, &world_from_mesh) in model.meshes.iter().zip(&pose.world_from_piece) {
+    for (piece_mesh, &world_from_mesh) in model.meshes.iter().zip(&pose.pieces.world_from_piece) {
         list.add_mesh(Mesh { world_from_mesh, ..piece_mesh.mesh.clone() });
     }
 
     for &piece in &model.draw_order {
-        let is_hidden = pose.is_hidden[piece];
+        let is_hidden = pose.pieces.is_hidden[piece];
         if is_hidden && !options.explain {
             continue;
         }
         let mesh = &model.meshes[piece];
         let shading = match game {
             Some(game) => game.shading(piece, options.light.is_some()),
-            None => {
-                Shading { tint: lit_colours(mesh, &pose.world_from_piece[piece], options.light), ..Shading::default() }
-            }
+            None => Shading {
+                tint: lit_colours(mesh, &pose.pieces.world_from_piece[piece], options.light),
+                ..Shading::default()
+            },
         };
         for run in mesh.runs.iter().filter(|run| run.is_drawn || options.explain) {
             let mut draw = draw_run(pose, piece, run, &shading, options);
@@ -61,7 +61,7 @@ pub fn draw_list(pose: &TaPose<'_>, game: Option<&GamePose<'_>>, options: &DrawO
     }
     if options.explain {
         let parents = model.object.pieces.iter().map(|piece| piece.parent);
-        list.debug_lines = DebugLine::skeleton(parents, &pose.world_from_piece);
+        list.debug_lines = DebugLine::skeleton(parents, &pose.pieces.world_from_piece);
     }
     list
 }
@@ -70,19 +70,13 @@ pub fn draw_list(pose: &TaPose<'_>, game: Option<&GamePose<'_>>, options: &DrawO
 fn posed_provenance(pose: &TaPose<'_>, game: Option<&GamePose<'_>>, piece: usize, run: &FaceRun) -> Provenance {
     let model = pose.model;
     let mut log = RuleLog::new(&model.switches);
-    if pose.is_hidden[piece] {
-        log.record(&CREATE_SCRIPT);
-    } else {
-        let state = &pose.piece_states[piece];
-        let is_moved = state.position() != [0; 3] || state.angles() != [0; 3];
-        let is_activated = model.unit.as_ref().is_some_and(|unit| unit.flags.contains(UnitFlags::ACTIVATE_WHEN_BUILT));
-        let has_hidden_parent = model.object.pieces[piece].parent.is_some_and(|parent| pose.is_hidden[parent]);
+    let is_hidden = pose.pieces.is_hidden[piece];
+    if !is_hidden {
         log.record_all(&run.provenance.rules);
-        log.record_if(&SCRIPT_AXES, is_moved);
-        log.record_if(&BIND_PIECES_BY_NAME, is_moved && model.binding.script_indices[piece] != Some(piece));
-        log.record_if(&ACTIVATED_POSE, is_moved && is_activated);
-        log.record_if(&HIDE_SPARES_CHILDREN, has_hidden_parent);
-        log.record_if(&UNCACHED_PIECES, state.dont_cache);
+    }
+    model.animator.log_rules(&pose.pieces, piece, model.object.pieces[piece].parent, &mut log);
+    if !is_hidden {
+        log.record_if(&UNCACHED_PIECES, pose.pieces.states[piece].dont_cache);
         log.record_if(&ANIMATED_TEXTURES, model.texture_of(run).is_some_and(|texture| texture.loop_ticks() > 1));
         log.record_if(&KINGDOMS_PALETTE, model.profile == Profile::Kingdoms);
         if let Some(game) = game {
@@ -104,7 +98,8 @@ fn lit_colours(mesh: &PieceMesh, world_from_piece: &Mat4, light: Option<Light>) 
 
 /// Returns the winding that is culled, which depends on the handedness.
 pub fn cull_mode(model: &TaModel) -> Cull {
-    if !model.switches.is_on(&FRONT_FACES) {
+    let is_two_sided = model.profile == Profile::Spring && model.switches.is_on(&SPRING_TWO_SIDED);
+    if is_two_sided || !model.switches.is_on(&FRONT_FACES) {
         Cull::None
     } else if model.switches.is_on(&LEFT_HANDED) {
         Cull::CounterClockwise

@@ -1,11 +1,17 @@
-//! Where the files of Total Annihilation: Kingdoms differ. None of this has been tried on a real file.
+//! Where the files of Total Annihilation: Kingdoms differ.
 
-use super::fbi::UnitInfo;
 use super::tdf::Section;
+use super::unit::UnitInfo;
+use crate::assets::Asset;
 use crate::formats::LoadContext;
 
 /// The palette index that makes a hole in a texture.
 pub const CUT_OUT_INDEX: u8 = 5;
+
+/// Returns whether a GAF file is one of those that hold the sides' team textures.
+pub fn holds_team_textures(file: &Asset) -> bool {
+    file.stem().to_lowercase().contains("logo")
+}
 
 /// Returns the path, without its extension, of the palette that `sidedata.tdf` gives the unit's side.
 ///

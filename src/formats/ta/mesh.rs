@@ -16,7 +16,7 @@ use crate::common::rule_log::RuleLog;
 use crate::scene::{Mesh, Provenance, QuadMap, QuadWarp, Rgba, WHITE};
 
 /// Under Spring, faces are smoothed together if the cosine between their normals is above this.
-const MIN_SMOOTHING_COSINE: f32 = 0.5;
+const MIN_SMOOTHING_COSINE: f32 = 0.45;
 /// A vertex normal counts as smoothed if its cosine with the face's normal is below this.
 const FLAT_COSINE: f32 = 0.999;
 /// A quad that is bent less than this is a parallelogram, for which two triangles give the same picture with less work.
@@ -182,7 +182,8 @@ impl MeshBuilder<'_> {
             log.record_all(&texture.rules);
         }
         log.record_if(&ROOT_SIBLINGS_IGNORE_OFFSETS, fill != Fill::None && piece.is_under_root_sibling);
-        log.into_provenance(piece.label(), material, Some(&FRONT_FACES))
+        let is_two_sided = self.classifier.profile == Profile::Spring && log.is_on(&SPRING_TWO_SIDED);
+        log.into_provenance(piece.label(), material, Some(if is_two_sided { &SPRING_TWO_SIDED } else { &FRONT_FACES }))
     }
 }
 

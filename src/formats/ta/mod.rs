@@ -1,8 +1,9 @@
-//! Total Annihilation's 3DO models and units, drawn by the rules of that game, of Kingdoms or of the Spring engine.
+//! Total Annihilation's 3DO models and units, drawn by the rules of that game, of Kingdoms or of the Spring engine,
+//! and Spring's own S3O models.
 
+mod animator;
 mod draw;
 mod faces;
-mod fbi;
 pub mod gaf;
 pub mod game;
 mod kingdoms;
@@ -11,8 +12,10 @@ mod mesh;
 mod model;
 pub mod object;
 mod palette;
+mod pieces;
 mod pose;
 mod rules;
+pub mod s3o;
 pub mod script;
 mod settings;
 mod stand_in_palette;
@@ -22,10 +25,10 @@ mod team;
 mod texture;
 mod texture_files;
 mod texture_loader;
-mod units;
+pub mod unit;
 
 pub use texture_files::GAF_ENTRIES;
-pub use units::UNITS;
+pub use unit::UNITS;
 
 use super::{Candidate, Confidence, Format};
 use crate::assets::has_extension;
@@ -47,6 +50,6 @@ fn detect(file: Candidate<'_>) -> Confidence {
     } else if has_extension(file.path, &["3do"]) {
         Confidence::Extension
     } else {
-        fbi::detect(file)
+        unit::detect(file, unit::ModelFormat::ThreeDo)
     }
 }

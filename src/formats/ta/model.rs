@@ -1,28 +1,20 @@
 //! A loaded 3DO model with its unit and script.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
-
 use glam::{Mat3, Vec3};
 use serde_json::json;
 
-use super::fbi::UnitInfo;
+use super::animator::Animator;
 use super::game::GameStyle;
 use super::mesh::{FaceRun, PieceMesh};
 use super::object::{Object, Piece};
 use super::palette::LoadedPalette;
 use super::pose::TaPose;
-use super::rules;
-use super::script::binding::PieceBinding;
-use super::script::vm::{Fault, Vm};
-use super::script::{ClipSet, TICKS_PER_SECOND};
 use super::settings::Profile;
-use super::team::PLAYERS;
 use super::texture::TaTexture;
-use crate::assets::Asset;
+use super::{rules, team};
 use crate::scene::{
-    Axes, Clip, Description, FrameNumbering, Handedness, Identity, Model, Part, Pose, PoseRequest, Poses, Result, Rgba,
-    RuleSwitches, TextureInfo, WarningKind, Warnings,
+    Axes, Clip, Description, FrameNumbering, Handedness, Identity, Model, Part, PoseRequest, Poses, Rgba, RuleSwitches,
+    TextureInfo,
 };
 
 /// A 3DO model, with the unit and script that animate it.
@@ -35,16 +27,11 @@ pub struct TaModel {
     pub texture_infos: Vec<TextureInfo>,
     /// The indices of the pieces, in the order in which they are drawn.
     pub draw_order: Vec<usize>,
-    pub binding: PieceBinding,
-    pub clips: ClipSet,
+    pub animator: Animator,
     /// How the game draws the unit, if the shot asks for the game's view.
     pub game_style: Option<GameStyle>,
     pub switches: RuleSwitches,
-    /// The script runs when a pose is asked for, and may warn then.
-    pub warnings: Arc<Warnings>,
     pub profile: Profile,
-    pub unit: Option<UnitInfo>,
-    pub script_file: Option<Asset>,
     /// The palette, if the model needs one or the user gave one.
     pub palette: Option<LoadedPalette>,
 }
@@ -58,40 +45,6 @@ impl TaModel {
     pub fn texture_of(&self, run: &FaceRun) -> Option<&TaTexture> {
         self.textures[run.texture?].as_ref()
     }
-
-    fn warn_of_faults(&self, faults: &BTreeSet<Fault>) {
-        let Some(file) = &self.script_file else { return };
-        for Fault { offset, function, cause } in faults {
-            let message = format!("{}: byte {offset}: `{function}` was stopped: {cause}", file.path().display());
-            self.warnings.add(WarningKind::Damaged, message);
-        }
-    }
-
-    fn pose(&self, vm: &Vm, tick: usize) -> Result<Box<dyn Pose + '_>> {
-        self.warn_of_faults(&vm.faults);
-        Ok(Box::new(TaPose::new(self, self.binding.model_states(&vm.pieces), tick)))
-    }
-
-    fn repeated_pose<'m>(&'m self, vm: &'m Vm, count: usize) -> Poses<'m> {
-        Box::new((0..count).map(|_| self.pose(vm, 0)))
-    }
-
-    fn play(&self, clip: usize, times: Vec<f64>) -> Poses<'_> {
-        let clip = self.clips.measured(clip);
-        self.warn_of_faults(&clip.faults);
-        let mut vm = clip.start.clone();
-        let mut current_tick = 0;
-        Box::new(times.into_iter().map(move |time| {
-            let tick = clip.tick_at(time);
-            if tick < current_tick {
-                vm = clip.start.clone();
-                current_tick = 0;
-            }
-            vm.run(tick - current_tick);
-            current_tick = tick;
-            self.pose(&vm, tick)
-        }))
-    }
 }
 
 impl Model for TaModel {
@@ -101,21 +54,19 @@ impl Model for TaModel {
     }
 
     fn clip_names(&self) -> Vec<&str> {
-        self.clips.names()
+        self.animator.clip_names()
     }
 
     fn clip(&self, index: usize) -> Option<Clip> {
-        let clip = self.clips.clip(index)?;
-        self.warn_of_faults(&self.clips.measured(index).faults);
-        Some(clip)
+        self.animator.clip(index)
     }
 
     fn idle_clip(&self) -> Option<usize> {
-        (!self.clip_names().is_empty()).then_some(ClipSet::IDLE)
+        self.animator.idle_clip()
     }
 
     fn frame_numbering(&self, _clip: usize) -> Option<FrameNumbering> {
-        Some(FrameNumbering { first: 0.0, per_second: TICKS_PER_SECOND.into() })
+        Some(Animator::FRAME_NUMBERING)
     }
 
     fn point_names(&self) -> Vec<String> {
@@ -123,7 +74,7 @@ impl Model for TaModel {
     }
 
     fn team_names(&self) -> Vec<&'static str> {
-        PLAYERS.iter().map(|&(name, _)| name).collect()
+        team::names()
     }
 
     fn game_projection(&self) -> Option<Mat3> {
@@ -131,12 +82,7 @@ impl Model for TaModel {
     }
 
     fn identity(&self) -> Identity {
-        self.unit.as_ref().map_or_else(Identity::default, |unit| Identity {
-            unit: Some(unit.id.clone()),
-            source: Some(unit.file.clone().into()),
-            unit_picture: unit.build_picture.clone(),
-            is_naval: unit.is_naval,
-        })
+        self.animator.pairing.identity()
     }
 
     fn palette(&self) -> Option<Vec<Rgba>> {
@@ -151,12 +97,11 @@ impl Model for TaModel {
             label: piece.label(),
             ..Part::new(&piece.name, piece.parent)
         };
-        let path = |file: Option<&Asset>| json!(file.map(|file| file.path().display().to_string()));
+        let palette_file = self.palette.as_ref().and_then(|loaded| loaded.file.as_ref());
         let mut details = serde_json::Map::new();
         details.insert("profile".into(), json!(self.profile));
-        details.insert("palette".into(), path(self.palette.as_ref().and_then(|loaded| loaded.file.as_ref())));
-        details.insert("unit".into(), json!(self.unit));
-        details.insert("script".into(), path(self.script_file.as_ref()));
+        details.insert("palette".into(), json!(palette_file.map(|file| file.path().display().to_string())));
+        self.animator.describe(&mut details);
 
         let primitives = pieces.iter().flat_map(|piece| &piece.primitives);
         Description {
@@ -168,14 +113,7 @@ impl Model for TaModel {
         }
     }
 
-    fn poses(&self, PoseRequest { clip, times }: PoseRequest) -> Poses<'_> {
-        match clip {
-            None => self.repeated_pose(&self.clips.after_create, times.len()),
-            // The start of the idle clip is known without playing it to measure its length.
-            Some(ClipSet::IDLE) if !times.iter().any(|&time| time > 0.0) => {
-                self.repeated_pose(&self.clips.idle_start, times.len())
-            }
-            Some(clip) => self.play(clip, times),
-        }
+    fn poses(&self, request: PoseRequest) -> Poses<'_> {
+        Box::new(self.animator.moments(request).map(|moment| Ok(Box::new(TaPose::new(self, moment)) as _)))
     }
 }

@@ -1,7 +1,7 @@
 //! The draw rules of 3DO models.
 //!
 //! None was compared with the running game. They are based on format notes, and on two reverse-engineering projects
-//! that agree with each other.
+//! that agree with each other. The outlines under Spring were compared with that engine's pictures.
 
 crate::scene::declare_rules! {
     SELECTION_HIDDEN = "ta.selection-hidden", Documents,
@@ -59,7 +59,7 @@ crate::scene::declare_rules! {
         "The unit's script runs from `Create`, and hides what is not in use, such as muzzle flashes.",
         naive: "Shows the stored pose, with every piece.";
     ACTIVATED_POSE = "ta.switched-on", Documents,
-        "A unit whose FBI has `ActivateWhenBuilt` is shown in the pose that `Activate` leaves it in.",
+        "A unit whose definition has `ActivateWhenBuilt` is shown in the pose that `Activate` leaves it in.",
         naive: "Leaves it closed.";
     BIND_PIECES_BY_NAME = "ta.piece-names", Documents,
         "A script's pieces are matched to the model's by name, in any case and any order.",
@@ -112,6 +112,15 @@ crate::scene::declare_rules! {
     KINGDOMS_CUT_OUTS = "ta.kingdoms-cut-outs", Documents,
         "In Kingdoms, index 5 of a texture is a hole.",
         naive: "Shows its colour.";
+    KINGDOMS_TEAM_COLOUR = "ta.kingdoms-team-colour", Documents,
+        "In Kingdoms, a texture with ten frames shows the team's frame only if its file has `logo` in its name. Any other is animated.",
+        naive: "Takes every texture with ten frames for team colours.";
+    LUA_UNITS = "ta.lua-units", Documents,
+        "A Spring unit that is defined in Lua, at any depth below `units`, gives its model a script and may switch it on.",
+        naive: "Reads only FBI files, and otherwise takes the script that is named after the model.";
+    SPRING_TWO_SIDED = "ta.spring-two-sided", Peer,
+        "Under Spring both sides of a 3DO's faces are drawn.",
+        naive: "Draws only their fronts, as the original game does.";
     SPRING_FACES = "ta.spring-faces", Documents,
         "Under Spring every face is drawn: textured if it names a texture, and otherwise in its colour. A textured polygon of five or more vertices takes the colour of the first texel.",
         naive: "Applies the original game's rules, which leaves holes.";

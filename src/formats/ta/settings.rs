@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::script::vm::Engine;
 use crate::formats::{AnySetting, Setting, Settings};
 
 pub const ALL: &[&dyn AnySetting] = &[&PROFILE, &UNIT, &ARGUMENTS, &SEED, &PALETTE, &HEADING, &SHADE, &SHADOW, &FRINGE];
@@ -21,7 +22,7 @@ const UNIT: Setting<Option<UnitChoice>> = Setting::custom(
     "ta.unit",
     "auto|none|NAME",
     UnitChoice::parse,
-    "The unit whose definition (FBI file) and script the model uses. `auto` takes the first unit that uses the \
+    "The unit whose definition (FBI or Lua file) and script the model uses. `auto` takes the first unit that uses the \
      model, and `none` shows the pose that is stored in the model",
 )
 .for_one_model();
@@ -61,7 +62,17 @@ pub enum Profile {
     Kingdoms,
 }
 
-/// Which unit's FBI file and script a model uses.
+impl Profile {
+    pub fn engine(self) -> Engine {
+        match self {
+            Self::Ta => Engine::Original,
+            Self::Spring => Engine::Spring,
+            Self::Kingdoms => Engine::Kingdoms,
+        }
+    }
+}
+
+/// Which unit's definition and script a model uses.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum UnitChoice {
     /// The first unit that uses the model.

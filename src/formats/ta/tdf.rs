@@ -27,7 +27,7 @@ impl Section {
                 let Some((name, after_name)) = after_bracket.split_once(']') else {
                     return Err(at_line(Error::malformed("a section's name has no closing bracket")));
                 };
-                parents.push(std::mem::replace(&mut current, Self { name: normalise(name), ..Self::default() }));
+                parents.push(std::mem::replace(&mut current, Self::named(name)));
                 rest = after_name;
             } else if let Some(after_brace) = rest.strip_prefix('}') {
                 if let Some(parent) = parents.pop() {
@@ -40,16 +40,26 @@ impl Section {
                 // As in the game, a statement without its semicolon swallows the next line.
                 let (statement, after_statement) = rest.split_once(';').unwrap_or((rest, ""));
                 if let Some((key, value)) = statement.split_once('=') {
-                    current.values.push((normalise(key), value.trim().to_owned()));
+                    current.set(key, value);
                 }
                 rest = after_statement;
             }
             rest = rest.trim_start();
         }
-        while let Some(parent) = parents.pop() {
-            current = parent.with_section(current);
-        }
-        Ok(current)
+        Ok(current.close_all(parents))
+    }
+
+    pub fn named(name: &str) -> Self {
+        Self { name: normalise(name), ..Self::default() }
+    }
+
+    pub fn set(&mut self, key: &str, value: &str) {
+        self.values.push((normalise(key), value.trim().to_owned()));
+    }
+
+    /// Closes this section and the open ones around it, the innermost last in `parents`. Returns the outermost.
+    pub fn close_all(self, parents: Vec<Self>) -> Self {
+        parents.into_iter().rfold(self, |child, parent| parent.with_section(child))
     }
 
     fn with_section(mut self, child: Self) -> Self {
@@ -60,6 +70,10 @@ impl Section {
     /// Returns the first subsection with this name.
     pub fn section(&self, name: &str) -> Option<&Self> {
         self.sections.iter().find(|section| section.name == name)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.values.iter().any(|(name, _)| name == key)
     }
 
     /// Returns the last value of a key, unless that is empty.

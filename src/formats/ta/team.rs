@@ -16,6 +16,10 @@ pub const PLAYERS: [(&str, Rgba); 10] = [
     ("tan", [162, 162, 123, 255]),
 ];
 
+pub fn names() -> Vec<&'static str> {
+    PLAYERS.iter().map(|&(name, _)| name).collect()
+}
+
 /// Replaces a magenta texel with the team's colour, scaled by the texel's brightness, as Spring does.
 pub fn replace_magenta(texel: Rgba, team_colour: Rgba) -> Rgba {
     let [red, green, blue, alpha] = texel;

@@ -106,7 +106,12 @@ impl<'a> TextureLoader<'a> {
     fn decode_gaf_entry(&mut self, name: &str, &GafTexture { file, gaf, entry }: &GafTexture<'_>) -> Result<TaTexture> {
         let mut log = RuleLog::new(&self.context.rules);
         let is_kingdoms = self.profile == Profile::Kingdoms;
-        let has_team_frames = entry.frame_count == team::PLAYERS.len() && (is_kingdoms || is_logos_file(file));
+        let has_team_frames = entry.frame_count == team::PLAYERS.len()
+            && if is_kingdoms {
+                kingdoms::holds_team_textures(file) || !log.apply(&KINGDOMS_TEAM_COLOUR)
+            } else {
+                is_logos_file(file)
+            };
         let is_team_coloured = log.apply_if(&TEAM_COLOUR, has_team_frames);
         let frame_indices = if is_team_coloured {
             self.team.index..self.team.index + 1

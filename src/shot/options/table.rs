@@ -84,7 +84,7 @@ declare_options! {
     AMBIENT = OptionDecl::text("ambient", "RRGGBB", "Colour of the ambient light", field!(ambient, parse::colour));
     DIFFUSE = OptionDecl::text("diffuse", "RRGGBB", "Colour of the directional light", field!(diffuse, parse::colour));
     SPECULAR = OptionDecl::text("specular", "RRGGBB",
-        "Colour of the light's highlights, which .x materials have [default: 000000]",
+        "Colour of the light's highlights, which .x and S3O materials have [default: 000000]",
         field!(specular, parse::colour));
     PRESET = OptionDecl::<Shot>::text("preset", "NAME",
         "Options, file format and file names for one use: wc3-icon, wow-icon, ta-unitpic, spring-unitpic or web. Other \

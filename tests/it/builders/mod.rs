@@ -9,6 +9,7 @@ pub mod m2;
 pub mod m2_effects;
 pub mod m2_rules;
 pub mod mpq;
+pub mod s3o;
 pub mod ta;
 pub mod ta_rules;
 pub mod ta_sample;
@@ -42,6 +43,7 @@ pub fn all() -> Files {
         under("ta/game", ta_units::scripted()),
         under("ta/view", ta_units::in_the_games_view()),
         under("ta/kingdoms", ta_units::kingdoms()),
+        under("ta/s3o", s3o::game()),
         under("samples/ta", ta_sample::files()),
         under("x/models", x::textures()),
         under("samples/x", x_sample::files()),

@@ -148,9 +148,14 @@ pub fn spring() -> Files {
             root()
                 .tile(0., 0., letter_face())
                 .tile(18., 18., blue())
-                .tile(18., 0., red())
-                .flat(&[[18., 0.], [34., 0.], [34., 16.], [18., 16.]], red())
+                // The quad is twisted, and its two faces fold it along different diagonals.
+                .face(&[[18., 16., -4.], [34., 16., 0.], [34., 0., -4.], [18., 0., 0.]], red())
+                .face(&[[34., 16., 0.], [34., 0., -4.], [18., 0., 0.], [18., 16., -4.]], Face::coloured(SAND))
                 .bytes(),
+        ),
+        (
+            "spring-two-sided",
+            root().tile(0., 0., letter_face()).flat(&[[18., 0.], [34., 0.], [34., 16.], [18., 16.]], red()).bytes(),
         ),
         ("spring-smooth-light", roof.bytes()),
         ("spring-textures", root().tile(0., 0., Face::textured("team")).tile(18., 0., Face::textured("Shiny")).bytes()),

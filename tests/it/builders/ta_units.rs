@@ -118,8 +118,15 @@ pub fn kingdoms() -> Files {
         ),
         ("kingdoms-palette", root().tile(0., 0., letter_face()).tile(18., 18., Face::coloured(BLUE)).bytes()),
         ("kingdoms-cut-outs", root().tile(0., 0., letter_face()).tile(18., 18., Face::textured("Cut")).bytes()),
+        (
+            "kingdoms-team-colour",
+            root().tile(0., 0., Face::textured("Flag")).tile(18., 0., Face::textured("Fire")).bytes(),
+        ),
     ]);
+    let ten_frames = || Vec::from_iter((0..10).map(|player| Sprite::new(16, |_, _| team_ramp(player))));
     files.extend([
+        ("textures/norlogo.gaf".to_owned(), gaf(&[("Flag", ten_frames())])),
+        ("textures/effects.gaf".to_owned(), gaf(&[("Fire", ten_frames())])),
         fbi("kingdoms-palette", "Side=SOU;"),
         cob("kingdoms-palette", &[], &[]),
         ("gamedata/sidedata.tdf".to_owned(), sides.into()),

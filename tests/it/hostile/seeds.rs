@@ -8,7 +8,7 @@ use crate::builders::casc::{self, Game, State, Storage};
 use crate::builders::casc_tables::RootForm;
 use crate::builders::hpi::{self, Packing};
 use crate::builders::wdbc::{Client, Display, Section};
-use crate::builders::{Files, m2_effects, mpq, wc3, x};
+use crate::builders::{Files, m2_effects, mpq, s3o, wc3, x};
 use crate::support::{files_below, repository};
 
 fn golden(name: &str) -> Vec<u8> {
@@ -108,6 +108,20 @@ pub fn of(target: &Target) -> Vec<Vec<u8>> {
                 &["RIFF    PAL data    \0\x03\x01\0abc\0"],
             ]),
         ],
+        "s3o" => vec![goldens(".s3o", &[])],
+        "lua" => {
+            let unit =
+                "--[==[ a ]==] local objectName = [[lua-units]]\nreturn { ['gate'] = { x = -1.5, script = \"a\" .. b,
+                objectName = objectName, featureDefs = { dead = { object = 'b\\\\c.s3o' } } } } -- c";
+            vec![goldens(".lua", &[]), texts(&[&[unit]])]
+        }
+        "sdz" => vec![vec![s3o::sdz(&unit)]],
+        "sdp" => {
+            let (name, model) = &unit[0];
+            let mut list = s3o::package_list(&unit[..1].into());
+            list[1 + name.len()..][..16].fill(0);
+            vec![vec![[list, s3o::gzip(model)].join(NEXT_FILE)]]
+        }
         "hpi" => {
             let first = [(Packing::Stored, 0), (Packing::Lz77, 0), (Packing::Zlib, 125)]
                 .map(|(packing, key)| hpi::archive(&unit, packing, key));

@@ -45,6 +45,7 @@ const fn target(
 
 const UNIT: &str = "objects3d/stoker.3do";
 const SMALL_UNIT: &str = "objects3d/switched-on.3do";
+const SPRING_UNIT: &str = "objects3d/lua-units.s3o";
 const TA: &[&str] = &["time=1.1", "view=game", "set=ta.profile=spring", "set=ta.profile=kingdoms", "clip=walk"];
 const SCRIPT: &[&str] = &["clip=walk time=0.7", "clip=aim", "clip=activate time=2", "view=game", "clip=fire"];
 const X: &[&str] = &["time=0.4", "set=x.profile=d3d9 clip=1", "set=x.profile=openbve"];
@@ -84,6 +85,10 @@ pub const ALL: &[Target] = &[
         TA,
     ),
     target("palette", "ta/game", &["palettes/palette.pal"], SMALL_UNIT, &["set=ta.palette=@", "aa=1"]),
+    target("s3o", "ta/s3o", &[SPRING_UNIT], SPRING_UNIT, &["aa=1", "specular=ffffff", "clip=activate time=1"]),
+    target("lua", "ta/s3o", &["units/buildings/gate.lua"], SPRING_UNIT, PLAIN),
+    target("sdz", "", &["a.sdz"], "a.sdz", PLAIN),
+    target("sdp", "", &["packages/a.sdp", "pool/00/000000000000000000000000000000.gz"], "packages/a.sdp", PLAIN),
     target("hpi", "", &["a.hpi"], "a.hpi", PLAIN),
     target("mpq", "", &["a.w3x"], "a.w3x", PLAIN),
     target("mpq_patch", "", &["wow-update-2.mpq", "world.mpq"], "wow-update-2.mpq", PLAIN),
@@ -108,6 +113,12 @@ pub const ALL: &[Target] = &[
     target("composition", "samples/ta", &["options.txt"], UNIT, PLAIN),
     target("plan", "bve/models", &["polykiln.toml"], "polykiln.toml", PLAIN),
 ];
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut encoder, bytes).unwrap();
+    encoder.finish().unwrap()
+}
 
 /// A temporary copy of a target's scene, in which inputs are run.
 pub struct Harness {
@@ -152,7 +163,9 @@ impl Harness {
         let mut rest = input;
         for name in self.target.files {
             let end = rest.windows(NEXT_FILE.len()).position(|window| window == NEXT_FILE).unwrap_or(rest.len());
-            self.write(name.as_ref(), &rest[..end]);
+            // A package's list is compressed here, since its checksum would stop nearly every mutation.
+            let bytes = if name.ends_with(".sdp") { gzip(&rest[..end]) } else { rest[..end].to_vec() };
+            self.write(name.as_ref(), &bytes);
             rest = rest.get(end + NEXT_FILE.len()..).unwrap_or_default();
         }
         let shots = self.target.shots;

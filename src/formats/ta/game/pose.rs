@@ -33,8 +33,8 @@ impl<'a> GamePose<'a> {
         let transformed_vertices = |index: usize| {
             let piece = &pieces[index];
             // Pieces with fewer than three vertices are emitters and anchors, which start hidden.
-            let starts_hidden = piece.vertices.len() < 3 && pose.piece_states[index].is_shown.is_none();
-            if pose.is_hidden[index] || starts_hidden || piece.vertices.is_empty() {
+            let starts_hidden = piece.vertices.len() < 3 && pose.pieces.states[index].is_shown.is_none();
+            if pose.pieces.is_hidden[index] || starts_hidden || piece.vertices.is_empty() {
                 return Vec::new();
             }
             let mut points: Vec<_> = piece.vertices.iter().map(|&point| to_engine_space(point, style)).collect();
@@ -143,7 +143,7 @@ struct PieceTransform {
 impl PieceTransform {
     fn new(pose: &TaPose<'_>, style: &GameStyle, index: usize, heading: i32) -> Self {
         let piece = &pose.model.object.pieces[index];
-        let state = &pose.piece_states[index];
+        let state = &pose.pieces.states[index];
         let [about_x, mut about_y, about_z] = state.angles();
         if piece.parent.is_none() {
             about_y = (about_y + heading) % FULL_TURN;

@@ -73,7 +73,7 @@ impl GamePose<'_> {
         let is_sheared = self.style.shadow == Some(ShadowKind::Sheared);
         let state = RenderState { cull: draw::cull_mode(model), ..RenderState::default() };
         for (piece, piece_mesh) in model.meshes.iter().enumerate() {
-            if self.pose.is_hidden[piece] || is_sheared && !self.pose.is_cached(piece) {
+            if self.pose.pieces.is_hidden[piece] || is_sheared && !self.pose.is_cached(piece) {
                 continue;
             }
             let posed = list.meshes[piece].clone();

@@ -47,7 +47,7 @@ impl<'a> VertexShades<'a> {
         Self {
             points,
             normal_sums,
-            is_neutral: game.pose.piece_states[piece].dont_shade,
+            is_neutral: game.pose.pieces.states[piece].dont_shade,
             is_flat: game.style.has_flat_shading,
             wraps: model.switches.is_on(&rules::SHADE_WRAP),
         }

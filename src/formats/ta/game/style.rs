@@ -6,11 +6,11 @@ use std::sync::Arc;
 use glam::{Mat3, Vec3};
 
 use crate::formats::LoadContext;
-use crate::formats::ta::fbi::{UnitFlags, UnitInfo};
 use crate::formats::ta::palette::{LoadedPalette, Palette, Table};
 use crate::formats::ta::rules::*;
 use crate::formats::ta::script::FULL_TURN;
 use crate::formats::ta::settings::{Profile, TaSettings};
+use crate::formats::ta::unit::{UnitFlags, UnitInfo};
 
 /// The heading at which a unit faces the viewer.
 const SOUTH: i32 = FULL_TURN / 2;

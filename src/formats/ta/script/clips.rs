@@ -6,9 +6,10 @@ use super::TICKS_PER_SECOND;
 use super::events::{self, Action, STANDARD_ACTIONS};
 use super::measure::{self, MeasuredClip};
 use super::values::ACTIVATION;
-use super::vm::Vm;
+use super::vm::{Engine, Vm};
 use crate::scene::Clip;
 
+const KINGDOMS_MOVE_WATCHER: &str = "MoveWatcher";
 const RELOAD_MILLISECONDS: i32 = 3000;
 /// The heading and pitch to aim at: an eighth of a turn to the unit's left, and slightly up.
 const DEFAULT_AIM: &[i32] = &[8192, 2048];
@@ -33,7 +34,8 @@ pub struct ClipConfig {
 struct ScriptClip {
     name: String,
     action: Action,
-    /// The functions to try. The first that moves anything is used. The idle clip has none.
+    /// The functions to try. The first that moves anything is used. The idle clip has none, nor has a walk in
+    /// Kingdoms.
     functions: Vec<usize>,
     /// Whether the clip is named after its function, and not a standard action. It then plays once, from its start.
     is_named_after_function: bool,
@@ -70,7 +72,11 @@ impl ClipSet {
         }
         for standard in &STANDARD_ACTIONS {
             let functions: Vec<_> = standard.functions.iter().filter_map(|name| script.function_index(name)).collect();
-            if !functions.is_empty() {
+            // In Kingdoms, `Create` starts a thread that watches the unit's speed and calls `walk`.
+            let needs_no_call = standard.action == Action::Walk
+                && initial.engine == Engine::Kingdoms
+                && script.function_index(KINGDOMS_MOVE_WATCHER).is_some();
+            if !functions.is_empty() || needs_no_call {
                 clips.push(ScriptClip::standard(standard.clip_name, standard.action, functions));
             }
         }
@@ -120,6 +126,11 @@ impl ClipSet {
             activations.iter().map(move |&activates_first| self.measure_function(clip, function, activates_first))
         });
         let Some(first) = attempts.next() else {
+            if clip.action == Action::Walk {
+                let mut start = self.idle_start.clone();
+                start.values.is_moving = true;
+                return measure::walk(start, &self.config.pieces_affecting_visible_faces);
+            }
             return measure::idle(
                 self.idle_start.clone(),
                 &self.config.pieces_affecting_visible_faces,
@@ -165,6 +176,8 @@ impl ClipSet {
 
         let default_arguments = match action {
             Action::Aim | Action::Build => DEFAULT_AIM,
+            // Spring's argument says whether the unit reverses.
+            Action::Walk if vm.engine == Engine::Spring && vm.script.functions[function].name == "StartMoving" => &[0],
             Action::Walk => &[1],
             _ => &[],
         };
@@ -178,7 +191,8 @@ impl ClipSet {
     /// Runs the aiming function of the same weapon, if there is one, until it is on target.
     fn aim_before_firing(&self, mut vm: Vm, fire_function: usize) -> Vm {
         let aim_function = vm.script.functions[fire_function].name.replacen("Fire", "Aim", 1);
-        if !vm.start_by_name(&aim_function, DEFAULT_AIM) {
+        let alias = events::weapon_alias(&aim_function).filter(|_| vm.engine == Engine::Spring);
+        if !std::iter::once(aim_function).chain(alias).any(|name| vm.start_by_name(&name, DEFAULT_AIM)) {
             return vm;
         }
         let MeasuredClip { start: mut vm, ticks, faults, .. } =

@@ -67,6 +67,13 @@ impl Action {
     }
 }
 
+/// Returns the other name that Spring accepts for a weapon's function, such as `AimWeapon1` for `AimPrimary`.
+pub fn weapon_alias(function: &str) -> Option<String> {
+    const NAMES: [[&str; 2]; 3] = [["Primary", "Weapon1"], ["Secondary", "Weapon2"], ["Tertiary", "Weapon3"]];
+    let swap = |from: &str, to: &str| function.strip_suffix(from).map(|verb| format!("{verb}{to}"));
+    NAMES.into_iter().find_map(|[old, new]| swap(old, new).or_else(|| swap(new, old)))
+}
+
 /// Runs `Create` until it ends. If that takes over a minute or hides the whole unit, only its first second is kept.
 ///
 /// `visible_piece_script_indices` has the script index, if any, of each piece of the model that has a visible face.

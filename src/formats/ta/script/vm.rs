@@ -14,15 +14,16 @@ use crate::scene::{Error, Result, limits};
 /// The engine whose script semantics are followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Engine {
-    /// Total Annihilation or Kingdoms.
+    /// Total Annihilation.
     Original,
+    Kingdoms,
     Spring,
 }
 
 impl Engine {
     fn max_threads(self) -> usize {
         match self {
-            Self::Original => 8,
+            Self::Original | Self::Kingdoms => 8,
             // Spring has no limit, and some of its scripts need more than 8.
             Self::Spring => 64,
         }
@@ -141,6 +142,7 @@ impl Vm {
             for piece in &mut self.pieces {
                 piece.advance();
             }
+            self.values.tick = self.values.tick.wrapping_add(1);
         }
     }
 

@@ -1,0 +1,3 @@
+return {
+  gate = { objectName = 'lua-units.s3o', activateWhenBuilt = true },
+}
