@@ -11,6 +11,7 @@ import lists
 import loading
 import portals
 import rasterizer
+import routes
 import sheets
 import storage
 import varied
@@ -30,6 +31,7 @@ PARTS = {
     "loading": loading.run,
     "casc": storage.run,
     "portals": portals.run,
+    "routes": routes.run,
     "sheets": sheets.run,
     "vary": varied.run,
     "farm": farm.run,

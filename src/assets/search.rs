@@ -82,6 +82,18 @@ impl Assets {
         })
     }
 
+    /// Returns the assets of another model in the same picture. It searches its own folder first, and shares the budgets.
+    pub fn for_companion(&self, model: &Path) -> Self {
+        let paths = std::iter::once(parent_dir(model)).chain(self.tree.scope.paths.iter().cloned()).collect();
+        Self {
+            model: model.to_owned(),
+            tree: FileTree::of_scope(self.store(), SearchScope { paths, has_archives: true }),
+            root_source: RootSource::Guessed,
+            model_dir: String::new(),
+            usage: Arc::clone(&self.usage),
+        }
+    }
+
     /// Creates assets that belong to no model, for replaying a lookup in an [`Index`].
     pub(super) fn without_model(tree: FileTree) -> Self {
         let model = PathBuf::new();

@@ -2,12 +2,14 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::console;
 use crate::assets::{Store, read_file, text};
 use crate::farm::gate::Gate;
 use crate::farm::paths::{Glob, join_ignoring_case, normalised};
 use crate::farm::{Input, Search};
+use crate::formats;
 use crate::scene::{Error, Result};
 
 #[derive(clap::Args)]
@@ -30,6 +32,16 @@ impl InputArgs {
         let is_itself = |found: Vec<Input>| matches!(&found[..], [only] if normalised(&only.path) == normalised(input));
         let found = Search { patterns: vec![input.clone()], ..Search::default() }.run(store);
         found.is_ok_and(is_itself).then_some(input)
+    }
+
+    /// Takes a lone folder that is itself a model for that model, and not for all those in it.
+    pub fn with_folder_as_model(mut self, store: Store) -> Self {
+        if let [input] = &mut self.inputs[..]
+            && let Some(file) = formats::model_of_folder(&Arc::new(store), input)
+        {
+            *input = file;
+        }
+        self
     }
 
     /// Finds the inputs, and fails if there are none. The folder `out` is not searched.

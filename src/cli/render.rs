@@ -48,6 +48,9 @@ pub fn run(command: RenderCommand) -> Result<Outcome> {
     }
     product.adapt_shot(&shot)?;
 
+    let is_one_picture =
+        (is_standard_stream(&out) || output.picture_extension().is_some()) && !product.combines_models();
+    let inputs = if is_one_picture { inputs.with_folder_as_model(batch.loader.store_for(&shot)) } else { inputs };
     let models =
         JobModel::for_inputs(inputs.search(&batch.loader.store_for(&shot), gate, &out)?, shot, shot_args.given);
     let models = Vec::from_iter(vary::expand(&models, &command.variations, &batch.loader)?.into_iter().flatten());

@@ -77,6 +77,8 @@ pub struct LoadContext {
     pub game_view: bool,
     /// Whether the shot asks for the portrait view, for which a game may have another file.
     pub portrait_view: bool,
+    /// Whether the shot asks for the view from a train's cab, which has files of its own.
+    pub cab_view: bool,
     /// Whether a missing texture should be a neutral grey, even where the game shows a garish colour.
     pub neutral_placeholders: bool,
     /// The position of the camera, if the shot gives one. A route loads the scenery around it.

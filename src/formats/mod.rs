@@ -8,9 +8,10 @@ pub mod ta;
 pub mod warcraft3;
 pub mod wow;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::assets::text;
+use crate::assets::{FileTree, Store, text};
 use crate::common::spelling;
 use crate::scene::{Error, Result, Rule};
 pub use contract::{Candidate, Confidence, Format, LoadContext, LoadFn, TeamColour};
@@ -50,6 +51,12 @@ pub fn load_fn(format: &Format, settings: &Settings) -> LoadFn {
     } else {
         format.load
     }
+}
+
+/// Returns the file to open for a folder that is itself a model, as a train's is.
+pub fn model_of_folder(store: &Arc<Store>, folder: &Path) -> Option<PathBuf> {
+    let tree = store.file_system().is_dir(folder).then(|| FileTree::new(store, folder))?;
+    openbve::TRAIN_FILE_NAMES.iter().find_map(|name| tree.find(name)).map(|file| file.path().to_owned())
 }
 
 /// Returns whether the path ends in an extension of any format.

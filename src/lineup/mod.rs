@@ -36,7 +36,7 @@ pub fn adapt_shot(shot: &Shot) -> Result<Shot> {
         "perspective (--fov)"
     } else if shot.zoom.is_some() || shot.fixed_half_height().is_some() || shot.finish.margin.is_some() {
         "--zoom, --margin or an --ortho height: give --pixels-per-unit"
-    } else if matches!(shot.view, Some(View::Game | View::Portrait | View::Room(_))) {
+    } else if matches!(shot.view, Some(View::Game | View::Portrait | View::Room(_) | View::Cab)) {
         "a camera of a model's own"
     } else if !shot.composition.focus.is_empty() {
         "--focus"

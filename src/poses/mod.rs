@@ -26,7 +26,8 @@ const DEFAULT_CELL_SIDE: usize = 64;
 
 /// Returns the shot of a cell. It leaves out the options that choose one pose, and those that only decorate a picture.
 fn adapt_shot(shot: &Shot) -> Result<Shot> {
-    let has_own_projection = shot.eye.is_some() || matches!(shot.view, Some(View::Portrait | View::Room(_)));
+    let has_own_projection =
+        shot.eye.is_some() || matches!(shot.view, Some(View::Portrait | View::Room(_) | View::Cab));
     Ok(Shot {
         size: Some(shot.size.map_or_else(|| Size::new(DEFAULT_CELL_SIDE, DEFAULT_CELL_SIDE), Ok)?),
         projection: shot.projection.or((!has_own_projection).then_some(Projection::FITTED_ORTHOGRAPHIC)),

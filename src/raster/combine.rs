@@ -6,9 +6,11 @@ use fearless_simd_macros::simd;
 use glam::Vec3;
 
 use super::batch::PerBlock;
-use super::lanes::Colours;
+use super::lanes::{Colours, duplicate_halves, round, saturate};
 use super::shade::{Block, Blocks, apply_tint};
-use crate::scene::{Combiner, CombinerOp, CombinerProgram, Mesh, NormalMapped, Reflective, Shading, WHITE};
+use crate::scene::{
+    Combiner, CombinerOp, CombinerProgram, DistanceFog, FogFactors, Mesh, NormalMapped, Reflective, Shading, WHITE,
+};
 
 /// Combines the sampled `texels` of each stage into one colour per pixel.
 #[simd]
@@ -51,7 +53,11 @@ pub fn combine<S: Simd>(
             colour = add_rgb(colour, block.colour(additive));
         }
         if let Some(fog) = &shading.fog {
-            colour = Colours::splat(simd, fog.colour).mix(colour, block.factor(&fog.factors)).with_alpha_of(colour);
+            let factor = match &fog.factors {
+                FogFactors::PerVertex(factors) => block.factor(factors),
+                FogFactors::ByDistance(by_distance) => fog_by_distance(&block, by_distance, &mesh.positions),
+            };
+            colour = Colours::splat(simd, fog.colour).mix(colour, factor).with_alpha_of(colour);
         }
         out.store(colour.pack());
     }
@@ -102,6 +108,16 @@ fn run_program<S: Simd>(
         stack[top] = value;
     }
     stack[top]
+}
+
+#[inline(always)]
+fn fog_by_distance<S: Simd>(block: &Block<'_, S>, fog: &DistanceFog, positions: &[Vec3]) -> Colours<S> {
+    let [a, b, c] = block.fetch(positions).map(|&position| fog.eye_from_mesh.transform_point3(position));
+    let x = block.interpolate(a.x, b.x, c.x);
+    let y = block.interpolate(a.y, b.y, c.y);
+    let z = block.interpolate(a.z, b.z, c.z);
+    let factor = (-(x * x + y * y + z * z).sqrt() + fog.end) / (fog.end - fog.start).max(f32::MIN_POSITIVE);
+    Colours::grey(duplicate_halves(round(saturate(factor) * 255.0)))
 }
 
 /// Adds `light` to the red, green and blue of `colour`, and clamps the sums.

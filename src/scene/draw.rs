@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
-use super::{AlphaWrite, Combiner, Cull, Error, FaceId, RenderState, Result, Rule, Shading, Tint};
+use super::{AlphaWrite, Combiner, Cull, Error, FaceId, Fog, FogFactors, RenderState, Result, Rule, Shading, Tint};
 
 /// The draws of one pose, as seen from one view.
 #[derive(Clone, Debug, Default)]
@@ -196,7 +196,7 @@ impl Draw {
             && combiner_fits
             && !matches!(&shading.tint, Tint::PerVertex(colours) if !per_vertex(colours.len()))
             && shading.additive.as_ref().is_none_or(|colours| per_vertex(colours.len()))
-            && shading.fog.as_ref().is_none_or(|fog| per_vertex(fog.factors.len()))
+            && !matches!(&shading.fog, Some(Fog { factors: FogFactors::PerVertex(factors), .. }) if !per_vertex(factors.len()))
             && mesh.normals.as_ref().is_none_or(|normals| per_vertex(normals.len()))
     }
 }

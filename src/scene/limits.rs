@@ -51,6 +51,7 @@ pub const ROUTE_COMMANDS: Limit = Limit { unit: "commands in one route", max: 1 
 pub const ROUTE_BLOCKS: Limit = Limit { unit: "blocks in one route", max: 1 << 18 };
 pub const RAILS: Limit = Limit { unit: "rails in one route", max: 1 << 10 };
 pub const RAIL_STATES: Limit = Limit { unit: "rail states stored for one route", max: 1 << 21 };
+pub const CARS: Limit = Limit { unit: "cars in one train", max: 256 };
 pub const ANIMATION_WORK: Limit = Limit { unit: "animation function steps to reach the requested time", max: 1 << 29 };
 pub const SCRIPTS: Limit = Limit { unit: "functions or pieces in one script", max: 1 << 10 };
 pub const SCRIPT_VALUES: Limit = Limit { unit: "variables in one script", max: 1 << 12 };

@@ -42,8 +42,8 @@ pub use rect::{IRect, Rect};
 pub(crate) use rule::declare_rules;
 pub use rule::{Evidence, Rule, RuleSwitches};
 pub use shading::{
-    Combiner, CombinerOp, CombinerProgram, Filter, Fog, Highlight, NormalMapped, Reflective, ScreenLight, Shading,
-    TextureStage, Tint, Wrap,
+    Combiner, CombinerOp, CombinerProgram, DistanceFog, Filter, Fog, FogFactors, Highlight, NormalMapped, Reflective,
+    ScreenLight, Shading, TextureStage, Tint, Wrap,
 };
 pub use space::{Axes, Bounds, Handedness, View};
 pub use state::{AlphaTest, AlphaWrite, Blend, BlendFactor, Cull, Depth, RenderState};

@@ -194,6 +194,8 @@ pub enum Viewpoint {
     Portrait,
     /// A camera inside the group of a building with this index.
     Room(usize),
+    /// The driver's seat of a train or on a route.
+    Cab,
 }
 
 /// How a turntable moves a model's own camera.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use super::{Light, QuadWarp, Rect, Rgba, Texture, WHITE};
 
@@ -174,12 +174,25 @@ pub struct Highlight {
     pub colour: Vec3,
 }
 
-/// Per-vertex fog.
 #[derive(Clone, Debug)]
 pub struct Fog {
     pub colour: Rgba,
-    /// One fog factor per vertex: 1 keeps the fragment's colour, and 0 gives the fog's.
-    pub factors: Arc<[f32]>,
+    pub factors: FogFactors,
+}
+
+/// Where a fragment's fog factor comes from. 1 keeps its colour, and 0 gives the fog's.
+#[derive(Clone, Debug)]
+pub enum FogFactors {
+    PerVertex(Arc<[f32]>),
+    ByDistance(Arc<DistanceFog>),
+}
+
+/// A factor that falls linearly from `start` to `end` of a fragment's straight-line distance from the eye.
+#[derive(Clone, Copy, Debug)]
+pub struct DistanceFog {
+    pub eye_from_mesh: Mat4,
+    pub start: f32,
+    pub end: f32,
 }
 
 /// The light at each pixel of the frame, as a light pre-pass computes it.

@@ -34,7 +34,9 @@ impl Angles {
             NamedView::Top => Self { yaw: 0.0, pitch: 90.0 },
             NamedView::Iso => Self { yaw: 45.0, pitch: ISOMETRIC_PITCH },
             NamedView::Dimetric => Self { yaw: 45.0, pitch: DIMETRIC_PITCH },
-            NamedView::ThreeQuarter | NamedView::Game | NamedView::Portrait | NamedView::Room(_) => Self::THREE_QUARTER,
+            NamedView::ThreeQuarter | NamedView::Game | NamedView::Portrait | NamedView::Room(_) | NamedView::Cab => {
+                Self::THREE_QUARTER
+            }
         };
         Self { yaw: shot.yaw.unwrap_or(named.yaw), pitch: shot.pitch.unwrap_or(named.pitch) }
     }

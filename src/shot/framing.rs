@@ -132,6 +132,7 @@ fn model_camera(renderer: &Renderer, pose: &dyn Pose) -> Result<Option<Camera>> 
         None if renderer.shot.eye.is_none() => pose.camera(Viewpoint::Default)?,
         Some(NamedView::Portrait) => or_warn("portrait", pose.camera(Viewpoint::Portrait)?),
         Some(NamedView::Room(group)) => or_warn("room", pose.camera(Viewpoint::Room(group))?),
+        Some(NamedView::Cab) => or_warn("cab", pose.camera(Viewpoint::Cab)?),
         Some(NamedView::Game) if !game_view::is_active(renderer) => or_warn("game", None),
         _ => None,
     })

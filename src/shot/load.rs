@@ -27,6 +27,7 @@ pub struct LoadOptions {
     pub team: Team,
     pub game_view: bool,
     pub portrait_view: bool,
+    pub cab_view: bool,
     pub neutral_placeholders: bool,
     /// The camera's position, which matters only to a model that [depends on it](Model::depends_on_eye).
     pub eye: Option<Vec3>,
@@ -44,6 +45,7 @@ impl LoadOptions {
             team: shot.team.clone(),
             game_view: shot.view == Some(View::Game),
             portrait_view: shot.view == Some(View::Portrait) || shot.prefers_portrait(),
+            cab_view: shot.view == Some(View::Cab),
             neutral_placeholders: shot.finish.preset.is_some() || shot.finish.look() == Look::Studio,
             eye: shot.eye,
             attached: shot.composition.attachments.iter().map(|attachment| attachment.model.clone()).collect(),
@@ -58,6 +60,7 @@ impl LoadOptions {
             settings: self.settings.for_attached_model(),
             game_view: false,
             portrait_view: false,
+            cab_view: false,
             eye: None,
             attached: Vec::new(),
             ..self.clone()
@@ -73,6 +76,7 @@ impl LoadOptions {
             eye: self.eye,
             game_view: self.game_view,
             portrait_view: self.portrait_view,
+            cab_view: self.cab_view,
             neutral_placeholders: self.neutral_placeholders,
             warnings: Arc::clone(warnings),
         }
@@ -97,6 +101,8 @@ pub struct LoadedModel {
 impl LoadedModel {
     /// Detects a file's format and loads it. The caller owns `warnings`, and so keeps them even if loading fails.
     pub fn open(path: &Path, options: LoadOptions, store: &Arc<Store>, warnings: &Arc<Warnings>) -> Result<Self> {
+        let in_folder = formats::model_of_folder(store, path);
+        let path = in_folder.as_deref().unwrap_or(path);
         Self::load(path, options, store, warnings).map_err(|error| error.in_file(path))
     }
 

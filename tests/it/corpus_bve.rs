@@ -49,6 +49,7 @@ fn open(row: &Value) -> (Vec<u8>, LoadContext) {
         team: Default::default(),
         game_view: false,
         portrait_view: false,
+        cab_view: false,
         neutral_placeholders: false,
         eye: None,
         warnings: Arc::default(),
@@ -266,6 +267,8 @@ fn formulas_give_openbves_results() {
                     current_state: 0.0,
                     camera_offset: DVec3::new(-5.0, 2.5, -25.0),
                     train: None,
+                    car: None,
+                    is_camera_in_cab: false,
                     seed: 0,
                 };
                 value = formula.evaluate(&inputs, &mut Random(0), &mut Vec::new());

@@ -7,6 +7,8 @@ mod batches;
 mod builders;
 mod bve;
 mod bve_routes;
+mod bve_scenery;
+mod bve_trains;
 mod cache;
 mod casc;
 mod causes;

@@ -17,6 +17,8 @@ pub enum Framing {
     Object,
     /// Everything except landscape that reaches to the horizon, and things that fly far from the track.
     Route,
+    /// The train without its glows, and nothing of the route that it stands on.
+    Train,
 }
 
 /// A visible face group of a posed part.
@@ -68,8 +70,13 @@ pub fn framing_points(parts: &[PosedPart<'_>], framing: Framing) -> Vec<Vec3> {
     match framing {
         Framing::Everything => {}
         Framing::Route => exclude_landscape(&mut groups),
+        Framing::Train => {
+            exclude(&mut groups, |posed| posed.part.instance.on_train.is_none());
+            exclude(&mut groups, is_no_surface);
+            exclude_parked(&mut groups);
+        }
         Framing::Object => {
-            exclude(&mut groups, |posed| posed.group.material.is_light_effect() || posed.group.material.colour[3] == 0);
+            exclude(&mut groups, is_no_surface);
             exclude_far_travellers(&mut groups);
             exclude_parked(&mut groups);
             exclude_wide_ground(&mut groups, parts.len());
@@ -81,6 +88,10 @@ pub fn framing_points(parts: &[PosedPart<'_>], framing: Framing) -> Vec<Vec3> {
         points.extend(positions.iter().map(|&position| world_from_mesh.transform_point3(position)));
     }
     points
+}
+
+fn is_no_surface(posed: &PosedGroup<'_>) -> bool {
+    posed.group.material.is_light_effect() || posed.group.material.colour[3] == 0
 }
 
 fn exclude_landscape(groups: &mut Vec<PosedGroup<'_>>) {

@@ -9,14 +9,15 @@ use glam::BVec3;
 use super::encoding::trim;
 use super::mesh::{ObjectMesh, Transform};
 use super::part::ObjectPart;
-use super::paths::{FoundFile, find_file};
+use super::paths::{FoundFile, find_file, name_of_absolute};
 use super::read;
+use super::rules::ABSOLUTE_PATHS;
 use super::settings::BveSettings;
 use super::source::SourceFile;
 use super::static_object::StaticObject;
 use super::textures::{BveTextures, TextureId};
 use crate::formats::{self, LoadContext, directx};
-use crate::scene::{Error, Result, WarningKind, limits};
+use crate::scene::{Error, Result, Rule, WarningKind, limits};
 
 /// The identity of a loaded object. A mirrored copy is a separate object.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -35,6 +36,8 @@ pub struct ObjectLoader {
     pub is_mirroring: bool,
     static_objects: BTreeMap<CacheKey, Option<Arc<StaticObject>>>,
     animated_objects: BTreeMap<CacheKey, Vec<ObjectPart>>,
+    /// The meshes that are changed before they are built.
+    meshes: BTreeMap<PathBuf, Option<ObjectMesh>>,
     /// The files that are being read, outermost first.
     open_files: Vec<FoundFile>,
     include_count: usize,
@@ -50,16 +53,25 @@ impl ObjectLoader {
             is_mirroring: false,
             static_objects: BTreeMap::new(),
             animated_objects: BTreeMap::new(),
+            meshes: BTreeMap::new(),
             open_files: Vec::new(),
             include_count: 0,
             vertex_count: 0,
         }
     }
 
+    /// Returns whether a rule applies that is one of the game's hacks.
+    pub fn forgives(&self, rule: &Rule) -> bool {
+        self.settings.hacks && self.context.rules.is_on(rule)
+    }
+
     /// Finds a texture by the candidate decodings of its name. Returns `None` if there are none, or if the file is missing.
     pub fn find_texture(&mut self, folder: &str, candidate_names: &[String]) -> Option<TextureId> {
         let first_candidate = candidate_names.first()?;
-        let file = find_file(&mut self.context.assets, folder, candidate_names).map(|found| found.asset);
+        let cut_names = candidate_names.iter().filter_map(|name| name_of_absolute(name));
+        let cut_names = cut_names.filter(|_| self.forgives(&ABSOLUTE_PATHS)).map(str::to_owned);
+        let names = Vec::from_iter(candidate_names.iter().cloned().chain(cut_names));
+        let file = find_file(&mut self.context.assets, folder, &names).map(|found| found.asset);
         // Where there were alternatives, the texture is named after the file that was found.
         let name = match &file {
             Some(file) if candidate_names.len() > 1 || first_candidate.contains("??") => file.name().into_owned(),
@@ -165,18 +177,31 @@ impl ObjectLoader {
         if let Some(object) = self.static_objects.get(&key) {
             return Ok(object.clone());
         }
-        let mesh = self.read_part(file).and_then(|bytes| self.parse_mesh(file, &bytes));
-        let object = match self.context.ok_or_warn(mesh) {
-            Some(mesh) => Some(self.build_static_object(file, mesh)?),
-            None => None,
-        };
+        let object = self.read_mesh(file).map(|mesh| self.build_static_object(file, mesh)).transpose()?;
         self.static_objects.insert(key, object.clone());
         Ok(object)
     }
 
-    fn build_static_object(&mut self, file: &FoundFile, mut mesh: ObjectMesh) -> Result<Arc<StaticObject>> {
+    /// Returns a copy of a static object's mesh, for the caller to change and build.
+    pub fn load_mesh(&mut self, file: &FoundFile) -> Option<ObjectMesh> {
+        if let Some(mesh) = self.meshes.get(file.asset.path()) {
+            return mesh.clone();
+        }
+        let mesh = self.read_mesh(file);
+        self.meshes.insert(file.asset.path().to_owned(), mesh.clone());
+        mesh
+    }
+
+    /// Reads the mesh of a static object, or warns that it cannot be read.
+    fn read_mesh(&mut self, file: &FoundFile) -> Option<ObjectMesh> {
+        let mesh = self.read_part(file).and_then(|bytes| self.parse_mesh(file, &bytes));
+        self.context.ok_or_warn(mesh)
+    }
+
+    pub fn build_static_object(&mut self, file: &FoundFile, mut mesh: ObjectMesh) -> Result<Arc<StaticObject>> {
         self.vertex_count = limits::VERTICES.check(self.vertex_count + mesh.face_vertex_count())?;
         self.context.assets.check_room_for_vertices(mesh.face_vertex_count())?;
+        self.context.assets.charge(limits::LOAD_WORK, mesh.vertices.len())?;
         mesh.generate_normals();
         if self.is_mirroring {
             let x_axis = BVec3::new(true, false, false);

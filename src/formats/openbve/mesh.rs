@@ -86,6 +86,8 @@ pub struct Material {
     pub night_texture: Option<TextureId>,
     /// The colour that is transparent in the textures.
     pub colour_key: Option<Rgb>,
+    /// Whether the textures have their lightness inverted, as those of a BVE4 signal's glow do.
+    pub inverts_lightness: bool,
     pub is_additive: bool,
     pub glow: Option<Glow>,
     /// For u and v, whether the texture repeats. `None` lets the texture coordinates decide.
@@ -111,6 +113,7 @@ impl Material {
         day_texture: None,
         night_texture: None,
         colour_key: None,
+        inverts_lightness: false,
         is_additive: false,
         glow: None,
         repeats: None,

@@ -1,4 +1,4 @@
-//! A loaded object or stretch of route.
+//! A loaded object, train or stretch of route.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -8,14 +8,18 @@ use serde_json::json;
 
 use super::framing::{self, TravelCanceller};
 use super::pose::BvePose;
-use super::rules;
+use super::settings::STATION;
 use super::simulation::Simulation;
 use super::textures::BveTextures;
 use super::world::{PartInstance, PosedPart, World};
-use crate::formats::LoadContext;
+use super::{draw, rules};
+use crate::formats::{AnySetting, LoadContext};
 use crate::scene::{
     Axes, Clip, Description, FrameNumbering, Handedness, Light, Model, Part, Pose, PoseRequest, Poses, Result,
 };
+
+/// The clip in which a train opens its doors.
+const DOORS_CLIP: &str = "doors";
 
 /// Object Viewer's light by day.
 const OBJECT_VIEWER_LIGHT: Light = Light {
@@ -24,7 +28,7 @@ const OBJECT_VIEWER_LIGHT: Light = Light {
     diffuse: Vec3::splat(160.0 / 255.0),
 };
 
-/// An OpenBVE object or route.
+/// An OpenBVE object, train or route.
 pub struct BveModel {
     /// The context is kept because textures are decoded when they are first drawn.
     pub(super) context: LoadContext,
@@ -40,16 +44,25 @@ impl BveModel {
 
     /// Returns every part at a time, in file order.
     pub fn parts_at(&self, seconds: f64) -> Result<Vec<PosedPart<'_>>> {
-        Simulation::new(&self.world, &self.context.rules).parts_at(seconds)
+        Simulation::new(&self.world, false).parts_at(seconds)
     }
 
-    /// Returns whether the camera is fitted to the model, which it is unless the shot or a route's driver places it.
-    fn has_fitted_camera(&self) -> bool {
-        !self.world.is_route() && self.world.eye.is_none()
+    /// Returns whether the model is a lone object, and the camera is fitted to it.
+    fn is_fitted_object(&self) -> bool {
+        !self.world.is_route() && self.world.train.is_none() && self.world.eye.is_none()
     }
 
     fn choose_front_axis(&self) -> Vec3 {
-        if self.has_fitted_camera()
+        if let Some(train) = &self.world.train {
+            // The front is the world's axis that is nearest to the train's heading.
+            let heading = self.world.world_from_mount(train.driver_mount, 0.0).z_axis.as_vec3();
+            return if heading.x.abs() > heading.z.abs() {
+                Vec3::X * heading.x.signum()
+            } else {
+                Vec3::Z * heading.z.signum()
+            };
+        }
+        if self.is_fitted_object()
             && self.context.rules.is_on(&rules::MOST_VISIBLE_SIDE_IS_FRONT)
             && let Ok(parts) = self.parts_at(0.0)
         {
@@ -60,18 +73,10 @@ impl BveModel {
 
     /// Returns a canceller if the whole object travels far. A camera cannot frame an aircraft and its entire flight.
     fn travel_canceller(&self) -> Option<TravelCanceller> {
-        if !self.has_fitted_camera() || !self.context.rules.is_on(&rules::FRAME_SUBJECT_ONLY) {
+        if !self.is_fitted_object() || !self.context.rules.is_on(&rules::FRAME_SUBJECT_ONLY) {
             return None;
         }
         TravelCanceller::new(&self.parts_at(0.0).ok()?, &self.parts_at(self.world.settings.clip_seconds).ok()?)
-    }
-
-    /// Returns the name of the model's only clip, or `None` if nothing moves.
-    fn clip_name(&self) -> Option<&'static str> {
-        if self.world.is_route() {
-            return Some("ride");
-        }
-        self.world.instances.iter().any(|instance| instance.part.animation.is_some()).then_some("play")
     }
 
     /// Returns the variables that the functions read and that a user may want to set.
@@ -97,18 +102,24 @@ impl Model for BveModel {
     }
 
     fn clip_names(&self) -> Vec<&str> {
-        self.clip_name().into_iter().collect()
+        if self.world.is_route() {
+            return vec!["ride"];
+        }
+        let moves = self.world.instances.iter().any(|instance| instance.part.animation.is_some());
+        let has_doors = self.world.train.is_some()
+            && self.variable_names().iter().any(|name| name.to_lowercase().contains("doors"));
+        moves.then_some("play").into_iter().chain(has_doors.then_some(DOORS_CLIP)).collect()
     }
 
     fn clip(&self, index: usize) -> Option<Clip> {
         let name = self.clip_names().get(index)?.to_string();
         let settings = &self.world.settings;
-        let looping = !self.world.is_route() && !settings.variables.any_sweeps();
+        let looping = !self.world.is_route() && !settings.variables.any_sweeps() && name != DOORS_CLIP;
         Some(Clip { name, seconds: settings.clip_seconds, looping })
     }
 
     fn idle_clip(&self) -> Option<usize> {
-        self.clip_name().map(|_| 0)
+        (!self.clip_names().is_empty()).then_some(0)
     }
 
     /// Frames are the steps of the animation functions.
@@ -130,7 +141,12 @@ impl Model for BveModel {
     }
 
     fn light(&self) -> Option<Light> {
-        Some(self.world.ride.as_ref().map_or(OBJECT_VIEWER_LIGHT, |ride| ride.light))
+        Some(self.world.ride.as_ref().map_or(OBJECT_VIEWER_LIGHT, |ride| ride.light.light))
+    }
+
+    fn setting_values(&self, key: &str) -> Vec<String> {
+        let stations = self.world.ride.iter().filter(|_| STATION.matches(key)).flat_map(|ride| &ride.stations);
+        stations.map(|station| station.name.clone()).collect()
     }
 
     fn describe(&self) -> Description {
@@ -155,17 +171,24 @@ impl Model for BveModel {
                 "position": ride.start_position,
                 "length": ride.route_length,
                 "stops": ride.stops,
+                "stations": ride.stations,
                 "parts_near": instances.len(),
             })
         });
         let mut details = serde_json::Map::new();
         details.insert("variables".into(), json!(self.variable_names()));
         details.insert("route".into(), json!(route));
-        Description { triangles, parts, unlisted_parts: Vec::new(), textures: self.textures.infos(), details }
+        if let Some(train) = &self.world.train {
+            details.insert("train".into(), json!({ "length": train.length, "car_centres": train.car_centres }));
+        }
+        let has_sky = self.world.ride.as_ref().is_some_and(|ride| ride.has_background());
+        let sky = has_sky.then(|| Part { label: draw::SKY_LABEL.to_owned(), ..Part::new(draw::SKY_LABEL, None) });
+        Description { triangles, parts, unlisted_parts: Vec::from_iter(sky), textures: self.textures.infos(), details }
     }
 
     fn poses(&self, request: PoseRequest) -> Poses<'_> {
-        let mut simulation = Simulation::new(&self.world, &self.context.rules);
+        let opens_doors = request.clip.is_some_and(|clip| clip > 0 && self.clip_names().get(clip) == Some(&DOORS_CLIP));
+        let mut simulation = Simulation::new(&self.world, opens_doors);
         let travel_canceller = if request.times.len() > 1 { self.travel_canceller() } else { None };
         Box::new(request.times.into_iter().map(move |seconds| {
             let mut parts = simulation.parts_at(seconds)?;

@@ -50,6 +50,17 @@ pub fn find_file(assets: &mut Assets, folder: &str, candidate_names: &[String]) 
     })
 }
 
+/// Returns the path from the model's folder to the asset root.
+pub fn path_to_root(assets: &Assets) -> String {
+    "../".repeat(assets.model_dir().split_terminator('/').count())
+}
+
+/// Returns the file's own name, if a path is an absolute one from its author's machine.
+pub fn name_of_absolute(path: &str) -> Option<&str> {
+    let is_absolute = path.contains(':') || path.starts_with(['\\', '/']);
+    path.rsplit(['\\', '/', ':']).next().filter(|_| is_absolute)
+}
+
 /// Joins and normalises two paths. In a component that is all dots, each dot after the first goes up one level.
 fn join(folder: &str, name: &str) -> String {
     let mut levels_up = 0;

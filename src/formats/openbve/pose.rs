@@ -7,8 +7,8 @@ use glam::{Mat4, Vec3};
 use super::framing::{self, Framing};
 use super::model::BveModel;
 use super::world::PosedPart;
-use super::{draw, rules};
-use crate::scene::{Bounds, Camera, CameraMotion, DrawList, DrawOptions, Pose, Result, View, Viewpoint};
+use super::{camera, draw, rules};
+use crate::scene::{Bounds, Camera, DrawList, DrawOptions, Pose, Result, View, Viewpoint};
 
 /// The parts of a model at one time.
 pub struct BvePose<'m> {
@@ -36,6 +36,8 @@ impl Pose for BvePose<'_> {
     fn framing_points(&self) -> &[Vec3] {
         let framing = if !self.model.context.rules.is_on(&rules::FRAME_SUBJECT_ONLY) {
             Framing::Everything
+        } else if self.model.world.train.is_some() {
+            Framing::Train
         } else if self.model.world.is_route() {
             Framing::Route
         } else {
@@ -48,23 +50,11 @@ impl Pose for BvePose<'_> {
         self.parts.get(point).map(PosedPart::world_from_mesh)
     }
 
-    /// Returns the driver's view of a route.
     fn camera(&self, viewpoint: Viewpoint) -> Result<Option<Camera>> {
-        const TARGET_DISTANCE: f64 = 100.0;
-        let (Some(ride), Viewpoint::Default) = (&self.model.world.ride, viewpoint) else { return Ok(None) };
-        let driver = ride.driver_at(ride.position_at(self.seconds));
-        Ok(Some(Camera {
-            eye: driver.eye.as_vec3(),
-            target: (driver.eye + driver.forward * TARGET_DISTANCE).as_vec3(),
-            up: Vec3::Y,
-            field_of_view: 45.0,
-            near: 0.2,
-            far: f32::INFINITY,
-            motion: CameraMotion::Animated,
-        }))
+        Ok(camera::camera(&self.model.world, viewpoint, self.seconds))
     }
 
     fn draw(&self, view: &View, options: &DrawOptions) -> Result<DrawList> {
-        Ok(draw::draw_list(self.model, &self.parts, view, options))
+        Ok(draw::draw_list(self.model, &self.parts, self.seconds, view, options))
     }
 }

@@ -1,5 +1,7 @@
 //! The `bve.*` settings.
 
+use std::path::PathBuf;
+
 use encoding_rs::Encoding;
 
 use super::formula::overrides::{VariableOverride, VariableOverrides};
@@ -15,8 +17,11 @@ pub const ALL: &[&dyn AnySetting] = &[
     &SEED,
     &TRANSPARENCY,
     &BLACK_KEY,
+    &HACKS,
     &ENCODING,
     &POSITION,
+    &STATION,
+    &TRAIN,
     &RIDE,
     &DISTANCE,
 ];
@@ -58,6 +63,11 @@ const BLACK_KEY: Setting<Option<bool>> = Setting::auto_by_default(
     "bve.black-key",
     "Whether black is transparent in the textures of .x files. `auto` is `on` in a route, and otherwise `off`",
 );
+const HACKS: Setting<Option<bool>> = Setting::auto_by_default(
+    "bve.hacks",
+    "Whether to forgive what the game forgives: a colour key that is not in a texture's palette, absolute paths and \
+     loose spellings. `auto` is `on` for a route or a train, and otherwise `off`",
+);
 const ENCODING: Setting<Option<&'static Encoding>> = Setting::custom(
     "bve.encoding",
     "NAME|CODE_PAGE",
@@ -70,6 +80,17 @@ const POSITION: Setting<Option<f64>> = Setting::custom(
     parse_non_negative,
     "How far along a route's track the camera starts [default: the first stop]",
 );
+pub const STATION: Setting<Option<String>> = Setting::custom(
+    "bve.station",
+    "NAME|NUMBER",
+    |text| Some(text.trim().to_owned()).filter(|name| !name.is_empty()),
+    "The station of a route at whose first stop the camera starts. `info` lists them, and `--vary 'bve.station=*'` \
+     draws them all",
+)
+.for_one_model()
+.with_values_of_model();
+const TRAIN: Setting<Option<PathBuf>> =
+    Setting::file("bve.train", "The train.dat of a train to put on a route, with its front at the driver's position");
 const RIDE: Setting<Option<f64>> = Setting::custom(
     "bve.ride",
     "METRES",
@@ -95,6 +116,14 @@ pub enum Transparency {
     Performance,
 }
 
+/// What a model is, on which some defaults depend.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ModelKind {
+    Object,
+    Route,
+    Train,
+}
+
 /// The values of the settings for one model.
 #[derive(Clone, Debug)]
 pub struct BveSettings {
@@ -109,16 +138,22 @@ pub struct BveSettings {
     pub transparency: Transparency,
     /// Whether black is the colour key of the textures of .x files.
     pub black_key: bool,
+    pub hacks: bool,
+    /// Whether a colour key that is not in a texture's palette stands for the nearest that is. A route may change it.
+    pub keys_nearest_colour: bool,
     pub encoding: Option<&'static Encoding>,
     /// The driver's track position at the start of the clip.
     pub position: Option<f64>,
+    pub station: Option<String>,
+    pub train: Option<PathBuf>,
     pub ride_metres: f64,
     pub load_distance: f64,
 }
 
 impl BveSettings {
-    /// Reads the settings. Some defaults depend on whether the model is a route.
-    pub fn new(settings: &Settings, is_route: bool) -> Self {
+    pub fn new(settings: &Settings, kind: ModelKind) -> Self {
+        let is_route = kind == ModelKind::Route;
+        let hacks = settings.get(&HACKS).unwrap_or(kind != ModelKind::Object);
         Self {
             variables: VariableOverrides::new(settings.family(&VARIABLE)),
             clock: settings.get(&CLOCK).unwrap_or(DEFAULT_CLOCK),
@@ -128,8 +163,12 @@ impl BveSettings {
             seed: settings.get(&SEED).unwrap_or(0),
             transparency: settings.get(&TRANSPARENCY),
             black_key: settings.get(&BLACK_KEY).unwrap_or(is_route),
+            hacks,
+            keys_nearest_colour: hacks,
             encoding: settings.get(&ENCODING),
             position: settings.get(&POSITION),
+            station: settings.get(&STATION),
+            train: settings.get(&TRAIN),
             ride_metres: settings.get(&RIDE).unwrap_or(100.0),
             load_distance: settings.get(&DISTANCE).unwrap_or(600.0),
         }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::mesh::Rgb;
-use crate::assets::{Asset, Assets};
+use super::colour_key::ColourKey;
+use crate::assets::Asset;
 use crate::common::texture_set::{TextureRef, TextureSet};
 use crate::formats::LoadContext;
-use crate::scene::{Result, Texture, TextureInfo, Warnings};
+use crate::scene::{Texture, TextureInfo, Warnings};
 
 /// A texture whose file was found, as an index into [`BveTextures`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,7 +28,7 @@ type KeyedTexture = Arc<OnceLock<Option<Arc<Texture>>>>;
 #[derive(Default)]
 pub struct BveTextures {
     set: TextureSet<TextureKey>,
-    keyed: Mutex<BTreeMap<(TextureId, Rgb), KeyedTexture>>,
+    keyed: Mutex<BTreeMap<(TextureId, ColourKey), KeyedTexture>>,
 }
 
 impl BveTextures {
@@ -64,42 +64,12 @@ impl BveTextures {
     }
 
     /// Returns a texture in which texels of the `colour_key` are transparent, or `None` if it cannot be decoded.
-    pub fn decode(&self, context: &LoadContext, id: TextureId, colour_key: Option<Rgb>) -> Option<Arc<Texture>> {
+    pub fn decode(&self, context: &LoadContext, id: TextureId, colour_key: Option<ColourKey>) -> Option<Arc<Texture>> {
         let reference = self.get(id);
         let texture = reference.decode(&context.assets, &context.warnings)?;
         let Some(key) = colour_key else { return Some(texture) };
         let file = reference.file()?;
         let keyed = Arc::clone(self.keyed.lock().unwrap_or_else(PoisonError::into_inner).entry((id, key)).or_default());
-        keyed.get_or_init(|| context.ok_or_warn(keyed_texture(&context.assets, file, &texture, key))).clone()
+        keyed.get_or_init(|| context.ok_or_warn(key.apply(&context.assets, file, &texture))).clone()
     }
-}
-
-fn keyed_texture(assets: &Assets, file: &Asset, texture: &Texture, key: Rgb) -> Result<Arc<Texture>> {
-    const PNG_COLOUR_TYPE_OFFSET: usize = 25;
-    const PNG_GREY: u8 = 0;
-    const PNG_RGB: u8 = 2;
-    let head = assets.read_prefix(file, PNG_COLOUR_TYPE_OFFSET + 1)?;
-    let is_grey_or_rgb_png =
-        head.starts_with(b"\x89PNG") && matches!(head.get(PNG_COLOUR_TYPE_OFFSET), Some(&(PNG_GREY | PNG_RGB)));
-    let [r, g, b] = key;
-    let variant = format!("colour key {r},{g},{b}");
-    assets.derived_texture(file, &variant, || apply_colour_key(texture, key, is_grey_or_rgb_png))
-}
-
-/// Makes the texels of the key colour transparent.
-///
-/// Their colour still shows at filtered edges. In an RGB or grey PNG, OpenBVE makes them black, which
-/// `blackens_keyed_texels` asks for. In other images, OpenBVE gives them the colour of the previous texel.
-fn apply_colour_key(texture: &Texture, [r, g, b]: Rgb, blackens_keyed_texels: bool) -> Result<Texture> {
-    let key = u32::from_le_bytes([r, g, b, 0]);
-    let mut previous_colour = 0x0080_8080;
-    let _reservation = Texture::reserve(texture.base().width(), texture.base().height(), 0)?;
-    texture.map(|texel| {
-        let colour = u32::from_le_bytes(texel) & 0x00ff_ffff;
-        if colour == key {
-            return if blackens_keyed_texels { [0; 4] } else { u32::to_le_bytes(previous_colour) };
-        }
-        previous_colour = colour;
-        texel
-    })
 }

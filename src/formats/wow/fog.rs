@@ -3,7 +3,7 @@
 use glam::{Mat4, Vec3};
 
 use super::blend::BlendMode;
-use crate::scene::{Fog, rgba};
+use crate::scene::{Fog, FogFactors, rgba};
 
 /// The range and colour of linear fog.
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +36,6 @@ impl FogParams {
         let range = (self.end * (1.0 - self.start_fraction)).max(1e-3);
         let factor =
             |&position: &Vec3| ((self.end + view_from_mesh.transform_point3(position).z) / range).clamp(0.0, 1.0);
-        Fog { colour: rgba(colour, 1.0), factors: positions.iter().map(factor).collect() }
+        Fog { colour: rgba(colour, 1.0), factors: FogFactors::PerVertex(positions.iter().map(factor).collect()) }
     }
 }

@@ -147,7 +147,7 @@ fn unsupported_feature(shot: &Shot) -> Option<&'static str> {
         Some("an exact camera: give it a `view`, or a `pitch`")
     } else if matches!(shot.projection, Some(Projection::Perspective { .. })) {
         Some("perspective: leave out `fov`")
-    } else if matches!(shot.view, Some(View::Portrait | View::Room(_))) {
+    } else if matches!(shot.view, Some(View::Portrait | View::Room(_) | View::Cab)) {
         Some("a model's own camera")
     } else if !shot.overlays.is_empty() {
         Some("overlays")

@@ -32,6 +32,8 @@ pub enum View {
     Portrait,
     /// From inside the group of a building that has this index.
     Room(usize),
+    /// From the driver's seat of an OpenBVE train or route.
+    Cab,
 }
 
 impl Choice for View {
@@ -47,6 +49,7 @@ impl Choice for View {
         ("2:1", Self::Dimetric),
         ("game", Self::Game),
         ("portrait", Self::Portrait),
+        ("cab", Self::Cab),
     ];
 }
 

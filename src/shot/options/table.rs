@@ -23,8 +23,8 @@ declare_options! {
         field!(background, parse::background));
     VIEW = OptionDecl::<Shot>::text("view", "NAME",
         "Named camera: three-quarter, front, back, left, right, top, iso (isometric), 2:1 (the dimetric view of \
-         many 2D games), game (Total Annihilation's own view), portrait (the portrait camera stored in the model) \
-         or room:N (from inside group N of a WMO building) [default: three-quarter]",
+         many 2D games), game (Total Annihilation's own view), portrait (the portrait camera stored in the model), \
+         cab (from the driver's seat of an OpenBVE train) or room:N (from inside group N of a WMO building) [default: three-quarter]",
         field!(view, parse_view))
         .completions(View::names)
         .replaces(&ANY_PLACEMENT);

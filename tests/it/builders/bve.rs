@@ -18,6 +18,44 @@ pub fn rule_textures() -> Files {
     ]
 }
 
+/// Returns a PNG of 8 by 8 texels whose palette has the two colours. The second is that of a square in its middle.
+pub fn paletted_png(palette: [[u8; 3]; 2]) -> Vec<u8> {
+    let mut file = Vec::new();
+    let mut encoder = ::png::Encoder::new(&mut file, 8, 8);
+    encoder.set_color(::png::ColorType::Indexed);
+    encoder.set_palette(palette.as_flattened());
+    let indices = Vec::from_iter((0..64).map(|i| u8::from([i % 8, i / 8].iter().all(|along| (2..6).contains(along)))));
+    encoder.write_header().unwrap().write_image_data(&indices).unwrap();
+    file
+}
+
+pub fn scenery_textures() -> Files {
+    let sky = |[r, g, b]: [u8; 3]| {
+        let is_hill = |x: u32, y: u32| y + x.abs_diff(16).min(12) / 2 > 24 || y > 12 + x.abs_diff(16);
+        png(
+            32,
+            32,
+            move |x, y| if is_hill(x, y) { [50, 90, 80, 255] } else { [r + 3 * y as u8, g + 2 * y as u8, b, 255] },
+        )
+    };
+    let disc = |colour: [u8; 4]| {
+        png(16, 16, move |x, y| if x.abs_diff(8).pow(2) + y.abs_diff(8).pow(2) < 49 { colour } else { [0, 0, 0, 255] })
+    };
+    let seven = png(8, 8, |x, y| {
+        if y == 1 && (1..7).contains(&x) || y > 1 && x == 7 - y.div_ceil(2) { [0, 0, 0, 255] } else { [255; 4] }
+    });
+    let textures = [
+        ("Object/day.png", sky([110, 160, 240])),
+        ("Object/dawn.png", sky([150, 70, 90])),
+        ("Object/paletted.png", paletted_png([[0, 0, 250], [240, 190, 60]])),
+        ("Object/signal0.png", disc([220, 60, 50, 255])),
+        ("Object/signal4.png", disc([70, 220, 90, 255])),
+        ("Object/halo0.png", disc([255, 170, 170, 255])),
+        ("Compatibility/Limits/Graphics/limit_7.png", seven),
+    ];
+    textures.map(|(name, bytes)| (name.to_owned(), bytes)).into()
+}
+
 pub fn sample_textures() -> Files {
     const MESSAGE: [&str; 5] = [
         "#  # ### # # ###    #  ###    #  ###      ",

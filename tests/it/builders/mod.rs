@@ -54,6 +54,7 @@ pub fn all() -> Files {
         under("wow/scenes", m2_rules::scene()),
         under("samples/wow", wow_sample::files()),
         under("bve/models", bve::rule_textures()),
+        under("bve/scenery", bve::scenery_textures()),
         under("samples/bve/parts", bve::sample_textures()),
     ]
     .concat()

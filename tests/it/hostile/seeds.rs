@@ -108,6 +108,44 @@ pub fn of(target: &Target) -> Vec<Vec<u8>> {
                 &["RIFF    PAL data    \0\x03\x01\0abc\0"],
             ]),
         ],
+        "rw" => vec![
+            goldens(".rw", &[]),
+            texts(&[&[
+                "[Cycle]\n4=0,0\n[Object]\nRail=rail.b3d\nRoofL=left.b3d\n[Railway]\n0@Sta(a,1)@Form(0,9X,1)\n9@Stop(0);c",
+            ]]),
+        ],
+        "scenery" => {
+            let others = ["Object/skies.xml", "light.xml", "Compatibility/Signals/Japanese.xml"]
+                .map(|name| golden(&format!("bve/scenery/{name}")));
+            let routes = [
+                "sky-by-clock",
+                "object-sky",
+                "fog-behaviour",
+                "light-by-clock",
+                "cracks",
+                "platform-middles",
+                "built-in-signs",
+                "built-in-signals",
+                "bve4-signals",
+            ];
+            vec![
+                routes
+                    .map(|name| [&[golden(&format!("bve/scenery/{name}.csv"))], &others[..]].concat().join(NEXT_FILE))
+                    .into(),
+            ]
+        }
+        "train" => {
+            let file = |name: &str| golden(&format!("bve/scenery/{name}"));
+            let panel = b"<openBVE><PanelAnimated><Include><FileName>../Object/desk.b3d</FileName></Include></PanelAnimated></openBVE>";
+            let seed =
+                |(extensions, xml)| [file("bogies/train.dat"), file(extensions), xml, panel.into()].join(NEXT_FILE);
+            let pairs = [
+                ("bogies/extensions.cfg", Vec::new()),
+                ("coupler-gaps/extensions.cfg", Vec::new()),
+                ("bogies/extensions.cfg", file("car-variables/train.xml")),
+            ];
+            vec![pairs.map(seed).into()]
+        }
         "s3o" => vec![goldens(".s3o", &[])],
         "lua" => {
             let unit =

@@ -62,6 +62,9 @@ const CASC_FILES: &[&str] = &[
     "game/Data/data/0000000001.idx",
 ];
 
+const SCENERY_FILES: &[&str] = &["a.csv", "Object/skies.xml", "light.xml", "Compatibility/Signals/Japanese.xml"];
+const TRAIN_FILES: &[&str] = &["a/train.dat", "a/extensions.cfg", "a/train.xml", "a/panel.animated.xml"];
+
 const CREATURE_TABLES: &[&str] = &[
     "DBFilesClient/CreatureModelData.dbc",
     "DBFilesClient/CreatureDisplayInfo.dbc",
@@ -109,6 +112,9 @@ pub const ALL: &[Target] = &[
     target("obj", "bve/models", &["a.obj", "a.mtl"], "a.obj", PLAIN),
     target("animated", "bve/models", &["a.animated"], "a.animated", &["aa=1", "time=0.6", "set=bve.var.speed=0..9"]),
     target("route", "bve/models", &["a.csv", "more.txt"], "a.csv", &["aa=1", "set=bve.position=30", "view=top"]),
+    target("rw", "bve/scenery", &["a.rw"], "a.rw", &["aa=1", "set=bve.position=30", "set=bve.station=1"]),
+    target("scenery", "bve/scenery", SCENERY_FILES, "a.csv", &["aa=1", "time=3", "set=bve.clock=8:00:00.4"]),
+    target("train", "bve/scenery", TRAIN_FILES, "a/train.dat", &["aa=1", "view=cab", "clip=1 time=1"]),
     target("spreadsheet", "bve/models", &["a.csv"], "a.csv", PLAIN),
     target("composition", "samples/ta", &["options.txt"], UNIT, PLAIN),
     target("plan", "bve/models", &["polykiln.toml"], "polykiln.toml", PLAIN),

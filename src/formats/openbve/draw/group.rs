@@ -6,14 +6,16 @@ use glam::{Mat4, Vec2, Vec3};
 
 use super::lighting::{Lighting, Tints};
 use crate::common::rule_log::RuleLog;
+use crate::formats::openbve::colour_key::ColourKey;
 use crate::formats::openbve::model::BveModel;
 use crate::formats::openbve::part::Channel;
+use crate::formats::openbve::route::Fog;
 use crate::formats::openbve::rules::*;
 use crate::formats::openbve::static_object::{FaceGroup, StaticObject};
 use crate::formats::openbve::textures::TextureId;
 use crate::formats::openbve::world::PosedPart;
 use crate::scene::{
-    AlphaClass, Cull, Draw, DrawList, DrawOptions, Filter, Mesh, PassFlags, Provenance, RenderState, Rgba,
+    self, AlphaClass, Cull, Draw, DrawList, DrawOptions, Filter, Mesh, PassFlags, Provenance, RenderState, Rgba,
     RuleSwitches, Shading, Texture, TextureStage, Tint, View, Wrap,
 };
 
@@ -38,7 +40,9 @@ struct PartDrawData<'a> {
     /// The index of the part's mesh in the draw list.
     mesh_index: usize,
     world_from_mesh: Mat4,
+    lighting: Lighting<'a>,
     tints: Tints,
+    fog: Option<scene::Fog>,
     uvs: Arc<[Vec2]>,
     /// For u and v, whether a texture shift makes the texture repeat.
     forces_repeat: [bool; 2],
@@ -51,13 +55,45 @@ pub struct GroupDrawer<'a> {
     options: &'a DrawOptions,
     eye: Vec3,
     lighting: Lighting<'a>,
+    fog: Option<Fog>,
+    /// The track position of the front of a route's train.
+    train_front: f64,
 }
 
 impl<'a> GroupDrawer<'a> {
-    pub fn new(model: &'a BveModel, parts: &[PosedPart<'_>], view: &View, options: &'a DrawOptions) -> Self {
+    pub fn new(
+        model: &'a BveModel,
+        parts: &[PosedPart<'_>],
+        view: &View,
+        options: &'a DrawOptions,
+        fog: Option<Fog>,
+    ) -> Self {
         let switches = &model.context.rules;
         let eye = view.eye();
-        Self { model, switches, options, eye, lighting: Lighting::new(switches, parts, eye, options) }
+        Self {
+            model,
+            switches,
+            options,
+            eye,
+            lighting: Lighting::new(switches, parts, eye, options),
+            fog,
+            train_front: 0.0,
+        }
+    }
+
+    /// Returns the drawer for a time in the clip, on which the brightness of a route's train depends.
+    pub fn at_time(self, seconds: f64) -> Self {
+        Self { train_front: self.model.world.ride.as_ref().map_or(0.0, |ride| ride.position_at(seconds)), ..self }
+    }
+
+    /// Returns how much `Track.Brightness` darkens a part, which it does only to a train.
+    fn track_darkness(&self, part: &PosedPart<'_>) -> f32 {
+        match (&self.model.world.ride, part.instance.on_train) {
+            (Some(ride), Some(on_train)) if self.switches.is_on(&TRACK_BRIGHTNESS) => {
+                ride.light.train_darkness(self.train_front + on_train.mount.front_axle)
+            }
+            _ => 0.0,
+        }
     }
 
     /// Adds a part's mesh to the list, and returns the draws of its groups.
@@ -70,12 +106,15 @@ impl<'a> GroupDrawer<'a> {
         } else {
             object.uvs.iter().map(|&uv| uv + shift).collect()
         };
+        let lighting = self.lighting.on_train(part, self.track_darkness(part));
         let state = PartDrawData {
             part,
             object,
             mesh_index: list.add_mesh(Mesh { world_from_mesh, ..object.mesh.clone() }),
             world_from_mesh,
-            tints: self.lighting.tints(part, object, &world_from_mesh),
+            lighting,
+            tints: lighting.tints(part, object, &world_from_mesh),
+            fog: self.fog.filter(|_| !part.is_cab()).map(|fog| fog.for_mesh(self.eye, &world_from_mesh)),
             uvs,
             forces_repeat: self.forced_repeats(part, object),
         };
@@ -93,7 +132,11 @@ impl<'a> GroupDrawer<'a> {
 
     fn group_draws(&self, state: &PartDrawData<'_>, group: &FaceGroup) -> GroupDraws {
         let material = &group.material;
-        let colour_key = if self.switches.is_on(&COLOUR_KEY) { material.colour_key } else { None };
+        let colour_key = material.colour_key.filter(|_| self.switches.is_on(&COLOUR_KEY)).map(|colour| ColourKey {
+            colour,
+            takes_nearest: self.model.world.settings.keys_nearest_colour && self.switches.is_on(&NEAREST_KEY),
+            inverts_lightness: material.inverts_lightness,
+        });
         let decode = |id: TextureId| self.model.textures.decode(&self.model.context, id, colour_key);
         let day_texture = material.day_texture.and_then(decode);
         let night_texture = material.distinct_night_texture().and_then(decode);
@@ -120,12 +163,13 @@ impl<'a> GroupDrawer<'a> {
             shading: Shading {
                 stages: texture.map(|texture| self.texture_stage(state, group, texture)).into_iter().collect(),
                 tint: Tint::PerVertex(Arc::clone(tint)),
+                fog: state.fog.clone().filter(|_| !is_additive || !self.switches.is_on(&UNFOGGED_ADDITIVE)),
                 ..Shading::default()
             },
             pass_flags: PassFlags { team: false, glow: is_glow, emissive: is_lamp },
             provenance: Arc::clone(&provenance),
         };
-        let shows_night_texture = night_texture.is_some() && self.lighting.is_dark();
+        let shows_night_texture = night_texture.is_some() && state.lighting.is_dark();
         GroupDraws {
             day: draw(day_texture, &state.tints.day),
             night: shows_night_texture.then(|| draw(night_texture, &state.tints.night)),
@@ -167,7 +211,15 @@ impl<'a> GroupDrawer<'a> {
         log.record_if(&EMISSIVE, material.emissive.is_some());
         log.record_if(&COLOUR_KEY, is_textured && material.colour_key.is_some());
         log.record_if(&AUTOMATIC_WRAP, is_textured && group.repeats != [true; 2]);
-        log.record_if(&NIGHT, self.lighting.is_dark());
+        log.record_if(&NIGHT, state.lighting.is_dark());
+        log.record_if(if material.is_additive { &UNFOGGED_ADDITIVE } else { &FOG }, state.fog.is_some());
+        log.record_all(instance.rule.as_slice());
+        if let Some(on_train) = instance.on_train {
+            log.record_if(&REVERSED_CARS, on_train.is_reversed);
+            log.record_if(&CARS_ON_AXLES, self.model.world.is_route());
+            log.record_if(&CAB_LIGHT, on_train.is_cab);
+            log.record_if(&TRACK_BRIGHTNESS, self.track_darkness(state.part) > 0.0);
+        }
         log.record_if(&ADDITIVE, material.is_additive);
         log.record_if(&GLOW, material.glow.is_some());
         log.record_if(&ALPHA_PASSES, is_sorted);
@@ -181,7 +233,9 @@ impl<'a> GroupDrawer<'a> {
         }
 
         let mut part_name = state.object.label();
-        if self.model.world.is_route() {
+        if let Some(on_train) = instance.on_train {
+            part_name += &format!(" of car {}", on_train.car);
+        } else if self.model.world.is_route() {
             part_name += &format!(" at {} m", instance.track_position);
         }
         let [r, g, b, _] = material.colour;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Mat4, Vec3};
 
 use crate::common::lighting::{Reflectance, light_vertices_into};
-use crate::formats::openbve::rules::{EMISSIVE, GLOW, NIGHT};
+use crate::formats::openbve::rules::{CAB_LIGHT, EMISSIVE, GLOW, NIGHT};
 use crate::formats::openbve::static_object::{FaceGroup, StaticObject};
 use crate::formats::openbve::world::PosedPart;
 use crate::scene::{DrawOptions, Light, Rgba, RuleSwitches, rgba, unit_rgb};
@@ -24,6 +24,7 @@ pub struct Tints {
 }
 
 /// The lighting conditions of one frame.
+#[derive(Clone, Copy)]
 pub struct Lighting<'a> {
     switches: &'a RuleSwitches,
     light: Option<Light>,
@@ -47,6 +48,18 @@ impl<'a> Lighting<'a> {
         Self { switches, light: options.light, eye, darkness, fades_glows: switches.is_on(&GLOW) && !shows_only_glows }
     }
 
+    /// Returns the lighting of a part of a train, on which the track adds `darkness`.
+    pub fn on_train(mut self, part: &PosedPart<'_>, darkness: f32) -> Self {
+        const CAB_COLOUR: Vec3 = Vec3::splat(178.0 / 255.0);
+        let Some(light) = self.light else { return self };
+        self.darkness = (self.darkness + darkness).min(1.0);
+        if part.is_cab() && self.switches.is_on(&CAB_LIGHT) {
+            let direction = (part.world_from_object.matrix3 * light.direction.as_dvec3()).as_vec3();
+            self.light = Some(Light { direction, ambient: CAB_COLOUR, diffuse: CAB_COLOUR });
+        }
+        self
+    }
+
     pub fn is_dark(&self) -> bool {
         self.darkness > 0.0
     }
@@ -67,7 +80,7 @@ impl<'a> Lighting<'a> {
     /// Returns the light in the space of a part's mesh. The part's scale does not affect it.
     fn light_in_mesh_space(&self, part: &PosedPart<'_>) -> Light {
         let Some(light) = self.light else { return UNLIT };
-        let world_from_mesh = part.instance.world_from_object.matrix3 * part.pose.rotation;
+        let world_from_mesh = part.world_from_object.matrix3 * part.pose.rotation;
         Light { direction: (world_from_mesh.transpose() * light.direction.as_dvec3()).as_vec3(), ..light }
     }
 

@@ -15,6 +15,17 @@ pub struct Train {
     pub track_distance: f64,
 }
 
+/// The car that a part belongs to.
+#[derive(Clone, Copy, Debug)]
+pub struct Car {
+    pub index: i64,
+    /// The number of cars in the train.
+    pub count: i64,
+    pub train_length: f64,
+    /// How far open the doors are during the clip, unless the user sets them.
+    pub doors: Sweep,
+}
+
 /// Everything that a formula can read in one update.
 #[derive(Clone, Copy, Debug)]
 pub struct FormulaInputs<'a> {
@@ -33,6 +44,8 @@ pub struct FormulaInputs<'a> {
     /// The camera's position minus the object's.
     pub camera_offset: DVec3,
     pub train: Option<Train>,
+    pub car: Option<Car>,
+    pub is_camera_in_cab: bool,
     /// The object's seed for random numbers that are drawn only once.
     pub seed: u64,
 }
@@ -40,13 +53,42 @@ pub struct FormulaInputs<'a> {
 impl FormulaInputs<'_> {
     pub fn read(&self, variable: Variable, index: Option<f64>) -> f64 {
         let index = index.map(round_to_integer);
+        if let Some(doors) = self.car.and_then(|car| self.read_doors(car, variable.name, index)) {
+            return doors;
+        }
+        let index = index.or(self.car.map(|car| car.index));
         self.overridden(variable.name, index).unwrap_or_else(|| self.default_value(variable.name, index))
     }
 
     /// Returns the current value of a variable that the user has set.
     fn overridden(&self, name: &'static str, index: Option<i64>) -> Option<f64> {
-        let Sweep { start, end } = self.overrides.get(name, index)?;
-        Some(start + (end - start) * (self.seconds / self.clip_seconds).clamp(0.0, 1.0))
+        self.overrides.get(name, index).map(|sweep| self.value_of(sweep))
+    }
+
+    fn value_of(&self, Sweep { start, end }: Sweep) -> f64 {
+        start + (end - start) * (self.seconds / self.clip_seconds).clamp(0.0, 1.0)
+    }
+
+    /// Reads a door variable of a train, or returns `None` for another. Without an index it is the greatest of all cars.
+    ///
+    /// Those that the user has not set follow the others, so that setting one moves the doors of any train.
+    fn read_doors(&self, car: Car, name: &'static str, index: Option<i64>) -> Option<f64> {
+        let sides: &[_] = match name {
+            "doors" => &["leftDoors", "rightDoors"],
+            "leftDoors" | "leftDoorsTarget" => &["leftDoors"],
+            "rightDoors" | "rightDoorsTarget" => &["rightDoors"],
+            _ => return None,
+        };
+        let of_side = |side, index| {
+            let sweep = self.overrides.get(side, index).or(self.overrides.get("doors", index)).unwrap_or(car.doors);
+            let opening = self.value_of(sweep);
+            if name.ends_with("Target") { (opening > 0.0 && sweep.end >= sweep.start).into() } else { opening }
+        };
+        let of_car = |index| {
+            let derived = || sides.iter().map(|&side| of_side(side, Some(index))).fold(0.0, f64::max);
+            self.overridden(name, Some(index)).unwrap_or_else(derived)
+        };
+        Some(index.map_or_else(|| (0..car.count).map(of_car).fold(0.0, f64::max), of_car))
     }
 
     fn default_value(&self, name: &str, index: Option<i64>) -> f64 {
@@ -71,8 +113,10 @@ impl FormulaInputs<'_> {
             "billboardX" => libm::atan2(camera.y, -camera.z),
             "billboardY" => libm::atan2(-camera.z, camera.x),
             // The mode is 0 inside the cab, and 1 outside.
-            "cameraMode" if self.train.is_none() => 1.0,
-            "carNumber" => -1.0,
+            "cameraMode" if !self.is_camera_in_cab => 1.0,
+            "carNumber" => self.car.map_or(-1.0, |car| car.index as f64),
+            "cars" => self.car.map_or(0.0, |car| car.count as f64),
+            "length" => self.car.map_or(0.0, |car| car.train_length),
             "ambientTemperature" => ROOM_TEMPERATURE_KELVIN,
             "speed" | "speedometer" => speed(),
             "odometer" => {

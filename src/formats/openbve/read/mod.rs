@@ -3,7 +3,7 @@
 pub mod animated;
 pub mod b3d;
 mod fields;
-mod ini;
+pub mod ini;
 mod mesh_builder;
 pub mod obj;
 pub mod x;

@@ -6,6 +6,9 @@ use std::rc::Rc;
 use glam::{DMat3, DVec2, DVec3};
 
 use super::commands::Command;
+use super::library::Item;
+use super::rw::Dialect;
+use super::signs;
 use super::structures::{RepeatingKind, StructureId};
 use super::track::orientation;
 
@@ -70,9 +73,9 @@ pub struct Pole {
 /// An object that belongs to one block only.
 #[derive(Clone, Debug)]
 pub enum BlockObject {
-    /// A free object or a signal.
+    /// A free object, a signal or a sign.
     Free {
-        structure: StructureId,
+        item: Item,
         /// The rail that the object stands on. A negative index is the ground.
         rail: i64,
         /// The offset from the rail at the start of the block.
@@ -81,6 +84,8 @@ pub enum BlockObject {
     },
     /// A platform.
     Form { rail: i64, side: FormSide, roof_index: i64, form_index: i64 },
+    /// The filling between two rails.
+    Crack { rails: [i64; 2], index: i64 },
 }
 
 /// Where a platform is, relative to its rail.
@@ -102,6 +107,32 @@ pub struct TrackCommand<'a> {
     pub command: &'a Command<'a>,
     pub block_index: usize,
     pub metres_into_block: f64,
+    pub dialect: Dialect,
+}
+
+impl TrackCommand<'_> {
+    /// Places an item on a rail. The arguments from index `first` are its x, y, yaw, pitch and roll.
+    fn on_rail(&self, item: Item, rail: i64, first: usize) -> BlockObject {
+        let length = |index| self.command.length(first + index).unwrap_or(0.0);
+        let angle = |index| self.command.number(first + index).unwrap_or(0.0).to_radians();
+        let offset = DVec3::new(length(0), length(1), self.metres_into_block);
+        BlockObject::Free { item, rail, offset, rotation: orientation(angle(2), angle(3), angle(4)) }
+    }
+
+    pub fn on_rail_0(&self, item: Item, first: usize) -> BlockObject {
+        self.on_rail(item, 0, first)
+    }
+
+    /// Returns the side that the second argument of `Track.Form` gives. In RW, `9X` is rail 9.
+    fn form_side(&self) -> FormSide {
+        let text = self.command.text(1).to_ascii_lowercase();
+        match (text.as_str(), self.command.integer(1).unwrap_or(0), self.dialect) {
+            ("9x", rail, _) => FormSide::TowardsRail(rail),
+            ("l", ..) | (_, -1, _) | (_, -9, Dialect::Rw) => FormSide::Left,
+            ("r", ..) | (_, -2, _) | (_, 9, Dialect::Rw) => FormSide::Right,
+            (_, rail, _) => FormSide::TowardsRail(rail),
+        }
+    }
 }
 
 impl Block {
@@ -116,9 +147,10 @@ impl Block {
     /// A rail type or a ground for which `exists` returns false is ignored too, and the previous one continues.
     pub fn apply(
         &mut self,
-        &TrackCommand { name, command, block_index, metres_into_block }: &TrackCommand<'_>,
+        track_command: &TrackCommand<'_>,
         mut exists: impl FnMut(RepeatingKind, i64) -> bool,
     ) -> CommandResult {
+        let &TrackCommand { name, command, block_index, .. } = track_command;
         let integer = |index| command.integer(index).unwrap_or(0);
         let length = |index| command.length(index).unwrap_or(0.0);
         match name {
@@ -159,33 +191,21 @@ impl Block {
             "dikeend" => self.rail_mut(integer(0))?.dike = None,
             "pole" => self.rail_mut(integer(0))?.start_poles(command),
             "poleend" => self.rail_mut(integer(0))?.has_poles = false,
-            "freeobj" if command.arguments.len() >= 2 => self.objects.push(BlockObject::Free {
-                structure: StructureId::new("freeobj", &[integer(1)]),
-                rail: integer(0),
-                offset: DVec3::new(length(2), length(3), metres_into_block),
-                rotation: object_rotation(command),
-            }),
-            "sigf" => {
-                // A negative height asks for the signal to be on a standard post.
-                const POST_HEIGHT: f64 = 4.8;
-                let height = if length(3) < 0.0 { POST_HEIGHT } else { length(3) };
-                self.objects.push(BlockObject::Free {
-                    structure: StructureId::new("signal", &[integer(0)]),
-                    rail: 0,
-                    offset: DVec3::new(length(2), height, metres_into_block),
-                    rotation: object_rotation(command),
-                });
+            "freeobj" if command.arguments.len() >= 2 => {
+                let item = Item::Declared(StructureId::new("freeobj", &[integer(1)]));
+                self.objects.push(track_command.on_rail(item, integer(0), 2));
             }
             "form" => {
-                let side = match command.text(1).to_ascii_lowercase().as_str() {
-                    "l" => FormSide::Left,
-                    "r" => FormSide::Right,
-                    _ => FormSide::TowardsRail(integer(1)),
-                };
-                let form = BlockObject::Form { rail: integer(0), side, roof_index: integer(2), form_index: integer(3) };
-                self.objects.push(form);
+                let side = track_command.form_side();
+                self.objects.push(BlockObject::Form {
+                    rail: integer(0),
+                    side,
+                    roof_index: integer(2),
+                    form_index: integer(3),
+                });
             }
-            _ => {}
+            "crack" => self.objects.push(BlockObject::Crack { rails: [integer(0), integer(1)], index: integer(2) }),
+            _ => self.objects.extend(signs::objects(track_command)),
         }
         Ok(())
     }
@@ -198,10 +218,13 @@ impl Block {
     }
 }
 
-/// Returns the rotation from the yaw, pitch and roll of a `Track.FreeObj` or `Track.SigF`.
-fn object_rotation(command: &Command<'_>) -> DMat3 {
-    let angle = |index| command.number(index).unwrap_or(0.0).to_radians();
-    orientation(angle(4), angle(5), angle(6))
+/// Returns an argument that is negative for the left side, positive for the right, and otherwise 0.
+pub fn parse_side(command: &Command<'_>, index: usize) -> i64 {
+    match command.text(index).to_ascii_lowercase().as_str() {
+        "l" | "left" => -1,
+        "r" | "right" => 1,
+        _ => command.integer(index).unwrap_or(0),
+    }
 }
 
 impl Rail {
@@ -229,11 +252,6 @@ impl Rail {
 
 impl SideStructure {
     fn parse(command: &Command<'_>) -> Self {
-        let direction = match command.text(1).to_ascii_lowercase().as_str() {
-            "l" | "left" => -1,
-            "r" | "right" => 1,
-            _ => command.integer(1).unwrap_or(0),
-        };
-        Self { direction, index: command.integer(2).unwrap_or(0) }
+        Self { direction: parse_side(command, 1), index: command.integer(2).unwrap_or(0) }
     }
 }

@@ -5,15 +5,18 @@ use std::rc::Rc;
 
 use super::block::{Block, Rail, TrackCommand};
 use super::commands::Command;
+use super::rw::Dialect;
 use super::structures::Structures;
 use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::openbve::loader::ObjectLoader;
+use crate::formats::openbve::rules::RW_HEIGHT;
 use crate::scene::{Result, limits};
 
 /// The track continues this far beyond the last command.
 const RUN_OUT_METRES: f64 = 600.0;
 /// A curve in the last block that is tighter than this is made straight.
 const MIN_RUN_OUT_RADIUS: f64 = 300.0;
+const RW_EXTRA_HEIGHT: f64 = 0.3;
 
 /// The blocks of a route.
 pub struct Blocks {
@@ -29,14 +32,12 @@ pub struct Blocks {
 
 /// Builds the blocks from commands that are sorted by track position.
 pub fn build(commands: &[Command<'_>], structures: &Structures, loader: &mut ObjectLoader) -> Result<Blocks> {
-    let block_length = structures.block_length;
-    let block_at = |position: f64| (position / block_length + 0.001) as usize;
     let track_commands = || {
         commands.iter().filter_map(|command| {
             let name = command.name.strip_prefix("track.")?;
-            let block_index = block_at(command.position);
-            let metres_into_block = command.position - block_index as f64 * block_length;
-            Some(TrackCommand { name, command, block_index, metres_into_block })
+            let block_index = structures.block_at(command.position);
+            let metres_into_block = command.position - structures.block_start(command.position);
+            Some(TrackCommand { name, command, block_index, metres_into_block, dialect: structures.dialect })
         })
     };
 
@@ -78,8 +79,13 @@ pub fn build(commands: &[Command<'_>], structures: &Structures, loader: &mut Obj
     {
         last.radius = 0.0;
     }
-    blocks.extend_to(block_at(blocks.last_position + RUN_OUT_METRES) + 1)?;
+    blocks.extend_to(structures.block_at(blocks.last_position + RUN_OUT_METRES) + 1)?;
     blocks.interpolate_heights();
+    if structures.dialect == Dialect::Rw && loader.context.rules.is_on(&RW_HEIGHT) {
+        for height in blocks.all.iter_mut().filter_map(|block| block.height.as_mut()) {
+            *height += RW_EXTRA_HEIGHT;
+        }
+    }
     Ok(blocks)
 }
 

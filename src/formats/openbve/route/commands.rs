@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::preprocess::{Expression, split_parenthesised};
+use super::rw::{self, Dialect};
 use crate::formats::openbve::encoding::trim;
 use crate::formats::openbve::number::{MAX_MAGNITUDE, parse_lenient, parse_strict, round_to_integer};
 use crate::formats::openbve::source::{SourceFile, before_comment};
@@ -13,6 +14,8 @@ pub struct Command<'t> {
     /// The namespace and name in lower case, such as `track.freeobj`.
     pub name: String,
     pub indices: Vec<i64>,
+    /// The word after the indices in lower case, such as `x`. It is usually empty.
+    pub suffix: String,
     pub arguments: Vec<String>,
     /// The track position in metres.
     pub position: f64,
@@ -23,6 +26,16 @@ pub struct Command<'t> {
 }
 
 impl Command<'_> {
+    /// Returns the first index. One that is missing is 0.
+    pub fn first_index(&self) -> i64 {
+        self.indices.first().copied().unwrap_or(0)
+    }
+
+    /// Returns whether the command gives the thing itself, and not one of its properties.
+    pub fn is_main_value(&self) -> bool {
+        matches!(self.suffix.as_str(), "" | "load" | "set" | "params")
+    }
+
     /// Returns an argument, or an empty string if there are too few.
     pub fn text(&self, index: usize) -> &str {
         self.arguments.get(index).map_or("", String::as_str)
@@ -58,6 +71,7 @@ fn parse_length(text: &str, units: &[f64], parse_number: fn(&str) -> Option<f64>
 struct CommandText<'t> {
     name: &'t str,
     indices: &'t str,
+    suffix: &'t str,
     arguments: &'t str,
 }
 
@@ -66,18 +80,23 @@ impl<'t> CommandText<'t> {
         let name_length = text.find(|letter: char| letter == '(' || letter.is_ascii_whitespace()).unwrap_or(text.len());
         let (name, rest) = text.split_at(name_length);
         let Some((in_parentheses, rest)) = split_parenthesised(trim(rest)) else {
-            return Self { name, indices: "", arguments: trim(rest) };
+            return Self { name, indices: "", suffix: "", arguments: trim(rest) };
         };
         let mut rest = trim(rest);
         if rest.is_empty() || rest.starts_with(';') {
-            return Self { name, indices: "", arguments: in_parentheses };
+            return Self { name, indices: "", suffix: "", arguments: in_parentheses };
         }
-        // A suffix such as `.Load` means nothing and is skipped, but a path may also start with a dot.
-        if rest.strip_prefix('.').is_some_and(|suffix| suffix.starts_with(|letter: char| letter.is_ascii_alphabetic()))
+        // A path may also start with a dot.
+        let mut suffix = "";
+        if let Some(from_suffix) =
+            rest.strip_prefix('.').filter(|text| text.starts_with(|letter: char| letter.is_ascii_alphabetic()))
         {
-            rest = trim(rest.trim_start_matches(|letter: char| letter == '.' || letter.is_ascii_alphanumeric()));
+            let after_suffix =
+                from_suffix.trim_start_matches(|letter: char| letter == '.' || letter.is_ascii_alphanumeric());
+            suffix = &from_suffix[..from_suffix.len() - after_suffix.len()];
+            rest = trim(after_suffix);
         }
-        Self { name, indices: in_parentheses, arguments: without_parentheses(rest) }
+        Self { name, indices: in_parentheses, suffix, arguments: without_parentheses(rest) }
     }
 }
 
@@ -85,38 +104,87 @@ fn without_parentheses(text: &str) -> &str {
     split_parenthesised(text).map_or(text, |(inside, _)| inside)
 }
 
+/// The namespace in which a command is read.
+#[derive(Default)]
+struct Scope {
+    /// The argument of the last `With`, or the name of the last section.
+    prefix: String,
+    /// Whether it comes from a section, whose commands need no dot.
+    is_section: bool,
+}
+
+impl Scope {
+    fn new(prefix: &str, is_section: bool) -> Self {
+        Self { prefix: prefix[..prefix.floor_char_boundary(limits::NAME_BYTES.max)].to_owned(), is_section }
+    }
+
+    fn qualify(&self, text: &str) -> String {
+        let name = CommandText::split(text).name;
+        let has_namespace = name.split_once('.').is_some_and(|(first, _)| is_namespace(first));
+        if text.starts_with('.') {
+            format!("{}{text}", self.prefix)
+        } else if self.is_section && !has_namespace && !name.eq_ignore_ascii_case("with") {
+            format!("{}.{text}", self.prefix)
+        } else {
+            text.to_owned()
+        }
+    }
+}
+
+fn is_namespace(name: &str) -> bool {
+    ["options", "route", "train", "structure", "texture", "cycle", "track"]
+        .iter()
+        .any(|known| name.eq_ignore_ascii_case(known))
+}
+
+/// Removes the white space after the dot that ends a namespace.
+fn without_space_after_namespace(text: String) -> String {
+    match text.split_once('.') {
+        Some((namespace, rest)) if is_namespace(namespace) && rest.starts_with([' ', '\t']) => {
+            format!("{namespace}.{}", trim(rest))
+        }
+        _ => text,
+    }
+}
+
 /// Returns the commands, sorted by track position and otherwise in file order.
-pub fn parse(expressions: &[Expression]) -> Vec<Command<'_>> {
+pub fn parse(expressions: &[Expression], dialect: Dialect, forgives_spaces: bool) -> Vec<Command<'_>> {
     const IGNORED_SUFFIXES: [&str; 3] = [".load", ".set", ".params"];
     let mut commands = Vec::new();
-    // The argument of the last `With`, which goes in front of each command that starts with a dot.
-    let mut prefix = String::new();
+    let mut scope = Scope::default();
     let mut position = 0.0;
     let mut units: Rc<[f64]> = [1.0].into();
     for expression in expressions {
         let text = trim(&expression.text);
         let without_comment = trim(before_comment(text));
         if let Some(metres) = parse_length(without_comment, &units, parse_strict) {
-            if metres + expression.position_offset >= 0.0 {
+            let is_position = dialect == Dialect::Csv || scope.prefix.eq_ignore_ascii_case("track");
+            if is_position && metres + expression.position_offset >= 0.0 {
                 position = metres + expression.position_offset;
             }
             continue;
         }
+        if let Some(namespace) = rw::section_name(without_comment) {
+            scope = Scope::new(&namespace, true);
+            continue;
+        }
 
-        let qualified = if text.starts_with('.') { format!("{prefix}{text}") } else { text.to_owned() };
-        let CommandText { name, indices, arguments } = CommandText::split(&qualified);
+        let qualified =
+            if dialect == Dialect::Rw { scope.qualify(&rw::to_csv(text, &scope.prefix)) } else { scope.qualify(text) };
+        let qualified = if forgives_spaces { without_space_after_namespace(qualified) } else { qualified };
+        let CommandText { name, indices, suffix, arguments } = CommandText::split(&qualified);
         let name = name.to_ascii_lowercase();
         if name == "with"
             && let Some(argument) = without_comment.get(name.len()..)
         {
-            let argument = without_parentheses(trim(argument));
-            prefix = argument[..argument.floor_char_boundary(limits::NAME_BYTES.max)].to_owned();
+            scope = Scope::new(without_parentheses(trim(argument)), false);
             continue;
         }
 
         let command = Command {
             name: IGNORED_SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name).to_owned(),
             indices: indices.split(';').filter_map(parse_lenient).map(round_to_integer).collect(),
+            suffix: suffix.to_ascii_lowercase(),
             arguments: arguments.split(';').map(|argument| trim(argument).to_owned()).collect(),
             position,
             source: &expression.source,

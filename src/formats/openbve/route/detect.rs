@@ -1,5 +1,6 @@
 //! Tells routes from other CSV files. Each function takes the file's text in lower case.
 
+use super::rw::section_name;
 use crate::formats::openbve::source::before_comment;
 
 /// Returns whether the text is a route, or a fragment for a route to include.
@@ -18,10 +19,12 @@ pub fn is_complete_route(text: &str) -> bool {
     text.contains("$include") && (uses_namespace(text, "route") || has_only_directives())
 }
 
-/// Returns whether an expression starts with `With NAMESPACE` or with `NAMESPACE.`.
+/// Returns whether an expression opens the namespace's section, or starts with `With NAMESPACE` or `NAMESPACE.`.
 fn uses_namespace(text: &str, namespace: &str) -> bool {
-    text.split(['\n', ',']).map(str::trim_start).any(|expression| match expression.strip_prefix("with") {
-        Some(rest) => rest.trim_start().trim_start_matches('(').starts_with(namespace),
-        None => expression.strip_prefix(namespace).is_some_and(|rest| rest.starts_with('.')),
-    })
+    let has_section = |line: &str| section_name(before_comment(line)).is_some_and(|name| name == namespace);
+    text.lines().any(has_section)
+        || text.split(['\n', ',']).map(str::trim_start).any(|expression| match expression.strip_prefix("with") {
+            Some(rest) => rest.trim_start().trim_start_matches('(').starts_with(namespace),
+            None => expression.strip_prefix(namespace).is_some_and(|rest| rest.starts_with('.')),
+        })
 }

@@ -5,16 +5,17 @@ use std::rc::Rc;
 
 use super::commands::Command;
 use super::preprocess::Expression;
+use super::rw::Dialect;
 use crate::formats::LoadContext;
 use crate::formats::openbve::number::parse_strict;
 use crate::formats::openbve::source::before_comment;
 
-pub fn warn_of_mistakes(expressions: &[Expression], commands: &[Command<'_>], context: &LoadContext) {
+pub fn warn_of_mistakes(expressions: &[Expression], commands: &[Command<'_>], dialect: Dialect, context: &LoadContext) {
     warn_of_typos(commands, context);
     if let Some(command) = commands.iter().find(|command| has_bad_number(command)) {
         command.source.warn(context, command.line, "an argument is not a number, and its default was used");
     }
-    if let Some(Expression { source, line, .. }) = first_split_number(expressions) {
+    if let Some(Expression { source, line, .. }) = first_split_number(expressions).filter(|_| dialect == Dialect::Csv) {
         let message = "a number seems to have a decimal comma, which ends its command: write a decimal point";
         source.warn(context, *line, message);
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::rw::{self, Dialect};
 use crate::common::random::Random;
 use crate::formats::openbve::encoding::trim;
 use crate::formats::openbve::loader::{ObjectLoader, include_cycle_message};
@@ -15,7 +16,7 @@ const MAX_EXPRESSION_BYTES: usize = 1 << 16;
 /// Searching this many bytes for a directive counts as one command towards the limit.
 const BYTES_PER_COMMAND: usize = 64;
 
-/// One comma-separated item of a route: a command or a track position.
+/// One item of a route: a command or a track position.
 pub struct Expression {
     pub text: String,
     pub source: Rc<SourceFile>,
@@ -25,10 +26,11 @@ pub struct Expression {
 }
 
 /// Returns the expressions of a route and of the files that it includes, with all directives expanded.
-pub fn preprocess(loader: &mut ObjectLoader, source: SourceFile) -> Result<Vec<Expression>> {
+pub fn preprocess(loader: &mut ObjectLoader, source: SourceFile, dialect: Dialect) -> Result<Vec<Expression>> {
     let mut preprocessor = Preprocessor {
         random: Random(loader.settings.seed),
         loader,
+        dialect,
         output: Vec::new(),
         open_files: Vec::new(),
         substitutions: BTreeMap::new(),
@@ -43,8 +45,10 @@ pub fn preprocess(loader: &mut ObjectLoader, source: SourceFile) -> Result<Vec<E
     Ok(preprocessor.output)
 }
 
-/// Splits a line at the commas outside parentheses, and drops comments.
-fn split_expressions(line: &str) -> impl Iterator<Item = &str> {
+/// Splits a line at the separators outside parentheses, and drops comments.
+fn split_expressions(line: &str, dialect: Dialect) -> impl Iterator<Item = &str> {
+    let separator = if dialect == Dialect::Rw { '@' } else { ',' };
+    let line = if dialect == Dialect::Rw { rw::without_comment(line) } else { line };
     let mut depth = 0;
     let is_separator = move |character| {
         match character {
@@ -52,7 +56,7 @@ fn split_expressions(line: &str) -> impl Iterator<Item = &str> {
             ')' if depth > 0 => depth -= 1,
             _ => {}
         }
-        character == ',' && depth == 0
+        character == separator && depth == 0
     };
     line.split(is_separator).map(trim).filter(|text| !text.is_empty() && !text.starts_with(';'))
 }
@@ -105,6 +109,7 @@ struct Conditional {
 /// The state of preprocessing a route and the files that it includes.
 struct Preprocessor<'a> {
     loader: &'a mut ObjectLoader,
+    dialect: Dialect,
     output: Vec<Expression>,
     /// The files that are being read, outermost first.
     open_files: Vec<Rc<SourceFile>>,
@@ -120,8 +125,9 @@ impl Preprocessor<'_> {
     fn process_file(&mut self, source: SourceFile, position_offset: f64) -> Result<()> {
         let source = Rc::new(source);
         self.open_files.push(Rc::clone(&source));
-        for (line, text) in source.lines() {
-            for text in split_expressions(text) {
+        let has_description = self.dialect == Dialect::Rw && self.open_files.len() == 1;
+        for (line, text) in source.lines().skip_while(|(_, text)| has_description && !rw::ends_description(text)) {
+            for text in split_expressions(text, self.dialect) {
                 let expression =
                     Expression { text: text.to_owned(), source: Rc::clone(&source), line, position_offset };
                 self.process_expression(expression).map_err(|error| source.locate(line, error))?;

@@ -1,22 +1,19 @@
-//! The commands outside a route's `Track` namespace: its object files, its cycles, its light and its block length.
+//! The commands outside a route's `Track` namespace: its files, its cycles and its block length.
 
 use std::collections::BTreeMap;
 
-use glam::{DVec3, Vec3};
-
+use super::background::{self, Layout};
 use super::commands::Command;
+use super::rw::Dialect;
 use crate::assets::Assets;
 use crate::formats::openbve::loader::ObjectLoader;
-use crate::formats::openbve::paths::FoundFile;
-use crate::scene::{Error, Light, Result, WarningKind};
+use crate::formats::openbve::paths::{FoundFile, path_to_root};
+use crate::scene::{Error, Result, WarningKind};
 
 const DEFAULT_BLOCK_LENGTH: f64 = 25.0;
 const MIN_BLOCK_LENGTH: f64 = 0.01;
-const DEFAULT_LIGHT_COLOUR: Vec3 = Vec3::splat(178.0 / 255.0);
-/// The default pitch of `Route.LightDirection`, in degrees.
-const DEFAULT_LIGHT_THETA: f64 = 60.0;
-/// The default yaw of `Route.LightDirection`, in degrees.
-const DEFAULT_LIGHT_PHI: f64 = -26.565;
+/// The kind of structure that the second object of a BVE4 signal is.
+pub const GLOW_KIND: &str = "signal glow";
 
 /// The name by which the track refers to an object, such as `FreeObj(3)`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +27,14 @@ pub struct StructureId {
 impl StructureId {
     pub fn new(kind: impl Into<String>, indices: &[i64]) -> Self {
         Self { kind: kind.into(), indices: indices.to_vec() }
+    }
+
+    pub fn kind(&self) -> &str {
+        &self.kind
+    }
+
+    pub fn indices(&self) -> &[i64] {
+        &self.indices
     }
 }
 
@@ -52,29 +57,26 @@ impl RepeatingKind {
 /// What a route declares outside its track.
 pub struct Structures {
     pub block_length: f64,
-    pub light: Light,
+    pub dialect: Dialect,
     /// The candidate decodings of each structure's file name.
     file_names: BTreeMap<StructureId, Vec<String>>,
     /// The folder of the objects, relative to the route's.
-    folder: String,
+    pub folder: String,
+    background_layouts: BTreeMap<i64, Layout>,
     /// The structure indices in each cycle, by the cycle's kind and index.
     cycles: BTreeMap<(RepeatingKind, i64), Vec<i64>>,
 }
 
 impl Structures {
-    pub fn new(commands: &[Command<'_>], assets: &Assets) -> Result<Self> {
-        let path_to_root = "../".repeat(assets.model_dir().split_terminator('/').count());
+    pub fn new(commands: &[Command<'_>], dialect: Dialect, assets: &Assets) -> Result<Self> {
         let mut structures = Self {
             block_length: DEFAULT_BLOCK_LENGTH,
-            light: Light {
-                direction: direction_to_light(DEFAULT_LIGHT_THETA, DEFAULT_LIGHT_PHI),
-                ambient: DEFAULT_LIGHT_COLOUR,
-                diffuse: DEFAULT_LIGHT_COLOUR,
-            },
+            dialect,
             file_names: BTreeMap::new(),
             folder: object_folder(|path| assets.has_folder(path))
-                .map(|folder| path_to_root + folder)
+                .map(|folder| path_to_root(assets) + folder)
                 .unwrap_or_default(),
+            background_layouts: BTreeMap::new(),
             cycles: BTreeMap::new(),
         };
         for command in commands {
@@ -85,19 +87,19 @@ impl Structures {
 
     fn apply(&mut self, command: &Command<'_>) -> Result<()> {
         match command.name.split_once('.').unwrap_or((&command.name, "")) {
-            ("structure", kind) => self.declare_structure(kind, command),
-            ("signal", "") if command.text(0).to_ascii_lowercase().ends_with(".animated") => {
-                self.declare_structure("signal", command);
+            _ if background::is_declaration(command) && !command.is_main_value() => {
+                self.background_layouts.entry(command.first_index()).or_default().apply(command);
             }
+            _ if background::is_declaration(command) => self.declare_structure(background::KIND, command, 0),
+            ("signal", "") | ("structure", "signal") => {
+                self.declare_structure("signal", command, 0);
+                if !command.text(1).is_empty() {
+                    self.declare_structure(GLOW_KIND, command, 1);
+                }
+            }
+            ("structure", kind) => self.declare_structure(kind, command, 0),
             ("cycle", "ground") => self.declare_cycle(RepeatingKind::Ground, command),
             ("cycle", "rail") => self.declare_cycle(RepeatingKind::Rail, command),
-            ("route", "ambientlight") => self.light.ambient = light_colour(command),
-            ("route", "directionallight") => self.light.diffuse = light_colour(command),
-            ("route", "lightdirection") => {
-                let theta = command.number(0).unwrap_or(DEFAULT_LIGHT_THETA);
-                let phi = command.number(1).unwrap_or(DEFAULT_LIGHT_PHI);
-                self.light.direction = direction_to_light(theta, phi);
-            }
             ("options", "blocklength") => {
                 self.block_length = command.length(0).unwrap_or(DEFAULT_BLOCK_LENGTH);
                 if self.block_length < MIN_BLOCK_LENGTH {
@@ -110,10 +112,22 @@ impl Structures {
         Ok(())
     }
 
-    fn declare_structure(&mut self, kind: &str, command: &Command<'_>) {
+    /// Declares a structure whose file is the argument with this index. An object's extension may be left out.
+    fn declare_structure(&mut self, kind: &str, command: &Command<'_>, argument: usize) {
+        const OBJECT_EXTENSIONS: [&str; 3] = ["x", "csv", "b3d"];
         let mut id = StructureId::new(kind, &command.indices);
         id.indices.resize(if kind == "pole" { 2 } else { 1 }, 0);
-        self.file_names.insert(id, command.source.candidate_names(command.text(0)));
+        if self.dialect == Dialect::Rw && kind.starts_with("roof") && id.indices[0] == 0 {
+            id.indices[0] = 1;
+        }
+        let mut names = command.source.candidate_names(command.text(argument));
+        let lacks_extension = |name: &&String| !name.rsplit(['/', '\\']).next().unwrap_or_default().contains('.');
+        let completed = names
+            .iter()
+            .filter(lacks_extension)
+            .flat_map(|name| OBJECT_EXTENSIONS.map(|extension| format!("{name}.{extension}")));
+        names.extend(Vec::from_iter(completed));
+        self.file_names.insert(id, names);
     }
 
     fn declare_cycle(&mut self, kind: RepeatingKind, command: &Command<'_>) {
@@ -121,6 +135,25 @@ impl Structures {
             let members = (0..command.arguments.len()).map(|argument| command.integer(argument).unwrap_or(0));
             self.cycles.insert((kind, index), members.collect());
         }
+    }
+
+    /// Returns the index of the block that holds a track position.
+    pub fn block_at(&self, position: f64) -> usize {
+        (position / self.block_length + 0.001) as usize
+    }
+
+    /// Returns the track position at which the block of another starts.
+    pub fn block_start(&self, position: f64) -> f64 {
+        self.block_at(position) as f64 * self.block_length
+    }
+
+    pub fn background_layout(&self, index: i64) -> Layout {
+        self.background_layouts.get(&index).copied().unwrap_or_default()
+    }
+
+    /// Returns the names that a structure's file may have, or `None` if the route does not declare it.
+    pub fn file_names(&self, id: &StructureId) -> Option<&[String]> {
+        self.file_names.get(id).map(Vec::as_slice)
     }
 
     /// Returns the file of a structure, and warns if it is missing.
@@ -154,16 +187,4 @@ impl Structures {
 /// Returns the folder of a route's objects, relative to the asset root.
 pub fn object_folder(has_folder: impl Fn(&str) -> bool) -> Option<&'static str> {
     ["Railway/Object", "Object"].into_iter().find(|folder| has_folder(folder))
-}
-
-/// Converts the angles of `Route.LightDirection`, in degrees, to a vector towards the light.
-fn direction_to_light(theta: f64, phi: f64) -> Vec3 {
-    let (sin_theta, cos_theta) = libm::sincos(theta.to_radians());
-    let (sin_phi, cos_phi) = libm::sincos(phi.to_radians());
-    DVec3::new(-cos_theta * sin_phi, sin_theta, -cos_theta * cos_phi).as_vec3()
-}
-
-fn light_colour(command: &Command<'_>) -> Vec3 {
-    let channel = |index| command.integer(index).unwrap_or(255).clamp(0, 255) as f32 / 255.0;
-    Vec3::new(channel(0), channel(1), channel(2))
 }

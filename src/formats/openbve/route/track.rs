@@ -78,6 +78,15 @@ impl Track {
         Self { segments, first_block: blocks.first_used_index, block_length }
     }
 
+    /// Returns the track position that is nearest to a point, to within a small part of a block.
+    pub fn nearest_position(&self, point: DVec3) -> f64 {
+        let distance = |index: &usize| self.segments[*index].start.distance_squared(point);
+        let index = (0..self.segments.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0);
+        let segment = &self.segments[index];
+        let along = (point - segment.start).dot(orientation(segment.start_yaw, 0.0, 0.0).z_axis);
+        (self.first_block + index) as f64 * self.block_length + along.clamp(-self.block_length, self.block_length)
+    }
+
     /// Returns the point on the curve at a track position, and the direction of travel there.
     pub fn point_and_direction(&self, position: f64) -> (DVec3, DVec3) {
         let block = (position / self.block_length) as usize;

@@ -230,7 +230,7 @@ fn combiners_additive_colour_and_fog_follow_their_formulas() {
     let surface =
         NormalMapped { tangents: [Vec4::new(1.0, 0.0, 0.0, 1.0); 4].into(), light, team: BLUE, emission: WHITE };
     let lit = t0 * Vec4::ONE.lerp(unit(BLUE), t2.w) * c * (0.1 + (2.0 * t1.x - 1.0)) * t2.x + t3;
-    let fog = Fog { colour: RED, factors: [0.25; 4].into() };
+    let fog = Fog { colour: RED, factors: polykiln::internals::scene::FogFactors::PerVertex([0.25; 4].into()) };
     let with = |combiner| Shading { combiner, ..Shading::default() };
     let program = |ops: &'static [Op]| {
         with(Combiner::Program(CombinerProgram { ops: ops.into(), weights: vec![[0.75; 4].into()] }))

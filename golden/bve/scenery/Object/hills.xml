@@ -1,0 +1,3 @@
+<openBVE>
+  <Background><Object>hills.b3d</Object></Background>
+</openBVE>

@@ -1,0 +1,69 @@
+//! Reads `extensions.cfg`, which gives a train's cars their objects and sizes.
+
+use super::layout::{Axles, Layout, Vehicle, is_true};
+use crate::formats::openbve::loader::ObjectLoader;
+use crate::formats::openbve::number::parse_lenient;
+use crate::formats::openbve::paths::FoundFile;
+use crate::formats::openbve::read::ini::{Section, sections};
+use crate::formats::openbve::source::SourceFile;
+
+/// Applies the file to a train. Entries for cars that the train does not have are ignored.
+pub fn apply(source: &SourceFile, layout: &mut Layout, loader: &mut ObjectLoader) {
+    let mut reader = ExtensionsReader { source, loader };
+    for section in sections(source) {
+        let kind = section.name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        match (kind, section.name[kind.len()..].parse::<usize>()) {
+            ("exterior", _) => {
+                for (key, entry) in &section.values {
+                    if let Some(car) = key.parse().ok().and_then(|index| layout.car(index)) {
+                        car.body.object = reader.find_object(entry.text);
+                    }
+                }
+            }
+            ("car", Ok(index)) => {
+                let Some(car) = layout.car(index) else { continue };
+                car.set_length(section.get("length").and_then(|entry| parse_lenient(entry.text)));
+                reader.apply_to_vehicle(&section, &mut car.body);
+            }
+            ("bogie", Ok(index)) => {
+                let Some(car) = layout.car(index / 2) else { continue };
+                reader.apply_to_vehicle(&section, &mut car.bogies[index % 2]);
+            }
+            ("coupler", Ok(index)) => {
+                let Some(car) = layout.car(index) else { continue };
+                car.gap = pair(&section, "distances").map_or(car.gap, |[least, greatest]| least.midpoint(greatest));
+                reader.apply_to_vehicle(&section, &mut car.coupler);
+            }
+            _ => {}
+        }
+    }
+}
+
+struct ExtensionsReader<'a> {
+    source: &'a SourceFile,
+    loader: &'a mut ObjectLoader,
+}
+
+impl ExtensionsReader<'_> {
+    fn find_object(&mut self, name: &str) -> Option<FoundFile> {
+        // Other INI files have quotes round a value, and comments that start with `#`.
+        let bare = name.split(" #").next().unwrap_or(name).trim().trim_matches('"');
+        let names = [name, bare].map(|name| self.source.candidate_names(name)).concat();
+        (!bare.is_empty()).then(|| self.loader.find_file("", &names, "object"))?
+    }
+
+    fn apply_to_vehicle(&mut self, section: &Section<'_>, vehicle: &mut Vehicle) {
+        if let Some(entry) = section.get("object") {
+            vehicle.object = self.find_object(entry.text);
+        }
+        if let Some([rear, front]) = pair(section, "axles") {
+            vehicle.set_axles(Axles { rear, front });
+        }
+        vehicle.is_reversed = section.get("reversed").map_or(vehicle.is_reversed, |entry| is_true(entry.text));
+    }
+}
+
+fn pair(section: &Section<'_>, key: &str) -> Option<[f64; 2]> {
+    let (first, second) = section.get(key)?.text.split_once(',')?;
+    Some([parse_lenient(first)?, parse_lenient(second)?])
+}
