@@ -59,6 +59,16 @@ fn a_train_dat_that_is_none_or_too_long_is_refused() {
 }
 
 #[test]
+fn a_length_that_is_no_number_warns_and_the_driver_may_be_in_any_car() {
+    let mistyped = train(&[("extensions.cfg", &format!("{}[Car0]\nLength = abc", all_cars("cube.b3d")))]);
+    mistyped.run("thumb t/train.dat --size 8").says("extensions.cfg: line 7: `length` needs 1 number");
+
+    let cars = "<Car/><Car><InteriorView>cube.b3d</InteriorView></Car><DriverCar>1</DriverCar>";
+    let scratch = train(&[("train.xml", &format!("<openBVE><Train>{cars}</Train></openBVE>"))]);
+    assert_eq!(end_of(&scratch, "t/train.dat --view cab", "max", 2), -14.3);
+}
+
+#[test]
 fn a_car_without_an_object_is_the_built_in_box() {
     let scratch = train(&[]);
     let bounds = &info(&scratch, "t/train.dat --assets .")["bounds"];

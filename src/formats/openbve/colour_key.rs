@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::mesh::Rgb;
 use crate::assets::{Asset, Assets};
-use crate::scene::{Result, Texture};
+use crate::scene::{Result, Rgba, Texture};
 
 const PNG_SIGNATURE: &[u8] = b"\x89PNG";
 
@@ -43,25 +43,28 @@ impl ColourKey {
     /// Their colour still shows at filtered edges. In an RGB or grey PNG, OpenBVE makes them black, which
     /// `blackens_keyed_texels` asks for. In other images, OpenBVE gives them the colour of the previous texel.
     fn make_transparent(self, texture: &Texture, blackens_keyed_texels: bool) -> Result<Texture> {
-        let mut previous_colour = [128; 3];
+        const COLOUR_BITS: u32 = 0x00ff_ffff;
+        let [r, g, b] = self.colour;
+        let key = u32::from_le_bytes([r, g, b, 0]);
+        let mut previous_colour = 0x0080_8080;
         let _reservation = Texture::reserve(texture.base().width(), texture.base().height(), 0)?;
-        texture.map(|[r, g, b, alpha]| {
-            if [r, g, b] == self.colour {
-                let [r, g, b] = if blackens_keyed_texels { [0; 3] } else { previous_colour };
-                return [r, g, b, 0];
+        texture.map(|texel| {
+            if u32::from_le_bytes(texel) & COLOUR_BITS == key {
+                return if blackens_keyed_texels { [0; 4] } else { u32::to_le_bytes(previous_colour) };
             }
-            previous_colour = if self.inverts_lightness { invert_lightness([r, g, b]) } else { [r, g, b] };
-            let [r, g, b] = previous_colour;
-            [r, g, b, alpha]
+            let texel = if self.inverts_lightness { invert_lightness(texel) } else { texel };
+            previous_colour = u32::from_le_bytes(texel) & COLOUR_BITS;
+            texel
         })
     }
 }
 
 /// Makes a dark colour light and a light one dark, and keeps its hue and saturation.
-fn invert_lightness([r, g, b]: Rgb) -> Rgb {
+fn invert_lightness([r, g, b, alpha]: Rgba) -> Rgba {
     let least = r.min(g).min(b);
     let greatest = r.max(g).max(b);
-    [r, g, b].map(|channel| (channel - least) + (255 - greatest))
+    let [r, g, b] = [r, g, b].map(|channel| (channel - least) + (255 - greatest));
+    [r, g, b, alpha]
 }
 
 /// Returns the palette of a BMP, PNG or GIF, given the start of the file. Returns `None` if it has none.

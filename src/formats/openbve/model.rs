@@ -145,8 +145,13 @@ impl Model for BveModel {
     }
 
     fn setting_values(&self, key: &str) -> Vec<String> {
-        let stations = self.world.ride.iter().filter(|_| STATION.matches(key)).flat_map(|ride| &ride.stations);
-        stations.map(|station| station.name.clone()).collect()
+        let Some(ride) = self.world.ride.as_ref().filter(|_| STATION.matches(key)) else { return Vec::new() };
+        // A name that comes again, as on a loop, would select its first station.
+        let mut seen = BTreeSet::new();
+        let name_or_number = |(name, number): (&String, usize)| {
+            if seen.insert(name.to_lowercase()) { name.clone() } else { number.to_string() }
+        };
+        ride.stations.iter().map(|station| &station.name).zip(1..).map(name_or_number).collect()
     }
 
     fn describe(&self) -> Description {

@@ -52,7 +52,8 @@ fn is_in_sight(world: &World, part: &PosedPart<'_>, seconds: f64) -> bool {
         return true;
     };
     let distance = world.settings.load_distance;
-    (-distance / 2.0 - MARGIN_METRES..=distance + MARGIN_METRES)
+    let behind = distance / 2.0 + world.train.as_ref().map_or(0.0, |train| train.length);
+    (-behind - MARGIN_METRES..=distance + MARGIN_METRES)
         .contains(&(part.instance.track_position - ride.position_at(seconds)))
 }
 

@@ -75,7 +75,7 @@ pub fn load(loader: &mut ObjectLoader, source: SourceFile, train_length: f64) ->
     let distance = settings.load_distance;
 
     // Blocks behind the driver are loaded too, because a long object may start well behind the camera.
-    let near_ride = start_position - distance / 2.0..=start_position + metres + distance;
+    let near_ride = start_position - train_length - distance / 2.0..=start_position + metres + distance;
     let eye = loader.context.eye.map(|eye| eye.as_dvec3());
     let free_eye = eye.filter(|_| given_position.is_none());
     let is_near = |position: f64, point: DVec3| match free_eye {

@@ -44,7 +44,9 @@ pub fn without_comment(line: &str) -> &str {
 /// Rewrites an expression as CSV would have it. `namespace` is that of its section.
 pub fn to_csv(text: &str, namespace: &str) -> String {
     let text = text.replace(',', ";");
-    let Some((name, value)) = text.split_once('=') else { return text };
+    let Some((name, value)) = text.split_once('=').filter(|(name, _)| name.contains('(') == name.contains(')')) else {
+        return text;
+    };
     let name = trim(name);
     if namespace == "cycle" && parse_strict(name).is_some() {
         format!("Ground({name}) {value}")

@@ -6,6 +6,7 @@ use crate::formats::openbve::number::parse_lenient;
 use crate::formats::openbve::paths::FoundFile;
 use crate::formats::openbve::read::ini::{Section, sections};
 use crate::formats::openbve::source::SourceFile;
+use crate::scene::words::counted;
 
 /// Applies the file to a train. Entries for cars that the train does not have are ignored.
 pub fn apply(source: &SourceFile, layout: &mut Layout, loader: &mut ObjectLoader) {
@@ -22,7 +23,7 @@ pub fn apply(source: &SourceFile, layout: &mut Layout, loader: &mut ObjectLoader
             }
             ("car", Ok(index)) => {
                 let Some(car) = layout.car(index) else { continue };
-                car.set_length(section.get("length").and_then(|entry| parse_lenient(entry.text)));
+                car.set_length(reader.numbers(&section, "length").map(|[length]| length));
                 reader.apply_to_vehicle(&section, &mut car.body);
             }
             ("bogie", Ok(index)) => {
@@ -31,7 +32,9 @@ pub fn apply(source: &SourceFile, layout: &mut Layout, loader: &mut ObjectLoader
             }
             ("coupler", Ok(index)) => {
                 let Some(car) = layout.car(index) else { continue };
-                car.gap = pair(&section, "distances").map_or(car.gap, |[least, greatest]| least.midpoint(greatest));
+                if let Some(distances) = reader.numbers(&section, "distances") {
+                    car.set_gap(distances);
+                }
                 reader.apply_to_vehicle(&section, &mut car.coupler);
             }
             _ => {}
@@ -52,18 +55,22 @@ impl ExtensionsReader<'_> {
         (!bare.is_empty()).then(|| self.loader.find_file("", &names, "object"))?
     }
 
+    /// Returns the numbers of a key, and warns if it has too few.
+    fn numbers<const N: usize>(&self, section: &Section<'_>, key: &str) -> Option<[f64; N]> {
+        let entry = section.get(key).filter(|entry| !entry.text.is_empty())?;
+        let numbers: Vec<f64> =
+            entry.text.splitn(N, ',').map_while(|field| parse_lenient(&field.replace(',', "."))).collect();
+        let cause = || format!("`{key}` needs {}, so it was ignored", counted(N, "number"));
+        numbers.try_into().inspect_err(|_| self.source.warn(&self.loader.context, entry.line, cause())).ok()
+    }
+
     fn apply_to_vehicle(&mut self, section: &Section<'_>, vehicle: &mut Vehicle) {
         if let Some(entry) = section.get("object") {
             vehicle.object = self.find_object(entry.text);
         }
-        if let Some([rear, front]) = pair(section, "axles") {
+        if let Some([rear, front]) = self.numbers(section, "axles") {
             vehicle.set_axles(Axles { rear, front });
         }
         vehicle.is_reversed = section.get("reversed").map_or(vehicle.is_reversed, |entry| is_true(entry.text));
     }
-}
-
-fn pair(section: &Section<'_>, key: &str) -> Option<[f64; 2]> {
-    let (first, second) = section.get(key)?.text.split_once(',')?;
-    Some([parse_lenient(first)?, parse_lenient(second)?])
 }

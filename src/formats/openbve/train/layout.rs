@@ -65,6 +65,11 @@ impl Car {
         }
     }
 
+    /// Sets the gap from the least and the greatest distance that the coupler allows.
+    pub fn set_gap(&mut self, [least, greatest]: [f64; 2]) {
+        self.gap = least.midpoint(greatest).max(0.0);
+    }
+
     pub fn set_length(&mut self, length: Option<f64>) {
         self.length = length.filter(|&length| length > 0.0).unwrap_or(self.length);
     }

@@ -9,8 +9,10 @@ use crate::scene::Result;
 
 /// Applies the file to a train. Entries for cars that the train does not have are ignored.
 pub fn apply(file: &XmlFile, layout: &mut Layout, loader: &mut ObjectLoader) -> Result<()> {
+    let Some(train) = file.root.child("train") else { return Ok(()) };
+    layout.driver_car = train.number_of("drivercar").map_or(layout.driver_car, |index| index as usize);
     let mut car_count = 0;
-    for element in file.root.child("train").into_iter().flat_map(|train| &train.children) {
+    for element in &train.children {
         match element.name.as_str() {
             "car" => {
                 if layout.car(car_count).is_some() {
@@ -21,7 +23,7 @@ pub fn apply(file: &XmlFile, layout: &mut Layout, loader: &mut ObjectLoader) -> 
             "coupler" => {
                 let Some(car) = car_count.checked_sub(1).and_then(|index| layout.car(index)) else { continue };
                 let [least, greatest] = ["minimum", "maximum"].map(|name| element.number_of(name).unwrap_or(car.gap));
-                car.gap = least.midpoint(greatest);
+                car.set_gap([least, greatest]);
                 apply_to_vehicle(file, element, &mut car.coupler, loader);
             }
             _ => {}
