@@ -35,8 +35,8 @@
 #![deny(clippy::print_stdout, clippy::print_stderr, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 // With `internals`, the private modules are public too, and need not document every item.
 #![cfg_attr(not(feature = "internals"), deny(missing_docs))]
-// The lower modules have hooks that only the farm calls. The default build is the one that reports unused code.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+// The lower modules have hooks that only the front ends call. The default build is the one that reports unused code.
+#![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
 
 mod api;
 mod assets;
@@ -64,6 +64,8 @@ pub mod cli;
 mod farm;
 #[cfg(feature = "cli")]
 mod suite;
+#[cfg(feature = "viewer")]
+mod viewer;
 
 /// Compiles and runs the examples of the manual.
 #[cfg(doctest)]

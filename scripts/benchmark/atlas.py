@@ -51,6 +51,13 @@ def run(bench: Bench) -> None:
     s3o_rate = len(s3o_jobs) / s3o_ms * 1e3
     ta_rate = len(ta_jobs) / ta_ms * 1e3
     header("Models", "Decoding, ms", "Jobs that decode", "Thumbnails a second", "The 3DO corpus", "Ratio")
-    row(len(s3o_jobs), f"{alone['load']:.0f}", decodings, f"{s3o_rate:.0f}", f"{ta_rate:.0f}", f"{s3o_rate / ta_rate:.2f}")
+    row(
+        len(s3o_jobs),
+        f"{alone['load']:.0f}",
+        decodings,
+        f"{s3o_rate:.0f}",
+        f"{ta_rate:.0f}",
+        f"{s3o_rate / ta_rate:.2f}",
+    )
     if decodings != 1:
         bench.faults.append(f"the atlas was decoded {decodings} times")

@@ -7,6 +7,8 @@ from pathlib import Path
 import atlas
 import batches
 import crowded
+import dragging
+import f3d_peer
 import lists
 import loading
 import portals
@@ -15,7 +17,6 @@ import routes
 import sheets
 import storage
 import varied
-import viewer
 
 import farm
 from common import CORPUS, Bench, header, row
@@ -23,7 +24,7 @@ from common import CORPUS, Bench, header, row
 PARTS = {
     "rasterizer": rasterizer.run,
     "lists": lists.run,
-    "f3d": viewer.run,
+    "f3d": f3d_peer.run,
     "cores": batches.cores,
     "formats": batches.formats,
     "atlas": atlas.run,
@@ -34,10 +35,11 @@ PARTS = {
     "routes": routes.run,
     "sheets": sheets.run,
     "vary": varied.run,
+    "dragging": dragging.run,
     "farm": farm.run,
     "crowded": crowded.run,
 }
-NEED_THE_CORPUS = {"lists", "f3d", "cores", "formats", "atlas", "sheets", "vary"}
+NEED_THE_CORPUS = {"lists", "f3d", "cores", "formats", "atlas", "sheets", "vary", "dragging"}
 
 
 def main() -> int:

@@ -8,7 +8,7 @@ use crate::explain::compare::Tolerance;
 use crate::explain::{Explanation, Query, Subject, explain};
 use crate::output::drawing::with_overlays;
 use crate::scene::{Deadline, Result, Warning};
-use crate::shot::{Info, Renderer, Shot, Still, Timings, describe};
+use crate::shot::{ChosenShot, Info, Renderer, Shot, Still, Timings, describe};
 use crate::turntable::TurntableOptions;
 
 /// A model with its textures, ready to be rendered any number of times and from any number of threads.
@@ -141,6 +141,15 @@ impl Model {
         self.explain_query(shot, &Query { pixel: None, against })
     }
 
+    /// Returns the model with another shot. It is loaded again only if that shot needs it to be.
+    pub(crate) fn with_shot(&self, shot: &Shot) -> Result<Self> {
+        Ok(Self::new(self.loader.clone(), self.renderer_for(shot, self.deadline())?))
+    }
+
+    pub(crate) fn renderer(&self) -> &Renderer {
+        &self.renderer
+    }
+
     pub(crate) fn explain_query(&self, shot: &Shot, query: &Query<'_>) -> Result<Explanation> {
         let deadline = self.deadline();
         let open = |shot: &Shot| self.renderer_for(shot, deadline);
@@ -158,9 +167,10 @@ impl Model {
 }
 
 fn render(renderer: &Renderer) -> Result<Picture> {
-    let frame =
-        Still::render(renderer, &mut Timings::default())?.map_or_else(|| renderer.shot.blank_frame(), with_overlays);
-    Ok(Picture::of_model(frame, renderer))
+    let still = Still::render(renderer, &mut Timings::default())?;
+    let shot = still.as_ref().map(|still| ChosenShot::of_still(renderer, still));
+    let frame = still.map_or_else(|| renderer.shot.blank_frame(), with_overlays);
+    Ok(Picture::of_model(frame, renderer).with_shot(shot))
 }
 
 /// Returns the warnings of models that share an output. If there are several, each starts with its model's path.

@@ -8,7 +8,7 @@ use crate::explain::Reference;
 use crate::explain::compare::{Tolerance, compare};
 use crate::output::{Encoding, ImageFormat};
 use crate::scene::{Error, Frame, Result, Rgba, Warning};
-use crate::shot::{Renderer, parse};
+use crate::shot::{ChosenShot, Renderer, parse};
 
 /// A picture that was rendered, or read from a file.
 #[derive(Clone)]
@@ -21,6 +21,8 @@ pub struct Picture {
     name: String,
     /// The palette of its model's game.
     palette: Option<Vec<Rgba>>,
+    /// The camera and time that were chosen, if it is a still of a model that has something to draw.
+    shot: Option<Box<ChosenShot>>,
 }
 
 impl fmt::Debug for Picture {
@@ -31,7 +33,7 @@ impl fmt::Debug for Picture {
 
 impl Picture {
     pub(super) fn rendered(frame: Frame, warnings: Vec<Warning>) -> Self {
-        Self { frame, path: None, warnings, name: String::new(), palette: None }
+        Self { frame, path: None, warnings, name: String::new(), palette: None, shot: None }
     }
 
     pub(super) fn of_model(frame: Frame, renderer: &Renderer) -> Self {
@@ -88,6 +90,14 @@ impl Picture {
     /// Fails as [`Picture::encode`] does, or if the quality is out of range.
     pub fn encode_with_quality(&self, format: ImageFormat, quality: u8) -> Result<Vec<u8>> {
         Encoding { quality: Some(parse::quality(&quality.to_string())?), ..self.encoding(format) }.encode(&self.frame)
+    }
+
+    pub(super) fn with_shot(self, shot: Option<ChosenShot>) -> Self {
+        Self { shot: shot.map(Box::new), ..self }
+    }
+
+    pub(crate) fn shot(&self) -> Option<&ChosenShot> {
+        self.shot.as_deref()
     }
 
     fn encoding(&self, format: ImageFormat) -> Encoding<'_> {

@@ -26,6 +26,12 @@ pub struct InputArgs {
 }
 
 impl InputArgs {
+    /// Returns the inputs that are on the command line itself.
+    #[cfg(feature = "viewer")]
+    pub fn patterns(&self) -> &[PathBuf] {
+        &self.inputs
+    }
+
     /// Returns the only input, unless it is a folder, an archive or a glob, or there are several.
     pub fn single_model(&self, store: &Store) -> Option<&Path> {
         let ([input], None) = (&self.inputs[..], &self.files_from) else { return None };

@@ -49,7 +49,9 @@ pub fn run(Arguments { plan_file, from, results, run }: &Arguments) -> Result<Ou
         return Err(Error::invalid_option("--junit needs the shards of a `check`, and these are of a `run`"));
     }
     if let Some(page) = &results.html {
-        console::write_report(&batch.gate, page, FileKind::Page, &pages::gallery(&report, page)?)?;
+        // The models need not be on this machine, so their contents are left out.
+        let sources = pages::GallerySources { plan: Some(&plan), ..pages::GallerySources::default() };
+        console::write_report(&batch.gate, page, FileKind::Page, &pages::gallery(&report, page, &sources)?)?;
     }
     batch.finish(&report, &plan.output_dir)
 }

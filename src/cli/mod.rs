@@ -26,6 +26,8 @@ mod run;
 mod run_args;
 mod submit;
 mod suite;
+#[cfg(feature = "viewer")]
+mod view;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
@@ -49,6 +51,9 @@ const EXIT_CODES: &str = "Exit codes: 0 success; 1 a picture differs, or there w
 enum Command {
     #[command(flatten)]
     Render(render_args::RenderCommand),
+    /// Browse models in a web browser, and find a picture's options by eye
+    #[cfg(feature = "viewer")]
+    View(view::Arguments),
     /// List a model's clips, parts, points and textures, or print a table of many models
     Info(info::Arguments),
     /// Show why each face was drawn or left out, or why a pixel has its colour
@@ -115,6 +120,8 @@ pub fn main() -> std::process::ExitCode {
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.format(&mut commands).exit());
     let result = match arguments.command {
         Command::Render(command) => render::run(command),
+        #[cfg(feature = "viewer")]
+        Command::View(arguments) => view::run(arguments),
         Command::Info(arguments) => info::run(arguments),
         Command::Rules(arguments) => rules::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),

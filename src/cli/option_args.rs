@@ -73,6 +73,13 @@ pub struct ShotArgs {
 impl ShotArgs {
     /// Builds the shot of a command without a plan. Plans ignore the environment, so that a laptop and CI agree.
     pub fn shot(&self) -> Result<Shot> {
+        let shot: Shot = self.with_environment()?.build()?;
+        shot.validate()?;
+        Ok(shot)
+    }
+
+    /// Returns the given values, followed by those of environment variables.
+    pub fn with_environment(&self) -> Result<OptionValues> {
         let mut values = self.given.clone();
         for option in Shot::table() {
             let Some(variable) = option.info().env else { continue };
@@ -81,9 +88,7 @@ impl ShotArgs {
                 values.push(option, path).map_err(|error| error.context(variable))?;
             }
         }
-        let shot: Shot = values.build()?;
-        shot.validate()?;
-        Ok(shot)
+        Ok(values)
     }
 }
 

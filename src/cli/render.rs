@@ -74,7 +74,10 @@ pub fn run(command: RenderCommand) -> Result<Outcome> {
     }
     if let Some(Preview { path, page }) = preview {
         let html = match page {
-            PreviewPage::Gallery => pages::gallery(&report, &path)?,
+            PreviewPage::Gallery => {
+                let contents = pages::contents_of(jobs.iter(), &batch.loader);
+                pages::gallery(&report, &path, &pages::GallerySources { plan: None, contents })?
+            }
             PreviewPage::SpritePlayer => pages::sprite_player(&report, &path)?,
         };
         console::write_report(gate, &path, FileKind::Page, &html)?;

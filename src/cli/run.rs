@@ -115,7 +115,7 @@ pub fn run(Arguments { html, dry_run, sharding, plan: plan_args, cache: cache_ar
         Some(shard) => shard.select(&all_tasks),
         None => all_tasks.iter().collect(),
     };
-    let schedule = Schedule::new(tasks, cache.as_ref(), &batch.loader.store());
+    let schedule = Schedule::new(tasks.clone(), cache.as_ref(), &batch.loader.store());
 
     // A folder that could not be searched may still hold the models of outputs that look stale.
     let found_all_inputs = all_tasks.iter().flat_map(|task| task.job.models()).all(|model| model.input.error.is_none());
@@ -143,7 +143,9 @@ pub fn run(Arguments { html, dry_run, sharding, plan: plan_args, cache: cache_ar
         }
     }
     if let Some(page) = html {
-        console::write_report(gate, page, FileKind::Page, &pages::gallery(&report, page)?)?;
+        let contents = pages::contents_of(tasks.iter().map(|task| &task.job), &batch.loader);
+        let sources = pages::GallerySources { plan: Some(&plan), contents };
+        console::write_report(gate, page, FileKind::Page, &pages::gallery(&report, page, &sources)?)?;
     }
     let outcome = batch.finish(&report, &plan.output_dir)?;
     let Some(shard) = sharding.shard else { return Ok(outcome) };

@@ -37,6 +37,7 @@ pub const TEXTURE_TEXELS: Limit = Limit { unit: "texels in one texture", max: 1 
 /// Textures beyond this total are left out.
 pub const MODEL_TEXELS: Limit = Limit { unit: "texels in one model's textures", max: 1 << 30 };
 pub const PICTURE_SIDE: Limit = Limit { unit: "pixels on one side of a picture", max: 1 << 14 };
+pub const VIEWER_SIDE: Limit = Limit { unit: "pixels on one side of a picture in the viewer", max: 1 << 12 };
 pub const GAME_PICTURE_SIDE: Limit = Limit { unit: "pixels on one side of a game-view picture", max: 1 << 12 };
 pub const GAME_PICTURE_WORK: Limit = Limit { unit: "pixels to fill in a game-view picture", max: 1 << 26 };
 /// Beyond this limit or [`PORTAL_STEPS`], portal traversal stops and every group is drawn.

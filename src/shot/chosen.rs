@@ -3,10 +3,11 @@
 use glam::{Mat3, Vec2, Vec3, Vec4Swizzles};
 use serde::{Deserialize, Serialize};
 
+use super::camera::Angles;
 use super::framing::CameraSource;
 use super::options::View as NamedView;
 use super::options::table::{CLIP, EYE, FAR, FOV, MARGIN, NEAR, ORTHO, PITCH, TARGET, TIME, UP, VIEW, YAW, ZOOM};
-use super::{FrameCamera, OptionValues, Renderer, Still, game_view};
+use super::{FrameCamera, OptionValues, Renderer, Shot, Still, game_view};
 use crate::scene::{Handedness, Light, View};
 
 /// A job's `shot` in a report. Everything is in the coordinates of the model's file.
@@ -30,6 +31,32 @@ pub struct ChosenShot {
     /// Whether the camera's numbers, given as flags, would give the same picture.
     #[serde(skip)]
     can_fix_camera: bool,
+    #[serde(skip)]
+    pub controls: CameraControls,
+}
+
+/// What an interactive front end must know to move a camera on from where it is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CameraControls {
+    /// The values of `yaw` and `pitch` that give the camera, unless it is an exact one.
+    yaw: f32,
+    pitch: f32,
+    is_fitted: bool,
+    /// Whether it is in a room or on a route, where `yaw` and `pitch` turn it on the spot.
+    is_inside: bool,
+}
+
+impl CameraControls {
+    fn of(shot: &Shot, camera: &FrameCamera) -> Self {
+        let is_inside = camera.is_inside_model();
+        let Angles { yaw, pitch } = if is_inside {
+            Angles { yaw: shot.yaw.unwrap_or(0.0), pitch: shot.pitch.unwrap_or(0.0) }
+        } else {
+            Angles { yaw: camera.yaw, ..Angles::of(shot) }
+        };
+        Self { yaw, pitch, is_fitted: camera.is_fitted(), is_inside }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +97,7 @@ impl ChosenShot {
             diffuse: light.diffuse.into(),
             args: Vec::new(),
             can_fix_camera: false,
+            controls: CameraControls::of(&renderer.shot, camera),
         }
     }
 

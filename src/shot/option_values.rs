@@ -1,6 +1,6 @@
 //! Option values as a user gave them, before they are parsed into a shot or a product's options.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use super::option_table::{AnyOption, Arity, OptionInfo, Options, ValueKind};
@@ -52,6 +52,24 @@ impl OptionValues {
     /// Returns the values of all other options.
     pub fn without(&self, options: &[&OptionInfo]) -> Self {
         Self(self.0.iter().filter(|entry| !options.contains(&entry.option)).cloned().collect())
+    }
+
+    /// Removes the values that name a file, and returns them.
+    pub fn take_paths(&mut self) -> Self {
+        Self(self.0.extract_if(.., |entry| !Self(vec![entry.clone()]).paths().is_empty()).collect())
+    }
+
+    /// Returns the values with every path replaced by the result of `map_path`.
+    pub fn with_paths(&self, map_path: impl Fn(&Path) -> PathBuf) -> Result<Self> {
+        let mapped = |&OptionValue { option, ref value }: &OptionValue| {
+            Ok(OptionValue { option, value: option.value_kind.map_path(value, |path| Ok(map_path(path)))? })
+        };
+        self.0.iter().map(mapped).collect::<Result<_>>().map(Self)
+    }
+
+    /// Returns the name of each option with its value.
+    pub fn pairs(&self) -> impl Iterator<Item = (&'static str, &OsStr)> {
+        self.0.iter().map(|entry| (entry.option.name, &*entry.value))
     }
 
     /// Returns the values as the words of a command line.

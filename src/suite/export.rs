@@ -115,9 +115,11 @@ impl Exporter<'_> {
 
     /// Draws a model from one fixed camera or, if the rule shows only in where the camera goes, as the plan has it.
     fn draw_pair(&self, model: &JobModel, rule: &Rule) -> Result<Option<Pair>> {
-        let draw =
-            |options: &OptionValues, disabled: &[&str]| scene::draw(&self.loader, &model.input.path, options, disabled);
-        let mut planned = model.options.without(&[&SIZE.info]);
+        let draw = |options: &OptionValues, disabled: &[&str]| {
+            scene::draw(&self.loader, self.folder, &model.input.path, options, disabled)
+        };
+        let in_suite = |path: &Path| with_forward_slashes(&relative(path, self.folder));
+        let mut planned = model.options.without(&[&SIZE.info]).with_paths(|path| in_suite(path).into())?;
         planned.push(&BACKGROUND, BACKGROUND_COLOUR)?;
         // A game's view without a size has exactly the game's pixels.
         if model.shot.size.is_some() {

@@ -199,7 +199,7 @@ impl<'a> Judge<'a> {
 
     fn draw(&self, scene: &Scene, rules_off: &[&str]) -> Result<Frame> {
         let options = options_from_flags(&scene.shot.args)?;
-        let drawn = scene::draw(&self.loader, &self.suite.join(&scene.model), &options, rules_off)?;
+        let drawn = scene::draw(&self.loader, self.suite, &self.suite.join(&scene.model), &options, rules_off)?;
         Ok(self.meter.brightened(drawn.frame, self.brightness))
     }
 

@@ -1,6 +1,6 @@
 //! The description of a suite, as its `suite.json` has it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -62,8 +62,9 @@ impl Index {
             return Err(Error::unsupported("a newer polykiln wrote this suite: upgrade"));
         }
         for Scene { id, model, on, off, shot, .. } in &index.rules {
-            let is_inside = [model, on, off].iter().all(|path| stays_inside(Path::new(path)));
-            if !is_inside || !options_from_flags(&shot.args)?.paths().is_empty() {
+            let mut paths = options_from_flags(&shot.args)?.paths();
+            paths.extend([model, on, off].map(PathBuf::from));
+            if !paths.iter().all(|path| stays_inside(path)) {
                 return Err(Error::malformed(format!("the scene of {id} names a file outside the suite")));
             }
         }
@@ -89,9 +90,15 @@ pub struct Drawn {
     pub shot: Option<ChosenShot>,
 }
 
-/// Draws a model without some rules.
-pub fn draw(loader: &Loader, model: &Path, options: &OptionValues, disabled_rules: &[&str]) -> Result<Drawn> {
-    let mut shot: Shot = options.build()?;
+/// Draws a model without some rules. The paths in `options` are relative to `suite`.
+pub fn draw(
+    loader: &Loader,
+    suite: &Path,
+    model: &Path,
+    options: &OptionValues,
+    disabled_rules: &[&str],
+) -> Result<Drawn> {
+    let mut shot: Shot = options.with_paths(|path| suite.join(path))?.build()?;
     shot.disabled_rules.extend(disabled_rules.iter().map(|&id| id.to_owned()));
     let renderer = Session::new(loader).open(model, &shot, &Arc::default())?;
     let Some(still) = Still::render(&renderer, &mut Timings::default())? else {

@@ -121,9 +121,9 @@ fn a_train_rides_with_its_axles_on_the_track() {
     scratch.write("a.csv", "Structure.FreeObj(0) hut.b3d\nWith Track\n0, .Curve 20\n200, .Pitch 0");
     for (options, centre) in [("", 5.), ("--set bve.position=25", 20.), ("--set bve.ride=30 --time 3", 20.)] {
         // The middle of the chord lies inside the circle, whose centre is at x = 20.
-        let radius = 20. * (3f64 / 20.).cos();
+        let radius = 20. * libm::cos(3. / 20.);
         let angle: f64 = centre / 20.;
-        for (axis, expected) in [(0, 20. - radius * angle.cos()), (2, radius * angle.sin())] {
+        for (axis, expected) in [(0, 20. - radius * libm::cos(angle)), (2, radius * libm::sin(angle))] {
             let actual = end_of(&scratch, &format!("a.csv --set bve.train=t/train.dat {options}"), "max", axis);
             assert!((actual - expected).abs() < 0.02, "{options}: {actual} is not {expected}");
         }

@@ -16,7 +16,7 @@ const LAYERS: [&[&str]; 13] = [
     &["api"],
     &["farm"],
     &["check"],
-    &["suite"],
+    &["suite", "viewer"],
 ];
 const FORMATS: [&str; 5] = ["ta", "directx", "warcraft3", "wow", "openbve"];
 

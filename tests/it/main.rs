@@ -62,6 +62,7 @@ mod thumb;
 mod turntable;
 mod unit;
 mod vary;
+mod viewer;
 mod wc3;
 mod wmo;
 mod x;

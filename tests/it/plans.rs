@@ -136,7 +136,7 @@ fn init_writes_a_plan_that_finds_the_models_and_never_overwrites_one() {
             .concat(),
     );
     scratch.run("init my[1]mod").exits(0).says("7 models");
-    scratch.run("run my[1]mod --size 8").exits(0).says("wrote 7 pictures");
+    scratch.run("run my[1]mod --size 8").exits(0).says("wrote 8 pictures");
     scratch.write("my[1]mod/later/a.b3d", "[MeshBuilder]\nCube 1");
     scratch.run("run my[1]mod --size 8").exits(0).says("wrote 1 picture");
     // What the comments suggest must work too.

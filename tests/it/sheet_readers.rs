@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::sheet::with_samples;
-use crate::support::{Run, Scratch, finish, reference_data, repository};
+use crate::support::{Run, Scratch, files_below, finish, reference_data, repository};
 
 /// Runs a script, passing it the scratch folder, a folder for screenshots, and the folder of the npm packages.
 fn drive(script: &str, scratch: &Scratch) -> Run {
@@ -35,6 +35,9 @@ fn the_preview_plays_in_a_browser() {
     let scratch = with_samples();
     scratch.run(&format!("{WALK} --page-size 100 --passes normal -o #1%/many.png --html pages/preview.html")).exits(0);
     scratch.run(&format!("{WALK} --passes normal --layout frames -o loose")).exits(0);
+    scratch.write("twins/die.b3d", "[MeshBuilder]\nCube 1");
+    scratch.write("twins/die.csv", "CreateMeshBuilder\nCube, 2");
+    scratch.run("sheet twins --size 16 --combine -o twins.png --html pages/twins.html").exits(0);
     drive("preview.py", &scratch);
 }
 
@@ -42,9 +45,17 @@ fn the_preview_plays_in_a_browser() {
 #[ignore = "needs Chromium and Playwright for Python"]
 fn a_gallery_of_ten_thousand_models_works_in_a_browser() {
     let scratch =
-        Scratch::with((0..9_997).map(|i| (format!("in/{}/crate{i}.b3d", i / 500), b"[MeshBuilder]\nCube 1".into())));
+        Scratch::with((0..9_996).map(|i| (format!("in/{}/crate{i}.b3d", i / 500), b"[MeshBuilder]\nCube 1".into())));
     scratch.write("in/<img src=x onerror=alert(1)> #?.b3d", "[MeshBuilder]\nCube 1");
-    scratch.write("in/bare.b3d", "[MeshBuilder]\nCube 1\nLoad </script>.png");
+    let lost: String = (1..10).map(|i| format!("[MeshBuilder]\nCube 1\nLoad lost{i}.png\n")).collect();
+    scratch.write("in/bare.b3d", format!("[MeshBuilder]\nCube 1\nLoad </script>.png\n{lost}"));
+    let koi = repository().join("golden/samples/x");
+    for name in files_below(&koi) {
+        scratch.write(format!("in/{name}"), std::fs::read(koi.join(&name)).unwrap());
+    }
+    let job = |name| format!("[[job]]\nname = '{name}'\ninputs = 'in/koi.x'\nsize = 16\n");
+    scratch.write("polykiln.toml", job("small") + &job("turned") + "yaw = 90");
+    scratch.run("run --html pages/jobs.html").exits(0);
     scratch.write("in/broken.x", "xof 0303zzzz0032");
     scratch.run("thumb in --size 16 --html pages/gallery.html").exits(2);
     drive("gallery.py", &scratch);

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::Scratch;
+use crate::support::{Scratch, finish};
 
 fn exported() -> (Scratch, Vec<Value>) {
     let scratch = Scratch::new();
@@ -15,7 +15,8 @@ fn exported() -> (Scratch, Vec<Value>) {
 fn shoot(scratch: &Scratch, scene: &Value, options: &str) {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     let args = Vec::from_iter(scene["shot"]["args"].as_array().unwrap().iter().map(text)).join(" ");
-    let run = scratch.run(&format!("thumb s/{} {args} {options} -o -", text(&scene["model"]))).exits(0);
+    let mut command = scratch.command(&format!("thumb {} {args} {options} -o -", text(&scene["model"])));
+    let run = finish(command.current_dir(scratch.path("s"))).exits(0);
     if !run.stdout.is_empty() {
         scratch.write(format!("shots/{}.png", text(&scene["id"])), run.stdout);
     }

@@ -15,12 +15,15 @@ from playwright.sync_api import sync_playwright
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
+def launch(playwright, flags=()):
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[*FLAGS, *flags])
+
+
 @contextmanager
 def quiet_page(*origins, flags=(), **device):
     """Yields a page that must raise no error or dialog, and request only local files and the given origins."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[*FLAGS, *flags])
-        page = browser.new_page(**{"viewport": {"width": 1200, "height": 900}, **device})
+        page = launch(playwright, flags).new_page(**{"viewport": {"width": 1200, "height": 900}, **device})
         problems = []
         allowed = ("file:", "data:", "blob:", *origins)
         page.on("pageerror", problems.append)

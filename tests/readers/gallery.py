@@ -13,7 +13,7 @@ folder, screenshots = map(Path, sys.argv[1:3])
 
 with quiet_page() as page:
     page.goto((folder / "pages/gallery.html").as_uri())
-    tiles = page.locator("figure")
+    tiles = page.locator("main figure")
     count = page.get_by_role("status")
     expect(count).to_have_text("10000 of 10000")
     at_first = tiles.count()
@@ -21,7 +21,7 @@ with quiet_page() as page:
     page.keyboard.press("End")
     expect(tiles.nth(at_first)).to_be_attached()
 
-    for query, text in (("CRATE9996", "19/crate9996.b3d"), ("onerror img", "<img src=x onerror=alert(1)> #?.b3d")):
+    for query, text in (("CRATE9995", "19/crate9995.b3d"), ("onerror img", "<img src=x onerror=alert(1)> #?.b3d")):
         page.get_by_role("searchbox").fill(query)
         expect(tiles).to_have_text([text])
         expect(tiles.locator("img")).to_have_js_property("naturalWidth", 16)
@@ -30,7 +30,39 @@ with quiet_page() as page:
         page.select_option("#show", kind)
         expect(count).to_have_text("1 of 10000")
         expect(tiles).to_contain_text([text])
+    page.select_option("#show", "problems")
+    expect(count).to_have_text("2 of 10000")
+    page.reload()
+    expect(count).to_have_text("2 of 10000")
+    page.go_back()
+    expect(page.get_by_label("Show")).to_have_value("errors")
+    expect(count).to_have_text("1 of 10000")
+
+    page.select_option("#show", "warnings")
+    expect(tiles).to_contain_text(["Missing textures (10)"])
+    expect(tiles.locator("details")).to_contain_text("lost9.png")
     page.select_option("#show", "all")
+    for query, name in (("lost9.png", "bare.b3d"), ("swim", "koi.x")):
+        page.get_by_role("searchbox").fill(query)
+        expect(tiles).to_contain_text([name])
+        expect(tiles).to_have_count(1)
+    page.get_by_role("searchbox").fill("crate999")
+    page.get_by_role("link", name="Enlarge").first.press("Enter")
+    large = page.get_by_role("dialog")
+    expect(large).to_contain_text("1/crate999.b3d")
+    assert large.locator("img").bounding_box()["height"] > 400
+    page.keyboard.press("ArrowRight")
+    expect(large).to_contain_text("19/crate9990.b3d")
+    page.keyboard.press("Escape")
+    expect(large).to_be_hidden()
     page.get_by_role("searchbox").fill("r")
     page.screenshot(path=screenshots / "gallery.png")
+
+with quiet_page(viewport={"width": 390, "height": 800}) as page:
+    page.goto((folder / "pages/jobs.html").as_uri())
+    expect(page.locator(".job")).to_have_text(["small", "turned"])
+    page.get_by_label("Job").select_option("turned")
+    expect(page.locator(".job")).to_have_text(["turned"])
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    page.screenshot(path=screenshots / "gallery-phone.png")
 print("the page agrees")

@@ -6,7 +6,8 @@ usage: preview.py FOLDER SCREENSHOT_FOLDER
 import sys
 from pathlib import Path
 
-from browser import pixels, quiet_page
+from browser import launch, pixels, quiet_page
+from playwright.sync_api import expect, sync_playwright
 
 folder, screenshots = map(Path, sys.argv[1:3])
 loose = {path.name: pixels(path) for path in (folder / "loose").rglob("*.png")}
@@ -14,7 +15,7 @@ loose = {path.name: pixels(path) for path in (folder / "loose").rglob("*.png")}
 # The flag only lets this script read the canvases back.
 with quiet_page(flags=["--allow-file-access-from-files"]) as page:
     page.goto((folder / "pages/preview.html").as_uri())
-    assert page.locator("figcaption").all_inner_texts() == ["s", "w", "n", "e"]
+    assert [text.split()[0] for text in page.locator("figcaption").all_inner_texts()] == ["s", "w", "n", "e"]
     page.wait_for_selector("canvas[data-frame='2']")
     seen = set()
     for name, ending in (("colour", ""), ("normal", ".normal")):
@@ -28,7 +29,28 @@ with quiet_page(flags=["--allow-file-access-from-files"]) as page:
                 seen.add(file)
     assert seen == loose.keys()
     page.select_option("#pass", "colour")
+
+    caption = page.locator("figcaption").first
+    frame = int(page.locator("canvas").first.get_attribute("data-frame"))
+    for _ in range(2 if frame == 1 else 1):
+        page.get_by_role("button", name="Previous frame").press("Enter")
+        frame = (frame - 1) % 4
+        expect(caption).to_have_text(f"s frame {frame}")
     page.select_option("#zoom", "4")
-    page.check("#pivot")
+    expect(page.locator("canvas").first).to_have_css("width", "192px")
+    expect(caption).to_have_text(f"s frame {frame}")
     page.screenshot(path=screenshots / "preview.png")
+    page.go_back()
+    expect(page.get_by_label("Zoom")).to_have_value("1")
+    expect(page.locator("canvas").first).to_have_css("width", "48px")
+
+    page.goto((folder / "pages/twins.html").as_uri())
+    expect(page.locator("#model option")).to_have_count(2)
+
+# The browser itself reports the missing file, so this page is not quiet.
+(folder / "twins.png").unlink()
+with sync_playwright() as playwright:
+    page = launch(playwright).new_page()
+    page.goto((folder / "pages/twins.html").as_uri())
+    expect(page.get_by_role("alert")).to_contain_text("twins.png")
 print("every frame agrees")

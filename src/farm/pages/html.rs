@@ -2,7 +2,11 @@
 
 use serde::Serialize;
 
+use super::Contents;
 use crate::scene::{Error, Result, Warning};
+
+/// The style that the pages share with the viewer.
+pub const STYLE: &str = include_str!("style.css");
 
 /// One model of a gallery.
 #[derive(Serialize)]
@@ -10,6 +14,10 @@ pub struct Tile<'a> {
     pub name: String,
     /// The picture's URL, relative to the page.
     pub picture: Option<String>,
+    /// The name of the plan's job that made it.
+    pub job: Option<&'a str>,
+    #[serde(flatten)]
+    pub contents: &'a Contents,
     pub error: Option<&'a str>,
     pub warnings: &'a [Warning],
 }
@@ -19,6 +27,8 @@ pub struct Tile<'a> {
 pub struct SheetPage {
     /// The URL of its folder, with a closing slash unless that is the preview's own.
     pub folder: String,
+    /// The model that it was made from.
+    pub label: String,
     pub atlas: serde_json::Value,
 }
 
@@ -42,7 +52,9 @@ pub fn url(path: &str) -> String {
 fn fill_template(template: &str, data: &(impl Serialize + ?Sized)) -> Result<Vec<u8>> {
     let json = serde_json::to_string(data).map_err(|error| Error::internal(format!("cannot write JSON: {error}")))?;
     // Nothing but a `<` can end a script element.
-    let page =
-        template.replace("/*STYLE*/", include_str!("style.css")).replace("/*DATA*/", &json.replace('<', "\\u003c"));
+    let page = template
+        .replace("/*STYLE*/", STYLE)
+        .replace("/*SCRIPT*/", include_str!("common.js"))
+        .replace("/*DATA*/", &json.replace('<', "\\u003c"));
     Ok(page.into_bytes())
 }

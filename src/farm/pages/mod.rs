@@ -1,20 +1,26 @@
 //! Makes overviews of a finished batch, from its report and the files that it wrote.
 
 mod contact_sheet;
+mod contents;
 mod html;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::USizeVec2;
 
 use super::paths::{relative, with_forward_slashes};
+use super::plan::Plan;
 use super::{JobReport, Report, in_parallel};
 use crate::assets::image::decode_pixels;
 use crate::assets::{ImageSequence, has_extension, read_file};
 use crate::output::{ImageFormat, encode};
 use crate::scene::{Error, Frame, Result, Size};
 use contact_sheet::{ContactSheet, LabelStyle};
+pub use contents::{Contents, contents_of};
+#[cfg(feature = "viewer")]
+pub use html::STYLE;
 use html::{SheetPage, Tile};
 
 /// A job's first output, or one of its varied pictures.
@@ -43,27 +49,46 @@ fn items(report: &Report) -> Vec<Item<'_>> {
     items
 }
 
+/// What a gallery shows besides the report.
+#[derive(Default)]
+pub struct GallerySources<'a> {
+    /// The plan whose jobs made the pictures.
+    pub plan: Option<&'a Plan>,
+    /// The contents of the models, by their paths.
+    pub contents: BTreeMap<String, Contents>,
+}
+
 /// Returns a page that shows the pictures of each job. `page` is the path that it will be written to.
-pub fn gallery(report: &Report, page: &Path) -> Result<Vec<u8>> {
+pub fn gallery(report: &Report, page: &Path, sources: &GallerySources<'_>) -> Result<Vec<u8>> {
+    let unknown = Contents::default();
     let tiles = items(report).into_iter().map(|Item { job, name, values, file }| Tile {
         name: values.iter().fold(name.to_owned(), |name, value| format!("{name} {value}")),
         picture: file.map(|file| picture_url(file, page)),
+        job: sources.plan.zip(file).and_then(|(plan, file)| job_of(plan, file)),
+        contents: sources.contents.get(&job.input).unwrap_or(&unknown),
         error: job.error.as_deref(),
         warnings: &job.warnings,
     });
     html::gallery(&tiles.collect::<Vec<_>>())
 }
 
+/// Returns the name of the job in whose folder an output lies.
+fn job_of<'p>(plan: &'p Plan, output: &Path) -> Option<&'p str> {
+    let below = relative(output, &plan.output_dir);
+    plan.job_names().filter(|name| below.starts_with(name)).max_by_key(|name| name.len())
+}
+
 /// Returns a page that plays the sprite sheets that have an atlas in the `json` format.
 pub fn sprite_player(report: &Report, page: &Path) -> Result<Vec<u8>> {
-    let outputs = report.jobs.iter().flat_map(|job| &job.outputs).map(Path::new);
+    let jobs = report.jobs.iter().zip(short_names(report));
+    let outputs = jobs.flat_map(|(job, name)| job.outputs.iter().map(move |file| (Path::new(file), name)));
     let mut sheets = Vec::new();
-    for file in outputs.filter(|file| has_extension(file, &["json"])) {
+    for (file, name) in outputs.filter(|(file, _)| has_extension(file, &["json"])) {
         let atlas: serde_json::Value = serde_json::from_slice(&read_file(file)?)
             .map_err(|error| Error::malformed(error.to_string()).in_file(file))?;
         if atlas["frames"].is_object() && atlas["animations"].is_object() {
             let folder = relative_url(file, page).trim_end_matches(|character| character != '/').to_owned();
-            sheets.push(SheetPage { folder, atlas });
+            sheets.push(SheetPage { folder, label: name.to_owned(), atlas });
         }
     }
     html::sprite_player(&sheets)

@@ -1,6 +1,7 @@
 //! A route's backgrounds. The one that shows depends on the camera's track position, and perhaps on the clock.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -67,8 +68,8 @@ impl Backgrounds {
         let mut loaded = BTreeMap::new();
         let mut keys = Vec::new();
         for choice in choices.iter().rev().filter(|choice| choice.position <= *positions.end()) {
-            if !loaded.contains_key(&choice.value) {
-                loaded.insert(choice.value, load(choice.value, structures, loader)?.map(Arc::new));
+            if let Entry::Vacant(entry) = loaded.entry(choice.value) {
+                entry.insert(load(choice.value, structures, loader)?.map(Arc::new));
             }
             let Some(Some(background)) = loaded.get(&choice.value) else { continue };
             keys.push(Key { position: choice.position, value: Arc::clone(background) });

@@ -1,4 +1,4 @@
-"""Has F3D draw models at 256 pixels in one look: `viewer_driver.py plain|effects FOLDER FRAMES MODEL...`.
+"""Has F3D draw models at 256 pixels in one look: `f3d_driver.py plain|effects FOLDER FRAMES MODEL...`.
 
 `effects` turns on ambient occlusion and anti-aliasing. It writes `FOLDER/STEM-FRAME.png`, turning the camera once over the frames.
 """

@@ -14,7 +14,7 @@ from PIL import Image
 
 from common import CORPUS, SOFTWARE, TINY, Bench, header, peak_megabytes, row, timed
 
-DRIVER = Path(__file__).with_name("viewer_driver.py")
+DRIVER = Path(__file__).with_name("f3d_driver.py")
 LEAST_COVERED = 0.002
 
 
