@@ -136,6 +136,18 @@ fn a_request_reads_only_the_inputs_and_writes_nothing() {
 }
 
 #[test]
+fn frames_that_wait_behind_a_slow_one_are_dropped_but_for_the_last() {
+    let scratch = Scratch::with([("cube.b3d", CUBE.into())]);
+    let server = Server::start(&scratch, "cube.b3d");
+    let frames = std::thread::scope(|scope| {
+        let request = || server.frame("model=cube.b3d&size=600&look=studio");
+        [(); 6].map(|()| scope.spawn(request)).map(|thread| thread.join().unwrap())
+    });
+    assert!(frames.iter().any(|frame| frame.description["stale"] == true && frame.rgba.is_empty()));
+    assert!(frames.iter().any(|frame| frame.rgba.len() == 600 * 600 * 4));
+}
+
+#[test]
 fn a_port_that_is_taken_is_an_error() {
     let scratch = Scratch::with([("cube.b3d", CUBE.into())]);
     let server = Server::start(&scratch, "cube.b3d");
