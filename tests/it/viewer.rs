@@ -126,7 +126,7 @@ fn a_request_reads_only_the_inputs_and_writes_nothing() {
         ("model=cube.b3d&set=bve.train%3Dother.b3d", "outside the inputs"),
         ("model=cube.b3d&assets=.", "only on the command line"),
         ("model=cube.b3d&output=made.png", "there is no option `output`"),
-        ("model=cube.b3d&size=4097x2", "4,096"),
+        ("model=cube.b3d&size=4097x2", "over the limit of 4096"),
     ] {
         let error = server.error(query);
         assert!(error.contains(message), "{query}: {error}");
