@@ -7,10 +7,16 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
+use crate::builders::casc::Game;
+use crate::builders::casc_tables::RootForm;
+use crate::builders::wc3::{card, flat};
+use crate::builders::{hpi, mpq, under, wow_sample};
 use crate::sheet::with_samples;
 use crate::support::{Scratch, finish, repository};
 
 const CUBE: &str = "[MeshBuilder]\nCube 1\nColor 255,0,0";
+const TWO_STATIONS: &str = "Structure.FreeObj(0) ../yard/crate000.b3d\nWith Track\n\
+    0, .Sta Near\n25, .Stop 0\n75, .Sta Far\n100, .Stop 0\n150, .FreeObj 0;0;2;0\n300, .FreeObj 0;0;-2;0";
 
 struct Server {
     process: Child,
@@ -163,12 +169,26 @@ fn the_viewer_works_in_a_browser_by_mouse_touch_and_keys() {
     scratch.write("<img src=x onerror=alert(1)> #?.b3d", "[MeshBuilder]\nCube 1\nLoad </script>.png");
     scratch.write("live.b3d", "[MeshBuilder]\nCube 1\nLoad live.png");
     scratch.save("live.png", &image::RgbaImage::from_pixel(2, 2, image::Rgba([255, 0, 0, 255])));
+    scratch.write("stations.csv", TWO_STATIONS);
     for index in 0..200 {
         scratch.write(format!("yard/crate{index:03}.b3d"), CUBE);
     }
     let server = Server::start(&scratch, ".");
+
+    let game = Game::new(RootForm::Version2, wow_sample::files());
+    let packed = Scratch::with(under("game", game.installed()));
+    packed.write("list.csv", game.listfile());
+    packed.write(
+        "map.w3x",
+        mpq::archive(&vec![("units/card.mdl".into(), card()), ("letter.png".into(), flat([0, 255, 0]))]),
+    );
+    let unit = std::fs::read(scratch.path("objects3d/stoker.3do")).unwrap();
+    packed.write("mod.ufo", hpi::archive(&vec![("objects3d/stoker.3do".into(), unit)], hpi::Packing::Zlib, 0x7d));
+    let packed_server = Server::start(&packed, "game map.w3x mod.ufo --set wow.listfile=list.csv --background 203040");
+
     let mut script = Command::new("python3");
-    script.arg(repository().join("tests/readers/viewer.py")).args([&server.url, env!("CARGO_BIN_EXE_polykiln")]);
+    script.arg(repository().join("tests/readers/viewer.py"));
+    script.args([&server.url, &packed_server.url, env!("CARGO_BIN_EXE_polykiln")]);
     finish(script.arg(scratch.path("")).arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("pages")))
         .exits(0)
         .says("agrees");

@@ -13,6 +13,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 
 
 def launch(playwright, flags=()):
@@ -32,6 +33,19 @@ def quiet_page(*origins, flags=(), **device):
         page.on("request", lambda request: request.url.startswith(allowed) or problems.append(request.url))
         yield page
         assert not problems, problems
+
+
+def tab_to(page, selector):
+    for _ in range(40):
+        if page.locator(selector).first.evaluate("element => element === document.activeElement"):
+            return
+        page.keyboard.press("Tab")
+    raise AssertionError(f"Tab does not reach {selector}")
+
+
+def fits_the_width(page):
+    # A phone widens `innerWidth` to fit what overflows.
+    return page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
 def pixels(source):

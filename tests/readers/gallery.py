@@ -6,7 +6,7 @@ usage: gallery.py FOLDER SCREENSHOT_FOLDER
 import sys
 from pathlib import Path
 
-from browser import quiet_page
+from browser import PHONE, fits_the_width, quiet_page, tab_to
 from playwright.sync_api import expect
 
 folder, screenshots = map(Path, sys.argv[1:3])
@@ -58,11 +58,36 @@ with quiet_page() as page:
     page.get_by_role("searchbox").fill("r")
     page.screenshot(path=screenshots / "gallery.png")
 
-with quiet_page(viewport={"width": 390, "height": 800}) as page:
+    # By keys alone.
+    page.goto((folder / "pages/gallery.html").as_uri())
+    tab_to(page, "#search")
+    page.keyboard.type("b3d")
+    tab_to(page, "#show")
+    page.keyboard.press("ArrowDown")
+    expect(count).to_have_text("1 of 10000")
+    tab_to(page, "main a")
+    page.keyboard.press("Enter")
+    tab_to(page, "dialog summary")
+    page.keyboard.press("Enter")
+    expect(large.locator("details").first).to_have_attribute("open", "")
+    page.keyboard.press("Escape")
+    expect(tiles.get_by_role("link")).to_be_focused()
+
+with quiet_page(**PHONE) as page:
     page.goto((folder / "pages/jobs.html").as_uri())
     expect(page.locator(".job")).to_have_text(["small", "turned"])
     page.get_by_label("Job").select_option("turned")
     expect(page.locator(".job")).to_have_text(["turned"])
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert fits_the_width(page)
     page.screenshot(path=screenshots / "gallery-phone.png")
+    page.go_back()
+    expect(page.get_by_label("Job")).to_have_value("")
+    page.get_by_role("link", name="Enlarge").first.tap()
+    page.get_by_role("button", name="Next").tap()
+    expect(page.locator("dialog .job")).to_have_text("turned")
+    for button in page.locator("dialog nav > *").all():
+        expect(button).to_be_in_viewport(ratio=1)
+    page.screenshot(path=screenshots / "gallery-large-phone.png")
+    page.get_by_role("button", name="Close").tap()
+    expect(page.get_by_role("dialog")).to_be_hidden()
 print("the page agrees")

@@ -6,11 +6,17 @@ usage: preview.py FOLDER SCREENSHOT_FOLDER
 import sys
 from pathlib import Path
 
-from browser import launch, pixels, quiet_page
+from browser import PHONE, fits_the_width, launch, pixels, quiet_page, tab_to
 from playwright.sync_api import expect, sync_playwright
 
 folder, screenshots = map(Path, sys.argv[1:3])
 loose = {path.name: pixels(path) for path in (folder / "loose").rglob("*.png")}
+
+
+def paused_frame(page):
+    expect(page.locator("#playing")).not_to_be_checked()
+    return int(page.locator("canvas").first.get_attribute("data-frame"))
+
 
 # The flag only lets this script read the canvases back.
 with quiet_page(flags=["--allow-file-access-from-files"]) as page:
@@ -49,6 +55,32 @@ with quiet_page(flags=["--allow-file-access-from-files"]) as page:
 
     page.goto((folder / "pages/twins.html").as_uri())
     expect(page.locator("#model option")).to_have_count(2)
+
+    # By keys alone.
+    page.goto((folder / "pages/preview.html").as_uri())
+    tab_to(page, "#zoom")
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("canvas").first).to_have_css("width", "96px")
+    tab_to(page, "#playing")
+    page.keyboard.press("Space")
+    frame = paused_frame(page)
+    tab_to(page, "#step")
+    page.keyboard.press("Enter")
+    expect(caption).to_have_text(f"s frame {(frame + 1) % 4}")
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Space")
+    expect(caption).to_have_text(f"s frame {frame}")
+
+with quiet_page(**PHONE) as page:
+    page.goto((folder / "pages/preview.html").as_uri())
+    page.get_by_label("Play", exact=True).tap()
+    frame = paused_frame(page)
+    page.get_by_role("button", name="Previous frame").tap()
+    expect(page.locator("figcaption").first).to_have_text(f"s frame {(frame - 1) % 4}")
+    page.screenshot(path=screenshots / "preview-phone.png")
+    page.select_option("#zoom", "8")
+    expect(page.locator("canvas").first).to_have_css("width", "384px")
+    assert fits_the_width(page)
 
 # The browser itself reports the missing file, so this page is not quiet.
 (folder / "twins.png").unlink()

@@ -1,8 +1,11 @@
 """Drives the viewer that tests/it/viewer.rs has started.
 
-usage: viewer.py URL PROGRAM FOLDER SCREENSHOT_FOLDER
+usage: viewer.py URL PACKED_URL PROGRAM FOLDER SCREENSHOT_FOLDER
+
+The viewer at URL shows FOLDER. The one at PACKED_URL shows an installation, a map and an archive.
 """
 
+import math
 import os
 import re
 import subprocess
@@ -12,14 +15,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
-from browser import pixels, quiet_page
+from browser import PHONE, fits_the_width, pixels, quiet_page, tab_to
 from PIL import Image
 from playwright.sync_api import expect
 
-url = sys.argv[1]
-program, folder, screenshots = map(Path, sys.argv[2:5])
+url, packed_url = sys.argv[1:3]
+program, folder, screenshots = map(Path, sys.argv[3:6])
 HOSTILE_NAME = "<img src=x onerror=alert(1)> #?.b3d"
 UNIT = "objects3d/stoker.3do"
+PORTRAIT_EYE = [90, 20, 70]
+PORTRAIT_TARGET = [0, 0, 50]
 ROUTE = "cab-light.csv"
 expect.set_options(timeout=20_000)
 
@@ -113,6 +118,18 @@ def browse(page):
     expect(cards).to_have_count(1)
 
 
+def browse_packed_files(page):
+    for search, name in (("pottery", "pottery.wmo"), ("w3x", "00000.mdx"), ("ufo", "stoker.3do")):
+        page.goto(packed_url)
+        page.fill("#search", search)
+        card = page.locator("#cards figure")
+        expect(card).to_contain_text([name])
+        expect(card.locator("canvas")).to_have_js_property("width", 192)
+        card.get_by_role("link").click()
+        expect(page.locator("#facts")).to_contain_text("triangle")
+        take_away(page)
+
+
 def search_many_names(page):
     catalogue = page.request.get(f"{url}catalogue").json()
     catalogue["models"] = [f"world/{index // 100}/model{index}.m2" for index in range(100_000)]
@@ -189,6 +206,52 @@ def walk(page):
     take_away(page)
 
 
+def camera(page):
+    return [[float(number) for number in option(page, name)[0].split(",")] for name in ("eye", "target")]
+
+
+def look_around(page):
+    open_model(page, "world/wmo/pottery.wmo&size=200&eye=-20,0,2&target=0,0,2")
+    page.select_option("#mode", "walk")
+    with changing(page, "target"):
+        drag(page)
+    # The scene follows the hand to the right and down, so the camera turns to the left (+y) and up (+z).
+    eye, target = camera(page)
+    assert eye == [-20, 0, 2] and target[1] > 0 and target[2] > 2, (eye, target)
+    with changing(page, "eye"):
+        page.press("#picture", "w")
+    assert math.isclose(math.dist(eye, camera(page)[0]), 2, rel_tol=1e-3)
+
+
+def keep_special_views(page):
+    open_model(page, f"{UNIT}&view=game")
+    drag(page, "right")
+    with changing(page, "yaw"):
+        drag(page)
+    assert option(page, "view") == ["game"] and not option(page, "eye") and not option(page, "pitch"), page.url
+
+    open_model(page, "brazier.mdl&preset=wc3-icon")
+    with changing(page, "eye"):
+        drag(page)
+    # It goes round the target of the model's portrait camera.
+    eye, target = camera(page)
+    assert math.dist(target, PORTRAIT_TARGET) < 0.01, target
+    assert math.isclose(math.dist(eye, target), math.dist(PORTRAIT_EYE, PORTRAIT_TARGET), rel_tol=1e-3)
+
+
+def follow_the_track(page):
+    open_model(page, "stations.csv&size=200&set=bve.station=Far")
+    with changing(page, "set"):
+        page.press("#picture", "w")
+    expect(page.locator("#error")).to_be_hidden()
+    assert "bve.position=110" in option(page, "set"), page.url
+    page.click("#settings summary")
+    with changing(page, "set"):
+        page.get_by_label("bve.station", exact=True).fill("Near")
+        page.keyboard.press("Enter")
+    assert option(page, "set") == ["bve.station=Near"], page.url
+
+
 def ride(page):
     open_model(page, f"{ROUTE}&size=200&view=cab&set=bve.train=./coupler-gaps/train.dat")
     page.click("#picture")
@@ -220,14 +283,6 @@ def follow_the_files(page):
     until(page, lambda: middle() == [False, True, False])
 
 
-def tab_to(page, selector):
-    for _ in range(40):
-        if page.locator(selector).evaluate("element => element === document.activeElement"):
-            return
-        page.keyboard.press("Tab")
-    raise AssertionError(f"Tab does not reach {selector}")
-
-
 def use_only_keys(page):
     page.goto(url)
     expect(page.locator("#count")).to_contain_text("models")
@@ -254,7 +309,7 @@ def use_touch(page):
     page.goto(f"{url}?search=brazier")
     page.get_by_role("link", name="brazier.mdl").tap()
     expect(page.locator("#facts")).to_contain_text("triangle")
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert fits_the_width(page)
     devtools = page.context.new_cdp_session(page)
     top = page.locator("#picture").bounding_box()["y"]
 
@@ -275,9 +330,22 @@ def use_touch(page):
     expect(page.locator("#marker")).to_be_visible()
 
 
-with quiet_page(url, permissions=["clipboard-read", "clipboard-write"]) as desktop:
-    for task in (browse, search_many_names, use_the_mouse, ask_why, walk, ride, follow_the_files, use_only_keys):
+with quiet_page(url, packed_url, permissions=["clipboard-read", "clipboard-write"]) as desktop:
+    for task in (
+        browse,
+        browse_packed_files,
+        search_many_names,
+        use_the_mouse,
+        ask_why,
+        walk,
+        look_around,
+        keep_special_views,
+        follow_the_track,
+        ride,
+        follow_the_files,
+        use_only_keys,
+    ):
         task(desktop)
-with quiet_page(url, viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True) as phone:
+with quiet_page(url, **PHONE) as phone:
     use_touch(phone)
 print("the viewer agrees")

@@ -10,7 +10,7 @@ const NO_EXACT_CAMERA = { eye: null, target: null, up: null };
 const MAX_PITCH = 89;
 const METRES_PER_STEP_ON_A_ROUTE = 10;
 /** How far a camera inside a model looks ahead, which sets the length of a step and of a pan. */
-const REACH = { route: 25, train: 2, building: 10 };
+const REACH = { route: 25, building: 10 };
 /** The views that an exact camera cannot stand in for. */
 const FIXED_VIEWS = ["cab", "game"];
 
@@ -40,7 +40,7 @@ export class Camera {
     this.eye = parsePoint(state.get("eye")) ?? shot.eye;
     this.target = (this.isExact && parsePoint(state.get("target"))) || shot.target;
     if (controls.isInside && !this.isExact) {
-      const reach = details.route ? REACH.route : details.train ? REACH.train : REACH.building;
+      const reach = details.route ? REACH.route : REACH.building;
       this.target = plus(this.eye, times(this.#forward, reach));
     }
     this.ortho = shot.ortho && (this.isExact && +state.get("ortho") || shot.ortho);
@@ -84,12 +84,12 @@ export class Camera {
   /** Turns the view to the right and down, in degrees: round its target, or on the spot when walking. */
   turn(right, down, isWalking) {
     const { controls, worldUp } = this.#frame;
-    if (!this.isExact && (isWalking === controls.isInside || FIXED_VIEWS.includes(state.get("view")))) {
+    // A portrait camera takes no angles, so it is turned as an exact one.
+    const takesAngles = (isWalking ? controls.isInside : controls.isFitted) || FIXED_VIEWS.includes(state.get("view"));
+    if (takesAngles && !this.isExact) {
       const yaw = +(((this.yaw - right) % 360 + 540) % 360 - 180).toFixed(1);
       if (state.get("view") === "game") return { yaw };
-      // A preset takes the portrait camera only while no direction is given.
-      const view = state.get("view") ?? (state.get("preset") && !controls.isFitted && !controls.isInside ? "portrait" : null);
-      return { ...NO_EXACT_CAMERA, view, yaw, pitch: +clamp(this.pitch + down, MAX_PITCH).toFixed(1) };
+      return { ...NO_EXACT_CAMERA, yaw, pitch: +clamp(this.pitch + down, MAX_PITCH).toFixed(1) };
     }
     const rightward = this.#right;
     const level = unit(cross(worldUp, times(rightward, this.#frame.shot.handedness === "left" ? -1 : 1)));
