@@ -35,8 +35,8 @@
 #![deny(clippy::print_stdout, clippy::print_stderr, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 // With `internals`, the private modules are public too, and need not document every item.
 #![cfg_attr(not(feature = "internals"), deny(missing_docs))]
-// The lower modules have hooks that only the front ends call. The default build is the one that reports unused code.
-#![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
+// The lower modules have hooks that only the front ends call. Only a build with all of them reports unused code.
+#![cfg_attr(not(all(feature = "python", feature = "viewer")), allow(dead_code, unused_imports))]
 
 mod api;
 mod assets;
@@ -62,6 +62,8 @@ mod check;
 pub mod cli;
 #[cfg(feature = "cli")]
 mod farm;
+#[cfg(feature = "python")]
+mod python;
 #[cfg(feature = "cli")]
 mod suite;
 #[cfg(feature = "viewer")]

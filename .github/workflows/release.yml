@@ -35,8 +35,33 @@ jobs:
           name: ${{ matrix.os }}
           path: dist
 
-  publish:
-    needs: build
+  wheel:
+    strategy:
+      matrix:
+        os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.10"
+      - uses: PyO3/maturin-action@v1
+        with:
+          args: --release --out dist
+          manylinux: auto
+      - run: |
+          pip install dist/*.whl mypy numpy pillow pytest
+          pytest tests/python
+      - uses: actions/upload-artifact@v7
+        with:
+          name: wheel-${{ matrix.os }}
+          path: dist
+
+  draft:
+    needs: [build, wheel]
     runs-on: ubuntu-latest
     permissions:
       contents: write

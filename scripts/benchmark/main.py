@@ -12,6 +12,7 @@ import f3d_peer
 import lists
 import loading
 import portals
+import python_package
 import rasterizer
 import routes
 import sheets
@@ -36,10 +37,11 @@ PARTS = {
     "sheets": sheets.run,
     "vary": varied.run,
     "dragging": dragging.run,
+    "python": python_package.run,
     "farm": farm.run,
     "crowded": crowded.run,
 }
-NEED_THE_CORPUS = {"lists", "f3d", "cores", "formats", "atlas", "sheets", "vary", "dragging"}
+NEED_THE_CORPUS = {"lists", "f3d", "cores", "formats", "atlas", "sheets", "vary", "dragging", "python"}
 
 
 def main() -> int:

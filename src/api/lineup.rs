@@ -1,6 +1,6 @@
 //! One picture of many models.
 
-use super::model::warnings_of;
+use super::group::{self, Member};
 use super::{Model, Picture};
 use crate::lineup::{self, LineupOptions};
 use crate::output::product::ProductLog;
@@ -17,13 +17,14 @@ impl Picture {
     /// Fails if the shot or the options are invalid, if the shot has a camera that models cannot share, or if they do not
     /// fit its size.
     pub fn lineup(models: &[&Model], shot: &Shot, options: &LineupOptions) -> Result<Self> {
-        let first = models.first().ok_or_else(|| Error::invalid_option("a line-up needs at least one model"))?;
-        let deadline = first.deadline();
-        let mut adapted = lineup::adapt_shot(shot)?;
-        adapted.composition.is_for_batch = models.len() > 1;
-        let renderers =
-            models.iter().map(|model| model.renderer_for(&adapted, deadline)).collect::<Result<Vec<_>>>()?;
-        let frame = lineup::render(&renderers, shot, options, &mut ProductLog::default())?;
-        Ok(Self::rendered(frame.unwrap_or_else(|| shot.blank_frame()), warnings_of(&renderers)))
+        Self::lineup_of(&group::with_one_shot(models, shot), options)
+    }
+
+    /// Does the same as [`Picture::lineup`] with a shot for each model. The first one's gives the size and background.
+    pub(crate) fn lineup_of(members: &[Member<'_>], options: &LineupOptions) -> Result<Self> {
+        let first = members.first().ok_or_else(|| Error::invalid_option("a line-up needs at least one model"))?;
+        let renderers = group::renderers(members, lineup::adapt_shot)?;
+        let frame = lineup::render(&renderers, first.shot, options, &mut ProductLog::default())?;
+        Ok(Self::rendered(frame.unwrap_or_else(|| first.shot.blank_frame()), group::warnings(&renderers)))
     }
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Model;
-use crate::assets::{DiskFs, FileSystem, SharedCache, Store};
-use crate::scene::{Deadline, Result, Warnings, limits};
+use crate::assets::{DiskFs, FileSystem, MemoryFolder, SharedCache, Store};
+use crate::scene::{Deadline, Interrupt, Result, Warnings, limits};
 use crate::shot::{LoadOptions, LoadedModel, Renderer, Shot};
 
 /// Opens models from a file system.
@@ -34,6 +34,7 @@ pub struct Loader {
     cache: Arc<SharedCache>,
     assets: Arc<Vec<PathBuf>>,
     timeout: Option<Duration>,
+    interrupt: Option<Interrupt>,
 }
 
 impl Default for Loader {
@@ -52,7 +53,7 @@ impl Loader {
     /// Creates a loader that reads from the disk, with a cache of 512 MiB and no timeout.
     pub fn new() -> Self {
         let cache = Arc::new(SharedCache::new(limits::DEFAULT_CACHE_BYTES));
-        Self { file_system: Arc::new(DiskFs), cache, assets: Arc::default(), timeout: None }
+        Self { file_system: Arc::new(DiskFs), cache, assets: Arc::default(), timeout: None, interrupt: None }
     }
 
     /// Reads every file from `file_system`, including those that options name. The loader gets a new, empty cache.
@@ -96,9 +97,29 @@ impl Loader {
         Ok(Model::new(self.clone(), self.renderer(path.as_ref(), None, shot, self.deadline())?))
     }
 
+    /// Returns a loader with the same cache, whose calls an interrupt can stop.
+    pub(crate) fn with_interrupt(&self, interrupt: Interrupt) -> Self {
+        Self { interrupt: Some(interrupt), ..self.clone() }
+    }
+
+    /// Returns a loader of the disk that also has a folder in memory. It shares this one's cache.
+    pub(crate) fn with_memory_folder(&self, folder: MemoryFolder) -> Self {
+        Self { file_system: Arc::new(folder), ..self.clone() }
+    }
+
+    /// Returns a loader of the same files that has read none of them yet.
+    pub(crate) fn with_empty_cache(&self) -> Self {
+        self.clone().cache_bytes(self.cache.capacity())
+    }
+
+    /// Returns the folders and archives that are searched for every model.
+    pub(crate) fn search_paths(&self) -> &[PathBuf] {
+        &self.assets
+    }
+
     /// Returns the deadline of a call that starts now.
     pub(super) fn deadline(&self) -> Deadline {
-        Deadline::after(self.timeout)
+        Deadline::after(self.timeout).or_interrupt(self.interrupt)
     }
 
     /// Returns a renderer for a shot. It uses `loaded` if that matches the shot, and otherwise loads the model.

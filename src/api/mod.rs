@@ -1,5 +1,6 @@
 //! The public library. `lib.rs` exports these types together with the options and results of the modules below.
 
+mod group;
 mod lineup;
 mod loader;
 mod model;
@@ -10,9 +11,10 @@ mod turntable;
 use crate::formats;
 use crate::output::product::ProductType;
 use crate::scene::Rule;
+pub use group::Member;
 pub use loader::{Loader, Session};
 pub use model::Model;
-pub use picture::{Difference, Picture};
+pub use picture::{Difference, Picture, PictureDetails};
 pub use sheet::{Sheet, SheetFile};
 pub use turntable::Turntable;
 

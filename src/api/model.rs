@@ -7,7 +7,7 @@ use super::{Loader, Picture, Turntable};
 use crate::explain::compare::Tolerance;
 use crate::explain::{Explanation, Query, Subject, explain};
 use crate::output::drawing::with_overlays;
-use crate::scene::{Deadline, Result, Warning};
+use crate::scene::{Deadline, Interrupt, Result, Warning};
 use crate::shot::{ChosenShot, Info, Renderer, Shot, Still, Timings, describe};
 use crate::turntable::TurntableOptions;
 
@@ -146,6 +146,11 @@ impl Model {
         Ok(Self::new(self.loader.clone(), self.renderer_for(shot, self.deadline())?))
     }
 
+    /// Returns the same model, whose calls an interrupt can stop.
+    pub(crate) fn with_interrupt(&self, interrupt: Interrupt) -> Self {
+        Self::new(self.loader.with_interrupt(interrupt), self.renderer.clone())
+    }
+
     pub(crate) fn renderer(&self) -> &Renderer {
         &self.renderer
     }
@@ -171,13 +176,4 @@ fn render(renderer: &Renderer) -> Result<Picture> {
     let shot = still.as_ref().map(|still| ChosenShot::of_still(renderer, still));
     let frame = still.map_or_else(|| renderer.shot.blank_frame(), with_overlays);
     Ok(Picture::of_model(frame, renderer).with_shot(shot))
-}
-
-/// Returns the warnings of models that share an output. If there are several, each starts with its model's path.
-pub(super) fn warnings_of(renderers: &[Renderer]) -> Vec<Warning> {
-    let of_model = |renderer: &Renderer| {
-        let model = (renderers.len() > 1).then(|| renderer.path());
-        Vec::from_iter(renderer.all_warnings().into_iter().map(|warning| warning.about(model)))
-    };
-    renderers.iter().flat_map(of_model).collect()
 }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::assets::ImageSequence;
 use crate::explain::Reference;
 use crate::explain::compare::{Tolerance, compare};
@@ -13,16 +15,23 @@ use crate::shot::{ChosenShot, Renderer, parse};
 /// A picture that was rendered, or read from a file.
 #[derive(Clone)]
 pub struct Picture {
-    pub(super) frame: Frame,
+    pub(crate) frame: Frame,
+    pub(crate) details: PictureDetails,
+    /// The camera and time that were chosen, if it is a still of a model that has something to draw.
+    shot: Option<Box<ChosenShot>>,
+}
+
+/// What a picture knows besides its pixels.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct PictureDetails {
     /// The file that it was read from.
+    #[serde(skip)]
     path: Option<PathBuf>,
     warnings: Vec<Warning>,
     /// What a GAF of it is named.
     name: String,
     /// The palette of its model's game.
     palette: Option<Vec<Rgba>>,
-    /// The camera and time that were chosen, if it is a still of a model that has something to draw.
-    shot: Option<Box<ChosenShot>>,
 }
 
 impl fmt::Debug for Picture {
@@ -32,13 +41,18 @@ impl fmt::Debug for Picture {
 }
 
 impl Picture {
+    pub(crate) fn new(frame: Frame, details: PictureDetails) -> Self {
+        Self { frame, details, shot: None }
+    }
+
     pub(super) fn rendered(frame: Frame, warnings: Vec<Warning>) -> Self {
-        Self { frame, path: None, warnings, name: String::new(), palette: None, shot: None }
+        Self::new(frame, PictureDetails { warnings, ..PictureDetails::default() })
     }
 
     pub(super) fn of_model(frame: Frame, renderer: &Renderer) -> Self {
-        let rendered = Self::rendered(frame, renderer.all_warnings());
-        Self { name: renderer.loaded.unit_name(), palette: renderer.model().palette(), ..rendered }
+        let warnings = renderer.all_warnings();
+        let name = renderer.loaded.unit_name();
+        Self::new(frame, PictureDetails { path: None, warnings, name, palette: renderer.model().palette() })
     }
 
     /// Reads a GIF, or a file of any [`ImageFormat`], from the disk. Of an animation it takes the first frame.
@@ -49,7 +63,7 @@ impl Picture {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let frame = ImageSequence::read(path)?.frames.swap_remove(0);
-        Ok(Self { path: Some(path.to_owned()), ..Self::rendered(frame, Vec::new()) })
+        Ok(Self::new(frame, PictureDetails { path: Some(path.to_owned()), ..PictureDetails::default() }))
     }
 
     /// Returns the width in pixels.
@@ -71,7 +85,7 @@ impl Picture {
     ///
     /// The frames of a turntable or sheet have none.
     pub fn warnings(&self) -> &[Warning] {
-        &self.warnings
+        &self.details.warnings
     }
 
     /// Returns the bytes of a picture file.
@@ -101,7 +115,7 @@ impl Picture {
     }
 
     fn encoding(&self, format: ImageFormat) -> Encoding<'_> {
-        Encoding { format, quality: None, palette: self.palette.as_deref(), name: &self.name }
+        Encoding { format, quality: None, palette: self.details.palette.as_deref(), name: &self.details.name }
     }
 
     /// Returns the bytes of a PNG file.
@@ -141,7 +155,7 @@ impl Picture {
     }
 
     pub(crate) fn as_reference(&self, tolerance: Tolerance) -> Reference<'_> {
-        Reference { frame: &self.frame, path: self.path.as_deref(), tolerance }
+        Reference { frame: &self.frame, path: self.details.path.as_deref(), tolerance }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::model::warnings_of;
+use super::group::{self, Member};
 use super::{Model, Picture};
 use crate::output::Encoding;
 use crate::output::product::ProductLog;
@@ -66,14 +66,15 @@ impl Sheet {
     /// Fails if the shot or the options are invalid, or if the shot has perspective, an exact camera or overlays. If
     /// the frames do not fit the pages, the error's kind is `Limit` and its message names a size that would fit.
     pub fn render(models: &[&Model], shot: &Shot, options: &SheetOptions) -> Result<Self> {
-        let first = models.first().ok_or_else(|| Error::invalid_option("a sheet needs at least one model"))?;
-        let deadline = first.deadline();
-        let mut adapted = options.adapt_shot(shot)?;
-        adapted.composition.is_for_batch = models.len() > 1;
-        let renderers =
-            models.iter().map(|model| model.renderer_for(&adapted, deadline)).collect::<Result<Vec<_>>>()?;
-        let packed = PackedSheet::render(&renderers, shot, options, None, &mut ProductLog::default())?;
-        Ok(Self { packed, warnings: warnings_of(&renderers) })
+        Self::of_members(&group::with_one_shot(models, shot), options)
+    }
+
+    /// Does the same as [`Sheet::render`] with a shot for each model. The first one's gives the size.
+    pub(crate) fn of_members(members: &[Member<'_>], options: &SheetOptions) -> Result<Self> {
+        let first = members.first().ok_or_else(|| Error::invalid_option("a sheet needs at least one model"))?;
+        let renderers = group::renderers(members, |shot| options.adapt_shot(shot))?;
+        let packed = PackedSheet::render(&renderers, first.shot, options, None, &mut ProductLog::default())?;
+        Ok(Self { packed, warnings: group::warnings(&renderers) })
     }
 
     /// Returns the picture of each page in one pass. There are none for loose frames, or for a pass not asked for.
@@ -93,7 +94,7 @@ impl Sheet {
     ///
     /// # Errors
     ///
-    /// Fails if the extension is neither of the two.
+    /// Fails if the extension is none of those.
     pub fn files(&self, first_page: impl AsRef<Path>) -> Result<Vec<SheetFile>> {
         let first_page = first_page.as_ref();
         let extension = first_page.extension().unwrap_or_default().to_string_lossy();

@@ -8,7 +8,7 @@ use super::Picture;
 
 use crate::output::animation::{AnimationFormat, AnimationSpec};
 use crate::output::{collect_bytes, write_error};
-use crate::scene::{Error, Frame, Result, TRANSPARENT, Warning, limits};
+use crate::scene::{Deadline, Error, Frame, Result, TRANSPARENT, Warning, limits};
 use crate::shot::{Renderer, parse, visible_area};
 use crate::turntable::{FrameSource, Sequence, TOO_FAINT_FOR_GIF, TurntableOptions, encode};
 
@@ -91,23 +91,29 @@ impl Turntable {
     }
 
     fn write(&self, format: AnimationFormat, quality: Option<u8>, mut out: impl Write) -> Result<()> {
+        out.write_all(&self.to_bytes(format, quality, Deadline::default())?).map_err(write_error)
+    }
+
+    pub(crate) fn to_bytes(&self, format: AnimationFormat, quality: Option<u8>, deadline: Deadline) -> Result<Vec<u8>> {
         let is_visible = |picture: &Picture| visible_area(&picture.frame, TRANSPARENT).is_some();
-        let bytes = collect_bytes(&mut |stream| {
-            if encode(&mut StoredFrames(self), format, quality, stream)?.is_blank && self.frames.iter().any(is_visible)
-            {
+        let mut source = StoredFrames { turntable: self, deadline };
+        collect_bytes(&mut |stream| {
+            if encode(&mut source, format, quality, stream)?.is_blank && self.frames.iter().any(is_visible) {
                 return Err(Error::invalid_option(TOO_FAINT_FOR_GIF));
             }
             Ok(())
-        })?;
-        out.write_all(&bytes).map_err(write_error)
+        })
     }
 }
 
-struct StoredFrames<'a>(&'a Turntable);
+struct StoredFrames<'a> {
+    turntable: &'a Turntable,
+    deadline: Deadline,
+}
 
 impl FrameSource for StoredFrames<'_> {
     fn spec(&self) -> AnimationSpec {
-        let Turntable { frames, fps, .. } = self.0;
+        let Turntable { frames, fps, .. } = self.turntable;
         AnimationSpec { size: frames[0].frame.size, frame_count: frames.len(), fps: *fps }
     }
 
@@ -117,8 +123,11 @@ impl FrameSource for StoredFrames<'_> {
         map: impl Fn(usize, Frame) -> Result<R> + Sync,
         mut consume: impl FnMut(usize, R) -> Result<()>,
     ) -> Result<()> {
-        let frames = &self.0.frames;
-        let results: Vec<_> = indices.par_iter().map(|&index| map(index, frames[index].frame.clone())).collect();
+        let map_frame = |&index: &usize| {
+            self.deadline.check()?;
+            map(index, self.turntable.frames[index].frame.clone())
+        };
+        let results: Vec<_> = indices.par_iter().map(map_frame).collect();
         indices.iter().zip(results).try_for_each(|(&index, result)| consume(index, result?))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use crate::scene::{Error, Result};
+use crate::scene::{Error, ErrorKind, Result};
 
 /// The bytes that an entry costs besides its value and its name.
 const ENTRY_OVERHEAD: usize = 256;
@@ -84,7 +84,7 @@ impl SharedCache {
 
     /// Returns the `T` of this name. `load` runs once, however many threads ask at the same time.
     ///
-    /// Errors are cached too, except for a lack of memory.
+    /// Errors are cached too, except for a timeout and a lack of memory.
     pub fn get_or_load<T: Send + Sync + 'static>(
         &self,
         name: impl AsRef<OsStr>,
@@ -99,7 +99,8 @@ impl SharedCache {
             loaded_bytes = Some(ENTRY_OVERHEAD + name.len() + loaded.as_ref().map_or(0, |loaded| loaded.bytes));
             Ok(Arc::new(loaded?.value))
         });
-        if loaded_bytes.is_some() && result.as_ref().is_err_and(Error::is_out_of_memory) {
+        let is_transient = |error: &Error| error.is_out_of_memory() || error.kind() == ErrorKind::Timeout;
+        if loaded_bytes.is_some() && result.as_ref().is_err_and(is_transient) {
             self.lock().entries.remove(&key());
         } else if let Some(bytes) = loaded_bytes {
             let evicted = self.lock().add_bytes(key(), bytes, self.capacity);

@@ -37,7 +37,7 @@ impl MemoryFs {
 }
 
 /// Returns the one spelling under which a path is stored.
-fn key(path: &Path) -> PathBuf {
+pub(super) fn key(path: &Path) -> PathBuf {
     let path = normalise(Path::new(&path.to_string_lossy().replace('\\', "/")));
     path.components().filter(|component| matches!(component, Component::Normal(_))).collect()
 }

@@ -2,6 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use super::MemoryFolder;
+
 /// Returns whether a path has one of these extensions, in any letter case.
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|actual| extensions.iter().any(|extension| actual.eq_ignore_ascii_case(extension)))
@@ -40,8 +42,11 @@ pub fn normalise(path: &Path) -> PathBuf {
 }
 
 /// Returns the folder that holds `path`. It stays relative if `path` is, so that messages do too.
+///
+/// A folder in memory is its own parent, as a root is, so that no search climbs from it onto the disk.
 pub fn parent_dir(path: &Path) -> PathBuf {
     match (path.components().next_back(), path.parent()) {
+        _ if MemoryFolder::is_mount_point(path) => path.to_owned(),
         (Some(Component::Normal(_)), Some(parent)) if parent != Path::new("") => parent.to_owned(),
         (Some(Component::Normal(_)), _) => ".".into(),
         (Some(Component::CurDir), _) => "..".into(),

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::VERSION;
 use super::origin::Origin;
-use crate::shot::OptionValues;
 
 /// What has changed since a golden was accepted.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -39,14 +38,14 @@ pub struct Recorded<'a> {
 }
 
 impl ChangeCause {
-    /// Compares a golden's origin with a picture's. `overrides` are the options that the command line gave.
+    /// Compares a golden's origin with a picture's. `whose` says where an option comes from, as in `the plan's`.
     ///
     /// An edited or deleted file is the likeliest cause, then an option, and then a file that came or went, since the others
     /// can make a model use other files. The renderer is blamed last, because it changes often without changing a picture.
     pub fn find(
         recorded: Recorded<'_>,
         now: &Origin,
-        overrides: &OptionValues,
+        whose: impl Fn(&str) -> &'static str,
         is_deleted: impl Fn(&str) -> bool,
     ) -> Self {
         let mut cause = Self::default();
@@ -65,7 +64,7 @@ impl ChangeCause {
             cause.add_file(file, "is gone");
         }
         for name in BTreeSet::from_iter(then.options.keys().chain(now.options.keys())) {
-            cause.add_option(name, [then, now].map(|origin| origin.options.get(name)), overrides);
+            cause.add_option(name, [then, now].map(|origin| origin.options.get(name)), whose(name));
         }
         if cause.changes.is_empty() {
             cause.add_files_that_came_or_went(&then.inputs, &now.inputs);
@@ -100,12 +99,11 @@ impl ChangeCause {
         self.add(CauseKind::Input, format!("`{file}` {what_happened}"));
     }
 
-    fn add_option(&mut self, name: &str, values: [Option<&String>; 2], overrides: &OptionValues) {
+    fn add_option(&mut self, name: &str, values: [Option<&String>; 2], whose: &str) {
         if values[0] == values[1] {
             return;
         }
         let [old, new] = values.map(|value| value.map_or("the default", String::as_str));
-        let whose = if overrides.has(name) { "the command line's" } else { "the plan's" };
         self.options.push(name.to_owned());
         self.add(CauseKind::Options, format!("{whose} {name} changed, from {old} to {new}"));
     }

@@ -72,6 +72,11 @@ impl Manifest {
         folder.join(format!("{}{NAME_SUFFIX}", plan_name(plan)))
     }
 
+    /// Returns the path of the manifest of a golden that no plan makes.
+    pub fn path_beside(golden: &Path) -> PathBuf {
+        golden.with_file_name(format!("{}{NAME_SUFFIX}", golden.file_name().unwrap_or_default().display()))
+    }
+
     /// Reads a manifest, if the file exists.
     pub fn read(file: &Path) -> Result<Option<Self>> {
         if !file.exists() {

@@ -13,6 +13,7 @@ mod manifest;
 mod origin;
 mod pictures;
 pub mod report;
+mod single;
 mod stored;
 mod task;
 
@@ -21,6 +22,7 @@ pub use case::{Case, Verdict};
 pub use diff::{Diff, Pairing};
 pub use goldens::Goldens;
 pub use pictures::pictures_in;
+pub use single::{Recipe, SingleGolden};
 
 /// The version of polykiln, which the manifest records for each golden that this build makes.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

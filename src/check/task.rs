@@ -140,18 +140,13 @@ impl Goldens<'_> {
         Ok(case)
     }
 
-    /// Returns whether an input is certainly gone. Of an archive's member, or a file of an installed game, that is not known.
-    fn is_deleted(&self, input: &str) -> bool {
-        let file = self.mapper.to_local(input);
-        !file.exists() && file.parent().is_some_and(|folder| folder.as_os_str().is_empty() || folder.is_dir())
-    }
-
     /// Gives a case its origin and, if it had a golden that no longer holds, the reason for that.
     fn name_cause(&self, case: &mut Case, origin: Origin) {
         if matches!(case.result, Verdict::Changed | Verdict::SizeChanged | Verdict::Stale) {
             let recorded = self.manifests.own.recorded(&case.name);
             case.golden_version = recorded.other_version.map(str::to_owned);
-            case.cause = Some(ChangeCause::find(recorded, &origin, &self.overrides, |file| self.is_deleted(file)));
+            let whose = |option: &str| if self.overrides.has(option) { "the command line's" } else { "the plan's" };
+            case.cause = Some(ChangeCause::find(recorded, &origin, whose, |file| self.mapper.is_deleted(file)));
         }
         case.origin = Some(origin);
     }

@@ -55,7 +55,7 @@ pub fn run(Arguments { action, data_dir }: &Arguments) -> Result<Outcome> {
     let gate = Gate::default();
     let claim = Claim::Kind(FileKind::DesktopFile);
     if *action == Action::Install {
-        let program = std::env::current_exe().map_err(|error| Error::io("find", Path::new("polykiln"), error))?;
+        let program = super::program::path()?;
         gate.write(&entry, claim, thumbnailer(&program)?.as_bytes())?;
         gate.write(&types, claim, MEDIA_TYPES.as_bytes())?;
         console::note(&format!("wrote {} and {}", entry.display(), types.display()));

@@ -17,6 +17,7 @@ mod merge;
 mod option_args;
 mod output_path;
 mod plan_args;
+mod program;
 mod progress;
 mod render;
 mod render_args;
@@ -28,6 +29,9 @@ mod submit;
 mod suite;
 #[cfg(feature = "viewer")]
 mod view;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
@@ -115,8 +119,22 @@ impl From<Outcome> for std::process::ExitCode {
 
 /// Runs the `polykiln` command with the arguments of this process.
 pub fn main() -> std::process::ExitCode {
+    run(std::env::args_os()).into()
+}
+
+/// Runs the command in the process of an interpreter, which `script` started. Returns the exit code.
+pub(crate) fn run_from_script(script: PathBuf, arguments: Vec<OsString>) -> u8 {
+    program::set_script(script);
+    run(["polykiln".into()].into_iter().chain(arguments)) as u8
+}
+
+fn run(command_line: impl Iterator<Item = OsString>) -> Outcome {
+    // Freeing a large block raises glibc's mmap threshold. It then keeps smaller blocks for reuse, so that each frame
+    // does not cause new page faults.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
+
     let mut commands = Arguments::command();
-    let matches = commands.get_matches_mut();
+    let matches = commands.try_get_matches_from_mut(command_line).unwrap_or_else(|error| error.exit());
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.format(&mut commands).exit());
     let result = match arguments.command {
         Command::Render(command) => render::run(command),
@@ -142,5 +160,5 @@ pub fn main() -> std::process::ExitCode {
         Command::Completions(arguments) => manual::completions(&arguments, Arguments::command()),
         Command::Man(arguments) => manual::man(&arguments, Arguments::command()),
     };
-    result.unwrap_or_else(|error| Outcome::report_error(&error)).into()
+    result.unwrap_or_else(|error| Outcome::report_error(&error))
 }

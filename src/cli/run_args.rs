@@ -21,7 +21,7 @@ pub struct RunArgs {
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory: Option<usize>,
     /// Give up on a model that takes longer than this
-    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = parse::timeout)]
     timeout: Option<Duration>,
     /// Exit with code 1 if there is any warning
     #[arg(long)]
@@ -60,10 +60,6 @@ fn parse_size(text: &str) -> Result<usize> {
     let power = power.ok_or_else(|| Error::invalid_option("expected a size with its unit, such as 512M or 2G"))?;
     let unit_bytes = 1024u64 << (10 * power);
     Ok((parse::number_in(number, 0.0..=1e6)? * unit_bytes as f64) as usize)
-}
-
-fn parse_seconds(text: &str) -> Result<Duration> {
-    parse::number_in(text, 1e-6..=1e9).map(Duration::from_secs_f64)
 }
 
 impl RunArgs {

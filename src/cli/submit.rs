@@ -167,7 +167,7 @@ fn submit_to_slurm(arguments: &Arguments, command_line: &CommandLine<'_>, gate: 
 
     let program = match &arguments.program {
         Some(program) => program.clone(),
-        None => std::env::current_exe().map_err(|error| Error::io("find", Path::new("this program"), error))?,
+        None => super::program::path()?,
     };
     let command = |name: &str, options: Vec<OsString>| {
         let start = vec![program.clone().into(), name.into(), option_with_value("out", &plan.output_dir)];

@@ -8,6 +8,7 @@ use super::JobReport;
 use super::paths::{relative, with_forward_slashes};
 use super::plan::{Plan, Task};
 use super::record::JobRecord;
+use crate::assets::MemoryFolder;
 use crate::shot::Shot;
 use crate::shot::option_table::Options;
 
@@ -40,6 +41,12 @@ impl PathMapper {
         Self { fixed_paths: paths.filter(|path| !moves_with_plan(path)).collect(), ..Self::new(plan) }
     }
 
+    /// Makes a mapper for a project without a plan. Those of `paths` that lie outside its folder stay absolute.
+    pub fn for_folder(folder: &Path, paths: impl Iterator<Item = PathBuf>) -> Self {
+        let fixed_paths = paths.filter(|path| path.is_absolute() && !path.starts_with(folder)).collect();
+        Self { plan_dir: folder.to_owned(), output_dir: folder.to_owned(), fixed_paths }
+    }
+
     /// Converts a local path to its portable form.
     pub fn to_portable(&self, path: &Path) -> String {
         if self.fixed_paths.iter().any(|fixed| path.starts_with(fixed)) {
@@ -54,6 +61,11 @@ impl PathMapper {
     /// Returns a name for a file that can be committed. One that is not portable starts at the folder that was given.
     pub fn to_shared_name(&self, path: &Path) -> String {
         let below_fixed = self.fixed_paths.iter().find(|fixed| path.starts_with(fixed));
+        // The name of a folder in memory differs from run to run.
+        let in_memory = below_fixed.filter(|fixed| MemoryFolder::is_mount_point(fixed));
+        if let Some(name) = in_memory.and_then(|folder| path.strip_prefix(folder).ok()) {
+            return with_forward_slashes(name);
+        }
         match below_fixed.and_then(|fixed| path.strip_prefix(fixed.parent()?).ok()) {
             Some(rest) => with_forward_slashes(rest),
             None => with_forward_slashes(&relative(path, &self.plan_dir)),
@@ -64,6 +76,12 @@ impl PathMapper {
     pub fn to_local(&self, portable: &str) -> PathBuf {
         let path: PathBuf = self.plan_dir.join(portable).components().collect();
         if path.as_os_str().is_empty() { ".".into() } else { path }
+    }
+
+    /// Returns whether a file is certainly gone. Of an archive's member, or a file of an installed game, that is not known.
+    pub fn is_deleted(&self, shared_name: &str) -> bool {
+        let file = self.to_local(shared_name);
+        !file.exists() && file.parent().is_some_and(|folder| folder.as_os_str().is_empty() || folder.is_dir())
     }
 
     /// Converts a report to its portable form.

@@ -1,12 +1,16 @@
-//! Timeouts.
+//! Timeouts and interrupts.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::{Error, ErrorKind, Result};
 
 /// The time at which work must stop. The default never passes.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Deadline(Option<Timer>);
+pub struct Deadline {
+    timer: Option<Timer>,
+    interrupt: Option<Interrupt>,
+}
 
 #[derive(Clone, Copy, Debug)]
 struct Timer {
@@ -14,24 +18,63 @@ struct Timer {
     timeout: Duration,
 }
 
+impl Timer {
+    fn has_run_out(self) -> bool {
+        self.start.elapsed() > self.timeout
+    }
+}
+
+/// The means to stop one call from another thread.
+///
+/// Raising one lowers the one before, so wait for its call to end before raising another.
+#[derive(Clone, Copy, Debug)]
+pub struct Interrupt {
+    id: u64,
+}
+
+/// The id of the interrupt that is raised. One number for the process lets a [`Deadline`] be copied freely.
+static RAISED_INTERRUPT: AtomicU64 = AtomicU64::new(0);
+
+impl Interrupt {
+    pub fn unique() -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed) }
+    }
+
+    pub fn raise(self) {
+        RAISED_INTERRUPT.store(self.id, Ordering::Relaxed);
+    }
+
+    fn is_raised(self) -> bool {
+        RAISED_INTERRUPT.load(Ordering::Relaxed) == self.id
+    }
+}
+
 impl Deadline {
     /// Returns a deadline that passes `timeout` from now, or never.
     pub fn after(timeout: Option<Duration>) -> Self {
-        Self(timeout.map(|timeout| Timer { start: Instant::now(), timeout }))
+        Self { timer: timeout.map(|timeout| Timer { start: Instant::now(), timeout }), interrupt: None }
+    }
+
+    /// Returns a deadline that also passes when an interrupt is raised.
+    pub fn or_interrupt(self, interrupt: Option<Interrupt>) -> Self {
+        Self { interrupt, ..self }
     }
 
     pub fn has_passed(self) -> bool {
-        self.0.is_some_and(|timer| timer.start.elapsed() > timer.timeout)
+        self.timer.is_some_and(Timer::has_run_out) || self.interrupt.is_some_and(Interrupt::is_raised)
     }
 
     /// Fails with [`ErrorKind::Timeout`] if the deadline has passed.
     pub fn check(self) -> Result<()> {
-        match self.0 {
-            Some(Timer { timeout, .. }) if self.has_passed() => {
-                Err(Error::new(ErrorKind::Timeout, format!("gave up after the timeout of {} s", timeout.as_secs_f64())))
+        let message = match self.timer {
+            Some(timer) if timer.has_run_out() => {
+                format!("gave up after the timeout of {} s", timer.timeout.as_secs_f64())
             }
-            _ => Ok(()),
-        }
+            _ if self.interrupt.is_some_and(Interrupt::is_raised) => "interrupted".to_owned(),
+            _ => return Ok(()),
+        };
+        Err(Error::new(ErrorKind::Timeout, message))
     }
 }
 

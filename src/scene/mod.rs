@@ -27,7 +27,7 @@ pub use colour::{
     Rgba, SHADOW, TRANSPARENT, WHITE, colour_distance, luma, over, parse_hex_colour, rgba, shadow_from_coverage,
     unit_rgb,
 };
-pub use deadline::{Deadline, DeadlinePoll};
+pub use deadline::{Deadline, DeadlinePoll, Interrupt};
 pub use draw::{DebugLine, DebugLineKind, Draw, DrawList, GroupStats, Mesh, PassFlags, Provenance};
 pub use draw_options::{DrawOptions, Light, Team};
 pub use error::{Error, ErrorKind, Location, Result};

@@ -31,7 +31,7 @@ pub use frame::PreparedFrame;
 pub use framing::FrameCamera;
 pub use info::{BoundingBox, Info, describe};
 pub use load::{LoadOptions, LoadedModel};
-pub use option_values::OptionValues;
+pub use option_values::{OptionValues, values_by_name};
 pub use options::Shot;
 pub use orbit::Orbit;
 pub use overlay::{Overlay, Strokes};

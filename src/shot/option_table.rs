@@ -33,6 +33,16 @@ pub struct OptionInfo {
     pub env: Option<&'static str>,
 }
 
+impl OptionInfo {
+    pub fn takes_colour(&self) -> bool {
+        self.value_name.contains("RRGGBB")
+    }
+
+    pub fn takes_index(&self) -> bool {
+        self.value_name.contains("INDEX")
+    }
+}
+
 impl PartialEq for OptionInfo {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name

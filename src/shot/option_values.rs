@@ -1,5 +1,6 @@
 //! Option values as a user gave them, before they are parsed into a shot or a product's options.
 
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
@@ -18,14 +19,28 @@ struct OptionValue {
     value: OsString,
 }
 
+impl OptionValue {
+    /// Returns the path in the value, if it has one.
+    fn path(&self) -> Option<PathBuf> {
+        let mut found = None;
+        self.option.value_kind.map_path(&self.value, |path| Ok(found.insert(path.to_owned()).clone())).ok()?;
+        found
+    }
+}
+
 impl OptionValues {
     /// Checks a value and appends it. A search path must exist on the disk.
     pub fn push(&mut self, option: &'static dyn AnyOption, value: impl Into<OsString>) -> Result<()> {
         let value = value.into();
-        option.check(&value)?;
         if option.info().value_kind == ValueKind::SearchPath {
             Store::default().check_searchable(Path::new(&value))?;
         }
+        self.push_without_lookup(option, value)
+    }
+
+    /// Checks a value and appends it. A search path that does not exist fails only when a model is loaded.
+    pub fn push_without_lookup(&mut self, option: &'static dyn AnyOption, value: OsString) -> Result<()> {
+        option.check(&value)?;
         self.0.push(OptionValue { option: option.info(), value });
         Ok(())
     }
@@ -56,7 +71,7 @@ impl OptionValues {
 
     /// Removes the values that name a file, and returns them.
     pub fn take_paths(&mut self) -> Self {
-        Self(self.0.extract_if(.., |entry| !Self(vec![entry.clone()]).paths().is_empty()).collect())
+        Self(self.0.extract_if(.., |entry| entry.path().is_some()).collect())
     }
 
     /// Returns the values with every path replaced by the result of `map_path`.
@@ -125,11 +140,18 @@ impl OptionValues {
 
     /// Returns the paths among the values.
     pub fn paths(&self) -> Vec<PathBuf> {
-        let mut paths = Vec::new();
-        self.describe(|path| {
-            paths.push(path.to_owned());
-            path.to_owned()
-        });
-        paths
+        self.0.iter().filter_map(OptionValue::path).collect()
     }
+}
+
+/// Groups assignments of the form `name=value` by name. The values of one name are joined with spaces.
+pub fn values_by_name(assignments: &[String]) -> BTreeMap<String, String> {
+    let mut by_name = BTreeMap::<String, Vec<&str>>::new();
+    for (name, value) in assignments.iter().filter_map(|assignment| assignment.split_once('=')) {
+        let values = by_name.entry(name.to_owned()).or_default();
+        if !values.contains(&value) {
+            values.push(value);
+        }
+    }
+    by_name.into_iter().map(|(name, values)| (name, values.join(" "))).collect()
 }

@@ -1,6 +1,7 @@
 //! Parses the values of options.
 
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use glam::Vec3;
 
@@ -61,6 +62,11 @@ pub fn frame_count(text: &str) -> Result<usize> {
 
 pub fn quality(text: &str) -> Result<u8> {
     Ok(integer_in(text, 1..=100)? as u8)
+}
+
+/// Parses a timeout in seconds.
+pub fn timeout(text: &str) -> Result<Duration> {
+    number_in(text, 1e-6..=1e9).map(Duration::from_secs_f64)
 }
 
 pub fn fps(text: &str) -> Result<f64> {

@@ -1,6 +1,6 @@
 //! Thumbnails: one still picture of each model.
 
-mod presets;
+pub mod presets;
 
 use std::borrow::Cow;
 use std::path::Path;

@@ -29,7 +29,7 @@ fn sources() -> Vec<(String, String)> {
         (name, Vec::from_iter(lines).join("\n"))
     };
     let is_wanted = |name: &String| {
-        name.ends_with(".rs") && !["cli/", "main.rs", "lib.rs"].iter().any(|prefix| name.starts_with(prefix))
+        name.ends_with(".rs") && !["cli/", "python/", "main.rs", "lib.rs"].iter().any(|prefix| name.starts_with(prefix))
     };
     files_below(&top).into_iter().filter(is_wanted).map(code).collect()
 }

@@ -8,7 +8,7 @@ fn page(name: &str) -> String {
     std::fs::read_to_string(repository().join(name)).unwrap()
 }
 
-/// `cargo install` is skipped because `.ci/run` tests it, and `cargo test` because it is already running.
+/// Installing is skipped because `.ci/run` tests it, and `cargo test` because it is already running.
 #[test]
 fn the_commands_of_the_readme_work() {
     let scratch = Scratch::new();
@@ -18,7 +18,9 @@ fn the_commands_of_the_readme_work() {
     for line in readme.split("```sh\n").skip(1).flat_map(|block| block.split("```").next().unwrap().lines()) {
         let words = shlex::split(line).unwrap();
         let arguments = match &Vec::from_iter(words.iter().map(String::as_str))[..] {
-            [] | ["cargo", "test"] | ["cargo", "install", "--locked", "--path", "."] => continue,
+            [] | ["cargo", "test"] | ["cargo", "install", "--locked", "--path", "."] | ["pip", "install", "."] => {
+                continue;
+            }
             ["cd", inner] => {
                 folder.push(inner);
                 continue;

@@ -85,14 +85,7 @@ impl Task {
             assignments.extend(shot.height.map(|height| format!("height={height}")));
             assignments.extend(shot.clip_aliases.iter().map(|(name, clip)| format!("clips={name}={clip}")));
         }
-        let mut by_name = BTreeMap::<String, Vec<&str>>::new();
-        for (name, value) in assignments.iter().filter_map(|assignment| assignment.split_once('=')) {
-            let values = by_name.entry(name.to_owned()).or_default();
-            if !values.contains(&value) {
-                values.push(value);
-            }
-        }
-        by_name.into_iter().map(|(name, values)| (name, values.join(" "))).collect()
+        crate::shot::values_by_name(&assignments)
     }
 
     /// Returns the variant that makes a file, or all the models if no option is varied.

@@ -1,0 +1,165 @@
+//! The class `Model`, and what is made from several models.
+
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use super::errors::wrong_type;
+use super::keywords;
+use super::picture::Picture;
+use super::sheet::Sheet;
+use super::source::Source;
+use super::turntable::Turntable;
+use super::{records, worker};
+use crate::api::{self, Member};
+use crate::check::Recipe;
+use crate::explain::Query;
+use crate::explain::compare::Tolerance;
+use crate::scene::{Interrupt, Result};
+use crate::shot::option_table::Options;
+use crate::shot::{OptionValues, Shot, parse};
+use crate::{LineupOptions, SheetOptions, TurntableOptions};
+
+/// A model with its textures, which any number of threads can render. `polykiln.open` makes one.
+///
+/// Each method takes shot options as keywords. They override those that the model was opened with, for that call.
+#[pyclass(frozen, module = "polykiln")]
+pub struct Model {
+    model: api::Model,
+    loader: api::Loader,
+    source: Source,
+    /// The options that it was opened with.
+    values: OptionValues,
+}
+
+/// A model as one call sees it.
+struct Call {
+    model: api::Model,
+    /// The model's options, overridden by the call's.
+    values: OptionValues,
+    shot: Shot,
+}
+
+impl Model {
+    pub fn open(py: Python<'_>, loader: &api::Loader, source: Source, values: &OptionValues) -> PyResult<Self> {
+        let loader = source.folder.clone().map_or_else(|| loader.clone(), |folder| loader.with_memory_folder(folder));
+        let values = source.resolve(values)?;
+        let model = worker::run(py, |interrupt| {
+            loader.with_interrupt(interrupt).open(&source.path, &values.build()?).map_err(|error| source.advise(error))
+        })?;
+        Ok(Self { model, loader, source, values })
+    }
+
+    fn call(&self, overrides: &OptionValues, interrupt: Interrupt) -> Result<Call> {
+        let mut values = self.values.clone();
+        values.override_with(&self.source.resolve(overrides)?);
+        Ok(Call { model: self.model.with_interrupt(interrupt), shot: values.build()?, values })
+    }
+}
+
+#[pymethods]
+impl Model {
+    /// The problems that have been found in the model so far.
+    #[getter]
+    fn warnings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        records::warnings(py, &self.model.warnings())
+    }
+
+    /// Lists the model's clips, parts, points and textures.
+    #[pyo3(signature = (**options))]
+    fn info<'py>(&self, py: Python<'py>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Bound<'py, PyAny>> {
+        let overrides = keywords::shot_values(options)?;
+        let info = worker::run(py, |interrupt| {
+            let Call { model, shot, .. } = self.call(&overrides, interrupt)?;
+            model.with_shot(&shot)?.info()
+        })?;
+        records::to_python(py, "Info", &info)
+    }
+
+    /// Renders a picture.
+    #[pyo3(signature = (**options))]
+    fn render(&self, py: Python<'_>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Picture> {
+        let overrides = keywords::shot_values(options)?;
+        worker::run(py, |interrupt| {
+            let Call { model, values, shot } = self.call(&overrides, interrupt)?;
+            let picture = if overrides.is_empty() { model.render() } else { model.render_with(&shot) }?;
+            Ok(Picture::of_model(picture, shot.finish.preset, Recipe::new(&self.loader, &self.source.path, values)))
+        })
+    }
+
+    /// Renders the model as it turns and plays its clip. It also takes `frames`, `fps` and `no_spin`.
+    #[pyo3(signature = (**options))]
+    fn turntable(&self, py: Python<'_>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Turntable> {
+        let overrides = keywords::product_values::<TurntableOptions>(options)?;
+        worker::run(py, |interrupt| {
+            let Call { model, values, shot } = self.call(&overrides, interrupt)?;
+            model.turntable(&shot, &values.build()?).map(Turntable::from)
+        })
+    }
+
+    /// Renders a sprite sheet. It also takes the options of `polykiln sheet`.
+    #[pyo3(signature = (**options))]
+    fn sheet(this: &Bound<'_, Self>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Sheet> {
+        sheet(this, options)
+    }
+
+    /// Reports which rules drew or dropped each face.
+    ///
+    /// With `pixel=(x, y)`, it also lists the faces there. With a picture as `against`, it finds what lies under the
+    /// pixels that differ by more than `levels`, and the rules that would account for them.
+    #[pyo3(signature = (pixel=None, against=None, levels=None, **options))]
+    fn explain<'py>(
+        &self,
+        py: Python<'py>,
+        pixel: Option<&Bound<'_, PyAny>>,
+        against: Option<&Bound<'_, PyAny>>,
+        levels: Option<&Bound<'_, PyAny>>,
+        options: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let overrides = keywords::shot_values(options)?;
+        let pixel = keywords::parsed("pixel", pixel, |text| parse::integers::<2>(text, "(x, y)"))?;
+        let tolerance = Tolerance { levels: keywords::levels(levels)?, ..Tolerance::default() };
+        let reference = against.map(Picture::from_any).transpose()?;
+        let explanation = worker::run(py, |interrupt| {
+            let Call { model, shot, .. } = self.call(&overrides, interrupt)?;
+            let against = reference.as_ref().map(|reference| reference.picture.as_reference(tolerance));
+            model.explain_query(&shot, &Query { pixel, against })
+        })?;
+        records::to_python(py, "Explanation", &explanation)
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<polykiln.Model {}>", self.source.path.display())
+    }
+}
+
+/// Renders several models into one sprite sheet, at one scale. It takes the options of `polykiln sheet`.
+#[pyfunction]
+#[pyo3(signature = (models, **options))]
+pub fn sheet(models: &Bound<'_, PyAny>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Sheet> {
+    render_together::<SheetOptions, _>(models, options, api::Sheet::of_members).map(Sheet::from)
+}
+
+/// Renders models side by side, at one scale and with labels. It takes the options of `polykiln lineup`.
+#[pyfunction]
+#[pyo3(signature = (models, **options))]
+pub fn lineup(models: &Bound<'_, PyAny>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Picture> {
+    render_together::<LineupOptions, _>(models, options, api::Picture::lineup_of).map(Picture::from)
+}
+
+/// Makes one output of several models. Each keeps the options that it was opened with.
+fn render_together<O: Options, T: Send>(
+    models: &Bound<'_, PyAny>,
+    options: Option<&Bound<'_, PyDict>>,
+    render: fn(&[Member<'_>], &O) -> Result<T>,
+) -> PyResult<T> {
+    let overrides = keywords::product_values::<O>(options)?;
+    let items = keywords::one_or_many(models)?;
+    let as_model =
+        |item| Bound::cast::<Model>(item).map(Bound::get).map_err(|_| wrong_type("`models`", "models", item));
+    let opened = items.iter().map(as_model).collect::<PyResult<Vec<_>>>()?;
+    worker::run(models.py(), |interrupt| {
+        let calls = opened.iter().map(|model| model.call(&overrides, interrupt)).collect::<Result<Vec<_>>>()?;
+        let members = Vec::from_iter(calls.iter().map(|Call { model, shot, .. }| Member { model, shot }));
+        render(&members, &calls.first().map_or(&overrides, |first| &first.values).build()?)
+    })
+}

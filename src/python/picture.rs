@@ -1,0 +1,219 @@
+//! The class `Picture`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::{IntoPyDict, PyByteArray, PyDict, PyTuple};
+use serde::{Deserialize, Serialize};
+
+use super::errors::wrong_type;
+use super::saving::{self, Writer};
+use super::{keywords, records, worker};
+use crate::api::{self, Difference, PictureDetails};
+use crate::check::Recipe;
+use crate::output::ImageFormat;
+use crate::scene::{Error, Frame, Result, Size};
+use crate::shot::option_table::Choice;
+use crate::shot::options::Preset;
+use crate::thumbnail::presets;
+
+/// The `typestr` of unsigned bytes in the array interface.
+const BYTE_TYPE: &str = "|u1";
+
+/// Rows of red, green, blue and straight alpha. `numpy.asarray` and `PIL.Image.fromarray` take it as it is.
+///
+/// `Picture(source)` reads a file, or copies an array or a Pillow image of RGB or RGBA bytes.
+#[pyclass(frozen, module = "polykiln")]
+#[derive(Clone)]
+pub struct Picture {
+    pub picture: Arc<api::Picture>,
+    /// The preset that it was rendered with, which gives the default format and quality.
+    preset: Option<Preset>,
+    pub recipe: Option<Recipe>,
+}
+
+/// What a pickle holds besides the pixels.
+#[derive(Serialize, Deserialize)]
+struct Pickled {
+    width: usize,
+    height: usize,
+    details: PictureDetails,
+    preset: Option<String>,
+}
+
+impl From<api::Picture> for Picture {
+    fn from(picture: api::Picture) -> Self {
+        Self { picture: Arc::new(picture), preset: None, recipe: None }
+    }
+}
+
+impl Picture {
+    pub fn of_model(picture: api::Picture, preset: Option<Preset>, recipe: Recipe) -> Self {
+        Self { preset, recipe: Some(recipe), ..picture.into() }
+    }
+
+    fn default_format(&self) -> ImageFormat {
+        self.preset.map(presets::format).unwrap_or_default()
+    }
+
+    /// Returns the format of a file's extension. Where several formats have it, the preset's comes first.
+    fn format_for(&self, path: &Path) -> Result<ImageFormat> {
+        let named: ImageFormat = saving::format_of_extension(path)?;
+        Ok(if named.extension() == self.default_format().extension() { self.default_format() } else { named })
+    }
+
+    fn to_file(&self, format: ImageFormat, quality: Option<u8>) -> Result<Vec<u8>> {
+        match quality.or(self.preset.and_then(presets::quality)) {
+            Some(quality) => self.picture.encode_with_quality(format, quality),
+            None => self.picture.encode(format),
+        }
+    }
+}
+
+#[pymethods]
+impl Picture {
+    #[new]
+    pub fn from_any(source: &Bound<'_, PyAny>) -> PyResult<Self> {
+        if let Ok(picture) = source.cast::<Self>() {
+            return Ok(picture.get().clone());
+        }
+        if let Ok(path) = source.extract::<PathBuf>() {
+            return worker::run(source.py(), |_| api::Picture::open(path)).map(Self::from);
+        }
+        Ok(api::Picture::new(frame_of_array(source)?, PictureDetails::default()).into())
+    }
+
+    /// The width in pixels.
+    #[getter]
+    fn width(&self) -> usize {
+        self.picture.width()
+    }
+
+    /// The height in pixels.
+    #[getter]
+    fn height(&self) -> usize {
+        self.picture.height()
+    }
+
+    /// The problems with the shot, and those that had been found in the model.
+    #[getter]
+    fn warnings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        records::warnings(py, self.picture.warnings())
+    }
+
+    /// Returns the four bytes of each pixel, top row first.
+    fn tobytes(&self) -> &[u8] {
+        self.picture.rgba()
+    }
+
+    /// Returns the bytes of a file. `format` is one of `--image-format`, by default the preset's or else PNG.
+    #[pyo3(signature = (format=None, *, quality=None))]
+    fn encode(&self, py: Python<'_>, format: Option<&str>, quality: Option<&Bound<'_, PyAny>>) -> PyResult<Vec<u8>> {
+        let format = format.map_or(Ok(self.default_format()), ImageFormat::parse)?;
+        let quality = saving::quality(quality)?;
+        worker::run(py, |_| self.to_file(format, quality))
+    }
+
+    /// Writes a file, by default in the format of its extension. Only `overwrite` replaces another program's file.
+    #[pyo3(signature = (path, format=None, *, quality=None, overwrite=false))]
+    fn save(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        format: Option<&str>,
+        quality: Option<&Bound<'_, PyAny>>,
+        overwrite: bool,
+    ) -> PyResult<()> {
+        let format = format.map_or_else(|| self.format_for(&path), ImageFormat::parse)?;
+        let quality = saving::quality(quality)?;
+        worker::run(py, |_| Writer::new(overwrite).write(&path, &self.to_file(format, quality)?))
+    }
+
+    /// Counts the pixels in which a channel differs by more than `levels`, as `polykiln check` does.
+    ///
+    /// `golden` is anything that `Picture` takes.
+    #[pyo3(signature = (golden, levels=None))]
+    fn compare<'py>(
+        &self,
+        golden: &Bound<'py, PyAny>,
+        levels: Option<&Bound<'_, PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let py = golden.py();
+        let levels = keywords::levels(levels)?;
+        let golden = Self::from_any(golden)?;
+        let Difference { pixels, levels } = worker::run(py, |_| self.picture.compare(&golden.picture, levels))?;
+        records::to_python(py, "Difference", &serde_json::json!({ "pixels": pixels, "levels": levels }))
+    }
+
+    #[getter]
+    fn __array_interface__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let interface = [("version", 3)].into_py_dict(py)?;
+        interface.set_item("typestr", BYTE_TYPE)?;
+        interface.set_item("shape", (self.height(), self.width(), 4))?;
+        // With strides, Pillow calls `tobytes`. Without, it needs the buffer protocol, which Python 3.10's stable ABI lacks.
+        interface.set_item("strides", (4 * self.width(), 4, 1))?;
+        interface.set_item("data", PyByteArray::new(py, self.picture.rgba()))?;
+        Ok(interface)
+    }
+
+    fn _repr_png_(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
+        worker::run(py, |_| self.picture.to_png())
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<polykiln.Picture {}>", self.picture.frame.size)
+    }
+
+    fn __eq__(&self, other: &Self) -> bool {
+        self.picture.frame.size == other.picture.frame.size && self.picture.rgba() == other.picture.rgba()
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let preset = self.preset.map(|preset| preset.name().to_owned());
+        let details = self.picture.details.clone();
+        let pickled = Pickled { width: self.width(), height: self.height(), details, preset };
+        let json = serde_json::to_string(&pickled).map_err(Error::internal)?;
+        (py.import("polykiln._native")?.getattr("restore_picture")?, (json, self.picture.rgba())).into_pyobject(py)
+    }
+}
+
+/// Makes a picture from the parts of its pickle.
+#[pyfunction]
+pub fn restore_picture(json: &str, rgba: &[u8]) -> PyResult<Picture> {
+    let Pickled { width, height, details, preset } = serde_json::from_str(json)
+        .map_err(|error| Error::malformed(format!("this is no pickle of a picture: {error}")))?;
+    let picture = api::Picture::new(frame_of_bytes(Size::new(width, height)?, 4, rgba)?, details);
+    Ok(Picture { preset: preset.as_deref().map(Preset::parse).transpose()?, ..picture.into() })
+}
+
+fn frame_of_array(array: &Bound<'_, PyAny>) -> PyResult<Frame> {
+    let interface = array.getattr_opt("__array_interface__")?;
+    let interface = interface.ok_or_else(|| wrong_type("the picture", "a picture, a path or an array", array))?;
+    let shape: Vec<usize> = interface.get_item("shape")?.extract()?;
+    let item_type: String = interface.get_item("typestr")?.extract()?;
+    // Pillow's CMYK and HSV images have the same shapes.
+    let mode: Option<String> = array.getattr_opt("mode")?.and_then(|mode| mode.extract().ok());
+    match shape[..] {
+        [height, width, channels @ (3 | 4)]
+            if item_type == BYTE_TYPE && matches!(mode.as_deref(), None | Some("RGB" | "RGBA")) =>
+        {
+            let size = Size::new(width, height)?;
+            Ok(frame_of_bytes(size, channels, &array.call_method0("tobytes")?.extract::<PyBackedBytes>()?)?)
+        }
+        _ => {
+            let given =
+                mode.map_or_else(|| format!("{item_type} in the shape {shape:?}"), |mode| format!("mode {mode}"));
+            Err(Error::invalid_option(format!("expected rows of RGB or RGBA bytes, and not {given}")).into())
+        }
+    }
+}
+
+fn frame_of_bytes(size: Size, channels: usize, bytes: &[u8]) -> Result<Frame> {
+    if bytes.len() != size.pixels() * channels {
+        return Err(Error::malformed(format!("{} bytes are no picture of {size}", bytes.len())));
+    }
+    let to_rgba = |pixel: &[u8]| [pixel[0], pixel[1], pixel[2], pixel.get(3).copied().unwrap_or(u8::MAX)];
+    Ok(Frame::from_colour(size, bytes.chunks_exact(channels).map(to_rgba).collect()))
+}
