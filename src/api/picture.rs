@@ -10,6 +10,7 @@ use crate::explain::Reference;
 use crate::explain::compare::{Tolerance, compare};
 use crate::output::{Encoding, ImageFormat};
 use crate::scene::{Error, Frame, Result, Rgba, Warning};
+use crate::shot::options::Preset;
 use crate::shot::{ChosenShot, Renderer, parse};
 
 /// A picture that was rendered, or read from a file.
@@ -50,9 +51,12 @@ impl Picture {
     }
 
     pub(super) fn of_model(frame: Frame, renderer: &Renderer) -> Self {
+        let palette = match renderer.shot.finish.preset {
+            Some(Preset::TaUnitpic) => renderer.loaded.game_palette().ok(),
+            _ => renderer.model().palette(),
+        };
         let warnings = renderer.all_warnings();
-        let name = renderer.loaded.unit_name();
-        Self::new(frame, PictureDetails { path: None, warnings, name, palette: renderer.model().palette() })
+        Self::new(frame, PictureDetails { path: None, warnings, name: renderer.loaded.unit_name(), palette })
     }
 
     /// Reads a GIF, or a file of any [`ImageFormat`], from the disk. Of an animation it takes the first frame.
@@ -114,7 +118,7 @@ impl Picture {
         self.shot.as_deref()
     }
 
-    fn encoding(&self, format: ImageFormat) -> Encoding<'_> {
+    pub(crate) fn encoding(&self, format: ImageFormat) -> Encoding<'_> {
         Encoding { format, quality: None, palette: self.details.palette.as_deref(), name: &self.details.name }
     }
 
@@ -147,7 +151,7 @@ impl Picture {
     /// Fails if the two differ in size.
     pub fn compare(&self, golden: &Self, levels: u8) -> Result<Difference> {
         if self.frame.size != golden.frame.size {
-            let message = format!("the picture is {}, and its golden is {}", self.frame.size, golden.frame.size);
+            let message = format!("the picture is {}, and the other is {}", self.frame.size, golden.frame.size);
             return Err(Error::invalid_option(message));
         }
         let changes = compare(&golden.frame, &self.frame, &Tolerance { levels, ..Tolerance::default() });

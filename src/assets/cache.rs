@@ -3,6 +3,7 @@
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::scene::{Error, ErrorKind, Result};
@@ -80,6 +81,16 @@ impl SharedCache {
     pub fn evict_idle(&self) {
         let evicted = self.lock().evict_down_to(0);
         drop(evicted);
+    }
+
+    /// Evicts every value whose name mentions a folder, which no job may be using.
+    pub fn evict_files_in(&self, folder: &Path) {
+        let folder = memchr::memmem::Finder::new(folder.as_os_str().as_encoded_bytes());
+        let mut state = self.lock();
+        let is_in_folder = |key: &Key, _: &mut Entry| folder.find(key.name.as_encoded_bytes()).is_some();
+        let evicted = Vec::from_iter(state.entries.extract_if(.., is_in_folder));
+        state.bytes -= evicted.iter().map(|(_, entry)| entry.bytes).sum::<usize>();
+        drop(state);
     }
 
     /// Returns the `T` of this name. `load` runs once, however many threads ask at the same time.

@@ -34,6 +34,9 @@ pub fn decode_with(bytes: &[u8], zero_alpha: ZeroAlpha) -> Result<Texture> {
     if bytes.starts_with(super::blp::SIGNATURE) {
         return super::blp::decode(bytes.to_vec());
     }
+    if let Some(texture) = decode_plain_png(bytes) {
+        return Ok(texture);
+    }
     let picture = decode_any(bytes, Texture::check_size, zero_alpha)?;
     let width = picture.width() as usize;
     let height = picture.height() as usize;
@@ -44,6 +47,31 @@ pub fn decode_with(bytes: &[u8], zero_alpha: ZeroAlpha) -> Result<Texture> {
         }
         other => Texture::new(width, height, other.into_rgba8().as_chunks().0),
     }
+}
+
+/// Decodes a sound PNG of the usual kinds straight into a texture, a row at a time, so that it is in memory only once.
+fn decode_plain_png(bytes: &[u8]) -> Option<Texture> {
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    decoder.set_ignore_text_chunk(true);
+    let header = decoder.read_header_info().ok().filter(|header| !header.interlaced)?;
+    let width = header.width as usize;
+    let height = header.height as usize;
+    let transformations = match (header.color_type, header.bit_depth) {
+        (png::ColorType::Indexed, _) => png::Transformations::ALPHA,
+        (png::ColorType::Rgb | png::ColorType::Rgba, png::BitDepth::Eight) => png::Transformations::EXPAND,
+        _ => return None,
+    };
+    decoder.set_transformations(transformations);
+    let _reservation = Texture::reserve(width, height, 0).ok()?;
+    let mut reader = decoder.read_info().ok().filter(|reader| reader.info().animation_control.is_none())?;
+    let has_alpha = reader.output_color_type().0 == png::ColorType::Rgba;
+    let mut read_row = |row: &mut [Rgba]| match has_alpha {
+        true => reader.read_row(row.as_flattened_mut()).ok()?.map(drop),
+        false => reader.next_row().ok()?.map(|rgb| expand_rgb_row(rgb.data(), row)),
+    };
+    let mut is_sound = true;
+    let texture = Texture::from_rows(width, height, |_, row| is_sound = is_sound && read_row(row).is_some()).ok()?;
+    (is_sound && matches!(reader.next_row(), Ok(None))).then_some(texture)
 }
 
 /// Returns the memory that it takes to convert decoded pixels to a layout that a texture can be filled from.

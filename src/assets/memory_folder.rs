@@ -40,13 +40,13 @@ impl MemoryFolder {
         self.mount_point.components().chain(memory_fs::key(name).components()).collect()
     }
 
-    /// Returns the path that a user means: one in the folder if there is such a name, and otherwise one on the disk.
-    pub fn resolve(&self, path: &Path) -> PathBuf {
-        let is_in_folder = path.is_relative() && !path.starts_with("..") && self.files.metadata(path).is_ok();
-        if is_in_folder { self.path_of(path) } else { path.to_owned() }
+    /// Returns the path of a relative name, if the folder has such a file or folder.
+    pub fn find(&self, name: &Path) -> Option<PathBuf> {
+        (name.is_relative() && !name.starts_with("..") && self.files.metadata(name).is_ok()).then(|| self.path_of(name))
     }
 
-    fn name_of<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+    /// Returns the name of a path in the folder, or `None` for a path on the disk.
+    pub fn name_of<'p>(&self, path: &'p Path) -> Option<&'p Path> {
         path.strip_prefix(&self.mount_point).ok()
     }
 }

@@ -60,7 +60,8 @@ impl ChangeCause {
         for file in BTreeSet::from_iter(edited) {
             cause.add_file(file, "changed");
         }
-        for file in files_only_in(&then.inputs, &now.inputs).into_iter().filter(|file| is_deleted(file)) {
+        let is_gone = |file: &&str| !now.inputs.contains_key(*file) && is_deleted(file);
+        for file in files_only_in(&then.inputs, &now.inputs).into_iter().filter(is_gone) {
             cause.add_file(file, "is gone");
         }
         for name in BTreeSet::from_iter(then.options.keys().chain(now.options.keys())) {

@@ -15,7 +15,7 @@ use crate::explain::DifferenceCauses;
 use crate::explain::compare::Tolerance;
 use crate::farm::PathMapper;
 use crate::farm::gate::{Claim, FileKind, Gate};
-use crate::scene::Result;
+use crate::scene::{Result, Rgba};
 use crate::shot::options::table::{ASSETS, ROOT};
 use crate::shot::{OptionValues, Shot, Still, values_by_name};
 
@@ -38,6 +38,11 @@ struct Replay {
 impl Recipe {
     pub fn new(loader: &Loader, model: &Path, options: OptionValues) -> Self {
         Self { loader: loader.with_empty_cache(), model: model.to_owned(), options }
+    }
+
+    /// Loads the model again, for the palette that a GAF of it takes.
+    pub fn game_palette(&self) -> Result<Vec<Rgba>> {
+        self.loader.with_empty_cache().open(&self.model, &self.options.build()?)?.renderer().loaded.game_palette()
     }
 
     fn replay(&self, project_dir: &Path) -> Result<Replay> {
@@ -75,7 +80,10 @@ impl SingleGolden {
         let has_changed = matches!(case.result, Verdict::Changed | Verdict::SizeChanged);
         let Some(recipe) = recipe.filter(|_| has_changed) else { return Ok(case) };
 
-        let Replay { still, origin, mapper, disabled_rules } = recipe.replay(&self.project_dir)?;
+        // The difference must be reported even if the model has gone since it was rendered.
+        let Ok(Replay { still, origin, mapper, disabled_rules }) = recipe.replay(&self.project_dir) else {
+            return Ok(case);
+        };
         let manifest = self.manifest()?;
         let recorded = manifest.recorded(&case.name);
         case.golden_version = recorded.other_version.map(str::to_owned);
@@ -94,12 +102,13 @@ impl SingleGolden {
         if self.compare(picture).is_ok_and(|comparison| comparison.case.result == Verdict::Pass) {
             return Ok(false);
         }
-        let origin = recipe.map(|recipe| recipe.replay(&self.project_dir)).transpose()?.map(|replay| replay.origin);
+        let origin = recipe.and_then(|recipe| recipe.replay(&self.project_dir).ok()).map(|replay| replay.origin);
         let mut manifest = Manifest::default();
         manifest.record(&self.name(), VERSION, origin.as_ref());
 
         let gate = Gate::default();
-        gate.write(&self.path, Claim::Kind(FileKind::Picture), &picture.to_png()?)?;
+        let claim = if self.manifest()?.lists(&self.name()) { Claim::Listed } else { Claim::Kind(FileKind::Picture) };
+        gate.write(&self.path, claim, &picture.to_png()?)?;
         manifest.write(&gate, &Manifest::path_beside(&self.path))?;
         Ok(true)
     }

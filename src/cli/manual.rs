@@ -65,7 +65,8 @@ fn takes_plain_text(argument: &Arg) -> bool {
         && argument.get_num_args().is_none_or(|count| count.takes_values())
 }
 
-pub fn completions(arguments: &CompletionArgs, program: Command) -> Result<Outcome> {
+pub fn completions(arguments: &CompletionArgs, mut program: Command) -> Result<Outcome> {
+    program.build();
     let mut program = program.mut_subcommands(add_completions);
     let name = program.get_name().to_owned();
     let mut script = Vec::new();

@@ -51,7 +51,9 @@ struct Arguments {
 const EXIT_CODES: &str = "Exit codes: 0 success; 1 a picture differs, or there was a warning under --strict; \
     2 the command is wrong, or a model or file could not be processed.";
 
+// Defining the arguments of every command would add a twentieth to the time of a cold thumbnail.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     #[command(flatten)]
     Render(render_args::RenderCommand),
@@ -147,6 +149,7 @@ fn run(command_line: impl Iterator<Item = OsString>) -> Outcome {
         Command::Run(arguments) => run::run(&arguments),
         Command::Merge(arguments) => merge::run(&arguments),
         Command::Submit(arguments) => {
+            commands.build();
             let matches = matches.subcommand().map_or(&matches, |(_, submit_matches)| submit_matches);
             submit::run(&arguments, &submit::CommandLine { matches, definition: &commands })
         }

@@ -53,10 +53,15 @@ pub struct CommonArgs {
     pub run: RunArgs,
 }
 
-fn subcommand(product: &'static ProductType) -> Command {
+fn product_named(name: &str) -> Option<&'static ProductType> {
+    PRODUCTS.iter().copied().find(|product| product.name == name)
+}
+
+/// Adds the arguments to a product's subcommand.
+fn add_arguments(command: Command) -> Command {
+    let Some(product) = product_named(command.get_name()) else { return command };
     let help = &product.help;
-    let mut command = Command::new(product.name)
-        .arg(Arg::new(IMAGE_FORMAT).long(IMAGE_FORMAT).value_name("TYPE").help(help.image_format));
+    let mut command = command.arg(Arg::new(IMAGE_FORMAT).long(IMAGE_FORMAT).value_name("TYPE").help(help.image_format));
     if product.has_contact_sheet {
         let contact_sheet =
             Arg::new(CONTACT_SHEET).long(CONTACT_SHEET).value_name("FILE").value_parser(value_parser!(PathBuf));
@@ -72,7 +77,6 @@ fn subcommand(product: &'static ProductType) -> Command {
     let own_options = (product.options)().into_iter().map(|option| argument(option).help_heading(help.heading));
     CommonArgs::augment_args(command.args(own_options))
         .mut_args(|argument| adjust_shot_option(argument, help))
-        .about(help.about)
         .after_help(format!("Example: {}", help.example))
 }
 
@@ -89,7 +93,9 @@ fn adjust_shot_option(argument: Arg, help: &ProductHelp) -> Arg {
 
 impl Subcommand for RenderCommand {
     fn augment_subcommands(command: Command) -> Command {
-        command.subcommands(PRODUCTS.iter().map(|product| subcommand(product)))
+        command.subcommands(
+            PRODUCTS.iter().map(|product| Command::new(product.name).about(product.help.about).defer(add_arguments)),
+        )
     }
 
     fn augment_subcommands_for_update(command: Command) -> Command {
@@ -97,7 +103,7 @@ impl Subcommand for RenderCommand {
     }
 
     fn has_subcommand(name: &str) -> bool {
-        PRODUCTS.iter().any(|product| product.name == name)
+        product_named(name).is_some()
     }
 }
 
@@ -105,7 +111,7 @@ impl FromArgMatches for RenderCommand {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let missing = || clap::Error::new(ErrorKind::MissingSubcommand);
         let (name, matches) = matches.subcommand().ok_or_else(missing)?;
-        let product_type = PRODUCTS.iter().find(|product| product.name == name).ok_or_else(missing)?;
+        let product_type = product_named(name).ok_or_else(missing)?;
         Ok(Self {
             product_type,
             product_values: given_values(matches, &(product_type.options)())?,

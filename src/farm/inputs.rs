@@ -78,6 +78,13 @@ impl Search {
             Ok(metadata) if metadata.is_dir() => return Ok(self.expand_folder(pattern, pattern.into(), None, walker)),
             Ok(metadata) if metadata.is_file() && Probe::is_archive(pattern) => walker.archive_models(pattern),
             Ok(_) => vec![Found::model(pattern)],
+            // A file in memory.
+            Err(_) if walker.probe.store.file_system().is_file(pattern) => {
+                match archive::has_archive_extension(pattern) {
+                    true => walker.archive_models(pattern),
+                    false => vec![Found::model(pattern)],
+                }
+            }
             Err(_) if first_wildcard.is_some() => {
                 let base = first_wildcard.and_then(Path::parent).unwrap_or(pattern);
                 let glob = Glob::new(&pattern.strip_prefix(base).unwrap_or(pattern).to_string_lossy())?;

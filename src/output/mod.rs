@@ -6,6 +6,7 @@ pub mod games;
 mod mark;
 mod picture;
 pub mod png;
+mod png_bands;
 pub mod product;
 pub mod quantise;
 mod stream;

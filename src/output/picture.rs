@@ -1,10 +1,12 @@
 //! Encodes one frame.
 
+use std::io::Write;
+
 use image::codecs::jpeg::JpegEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 
 use super::games::{self, blp};
-use super::{encoding_error, mark, png, quantise, webp};
+use super::{encoding_error, mark, png, quantise, webp, write_error};
 use crate::scene::{Error, Frame, Result, Rgba, WHITE, memory, over};
 use crate::shot::option_table::Choice;
 
@@ -86,6 +88,14 @@ pub fn encode(frame: &Frame, format: ImageFormat) -> Result<Vec<u8>> {
 }
 
 impl Encoding<'_> {
+    /// Writes a picture file. A large PNG is written while it is compressed.
+    pub fn write(&self, frame: &Frame, out: &mut dyn Write) -> Result<()> {
+        match self.format {
+            ImageFormat::Png => png::write_rgba(frame, out),
+            _ => out.write_all(&self.encode(frame)?).map_err(write_error),
+        }
+    }
+
     /// Returns the bytes of a picture file.
     pub fn encode(&self, frame: &Frame) -> Result<Vec<u8>> {
         // The other encoders convert the pixels, or make mip levels, before they fill a file that may be as large.

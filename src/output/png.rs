@@ -5,10 +5,13 @@ use std::io::{self, Write};
 use png::{ColorType, Compression, Encoder, Filter};
 
 use super::quantise::rgb_bytes;
-use super::{mark, write_error};
+use super::{mark, png_bands, write_error};
 use crate::scene::{Frame, Indexed, Result, Size};
 
-fn encoder(file: &mut Vec<u8>, size: Size, colour_type: ColorType) -> Encoder<'static, &mut Vec<u8>> {
+/// From this size on, a picture is compressed on all threads.
+const PARALLEL_MIN_PIXELS: usize = 1 << 20;
+
+fn encoder<W: Write>(file: W, size: Size, colour_type: ColorType) -> Encoder<'static, W> {
     let mut encoder = Encoder::new(file, size.width() as u32, size.height() as u32);
     encoder.set_color(colour_type);
     // On renders, this compresses about as well as zlib's slowest setting, at a small fraction of the time.
@@ -27,7 +30,7 @@ pub(super) fn write_header<W: Write>(encoder: Encoder<'_, W>) -> Result<png::Wri
     Ok(writer)
 }
 
-fn write_image(encoder: Encoder<'_, &mut Vec<u8>>, data: &[u8]) -> Result<()> {
+fn write_image(encoder: Encoder<'_, impl Write>, data: &[u8]) -> Result<()> {
     let mut writer = write_header(encoder)?;
     writer.write_image_data(data).map_err(write_error)?;
     writer.finish().map_err(write_error)
@@ -36,8 +39,19 @@ fn write_image(encoder: Encoder<'_, &mut Vec<u8>>, data: &[u8]) -> Result<()> {
 /// Encodes a frame with full colour and alpha.
 pub fn encode_rgba(frame: &Frame) -> Result<Vec<u8>> {
     let mut file = Vec::new();
-    write_image(encoder(&mut file, frame.size, ColorType::Rgba), frame.colour.as_flattened())?;
+    write_rgba(frame, &mut file)?;
     Ok(file)
+}
+
+/// Does the same as [`encode_rgba`] into a stream.
+pub fn write_rgba(frame: &Frame, out: &mut dyn Write) -> Result<()> {
+    let encoder = encoder(out, frame.size, ColorType::Rgba);
+    if frame.size.pixels() < PARALLEL_MIN_PIXELS {
+        return write_image(encoder, frame.colour.as_flattened());
+    }
+    let mut writer = write_header(encoder)?;
+    png_bands::compress(frame, |bytes| writer.write_chunk(png::chunk::IDAT, bytes).map_err(write_error))?;
+    writer.finish().map_err(write_error)
 }
 
 /// Encodes the RGBA bytes that `write_rows` writes, top row first, so that they need never all be in memory.

@@ -7,7 +7,9 @@ use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyDict, PyMapping, PyString};
 
 use super::errors::wrong_type;
+use crate::api::PRODUCTS;
 use crate::common::spelling;
+use crate::output::product::ProductType;
 use crate::scene::{Error, Result};
 use crate::shot::option_table::{AnyOption, Arity, OptionInfo, Options, ValueKind};
 use crate::shot::{OptionValues, Shot, parse};
@@ -56,9 +58,25 @@ fn read(keywords: Option<&Bound<'_, PyDict>>, options: &[&'static dyn AnyOption]
 fn find(keyword: &str, options: &[&'static dyn AnyOption]) -> Result<&'static dyn AnyOption> {
     let name = keyword.replace('_', "-");
     options.iter().copied().find(|option| option.info().name == name).ok_or_else(|| {
+        if let Some(owner) = owner_of(&name) {
+            return Error::invalid_option(format!("`{keyword}` is not an option of this call, but of {owner}"));
+        }
         let keywords = Vec::from_iter(options.iter().map(|option| option.info().name.replace('-', "_")));
         spelling::unknown("option", keyword, keywords.iter().map(String::as_str))
     })
+}
+
+/// Returns a call that takes an option, if it is not a shot option.
+fn owner_of(name: &str) -> Option<String> {
+    match name {
+        "timeout" | "cache-bytes" => Some("`Loader`".to_owned()),
+        "format" | "image-format" | "quality" | "overwrite" => Some("`save`".to_owned()),
+        _ => {
+            let has_option =
+                |product: &&&ProductType| (product.options)().iter().any(|option| option.info().name == name);
+            PRODUCTS.iter().find(has_option).map(|product| format!("`{}`", product.name))
+        }
+    }
 }
 
 /// Returns the items of a list, a tuple, an array or another iterable. Text and mappings have none.
@@ -100,6 +118,7 @@ impl Keyword<'_> {
             match (option.value_kind, item.cast::<PyMapping>()) {
                 (ValueKind::Setting, Ok(settings)) => texts.extend(self.assignments(settings, Self::setting)?),
                 (ValueKind::Attachment, Ok(models)) => texts.extend(self.assignments(models, Self::attachment)?),
+                _ if option.takes_colour() => texts.push(self.colour(option, &item)?),
                 _ => texts.push(self.scalar(&item)?),
             }
         }
@@ -140,7 +159,7 @@ impl Keyword<'_> {
                 Ok(parse::hex(channels.and_then(|channels| channels.try_into().ok()).ok_or_else(invalid)?).into())
             }
             // 203040 and 0x203040 would both be written for one colour.
-            None if is_number(value) && !option.takes_index() => Err(invalid()),
+            None if is_number(value) && !option.takes_team() => Err(invalid()),
             None => self.scalar(value),
         };
         match items(value)?.as_deref() {

@@ -27,7 +27,7 @@ mod native {
     #[pymodule_export]
     use super::golden::GoldenFile;
     #[pymodule_export]
-    use super::loader::{Loader, open};
+    use super::loader::{Loader, find, open};
     #[pymodule_export]
     use super::model::{Model, lineup, sheet};
     #[pymodule_export]

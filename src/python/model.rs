@@ -1,5 +1,7 @@
 //! The class `Model`, and what is made from several models.
 
+use std::path::Path;
+
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -15,7 +17,8 @@ use crate::check::Recipe;
 use crate::explain::Query;
 use crate::explain::compare::Tolerance;
 use crate::scene::{Interrupt, Result};
-use crate::shot::option_table::Options;
+use crate::shot::option_table::{OptionInfo, Options};
+use crate::shot::options::table::SIZE;
 use crate::shot::{OptionValues, Shot, parse};
 use crate::{LineupOptions, SheetOptions, TurntableOptions};
 
@@ -25,7 +28,6 @@ use crate::{LineupOptions, SheetOptions, TurntableOptions};
 #[pyclass(frozen, module = "polykiln")]
 pub struct Model {
     model: api::Model,
-    loader: api::Loader,
     source: Source,
     /// The options that it was opened with.
     values: OptionValues,
@@ -40,17 +42,24 @@ struct Call {
 }
 
 impl Model {
-    pub fn open(py: Python<'_>, loader: &api::Loader, source: Source, values: &OptionValues) -> PyResult<Self> {
-        let loader = source.folder.clone().map_or_else(|| loader.clone(), |folder| loader.with_memory_folder(folder));
+    pub fn open(py: Python<'_>, source: Source, values: &OptionValues) -> PyResult<Self> {
         let values = source.resolve(values)?;
-        let model = worker::run(py, |interrupt| {
-            loader.with_interrupt(interrupt).open(&source.path, &values.build()?).map_err(|error| source.advise(error))
-        })?;
-        Ok(Self { model, loader, source, values })
+        let open = |interrupt| source.loader.with_interrupt(interrupt).open(source.only_model()?, &values.build()?);
+        let model = worker::run(py, |interrupt| open(interrupt).map_err(|error| source.advise(error)))?;
+        Ok(Self { model, source, values })
+    }
+
+    fn path(&self) -> &Path {
+        self.model.renderer().path()
     }
 
     fn call(&self, overrides: &OptionValues, interrupt: Interrupt) -> Result<Call> {
-        let mut values = self.values.clone();
+        self.call_without(&[], overrides, interrupt)
+    }
+
+    /// Does the same as [`Model::call`], as if the model had been opened without some options.
+    fn call_without(&self, ignored: &[&OptionInfo], overrides: &OptionValues, interrupt: Interrupt) -> Result<Call> {
+        let mut values = self.values.without(ignored);
         values.override_with(&self.source.resolve(overrides)?);
         Ok(Call { model: self.model.with_interrupt(interrupt), shot: values.build()?, values })
     }
@@ -82,7 +91,7 @@ impl Model {
         worker::run(py, |interrupt| {
             let Call { model, values, shot } = self.call(&overrides, interrupt)?;
             let picture = if overrides.is_empty() { model.render() } else { model.render_with(&shot) }?;
-            Ok(Picture::of_model(picture, shot.finish.preset, Recipe::new(&self.loader, &self.source.path, values)))
+            Ok(Picture::of_model(picture, shot.finish.preset, Recipe::new(&self.source.loader, self.path(), values)))
         })
     }
 
@@ -128,7 +137,7 @@ impl Model {
     }
 
     fn __repr__(&self) -> String {
-        format!("<polykiln.Model {}>", self.source.path.display())
+        format!("<polykiln.Model {}>", self.path().display())
     }
 }
 
@@ -136,19 +145,21 @@ impl Model {
 #[pyfunction]
 #[pyo3(signature = (models, **options))]
 pub fn sheet(models: &Bound<'_, PyAny>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Sheet> {
-    render_together::<SheetOptions, _>(models, options, api::Sheet::of_members).map(Sheet::from)
+    render_together::<SheetOptions, _>(models, &[], options, api::Sheet::of_members).map(Sheet::from)
 }
 
 /// Renders models side by side, at one scale and with labels. It takes the options of `polykiln lineup`.
 #[pyfunction]
 #[pyo3(signature = (models, **options))]
 pub fn lineup(models: &Bound<'_, PyAny>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Picture> {
-    render_together::<LineupOptions, _>(models, options, api::Picture::lineup_of).map(Picture::from)
+    // A model's size is that of a picture of it alone.
+    render_together::<LineupOptions, _>(models, &[&SIZE.info], options, api::Picture::lineup_of).map(Picture::from)
 }
 
-/// Makes one output of several models. Each keeps the options that it was opened with.
+/// Makes one output of several models. Each keeps the options that it was opened with, except the `ignored` ones.
 fn render_together<O: Options, T: Send>(
     models: &Bound<'_, PyAny>,
+    ignored: &[&OptionInfo],
     options: Option<&Bound<'_, PyDict>>,
     render: fn(&[Member<'_>], &O) -> Result<T>,
 ) -> PyResult<T> {
@@ -158,7 +169,10 @@ fn render_together<O: Options, T: Send>(
         |item| Bound::cast::<Model>(item).map(Bound::get).map_err(|_| wrong_type("`models`", "models", item));
     let opened = items.iter().map(as_model).collect::<PyResult<Vec<_>>>()?;
     worker::run(models.py(), |interrupt| {
-        let calls = opened.iter().map(|model| model.call(&overrides, interrupt)).collect::<Result<Vec<_>>>()?;
+        let calls = opened
+            .iter()
+            .map(|model| model.call_without(ignored, &overrides, interrupt))
+            .collect::<Result<Vec<_>>>()?;
         let members = Vec::from_iter(calls.iter().map(|Call { model, shot, .. }| Member { model, shot }));
         render(&members, &calls.first().map_or(&overrides, |first| &first.values).build()?)
     })

@@ -10,10 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use super::errors::wrong_type;
 use super::saving::{self, Writer};
+use super::source::bytes_of;
 use super::{keywords, records, worker};
 use crate::api::{self, Difference, PictureDetails};
+use crate::assets::ImageSequence;
 use crate::check::Recipe;
-use crate::output::ImageFormat;
+use crate::output::{Encoding, ImageFormat};
 use crate::scene::{Error, Frame, Result, Size};
 use crate::shot::option_table::Choice;
 use crate::shot::options::Preset;
@@ -24,7 +26,7 @@ const BYTE_TYPE: &str = "|u1";
 
 /// Rows of red, green, blue and straight alpha. `numpy.asarray` and `PIL.Image.fromarray` take it as it is.
 ///
-/// `Picture(source)` reads a file, or copies an array or a Pillow image of RGB or RGBA bytes.
+/// `Picture(source)` reads a file or its bytes, or copies a Pillow image or an array of RGB or RGBA bytes.
 #[pyclass(frozen, module = "polykiln")]
 #[derive(Clone)]
 pub struct Picture {
@@ -65,10 +67,11 @@ impl Picture {
     }
 
     fn to_file(&self, format: ImageFormat, quality: Option<u8>) -> Result<Vec<u8>> {
-        match quality.or(self.preset.and_then(presets::quality)) {
-            Some(quality) => self.picture.encode_with_quality(format, quality),
-            None => self.picture.encode(format),
-        }
+        let quality = quality.or(self.preset.and_then(presets::quality));
+        let encoding = Encoding { quality, ..self.picture.encoding(format) };
+        let lacks_palette = format == ImageFormat::Gaf && encoding.palette.is_none();
+        let palette = self.recipe.as_ref().filter(|_| lacks_palette).map(Recipe::game_palette).transpose()?;
+        Encoding { palette: encoding.palette.or(palette.as_deref()), ..encoding }.encode(&self.picture.frame)
     }
 }
 
@@ -82,7 +85,19 @@ impl Picture {
         if let Ok(path) = source.extract::<PathBuf>() {
             return worker::run(source.py(), |_| api::Picture::open(path)).map(Self::from);
         }
-        Ok(api::Picture::new(frame_of_array(source)?, PictureDetails::default()).into())
+        let frame = match bytes_of(source)? {
+            Some(file) => worker::run(source.py(), |_| ImageSequence::decode(&file))?.frames.swap_remove(0),
+            // Only Pillow knows the colours of an image with a palette, or in CMYK.
+            None if source.hasattr("convert")? => frame_of_array(&source.call_method1("convert", ("RGBA",))?)?,
+            None => frame_of_array(source)?,
+        };
+        Ok(api::Picture::new(frame, PictureDetails::default()).into())
+    }
+
+    /// The width and the height.
+    #[getter]
+    fn size(&self) -> (usize, usize) {
+        (self.width(), self.height())
     }
 
     /// The width in pixels.
@@ -133,17 +148,17 @@ impl Picture {
 
     /// Counts the pixels in which a channel differs by more than `levels`, as `polykiln check` does.
     ///
-    /// `golden` is anything that `Picture` takes.
-    #[pyo3(signature = (golden, levels=None))]
+    /// `other` is anything that `Picture` takes.
+    #[pyo3(signature = (other, levels=None))]
     fn compare<'py>(
         &self,
-        golden: &Bound<'py, PyAny>,
+        other: &Bound<'py, PyAny>,
         levels: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let py = golden.py();
+        let py = other.py();
         let levels = keywords::levels(levels)?;
-        let golden = Self::from_any(golden)?;
-        let Difference { pixels, levels } = worker::run(py, |_| self.picture.compare(&golden.picture, levels))?;
+        let other = Self::from_any(other)?;
+        let Difference { pixels, levels } = worker::run(py, |_| self.picture.compare(&other.picture, levels))?;
         records::to_python(py, "Difference", &serde_json::json!({ "pixels": pixels, "levels": levels }))
     }
 
@@ -156,6 +171,11 @@ impl Picture {
         interface.set_item("strides", (4 * self.width(), 4, 1))?;
         interface.set_item("data", PyByteArray::new(py, self.picture.rgba()))?;
         Ok(interface)
+    }
+
+    /// Returns the number of rows, as for an array. The types of Pillow 12 require it.
+    fn __len__(&self) -> usize {
+        self.height()
     }
 
     fn _repr_png_(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
@@ -193,19 +213,14 @@ fn frame_of_array(array: &Bound<'_, PyAny>) -> PyResult<Frame> {
     let interface = interface.ok_or_else(|| wrong_type("the picture", "a picture, a path or an array", array))?;
     let shape: Vec<usize> = interface.get_item("shape")?.extract()?;
     let item_type: String = interface.get_item("typestr")?.extract()?;
-    // Pillow's CMYK and HSV images have the same shapes.
-    let mode: Option<String> = array.getattr_opt("mode")?.and_then(|mode| mode.extract().ok());
     match shape[..] {
-        [height, width, channels @ (3 | 4)]
-            if item_type == BYTE_TYPE && matches!(mode.as_deref(), None | Some("RGB" | "RGBA")) =>
-        {
+        [height, width, channels @ (3 | 4)] if item_type == BYTE_TYPE => {
             let size = Size::new(width, height)?;
             Ok(frame_of_bytes(size, channels, &array.call_method0("tobytes")?.extract::<PyBackedBytes>()?)?)
         }
         _ => {
-            let given =
-                mode.map_or_else(|| format!("{item_type} in the shape {shape:?}"), |mode| format!("mode {mode}"));
-            Err(Error::invalid_option(format!("expected rows of RGB or RGBA bytes, and not {given}")).into())
+            let message = format!("expected rows of RGB or RGBA bytes, and not {item_type} in the shape {shape:?}");
+            Err(Error::invalid_option(message).into())
         }
     }
 }

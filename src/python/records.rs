@@ -12,5 +12,5 @@ pub fn to_python<'py>(py: Python<'py>, class_name: &str, value: &impl Serialize)
 }
 
 pub fn warnings<'py>(py: Python<'py>, warnings: &[Warning]) -> PyResult<Bound<'py, PyAny>> {
-    to_python(py, "Warning", &warnings)
+    to_python(py, "ModelWarning", &warnings)
 }

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
-use pyo3::exceptions::PyIndexError;
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::PyIterator;
+use pyo3::types::{PyIterator, PyRange};
 
 use super::picture::Picture;
 use super::saving::{self, Writer};
 use super::{records, worker};
 use crate::api;
 use crate::output::animation::AnimationFormat;
+use crate::scene::words::counted;
 use crate::scene::{Deadline, Interrupt, Result};
 use crate::shot::option_table::Choice;
 
@@ -27,6 +28,10 @@ impl From<api::Turntable> for Turntable {
 }
 
 impl Turntable {
+    fn indices<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyRange>> {
+        PyRange::new(py, 0, self.turntable.frames().len() as isize)
+    }
+
     fn to_file(&self, format: AnimationFormat, quality: Option<u8>, interrupt: Interrupt) -> Result<Vec<u8>> {
         self.turntable.to_bytes(format, quality, Deadline::default().or_interrupt(Some(interrupt)))
     }
@@ -73,16 +78,20 @@ impl Turntable {
         self.turntable.frames().len()
     }
 
-    fn __getitem__(&self, index: isize) -> PyResult<Picture> {
-        let from_start = if index < 0 { self.__len__().checked_add_signed(index) } else { Some(index as usize) };
-        let frame = from_start.and_then(|index| self.turntable.frames().get(index));
-        Ok(frame.ok_or_else(|| PyIndexError::new_err("frame index out of range"))?.clone().into())
+    fn __getitem__<'py>(&self, index: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        let py = index.py();
+        let frame = |index: usize| Picture::from(self.turntable.frames()[index].clone());
+        // A range resolves negative indices and slices as a list does.
+        let chosen = self.indices(py)?.get_item(index)?;
+        match chosen.extract() {
+            Ok(index) => frame(index).into_bound_py_any(py),
+            Err(_) => Vec::from_iter(chosen.extract::<Vec<usize>>()?.into_iter().map(frame)).into_bound_py_any(py),
+        }
     }
 
     fn __iter__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyIterator>> {
-        let builtins = this.py().import("builtins")?;
-        let indices = builtins.call_method1("range", (this.get().__len__(),))?;
-        builtins.call_method1("map", (this.getattr("__getitem__")?, indices))?.try_iter()
+        let indices = this.get().indices(this.py())?;
+        this.py().import("builtins")?.call_method1("map", (this.getattr("__getitem__")?, indices))?.try_iter()
     }
 
     fn _repr_png_(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
@@ -90,10 +99,6 @@ impl Turntable {
     }
 
     fn __repr__(&self) -> String {
-        format!(
-            "<polykiln.Turntable of {} at {} fps>",
-            crate::scene::words::counted(self.__len__(), "frame"),
-            self.fps()
-        )
+        format!("<polykiln.Turntable of {} at {} fps>", counted(self.__len__(), "frame"), self.fps())
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use super::{Frame, Size};
+use super::{Frame, Rgba, Size};
 
 /// A rectangle of pixels in a picture, measured from the picture's top left corner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,23 +21,25 @@ impl Rect {
     ///
     /// It does the same as [`Rect::around`], in a form that the compiler vectorises.
     pub fn around_masked(frame: &Frame, mask: impl Fn(u32) -> u32) -> Option<Self> {
-        let mut columns = vec![0; frame.size.width()];
-        let mut rows = Vec::with_capacity(frame.size.height());
-        for pixels in frame.colour.chunks_exact(frame.size.width()) {
-            let mut row = 0;
-            for (column, &pixel) in columns.iter_mut().zip(pixels) {
-                let bits = mask(u32::from_le_bytes(pixel));
-                *column |= bits;
-                row |= bits;
+        let bits = |&pixel: &Rgba| mask(u32::from_le_bytes(pixel));
+        // Without an early exit, this vectorises.
+        let any_used = |pixels: &[Rgba]| pixels.iter().fold(0, |all, pixel| all | bits(pixel)) != 0;
+        let rows = || frame.colour.chunks_exact(frame.size.width());
+        let y = rows().position(any_used)?;
+        let height = rows().rposition(any_used)? + 1 - y;
+
+        // Only the pixels outside the box so far can widen it.
+        let mut left = frame.size.width();
+        let mut right = 0;
+        for row in rows().skip(y).take(height) {
+            if any_used(&row[..left]) {
+                left = row.iter().position(|pixel| bits(pixel) != 0)?;
             }
-            rows.push(row);
+            if any_used(&row[right..]) {
+                right = row.iter().rposition(|pixel| bits(pixel) != 0)? + 1;
+            }
         }
-        let is_used = |&bits: &u32| bits != 0;
-        let x = columns.iter().position(is_used)?;
-        let y = rows.iter().position(is_used)?;
-        let right = columns.iter().rposition(is_used)?;
-        let bottom = rows.iter().rposition(is_used)?;
-        Some(Self { x, y, width: right + 1 - x, height: bottom + 1 - y })
+        Some(Self { x: left, y, width: right - left, height })
     }
 
     /// Returns the bounding box of the pixels whose index satisfies `is_inside`.

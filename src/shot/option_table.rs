@@ -35,11 +35,12 @@ pub struct OptionInfo {
 
 impl OptionInfo {
     pub fn takes_colour(&self) -> bool {
-        self.value_name.contains("RRGGBB")
+        self.value_name.contains("RRGGBB") || self.takes_team()
     }
 
-    pub fn takes_index(&self) -> bool {
-        self.value_name.contains("INDEX")
+    /// Returns whether a value is a team, which may be a number, a name or a colour.
+    pub fn takes_team(&self) -> bool {
+        matches!(self.name, "team" | "teams")
     }
 }
 

@@ -8,13 +8,13 @@ use std::sync::Arc;
 
 use crate::output::drawing::with_overlays;
 use crate::output::product::{
-    FileRole, FormatChoice, PresetNaming, Product, ProductHelp, ProductLog, ProductType, Request,
+    FileRole, FormatChoice, OutputFile, PresetNaming, Product, ProductHelp, ProductLog, ProductType, Request,
 };
-use crate::output::{Encoding, ImageFormat};
+use crate::output::{Encoding, ImageFormat, WriteSeek};
 use crate::scene::{Frame, Result, WarningKind};
 use crate::shot::option_table::Choice;
 use crate::shot::options::Preset;
-use crate::shot::{ChosenShot, OptionValues, Renderer, Shot, Stats, Still, Timings, timed};
+use crate::shot::{ChosenShot, OptionValues, Renderer, Shot, Stats, Still, timed};
 
 pub static PRODUCT: ProductType = ProductType {
     name: "thumb",
@@ -48,7 +48,8 @@ impl Thumbnail {
         self.format.or(shot.finish.preset.map(presets::format)).unwrap_or_default()
     }
 
-    fn encode(&self, renderer: &Renderer, frame: &Frame, output: &Path) -> Result<Vec<u8>> {
+    /// Encodes a frame, and hands the file to the request's sink.
+    fn send(&self, request: &Request<'_>, renderer: &Renderer, frame: &Frame, output: &Path) -> Result<()> {
         let preset = renderer.shot.finish.preset;
         // A unit's definition may have chosen the output's extension.
         let defined_format = presets::format_of(output).filter(|_| preset == Some(Preset::SpringUnitpic));
@@ -62,20 +63,26 @@ impl Thumbnail {
             renderer.warnings.add(WarningKind::Appearance, message);
         }
         let quality = self.quality.or(preset.and_then(presets::quality));
-        Encoding { format, quality, palette: palette.as_deref(), name: &renderer.loaded.unit_name() }.encode(frame)
+        let encoding = Encoding { format, quality, palette: palette.as_deref(), name: &renderer.loaded.unit_name() };
+        let content = &mut |stream: &mut dyn WriteSeek| encoding.write(frame, stream);
+        (request.sink)(OutputFile { path: output, role: FileRole::PICTURE, content })
     }
 
-    /// Renders and encodes the second file of a preset.
-    fn companion(&self, request: &Request<'_>, path: &Path, timings: &mut Timings) -> Result<Option<Vec<u8>>> {
+    /// Renders and sends the second file of a preset.
+    fn send_companion(&self, request: &Request<'_>, path: &Path, log: &mut ProductLog) -> Result<()> {
         let Renderer { loaded, warnings, deadline, .. } = &request.renderers[0];
         let shot = presets::companion_shot(request.shot);
         let renderer = Renderer::new(Arc::clone(loaded), &shot, Arc::clone(warnings), *deadline)?;
-        let Some(frame) = Still::render(&renderer, timings)?.map(with_overlays) else { return Ok(None) };
-        timed(&mut timings.encode, || match shot.finish.preset {
-            Some(Preset::TaUnitpic) => Ok(presets::build_menu_gaf(frame, path, &loaded.game_palette()?)),
-            _ => self.encode(&renderer, &frame, path),
-        })
-        .map(Some)
+        let Some(frame) = Still::render(&renderer, &mut log.timings)?.map(with_overlays) else { return Ok(()) };
+        timed(&mut log.timings.encode, || match shot.finish.preset {
+            Some(Preset::TaUnitpic) => {
+                let gaf = presets::build_menu_gaf(frame, path, &loaded.game_palette()?);
+                request.send_bytes(path, FileRole::PICTURE, &gaf)
+            }
+            _ => self.send(request, &renderer, &frame, path),
+        })?;
+        log.files.push(path.to_owned());
+        Ok(())
     }
 }
 
@@ -98,18 +105,9 @@ impl Product for Thumbnail {
         let Some(still) = Still::render(renderer, &mut log.timings)? else { return Ok(()) };
         log.stats = Stats::of_frame(renderer, &still);
         log.shot = Some(ChosenShot::of_still(renderer, &still));
-        timed(&mut log.timings.encode, || {
-            let bytes = self.encode(renderer, &with_overlays(still), request.output)?;
-            request.send_bytes(request.output, FileRole::PICTURE, &bytes)
-        })?;
+        timed(&mut log.timings.encode, || self.send(request, renderer, &with_overlays(still), request.output))?;
         log.files.push(request.output.to_owned());
-        if let Some(path) = request.companion
-            && let Some(bytes) = self.companion(request, path, &mut log.timings)?
-        {
-            request.send_bytes(path, FileRole::PICTURE, &bytes)?;
-            log.files.push(path.to_owned());
-        }
-        Ok(())
+        request.companion.map_or(Ok(()), |path| self.send_companion(request, path, log))
     }
 
     fn frame_to_explain(&self, renderer: &Renderer, _frame: usize) -> Result<Option<Still>> {

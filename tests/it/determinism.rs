@@ -10,6 +10,7 @@ fn bytes_are_the_same_for_any_thread_count_and_without_simd() {
     for shot in [
         "thumb in --size 96 --aa 16",
         "thumb in/samples --size 600x530 --background 203040",
+        "thumb in/samples/x --size 1100x1000",
         "thumb in/samples --eye 9,30,-14 --fov 100 --aa 1",
         "thumb in/samples/x in/samples/wc3 --size 260 --look studio --ground 806040 --specular ffffff",
         "thumb in/samples/x --size 24 --image-format dds",

@@ -77,7 +77,18 @@ def test_a_failure_names_a_file_in_memory(project):
     write_test(project, f"polykiln_golden(open({files}).render(size=32))")
     update(project)
     paint((0, 0, 200))
-    fails_with(project, "*`side.png` changed")
+    fails_with(project, "*`side.png` changed").stdout.no_fnmatch_line("*is gone*")
+
+
+def test_a_picture_whose_model_has_gone_and_a_golden_that_was_saved_again(project):
+    update(project)
+    Image.new("RGB", (32, 32)).save(GOLDEN)
+    card = "Path('a.b3d'); model.write_text('[MeshBuilder]\\nCube 1')"
+    write_test(
+        project, f"model = {card}; picture = open(model).render(size=32); model.unlink(); polykiln_golden(picture)"
+    )
+    fails_with(project, "*Failed: changed: * pixels changed*")
+    update(project)
 
 
 def test_a_project_may_move(project, tmp_path):

@@ -7,10 +7,9 @@ import shlex
 from pathlib import Path
 
 import numpy as np
+import polykiln
 import pytest
 from conftest import BRAZIER, KOI, MODELS, REPOSITORY, UNIT, command, files_in
-
-import polykiln
 from polykiln import types
 
 pytestmark = pytest.mark.usefixtures("samples")
@@ -35,7 +34,7 @@ def test_the_goldens_that_the_rust_tests_hold(model):
     assert polykiln.open(model).render().compare(golden).pixels == 0
 
 
-@pytest.mark.parametrize("name", "png png8 webp jpg tga bmp pcx dds blp blp2 gaf".split())
+@pytest.mark.parametrize("name", ["png", "png8", "webp", "jpg", "tga", "bmp", "pcx", "dds", "blp", "blp2", "gaf"])
 def test_each_image_format(name):
     assert polykiln.open(UNIT).render(size=64).encode(name) == thumb(UNIT, f"--size 64 --image-format {name}")
 
@@ -49,6 +48,8 @@ def test_each_image_format(name):
         (BRAZIER, "a.blp", {"preset": "wc3-icon"}, None),
         (BRAZIER, "a.blp", {"preset": "wow-icon"}, None),
         (UNIT, "a.pcx", {"preset": "ta-unitpic"}, None),
+        (KOI, "a.pcx", {"preset": "ta-unitpic", "assets": "ta"}, None),
+        (KOI, "a.gaf", {"assets": "ta"}, None),
         (KOI, "a.png", {"preset": "wc3-icon"}, None),
     ],
 )
@@ -109,9 +110,9 @@ def test_turntables(name, quality):
 
 def test_sheets():
     options = {"size": 32, "directions": 2, "clip": ["idle", "walk"], "passes": "normal", "atlas": ["json", "godot"]}
-    sheet = polykiln.open(UNIT).sheet(**options)
+    sheet = polykiln.open(UNIT).sheet(**options, teams=[1, (0, 255, 0)])
     written = sheet.save("ours/s.png")
-    flags = "--size 32 --directions 2 --clip idle,walk --passes normal --atlas json,godot"
+    flags = "--size 32 --directions 2 --clip idle,walk --passes normal --atlas json,godot --teams 1,00ff00"
     command("sheet", UNIT, "-o", "theirs/s.png", *flags.split())
     assert files_in("ours") == files_in("theirs") == sheet.files("s.png")
     assert sorted(written) == sorted(Path("ours").iterdir())
@@ -126,7 +127,7 @@ def test_several_models_in_one_output():
 
 
 def test_each_model_of_a_lineup_keeps_its_own_options():
-    teams = [polykiln.open(BRAZIER, team=team, unlit=True) for team in ("00ff00", "0000ff")]
+    teams = [polykiln.open(BRAZIER, team=team, unlit=True, size=8) for team in ("00ff00", "0000ff")]
     pixels = np.asarray(polykiln.lineup(teams))
     for colour in ((0, 255, 0, 255), (0, 0, 255, 255)):
         assert (pixels == colour).all(axis=2).any()
@@ -134,7 +135,13 @@ def test_each_model_of_a_lineup_keeps_its_own_options():
 
 @pytest.mark.parametrize("model", MODELS)
 def test_info(model):
-    assert as_json(polykiln.open(model).info()) == json.loads(command("info", model, "--json"))
+    assert as_json(polykiln.open(model).info()) == json.loads(command("info", Path(model).absolute(), "--json"))
+
+
+def test_finding_models():
+    command("thumb", ".", "--size=8")
+    assert polykiln.find(".") == [Path(name.removesuffix(".png")).absolute() for name in sorted(files_in("out"))]
+    assert polykiln.find("**/*.mdl") == [Path(BRAZIER).absolute()]
 
 
 def test_explanations_and_rules():
@@ -142,7 +149,7 @@ def test_explanations_and_rules():
     model.render(disable_rule="x.front-faces").save("other.png")
     explanation = model.explain(pixel=(32, 32), against="other.png")
     flags = "--size 64 --pixel 32,32 --against other.png --json"
-    assert as_json(explanation) == json.loads(command("explain", KOI, *flags.split(), exits=1))
+    assert as_json(explanation) == json.loads(command("explain", Path(KOI).absolute(), *flags.split(), exits=1))
     assert explanation.suspects[0].id == "x.front-faces"
     assert isinstance(explanation.pixel.faces[0].texel, types.Texel)
     assert [as_json(rule) for rule in polykiln.rules()] == json.loads(command("rules", "--json"))

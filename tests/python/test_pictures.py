@@ -7,11 +7,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import polykiln
 import pytest
 from conftest import CUBE, KOI, UNIT
 from PIL import Image
-
-import polykiln
 
 pytestmark = pytest.mark.usefixtures("samples")
 
@@ -24,14 +23,14 @@ def picture(samples):
 def test_numpy_and_pillow_get_the_pixels_of_the_png(picture):
     expected = np.asarray(Image.open(io.BytesIO(picture.encode())))
     array = np.asarray(picture)
-    assert (array.shape, array.dtype, picture.width, picture.height) == ((30, 40, 4), np.uint8, 40, 30)
+    assert (array.shape, array.dtype, picture.size) == ((30, 40, 4), np.uint8, (40, 30))
     assert (array == expected).all() and (np.asarray(Image.fromarray(picture)) == expected).all()
     array[:] = 0
     assert picture.tobytes() == expected.tobytes()
 
 
 def test_the_package_needs_neither():
-    script = f"import polykiln; polykiln.open({KOI!r}).render().warnings; import sys; print(*sys.modules)"
+    script = f"import polykiln; polykiln.types.Info; polykiln.open({KOI!r}).render().warnings; import sys; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "polykiln.types" in modules and not {"numpy", "PIL", "pytest", "typing_extensions"} & set(modules)
 
@@ -41,7 +40,9 @@ def test_arrays_and_images_become_pictures(picture):
     assert polykiln.Picture(array) == polykiln.Picture(Image.fromarray(array)) == picture
     assert polykiln.Picture(array[::-1]) != picture
     assert polykiln.Picture(Image.new("RGB", (2, 1), (1, 2, 3))).tobytes() == bytes([1, 2, 3, 255] * 2)
-    for other in (array.astype("f4"), array[0], Image.new("CMYK", (2, 2)), np.zeros((0, 0, 4), "u1"), 5):
+    assert polykiln.Picture(Image.new("CMYK", (1, 1), (255, 0, 0, 0))).tobytes() == bytes([0, 255, 255, 255])
+    assert polykiln.Picture(picture.encode("webp")).compare(picture).pixels == 0
+    for other in (array.astype("f4"), array[0], b"text", np.zeros((0, 0, 4), "u1"), 5):
         with pytest.raises(polykiln.Error):
             polykiln.Picture(other)
 
@@ -52,6 +53,7 @@ def test_comparison_counts_pixels_beyond_the_levels():
     changed[0, :3, 1] += np.array([2, 3, 9], "u1")
     differences = [polykiln.Picture(changed).compare(golden, levels) for levels in (0, 2, 9)]
     assert [(difference.pixels, difference.levels) for difference in differences] == [(3, 9), (2, 9), (0, 0)]
+    assert differences[0] and not differences[2]
 
 
 def test_a_notebook_gets_a_png(picture):
@@ -66,7 +68,7 @@ def test_a_turntable_is_a_sequence_of_its_frames():
     turntable = polykiln.open(KOI, size=32).turntable(frames=3, fps=5)
     assert (len(turntable), turntable.fps) == (3, 5)
     assert list(turntable) == [turntable[0], turntable[1], turntable[-1]] == list(reversed(turntable))[::-1]
-    assert turntable[0] != turntable[1]
+    assert turntable[0] != turntable[1] and turntable[::-2] == [turntable[2], turntable[0]]
     for index in (3, -4):
         with pytest.raises(IndexError):
             turntable[index]

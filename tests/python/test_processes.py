@@ -10,10 +10,9 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import polykiln
 import pytest
 from conftest import COMMAND, KOI, MODELS, command
-
-import polykiln
 
 pytestmark = pytest.mark.usefixtures("samples")
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")

@@ -19,9 +19,22 @@ from ._errors import (
     TimedOutError,
     UnsupportedError,
 )
-from ._native import Loader, Model, Picture, Sheet, Turntable, lineup, open, rules, sheet
+from ._native import Loader, Model, Picture, Sheet, Turntable, find, lineup, open, rules, sheet
 
 __version__: str = _native.VERSION
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from . import types as types
+else:
+
+    def __getattr__(name: str) -> object:
+        if name != "types":
+            raise AttributeError(f"module 'polykiln' has no attribute {name!r}")
+        import importlib
+
+        return importlib.import_module(".types", __name__)
+
 
 __all__ = [
     "Error",
@@ -38,6 +51,7 @@ __all__ = [
     "TimedOutError",
     "Turntable",
     "UnsupportedError",
+    "find",
     "lineup",
     "open",
     "rules",

@@ -1,6 +1,6 @@
 """A pytest plugin that holds pictures to goldens. pytest loads it when polykiln is installed."""
 
-from os import PathLike
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -10,11 +10,12 @@ import pytest
 from ._native import GoldenFile, Picture
 
 if TYPE_CHECKING:
-    from ._native import _Array
+    from ._native import _PictureSource
 
 __all__ = ["Golden"]
 
 _UPDATE_FLAG = "--polykiln-update"
+_UNSAFE_IN_FILE_NAMES = re.compile(r'[\x00-\x1f%/\\:*?"<>|]')
 _UPDATED_PROPERTY = "polykiln_updated"
 
 
@@ -27,7 +28,7 @@ class Golden:
 
     def __call__(
         self,
-        picture: "Picture | str | PathLike[str] | _Array",
+        picture: "_PictureSource",
         name: str | None = None,
         *,
         levels: int = 0,
@@ -58,7 +59,8 @@ class Golden:
         module = self._request.path
         test = self._request.node.nodeid.partition("::")[2].replace("::", ".")
         stem = test if name is None else f"{test}.{name}"
-        return module.parent / "goldens" / module.stem / f"{quote(stem, safe='[],= ')}.png"
+        escaped = _UNSAFE_IN_FILE_NAMES.sub(lambda match: quote(match[0], safe=""), stem)
+        return module.parent / "goldens" / module.stem / f"{escaped}.png"
 
 
 @pytest.fixture

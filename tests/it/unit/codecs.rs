@@ -201,3 +201,76 @@ mod hpi_chunk {
         assert!(decompress_lz77(&payload, 6).is_none());
     }
 }
+
+mod png_files {
+    use polykiln::internals::assets::image::decode;
+    use polykiln::internals::output::png::encode_rgba;
+    use polykiln::internals::scene::{Frame, Size};
+    use proptest::prelude::*;
+
+    /// Returns bytes that repeat in runs, so that both literals and matches are coded.
+    fn noise(seed: u64, count: usize) -> Vec<u8> {
+        let mut state = seed;
+        let mut next = || {
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+            std::iter::repeat_n((state >> 56) as u8, 1 + (state >> 40) as usize % 4 / 3 * 40)
+        };
+        std::iter::repeat_with(&mut next).flatten().take(count).collect()
+    }
+
+    #[test]
+    fn a_picture_in_bands_is_one_sound_stream_whatever_the_threads() {
+        // The widths give bands of many lengths, so that their blocks end at every bit of a byte.
+        for (width, height) in [(1024, 1024), (1501, 1703), (16384, 65), (65, 16384)] {
+            let bytes = noise(width as u64, 4 * width * height);
+            let frame = Frame::from_colour(Size::new(width, height).unwrap(), bytes.as_chunks().0.to_vec());
+            let on = |threads| {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+                pool.install(|| encode_rgba(&frame).unwrap())
+            };
+            let file = on(1);
+            assert!(file == on(3));
+
+            let mut options = png::DecodeOptions::default();
+            options.set_ignore_adler32(false);
+            let mut reader = png::Decoder::new_with_options(std::io::Cursor::new(file), options).read_info().unwrap();
+            let mut decoded = vec![0; bytes.len()];
+            reader.next_frame(&mut decoded).unwrap();
+            reader.finish().unwrap();
+            assert!(decoded == bytes, "{width}x{height}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::support::seeded(200))]
+
+        #[test]
+        fn a_texture_has_the_pixels_that_the_image_crate_decodes(
+            (width, height) in (1..20u32, 1..6u32),
+            (colour, bits) in prop::sample::select(vec![(2, 8), (6, 8), (3, 8), (3, 4), (3, 1), (2, 16), (0, 8)]),
+            has_transparency: bool,
+            seed: u64,
+        ) {
+            let colour = png::ColorType::from_u8(colour).unwrap();
+            let data = noise(seed, (width as usize * colour.samples() * usize::from(bits)).div_ceil(8) * height as usize);
+            let mut file = Vec::new();
+            let mut encoder = png::Encoder::new(&mut file, width, height);
+            encoder.set_color(colour);
+            encoder.set_depth(png::BitDepth::from_u8(bits).unwrap());
+            if colour == png::ColorType::Indexed {
+                // Some indices lie past the end of this palette.
+                encoder.set_palette(noise(!seed, 3 * (1 << (bits - 1))));
+            }
+            match colour {
+                png::ColorType::Indexed if has_transparency => encoder.set_trns(vec![7]),
+                png::ColorType::Rgb if has_transparency => encoder.set_trns(vec![0, data[0], 0, data[1], 0, data[2]]),
+                _ => {}
+            }
+            encoder.write_header().unwrap().write_image_data(&data).unwrap();
+
+            let texture = decode(&file).unwrap();
+            let rows = Vec::from_iter((0..height as usize).map(|y| texture.base().row(y).as_flattened()));
+            prop_assert_eq!(rows.concat(), image::load_from_memory(&file).unwrap().into_rgba8().into_raw());
+        }
+    }
+}

@@ -11,6 +11,7 @@ from ._results import (
     FaceGroup,
     FaceHit,
     Info,
+    ModelWarning,
     Part,
     PartFaces,
     PixelTrace,
@@ -19,7 +20,6 @@ from ._results import (
     Suspect,
     Texel,
     TextureInfo,
-    Warning,
 )
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "FaceHit",
     "Info",
     "LineupOptions",
+    "ModelWarning",
     "Part",
     "PartFaces",
     "PixelTrace",
@@ -45,5 +46,4 @@ __all__ = [
     "Texel",
     "TextureInfo",
     "TurntableOptions",
-    "Warning",
 ]

@@ -6,7 +6,7 @@ from typing import TypedDict
 
 StrPath = str | PathLike[str]
 Colour = str | Sequence[int]
-Vector = str | Sequence[float]
+Vector = str | Iterable[float]
 Names = str | Iterable[str]
 Settings = str | Mapping[str, StrPath | float | Sequence[float | str] | None]
 
@@ -95,7 +95,7 @@ class SheetOptions(ShotOptions, total=False):
     anchor: str | Sequence[int] | None
     combine: bool | None
     passes: Names | None
-    teams: int | str | Iterable[int | str] | None
+    teams: int | str | Iterable[int | Colour] | None
     flip_green: bool | None
     layout: str | None
     no_trim: bool | None

@@ -7,7 +7,7 @@ Rgba = tuple[int, int, int, int]
 
 
 @dataclass(frozen=True)
-class Warning:
+class ModelWarning:
     """A problem that did not prevent a picture. `kind` is one that `--allow` takes, such as `missing-texture`."""
 
     kind: str
@@ -29,10 +29,13 @@ class Rule:
 
 @dataclass(frozen=True)
 class Difference:
-    """The number of pixels that changed, and the largest difference in any channel of them."""
+    """The number of pixels that changed, and the largest difference in any channel of them. It is false for none."""
 
     pixels: int
     levels: int
+
+    def __bool__(self) -> bool:
+        return self.pixels > 0
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ class Info:
     points: list[str]
     textures: list[TextureInfo]
     files: list[str]
-    warnings: list[Warning]
+    warnings: list[ModelWarning]
     details: dict[str, Any]
 
 
@@ -190,4 +193,4 @@ class Explanation:
     pixel: PixelTrace | None
     against: DifferenceCauses | None
     suspects: list[Suspect]
-    warnings: list[Warning]
+    warnings: list[ModelWarning]
