@@ -18,20 +18,24 @@ def best(bench: Bench, *arguments: str | Path) -> tuple[float, list[dict[str, fl
 
 
 def cores(bench: Bench) -> None:
-    header("View of the inn at 4096 pixels", "Frame on one core, ms", "On two", "Ratio", "Whole process, ratio")
-    ratios = []
+    header(
+        "View of the inn at 4096 pixels",
+        "Frame on one core, ms",
+        "On two",
+        "Ratio",
+        "Whole process, ms",
+        "On two",
+        "Ratio",
+    )
     for view in ("room:5", "three-quarter"):
         arguments = ("thumb", INN, "--size=4096", f"--view={view}", "-o", bench.work / "inn.png")
         (whole_one, [one]), (whole_two, [two]) = (best(bench, *arguments, f"--jobs={jobs}") for jobs in (1, 2))
-        ratios.append(one["raster"] / two["raster"])
-        row(view, f"{one['raster']:.0f}", f"{two['raster']:.0f}", f"{ratios[-1]:.2f}", f"{whole_one / whole_two:.2f}")
-    bench.summary.append(
-        (
-            "A 4096 px frame of the inn on two cores",
-            "polykiln on one",
-            f"{ratios[0]:.2f} inside, {ratios[1]:.2f} outside",
+        frame = (f"{one['raster']:.0f}", f"{two['raster']:.0f}", f"{one['raster'] / two['raster']:.2f}")
+        ratio = f"{whole_one / whole_two:.2f}"
+        row(view, *frame, f"{whole_one:.0f}", f"{whole_two:.0f}", ratio)
+        bench.summary.append(
+            (f"A 4096 px PNG of the inn ({view}), whole process, two threads", "polykiln on one", ratio)
         )
-    )
 
 
 def formats(bench: Bench) -> None:

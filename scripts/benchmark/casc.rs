@@ -77,13 +77,12 @@ fn read_tables(folder: &Path, listfile: &[String]) -> Result<()> {
                 offset += chunk.len();
                 if let [b'Z', stream @ ..] = chunk {
                     output.resize(word(record + 4), 0);
-                    let inflated = miniz_oxide::inflate::decompress_slice_iter_to_slice(
-                        &mut output,
-                        [stream].into_iter(),
-                        true,
-                        false,
-                    );
-                    black_box(inflated.map_err(|_| "a chunk is damaged")?);
+                    if !polykiln::internals::assets::archive::casc::blte::inflate_exactly(
+                        stream,
+                        black_box(&mut output),
+                    ) {
+                        return Err("a chunk is damaged".into());
+                    }
                 }
             }
         }

@@ -64,13 +64,7 @@ fn without(rule: &Rule) -> Option<(String, Vec<u8>)> {
 }
 
 #[test]
-fn each_rule_has_a_golden_that_changes_when_it_is_off() {
-    let toothless: Vec<_> = formats::rules().filter(|rule| without(rule).is_none()).map(|rule| rule.id).collect();
-    assert!(toothless.is_empty(), "no golden changes without {toothless:?}");
-}
-
-#[test]
-fn the_page_of_rules_is_current() {
+fn each_rule_has_a_golden_that_changes_when_it_is_off_and_the_page_of_rules_shows_it() {
     let mut page = String::from(
         "# Draw rules\n\n\
          A rule is one visible decision that a format makes. `--disable-rule ID` draws without it, as a general viewer\n\
@@ -81,7 +75,7 @@ fn the_page_of_rules_is_current() {
     for format in formats::ALL {
         page += &format!("\n## {}\n\n| Rule | On | Off |\n|---|---|---|\n", format.title);
         for rule in format.rules {
-            let (on, picture) = without(rule).unwrap();
+            let (on, picture) = without(rule).unwrap_or_else(|| panic!("no golden changes without {}", rule.id));
             let off = format!("rules/{}.off.png", rule.id);
             let id = rule.id;
             let summary = rule.summary;

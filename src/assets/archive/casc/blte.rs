@@ -1,6 +1,7 @@
 //! BLTE, the packed form of every file: a table of chunks, each of which is stored, compressed or encrypted.
 
-use miniz_oxide::inflate::{decompress_slice_iter_to_slice, decompress_to_vec_zlib_with_limit};
+use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
+use zlib_rs::{InflateConfig, ReturnCode};
 
 use crate::assets::FilePrefix;
 use crate::assets::reader::Reader;
@@ -102,11 +103,17 @@ fn body_of(chunk: &[u8]) -> Result<Body<'_>> {
 fn unpack_chunk(chunk: &[u8], output: &mut [u8]) -> Result<()> {
     match body_of(chunk)? {
         Body::Stored(bytes) if bytes.len() == output.len() => output.copy_from_slice(bytes),
-        Body::Zlib(stream)
-            if decompress_slice_iter_to_slice(output, [stream].into_iter(), true, false) == Ok(output.len()) => {}
+        Body::Zlib(stream) if inflate_exactly(stream, output) => {}
         _ => return Err(damaged()),
     }
     Ok(())
+}
+
+/// Returns whether a zlib stream is sound and fills `output`.
+pub fn inflate_exactly(stream: &[u8], output: &mut [u8]) -> bool {
+    let expected_len = output.len();
+    let (written, code) = zlib_rs::decompress_slice(output, stream, InflateConfig::default());
+    code == ReturnCode::Ok && written.len() == expected_len
 }
 
 fn damaged() -> Error {

@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 
-use miniz_oxide::inflate::TINFLStatus;
-use miniz_oxide::inflate::core::inflate_flags::TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF;
-use miniz_oxide::inflate::core::{DecompressorOxide, decompress};
+use zlib_rs::{Inflate, InflateFlush, Status};
 
 use crate::assets::reader::Reader;
 use crate::assets::text::{self, without_mark};
@@ -16,6 +14,7 @@ const ENCODING_OFFSET: usize = 8;
 const FLOAT_SIZE_OFFSET: usize = 12;
 /// The two bytes that start the data of an MSZIP block.
 const BLOCK_SIGNATURE: &[u8] = b"CK";
+const WINDOW_BITS: u8 = 15;
 
 /// How the body of a file is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,7 +110,7 @@ fn decompress_mszip(file: &[u8], deadline: Deadline, warnings: &Warnings) -> Res
         limits::FILE_BYTES.check(max_uncompressed_size(blocks)).map_err(|error| error.context("unpacked"))?;
     // The buffer doubles as it grows.
     let _reservation = memory::reserve(2 * max_size, "the unpacked file")?;
-    let mut inflater = Box::<DecompressorOxide>::default();
+    let mut inflater = Inflate::new(false, WINDOW_BITS);
     while blocks.rest().len() > 1 {
         deadline.check()?;
         let block_start = output.len();
@@ -140,18 +139,20 @@ fn max_uncompressed_size(mut blocks: Reader<'_>) -> usize {
     std::iter::from_fn(|| Block::read(&mut blocks).ok()).map(|block| block.uncompressed_size).sum()
 }
 
-fn decompress_block(blocks: &mut Reader<'_>, inflater: &mut DecompressorOxide, output: &mut Vec<u8>) -> Result<()> {
+fn decompress_block(blocks: &mut Reader<'_>, inflater: &mut Inflate, output: &mut Vec<u8>) -> Result<()> {
     let position = *blocks;
     let block = Block::read(blocks)?;
     let start = output.len();
     output.resize(start + block.uncompressed_size, 0);
-    inflater.init();
-    let (status, _, written) =
-        decompress(inflater, block.deflate_stream, output, start, TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF);
-    if status != TINFLStatus::Done {
+    let (earlier, unpacked) = output.split_at_mut(start);
+    inflater.reset(false);
+    let status = inflater
+        .set_dictionary(&earlier[start.saturating_sub(1 << WINDOW_BITS)..])
+        .and_then(|_| inflater.decompress(block.deflate_stream, unpacked, InflateFlush::Finish));
+    if status != Ok(Status::StreamEnd) {
         return Err(position.error("a compressed block is damaged"));
     }
-    output.truncate(start + written);
+    output.truncate(start + inflater.total_out() as usize);
     Ok(())
 }
 
