@@ -94,7 +94,9 @@ pub fn decode(file: Vec<u8>) -> Result<Texture> {
     let blp = Arc::new(Blp::parse(file)?);
     let jpeg_bytes = if blp.encoding == Encoding::Jpeg { size_of::<Rgba>() * blp.width * blp.height } else { 0 };
     let _reservation = Texture::reserve(blp.width, blp.height, jpeg_bytes)?;
-    Ok(Texture::from(blp.level(0)?).with_stored_mips(move || blp.stored_mips()))
+    let texture = Texture::from(blp.level(0)?);
+    let texture = if blp.is_opaque_dxt1() { texture.known_to_be_opaque() } else { texture };
+    Ok(texture.with_stored_mips(move || blp.stored_mips()))
 }
 
 /// The header fields that BLP1 and BLP2 store differently.
@@ -197,6 +199,10 @@ impl Blp {
         })
     }
 
+    fn is_opaque_dxt1(&self) -> bool {
+        self.encoding == Encoding::Dxt1 && self.alpha_bits == 0
+    }
+
     /// Returns the depth of the alpha values that follow the palette indices. The game takes an invalid one for 0.
     fn paletted_alpha_bits(&self) -> usize {
         if matches!(self.alpha_bits, 1 | 4 | 8) { self.alpha_bits } else { 0 }
@@ -217,7 +223,7 @@ impl Blp {
                 }
             }
         }
-        if self.encoding == Encoding::Dxt1 && self.alpha_bits == 0 {
+        if self.is_opaque_dxt1() {
             for texel in texels {
                 texel[3] = 255;
             }

@@ -83,6 +83,43 @@ pub fn digest_stream(stream: impl io::Read) -> io::Result<String> {
     Ok(shortened(blake3::Hasher::new().update_reader(stream)?.finalize()))
 }
 
+/// A writer that computes the [`digest`] of what passes through it, unless it is asked to seek.
+pub struct DigestWriter<W> {
+    inner: W,
+    hasher: Option<blake3::Hasher>,
+}
+
+impl<W> DigestWriter<W> {
+    pub fn new(inner: W) -> Self {
+        Self { inner, hasher: Some(blake3::Hasher::new()) }
+    }
+
+    pub fn digest(&self) -> Option<String> {
+        self.hasher.as_ref().map(|hasher| shortened(hasher.finalize()))
+    }
+}
+
+impl<W: io::Write> io::Write for DigestWriter<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.inner.write(bytes)?;
+        if let Some(hasher) = &mut self.hasher {
+            hasher.update(&bytes[..written]);
+        }
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.inner.flush()
+    }
+}
+
+impl<W: io::Seek> io::Seek for DigestWriter<W> {
+    fn seek(&mut self, position: io::SeekFrom) -> io::Result<u64> {
+        self.hasher = None;
+        self.inner.seek(position)
+    }
+}
+
 fn shortened(hash: blake3::Hash) -> String {
     hash.to_hex()[..32].to_owned()
 }

@@ -51,7 +51,7 @@ struct Arguments {
 const EXIT_CODES: &str = "Exit codes: 0 success; 1 a picture differs, or there was a warning under --strict; \
     2 the command is wrong, or a model or file could not be processed.";
 
-// Defining the arguments of every command would add a twentieth to the time of a cold thumbnail.
+// Defining the arguments of every command would slow down a cold thumbnail.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {

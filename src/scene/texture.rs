@@ -199,6 +199,11 @@ impl Texture {
         Self { stored_mips: Some(Box::new(levels)), ..self }
     }
 
+    /// Declares that every alpha is 255, so that [`Texture::alpha`] need not decode a lazy base level.
+    pub fn known_to_be_opaque(self) -> Self {
+        Self { alpha: AlphaClass::Opaque.into(), ..self }
+    }
+
     /// Returns a copy with every texel changed, in row order.
     pub fn map(&self, mut change: impl FnMut(Rgba) -> Rgba) -> Result<Self> {
         let fill = |y, row: &mut [Rgba]| {

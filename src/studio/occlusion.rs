@@ -5,14 +5,11 @@
 
 use std::f32::consts::TAU;
 
-use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x16};
-use glam::{IVec2, Vec2, Vec3};
+use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 
 use super::g_buffer::{GBuffer, Surface};
 use super::shadow_map::ShadowMap;
-use crate::common::simd;
 
 const PATTERN_SIDE: i32 = 4;
 const PATTERNS: usize = (PATTERN_SIDE * PATTERN_SIDE) as usize;
@@ -35,12 +32,11 @@ pub fn compute(g_buffer: &GBuffer, shadow_map: Option<&ShadowMap>, picture_side:
         |point: Vec2| (point.normalize_or_zero() * (1.0 + radius * point.length_squared())).round().as_ivec2();
     let ambient_patterns = disc_patterns::<AMBIENT_SAMPLES>().map(|pattern| pattern.map(to_pixels));
     let shadow_patterns = disc_patterns::<SHADOW_SAMPLES>();
-    let level = simd::level();
     let sample = |surface: &Surface| {
         let pixel = surface.pixel;
         let pattern = (pixel.y % PATTERN_SIDE * PATTERN_SIDE + pixel.x % PATTERN_SIDE) as usize;
-        let blocked =
-            dispatch!(level, simd => sky_blocked(simd, g_buffer, surface, &ambient_patterns[pattern], radius));
+        let neighbours = ambient_patterns[pattern].iter().filter_map(|&offset| g_buffer.index_at(pixel + offset));
+        let blocked: f32 = neighbours.map(|index| blocked_by(surface, &g_buffer.surfaces[index], radius)).sum();
         Occlusion {
             ambient: blocked / AMBIENT_SAMPLES as f32,
             key: shadow_map.map_or(0.0, |map| map.occlusion(surface, &shadow_patterns[pattern])),
@@ -64,36 +60,16 @@ fn disc_patterns<const N: usize>() -> [[Vec2; N]; PATTERNS] {
     })
 }
 
-/// Sums how much of the sky each neighbour hides: the sine of its elevation, fading to 0 at `radius` pixels' distance.
-#[inline(always)]
-fn sky_blocked<S: Simd>(
-    simd: S,
-    g_buffer: &GBuffer,
-    surface: &Surface,
-    steps: &[IVec2; AMBIENT_SAMPLES],
-    radius: f32,
-) -> f32 {
+/// Returns how much of the sky a neighbour hides: the sine of its elevation, fading to 0 at `radius` pixels' distance.
+#[inline]
+fn blocked_by(surface: &Surface, neighbour: &Surface, radius: f32) -> f32 {
     /// The sine below which a neighbour is taken for the next facet of a curve.
     const BIAS: f32 = 0.15;
-    // Each neighbour has a lane. A lane without one keeps the surface's own position, and so hides nothing.
-    let own = surface.position.to_array();
-    let mut positions = own.map(|coordinate| [coordinate; 16]);
-    for (lane, &step) in steps.iter().enumerate() {
-        if let Some(index) = g_buffer.index_at(surface.pixel + step) {
-            let Vec3 { x, y, z } = g_buffer.surfaces[index].position;
-            [positions[0][lane], positions[1][lane], positions[2][lane]] = [x, y, z];
-        }
-    }
-    let x = (f32x16::load_array(simd, positions[0]) - own[0]) / surface.pixel_size;
-    let y = (f32x16::load_array(simd, positions[1]) - own[1]) / surface.pixel_size;
-    let z = (f32x16::load_array(simd, positions[2]) - own[2]) / surface.pixel_size;
-    let Surface { face_normal, normal, .. } = *surface;
-    let distance_squared = (x * x + y * y + z * z).max_precise(1.0);
-    let over_face = x * face_normal.x + y * face_normal.y + z * face_normal.z;
-    let height = over_face.min_precise(x * normal.x + y * normal.y + z * normal.z);
-    let falloff = f32x16::splat(simd, 1.0) - distance_squared / (4.0 * radius * radius);
-    let blocked = (height / distance_squared.sqrt() - BIAS).max_precise(0.0) * falloff.max_precise(0.0);
-    blocked.as_slice()[..AMBIENT_SAMPLES].iter().sum()
+    let offset = (neighbour.position - surface.position) / surface.pixel_size;
+    let distance_squared = offset.length_squared().max(1.0);
+    let elevation = offset.dot(surface.face_normal).min(offset.dot(surface.normal)) / distance_squared.sqrt();
+    let falloff = 1.0 - distance_squared / (4.0 * radius * radius);
+    (elevation - BIAS).max(0.0) * falloff.max(0.0)
 }
 
 /// Averages the occlusion of the nearby pixels that lie in the same plane.

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 
 use tempfile::NamedTempFile;
 
-use crate::assets::journal::digest_stream;
+use crate::assets::journal::{DigestWriter, digest_stream};
 use crate::assets::path::parent_dir;
 use crate::farm::paths::normalised;
 use crate::output::{Content, write_error};
@@ -41,21 +41,26 @@ pub fn write_in_place(path: &Path, bytes: &[u8]) -> Result<()> {
 pub struct Staged<'a> {
     temporary: NamedTempFile,
     destination: &'a Path,
+    /// The file's digest, if it was written from start to end.
+    digest: Option<String>,
 }
 
 pub fn stage<'a>(destination: &'a Path, content: Content<'_>) -> Result<Staged<'a>> {
     let mut fill = || {
         let temporary = create_temporary(&parent_dir(destination)).map_err(write_error)?;
-        let mut writer = BufWriter::with_capacity(1 << 16, temporary.as_file());
+        let mut writer = BufWriter::with_capacity(1 << 16, DigestWriter::new(temporary.as_file()));
         content(&mut writer)?;
-        writer.into_inner().map_err(write_error)?;
-        Ok(Staged { temporary, destination })
+        let digest = writer.into_inner().map_err(write_error)?.digest();
+        Ok(Staged { temporary, destination, digest })
     };
     fill().map_err(|error: Error| error.in_file(destination))
 }
 
 impl Staged<'_> {
     pub fn digest(&self) -> Result<String> {
+        if let Some(digest) = &self.digest {
+            return Ok(digest.clone());
+        }
         let mut file = self.temporary.as_file();
         file.rewind().and_then(|()| digest_stream(file)).map_err(|error| Error::io("read", self.destination, error))
     }

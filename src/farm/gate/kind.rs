@@ -54,8 +54,12 @@ impl FileKind {
 
     /// Returns whether polykiln wrote the file at `path` as this kind of file.
     pub(super) fn is_kind_of(self, path: &Path) -> bool {
-        let file = <dyn FileSystem>::read_prefix(&DiskFs, path, limits::FILE_BYTES.max);
-        file.is_ok_and(|file| self.recognises(&file.bytes))
+        // A PNG can be large, and has its mark just after its header and palette.
+        const PNG_HEAD_BYTES: usize = 4096;
+        let is_png = self == Self::Picture && has_extension(path, &["png"]);
+        let recognises =
+            |len| <dyn FileSystem>::read_prefix(&DiskFs, path, len).is_ok_and(|file| self.recognises(&file.bytes));
+        is_png && recognises(PNG_HEAD_BYTES) || recognises(limits::FILE_BYTES.max)
     }
 
     fn recognises(self, file: &[u8]) -> bool {
