@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from loading import write_knot
@@ -29,7 +30,14 @@ def cores(bench: Bench) -> None:
     )
     for view in ("room:5", "three-quarter"):
         arguments = ("thumb", INN, "--size=4096", f"--view={view}", "-o", bench.work / "inn.png")
-        (whole_one, [one]), (whole_two, [two]) = (best(bench, *arguments, f"--jobs={jobs}") for jobs in (1, 2))
+        # The two take turns, so that a busy spell of the machine slows both.
+        passes = [
+            [best(replace(bench, passes=1), *arguments, f"--jobs={jobs}") for jobs in (1, 2)]
+            for _ in range(2 * bench.passes)
+        ]
+        (whole_one, [one]), (whole_two, [two]) = (
+            min(runs, key=lambda run: run[0]) for runs in zip(*passes, strict=True)
+        )
         frame = (f"{one['raster']:.0f}", f"{two['raster']:.0f}", f"{one['raster'] / two['raster']:.2f}")
         ratio = f"{whole_one / whole_two:.2f}"
         row(view, *frame, f"{whole_one:.0f}", f"{whole_two:.0f}", ratio)

@@ -12,7 +12,8 @@ DRIVER = Path(__file__).with_name("python_driver.py")
 def models_in(bench: Bench, folder: str) -> list[str]:
     # The excluded file is empty, which is an error.
     arguments = ("--exclude=weapon_medsl.3do", "--report=-", "-o", bench.work / "thumbs")
-    _, report = timed(bench.program, "thumb", CORPUS / folder, *arguments)
+    # The package makes every path absolute, so both loops get such paths.
+    _, report = timed(bench.program, "thumb", (CORPUS / folder).resolve(), *arguments)
     return [job["input"] for job in json.loads(report)["jobs"] if job["status"] == "ok"]
 
 

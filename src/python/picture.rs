@@ -15,7 +15,7 @@ use super::{keywords, records, worker};
 use crate::api::{self, Difference, PictureDetails};
 use crate::assets::ImageSequence;
 use crate::check::Recipe;
-use crate::output::{Encoding, ImageFormat};
+use crate::output::{Encoding, ImageFormat, png};
 use crate::scene::{Error, Frame, Result, Size};
 use crate::shot::option_table::Choice;
 use crate::shot::options::Preset;
@@ -64,6 +64,17 @@ impl Picture {
     fn format_for(&self, path: &Path) -> Result<ImageFormat> {
         let named: ImageFormat = saving::format_of_extension(path)?;
         Ok(if named.extension() == self.default_format().extension() { self.default_format() } else { named })
+    }
+
+    /// Runs work that encodes the picture in a format.
+    fn run_encoder<T: Send>(
+        &self,
+        py: Python<'_>,
+        format: ImageFormat,
+        work: impl FnOnce() -> Result<T> + Send,
+    ) -> PyResult<T> {
+        let is_serial = format == ImageFormat::Png && self.picture.frame.size.pixels() < png::PARALLEL_MIN_PIXELS;
+        if is_serial { worker::run_here(py, work) } else { worker::run(py, |_| work()) }
     }
 
     fn to_file(&self, format: ImageFormat, quality: Option<u8>) -> Result<Vec<u8>> {
@@ -128,7 +139,7 @@ impl Picture {
     fn encode(&self, py: Python<'_>, format: Option<&str>, quality: Option<&Bound<'_, PyAny>>) -> PyResult<Vec<u8>> {
         let format = format.map_or(Ok(self.default_format()), ImageFormat::parse)?;
         let quality = saving::quality(quality)?;
-        worker::run(py, |_| self.to_file(format, quality))
+        self.run_encoder(py, format, || self.to_file(format, quality))
     }
 
     /// Writes a file, by default in the format of its extension. Only `overwrite` replaces another program's file.
@@ -143,7 +154,7 @@ impl Picture {
     ) -> PyResult<()> {
         let format = format.map_or_else(|| self.format_for(&path), ImageFormat::parse)?;
         let quality = saving::quality(quality)?;
-        worker::run(py, |_| Writer::new(overwrite).write(&path, &self.to_file(format, quality)?))
+        self.run_encoder(py, format, || Writer::new(overwrite).write(&path, &self.to_file(format, quality)?))
     }
 
     /// Counts the pixels in which a channel differs by more than `levels`, as `polykiln check` does.
@@ -179,7 +190,7 @@ impl Picture {
     }
 
     fn _repr_png_(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        worker::run(py, |_| self.picture.to_png())
+        self.encode(py, Some("png"), None)
     }
 
     fn __repr__(&self) -> String {

@@ -27,14 +27,22 @@ pub fn run<T: Send>(py: Python<'_>, work: impl FnOnce(Interrupt) -> Result<T> + 
         pool.in_place_scope(|scope| {
             let (sender, receiver) = mpsc::sync_channel(1);
             scope.spawn(move |_| {
-                let result = catch_unwind(AssertUnwindSafe(|| work(interrupt)));
                 // After an interrupt, nothing is waiting for the result.
-                let _ = sender.send(result.unwrap_or_else(|_| Err(Error::internal("the work panicked"))));
+                let _ = sender.send(catch_panic(|| work(interrupt)));
             });
             wait(&receiver).inspect_err(|_| interrupt.raise())
         })
     });
     Ok(outcome??)
+}
+
+/// Runs short work on the calling thread, without the GIL, which saves waking two threads. It must not use rayon.
+pub fn run_here<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
+    Ok(py.detach(|| catch_panic(work))?)
+}
+
+fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::internal("the work panicked")))
 }
 
 fn wait<T>(receiver: &Receiver<Result<T>>) -> PyResult<Result<T>> {

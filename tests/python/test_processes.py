@@ -78,6 +78,16 @@ def test_worker_processes_after_the_parent_has_rendered(method):
             pool.apply_async(render, ["absent.x"]).get(timeout=60)
 
 
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+@pytest.mark.parametrize("size", [(1024, 1023), (1024, 1024)])
+def test_a_forked_worker_encodes_on_one_thread_and_on_many(size):
+    picture = polykiln.open(KOI).render(size=size)
+    expected = picture.encode()
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(polykiln.Picture.encode, [picture]).get(timeout=60) == expected
+
+
 def test_the_command_has_its_name_version_and_exit_codes():
     assert command("--version").startswith(f"polykiln {polykiln.__version__}+".encode())
     assert b"--no-open" in command("view", "--help")
