@@ -10,10 +10,12 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 from PIL import Image
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+# This only keeps a failing test from hanging, and must allow for a busy machine.
+expect.set_options(timeout=20_000)
 
 
 def launch(playwright, flags=()):
@@ -41,6 +43,16 @@ def tab_to(page, selector):
             return
         page.keyboard.press("Tab")
     raise AssertionError(f"Tab does not reach {selector}")
+
+
+def scroll_to(page, locator):
+    """Presses End until an element is made. A busy browser drops keys that come before its first frame."""
+    for _ in range(100):
+        page.keyboard.press("End")
+        page.wait_for_timeout(200)
+        if locator.count():
+            return
+    raise AssertionError(f"scrolling does not make {locator}")
 
 
 def fits_the_width(page):

@@ -6,7 +6,7 @@ usage: gallery.py FOLDER SCREENSHOT_FOLDER
 import sys
 from pathlib import Path
 
-from browser import PHONE, fits_the_width, quiet_page, tab_to
+from browser import PHONE, fits_the_width, quiet_page, scroll_to, tab_to
 from playwright.sync_api import expect
 
 folder, screenshots = map(Path, sys.argv[1:3])
@@ -18,8 +18,7 @@ with quiet_page() as page:
     expect(count).to_have_text("10000 of 10000")
     at_first = tiles.count()
     assert 0 < at_first <= 240, "only the tiles near the screen are made"
-    page.keyboard.press("End")
-    expect(tiles.nth(at_first)).to_be_attached()
+    scroll_to(page, tiles.nth(at_first))
 
     for query, text in (("CRATE9995", "19/crate9995.b3d"), ("onerror img", "<img src=x onerror=alert(1)> #?.b3d")):
         page.get_by_role("searchbox").fill(query)

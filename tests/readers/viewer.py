@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
-from browser import PHONE, fits_the_width, pixels, quiet_page, tab_to
+from browser import PHONE, fits_the_width, pixels, quiet_page, scroll_to, tab_to
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -26,7 +26,6 @@ UNIT = "objects3d/stoker.3do"
 PORTRAIT_EYE = [90, 20, 70]
 PORTRAIT_TARGET = [0, 0, 50]
 ROUTE = "cab-light.csv"
-expect.set_options(timeout=20_000)
 
 
 def until(page, is_true):
@@ -99,8 +98,7 @@ def browse(page):
     at_first = cards.count()
     assert at_first < 200, "only the cards near the screen are made"
     expect(cards.last.locator("canvas")).to_have_js_property("width", 1)
-    page.keyboard.press("End")
-    expect(cards.nth(at_first)).to_be_attached()
+    scroll_to(page, cards.nth(at_first))
 
     page.fill("#search", "ONERROR img")
     expect(cards).to_have_count(1)
