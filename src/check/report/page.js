@@ -83,7 +83,8 @@ function markCurrentCard(scrolls) {
   document.querySelector("article[aria-current]")?.removeAttribute("aria-current");
   const card = matches[currentIndex()];
   if (!card) return;
-  showUpTo(currentIndex() + 1);
+  // The card can scroll to the top only if others follow it.
+  showUpTo(currentIndex() + CARDS_AT_ONCE);
   card.ariaCurrent = "true";
   setStyle("--nav-height", `${document.querySelector("nav").offsetHeight + 8}px`);
   if (scrolls) card.scrollIntoView();
