@@ -10,8 +10,8 @@ use crate::explain::Reference;
 use crate::explain::compare::{Tolerance, compare};
 use crate::output::{Encoding, ImageFormat};
 use crate::scene::{Error, Frame, Result, Rgba, Warning};
-use crate::shot::options::Preset;
 use crate::shot::{ChosenShot, Renderer, parse};
+use crate::thumbnail::presets;
 
 /// A picture that was rendered, or read from a file.
 #[derive(Clone)]
@@ -51,10 +51,7 @@ impl Picture {
     }
 
     pub(super) fn of_model(frame: Frame, renderer: &Renderer) -> Self {
-        let palette = match renderer.shot.finish.preset {
-            Some(Preset::TaUnitpic) => renderer.loaded.game_palette().ok(),
-            _ => renderer.model().palette(),
-        };
+        let palette = presets::palette(renderer).unwrap_or_default();
         let warnings = renderer.all_warnings();
         Self::new(frame, PictureDetails { path: None, warnings, name: renderer.loaded.unit_name(), palette })
     }

@@ -1,6 +1,5 @@
 //! Opens the models of a job, and turns whatever happens to them into a report.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -33,7 +32,7 @@ impl Models<'_> {
         let mut log = ProductLog::default();
         let mut errors = Vec::new();
         let warnings: Vec<Arc<Warnings>> = self.models().map(|_| Arc::default()).collect();
-        let outcome = catch_unwind(AssertUnwindSafe(|| {
+        let outcome = Error::catch_panic(|| {
             let mut renderers = Vec::new();
             for (model, warnings) in self.models().zip(&warnings) {
                 match timed(&mut log.timings.load, || self.open(model, session, warnings)) {
@@ -42,12 +41,8 @@ impl Models<'_> {
                 }
             }
             if renderers.is_empty() { Ok(()) } else { work(&renderers, &mut log) }
-        }));
-        match outcome {
-            Ok(Ok(())) => {}
-            Ok(Err(error)) => errors.push(error),
-            Err(_) => errors.push(Error::internal("please report this file")),
-        }
+        });
+        errors.extend(outcome.err());
         let errors =
             errors.into_iter().map(|error| name_timeout_flag(error.in_file(&self.first_model.input.path), session));
         self.report(log, errors.collect(), &warnings)

@@ -9,7 +9,7 @@ use super::{mark, png_bands, write_error};
 use crate::scene::{Frame, Indexed, Result, Size};
 
 /// From this size on, a picture is compressed on all threads.
-pub const PARALLEL_MIN_PIXELS: usize = 1 << 20;
+const PARALLEL_MIN_PIXELS: usize = 1 << 20;
 
 fn encoder<W: Write>(file: W, size: Size, colour_type: ColorType) -> Encoder<'static, W> {
     let mut encoder = Encoder::new(file, size.width() as u32, size.height() as u32);

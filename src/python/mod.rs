@@ -11,6 +11,7 @@ mod picture;
 mod records;
 mod saving;
 mod sheet;
+mod signals;
 mod source;
 mod turntable;
 mod worker;

@@ -20,7 +20,7 @@ use crate::scene::{Interrupt, Result};
 use crate::shot::option_table::{OptionInfo, Options};
 use crate::shot::options::table::SIZE;
 use crate::shot::{OptionValues, Shot, parse};
-use crate::{LineupOptions, SheetOptions, TurntableOptions};
+use crate::{LineupOptions, SheetOptions, TurntableOptions, raster};
 
 /// A model with its textures, which any number of threads can render. `polykiln.open` makes one.
 ///
@@ -45,7 +45,7 @@ impl Model {
     pub fn open(py: Python<'_>, source: Source, values: &OptionValues) -> PyResult<Self> {
         let values = source.resolve(values)?;
         let open = |interrupt| source.loader.with_interrupt(interrupt).open(source.only_model()?, &values.build()?);
-        let model = worker::run(py, |interrupt| open(interrupt).map_err(|error| source.advise(error)))?;
+        let model = worker::run_here(py, |interrupt| open(interrupt).map_err(|error| source.advise(error)))?;
         Ok(Self { model, source, values })
     }
 
@@ -59,9 +59,14 @@ impl Model {
 
     /// Does the same as [`Model::call`], as if the model had been opened without some options.
     fn call_without(&self, ignored: &[&OptionInfo], overrides: &OptionValues, interrupt: Interrupt) -> Result<Call> {
+        let values = self.values_for(ignored, overrides)?;
+        Ok(Call { model: self.model.with_interrupt(interrupt), shot: values.build()?, values })
+    }
+
+    fn values_for(&self, ignored: &[&OptionInfo], overrides: &OptionValues) -> Result<OptionValues> {
         let mut values = self.values.without(ignored);
         values.override_with(&self.source.resolve(overrides)?);
-        Ok(Call { model: self.model.with_interrupt(interrupt), shot: values.build()?, values })
+        Ok(values)
     }
 }
 
@@ -77,7 +82,7 @@ impl Model {
     #[pyo3(signature = (**options))]
     fn info<'py>(&self, py: Python<'py>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Bound<'py, PyAny>> {
         let overrides = keywords::shot_values(options)?;
-        let info = worker::run(py, |interrupt| {
+        let info = worker::run_here(py, |interrupt| {
             let Call { model, shot, .. } = self.call(&overrides, interrupt)?;
             model.with_shot(&shot)?.info()
         })?;
@@ -88,11 +93,15 @@ impl Model {
     #[pyo3(signature = (**options))]
     fn render(&self, py: Python<'_>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Picture> {
         let overrides = keywords::shot_values(options)?;
-        worker::run(py, |interrupt| {
-            let Call { model, values, shot } = self.call(&overrides, interrupt)?;
-            let picture = if overrides.is_empty() { model.render() } else { model.render_with(&shot) }?;
-            Ok(Picture::of_model(picture, shot.finish.preset, Recipe::new(&self.source.loader, self.path(), values)))
-        })
+        let values = self.values_for(&[], &overrides)?;
+        let shot: Shot = values.build()?;
+        let render = |interrupt| {
+            let model = self.model.with_interrupt(interrupt);
+            if overrides.is_empty() { model.render() } else { model.render_with(&shot) }
+        };
+        let is_small = shot.size_or_default().pixels() < raster::PARALLEL_MIN_PIXELS;
+        let picture = if is_small { worker::run_here(py, render) } else { worker::run(py, render) }?;
+        Ok(Picture::of_model(picture, shot.finish.preset, Recipe::new(&self.source.loader, self.path(), values)))
     }
 
     /// Renders the model as it turns and plays its clip. It also takes `frames`, `fps` and `no_spin`.

@@ -15,7 +15,7 @@ use super::{keywords, records, worker};
 use crate::api::{self, Difference, PictureDetails};
 use crate::assets::ImageSequence;
 use crate::check::Recipe;
-use crate::output::{Encoding, ImageFormat, png};
+use crate::output::{Encoding, ImageFormat};
 use crate::scene::{Error, Frame, Result, Size};
 use crate::shot::option_table::Choice;
 use crate::shot::options::Preset;
@@ -66,17 +66,6 @@ impl Picture {
         Ok(if named.extension() == self.default_format().extension() { self.default_format() } else { named })
     }
 
-    /// Runs work that encodes the picture in a format.
-    fn run_encoder<T: Send>(
-        &self,
-        py: Python<'_>,
-        format: ImageFormat,
-        work: impl FnOnce() -> Result<T> + Send,
-    ) -> PyResult<T> {
-        let is_serial = format == ImageFormat::Png && self.picture.frame.size.pixels() < png::PARALLEL_MIN_PIXELS;
-        if is_serial { worker::run_here(py, work) } else { worker::run(py, |_| work()) }
-    }
-
     fn to_file(&self, format: ImageFormat, quality: Option<u8>) -> Result<Vec<u8>> {
         let quality = quality.or(self.preset.and_then(presets::quality));
         let encoding = Encoding { quality, ..self.picture.encoding(format) };
@@ -94,10 +83,10 @@ impl Picture {
             return Ok(picture.get().clone());
         }
         if let Ok(path) = source.extract::<PathBuf>() {
-            return worker::run(source.py(), |_| api::Picture::open(path)).map(Self::from);
+            return worker::run_here(source.py(), |_| api::Picture::open(path)).map(Self::from);
         }
         let frame = match bytes_of(source)? {
-            Some(file) => worker::run(source.py(), |_| ImageSequence::decode(&file))?.frames.swap_remove(0),
+            Some(file) => worker::run_here(source.py(), |_| ImageSequence::decode(&file))?.frames.swap_remove(0),
             // Only Pillow knows the colours of an image with a palette, or in CMYK.
             None if source.hasattr("convert")? => frame_of_array(&source.call_method1("convert", ("RGBA",))?)?,
             None => frame_of_array(source)?,
@@ -139,7 +128,7 @@ impl Picture {
     fn encode(&self, py: Python<'_>, format: Option<&str>, quality: Option<&Bound<'_, PyAny>>) -> PyResult<Vec<u8>> {
         let format = format.map_or(Ok(self.default_format()), ImageFormat::parse)?;
         let quality = saving::quality(quality)?;
-        self.run_encoder(py, format, || self.to_file(format, quality))
+        worker::run_here(py, |_| self.to_file(format, quality))
     }
 
     /// Writes a file, by default in the format of its extension. Only `overwrite` replaces another program's file.
@@ -154,7 +143,7 @@ impl Picture {
     ) -> PyResult<()> {
         let format = format.map_or_else(|| self.format_for(&path), ImageFormat::parse)?;
         let quality = saving::quality(quality)?;
-        self.run_encoder(py, format, || Writer::new(overwrite).write(&path, &self.to_file(format, quality)?))
+        worker::run_here(py, |_| Writer::new(overwrite).write(&path, &self.to_file(format, quality)?))
     }
 
     /// Counts the pixels in which a channel differs by more than `levels`, as `polykiln check` does.
@@ -169,7 +158,7 @@ impl Picture {
         let py = other.py();
         let levels = keywords::levels(levels)?;
         let other = Self::from_any(other)?;
-        let Difference { pixels, levels } = worker::run(py, |_| self.picture.compare(&other.picture, levels))?;
+        let Difference { pixels, levels } = worker::run_here(py, |_| self.picture.compare(&other.picture, levels))?;
         records::to_python(py, "Difference", &serde_json::json!({ "pixels": pixels, "levels": levels }))
     }
 

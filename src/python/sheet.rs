@@ -36,7 +36,7 @@ impl Sheet {
     /// Returns the pages of one pass. There are none for loose frames, or for a pass that was not asked for.
     #[pyo3(signature = (pass_name="colour"))]
     fn pages(&self, py: Python<'_>, pass_name: &str) -> PyResult<Vec<Picture>> {
-        let pass = Pass::parse(&pass_name.replace("color", "colour"))?;
+        let pass = Pass::parse(pass_name)?;
         Ok(worker::run(py, |_| self.sheet.pages(pass))?.into_iter().map(Picture::from).collect())
     }
 

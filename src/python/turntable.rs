@@ -95,7 +95,7 @@ impl Turntable {
     }
 
     fn _repr_png_(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        worker::run(py, |interrupt| self.to_file(AnimationFormat::Apng, None, interrupt))
+        self.encode(py, "png", None)
     }
 
     fn __repr__(&self) -> String {

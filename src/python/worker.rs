@@ -1,16 +1,13 @@
-//! Runs the library's work on a pool of threads, while the calling thread waits without the GIL and watches for signals.
+//! Runs the library's work without the GIL, and stops it when a signal handler raises an exception.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::signals;
 use crate::scene::{Error, Interrupt, Result};
-
-const SIGNAL_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The threads of one process.
 #[derive(Clone, Copy)]
@@ -19,43 +16,45 @@ struct ProcessPool {
     threads: &'static ThreadPool,
 }
 
-/// Returns the result of `work`. If a signal handler raises an exception meanwhile, it interrupts `work` and returns that.
+/// Runs `work` on a pool of threads. The calling thread only watches for signals.
 pub fn run<T: Send>(py: Python<'_>, work: impl FnOnce(Interrupt) -> Result<T> + Send) -> PyResult<T> {
     let pool = pool(py)?;
-    let interrupt = Interrupt::unique();
-    let outcome = py.detach(|| {
+    signals::watch(py, |interrupt| {
         pool.in_place_scope(|scope| {
             let (sender, receiver) = mpsc::sync_channel(1);
-            scope.spawn(move |_| {
-                // After an interrupt, nothing is waiting for the result.
-                let _ = sender.send(catch_panic(|| work(interrupt)));
-            });
-            wait(&receiver).inspect_err(|_| interrupt.raise())
+            scope.spawn(move |_| drop(sender.send(Error::catch_panic(|| work(interrupt)))));
+            wait(&receiver)
         })
-    });
-    Ok(outcome??)
+    })
 }
 
-/// Runs short work on the calling thread, without the GIL, which saves waking two threads. It must not use rayon.
-pub fn run_here<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
-    Ok(py.detach(|| catch_panic(work))?)
+/// Runs `work` on the calling thread, which saves waking two threads and moving its data between cores.
+///
+/// A signal is not seen while that thread waits for rayon, so the work's parallel parts must be short.
+pub fn run_here<T: Send>(py: Python<'_>, work: impl FnOnce(Interrupt) -> Result<T> + Send) -> PyResult<T> {
+    if !claim_global_pool() {
+        return run(py, work);
+    }
+    signals::watch(py, |interrupt| Error::catch_panic(|| work(interrupt)))
 }
 
-fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::internal("the work panicked")))
-}
-
-fn wait<T>(receiver: &Receiver<Result<T>>) -> PyResult<Result<T>> {
+fn wait<T>(receiver: &Receiver<Result<T>>) -> Result<T> {
     loop {
-        match receiver.recv_timeout(SIGNAL_POLL_INTERVAL) {
-            Ok(result) => return Ok(result),
-            Err(RecvTimeoutError::Disconnected) => return Ok(Err(Error::internal("the work ended without a result"))),
-            Err(RecvTimeoutError::Timeout) => Python::try_attach(|py| py.check_signals()).unwrap_or(Ok(()))?,
+        match receiver.recv_timeout(signals::POLL_INTERVAL) {
+            Ok(result) => return result,
+            Err(RecvTimeoutError::Disconnected) => return Err(Error::internal("the work ended without a result")),
+            Err(RecvTimeoutError::Timeout) => signals::poll(),
         }
     }
 }
 
-/// Returns this process's pool. A forked process has none of its parent's threads, so rayon's global pool will not do.
+/// Returns whether this process may use rayon's global pool. It may not if it was forked from one that did.
+fn claim_global_pool() -> bool {
+    static OWNER: OnceLock<u32> = OnceLock::new();
+    *OWNER.get_or_init(std::process::id) == std::process::id()
+}
+
+/// Returns this process's pool. A forked process has none of its parent's threads, so it makes a new one.
 ///
 /// The GIL keeps `os.fork` from running while the mutex is locked.
 fn pool(_gil: Python<'_>) -> Result<&'static ThreadPool> {

@@ -24,21 +24,23 @@ impl Timer {
     }
 }
 
-/// The means to stop one call from another thread.
+/// The means to stop one call.
 ///
 /// Raising one lowers the one before, so wait for its call to end before raising another.
 #[derive(Clone, Copy, Debug)]
 pub struct Interrupt {
     id: u64,
+    poll: fn(),
 }
 
 /// The id of the interrupt that is raised. One number for the process lets a [`Deadline`] be copied freely.
 static RAISED_INTERRUPT: AtomicU64 = AtomicU64::new(0);
 
 impl Interrupt {
-    pub fn unique() -> Self {
+    /// Returns a new interrupt. Each check of it first calls `poll`, which may raise it.
+    pub fn unique(poll: fn()) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed) }
+        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), poll }
     }
 
     pub fn raise(self) {
@@ -46,6 +48,7 @@ impl Interrupt {
     }
 
     fn is_raised(self) -> bool {
+        (self.poll)();
         RAISED_INTERRUPT.load(Ordering::Relaxed) == self.id
     }
 }

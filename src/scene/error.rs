@@ -1,5 +1,6 @@
 //! Errors, which end a job.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
@@ -91,6 +92,11 @@ impl Error {
 
     pub(crate) fn internal(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Internal, format!("internal error: {message}"))
+    }
+
+    /// Runs `work`, and turns a panic in it into an error.
+    pub(crate) fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+        catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Self::internal("please report this file")))
     }
 
     /// Reports a file that a search did not find.

@@ -1,6 +1,7 @@
 //! The passes of a sheet: pictures with the same layout and different content.
 
-use crate::scene::{Team, WHITE};
+use crate::common::spelling;
+use crate::scene::{Result, Team, WHITE};
 use crate::shot::option_table::Choice;
 
 // The team mask is the difference between renders in these two team colours, however a format mixes the colour in.
@@ -35,6 +36,14 @@ impl Choice for Pass {
         ("depth", Self::Depth),
         ("glow", Self::Glow),
     ];
+
+    fn parse(name: &str) -> Result<Self> {
+        if name.eq_ignore_ascii_case("color") {
+            Ok(Self::Colour)
+        } else {
+            spelling::choose(Self::NOUN, name, Self::CHOICES)
+        }
+    }
 }
 
 /// A pass, rendered in the shot's team colour or in another team's.

@@ -55,8 +55,8 @@ impl Thumbnail {
         let defined_format = presets::format_of(output).filter(|_| preset == Some(Preset::SpringUnitpic));
         let format = self.format.or(defined_format).unwrap_or(self.format(&renderer.shot));
         let palette = match format {
-            ImageFormat::Pcx if preset != Some(Preset::TaUnitpic) => renderer.model().palette(),
-            ImageFormat::Pcx | ImageFormat::Gaf => Some(renderer.loaded.game_palette()?),
+            ImageFormat::Pcx => presets::palette(renderer)?,
+            ImageFormat::Gaf => Some(renderer.loaded.game_palette()?),
             _ => None,
         };
         if let Some(message) = presets::obstacle(renderer, output, format, frame.size) {

@@ -8,7 +8,7 @@ use crate::assets::has_extension;
 use crate::output::ImageFormat;
 use crate::output::games::gaf;
 use crate::output::product::{CompanionName, PresetNaming};
-use crate::scene::{Frame, Rgba, Size, luma, rgba, unit_rgb};
+use crate::scene::{Frame, Result, Rgba, Size, luma, rgba, unit_rgb};
 use crate::shot::option_table::Choice;
 use crate::shot::options::Preset;
 use crate::shot::options::finish::BorderChoice;
@@ -30,6 +30,14 @@ pub fn format(preset: Preset) -> ImageFormat {
 
 pub fn quality(preset: Preset) -> Option<u8> {
     (preset == Preset::Web).then_some(90)
+}
+
+/// Returns the palette that a PCX of a shot must use, if there is one.
+pub fn palette(renderer: &Renderer) -> Result<Option<Vec<Rgba>>> {
+    match renderer.shot.finish.preset {
+        Some(Preset::TaUnitpic) => renderer.loaded.game_palette().map(Some),
+        _ => Ok(renderer.model().palette()),
+    }
 }
 
 /// Returns where a shot's preset puts its files. `has_own_format` tells whether the user chose their type.

@@ -1,12 +1,12 @@
 //! Refuses the requests that do not come from the viewer's own page, and writes the responses.
 
 use std::io::{self, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tiny_http::{Method, Request, StatusCode};
 
 use super::{State, routes};
 use crate::api::Picture;
+use crate::scene::Error;
 
 const MAX_URL_BYTES: usize = 1 << 16;
 /// These keep other sites from embedding a response, and the page from loading anything that is not its own.
@@ -64,8 +64,8 @@ impl Response {
 pub fn answer(request: Request, state: &State) {
     let response = refusal(&request, state.port).unwrap_or_else(|| {
         let (path, query) = request.url().split_once('?').unwrap_or((request.url(), ""));
-        catch_unwind(AssertUnwindSafe(|| routes::respond(path, query, state)))
-            .unwrap_or_else(|_| Response::status(500, "internal error"))
+        Error::catch_panic(|| Ok(routes::respond(path, query, state)))
+            .unwrap_or_else(|error| Response::status(500, &error.to_string()))
     });
     // The page may have gone, or have given up on this request.
     let _ = response.write(&mut request.into_writer());

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -43,6 +44,19 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_call():
         model.turntable(**ENDLESS)
     assert caught.value.__context__ is None, "the call ran on until its timeout"
     assert model.render() == expected
+
+
+@needs_posix
+def test_ctrl_c_stops_a_small_picture_of_a_slow_model():
+    quad = "CreateMeshBuilder\n" + "AddVertex,0,0,0\nAddVertex,0,1,0\nAddVertex,1,1,0\nAddVertex,1,0,0\n"
+    layers = quad + "AddFace2,0,1,2,3\n" * 400_000 + "SetColor,255,0,0,100\n"
+    model = polykiln.Loader(timeout=60).open(layers.encode(), "layers.csv", view="front", aa=16)
+    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    start = time.monotonic()
+    with pytest.raises(KeyboardInterrupt):
+        model.render(size=500)
+    # Without the interrupt, only the timeout would end the call.
+    assert time.monotonic() - start < 60
 
 
 @needs_posix

@@ -98,7 +98,7 @@ fn add_pass(options: &mut SheetOptions, pass: SheetPass) {
 
 fn add_passes(options: &mut SheetOptions, names: &str) -> Result<()> {
     for name in names.split(',') {
-        add_pass(options, Pass::parse(&name.trim().replace("color", "colour"))?.into());
+        add_pass(options, Pass::parse(name.trim())?.into());
     }
     Ok(())
 }
