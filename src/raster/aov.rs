@@ -8,11 +8,11 @@ use glam::{Mat3, Vec3};
 use super::batch::{PerBlock, STRIDE};
 use super::combine::interpolate_direction;
 use super::grid::{BLOCK_HEIGHT, BLOCK_ROWS, BLOCK_WIDTH};
+use super::interpolate::Blocks;
 use super::lanes::{Colours, Lanes};
 use super::merge::write_covered;
 use super::resolve::Band;
 use super::scan::BlockRange;
-use super::shade::Blocks;
 use crate::scene::{AlphaWrite, Blend, BlendFactor, Draw, FaceId};
 
 /// The buffers of a [`Frame`](crate::scene::Frame) to fill besides colour.
@@ -111,7 +111,7 @@ pub fn record<S: Simd>(simd: S, out: &mut AovBuffers, batch: &MergedBatch<'_>, n
             coverage &= !(colours[i].load(simd) >> 24).simd_eq(0).to_vector().cast_unsigned();
         }
         let samples = block_ref.buffer_index() * out.samples..(block_ref.buffer_index() + 1) * out.samples;
-        let triangle = blocks.equations.triangle[block.slot];
+        let triangle = blocks.interpolants.triangle[block.slot];
         write_covered(&mut out.draws[samples.clone()], coverage, u32x8::splat(simd, draw_index as u32 + 1));
         write_covered(&mut out.triangles[samples.clone()], coverage, u32x8::splat(simd, triangle));
         if is_surface && let Some(MeshNormals { normals, view_from_mesh }) = normals {

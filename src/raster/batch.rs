@@ -1,7 +1,7 @@
 //! The data that the stages of the back end pass to each other.
 
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u32x8};
 
 use super::grid::{BLOCK_COLUMNS, BLOCK_ROWS, BoundingBox, MAX_SAMPLES};
 use super::lanes::{Lanes, PixelCoords, X_OF_COLUMN, Y_OF_ROW};
@@ -9,7 +9,8 @@ use super::lanes::{Lanes, PixelCoords, X_OF_COLUMN, Y_OF_ROW};
 /// The number of triangles that are set up together. A triangle's index in its batch is called its slot.
 pub const BATCH_TRIANGLES: usize = 64;
 /// The number of blocks that are shaded together. It is small enough for all stages to share the L1 cache.
-pub const BATCH_BLOCKS: usize = 64;
+pub const BATCH_BLOCKS: usize = 128;
+const WELL_FILLED: usize = BATCH_BLOCKS * 3 / 4;
 
 /// The row stride of a tile's buffers, in blocks. The padding keeps a column of blocks from competing for one cache
 /// set.
@@ -29,6 +30,8 @@ pub struct BlockRef(pub u32);
 impl BlockRef {
     /// The amount to add to move down one row.
     pub const ROW_STEP: u32 = 1 << 8;
+    /// The bit that marks a block as trivially accepted: all of its samples are known to be inside the triangle.
+    pub const INSIDE: u32 = 1 << 31;
 
     #[inline(always)]
     pub fn new(slot: usize, row: usize, column: usize) -> Self {
@@ -49,6 +52,11 @@ impl BlockRef {
     #[inline(always)]
     pub fn column(self) -> usize {
         self.0 as usize % BLOCK_COLUMNS
+    }
+
+    #[inline(always)]
+    pub fn is_inside(self) -> bool {
+        self.0 & Self::INSIDE != 0
     }
 
     /// Returns the block's index in a [`TileBuffer`].
@@ -75,6 +83,8 @@ pub struct Planes {
 }
 
 impl Planes {
+    const ZERO: Self = Self { origin: [0.0; _], ddx: [0.0; _], ddy: [0.0; _] };
+
     /// Evaluates the plane of the triangle in `slot` at eight pixels.
     #[inline(always)]
     pub fn at<S: Simd>(&self, slot: usize, x: f32x8<S>, y: f32x8<S>) -> f32x8<S> {
@@ -93,7 +103,7 @@ pub struct Edges {
     pub thresholds: [PerTriangle<i32>; MAX_SAMPLES],
 }
 
-/// The equations of a batch of triangles in one tile.
+/// The equations that decide which samples of a tile a batch of triangles covers.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub struct Equations {
@@ -105,6 +115,12 @@ pub struct Equations {
     pub depth_tolerance: PerTriangle<f32>,
     /// The change in depth from a pixel's centre to each sample.
     pub depth_offsets: [PerTriangle<f32>; MAX_SAMPLES],
+}
+
+/// What it takes to interpolate the vertex attributes of a batch of triangles in one tile.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub struct Interpolants {
     /// The plane of `1 / w`.
     pub inv_w: Planes,
     /// A lower bound that keeps `1 / w` positive at pixel centres outside the triangle.
@@ -121,23 +137,29 @@ impl Default for Equations {
     fn default() -> Self {
         let ints = [0; BATCH_TRIANGLES];
         let floats = [0.0; BATCH_TRIANGLES];
-        let planes = Planes { origin: floats, ddx: floats, ddy: floats };
         Self {
             edges: [Edges { a: ints, b: ints, block_threshold: ints, thresholds: [ints; MAX_SAMPLES] }; 3],
             bounds: BoundingBox { left: ints, right: ints, top: ints, bottom: ints },
-            depth: planes,
+            depth: Planes::ZERO,
             depth_tolerance: floats,
             depth_offsets: [floats; MAX_SAMPLES],
-            inv_w: planes,
-            min_inv_w: floats,
-            weights: [planes; 2],
+        }
+    }
+}
+
+impl Default for Interpolants {
+    fn default() -> Self {
+        Self {
+            inv_w: Planes::ZERO,
+            min_inv_w: [0.0; BATCH_TRIANGLES],
+            weights: [Planes::ZERO; 2],
             triangle: [0; BATCH_TRIANGLES],
             vertices: [[0; 3]; BATCH_TRIANGLES],
         }
     }
 }
 
-/// A batch of blocks that have at least one covered sample, in draw order.
+/// A batch of blocks that have at least one covered sample.
 pub struct Fragments {
     pub count: usize,
     pub block_refs: [BlockRef; BATCH_BLOCKS],
@@ -155,6 +177,21 @@ impl Fragments {
     #[inline(always)]
     pub fn block_refs(&self) -> &[BlockRef] {
         &self.block_refs[..self.count.min(BATCH_BLOCKS)]
+    }
+
+    /// Appends blocks until the batch is well filled or `blocks` has ended. Those that cover no sample are left out.
+    #[inline(always)]
+    pub fn fill<S: Simd>(&mut self, mut blocks: impl ExactSizeIterator<Item = (BlockRef, u32x8<S>)>) {
+        let mut count = 0;
+        while count < WELL_FILLED && blocks.len() > 0 {
+            // Every block is stored, and the next one overwrites it if it is empty. A branch would be mispredicted.
+            for (block_ref, coverage) in blocks.by_ref().take(BATCH_BLOCKS - count) {
+                self.block_refs[count % BATCH_BLOCKS] = block_ref;
+                self.coverage[count % BATCH_BLOCKS].store(coverage);
+                count += usize::from(!coverage.simd_eq(0).all_true());
+            }
+        }
+        self.count = count;
     }
 }
 

@@ -8,6 +8,7 @@ use glam::Mat4;
 use super::Target;
 use super::clip::{ClippedTriangle, Clipper};
 use super::grid::{BoundingBox, SUBPIXELS, SampleGrid, TILE_SIZE};
+use super::lanes::deinterleave;
 use super::project::{self, NEEDS_CLIPPING, ScreenVertices, VertexBuffer, Viewport};
 use super::setup::{Triangles, sample_span};
 use crate::scene::{Cull, Draw, DrawList, Mesh, View};
@@ -26,6 +27,8 @@ const CHUNK: usize = 64;
 pub struct Bin {
     entries: Vec<u32>,
     runs: Vec<Run>,
+    /// The draw of the last run. This copy saves binning a cache miss.
+    last_draw: Option<u32>,
 }
 
 /// The consecutive entries of a bin that belong to one draw.
@@ -56,7 +59,8 @@ impl Bin {
 
     #[inline(always)]
     fn push(&mut self, draw: u32, entry: u32) {
-        if self.runs.last().is_none_or(|last| last.draw != draw) {
+        if self.last_draw != Some(draw) {
+            self.last_draw = Some(draw);
             self.runs.push(Run { draw, start: self.entries.len() });
         }
         self.entries.push(entry);
@@ -95,6 +99,7 @@ impl Geometry {
         for bin in &mut self.bins {
             bin.entries.clear();
             bin.runs.clear();
+            bin.last_draw = None;
         }
         let viewport = Viewport::new(view, target.size);
         for (draw_index, draw) in list.draws.iter().enumerate() {
@@ -155,10 +160,13 @@ fn bin_draw<S: Simd>(simd: S, binner: &mut Binner<'_>, clipper: &mut Clipper) {
     // This is indexed by a triangle's vertex (0 to 2), and then by the triangle's index in the chunk.
     let mut positions = [[[0; 2]; CHUNK]; 3];
     for (chunk, start) in binner.mesh.triangles[range.clone()].chunks(CHUNK).zip(range.step_by(CHUNK)) {
-        for (i, indices) in chunk.iter().enumerate() {
-            for vertex in 0..3 {
-                positions[vertex][i] = projected.get(indices[vertex] as usize).copied().unwrap_or([NEEDS_CLIPPING; 2]);
-            }
+        for (i, indices) in chunk.iter().enumerate().take(CHUNK) {
+            let [a, b, c] = indices.map(|index| index as usize);
+            [positions[0][i], positions[1][i], positions[2][i]] =
+                match [projected.get(a), projected.get(b), projected.get(c)] {
+                    [Some(a), Some(b), Some(c)] => [*a, *b, *c],
+                    _ => [[NEEDS_CLIPPING; 2]; 3],
+                };
         }
         for first in (0..chunk.len()).step_by(8) {
             let [a, b, c] = &positions;
@@ -204,9 +212,9 @@ fn bin_clipped<S: Simd>(simd: S, binner: &mut Binner<'_>, clipper: &mut Clipper,
 /// Rejects triangles that face away, have no area, or whose bounding box holds no sample of the picture.
 #[inline(always)]
 fn cull_triangles<S: Simd>(simd: S, binner: &Binner<'_>, [a, b, c]: [&[[i32; 2]]; 3]) -> CullResult {
-    let (x0, y0) = split_xy(simd, a);
-    let (x1, y1) = split_xy(simd, b);
-    let (x2, y2) = split_xy(simd, c);
+    let [x0, y0] = deinterleave::<S, i32x8<S>>(simd, a);
+    let [x1, y1] = deinterleave(simd, b);
+    let [x2, y2] = deinterleave(simd, c);
     let triangles = Triangles { x: [x0, x1, x2], y: [y0, y1, y2] };
     let area = triangles.doubled_area();
     let passes_face_culling = match binner.draw.state.cull {
@@ -228,13 +236,6 @@ fn cull_triangles<S: Simd>(simd: S, binner: &Binner<'_>, [a, b, c]: [&[[i32; 2]]
             bottom: (rows.last >> tile_bits).to_array(),
         },
     }
-}
-
-/// Splits eight positions into a vector of x coordinates and a vector of y coordinates.
-#[inline(always)]
-fn split_xy<S: Simd>(simd: S, positions: &[[i32; 2]]) -> (i32x8<S>, i32x8<S>) {
-    i32x8::from_slice(simd, positions[..4].as_flattened())
-        .deinterleave(i32x8::from_slice(simd, positions[4..8].as_flattened()))
 }
 
 impl Binner<'_> {

@@ -6,8 +6,9 @@ use fearless_simd_macros::simd;
 use glam::Vec3;
 
 use super::batch::PerBlock;
+use super::interpolate::{Block, Blocks};
 use super::lanes::{Colours, duplicate_halves, round, saturate};
-use super::shade::{Block, Blocks, apply_tint};
+use super::shade::apply_tint;
 use crate::scene::{
     Combiner, CombinerOp, CombinerProgram, DistanceFog, FogFactors, Mesh, NormalMapped, Reflective, Shading, WHITE,
 };

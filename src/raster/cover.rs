@@ -4,11 +4,11 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
 use fearless_simd_macros::simd;
 
-use super::batch::{BATCH_BLOCKS, BlockRef, Equations, Fragments, TileBuffer};
+use super::batch::{BlockRef, Equations, Fragments, TileBuffer};
 use super::lanes::{Lanes, has_sample};
 use crate::scene::Depth;
 
-/// Tests as many candidates as `out` has room for, and appends those that are covered. Returns the number tested.
+/// Writes the sample masks of each candidate block to `out`.
 #[simd]
 pub fn cover<S: Simd, const N: usize>(
     simd: S,
@@ -16,8 +16,8 @@ pub fn cover<S: Simd, const N: usize>(
     candidates: &[u32],
     mode: Depth,
     depths: &mut TileBuffer<f32, N>,
-    out: &mut Fragments,
-) -> usize {
+    out: &mut [Lanes<u32>],
+) {
     match mode {
         Depth::TestAndWrite => cover_in_mode(simd, equations, candidates, Depth::TestAndWrite, depths, out),
         Depth::Test => cover_in_mode(simd, equations, candidates, Depth::Test, depths, out),
@@ -33,40 +33,34 @@ fn cover_in_mode<S: Simd, const N: usize>(
     candidates: &[u32],
     mode: Depth,
     depths: &mut TileBuffer<f32, N>,
-    out: &mut Fragments,
-) -> usize {
-    let first = out.count.min(BATCH_BLOCKS);
-    let consumed = candidates.len().min(BATCH_BLOCKS - first);
-    let mut covered = [false; BATCH_BLOCKS];
-    for ((&block_ref, out), covered) in candidates.iter().zip(&mut out.coverage[first..]).zip(&mut covered) {
+    out: &mut [Lanes<u32>],
+) {
+    for (&block_ref, out) in candidates.iter().zip(out) {
         let block_ref = BlockRef(block_ref);
-        let slot = block_ref.slot();
-        let (x, y) = block_ref.pixels();
-        let x = x.int.load(simd);
-        let y = y.int.load(simd);
-        let [e0, e1, e2] = &equations.edges;
-        let edge_values =
-            [x * e0.a[slot] + y * e0.b[slot], x * e1.a[slot] + y * e1.b[slot], x * e2.a[slot] + y * e2.b[slot]];
         let test = DepthTest::new(simd, equations, block_ref, mode);
+        let depths = &mut depths[block_ref.buffer_index()];
         let mut coverage = u32x8::splat(simd, 0);
-        for (sample, stored) in depths[block_ref.buffer_index()].iter_mut().enumerate() {
-            let inside = edge_values[0].simd_gt(e0.thresholds[sample][slot])
-                & edge_values[1].simd_gt(e1.thresholds[sample][slot])
-                & edge_values[2].simd_gt(e2.thresholds[sample][slot]);
-            coverage |= sample_bit(test.apply::<N>(sample, inside, stored), sample);
+        if block_ref.is_inside() {
+            for (sample, stored) in depths.iter_mut().enumerate() {
+                coverage |= sample_bit(test.apply::<N>(sample, mask32x8::splat(simd, true), stored), sample);
+            }
+        } else {
+            let slot = block_ref.slot();
+            let (x, y) = block_ref.pixels();
+            let x = x.int.load(simd);
+            let y = y.int.load(simd);
+            let [e0, e1, e2] = &equations.edges;
+            let edge_values =
+                [x * e0.a[slot] + y * e0.b[slot], x * e1.a[slot] + y * e1.b[slot], x * e2.a[slot] + y * e2.b[slot]];
+            for (sample, stored) in depths.iter_mut().enumerate() {
+                let inside = edge_values[0].simd_gt(e0.thresholds[sample][slot])
+                    & edge_values[1].simd_gt(e1.thresholds[sample][slot])
+                    & edge_values[2].simd_gt(e2.thresholds[sample][slot]);
+                coverage |= sample_bit(test.apply::<N>(sample, inside, stored), sample);
+            }
         }
         out.store(coverage);
-        *covered = !coverage.simd_eq(0).all_true();
     }
-    // Compacting in a separate loop keeps each block above from waiting for the result of the one before.
-    let mut count = first;
-    for (i, (&block_ref, covered)) in candidates[..consumed].iter().zip(covered).enumerate() {
-        out.block_refs[count % BATCH_BLOCKS] = BlockRef(block_ref);
-        out.coverage[count % BATCH_BLOCKS] = out.coverage[(first + i) % BATCH_BLOCKS];
-        count += usize::from(covered);
-    }
-    out.count = count;
-    consumed
 }
 
 /// Runs the depth test after shading, for a draw whose alpha test decides which depths may be written.

@@ -1,5 +1,7 @@
 //! SIMD vectors for the eight pixels of a block. The lanes hold the top row, then the bottom row.
 
+use std::num::NonZeroU64;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, mask32x8, u16x16, u32x8};
 
@@ -59,6 +61,22 @@ const fn coordinate_table<const N: usize>(block_size: usize, offsets: [usize; 8]
         i += 1;
     }
     table
+}
+
+/// Splits eight pairs into a vector of their first values and a vector of their second.
+#[inline(always)]
+pub fn deinterleave<S: Simd, V: SimdBase<S>>(simd: S, pairs: &[[V::Element; 2]]) -> [V; 2] {
+    V::from_slice(simd, pairs[..4].as_flattened()).deinterleave(V::from_slice(simd, pairs[4..8].as_flattened())).into()
+}
+
+/// Returns the positions of a mask's set bits, lowest first.
+#[inline(always)]
+pub fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = NonZeroU64::new(mask)?.trailing_zeros() as usize;
+        mask &= mask - 1;
+        Some(lowest)
+    })
 }
 
 /// Clamps to `0..=1`. The value must not be NaN.

@@ -54,6 +54,10 @@ fn blend_all<S: Simd, const N: usize>(
     for ((block_ref, coverage), colour) in fragments.block_refs().iter().zip(&fragments.coverage).zip(colours) {
         let samples = &mut samples[block_ref.buffer_index()];
         let coverage = coverage.load(simd);
+        // The alpha test may have discarded the whole block.
+        if N > 1 && coverage.simd_eq(0).all_true() {
+            continue;
+        }
         let source = Colours::unpack(colour.load(simd));
         let first = samples[0].load(simd);
         let mut differences = u32x8::splat(simd, 0);

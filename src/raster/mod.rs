@@ -3,7 +3,7 @@
 //! The front end runs once per frame. [`project`] snaps vertices to 1/256 pixel. [`bin`] culls triangles eight at a
 //! time, passes the few that need it to [`clip`], and sorts the rest into tiles.
 //!
-//! The back end runs once per tile, whose samples never leave the cache. It is a pipeline of short stages. Each is a
+//! The back end runs once per tile, whose samples never leave the cache. It is a [`pipeline`] of short stages. Each is a
 //! loop over a batch of 4x2-pixel blocks, which may come from many triangles:
 //!
 //! | Stage | Output |
@@ -12,7 +12,8 @@
 //! | [`setup`] | edge and plane equations, eight triangles at a time |
 //! | [`scan`] | the blocks that a triangle may touch |
 //! | [`cover`] | the samples of each block that are inside the triangle and pass the depth test |
-//! | [`shade`] | a colour for each pixel, by way of [`sample`], [`combine`] and [`relight`] |
+//! | [`queue`] | those of the samples that no later opaque triangle hides |
+//! | [`shade`] | a colour for each pixel, by way of [`interpolate`], [`sample`], [`combine`] and [`relight`] |
 //! | [`merge`] | blended samples |
 //! | [`resolve`] | straight-alpha pixels, after the tile's last draw |
 //!
@@ -25,12 +26,16 @@ mod bin;
 mod budget;
 mod clip;
 mod combine;
+mod context;
 mod cover;
 mod gather;
 mod grid;
+mod interpolate;
 mod lanes;
 mod merge;
+mod pipeline;
 mod project;
+mod queue;
 mod relight;
 mod resolve;
 mod sample;
@@ -49,12 +54,13 @@ use rayon::prelude::*;
 use crate::scene::{Deadline, DrawList, Fragment, Frame, Result, Rgba, Size, TRANSPARENT, View};
 pub use aov::Aovs;
 pub use bin::Geometry;
+use context::FrameContext;
 pub use grid::Samples;
 use grid::TILE_SIZE;
 #[cfg(feature = "internals")]
 pub use grid::sample_pattern;
 use resolve::Band;
-use tile::{FrameContext, Load, Worker};
+use tile::{Load, Worker};
 
 /// A frame with fewer pixels is drawn by one thread, because splitting it would cost more than it saves.
 pub const PARALLEL_MIN_PIXELS: usize = 512 * 512;

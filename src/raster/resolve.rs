@@ -9,7 +9,7 @@ use super::batch::{STRIDE, TileBuffer};
 use super::grid::{BLOCK_COLUMNS, BLOCK_HEIGHT, BLOCK_WIDTH, TILE_SIZE};
 use super::lanes::{Colours, Lanes};
 use super::scan::BlockRange;
-use crate::scene::{FaceId, Frame, Rgba};
+use crate::scene::{FaceId, Frame, Rect, Rgba, TRANSPARENT};
 
 /// The rows of a frame that one row of tiles covers. Bands share nothing, so threads need no locks.
 pub struct Band<'a> {
@@ -54,28 +54,35 @@ impl<'a> Band<'a> {
         frame.colour.chunks_mut(band_pixels).enumerate().map(band).collect()
     }
 
-    /// Fills the samples of the tile whose left edge is at pixel `tile_x` with its pixels, and returns their blocks.
-    pub fn load_tile(&self, tile_x: usize, samples_per_pixel: usize, samples: &mut [Lanes<u32>]) -> BlockRange {
-        let columns = (self.width - tile_x).min(TILE_SIZE).div_ceil(BLOCK_WIDTH);
-        let rows = (self.colour.len() / self.width).div_ceil(BLOCK_HEIGHT);
-        let blocks = BlockRange { left: 0, right: columns - 1, top: 0, bottom: rows - 1 };
-        for (row, column) in blocks.blocks() {
-            let pixel_at = |lane: usize| {
-                let x = tile_x + column * BLOCK_WIDTH + lane % BLOCK_WIDTH;
-                let offset = self.offset(x, row * BLOCK_HEIGHT + lane / BLOCK_WIDTH);
-                offset.map_or(0, |offset| u32::from_le_bytes(premultiplied(self.colour[offset])))
-            };
-            let first = (row * STRIDE + column) * samples_per_pixel;
-            samples[first..][..samples_per_pixel].fill(Lanes(std::array::from_fn(pixel_at)));
-        }
-        blocks
-    }
-
     /// Returns the index of the band's pixel `(x, y)` in its buffers, or `None` if it lies outside the frame.
     pub fn offset(&self, x: usize, y: usize) -> Option<usize> {
         let offset = y * self.width + x;
         (x < self.width && offset < self.colour.len()).then_some(offset)
     }
+}
+
+/// Fills the samples of a tile with the band's pixels, premultiplied, and returns their blocks.
+#[simd]
+pub fn load<S: Simd, const N: usize>(
+    simd: S,
+    band: &Band<'_>,
+    tile: Rect,
+    samples: &mut TileBuffer<u32, N>,
+) -> BlockRange {
+    let right = (tile.width - 1) / BLOCK_WIDTH;
+    for (row, scanlines) in band.colour.chunks(BLOCK_HEIGHT * band.width).enumerate() {
+        let mut padded = [[[TRANSPARENT; BLOCK_WIDTH]; BLOCK_COLUMNS]; BLOCK_HEIGHT];
+        for (padded, scanline) in padded.iter_mut().zip(scanlines.chunks(band.width)) {
+            padded.as_flattened_mut()[..tile.width].copy_from_slice(&scanline[tile.x..][..tile.width]);
+        }
+        let [upper, lower] = padded;
+        for ((samples, upper), lower) in samples[row * STRIDE..][..=right].iter_mut().zip(upper).zip(lower) {
+            let straight = Colours::unpack(u32x8::load_array(simd, bytemuck::cast([upper, lower])));
+            let premultiplied = straight.modulate(straight.splat_alpha()).with_alpha_of(straight);
+            *samples = [Lanes(premultiplied.pack().to_array()); N];
+        }
+    }
+    BlockRange { left: 0, right, top: 0, bottom: (tile.height - 1) / BLOCK_HEIGHT }
 }
 
 /// Resolves the touched blocks of the tile whose left edge is at pixel `tile_x`.
@@ -91,28 +98,35 @@ pub fn resolve<S: Simd, const N: usize>(
 ) {
     let BlockRange { left: first, right: last, top, bottom } = touched;
     let clear = [Lanes([u32::from_le_bytes(background); 8]); N];
-    let mut scanlines = [[[0; BLOCK_WIDTH]; BLOCK_COLUMNS]; BLOCK_HEIGHT];
-    for row in top..bottom + 1 {
+    let start = tile_x + first * BLOCK_WIDTH;
+    let end = (tile_x + (last + 1) * BLOCK_WIDTH).min(band.width);
+    // A frame of odd height has no pixels for the lower half of its last blocks.
+    let mut outside = [TRANSPARENT; TILE_SIZE];
+    for (row, scanlines) in (top..bottom + 1).zip(band.colour.chunks_mut(BLOCK_HEIGHT * band.width).skip(top)) {
         let blocks = row * STRIDE + first..row * STRIDE + last + 1;
-        let [upper, lower] = &mut scanlines;
-        for ((samples, depths), (upper, lower)) in
-            samples[blocks.clone()].iter_mut().zip(&mut depths[blocks]).zip(upper.iter_mut().zip(lower))
-        {
-            let (top_row, bottom_row) = resolve_block(simd, samples).split();
-            *upper = top_row.to_array();
-            *lower = bottom_row.to_array();
+        let samples = &mut samples[blocks.clone()];
+        let (upper, lower) = scanlines.split_at_mut(band.width);
+        let (upper, upper_rest) = upper[start..end].as_chunks_mut();
+        let (lower, lower_rest) = lower.get_mut(start..end).unwrap_or(&mut outside[..end - start]).as_chunks_mut();
+        for ((samples, upper), lower) in samples.iter_mut().zip(upper.iter_mut()).zip(lower) {
+            [*upper, *lower] = block_pixels(resolve_block(simd, samples));
             *samples = clear;
-            *depths = [Lanes([0.0; 8]); N];
         }
-        let start = first * BLOCK_WIDTH;
-        let end = ((last + 1) * BLOCK_WIDTH).min(band.width - tile_x);
-        for (y, scanline) in (row * BLOCK_HEIGHT..).zip(&scanlines) {
-            if let Some(offset) = band.offset(tile_x + start, y) {
-                band.colour[offset..][..end - start]
-                    .copy_from_slice(bytemuck::cast_slice(&scanline.as_flattened()[..end - start]));
-            }
+        if let Some(samples) = samples.get_mut(upper.len()) {
+            let [upper, lower] = block_pixels(resolve_block(simd, samples));
+            upper_rest.copy_from_slice(&upper[..upper_rest.len()]);
+            lower_rest.copy_from_slice(&lower[..lower_rest.len()]);
+            *samples = clear;
+        }
+        for depth in depths[blocks].as_flattened_mut() {
+            depth.store(f32x8::splat(simd, 0.0));
         }
     }
+}
+
+#[inline(always)]
+fn block_pixels<S: Simd>(pixels: u32x8<S>) -> [[Rgba; BLOCK_WIDTH]; BLOCK_HEIGHT] {
+    bytemuck::cast(pixels.to_array())
 }
 
 /// Averages the premultiplied samples of a block, and returns its pixels with straight alpha.
@@ -139,10 +153,4 @@ fn resolve_block<S: Simd, const N: usize>(simd: S, samples: &[Lanes<u32>; N]) ->
     // An opaque pixel must round the same way whether or not its block has a translucent one.
     let pixels = (all_bits >> 24).simd_eq(255).select(sum.rounding_shift(N.trailing_zeros()).pack(), straight);
     (pixels >> 24).simd_eq(0).select(u32x8::splat(simd, 0), pixels)
-}
-
-#[inline]
-fn premultiplied([r, g, b, alpha]: Rgba) -> Rgba {
-    let scale = |channel: u8| ((u32::from(channel) * u32::from(alpha) + 127) / 255) as u8;
-    if alpha == 255 { [r, g, b, alpha] } else { [scale(r), scale(g), scale(b), alpha] }
 }

@@ -1,13 +1,13 @@
 //! Samples a texture for a batch of blocks, in four passes: UVs, level of detail (LOD), addresses and texels.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, i32x8, u16x16, u32x4, u64x2};
+use fearless_simd::{f32x8, i32x8, u16x16, u32x8, u64x4};
 use fearless_simd_macros::simd;
 use glam::Vec2;
 
-use super::batch::{BATCH_BLOCKS, PerBlock, default_array};
-use super::lanes::{Colours, Lanes, duplicate_halves};
-use super::shade::Blocks;
+use super::batch::{BATCH_BLOCKS, PerBlock, PerTriangle, default_array};
+use super::interpolate::{Blocks, Deltas};
+use super::lanes::{Colours, Lanes, deinterleave, duplicate_halves};
 use crate::scene::{Filter, MipLevel, QuadWarp, Rgba, TextureStage, Wrap};
 
 /// The number of steps between two texels. Texel positions and LODs have eight fractional bits.
@@ -40,6 +40,7 @@ struct Axis {
 
 /// The intermediate results of sampling one batch.
 pub struct SamplerScratch {
+    uv_deltas: PerTriangle<[Deltas<f32>; 2]>,
     pub uvs: [[Lanes<f32>; 2]; BATCH_BLOCKS],
     /// The LOD of each block, in 256ths of a level.
     lod: [u32; BATCH_BLOCKS],
@@ -49,7 +50,13 @@ pub struct SamplerScratch {
 
 impl Default for SamplerScratch {
     fn default() -> Self {
-        Self { uvs: default_array(), lod: default_array(), addresses: default_array(), coarser_texels: default_array() }
+        Self {
+            uv_deltas: default_array(),
+            uvs: default_array(),
+            lod: default_array(),
+            addresses: default_array(),
+            coarser_texels: default_array(),
+        }
     }
 }
 
@@ -105,7 +112,7 @@ impl<'a> Sampler<'a> {
     #[inline(always)]
     pub fn sample<S: Simd>(&self, simd: S, blocks: &Blocks<'_>, scratch: &mut SamplerScratch, out: &mut PerBlock<u32>) {
         let count = blocks.block_refs.len().min(BATCH_BLOCKS);
-        interpolate_uvs(simd, blocks, &self.stage.uvs, &mut scratch.uvs);
+        interpolate_uvs(simd, blocks, &self.stage.uvs, scratch);
         if let Some(warps) = &self.stage.quad_warps {
             invert_bilinear(simd, blocks, warps, &mut scratch.uvs);
         }
@@ -121,7 +128,7 @@ impl<'a> Sampler<'a> {
             return fetch_nearest(self.levels[0].source.bordered(), &scratch.addresses[..count], out);
         }
         fetch_bilinear(simd, self, lod, &scratch.addresses, out);
-        if lod.iter().any(|lod| lod & 255 != 0) {
+        if lod.iter().fold(0, |bits, lod| bits | lod) & 255 != 0 {
             // Trilinear filtering: sample the next coarser level too, and blend.
             for lod in lod.iter_mut() {
                 *lod += 256;
@@ -139,11 +146,16 @@ impl<'a> Sampler<'a> {
 }
 
 #[simd]
-fn interpolate_uvs<S: Simd>(simd: S, blocks: &Blocks<'_>, uvs: &[Vec2], out: &mut [[Lanes<f32>; 2]; BATCH_BLOCKS]) {
-    for (block, [u, v]) in blocks.iter(simd).zip(out) {
-        let [a, b, c] = block.fetch(uvs);
-        u.store(block.interpolate(a.x, b.x, c.x));
-        v.store(block.interpolate(a.y, b.y, c.y));
+fn interpolate_uvs<S: Simd>(simd: S, blocks: &Blocks<'_>, uvs: &[Vec2], out: &mut SamplerScratch) {
+    blocks.for_each_triangle(uvs, |slot, [a, b, c]| {
+        out.uv_deltas[slot] = [Deltas::new(a.x, b.x, c.x), Deltas::new(a.y, b.y, c.y)];
+    });
+    for (block, out_uv) in blocks.iter(simd).zip(&mut out.uvs) {
+        let [u, v] = &out.uv_deltas[block.slot];
+        let u = block.evaluate(u);
+        let v = block.evaluate(v);
+        out_uv[0].store(u);
+        out_uv[1].store(v);
     }
 }
 
@@ -160,7 +172,7 @@ fn invert_bilinear<S: Simd>(
     uvs: &mut [[Lanes<f32>; 2]; BATCH_BLOCKS],
 ) {
     for (block_ref, [u, v]) in blocks.block_refs.iter().zip(uvs) {
-        let QuadWarp { bend, origin } = warps[blocks.equations.triangle[block_ref.slot()] as usize];
+        let QuadWarp { bend, origin } = warps[blocks.interpolants.triangle[block_ref.slot()] as usize];
         let x = u.load(simd);
         let y = v.load(simd);
         let linear = y * bend.x + x * bend.y + 1.0;
@@ -204,9 +216,25 @@ fn compute_addresses<S: Simd>(
     lod: &[u32],
     out: &mut [Addresses; BATCH_BLOCKS],
 ) {
-    let wrap = sampler.stage.wrap;
+    match sampler.stage.wrap {
+        [Wrap::Repeat, Wrap::Repeat] => compute_addresses_in_mode(simd, sampler, [Wrap::Repeat; 2], uvs, lod, out),
+        wrap => compute_addresses_in_mode(simd, sampler, wrap, uvs, lod, out),
+    }
+}
+
+/// Does the work of [`compute_addresses`]. It is inlined with the most common `wrap` as a constant.
+#[inline(always)]
+fn compute_addresses_in_mode<S: Simd>(
+    simd: S,
+    sampler: &Sampler<'_>,
+    wrap: [Wrap; 2],
+    uvs: &[[Lanes<f32>; 2]],
+    lod: &[u32],
+    out: &mut [Addresses; BATCH_BLOCKS],
+) {
+    let Some(coarsest) = sampler.levels.last() else { return };
     for (([u, v], &lod), out) in uvs.iter().zip(lod).zip(out) {
-        let level = sampler.level(lod);
+        let level = sampler.levels.get(lod as usize >> 8).unwrap_or(coarsest);
         let x = level.axes[0].position(u.load(simd), wrap[0]);
         let y = level.axes[1].position(v.load(simd), wrap[1]);
         out.index.store(((y >> 8) * level.stride as i32 + (x >> 8)).cast_unsigned());
@@ -262,24 +290,21 @@ fn fetch_bilinear<S: Simd>(
 /// Fetches the texel at each index and its right neighbour, with one load for the pair.
 #[inline(always)]
 fn fetch_pairs<S: Simd>(simd: S, texels: &[Rgba], indices: &[u32; 8]) -> (Colours<S>, Colours<S>) {
-    let mut pairs = [0; 8];
+    let mut pairs = [[0; 2]; 8];
     for (pair, &index) in pairs.iter_mut().zip(indices) {
         let index = index as usize;
         *pair = bytemuck::pod_read_unaligned(texels[index..index + 2].as_flattened());
     }
-    // The block's two rows of pixels are deinterleaved separately, because shuffles within 128 bits are faster.
-    let (top_row_left, top_row_right) = split_pairs(simd, &pairs[..4]);
-    let (bottom_row_left, bottom_row_right) = split_pairs(simd, &pairs[4..]);
-    let left = top_row_left.combine(bottom_row_left);
-    let right = top_row_right.combine(bottom_row_right);
-    (Colours::unpack(left), Colours::unpack(right))
+    // In this order, the two swaps below cancel out the part of deinterleaving that crosses 128 bits, which is slow.
+    let [a, b, c, d, e, f, g, h] = pairs;
+    let [left, right] = deinterleave(simd, &[a, b, e, f, c, d, g, h]);
+    (Colours::unpack(swap_middle_quarters(left)), Colours::unpack(swap_middle_quarters(right)))
 }
 
 #[inline(always)]
-fn split_pairs<S: Simd>(simd: S, pairs: &[u64]) -> (u32x4<S>, u32x4<S>) {
-    u64x2::from_slice(simd, &pairs[..2])
-        .bitcast::<u32x4<S>>()
-        .deinterleave(u64x2::from_slice(simd, &pairs[2..]).bitcast::<u32x4<S>>())
+fn swap_middle_quarters<S: Simd>(vector: u32x8<S>) -> u32x8<S> {
+    let [a, b, c, d] = vector.bitcast::<u64x4<S>>().to_array();
+    u64x4::load_array(vector.simd, [a, c, b, d]).bitcast()
 }
 
 /// Blends the texels of the coarser level into `out`, by the fraction of each block's LOD.

@@ -4,9 +4,11 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, mask32x8};
 use fearless_simd_macros::simd;
 
-use super::batch::{BATCH_TRIANGLES, Edges, Equations, PerTriangle, Planes};
+use super::batch::{BATCH_TRIANGLES, Edges, Equations, Interpolants, PerTriangle, Planes};
 use super::gather::VertexBatch;
-use super::grid::{BLOCK_HEIGHT, BLOCK_WIDTH, SUBPIXEL_BITS, SUBPIXELS, SampleGrid, TILE_SIZE, sample_pattern};
+use super::grid::{BLOCK_HEIGHT, BLOCK_WIDTH, SUBPIXEL_BITS, SUBPIXELS, SampleGrid, sample_pattern};
+use super::lanes::deinterleave;
+use crate::scene::Rect;
 
 /// The magnitude to which edge functions are clamped.
 ///
@@ -63,40 +65,39 @@ pub fn sample_span<S: Simd>([a, b, c]: [i32x8<S>; 3], grid: SampleGrid, pixels: 
     SampleSpan { first: first >> grid.log2_density, last: last >> grid.log2_density, has_samples: first.simd_le(last) }
 }
 
-/// Sets up the first `count` triangles of a batch for the tile whose top left pixel is `origin`.
+/// Sets up the first `count` triangles of a batch for a tile, and scissors their bounds to it.
 #[simd]
 pub fn set_up<S: Simd, const N: usize>(
     simd: S,
     vertex_batch: &VertexBatch,
     count: usize,
-    origin: [usize; 2],
+    tile: Rect,
     out: &mut Equations,
+    interpolants: &mut Interpolants,
 ) {
     for group_index in 0..count.min(BATCH_TRIANGLES).div_ceil(8) {
         let group = SlotGroup { simd, first: group_index * 8 % BATCH_TRIANGLES };
-        let triangles = Triangles {
-            x: group.load_positions(&vertex_batch.x, origin[0]),
-            y: group.load_positions(&vertex_batch.y, origin[1]),
-        };
+        let [x, y] = group.load_pairs(&vertex_batch.positions);
+        let triangles = Triangles { x: relative_to(x, tile.x), y: relative_to(y, tile.y) };
         let area = triangles.doubled_area();
         let clockwise = area.simd_gt(0.0);
         for (i, edges) in out.edges.iter_mut().enumerate() {
             set_up_edge::<S, N>(group, &triangles, i, clockwise, edges);
         }
 
-        let columns = sample_span(triangles.x, SampleGrid::new(N), TILE_SIZE);
-        let rows = sample_span(triangles.y, SampleGrid::new(N), TILE_SIZE);
+        let columns = sample_span(triangles.x, SampleGrid::new(N), tile.width);
+        let rows = sample_span(triangles.y, SampleGrid::new(N), tile.height);
         group.store(&mut out.bounds.left, columns.first >> BLOCK_WIDTH.trailing_zeros());
         group.store(&mut out.bounds.right, columns.last >> BLOCK_WIDTH.trailing_zeros());
         group.store(&mut out.bounds.top, rows.first >> BLOCK_HEIGHT.trailing_zeros());
         group.store(&mut out.bounds.bottom, rows.last >> BLOCK_HEIGHT.trailing_zeros());
 
         let gradients = Gradients::new(&triangles, area);
-        set_up_depth::<S, N>(group, &gradients, group.load_floats(&vertex_batch.depth), out);
-        let inv_w = group.load_floats(&vertex_batch.inv_w);
-        gradients.store_plane(group, inv_w, &mut out.inv_w);
-        group.store(&mut out.min_inv_w, inv_w[0].min(inv_w[1]).min(inv_w[2]) * 0.25);
-        for (planes, weights) in out.weights.iter_mut().zip(&vertex_batch.weights) {
+        let [depth, inv_w] = group.load_pairs::<f32x8<S>>(&vertex_batch.depth_and_inv_w);
+        set_up_depth::<S, N>(group, &gradients, depth, out);
+        gradients.store_plane(group, inv_w, &mut interpolants.inv_w);
+        group.store(&mut interpolants.min_inv_w, inv_w[0].min(inv_w[1]).min(inv_w[2]) * 0.25);
+        for (planes, weights) in interpolants.weights.iter_mut().zip(&vertex_batch.weights) {
             let weights = group.load_floats(weights);
             gradients.store_plane(group, [weights[0] * inv_w[0], weights[1] * inv_w[1], weights[2] * inv_w[2]], planes);
         }
@@ -126,12 +127,21 @@ impl<S: Simd> SlotGroup<S> {
         [self.load(a), self.load(b), self.load(c)]
     }
 
-    /// Loads one coordinate of each vertex, relative to the tile's origin.
+    /// Loads a pair of values of each vertex, and returns the first of each pair, then the second.
     #[inline(always)]
-    fn load_positions(self, [a, b, c]: &[PerTriangle<i32>; 3], origin: usize) -> [i32x8<S>; 3] {
-        let origin = origin as i32 * SUBPIXELS;
-        [self.load::<i32x8<S>>(a) - origin, self.load::<i32x8<S>>(b) - origin, self.load::<i32x8<S>>(c) - origin]
+    fn load_pairs<V: SimdBase<S>>(self, [a, b, c]: &[PerTriangle<[V::Element; 2]>; 3]) -> [[V; 3]; 2] {
+        let [a0, a1] = deinterleave(self.simd, &a[self.first..self.first + 8]);
+        let [b0, b1] = deinterleave(self.simd, &b[self.first..self.first + 8]);
+        let [c0, c1] = deinterleave(self.simd, &c[self.first..self.first + 8]);
+        [[a0, b0, c0], [a1, b1, c1]]
     }
+}
+
+/// Measures one coordinate of each vertex from the pixel `origin`.
+#[inline(always)]
+fn relative_to<S: Simd>([a, b, c]: [i32x8<S>; 3], origin: usize) -> [i32x8<S>; 3] {
+    let origin = origin as i32 * SUBPIXELS;
+    [a - origin, b - origin, c - origin]
 }
 
 /// Sets up the edge that starts at vertex `from`.

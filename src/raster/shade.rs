@@ -1,111 +1,51 @@
 //! Computes the colour of each pixel of a batch.
-//!
-//! Every attribute is read straight from the draw's vertex lists, and interpolated with the perspective-correct
-//! barycentric weights of the original triangle. So clipping and setup never touch an attribute.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, u16x16};
 use fearless_simd_macros::simd;
 
-use super::batch::{BATCH_BLOCKS, BlockRef, Equations, Fragments, PerBlock, default_array};
+use super::batch::{Fragments, Interpolants, PerBlock, PerTriangle, default_array};
 use super::combine;
-use super::lanes::{Colours, Lanes, duplicate_halves, round, saturate};
+use super::interpolate::{Barycentrics, Blocks, ColourDeltas, compute_barycentrics};
+use super::lanes::{Colours, Lanes};
 use super::sample::{Sampler, SamplerScratch};
 use crate::scene::{AlphaTest, Combiner, Mesh, Rgba, Shading, Tint, WHITE};
 
-/// A batch of blocks, with the barycentric weights of their pixels.
-#[derive(Clone, Copy)]
-pub struct Blocks<'a> {
-    pub block_refs: &'a [BlockRef],
-    pub equations: &'a Equations,
-    weights: &'a [[Lanes<f32>; 2]; BATCH_BLOCKS],
-}
-
-impl Blocks<'_> {
-    #[inline(always)]
-    pub fn iter<S: Simd>(&self, simd: S) -> impl Iterator<Item = Block<'_, S>> {
-        self.block_refs.iter().zip(self.weights).map(move |(block_ref, weights)| Block {
-            simd,
-            slot: block_ref.slot(),
-            vertices: &self.equations.vertices[block_ref.slot()],
-            weights,
-        })
-    }
-}
-
-/// One block of a batch, over which vertex attributes can be interpolated.
-pub struct Block<'a, S> {
-    simd: S,
-    pub slot: usize,
-    vertices: &'a [u32; 3],
-    weights: &'a [Lanes<f32>; 2],
-}
-
-impl<S: Simd> Block<'_, S> {
-    /// Returns the values of a vertex attribute at the triangle's three vertices.
-    #[inline(always)]
-    pub fn fetch<'v, T>(&self, values: &'v [T]) -> [&'v T; 3] {
-        let [a, b, c] = self.vertices;
-        [&values[*a as usize], &values[*b as usize], &values[*c as usize]]
-    }
-
-    /// Interpolates a value, given at the three vertices, to the block's pixels.
-    #[inline(always)]
-    pub fn interpolate(&self, first: f32, second: f32, third: f32) -> f32x8<S> {
-        let first = f32x8::splat(self.simd, first);
-        let second = f32x8::splat(self.simd, second) - first;
-        let third = f32x8::splat(self.simd, third) - first;
-        self.weights[0].load(self.simd) * second + self.weights[1].load(self.simd) * third + first
-    }
-
-    /// Interpolates a per-vertex factor in `0..=1`, and returns it in all four channels.
-    #[inline(always)]
-    pub fn factor(&self, values: &[f32]) -> Colours<S> {
-        let [a, b, c] = self.fetch(values);
-        Colours::grey(duplicate_halves(round(saturate(self.interpolate(*a, *b, *c)) * 255.0)))
-    }
-
-    /// Interpolates a per-vertex colour.
-    ///
-    /// The centre of a partly covered pixel may lie outside the triangle, so the weights are clamped to keep the colour
-    /// from overshooting.
-    #[inline(always)]
-    pub fn colour(&self, values: &[Rgba]) -> Colours<S> {
-        let [a, b, c] = self.fetch(values);
-        if (a == b) & (a == c) {
-            return Colours::splat(self.simd, *a);
-        }
-        let second = duplicate_halves(round(saturate(self.weights[0].load(self.simd)) * 256.0));
-        let remaining = u16x16::splat(self.simd, 256) - second;
-        let third = duplicate_halves(round(saturate(self.weights[1].load(self.simd)) * 256.0)).min(remaining);
-        let sum = Colours::splat(self.simd, *a).weighted(remaining - third)
-            + Colours::splat(self.simd, *b).weighted(second)
-            + Colours::splat(self.simd, *c).weighted(third);
-        sum.rounding_shift(8)
-    }
-
-    #[inline(always)]
-    pub fn tint(&self, tint: &Tint) -> Colours<S> {
-        match tint {
-            Tint::Flat(colour) => Colours::splat(self.simd, *colour),
-            Tint::PerVertex(colours) => self.colour(colours),
-        }
-    }
-}
-
 /// The buffers of the shading stage.
 pub struct Shader {
-    weights: [[Lanes<f32>; 2]; BATCH_BLOCKS],
+    weights: Barycentrics,
+    tints: TriangleTints,
     pub sampler_scratch: SamplerScratch,
     /// The sampled texels of each texture stage.
     texels: [PerBlock<u32>; Shading::MAX_STAGES],
     pub colours: PerBlock<u32>,
 }
 
+/// The vertex colours of the triangles of a batch.
+struct TriangleTints {
+    /// The colour of the first vertex.
+    first: PerTriangle<Rgba>,
+    deltas: PerTriangle<ColourDeltas>,
+}
+
+impl TriangleTints {
+    /// Fetches the colours of the triangles that have blocks, and returns whether each has only one.
+    #[inline(always)]
+    fn fetch(&mut self, blocks: &Blocks<'_>, colours: &[Rgba]) -> bool {
+        let mut are_flat = true;
+        blocks.for_each_triangle(colours, |slot, [a, b, c]| {
+            are_flat &= (a == b) & (a == c);
+            self.first[slot] = *a;
+            self.deltas[slot] = ColourDeltas::of_colours([a, b, c]);
+        });
+        are_flat
+    }
+}
+
 impl Default for Shader {
     fn default() -> Self {
         Self {
             weights: default_array(),
+            tints: TriangleTints { first: default_array(), deltas: default_array() },
             sampler_scratch: SamplerScratch::default(),
             texels: [default_array(); Shading::MAX_STAGES],
             colours: default_array(),
@@ -115,8 +55,8 @@ impl Default for Shader {
 
 impl Shader {
     /// Returns the blocks that [`Shader::shade`] last shaded.
-    pub fn blocks<'a>(&'a self, equations: &'a Equations, fragments: &'a Fragments) -> Blocks<'a> {
-        Blocks { block_refs: fragments.block_refs(), equations, weights: &self.weights }
+    pub fn blocks<'a>(&'a self, interpolants: &'a Interpolants, fragments: &'a Fragments) -> Blocks<'a> {
+        Blocks::new(fragments, interpolants, &self.weights)
     }
 
     /// Shades a batch of fragments into [`Shader::colours`].
@@ -127,11 +67,11 @@ impl Shader {
         mesh: &Mesh,
         shading: &Shading,
         samplers: &[Sampler<'_>],
-        equations: &Equations,
+        interpolants: &Interpolants,
         fragments: &Fragments,
     ) {
-        compute_barycentrics(simd, equations, fragments.block_refs(), &mut self.weights);
-        let blocks = Blocks { block_refs: fragments.block_refs(), equations, weights: &self.weights };
+        compute_barycentrics(simd, interpolants, fragments.block_refs(), &mut self.weights);
+        let blocks = Blocks::new(fragments, interpolants, &self.weights);
         // The first stage is sampled last, which leaves its UVs in the scratch buffer for a trace to read.
         for (sampler, texels) in samplers.iter().zip(&mut self.texels).rev() {
             sampler.sample(simd, &blocks, &mut self.sampler_scratch, texels);
@@ -140,32 +80,13 @@ impl Shader {
             matches!(shading.combiner, Combiner::Single) && shading.additive.is_none() && shading.fog.is_none();
         if is_single {
             let texels = (!samplers.is_empty()).then_some(&self.texels[0]);
-            shade_single(simd, &blocks, shading, texels, &mut self.colours);
+            shade_single(simd, &blocks, shading, texels, &mut self.tints, &mut self.colours);
         } else {
             for missing in &mut self.texels[samplers.len()..] {
                 missing[..blocks.block_refs.len()].fill(Lanes([u32::MAX; 8]));
             }
             combine::combine(simd, &blocks, mesh, shading, &self.texels, &mut self.colours);
         }
-    }
-}
-
-/// Computes the perspective-correct weights of the second and third vertex at each pixel.
-#[simd]
-fn compute_barycentrics<S: Simd>(
-    simd: S,
-    equations: &Equations,
-    block_refs: &[BlockRef],
-    out: &mut [[Lanes<f32>; 2]; BATCH_BLOCKS],
-) {
-    for (block_ref, [second, third]) in block_refs.iter().zip(out) {
-        let slot = block_ref.slot();
-        let (x, y) = block_ref.pixels();
-        let x = x.float.load(simd);
-        let y = y.float.load(simd);
-        let w = f32x8::splat(simd, 1.0) / equations.inv_w.at(slot, x, y).max(equations.min_inv_w[slot]);
-        second.store(equations.weights[0].at(slot, x, y) * w);
-        third.store(equations.weights[1].at(slot, x, y) * w);
     }
 }
 
@@ -183,13 +104,40 @@ fn shade_single<S: Simd>(
     blocks: &Blocks<'_>,
     shading: &Shading,
     texels: Option<&PerBlock<u32>>,
+    tints: &mut TriangleTints,
     out: &mut PerBlock<u32>,
 ) {
-    let modulate_2x = shading.modulate_2x;
-    match (texels, &shading.tint) {
+    if shading.modulate_2x {
+        shade_single_in_mode(simd, blocks, &shading.tint, true, texels, tints, out);
+    } else {
+        shade_single_in_mode(simd, blocks, &shading.tint, false, texels, tints, out);
+    }
+}
+
+/// Does the work of [`shade_single`]. It is inlined with a constant `modulate_2x`.
+#[inline(always)]
+fn shade_single_in_mode<S: Simd>(
+    simd: S,
+    blocks: &Blocks<'_>,
+    tint: &Tint,
+    modulate_2x: bool,
+    texels: Option<&PerBlock<u32>>,
+    tints: &mut TriangleTints,
+    out: &mut PerBlock<u32>,
+) {
+    match (texels, tint) {
         (Some(texels), Tint::PerVertex(colours)) => {
-            for ((block, texel), out) in blocks.iter(simd).zip(texels).zip(out) {
-                out.store(apply_tint(Colours::unpack(texel.load(simd)), block.colour(colours), modulate_2x).pack());
+            let pixels = blocks.iter(simd).zip(texels).zip(out);
+            if tints.fetch(blocks, colours) {
+                for ((block, texel), out) in pixels {
+                    let tint = Colours::splat(simd, tints.first[block.slot]);
+                    out.store(apply_tint(Colours::unpack(texel.load(simd)), tint, modulate_2x).pack());
+                }
+            } else {
+                for ((block, texel), out) in pixels {
+                    let tint = block.evaluate_colour(&tints.deltas[block.slot]);
+                    out.store(apply_tint(Colours::unpack(texel.load(simd)), tint, modulate_2x).pack());
+                }
             }
         }
         (Some(texels), Tint::Flat(colour)) => {

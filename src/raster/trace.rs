@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::batch::{BATCH_BLOCKS, Equations, Fragments};
+use super::batch::{BATCH_BLOCKS, Equations, Fragments, Interpolants};
 use super::grid::{BLOCK_HEIGHT, BLOCK_WIDTH};
 use super::shade::Shader;
 use crate::scene::{Draw, FaceId, Fragment, FragmentResult};
@@ -34,6 +34,7 @@ impl Tracer {
         draw_index: usize,
         draw: &Draw,
         equations: &Equations,
+        interpolants: &Interpolants,
         shader: &Shader,
         fragments: &Fragments,
     ) {
@@ -57,7 +58,7 @@ impl Tracer {
             let plane = &equations.depth;
             let uv = Vec2::from(shader.sampler_scratch.uvs[i].map(|axis| axis.0[lane]));
             self.fragments.push(Fragment {
-                face: FaceId { draw: draw_index as u32, triangle: equations.triangle[slot] },
+                face: FaceId { draw: draw_index as u32, triangle: interpolants.triangle[slot] },
                 result,
                 written,
                 depth: x.float.0[lane] * plane.ddx[slot] + y.float.0[lane] * plane.ddy[slot] + plane.origin[slot],

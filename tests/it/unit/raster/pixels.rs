@@ -323,3 +323,39 @@ fn a_draw_that_does_not_fit_its_mesh_is_an_error() {
     let target = target(1, 1, Samples::One);
     assert!(render(&list, &pixel_view(&target), &target).is_err());
 }
+
+#[test]
+fn many_overlapping_draws_give_the_picture_of_drawing_them_in_order() {
+    // One tile gets several times the triangles and blocks that may wait to be shaded.
+    const SIDE: usize = 70;
+    const COUNT: usize = 3000;
+    let mut list = DrawList::default();
+    let mut expected = vec![(0.0, [0; 4]); SIDE * SIDE];
+    for i in 0..COUNT {
+        let left = i * 37 % 60;
+        let top = i * 23 % 59;
+        let right = (left + 1 + i * 11 % 31).min(SIDE);
+        let bottom = (top + 1 + i * 7 % 29).min(SIDE);
+        let depth = (1 + i * 1013 % COUNT) as f32 / 4096.0;
+        let colour = [i as u8, (i >> 8) as u8, 9, 255];
+        let mode = [Depth::TestAndWrite, Depth::Test, Depth::TestAndWrite, Depth::Off, Depth::TestAndWrite][i % 5];
+        let is_added = i % 97 == 96;
+        let draw = add_rectangle(&mut list, [left, top, right, bottom].map(|edge| edge as f32), depth, colour);
+        draw.state.depth = mode;
+        if is_added {
+            draw.state.blend = Blend::ADD;
+        }
+        for y in top..bottom {
+            for (stored_depth, pixel) in &mut expected[y * SIDE + left..y * SIDE + right] {
+                if mode == Depth::Off || depth >= *stored_depth {
+                    *pixel = std::array::from_fn(|c| colour[c].saturating_add(if is_added { pixel[c] } else { 0 }));
+                    *stored_depth = if mode == Depth::TestAndWrite { depth } else { *stored_depth };
+                }
+            }
+        }
+    }
+    for samples in ALL_SAMPLES {
+        let pixels = draw_flat(&list, &target(SIDE, SIDE, samples));
+        assert!(pixels.iter().eq(expected.iter().map(|(_, pixel)| pixel)), "{samples:?}");
+    }
+}
