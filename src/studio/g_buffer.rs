@@ -1,5 +1,8 @@
 //! The position and normals of the solid surface at each pixel.
 
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
 use glam::{IVec2, Mat4, Vec2, Vec3};
 use rayon::prelude::*;
 
@@ -23,15 +26,15 @@ pub struct Surface {
 
 /// The surfaces in the part of a frame that has any. Its pixels are measured from the top left of that part.
 ///
-/// Most of a picture is background, so only the surfaces are stored, and each pixel has an index into them.
+/// Most of a picture is background, so only the surfaces are stored.
 pub struct GBuffer {
     /// The part of the frame. It has a border of one empty pixel, where the frame has room for that.
     pub rect: Rect,
+    /// The surfaces, row by row.
     pub surfaces: Vec<Surface>,
-    indices: Vec<u32>,
+    /// The number of surfaces before each pixel, and then their total. So a run of pixels is a range of `surfaces`.
+    starts: Vec<u32>,
 }
-
-const NO_SURFACE: u32 = u32::MAX;
 
 impl GBuffer {
     /// The memory that relighting takes for each pixel.
@@ -48,11 +51,12 @@ impl GBuffer {
         let rows: Vec<_> = (0..rect.height).into_par_iter().map(|y| reader.read_row(y)).collect();
         drop(frame);
         let surfaces = rows.concat();
-        let mut indices = vec![NO_SURFACE; rect.width * rect.height];
+        let mut starts = Vec::with_capacity(rect.width * rect.height + 1);
         for (index, Surface { pixel, .. }) in (0..).zip(&surfaces) {
-            indices[pixel.y as usize * rect.width + pixel.x as usize] = index;
+            starts.resize(pixel.y as usize * rect.width + pixel.x as usize + 1, index);
         }
-        Ok(Some(Self { rect, surfaces, indices }))
+        starts.resize(rect.width * rect.height + 1, surfaces.len() as u32);
+        Ok(Some(Self { rect, surfaces, starts }))
     }
 
     /// Returns the index of the surface that a pixel shows.
@@ -60,13 +64,37 @@ impl GBuffer {
     pub fn index_at(&self, pixel: IVec2) -> Option<usize> {
         let x = pixel.x as usize;
         let y = pixel.y as usize;
-        let index = (x < self.rect.width && y < self.rect.height).then(|| self.indices[y * self.rect.width + x])?;
-        (index != NO_SURFACE).then_some(index as usize)
+        let offset = (x < self.rect.width && y < self.rect.height).then(|| y * self.rect.width + x)?;
+        self.surfaces_in(offset..offset + 1).next()
+    }
+
+    /// Returns the surface that a pixel shows, or else `fallback`, without a branch on which it is.
+    #[inline(always)]
+    pub fn surface_or<'a>(&'a self, pixel: IVec2, fallback: &'a Surface) -> &'a Surface {
+        let x = pixel.x as usize;
+        let y = pixel.y as usize;
+        let is_inside = (x < self.rect.width) & (y < self.rect.height);
+        let offset = select_unpredictable(is_inside, y.wrapping_mul(self.rect.width).wrapping_add(x), 0);
+        let Range { start, end } = self.surfaces_in(offset..offset + 1);
+        select_unpredictable(is_inside & (start < end), self.surfaces.get(start).unwrap_or(fallback), fallback)
+    }
+
+    /// Returns the indices of the surfaces in each row of a square, which must overlap the buffer.
+    #[inline]
+    pub fn square(&self, top_left: IVec2, side: i32) -> impl Iterator<Item = Range<usize>> {
+        let first = top_left.max(IVec2::ZERO).as_usizevec2();
+        let end = (top_left + side).as_usizevec2().min([self.rect.width, self.rect.height].into());
+        (first.y..end.y).map(move |y| self.surfaces_in(y * self.rect.width + first.x..y * self.rect.width + end.x))
+    }
+
+    #[inline(always)]
+    fn surfaces_in(&self, pixels: Range<usize>) -> Range<usize> {
+        self.starts[pixels.start] as usize..self.starts[pixels.end] as usize
     }
 
     /// Computes a value for every pixel, in parallel, top row first.
     pub fn map_pixels<T: Clone + Default + Send>(&self, value_at: impl Fn(IVec2) -> T + Sync) -> Vec<T> {
-        let mut values = vec![T::default(); self.indices.len()];
+        let mut values = vec![T::default(); self.rect.width * self.rect.height];
         values.par_chunks_mut(self.rect.width).enumerate().for_each(|(y, row)| {
             for (x, value) in row.iter_mut().enumerate() {
                 *value = value_at(IVec2::new(x as i32, y as i32));
