@@ -121,7 +121,12 @@ impl EmitterNode<'_, ParticleEmitter2> {
         let emission = Emission { life_span: emitter.life_span, density: model.settings.density, min_period: 0.0 };
         let schedule = || Births::new(emission, self, pose.playback.timeline, budget, &model.warnings);
         let births = pose.playback.births[node].get_or_init(schedule);
-        system.quads(self, births, pose.time, camera)
+        let particles = || system.particles(self, births, pose.time);
+        if model.skeleton.is_billboarded(node) {
+            system.quads(&particles(), camera)
+        } else {
+            system.quads(pose.particles[node].get_or_init(particles), camera)
+        }
     }
 }
 

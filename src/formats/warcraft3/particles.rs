@@ -82,7 +82,7 @@ pub struct ParticleSystem<'a> {
 }
 
 /// The state of one particle at one time, in world space.
-struct Particle {
+pub struct Particle {
     position: Vec3,
     velocity: Vec3,
     /// The horizontal direction of its velocity at birth.
@@ -93,25 +93,24 @@ struct Particle {
 }
 
 impl ParticleSystem<'_> {
-    /// Builds the quads of the particles that are alive at `time`.
+    /// Returns the particles that are alive at `time`, oldest first.
+    pub fn particles(&self, emitter: &EmitterNode<'_, ParticleEmitter2>, births: &Births, time: f64) -> Vec<Particle> {
+        births.alive(time).map(|live| self.particle(emitter, live, time)).collect()
+    }
+
+    /// Builds the quads of some particles.
     ///
     /// `camera` holds the [camera's axes](crate::common::billboard::camera_axes): x points towards the camera, y to the
     /// screen's right, and z up.
-    pub fn quads(
-        &self,
-        emitter: &EmitterNode<'_, ParticleEmitter2>,
-        births: &Births,
-        time: f64,
-        camera: &Mat3,
-    ) -> Quads {
-        let mut particles: Vec<_> = births.alive(time).map(|live| self.particle(emitter, live, time)).collect();
+    pub fn quads(&self, particles: &[Particle], camera: &Mat3) -> Quads {
+        let mut particles = Vec::from_iter(particles);
         if self.is_depth_sorted {
             let towards_camera = camera.x_axis;
             let view_z = |particle: &Particle| particle.position.dot(towards_camera);
             particles.sort_by(|a, b| view_z(a).total_cmp(&view_z(b)));
         }
         let mut quads = Quads::default();
-        for particle in &particles {
+        for particle in particles {
             self.add_quads(particle, camera, &mut quads);
         }
         quads

@@ -6,6 +6,7 @@ use glam::{Mat3, Mat4, Quat, Vec3};
 
 use super::draw;
 use super::model::MdxModel;
+use super::particles::Particle;
 use super::rules::{FINEST_LOD, GEOSET_ANIMATION, GLOBAL_SEQUENCES, SEQUENCE_KEYS};
 use super::skeleton::{FRONT_CAMERA, NodeTransform};
 use super::track::{Clock, Interval};
@@ -74,6 +75,8 @@ pub struct MdxPose<'m> {
     front_transforms: OnceLock<Vec<NodeTransform>>,
     /// The vertices of each geoset, skinned with `front_transforms`.
     skinned: Vec<OnceLock<SkinnedVertices>>,
+    /// The live particles of each node. They serve for every view, unless the node is billboarded.
+    pub particles: Vec<OnceLock<Vec<Particle>>>,
     has_solid_mesh: OnceLock<bool>,
     framing_points: OnceLock<Vec<Vec3>>,
 }
@@ -85,6 +88,7 @@ impl<'m> MdxPose<'m> {
         Self {
             clock: playback.clock(time),
             skinned: vec![OnceLock::new(); playback.model.meshes.len()],
+            particles: playback.births.iter().map(|_| OnceLock::new()).collect(),
             playback,
             time,
             front_transforms: OnceLock::new(),
