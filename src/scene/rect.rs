@@ -1,6 +1,7 @@
 //! Rectangles of pixels.
 
 use glam::IVec2;
+use rayon::prelude::*;
 
 use super::{Frame, Rgba, Size};
 
@@ -20,16 +21,30 @@ impl Rect {
     /// Returns the bounding box of the pixels for which `mask` is not 0. `mask` gets red in the lowest byte.
     ///
     /// It does the same as [`Rect::around`], in a form that the compiler vectorises.
-    pub fn around_masked(frame: &Frame, mask: impl Fn(u32) -> u32) -> Option<Self> {
+    pub fn around_masked(frame: &Frame, mask: impl Fn(u32) -> u32 + Sync) -> Option<Self> {
+        const PARALLEL_MIN_PIXELS: usize = 1 << 22;
+        const BAND_ROWS: usize = 64;
+        let width = frame.size.width();
+        if frame.colour.len() < PARALLEL_MIN_PIXELS {
+            return Self::around_masked_rows(&frame.colour, width, &mask);
+        }
+        let around_band = |(index, band)| {
+            Self::around_masked_rows(band, width, &mask).map(|rect| Self { y: index * BAND_ROWS + rect.y, ..rect })
+        };
+        let boxes: Vec<_> = frame.colour.par_chunks(BAND_ROWS * width).enumerate().filter_map(around_band).collect();
+        boxes.into_iter().reduce(Self::union)
+    }
+
+    fn around_masked_rows(pixels: &[Rgba], width: usize, mask: impl Fn(u32) -> u32) -> Option<Self> {
         let bits = |&pixel: &Rgba| mask(u32::from_le_bytes(pixel));
         // Without an early exit, this vectorises.
         let any_used = |pixels: &[Rgba]| pixels.iter().fold(0, |all, pixel| all | bits(pixel)) != 0;
-        let rows = || frame.colour.chunks_exact(frame.size.width());
+        let rows = || pixels.chunks_exact(width);
         let y = rows().position(any_used)?;
         let height = rows().rposition(any_used)? + 1 - y;
 
         // Only the pixels outside the box so far can widen it.
-        let mut left = frame.size.width();
+        let mut left = width;
         let mut right = 0;
         for row in rows().skip(y).take(height) {
             if any_used(&row[..left]) {

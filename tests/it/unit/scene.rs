@@ -1,4 +1,21 @@
-//! Tests of textures and quad mapping.
+//! Tests of rectangles, textures and quad mapping.
+
+mod rect {
+    use polykiln::internals::scene::{Frame, Rect, Size};
+
+    #[test]
+    fn the_box_round_a_few_pixels_is_the_same_in_a_frame_that_threads_share() {
+        for side in [1300, 2100] {
+            let mut frame = Frame::from_colour(Size::new(side, side).unwrap(), vec![[9, 9, 9, 0]; side * side]);
+            assert_eq!(Rect::around_masked(&frame, |pixel| pixel >> 24), None);
+            for [x, y] in [[700, 130], [5, 640], [1200, 700], [800, 1299]] {
+                frame.colour[y * side + x][3] = 1;
+            }
+            let expected = Rect { x: 5, y: 130, width: 1196, height: 1170 };
+            assert_eq!(Rect::around_masked(&frame, |pixel| pixel >> 24), Some(expected));
+        }
+    }
+}
 
 mod texture {
     use polykiln::internals::scene::{AlphaClass, Texture};
