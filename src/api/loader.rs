@@ -170,6 +170,11 @@ impl Session {
         Self { loader: loader.clone(), store: Arc::new(loader.store().with_deadline(loader.deadline())) }
     }
 
+    /// Lets loading start this many threads.
+    pub fn with_spare_threads(self, count: usize) -> Self {
+        Self { store: Arc::new(self.store.with_spare_threads(count)), ..self }
+    }
+
     /// Returns a session with the same deadline that records every file lookup in its store's journal.
     pub fn with_journal(&self) -> Self {
         Self { loader: self.loader.clone(), store: Arc::new(self.store.with_journal()) }

@@ -7,7 +7,7 @@ use image::metadata::Orientation;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbImage, RgbaImage};
 
 use super::{bmp, own_gaf, palette};
-use crate::scene::{Error, ErrorKind, Result, Rgba, Texture, memory};
+use crate::scene::{Error, ErrorKind, Result, Rgba, Texture, WHITE, memory};
 
 /// The offset of the byte whose low four bits count a TGA's bits of alpha.
 const TGA_DESCRIPTOR: usize = 17;
@@ -43,7 +43,8 @@ pub fn decode_with(bytes: &[u8], zero_alpha: ZeroAlpha) -> Result<Texture> {
     let _reservation = Texture::reserve(width, height, conversion_bytes(picture.color(), width * height))?;
     match picture {
         DynamicImage::ImageRgb8(opaque) => {
-            Texture::from_rows(width, height, |y, row| expand_rgb_row(&opaque.as_raw()[3 * y * width..], row))
+            let fill = |y, row: &mut [Rgba]| expand_rgb_row(&opaque.as_raw()[3 * y * width..], row);
+            Texture::from_rows(width, height, fill).map(Texture::known_to_be_opaque)
         }
         other => Texture::new(width, height, other.into_rgba8().as_chunks().0),
     }
@@ -57,6 +58,7 @@ fn decode_plain_png(bytes: &[u8]) -> Option<Texture> {
     let width = header.width as usize;
     let height = header.height as usize;
     let transformations = match (header.color_type, header.bit_depth) {
+        (png::ColorType::Indexed, png::BitDepth::Eight) => png::Transformations::IDENTITY,
         (png::ColorType::Indexed, _) => png::Transformations::ALPHA,
         (png::ColorType::Rgb | png::ColorType::Rgba, png::BitDepth::Eight) => png::Transformations::EXPAND,
         _ => return None,
@@ -64,14 +66,33 @@ fn decode_plain_png(bytes: &[u8]) -> Option<Texture> {
     decoder.set_transformations(transformations);
     let _reservation = Texture::reserve(width, height, 0).ok()?;
     let mut reader = decoder.read_info().ok().filter(|reader| reader.info().animation_control.is_none())?;
-    let has_alpha = reader.output_color_type().0 == png::ColorType::Rgba;
-    let mut read_row = |row: &mut [Rgba]| match has_alpha {
-        true => reader.read_row(row.as_flattened_mut()).ok()?.map(drop),
-        false => reader.next_row().ok()?.map(|rgb| expand_rgb_row(rgb.data(), row)),
+    let layout = reader.output_color_type().0;
+    let palette = if layout == png::ColorType::Indexed { png_palette(reader.info())? } else { [WHITE; 256] };
+    let mut read_row = |row: &mut [Rgba]| match layout {
+        png::ColorType::Rgba => reader.read_row(row.as_flattened_mut()).ok()?.map(drop),
+        png::ColorType::Indexed => reader.next_row().ok()?.map(|indices| {
+            for (texel, &index) in row.iter_mut().zip(indices.data()) {
+                *texel = palette[usize::from(index)];
+            }
+        }),
+        _ => reader.next_row().ok()?.map(|rgb| expand_rgb_row(rgb.data(), row)),
     };
     let mut is_sound = true;
     let texture = Texture::from_rows(width, height, |_, row| is_sound = is_sound && read_row(row).is_some()).ok()?;
+    let is_opaque = layout != png::ColorType::Rgba && palette.iter().all(|&[.., alpha]| alpha == 255);
+    let texture = if is_opaque { texture.known_to_be_opaque() } else { texture };
     (is_sound && matches!(reader.next_row(), Ok(None))).then_some(texture)
+}
+
+/// Returns the colour of each index, or `None` if the palette and its alphas do not fit each other.
+fn png_palette(info: &png::Info<'_>) -> Option<[Rgba; 256]> {
+    let (colours, rest) = info.palette.as_deref()?.as_chunks();
+    let alphas = info.trns.as_deref().unwrap_or_default();
+    let entry = |index: usize| {
+        let [red, green, blue] = colours.get(index).copied().unwrap_or_default();
+        [red, green, blue, alphas.get(index).copied().unwrap_or(255)]
+    };
+    (rest.is_empty() && alphas.len() <= colours.len()).then(|| std::array::from_fn(entry))
 }
 
 /// Returns the memory that it takes to convert decoded pixels to a layout that a texture can be filled from.

@@ -329,8 +329,12 @@ impl Assets {
     ///
     /// The job must instead [depend on](Assets::depend_on) the entries that it uses.
     pub fn untracked(&self) -> Self {
+        self.untracked_until(Deadline::default())
+    }
+
+    pub(super) fn untracked_until(&self, deadline: Deadline) -> Self {
         let mut tree = self.tree.clone();
-        tree.store = Arc::new(self.store().with_deadline(Deadline::default()));
+        tree.store = Arc::new(self.store().with_deadline(deadline));
         Self { tree, usage: Arc::default(), ..self.clone() }
     }
 

@@ -38,6 +38,8 @@ pub struct Store {
     cache: Arc<SharedCache>,
     casc: CascOptions,
     deadline: Deadline,
+    /// The number of threads that loading may start, because no other job needs the cores.
+    spare_threads: usize,
     job: Arc<JobState>,
 }
 
@@ -59,12 +61,27 @@ impl Default for Store {
 impl Store {
     /// Creates a store with no deadline and no journal.
     pub fn new(file_system: Arc<dyn FileSystem>, cache: Arc<SharedCache>) -> Self {
-        Self { file_system, cache, casc: CascOptions::default(), deadline: Deadline::default(), job: Arc::default() }
+        Self {
+            file_system,
+            cache,
+            casc: CascOptions::default(),
+            deadline: Deadline::default(),
+            spare_threads: 0,
+            job: Arc::default(),
+        }
     }
 
     /// Returns a store with the same files and cache, this deadline, and no journal.
     pub fn with_deadline(&self, deadline: Deadline) -> Self {
         Self { deadline, job: Arc::default(), ..self.clone() }
+    }
+
+    pub fn with_spare_threads(&self, spare_threads: usize) -> Self {
+        Self { spare_threads, ..self.clone() }
+    }
+
+    pub(super) fn spare_threads(&self) -> usize {
+        self.spare_threads
     }
 
     /// Returns a store with the same files, cache and deadline, which records its lookups in a new journal.

@@ -43,7 +43,7 @@ pub fn decode_exactly(encoding: &'static Encoding, bytes: &[u8]) -> Option<Strin
 
 /// Returns the number of the line that holds an offset, counted from 1. Any kind of line ending works.
 pub fn line_at(text: &[u8], offset: usize) -> usize {
-    let count = |end: u8| text.iter().take(offset).filter(|&&byte| byte == end).count();
+    let count = |end: u8| memchr::memchr_iter(end, &text[..offset.min(text.len())]).count();
     count(b'\n').max(count(b'\r')) + 1
 }
 

@@ -52,8 +52,9 @@ impl<'a> Batch<'a> {
             progress.note(&self.problems(report));
             progress.advance(1);
         };
+        let spare_threads = if jobs.len() == 1 { self.args.spare_threads() } else { 0 };
         let mut results = farm::largest_first(jobs, |job| {
-            let (report, result) = work(job, &Session::new(&self.loader));
+            let (report, result) = work(job, &Session::new(&self.loader).with_spare_threads(spare_threads));
             if !report.is_out_of_memory {
                 finish(&report);
             }

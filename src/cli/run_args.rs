@@ -67,6 +67,12 @@ impl RunArgs {
         self.jobs.map_or(Ok(()), |jobs| farm::use_threads(jobs.get().into()))
     }
 
+    /// Returns how many more threads a job may load with, if it is the only one.
+    pub fn spare_threads(&self) -> usize {
+        const MAX_SPARE: usize = 3;
+        self.jobs.map_or(MAX_SPARE, |jobs| MAX_SPARE.min(usize::from(jobs.get()) - 1))
+    }
+
     /// Returns a job's warnings, without those that `--allow` names.
     pub fn reported_warnings<'a>(&self, job: &'a JobReport) -> impl Iterator<Item = &'a Warning> {
         job.warnings.iter().filter(|warning| !self.allow.contains(&warning.kind))

@@ -62,6 +62,7 @@ impl Bounds {
         points.into_iter().map(|point| Self { min: point, max: point }).reduce(Self::union)
     }
 
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }

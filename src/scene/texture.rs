@@ -105,16 +105,21 @@ impl MipLevel {
         Some(Self::from_rows(width, height, |y, out| {
             let rows = overlap(y, self.height, height);
             if self.width == 2 * width && rows.len() == 2 {
-                let pairs = |y| self.row(y).as_chunks::<2>().0;
-                for ((out, &[a, b]), &[c, d]) in out.iter_mut().zip(pairs(rows.start)).zip(pairs(rows.start + 1)) {
-                    *out = mean_of_four([a, b, c, d]);
-                }
+                halve_rows(self.row(rows.start), self.row(rows.start + 1), out);
             } else {
                 for (out, xs) in out.iter_mut().zip(&columns) {
                     *out = mean(rows.clone().flat_map(|y| &self.row(y)[xs.clone()]));
                 }
             }
         }))
+    }
+}
+
+/// Averages each square of four texels. As a function of its own, it lets the compiler know that no rows overlap.
+#[inline(never)]
+fn halve_rows(upper: &[Rgba], lower: &[Rgba], out: &mut [Rgba]) {
+    for ((out, &[a, b]), &[c, d]) in out.iter_mut().zip(upper.as_chunks().0).zip(lower.as_chunks().0) {
+        *out = mean_of_four([a, b, c, d]);
     }
 }
 

@@ -46,13 +46,15 @@ impl<'a> ChosenAttributes<'a> {
         self.uvs.get(position as usize).map_or(Vec2::ZERO, |uv| uv.clamp(-LIMIT, LIMIT))
     }
 
-    /// Returns the unlit colour of the position with this index.
-    pub fn colour(&self, position: u32, material_colour: Vec4) -> Rgba {
-        let colour = self.colours.get(position as usize).map_or(material_colour, |&stored| {
+    /// Appends the unlit colour of each of the positions with these indices.
+    pub fn append_colours(&self, positions: impl Iterator<Item = u32>, material_colour: Vec4, out: &mut Vec<Rgba>) {
+        let uncoloured = rgba(material_colour.truncate(), material_colour.w);
+        let convert = |&stored: &Vec4| {
             let colour = if self.ignores_vertex_alpha { stored.with_w(1.0) } else { stored };
-            if self.colours_replace_material { colour } else { colour * material_colour }
-        });
-        rgba(colour.truncate(), colour.w)
+            let colour = if self.colours_replace_material { colour } else { colour * material_colour };
+            rgba(colour.truncate(), colour.w)
+        };
+        out.extend(positions.map(|position| self.colours.get(position as usize).map_or(uncoloured, convert)));
     }
 }
 

@@ -55,7 +55,7 @@ pub struct Frame {
 pub struct Polygons {
     pub indices: Vec<u32>,
     /// For each polygon, the position in `indices` where it ends.
-    pub ends: Vec<usize>,
+    pub ends: Vec<u32>,
 }
 
 impl Polygons {
@@ -63,10 +63,15 @@ impl Polygons {
         self.ends.len()
     }
 
-    /// Returns each polygon's range of `indices`.
+    /// Returns a polygon's range of `indices`.
+    #[inline]
+    pub fn range(&self, polygon: usize) -> Range<usize> {
+        let start = polygon.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        start as usize..self.ends[polygon] as usize
+    }
+
     pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
-        let starts = std::iter::once(0).chain(self.ends.iter().copied());
-        starts.zip(&self.ends).map(|(start, &end)| start..end)
+        (0..self.count()).map(|polygon| self.range(polygon))
     }
 }
 

@@ -10,14 +10,14 @@ use super::hierarchy::Hierarchy;
 use super::material::Materials;
 use super::mesh::{MeshBuilder, XMesh};
 use super::model::XModel;
-use super::parse::{ParsedFile, parse};
+use super::parse::{Container, ParsedFile, parse, parse_container};
 use super::pose::XPose;
 use super::settings::{Profile, XSettings};
-use super::{rules, tint, upright};
-use crate::assets::Asset;
+use super::{rules, textures, tint, upright};
+use crate::assets::{Asset, Prefetch};
 use crate::common::parse_warnings::ParseWarnings;
 use crate::formats::LoadContext;
-use crate::scene::{Axes, Error, Handedness, Model, Result, WarningKind, Warnings, limits};
+use crate::scene::{Axes, Error, Handedness, Model, Result, RuleSwitches, WarningKind, Warnings, limits};
 
 /// Loads a .x model from its bytes.
 pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
@@ -27,7 +27,21 @@ pub fn load(file: &[u8], context: &mut LoadContext) -> Result<Box<dyn Model>> {
         Profile::Auto | Profile::OpenBve => context.rules.clone(),
     };
 
-    let ParsedFile { container, document, mut warnings } = parse(file, context.deadline(), &context.warnings)?;
+    let container = Container::open(file, context.deadline(), &context.warnings)?;
+    let prefetch = Prefetch::new(&context.assets, |assets| match settings.texture {
+        Some(_) => Vec::new(),
+        None => textures::likely_files(assets, &container),
+    });
+    prefetch.during(|| build(container, &settings, switches, context))
+}
+
+fn build(
+    container: Container<'_>,
+    settings: &XSettings,
+    switches: RuleSwitches,
+    context: &mut LoadContext,
+) -> Result<Box<dyn Model>> {
+    let ParsedFile { container, document, mut warnings } = parse_container(container, context.deadline())?;
     let frame_index = ObjectIndex::new(document.frames.iter().map(|frame| &frame.id));
     let hierarchy = Hierarchy::new(&document, &frame_index, &switches, &mut warnings)?;
     let materials = Materials::load(&document, settings.texture.as_deref(), &switches, context)?;

@@ -53,11 +53,9 @@ pub struct Subset {
 /// A stored face that has at least three vertices, all of which exist.
 struct ValidFace {
     /// The face's index in the stored mesh.
-    index: usize,
-    /// The face's range of the mesh's face indices.
-    range: Range<usize>,
+    index: u32,
     /// An index into the mesh's material list.
-    material: Option<usize>,
+    material: Option<u32>,
 }
 
 /// A vertex, as indices into the stored lists.
@@ -79,10 +77,11 @@ impl Welder {
     const NO_VERTEX: u32 = u32::MAX;
 
     fn new(position_count: usize) -> Self {
-        Self { latest: vec![Self::NO_VERTEX; position_count], vertices: Vec::new() }
+        Self { latest: vec![Self::NO_VERTEX; position_count], vertices: Vec::with_capacity(position_count) }
     }
 
     /// Returns the index of a vertex, which is added unless there is an equal one from `subset_start` on.
+    #[inline(always)]
     fn weld(&mut self, position: u32, normal: u32, subset_start: usize) -> u32 {
         // The tip of a fan can have any number of normals. Missing a match only costs a duplicate vertex.
         const MAX_CANDIDATES: usize = 16;
@@ -120,8 +119,9 @@ impl MeshBuilder<'_> {
         let mut mesh_log = RuleLog::new(self.switches);
         let attributes = ChosenAttributes::new(stored, &mut mesh_log);
         let mut welder = Welder::new(stored.positions.len());
-        let mut triangles = Vec::new();
-        let mut triangle_faces = Vec::new();
+        let stored_triangle_count = stored.faces.ranges().map(|range| range.len().saturating_sub(2)).sum();
+        let mut triangles = Vec::with_capacity(stored_triangle_count);
+        let mut triangle_faces = Vec::with_capacity(stored_triangle_count);
         let mut colours = Vec::new();
         let mut subsets = Vec::new();
 
@@ -129,24 +129,27 @@ impl MeshBuilder<'_> {
             let first_triangle = triangles.len();
             let first_vertex = welder.vertices.len();
             for face in faces {
-                let mut weld = |face_vertex: usize| {
-                    let index = face.range.start + face_vertex;
-                    let normal = attributes.normal_indices.get(index).copied().unwrap_or(0);
-                    welder.weld(stored.faces.indices[index], normal, first_vertex)
-                };
-                for [a, b, c] in fan(face.range.len()) {
-                    triangles.push([weld(a), weld(b), weld(c)]);
+                let range = stored.faces.range(face.index as usize);
+                for face_vertices in fan(range.len()) {
+                    let mut triangle = [0; 3];
+                    for (vertex, face_vertex) in triangle.iter_mut().zip(face_vertices) {
+                        let index = range.start + face_vertex;
+                        let normal = attributes.normal_indices.get(index).copied().unwrap_or(0);
+                        *vertex = welder.weld(stored.faces.indices[index], normal, first_vertex);
+                    }
+                    triangles.push(triangle);
+                    triangle_faces.push(face.index);
                 }
-                triangle_faces.resize(triangles.len(), face.index as u32);
             }
 
             let mut material = self.material(stored, faces[0].material);
             let vertices = &welder.vertices[first_vertex..];
-            colours.extend(vertices.iter().map(|vertex| attributes.colour(vertex.position, material.colour)));
+            attributes.append_colours(vertices.iter().map(|vertex| vertex.position), material.colour, &mut colours);
 
             let mut log = mesh_log.clone();
             log.record_all(&material.rules);
-            let is_past_list = |face: &ValidFace| face.material.is_some() && face.index >= stored.face_materials.len();
+            let is_past_list =
+                |face: &ValidFace| face.material.is_some() && face.index as usize >= stored.face_materials.len();
             log.record_if(&REPEAT_LAST_MATERIAL, faces.last().is_some_and(is_past_list));
             let has_alpha =
                 material.uses_texture_alpha || colours[first_vertex..].iter().any(|&[.., alpha]| alpha < 255);
@@ -177,7 +180,7 @@ impl MeshBuilder<'_> {
             smoothing_indices: attributes.normals.is_empty().then_some(position_indices),
             stored_vertex_count: stored.positions.len(),
             stored_face_count: stored.faces.count(),
-            stored_triangle_count: stored.faces.ranges().map(|range| range.len().saturating_sub(2)).sum(),
+            stored_triangle_count,
         }
     }
 
@@ -203,18 +206,18 @@ impl MeshBuilder<'_> {
     fn faces_by_material(&mut self, stored: &Mesh) -> Vec<ValidFace> {
         let material_past_list =
             self.switches.is_on(&REPEAT_LAST_MATERIAL).then(|| stored.face_materials.last().copied().unwrap_or(0));
-        let last_material = stored.materials.len().checked_sub(1);
+        let last_material = (stored.materials.len() as u32).checked_sub(1);
         let mut faces = Vec::with_capacity(stored.faces.count());
         for (index, range) in stored.faces.ranges().enumerate() {
-            let vertices = &stored.faces.indices[range.clone()];
+            let vertices = &stored.faces.indices[range];
             if vertices.len() < 3 {
                 self.warnings.add("a face with fewer than three corners was left out", stored.id.offset);
             } else if vertices.iter().any(|&vertex| vertex as usize >= stored.positions.len()) {
                 self.warnings.add("a face names a vertex that its mesh lacks, and was left out", stored.id.offset);
             } else {
                 let listed = stored.face_materials.get(index).copied().or(material_past_list);
-                let material = listed.zip(last_material).map(|(listed, last)| last.min(listed as usize));
-                faces.push(ValidFace { index, range, material });
+                let material = listed.zip(last_material).map(|(listed, last)| last.min(listed));
+                faces.push(ValidFace { index: index as u32, material });
             }
         }
         faces.sort_by_key(|face| face.material);
@@ -222,8 +225,8 @@ impl MeshBuilder<'_> {
     }
 
     /// Returns the material at an index of the mesh's material list, or else the default one.
-    fn material(&mut self, stored: &Mesh, list_index: Option<usize>) -> ResolvedMaterial {
-        let index = match list_index.map(|index| &stored.materials[index]) {
+    fn material(&mut self, stored: &Mesh, list_index: Option<u32>) -> ResolvedMaterial {
+        let index = match list_index.map(|index| &stored.materials[index as usize]) {
             None => None,
             Some(&MaterialRef::Inline(index)) => Some(index),
             Some(MaterialRef::Reference(id)) => {

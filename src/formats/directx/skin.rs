@@ -33,11 +33,48 @@ pub struct Bone {
     pub bone_from_mesh: Mat4,
 }
 
-/// The weight of one bone on one stored position.
+/// The weight of one bone on a stored position.
+#[derive(Clone, Copy, Default)]
 struct Influence {
-    position: u32,
     bone: u32,
     weight: f32,
+}
+
+/// The influences on each stored position, in the order of the bones.
+struct InfluencesByPosition {
+    /// The index in `influences` at which those of each position start, and then the total.
+    starts: Vec<u32>,
+    influences: Vec<Influence>,
+}
+
+impl InfluencesByPosition {
+    /// Transposes the weights of each bone by a counting sort.
+    fn new(weights_by_bone: &[&[VertexWeight]], position_count: usize) -> Self {
+        let is_valid = |weight: &&VertexWeight| (weight.vertex as usize) < position_count;
+        let mut starts = vec![0; position_count + 1];
+        for weight in weights_by_bone.iter().copied().flatten().filter(is_valid) {
+            starts[weight.vertex as usize] += 1;
+        }
+        let mut total = 0;
+        for start in &mut starts {
+            total += *start;
+            *start = total;
+        }
+        // Each list is filled from its end, which moves its index to its start.
+        let mut influences = vec![Influence::default(); total as usize];
+        for (bone, weights) in weights_by_bone.iter().enumerate().rev() {
+            for &VertexWeight { vertex, weight } in weights.iter().filter(is_valid).rev() {
+                let start = &mut starts[vertex as usize];
+                *start -= 1;
+                influences[*start as usize] = Influence { bone: bone as u32, weight };
+            }
+        }
+        Self { starts, influences }
+    }
+
+    fn of(&self, position: usize) -> &[Influence] {
+        &self.influences[self.starts[position] as usize..self.starts[position + 1] as usize]
+    }
 }
 
 impl Skin {
@@ -55,12 +92,10 @@ impl Skin {
         warnings: &mut ParseWarnings,
     ) -> Option<Self> {
         let mut bones = Vec::new();
-        let mut stored_influences = Vec::new();
+        let mut weights_by_bone = Vec::new();
         for stored in &mesh.skin_weights {
             if let Some(node) = frames.find(&stored.frame).and_then(|frame| hierarchy.first_node[frame]) {
-                let bone = bones.len() as u32;
-                let influence = |&VertexWeight { vertex, weight }| Influence { position: vertex, bone, weight };
-                stored_influences.extend(stored.weights.iter().map(influence));
+                weights_by_bone.push(stored.weights.as_slice());
                 bones.push(Bone { node, bone_from_mesh: stored.bone_from_mesh });
             } else if !stored.weights.is_empty() {
                 warnings.add("skin weights name a frame that the file lacks, and were left out", stored.frame.offset);
@@ -70,21 +105,11 @@ impl Skin {
             return None;
         }
 
-        stored_influences.sort_by_key(|influence| influence.position);
-        let mut first_of_position = vec![stored_influences.len(); mesh.positions.len()];
-        for (index, influence) in stored_influences.iter().enumerate().rev() {
-            if let Some(first) = first_of_position.get_mut(influence.position as usize) {
-                *first = index;
-            }
-        }
-
+        let by_position = InfluencesByPosition::new(&weights_by_bone, mesh.positions.len());
         let max_per_vertex = bones.len().min(limits::INFLUENCES.max);
         let mut influences = Influences::default();
         for &position in position_indices {
-            let vertex_influences = stored_influences[first_of_position[position as usize]..]
-                .iter()
-                .take_while(|influence| influence.position == position)
-                .take(max_per_vertex);
+            let vertex_influences = by_position.of(position as usize).iter().take(max_per_vertex);
             let sum: f32 = vertex_influences.clone().map(|influence| influence.weight).sum();
             if sum < MIN_WEIGHT_SUM {
                 influences.push([(bones.len() as u32, 1.0)]);

@@ -3,6 +3,7 @@
 //! A stored name is only a hint. It is the artist's own path, in any letter case and code page, and its extension often
 //! differs from that of the file that was shipped.
 
+use super::parse::{Container, scan_texture_names};
 use crate::assets::text::candidate_names;
 use crate::assets::{Asset, Assets, FileTree, first_found};
 use crate::formats::LoadContext;
@@ -14,6 +15,12 @@ const EXTENSIONS: [&str; 6] = ["png", "dds", "tga", "jpg", "jpeg", "bmp"];
 /// Returns the file for a stored texture name.
 pub fn find(assets: &Assets, name: &[u8]) -> Option<Asset> {
     search(name, assets.model_dir(), |path| assets.find(path))
+}
+
+/// Returns the files that a model is likely to use, before it has been parsed.
+pub fn likely_files(assets: &Assets, container: &Container<'_>) -> Vec<Asset> {
+    const MAX_NAMES: usize = 256;
+    scan_texture_names(container).take(MAX_NAMES).filter_map(|name| find(assets, name)).collect()
 }
 
 /// Returns the image that has the model's name, from beside the model or from a textures folder in or next to its own.

@@ -24,6 +24,88 @@ mod cache {
     }
 }
 
+mod blte {
+    use polykiln::internals::assets::archive::casc::blte;
+
+    const CHUNK_BYTES: usize = 1 << 18;
+
+    fn unpack(chunks: &[Vec<u8>]) -> Result<Vec<u8>, polykiln::Error> {
+        let word = |value: usize| (value as u32).to_be_bytes();
+        let mut file = [*b"BLTE", word(12 + 24 * chunks.len()), word(0x0f << 24 | chunks.len())].concat();
+        for chunk in chunks {
+            file.extend([&word(chunk.len())[..], &word(CHUNK_BYTES), &[0; 16]].concat());
+        }
+        file.extend(chunks.concat());
+        blte::unpack(|offset, len| Ok(file[offset..][..len].to_vec()), file.len(), usize::MAX).map(|file| file.bytes)
+    }
+
+    #[test]
+    fn a_large_table_unpacks_in_order_and_fails_on_its_first_bad_chunk() {
+        let parts = Vec::from_iter((0..40).map(|index| vec![index; CHUNK_BYTES]));
+        let pack = |part: &Vec<u8>| match part[0] % 8 {
+            0 => [&b"Z"[..], &miniz_oxide::deflate::compress_to_vec_zlib(part, 1)].concat(),
+            _ => [&b"N"[..], part].concat(),
+        };
+        let mut chunks = Vec::from_iter(parts.iter().map(pack));
+        assert!(unpack(&chunks).unwrap() == parts.concat());
+        chunks[3][0] = b'4';
+        chunks[4][0] = b'?';
+        assert!(unpack(&chunks).unwrap_err().to_string().contains("lz4"));
+    }
+}
+
+mod prefetch {
+    use std::io;
+    use std::path::Path;
+    use std::sync::{Arc, mpsc};
+    use std::time::Duration;
+
+    use polykiln::internals::assets::{Assets, Prefetch, SharedCache, Store};
+    use polykiln::{DirEntry, DiskFs, FileSystem, Metadata, ReadSeek};
+
+    /// The disk, which sends a message each time that a file is opened.
+    struct Watched(mpsc::Sender<()>);
+
+    impl FileSystem for Watched {
+        fn metadata(&self, path: &Path) -> io::Result<Metadata> {
+            DiskFs.metadata(path)
+        }
+
+        fn read_dir(&self, path: &Path) -> io::Result<Vec<DirEntry>> {
+            DiskFs.read_dir(path)
+        }
+
+        fn open(&self, path: &Path) -> io::Result<Box<dyn ReadSeek + '_>> {
+            self.0.send(()).unwrap();
+            DiskFs.open(path)
+        }
+    }
+
+    #[test]
+    fn a_spare_thread_decodes_a_texture_once_and_the_job_does_not_come_to_depend_on_it() {
+        let folder = tempfile::tempdir().unwrap();
+        image::RgbImage::new(3, 2).save(folder.path().join("skin.png")).unwrap();
+        let (sender, opened) = mpsc::channel();
+        let store = Store::new(Arc::new(Watched(sender)), Arc::new(SharedCache::new(1 << 20)));
+        let store = Arc::new(store.with_spare_threads(1).with_journal());
+        let assets = Assets::new(&store, &folder.path().join("model.x"), None, &[]).unwrap();
+
+        let prefetch = Prefetch::new(&assets, |assets| Vec::from_iter(assets.find("skin.png")));
+        prefetch.during(|| opened.recv_timeout(Duration::from_secs(60))).unwrap();
+        assert!(store.take_journal().is_empty() && assets.usage().read.is_empty());
+        // The journal would open the file for its digest.
+        let assets = assets.untracked();
+        assert_eq!(assets.texture(&assets.find("skin.png").unwrap()).unwrap().base().width(), 3);
+        assert!(opened.try_recv().is_err());
+    }
+
+    #[test]
+    fn nothing_is_searched_for_without_a_spare_thread() {
+        let assets = Assets::new(&Arc::default(), Path::new("model.x"), None, &[]).unwrap();
+        assert_eq!(Prefetch::new(&assets, |_| unreachable!()).during(|| 7), 7);
+    }
+}
+
 mod search {
     use std::path::Path;
     use std::sync::Arc;

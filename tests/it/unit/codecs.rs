@@ -205,6 +205,7 @@ mod hpi_chunk {
 mod png_files {
     use polykiln::internals::assets::image::decode;
     use polykiln::internals::output::png::encode_rgba;
+    use polykiln::internals::scene::AlphaClass;
     use polykiln::internals::scene::{Frame, Size};
     use proptest::prelude::*;
 
@@ -270,7 +271,9 @@ mod png_files {
 
             let texture = decode(&file).unwrap();
             let rows = Vec::from_iter((0..height as usize).map(|y| texture.base().row(y).as_flattened()));
-            prop_assert_eq!(rows.concat(), image::load_from_memory(&file).unwrap().into_rgba8().into_raw());
+            let expected = image::load_from_memory(&file).unwrap().into_rgba8();
+            prop_assert_eq!(texture.alpha() == AlphaClass::Opaque, expected.pixels().all(|pixel| pixel[3] == 255));
+            prop_assert_eq!(rows.concat(), expected.into_raw());
         }
     }
 }

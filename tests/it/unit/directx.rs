@@ -5,7 +5,10 @@ use polykiln::internals::formats::directx::document::Attributes;
 use polykiln::internals::formats::directx::parse::text::TextLexer;
 use polykiln::internals::formats::directx::parse::tokens::{Lexer, Token};
 use polykiln::internals::formats::directx::parse::vertex_data::{VertexElement, unpack_decl_data, unpack_fvf_data};
+use polykiln::internals::formats::directx::parse::{Container, scan_texture_names};
 use polykiln::internals::formats::directx::track::{Key, Segment, Track};
+
+use crate::builders::x;
 
 #[test]
 fn numbers_are_read_despite_odd_separators_comments_and_nan_spellings() {
@@ -23,6 +26,34 @@ proptest::proptest! {
         let actual = TextLexer::new(padded.as_bytes(), 0).number().unwrap();
         let expected = text.parse::<f64>().unwrap();
         proptest::prop_assert_eq!(actual.to_bits(), expected.to_bits());
+    }
+
+    /// The fast paths need bytes to read ahead, so the last number of a file takes the general one.
+    #[test]
+    fn a_word_reads_the_same_in_the_middle_of_a_file_as_at_its_end(word in "[-+./0-9:e#\u{e9}]{1,6}") {
+        let padded = format!("{word}{:30}", "");
+        let in_the_middle = || TextLexer::new(padded.as_bytes(), 0);
+        let at_the_end = || TextLexer::new(word.as_bytes(), 0);
+        proptest::prop_assert_eq!(in_the_middle().number(), at_the_end().number());
+        proptest::prop_assert_eq!(in_the_middle().dword(), at_the_end().dword());
+    }
+}
+
+#[test]
+fn a_dword_may_be_long_or_have_decimals_and_a_negative_one_is_out_of_range() {
+    let mut lexer = TextLexer::new(b"7,12345678;4294967294 # 5\n3.000000;-1;0; Frame", 0);
+    let dwords = Vec::from_iter(std::iter::from_fn(|| lexer.dword()));
+    assert_eq!(dwords, [7, 12_345_678, 4_294_967_294, 3, u32::MAX, 0]);
+}
+
+#[test]
+fn texture_names_are_found_without_parsing_in_every_encoding() {
+    let body =
+        r#"Material { 1.0;1.0;1.0;1.0;; TextureFilename { "a.png"; } } TextureFileName skin { "b.png"; } TextureFile"#;
+    let text = format!("xof 0303txt 0032\n{body}");
+    for file in [x::compressed(text.as_bytes()), x::binary(&text, 32), text.into_bytes()] {
+        let container = Container::open(&file, Default::default(), &Default::default()).unwrap();
+        assert_eq!(Vec::from_iter(scan_texture_names(&container)), [b"a.png", b"b.png"]);
     }
 }
 

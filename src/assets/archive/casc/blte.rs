@@ -1,5 +1,8 @@
 //! BLTE, the packed form of every file: a table of chunks, each of which is stored, compressed or encrypted.
 
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
 use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
 use zlib_rs::{InflateConfig, ReturnCode};
 
@@ -12,10 +15,29 @@ const HEADER_BYTES: usize = 8;
 const CHUNK_RECORD_BYTES: usize = 24;
 /// No zlib stream unpacks to more than this many times its size.
 const MAX_RATIO: usize = 1032;
+/// The chunks of a large table are read this many bytes at a time, and unpacked in parallel.
+const BATCH_BYTES: usize = 4 << 20;
 
 struct Chunk {
     packed_len: usize,
     len: usize,
+}
+
+/// A chunk that has been read, and its part of the unpacked file.
+struct ReadChunk<'a> {
+    packed: Vec<u8>,
+    output: &'a mut [u8],
+}
+
+impl ReadChunk<'_> {
+    fn unpack(&mut self) -> Result<()> {
+        match body_of(&self.packed)? {
+            Body::Stored(bytes) if bytes.len() == self.output.len() => self.output.copy_from_slice(bytes),
+            Body::Zlib(stream) if inflate_exactly(stream, self.output) => {}
+            _ => return Err(damaged()),
+        }
+        Ok(())
+    }
 }
 
 /// Unpacks the chunks that hold the first `wanted` bytes. `read` gives the bytes at an offset in the packed file.
@@ -57,12 +79,37 @@ pub fn unpack(read: impl Fn(usize, usize) -> Result<Vec<u8>>, packed_len: usize,
     let _reservation = memory::reserve(prefix_len, "the file")?;
     let mut bytes = vec![0; prefix_len];
     let mut rest = &mut bytes[..];
+    let mut batch = Vec::new();
+    let mut batch_bytes = 0;
     for chunk in needed {
         let output = rest.split_off_mut(..chunk.len).ok_or_else(damaged)?;
-        unpack_chunk(&read_exactly(offset, chunk.packed_len)?, output)?;
+        batch.push(ReadChunk { packed: read_exactly(offset, chunk.packed_len)?, output });
         offset += chunk.packed_len;
+        batch_bytes += chunk.packed_len;
+        if batch_bytes >= BATCH_BYTES {
+            unpack_in_parallel(std::mem::take(&mut batch))?;
+            batch_bytes = 0;
+        }
     }
+    batch.iter_mut().try_for_each(ReadChunk::unpack)?;
     Ok(FilePrefix { bytes, file_len })
+}
+
+/// Unpacks chunks on threads of its own, as many as rayon has.
+///
+/// The caller is filling a cache entry. If it waited for rayon, it could take up a job that needs the same entry.
+fn unpack_in_parallel(mut chunks: Vec<ReadChunk<'_>>) -> Result<()> {
+    const MAX_THREADS: usize = 8;
+    let threads = rayon::current_num_threads().min(MAX_THREADS).min(chunks.len());
+    let queue = Mutex::new(chunks.iter_mut());
+    let take = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let work = || std::iter::from_fn(take).all(|chunk| chunk.unpack().is_ok());
+    let all_unpacked = thread::scope(|scope| {
+        let others = Vec::from_iter((1..threads).flat_map(|_| thread::Builder::new().spawn_scoped(scope, work)));
+        work() && others.into_iter().all(|other| other.join().unwrap_or(false))
+    });
+    // Trying again in order gives an error that does not depend on the threads.
+    if all_unpacked { Ok(()) } else { chunks.iter_mut().try_for_each(ReadChunk::unpack) }
 }
 
 fn parse_table(table: &[u8]) -> Result<Vec<Chunk>> {
@@ -98,15 +145,6 @@ fn body_of(chunk: &[u8]) -> Result<Body<'_>> {
         [b'F', ..] => Err(unsupported("of nested BLTE")),
         _ => Err(damaged()),
     }
-}
-
-fn unpack_chunk(chunk: &[u8], output: &mut [u8]) -> Result<()> {
-    match body_of(chunk)? {
-        Body::Stored(bytes) if bytes.len() == output.len() => output.copy_from_slice(bytes),
-        Body::Zlib(stream) if inflate_exactly(stream, output) => {}
-        _ => return Err(damaged()),
-    }
-    Ok(())
 }
 
 /// Returns whether a zlib stream is sound and fills `output`.

@@ -104,12 +104,12 @@ impl<'a> Container<'a> {
 /// Each block is a separate deflate stream whose matches may reach into earlier blocks, so all go into one buffer.
 fn decompress_mszip(file: &[u8], deadline: Deadline, warnings: &Warnings) -> Result<Vec<u8>> {
     let mut blocks = Reader::new(file).at(HEADER_BYTES);
-    let mut output = file[..HEADER_BYTES].to_vec();
     let stated_size = blocks.u32_as_usize()?;
     let max_size =
         limits::FILE_BYTES.check(max_uncompressed_size(blocks)).map_err(|error| error.context("unpacked"))?;
-    // The buffer doubles as it grows.
-    let _reservation = memory::reserve(2 * max_size, "the unpacked file")?;
+    let _reservation = memory::reserve(max_size, "the unpacked file")?;
+    let mut output = Vec::with_capacity(HEADER_BYTES + max_size);
+    output.extend_from_slice(&file[..HEADER_BYTES]);
     let mut inflater = Inflate::new(false, WINDOW_BITS);
     while blocks.rest().len() > 1 {
         deadline.check()?;

@@ -65,13 +65,14 @@ impl<'a, L: Lexer<'a>> Parser<L> {
     }
 
     fn polygons(&mut self) -> Polygons {
-        let mut indices = Vec::new();
-        let ends = self.counted_array(|parser| {
+        let polygon_count = self.dword().unwrap_or(0) as usize;
+        let mut indices = self.with_room_for(polygon_count.saturating_mul(3));
+        let ends = self.array(polygon_count, |parser| {
             let count = parser.dword()? as usize;
             for _ in 0..count.min(MAX_LIST_LENGTH - indices.len()) {
                 indices.push(parser.dword()?);
             }
-            Some(indices.len())
+            Some(indices.len() as u32)
         });
         Polygons { indices, ends }
     }

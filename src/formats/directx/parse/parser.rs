@@ -198,6 +198,7 @@ impl<'a, L: Lexer<'a>> Parser<L> {
         }
     }
 
+    #[inline(always)]
     pub fn floats<const N: usize>(&mut self) -> Option<[f32; N]> {
         let mut values = [0.0; N];
         for value in &mut values {
@@ -206,9 +207,9 @@ impl<'a, L: Lexer<'a>> Parser<L> {
         Some(values)
     }
 
-    /// Reads a count or an index. A negative number becomes `u32::MAX`, which is out of range as an index.
+    #[inline(always)]
     pub fn dword(&mut self) -> Option<u32> {
-        self.lexer.number().map(|value| if value < 0.0 { u32::MAX } else { value as u32 })
+        self.lexer.dword()
     }
 
     pub fn string(&mut self) -> Option<&'a [u8]> {
@@ -234,18 +235,24 @@ impl<'a, L: Lexer<'a>> Parser<L> {
 
     /// Reads `count` items, or warns and returns as many as there are.
     pub fn array<T>(&mut self, count: usize, mut read_item: impl FnMut(&mut Self) -> Option<T>) -> Vec<T> {
-        // A false count must not reserve much memory, so a longer array grows as it is read.
-        const MAX_RESERVED: usize = 1 << 16;
         let start = self.lexer.offset();
-        let mut items = Vec::with_capacity(count.min(self.lexer.max_numbers_left()).min(MAX_RESERVED));
-        items.extend(
-            (0..count.min(MAX_LIST_LENGTH))
-                .map_while(|_| if self.deadline.has_passed() { None } else { read_item(self) }),
-        );
+        let mut items = self.with_room_for(count);
+        while items.len() < count.min(MAX_LIST_LENGTH)
+            && !self.deadline.has_passed()
+            && let Some(item) = read_item(self)
+        {
+            items.push(item);
+        }
         if items.len() < count {
             self.warnings.add("a count is larger than the data that follows it", start);
         }
         items
+    }
+
+    /// Returns an empty list for `count` items. A false count must not reserve much, so a long list still has to grow.
+    pub fn with_room_for<T>(&self, count: usize) -> Vec<T> {
+        const MAX_RESERVED: usize = 1 << 16;
+        Vec::with_capacity(count.min(self.lexer.max_numbers_left()).min(MAX_RESERVED))
     }
 }
 

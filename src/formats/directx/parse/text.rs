@@ -2,7 +2,8 @@
 
 use encoding_rs::{GB18030, SHIFT_JIS};
 
-use super::tokens::{Lexer, Token};
+use super::short_number;
+use super::tokens::{Lexer, Token, to_dword};
 use crate::assets::text::decode_exactly;
 use crate::common::text::take_until;
 use crate::scene::{Result, limits};
@@ -63,43 +64,6 @@ fn is_trail_byte(text: &[u8], index: usize) -> bool {
     lead < 0xa0 && ends_character(SHIFT_JIS) || is_in_name() && [SHIFT_JIS, GB18030].into_iter().any(ends_character)
 }
 
-/// Returns the value and the count of the decimal digits at the start of eight bytes, without branching.
-#[inline(always)]
-fn leading_digits(bytes: [u8; 8]) -> (u64, usize) {
-    const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
-    let digits = u64::from_le_bytes(bytes) ^ (EACH_BYTE * 0x30);
-    // Adding 0x76 sets the top bit of each byte that is 10 or more.
-    let non_digits = (digits.wrapping_add(EACH_BYTE * 0x76) | digits) & (EACH_BYTE * 0x80);
-    let count = non_digits.trailing_zeros() / 8;
-    // Neighbouring digits are combined into numbers of two, four and then eight digits.
-    let aligned = digits.unbounded_shl(64 - 8 * count);
-    let pairs = (aligned.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    (fours.wrapping_mul(10_000 << 32 | 1) >> 32, count as usize)
-}
-
-/// Returns the value and length of a number with at most seven digits on each side of the point, before a separator.
-///
-/// This fast path covers nearly all that exporters write. Both operands of its division are exact, so it rounds as a
-/// full parser does.
-#[inline(always)]
-fn short_number(text: &[u8]) -> Option<(f64, usize)> {
-    const POWERS_OF_TEN: [u64; 8] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000];
-    let text = text.first_chunk::<24>()?;
-    let sign = usize::from(text[0] == b'-');
-    let (integer, integer_digits) = leading_digits(*text[sign..].first_chunk()?);
-    let mut value = integer as i64 as f64;
-    let mut length = sign + integer_digits;
-    if text[length] == b'.' {
-        let (fraction, fraction_digits) = leading_digits(*text[length + 1..].first_chunk()?);
-        let power = *POWERS_OF_TEN.get(fraction_digits)?;
-        value = (integer * power + fraction) as i64 as f64 / power as i64 as f64;
-        length += 1 + fraction_digits;
-    }
-    let signed = f64::from_bits(value.to_bits() | (sign as u64) << 63);
-    ((1..8).contains(&integer_digits) && class_of(text[length]) == ByteClass::Separator).then_some((signed, length))
-}
-
 /// A position in a text file.
 #[derive(Clone)]
 pub struct TextLexer<'a> {
@@ -113,9 +77,14 @@ impl<'a> TextLexer<'a> {
     }
 
     #[inline(always)]
+    fn skip_separators(&mut self) {
+        take_until(&mut self.rest, |byte| class_of(byte) != ByteClass::Separator);
+    }
+
+    #[inline(always)]
     fn skip_separators_and_comments(&mut self) {
         loop {
-            take_until(&mut self.rest, |byte| class_of(byte) != ByteClass::Separator);
+            self.skip_separators();
             match self.rest {
                 [b'#', after @ ..] if hash_is_part_of_name(after) => return,
                 [b'#', ..] | [b'/', b'/', ..] => take_until(&mut self.rest, |byte| matches!(byte, b'\n' | b'\r')),
@@ -144,9 +113,20 @@ impl<'a> TextLexer<'a> {
         inside
     }
 
-    /// Reads a number that the fast path rejected.
+    /// Moves on by `length` bytes if a separator is there, and returns whether it is.
+    #[inline(always)]
+    fn skip_to_separator(&mut self, length: usize) -> bool {
+        let is_separator = self.rest.get(length).is_some_and(|&byte| class_of(byte) == ByteClass::Separator);
+        if is_separator {
+            self.rest = &self.rest[length..];
+        }
+        is_separator
+    }
+
+    /// Reads a number that the fast paths rejected.
     #[inline(never)]
     fn general_number(&mut self) -> Option<f64> {
+        self.skip_separators_and_comments();
         if let Ok((value, length)) = fast_float2::parse_partial::<f64, _>(self.rest)
             && value.abs() <= f32::MAX.into()
             && self.rest.get(length).is_none_or(|&next| class_of(next) != ByteClass::Word)
@@ -194,12 +174,28 @@ impl<'a> Lexer<'a> for TextLexer<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&mut self) -> Option<f64> {
-        self.skip_separators_and_comments();
-        let Some((value, length)) = short_number(self.rest) else { return self.general_number() };
-        self.rest = &self.rest[length..];
-        Some(value)
+        self.skip_separators();
+        if let Some(text) = self.rest.first_chunk()
+            && let Some(number) = short_number::decimal(text)
+            && self.skip_to_separator(number.length)
+        {
+            return Some(number.value);
+        }
+        self.general_number()
+    }
+
+    #[inline(always)]
+    fn dword(&mut self) -> Option<u32> {
+        self.skip_separators();
+        if let Some(&text) = self.rest.first_chunk()
+            && let number = short_number::integer(text)
+            && self.skip_to_separator(number.length)
+        {
+            return Some(number.value as u32);
+        }
+        self.general_number().map(to_dword)
     }
 
     /// The components of a vector are separated by semicolons, so one comma between two of those is a decimal comma.

@@ -23,6 +23,12 @@ pub trait Lexer<'a>: Clone {
     /// Reads the next value if it is a number. The result is always finite, and is exact for any `u32`.
     fn number(&mut self) -> Option<f64>;
 
+    /// Reads a count or an index. A negative number becomes `u32::MAX`, which is out of range as an index.
+    #[inline]
+    fn dword(&mut self) -> Option<u32> {
+        self.number().map(to_dword)
+    }
+
     /// Returns whether the counted list of vectors that comes next is written with decimal commas.
     fn has_decimal_commas(&self) -> bool {
         false
@@ -33,4 +39,8 @@ pub trait Lexer<'a>: Clone {
 
     /// Returns an upper bound on how many numbers are left, which is safe to allocate for.
     fn max_numbers_left(&self) -> usize;
+}
+
+pub(super) fn to_dword(number: f64) -> u32 {
+    if number < 0.0 { u32::MAX } else { number as u32 }
 }
