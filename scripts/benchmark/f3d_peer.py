@@ -20,10 +20,11 @@ LEAST_COVERED = 0.002
 
 @dataclass
 class Case:
-    """One piece of work: our arguments, and the ways in which F3D may do the same."""
+    """One piece of work: our arguments and output's name, and the ways in which F3D may do the same."""
 
     name: str
     arguments: list[str | Path]
+    output: str
     # The models of each F3D process.
     shares: list[list[Path]]
     thread_counts: list[int]
@@ -38,10 +39,15 @@ def shows(picture: Path) -> bool:
     return bool((np.asarray(Image.open(picture).convert("RGBA"))[..., 3] > 0).mean() > LEAST_COVERED)
 
 
+def empty(folder: Path) -> None:
+    """Both programs write to an empty folder, since a file system such as ext4 flushes a file that replaces another."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+
+
 def f3d(out: Path, frames: int, shares: list[list[Path]], threads: int, look: str = "plain") -> float:
     """The wall milliseconds of a process for each share of the models."""
-    shutil.rmtree(out, ignore_errors=True)
-    out.mkdir()
+    empty(out)
     environment, start = os.environ | SOFTWARE | {"LP_NUM_THREADS": str(threads)}, time.perf_counter()
     commands = ([sys.executable, str(DRIVER), look, str(out), str(frames), *map(str, share)] for share in shares)
     silent = subprocess.DEVNULL
@@ -74,16 +80,19 @@ def drawn_by_f3d(work: Path) -> list[Path]:
 def run(bench: Bench) -> None:
     work, cores = bench.work, len(os.sched_getaffinity(0))
     tiny, models, out = textured_tiny(work), drawn_by_f3d(work), work / "f3d"
-    thumb: list[str | Path] = ["thumb", tiny, "-o", work / "tiny.png"]
-    turntable: list[str | Path] = ["turntable", tiny, "--frames=36", "-o"]
+    thumb: list[str | Path] = ["thumb", tiny]
+    turntable: list[str | Path] = ["turntable", tiny, "--frames=36"]
     cases = [
-        Case("Cold thumbnail of `tiny.x`", thumb, [[tiny]], [0, cores]),
-        Case("The same in the studio look", [*thumb, "--look=studio"], [[tiny]], [0, cores], look="effects"),
-        Case("36-frame turntable of it, as APNG", [*turntable, work / "turn.png"], [[tiny]], [cores], frames=36),
-        Case("The same as GIF", [*turntable, work / "turn.gif"], [[tiny]], [cores], frames=36),
+        Case("Cold thumbnail of `tiny.x`", thumb, "tiny.png", [[tiny]], [0, cores]),
+        Case(
+            "The same in the studio look", [*thumb, "--look=studio"], "tiny.png", [[tiny]], [0, cores], look="effects"
+        ),
+        Case("36-frame turntable of it, as APNG", turntable, "turn.png", [[tiny]], [cores], frames=36),
+        Case("The same as GIF", turntable, "turn.gif", [[tiny]], [cores], frames=36),
         Case(
             f"Thumbnails of {len(models)} .x files",
-            ["thumb", *models, "-o", work / "x"],
+            ["thumb", *models],
+            "x",
             [models[i::cores] for i in range(cores)],
             [0],
         ),
@@ -97,13 +106,17 @@ def run(bench: Bench) -> None:
 def measure(bench: Bench, case: Case, out: Path) -> None:
     ours: list[float] = []
     theirs: list[float] = []
+    our_out = bench.work / "ours"
+    command: list[str | Path] = [bench.program, *case.arguments, "-o", our_out / case.output]
     for _ in range(max(2, bench.passes // 2)):
-        ours += [timed(bench.program, *case.arguments)[0] for _ in range(5)]
+        for _ in range(5):
+            empty(our_out)
+            ours.append(timed(*command)[0])
         theirs += [f3d(out, case.frames, case.shares, count, case.look) for count in case.thread_counts]
     if not all(shows(out / f"{model.stem}-{case.frames - 1}.png") for share in case.shares for model in share):
         bench.faults.append(f"F3D drew nothing for some of: {case.name}")
     ratio = min(theirs) / min(ours)
-    peak = peak_megabytes([bench.program, *case.arguments])
+    peak = peak_megabytes(command)
     row(case.name, f"{min(ours):.1f}", f"{peak:.0f}", f"{min(theirs):.0f}", f"{ratio:.1f}")
     bench.summary.append((case.name, "F3D 4" + (", a process a core" if len(case.shares) > 1 else ""), f"{ratio:.1f}"))
 
