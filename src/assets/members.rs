@@ -11,7 +11,7 @@ use super::archive::{self, Archive};
 use super::journal::{Lookup, SearchScope, yes_or_empty};
 use super::listfile::Listfile;
 use super::mount::Mount;
-use super::path::parent_dir;
+use super::path::{ancestors, parent_dir};
 use super::{CacheValue, FilePrefix, Metadata, Store};
 use crate::scene::{Deadline, Error, Result};
 
@@ -34,8 +34,8 @@ impl Store {
 
     /// Returns the file or the installation that a path leads into, as if into a folder. It opens nothing.
     pub fn container_of<'a>(&self, path: &'a Path) -> Option<&'a Path> {
-        let ancestors = path.ancestors().map(|path| if path.as_os_str().is_empty() { Path::new(".") } else { path });
-        let mut existing = ancestors.skip_while(|ancestor| self.file_system().metadata(ancestor).is_err()).peekable();
+        let mut existing =
+            ancestors(path).skip_while(|ancestor| self.file_system().metadata(ancestor).is_err()).peekable();
         let nearest = *existing.peek()?;
         match self.file_system().metadata(nearest).ok()? {
             Metadata::File { .. } => Some(nearest),

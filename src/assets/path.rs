@@ -41,6 +41,11 @@ pub fn normalise(path: &Path) -> PathBuf {
     normalised
 }
 
+/// Returns a path and then each folder above it. Those of a relative path end with `.`.
+pub fn ancestors(path: &Path) -> impl Iterator<Item = &Path> {
+    path.ancestors().map(|path| if path.as_os_str().is_empty() { Path::new(".") } else { path })
+}
+
 /// Returns the folder that holds `path`. It stays relative if `path` is, so that messages do too.
 ///
 /// A folder in memory is its own parent, as a root is, so that no search climbs from it onto the disk.

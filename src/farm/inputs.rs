@@ -9,6 +9,7 @@ use super::in_parallel;
 use super::paths::{Glob, join_ignoring_case, normalised};
 use super::probe::{Found, Probe};
 use crate::assets::archive::casc::Storage;
+use crate::assets::path::ancestors;
 use crate::assets::{Store, archive};
 use crate::formats;
 use crate::scene::{Error, Result};
@@ -231,9 +232,7 @@ impl Walker {
     }
 
     fn installation_at_or_above<'a>(&self, folder: &'a Path) -> Option<&'a Path> {
-        let mut folders =
-            folder.ancestors().map(|path| if path.as_os_str().is_empty() { Path::new(".") } else { path });
-        folders.find(|folder| self.probe.store.is_installation(folder))
+        ancestors(folder).find(|folder| self.probe.store.is_installation(folder))
     }
 
     /// Returns the end of the message for a folder without models, if a listfile may be what is lacking.

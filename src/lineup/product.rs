@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::LineupOptions;
+use crate::output::Encoding;
 use crate::output::product::{
     FileRole, FormatChoice, Product, ProductHelp, ProductLog, ProductType, Request, RewordedOption,
 };
-use crate::output::{Encoding, ImageFormat};
 use crate::scene::Result;
-use crate::shot::option_table::{Choice, Options};
+use crate::shot::option_table::Options;
 use crate::shot::options::table::{EYE, FAR, FOCUS, FOV, MARGIN, NEAR, ORTHO, SIZE, TARGET, UP, ZOOM};
 use crate::shot::{OptionValues, Shot, timed};
 
@@ -51,8 +51,7 @@ struct LineupProduct {
 }
 
 fn build(values: &OptionValues, choice: FormatChoice<'_>) -> Result<Arc<dyn Product>> {
-    let format = choice.name.map(ImageFormat::parse).transpose()?.unwrap_or_default();
-    let encoding = Encoding { format, quality: choice.quality, ..Encoding::default() };
+    let encoding = choice.still_encoding()?;
     Ok(Arc::new(LineupProduct { options: values.build()?, encoding }))
 }
 

@@ -8,9 +8,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Content, write_error};
+use super::{Content, Encoding, ImageFormat, write_error};
 use crate::scene::Result;
-use crate::shot::option_table::{AnyOption, OptionInfo};
+use crate::shot::option_table::{AnyOption, Choice, OptionInfo};
 use crate::shot::{ChosenShot, OptionValues, Renderer, Shot, Stats, Still, Timings};
 
 /// The declaration of a kind of output.
@@ -43,6 +43,12 @@ pub struct FormatChoice<'a> {
 impl<'a> FormatChoice<'a> {
     pub fn named(name: &'a str) -> Self {
         Self { name: Some(name), quality: None }
+    }
+
+    /// Returns the encoding of a still picture, which is a PNG unless another format is named.
+    pub fn still_encoding(self) -> Result<Encoding<'static>> {
+        let format = self.name.map(ImageFormat::parse).transpose()?.unwrap_or_default();
+        Ok(Encoding { format, quality: self.quality, ..Encoding::default() })
     }
 }
 

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::PosesOptions;
+use crate::output::Encoding;
 use crate::output::product::{
     ChangedClip, FileRole, FormatChoice, Product, ProductHelp, ProductLog, ProductType, Request, RewordedOption,
 };
-use crate::output::{Encoding, ImageFormat};
 use crate::scene::Result;
-use crate::shot::option_table::{Choice, Options};
+use crate::shot::option_table::Options;
 use crate::shot::options::table::{
     BACKDROP, BORDER, CLIP, GROUND, LOOK, MARGIN, OVERLAY, PRESET, SHADOW, SHADOW_OPACITY, SIZE, SUPERSAMPLE, TIME,
 };
@@ -55,8 +55,7 @@ struct PosesProduct {
 }
 
 fn build(values: &OptionValues, choice: FormatChoice<'_>) -> Result<Arc<dyn Product>> {
-    let format = choice.name.map(ImageFormat::parse).transpose()?.unwrap_or_default();
-    let encoding = Encoding { format, quality: choice.quality, ..Encoding::default() };
+    let encoding = choice.still_encoding()?;
     Ok(Arc::new(PosesProduct { options: values.build()?, encoding }))
 }
 

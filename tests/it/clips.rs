@@ -4,8 +4,7 @@ use polykiln::{Model, Shot};
 use proptest::prelude::*;
 
 use crate::attach::ARM;
-use crate::sheet::with_samples;
-use crate::support::{Scratch, repository, seeded};
+use crate::support::{Scratch, repository, seeded, with_samples};
 
 #[test]
 fn a_stretch_equals_that_part_of_its_clip() {

@@ -3,8 +3,7 @@
 use crate::attach::ARM;
 use crate::builders::ta::{BLUE, Face, Piece, RED};
 use crate::builders::{ta_rules, wow_sample};
-use crate::sheet::with_samples;
-use crate::support::{CUBE, Scratch, painted_box};
+use crate::support::{CUBE, Scratch, painted_box, with_samples};
 
 #[test]
 fn hiding_a_piece_gives_the_picture_of_a_model_without_it_and_its_children() {

@@ -9,8 +9,7 @@ use polykiln::internals::scene::{Frame, Size};
 use proptest::prelude::*;
 
 use crate::builders::ta::colour;
-use crate::sheet::with_samples;
-use crate::support::{Scratch, finish, repository, seeded};
+use crate::support::{Scratch, finish, repository, seeded, with_samples};
 
 pub fn word(file: &[u8], offset: usize) -> usize {
     u32::from_le_bytes(file[offset..][..4].try_into().unwrap()) as usize

@@ -8,8 +8,7 @@ use crate::builders::ta::colour;
 use crate::builders::ta_units::fbi;
 use crate::builders::{mpq, png, wc3_sample};
 use crate::picture_formats::{is_safe_index, word};
-use crate::sheet::with_samples;
-use crate::support::{CUBE, Scratch, seeded};
+use crate::support::{CUBE, Scratch, seeded, with_samples};
 
 const BUTTONS: &str = "ReplaceableTextures/CommandButtons";
 const DISABLED: &str = "ReplaceableTextures/CommandButtonsDisabled";

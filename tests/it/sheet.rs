@@ -6,21 +6,10 @@ use image::RgbaImage;
 use serde_json::{Value, json};
 
 use crate::builders::{png, wc3};
-use crate::support::{Scratch, painted_box, repository};
+use crate::support::{DIE, Scratch, painted_box, with_samples};
 
 /// Options for a front view at 10 pixels per unit, with the origin at 20,30.
 const FACE_ON: &str = "--view front --size 40 --pixels-per-unit 10 --anchor 20,30 --aa 1";
-/// A unit cube that stands on the origin, with a red nose towards its front.
-const DIE: &str =
-    "[MeshBuilder]\nCube 0.5\nTranslate 0, 0.5, 0\n[MeshBuilder]\nCube 0.1\nTranslate 0, 0.5, -1\nColor 255, 0, 0\n";
-
-pub fn with_samples() -> Scratch {
-    let scratch = Scratch::with([("die.b3d", DIE.into())]);
-    for folder in ["ta", "x", "wc3", "bve"] {
-        scratch.copy_in(&repository().join("golden/samples").join(folder));
-    }
-    scratch
-}
 
 fn number(value: &Value) -> u32 {
     value.as_u64().unwrap() as u32

@@ -3,8 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::sheet::with_samples;
-use crate::support::{Run, Scratch, files_below, finish, reference_data, repository};
+use crate::support::{Run, Scratch, files_below, finish, reference_data, repository, with_samples};
 
 /// Runs a script, passing it the scratch folder, a folder for screenshots, and the folder of the npm packages.
 fn drive(script: &str, scratch: &Scratch) -> Run {

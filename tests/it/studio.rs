@@ -4,8 +4,7 @@ use image::codecs::jpeg::JpegEncoder;
 use image::{ImageEncoder, RgbaImage};
 
 use crate::builders::png;
-use crate::sheet::with_samples;
-use crate::support::{CUBE, Scratch, painted_box};
+use crate::support::{CUBE, Scratch, painted_box, with_samples};
 
 /// A cube on the ground, from 15 to 25 in x and z, and 10 high.
 const BLOCK: &str = "[MeshBuilder]\nCube 5\nTranslate 20, 5, 20\n";

@@ -225,3 +225,16 @@ pub fn painted_box(picture: &image::RgbaImage) -> [u32; 4] {
     let ys = || painted().map(|(_, y, _)| y);
     [xs().min(), xs().max(), ys().min(), ys().max()].map(Option::unwrap)
 }
+
+/// A unit cube that stands on the origin, with a red nose towards its front.
+pub const DIE: &str =
+    "[MeshBuilder]\nCube 0.5\nTranslate 0, 0.5, 0\n[MeshBuilder]\nCube 0.1\nTranslate 0, 0.5, -1\nColor 255, 0, 0\n";
+
+/// Returns a folder with the die, and the samples of all formats but World of Warcraft.
+pub fn with_samples() -> Scratch {
+    let scratch = Scratch::with([("die.b3d", DIE.into())]);
+    for folder in ["ta", "x", "wc3", "bve"] {
+        scratch.copy_in(&repository().join("golden/samples").join(folder));
+    }
+    scratch
+}

@@ -7,8 +7,7 @@ use polykiln::{Loader, Shot, View};
 use serde_json::Value;
 
 use crate::builders::png;
-use crate::sheet::with_samples;
-use crate::support::{Scratch, files_below, finish, reference_data, repository};
+use crate::support::{Scratch, files_below, finish, reference_data, repository, with_samples};
 
 /// A tetrahedron with no symmetry. `MIRROR`, `V` and `FACE` are replaced to make mistakes.
 const SHARD: &str = "[MeshBuilder]\nVertex 0,0,0\nVertex 3,0,0.5\nVertex 0.5,2,1\nVertex 1,0,2\n\

@@ -7,8 +7,7 @@ use polykiln::internals::farm::vary::Variation;
 use proptest::prelude::*;
 
 use crate::builders::png;
-use crate::sheet::with_samples;
-use crate::support::{CUBE, Scratch, seeded};
+use crate::support::{CUBE, Scratch, seeded, with_samples};
 
 #[test]
 fn each_varied_picture_equals_that_picture_made_alone() {

@@ -11,8 +11,7 @@ use crate::builders::casc::Game;
 use crate::builders::casc_tables::RootForm;
 use crate::builders::wc3::{card, flat};
 use crate::builders::{hpi, mpq, under, wow_sample};
-use crate::sheet::with_samples;
-use crate::support::{Scratch, finish, repository};
+use crate::support::{Scratch, finish, repository, with_samples};
 
 const CUBE: &str = "[MeshBuilder]\nCube 1\nColor 255,0,0";
 const TWO_STATIONS: &str = "Structure.FreeObj(0) ../yard/crate000.b3d\nWith Track\n\
