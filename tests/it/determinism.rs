@@ -1,6 +1,12 @@
 //! The same input gives the same bytes.
 
-use crate::builders;
+use glam::{Mat4, Vec3};
+use polykiln::internals::api::Session;
+use polykiln::internals::scene::{DrawOptions, View};
+use polykiln::{Loader, Shot};
+
+use crate::builders::m2_effects::Emitter;
+use crate::builders::{self, m2, wc3, wow_rules};
 use crate::support::{Scratch, finish};
 
 #[test]
@@ -11,6 +17,7 @@ fn bytes_are_the_same_for_any_thread_count_and_without_simd() {
         "thumb in --size 96 --aa 16",
         "thumb in/samples --size 600x530 --background 203040",
         "thumb in/samples/x --size 1100x1000",
+        "thumb in/samples/x/koi.x",
         "thumb in/samples --eye 9,30,-14 --fov 100 --aa 1",
         "thumb in/samples/x in/samples/wc3 --size 260 --look studio --ground 806040 --specular ffffff",
         "thumb in/samples/x --size 24 --image-format dds",
@@ -42,4 +49,30 @@ fn a_model_renders_the_same_alone_as_in_a_batch_and_from_any_folder() {
     assert_eq!(scratch.run("thumb samples/ta/objects3d/stoker.3do -o -").exits(0).stdout, in_batch);
     let beside_it = finish(scratch.command("thumb stoker.3do -o -").current_dir(scratch.path("samples/ta/objects3d")));
     assert_eq!(beside_it.exits(0).stdout, in_batch);
+}
+
+#[test]
+fn particles_on_a_billboard_do_not_depend_on_the_view_that_was_drawn_before() {
+    let sparks = wc3::emitter(1, wc3::FADE, "Parent 0, static EmissionRate 40,");
+    let bones = vec![m2::Bone { flags: 0x8, ..Default::default() }];
+    let fire = m2::Model { bones, emitters: vec![Emitter::of(wow_rules::WHITE)], ..m2::Model::still(Vec::new()) };
+    let scratch = Scratch::with([wc3::textures(), wow_rules::textures(), fire.files("a")].concat());
+    scratch.write("a.mdl", wc3::model(&[], &[&wc3::bone(0, "Billboarded,"), &sparks]));
+    for name in ["a.mdl", "a.m2"] {
+        let renderer =
+            Session::new(&Loader::new()).open(&scratch.path(name), &Shot::default(), &Default::default()).unwrap();
+        let last_centre = |tilts: &[f32]| {
+            let pose = renderer.pose_at(renderer.clip(), 0.5).unwrap();
+            let mut centre = Vec3::NAN;
+            for &tilt in tilts {
+                let view = View { view_from_world: Mat4::from_rotation_x(tilt), clip_from_view: Mat4::IDENTITY };
+                let list = pose.draw(&view, &DrawOptions::default()).unwrap();
+                let corners = &list.meshes.last().unwrap().positions;
+                centre = corners.iter().sum::<Vec3>() / corners.len() as f32;
+            }
+            centre
+        };
+        assert!(last_centre(&[0.]).distance(last_centre(&[1.])) > 1., "{name} does not turn with the camera");
+        assert_eq!(last_centre(&[0., 1.]), last_centre(&[1.]), "{name}");
+    }
 }

@@ -393,6 +393,15 @@ fn a_doodads_particles_take_its_scale_only_if_they_ask_for_it() {
 }
 
 #[test]
+fn each_doodad_of_one_model_has_particles_of_its_own() {
+    let fan = Emitter { vertical_range: 1., ..Emitter::of(WHITE) };
+    let quads = quads_in(&draw_list_of(&with_doodads(2, 1., fan), "a.wmo", 0.));
+    let heights = Vec::from_iter(quads.iter().map(|quad| quad.centre().z));
+    assert_eq!(heights.len(), 20);
+    assert_ne!(heights[..10], heights[10..]);
+}
+
+#[test]
 fn one_budget_limits_an_emitter_and_all_the_doodads_of_a_building() {
     let flood = Emitter { rate: constant(1e9), sizes: [0.01; 3], ..Emitter::of(WHITE) };
     assert!((4000..=4096).contains(&quads(&playing_once(264, flood.clone()), 1.).len()));

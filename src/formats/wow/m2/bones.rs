@@ -25,14 +25,25 @@ impl Playback<'_> {
 
     /// Returns the skinning matrix of one bone, or the identity if there is no such bone.
     pub fn bone_matrix(&self, bone: usize, time: f64, camera: &Mat3) -> Mat4 {
-        let bones = self.m2.rig.bones();
-        if bone >= bones.len() || !self.moves_bones() {
+        if !self.moves_bones() {
             return Mat4::IDENTITY;
         }
         let clock = self.bone_clock(time);
-        let ancestors = std::iter::successors(Some(bone), |&bone| bones[bone].parent).take(limits::NESTING.max);
-        let from_root = Vec::from_iter(ancestors).into_iter().rev();
+        let from_root = Vec::from_iter(self.path_to_root(bone)).into_iter().rev();
         from_root.fold(Mat4::IDENTITY, |parent, bone| self.child_matrix(parent, bone, &clock, camera))
+    }
+
+    /// Returns whether a bone or an ancestor turns with the camera.
+    pub fn is_billboarded(&self, bone: usize) -> bool {
+        let is_billboard = |bone: usize| self.m2.rig.bones()[bone].flags.intersects(BoneFlags::ANY_BILLBOARD);
+        self.has_billboards && self.path_to_root(bone).any(is_billboard)
+    }
+
+    /// Returns a bone and its ancestors, or nothing if there is no such bone.
+    fn path_to_root(&self, bone: usize) -> impl Iterator<Item = usize> {
+        let bones = self.m2.rig.bones();
+        let first = (bone < bones.len()).then_some(bone);
+        std::iter::successors(first, |&bone| bones[bone].parent).take(limits::NESTING.max)
     }
 
     fn child_matrix(&self, parent: Mat4, index: usize, clock: &Clock<'_>, camera: &Mat3) -> Mat4 {

@@ -6,6 +6,7 @@ use glam::{Mat3, Vec3};
 
 use super::WRATH;
 use super::document::Material;
+use super::effects::ParticleCache;
 use super::loaded::LoadedM2;
 use super::playback::Playback;
 use super::rules::*;
@@ -27,6 +28,8 @@ pub struct M2Pose<'m> {
     pub clock: Clock<'m>,
     /// The vertices for a camera in front of the model.
     front_vertices: OnceLock<SkinnedVertices>,
+    /// One cache for each particle emitter.
+    pub particles: Vec<ParticleCache>,
 }
 
 /// The colour and alpha that a batch is multiplied by.
@@ -44,7 +47,15 @@ impl<'m> M2Pose<'m> {
     pub fn new(playback: Playback<'m>, seconds: f64) -> Self {
         // Rounding to nanoseconds makes a whole number of milliseconds land exactly on its key.
         let time = (seconds * 1e9).round() / 1e6;
-        Self { m2: playback.m2, clock: playback.clock(time), playback, time, front_vertices: OnceLock::new() }
+        let particles = playback.m2.document.particle_emitters.iter().map(|_| ParticleCache::default()).collect();
+        Self {
+            m2: playback.m2,
+            clock: playback.clock(time),
+            playback,
+            time,
+            front_vertices: OnceLock::new(),
+            particles,
+        }
     }
 
     fn skin(&self, camera: &Mat3) -> SkinnedVertices {

@@ -3,12 +3,14 @@
 mod draw;
 mod emitter;
 mod life;
+mod particle_cache;
 mod particles;
 mod ribbons;
 mod shape;
 
 pub use draw::EffectDraws;
 pub use emitter::ParticleEmitter;
+pub use particle_cache::ParticleCache;
 pub use ribbons::RibbonEmitter;
 
 use glam::{Mat3, Mat4, Vec2, Vec3};

@@ -1,5 +1,7 @@
 //! Computes each particle of an emitter directly from its birth time and its index. Times are in milliseconds.
 
+use std::borrow::Cow;
+
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 
 use super::emitter::{EmitterFlags, ParticleEmitter, Twinkle, Varied};
@@ -34,11 +36,14 @@ struct Simulation<'a> {
 }
 
 /// A live particle, in model space.
-struct Particle {
+#[derive(Clone)]
+pub struct Particle {
     motion: Motion,
     /// The age in seconds.
     age: f32,
     life_fraction: f32,
+    /// The random numbers that are left for its look.
+    random: Random,
 }
 
 /// Returns an emitter's particles, or `None` if it is hidden or cannot be drawn.
@@ -69,12 +74,18 @@ pub fn build(pose: &M2Pose<'_>, instance: &Instance, index: usize, budget: Budge
     let atlas = if has_texture { emitter.atlas } else { Atlas::WHOLE };
     let mut quads = Quads::default();
     let mut details = Vec::new();
-    for live in births.alive(pose.time) {
-        let random = &mut seed.of_particle(live);
-        if let Some(particle) = simulation.particle(live, &frame, random) {
-            simulation.add_quads(&particle, &frame, atlas, random, &mut quads);
-            details.resize(quads.count(), simulation.details(&particle, random));
-        }
+    let simulate = || {
+        births.alive(pose.time).filter_map(|live| simulation.particle(live, &frame, seed.of_particle(live))).collect()
+    };
+    let particles = if pose.playback.is_billboarded(emitter.bone) {
+        Cow::Owned(simulate())
+    } else {
+        pose.particles[index].get(instance, simulate)
+    };
+    for particle in particles.iter() {
+        let mut random = particle.random;
+        simulation.add_quads(particle, &frame, atlas, &mut random, &mut quads);
+        details.resize(quads.count(), simulation.details(particle, &mut random));
     }
     let origin = frame.w_axis.truncate();
     let blend_mode = emitter.blend_mode;
@@ -224,7 +235,7 @@ impl<'a> Simulation<'a> {
     }
 
     /// Returns a particle, or `None` if it has died. `frame` is the emitter's present one.
-    fn particle(&self, live: LiveParticle, frame: &Mat4, random: &mut Random) -> Option<Particle> {
+    fn particle(&self, live: LiveParticle, frame: &Mat4, mut random: Random) -> Option<Particle> {
         let has = |flag| self.flags.contains(flag);
         let birth = self.pose.time - live.age;
         let clock = &self.pose.playback.clock(birth);
@@ -235,7 +246,7 @@ impl<'a> Simulation<'a> {
             return None;
         }
 
-        let launch = self.launch(clock, random);
+        let launch = self.launch(clock, &mut random);
         let acceleration = self.acceleration(clock);
         let mut centre = frame.w_axis.truncate();
         let motion = if has(EmitterFlags::RIDES_BONE) {
@@ -264,11 +275,11 @@ impl<'a> Simulation<'a> {
         };
         let dies_outbound = has(EmitterFlags::DIES_OUTBOUND) && matches!(self.emitter.shape, Shape::Sphere { .. });
         let is_dead = dies_outbound && (motion.position - centre).dot(motion.velocity) > 0.0;
-        (!is_dead).then_some(Particle { motion, age, life_fraction: age / life })
+        (!is_dead).then_some(Particle { motion, age, life_fraction: age / life, random })
     }
 
     fn add_quads(&self, particle: &Particle, frame: &Mat4, atlas: Atlas, random: &mut Random, quads: &mut Quads) {
-        let Particle { motion: Motion { position, velocity }, age, life_fraction } = *particle;
+        let Particle { motion: Motion { position, velocity }, age, life_fraction, .. } = *particle;
         let has = |flag| self.flags.contains(flag);
         let ParticleEmitter { look, extension, .. } = self.emitter;
 
