@@ -99,8 +99,8 @@ impl Model {
             let model = self.model.with_interrupt(interrupt);
             if overrides.is_empty() { model.render() } else { model.render_with(&shot) }
         };
-        let is_small = shot.size_or_default().pixels() < raster::PARALLEL_MIN_PIXELS;
-        let picture = if is_small { worker::run_here(py, render) } else { worker::run(py, render) }?;
+        let is_serial = shot.size_or_default().pixels() < raster::PARALLEL_MIN_PIXELS && !shot.needs_studio();
+        let picture = if is_serial { worker::run_here(py, render) } else { worker::run(py, render) }?;
         Ok(Picture::of_model(picture, shot.finish.preset, Recipe::new(&self.source.loader, self.path(), values)))
     }
 

@@ -16,7 +16,7 @@ const STUDIO_SHADOW_LENGTH: f32 = 0.5;
 pub(super) fn build(renderer: &Renderer) -> Result<Option<Studio>> {
     let shot = &renderer.shot;
     let finish = &shot.finish;
-    if !finish.needs_geometry() && !shot.has_scenery() {
+    if !shot.needs_studio() {
         return Ok(None);
     }
     let load = |file: &Path| renderer.assets().upright_picture(&Asset::from_path(file));

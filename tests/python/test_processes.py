@@ -15,11 +15,19 @@ import polykiln
 import pytest
 from conftest import COMMAND, KOI, MODELS, command
 
-pytestmark = pytest.mark.usefixtures("samples")
+pytestmark = pytest.mark.usefixtures("samples", "default_sigint")
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
 # This takes many minutes unless it is interrupted. The timeouts below only keep a failing test from hanging.
 ENDLESS = {"size": 400, "frames": 1500, "look": "studio", "supersample": 4, "aa": 16}
+
+
+@pytest.fixture
+def default_sigint():
+    """A shell starts a background job with SIGINT ignored, which Python and its children would keep."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 def render(model):
@@ -47,14 +55,15 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_call():
 
 
 @needs_posix
-def test_ctrl_c_stops_a_small_picture_of_a_slow_model():
+@pytest.mark.parametrize("supersample", [1, 2])
+def test_ctrl_c_stops_a_small_picture_of_a_slow_model(supersample):
     quad = "CreateMeshBuilder\n" + "AddVertex,0,0,0\nAddVertex,0,1,0\nAddVertex,1,1,0\nAddVertex,1,0,0\n"
     layers = quad + "AddFace2,0,1,2,3\n" * 400_000 + "SetColor,255,0,0,100\n"
     model = polykiln.Loader(timeout=60).open(layers.encode(), "layers.csv", view="front", aa=16)
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     start = time.monotonic()
     with pytest.raises(KeyboardInterrupt):
-        model.render(size=500)
+        model.render(size=500, supersample=supersample)
     # Without the interrupt, only the timeout would end the call.
     assert time.monotonic() - start < 60
 

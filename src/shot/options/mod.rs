@@ -152,6 +152,11 @@ impl Shot {
             || finish.has_border()
     }
 
+    /// Returns whether the model's own draws are not all that the picture takes.
+    pub(crate) fn needs_studio(&self) -> bool {
+        self.finish.needs_geometry() || self.has_scenery()
+    }
+
     /// Returns whether the model's portrait camera is to be used, if it has one, although no view names it.
     pub(crate) fn prefers_portrait(&self) -> bool {
         self.finish.preset.is_some_and(Preset::prefers_portrait) && !self.places_camera()
