@@ -8,7 +8,7 @@ use super::{Asset, Assets};
 
 /// Image files to decode into the cache before they are asked for.
 ///
-/// It is only a hint. The job does not come to depend on the files, and their errors are left for the job to find.
+/// It is only a hint. The files stay out of the job's journal, and their errors are left for the job to find.
 pub struct Prefetch {
     assets: Assets,
     files: Vec<Asset>,

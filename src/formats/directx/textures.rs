@@ -19,8 +19,7 @@ pub fn find(assets: &Assets, name: &[u8]) -> Option<Asset> {
 
 /// Returns the files that a model is likely to use, before it has been parsed.
 pub fn likely_files(assets: &Assets, container: &Container<'_>) -> Vec<Asset> {
-    const MAX_NAMES: usize = 256;
-    scan_texture_names(container).take(MAX_NAMES).filter_map(|name| find(assets, name)).collect()
+    scan_texture_names(container).filter_map(|name| find(assets, name)).collect()
 }
 
 /// Returns the image that has the model's name, from beside the model or from a textures folder in or next to its own.

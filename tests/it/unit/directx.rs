@@ -58,6 +58,17 @@ fn texture_names_are_found_without_parsing_in_every_encoding() {
 }
 
 #[test]
+fn the_scan_for_texture_names_skips_comments_and_gives_up_on_a_flood() {
+    let names = |body: &str| {
+        let file = format!("xof 0303txt 0032\n{body}\nTextureFilename {{ \"used.png\"; }}");
+        let container = Container::open(file.as_bytes(), Default::default(), &Default::default()).unwrap();
+        Vec::from_iter(scan_texture_names(&container).map(<[u8]>::to_vec))
+    };
+    assert_eq!(names("// TextureFilename { \"a.png\"; }\n  # TextureFilename { \"b.png\"; }"), [b"used.png"]);
+    assert!(names(&"TextureFilename ;".repeat(1000)).is_empty());
+}
+
+#[test]
 fn words_end_at_delimiters_and_strings_keep_their_bytes() {
     let mut lexer = TextLexer::new(br#"frm-1.a{<A-B>"c:\t;}"}"#, 0);
     let expected = [

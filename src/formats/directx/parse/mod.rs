@@ -63,15 +63,23 @@ fn parse_body<'a>(
 pub fn scan_texture_names<'a>(container: &'a Container<'_>) -> impl Iterator<Item = &'a [u8]> {
     // Exporters differ in the case of the `n`.
     const PREFIX: &str = "TextureFile";
+    const MAX_OBJECTS: usize = 256;
     let bytes = &*container.bytes;
-    memchr::memmem::find_iter(bytes, PREFIX).filter_map(move |start| {
+    memchr::memmem::find_iter(bytes, PREFIX).take(MAX_OBJECTS).filter_map(move |start| {
         let after_template = bytes.get(start + PREFIX.len() + "name".len()..)?;
         let object = &after_template[..after_template.len().min(limits::NAME_BYTES.max)];
         match container.float_bytes {
             Some(float_bytes) => first_string(BinaryLexer::new(object, 0, float_bytes)),
+            None if ends_in_comment(&bytes[..start]) => None,
             None => first_string(TextLexer::new(object, 0)),
         }
     })
+}
+
+/// Returns whether a comment may have begun on the last line of a text. Only the end of a long line is looked at.
+fn ends_in_comment(text: &[u8]) -> bool {
+    let line = text.iter().rev().take(limits::NAME_BYTES.max).take_while(|byte| !b"\r\n".contains(byte));
+    line.copied().any(|byte| b"#/".contains(&byte))
 }
 
 /// Returns the string that follows an object's optional name and its opening brace.
