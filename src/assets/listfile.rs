@@ -120,17 +120,14 @@ fn folder_of(path: &[u8]) -> &[u8] {
 
 /// Hashes a path to 32 bits, eight bytes at a time. Letter case and the direction of slashes do not count.
 fn hash(path: &[u8]) -> u64 {
-    let add = |hash: u64, word: [u8; 8]| {
-        const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
-        let word = u64::from_le_bytes(word);
-        // Adding 0x7f sets the top bit of each byte whose low bits are not those of a backslash.
-        let differences = (word ^ (EACH_BYTE * u64::from(b'\\'))) & (EACH_BYTE * 0x7f);
-        let backslashes = (!(differences + EACH_BYTE * 0x7f) & !word) >> 7 & EACH_BYTE;
-        let folded = (word ^ (backslashes * u64::from(b'\\' ^ b'/'))) | (EACH_BYTE * 0x20);
-        (hash.rotate_left(23) ^ folded).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-    };
+    let add = |hash: u64, word| (hash.rotate_left(23) ^ fold_word(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let (words, rest) = path.as_chunks();
     let padded = || std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0));
     let last = path.last_chunk().copied().unwrap_or_else(padded);
     add(words.iter().copied().fold(0, add), last) >> 32
+}
+
+/// Turns the backslashes of eight bytes into slashes, and sets each byte's bit for lower case.
+fn fold_word(word: [u8; 8]) -> u64 {
+    u64::from_le_bytes(word.map(|byte| if byte == b'\\' { b'/' } else { byte | 0x20 }))
 }

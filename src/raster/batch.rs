@@ -10,6 +10,7 @@ use super::lanes::{Lanes, PixelCoords, X_OF_COLUMN, Y_OF_ROW};
 pub const BATCH_TRIANGLES: usize = 64;
 /// The number of blocks that are shaded together. It is small enough for all stages to share the L1 cache.
 pub const BATCH_BLOCKS: usize = 128;
+/// The number of blocks from which topping up a batch costs more than it saves.
 const WELL_FILLED: usize = BATCH_BLOCKS * 3 / 4;
 
 /// The row stride of a tile's buffers, in blocks. The padding keeps a column of blocks from competing for one cache
@@ -179,7 +180,7 @@ impl Fragments {
         &self.block_refs[..self.count.min(BATCH_BLOCKS)]
     }
 
-    /// Appends blocks until the batch is well filled or `blocks` has ended. Those that cover no sample are left out.
+    /// Replaces the batch with the next of `blocks`, leaving out those that cover no sample.
     #[inline(always)]
     pub fn fill<S: Simd>(&mut self, mut blocks: impl ExactSizeIterator<Item = (BlockRef, u32x8<S>)>) {
         let mut count = 0;

@@ -111,7 +111,7 @@ impl Pipeline {
     ) {
         let Self { batches, blocks, fragments, shader, aov_buffers, .. } = self;
         if blocks.len() > 0 {
-            blocks.release(tile.touched);
+            blocks.reset_taken(tile.touched);
         }
         for batch in batches.as_slice().iter().rev() {
             while blocks.len() > batch.first_block {

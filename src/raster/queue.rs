@@ -15,7 +15,7 @@ use super::scan::{BlockRange, MAX_CANDIDATES};
 use super::{cover, scan};
 use crate::scene::Depth;
 
-/// A queue that reaches either limit is shaded. They keep it in the L2 cache.
+/// A queue that has reached either limit is shaded before the next batch, so that it usually stays in the L2 cache.
 const MAX_BLOCKS: usize = 4096;
 const MAX_BATCHES: usize = 32;
 
@@ -92,7 +92,7 @@ impl BlockQueue {
     }
 
     /// Forgets which samples of these blocks were taken.
-    pub fn release(&mut self, blocks: BlockRange) {
+    pub fn reset_taken(&mut self, blocks: BlockRange) {
         for row in blocks.top..blocks.bottom + 1 {
             self.taken[row * STRIDE..][blocks.left..blocks.right + 1].fill(Lanes::default());
         }

@@ -54,9 +54,9 @@ pub fn scan<S: Simd, const N: usize>(
         let BoundingBox { left, right, top, bottom } = &equations.bounds;
         let bounds = BoundingBox { left: left[slot], right: right[slot], top: top[slot], bottom: bottom[slot] };
         if has_many_inner_blocks(equations, slot, bounds) {
-            scan_large::<S, N>(simd, equations, slot, bounds, &mut list, inner);
+            scan_with_trivial_accept::<S, N>(simd, equations, slot, bounds, &mut list, inner);
         } else {
-            scan_small(simd, equations, slot, bounds, &mut list);
+            scan_by_edge_tests(simd, equations, slot, bounds, &mut list);
         }
         slot += 1;
     }
@@ -79,7 +79,13 @@ fn has_many_inner_blocks(equations: &Equations, slot: usize, bounds: BoundingBox
 }
 
 #[inline(always)]
-fn scan_small<S: Simd>(simd: S, equations: &Equations, slot: usize, bounds: BoundingBox<i32>, out: &mut BlockList<'_>) {
+fn scan_by_edge_tests<S: Simd>(
+    simd: S,
+    equations: &Equations,
+    slot: usize,
+    bounds: BoundingBox<i32>,
+    out: &mut BlockList<'_>,
+) {
     let thresholds = equations.edges.each_ref().map(|edges| edges.block_threshold[slot]);
     let mut row = bounds.top;
     while row <= bounds.bottom {
@@ -94,7 +100,7 @@ fn scan_small<S: Simd>(simd: S, equations: &Equations, slot: usize, bounds: Boun
 
 /// Lists the blocks on a triangle's edges, and then those inside it, so that a branch on their kind is predictable.
 #[inline(always)]
-fn scan_large<S: Simd, const N: usize>(
+fn scan_with_trivial_accept<S: Simd, const N: usize>(
     simd: S,
     equations: &Equations,
     slot: usize,

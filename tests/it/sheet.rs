@@ -46,6 +46,13 @@ fn keys(object: &Value) -> Vec<&str> {
 }
 
 #[test]
+fn the_colour_pass_may_be_spelt_without_the_u() {
+    let scratch = with_samples();
+    let atlas = |passes| sheet(&scratch, &format!("koi.x --size 16 --directions 1 --frames 1 --passes {passes}"));
+    assert_eq!(atlas("Color,depth"), atlas("colour,depth"));
+}
+
+#[test]
 fn every_frame_cut_from_the_atlas_is_that_frame_rendered_alone() {
     let scratch = with_samples();
     for (model, clip, scale) in [

@@ -294,6 +294,18 @@ fn aovs_hold_the_face_depth_and_normal_and_change_no_colour() {
 }
 
 #[test]
+fn an_opaque_draw_without_normals_keeps_those_under_it() {
+    let mut list = DrawList::default();
+    add_rectangle(&mut list, WHOLE_PIXEL, 0.25, RED);
+    add_rectangle(&mut list, WHOLE_PIXEL, 0.5, BLUE);
+    list.meshes[0].normals = Some([Vec3::new(0.0, 0.6, 0.8); 4].into());
+    let target = Target { aovs: Aovs { normals: true, ..Aovs::default() }, ..target(1, 1, Samples::Four) };
+    let frame = render(&list, &pixel_view(&target), &target).unwrap();
+    assert_eq!(frame.colour, [BLUE]);
+    assert_eq!(frame.normals, [[128, 204, 230, 255]]);
+}
+
+#[test]
 fn a_trace_lists_every_fragment_and_does_not_affect_the_next_frame() {
     let mut list = DrawList::default();
     let target = target(100, 100, Samples::Four);
