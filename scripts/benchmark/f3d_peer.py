@@ -16,6 +16,7 @@ from common import CORPUS, SOFTWARE, TINY, Bench, header, peak_megabytes, row, t
 
 DRIVER = Path(__file__).with_name("f3d_driver.py")
 LEAST_COVERED = 0.002
+DDS_HEADER_BYTES = 128
 
 
 @dataclass
@@ -58,11 +59,24 @@ def f3d(out: Path, frames: int, shares: list[list[Path]], threads: int, look: st
     return (time.perf_counter() - start) * 1e3
 
 
-def textured_tiny(work: Path) -> Path:
-    """F3D reads no DDS, so both get the texture as a PNG."""
-    Image.open(TINY.with_name("Tiny_skin.dds")).save(work / "Tiny_skin.png")
-    (work / "tiny.x").write_bytes(TINY.read_bytes().replace(b"Tiny_skin.dds", b"Tiny_skin.png"))
-    return work / "tiny.x"
+def textured_tiny(bench: Bench) -> Path:
+    """F3D reads no DDS, so both get the texture as a PNG. The copy must draw as the original does."""
+    skin = TINY.with_name("Tiny_skin.dds")
+    # Pillow 13.1 reads X8R8G8B8 as three bytes a texel, so only the size comes from its reader.
+    texels = skin.read_bytes()[DDS_HEADER_BYTES:]
+    Image.frombytes("RGB", Image.open(skin).size, texels, "raw", "BGRX").save(bench.work / "Tiny_skin.png")
+    copy = bench.work / "tiny.x"
+    copy.write_bytes(TINY.read_bytes().replace(b"Tiny_skin.dds", b"Tiny_skin.png"))
+    if thumbnail(bench, copy) != thumbnail(bench, TINY):
+        bench.faults.append("The copy of tiny.x with a PNG texture draws differently from the original")
+    return copy
+
+
+def thumbnail(bench: Bench, model: Path) -> bytes:
+    """The pixels of the model's default thumbnail."""
+    out = bench.work / "thumbnail.png"
+    timed(bench.program, "thumb", model, "-o", out)
+    return Image.open(out).tobytes()
 
 
 def drawn_by_f3d(work: Path) -> list[Path]:
@@ -79,7 +93,7 @@ def drawn_by_f3d(work: Path) -> list[Path]:
 
 def run(bench: Bench) -> None:
     work, cores = bench.work, len(os.sched_getaffinity(0))
-    tiny, models, out = textured_tiny(work), drawn_by_f3d(work), work / "f3d"
+    tiny, models, out = textured_tiny(bench), drawn_by_f3d(work), work / "f3d"
     thumb: list[str | Path] = ["thumb", tiny]
     turntable: list[str | Path] = ["turntable", tiny, "--frames=36"]
     cases = [
