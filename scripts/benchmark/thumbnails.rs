@@ -14,6 +14,8 @@ fn thumbnails(paths: &[String]) -> Result<(), Error> {
 }
 
 fn main() -> Result<(), Error> {
+    // The Python package raises glibc's mmap threshold in this way too.
+    drop(black_box(Vec::<u8>::with_capacity(30 << 20)));
     let paths = Vec::from_iter(std::env::args().skip(1));
     thumbnails(&paths)?;
     let start = Instant::now();

@@ -130,10 +130,15 @@ pub(crate) fn run_from_script(script: PathBuf, arguments: Vec<OsString>) -> u8 {
     run(["polykiln".into()].into_iter().chain(arguments)) as u8
 }
 
+/// Makes glibc keep freed blocks for reuse, so that each frame does not cause new page faults.
+///
+/// Freeing a block of under 32 MiB raises the threshold to its size. A heap then keeps up to twice that much free memory.
+pub(crate) fn raise_mmap_threshold(bytes: usize) {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(bytes)));
+}
+
 fn run(command_line: impl Iterator<Item = OsString>) -> Outcome {
-    // Freeing a large block raises glibc's mmap threshold. It then keeps smaller blocks for reuse, so that each frame
-    // does not cause new page faults.
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
+    raise_mmap_threshold(16 << 20);
 
     let mut commands = Arguments::command();
     let matches = commands.try_get_matches_from_mut(command_line).unwrap_or_else(|error| error.exit());

@@ -41,6 +41,13 @@ mod native {
     #[pymodule_export]
     const VERSION: &str = crate::check::VERSION;
 
+    #[pymodule_init]
+    fn init(_module: &Bound<'_, PyModule>) -> PyResult<()> {
+        // A loader frees its whole cache at once, and the next one should reuse that memory.
+        crate::cli::raise_mmap_threshold(30 << 20);
+        Ok(())
+    }
+
     /// Returns the draw rules of every format.
     #[pyfunction]
     fn rules(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
